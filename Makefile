@@ -1,0 +1,68 @@
+VERSION = 0.1.0
+
+O ?= build
+PREFIX ?= /usr/local
+PYTHON ?= python3
+CFLAGS ?= -O2 -g
+
+.DELETE_ON_ERROR:
+.SUFFIXES:
+.PHONY: all install uninstall dist clean help
+
+Q = $(if $(V),,@)
+say = $(if $(V),,@printf '  %-5s %s\n' $(1) $@)
+
+WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror)
+PROJECT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DDIAGTRACE_VERSION='"$(VERSION)"' -Ipreload -Ianalyzer \
+	$(WARNINGS)
+COMPILE = $(CC) $(PROJECT_CFLAGS) -pthread -MMD -MP $(CPPFLAGS) $(CFLAGS)
+ANALYZER_LIBS = -lcjson -lm
+
+objects = $(patsubst %,$(O)/obj/%.o,$(basename $(wildcard $(1))))
+COMMON_OBJECTS = $(call objects,preload/common/*.c) $(O)/obj/catalog_tables.o
+PRELOAD_OBJECTS = $(call objects,preload/record/*.c preload/hook/*.[cS] preload/family/*.c)
+ANALYZER_OBJECTS = $(call objects,analyzer/input/*.c analyzer/model/*.c analyzer/view/*.c)
+CLI_OBJECTS = $(call objects,analyzer/cli/*.c)
+
+all: $(O)/libdiagtrace.so $(O)/diag-analyze
+
+$(COMMON_OBJECTS) $(PRELOAD_OBJECTS): PROJECT_CFLAGS += -fPIC -fvisibility=hidden \
+	-ffunction-sections -fdata-sections
+
+$(O)/obj/%.o: %.c Makefile
+	$(call say,CC)
+	$(Q)mkdir -p $(@D) && $(COMPILE) -c -o $@ $<
+
+$(O)/obj/%.o: %.S Makefile
+	$(call say,AS)
+	$(Q)mkdir -p $(@D) && $(COMPILE) -c -o $@ $<
+
+$(O)/catalog_tables.c: $(wildcard preload/common/catalog/* scripts/catalog/*.py)
+	$(call say,GEN)
+	$(Q)mkdir -p $(@D) && $(PYTHON) -B scripts/catalog/generate.py preload/common/catalog >$@
+
+$(O)/obj/catalog_tables.o: $(O)/catalog_tables.c
+	$(call say,CC)
+	$(Q)mkdir -p $(@D) && $(COMPILE) -c -o $@ $<
+
+$(O)/libcommon.a: $(COMMON_OBJECTS)
+$(O)/libanalyzer.a: $(ANALYZER_OBJECTS)
+$(O)/libcommon.a $(O)/libanalyzer.a:
+	$(call say,AR)
+	$(Q)$(RM) $@ && $(AR) rcs $@ $^
+
+# Lazy binding would run the loader on the program's stack in the middle of a traced call.
+$(O)/libdiagtrace.so: $(PRELOAD_OBJECTS) $(O)/libcommon.a
+	$(call say,LINK)
+	$(Q)$(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,libdiagtrace.so \
+		-Wl,-z,now,-z,nodelete,--no-undefined,--gc-sections -o $@ $^ -ldl
+
+$(O)/diag-analyze: $(CLI_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
+	$(call say,LINK)
+	$(Q)$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(ANALYZER_LIBS)
+
+clean:
+	$(RM) -r $(O)
+
+-include $(patsubst %.o,%.d,$(COMMON_OBJECTS) $(PRELOAD_OBJECTS) $(ANALYZER_OBJECTS) $(CLI_OBJECTS))
+-include scripts/project.mk tests/tests.mk

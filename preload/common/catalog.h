@@ -1,0 +1,136 @@
+/* Every traced function, described once. The tables are generated from catalog/ and hold offsets
+ * in place of pointers, so that loading the preload relocates none of them. */
+#ifndef DIAGTRACE_CATALOG_H
+#define DIAGTRACE_CATALOG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum catalog_type {
+	CATALOG_VOID,
+	CATALOG_INT, /* the library's integer or LOGICAL: 32 bits, or 64 in an ILP64 build */
+	CATALOG_I32,
+	CATALOG_I64,
+	CATALOG_U32,
+	CATALOG_U64,
+	CATALOG_CHAR,	/* an option letter; only the first character counts */
+	CATALOG_STRING, /* a name or message; only ever passed by reference */
+	CATALOG_ENUM,	/* 32 bits, with names */
+	CATALOG_F32,
+	CATALOG_F64,
+	CATALOG_C32,
+	CATALOG_C64,
+	CATALOG_POINTER, /* a callback or opaque pointer, never followed */
+};
+
+enum catalog_passing {
+	CATALOG_BY_VALUE,
+	CATALOG_BY_REFERENCE, /* a pointer to one scalar, which is always safe to read unless null */
+	CATALOG_ARRAY,
+};
+
+enum catalog_direction {
+	CATALOG_IN = 1,
+	CATALOG_OUT = 2,
+	CATALOG_INOUT = CATALOG_IN | CATALOG_OUT,
+};
+
+enum catalog_abi {
+	CATALOG_ABI_C,
+	CATALOG_ABI_FORTRAN, /* a hidden length follows for each CHAR and STRING argument */
+};
+
+enum catalog_flag {
+	CATALOG_OFF_BY_DEFAULT = 1, /* does no work, and tracing it would distort its caller's time */
+	CATALOG_NO_BENCH = 2,	    /* computes nothing that is worth repeating */
+	CATALOG_VARIADIC = 4,
+};
+
+/* An offset into the expression table. */
+typedef uint32_t catalog_expression;
+#define CATALOG_NO_EXPRESSION 0
+
+struct catalog_arg {
+	uint32_t name;		   /* as in the reference prototype, in lower case */
+	catalog_expression extent; /* elements in an array, if known */
+	uint16_t enumeration;
+	uint8_t type; /* of the scalar, or of an array's elements */
+	uint8_t passing;
+	uint8_t direction;
+};
+
+struct catalog_function {
+	uint32_t symbol; /* undecorated: dgemm, cblas_dgemm, LAPACKE_dgesv */
+	uint32_t name;	 /* as documented; several symbols may share one */
+	uint32_t first_arg;
+	catalog_expression flops;
+	catalog_expression query; /* not zero when the call only asks for a workspace size */
+	uint16_t result_enumeration;
+	uint8_t result_type;
+	uint8_t arg_count;
+	uint8_t family;
+	uint8_t abi;
+	uint8_t flags;
+};
+
+struct catalog_family {
+	uint32_t name;	  /* blas, cblas, lapack, lapacke */
+	uint32_t sonames; /* comma-separated globs for the libraries that are known to serve it */
+	uint8_t parent;	  /* the family whose name also selects this one in a filter, or itself */
+	uint8_t group;	  /* the first of the families that one library file may serve together */
+};
+
+struct catalog_enumerator {
+	int32_t value;
+	uint32_t name; /* the BLAS letter for transposition, side, fill and diagonal */
+};
+
+struct catalog_enumeration {
+	uint32_t name;
+	uint32_t first_enumerator;
+	uint32_t count;
+};
+
+extern const char catalog_strings[];
+extern const struct catalog_arg catalog_args[];
+extern const struct catalog_function catalog_functions[];
+extern const struct catalog_family catalog_families[];
+extern const struct catalog_enumerator catalog_enumerators[];
+extern const struct catalog_enumeration catalog_enumerations[];
+extern const uint32_t catalog_function_count;
+extern const uint32_t catalog_family_count;
+extern const uint32_t catalog_enumeration_count;
+
+#define CATALOG_MAX_FAMILIES 32
+#define CATALOG_MAX_ARGS 48
+
+static inline const char *catalog_text(uint32_t offset)
+{
+	return catalog_strings + offset;
+}
+
+static inline const struct catalog_arg *catalog_args_of(const struct catalog_function *function)
+{
+	return catalog_args + function->first_arg;
+}
+
+/* The function with exactly this undecorated symbol, or NULL. */
+const struct catalog_function *catalog_find(const char *symbol, size_t length);
+
+struct catalog_spelling {
+	const struct catalog_function *function;
+	bool wide_integers; /* the symbol has a 64 suffix */
+	bool bare;	    /* a Fortran name with no decoration, as any C function might have */
+};
+
+/* Recognises a library's spelling of a function: dgemm_, DGEMM, scipy_cblas_dgemm64_. It runs on
+ * every symbol of every loaded object, allocates nothing and does not depend on the locale. */
+bool catalog_recognise(const char *symbol, struct catalog_spelling *spelling);
+
+/* `values` has an entry for each argument: its number, its upper-case letter's code or its
+ * enumerator's value, and NaN where unknown. Gives NaN for CATALOG_NO_EXPRESSION, and when the
+ * answer depends on an unknown value. */
+double catalog_evaluate(catalog_expression expression, const double *values);
+
+#endif
