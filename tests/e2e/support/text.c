@@ -1,0 +1,53 @@
+#include "text.h"
+
+#include <criterion/criterion.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *formatted(const char *format, ...)
+{
+	char *text;
+	va_list values;
+
+	va_start(values, format);
+	int length = vasprintf(&text, format, values);
+	va_end(values);
+	if (length < 0)
+		abort();
+	return text;
+}
+
+size_t count_occurrences(const char *text, const char *part)
+{
+	size_t count = 0;
+
+	for (text = strstr(text, part); text; text = strstr(text + strlen(part), part))
+		count++;
+	return count;
+}
+
+void assert_contains(const char *text, const char *part)
+{
+	cr_assert(strstr(text, part), "no \"%s\" in:\n%s", part, text);
+}
+
+void assert_lacks(const char *text, const char *part)
+{
+	cr_assert(!strstr(text, part), "unexpected \"%s\" in:\n%s", part, text);
+}
+
+void skip_test(const char *format, ...)
+{
+	char reason[1024];
+	va_list values;
+
+	va_start(values, format);
+	(void)vsnprintf(reason, sizeof(reason), format, values);
+	va_end(values);
+	(void)fprintf(stderr, "skipped %s/%s: %s\n", criterion_current_test->category,
+		      criterion_current_test->name, reason);
+	cr_skip_test("%s", reason);
+	abort();
+}

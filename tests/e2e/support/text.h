@@ -1,0 +1,19 @@
+#ifndef DIAGTRACE_TEST_TEXT_H
+#define DIAGTRACE_TEST_TEXT_H
+
+#include <stddef.h>
+
+#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
+
+/* A list of strings that ends in NULL and lives as long as the enclosing block. */
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+PRINTF_LIKE char *formatted(const char *format, ...);
+size_t count_occurrences(const char *text, const char *part);
+void assert_contains(const char *text, const char *part);
+void assert_lacks(const char *text, const char *part);
+
+/* Prints the reason, which Criterion alone would show only when verbose. */
+PRINTF_LIKE __attribute__((noreturn)) void skip_test(const char *format, ...);
+
+#endif

@@ -1,0 +1,43 @@
+# A fragment in tests/programs/ or tests/standins/ builds into $(PROGRAMS) and adds what it builds
+# to TEST_PROGRAMS. FILTER is a Criterion pattern, as in `make test FILTER='naming/*'`.
+.PHONY: test test-unit test-e2e test-build
+
+PROGRAMS = $(O)/tests/programs
+TEST_PROGRAMS =
+SYSTEM_LIBDIR ?= /usr/lib/$(shell $(CC) -print-multiarch)
+CRITERION_LIBS = -lcriterion
+CRITERION_FLAGS = $(if $(FILTER),--filter '$(FILTER)') $(if $(V),--verbose) $(TEST_FLAGS)
+
+UNIT_OBJECTS = $(call objects,tests/unit/*.c)
+E2E_OBJECTS = $(call objects,tests/e2e/*.c tests/e2e/support/*.c)
+TEST_DEFINES := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(O))"' \
+	-DSYSTEM_LIBDIR='"$(SYSTEM_LIBDIR)"'
+
+$(UNIT_OBJECTS) $(E2E_OBJECTS): PROJECT_CFLAGS += $(TEST_DEFINES)
+
+include $(wildcard tests/programs/*.mk tests/standins/*.mk)
+
+$(O)/tests/unit: $(UNIT_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
+	$(call say,LINK)
+	$(Q)mkdir -p $(@D) && \
+		$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(ANALYZER_LIBS) $(CRITERION_LIBS)
+
+$(O)/tests/e2e: $(E2E_OBJECTS)
+	$(call say,LINK)
+	$(Q)mkdir -p $(@D) && \
+		$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcjson -lm $(CRITERION_LIBS)
+
+test-build: all $(O)/tests/unit $(O)/tests/e2e $(TEST_PROGRAMS)
+
+test: test-build
+	$(Q)status=0; for suite in unit e2e; do \
+		$(O)/tests/$$suite $(CRITERION_FLAGS) || status=1; \
+	done; exit $$status
+
+test-unit: $(O)/tests/unit
+	$(Q)$< $(CRITERION_FLAGS)
+
+test-e2e: $(O)/tests/e2e all $(TEST_PROGRAMS)
+	$(Q)$< $(CRITERION_FLAGS)
+
+-include $(patsubst %.o,%.d,$(UNIT_OBJECTS) $(E2E_OBJECTS))
