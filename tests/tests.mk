@@ -1,8 +1,8 @@
-# A fragment in tests/programs/ or tests/standins/ builds into $(PROGRAMS) and adds what it builds
-# to TEST_PROGRAMS. FILTER is a Criterion pattern, as in `make test FILTER='naming/*'`.
+# A fragment in tests/programs/ or tests/standins/ builds into $(PROGRAM_DIR) and adds what it
+# builds to TEST_PROGRAMS. FILTER is a Criterion pattern, as in `make test FILTER='naming/*'`.
 .PHONY: test test-unit test-e2e test-build
 
-PROGRAMS = $(O)/tests/programs
+PROGRAM_DIR = $(O)/tests/programs
 TEST_PROGRAMS =
 SYSTEM_LIBDIR ?= /usr/lib/$(shell $(CC) -print-multiarch)
 CRITERION_LIBS = -lcriterion
@@ -10,10 +10,10 @@ CRITERION_FLAGS = $(if $(FILTER),--filter '$(FILTER)') $(if $(V),--verbose) $(TE
 
 UNIT_OBJECTS = $(call objects,tests/unit/*.c)
 E2E_OBJECTS = $(call objects,tests/e2e/*.c tests/e2e/support/*.c)
-TEST_DEFINES := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(O))"' \
+TEST_CFLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(O))"' \
 	-DSYSTEM_LIBDIR='"$(SYSTEM_LIBDIR)"'
 
-$(UNIT_OBJECTS) $(E2E_OBJECTS): PROJECT_CFLAGS += $(TEST_DEFINES)
+$(UNIT_OBJECTS) $(E2E_OBJECTS): PROJECT_CFLAGS += $(TEST_CFLAGS)
 
 include $(wildcard tests/programs/*.mk tests/standins/*.mk)
 

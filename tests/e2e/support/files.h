@@ -11,7 +11,7 @@ const char *scratch_folder(void);
 const char *scratch_path(const char *name);
 const char *source_path(const char *name);
 const char *build_path(const char *name);
-const char *program_path(const char *name); /* in $(PROGRAMS) */
+const char *program_path(const char *name); /* in $(PROGRAM_DIR) */
 
 /* A file in the system's library folder, such as "blas/libblas.so.3". Skips the test, naming the
  * Debian package, if it is missing. */
