@@ -1,0 +1,210 @@
+"""Usage: generate.py FOLDER. Prints the C tables for the catalog in that folder."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from bytecode import STACK_DEPTH, Code
+from model import Catalog, CatalogError, Function
+from reader import blaming, read_catalog
+from resolve import resolve
+
+PASSING = {"value": "BY_VALUE", "reference": "BY_REFERENCE", "array": "ARRAY"}
+FLAGS = {"off": "OFF_BY_DEFAULT", "nobench": "NO_BENCH", "variadic": "VARIADIC"}
+
+
+def symbol_hash(symbol: str) -> int:
+    """FNV-1a, as in catalog.c."""
+    value = 2166136261
+    for byte in symbol.encode():
+        value = (value ^ byte) * 16777619 % 2**32
+    return value
+
+
+def hash_slots(symbols: list[str]) -> list[int]:
+    if len(symbols) >= 0xFFFF:
+        raise CatalogError("too many functions for the hash table's 16-bit indices")
+    slots = [0] * (1 << (2 * len(symbols)).bit_length())
+    for index, symbol in enumerate(symbols):
+        value = symbol_hash(symbol)
+        slot = value % len(slots)
+        while slots[slot]:
+            slot = (slot + 1) % len(slots)
+        slots[slot] = value & 0xFFFF0000 | index + 1
+    return slots
+
+
+def initials(catalog: Catalog) -> list[int]:
+    letters = {symbol[0] for symbol in catalog.functions}
+    for symbol, function in catalog.functions.items():
+        if catalog.families[function.family].abi == "fortran":
+            letters.add(symbol[0].upper())
+    return [int(chr(code) in letters) for code in range(256)]
+
+
+def array(declaration: str, rows: Iterable[object]) -> str:
+    body = "".join(f"\t{row},\n" for row in rows)
+    return f"const {declaration}[] = {{\n{body}}};\n"
+
+
+def record(**fields: object) -> str:
+    return "{" + ", ".join(f".{name} = {value}" for name, value in fields.items() if value) + "}"
+
+
+class Tables:
+    """Equal strings, expressions and argument lists are stored once."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.strings = {"": 0}
+        self.strings_size = 1
+        self.constants = {0.0: 0}
+        self.expressions: dict[Code, int] = {(): 0}
+        self.code = ["OP_END"]
+        self.code_size = 1
+        self.argument_lists: dict[tuple[str, ...], int] = {}
+        self.arguments: list[str] = []
+        self.family_numbers = {name: index for index, name in enumerate(catalog.families)}
+        self.enumeration_numbers = {name: n for n, name in enumerate(catalog.enumerations, 1)}
+
+    def string(self, text: str) -> int:
+        if text not in self.strings:
+            if not (text.isascii() and text.isprintable()) or '"' in text or "\\" in text:
+                raise CatalogError(f"'{text}' has a character that a name cannot have")
+            self.strings[text] = self.strings_size
+            self.strings_size += len(text) + 1
+        return self.strings[text]
+
+    def expression(self, code: Code) -> int:
+        if code not in self.expressions:
+            words = []
+            for operation, *operand in code:
+                words.append(f"OP_{operation}")
+                for value in operand:
+                    words.append(str(self.constant(value) if operation == "NUMBER" else value))
+            words.append("OP_END")
+            self.expressions[code] = self.code_size
+            self.code.append(", ".join(words))
+            self.code_size += len(words)
+        return self.expressions[code]
+
+    def constant(self, value: float) -> int:
+        index = self.constants.setdefault(float(value), len(self.constants))
+        if index > 0xFF:
+            raise CatalogError("the catalog has more than 256 distinct numbers")
+        return index
+
+    def type(self, name: str) -> str:
+        return "CATALOG_ENUM" if name in self.enumeration_numbers else f"CATALOG_{name.upper()}"
+
+    def argument_list(self, function: Function, extents: list[Code]) -> int:
+        rows = tuple(
+            record(
+                name=self.string(argument.name),
+                extent=self.expression(extent),
+                enumeration=self.enumeration_numbers.get(argument.type),
+                type=self.type(argument.type),
+                passing=f"CATALOG_{PASSING[argument.passing]}",
+                direction=f"CATALOG_{argument.direction.upper()}",
+            )
+            for argument, extent in zip(function.arguments, extents)
+        )
+        if rows not in self.argument_lists:
+            self.argument_lists[rows] = len(self.arguments)
+            self.arguments += rows
+        return self.argument_lists[rows]
+
+    def function(self, function: Function) -> str:
+        with blaming(f"{function.place}: {function.symbol}"):
+            expressions = resolve(self.catalog, function)
+            return record(
+                symbol=self.string(function.symbol),
+                name=self.string(function.name or function.symbol),
+                first_arg=self.argument_list(function, expressions.extents),
+                flops=self.expression(expressions.flops),
+                query=self.expression(expressions.query),
+                result_enumeration=self.enumeration_numbers.get(function.result),
+                result_type=self.type(function.result),
+                arg_count=len(function.arguments),
+                family=self.family_numbers[function.family],
+                abi=f"CATALOG_ABI_{self.catalog.families[function.family].abi.upper()}",
+                flags=" | ".join(f"CATALOG_{FLAGS[flag]}" for flag in sorted(function.flags)),
+            )
+
+    def families(self) -> list[str]:
+        return [
+            record(
+                name=self.string(family.name),
+                sonames=self.string(",".join(family.sonames)),
+                parent=self.family_numbers[family.parent],
+                group=self.family_numbers[family.group],
+            )
+            for family in self.catalog.families.values()
+        ]
+
+    def enumerations(self) -> tuple[list[str], list[str]]:
+        """Entry 0 of both tables is empty, so that 0 can mean no enumeration."""
+        enumerations, enumerators = ["{0}"], ["{0}"]
+        for name, enumeration in self.catalog.enumerations.items():
+            values = enumeration.values
+            enumerations.append(
+                record(name=self.string(name), first_enumerator=len(enumerators), count=len(values))
+            )
+            enumerators += [record(value=values[each], name=self.string(each)) for each in values]
+        return enumerations, enumerators
+
+
+def generate(catalog: Catalog) -> str:
+    tables = Tables(catalog)
+    families = tables.families()
+    enumerations, enumerators = tables.enumerations()
+    functions = [tables.function(function) for function in catalog.functions.values()]
+    slots = hash_slots(list(catalog.functions))
+    strings = "\n".join(f'\t"{text}\\0"' for text in tables.strings)
+    limits = {
+        "CATALOG_MAX_FAMILIES": len(families),
+        "CATALOG_MAX_ARGS": max(len(each.arguments) for each in catalog.functions.values()),
+        "CATALOG_MAX_SYMBOL": max(len(symbol) for symbol in catalog.functions),
+        "CATALOG_STACK_DEPTH": STACK_DEPTH,
+    }
+    counts = {
+        "function_count": len(functions),
+        "family_count": len(families),
+        "enumeration_count": len(enumerations),
+        "slot_count": len(slots),
+    }
+    decorated = (int(family.decorated) for family in catalog.families.values())
+    return "\n".join(
+        [
+            "/* Made by scripts/catalog/generate.py. Edit preload/common/catalog/ instead. */",
+            '#include "common/catalog_tables.h"\n',
+            *(f'_Static_assert({name} >= {need}, "raise {name}");' for name, need in limits.items()),
+            *(f"const uint32_t catalog_{name} = {count};" for name, count in counts.items()),
+            f"\nconst char catalog_strings[] =\n{strings};\n",
+            array("struct catalog_family catalog_families", families),
+            array("struct catalog_enumeration catalog_enumerations", enumerations),
+            array("struct catalog_enumerator catalog_enumerators", enumerators),
+            array("struct catalog_function catalog_functions", functions),
+            array("struct catalog_arg catalog_args", tables.arguments or ["{0}"]),
+            array("uint8_t catalog_code", tables.code),
+            array("double catalog_constants", tables.constants),
+            array("uint32_t catalog_slots", slots),
+            array("bool catalog_is_initial", initials(catalog)),
+            array("bool catalog_is_decorated", decorated),
+        ]
+    )
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    try:
+        sys.stdout.write(generate(read_catalog(Path(sys.argv[1]))))
+    except (CatalogError, OSError) as error:
+        sys.exit(f"generate.py: {error}")
+
+
+if __name__ == "__main__":
+    main()

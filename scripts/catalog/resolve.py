@@ -1,0 +1,103 @@
+"""Checks a function and compiles its expressions, with those that it takes from its model."""
+
+from __future__ import annotations
+
+import ast
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bytecode import (
+    STACK_DEPTH,
+    Code,
+    Compiler,
+    MissingArgument,
+    at_least_zero,
+    fold,
+    parse,
+    stack_depth,
+)
+from model import TYPES, Argument, Catalog, CatalogError, Function
+
+
+@dataclass
+class Expressions:
+    """An empty piece of code stands for no expression."""
+
+    flops: Code
+    query: Code
+    extents: list[Code]
+
+
+def check_signature(catalog: Catalog, function: Function) -> None:
+    if function.result not in (*TYPES, "void") and function.result not in catalog.enumerations:
+        raise CatalogError(f"unknown result type {function.result}")
+    if catalog.families[function.family].abi == "fortran":
+        if function.result in ("char", "string"):
+            raise CatalogError("a CHARACTER result has hidden leading arguments")
+        if function.symbol != function.symbol.lower():
+            raise CatalogError("a Fortran symbol is written in lower case")
+    names = [argument.name for argument in function.arguments]
+    for argument in function.arguments:
+        if argument.type not in TYPES and argument.type not in catalog.enumerations:
+            raise CatalogError(f"{argument.name} has the unknown type {argument.type}")
+        if names.count(argument.name) > 1:
+            raise CatalogError(f"two arguments are called {argument.name}")
+        if argument.passing == "value" and argument.direction != "in":
+            raise CatalogError(f"{argument.name} is passed by value and cannot be an output")
+        if argument.used_if and not argument.dimensions:
+            raise CatalogError(f"{argument.name} has a condition but no extent")
+    for name in function.renamed.values():
+        if name not in names:
+            raise CatalogError(f"{name} is not an argument")
+
+
+def model_of(catalog: Catalog, function: Function) -> Function | None:
+    if not function.like:
+        return None
+    model = catalog.functions.get(function.like)
+    if not model or model.like:
+        raise CatalogError(f"{function.like} is not declared, or is itself like another function")
+    return model
+
+
+def inherited_query(compiler: Compiler, text: str) -> Code:
+    """Keeps the alternatives that a wrapper can meet; it may own some of the workspaces."""
+    node = parse(text)
+    is_list = isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or)
+    kept = []
+    for alternative in node.values if is_list and isinstance(node, ast.BoolOp) else [node]:
+        with suppress(MissingArgument):
+            kept.append(compiler.compile(alternative))
+    return fold("OR", kept) if kept else ()
+
+
+def inherited_extent(compiler: Compiler, model: Function, array: Argument) -> Code:
+    for theirs in model.arguments:
+        if theirs.dimensions and compiler.renamed.get(theirs.name, theirs.name) == array.name:
+            with suppress(MissingArgument):
+                return compiler.extent(theirs)
+    return ()
+
+
+def resolve(catalog: Catalog, function: Function) -> Expressions:
+    check_signature(catalog, function)
+    own = Compiler(catalog, function)
+    flops = own.text(function.flops) if function.flops else ()
+    query = own.text(function.query) if function.query else ()
+    extents = [own.extent(each) if each.dimensions else () for each in function.arguments]
+
+    model = model_of(catalog, function)
+    if model:
+        borrowed = Compiler(catalog, function, function.renamed)
+        if model.flops and not flops:
+            flops = borrowed.text(model.flops)
+        if model.query and not query:
+            query = inherited_query(borrowed, model.query)
+        for index, argument in enumerate(function.arguments):
+            if argument.passing == "array" and not extents[index]:
+                extents[index] = inherited_extent(borrowed, model, argument)
+
+    flops = flops and at_least_zero(flops)
+    if any(stack_depth(code) > STACK_DEPTH for code in (flops, query, *extents)):
+        raise CatalogError("an expression is nested too deeply")
+    return Expressions(flops, query, extents)
