@@ -1,0 +1,66 @@
+"""Measures diagtrace beside its floor and its peers, in one run. Started by `make bench`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import platform
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import Bench, BenchError
+from sections import SECTIONS
+from table import print_section
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    parser.add_argument("build", type=Path, help="the build folder, which also holds the traces")
+    parser.add_argument("--rounds", type=count, default=7, help="samples of each figure")
+    parser.add_argument("--loop-calls", type=count, default=2_000_000, help="calls in a timed loop")
+    parser.add_argument("--profile-calls", type=count, default=10_000_000, help="calls to profile")
+    parser.add_argument("--only", choices=SECTIONS, action="append", help="run this section")
+    return parser.parse_args()
+
+
+def print_conditions(bench: Bench) -> None:
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    blas = re.search(r"libblas\S* => (\S+)", bench.run(["ldd", bench.build / "bench/ddot_loop"]))
+    cores, load = len(os.sched_getaffinity(0)), os.getloadavg()[0]
+    print(f"CPU      {model[1] if model else platform.machine()}, {cores} cores, load {load:.1f}")
+    print(f"BLAS     {Path(blas[1]).resolve() if blas else 'unknown'}")
+    print(f"Peer     {' '.join(bench.run(['uftrace', '--version']).split()[:2])}")
+    print(f"Figures  medians of {bench.rounds} interleaved rounds", flush=True)
+
+
+def main() -> None:
+    options = parse_arguments()
+    for tool in ("uftrace", "time"):
+        if not shutil.which(tool):
+            sys.exit(f"bench: {tool} is missing; run scripts/setup bench")
+    build = options.build.resolve()
+    with tempfile.TemporaryDirectory(dir=build / "bench") as scratch:
+        bench = Bench(
+            build, Path(scratch), options.rounds, options.loop_calls, options.profile_calls
+        )
+        try:
+            print_conditions(bench)
+            for name in options.only or SECTIONS:
+                print_section(*SECTIONS[name](bench))
+        except BenchError as error:
+            sys.exit(f"bench: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,136 @@
+# Installing, packaging, linting and benchmarking. Nothing here installs a package: scripts/setup does.
+
+.PHONY: example bench lint
+
+BINDIR = $(PREFIX)/bin
+LIBDIR = $(PREFIX)/lib
+MANDIR = $(PREFIX)/share/man
+
+files_under = $(sort $(shell find $(wildcard $(1)) -type f -not -path '*/__pycache__/*'))
+
+help:
+	@printf '%s\n' \
+	'make [all]      build libdiagtrace.so and diag-analyze' \
+	'make test       run the tests (first: scripts/setup test)' \
+	'make lint       check format and lint every file (first: scripts/setup lint)' \
+	'make bench      measure the cost of tracing (first: scripts/setup bench)' \
+	'make example    build the program that scripts/demo traces' \
+	'make install    install under $$(DESTDIR)$$(PREFIX)' \
+	'make uninstall  remove what install put there' \
+	'make dist       write the source tarball' \
+	'make clean      remove the build folder' \
+	'' \
+	'O=DIR           the build folder (build)' \
+	'PREFIX=DIR      where it will be installed (/usr/local)' \
+	'DESTDIR=DIR     a staging root for install and uninstall' \
+	'V=1             show the commands' \
+	'WERROR=1        make warnings errors' \
+	'BENCH_FLAGS=... options of scripts/bench/main.py, such as --rounds 3' \
+	'CC, CFLAGS, CPPFLAGS and LDFLAGS mean what they usually do.'
+
+# Install. diag-analyze finds the preload as ../lib/libdiagtrace.so, so only PREFIX may move them.
+
+PROGRAMS = diag-analyze
+HEADERS = $(wildcard include/*.h)
+MAN_PAGES = $(wildcard man/*.[1-8])
+man_path = $(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+PKG_CONFIG_FILE = $(LIBDIR)/pkgconfig/diagtrace.pc
+
+define install_file
+	$(if $(V),,@printf '  %-5s %s\n' INST "$(DESTDIR)$(3)")
+	$(Q)install -D -m $(1) $(2) "$(DESTDIR)$(3)"
+
+endef
+
+install: all
+	$(call install_file,755,$(O)/libdiagtrace.so,$(LIBDIR)/libdiagtrace.so)
+	$(foreach name,$(PROGRAMS),$(call install_file,755,$(O)/$(name),$(BINDIR)/$(name)))
+	$(foreach header,$(HEADERS),$(call install_file,644,$(header),$(PREFIX)/$(header)))
+	$(foreach page,$(MAN_PAGES),$(call install_file,644,$(page),$(call man_path,$(page))))
+	$(call install_file,644,scripts/diagtrace.pc.in,$(PKG_CONFIG_FILE))
+	$(Q)sed -i 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' "$(DESTDIR)$(PKG_CONFIG_FILE)"
+
+uninstall:
+	$(RM) "$(DESTDIR)$(LIBDIR)/libdiagtrace.so" "$(DESTDIR)$(PKG_CONFIG_FILE)" \
+		$(foreach name,$(PROGRAMS),"$(DESTDIR)$(BINDIR)/$(name)") \
+		$(foreach header,$(HEADERS),"$(DESTDIR)$(PREFIX)/$(header)") \
+		$(foreach page,$(MAN_PAGES),"$(DESTDIR)$(call man_path,$(page))")
+
+# The tarball is made without git, so that an unpacked one can make another.
+
+DIST_NAME = diagtrace-$(VERSION)
+DIST_ROOTS = Makefile README.md LICENSE preload analyzer include scripts tests man .ci \
+	.clang-format .clang-tidy .gitignore .mypy.ini .ruff.toml
+
+dist:
+	$(Q)mkdir -p $(O)
+	$(Q)tar --create --gzip --file $(O)/$(DIST_NAME).tar.gz --exclude __pycache__ --sort name \
+		--owner 0 --group 0 --numeric-owner --transform 's|^|$(DIST_NAME)/|S' \
+		$(wildcard $(DIST_ROOTS))
+	@echo $(O)/$(DIST_NAME).tar.gz
+
+# The example and the benchmarks.
+
+example: $(O)/gp
+
+$(O)/gp: scripts/example/gp.c
+	$(call say,CC)
+	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -llapack -lblas -lm
+
+$(O)/bench/ddot_loop: scripts/bench/ddot_loop.c
+	$(call say,CC)
+	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -O2 -o $@ $< -lblas
+
+$(O)/bench/floor_shim.so: scripts/bench/floor_shim.c
+	$(call say,CC)
+	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -D_GNU_SOURCE -O2 -fPIC -shared -o $@ $< -ldl
+
+bench: all $(O)/bench/ddot_loop $(O)/bench/floor_shim.so
+	$(Q)$(PYTHON) -B scripts/bench/main.py $(BENCH_FLAGS) $(O)
+
+# Lint. A stamp per file and tool lets make -j share out the work and skip what has not changed.
+
+TOOLS_VENV = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/diagtrace/venv
+RUFF ?= $(or $(wildcard $(TOOLS_VENV)/bin/ruff),ruff)
+MYPY ?= $(or $(wildcard $(TOOLS_VENV)/bin/mypy),mypy)
+CLANG_FORMAT ?= clang-format
+CLANG_TIDY ?= clang-tidy
+LINT_CFLAGS = $(PROJECT_CFLAGS) $(TEST_DEFINES) -Werror
+
+SOURCES := $(call files_under,preload analyzer include scripts tests .ci)
+SHELL_SCRIPTS := $(shell grep -lE '^.!.*/(env )?(ba)?sh$$' $(SOURCES))
+# Scripts import their neighbours by bare name, so each folder is a program of its own to mypy.
+TYPED_FOLDERS = $(sort $(dir $(filter-out tests/%,$(filter %.py,$(SOURCES)))))
+
+stamps = $(patsubst %,$(O)/lint/%.$(1),$(2))
+
+lint: $(call stamps,tidy,$(filter %.c,$(SOURCES))) \
+	$(call stamps,format,$(filter %.c %.h %.cc %.cpp,$(SOURCES))) \
+	$(call stamps,ruff,$(filter %.py,$(SOURCES))) \
+	$(call stamps,mypy,$(TYPED_FOLDERS:/=)) \
+	$(call stamps,shellcheck,$(SHELL_SCRIPTS)) \
+	$(call stamps,mandoc,$(MAN_PAGES))
+
+define check
+	$(if $(V),,@printf '  %-5s %s (%s)\n' LINT $* $(subst .,,$(suffix $@)))
+	$(Q)mkdir -p $(@D) && $(1) && touch $@
+endef
+
+# clang-tidy counts the warnings it suppressed in system headers; show its output only on failure.
+$(O)/lint/%.tidy: % .clang-tidy $(filter %.h,$(SOURCES))
+	$(call check,{ $(CLANG_TIDY) --quiet $< -- $(LINT_CFLAGS) >$@.log 2>&1 || { cat $@.log; false; }; })
+
+$(O)/lint/%.format: % .clang-format
+	$(call check,$(CLANG_FORMAT) --dry-run --Werror $<)
+
+$(O)/lint/%.ruff: % .ruff.toml
+	$(call check,$(RUFF) check --quiet --no-cache $< && $(RUFF) format --quiet --no-cache --diff $<)
+
+$(O)/lint/%.mypy: .mypy.ini $(filter %.py,$(SOURCES))
+	$(call check,$(MYPY) --config-file .mypy.ini --no-error-summary --cache-dir $@-cache $*/*.py)
+
+$(O)/lint/%.shellcheck: %
+	$(call check,shellcheck $<)
+
+$(O)/lint/%.mandoc: %
+	$(call check,mandoc -T lint -W warning $<)
