@@ -95,7 +95,7 @@ RUFF ?= $(or $(wildcard $(TOOLS_VENV)/bin/ruff),ruff)
 MYPY ?= $(or $(wildcard $(TOOLS_VENV)/bin/mypy),mypy)
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
-LINT_CFLAGS = $(PROJECT_CFLAGS) $(TEST_DEFINES) -Werror
+LINT_CFLAGS = $(PROJECT_CFLAGS) $(TEST_CFLAGS) -Werror
 
 SOURCES := $(call files_under,preload analyzer include scripts tests .ci)
 SHELL_SCRIPTS := $(shell grep -lE '^.!.*/(env )?(ba)?sh$$' $(SOURCES))
