@@ -1,5 +1,8 @@
 """Compiles extents, flop counts and queries for the stack machine in catalog_expression.c."""
 
+# The build must work on Python 3.8, which lacks tuple[...] and functools.cache.
+# ruff: noqa: UP006, UP033, UP035
+
 from __future__ import annotations
 
 import ast
@@ -89,7 +92,8 @@ class Compiler:
         if isinstance(first, ast.Compare):
             if len(rest) != 1 or [type(each) for each in first.ops] != [ast.GtE]:
                 raise CatalogError(f"expected [ld >= rows, columns] for {array.name}")
-            first, rows = first.left, at_least_zero(self.compile(first.comparators[0]))
+            rows = at_least_zero(self.compile(first.comparators[0]))
+            first = first.left
         factors = [at_least_zero(self.compile(each)) for each in (first, *rest)]
         row_major = self.row_major()
         if rest and row_major:

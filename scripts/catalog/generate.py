@@ -180,7 +180,10 @@ def generate(catalog: Catalog) -> str:
         [
             "/* Made by scripts/catalog/generate.py. Edit preload/common/catalog/ instead. */",
             '#include "common/catalog_tables.h"\n',
-            *(f'_Static_assert({name} >= {need}, "raise {name}");' for name, need in limits.items()),
+            *(
+                f'_Static_assert({name} >= {need}, "raise {name}");'
+                for name, need in limits.items()
+            ),
             *(f"const uint32_t catalog_{name} = {count};" for name, count in counts.items()),
             f"\nconst char catalog_strings[] =\n{strings};\n",
             array("struct catalog_family catalog_families", families),

@@ -14,7 +14,9 @@ GROUP = r"\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)"
 TERM = rf"(?:(?:max|min|abs) ?{GROUP}|{GROUP}|\w+)"
 FORMULA = rf"{TERM}(?: ?(?:\*\*|[-+*/]) ?{TERM})*"
 LETTERS = r"'\w'(?:(?:,| or|, or) (?:(?P=option) ?= ?)?'\w')*"
-CONDITION = rf"\b(?:if|when) (?P<option>\w+) ?= ?(?P<letters>{LETTERS})(?! ?,? ?(?:and|or) \w+ ?[=<>])"
+CONDITION = (
+    rf"\b(?:if|when) (?P<option>\w+) ?= ?(?P<letters>{LETTERS})(?! ?,? ?(?:and|or) \w+ ?[=<>])"
+)
 HEDGE = r"\b(?:if|when|unless|where|or)\b"
 
 
@@ -146,7 +148,9 @@ def dimensions(text: str, names: Names) -> list[str] | None:
 
 def use_condition(name: str, text: str, names: Names) -> str:
     """When the array is touched at all, if the text says that it sometimes is not."""
-    subject = rf"(?:(?:the )?array )?(?:{name}|it|this array) (?:is not|will not be) (?:referenced|used)"
+    subject = (
+        rf"(?:(?:the )?array )?(?:{name}|it|this array) (?:is not|will not be) (?:referenced|used)"
+    )
     for pattern in (
         rf"(?:^|[.;] ){CONDITION},? (?:then )?{subject}(?:[.;]| and|$)",
         rf"(?:{subject}|[.;] not referenced) {CONDITION}(?:[.;]|$)",
