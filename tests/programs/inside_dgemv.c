@@ -1,0 +1,27 @@
+#include "inside_dgemv.h"
+
+#include <stddef.h>
+
+void dgemv_(const char *trans, const int *m, const int *n, const double *alpha, const double *a,
+	    const int *lda, const double *x, const int *incx, const double *beta, double *y,
+	    const int *incy, size_t trans_length);
+
+static _Thread_local void (*next_action)(void);
+
+void xerbla_(const char *name, const int *position, size_t name_length)
+{
+	(void)name;
+	(void)position;
+	(void)name_length;
+	next_action();
+}
+
+void inside_dgemv(void (*action)(void))
+{
+	const int illegal = -1;
+	const int one = 1;
+	double value = 1;
+
+	next_action = action;
+	dgemv_("N", &illegal, &one, &value, &value, &one, &value, &one, &value, &value, &one, 1);
+}

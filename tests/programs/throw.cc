@@ -1,0 +1,45 @@
+/* Throws out of the BLAS's error handler, as Octave does. */
+#include <cstdio>
+#include <stdexcept>
+
+extern "C" {
+#include "inside_dgemv.h"
+#include "tagged_dot.h"
+}
+
+/* From lower on the stack than an abandoned call was, so that comparing stack pointers would take
+ * this call for its child. */
+static __attribute__((noinline)) void deeper_dot(int tag)
+{
+	volatile char padding[8192];
+
+	padding[0] = 0;
+	std::printf("%g\n", tagged_dot(tag) + padding[0]);
+}
+
+static void fail()
+{
+	throw std::runtime_error("illegal argument");
+}
+
+static void fail_in_second_call()
+{
+	inside_dgemv(fail);
+}
+
+static void catch_from_two_calls()
+{
+	try {
+		inside_dgemv(fail_in_second_call);
+	} catch (const std::runtime_error &error) {
+		std::puts(error.what());
+	}
+	deeper_dot(1);
+}
+
+int main()
+{
+	catch_from_two_calls();
+	inside_dgemv(catch_from_two_calls);
+	deeper_dot(2);
+}

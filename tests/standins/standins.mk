@@ -1,0 +1,41 @@
+# Small libraries for the cases that no installed one shows. The tracer knows libblas-*.so and
+# liblapack-*.so by name.
+
+# These are the tracer's subjects, so they take none of the flags that the tracer was built with.
+SUBJECT_FLAGS = -O2 -g -D_GNU_SOURCE -pthread $(WARNINGS)
+SUBJECT_HEADERS = $(wildcard tests/programs/*.h)
+
+# $(call subject,NAME,SOURCES AND LIBRARIES,FLAGS,COMPILER)
+define subject_rule
+TEST_PROGRAMS += $(PROGRAM_DIR)/$(1)
+$(PROGRAM_DIR)/$(1): $(2) $(SUBJECT_HEADERS) $(lastword $(MAKEFILE_LIST))
+	$$(call say,CC)
+	$$(Q)mkdir -p $$(@D) && $(or $(4),$(CC)) $(SUBJECT_FLAGS) \
+		-Xlinker --no-as-needed -o $$@ $(2) $(3)
+endef
+subject = $(eval $(subject_rule))
+library = $(call subject,$(1),$(2),-fPIC -shared -Xlinker -soname=$(notdir $(1)) $(3))
+standin = $(call library,$(1),tests/standins/$(2).c,$(3))
+
+$(call standin,libblas-one.so,constant_blas,-DANSWER=1)
+$(call standin,libblas-two.so,constant_blas,-DANSWER=2)
+$(call standin,private/libblas-private.so,constant_blas,-DANSWER=3)
+$(call standin,libblas-text-symbols.so,constant_blas,-DANSWER=4 -z noseparate-code)
+$(call standin,libblas-sysv-hash.so,constant_blas,-DANSWER=5 -Xlinker --hash-style=sysv)
+$(call standin,libblas-no-init.so,constant_blas,-DANSWER=6 -nostartfiles)
+$(call standin,libblas-ifunc.so,ifunc_blas)
+$(call standin,libblas-versioned.so,versioned_blas, \
+	-Xlinker --version-script=tests/standins/versioned_blas.map)
+$(call standin,libblas-pausing.so,pausing_blas)
+$(call standin,libblas-spellings.so,spellings_blas)
+$(call standin,libblas-latching.so,latching_blas)
+$(call standin,libblas-intel.so,hidden_result_blas,-DLIKE_MKL)
+$(call standin,libblas-unmarked.so,hidden_result_blas)
+$(call standin,libblas-f2c.so,f2c_blas)
+$(call standin,liblapack-echo.so,echo_lapack)
+$(call standin,libblas-forwarder.so,ddot_wrapper,-ldl)
+$(call standin,libddot-wrapper.so,ddot_wrapper,-ldl)
+$(call standin,libdlsym-wrapper.so,dlsym_wrapper,-ldl)
+$(call standin,libpretend-nfs.so,pretend_nfs)
+$(foreach count,3 4,$(call standin,libdecorated-$(count).so,shared_names,-DDECORATED=$(count)))
+$(foreach count,11 12,$(call standin,libbare-$(count).so,shared_names,-DBARE=$(count)))
