@@ -22,11 +22,13 @@
 #define DEFAULT_TIMEOUT_S 60
 #define MESSAGE_PREFIX "diagtrace: "
 
+/* The last two are set by Criterion for its workers. */
 static bool is_withheld(const char *variable)
 {
 	static const char *const patterns[] = {
-		"DIAGTRACE_*", "LD_PRELOAD=*", "OMPI_*",       "PMI_*",		 "PMIX_*",
-		"SLURM_*",     "RANK=*",       "WORLD_SIZE=*", "TORCHELASTIC_*", "BXFI_*",
+		"DIAGTRACE_*",	     "LD_PRELOAD=*", "OMPI_*",	     "PMI_*",	       "PMIX_*",
+		"SLURM_*",	     "RANK=*",	     "WORLD_SIZE=*", "TORCHELASTIC_*", "BXFI_*",
+		"GMON_OUT_PREFIX=*",
 	};
 
 	for (size_t i = 0; i < sizeof(patterns) / sizeof(*patterns); i++)

@@ -1,0 +1,59 @@
+/* What the preload itself brings into a process. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/subjects.h"
+
+static char *inspect(const char *tool, const char *option, const char *second_option)
+{
+	return run_ok(COMMAND(.argv = LIST(require_command(tool, "binutils"), option, second_option,
+					   build_path("libdiagtrace.so")),
+			      .env = LIST("LC_ALL=C")))
+		.out;
+}
+
+Test(footprint, exports_two_symbols)
+{
+	cr_assert_str_eq(inspect("nm", "-Dj", "--defined-only"),
+			 "__asan_default_options\n__gmon_start__\n");
+}
+
+Test(footprint, needs_glibc_alone_and_binds_at_load)
+{
+	const char *dynamic = inspect("readelf", "--dynamic", "--wide");
+
+	assert_contains(dynamic, "[libc.so.6]");
+	cr_assert_eq(count_occurrences(dynamic, "(NEEDED)"),
+		     1 + count_occurrences(dynamic, "[libdl.so.2]") +
+			     count_occurrences(dynamic, "[libpthread.so.0]"),
+		     "%s", dynamic);
+	assert_contains(dynamic, "BIND_NOW");
+	assert_lacks(dynamic, "TEXTREL");
+}
+
+/* Thread-local storage is carved out of every thread's stack. */
+Test(footprint, keeps_thread_local_storage_small)
+{
+	char *field = strstr(inspect("readelf", "--segments", "--wide"), "  TLS ");
+	unsigned long size_in_memory = 0;
+
+	cr_assert_not_null(field);
+	field += strlen("  TLS ");
+	for (int column = 0; column < 5; column++)
+		size_in_memory = strtoul(field, &field, 16);
+	cr_assert(size_in_memory > 0 && size_in_memory <= 64, "%lu bytes", size_in_memory);
+}
+
+Test(footprint, asks_for_no_executable_stack)
+{
+	const char *segments = inspect("readelf", "--segments", "--wide");
+
+	assert_contains(segments, "GNU_STACK");
+	assert_lacks(segments, "RWE");
+}
+
+Test(footprint, writes_nothing_without_a_call)
+{
+	expect_output(COMMAND(.argv = steps("process", "'shell=echo hello | cat'")), "hello\n");
+	cr_assert_str_eq(list_folder("."), "");
+}

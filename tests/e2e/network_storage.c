@@ -1,0 +1,75 @@
+/* On a network file system the trace is buffered and written, since a mapping can raise SIGBUS. */
+#include <signal.h>
+#include <string.h>
+
+#include "support/subjects.h"
+
+static struct command on_nfs(const char *words)
+{
+	static const char *env[2];
+
+	env[0] = formatted("LD_PRELOAD=%s", program_path("libpretend-nfs.so"));
+	return COMMAND(.argv = steps("process", words), .env = env, .traced = true);
+}
+
+Test(network_storage, trace_is_accessible_in_memory_only_on_a_local_disk)
+{
+	const char *words = "dot=1 protections=/trace.bin";
+
+	assert_contains(run_ok(COMMAND(.argv = steps("process", words), .traced = true)).out,
+			"pages 6");
+	cr_assert_null(strpbrk(strstr(run_ok(on_nfs(words)).out, "pages"), "1234567"));
+	assert_calls(read_calls("trace.bin"), "ddot n=1" BLAS);
+}
+
+Test(network_storage, long_run_keeps_every_call_in_order)
+{
+	expect_output(on_nfs("dots=70000"), "280000\n");
+	cr_assert_eq(assert_dots_in_order(read_calls("trace.bin")), 70000);
+}
+
+Test(network_storage, threads_are_written_when_they_end)
+{
+	cr_assert_eq(run_both(on_nfs("threads=4 thread-destructor die-inside=kill")).status,
+		     -SIGKILL);
+	cr_assert_eq(profiled_calls("trace.bin", "ddot"), 80002);
+}
+
+Test(network_storage, running_threads_and_exit_handlers_are_written_at_exit)
+{
+	expect_output(on_nfs("atexit stuck-thread"), "9\n");
+	assert_calls(read_calls("trace.bin"), "dgemv .ended=unfinished" BLAS, "ddot n=9" BLAS);
+}
+
+Test(network_storage, call_from_a_librarys_destructor)
+{
+	struct command command = on_nfs("");
+
+	command.argv = steps("loader-linked-pointers", "");
+	expect_output(command, "1\n9\n");
+	assert_calls(read_calls("trace.bin"), "ddot n=1" BLAS, "ddot n=9" BLAS);
+}
+
+Test(network_storage, forked_child_does_not_repeat_the_parents_buffer)
+{
+	expect_output(on_nfs("dot=1 fork dot=2 parent dot=3"), "1\n2\nchild: 0\n3\n");
+	assert_calls(read_calls("trace.bin"), "ddot n=1" BLAS, "ddot n=3" BLAS);
+	assert_calls(read_calls(only_file("trace.*.bin")), "ddot n=2" BLAS);
+}
+
+Test(network_storage, kill_loses_only_recent_calls)
+{
+	cr_assert_eq(run_both(on_nfs("dot=1 dot=1 sleep-ms=300 dot=2 die-inside=kill")).status,
+		     -SIGKILL);
+	assert_calls(select_calls(read_calls("trace.bin"), "ddot n=1"), "ddot x2" BLAS);
+}
+
+Test(network_storage, file_size_limit)
+{
+	struct outcome outcome =
+		run_both_with_messages(on_nfs("limit-file-size=250000 dots=700000"));
+
+	cr_assert_str_eq(outcome.out, "2800000\n");
+	assert_one_warning(outcome, "trace.bin");
+	cr_assert_gt(assert_dots_in_order(read_calls("trace.bin")), 1000);
+}

@@ -1,0 +1,169 @@
+/* Threads, fork, exec and sudden death all leave exact counts. */
+#include <signal.h>
+
+#include "support/subjects.h"
+
+#define UNFINISHED " .ended=unfinished .duration_ns=null" BLAS
+
+Test(processes, long_run_keeps_every_call_in_order)
+{
+	cr_assert_eq(assert_dots_in_order(trace_steps("process", "dots=70000", "280000\n")), 70000);
+}
+
+Test(processes, concurrent_threads)
+{
+	cJSON *calls = trace_steps("process", "threads=4 dot=5", "5\n");
+	double pid = json_number(calls, "0.pid");
+
+	cr_assert_eq(cJSON_GetArraySize(calls), 80001);
+	for (int tag = 1; tag <= 4; tag++) {
+		double tid = json_number(select_calls(calls, formatted("ddot n=%d", tag)), "0.tid");
+
+		assert_calls(select_calls(calls, formatted("* .tid=%.0f", tid)),
+			     formatted("ddot n=%d .result=%d x20000" BLAS, tag, tag));
+	}
+	assert_calls(select_calls(calls, formatted("* .tid=%.0f", pid)), "ddot n=5" BLAS);
+
+	const cJSON *call;
+
+	cJSON_ArrayForEach(call, calls)
+		if (call->next &&
+		    json_number(call->next, "start_ns") < json_number(call, "start_ns"))
+			cr_assert_fail("out of order: %s", cJSON_PrintUnformatted(call->next));
+}
+
+Test(processes, many_brief_threads_make_a_small_file)
+{
+	assert_calls(trace_steps("process", "brief-threads=1000", ""), "ddot x1000" BLAS);
+	cr_assert_lt(file_size("trace.bin"), 1000 * 8192);
+}
+
+Test(processes, call_from_a_threads_destructor)
+{
+	assert_calls(trace_steps("process", "thread-destructor", ""), "ddot n=1" BLAS,
+		     "ddot n=2" BLAS);
+}
+
+Test(processes, call_from_an_exit_handler)
+{
+	assert_calls(trace_steps("process", "atexit dot=1", "1\n9\n"), "ddot n=1" BLAS,
+		     "ddot n=9" BLAS);
+}
+
+Test(processes, exit_while_another_thread_is_in_a_call)
+{
+	assert_calls(trace_steps("process", "stuck-thread dot=1", "1\n"), "dgemv" UNFINISHED,
+		     "ddot" BLAS);
+}
+
+Test(processes, fork)
+{
+	cJSON *parent = trace_steps("process", "dot=1 fork dot=2 dot=3 parent dot=4",
+				    "1\n2\n3\nchild: 0\n4\n");
+	const char *child_file = only_file("trace.*.bin");
+	cJSON *child = read_calls(child_file);
+	int pid = (int)json_number(child, "0.pid");
+
+	assert_calls(parent, "ddot n=1" BLAS, "ddot n=4" BLAS);
+	assert_calls(child, formatted("ddot n=2 .tid=%d" BLAS, pid), "ddot n=3" BLAS);
+	cr_assert_neq(pid, json_number(parent, "0.pid"));
+	cr_assert_str_eq(child_file, scratch_path(formatted("trace.%d.bin", pid)));
+	cr_assert_eq(profiled_calls(".", "ddot"), 4);
+}
+
+Test(processes, forked_child_without_calls_writes_nothing)
+{
+	assert_calls(trace_steps("process", "dot=1 fork parent dot=2", "1\nchild: 0\n2\n"),
+		     "ddot n=1" BLAS, "ddot n=2" BLAS);
+	cr_assert_str_eq(list_folder("."), "trace.bin");
+}
+
+Test(processes, fork_inside_a_call_counts_it_once)
+{
+	assert_calls(trace_steps("process", "fork-inside dot=2 parent dot=3", "2\nchild: 0\n3\n"),
+		     "dgemv" BLAS, "ddot n=3" BLAS);
+	assert_calls(read_calls(only_file("trace.*.bin")), "ddot n=2" BLAS);
+}
+
+Test(processes, forked_child_does_not_inherit_other_threads_calls)
+{
+	assert_calls(trace_steps("process", "stuck-thread fork dot=2 parent", "2\nchild: 0\n"),
+		     "dgemv" UNFINISHED);
+	assert_calls(read_calls(only_file("trace.*.bin")), "ddot n=2" BLAS);
+}
+
+/* The child borrows the parent's memory, and with it the parent's trace. */
+Test(processes, vfork)
+{
+	assert_calls(trace_steps("process", "dot=1 vfork=2 dot=3", "1\nchild: 0\n3\n"),
+		     "ddot n=1" BLAS, "ddot n=2" BLAS, "ddot n=3" BLAS);
+}
+
+Test(processes, exec_keeps_the_pid_but_not_the_file)
+{
+	cJSON *first = trace_steps("process", "dot=1 exec dot=2 exec dot=3", "1\n2\n3\n");
+	int pid = (int)json_number(first, "0.pid");
+
+	assert_calls(first, "ddot n=1" BLAS);
+	assert_calls(read_calls(formatted("trace.%d.bin", pid)), "ddot n=2" BLAS);
+	assert_calls(read_calls(only_file(formatted("trace.%d?*.bin", pid))), "ddot n=3" BLAS);
+	cr_assert_eq(profiled_calls(".", "ddot"), 3);
+}
+
+static void check_death(const char *last_step, int status, const char *unfinished_call)
+{
+	const char *words = formatted("dots=30000 %s", last_step);
+
+	cr_assert_eq(run_both(COMMAND(.argv = steps("process", words))).status, status);
+	assert_calls(read_calls("trace.bin"), "ddot x30000" BLAS, unfinished_call);
+}
+
+Test(processes, sigkill)
+{
+	check_death("die-inside=kill", -SIGKILL, "dgemv trans=N m=-1" UNFINISHED);
+}
+
+Test(processes, crash)
+{
+	check_death("crash", -SIGSEGV, "ddot n=8 incx=1 .result=null" UNFINISHED);
+}
+
+Test(processes, abort)
+{
+	check_death("die-inside=abort", -SIGABRT, "dgemv m=-1" UNFINISHED);
+}
+
+Test(processes, immediate_exit)
+{
+	check_death("die-inside=_exit", 5, "dgemv m=-1" UNFINISHED);
+}
+
+Test(processes, exit_inside_a_call)
+{
+	check_death("die-inside=exit", 6, "dgemv m=-1" UNFINISHED);
+}
+
+/* A descriptor that the tracer kept would now be the program's own file. */
+Test(processes, closing_every_descriptor)
+{
+	assert_calls(trace_steps("process", "dot=1 close-all create=mine dots=70000",
+				 "1\ndescriptor 3\n280000\n"),
+		     "ddot x70001" BLAS);
+	cr_assert_eq(file_size("mine"), 0);
+}
+
+Test(processes, tracer_holds_no_descriptor)
+{
+	assert_calls(trace_steps("process", "close-all dot=1 create=mine", "1\ndescriptor 3\n"),
+		     "ddot" BLAS);
+}
+
+Test(processes, changing_folder_before_and_after_the_first_call)
+{
+	make_folder("a");
+	make_folder("a/b");
+	assert_calls(trace_steps("process", "chdir=a dot=1 chdir=b dots=70000", "1\n280000\n"),
+		     "ddot x70001" BLAS);
+	cr_assert_str_eq(list_folder("a"), "b");
+	cr_assert_str_eq(list_folder("a/b"), "");
+}

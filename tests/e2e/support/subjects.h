@@ -1,0 +1,39 @@
+/* The programs of tests/programs/interception.mk, whose command lines are lists of steps. */
+#ifndef DIAGTRACE_TEST_SUBJECTS_H
+#define DIAGTRACE_TEST_SUBJECTS_H
+
+#include "harness.h"
+
+/* The reference libraries, for a step and for a call pattern. */
+#define BLAS_FILE SYSTEM_LIBDIR "/blas/libblas.so.3"
+#define BLAS " @blas/libblas.so.3"
+#define BLAS64 " @blas64/libblas64.so.3"
+#define LAPACK " @lapack/liblapack.so.3"
+#define LAPACK64 " @lapack64/liblapack64.so.3"
+#define LAPACKE " @liblapacke.so.3"
+
+/* The loader expands $ORIGIN to the program's folder, where the stand-ins are. */
+#define BESIDE "$ORIGIN/"
+
+/* steps("process", "dot=1 fork dot=2") is an argv. A word in single quotes may hold spaces. */
+const char *const *steps(const char *program, const char *words);
+
+/* Checks that tracing changes nothing, and that the program prints `output` and exits with 0. */
+void expect_output(struct command command, const char *output);
+
+/* The same for a program's steps, giving the calls in trace.bin. */
+cJSON *trace_steps(const char *program, const char *words, const char *output);
+
+/* The one file in the scratch folder that matches. */
+const char *only_file(const char *glob_pattern);
+
+/* A function's calls at any depth according to the profile, for traces too long to list. */
+long profiled_calls(const char *input, const char *name);
+
+/* Fails unless the calls are the first of those that the step `dots` makes. Gives their number. */
+int assert_dots_in_order(const cJSON *calls);
+
+/* For a command's `prepare`: makes file permissions bind root too. */
+void obey_permissions(void);
+
+#endif
