@@ -83,7 +83,7 @@ static bool recognise_decorated(const char *name, size_t length, bool has_prefix
 		*spelling = (struct catalog_spelling){
 			.function = function,
 			.wide_integers = suffix->wide_integers,
-			.bare = !has_prefix && suffix->length == 0,
+			.bare = !has_prefix && !was_upper_case && suffix->length == 0,
 		};
 		return true;
 	}

@@ -1,0 +1,22 @@
+/* Heap memory for the commands, which end with status 2 when there is none. The preload must never
+ * end a program, so nothing that it calls may use these. */
+#ifndef DIAGTRACE_ALLOCATE_H
+#define DIAGTRACE_ALLOCATE_H
+
+#include <stddef.h>
+
+void *checked(void *allocation) __attribute__((returns_nonnull));
+
+/* Zeroed. */
+void *allocate(size_t size) __attribute__((returns_nonnull));
+
+/* Makes room for one more element in an array that has only ever been grown by this function. */
+void *grow_array(void *array, size_t count, size_t element_size) __attribute__((returns_nonnull));
+
+#define APPEND(array, count, element) \
+	((array) = grow_array(array, count, sizeof(__typeof__(*(array)))), \
+	 (array)[(count)++] = (element))
+
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+#endif

@@ -1,0 +1,143 @@
+/* A call as every view sees it, whatever it was read from. The descriptions that it points to are
+ * interned, and last as long as the process. */
+#ifndef DIAGTRACE_CALL_H
+#define DIAGTRACE_CALL_H
+
+#include "common/catalog.h"
+#include "common/trace_format.h"
+
+struct enumerator {
+	int64_t value;
+	const char *name;
+};
+
+struct enumeration {
+	const struct enumerator *members;
+	size_t count;
+};
+
+struct field {
+	const char *name;
+	const struct enumeration *enumeration;
+	uint16_t type;
+	uint16_t role;
+	uint16_t word;
+	int16_t catalog_arg; /* or -1 */
+};
+
+/* A function's name and values, whichever library serves it. */
+struct routine {
+	const char *name;
+	const char *family;
+	const struct catalog_function *catalog; /* NULL if this build does not know it */
+	const struct field *fields;
+	const struct field *status; /* the output that is not zero after a failure, if any */
+	uint64_t shape_words; /* a bit for each input word that tells one shape from another */
+	uint16_t field_count;
+	uint16_t input_words;
+	uint16_t output_words;
+	uint16_t has_references; /* to texts or handles */
+};
+
+struct object_file {
+	const char *path;
+	const char *soname;
+	const char *build_id; /* in hexadecimal; may be empty */
+};
+
+struct function {
+	const struct routine *routine;
+	const char *symbol;
+	const struct object_file *library; /* or NULL */
+	uint64_t integer_bits;		   /* or 0 */
+};
+
+struct handle {
+	uint64_t address;
+	uint64_t serial; /* addresses are reused */
+	const struct process *process;
+};
+
+struct thread_identity {
+	const struct process *process;
+	uint32_t pid;
+	uint32_t tid;
+};
+
+enum ending {
+	ENDED_BY_RETURN,
+	ENDED_BY_UNWINDING,
+	ENDED_UNFINISHED, /* the process ended in it, or is in it still */
+	ENDED_UNKNOWN,	  /* the input has lost its end */
+};
+
+struct call {
+	const struct function *function;
+	struct call *caller;
+	const struct thread_identity *thread;
+	const struct handle *handle;	   /* its own, or else its caller's */
+	const struct handle *outer_handle; /* that of the outermost call on its stack with one */
+	const struct object_file *site_object;
+	uint64_t site_offset; /* an address if there is no object */
+	uint64_t start_ns;    /* from the start of the earliest process among the inputs */
+	uint64_t elapsed_ns;  /* as far as is known, if it did not return */
+	uint64_t nested_ns;
+	const uint64_t *inputs;
+	const uint64_t *outputs; /* NULL unless it returned */
+	void *tally;		 /* for the consumer; NULL at first */
+	uint32_t depth;
+	enum ending ending;
+	bool is_query; /* asks for a workspace size, or is part of a call that does */
+};
+
+enum value_kind {
+	VALUE_UNKNOWN,
+	VALUE_SIGNED,
+	VALUE_UNSIGNED,
+	VALUE_ADDRESS,
+	VALUE_REAL,
+	VALUE_COMPLEX,
+	VALUE_LETTER,
+	VALUE_TEXT,
+};
+
+struct value {
+	enum value_kind kind;
+	bool single_precision;
+	int64_t integer; /* also a letter's code and an enumerator's value */
+	double real;
+	double imaginary;
+	const char *text;
+};
+
+/* Interns a routine. Takes the name, family, catalog entry, word counts and fields from `draft`,
+ * less each field's catalog argument, and works out the rest. */
+const struct routine *routine_intern(const struct routine *draft);
+
+/* `words` are the inputs or the outputs, as the field's role says; NULL gives an unknown value. The
+ * word of a text or a handle is a pointer to it. */
+struct value field_value(const struct routine *routine, const struct field *field,
+			 const uint64_t *words);
+
+static inline struct value call_value(const struct call *call, const struct field *field)
+{
+	return field_value(call->function->routine, field,
+			   field->role == FIELD_INPUT ? call->inputs : call->outputs);
+}
+
+static inline bool field_is_in_shape(const struct routine *routine, const struct field *field)
+{
+	return field->role == FIELD_INPUT && (routine->shape_words >> field->word & 1);
+}
+
+/* NaN if it is not known. */
+double routine_flops(const struct routine *routine, const uint64_t *inputs);
+
+bool routine_is_queried(const struct routine *routine, const uint64_t *inputs);
+bool call_failed(const struct call *call);
+
+#define FOR_EACH_FIELD(each, routine) \
+	for (const struct field *(each) = (routine)->fields; \
+	     (each) < (routine)->fields + (routine)->field_count; (each)++)
+
+#endif

@@ -1,0 +1,37 @@
+#include "common/hash_table.h"
+
+#include "common/allocate.h"
+
+#include <stdlib.h>
+
+static void place(struct hash_table *table, struct hash_entry entry)
+{
+	uint64_t i = entry.hash;
+	while (table->entries[i & (table->capacity - 1)].item)
+		i++;
+	table->entries[i & (table->capacity - 1)] = entry;
+	table->count++;
+}
+
+void hash_table_add(struct hash_table *table, uint64_t hash, void *item)
+{
+	if (4 * (table->count + 1) > 3 * table->capacity) {
+		struct hash_table larger = {.capacity = table->capacity ? 2 * table->capacity : 16};
+		larger.entries = allocate(larger.capacity * sizeof *larger.entries);
+		for (size_t i = 0; i < table->capacity; i++)
+			if (table->entries[i].item)
+				place(&larger, table->entries[i]);
+		free(table->entries);
+		*table = larger;
+	}
+	place(table, (struct hash_entry){hash, item});
+}
+
+void hash_table_free(struct hash_table *table, void (*free_item)(void *item))
+{
+	for (size_t i = 0; free_item && i < table->capacity; i++)
+		if (table->entries[i].item)
+			free_item(table->entries[i].item);
+	free(table->entries);
+	*table = (struct hash_table){0};
+}

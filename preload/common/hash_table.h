@@ -1,0 +1,38 @@
+/* A set of pointers, found by a hash and a comparison that the caller supplies. All zeros is an
+ * empty table. */
+#ifndef DIAGTRACE_HASH_TABLE_H
+#define DIAGTRACE_HASH_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct hash_table {
+	struct hash_entry {
+		uint64_t hash;
+		void *item;
+	} * entries;
+	size_t capacity;
+	size_t count;
+};
+
+/* `matches` may be NULL if the hash is itself the key, one to one. */
+static inline void *hash_table_find(const struct hash_table *table, uint64_t hash,
+				    bool (*matches)(const void *item, const void *key),
+				    const void *key)
+{
+	for (uint64_t i = hash; table->capacity > 0; i++) {
+		const struct hash_entry *entry = &table->entries[i & (table->capacity - 1)];
+		if (!entry->item ||
+		    (entry->hash == hash && (!matches || matches(entry->item, key))))
+			return entry->item;
+	}
+	return NULL;
+}
+
+void hash_table_add(struct hash_table *table, uint64_t hash, void *item);
+
+/* Frees the table, and each item too if `free_item` is given. */
+void hash_table_free(struct hash_table *table, void (*free_item)(void *item));
+
+#endif

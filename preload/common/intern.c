@@ -1,0 +1,37 @@
+#include "common/intern.h"
+
+#include "common/allocate.h"
+#include "common/hash_table.h"
+#include "common/trace_encoding.h"
+
+struct span {
+	const void *bytes;
+	size_t size;
+};
+
+static bool same_bytes(const void *item, const void *key)
+{
+	const struct span *a = item;
+	const struct span *b = key;
+	return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+}
+
+const void *intern(const void *bytes, size_t size)
+{
+	static struct hash_table copies;
+
+	struct span wanted = {size ? bytes : "", size};
+	uint64_t hash = hash_bytes(0, wanted.bytes, size);
+	struct span *copy = hash_table_find(&copies, hash, same_bytes, &wanted);
+	if (!copy) {
+		copy = allocate(sizeof *copy + size + 1);
+		*copy = (struct span){memcpy(copy + 1, wanted.bytes, size), size};
+		hash_table_add(&copies, hash, copy);
+	}
+	return copy->bytes;
+}
+
+const char *intern_text(const char *text)
+{
+	return intern(text, strlen(text));
+}

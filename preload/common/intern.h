@@ -1,0 +1,13 @@
+/* One lasting copy of each distinct value, so that equal things from different inputs can be
+ * compared as pointers. The copy is followed by a zero byte. */
+#ifndef DIAGTRACE_INTERN_H
+#define DIAGTRACE_INTERN_H
+
+#include <stddef.h>
+
+/* A structure's padding must have been zeroed. */
+const void *intern(const void *bytes, size_t size);
+
+const char *intern_text(const char *text);
+
+#endif

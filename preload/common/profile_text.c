@@ -1,0 +1,128 @@
+#include "common/profile_text.h"
+
+#include "common/allocate.h"
+#include "common/call_text.h"
+#include "common/safe_text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define HOT_SHARE 0.2
+
+struct table {
+	FILE *out;
+	const struct text_style *style;
+	uint64_t whole_ns;
+	uint64_t least_ns; /* that a node needs, to be shown */
+	size_t rows_left;
+	bool shortened;
+};
+
+static int descending(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left;
+	uint64_t b = *(const uint64_t *)right;
+	return (a < b) - (a > b);
+}
+
+/* No child outlasts its parent, so the nodes at or above any time form a tree. */
+static uint64_t time_of_rank(const struct profile_tree *tree, size_t rank)
+{
+	if (rank == 0 || tree->nodes.count <= rank)
+		return 0;
+	uint64_t *times = allocate(tree->nodes.count * sizeof *times);
+	size_t count = 0;
+	for (size_t i = 0; i < tree->nodes.capacity; i++) {
+		const struct profile_node *node = tree->nodes.entries[i].item;
+		if (node)
+			times[count++] = node->total_ns;
+	}
+	qsort(times, count, sizeof *times, descending);
+	uint64_t time = times[rank - 1];
+	free(times);
+	return time;
+}
+
+static double share_of(const struct table *table, uint64_t ns)
+{
+	return table->whole_ns ? (double)ns / (double)table->whole_ns : 0;
+}
+
+static void print_numbers(const struct table *table, const struct profile_node *node, int depth)
+{
+	fprintf(table->out, "%10" PRIu64 " %9s %9s %6.1f%%  %*s", node->calls,
+		duration_text(node->total_ns).text,
+		node->nested_ns ? duration_text(node->nested_ns).text : "-",
+		100 * share_of(table, node->total_ns), 2 * depth, "");
+}
+
+static void print_row(const struct table *table, const struct profile_node *node, int depth)
+{
+	FILE *out = table->out;
+	const struct text_style *style = table->style;
+	bool hot = share_of(table, profile_self_ns(node)) >= HOT_SHARE;
+	print_numbers(table, node, depth);
+	fputs(node->is_group ? style->heading : hot ? style->hot : "", out);
+	print_plain(out, node->name);
+	fputs(node->is_group || hot ? style->reset : "", out);
+	if (node->is_query)
+		fprintf(out, " %s(workspace query)%s", style->faint, style->reset);
+	if (node->folded_calls)
+		fprintf(out, " %s(%" PRIu64 " recursive)%s", style->faint, node->folded_calls,
+			style->reset);
+	if (node->unreturned_calls)
+		fprintf(out, " %s(%" PRIu64 " with no return)%s", style->alarm,
+			node->unreturned_calls, style->reset);
+	fputc('\n', out);
+}
+
+static void print_tail(const struct table *table, const struct profile_node *parent, size_t first,
+		       int depth)
+{
+	struct profile_node tail = {0};
+	for (size_t i = first; i < parent->child_count; i++) {
+		tail.calls += parent->children[i]->calls;
+		tail.total_ns += parent->children[i]->total_ns;
+		tail.nested_ns += parent->children[i]->nested_ns;
+	}
+	fputs(table->style->faint, table->out);
+	print_numbers(table, &tail, depth);
+	fprintf(table->out, "... %zu more%s\n", parent->child_count - first, table->style->reset);
+}
+
+static void print_children(struct table *table, const struct profile_node *parent, int depth)
+{
+	size_t shown = 0;
+	for (; shown < parent->child_count; shown++) {
+		const struct profile_node *node = parent->children[shown];
+		if (node->total_ns < table->least_ns || table->rows_left == 0)
+			break;
+		table->rows_left--;
+		print_row(table, node, depth);
+		print_children(table, node, depth + 1);
+	}
+	if (shown == parent->child_count)
+		return;
+	table->shortened = true;
+	if (shown + 1 == parent->child_count && (shown > 0 || depth == 0))
+		print_row(table, parent->children[shown], depth);
+	else if (shown > 0 || depth == 0)
+		print_tail(table, parent, shown, depth);
+}
+
+bool print_profile_table(FILE *out, const struct profile_tree *tree, size_t row_limit,
+			 const struct text_style *style)
+{
+	/* Twice the limit leaves room for ties, and still bounds a profile that is all ties. */
+	struct table table = {
+		.out = out,
+		.style = style,
+		.whole_ns = tree->root.total_ns,
+		.least_ns = time_of_rank(tree, row_limit),
+		.rows_left = row_limit ? 2 * row_limit : SIZE_MAX,
+	};
+	fprintf(out, "%s%10s %9s %9s %7s  %s%s\n", style->heading, "calls", "total", "nested",
+		"share", "function", style->reset);
+	print_children(&table, &tree->root, 0);
+	return table.shortened;
+}

@@ -1,0 +1,155 @@
+#include "common/profile_tree.h"
+
+#include "common/allocate.h"
+#include "common/trace_encoding.h"
+
+#include <stdlib.h>
+
+static bool same_function(const struct profile_node *a, const struct profile_node *b)
+{
+	return a->name == b->name && a->is_query == b->is_query;
+}
+
+static bool same_place(const void *item, const void *key)
+{
+	const struct profile_node *a = item;
+	const struct profile_node *b = key;
+	return a->parent == b->parent && same_function(a, b);
+}
+
+struct profile_node *profile_find_child(struct profile_tree *tree, struct profile_node *parent,
+					const char *name, bool is_query)
+{
+	struct profile_node wanted = {.name = name, .parent = parent, .is_query = is_query};
+	uint64_t hash = hash_word(hash_word(is_query, (uintptr_t)parent), (uintptr_t)name);
+	struct profile_node *node = hash_table_find(&tree->nodes, hash, same_place, &wanted);
+	if (!node) {
+		node = allocate(sizeof *node);
+		*node = wanted;
+		hash_table_add(&tree->nodes, hash, node);
+		APPEND(parent->children, parent->child_count, node);
+	}
+	return node;
+}
+
+static int costliest_first(const void *left, const void *right)
+{
+	const struct profile_node *a = *(struct profile_node *const *)left;
+	const struct profile_node *b = *(struct profile_node *const *)right;
+	if (a->total_ns != b->total_ns)
+		return a->total_ns < b->total_ns ? 1 : -1;
+	if (a->calls != b->calls)
+		return a->calls < b->calls ? 1 : -1;
+	return strcmp(a->name, b->name);
+}
+
+static void finish_node(struct profile_node *node, bool is_sum)
+{
+	for (size_t i = 0; i < node->child_count; i++)
+		finish_node(node->children[i], node->children[i]->is_group);
+	if (node->child_count > 1)
+		qsort(node->children, node->child_count, sizeof(struct profile_node *),
+		      costliest_first);
+	if (!is_sum || node->calls > 0)
+		return;
+	for (size_t i = 0; i < node->child_count; i++) {
+		node->calls += node->children[i]->calls;
+		node->total_ns += node->children[i]->total_ns;
+	}
+	node->nested_ns = node->total_ns;
+}
+
+void profile_finish(struct profile_tree *tree)
+{
+	finish_node(&tree->root, true);
+}
+
+static struct profile_node *counterpart(struct profile_tree *tree, struct profile_node *parent,
+					const struct profile_node *node)
+{
+	struct profile_node *copy = profile_child(tree, parent, node->name, node->is_query);
+	copy->is_group = node->is_group;
+	return copy;
+}
+
+static bool is_recursive(const struct profile_node *node)
+{
+	for (const struct profile_node *above = node->parent; above; above = above->parent)
+		if (same_function(above, node))
+			return true;
+	return false;
+}
+
+/* An inner call's time is already in the total, and its own part was counted as nested. */
+static void add_totals(struct profile_node *sum, const struct profile_node *node,
+		       bool inside_itself)
+{
+	sum->calls += node->calls;
+	sum->unreturned_calls += node->unreturned_calls;
+	if (inside_itself) {
+		sum->folded_calls += node->calls;
+		sum->nested_ns -= profile_self_ns(node);
+	} else {
+		sum->total_ns += node->total_ns;
+		sum->nested_ns += node->total_ns - profile_self_ns(node);
+	}
+}
+
+static void flatten_children(const struct profile_node *node, struct profile_tree *flat,
+			     struct profile_node *group)
+{
+	for (size_t i = 0; i < node->child_count; i++) {
+		const struct profile_node *child = node->children[i];
+		struct profile_node *sum = counterpart(flat, group, child);
+		add_totals(sum, child, is_recursive(child));
+		flatten_children(child, flat, child->is_group ? sum : group);
+	}
+}
+
+void profile_flatten(const struct profile_tree *tree, struct profile_tree *flat)
+{
+	add_totals(&flat->root, &tree->root, false);
+	flatten_children(&tree->root, flat, &flat->root);
+	profile_finish(flat);
+}
+
+static void fold_children(const struct profile_node *node, struct profile_tree *folded,
+			  struct profile_node *place)
+{
+	for (size_t i = 0; i < node->child_count; i++) {
+		const struct profile_node *child = node->children[i];
+		struct profile_node *outer = place;
+		while (outer && !same_function(outer, child))
+			outer = outer->parent;
+		/* What passes to an outer call of the same function leaves those in between. */
+		for (struct profile_node *between = place; outer && between != outer;
+		     between = between->parent) {
+			between->total_ns -= child->total_ns;
+			between->nested_ns -= child->total_ns;
+		}
+		struct profile_node *sum = outer ? outer : counterpart(folded, place, child);
+		add_totals(sum, child, outer != NULL);
+		fold_children(child, folded, sum);
+	}
+}
+
+void profile_fold_recursion(const struct profile_tree *tree, struct profile_tree *folded)
+{
+	add_totals(&folded->root, &tree->root, false);
+	fold_children(&tree->root, folded, &folded->root);
+	profile_finish(folded);
+}
+
+static void free_node(void *item)
+{
+	struct profile_node *node = item;
+	free(node->children);
+	free(node);
+}
+
+void profile_free(struct profile_tree *tree)
+{
+	hash_table_free(&tree->nodes, free_node);
+	free(tree->root.children);
+	*tree = (struct profile_tree){0};
+}

@@ -1,0 +1,58 @@
+/* Totals by call path. Names are interned, and compared as pointers. */
+#ifndef DIAGTRACE_PROFILE_TREE_H
+#define DIAGTRACE_PROFILE_TREE_H
+
+#include "common/hash_table.h"
+
+struct profile_node {
+	const char *name;
+	struct profile_node *parent;
+	struct profile_node **children;
+	size_t child_count;
+	struct profile_node *latest_child;
+	uint64_t calls;
+	uint64_t total_ns;
+	uint64_t nested_ns;
+	uint64_t unreturned_calls;
+	uint64_t folded_calls; /* in a folded tree, those of `calls` that were recursive */
+	bool is_query;
+	bool is_group; /* a thread, process or handle, with the totals of its children */
+};
+
+/* All zeros is an empty tree. */
+struct profile_tree {
+	struct profile_node root;
+	struct hash_table nodes;
+};
+
+struct profile_node *profile_find_child(struct profile_tree *tree, struct profile_node *parent,
+					const char *name, bool is_query);
+
+/* Makes the child if it is not there. */
+static inline struct profile_node *profile_child(struct profile_tree *tree,
+						 struct profile_node *parent, const char *name,
+						 bool is_query)
+{
+	struct profile_node *latest = parent->latest_child;
+	if (latest && latest->name == name && latest->is_query == is_query)
+		return latest;
+	return parent->latest_child = profile_find_child(tree, parent, name, is_query);
+}
+
+static inline uint64_t profile_self_ns(const struct profile_node *node)
+{
+	return node->total_ns > node->nested_ns ? node->total_ns - node->nested_ns : 0;
+}
+
+/* Sums the groups and the root, and puts the costliest children first. */
+void profile_finish(struct profile_tree *tree);
+
+/* A node for each name, in each group. Time inside a recursive call counts once. */
+void profile_flatten(const struct profile_tree *tree, struct profile_tree *flat);
+
+/* A function that calls itself, directly or not, appears once on any path. */
+void profile_fold_recursion(const struct profile_tree *tree, struct profile_tree *folded);
+
+void profile_free(struct profile_tree *tree);
+
+#endif

@@ -1,0 +1,19 @@
+/* Writing text that came from a trace or a log, so that it stays text wherever it goes. */
+#ifndef DIAGTRACE_SAFE_TEXT_H
+#define DIAGTRACE_SAFE_TEXT_H
+
+#include <stdio.h>
+
+/* The bytes in the character that starts here, or 0 if it is not valid UTF-8. */
+size_t utf8_length(const char *text);
+
+/* Control characters and stray bytes become \xNN. */
+void print_plain(FILE *out, const char *text);
+
+/* As one word of a shell command, quoted only if it has to be. */
+void print_shell_word(FILE *out, const char *text);
+
+/* Text that a spreadsheet would take for a formula gets an apostrophe in front. */
+void print_csv_cell(FILE *out, const char *text);
+
+#endif

@@ -1,0 +1,23 @@
+/* Facts about the machine and this process. Probes start no program, call no numerical library
+ * and do not allocate. They share a buffer, so one thread at a time may run them. */
+#ifndef DIAGTRACE_SYSTEM_PROBE_H
+#define DIAGTRACE_SYSTEM_PROBE_H
+
+#include "common/trace_format.h"
+
+#define FACT_MAX_LENGTH 32768
+
+struct fact {
+	const char *section;
+	const char *key;
+	enum fact_kind kind;
+	const char *value;
+	size_t length;
+};
+
+typedef void fact_sink(void *context, const struct fact *fact);
+
+void probe_process(fact_sink *sink, void *context);
+void probe_machine(fact_sink *sink, void *context);
+
+#endif

@@ -1,0 +1,131 @@
+/* The layout of a trace file; diagtrace-format(5) is the full description. Numbers given to kinds,
+ * tags and types are never reused. */
+#ifndef DIAGTRACE_TRACE_FORMAT_H
+#define DIAGTRACE_TRACE_FORMAT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+	       "headers are stored as they lie in memory");
+
+#define TRACE_MAGIC "\211DIAG\r\n\032"
+#define TRACE_MAGIC_SIZE 8
+#define TRACE_VERSION 1
+#define TRACE_BLOCK_SIZE 4096 /* chunks start at, and measure, multiples of this */
+#define TRACE_MAX_CHUNK_SIZE (1U << 20)
+#define TRACE_MAX_DEPTH 256
+#define TRACE_MAX_SITES 1024 /* in one chunk */
+#define TRACE_MAX_WORDS 48   /* in a call's inputs, and in its outputs */
+#define TRACE_MAX_ID (1U << 24)
+#define TRACE_NO_RANK (-1)
+
+enum trace_flag {
+	TRACE_BUFFERED = 1, /* written with pwrite, so a killed process may lack its last calls */
+	TRACE_LOCKED = 2,   /* the writer holds flock(2) on the file for as long as it lives */
+};
+
+enum trace_stop {
+	TRACE_STOP_NONE,
+	TRACE_STOP_SIZE_LIMIT,
+	TRACE_STOP_WRITE_FAILED,
+};
+
+struct trace_header {
+	char magic[TRACE_MAGIC_SIZE];
+	uint32_t version;
+	uint32_t header_size; /* where the first chunk starts */
+	char writer[16];      /* the release that wrote the file */
+	char run[64];
+	char host[64];
+	uint64_t job; /* shared by the ranks of one parallel job, or 0 */
+	uint32_t pid;
+	int32_t rank;
+	uint64_t start_unix_ns;
+	uint64_t start_ticks;
+	uint32_t flags;
+	/* The rest changes while the process runs. */
+	uint32_t stop;
+	uint64_t ns_per_tick; /* 32.32 fixed point */
+	uint64_t reserved_size;
+	uint64_t exit_ticks; /* 0 unless the process ran its exit handlers */
+};
+
+#define TRACE_CHUNK_MAGIC 0x4b4e4843U
+
+enum trace_chunk_kind {
+	TRACE_CHUNK_DEFINITIONS = 1,
+	TRACE_CHUNK_CALLS = 2,
+};
+
+struct trace_chunk {
+	uint32_t magic;
+	uint32_t header_checksum; /* of the fields from `kind` to `base_ticks` */
+	uint16_t kind;
+	uint16_t header_size;
+	uint32_t size;
+	uint32_t stream; /* 0 for definitions, else a number for the thread; kernels reuse tids */
+	uint32_t sequence;
+	uint32_t tid;
+	uint32_t reserved;
+	uint64_t base_ticks;
+	/* A length in the low half, and in the high half the checksum of that many bytes of
+	 * records. They share a word so that one store sets both. */
+	uint64_t seal;
+};
+
+enum trace_definition {
+	TRACE_DEFINE_FACT = 1,
+	TRACE_DEFINE_MODULE = 2,
+	TRACE_DEFINE_ENUMERATION = 3,
+	TRACE_DEFINE_FUNCTION = 4,
+	TRACE_DEFINE_TEXT = 5,
+	TRACE_DEFINE_HANDLE = 6,
+};
+
+enum trace_tag {
+	TRACE_END = 0,
+	TRACE_LEAVE_SAME = 1,
+	TRACE_LEAVE_CHANGED = 2,
+	TRACE_UNWIND = 3,
+	TRACE_SITE = 4,
+	TRACE_IN_FLIGHT = 5,
+	TRACE_ENTER = 6,
+	TRACE_FIRST_EXTENSION = 7, /* from here on a length follows, so that a reader can skip */
+	TRACE_FIRST_SHORT_ENTER = 32,
+};
+
+enum fact_kind {
+	FACT_TEXT = 1,
+	FACT_NUMBER = 2,  /* in decimal */
+	FACT_LIST = 3,	  /* texts, each ended by a zero byte */
+	FACT_FAILURE = 4, /* why the value is not known */
+};
+
+enum field_type {
+	FIELD_SIGNED = 1,
+	FIELD_UNSIGNED = 2,
+	FIELD_LETTER = 3,
+	FIELD_TEXT = 4,
+	FIELD_ENUM = 5,
+	FIELD_F32 = 6,
+	FIELD_F64 = 7,
+	FIELD_C32 = 8,
+	FIELD_C64 = 9,
+	FIELD_ADDRESS = 10,
+	FIELD_HANDLE = 11,
+};
+
+enum field_role {
+	FIELD_INPUT = 1,
+	FIELD_OUTPUT = 2,
+	FIELD_UPDATED = 3, /* the value on return of an argument that is an input too */
+	FIELD_RESULT = 4,
+};
+
+static inline unsigned field_type_words(unsigned type)
+{
+	return type == FIELD_C32 || type == FIELD_C64 ? 2 : 1;
+}
+
+#endif

@@ -1,0 +1,180 @@
+#include "hook/elf_object.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The GNU hash table states no count: the last symbol is at the end of the last chain. */
+static size_t count_by_gnu_hash(const uint32_t *table)
+{
+	uint32_t bucket_count = table[0];
+	uint32_t first_hashed = table[1];
+	const uint32_t *buckets = table + 4 + (size_t)table[2] * 2;
+	const uint32_t *chains = buckets + bucket_count;
+	uint32_t last = 0;
+	for (uint32_t i = 0; i < bucket_count; i++)
+		last = buckets[i] > last ? buckets[i] : last;
+	if (last < first_hashed || last == 0)
+		return first_hashed;
+	while (!(chains[last - first_hashed] & 1))
+		last++;
+	return (size_t)last + 1;
+}
+
+/* The loader adds the base to these entries, unless the dynamic section is read-only. */
+static void *table_at(const struct elf_object *object, uintptr_t entry)
+{
+	if (entry == 0)
+		return NULL;
+	return pointer_at(entry < object->base ? object->base + entry : entry);
+}
+
+static struct elf_relocations relocations_at(const struct elf_object *object, uintptr_t entry,
+					     size_t size, size_t skipped)
+{
+	const Elf64_Rela *table = table_at(object, entry);
+	size_t count = size / sizeof *table;
+	if (!table || skipped > count)
+		return (struct elf_relocations){NULL, NULL};
+	return (struct elf_relocations){table + skipped, table + count};
+}
+
+void elf_object_read_dynamic(struct elf_object *object, const Elf64_Dyn *dynamic)
+{
+	uintptr_t entries[DT_NUM] = {0};
+	uintptr_t gnu_hash = 0;
+	size_t relative_count = 0;
+	for (; dynamic && dynamic->d_tag != DT_NULL; dynamic++) {
+		if (dynamic->d_tag > 0 && dynamic->d_tag < DT_NUM)
+			entries[dynamic->d_tag] = dynamic->d_un.d_val;
+		else if (dynamic->d_tag == DT_GNU_HASH)
+			gnu_hash = dynamic->d_un.d_ptr;
+		else if (dynamic->d_tag == DT_RELACOUNT)
+			relative_count = dynamic->d_un.d_val;
+	}
+
+	const char *strings = table_at(object, entries[DT_STRTAB]);
+	const char *slash = strrchr(object->name, '/');
+	if (strings && entries[DT_SONAME])
+		object->soname = strings + entries[DT_SONAME];
+	else
+		object->soname = slash ? slash + 1 : object->name;
+
+	Elf64_Sym *symbols = table_at(object, entries[DT_SYMTAB]);
+	const uint32_t *hash = table_at(object, entries[DT_HASH]);
+	if (symbols && strings && (hash || gnu_hash)) {
+		size_t count = hash ? hash[1] : count_by_gnu_hash(table_at(object, gnu_hash));
+		object->symbols = (struct elf_symbols){symbols, symbols + count, strings};
+	}
+	object->data_relocations =
+		relocations_at(object, entries[DT_RELA], entries[DT_RELASZ], relative_count);
+	object->plt_relocations =
+		relocations_at(object, entries[DT_JMPREL], entries[DT_PLTRELSZ], 0);
+}
+
+void elf_object_read(struct elf_object *object)
+{
+	if (object->soname)
+		return;
+	const Elf64_Dyn *dynamic = NULL;
+	object->start = UINTPTR_MAX;
+	for (size_t i = 0; i < object->segment_count; i++) {
+		const Elf64_Phdr *segment = &object->segments[i];
+		uintptr_t start = object->base + segment->p_vaddr;
+		if (segment->p_type == PT_DYNAMIC)
+			dynamic = pointer_at(start);
+		if (segment->p_type == PT_LOAD && start < object->start)
+			object->start = start;
+		if (segment->p_type == PT_LOAD && start + segment->p_memsz > object->end)
+			object->end = start + segment->p_memsz;
+	}
+	elf_object_read_dynamic(object, dynamic);
+}
+
+static size_t round_up(size_t size, size_t alignment)
+{
+	return (size + alignment - 1) & ~(alignment - 1);
+}
+
+size_t elf_object_build_id(const struct elf_object *object, const uint8_t **id)
+{
+	for (size_t i = 0; i < object->segment_count; i++) {
+		const Elf64_Phdr *segment = &object->segments[i];
+		uintptr_t start;
+		uintptr_t end;
+		uintptr_t notes = object->base + segment->p_vaddr;
+		/* Tools that edit wheels can leave a note segment that nothing maps. */
+		if (segment->p_type != PT_NOTE ||
+		    !(elf_object_protection(object, notes, &start, &end) & PROT_READ) ||
+		    notes + segment->p_memsz > end)
+			continue;
+		size_t alignment = segment->p_align == 8 ? 8 : 4;
+		for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= segment->p_memsz;) {
+			const Elf64_Nhdr *note = pointer_at(notes + at);
+			size_t content = round_up(at + sizeof *note + note->n_namesz, alignment);
+			at = round_up(content + note->n_descsz, alignment);
+			if (at <= segment->p_memsz && note->n_type == NT_GNU_BUILD_ID &&
+			    note->n_namesz == sizeof "GNU" &&
+			    memcmp(note + 1, "GNU", sizeof "GNU") == 0) {
+				*id = pointer_at(notes + content);
+				return note->n_descsz;
+			}
+		}
+	}
+	return 0;
+}
+
+static int protection_of(const Elf64_Phdr *segment)
+{
+	return (segment->p_flags & PF_R ? PROT_READ : 0) |
+	       (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+	       (segment->p_flags & PF_X ? PROT_EXEC : 0);
+}
+
+int elf_object_protection(const struct elf_object *object, uintptr_t address, uintptr_t *start,
+			  uintptr_t *end)
+{
+	uintptr_t page = (uintptr_t)getpagesize();
+	uintptr_t relro_start = 0;
+	uintptr_t relro_end = 0;
+	int protection = PROT_NONE;
+	*start = *end = 0;
+	for (size_t i = 0; i < object->segment_count; i++) {
+		const Elf64_Phdr *segment = &object->segments[i];
+		uintptr_t first = object->base + segment->p_vaddr;
+		uintptr_t last = first + segment->p_memsz;
+		if (segment->p_type == PT_GNU_RELRO) {
+			/* The loader rounds both ends down. */
+			relro_start = first & ~(page - 1);
+			relro_end = last & ~(page - 1);
+		} else if (segment->p_type == PT_LOAD && (first & ~(page - 1)) <= address &&
+			   address < round_up(last, page)) {
+			/* Of two segments that share a page, the later is mapped over the other. */
+			*start = first & ~(page - 1);
+			*end = round_up(last, page);
+			protection = protection_of(segment);
+		} else if (segment->p_type == PT_LOAD && first > address && first < *end) {
+			*end = first & ~(page - 1);
+		}
+	}
+	if (relro_start <= address && address < relro_end) {
+		*start = relro_start;
+		*end = relro_end;
+		return PROT_READ;
+	}
+	if (relro_end <= address && relro_end > *start)
+		*start = relro_end;
+	if (relro_start > address && relro_start < *end)
+		*end = relro_start;
+	return protection;
+}
+
+const Elf64_Sym *elf_find_symbol(const struct elf_symbols *symbols, const char *name)
+{
+	for (const Elf64_Sym *symbol = symbols->first; symbol < symbols->end; symbol++) {
+		const char *candidate = symbols->strings + symbol->st_name;
+		if (candidate[0] == name[0] && strcmp(candidate, name) == 0)
+			return symbol;
+	}
+	return NULL;
+}

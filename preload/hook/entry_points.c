@@ -1,0 +1,97 @@
+/* The ways in: the loader's calls at each load, at start-up and at exit. */
+#include "hook/blind_spots.h"
+#include "hook/libc_hooks.h"
+#include "hook/scan.h"
+#include "record/clock.h"
+#include "record/critical.h"
+#include "record/recorder.h"
+#include "record/run.h"
+#include "record/settings.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+static pid_t first_pid;
+static void (*programs_gmon_start)(void);
+
+static void after_fork_in_child(void)
+{
+	recorder_forked();
+	critical_leave();
+}
+
+static void object_initialising(uintptr_t caller);
+
+static void gmon_start(void)
+{
+	object_initialising((uintptr_t)__builtin_return_address(0));
+	if (programs_gmon_start)
+		programs_gmon_start();
+}
+
+/* The _init of nearly every shared object calls this if it exists: after relocation, before the
+ * object's constructors, at start-up and inside dlopen. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+EXPORT void __gmon_start__(void) __attribute__((alias("gmon_start")));
+
+/* AddressSanitizer refuses to start unless it is the first library or is told not to mind. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+EXPORT const char *__asan_default_options(void)
+{
+	return "verify_asan_link_order=0";
+}
+
+/* A program built with -pg has its own, which the loader prefers. Ours calls it in turn. */
+static void take_over_gmon_start(void)
+{
+	static void (*volatile chosen)(void) = __gmon_start__;
+
+	const struct elf_object *owner = scan_startup_object((uintptr_t)chosen);
+	if (chosen == gmon_start || !owner)
+		return;
+	programs_gmon_start = chosen;
+	redirect_symbols(owner, (uintptr_t)chosen, (uintptr_t)gmon_start);
+}
+
+static void start(void)
+{
+	first_pid = getpid();
+	clock_start();
+	run_join();
+	settings_load();
+	pthread_atfork(critical_enter, critical_leave, after_fork_in_child);
+	scan_new_objects();
+	take_over_gmon_start();
+}
+
+/* A library that does not need libc can be initialised before it, while there is no environment.
+ * One that came with the program is not inside dlopen, where another thread may be. */
+static void object_initialising(uintptr_t caller)
+{
+	if (!first_pid && !environ)
+		return;
+	critical_enter();
+	if (!first_pid)
+		start();
+	else if (!scan_startup_object(caller))
+		scan_new_objects();
+	critical_leave();
+}
+
+__attribute__((constructor)) static void start_if_nothing_has(void)
+{
+	object_initialising((uintptr_t)start);
+}
+
+/* Recording goes on after this, for the destructors that follow. The child of a fork does not look
+ * for blind spots: the loader's lock may have been held when it was made. */
+__attribute__((destructor)) static void finish(void)
+{
+	critical_enter();
+	recorder_exit();
+	if (getpid() == first_pid)
+		blind_spots_report();
+	critical_leave();
+}

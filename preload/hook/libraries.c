@@ -1,0 +1,280 @@
+#include "hook/libraries.h"
+
+#include "common/trace_encoding.h"
+#include "hook/patch.h"
+#include "hook/thunks.h"
+#include "record/filter.h"
+#include "record/memory.h"
+#include "record/message.h"
+
+#include <sys/auxv.h>
+
+/* A library keeps its hooks when it is unloaded, and gets them back if it is loaded again. */
+struct library {
+	struct library *older;
+	struct module *module;
+	bool loaded;
+	uintptr_t base;
+	struct elf_symbols symbols;
+	const Elf64_Sym *witness; /* a symbol that points at a thunk, until the file is reloaded */
+	uintptr_t lowest_target;
+	uintptr_t highest_target;
+	struct hook *first_hook;
+	uint32_t hook_count;
+	uint32_t hook_capacity;
+	uint32_t table_size;
+	uint32_t table[]; /* by hash of the target: an index from first_hook, plus 1 */
+};
+
+struct hook hooks[THUNK_COUNT];
+static uint32_t hooks_taken;
+static struct library *newest;
+
+static uint32_t *table_entry(struct library *library, uintptr_t target)
+{
+	for (uint64_t i = hash_word(0, target);; i++) {
+		uint32_t *entry = &library->table[i & (library->table_size - 1)];
+		if (*entry == 0 || library->first_hook[*entry - 1].target == target)
+			return entry;
+	}
+}
+
+static struct hook *active_hook(struct library *library, uintptr_t target)
+{
+	if (target < library->lowest_target || target > library->highest_target)
+		return NULL;
+	uint32_t entry = *table_entry(library, target);
+	return entry && library->first_hook[entry - 1].active ? &library->first_hook[entry - 1]
+							      : NULL;
+}
+
+struct hook *hook_for_target(uintptr_t address)
+{
+	struct library *library = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+	for (; library; library = library->older) {
+		struct hook *hook = __atomic_load_n(&library->loaded, __ATOMIC_ACQUIRE)
+					    ? active_hook(library, address)
+					    : NULL;
+		if (hook)
+			return hook;
+	}
+	return NULL;
+}
+
+static struct library *find_or_add(struct module *module, uint32_t symbol_count)
+{
+	for (struct library *library = newest; library; library = library->older)
+		if (library->module == module)
+			return library;
+	uint32_t table_size = 2;
+	while (table_size < 2 * symbol_count)
+		table_size *= 2;
+	struct library *library = memory_keep(sizeof *library + table_size * sizeof(uint32_t));
+	if (!library)
+		return NULL;
+	uint32_t left = THUNK_COUNT - hooks_taken;
+	*library = (struct library){
+		.older = newest,
+		.module = module,
+		.first_hook = &hooks[hooks_taken],
+		.hook_capacity = symbol_count < left ? symbol_count : left,
+		.table_size = table_size,
+	};
+	__atomic_store_n(&newest, library, __ATOMIC_RELEASE);
+	return library;
+}
+
+static uintptr_t target_of(const struct library *library, const Elf64_Sym *symbol)
+{
+	uintptr_t address = library->base + symbol->st_value;
+	if (ELF64_ST_TYPE(symbol->st_info) != STT_GNU_IFUNC)
+		return address;
+	uintptr_t (*resolve)(unsigned long) = (uintptr_t(*)(unsigned long))pointer_at(address);
+	return resolve(getauxval(AT_HWCAP));
+}
+
+/* A call does not tell which alias it came by, so the trace names the commonest spelling. */
+static bool is_usual_spelling(const char *symbol, const struct catalog_spelling *spelling)
+{
+	const char *plain = catalog_text(spelling->function->symbol);
+	size_t length = strlen(plain);
+	return strncmp(symbol, plain, length) == 0 &&
+	       strcmp(symbol + length, spelling->function->abi == CATALOG_ABI_FORTRAN ? "_" : "") ==
+		       0;
+}
+
+static void add_alias(struct hook *hook, const char *symbol,
+		      const struct catalog_spelling *spelling)
+{
+	/* Two functions with one body, such as stubs: a call could be either, with either's
+	 * arguments. */
+	if (&catalog_functions[hook->function] != spelling->function) {
+		hook->active = false;
+		message(MESSAGE_DEBUG, "%s and %s share an address; neither is traced",
+			hook->symbol, symbol);
+	}
+	if (is_usual_spelling(symbol, spelling))
+		hook->symbol = symbol;
+	hook->wide_integers |= spelling->wide_integers;
+}
+
+static void warn_of_exhaustion(const struct library *library)
+{
+	static bool warned;
+
+	if (!warned)
+		message(MESSAGE_WARNING,
+			"more than %d functions are loaded; from %s on, some are not traced",
+			THUNK_COUNT, library->module->name);
+	warned = true;
+}
+
+static void add_hook(struct library *library, const Elf64_Sym *symbol,
+		     const struct catalog_spelling *spelling)
+{
+	const char *name = library->symbols.strings + symbol->st_name;
+	uintptr_t target = target_of(library, symbol);
+	uint32_t *entry = table_entry(library, target);
+	if (*entry) {
+		add_alias(&library->first_hook[*entry - 1], name, spelling);
+		return;
+	}
+	if (library->hook_count == library->hook_capacity) {
+		warn_of_exhaustion(library);
+		return;
+	}
+	struct hook *hook = &library->first_hook[library->hook_count];
+	uint16_t function = (uint16_t)(spelling->function - catalog_functions);
+	if (hook->function != function)
+		*hook = (struct hook){.function = function};
+	hook->target = target;
+	hook->module = library->module;
+	hook->symbol = name;
+	hook->wide_integers = spelling->wide_integers;
+	hook->active = target != 0 && filter_selects(spelling->function);
+	*entry = ++library->hook_count;
+	if (target < library->lowest_target)
+		library->lowest_target = target;
+	if (target > library->highest_target)
+		library->highest_target = target;
+}
+
+static bool is_catalogued(const struct library *library, const struct census *census,
+			  const Elf64_Sym *symbol, struct catalog_spelling *spelling)
+{
+	return elf_defines_function(symbol) &&
+	       catalog_recognise(library->symbols.strings + symbol->st_name, spelling) &&
+	       census_covers(census, spelling->function);
+}
+
+static void make_plain_function(struct patcher *patcher, Elf64_Sym *symbol)
+{
+	Elf64_Sym plain = *symbol;
+	plain.st_info = ELF64_ST_INFO(ELF64_ST_BIND(symbol->st_info), STT_FUNC);
+	uint64_t first_word;
+	memcpy(&first_word, &plain, sizeof first_word);
+	patch_word(patcher, symbol, first_word);
+}
+
+/* Every alias moves, catalogued or not, so that pointers which were equal stay equal. */
+static void rewrite_symbols(struct library *library, const struct elf_object *object,
+			    const struct census *census)
+{
+	struct patcher patcher = {.object = object};
+	for (Elf64_Sym *symbol = library->symbols.first; symbol < library->symbols.end; symbol++) {
+		struct catalog_spelling spelling;
+		bool indirect = ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
+		if (indirect ? !is_catalogued(library, census, symbol, &spelling)
+			     : !elf_defines_function(symbol))
+			continue;
+		const struct hook *hook = active_hook(library, target_of(library, symbol));
+		if (!hook)
+			continue;
+		if (indirect)
+			make_plain_function(&patcher, symbol);
+		patch_word(&patcher, &symbol->st_value, thunk_of(hook) - library->base);
+		library->witness = patcher.failed ? library->witness : symbol;
+	}
+	patch_finish(&patcher);
+}
+
+void library_hook(const struct elf_object *object, const struct census *census,
+		  struct module *module)
+{
+	struct library *library = find_or_add(module, census->symbols);
+	if (!library)
+		return;
+	library->loaded = false;
+	library->base = object->base;
+	library->symbols = object->symbols;
+	library->witness = NULL;
+	library->lowest_target = UINTPTR_MAX;
+	library->highest_target = 0;
+	library->hook_count = 0;
+	memset(library->table, 0, library->table_size * sizeof *library->table);
+
+	for (const Elf64_Sym *symbol = object->symbols.first; symbol < object->symbols.end;
+	     symbol++) {
+		struct catalog_spelling spelling;
+		if (is_catalogued(library, census, symbol, &spelling))
+			add_hook(library, symbol, &spelling);
+	}
+	if (library->first_hook == &hooks[hooks_taken]) {
+		library->hook_capacity = library->hook_count;
+		hooks_taken += library->hook_count;
+	}
+	rewrite_symbols(library, object, census);
+	__atomic_store_n(&library->loaded, true, __ATOMIC_RELEASE);
+	message(MESSAGE_INFO, "hooked %s: %u functions", module->name, library->hook_count);
+}
+
+static bool is_this_load(const struct library *library, const struct elf_object *object)
+{
+	return library->loaded && library->base == object->base &&
+	       library->symbols.first == object->symbols.first &&
+	       library->symbols.end == object->symbols.end &&
+	       (!library->witness || hook_of_thunk(library->base + library->witness->st_value));
+}
+
+bool library_is_hooked(const struct elf_object *object)
+{
+	for (const struct library *library = newest; library; library = library->older)
+		if (is_this_load(library, object))
+			return true;
+	return false;
+}
+
+void libraries_drop_unloaded(struct elf_object *objects, size_t count)
+{
+	for (struct library *library = newest; library; library = library->older) {
+		bool present = false;
+		for (size_t i = 0; i < count && !present; i++) {
+			if (objects[i].base != library->base)
+				continue;
+			elf_object_read(&objects[i]);
+			present = is_this_load(library, &objects[i]);
+		}
+		__atomic_store_n(&library->loaded, present, __ATOMIC_RELEASE);
+	}
+}
+
+const Elf64_Sym *hooked_symbol_containing(uintptr_t address, const char **name, uintptr_t *start)
+{
+	const struct module *module = module_containing(address);
+	const struct library *library = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+	while (library && !(library->loaded && library->module == module))
+		library = library->older;
+	if (!library)
+		return NULL;
+	for (const Elf64_Sym *symbol = library->symbols.first; symbol < library->symbols.end;
+	     symbol++) {
+		const struct hook *hook = hook_of_thunk(library->base + symbol->st_value);
+		if (hook && elf_defines_function(symbol) &&
+		    (address == hook->target || address - hook->target < symbol->st_size)) {
+			*name = library->symbols.strings + symbol->st_name;
+			*start = hook->target;
+			return symbol;
+		}
+	}
+	return NULL;
+}

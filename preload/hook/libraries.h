@@ -1,0 +1,26 @@
+/* The libraries that are hooked, and their hooks by real address. Changing them needs the critical
+ * section; looking up does not. */
+#ifndef DIAGTRACE_LIBRARIES_H
+#define DIAGTRACE_LIBRARIES_H
+
+#include "hook/recognise.h"
+#include "record/hook.h"
+
+/* Points the library's catalogued symbols at thunks. From then on the loader itself hands those to
+ * lazy binding, later loads and dlsym. */
+void library_hook(const struct elf_object *object, const struct census *census,
+		  struct module *module);
+
+/* Says whether this very load of the object has been hooked. */
+bool library_is_hooked(const struct elf_object *object);
+
+/* Forgets the addresses of libraries that are no longer among the objects. */
+void libraries_drop_unloaded(struct elf_object *objects, size_t count);
+
+/* The active hook of the function at this address, or NULL. */
+struct hook *hook_for_target(uintptr_t address);
+
+/* The symbol of the hooked function whose code includes this address, or NULL. */
+const Elf64_Sym *hooked_symbol_containing(uintptr_t address, const char **name, uintptr_t *start);
+
+#endif

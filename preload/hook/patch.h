@@ -1,0 +1,28 @@
+/* Storing words in a loaded object, whatever its pages allow, and putting the protection back. */
+#ifndef DIAGTRACE_PATCH_H
+#define DIAGTRACE_PATCH_H
+
+#include "hook/elf_object.h"
+
+struct patcher {
+	const struct elf_object *object;
+	/* The pages that are open now. */
+	uintptr_t start;
+	uintptr_t end;
+	int protection;
+	enum {
+		PATCH_CLOSED,
+		PATCH_WRITABLE,
+		PATCH_UNPROTECTED,
+		PATCH_THROUGH_KERNEL
+	} access;
+	int memory_file;
+	bool failed;
+};
+
+void patch_word(struct patcher *patcher, void *address, uint64_t value);
+
+/* Warns if a word could not be stored. */
+void patch_finish(struct patcher *patcher);
+
+#endif

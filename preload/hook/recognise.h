@@ -1,0 +1,29 @@
+/* Telling a numerical library from a program that happens to use some of the same names. These
+ * functions need the critical section. */
+#ifndef DIAGTRACE_RECOGNISE_H
+#define DIAGTRACE_RECOGNISE_H
+
+#include "common/catalog.h"
+#include "hook/elf_object.h"
+#include "record/modules.h"
+
+struct census {
+	uint32_t groups;  /* a bit for each group of families that the object is a library of */
+	uint32_t symbols; /* catalogued functions that it defines, counting each spelling */
+	/* An example, if it has both a routine that computes and one of a library's helpers. */
+	const char *supported_routine;
+};
+
+struct census recognise_library(const struct elf_symbols *symbols, const char *soname);
+
+static inline bool census_covers(const struct census *census,
+				 const struct catalog_function *function)
+{
+	return census->groups >> catalog_families[function->family].group & 1;
+}
+
+/* Works out the integer width and the way of returning results, without calling the library: a
+ * call could fix a choice that the program has yet to make. */
+void recognise_conventions(const struct elf_object *object, struct module *module);
+
+#endif

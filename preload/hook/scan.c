@@ -1,0 +1,156 @@
+#include "hook/scan.h"
+
+#include "hook/libc_hooks.h"
+#include "hook/libraries.h"
+#include "hook/slots.h"
+#include "hook/thunks.h"
+#include "record/message.h"
+#include "record/recorder.h"
+
+#include <string.h>
+
+#define MAX_OBJECTS 16384
+
+/* A copy of the loader's list. Editing objects under dl_iterate_phdr's lock would leave it held in
+ * the child of any fork that happened meanwhile. */
+static struct {
+	struct elf_object objects[MAX_OBJECTS];
+	size_t count;
+	unsigned long long loads;
+	unsigned long long unloads;
+} list;
+
+/* These are never unloaded, so they keep their places at the start of the list. */
+static size_t startup_count;
+
+static int copy_object(struct dl_phdr_info *info, size_t size, void *position)
+{
+	(void)size;
+	size_t *index = position;
+	if (*index == 0 && info->dlpi_adds == list.loads)
+		return 1;
+	list.loads = info->dlpi_adds;
+	list.unloads = info->dlpi_subs;
+	if (*index >= startup_count)
+		list.objects[*index] = elf_object_from(info);
+	list.count = ++*index;
+	return list.count == MAX_OBJECTS;
+}
+
+static struct elf_object *object_at(size_t index)
+{
+	elf_object_read(&list.objects[index]);
+	return &list.objects[index];
+}
+
+static bool is_this_library(const struct elf_object *object)
+{
+	return elf_object_contains(object, (uintptr_t)thunks);
+}
+
+static struct module *register_module(const struct elf_object *object)
+{
+	struct module loaded = {
+		.start = object->start,
+		.end = object->end,
+		.base = object->base,
+		.name = *object->name ? object->name : "/proc/self/exe",
+		.soname = object->soname,
+	};
+	const uint8_t *id;
+	size_t size = elf_object_build_id(object, &id);
+	if (size > 0 && size <= MAX_BUILD_ID_SIZE) {
+		memcpy(loaded.build_id, id, size);
+		loaded.build_id_size = (uint8_t)size;
+	}
+	return module_register(&loaded);
+}
+
+/* Until now the process has been left alone. */
+static bool begin_tracing(void)
+{
+	if (!recorder_prepare()) {
+		message(MESSAGE_ERROR, "out of memory or thread keys; running untraced");
+		return false;
+	}
+	for (size_t i = 0; i < list.count; i++)
+		libc_hooks_install(object_at(i));
+	return true;
+}
+
+static bool is_worth_reading(const struct elf_object *object)
+{
+	return *object->name && strcmp(object->soname, "libc.so.6") != 0 &&
+	       !library_is_hooked(object);
+}
+
+void scan_new_objects(void)
+{
+	static enum {
+		IDLE,
+		TRACING,
+		FAILED
+	} state;
+	static bool scanning;
+
+	/* A resolver that we call may itself load a library. */
+	if (scanning || state == FAILED)
+		return;
+	unsigned long long loads = list.loads;
+	unsigned long long unloads = list.unloads;
+	size_t copied = 0;
+	dl_iterate_phdr(copy_object, &copied);
+	if (list.loads == loads)
+		return;
+	scanning = true;
+	if (list.unloads != unloads)
+		libraries_drop_unloaded(list.objects, list.count);
+
+	/* New objects are at the end. Some of the loads may have been undone, so a few old objects
+	 * can be among these, and each step below is harmless the second time. */
+	size_t first = list.loads - loads < list.count - startup_count
+			       ? list.count - (size_t)(list.loads - loads)
+			       : startup_count;
+	size_t first_unprepared = first;
+	bool hooked = false;
+	for (size_t i = first; i < list.count && state != FAILED; i++) {
+		const struct elf_object *object = object_at(i);
+		if (!is_worth_reading(object))
+			continue;
+		struct census census = recognise_library(&object->symbols, object->soname);
+		if (!census.groups)
+			continue;
+		if (state == IDLE) {
+			state = begin_tracing() ? TRACING : FAILED;
+			first_unprepared = 0;
+		}
+		struct module *module = state == TRACING ? register_module(object) : NULL;
+		if (module) {
+			recognise_conventions(object, module);
+			library_hook(object, &census, module);
+			hooked = true;
+		}
+	}
+	for (size_t i = first_unprepared; i < list.count && state == TRACING; i++) {
+		const struct elf_object *object = object_at(i);
+		register_module(object);
+		if (hooked && !is_this_library(object))
+			slots_repair(object);
+	}
+	if (startup_count == 0)
+		startup_count = list.count;
+	scanning = false;
+}
+
+const struct elf_object *scan_startup_object(uintptr_t address)
+{
+	for (size_t i = 0; i < startup_count; i++)
+		if (elf_object_contains(object_at(i), address))
+			return object_at(i);
+	return NULL;
+}
+
+unsigned long long scan_loads_seen(void)
+{
+	return list.loads;
+}

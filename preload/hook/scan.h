@@ -1,0 +1,17 @@
+/* Looking at the objects that have been loaded since the last time. These functions need the
+ * critical section. */
+#ifndef DIAGTRACE_SCAN_H
+#define DIAGTRACE_SCAN_H
+
+#include "hook/elf_object.h"
+
+/* Only safe at start-up and inside dlopen: at other times an object may be half relocated. */
+void scan_new_objects(void);
+
+/* The object that came with the program and holds this address, or NULL. */
+const struct elf_object *scan_startup_object(uintptr_t address);
+
+/* The loader's count of loads, at the last scan. */
+unsigned long long scan_loads_seen(void);
+
+#endif

@@ -1,0 +1,52 @@
+#include "hook/slots.h"
+
+#include "hook/libc_hooks.h"
+#include "hook/libraries.h"
+#include "hook/patch.h"
+#include "hook/thunks.h"
+
+#include <string.h>
+
+/* By value, not by name: the loader has already chosen the library and the version. */
+static void repair(struct patcher *patcher, uintptr_t slot)
+{
+	uintptr_t value;
+	memcpy(&value, pointer_at(slot), sizeof value);
+	const struct hook *hook = hook_for_target(value);
+	uintptr_t replacement = hook ? thunk_of(hook) : libc_replacement_for(value);
+	if (replacement)
+		patch_word(patcher, pointer_at(slot), replacement);
+}
+
+static void repair_table(struct patcher *patcher, const struct elf_relocations *table)
+{
+	const struct elf_object *object = patcher->object;
+	for (const Elf64_Rela *relocation = table->first; relocation < table->end; relocation++) {
+		uintptr_t slot = object->base + relocation->r_offset;
+		switch (ELF64_R_TYPE(relocation->r_info)) {
+		case R_X86_64_JUMP_SLOT:
+		case R_X86_64_GLOB_DAT:
+		case R_X86_64_64:
+			repair(patcher, slot);
+			break;
+		case R_X86_64_COPY: {
+			/* The executable's copy of a library's table of functions. */
+			size_t size =
+				object->symbols.first[ELF64_R_SYM(relocation->r_info)].st_size;
+			for (; size >= sizeof slot; size -= sizeof slot, slot += sizeof slot)
+				repair(patcher, slot);
+			break;
+		}
+		default:
+			break;
+		}
+	}
+}
+
+void slots_repair(const struct elf_object *object)
+{
+	struct patcher patcher = {.object = object};
+	repair_table(&patcher, &object->data_relocations);
+	repair_table(&patcher, &object->plt_relocations);
+	patch_finish(&patcher);
+}

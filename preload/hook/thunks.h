@@ -1,0 +1,28 @@
+/* A fixed pool of entry points, so that no code is made at run time. Thunk i enters the trampoline
+ * with hook i. */
+#ifndef DIAGTRACE_THUNKS_H
+#define DIAGTRACE_THUNKS_H
+
+#include "record/hook.h"
+
+#define THUNK_COUNT 65536
+#define THUNK_SIZE 16
+
+#ifndef __ASSEMBLER__
+
+extern const char thunks[] __attribute__((visibility("hidden")));
+extern struct hook hooks[THUNK_COUNT] __attribute__((visibility("hidden")));
+
+static inline uintptr_t thunk_of(const struct hook *hook)
+{
+	return (uintptr_t)thunks + (size_t)(hook - hooks) * THUNK_SIZE;
+}
+
+static inline struct hook *hook_of_thunk(uintptr_t address)
+{
+	uintptr_t index = (address - (uintptr_t)thunks) / THUNK_SIZE;
+	return index < THUNK_COUNT ? &hooks[index] : NULL;
+}
+
+#endif
+#endif

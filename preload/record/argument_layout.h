@@ -1,0 +1,23 @@
+/* Where the calling convention puts each argument and the result, as offsets in a saved call. */
+#ifndef DIAGTRACE_ARGUMENT_LAYOUT_H
+#define DIAGTRACE_ARGUMENT_LAYOUT_H
+
+#include "common/catalog.h"
+
+struct argument_layout {
+	uint16_t offsets[CATALOG_MAX_ARGS];
+	uint16_t length_offsets[CATALOG_MAX_ARGS]; /* of Fortran's hidden lengths, else 0 */
+	uint16_t result_offset;			   /* of the result, or of the pointer to it */
+	uint8_t stack_words;
+	bool integers_only;
+};
+
+void argument_layout_find(const struct catalog_function *function, bool result_by_pointer,
+			  struct argument_layout *layout);
+
+static inline bool catalog_type_is_complex(unsigned type)
+{
+	return type == CATALOG_C32 || type == CATALOG_C64;
+}
+
+#endif

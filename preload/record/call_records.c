@@ -1,0 +1,121 @@
+#include "record/call_records.h"
+
+#include "record/clock.h"
+#include "record/critical.h"
+#include "record/definitions.h"
+
+/* Small at first, since most threads and processes make few calls. */
+#define FIRST_CHUNK_SIZE (4U << 10)
+#define CHUNK_DOUBLINGS 6
+
+/* A site, and a call at it with every word changed. */
+#define MAX_RECORD_SIZE ((8 + TRACE_MAX_WORDS) * VARINT_MAX_SIZE)
+#define SITE_HEADER_WORDS (sizeof(struct site) / sizeof(uint64_t))
+#define MAX_SITE_WORDS (SITE_HEADER_WORDS + (size_t)2 * TRACE_MAX_WORDS)
+
+_Static_assert((TRACE_MAX_DEPTH + 2) * MAX_SITE_WORDS < SITE_ARENA_WORDS &&
+		       TRACE_MAX_DEPTH < TRACE_MAX_SITES && TRACE_MAX_SITES < SITE_TABLE_SIZE,
+	       "a new chunk must have sites for all the calls in flight and one more");
+
+static struct site *add_site(struct thread *self, const struct plan *plan, uintptr_t return_address,
+			     const struct module *caller)
+{
+	size_t words = (size_t)plan->input_words + plan->output_words;
+	struct site *site = site_at(self, (uint16_t)self->arena_used);
+	*site = (struct site){plan, return_address, self->site_count++};
+	memset(site->words, 0, words * sizeof *site->words);
+	*site_entry(self, plan, return_address) = (uint16_t)self->arena_used;
+	self->arena_used += SITE_HEADER_WORDS + words;
+
+	uint8_t *out = varint_put(self->chunk.cursor + 1, plan->id);
+	out = varint_put(out, caller ? caller->id : 0);
+	out = varint_put(out, return_address - (caller ? caller->base : 0));
+	out = varint_put(out, plan->input_words);
+	out = varint_put(out, plan->output_words);
+	records_commit(self, TRACE_SITE, out);
+	return site;
+}
+
+static void restate(struct thread *self, struct frame *frame)
+{
+	frame->site = site_at(self, *site_entry(self, frame->plan, frame->return_address));
+	if (!frame->site)
+		frame->site = add_site(self, frame->plan, frame->return_address,
+				       module_containing(frame->return_address));
+	uint64_t changed = 0;
+	for (unsigned i = 0; i < frame->plan->input_words; i++)
+		changed |= (uint64_t)(frame->inputs[i] != frame->site->words[i]) << i;
+
+	uint8_t *out = varint_put(self->chunk.cursor + 1, frame->site->slot);
+	out = varint_put(out, self->last_ticks - frame->start);
+	out = put_changes(out, changed, frame->inputs, frame->site->words);
+	records_commit(self, TRACE_IN_FLIGHT, out);
+}
+
+static bool open_next_chunk(struct thread *self)
+{
+	chunk_close(&self->chunk);
+	self->limit = NULL;
+	if (!self->stream) {
+		thread_enrol(self);
+		self->last_ticks = clock_ticks();
+	}
+	uint32_t size = FIRST_CHUNK_SIZE
+			<< (self->sequence < CHUNK_DOUBLINGS ? self->sequence : CHUNK_DOUBLINGS);
+	uint32_t least = sizeof(struct trace_chunk) + (self->depth + 2) * MAX_RECORD_SIZE;
+	return chunk_open(&self->chunk, (struct trace_chunk){
+						.kind = TRACE_CHUNK_CALLS,
+						.size = size > least ? size : least,
+						.stream = self->stream,
+						.sequence = self->sequence++,
+						.tid = self->tid,
+						.base_ticks = self->last_ticks,
+					});
+}
+
+bool records_start_chunk(struct thread *self)
+{
+	if (trace_file_has_stopped() && !self->chunk.base)
+		return false;
+	critical_enter();
+	bool opened = open_next_chunk(self);
+	if (opened) {
+		self->limit = self->chunk.base + self->chunk.size - MAX_RECORD_SIZE;
+		memset(self->site_table, 0, sizeof self->site_table);
+		self->site_count = 0;
+		self->arena_used = 1;
+		for (uint32_t i = 0; i < self->depth; i++)
+			restate(self, &self->frames[i]);
+	}
+	critical_leave();
+	return opened;
+}
+
+static bool define_call(struct plan *plan, struct module *caller)
+{
+	if (is_defined(&plan->defined_in) && (!caller || is_defined(&caller->defined_in)))
+		return true;
+	if (trace_file_has_stopped())
+		return false;
+	critical_enter();
+	bool defined = define_function(plan) && (!caller || define_module(caller));
+	critical_leave();
+	return defined;
+}
+
+struct site *records_prepare_site(struct thread *self, struct plan *plan, uintptr_t return_address)
+{
+	if (trace_file_has_stopped() && !self->chunk.base)
+		return NULL;
+	struct module *caller = module_containing(return_address);
+	if (!define_call(plan, caller))
+		return NULL;
+	/* Calls lie after their definitions, so that any start of the file can be read. */
+	bool fits = records_have_room(self) && self->site_count < TRACE_MAX_SITES &&
+		    self->arena_used + MAX_SITE_WORDS <= SITE_ARENA_WORDS &&
+		    self->chunk.offset > definitions_offset();
+	if (!fits && !records_start_chunk(self))
+		return NULL;
+	struct site *site = site_at(self, *site_entry(self, plan, return_address));
+	return site ? site : add_site(self, plan, return_address, caller);
+}

@@ -1,0 +1,97 @@
+/* Writing a thread's records. Each is whole before its tag is stored, so that the file is valid
+ * whenever the process dies. */
+#ifndef DIAGTRACE_CALL_RECORDS_H
+#define DIAGTRACE_CALL_RECORDS_H
+
+#include "common/trace_encoding.h"
+#include "record/thread.h"
+
+/* Ends the chunk and opens one that starts by restating the calls in flight. */
+bool records_start_chunk(struct thread *self);
+
+/* Finds or defines a site, and leaves room for a record. NULL when recording has stopped. */
+struct site *records_prepare_site(struct thread *self, struct plan *plan, uintptr_t return_address);
+
+static inline bool records_have_room(const struct thread *self)
+{
+	return (uintptr_t)self->chunk.cursor < (uintptr_t)self->limit;
+}
+
+/* Gives the site's entry in the table, or else the free one where it belongs. */
+static inline uint16_t *site_entry(struct thread *self, const struct plan *plan,
+				   uintptr_t return_address)
+{
+	uint32_t hash = (uint32_t)(return_address ^ (uintptr_t)plan) * 0x9e3779b1U;
+	for (uint32_t i = hash >> (32 - SITE_TABLE_BITS);; i = (i + 1) % SITE_TABLE_SIZE) {
+		uint16_t *entry = &self->site_table[i];
+		const struct site *site = (const struct site *)&self->site_arena[*entry];
+		if (*entry == 0 || (site->plan == plan && site->return_address == return_address))
+			return entry;
+	}
+}
+
+static inline struct site *site_at(struct thread *self, uint16_t position)
+{
+	return position ? (struct site *)&self->site_arena[position] : NULL;
+}
+
+static inline void records_commit(struct thread *self, uint8_t tag, uint8_t *end)
+{
+	__atomic_store_n(self->chunk.cursor, tag, __ATOMIC_RELEASE);
+	__atomic_store_n(&self->chunk.cursor, end, __ATOMIC_RELEASE);
+}
+
+/* A counter may step back a little when the thread moves to another processor. */
+static inline uint8_t *put_elapsed(struct thread *self, uint8_t *out, uint64_t now)
+{
+	if (__builtin_expect(now < self->last_ticks, 0))
+		now = self->last_ticks;
+	out = varint_put(out, now - self->last_ticks);
+	self->last_ticks = now;
+	return out;
+}
+
+static inline uint8_t *put_changes(uint8_t *out, uint64_t changed, const uint64_t *words,
+				   uint64_t *previous)
+{
+	out = varint_put(out, changed);
+	for (; changed; changed &= changed - 1) {
+		int i = __builtin_ctzll(changed);
+		previous[i] = words[i];
+		out = varint_put(out, words[i]);
+	}
+	return out;
+}
+
+static inline void record_enter(struct thread *self, const struct frame *frame, uint64_t changed,
+				uint64_t now)
+{
+	uint8_t *out = self->chunk.cursor + 1;
+	uint64_t code = frame->site->slot * 2 + (changed != 0);
+	uint64_t tag = TRACE_FIRST_SHORT_ENTER + code;
+	if (tag > UINT8_MAX) {
+		tag = TRACE_ENTER;
+		out = varint_put(out, code);
+	}
+	out = put_elapsed(self, out, now);
+	if (changed)
+		out = put_changes(out, changed, frame->inputs, frame->site->words);
+	records_commit(self, (uint8_t)tag, out);
+}
+
+static inline void record_leave(struct thread *self, const struct frame *frame, uint64_t changed,
+				const uint64_t *outputs, uint64_t now)
+{
+	uint8_t *out = put_elapsed(self, self->chunk.cursor + 1, now);
+	if (changed)
+		out = put_changes(out, changed, outputs,
+				  frame->site->words + frame->plan->input_words);
+	records_commit(self, changed ? TRACE_LEAVE_CHANGED : TRACE_LEAVE_SAME, out);
+}
+
+static inline void record_unwind(struct thread *self, uint64_t now)
+{
+	records_commit(self, TRACE_UNWIND, put_elapsed(self, self->chunk.cursor + 1, now));
+}
+
+#endif

@@ -1,0 +1,91 @@
+/* Running a plan's steps. This is inlined into the fast path. */
+#ifndef DIAGTRACE_CAPTURE_H
+#define DIAGTRACE_CAPTURE_H
+
+#include "common/trace_encoding.h"
+#include "record/machine.h"
+#include "record/plan.h"
+#include "record/texts.h"
+
+/* Nothing is mapped down here. It catches null, and a small integer that was passed by value. */
+#define LOWEST_ADDRESS 65536
+
+#define READ_AS(type, source) \
+	({ \
+		type value_; \
+		memcpy(&value_, source, sizeof value_); \
+		value_; \
+	})
+
+/* Callers written in C pass an int as the hidden length, or nothing at all; their strings end in a
+ * zero, which text_id also stops at. */
+static inline size_t captured_text_limit(const struct step *step, const struct saved_call *saved)
+{
+	return step->length_offset ? READ_AS(uint32_t, (const char *)saved + step->length_offset)
+				   : SIZE_MAX;
+}
+
+static inline __attribute__((always_inline)) bool
+capture_word(const struct step *step, const struct saved_call *saved, uint64_t *word)
+{
+	const char *source = (const char *)saved + step->offset;
+	if (step->indirect) {
+		source = READ_AS(const char *, source);
+		if (__builtin_expect((uintptr_t)source < LOWEST_ADDRESS, 0))
+			return false;
+	}
+	if (__builtin_expect(step->load == LOAD_I32, 1)) {
+		*word = word_from_signed(READ_AS(int32_t, source));
+		return true;
+	}
+	if (step->load == LOAD_F64) {
+		*word = word_from_f64(source + step->displacement);
+		return true;
+	}
+	switch (step->load) {
+	case LOAD_I64:
+		*word = word_from_signed(READ_AS(int64_t, source));
+		return true;
+	case LOAD_U32:
+		*word = READ_AS(uint32_t, source);
+		return true;
+	case LOAD_U64:
+		*word = READ_AS(uint64_t, source);
+		return true;
+	case LOAD_LETTER:
+		*word = (uint8_t)(*source >= 'a' && *source <= 'z' ? *source - 'a' + 'A' : *source);
+		return true;
+	case LOAD_F32:
+		*word = word_from_f32(source + step->displacement);
+		return true;
+	case LOAD_TEXT:
+		*word = text_id(source, captured_text_limit(step, saved));
+		return *word != 0;
+	default:
+		return false;
+	}
+}
+
+/* Fills `words`, and gives a bit for each that differs from `previous`. */
+static inline __attribute__((always_inline)) uint64_t
+capture(const struct step *steps, unsigned count, const struct saved_call *saved, uint64_t *words,
+	const uint64_t *previous)
+{
+	if (count == 0)
+		return 0;
+	uint64_t unknown = 0;
+	uint64_t changed = 0;
+	uint64_t bit = 1;
+	for (unsigned i = 0; i < count - 1; i++, bit <<= 1) {
+		uint64_t word = 0;
+		if (!capture_word(&steps[i], saved, &word))
+			unknown |= bit;
+		changed |= word != previous[i] ? bit : 0;
+		words[i] = word;
+	}
+	changed |= unknown != previous[count - 1] ? bit : 0;
+	words[count - 1] = unknown;
+	return changed;
+}
+
+#endif

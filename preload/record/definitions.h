@@ -1,0 +1,24 @@
+/* The part of the trace that explains the rest: the system's facts, and each module, function,
+ * enumeration and text, before the first call that mentions it. Defining needs the critical
+ * section, does nothing the second time, and fails only when recording has stopped. */
+#ifndef DIAGTRACE_DEFINITIONS_H
+#define DIAGTRACE_DEFINITIONS_H
+
+#include "record/modules.h"
+#include "record/plan.h"
+#include "record/trace_file.h"
+
+static inline bool is_defined(const uint32_t *defined_in)
+{
+	uint32_t generation = __atomic_load_n(defined_in, __ATOMIC_ACQUIRE);
+	return generation != 0 && generation == trace_file_generation();
+}
+
+bool define_module(struct module *module);
+bool define_function(struct plan *plan);
+bool define_text(uint32_t *defined_in, uint32_t id, const char *bytes, size_t length);
+
+/* Where the newest definitions lie in the file. Needs no lock. */
+uint64_t definitions_offset(void);
+
+#endif

@@ -1,0 +1,15 @@
+/* DIAGTRACE_INCLUDE and DIAGTRACE_EXCLUDE: lists of families and name globs. These functions need
+ * the critical section. */
+#ifndef DIAGTRACE_FILTER_H
+#define DIAGTRACE_FILTER_H
+
+#include "common/catalog.h"
+
+bool filter_selects(const struct catalog_function *function);
+
+/* The first pattern in a list that no function matches, or NULL. */
+const char *filter_first_unmatched(const char *patterns);
+
+bool family_has_soname(const struct catalog_family *family, const char *soname);
+
+#endif

@@ -1,0 +1,17 @@
+/* Zeroed memory straight from the kernel: the program's allocator may be the very thing that a
+ * signal interrupted. Each function gives NULL when there is none. */
+#ifndef DIAGTRACE_MEMORY_H
+#define DIAGTRACE_MEMORY_H
+
+#include <stddef.h>
+
+void *memory_map(size_t size);
+
+/* A mapping that a child process finds zeroed, even if it was forked without the fork handlers. */
+void *memory_map_for_this_process(size_t size);
+
+/* These are never freed, and need the critical section. */
+void *memory_keep(size_t size);
+char *memory_keep_text(const char *text);
+
+#endif

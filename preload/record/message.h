@@ -1,0 +1,18 @@
+/* The tracer's own messages: one line, in one write to stderr. */
+#ifndef DIAGTRACE_MESSAGE_H
+#define DIAGTRACE_MESSAGE_H
+
+enum message_level {
+	MESSAGE_QUIET,
+	MESSAGE_ERROR, /* recording has stopped */
+	MESSAGE_WARNING,
+	MESSAGE_INFO,
+	MESSAGE_DEBUG,
+};
+
+extern enum message_level message_threshold;
+
+void message(enum message_level level, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,43 @@
+/* The files that are mapped into the process, for naming libraries and call sites. */
+#ifndef DIAGTRACE_MODULES_H
+#define DIAGTRACE_MODULES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAX_BUILD_ID_SIZE 32
+
+/* How a library's Fortran functions return their values. */
+enum fortran_results {
+	RESULTS_IN_REGISTERS,
+	RESULTS_COMPLEX_BY_POINTER, /* through a hidden first argument */
+	RESULTS_AS_F2C,		    /* that, and REAL as double */
+	RESULTS_COMPLEX_UNKNOWN,    /* the library chooses at run time */
+};
+
+struct module {
+	uintptr_t start;
+	uintptr_t end;
+	uintptr_t base;
+	const char *name;
+	const char *soname;
+	uint8_t build_id[MAX_BUILD_ID_SIZE];
+	uint8_t build_id_size;
+	bool wide_integers;
+	enum fortran_results results;
+	/* The rest is not for the caller of module_register to fill in. */
+	uint32_t id;
+	uint32_t defined_in; /* the generation of the trace file that describes it */
+	uint64_t file_identity;
+	struct module *older;
+};
+
+/* Gives the lasting record of a loaded object: the same one each time that file is loaded. Needs
+ * the critical section, and gives NULL without memory. */
+struct module *module_register(const struct module *loaded);
+
+/* Needs no lock. */
+struct module *module_containing(uintptr_t address);
+
+#endif

@@ -1,0 +1,47 @@
+/* How to turn a function's saved registers into words, worked out once from the catalog. */
+#ifndef DIAGTRACE_PLAN_H
+#define DIAGTRACE_PLAN_H
+
+#include "common/catalog_fields.h"
+#include "record/hook.h"
+
+enum load {
+	LOAD_I32,
+	LOAD_I64,
+	LOAD_U32,
+	LOAD_U64,
+	LOAD_LETTER,
+	LOAD_F32,
+	LOAD_F64,
+	LOAD_TEXT,
+	LOAD_NOTHING,
+};
+
+/* Fills one word. */
+struct step {
+	uint16_t offset;	/* in the saved call */
+	uint16_t length_offset; /* of a Fortran string's length */
+	uint8_t load;
+	bool indirect;
+	uint8_t displacement; /* of an imaginary part */
+};
+
+struct plan {
+	const struct catalog_function *function;
+	struct module *module;
+	const char *symbol;
+	uint32_t id;
+	uint32_t defined_in; /* the generation of the trace file that describes it */
+	uint8_t integer_bits;
+	uint8_t input_words;
+	uint8_t output_words;
+	struct step steps[]; /* one for each word, inputs first */
+};
+
+/* Gives the hook its plan, or NULL without memory. Needs the critical section, as does the next. */
+struct plan *plan_make(struct hook *hook);
+
+const struct catalog_fields *plan_fields(const struct catalog_function *function,
+					 const struct module *module);
+
+#endif

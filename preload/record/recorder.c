@@ -1,0 +1,267 @@
+#include "record/recorder.h"
+
+#include "record/call_records.h"
+#include "record/capture.h"
+#include "record/clock.h"
+#include "record/critical.h"
+#include "record/message.h"
+#include "record/settings.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define RARE __attribute__((noinline, cold))
+
+static bool prepared;
+
+bool recorder_prepare(void)
+{
+	clock_choose();
+	prepared = trace_file_prepare() && threads_prepare();
+	return prepared;
+}
+
+void recorder_exit(void)
+{
+	if (!prepared)
+		return;
+	trace_file_note_exit();
+	threads_seal_all();
+}
+
+void recorder_forked(void)
+{
+	clock_start();
+	if (!prepared)
+		return;
+	trace_file_forget();
+	threads_forget();
+}
+
+/* The fences order the flag against a signal handler on this thread. */
+static inline void set_busy(struct thread *self, const void *position)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	__atomic_store_n(&self->busy, position, __ATOMIC_RELAXED);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* Stacks grow down, so what lies at or below the present position has been left, by a jump that
+ * was not seen. On the alternate signal stack positions say nothing about the ordinary one. */
+static bool was_left(const void *earlier, const void *present)
+{
+	stack_t alternate;
+	return (uintptr_t)earlier <= (uintptr_t)present &&
+	       !(sigaltstack(NULL, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK));
+}
+
+/* A handler jumped out of the recorder. Sites may be half updated; a new chunk starts afresh. */
+static void recover_from_jump(struct thread *self)
+{
+	self->limit = NULL;
+	set_busy(self, NULL);
+}
+
+RARE static struct thread *find_idle_thread(const void *position)
+{
+	for (struct thread **home = &this_thread;; home = &(*home)->interrupter) {
+		if (!*home && !trace_file_has_stopped()) {
+			critical_enter();
+			thread_create(home);
+			critical_leave();
+		}
+		struct thread *self = *home;
+		if (self && self->busy && was_left(self->busy, position))
+			recover_from_jump(self);
+		if (!self || !self->busy)
+			return self;
+	}
+}
+
+static inline struct thread *idle_thread(const void *position)
+{
+	struct thread *self = this_thread;
+	return unlikely(!self || self->busy) ? find_idle_thread(position) : self;
+}
+
+RARE static struct plan *make_plan(struct hook *hook)
+{
+	critical_enter();
+	struct plan *plan = plan_make(hook);
+	if (!plan)
+		trace_file_stop(TRACE_STOP_WRITE_FAILED, strerror(ENOMEM));
+	critical_leave();
+	return plan;
+}
+
+RARE static void upkeep(struct thread *self)
+{
+	critical_enter();
+	uint64_t interval = trace_file_calibrate();
+	chunk_flush(&self->chunk);
+	self->upkeep_due = clock_ticks() + interval;
+	critical_leave();
+}
+
+RARE static void unwind_to(struct thread *self, uint32_t depth)
+{
+	uint64_t now = clock_ticks();
+	for (; self->depth > depth; self->depth--)
+		if (records_have_room(self) || records_start_chunk(self))
+			record_unwind(self, now);
+}
+
+static uint32_t depth_above(const struct thread *self, uintptr_t position)
+{
+	uint32_t depth = self->depth;
+	while (depth > 0 && (uintptr_t)self->frames[depth - 1].saved <= position)
+		depth--;
+	return depth;
+}
+
+RARE static void warn_of_depth(void)
+{
+	static bool warned;
+
+	if (!__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+		message(MESSAGE_WARNING, "calls nested more than %d deep are not recorded",
+			TRACE_MAX_DEPTH);
+}
+
+/* Gives 0 for a call that is too deep to record. */
+static inline uint32_t level_of_nested_call(struct thread *self, const struct plan *plan,
+					    const struct saved_call *saved)
+{
+	if (unlikely(was_left(self->frames[self->depth - 1].saved, saved))) {
+		unwind_to(self, depth_above(self, (uintptr_t)saved));
+		if (self->depth == 0)
+			return 1;
+	}
+	const struct frame *caller = &self->frames[self->depth - 1];
+	bool forwarded = caller->plan->function->name == plan->function->name &&
+			 caller->plan->module != plan->module;
+	uint32_t level = caller->level + !forwarded;
+	if (level > settings.levels)
+		return 0;
+	if (unlikely(self->depth == TRACE_MAX_DEPTH)) {
+		warn_of_depth();
+		return 0;
+	}
+	return level;
+}
+
+static inline bool push(struct thread *self, struct plan *plan, const struct saved_call *saved)
+{
+	uint32_t level = self->depth == 0 ? 1 : level_of_nested_call(self, plan, saved);
+	if (level == 0)
+		return false;
+	uintptr_t return_address = saved->return_address;
+	struct site *site = records_have_room(self)
+				    ? site_at(self, *site_entry(self, plan, return_address))
+				    : NULL;
+	if (unlikely(!site)) {
+		site = records_prepare_site(self, plan, return_address);
+		if (!site)
+			return false;
+	}
+
+	struct frame *frame = &self->frames[self->depth];
+	frame->saved = saved;
+	frame->plan = plan;
+	frame->site = site;
+	frame->return_address = return_address;
+	frame->level = level;
+	uint64_t changed =
+		capture(plan->steps, plan->input_words, saved, frame->inputs, site->words);
+	record_enter(self, frame, changed, clock_ticks());
+	frame->start = self->last_ticks;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	self->depth++;
+	if (unlikely(self->chunk.buffered) && self->last_ticks >= self->upkeep_due)
+		upkeep(self);
+	return true;
+}
+
+bool call_enter(struct hook *hook, const struct saved_call *saved)
+{
+	struct plan *plan = __atomic_load_n(&hook->plan, __ATOMIC_ACQUIRE);
+	if (unlikely(!plan))
+		plan = make_plan(hook);
+	struct thread *self = idle_thread(saved);
+	if (unlikely(!plan || !self))
+		return false;
+	set_busy(self, saved);
+	bool recorded = push(self, plan, saved);
+	set_busy(self, NULL);
+	return recorded;
+}
+
+/* Says whether the call is on the stack at all: it is not in the child of a fork. */
+RARE static bool bring_to_top(struct thread *self, const struct saved_call *saved)
+{
+	uint32_t depth = self->depth;
+	while (depth > 0 && self->frames[depth - 1].saved != saved)
+		depth--;
+	if (depth > 0)
+		unwind_to(self, depth);
+	return depth > 0;
+}
+
+static inline void pop(struct thread *self, const struct saved_call *saved)
+{
+	uint64_t now = clock_ticks();
+	if (unlikely(self->depth == 0 || self->frames[self->depth - 1].saved != saved) &&
+	    !bring_to_top(self, saved))
+		return;
+	if (records_have_room(self) || records_start_chunk(self)) {
+		const struct frame *frame = &self->frames[self->depth - 1];
+		const struct plan *plan = frame->plan;
+		uint64_t outputs[TRACE_MAX_WORDS];
+		uint64_t changed = capture(plan->steps + plan->input_words, plan->output_words,
+					   saved, outputs, frame->site->words + plan->input_words);
+		/* The frame goes first. If a handler jumps away in between, the next chunk then
+		 * leaves the call out, and a reader does not meet it twice. */
+		self->depth--;
+		__atomic_signal_fence(__ATOMIC_SEQ_CST);
+		record_leave(self, frame, changed, outputs, now);
+		if (unlikely(now >= self->upkeep_due))
+			upkeep(self);
+	} else {
+		self->depth--;
+	}
+}
+
+void call_leave(const struct saved_call *saved)
+{
+	struct thread *self = idle_thread(saved);
+	if (unlikely(!self))
+		return;
+	set_busy(self, saved);
+	pop(self, saved);
+	set_busy(self, NULL);
+}
+
+void call_unwound(void)
+{
+	struct thread *self = idle_thread(__builtin_frame_address(0));
+	if (!self || self->depth == 0)
+		return;
+	set_busy(self, __builtin_frame_address(0));
+	unwind_to(self, self->depth - 1);
+	set_busy(self, NULL);
+}
+
+void calls_jumped_over(uintptr_t stack_pointer)
+{
+	for (struct thread *self = this_thread; self; self = self->interrupter) {
+		if (self->busy && (uintptr_t)self->busy < stack_pointer)
+			recover_from_jump(self);
+		uint32_t depth = depth_above(self, stack_pointer);
+		if (self->busy || depth == self->depth)
+			continue;
+		set_busy(self, __builtin_frame_address(0));
+		unwind_to(self, depth);
+		set_busy(self, NULL);
+	}
+}

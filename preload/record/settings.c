@@ -1,0 +1,174 @@
+#include "record/settings.h"
+
+#include "common/trace_encoding.h"
+#include "record/environment.h"
+#include "record/filter.h"
+#include "record/memory.h"
+#include "record/message.h"
+#include "record/trace_name.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define PREFIX "DIAGTRACE_"
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+struct settings settings = {
+	.output = TRACE_DEFAULT_NAME,
+	.max_size = (uint64_t)1 << 30,
+	.levels = UINT32_MAX,
+};
+
+/* A parser gives NULL, or what is wrong with the value and what happens in its place. */
+typedef const char *parser(const char *value);
+
+static char scratch[PATH_MAX];
+
+static const char *parse_log_level(const char *value)
+{
+	static const char *const names[] = {"quiet", "error", "warning", "info", "debug"};
+	for (size_t level = 0; level < COUNT(names); level++) {
+		if (strcasecmp(value, names[level]) == 0) {
+			message_threshold = (enum message_level)level;
+			return NULL;
+		}
+	}
+	return "expected quiet, error, warning, info or debug; using warning";
+}
+
+static const char *parse_output(const char *value)
+{
+	if (!trace_name_expand(value, scratch, sizeof scratch))
+		return "expected a path with only %p, %h, %r, %% and %q{VAR} for a variable that "
+		       "is "
+		       "set; writing " TRACE_DEFAULT_NAME;
+	settings.output = value;
+	return NULL;
+}
+
+static const char *parse_patterns(const char *value, const char **patterns)
+{
+	*patterns = value;
+	const char *unmatched = filter_first_unmatched(value);
+	if (!unmatched)
+		return NULL;
+	(void)snprintf(scratch, sizeof scratch, "no function or family matches %s", unmatched);
+	return scratch;
+}
+
+static const char *parse_include(const char *value)
+{
+	return parse_patterns(value, &settings.include);
+}
+
+static const char *parse_exclude(const char *value)
+{
+	return parse_patterns(value, &settings.exclude);
+}
+
+static const char *parse_levels(const char *value)
+{
+	char *end;
+	long long levels = strtoll(value, &end, 10);
+	if (!*end && levels >= 1)
+		settings.levels = levels < UINT32_MAX ? (uint32_t)levels : UINT32_MAX;
+	else if (strcasecmp(value, "all") != 0)
+		return "expected a number from 1; recording all levels";
+	return NULL;
+}
+
+static const char *parse_max_size(const char *value)
+{
+	static const char *const units[][3] = {
+		{"", "B", "B"},	    {"K", "KB", "KiB"}, {"M", "MB", "MiB"},
+		{"G", "GB", "GiB"}, {"T", "TB", "TiB"},
+	};
+	char *end;
+	long long count = strtoll(value, &end, 10);
+	for (size_t power = 0; power < COUNT(units); power++) {
+		for (size_t i = 0; i < COUNT(*units); i++) {
+			if (strcasecmp(end, units[power][i]) == 0 && count > 0 &&
+			    count < LLONG_MAX >> (10 * power)) {
+				settings.max_size = (uint64_t)count << (10 * power);
+				return NULL;
+			}
+		}
+	}
+	return "expected a size such as 200M; using 1G";
+}
+
+/* The log level is first, since it governs the complaints about the others. */
+static const struct variable {
+	const char *name;
+	parser *parse;
+} variables[] = {
+	{PREFIX "LOG_LEVEL", parse_log_level}, {PREFIX "OUTPUT", parse_output},
+	{PREFIX "INCLUDE", parse_include},     {PREFIX "EXCLUDE", parse_exclude},
+	{PREFIX "LEVELS", parse_levels},       {PREFIX "MAX_SIZE", parse_max_size},
+};
+
+static bool is_named(const char *entry, const char *name)
+{
+	return strncmp(entry, name, strlen(name)) == 0 && entry[strlen(name)] == '=';
+}
+
+static bool is_users_setting(const char *entry)
+{
+	return strncmp(entry, PREFIX, strlen(PREFIX)) == 0 && !is_named(entry, PREFIX "RUN") &&
+	       !is_named(entry, PREFIX "WARNED");
+}
+
+static bool is_known(const char *entry)
+{
+	for (size_t i = 0; i < COUNT(variables); i++)
+		if (is_named(entry, variables[i].name))
+			return true;
+	return false;
+}
+
+/* A script starts many processes, and one complaint about their shared settings is enough. Those
+ * that were complained of are passed down as a fingerprint. */
+static bool should_complain(void)
+{
+	static enum {
+		UNDECIDED,
+		YES,
+		NO
+	} answer;
+
+	if (answer == UNDECIDED) {
+		uint64_t sum = 0;
+		for (char **entry = environ; *entry; entry++)
+			if (is_users_setting(*entry))
+				sum += hash_bytes(0, *entry, strlen(*entry));
+		char fingerprint[17];
+		(void)snprintf(fingerprint, sizeof fingerprint, "%" PRIx64, sum);
+		const char *warned = environment_get(PREFIX "WARNED");
+		answer = warned && strcmp(warned, fingerprint) == 0 ? NO : YES;
+		environment_set(PREFIX "WARNED", fingerprint);
+	}
+	return answer == YES;
+}
+
+void settings_load(void)
+{
+	if (getcwd(scratch, sizeof scratch))
+		settings.start_directory = memory_keep_text(scratch);
+
+	for (size_t i = 0; i < COUNT(variables); i++) {
+		/* Copied, because a program that sets its title writes over its environment. */
+		const char *value = environment_get(variables[i].name);
+		value = value ? memory_keep_text(value) : NULL;
+		const char *problem = value ? variables[i].parse(value) : NULL;
+		if (problem && should_complain())
+			message(MESSAGE_WARNING, "%s=%s: %s", variables[i].name, value, problem);
+	}
+	for (char **entry = environ; *entry; entry++)
+		if (is_users_setting(*entry) && !is_known(*entry) && should_complain())
+			message(MESSAGE_WARNING, "%.*s is not a setting; ignoring it",
+				(int)strcspn(*entry, "="), *entry);
+}

@@ -1,0 +1,20 @@
+/* The DIAGTRACE_ variables, read once at start-up. */
+#ifndef DIAGTRACE_SETTINGS_H
+#define DIAGTRACE_SETTINGS_H
+
+#include <stdint.h>
+
+struct settings {
+	const char *output;
+	const char *include;
+	const char *exclude;
+	const char *start_directory; /* NULL if it has been deleted */
+	uint64_t max_size;
+	uint32_t levels;
+};
+
+extern struct settings settings __attribute__((visibility("hidden")));
+
+void settings_load(void);
+
+#endif

@@ -1,0 +1,65 @@
+/* A thread's stack of traced calls and the chunk that it is filling. Nothing else writes to them.
+ */
+#ifndef DIAGTRACE_THREAD_H
+#define DIAGTRACE_THREAD_H
+
+#include "record/machine.h"
+#include "record/plan.h"
+#include "record/trace_file.h"
+
+#define SITE_TABLE_BITS 11
+#define SITE_TABLE_SIZE (1U << SITE_TABLE_BITS)
+#define SITE_ARENA_WORDS (1U << 15)
+
+/* A function as called from one place, within the current chunk. A call is stored as its
+ * difference from the one before it at the same site. */
+struct site {
+	const struct plan *plan;
+	uintptr_t return_address;
+	uint64_t slot;
+	uint64_t words[]; /* inputs, then outputs */
+};
+
+struct frame {
+	const struct saved_call *saved; /* only ever compared: the stack may be gone */
+	struct plan *plan;
+	struct site *site;
+	uintptr_t return_address;
+	uint64_t start;
+	uint32_t level; /* from 1; a forwarded call shares its forwarder's */
+	uint64_t inputs[TRACE_MAX_WORDS];
+};
+
+/* All zeros, as far as `site_table`, is a thread that has recorded nothing. */
+struct thread {
+	struct chunk chunk;
+	uint8_t *limit; /* a cursor below this has room for any record */
+	uint64_t last_ticks;
+	uint64_t upkeep_due;
+	const void *busy; /* the stack position of the recorder, while it runs */
+	uint32_t depth;
+	uint32_t stream;
+	uint32_t tid;
+	uint32_t sequence;
+	uint32_t site_count;
+	uint32_t arena_used;
+	struct thread *interrupter; /* for signal handlers that find this one busy */
+	struct thread *next;
+	struct thread **link;
+
+	uint16_t site_table[SITE_TABLE_SIZE]; /* positions in the arena; 0 is free */
+	struct frame frames[TRACE_MAX_DEPTH];
+	uint64_t site_arena[SITE_ARENA_WORDS];
+};
+
+extern __thread struct thread *this_thread
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* These need the critical section. */
+bool threads_prepare(void);
+struct thread *thread_create(struct thread **home);
+void thread_enrol(struct thread *thread);
+void threads_seal_all(void);
+void threads_forget(void);
+
+#endif

@@ -1,0 +1,359 @@
+#include "record/trace_file.h"
+
+#include "common/trace_encoding.h"
+#include "record/clock.h"
+#include "record/memory.h"
+#include "record/message.h"
+#include "record/run.h"
+#include "record/settings.h"
+#include "record/trace_name.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <unistd.h>
+
+#define LONGEST_UPKEEP_INTERVAL_NS 100000000
+
+/* All zeros until the file is created. */
+struct trace_file {
+	bool stopped;
+	uint32_t generation;
+	struct trace_header *header; /* the file's own first page, unless buffered */
+	struct trace_header buffered_header;
+	dev_t device;
+	ino_t inode;
+	char path[PATH_MAX];
+};
+
+static struct trace_file *file;
+
+bool trace_file_prepare(void)
+{
+	file = memory_map_for_this_process(sizeof *file);
+	return file != NULL;
+}
+
+void trace_file_forget(void)
+{
+	memset(file, 0, offsetof(struct trace_file, path));
+}
+
+bool trace_file_has_stopped(void)
+{
+	return __atomic_load_n(&file->stopped, __ATOMIC_RELAXED);
+}
+
+uint32_t trace_file_generation(void)
+{
+	return __atomic_load_n(&file->generation, __ATOMIC_RELAXED);
+}
+
+static bool is_buffered(void)
+{
+	return file->header == &file->buffered_header;
+}
+
+/* A store to a mapped page of these raises SIGBUS when the server or the quota objects. */
+static bool is_remote(int descriptor)
+{
+	enum {
+		NFS = 0x6969,
+		LUSTRE = 0x0bd00bd0,
+		GPFS = 0x47504653,
+		BEEGFS = 0x19830326,
+		CEPH = 0x00c36400,
+		FUSE = 0x65735546,
+		PLAN9 = 0x01021997,
+		OPENAFS = 0x5346414f,
+	};
+	const uint32_t cifs = 0xff534d42;
+	const uint32_t smb2 = 0xfe534d42;
+	const uint32_t panfs = 0xaad7aaea;
+	const uint32_t remote[] = {NFS,	  LUSTRE,  GPFS, BEEGFS, CEPH, FUSE,
+				   PLAN9, OPENAFS, cifs, smb2,	 panfs};
+
+	struct statfs status;
+	if (fstatfs(descriptor, &status) != 0)
+		return true;
+	for (size_t i = 0; i < sizeof remote / sizeof *remote; i++)
+		if ((uint32_t)status.f_type == remote[i])
+			return true;
+	return false;
+}
+
+/* Writing past the process's limit would raise SIGXFSZ. */
+static bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset)
+{
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + length > limit.rlim_cur) {
+		errno = EFBIG;
+		return false;
+	}
+	for (size_t done = 0; done < length;) {
+		ssize_t count = pwrite(descriptor, (const char *)bytes + done, length - done,
+				       (off_t)(offset + done));
+		if (count <= 0)
+			return false;
+		done += count;
+	}
+	return true;
+}
+
+/* Real zeros make a full disk fail here, and not as SIGBUS in the middle of a record. */
+static bool reserve(int descriptor, uint64_t offset, size_t size, bool buffered)
+{
+	static char zeros[64 << 10];
+
+	if (buffered)
+		return write_at(descriptor, zeros, 1, offset + size - 1);
+	for (size_t done = 0; done < size; done += sizeof zeros) {
+		size_t length = size - done < sizeof zeros ? size - done : sizeof zeros;
+		if (!write_at(descriptor, zeros, length, offset + done))
+			return false;
+	}
+	return true;
+}
+
+/* No descriptor stays open: the program may close them all and reuse the numbers. */
+static int reopen(void)
+{
+	int descriptor = open(file->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	if (descriptor < 0)
+		return -1;
+	struct stat status;
+	if (fstat(descriptor, &status) == 0 && status.st_dev == file->device &&
+	    status.st_ino == file->inode)
+		return descriptor;
+	close(descriptor);
+	errno = ESTALE;
+	return -1;
+}
+
+static bool write_buffered_header(int descriptor)
+{
+	return !is_buffered() || write_at(descriptor, file->header, sizeof *file->header, 0);
+}
+
+static void publish_header(void)
+{
+	int descriptor = is_buffered() ? reopen() : -1;
+	if (descriptor >= 0) {
+		write_buffered_header(descriptor);
+		close(descriptor);
+	}
+}
+
+void trace_file_stop(enum trace_stop reason, const char *cause)
+{
+	if (file->stopped)
+		return;
+	__atomic_store_n(&file->stopped, true, __ATOMIC_RELAXED);
+	if (!file->header) {
+		message(MESSAGE_ERROR, "cannot create %s: %s; running untraced",
+			*file->path ? file->path : "a trace", cause);
+		return;
+	}
+	message(MESSAGE_ERROR, "cannot extend %s: %s; later calls are not recorded", file->path,
+		cause);
+	file->header->stop = reason;
+	publish_header();
+}
+
+static void stop_for_errno(void)
+{
+	trace_file_stop(errno == EFBIG ? TRACE_STOP_SIZE_LIMIT : TRACE_STOP_WRITE_FAILED,
+			errno == ESTALE ? "the file has been replaced" : strerror(errno));
+}
+
+static uint32_t round_to_pages(uint32_t size)
+{
+	uint32_t page = (uint32_t)getpagesize();
+	return (size + page - 1) / page * page;
+}
+
+static void describe_process(struct trace_header *header, uint32_t flags)
+{
+	*header = (struct trace_header){
+		.version = TRACE_VERSION,
+		.header_size = round_to_pages(sizeof *header),
+		.writer = DIAGTRACE_VERSION,
+		.job = this_run.job,
+		.pid = (uint32_t)getpid(),
+		.rank = this_run.rank,
+		.start_unix_ns = clock_start_unix_ns(),
+		.start_ticks = clock_start_ticks(),
+		.flags = flags,
+		.ns_per_tick = clock_measure_ns_per_tick(),
+		.reserved_size = round_to_pages(sizeof *header),
+	};
+	memcpy(header->magic, TRACE_MAGIC, TRACE_MAGIC_SIZE);
+	memcpy(header->run, this_run.id, sizeof header->run);
+	gethostname(header->host, sizeof header->host - 1);
+}
+
+/* The mapping of the first page keeps the file's lock after the descriptor is closed, and until
+ * this process ends or execs. So a buffered file has one too, and no child inherits it. */
+static bool write_header(const struct claimed_file *claimed)
+{
+	int descriptor = claimed->descriptor;
+	bool buffered = is_remote(descriptor);
+	struct trace_header *header = &file->buffered_header;
+	uint32_t size = round_to_pages(sizeof *header);
+
+	void *page = mmap(NULL, size, buffered ? PROT_NONE : PROT_READ | PROT_WRITE,
+			  buffered ? MAP_PRIVATE : MAP_SHARED, descriptor, 0);
+	bool mapped = page != MAP_FAILED;
+	if (mapped)
+		madvise(page, size, MADV_DONTFORK);
+	buffered |= !mapped;
+	describe_process(header, (buffered ? TRACE_BUFFERED : 0) |
+					 (claimed->locked && mapped ? TRACE_LOCKED : 0));
+
+	struct stat status;
+	if (fstat(descriptor, &status) != 0 || !reserve(descriptor, 0, size, buffered) ||
+	    !write_at(descriptor, header, sizeof *header, 0))
+		return false;
+	file->device = status.st_dev;
+	file->inode = status.st_ino;
+	file->header = buffered ? header : page;
+	return true;
+}
+
+bool trace_file_open(void)
+{
+	static uint32_t generations;
+
+	if (file->stopped || file->header)
+		return !file->stopped;
+	struct claimed_file claimed;
+	const char *problem = trace_name_claim(file->path, &claimed);
+	if (problem) {
+		trace_file_stop(TRACE_STOP_WRITE_FAILED, problem);
+		return false;
+	}
+	if (write_header(&claimed)) {
+		__atomic_store_n(&file->generation, ++generations, __ATOMIC_RELAXED);
+		message(MESSAGE_INFO, "writing %s%s", file->path,
+			is_buffered() ? " through buffers" : "");
+	} else {
+		stop_for_errno();
+		unlink(file->path);
+	}
+	close(claimed.descriptor);
+	return !file->stopped;
+}
+
+static uint8_t *map_chunk(int descriptor, uint64_t offset, uint32_t size)
+{
+	if (!reserve(descriptor, offset, size, is_buffered()))
+		return NULL;
+	file->header->reserved_size = offset + size;
+	if (is_buffered())
+		return write_buffered_header(descriptor) ? memory_map(size) : NULL;
+	void *base =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
+	return base == MAP_FAILED ? NULL : base;
+}
+
+bool chunk_open(struct chunk *chunk, struct trace_chunk header)
+{
+	if (!trace_file_open())
+		return false;
+	uint64_t offset = file->header->reserved_size;
+	header.size = round_to_pages(header.size);
+	if (offset + header.size > settings.max_size) {
+		trace_file_stop(TRACE_STOP_SIZE_LIMIT, "it has reached DIAGTRACE_MAX_SIZE");
+		return false;
+	}
+	int descriptor = reopen();
+	uint8_t *base = descriptor < 0 ? NULL : map_chunk(descriptor, offset, header.size);
+	if (!base)
+		stop_for_errno();
+	if (descriptor >= 0)
+		close(descriptor);
+	if (!base)
+		return false;
+
+	struct trace_chunk *stored = (struct trace_chunk *)base;
+	header.header_size = sizeof header;
+	header.header_checksum = trace_chunk_header_checksum(&header);
+	*stored = header;
+	__atomic_store_n(&stored->magic, TRACE_CHUNK_MAGIC, __ATOMIC_RELEASE);
+	*chunk = (struct chunk){base + sizeof header, base, offset, header.size, 0, is_buffered()};
+	return true;
+}
+
+/* At exit another thread may be adding records, hence the one reading of its cursor. */
+static uint32_t used_bytes(const struct chunk *chunk)
+{
+	return (uint32_t)(__atomic_load_n(&chunk->cursor, __ATOMIC_ACQUIRE) - chunk->base);
+}
+
+static void write_buffer(struct chunk *chunk, uint32_t used)
+{
+	int descriptor = reopen();
+	if (descriptor >= 0 &&
+	    write_at(descriptor, chunk->base + chunk->written, used - chunk->written,
+		     chunk->offset + chunk->written) &&
+	    write_at(descriptor, chunk->base, sizeof(struct trace_chunk), chunk->offset) &&
+	    write_buffered_header(descriptor))
+		chunk->written = used;
+	else
+		stop_for_errno();
+	/* NFS reports a failed write only now. */
+	if (descriptor >= 0 && close(descriptor) != 0)
+		stop_for_errno();
+}
+
+void chunk_flush(struct chunk *chunk)
+{
+	if (chunk->buffered && used_bytes(chunk) > chunk->written)
+		write_buffer(chunk, used_bytes(chunk));
+}
+
+void chunk_seal(struct chunk *chunk)
+{
+	if (!chunk->base)
+		return;
+	struct trace_chunk *header = (struct trace_chunk *)chunk->base;
+	uint32_t used = used_bytes(chunk);
+	__atomic_store_n(&header->seal,
+			 trace_seal(chunk->base + sizeof *header, used - (uint32_t)sizeof *header),
+			 __ATOMIC_RELEASE);
+	if (chunk->buffered)
+		write_buffer(chunk, used);
+}
+
+void chunk_close(struct chunk *chunk)
+{
+	chunk_seal(chunk);
+	if (chunk->base)
+		munmap(chunk->base, chunk->size);
+	*chunk = (struct chunk){0};
+}
+
+/* Due again when the run is twice as old, so the error in a killed run's times stays small. */
+uint64_t trace_file_calibrate(void)
+{
+	uint64_t ns_per_tick = clock_measure_ns_per_tick();
+	if (!file->header || ns_per_tick == 0)
+		return 0;
+	__atomic_store_n(&file->header->ns_per_tick, ns_per_tick, __ATOMIC_RELAXED);
+	uint64_t longest = ((uint64_t)LONGEST_UPKEEP_INTERVAL_NS << 32) / ns_per_tick;
+	uint64_t age = clock_ticks() - clock_start_ticks();
+	return file->header->exit_ticks ? 0 : age < longest ? age : longest;
+}
+
+void trace_file_note_exit(void)
+{
+	if (!file->header)
+		return;
+	trace_file_calibrate();
+	file->header->exit_ticks = clock_ticks();
+	publish_header();
+}
