@@ -1,0 +1,190 @@
+#include "cli/options.h"
+
+#include "input/notice.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define COMMON_OPTIONS "Fso"
+
+static const char usage[] =
+	"Usage: diag-analyze [COMMAND] [OPTIONS] [INPUT...]\n"
+	"       diag-analyze run [OPTIONS] -- PROGRAM [ARGUMENT...]\n"
+	"\n"
+	"An input is a trace, a directory of traces, or - for standard input. The default is\n"
+	"trace.bin, which `LD_PRELOAD=libdiagtrace.so PROGRAM` writes.\n"
+	"\n"
+	"Commands:\n"
+	"  report    the system, the profile and the costliest calls (the default)\n"
+	"  profile   calls and time, nested as the calls were\n"
+	"  shapes    calls, time and GFLOP/s for each function and set of arguments\n"
+	"  calls     every call in order, with its arguments\n"
+	"  bench     a command line for each distinct call, costliest first\n"
+	"  sysinfo   the recorded system in full; with no input, this machine\n"
+	"  run       trace a program, print its report and exit as it did\n"
+	"\n"
+	"Options:\n"
+	"  --format text|json|csv       only text is ever folded or shortened\n"
+	"  --select GLOB[,GLOB...]      only these functions or families\n"
+	"  --levels N                   only calls down to this level; 1 is the program's own\n"
+	"  --flat                       profile: one row for each function\n"
+	"  --by thread|process|handle   profile: one tree for each\n"
+	"  --top N                      report, shapes, bench: the N costliest lines\n"
+	"  --all                        report, profile, shapes: fold nothing\n"
+	"  -o, --output FILE            write the results there\n"
+	"  -h, --help\n"
+	"  --version\n";
+
+static const struct command commands[] = {
+	{"report", view_report, "lta", .needs_input = true},
+	{"profile", view_profile, "lfba", .needs_input = true},
+	{"shapes", view_shapes, "lta", .needs_input = true},
+	{"calls", view_calls, "l", .needs_input = true},
+	{"bench", view_bench, "ltd", .needs_input = true},
+	{"sysinfo", view_sysinfo, "", .needs_input = false},
+	{"run", view_report, "lta", .runs_program = true},
+};
+
+static const struct option long_options[] = {
+	{"format", required_argument, NULL, 'F'}, {"select", required_argument, NULL, 's'},
+	{"levels", required_argument, NULL, 'l'}, {"flat", no_argument, NULL, 'f'},
+	{"by", required_argument, NULL, 'b'},	  {"top", required_argument, NULL, 't'},
+	{"all", no_argument, NULL, 'a'},	  {"dialect", required_argument, NULL, 'd'},
+	{"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'},
+	{"version", no_argument, NULL, 'V'},	  {NULL, 0, NULL, 0},
+};
+
+static _Noreturn void exit_for_usage(void)
+{
+	fputs("Try `diag-analyze --help`.\n", stderr);
+	exit(EXIT_USAGE);
+}
+
+static const char *name_of(int letter)
+{
+	const struct option *option = long_options;
+	while (option->name && option->val != letter)
+		option++;
+	return option->name;
+}
+
+/* `choices` is like "text|json|csv". */
+static int choice(int letter, const char *choices)
+{
+	const char *next = choices;
+	for (int index = 0; *next; index++) {
+		size_t length = strcspn(next, "|");
+		if (strlen(optarg) == length && strncasecmp(optarg, next, length) == 0)
+			return index;
+		next += length + (next[length] == '|');
+	}
+	notice("--%s %s: expected %s", name_of(letter), optarg, choices);
+	exit_for_usage();
+}
+
+static uint32_t positive_number(int letter)
+{
+	char *end;
+	long long number = strtoll(optarg, &end, 10);
+	if (*end || number < 1) {
+		notice("--%s %s: expected a number from 1", name_of(letter), optarg);
+		exit_for_usage();
+	}
+	return number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
+}
+
+static void apply(struct options *options, int letter)
+{
+	struct view *view = &options->view;
+	switch (letter) {
+	case 'F':
+		view->format = choice(letter, "text|json|csv");
+		break;
+	case 's':
+		view->selection.patterns = optarg;
+		break;
+	case 'l':
+		view->selection.levels = positive_number(letter);
+		break;
+	case 'f':
+		view->flat = true;
+		break;
+	case 'b':
+		view->grouping = GROUP_BY_THREAD + choice(letter, "thread|process|handle");
+		break;
+	case 't':
+		view->top = positive_number(letter);
+		break;
+	case 'a':
+		view->unfolded = true;
+		break;
+	case 'd':
+		/* No vendor of a CPU library has a bench client, so the two are the same. */
+		choice(letter, "native|diag");
+		break;
+	case 'o':
+		options->output = optarg;
+		break;
+	case 'h':
+		fputs(usage, stdout);
+		exit(EXIT_SUCCESS);
+	case 'V':
+		printf("diag-analyze %s (trace format %d)\n", DIAGTRACE_VERSION, TRACE_VERSION);
+		exit(EXIT_SUCCESS);
+	default:
+		exit_for_usage();
+	}
+}
+
+static const struct command *command_named(const char *name)
+{
+	for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+		if (strcmp(commands[i].name, name) == 0)
+			return &commands[i];
+	return NULL;
+}
+
+/* Options may come anywhere, except that those after a program's name are the program's. Operands
+ * are gathered at the start of argv, in the places that have already been read. */
+void options_parse(struct options *options, int argc, char **argv)
+{
+	const int operand = 1;
+	char given[sizeof long_options / sizeof *long_options] = "";
+	*options = (struct options){.view.selection.levels = UINT32_MAX, .operands = argv + 1};
+	argv[0] = program_invocation_short_name;
+
+	for (int letter; (letter = getopt_long(argc, argv, "-ho:", long_options, NULL)) != -1;) {
+		if (letter != operand) {
+			apply(options, letter);
+			if (!strchr(given, letter))
+				given[strlen(given)] = (char)letter;
+		} else if (!options->command && !options->operand_count && command_named(optarg)) {
+			options->command = command_named(optarg);
+		} else if (options->command && options->command->runs_program) {
+			optind--;
+			break;
+		} else {
+			options->operands[options->operand_count++] = optarg;
+		}
+	}
+	while (optind < argc)
+		options->operands[options->operand_count++] = argv[optind++];
+	options->operands[options->operand_count] = NULL;
+
+	const struct command *command = options->command ? options->command : &commands[0];
+	options->command = command;
+	for (const char *letter = given; *letter; letter++) {
+		if (!strchr(COMMON_OPTIONS, *letter) && !strchr(command->options, *letter)) {
+			notice("%s does not take --%s", command->name, name_of(*letter));
+			exit_for_usage();
+		}
+	}
+	if (command->runs_program && options->operand_count == 0) {
+		notice("%s needs a program: diag-analyze %s -- PROGRAM", command->name,
+		       command->name);
+		exit_for_usage();
+	}
+}

@@ -1,0 +1,37 @@
+/* The files that a command was given, as one stream of calls. */
+#ifndef DIAGTRACE_INPUTS_H
+#define DIAGTRACE_INPUTS_H
+
+#include "input/process.h"
+
+typedef void call_sink(void *context, struct call *call);
+
+struct inputs {
+	struct trace **traces; /* the earliest process first */
+	size_t count;
+};
+
+/* Each path is a trace, a directory of traces or `-`. Gives false after saying why. */
+bool inputs_open(struct inputs *inputs, char *const *paths, size_t count);
+
+const struct process *inputs_process(const struct inputs *inputs, size_t index);
+
+bool inputs_include_file(const struct inputs *inputs, const char *path);
+
+/* Gives each call as it ends, so before its caller, one thread after another. */
+void inputs_read(struct inputs *inputs, call_sink *sink, void *context);
+
+/* Gives each call whole, in order of entry, without a link to its caller. */
+void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context,
+			  bool show_progress);
+
+/* From the first start to the last known moment. Known once the calls have been read. */
+uint64_t inputs_wall_ns(const struct inputs *inputs);
+
+/* Also says what the inputs turned out to lack. */
+void inputs_close(struct inputs *inputs);
+
+/* What a user with no trace can try. */
+void explain_missing_trace(void);
+
+#endif

@@ -1,0 +1,13 @@
+/* What the analyzer says on stderr: one-line notices, and a progress bar on a terminal. */
+#ifndef DIAGTRACE_NOTICE_H
+#define DIAGTRACE_NOTICE_H
+
+#include <stdint.h>
+
+void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+void progress_start(uint64_t total_bytes);
+void progress_advance(uint64_t bytes);
+void progress_finish(void);
+
+#endif

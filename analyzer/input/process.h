@@ -1,0 +1,33 @@
+/* What an input tells of the process that made its calls. */
+#ifndef DIAGTRACE_PROCESS_H
+#define DIAGTRACE_PROCESS_H
+
+#include "common/call.h"
+#include "common/system_probe.h"
+
+enum process_fate {
+	PROCESS_EXITED,
+	PROCESS_RUNNING,
+	PROCESS_VANISHED, /* by a signal, _exit or exec */
+};
+
+struct process {
+	const char *path;
+	const char *writer;
+	const char *run;
+	const char *host;
+	uint32_t pid;
+	int32_t rank;
+	enum process_fate fate;
+	bool incomplete; /* some of its calls are missing from the input */
+	uint64_t start_unix_ns;
+	/* On the same scale as a call's start. The end is known once the calls have been read. */
+	uint64_t start_ns;
+	uint64_t end_ns;
+	struct fact *facts;
+	size_t fact_count;
+	const struct function **functions; /* those that it called */
+	size_t function_count;
+};
+
+#endif

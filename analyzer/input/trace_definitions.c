@@ -1,0 +1,186 @@
+#include "input/trace_definitions.h"
+
+#include "common/allocate.h"
+#include "common/catalog_fields.h"
+#include "common/intern.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_BUILD_ID_BYTES 64
+
+static uint64_t key_of(enum trace_definition kind, uint64_t id)
+{
+	return hash_word(0, id << 8 | kind);
+}
+
+const void *trace_defined(const struct trace *trace, enum trace_definition kind, uint64_t id)
+{
+	return hash_table_find(&trace->defined, key_of(kind, id), NULL, NULL);
+}
+
+static const char *text_get(struct byte_reader *in)
+{
+	struct byte_reader bytes = bytes_get(in);
+	return intern(bytes.next, strnlen((const char *)bytes.next, bytes.end - bytes.next));
+}
+
+static void read_fact(struct trace *trace, struct byte_reader *in)
+{
+	struct fact fact = {.section = text_get(in)};
+	fact.key = text_get(in);
+	fact.kind = (enum fact_kind)varint_get(in);
+	struct byte_reader value = bytes_get(in);
+	fact.length = value.end - value.next;
+	fact.value = intern(value.next, fact.length);
+	if (!in->overrun)
+		APPEND(trace->process.facts, trace->process.fact_count, fact);
+}
+
+static const struct object_file *read_module(struct byte_reader *in)
+{
+	struct object_file object = {.path = text_get(in)};
+	object.soname = text_get(in);
+	struct byte_reader id = bytes_get(in);
+	char digits[2 * MAX_BUILD_ID_BYTES + 1] = "";
+	for (size_t i = 0; i < MAX_BUILD_ID_BYTES && id.next + i < id.end; i++)
+		snprintf(digits + 2 * i, 3, "%02x", id.next[i]);
+	object.build_id = intern_text(digits);
+	return intern(&object, sizeof object);
+}
+
+static const struct enumeration *read_enumeration(struct byte_reader *in)
+{
+	struct enumerator *members = NULL;
+	size_t count = 0;
+	bytes_get(in);
+	for (uint64_t left = varint_get(in); left > 0 && !in->overrun; left--) {
+		struct enumerator member = {.value = signed_from_word(varint_get(in))};
+		member.name = text_get(in);
+		APPEND(members, count, member);
+	}
+	struct enumeration enumeration = {intern(members, count * sizeof *members), count};
+	free(members);
+	return intern(&enumeration, sizeof enumeration);
+}
+
+static uint16_t small_number_get(struct byte_reader *in, unsigned limit)
+{
+	uint64_t number = varint_get(in);
+	in->overrun |= number > limit;
+	return number > limit ? 0 : (uint16_t)number;
+}
+
+/* No two fields may share a word, or one could pass a number off as the other's pointer. */
+static void read_fields(const struct trace *trace, struct byte_reader *in, struct routine *routine,
+			struct field *fields)
+{
+	uint64_t taken[2] = {0, 0};
+	routine->fields = fields;
+	for (unsigned left = small_number_get(in, MAX_FIELDS); left > 0 && !in->overrun; left--) {
+		struct field field = {.name = text_get(in)};
+		field.type = small_number_get(in, UINT16_MAX);
+		field.role = small_number_get(in, UINT16_MAX);
+		field.word = small_number_get(in, TRACE_MAX_WORDS);
+		field.enumeration = trace_defined(trace, TRACE_DEFINE_ENUMERATION, varint_get(in));
+		if (field.role < FIELD_INPUT || field.role > FIELD_RESULT)
+			continue;
+		bool input = field.role == FIELD_INPUT;
+		unsigned width = field_type_words(field.type);
+		uint64_t words = (((uint64_t)1 << width) - 1) << field.word;
+		in->overrun |= (taken[input] & words) ||
+			       field.word + width >=
+				       (input ? routine->input_words : routine->output_words);
+		taken[input] |= words;
+		fields[routine->field_count++] = field;
+	}
+}
+
+static const struct function *read_function(struct trace *trace, struct byte_reader *in)
+{
+	struct field fields[MAX_FIELDS];
+	struct routine routine = {.name = text_get(in)};
+	struct function function = {.symbol = text_get(in)};
+	const char *catalog_symbol = text_get(in);
+	routine.catalog = catalog_find(catalog_symbol, strlen(catalog_symbol));
+	routine.family = text_get(in);
+	function.library = trace_defined(trace, TRACE_DEFINE_MODULE, varint_get(in));
+	function.integer_bits = varint_get(in);
+	routine.input_words = small_number_get(in, TRACE_MAX_WORDS);
+	routine.output_words = small_number_get(in, TRACE_MAX_WORDS);
+	read_fields(trace, in, &routine, fields);
+	if (in->overrun)
+		return NULL;
+	function.routine = routine_intern(&routine);
+	const struct function *interned = intern(&function, sizeof function);
+	APPEND(trace->process.functions, trace->process.function_count, interned);
+	return interned;
+}
+
+static const void *read_numbered(struct trace *trace, enum trace_definition kind, uint64_t id,
+				 struct byte_reader *in)
+{
+	switch (kind) {
+	case TRACE_DEFINE_MODULE:
+		return read_module(in);
+	case TRACE_DEFINE_ENUMERATION:
+		return read_enumeration(in);
+	case TRACE_DEFINE_FUNCTION:
+		return read_function(trace, in);
+	case TRACE_DEFINE_TEXT:
+		return text_get(in);
+	default:
+		return intern(&(struct handle){varint_get(in), id, &trace->process},
+			      sizeof(struct handle));
+	}
+}
+
+static bool read_definition(struct trace *trace, enum trace_definition kind, struct byte_reader *in)
+{
+	if (kind == TRACE_DEFINE_FACT) {
+		read_fact(trace, in);
+	} else if (kind <= TRACE_DEFINE_HANDLE) {
+		uint64_t id = varint_get(in);
+		const void *item = read_numbered(trace, kind, id, in);
+		if (!in->overrun && !trace_defined(trace, kind, id))
+			hash_table_add(&trace->defined, key_of(kind, id), (void *)item);
+	}
+	return !in->overrun;
+}
+
+void trace_read_definitions(struct trace *trace)
+{
+	struct chunk_buffer buffer = {0};
+	for (size_t i = 0; i < trace->definitions.chunk_count; i++) {
+		const struct chunk_place *place = &trace->definitions.chunks[i];
+		struct trace_chunk header;
+		struct byte_reader in;
+		if (!trace_read_chunk(trace, place, &buffer, &header, &in))
+			continue;
+		while (in.next < in.end && *in.next != TRACE_END) {
+			enum trace_definition kind = *in.next++;
+			struct byte_reader payload = bytes_get(&in);
+			if (in.overrun ? !trace->cut_short
+				       : !read_definition(trace, kind, &payload))
+				trace_note_damage(trace, place->offset);
+			if (in.overrun)
+				break;
+		}
+	}
+	free(buffer.bytes);
+}
+
+const struct function *undefined_function(uint64_t id, unsigned input_words, unsigned output_words)
+{
+	char name[48];
+	snprintf(name, sizeof name, "(unknown function %" PRIu64 ")", id);
+	struct routine routine = {
+		.name = intern_text(name),
+		.family = intern_text("unknown"),
+		.input_words = (uint16_t)input_words,
+		.output_words = (uint16_t)output_words,
+	};
+	struct function function = {.routine = routine_intern(&routine), .symbol = routine.name};
+	return intern(&function, sizeof function);
+}

@@ -1,0 +1,15 @@
+/* Reading what a trace says of its system, modules, functions, texts and handles. */
+#ifndef DIAGTRACE_TRACE_DEFINITIONS_H
+#define DIAGTRACE_TRACE_DEFINITIONS_H
+
+#include "input/trace_file.h"
+
+void trace_read_definitions(struct trace *trace);
+
+/* An object_file, enumeration, function, string or handle, as the kind says; or NULL. */
+const void *trace_defined(const struct trace *trace, enum trace_definition kind, uint64_t id);
+
+/* Stands for a function whose definition is lost. Its calls still count. */
+const struct function *undefined_function(uint64_t id, unsigned input_words, unsigned output_words);
+
+#endif

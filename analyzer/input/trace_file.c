@@ -1,0 +1,277 @@
+#include "input/trace_file.h"
+
+#include "common/allocate.h"
+#include "common/intern.h"
+#include "input/notice.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FIXED_TEXT(field) intern(field, strnlen(field, sizeof(field)))
+
+static bool has_magic(const struct trace_header *header)
+{
+	return memcmp(header->magic, TRACE_MAGIC, TRACE_MAGIC_SIZE) == 0;
+}
+
+bool trace_peek(const char *path, struct trace_header *header)
+{
+	struct stat status;
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return false;
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	if (descriptor < 0)
+		return false;
+	bool whole = pread(descriptor, header, sizeof *header, 0) == sizeof *header;
+	close(descriptor);
+	return whole && has_magic(header);
+}
+
+static const char *describe_foreign(const char *start, size_t length)
+{
+	if (length == 0)
+		return "the file is empty";
+	if (memcmp(start, "\177ELF", 4) == 0)
+		return "this is a program, not a trace; to trace it, use `diag-analyze run -- "
+		       "PROGRAM`";
+	if (memcmp(start, "\037\213", 2) == 0)
+		return "this is a gzip file; decompress it first";
+	if (length >= TRACE_MAGIC_SIZE && memmem(start, TRACE_MAGIC_SIZE, "DIAG", 4) &&
+	    (uint8_t)start[0] >= 0x80)
+		return "this trace was altered by a transfer in text mode; copy it again as binary";
+	return "not a diagtrace trace";
+}
+
+static bool read_header(struct trace *trace, int descriptor)
+{
+	const char *path = trace->process.path;
+	struct trace_header *header = &trace->header;
+	ssize_t length = pread(descriptor, header, sizeof *header, 0);
+	if (length < 0)
+		notice("%s: %s", path, strerror(errno));
+	else if (!has_magic(header))
+		notice("%s: %s", path, describe_foreign((const char *)header, length));
+	else if (header->version > TRACE_VERSION)
+		notice("%s: format %" PRIu32
+		       " (diagtrace %.16s) is newer than this build, which reads "
+		       "up to format %d",
+		       path, header->version, header->writer, TRACE_VERSION);
+	else if (length < (ssize_t)sizeof *header)
+		notice("%s: cut short at byte %zd, inside its header", path, length);
+	else if (header->version == 0 || header->header_size == 0 ||
+		 header->header_size % TRACE_BLOCK_SIZE != 0 || header->ns_per_tick == 0)
+		notice("%s: its header is damaged", path);
+	else
+		return true;
+	return false;
+}
+
+static enum process_fate find_fate(const struct trace_header *header, int descriptor)
+{
+	if (header->exit_ticks)
+		return PROCESS_EXITED;
+	if (flock(descriptor, LOCK_SH | LOCK_NB) != 0)
+		return errno == EWOULDBLOCK ? PROCESS_RUNNING : PROCESS_VANISHED;
+	flock(descriptor, LOCK_UN);
+	return PROCESS_VANISHED;
+}
+
+void trace_note_damage(struct trace *trace, uint64_t offset)
+{
+	if (!trace->damaged_at || offset < trace->damaged_at)
+		trace->damaged_at = offset;
+	trace->process.incomplete = true;
+}
+
+static bool is_sound(const struct trace_chunk *chunk)
+{
+	return chunk->magic == TRACE_CHUNK_MAGIC &&
+	       chunk->header_checksum == trace_chunk_header_checksum(chunk) && chunk->size > 0 &&
+	       chunk->size <= TRACE_MAX_CHUNK_SIZE && chunk->size % TRACE_BLOCK_SIZE == 0 &&
+	       chunk->header_size >= sizeof *chunk && chunk->header_size <= chunk->size;
+}
+
+/* A process that dies while taking a chunk leaves it without its magic number, at the end. Where
+ * chunks are buffered, that can be anywhere. */
+static void find_chunks(struct trace *trace, int descriptor)
+{
+	bool gaps_expected = (trace->header.flags & TRACE_BUFFERED) &&
+			     (!trace->header.exit_ticks || trace->header.stop);
+	uint64_t gap = 0;
+	struct trace_chunk chunk;
+	for (uint64_t offset = trace->header.header_size;
+	     offset < trace->size &&
+	     pread(descriptor, &chunk, sizeof chunk, (off_t)offset) == sizeof chunk;) {
+		if (!is_sound(&chunk)) {
+			if (chunk.magic != 0)
+				trace_note_damage(trace, gap ? gap : offset);
+			gap = gap ? gap : offset;
+			offset += TRACE_BLOCK_SIZE;
+			continue;
+		}
+		if (gap && !gaps_expected)
+			trace_note_damage(trace, gap);
+		gap = 0;
+		bool of_calls = chunk.kind == TRACE_CHUNK_CALLS && chunk.stream != 0;
+		if (of_calls || chunk.kind == TRACE_CHUNK_DEFINITIONS)
+			APPEND(trace->chunks, trace->chunk_count,
+			       ((struct chunk_place){offset, of_calls ? chunk.stream : 0,
+						     chunk.sequence, chunk.size}));
+		offset += chunk.size;
+	}
+	if (gap && gap < trace->header.reserved_size && trace->header.exit_ticks &&
+	    !trace->header.stop)
+		trace_note_damage(trace, gap);
+}
+
+static int by_stream(const void *left, const void *right)
+{
+	const struct chunk_place *a = left;
+	const struct chunk_place *b = right;
+	if (a->stream != b->stream)
+		return a->stream < b->stream ? -1 : 1;
+	return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static void find_streams(struct trace *trace, int descriptor)
+{
+	if (trace->chunk_count > 1)
+		qsort(trace->chunks, trace->chunk_count, sizeof *trace->chunks, by_stream);
+	for (size_t first = 0, end = 0; first < trace->chunk_count; first = end) {
+		const struct chunk_place *place = &trace->chunks[first];
+		while (end < trace->chunk_count && trace->chunks[end].stream == place->stream)
+			end++;
+		struct trace_chunk chunk = {0};
+		if (pread(descriptor, &chunk, sizeof chunk, (off_t)place->offset) != sizeof chunk)
+			continue;
+		struct trace_stream stream = {{&trace->process, trace->header.pid, chunk.tid},
+					      place,
+					      end - first,
+					      chunk.base_ticks};
+		if (place->stream == 0)
+			trace->definitions = stream;
+		else
+			APPEND(trace->threads, trace->thread_count, stream);
+	}
+}
+
+struct trace *trace_open(const char *path, int descriptor, bool reopenable)
+{
+	struct trace *trace = allocate(sizeof *trace);
+	const struct trace_header *header = &trace->header;
+	trace->process.path = intern_text(path);
+	trace->spool = descriptor;
+	/* The size is taken second, so that a trace which is growing does not look cut short. */
+	struct stat status;
+	if (!read_header(trace, descriptor) || fstat(descriptor, &status) != 0) {
+		trace_close(trace);
+		return NULL;
+	}
+	trace->size = (uint64_t)status.st_size;
+	trace->device = status.st_dev;
+	trace->inode = status.st_ino;
+	trace->cut_short = trace->size < header->reserved_size;
+	trace->process = (struct process){
+		.path = trace->process.path,
+		.writer = FIXED_TEXT(header->writer),
+		.run = FIXED_TEXT(header->run),
+		.host = FIXED_TEXT(header->host),
+		.pid = header->pid,
+		.rank = header->rank,
+		.fate = find_fate(header, descriptor),
+		.incomplete = trace->cut_short || header->stop != TRACE_STOP_NONE ||
+			      ((header->flags & TRACE_BUFFERED) && !header->exit_ticks),
+		.start_unix_ns = header->start_unix_ns,
+	};
+	find_chunks(trace, descriptor);
+	find_streams(trace, descriptor);
+	if (reopenable) {
+		close(descriptor);
+		trace->spool = -1;
+	}
+	return trace;
+}
+
+/* A run can have more files than a process has descriptors. */
+static ssize_t read_at(const struct trace *trace, void *bytes, size_t size, uint64_t offset)
+{
+	if (trace->spool >= 0)
+		return pread(trace->spool, bytes, size, (off_t)offset);
+	int descriptor = open(trace->process.path, O_RDONLY | O_CLOEXEC);
+	if (descriptor < 0)
+		return -1;
+	struct stat status;
+	bool same_file = fstat(descriptor, &status) == 0 && status.st_dev == trace->device &&
+			 status.st_ino == trace->inode;
+	ssize_t length = same_file ? pread(descriptor, bytes, size, (off_t)offset) : -1;
+	close(descriptor);
+	return length;
+}
+
+bool trace_read_chunk(struct trace *trace, const struct chunk_place *place,
+		      struct chunk_buffer *buffer, struct trace_chunk *header,
+		      struct byte_reader *records)
+{
+	if (buffer->capacity < place->size) {
+		buffer->bytes = checked(realloc(buffer->bytes, place->size));
+		buffer->capacity = place->size;
+	}
+	ssize_t length = read_at(trace, buffer->bytes, place->size, place->offset);
+	progress_advance(place->size);
+	if (length >= (ssize_t)sizeof *header)
+		memcpy(header, buffer->bytes, sizeof *header);
+	if (length < (ssize_t)sizeof *header || length < header->header_size) {
+		trace_note_damage(trace, place->offset);
+		return false;
+	}
+	*records = (struct byte_reader){buffer->bytes + header->header_size, buffer->bytes + length,
+					false};
+	uint32_t sealed = (uint32_t)header->seal;
+	bool all_here = sealed <= (size_t)(records->end - records->next);
+	if (all_here ? trace_seal(records->next, sealed) == header->seal : length < place->size)
+		return true;
+	trace_note_damage(trace, place->offset);
+	return false;
+}
+
+void trace_report_losses(const struct trace *trace)
+{
+	const struct process *process = &trace->process;
+	if (trace->cut_short)
+		notice("%s: cut short at byte %" PRIu64 " of %" PRIu64
+		       "; reading it as far as it goes",
+		       process->path, trace->size, trace->header.reserved_size);
+	if (trace->damaged_at)
+		notice("%s: damaged, first in the chunk at byte %" PRIu64
+		       "; the calls in damaged chunks are left out",
+		       process->path, trace->damaged_at);
+	if (trace->header.stop != TRACE_STOP_NONE)
+		notice("%s: recording stopped early, %s; later calls are missing", process->path,
+		       trace->header.stop == TRACE_STOP_SIZE_LIMIT ? "at a size limit"
+								   : "when a write failed");
+	if (process->fate == PROCESS_RUNNING)
+		notice("%s: process %" PRIu32 " is still running; these are its calls so far",
+		       process->path, process->pid);
+	else if ((trace->header.flags & TRACE_BUFFERED) && process->fate == PROCESS_VANISHED)
+		notice("%s: written through buffers by a process that did not exit normally; its "
+		       "last "
+		       "calls may be missing",
+		       process->path);
+}
+
+void trace_close(struct trace *trace)
+{
+	if (trace->spool >= 0)
+		close(trace->spool);
+	hash_table_free(&trace->defined, NULL);
+	free(trace->process.facts);
+	free(trace->process.functions);
+	free(trace->chunks);
+	free(trace->threads);
+	free(trace);
+}

@@ -1,0 +1,74 @@
+/* A trace on disk: its header, and where its chunks are. */
+#ifndef DIAGTRACE_INPUT_TRACE_FILE_H
+#define DIAGTRACE_INPUT_TRACE_FILE_H
+
+#include "common/hash_table.h"
+#include "common/trace_encoding.h"
+#include "input/process.h"
+
+#include <sys/types.h>
+
+struct chunk_place {
+	uint64_t offset;
+	uint32_t stream;
+	uint32_t sequence;
+	uint32_t size;
+};
+
+/* The chunks of one thread, or of the definitions, in order. */
+struct trace_stream {
+	struct thread_identity thread;
+	const struct chunk_place *chunks;
+	size_t chunk_count;
+	uint64_t start_ticks;
+};
+
+struct trace {
+	struct process process;
+	struct trace_header header;
+	uint64_t size;
+	dev_t device;
+	ino_t inode;
+	int spool; /* holds an input that cannot be opened again, or -1 */
+	struct chunk_place *chunks;
+	size_t chunk_count;
+	struct trace_stream definitions;
+	struct trace_stream *threads;
+	size_t thread_count;
+	struct hash_table defined;
+	bool cut_short;
+	uint64_t damaged_at; /* the first place, or 0 */
+};
+
+struct chunk_buffer {
+	uint8_t *bytes;
+	size_t capacity;
+};
+
+/* Reads just the header, and says nothing if the file is not a trace. */
+bool trace_peek(const char *path, struct trace_header *header);
+
+/* Gives NULL after saying why. Takes over `descriptor`; if `reopenable`, it keeps none open. */
+struct trace *trace_open(const char *path, int descriptor, bool reopenable);
+
+/* Gives false, and notes the damage, if the chunk's records cannot be trusted. */
+bool trace_read_chunk(struct trace *trace, const struct chunk_place *place,
+		      struct chunk_buffer *buffer, struct trace_chunk *header,
+		      struct byte_reader *records);
+
+void trace_note_damage(struct trace *trace, uint64_t offset);
+
+/* Says what is missing from a trace that has been read. */
+void trace_report_losses(const struct trace *trace);
+
+void trace_close(struct trace *trace);
+
+static inline uint64_t trace_ns(const struct trace *trace, uint64_t ticks)
+{
+	uint64_t elapsed =
+		ticks > trace->header.start_ticks ? ticks - trace->header.start_ticks : 0;
+	return trace->process.start_ns +
+	       (uint64_t)((unsigned __int128)elapsed * trace->header.ns_per_tick >> 32);
+}
+
+#endif

@@ -1,0 +1,169 @@
+#include "input/trace_order.h"
+
+#include "common/allocate.h"
+#include "input/trace_decoder.h"
+
+#include <stdlib.h>
+
+/* A call waits in its thread's queue until it has ended, with all that it calls behind it. Calls
+ * with more than this inside them are found by a first reading, and need not wait. */
+#define QUEUE_SIZE 256
+
+struct kept_call {
+	struct call call;
+	uint64_t ordinal; /* of entry, on its thread */
+	bool ended;
+	uint64_t inputs[TRACE_MAX_WORDS];
+	uint64_t outputs[TRACE_MAX_WORDS];
+};
+
+struct queue {
+	struct trace *trace;
+	const struct trace_stream *stream;
+	uint64_t next_start_ns; /* a lower bound, until the thread is opened */
+	struct decoder *decoder;
+	struct kept_call *waiting;
+	uint64_t entered;
+	uint64_t delivered;
+	uint64_t *open_ordinals; /* by depth */
+	struct kept_call *long_calls;
+	size_t long_call_count;
+	size_t next_long_call;
+};
+
+static void keep(struct kept_call *kept, const struct call *call, uint64_t ordinal)
+{
+	const struct routine *routine = call->function->routine;
+	kept->call = *call;
+	kept->call.caller = NULL;
+	kept->ordinal = ordinal;
+	kept->ended = true;
+	memcpy(kept->inputs, call->inputs, routine->input_words * sizeof *call->inputs);
+	if (call->outputs)
+		memcpy(kept->outputs, call->outputs, routine->output_words * sizeof *call->outputs);
+}
+
+static int by_ordinal(const void *left, const void *right)
+{
+	const struct kept_call *a = left;
+	const struct kept_call *b = right;
+	return (a->ordinal > b->ordinal) - (a->ordinal < b->ordinal);
+}
+
+static void find_long_calls(struct queue *queue)
+{
+	struct decoder *decoder = decoder_open(queue->trace, queue->stream);
+	uint64_t entered = 0;
+	struct call *call;
+	for (enum call_event event; (event = decoder_next(decoder, &call)) != NO_MORE_CALLS;) {
+		uint64_t *ordinal = &queue->open_ordinals[call->depth];
+		if (event == CALL_ENTERED) {
+			*ordinal = entered++;
+		} else if (entered - *ordinal >= QUEUE_SIZE) {
+			queue->long_calls = grow_array(queue->long_calls, queue->long_call_count,
+						       sizeof *queue->long_calls);
+			keep(&queue->long_calls[queue->long_call_count++], call, *ordinal);
+		}
+	}
+	decoder_close(decoder);
+	if (queue->long_call_count > 1)
+		qsort(queue->long_calls, queue->long_call_count, sizeof *queue->long_calls,
+		      by_ordinal);
+}
+
+static void open_queue(struct queue *queue)
+{
+	queue->open_ordinals = allocate(TRACE_MAX_DEPTH * sizeof *queue->open_ordinals);
+	queue->waiting = allocate(QUEUE_SIZE * sizeof *queue->waiting);
+	find_long_calls(queue);
+	queue->decoder = decoder_open(queue->trace, queue->stream);
+}
+
+static void close_queue(struct queue *queue)
+{
+	decoder_close(queue->decoder);
+	free(queue->waiting);
+	free(queue->open_ordinals);
+	free(queue->long_calls);
+}
+
+static void take_event(struct queue *queue, enum call_event event, const struct call *call)
+{
+	if (event == CALL_ENDED) {
+		uint64_t ordinal = queue->open_ordinals[call->depth];
+		if (ordinal >= queue->delivered)
+			keep(&queue->waiting[ordinal % QUEUE_SIZE], call, ordinal);
+		return;
+	}
+	uint64_t ordinal = queue->open_ordinals[call->depth] = queue->entered++;
+	struct kept_call *place = &queue->waiting[ordinal % QUEUE_SIZE];
+	if (queue->next_long_call < queue->long_call_count &&
+	    queue->long_calls[queue->next_long_call].ordinal == ordinal)
+		*place = queue->long_calls[queue->next_long_call++];
+	else
+		place->ended = false;
+}
+
+/* The queue can fill only if the trace has grown since the first reading; it then ends there. */
+static struct call *front_call(struct queue *queue)
+{
+	struct kept_call *front = &queue->waiting[queue->delivered % QUEUE_SIZE];
+	while (queue->delivered == queue->entered || !front->ended) {
+		struct call *call;
+		enum call_event event = decoder_next(queue->decoder, &call);
+		if (event == NO_MORE_CALLS || queue->entered - queue->delivered == QUEUE_SIZE)
+			return NULL;
+		take_event(queue, event, call);
+	}
+	front->call.inputs = front->inputs;
+	front->call.outputs = front->call.outputs ? front->outputs : NULL;
+	return &front->call;
+}
+
+static void sift_down(struct queue *heap, size_t count, size_t at)
+{
+	for (size_t child; (child = 2 * at + 1) < count; at = child) {
+		child += child + 1 < count &&
+			 heap[child + 1].next_start_ns < heap[child].next_start_ns;
+		if (heap[at].next_start_ns <= heap[child].next_start_ns)
+			return;
+		struct queue parent = heap[at];
+		heap[at] = heap[child];
+		heap[child] = parent;
+	}
+}
+
+void traces_read_in_order(struct trace *const *traces, size_t count, call_sink *sink, void *context)
+{
+	struct queue *heap = NULL;
+	size_t size = 0;
+	for (size_t i = 0; i < count; i++) {
+		for (size_t j = 0; j < traces[i]->thread_count; j++) {
+			const struct trace_stream *stream = &traces[i]->threads[j];
+			APPEND(heap, size,
+			       ((struct queue){traces[i], stream,
+					       .next_start_ns =
+						       trace_ns(traces[i], stream->start_ticks)}));
+		}
+	}
+	for (size_t i = size / 2; i-- > 0;)
+		sift_down(heap, size, i);
+
+	while (size > 0) {
+		if (heap->decoder) {
+			sink(context, front_call(heap));
+			heap->delivered++;
+		} else {
+			open_queue(heap);
+		}
+		const struct call *next = front_call(heap);
+		if (next) {
+			heap->next_start_ns = next->start_ns;
+		} else {
+			close_queue(heap);
+			*heap = heap[--size];
+		}
+		sift_down(heap, size, 0);
+	}
+	free(heap);
+}

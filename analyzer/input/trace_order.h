@@ -1,0 +1,12 @@
+/* Whole calls in order of entry, across threads and processes, in memory that does not grow with
+ * their number. */
+#ifndef DIAGTRACE_TRACE_ORDER_H
+#define DIAGTRACE_TRACE_ORDER_H
+
+#include "input/inputs.h"
+#include "input/trace_file.h"
+
+void traces_read_in_order(struct trace *const *traces, size_t count, call_sink *sink,
+			  void *context);
+
+#endif

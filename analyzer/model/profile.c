@@ -1,0 +1,114 @@
+#include "model/profile.h"
+
+#include "common/allocate.h"
+#include "common/intern.h"
+#include "common/trace_encoding.h"
+#include "input/process.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const void *group_key(const struct profile *profile, const struct call *call)
+{
+	switch (profile->grouping) {
+	case GROUP_BY_THREAD:
+		return call->thread;
+	case GROUP_BY_PROCESS:
+		return call->thread->process;
+	case GROUP_BY_HANDLE:
+		return call->outer_handle;
+	default:
+		return NULL;
+	}
+}
+
+static char *process_label(const struct process *process)
+{
+	if (process->rank == TRACE_NO_RANK)
+		return format_text("process %" PRIu32, process->pid);
+	return format_text("process %" PRIu32 " (rank %" PRId32 ")", process->pid, process->rank);
+}
+
+static const char *group_name(const struct profile *profile, const struct call *call)
+{
+	const struct handle *handle = call->outer_handle;
+	char *process = process_label(call->thread->process);
+	char *name;
+	if (profile->grouping == GROUP_BY_THREAD)
+		name = format_text("thread %" PRIu32 " of %s", call->thread->tid, process);
+	else if (profile->grouping == GROUP_BY_PROCESS)
+		name = format_text("%s", process);
+	else if (handle)
+		name = format_text("handle 0x%" PRIx64 " (number %" PRIu64 " of %s)",
+				   handle->address, handle->serial, process);
+	else
+		name = format_text("no handle");
+	const char *interned = intern_text(name);
+	free(name);
+	free(process);
+	return interned;
+}
+
+static struct profile_node *group_of(struct profile *profile, const struct call *call)
+{
+	struct profile_tree *tree = &profile->tree;
+	if (profile->grouping == GROUP_NOTHING)
+		return &tree->root;
+	uint64_t key = hash_word(0, (uintptr_t)group_key(profile, call));
+	struct profile_node *group = hash_table_find(&profile->groups, key, NULL, NULL);
+	if (!group) {
+		group = profile_child(tree, &tree->root, group_name(profile, call), false);
+		group->is_group = true;
+		hash_table_add(&profile->groups, key, group);
+	}
+	return group;
+}
+
+/* A call goes under the nearest of its callers that is selected and in the same group. */
+static struct profile_node *node_of(struct profile *profile, struct call *call)
+{
+	if (call->tally)
+		return call->tally;
+	struct call *caller = call->caller;
+	while (caller && !selection_has(profile->selection, caller))
+		caller = caller->caller;
+	bool nested = caller && group_key(profile, caller) == group_key(profile, call);
+	struct profile_node *parent = nested ? node_of(profile, caller) : group_of(profile, call);
+	call->tally = profile_child(&profile->tree, parent, call->function->routine->name,
+				    call->is_query);
+	return call->tally;
+}
+
+static void add_to_thread(struct profile *profile, const struct call *call)
+{
+	if (call->thread != profile->thread) {
+		profile->thread = call->thread;
+		profile->thread_count++;
+		profile->thread_ns = 0;
+	}
+	profile->traced_ns += call->elapsed_ns;
+	profile->thread_ns += call->elapsed_ns;
+	if (profile->thread_ns > profile->busiest_thread_ns)
+		profile->busiest_thread_ns = profile->thread_ns;
+}
+
+void profile_add(void *context, struct call *call)
+{
+	struct profile *profile = context;
+	profile->call_count++;
+	if (call->depth == 0)
+		add_to_thread(profile, call);
+	if (!selection_has(profile->selection, call))
+		return;
+	struct profile_node *node = node_of(profile, call);
+	node->calls++;
+	node->total_ns += call->elapsed_ns;
+	node->nested_ns += call->nested_ns;
+	node->unreturned_calls += call->ending != ENDED_BY_RETURN;
+}
+
+void profile_release(struct profile *profile)
+{
+	profile_free(&profile->tree);
+	hash_table_free(&profile->groups, NULL);
+}

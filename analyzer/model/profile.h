@@ -1,0 +1,34 @@
+/* Adding calls to a profile tree. */
+#ifndef DIAGTRACE_PROFILE_H
+#define DIAGTRACE_PROFILE_H
+
+#include "common/profile_tree.h"
+#include "model/selection.h"
+
+enum grouping {
+	GROUP_NOTHING,
+	GROUP_BY_THREAD,
+	GROUP_BY_PROCESS,
+	GROUP_BY_HANDLE,
+};
+
+struct profile {
+	struct profile_tree tree;
+	struct selection *selection;
+	enum grouping grouping;
+	struct hash_table groups;
+	/* Time in the program's own calls, whatever is selected. */
+	uint64_t traced_ns;
+	uint64_t busiest_thread_ns;
+	uint64_t call_count;
+	size_t thread_count;
+	const struct thread_identity *thread;
+	uint64_t thread_ns;
+};
+
+/* A call_sink. It takes the calls' tallies, and expects one thread after another. */
+void profile_add(void *profile, struct call *call);
+
+void profile_release(struct profile *profile);
+
+#endif

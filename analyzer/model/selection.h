@@ -1,0 +1,22 @@
+/* Which calls a command looks at. */
+#ifndef DIAGTRACE_SELECTION_H
+#define DIAGTRACE_SELECTION_H
+
+#include "common/call.h"
+#include "common/hash_table.h"
+
+struct selection {
+	uint32_t levels;
+	const char *patterns; /* comma-separated globs and families, or NULL for all */
+	struct hash_table verdicts;
+};
+
+bool selection_has_routine(struct selection *selection, const struct routine *routine);
+
+static inline bool selection_has(struct selection *selection, const struct call *call)
+{
+	return call->depth < selection->levels &&
+	       (!selection->patterns || selection_has_routine(selection, call->function->routine));
+}
+
+#endif

@@ -1,0 +1,212 @@
+#include "model/shapes.h"
+
+#include "common/allocate.h"
+#include "common/bench_line.h"
+#include "common/system_library.h"
+#include "common/trace_encoding.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define MOST_UNPOOLED_SHAPES 8
+
+struct shape_key {
+	const struct routine *routine;
+	const char *library;
+	const uint64_t *inputs;
+	uint64_t words; /* those that are compared */
+	bool nested;
+	bool is_query;
+};
+
+static uint64_t real_words(const struct routine *routine)
+{
+	uint64_t words = 0;
+	FOR_EACH_FIELD(field, routine)
+		if (field->role == FIELD_INPUT && field->type >= FIELD_F32 &&
+		    field->type <= FIELD_C64)
+			words |= (((uint64_t)1 << field_type_words(field->type)) - 1)
+				 << field->word;
+	return words;
+}
+
+static uint64_t differing_words(const uint64_t *a, const uint64_t *b, uint64_t words)
+{
+	uint64_t differing = 0;
+	for (; words; words &= words - 1) {
+		int i = __builtin_ctzll(words);
+		differing |= (uint64_t)(a[i] != b[i]) << i;
+	}
+	return differing;
+}
+
+static bool has_key(const void *item, const void *wanted)
+{
+	const struct shape *shape = item;
+	const struct shape_key *key = wanted;
+	return shape->routine == key->routine && shape->library == key->library &&
+	       shape->is_query == key->is_query &&
+	       !differing_words(shape->inputs, key->inputs, key->words);
+}
+
+/* Whether the call is nested is in the hash alone: it enters one to one, so keys that differ only
+ * in that never hash alike. */
+static uint64_t hash_of(const struct shape_key *key)
+{
+	uint64_t hash = hash_word(key->nested, (uintptr_t)key->routine);
+	for (uint64_t words = key->words; words; words &= words - 1)
+		hash = hash_word(hash, key->inputs[__builtin_ctzll(words)]);
+	return hash;
+}
+
+static struct shape *add_shape(struct hash_table *shapes, const struct shape_key *key)
+{
+	size_t size = key->routine->input_words * sizeof *key->inputs;
+	struct shape *shape = allocate(sizeof *shape + size);
+	*shape = (struct shape){.routine = key->routine,
+				.library = key->library,
+				.min_ns = UINT64_MAX,
+				.level = UINT32_MAX,
+				.is_query = key->is_query};
+	memcpy(shape->inputs, key->inputs, size);
+	hash_table_add(shapes, hash_of(key), shape);
+	return shape;
+}
+
+static struct shape *shape_for_new_key(struct shape_table *table, const struct shape_key *key)
+{
+	uint64_t reals = table->pools_reals ? real_words(key->routine) : 0;
+	struct shape *pool = NULL;
+	if (reals) {
+		struct shape_key wider = *key;
+		wider.words &= ~reals;
+		pool = hash_table_find(&table->pools, hash_of(&wider), has_key, &wider);
+		pool = pool ? pool : add_shape(&table->pools, &wider);
+		uint64_t differing = differing_words(pool->inputs, key->inputs, reals);
+		FOR_EACH_FIELD(field, key->routine)
+			if (field->role == FIELD_INPUT && field_type_words(field->type) == 2)
+				differing |= differing >> 1 & (uint64_t)1 << field->word;
+		pool->varying |= differing;
+		if (pool->members == MOST_UNPOOLED_SHAPES)
+			return pool;
+		pool->members++;
+	}
+	struct shape *shape = add_shape(&table->shapes, key);
+	shape->pool = pool;
+	return shape;
+}
+
+static const char *special_library(struct shape_table *table, const struct function *function)
+{
+	static char none[] = "";
+
+	uint64_t key = hash_word(0, (uintptr_t)function);
+	const char *path = hash_table_find(&table->libraries, key, NULL, NULL);
+	if (!path) {
+		const struct object_file *library = function->library;
+		bool special =
+			library && !is_system_library(function->routine->family, library->path);
+		path = special ? library->path : none;
+		hash_table_add(&table->libraries, key, (void *)path);
+	}
+	return path == none ? NULL : path;
+}
+
+static void add_totals(struct shape *sum, const struct shape *part)
+{
+	sum->calls += part->calls;
+	sum->total_ns += part->total_ns;
+	sum->good_calls += part->good_calls;
+	sum->good_ns += part->good_ns;
+	sum->min_ns = part->min_ns < sum->min_ns ? part->min_ns : sum->min_ns;
+	sum->max_ns = part->max_ns > sum->max_ns ? part->max_ns : sum->max_ns;
+	sum->level = part->level < sum->level ? part->level : sum->level;
+}
+
+void shapes_add(void *context, struct call *call)
+{
+	struct shape_table *table = context;
+	if (!selection_has(table->selection, call) ||
+	    (table->for_bench && !call_has_bench_line(call)))
+		return;
+	const struct routine *routine = call->function->routine;
+	uint64_t unknown_word =
+		routine->input_words ? (uint64_t)1 << (routine->input_words - 1) : 0;
+	struct shape_key key = {
+		.routine = routine,
+		.library = table->for_bench ? special_library(table, call->function) : NULL,
+		.inputs = call->inputs,
+		.words = routine->shape_words | unknown_word,
+		.nested = table->for_bench && call->depth > 0,
+		.is_query = call->is_query,
+	};
+	struct shape *shape = hash_table_find(&table->shapes, hash_of(&key), has_key, &key);
+	bool returned = call->ending == ENDED_BY_RETURN;
+	bool good = returned && !call_failed(call);
+	add_totals(shape ? shape : shape_for_new_key(table, &key),
+		   &(struct shape){
+			   .calls = 1,
+			   .total_ns = call->elapsed_ns,
+			   .min_ns = returned ? call->elapsed_ns : UINT64_MAX,
+			   .max_ns = returned ? call->elapsed_ns : 0,
+			   .good_calls = good,
+			   .good_ns = good ? call->elapsed_ns : 0,
+			   .level = call->depth + 1,
+		   });
+}
+
+/* Ties are broken by content, so that the order does not depend on addresses. */
+static int costliest_first(const void *left, const void *right)
+{
+	const struct shape *a = *(struct shape *const *)left;
+	const struct shape *b = *(struct shape *const *)right;
+	if (a->total_ns != b->total_ns)
+		return a->total_ns < b->total_ns ? 1 : -1;
+	if (a->calls != b->calls)
+		return a->calls < b->calls ? 1 : -1;
+	if (a->routine != b->routine)
+		return strcmp(a->routine->name, b->routine->name);
+	FOR_EACH_FIELD(field, a->routine) {
+		if (!field_is_in_shape(a->routine, field) || field->type == FIELD_TEXT)
+			continue;
+		for (unsigned i = field->word; i < field->word + field_type_words(field->type); i++)
+			if (a->inputs[i] != b->inputs[i])
+				return a->inputs[i] < b->inputs[i] ? -1 : 1;
+	}
+	return (a->level > b->level) - (a->level < b->level);
+}
+
+/* A pool has calls of its own only if it overflowed, and then takes in its members too. */
+void shapes_finish(struct shape_table *table)
+{
+	for (size_t i = 0; i < table->shapes.capacity; i++) {
+		struct shape *shape = table->shapes.entries[i].item;
+		if (shape && shape->pool && shape->pool->calls > 0)
+			add_totals(shape->pool, shape);
+		else if (shape)
+			APPEND(table->sorted, table->count, shape);
+	}
+	for (size_t i = 0; i < table->pools.capacity; i++) {
+		struct shape *pool = table->pools.entries[i].item;
+		if (pool && pool->calls > 0)
+			APPEND(table->sorted, table->count, pool);
+	}
+	if (table->count > 1)
+		qsort(table->sorted, table->count, sizeof(struct shape *), costliest_first);
+}
+
+double shape_gflops(const struct shape *shape)
+{
+	double flops = routine_flops(shape->routine, shape->inputs);
+	if (shape->is_query || shape->good_ns == 0 || flops < 0)
+		return NAN;
+	return flops * (double)shape->good_calls / (double)shape->good_ns;
+}
+
+void shapes_release(struct shape_table *table)
+{
+	hash_table_free(&table->shapes, free);
+	hash_table_free(&table->pools, free);
+	hash_table_free(&table->libraries, NULL);
+	free(table->sorted);
+}

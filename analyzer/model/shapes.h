@@ -1,0 +1,49 @@
+/* Totals for each function and set of inputs. */
+#ifndef DIAGTRACE_SHAPES_H
+#define DIAGTRACE_SHAPES_H
+
+#include "model/selection.h"
+
+struct shape {
+	const struct routine *routine;
+	const char *library; /* in a table for bench lines, one that is not the system's */
+	struct shape *pool;  /* of the shapes that differ from this one only in real values */
+	uint64_t calls;
+	uint64_t total_ns;
+	uint64_t min_ns; /* of the calls that returned; UINT64_MAX if none did */
+	uint64_t max_ns;
+	uint64_t good_calls; /* returned, and reported no failure */
+	uint64_t good_ns;
+	uint64_t varying; /* a bit for each word that was not the same in all the calls */
+	uint32_t level;	  /* the shallowest at which it was called */
+	uint16_t members; /* of a pool */
+	bool is_query;
+	uint64_t inputs[];
+};
+
+struct shape_table {
+	struct selection *selection;
+	/* Leaves out calls with no bench line, and tells nested calls and libraries apart. */
+	bool for_bench;
+	/* Makes one shape of many that differ only in real values, as daxpy's do in an iteration.
+	 */
+	bool pools_reals;
+	struct hash_table shapes;
+	struct hash_table pools;
+	struct hash_table libraries;
+	struct shape **sorted;
+	size_t count;
+};
+
+/* A call_sink. */
+void shapes_add(void *table, struct call *call);
+
+/* Fills in `sorted`, costliest first. */
+void shapes_finish(struct shape_table *table);
+
+/* NaN if it is not known. */
+double shape_gflops(const struct shape *shape);
+
+void shapes_release(struct shape_table *table);
+
+#endif

@@ -1,0 +1,141 @@
+#include "common/call_text.h"
+#include "common/safe_text.h"
+#include "view/json.h"
+#include "view/view.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+static const char *const endings[] = {
+	[ENDED_BY_RETURN] = "returned",
+	[ENDED_BY_UNWINDING] = "unwound",
+	[ENDED_UNFINISHED] = "unfinished",
+	[ENDED_UNKNOWN] = "unknown",
+};
+
+static const char *const ending_notes[] = {
+	[ENDED_BY_UNWINDING] = "left by a jump or an exception",
+	[ENDED_UNFINISHED] = "unfinished",
+	[ENDED_UNKNOWN] = "its end is not in the trace",
+};
+
+static void print_text(const struct view *view, const struct call *call)
+{
+	FILE *out = view->out;
+	bool returned = call->ending == ENDED_BY_RETURN;
+	fprintf(out, "%12.6f %8" PRIu32 " %8s  %*s%s", (double)call->start_ns / 1e9,
+		call->thread->tid, returned ? duration_text(call->elapsed_ns).text : "-",
+		2 * (int)call->depth, "", view->style.heading);
+	print_plain(out, call->function->routine->name);
+	fprintf(out, "%s ", view->style.reset);
+	print_call_arguments(out, call);
+	if (call->is_query)
+		fprintf(out, " %s(workspace query)%s", view->style.faint, view->style.reset);
+	if (!returned)
+		fprintf(out, " %s(%s)%s", view->style.alarm, ending_notes[call->ending],
+			view->style.reset);
+	fputc('\n', out);
+}
+
+static cJSON *address_json(uint64_t address)
+{
+	return json_value((struct value){VALUE_ADDRESS, .integer = (int64_t)address});
+}
+
+static void add_values(cJSON *object, const struct call *call)
+{
+	cJSON *args = json_add(object, "args", cJSON_CreateObject());
+	cJSON *updated = NULL;
+	struct value result = {VALUE_UNKNOWN};
+	FOR_EACH_FIELD(field, call->function->routine) {
+		struct value value = call_value(call, field);
+		if (field->role == FIELD_UPDATED && !updated)
+			updated = json_add(object, "updated", cJSON_CreateObject());
+		if (field->role == FIELD_RESULT)
+			result = value;
+		else
+			json_add(field->role == FIELD_UPDATED ? updated : args, field->name,
+				 json_value(value));
+	}
+	json_add(object, "result", json_value(result));
+}
+
+static void print_json(const struct view *view, const struct call *call)
+{
+	const struct function *function = call->function;
+	bool returned = call->ending == ENDED_BY_RETURN;
+	cJSON *object = cJSON_CreateObject();
+	json_add(object, "name", json_text(function->routine->name));
+	json_add(object, "symbol", json_text(function->symbol));
+	json_add(object, "library", json_text(function->library ? function->library->path : NULL));
+	json_add(object, "pid", json_count(call->thread->pid));
+	json_add(object, "tid", json_count(call->thread->tid));
+	json_add(object, "depth", json_count(call->depth));
+	json_add(object, "handle",
+		 call->handle ? address_json(call->handle->address) : cJSON_CreateNull());
+	json_add(object, "start_ns", json_count(call->start_ns));
+	json_add(object, "duration_ns",
+		 returned ? json_count(call->elapsed_ns) : cJSON_CreateNull());
+	add_values(object, call);
+	json_add(object, "ended", json_text(endings[call->ending]));
+	if (call->is_query)
+		json_add(object, "query", cJSON_CreateTrue());
+	cJSON *site = json_add(object, "site", cJSON_CreateObject());
+	json_add(site, "object", json_text(call->site_object ? call->site_object->path : NULL));
+	json_add(site, "offset", address_json(call->site_offset));
+	json_print(view->out, object);
+	fputc('\n', view->out);
+}
+
+static void print_csv(const struct view *view, const struct call *call)
+{
+	FILE *out = view->out;
+	const struct function *function = call->function;
+	print_csv_cell(out, function->routine->name);
+	fputc(',', out);
+	print_csv_cell(out, function->symbol);
+	fputc(',', out);
+	print_csv_cell(out, function->library ? function->library->path : "");
+	fprintf(out, ",%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",", call->thread->pid, call->thread->tid,
+		call->depth);
+	if (call->handle)
+		fprintf(out, "0x%" PRIx64, call->handle->address);
+	fprintf(out, ",%" PRIu64 ",", call->start_ns);
+	if (call->ending == ENDED_BY_RETURN)
+		fprintf(out, "%" PRIu64, call->elapsed_ns);
+	fputc(',', out);
+	struct capture args;
+	print_call_arguments(capture_start(&args), call);
+	capture_to_csv_cell(&args, out);
+	fprintf(out, ",%s,%d,", endings[call->ending], call->is_query);
+	print_csv_cell(out, call->site_object ? call->site_object->path : "");
+	fprintf(out, ",0x%" PRIx64 "\n", call->site_offset);
+}
+
+static void print_call(void *context, struct call *call)
+{
+	struct view *view = context;
+	if (!selection_has(&view->selection, call))
+		return;
+	if (view->format == FORMAT_JSON)
+		print_json(view, call);
+	else if (view->format == FORMAT_CSV)
+		print_csv(view, call);
+	else
+		print_text(view, call);
+}
+
+void view_calls(struct view *view, struct inputs *inputs)
+{
+	if (view->format == FORMAT_CSV)
+		fputs("name,symbol,library,pid,tid,depth,handle,start_ns,duration_ns,args,ended,"
+		      "query,"
+		      "site_object,site_offset\n",
+		      view->out);
+	else if (view->format == FORMAT_TEXT)
+		fprintf(view->out, "%s%12s %8s %8s  %s%s\n", view->style.heading, "start (s)",
+			"thread", "time", "call", view->style.reset);
+	/* A bar would get in among the calls on a terminal, or those that a pager shows. */
+	bool to_file = lseek(fileno(view->out), 0, SEEK_CUR) >= 0 && !isatty(fileno(view->out));
+	inputs_read_in_order(inputs, print_call, view, to_file);
+}

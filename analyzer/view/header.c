@@ -1,0 +1,126 @@
+#include "view/header.h"
+
+#include "common/safe_text.h"
+#include "view/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LONGEST_COMMAND 300
+
+static const cJSON *member(const cJSON *object, const char *key)
+{
+	return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+static void start_line(const struct view *view, const char *label)
+{
+	fprintf(view->out, "%s%-9s%s", view->style.heading, label, view->style.reset);
+}
+
+static void print_item(FILE *out, const char *before, const cJSON *item, const char *after)
+{
+	char *text = system_item_text(item);
+	fputs(before, out);
+	print_plain(out, text);
+	fputs(after, out);
+	free(text);
+}
+
+static void print_command(FILE *out, const cJSON *command)
+{
+	char *text = system_item_text(command);
+	if (strlen(text) > LONGEST_COMMAND + strlen(" ...")) {
+		size_t end = LONGEST_COMMAND;
+		while (end > 0 && utf8_length(text + end) == 0)
+			end--;
+		memcpy(text + end, " ...", sizeof " ...");
+	}
+	print_plain(out, text);
+	fputc('\n', out);
+	free(text);
+}
+
+static void print_processes(const struct view *view, const struct inputs *inputs)
+{
+	size_t counts[PROCESS_VANISHED + 1] = {0};
+	for (size_t i = 0; i < inputs->count; i++)
+		counts[inputs_process(inputs, i)->fate]++;
+	if (inputs->count > 1) {
+		fprintf(view->out, "%zu processes", inputs->count);
+		if (counts[PROCESS_RUNNING])
+			fprintf(view->out, ", %zu still running", counts[PROCESS_RUNNING]);
+		if (counts[PROCESS_VANISHED])
+			fprintf(view->out, ", %zu ended by a signal, _exit or exec",
+				counts[PROCESS_VANISHED]);
+	} else {
+		fprintf(view->out, "process %u%s", inputs_process(inputs, 0)->pid,
+			counts[PROCESS_RUNNING]	   ? ", still running"
+			: counts[PROCESS_VANISHED] ? ", ended by a signal, _exit or exec"
+						   : "");
+	}
+	fputc('\n', view->out);
+}
+
+static void print_machine(FILE *out, const cJSON *hardware)
+{
+	print_item(out, "", member(hardware, "cpu"), ", ");
+	print_item(out, "", member(hardware, "usable_cores"), " of ");
+	print_item(out, "", member(hardware, "online_cores"), " cores usable");
+	const cJSON *memory = member(hardware, "memory_bytes");
+	if (cJSON_IsRaw(memory))
+		fprintf(out, ", %.1f GiB", strtod(memory->valuestring, NULL) / (1 << 30));
+	fputc('\n', out);
+}
+
+static void print_settings(const struct view *view, const cJSON *system)
+{
+	const cJSON *threading = member(system, "threading");
+	start_line(view, "Threads");
+	if (threading->child)
+		print_item(view->out, "", threading, "\n");
+	else
+		fputs("no thread variable is set\n", view->out);
+
+	const char *label = "Filters";
+	const cJSON *variable;
+	cJSON_ArrayForEach(variable, member(system, "environment")) {
+		if (strncmp(variable->string, "DIAGTRACE_", strlen("DIAGTRACE_")) != 0)
+			continue;
+		start_line(view, label);
+		print_plain(view->out, variable->string);
+		print_item(view->out, "=", variable, "\n");
+		label = "";
+	}
+}
+
+void print_system_header(const struct view *view, const struct inputs *inputs)
+{
+	FILE *out = view->out;
+	cJSON *system = system_json(inputs);
+	const cJSON *run = member(system, "run");
+	const cJSON *os = member(system, "os");
+
+	start_line(view, "Command");
+	print_command(out, member(run, "command"));
+	start_line(view, "Started");
+	print_item(out, "", member(run, "time"), " on ");
+	print_item(out, "", member(run, "host"), ", ");
+	print_processes(view, inputs);
+	start_line(view, "Machine");
+	print_machine(out, member(system, "hardware"));
+	start_line(view, "System");
+	print_item(out, "", member(os, "distribution"), ", ");
+	print_item(out, "Linux ", member(os, "kernel"), ", ");
+	print_item(out, "glibc ", member(os, "glibc"), "\n");
+	print_settings(view, system);
+
+	const cJSON *libraries = member(system, "libraries");
+	const cJSON *library;
+	cJSON_ArrayForEach(library, libraries) {
+		start_line(view, library == libraries->child ? "Library" : "");
+		print_item(out, "", member(library, "families"), ": ");
+		print_item(out, "", member(library, "path"), "\n");
+	}
+	cJSON_Delete(system);
+}

@@ -1,0 +1,9 @@
+/* The few lines about the run and its machine that open the report. */
+#ifndef DIAGTRACE_VIEW_HEADER_H
+#define DIAGTRACE_VIEW_HEADER_H
+
+#include "view/view.h"
+
+void print_system_header(const struct view *view, const struct inputs *inputs);
+
+#endif

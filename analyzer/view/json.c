@@ -1,0 +1,105 @@
+#include "view/json.h"
+
+#include "common/allocate.h"
+#include "common/call_text.h"
+#include "common/safe_text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REPLACEMENT_CHARACTER "\357\277\275"
+
+static char *valid_utf8(const char *text)
+{
+	char *valid = allocate(strlen(text) * strlen(REPLACEMENT_CHARACTER) + 1);
+	for (char *end = valid; *text;) {
+		size_t length = utf8_length(text);
+		end = length ? mempcpy(end, text, length) : stpcpy(end, REPLACEMENT_CHARACTER);
+		text += length ? length : 1;
+	}
+	return valid;
+}
+
+cJSON *json_text(const char *text)
+{
+	if (!text)
+		return cJSON_CreateNull();
+	char *valid = valid_utf8(text);
+	cJSON *item = cJSON_CreateString(valid);
+	free(valid);
+	return item;
+}
+
+cJSON *json_measure(double number)
+{
+	return isfinite(number) ? cJSON_CreateRaw(real_text((float)number, true).text)
+				: cJSON_CreateNull();
+}
+
+cJSON *json_count(uint64_t count)
+{
+	return json_value((struct value){VALUE_UNSIGNED, .integer = (int64_t)count});
+}
+
+/* JSON has no numbers for these, and null would say that the value is not known. */
+static cJSON *json_real(double real, bool single_precision)
+{
+	if (isfinite(real))
+		return cJSON_CreateRaw(real_text(real, single_precision).text);
+	return cJSON_CreateString(isnan(real) ? "NaN" : real > 0 ? "Infinity" : "-Infinity");
+}
+
+cJSON *json_value(struct value value)
+{
+	struct short_text buffer;
+	switch (value.kind) {
+	case VALUE_UNKNOWN:
+		return cJSON_CreateNull();
+	case VALUE_SIGNED:
+	case VALUE_UNSIGNED:
+		return cJSON_CreateRaw(value_text(&value, &buffer));
+	case VALUE_REAL:
+		return json_real(value.real, value.single_precision);
+	case VALUE_COMPLEX: {
+		cJSON *pair = cJSON_CreateArray();
+		cJSON_AddItemToArray(pair, json_real(value.real, value.single_precision));
+		cJSON_AddItemToArray(pair, json_real(value.imaginary, value.single_precision));
+		return pair;
+	}
+	default:
+		return json_text(value_text(&value, &buffer));
+	}
+}
+
+cJSON *json_shape_arguments(const struct routine *routine, const uint64_t *inputs)
+{
+	cJSON *args = cJSON_CreateObject();
+	FOR_EACH_FIELD(field, routine)
+		if (field_is_in_shape(routine, field))
+			json_add(args, field->name,
+				 json_value(field_value(routine, field, inputs)));
+	return args;
+}
+
+cJSON *json_add(cJSON *object, const char *key, cJSON *item)
+{
+	char *valid = valid_utf8(key);
+	cJSON_AddItemToObject(checked(object), valid, checked(item));
+	free(valid);
+	return item;
+}
+
+void json_print(FILE *out, cJSON *item)
+{
+	char *text = checked(cJSON_PrintUnformatted(item));
+	fputs(text, out);
+	free(text);
+	cJSON_Delete(item);
+}
+
+void json_print_element(FILE *out, size_t index, cJSON *item)
+{
+	fputs(index ? ",\n" : "\n", out);
+	json_print(out, item);
+}

@@ -1,0 +1,27 @@
+/* Building JSON that holds 64-bit integers exactly, and is valid whatever bytes a trace holds. */
+#ifndef DIAGTRACE_JSON_H
+#define DIAGTRACE_JSON_H
+
+#include "common/call.h"
+
+#include <cjson/cJSON.h>
+#include <stdio.h>
+
+/* Each of these gives null for NULL or NaN. */
+cJSON *json_text(const char *text);
+cJSON *json_measure(double number);
+
+cJSON *json_count(uint64_t count);
+cJSON *json_value(struct value value);
+cJSON *json_shape_arguments(const struct routine *routine, const uint64_t *inputs);
+
+/* Gives the item back. */
+cJSON *json_add(cJSON *object, const char *key, cJSON *item);
+
+/* Prints the item with no newline, and deletes it. */
+void json_print(FILE *out, cJSON *item);
+
+/* Prints one element of an array that is too long to build, on a line of its own. */
+void json_print_element(FILE *out, size_t index, cJSON *item);
+
+#endif

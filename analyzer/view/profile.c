@@ -1,0 +1,145 @@
+#include "view/profile.h"
+
+#include "common/call_text.h"
+#include "common/profile_text.h"
+#include "common/safe_text.h"
+#include "view/json.h"
+
+#include <inttypes.h>
+
+#define ROW_LIMIT 120
+
+/* Threads overlap, so their sum is no share of the wall time. */
+static double wall_share(const struct profile *profile, const struct inputs *inputs)
+{
+	uint64_t wall_ns = inputs_wall_ns(inputs);
+	return wall_ns ? (double)profile->busiest_thread_ns / (double)wall_ns : 0;
+}
+
+static void print_summary(FILE *out, const struct profile *profile, const struct inputs *inputs)
+{
+	fprintf(out, "%" PRIu64 " traced call%s took %s", profile->call_count,
+		plural(profile->call_count), duration_text(profile->traced_ns).text);
+	if (profile->thread_count > 1)
+		fprintf(out, " on %zu threads; on the busiest, %s", profile->thread_count,
+			duration_text(profile->busiest_thread_ns).text);
+	fprintf(out, ", %.1f%% of the %s wall time\n", 100 * wall_share(profile, inputs),
+		duration_text(inputs_wall_ns(inputs)).text);
+}
+
+bool print_profile_text(const struct view *view, const struct profile *profile,
+			const struct inputs *inputs, size_t row_limit)
+{
+	print_summary(view->out, profile, inputs);
+	if (profile->tree.root.child_count == 0)
+		return false;
+	fputc('\n', view->out);
+	if (view->unfolded || view->flat)
+		return print_profile_table(view->out, &profile->tree,
+					   view->unfolded ? 0 : row_limit, &view->style);
+	struct profile_tree folded = {0};
+	profile_fold_recursion(&profile->tree, &folded);
+	bool shortened = print_profile_table(view->out, &folded, row_limit, &view->style);
+	profile_free(&folded);
+	return shortened;
+}
+
+static cJSON *node_json(const struct profile_node *node)
+{
+	cJSON *object = cJSON_CreateObject();
+	json_add(object, "name", json_text(node->name));
+	json_add(object, "calls", json_count(node->calls));
+	json_add(object, "total_ns", json_count(node->total_ns));
+	json_add(object, "self_ns", json_count(profile_self_ns(node)));
+	if (node->is_query)
+		json_add(object, "query", cJSON_CreateTrue());
+	if (node->is_group)
+		json_add(object, "group", cJSON_CreateTrue());
+	if (node->unreturned_calls)
+		json_add(object, "unreturned_calls", json_count(node->unreturned_calls));
+	cJSON *children = json_add(object, "children", cJSON_CreateArray());
+	for (size_t i = 0; i < node->child_count; i++)
+		cJSON_AddItemToArray(children, node_json(node->children[i]));
+	return object;
+}
+
+void print_profile_members(FILE *out, const struct profile *profile, const struct inputs *inputs)
+{
+	fprintf(out,
+		"\"wall_ns\":%" PRIu64 ",\"traced_ns\":%" PRIu64
+		",\"wall_share\":%.6f,\"profile\":[",
+		inputs_wall_ns(inputs), profile->traced_ns, wall_share(profile, inputs));
+	for (size_t i = 0; i < profile->tree.root.child_count; i++)
+		json_print_element(out, i, node_json(profile->tree.root.children[i]));
+	fputs("\n]", out);
+}
+
+void visit_profile(const struct profile_node *parent, FILE *out,
+		   void (*visit)(FILE *out, const struct profile_node *node))
+{
+	for (size_t i = 0; i < parent->child_count; i++) {
+		visit(out, parent->children[i]);
+		visit_profile(parent->children[i], out, visit);
+	}
+}
+
+static void print_path(FILE *out, const struct profile_node *node)
+{
+	if (node->parent->parent) {
+		print_path(out, node->parent);
+		fputs(" > ", out);
+	}
+	fputs(node->name, out);
+}
+
+void print_path_cell(FILE *out, const struct profile_node *node)
+{
+	struct capture path;
+	print_path(capture_start(&path), node);
+	capture_to_csv_cell(&path, out);
+}
+
+static void print_csv_row(FILE *out, const struct profile_node *node)
+{
+	unsigned depth = 0;
+	for (const struct profile_node *above = node->parent; above->parent; above = above->parent)
+		depth++;
+	print_csv_cell(out, node->name);
+	fprintf(out, ",%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%d,", depth, node->calls,
+		node->total_ns, profile_self_ns(node), node->is_query);
+	print_path_cell(out, node);
+	fputc('\n', out);
+}
+
+static void print_profile(const struct view *view, const struct profile *profile,
+			  const struct inputs *inputs)
+{
+	if (view->format == FORMAT_JSON) {
+		fputc('{', view->out);
+		print_profile_members(view->out, profile, inputs);
+		fputs("}\n", view->out);
+	} else if (view->format == FORMAT_CSV) {
+		fputs("name,depth,calls,total_ns,self_ns,query,path\n", view->out);
+		visit_profile(&profile->tree.root, view->out, print_csv_row);
+	} else if (print_profile_text(view, profile, inputs, ROW_LIMIT)) {
+		fprintf(view->out, "%sThe cheapest rows are left out; --all shows them.%s\n",
+			view->style.faint, view->style.reset);
+	}
+}
+
+void view_profile(struct view *view, struct inputs *inputs)
+{
+	struct profile profile = {.selection = &view->selection, .grouping = view->grouping};
+	inputs_read(inputs, profile_add, &profile);
+	profile_finish(&profile.tree);
+	if (view->flat) {
+		struct profile flat = profile;
+		flat.tree = (struct profile_tree){0};
+		profile_flatten(&profile.tree, &flat.tree);
+		print_profile(view, &flat, inputs);
+		profile_free(&flat.tree);
+	} else {
+		print_profile(view, &profile, inputs);
+	}
+	profile_release(&profile);
+}

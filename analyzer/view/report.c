@@ -1,0 +1,143 @@
+#include "common/call_text.h"
+#include "common/safe_text.h"
+#include "view/bench.h"
+#include "view/header.h"
+#include "view/profile.h"
+#include "view/system.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define PROFILE_ROWS 30
+#define BENCH_LINES 10
+#define UNFINISHED_LINES 20
+
+struct report {
+	struct profile profile;
+	struct selection bench_selection;
+	struct shape_table bench;
+	struct capture unfinished;
+	size_t unfinished_count;
+};
+
+static void note_unfinished(struct report *report, const struct call *call)
+{
+	if (report->unfinished_count++ >= UNFINISHED_LINES)
+		return;
+	FILE *out = report->unfinished.stream;
+	fprintf(out, "thread %-8" PRIu32 " %*s", call->thread->tid, 2 * (int)call->depth, "");
+	print_plain(out, call->function->routine->name);
+	fputc(' ', out);
+	print_call_arguments(out, call);
+	fputc('\n', out);
+}
+
+static void add_call(void *context, struct call *call)
+{
+	struct report *report = context;
+	profile_add(&report->profile, call);
+	shapes_add(&report->bench, call);
+	if (call->ending == ENDED_UNFINISHED)
+		note_unfinished(report, call);
+}
+
+static void print_heading(const struct view *view, const char *style, const char *heading)
+{
+	fprintf(view->out, "\n%s%s%s\n", style, heading, view->style.reset);
+}
+
+static void print_text(const struct view *view, const struct report *report,
+		       const struct inputs *inputs)
+{
+	const struct text_style *style = &view->style;
+	FILE *out = view->out;
+	print_system_header(view, inputs);
+	fputc('\n', out);
+	if (print_profile_text(view, &report->profile, inputs, PROFILE_ROWS))
+		fprintf(out,
+			"%sThe cheapest rows are left out; `diag-analyze profile` shows more.%s\n",
+			style->faint, style->reset);
+
+	size_t top = view->top ? view->top : view->unfolded ? 0 : BENCH_LINES;
+	size_t left_out = report->bench.count - bench_line_count(&report->bench, top);
+	if (report->bench.count > 0)
+		print_heading(view, style->heading, "Costliest calls");
+	print_bench_text(out, &report->bench, top);
+	if (left_out > 0)
+		fprintf(out, "%s# %zu more; `diag-analyze bench` lists them all.%s\n", style->faint,
+			left_out, style->reset);
+
+	if (report->unfinished_count > 0)
+		print_heading(view, style->alarm, "Calls that had not returned, innermost first");
+	fputs(report->unfinished.text, out);
+	if (report->unfinished_count > UNFINISHED_LINES)
+		fprintf(out, "... %zu more\n", report->unfinished_count - UNFINISHED_LINES);
+}
+
+static void print_json(const struct view *view, const struct report *report,
+		       const struct inputs *inputs)
+{
+	fputs("{\"sysinfo\":", view->out);
+	json_print(view->out, system_json(inputs));
+	fputs(",\n", view->out);
+	print_profile_members(view->out, &report->profile, inputs);
+	fputs(",\n", view->out);
+	print_bench_member(view->out, &report->bench, view->top);
+	fputs("}\n", view->out);
+}
+
+static void print_profile_row(FILE *out, const struct profile_node *node)
+{
+	fputs("profile,", out);
+	print_path_cell(out, node);
+	fprintf(out, ",%s,%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", node->is_query ? "query" : "",
+		node->calls, node->total_ns, profile_self_ns(node));
+}
+
+static void print_csv(const struct view *view, const struct report *report,
+		      const struct inputs *inputs)
+{
+	FILE *out = view->out;
+	cJSON *system = system_json(inputs);
+	fputs("section,key,value,calls,total_ns,self_ns\n", out);
+	print_system_csv(out, system, ",,,\n");
+	cJSON_Delete(system);
+	visit_profile(&report->profile.tree.root, out, print_profile_row);
+	for (size_t i = 0; i < bench_line_count(&report->bench, view->top); i++) {
+		const struct shape *shape = report->bench.sorted[i];
+		fputs("bench,", out);
+		print_csv_cell(out, shape->routine->name);
+		fputc(',', out);
+		print_bench_command_cell(out, shape);
+		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",\n", shape->calls, shape->total_ns);
+	}
+}
+
+/* In text, lines for nested calls would only repeat the top of the profile, so unless some
+ * functions are selected the bench lines are of the program's own calls. */
+void view_report(struct view *view, struct inputs *inputs)
+{
+	bool folds = view->format == FORMAT_TEXT && !view->unfolded;
+	struct report report = {
+		.profile = {.selection = &view->selection},
+		.bench_selection = {.levels = 1},
+		.bench = {.selection = &view->selection, .for_bench = true, .pools_reals = folds},
+	};
+	if (folds && !view->selection.patterns)
+		report.bench.selection = &report.bench_selection;
+	capture_start(&report.unfinished);
+	inputs_read(inputs, add_call, &report);
+	capture_finish(&report.unfinished);
+	profile_finish(&report.profile.tree);
+	shapes_finish(&report.bench);
+
+	if (view->format == FORMAT_JSON)
+		print_json(view, &report, inputs);
+	else if (view->format == FORMAT_CSV)
+		print_csv(view, &report, inputs);
+	else
+		print_text(view, &report, inputs);
+	profile_release(&report.profile);
+	shapes_release(&report.bench);
+	free(report.unfinished.text);
+}

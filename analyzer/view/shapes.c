@@ -1,0 +1,117 @@
+#include "model/shapes.h"
+
+#include "common/call_text.h"
+#include "common/safe_text.h"
+#include "view/json.h"
+#include "view/view.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define ROW_LIMIT 100
+
+static bool has_returned(const struct shape *shape)
+{
+	return shape->min_ns != UINT64_MAX;
+}
+
+static void print_text_row(const struct view *view, const struct shape *shape)
+{
+	FILE *out = view->out;
+	fprintf(out, "%10" PRIu64 " %8s %8s %8s %8s ", shape->calls,
+		duration_text(shape->total_ns).text,
+		duration_text(shape->total_ns / shape->calls).text,
+		has_returned(shape) ? duration_text(shape->min_ns).text : "-",
+		has_returned(shape) ? duration_text(shape->max_ns).text : "-");
+	double gflops = shape_gflops(shape);
+	if (isnan(gflops))
+		fprintf(out, "%8s  ", "-");
+	else
+		fprintf(out, "%8.2f  ", gflops);
+	fputs(view->style.heading, out);
+	print_plain(out, shape->routine->name);
+	fprintf(out, "%s ", view->style.reset);
+	print_shape_arguments(out, shape->routine, shape->inputs, shape->varying);
+	if (shape->is_query)
+		fprintf(out, " %s(workspace query)%s", view->style.faint, view->style.reset);
+	fputc('\n', out);
+}
+
+static void print_text(const struct view *view, const struct shape_table *table, size_t count)
+{
+	fprintf(view->out, "%s%10s %8s %8s %8s %8s %8s  %s%s\n", view->style.heading, "calls",
+		"total", "mean", "min", "max", "GFLOP/s", "shape", view->style.reset);
+	for (size_t i = 0; i < count; i++)
+		print_text_row(view, table->sorted[i]);
+	if (count == table->count)
+		return;
+	uint64_t calls = 0;
+	uint64_t total_ns = 0;
+	for (size_t i = count; i < table->count; i++) {
+		calls += table->sorted[i]->calls;
+		total_ns += table->sorted[i]->total_ns;
+	}
+	fprintf(view->out, "%s%10" PRIu64 " %8s %35s  ... %zu more; --all shows them%s\n",
+		view->style.faint, calls, duration_text(total_ns).text, "", table->count - count,
+		view->style.reset);
+}
+
+static cJSON *shape_json(const struct shape *shape)
+{
+	cJSON *object = cJSON_CreateObject();
+	json_add(object, "name", json_text(shape->routine->name));
+	json_add(object, "args", json_shape_arguments(shape->routine, shape->inputs));
+	json_add(object, "calls", json_count(shape->calls));
+	json_add(object, "total_ns", json_count(shape->total_ns));
+	json_add(object, "mean_ns", json_count(shape->total_ns / shape->calls));
+	json_add(object, "min_ns",
+		 has_returned(shape) ? json_count(shape->min_ns) : cJSON_CreateNull());
+	json_add(object, "max_ns",
+		 has_returned(shape) ? json_count(shape->max_ns) : cJSON_CreateNull());
+	json_add(object, "gflops", json_measure(shape_gflops(shape)));
+	if (shape->is_query)
+		json_add(object, "query", cJSON_CreateTrue());
+	return object;
+}
+
+static void print_csv_row(FILE *out, const struct shape *shape)
+{
+	struct capture args;
+	print_csv_cell(out, shape->routine->name);
+	fputc(',', out);
+	print_shape_arguments(capture_start(&args), shape->routine, shape->inputs, 0);
+	capture_to_csv_cell(&args, out);
+	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",", shape->calls, shape->total_ns,
+		shape->total_ns / shape->calls);
+	if (has_returned(shape))
+		fprintf(out, "%" PRIu64 ",%" PRIu64, shape->min_ns, shape->max_ns);
+	else
+		fputc(',', out);
+	double gflops = shape_gflops(shape);
+	fprintf(out, ",%s,%d\n", isnan(gflops) ? "" : real_text((float)gflops, true).text,
+		shape->is_query);
+}
+
+void view_shapes(struct view *view, struct inputs *inputs)
+{
+	bool folds = view->format == FORMAT_TEXT && !view->unfolded;
+	struct shape_table table = {.selection = &view->selection, .pools_reals = folds};
+	inputs_read(inputs, shapes_add, &table);
+	shapes_finish(&table);
+	size_t limit = view->top ? view->top : folds ? ROW_LIMIT : SIZE_MAX;
+	size_t count = table.count < limit ? table.count : limit;
+
+	if (view->format == FORMAT_JSON) {
+		fputs("{\"shapes\":[", view->out);
+		for (size_t i = 0; i < count; i++)
+			json_print_element(view->out, i, shape_json(table.sorted[i]));
+		fputs("\n]}\n", view->out);
+	} else if (view->format == FORMAT_CSV) {
+		fputs("name,args,calls,total_ns,mean_ns,min_ns,max_ns,gflops,query\n", view->out);
+		for (size_t i = 0; i < count; i++)
+			print_csv_row(view->out, table.sorted[i]);
+	} else {
+		print_text(view, &table, count);
+	}
+	shapes_release(&table);
+}

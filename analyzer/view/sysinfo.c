@@ -1,0 +1,66 @@
+#include "common/safe_text.h"
+#include "view/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define KEY_WIDTH 22
+
+static void print_line(FILE *out, const char *key, const cJSON *item)
+{
+	char *text = system_item_text(item);
+	fputs("  ", out);
+	print_plain(out, key);
+	fprintf(out, "%*s", strlen(key) < KEY_WIDTH ? KEY_WIDTH - (int)strlen(key) : 1, "");
+	print_plain(out, text);
+	fputc('\n', out);
+	free(text);
+}
+
+static void print_fact(FILE *out, const cJSON *fact)
+{
+	const cJSON *part;
+	if (!fact->string) {
+		cJSON_ArrayForEach(part, fact)
+			print_line(out, part->string, part);
+		fputs(fact->next ? "\n" : "", out);
+	} else if (cJSON_IsArray(fact) && cJSON_IsObject(fact->child)) {
+		cJSON_ArrayForEach(part, fact)
+			print_line(out, part == fact->child ? fact->string : "", part);
+	} else if (strcmp(fact->string, "argv") != 0) {
+		print_line(out, fact->string, fact);
+	}
+}
+
+static void print_text(const struct view *view, const cJSON *system)
+{
+	const cJSON *section;
+	cJSON_ArrayForEach(section, system) {
+		if (cJSON_IsNull(section))
+			continue;
+		fprintf(view->out, "%s%s", section == system->child ? "" : "\n",
+			view->style.heading);
+		print_plain(view->out, section->string);
+		fprintf(view->out, "%s\n%s", view->style.reset, section->child ? "" : "  none\n");
+		const cJSON *fact;
+		cJSON_ArrayForEach(fact, section)
+			print_fact(view->out, fact);
+	}
+}
+
+void view_sysinfo(struct view *view, struct inputs *inputs)
+{
+	cJSON *system = system_json(inputs);
+	if (view->format == FORMAT_JSON) {
+		json_print(view->out, system);
+		fputc('\n', view->out);
+		return;
+	}
+	if (view->format == FORMAT_CSV) {
+		fputs("section,key,value\n", view->out);
+		print_system_csv(view->out, system, "\n");
+	} else {
+		print_text(view, system);
+	}
+	cJSON_Delete(system);
+}
