@@ -60,8 +60,8 @@ static bool open_next_chunk(struct thread *self)
 		thread_enrol(self);
 		self->last_ticks = clock_ticks();
 	}
-	uint32_t size = FIRST_CHUNK_SIZE
-			<< (self->sequence < CHUNK_DOUBLINGS ? self->sequence : CHUNK_DOUBLINGS);
+	uint32_t size = FIRST_CHUNK_SIZE << self->doublings;
+	self->doublings += self->doublings < CHUNK_DOUBLINGS;
 	uint32_t least = sizeof(struct trace_chunk) + (self->depth + 2) * MAX_RECORD_SIZE;
 	return chunk_open(&self->chunk, (struct trace_chunk){
 						.kind = TRACE_CHUNK_CALLS,

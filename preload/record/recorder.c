@@ -56,10 +56,12 @@ static bool was_left(const void *earlier, const void *present)
 	       !(sigaltstack(NULL, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK));
 }
 
-/* A handler jumped out of the recorder. Sites may be half updated; a new chunk starts afresh. */
+/* A handler jumped out of the recorder. Sites may be half updated; a new chunk starts afresh.
+ * It is a small one, since a timer may do this again before the chunk is used. */
 static void recover_from_jump(struct thread *self)
 {
 	self->limit = NULL;
+	self->doublings = 0;
 	set_busy(self, NULL);
 }
 

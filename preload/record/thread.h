@@ -41,6 +41,7 @@ struct thread {
 	uint32_t stream;
 	uint32_t tid;
 	uint32_t sequence;
+	uint32_t doublings; /* of the next chunk's size */
 	uint32_t site_count;
 	uint32_t arena_used;
 	struct thread *interrupter; /* for signal handlers that find this one busy */
