@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* One pointer and no more: static TLS comes out of every thread's stack. */
-__thread struct thread *this_thread;
+__thread struct thread *this_thread __attribute__((tls_model("initial-exec")));
 
 static pthread_key_t exit_key;
 
