@@ -8,6 +8,7 @@
 Test(processes, long_run_keeps_every_call_in_order)
 {
 	cr_assert_eq(assert_dots_in_order(trace_steps("process", "dots=70000", "280000\n")), 70000);
+	assert_undamaged("trace.bin");
 }
 
 Test(processes, concurrent_threads)
@@ -56,6 +57,26 @@ Test(processes, exit_while_another_thread_is_in_a_call)
 		     "ddot" BLAS);
 }
 
+Test(processes, exit_while_another_thread_keeps_calling)
+{
+	expect_output(COMMAND(.argv = steps("process", "busy-thread atexit dots=7000")),
+		      "28000\n9\n");
+	cr_assert_geq(profiled_calls("trace.bin", "ddot"), 7002);
+	assert_lacks(analyze("profile", "trace.bin").err, "damage");
+}
+
+Test(processes, nesting_beyond_the_limit_warns_once)
+{
+	struct outcome outcome = run_both_with_messages(
+		COMMAND(.argv = steps("process", "nest=300 nest=300 dot=1")));
+	cJSON *calls = read_calls("trace.bin");
+
+	assert_one_warning(outcome, "deep");
+	assert_calls(select_calls(calls, "* .depth=0"), "dgemv x2" BLAS, "ddot" BLAS);
+	cr_assert_eq(count_calls(calls, "dgemv .depth=30"), 2);
+	cr_assert_eq(count_calls(calls, "dgemv") + 1, (size_t)cJSON_GetArraySize(calls));
+}
+
 Test(processes, fork)
 {
 	cJSON *parent = trace_steps("process", "dot=1 fork dot=2 dot=3 parent dot=4",
@@ -69,6 +90,27 @@ Test(processes, fork)
 	cr_assert_neq(pid, json_number(parent, "0.pid"));
 	cr_assert_str_eq(child_file, scratch_path(formatted("trace.%d.bin", pid)));
 	cr_assert_eq(profiled_calls(".", "ddot"), 4);
+}
+
+Test(processes, fork_that_runs_no_handlers)
+{
+	assert_calls(
+		trace_steps("process", "dot=1 raw-fork dot=2 parent dot=3", "1\n2\nchild: 0\n3\n"),
+		"ddot n=1" BLAS, "ddot n=3" BLAS);
+	assert_calls(read_calls(only_file("trace.*.bin")), "ddot n=2" BLAS);
+}
+
+Test(processes, forks_while_another_thread_keeps_calling)
+{
+	const char *words = "busy-thread";
+
+	for (int i = 0; i < 10; i++)
+		words = formatted("%s fork nest=1 parent", words);
+	cr_assert_eq(count_occurrences(run_both(COMMAND(.argv = steps("process", words))).out,
+				       "child: 0\n"),
+		     10);
+	cr_assert_eq(profiled_calls(".", "dgemv"), 10);
+	cr_assert_eq(profiled_calls(".", "ddot"), profiled_calls("trace.bin", "ddot"));
 }
 
 Test(processes, forked_child_without_calls_writes_nothing)
@@ -97,6 +139,12 @@ Test(processes, vfork)
 {
 	assert_calls(trace_steps("process", "dot=1 vfork=2 dot=3", "1\nchild: 0\n3\n"),
 		     "ddot n=1" BLAS, "ddot n=2" BLAS, "ddot n=3" BLAS);
+}
+
+Test(processes, vfork_child_makes_the_first_call)
+{
+	assert_calls(trace_steps("process", "vfork=2 dots=7000", "child: 0\n28000\n"),
+		     "ddot n=2" BLAS, "ddot x7000" BLAS);
 }
 
 Test(processes, exec_keeps_the_pid_but_not_the_file)

@@ -100,6 +100,7 @@ Test(settings, levels)
 	assert_calls(calls_with("DIAGTRACE_LEVELS=2"), TRTRS_WORK, "  " TRTRS, CBLAS_SCAL,
 		     "  " SCAL);
 	assert_calls(calls_with("DIAGTRACE_LEVELS=3"), ALL_CALLS);
+	assert_calls(calls_with("DIAGTRACE_LEVELS=4294967297"), ALL_CALLS);
 }
 
 Test(settings, levels_count_only_what_is_traced)
@@ -151,7 +152,6 @@ Test(settings, bad_value_or_name_warns_and_leaves_the_default)
 		{"DIAGTRACE_LEVELS", "0"},
 		{"DIAGTRACE_LEVELS", "-1"},
 		{"DIAGTRACE_LEVELS", "2x"},
-		{"DIAGTRACE_LEVELS", "99999999999999999999"},
 		{"DIAGTRACE_MAX_SIZE", "big"},
 		{"DIAGTRACE_MAX_SIZE", "-5M"},
 		{"DIAGTRACE_MAX_SIZE", "5X"},

@@ -79,6 +79,18 @@ Test(storage, file_size_limit_of_zero)
 		       "trace.bin");
 }
 
+Test(storage, warning_does_not_kill_when_stderr_is_at_the_limit_too)
+{
+	expect_output(COMMAND(.argv = steps("process", "stderr=log limit-file-size=0 dot=1")),
+		      "1\n");
+}
+
+Test(storage, warning_does_not_kill_when_stderr_is_a_broken_pipe)
+{
+	expect_output(COMMAND(.argv = steps("process", "break-stderr limit-file-size=0 dot=1")),
+		      "1\n");
+}
+
 Test(storage, max_size)
 {
 	expect_trouble(COMMAND(.argv = steps("process", MANY_DOTS),

@@ -38,6 +38,24 @@ Test(unwinding, siglongjmp_from_a_crash)
 		     "ddot incx=1 .result=null" UNWOUND, "ddot incx=0" BLAS);
 }
 
+Test(unwinding, siglongjmp_from_handlers_that_interrupt_the_tracer)
+{
+	expect_output(COMMAND(.argv = steps("escapes", "jump-storm=1000")), "2\n");
+	assert_undamaged("trace.bin");
+	cr_assert_lt(file_size("trace.bin"),
+		     1000 * 8192 + 32 * (size_t)profiled_calls("trace.bin", "ddot"), "%zu bytes",
+		     file_size("trace.bin"));
+
+	const cJSON *profile = json_at(analyze_json("profile", "trace.bin"), "profile");
+	const cJSON *shapes = json_at(analyze_json("shapes", "trace.bin"), "shapes");
+
+	cr_assert(cJSON_GetArraySize(profile) == 1 && !json_find(profile, "0.children.0"),
+		  "wrongly nested: %s", cJSON_PrintUnformatted(profile));
+	cr_assert(cJSON_GetArraySize(shapes) == 2 &&
+			  json_number(shapes, "1.args.n") + json_number(shapes, "0.args.n") == 3,
+		  "garbled: %s", cJSON_PrintUnformatted(shapes));
+}
+
 Test(unwinding, pthread_exit)
 {
 	assert_calls(trace_steps("escapes", "pthread_exit", "1\nexited\n2\n"), "dgemv" UNWOUND,

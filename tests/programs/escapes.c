@@ -66,6 +66,23 @@ STEP(survive_crash)
 	deeper_dot(1);
 }
 
+/* Most of the loop's time is the tracer's, so most of the jumps start from inside it. */
+STEP(jump_storm)
+{
+	static volatile int jumps;
+
+	signal(SIGALRM, jump_from_handler); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
+	if (sigsetjmp(signal_target, 1))
+		jumps++;
+	if (jumps < number(operand)) {
+		tagged_dot(1);
+		ualarm(50, 0);
+		for (;;)
+			tagged_dot(1);
+	}
+	deeper_dot(2);
+}
+
 static void clean_up(void *unused)
 {
 	(void)unused;
@@ -146,6 +163,7 @@ int main(int argc, char **argv)
 		{"pthread_exit", thread_exit},
 		{"cancel", cancel},
 		{"pending-cancel", pending_cancel},
+		{"jump-storm", jump_storm},
 		{0},
 	};
 

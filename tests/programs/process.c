@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -118,6 +119,38 @@ STEP(stuck_thread)
 	pthread_barrier_wait(&all_started);
 }
 
+static void *call_for_ever(void *unused)
+{
+	tagged_dot(7);
+	pthread_barrier_wait(&all_started);
+	while (tagged_dot(7) == 7)
+		continue;
+	return unused;
+}
+
+STEP(busy_thread)
+{
+	pthread_t thread;
+
+	REQUIRE(pthread_barrier_init(&all_started, NULL, 2) == 0);
+	REQUIRE(pthread_create(&thread, NULL, call_for_ever, NULL) == 0);
+	pthread_barrier_wait(&all_started);
+}
+
+static int levels_left;
+
+static void nest_further(void)
+{
+	if (levels_left-- > 0)
+		inside_dgemv(nest_further);
+}
+
+STEP(nest)
+{
+	levels_left = number(operand);
+	nest_further();
+}
+
 static void call_at_exit(void)
 {
 	printf("%g\n", tagged_dot(9));
@@ -137,15 +170,24 @@ static void report_on(pid_t child)
 }
 
 /* The child goes on with the steps up to the next "parent", and the parent from there. */
-static void fork_steps(void)
+static void divide_steps(pid_t child)
 {
-	pid_t child = fork();
-
 	if (child == 0)
 		return;
 	report_on(child);
 	while (*remaining_steps && strcmp(*remaining_steps++, "parent") != 0)
 		continue;
+}
+
+static void fork_steps(void)
+{
+	divide_steps(fork());
+}
+
+/* This runs no pthread_atfork handlers. */
+STEP(raw_fork)
+{
+	divide_steps((pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0));
 }
 
 STEP(fork_here)
@@ -241,6 +283,18 @@ STEP(limit_file_size)
 	REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size}) == 0);
 }
 
+STEP(send_errors_to)
+{
+	REQUIRE(dup2(open(operand, O_WRONLY | O_CREAT, 0666), STDERR_FILENO) >= 0);
+}
+
+STEP(break_error_pipe)
+{
+	int ends[2] = {-1, -1};
+
+	REQUIRE(pipe(ends) == 0 && close(ends[0]) == 0 && dup2(ends[1], STDERR_FILENO) >= 0);
+}
+
 STEP(sleep_ms)
 {
 	usleep(1000 * number(operand));
@@ -270,6 +324,11 @@ int main(int argc, char **argv)
 		{"limit-file-size", limit_file_size},
 		{"sleep-ms", sleep_ms},
 		{"protections", print_protections},
+		{"busy-thread", busy_thread},
+		{"nest", nest},
+		{"raw-fork", raw_fork},
+		{"stderr", send_errors_to},
+		{"break-stderr", break_error_pipe},
 		{0},
 	};
 

@@ -64,6 +64,13 @@ long profiled_calls(const char *input, const char *name)
 	return sum_calls(json_at(analyze_json("profile", input), "profile"), name);
 }
 
+void assert_undamaged(const char *input)
+{
+	struct outcome outcome = analyze("profile", input);
+
+	cr_assert(outcome.status == 0 && !*outcome.err, "%s", outcome.err);
+}
+
 int assert_dots_in_order(const cJSON *calls)
 {
 	const cJSON *call;

@@ -30,6 +30,9 @@ const char *only_file(const char *glob_pattern);
 /* A function's calls at any depth according to the profile, for traces too long to list. */
 long profiled_calls(const char *input, const char *name);
 
+/* Fails if the analyzer has anything to say about the state of the trace. */
+void assert_undamaged(const char *input);
+
 /* Fails unless the calls are the first of those that the step `dots` makes. Gives their number. */
 int assert_dots_in_order(const cJSON *calls);
 
