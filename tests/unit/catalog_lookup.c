@@ -38,7 +38,7 @@ Test(catalog_lookup, recognises_the_spellings_in_use)
 	} cases[] = {
 		{"dgemm_", "dgemm", false, false},
 		{"dgemm", "dgemm", false, true},
-		{"DGEMM", "dgemm", false, true},
+		{"DGEMM", "dgemm", false, false},
 		{"DGEMM_", "dgemm", false, false},
 		{"dgemm_64_", "dgemm", true, false},
 		{"dgemm_64", "dgemm", true, false},
