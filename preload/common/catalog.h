@@ -22,12 +22,23 @@ enum catalog_type {
 	CATALOG_C32,
 	CATALOG_C64,
 	CATALOG_POINTER, /* a callback or opaque pointer, never followed */
+	CATALOG_U8,
+	CATALOG_U16,
+	CATALOG_ADDRESS,  /* a pointer whose own value is of interest: a stream, a device buffer */
+	CATALOG_HANDLE,	  /* a library's context, which calls are grouped by */
+	CATALOG_HANDLE32, /* the same as an int */
+	CATALOG_STRUCT,	  /* by value, with no floating-point member if it is 16 bytes or less */
+	CATALOG_SCALAR,	  /* a number whose format depends on the other arguments */
 };
 
 enum catalog_passing {
 	CATALOG_BY_VALUE,
-	CATALOG_BY_REFERENCE, /* a pointer to one scalar, which is always safe to read unless null */
+	CATALOG_BY_REFERENCE, /* a pointer to one scalar, which is always safe to read unless null
+			       */
 	CATALOG_ARRAY,
+	CATALOG_MAYBE_ON_DEVICE, /* a pointer to one scalar, to be read only if its recipe says so
+				  */
+	CATALOG_DERIVED,	 /* not passed at all: its recipe gives it. These come last */
 };
 
 enum catalog_direction {
@@ -42,19 +53,26 @@ enum catalog_abi {
 };
 
 enum catalog_flag {
-	CATALOG_OFF_BY_DEFAULT = 1, /* does no work, and tracing it would distort its caller's time */
-	CATALOG_NO_BENCH = 2,	    /* computes nothing that is worth repeating */
+	CATALOG_OFF_BY_DEFAULT =
+		1,	      /* does no work, and tracing it would distort its caller's time */
+	CATALOG_NO_BENCH = 2, /* computes nothing that is worth repeating */
 	CATALOG_VARIADIC = 4,
+	CATALOG_DEVICE_WORK = 8, /* the driver call that puts a kernel, copy or fill on a device */
 };
 
 /* An offset into the expression table. */
 typedef uint32_t catalog_expression;
 #define CATALOG_NO_EXPRESSION 0
 
+/* An offset into catalog_recipes, or 0. See catalog_recipe.h. */
+typedef uint32_t catalog_recipe;
+
 struct catalog_arg {
 	uint32_t name;		   /* as in the reference prototype, in lower case */
 	catalog_expression extent; /* elements in an array, if known */
+	catalog_recipe recipe;
 	uint16_t enumeration;
+	uint16_t struct_size;
 	uint8_t type; /* of the scalar, or of an array's elements */
 	uint8_t passing;
 	uint8_t direction;
@@ -66,6 +84,9 @@ struct catalog_function {
 	uint32_t first_arg;
 	catalog_expression flops;
 	catalog_expression query; /* not zero when the call only asks for a workspace size */
+	/* A function with either of these is hooked even when it is not recorded. */
+	catalog_recipe on_entry;
+	catalog_recipe on_success; /* that is, when the result is 0 */
 	uint16_t result_enumeration;
 	uint8_t result_type;
 	uint8_t arg_count;
@@ -77,8 +98,12 @@ struct catalog_function {
 struct catalog_family {
 	uint32_t name;	  /* blas, cblas, lapack, lapacke */
 	uint32_t sonames; /* comma-separated globs for the libraries that are known to serve it */
-	uint8_t parent;	  /* the family whose name also selects this one in a filter, or itself */
-	uint8_t group;	  /* the first of the families that one library file may serve together */
+	/* Functions that tell a library's version without initialising it, or the empty string. */
+	uint32_t version_by_property; /* takes 0, 1 or 2 for the part, and a pointer to an int */
+	uint32_t version_as_number;   /* takes a pointer to an int */
+	bool is_gpu;		      /* a call may return before its work is done */
+	uint8_t parent; /* the family whose name also selects this one in a filter, or itself */
+	uint8_t group;	/* the first of the families that one library file may serve together */
 };
 
 struct catalog_enumerator {
@@ -103,7 +128,7 @@ extern const uint32_t catalog_family_count;
 extern const uint32_t catalog_enumeration_count;
 
 #define CATALOG_MAX_FAMILIES 32
-#define CATALOG_MAX_ARGS 48
+#define CATALOG_MAX_ARGS 64
 
 static inline const char *catalog_text(uint32_t offset)
 {

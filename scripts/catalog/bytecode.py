@@ -10,7 +10,15 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Tuple, Union
 
-from model import COMPLEX_TYPES, Argument, Catalog, CatalogError, Enumeration, Function
+from model import (
+    COMPLEX_TYPES,
+    POINTER_TYPES,
+    Argument,
+    Catalog,
+    CatalogError,
+    Enumeration,
+    Function,
+)
 
 # An operation's name from catalog_tables.h, then its operand if it has one.
 Instruction = Union[Tuple[str], Tuple[str, float]]
@@ -143,7 +151,8 @@ class Compiler:
         argument = self.function.argument(self.renamed.get(name, name))
         if not argument:
             raise MissingArgument(f"{name} is not an argument")
-        if argument.passing == "array" or argument.type in ("string", "pointer", *COMPLEX_TYPES):
+        not_numbers = ("string", "struct", "scalar", *POINTER_TYPES, *COMPLEX_TYPES)
+        if argument.passing == "array" or argument.type in not_numbers:
             raise CatalogError(f"{name} has no numeric value")
         return argument
 

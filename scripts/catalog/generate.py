@@ -4,15 +4,28 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from bytecode import STACK_DEPTH, Code
 from model import Catalog, CatalogError, Function
 from reader import blaming, read_catalog
+from recipes import Recipe, RecipeCompiler, constants_of
 from resolve import resolve
 
-PASSING = {"value": "BY_VALUE", "reference": "BY_REFERENCE", "array": "ARRAY"}
-FLAGS = {"off": "OFF_BY_DEFAULT", "nobench": "NO_BENCH", "variadic": "VARIADIC"}
+PASSING = {
+    "value": "BY_VALUE",
+    "reference": "BY_REFERENCE",
+    "array": "ARRAY",
+    "device": "MAYBE_ON_DEVICE",
+    "derived": "DERIVED",
+}
+FLAGS = {
+    "off": "OFF_BY_DEFAULT",
+    "nobench": "NO_BENCH",
+    "variadic": "VARIADIC",
+    "device-work": "DEVICE_WORK",
+}
 
 
 def symbol_hash(symbol: str) -> int:
@@ -64,6 +77,9 @@ class Tables:
         self.expressions: dict[Code, int] = {(): 0}
         self.code = ["OP_END"]
         self.code_size = 1
+        self.named_constants = constants_of(catalog)
+        self.recipes: dict[Recipe, int] = {(): 0}
+        self.recipes_size = 1
         self.argument_lists: dict[tuple[str, ...], int] = {}
         self.arguments: list[str] = []
         self.family_numbers = {name: index for index, name in enumerate(catalog.families)}
@@ -90,6 +106,12 @@ class Tables:
             self.code_size += len(words)
         return self.expressions[code]
 
+    def recipe(self, recipe: Recipe) -> int:
+        if recipe not in self.recipes:
+            self.recipes[recipe] = self.recipes_size
+            self.recipes_size += len(recipe)
+        return self.recipes[recipe]
+
     def constant(self, value: float) -> int:
         index = self.constants.setdefault(float(value), len(self.constants))
         if index > 0xFF:
@@ -99,17 +121,19 @@ class Tables:
     def type(self, name: str) -> str:
         return "CATALOG_ENUM" if name in self.enumeration_numbers else f"CATALOG_{name.upper()}"
 
-    def argument_list(self, function: Function, extents: list[Code]) -> int:
+    def argument_list(self, recipes: RecipeCompiler, extents: list[Code]) -> int:
         rows = tuple(
             record(
                 name=self.string(argument.name),
                 extent=self.expression(extent),
+                recipe=self.recipe(recipes.for_argument(argument)),
                 enumeration=self.enumeration_numbers.get(argument.type),
+                struct_size=argument.struct_size,
                 type=self.type(argument.type),
                 passing=f"CATALOG_{PASSING[argument.passing]}",
                 direction=f"CATALOG_{argument.direction.upper()}",
             )
-            for argument, extent in zip(function.arguments, extents)
+            for argument, extent in zip(recipes.function.arguments, extents)
         )
         if rows not in self.argument_lists:
             self.argument_lists[rows] = len(self.arguments)
@@ -119,12 +143,16 @@ class Tables:
     def function(self, function: Function) -> str:
         with blaming(f"{function.place}: {function.symbol}"):
             expressions = resolve(self.catalog, function)
+            before = RecipeCompiler(self.catalog, self.named_constants, function)
+            after = replace(before, after_return=True)
             return record(
                 symbol=self.string(function.symbol),
                 name=self.string(function.name or function.symbol),
-                first_arg=self.argument_list(function, expressions.extents),
+                first_arg=self.argument_list(before, expressions.extents),
                 flops=self.expression(expressions.flops),
                 query=self.expression(expressions.query),
+                on_entry=self.recipe(before.steps(function.on_entry)),
+                on_success=self.recipe(after.steps(function.on_success)),
                 result_enumeration=self.enumeration_numbers.get(function.result),
                 result_type=self.type(function.result),
                 arg_count=len(function.arguments),
@@ -138,6 +166,9 @@ class Tables:
             record(
                 name=self.string(family.name),
                 sonames=self.string(",".join(family.sonames)),
+                version_by_property=self.string(family.version_by_property),
+                version_as_number=self.string(family.version_as_number),
+                is_gpu=int(family.gpu),
                 parent=self.family_numbers[family.parent],
                 group=self.family_numbers[family.group],
             )
@@ -179,6 +210,7 @@ def generate(catalog: Catalog) -> str:
     return "\n".join(
         [
             "/* Made by scripts/catalog/generate.py. Edit preload/common/catalog/ instead. */",
+            '#include "common/catalog_recipe.h"',
             '#include "common/catalog_tables.h"\n',
             *(
                 f'_Static_assert({name} >= {need}, "raise {name}");'
@@ -192,6 +224,7 @@ def generate(catalog: Catalog) -> str:
             array("struct catalog_function catalog_functions", functions),
             array("struct catalog_arg catalog_args", tables.arguments or ["{0}"]),
             array("uint8_t catalog_code", tables.code),
+            array("int32_t catalog_recipes", (", ".join(each) or 0 for each in tables.recipes)),
             array("double catalog_constants", tables.constants),
             array("uint32_t catalog_slots", slots),
             array("bool catalog_is_initial", initials(catalog)),

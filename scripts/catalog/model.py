@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-INTEGER_TYPES = ("int", "i32", "i64", "u32", "u64")
+INTEGER_TYPES = ("int", "i32", "i64", "u8", "u16", "u32", "u64")
+POINTER_TYPES = ("pointer", "address", "handle", "handle32")
 COMPLEX_TYPES = ("c32", "c64")
-TYPES = (*INTEGER_TYPES, "char", "string", "f32", "f64", *COMPLEX_TYPES, "pointer")
+OTHER_TYPES = ("char", "string", "f32", "f64", "scalar", "struct")
+TYPES = (*INTEGER_TYPES, *COMPLEX_TYPES, *POINTER_TYPES, *OTHER_TYPES)
 
 # What T and R stand for in each precision.
 PRECISIONS = {
@@ -25,10 +27,15 @@ class CatalogError(Exception):
 class Argument:
     name: str
     type: str
-    passing: str = "value"  # value, reference or array
+    passing: str = "value"  # value, reference, array, device or derived
     direction: str = "in"  # in, out or inout
     dimensions: str = ""  # the text between the brackets; empty when unknown
     used_if: str = ""
+    struct_size: int = 0
+    # Recipes: whether a `device` argument is on the host, a scalar's format, a derived value.
+    host: str = ""
+    format: str = ""
+    value: str = ""
 
 
 @dataclass
@@ -43,6 +50,8 @@ class Function:
     query: str = ""
     like: str = ""
     renamed: dict[str, str] = field(default_factory=dict)  # from the names that `like` uses
+    on_entry: list[str] = field(default_factory=list)
+    on_success: list[str] = field(default_factory=list)
     place: str = ""
 
     def argument(self, name: str) -> Argument | None:
@@ -56,6 +65,9 @@ class Family:
     group: str
     abi: str = "c"
     decorated: bool = False
+    gpu: bool = False
+    version_by_property: str = ""
+    version_as_number: str = ""
     sonames: list[str] = field(default_factory=list)
 
 

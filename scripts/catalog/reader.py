@@ -20,10 +20,10 @@ from model import (
     Macro,
 )
 
-FLAGS = ("off", "nobench", "variadic")
+FLAGS = ("off", "nobench", "variadic", "device-work")
 DIRECTION = r"(?:(?P<direction>in|out|inout) )?"
 EXTENT = r"(?:\[(?P<dimensions>[^]]*)\](?: if (?P<used_if>.+))?)?"
-ARGUMENT = re.compile(DIRECTION + r"(?P<type>\w+) (?P<star>\*)?(?P<name>[a-z]\w*)" + EXTENT)
+ARGUMENT = re.compile(DIRECTION + r"(?P<type>\w+) (?P<mark>[*?])?(?P<name>[a-z]\w*)" + EXTENT)
 REVISION = re.compile(DIRECTION + r"(?P<name>[a-z]\w*)" + EXTENT)
 DECLARATION = re.compile(r"([\w{},]+)\((.*)\)(?: -> (\w+))?")
 BRACES = re.compile(r"\{([^{}]*)\}")
@@ -92,8 +92,10 @@ def read_family(catalog: Catalog, clauses: list[str]) -> None:
             setattr(family, keyword, rest)
         elif keyword == "abi" and rest in ("c", "fortran"):
             family.abi = rest
-        elif clause == "decorated":
-            family.decorated = True
+        elif clause in ("decorated", "gpu"):
+            setattr(family, clause, True)
+        elif keyword in ("version-by-property", "version-as-number") and rest:
+            setattr(family, keyword.replace("-", "_"), rest)
         elif keyword == "sonames":
             family.sonames += [glob for word in rest.split() for glob in expand_braces(word)]
         elif keyword == "sonames-of" and rest in catalog.families:
@@ -129,14 +131,19 @@ def read_argument(text: str, abi: str, precision: dict[str, str]) -> Argument:
     kind = precision.get(match["type"], match["type"])
     if match["dimensions"] is not None:
         passing = "array"
-    elif match["star"] or kind == "string" or (abi == "fortran" and kind != "pointer"):
+    elif match["mark"] == "?":
+        passing = "device"
+    elif match["mark"] or kind == "string" or (abi == "fortran" and kind != "pointer"):
         passing = "reference"
     else:
         passing = "value"
     direction = match["direction"] or "in"
-    return Argument(
+    argument = Argument(
         match["name"], kind, passing, direction, match["dimensions"] or "", match["used_if"] or ""
     )
+    if re.fullmatch(r"struct\d+", kind):
+        argument.type, argument.struct_size = "struct", int(kind[len("struct") :])
+    return argument
 
 
 def revise_argument(function: Function, clause: str) -> None:
@@ -152,6 +159,20 @@ def revise_argument(function: Function, clause: str) -> None:
         argument.used_if = match["used_if"] or ""
 
 
+def set_recipe(function: Function, purpose: str, text: str) -> None:
+    name, recipe = expect(r"(?:(\w+) = )?(.+)", text, "a recipe").groups()
+    chosen = [
+        argument
+        for argument in function.arguments
+        if name in (None, argument.name)
+        and (argument.passing == "device" if purpose == "host" else argument.type == "scalar")
+    ]
+    if name and not chosen:
+        raise CatalogError(f"{name} of {function.symbol} cannot have a {purpose} clause")
+    for argument in chosen:
+        setattr(argument, purpose, recipe)
+
+
 def apply_clause(function: Function, clause: str) -> None:
     keyword, _, rest = clause.partition(" ")
     if clause in FLAGS:
@@ -160,6 +181,13 @@ def apply_clause(function: Function, clause: str) -> None:
         function.flags.discard("off")
     elif keyword in ("flops", "query", "name") and rest:
         setattr(function, keyword, rest)
+    elif keyword in ("host", "format"):
+        set_recipe(function, keyword, rest)
+    elif keyword == "with":
+        kind, name, value = expect(r"(\w+) (\w+) = (.+)", rest, "a derived value").groups()
+        function.arguments.append(Argument(name, kind, "derived", value=value))
+    elif keyword in ("on-entry", "on-success") and rest:
+        getattr(function, keyword.replace("-", "_")).append(rest)
     elif keyword == "like":
         function.like, pairs = expect(r"(\w+)(?:\((.+)\))?", rest, "a function").groups("")
         for pair in split_list(pairs):
@@ -205,7 +233,15 @@ def read_declarations(catalog: Catalog, path: Path) -> None:
                 raise CatalogError("expected 'in' and a known family")
 
 
-def select(catalog: Catalog, pattern: str) -> list[Function]:
+def meets(function: Function, condition: str) -> bool:
+    """A condition is an argument, a flag or a family, or - and one of those."""
+    name = condition.lstrip("-")
+    holds = bool(function.argument(name)) or name in (*function.flags, function.family)
+    return holds != condition.startswith("-")
+
+
+def select(catalog: Catalog, selector: str) -> list[Function]:
+    pattern, *conditions = selector.split("/")
     symbols = []
     for glob in expand_braces(pattern):
         choices = expand_braces(glob.replace("?", "{s,d,c,z}"))
@@ -216,7 +252,11 @@ def select(catalog: Catalog, pattern: str) -> list[Function]:
         if not found:
             raise CatalogError(f"{glob} matches no function")
         symbols += found
-    return [catalog.functions[symbol] for symbol in symbols]
+    functions = [catalog.functions[symbol] for symbol in dict.fromkeys(symbols)]
+    chosen = [each for each in functions if all(meets(each, test) for test in conditions)]
+    if not chosen:
+        raise CatalogError(f"{selector} matches no function")
+    return chosen
 
 
 def read_notes(catalog: Catalog, path: Path) -> None:

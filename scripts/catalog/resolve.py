@@ -42,6 +42,8 @@ def check_signature(catalog: Catalog, function: Function) -> None:
             raise CatalogError(f"{argument.name} has the unknown type {argument.type}")
         if names.count(argument.name) > 1:
             raise CatalogError(f"two arguments are called {argument.name}")
+        if argument.type == "struct" and (argument.passing != "value" or not argument.struct_size):
+            raise CatalogError(f"{argument.name} must be a struct by value, with its size")
         if argument.passing == "value" and argument.direction != "in":
             raise CatalogError(f"{argument.name} is passed by value and cannot be an output")
         if argument.used_if and not argument.dimensions:
