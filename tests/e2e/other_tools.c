@@ -1,5 +1,6 @@
 /* Sanitizers, valgrind and other people's preloads. */
 #include <stdio.h>
+#include <string.h>
 #include <sys/personality.h>
 
 #include "support/subjects.h"
@@ -50,9 +51,14 @@ Test(other_tools, thread_sanitizer)
 
 Test(other_tools, valgrind)
 {
-	check_exercise(LIST(require_command("valgrind", "valgrind"), "--quiet",
-			    "--error-exitcode=9", program_path("loader-pointers"),
-			    "run=call_through_pointers",
+	const char *valgrind = require_command("valgrind", "valgrind");
+
+	if (strstr(run(COMMAND(.argv = LIST(valgrind, "--quiet", "true"), .traced = true)).err,
+		   "unhandled dwarf2"))
+		skip_test("this valgrind cannot read the preload's debug information; add "
+			  "-gdwarf-4 to CFLAGS");
+	check_exercise(LIST(valgrind, "--quiet", "--error-exitcode=9",
+			    program_path("loader-pointers"), "run=call_through_pointers",
 			    formatted("open=%s", program_path("libblas-two.so")), "dot=ddot_"),
 		       "VALGRIND_OPTS");
 }

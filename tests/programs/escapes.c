@@ -5,23 +5,13 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "deeper_dot.h"
 #include "inside_dgemv.h"
 #include "steps.h"
-#include "tagged_dot.h"
 
 static jmp_buf target;
 static sigjmp_buf signal_target;
 static sem_t waiting;
-
-/* From lower on the stack than an abandoned call was, so that comparing stack pointers would take
- * this call for its child. */
-static __attribute__((noinline)) void deeper_dot(int tag)
-{
-	volatile char padding[8192];
-
-	padding[0] = 0;
-	printf("%g\n", tagged_dot(tag) + padding[0]);
-}
 
 static void jump(void)
 {

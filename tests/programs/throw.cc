@@ -3,18 +3,8 @@
 #include <stdexcept>
 
 extern "C" {
+#include "deeper_dot.h"
 #include "inside_dgemv.h"
-#include "tagged_dot.h"
-}
-
-/* From lower on the stack than an abandoned call was, so that comparing stack pointers would take
- * this call for its child. */
-static __attribute__((noinline)) void deeper_dot(int tag)
-{
-	volatile char padding[8192];
-
-	padding[0] = 0;
-	std::printf("%g\n", tagged_dot(tag) + padding[0]);
 }
 
 static void fail()

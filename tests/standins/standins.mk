@@ -2,7 +2,7 @@
 # liblapack-*.so by name.
 
 # These are the tracer's subjects, so they take none of the flags that the tracer was built with.
-SUBJECT_FLAGS = -O2 -g -D_GNU_SOURCE -pthread $(WARNINGS)
+SUBJECT_FLAGS = -O2 -gdwarf-4 -D_GNU_SOURCE -pthread $(WARNINGS)
 SUBJECT_HEADERS = $(wildcard tests/programs/*.h)
 
 # $(call subject,NAME,SOURCES AND LIBRARIES,FLAGS,COMPILER)
