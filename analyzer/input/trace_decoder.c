@@ -32,6 +32,7 @@ struct decoder {
 	struct chunk_buffer buffer;
 	struct byte_reader in;
 	uint64_t ticks;
+	uint64_t previous_chunk_ticks; /* at the last record before this chunk */
 	uint32_t depth;
 	/* The frames that this chunk has accounted for. Any above them are left from earlier
 	 * chunks, and end at the first record that does not restate one. */
@@ -68,6 +69,7 @@ void decoder_close(struct decoder *decoder)
 static bool read_next_chunk(struct decoder *decoder)
 {
 	const struct trace_stream *stream = decoder->stream;
+	decoder->previous_chunk_ticks = decoder->ticks;
 	while (decoder->next_chunk < stream->chunk_count) {
 		const struct chunk_place *place = &stream->chunks[decoder->next_chunk];
 		if (place->sequence != (decoder->next_chunk++ ? place[-1].sequence + 1 : 0)) {
@@ -158,6 +160,7 @@ static const struct handle *resolve_references(const struct trace *trace,
 					       uint64_t *words)
 {
 	const struct handle *handle = NULL;
+	unsigned count = inputs ? routine->input_words : routine->output_words;
 	FOR_EACH_FIELD(field, routine) {
 		bool is_handle = field->type == FIELD_HANDLE;
 		if ((field->role == FIELD_INPUT) != inputs ||
@@ -166,6 +169,8 @@ static const struct handle *resolve_references(const struct trace *trace,
 		const void *item =
 			trace_defined(trace, is_handle ? TRACE_DEFINE_HANDLE : TRACE_DEFINE_TEXT,
 				      words[field->word]);
+		if (words[field->word] && !item)
+			words[count - 1] |= (uint64_t)1 << field->word;
 		words[field->word] = (uintptr_t)item;
 		if (is_handle && !handle)
 			handle = item;
@@ -292,17 +297,22 @@ static inline struct frame *read_end(struct decoder *decoder, enum trace_tag tag
 	return pop(decoder, ENDED_BY_RETURN, decoder->ticks);
 }
 
-/* Says whether the next record restates the lowest call that is still to be confirmed. */
-static bool restates_next_frame(const struct decoder *decoder)
+/* Says whether the next record shows that the lowest call still to be confirmed is over. One that
+ * is cut off shows nothing. */
+static bool drops_next_frame(const struct decoder *decoder)
 {
 	struct byte_reader in = decoder->in;
 	const struct frame *frame = decoder->frames[decoder->confirmed];
-	if (*in.next++ != TRACE_IN_FLIGHT)
+	uint8_t tag = *in.next++;
+	if (tag == TRACE_SITE || (tag >= TRACE_FIRST_EXTENSION && tag < TRACE_FIRST_SHORT_ENTER))
 		return false;
+	if (tag != TRACE_IN_FLIGHT)
+		return true;
 	uint64_t slot = varint_get(&in);
-	return slot < decoder->site_count &&
-	       decoder->sites[slot]->function->routine == frame->routine &&
-	       decoder->ticks - varint_get(&in) == frame->start_ticks;
+	uint64_t age = varint_get(&in);
+	return !in.overrun && (slot >= decoder->site_count ||
+			       decoder->sites[slot]->function->routine != frame->routine ||
+			       decoder->ticks - age != frame->start_ticks);
 }
 
 /* Gives false for a bad record, and a frame only if the call began in a chunk that is lost. */
@@ -335,11 +345,10 @@ static inline enum call_event step(struct decoder *decoder, struct frame **frame
 {
 	struct byte_reader *in = &decoder->in;
 	uint8_t tag = *in->next;
-	if (decoder->confirmed < decoder->depth && tag != TRACE_SITE &&
-	    !restates_next_frame(decoder)) {
-		*frame =
-			pop(decoder, decoder->has_lost_records ? ENDED_UNKNOWN : ENDED_BY_UNWINDING,
-			    decoder->ticks);
+	if (decoder->confirmed < decoder->depth && drops_next_frame(decoder)) {
+		*frame = decoder->has_lost_records
+				 ? pop(decoder, ENDED_UNKNOWN, decoder->previous_chunk_ticks)
+				 : pop(decoder, ENDED_BY_UNWINDING, decoder->ticks);
 		return CALL_ENDED;
 	}
 	in->next++;

@@ -8,9 +8,13 @@
 
 bool call_has_bench_line(const struct call *call)
 {
-	const struct catalog_function *function = call->function->routine->catalog;
-	return !call->is_query &&
-	       !(function && (function->flags & (CATALOG_NO_BENCH | CATALOG_OFF_BY_DEFAULT)));
+	const struct routine *routine = call->function->routine;
+	if (call->is_query)
+		return false;
+	/* A function whose definition is lost has neither a name nor arguments to give. */
+	if (!routine->catalog)
+		return routine->field_count > 0;
+	return !(routine->catalog->flags & (CATALOG_NO_BENCH | CATALOG_OFF_BY_DEFAULT));
 }
 
 static bool is_own_option(const char *name)
