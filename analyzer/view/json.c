@@ -6,29 +6,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-#define REPLACEMENT_CHARACTER "\357\277\275"
-
-static char *valid_utf8(const char *text)
-{
-	char *valid = allocate(strlen(text) * strlen(REPLACEMENT_CHARACTER) + 1);
-	for (char *end = valid; *text;) {
-		size_t length = utf8_length(text);
-		end = length ? mempcpy(end, text, length) : stpcpy(end, REPLACEMENT_CHARACTER);
-		text += length ? length : 1;
-	}
-	return valid;
-}
 
 cJSON *json_text(const char *text)
 {
-	if (!text)
-		return cJSON_CreateNull();
-	char *valid = valid_utf8(text);
-	cJSON *item = cJSON_CreateString(valid);
-	free(valid);
-	return item;
+	return text ? cJSON_CreateString(text) : cJSON_CreateNull();
 }
 
 cJSON *json_measure(double number)
@@ -84,16 +65,14 @@ cJSON *json_shape_arguments(const struct routine *routine, const uint64_t *input
 
 cJSON *json_add(cJSON *object, const char *key, cJSON *item)
 {
-	char *valid = valid_utf8(key);
-	cJSON_AddItemToObject(checked(object), valid, checked(item));
-	free(valid);
+	cJSON_AddItemToObject(checked(object), key, checked(item));
 	return item;
 }
 
 void json_print(FILE *out, cJSON *item)
 {
 	char *text = checked(cJSON_PrintUnformatted(item));
-	fputs(text, out);
+	print_json_safely(out, text);
 	free(text);
 	cJSON_Delete(item);
 }

@@ -18,7 +18,7 @@ cJSON *json_shape_arguments(const struct routine *routine, const uint64_t *input
 /* Gives the item back. */
 cJSON *json_add(cJSON *object, const char *key, cJSON *item);
 
-/* Prints the item with no newline, and deletes it. */
+/* Prints the item with no newline, and deletes it. Only here is its text made valid. */
 void json_print(FILE *out, cJSON *item);
 
 /* Prints one element of an array that is too long to build, on a line of its own. */

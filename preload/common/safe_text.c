@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#define REPLACEMENT_CHARACTER 0xfffdU
 #define SHELL_SAFE "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
 
 /* Not mbrtowc, which answers for the locale of whichever program this runs in. */
@@ -66,6 +67,21 @@ static void print_escaped(FILE *out, const char *text, const char *also)
 void print_plain(FILE *out, const char *text)
 {
 	print_escaped(out, text, "");
+}
+
+void print_json_safely(FILE *out, const char *json)
+{
+	while (*json) {
+		size_t span = printable_span(json, "");
+		fwrite(json, 1, span, out);
+		json += span;
+		if (!*json)
+			break;
+		uint32_t character;
+		size_t length = decode(json, &character);
+		fprintf(out, "\\u%04x", length ? character : REPLACEMENT_CHARACTER);
+		json += length ? length : 1;
+	}
 }
 
 /* A shell without $'...' sees a quoted string there all the same, since it holds no quote. */

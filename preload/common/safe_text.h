@@ -10,6 +10,10 @@ size_t utf8_length(const char *text);
 /* Control characters and stray bytes become \xNN. */
 void print_plain(FILE *out, const char *text);
 
+/* For JSON with no white space outside its strings. Control characters become \uNNNN, and stray
+ * bytes U+FFFD. */
+void print_json_safely(FILE *out, const char *json);
+
 /* As one word of a shell command, quoted only if it has to be. */
 void print_shell_word(FILE *out, const char *text);
 
