@@ -56,18 +56,48 @@ static char *preload_list(void)
 	return list;
 }
 
+static void print_literal_pattern(FILE *out, const char *text)
+{
+	for (; *text; text++)
+		*text == '%' ? fputs("%%", out) : fputc(*text, out);
+}
+
+/* A variable that holds folders may make the path absolute, and no wildcard could stand for it. */
+static char *with_folders_expanded(const char *pattern)
+{
+	struct capture expanded;
+	FILE *out = capture_start(&expanded);
+	while (*pattern) {
+		const char *end = strncmp(pattern, "%q{", 3) == 0 ? strchr(pattern, '}') : NULL;
+		char *name = end ? checked(strndup(pattern + 3, end - pattern - 3)) : NULL;
+		const char *value = name ? getenv(name) : NULL;
+		free(name);
+		if (value && strchr(value, '/')) {
+			print_literal_pattern(out, value);
+			pattern = end + 1;
+		} else {
+			size_t length = pattern[0] == '%' && pattern[1] ? 2 : 1;
+			fwrite(pattern, 1, length, out);
+			pattern += length;
+		}
+	}
+	return capture_finish(&expanded);
+}
+
 /* Absolute, so that processes which start in other folders write where they can be found. */
 static char *output_pattern(void)
 {
-	const char *pattern = getenv("DIAGTRACE_OUTPUT");
-	pattern = pattern && *pattern ? pattern : "trace.bin";
+	const char *setting = getenv("DIAGTRACE_OUTPUT");
+	char *pattern = with_folders_expanded(setting && *setting ? setting : "trace.bin");
 	char *folder = pattern[0] == '/' ? NULL : get_current_dir_name();
+	if (!folder)
+		return pattern;
 	struct capture absolute;
 	FILE *out = capture_start(&absolute);
-	for (const char *c = folder; c && *c; c++)
-		*c == '%' ? fputs("%%", out) : fputc(*c, out);
-	fprintf(out, "%s%s", folder ? "/" : "", pattern);
+	print_literal_pattern(out, folder);
+	fprintf(out, "/%s", pattern);
 	free(folder);
+	free(pattern);
 	return capture_finish(&absolute);
 }
 
@@ -123,8 +153,11 @@ static int run_and_wait(char *const *argv)
 	sigset_t mask;
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &mask);
+	/* While SIGCHLD is ignored, the status of a child that ends is thrown away. */
+	sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
 	child = fork();
 	if (child == 0) {
+		signal(SIGCHLD, on_child);
 		sigprocmask(SIG_SETMASK, &mask, NULL);
 		execvp(argv[0], argv);
 		int failure = errno;
@@ -135,7 +168,6 @@ static int run_and_wait(char *const *argv)
 		notice("cannot run %s: %s", argv[0], strerror(errno));
 		exit(CANNOT_EXECUTE);
 	}
-	signal(SIGCHLD, SIG_DFL);
 	for (int i = 0; i < SIGNAL_COUNT; i++)
 		sigaction(signals[i],
 			  &(struct sigaction){.sa_sigaction = pass_on,
