@@ -6,14 +6,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool wants_colour(FILE *out)
 {
 	const char *refusal = getenv("NO_COLOR");
-	const char *terminal = getenv("TERM");
-	return isatty(fileno(out)) && !(refusal && *refusal) &&
-	       !(terminal && strcmp(terminal, "dumb") == 0);
+	return takes_escapes(out) && !(refusal && *refusal);
 }
 
 static FILE *open_output(const char *path, const struct inputs *inputs)
@@ -38,6 +35,8 @@ static bool print_view(struct options *options, struct inputs *inputs)
 		return false;
 	view->style = wants_colour(view->out) ? COLOUR_STYLE : PLAIN_STYLE;
 	options->command->print(view, inputs);
+	if (view->selection.verdicts.count > 0 && !view->selection.has_matched)
+		notice("no call matches --select %s", view->selection.patterns);
 	hash_table_free(&view->selection.verdicts, NULL);
 	bool failed = ferror(view->out);
 	if (fclose(view->out) == 0 && !failed)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define COMMON_OPTIONS "Fso"
 
@@ -147,6 +148,11 @@ static const struct command *command_named(const char *name)
 	return NULL;
 }
 
+static bool is_mistyped_command(const char *word)
+{
+	return !strpbrk(word, "./") && strcmp(word, "-") != 0 && access(word, F_OK) != 0;
+}
+
 /* Options may come anywhere, except that those after a program's name are the program's. Operands
  * are gathered at the start of argv, in the places that have already been read. */
 void options_parse(struct options *options, int argc, char **argv)
@@ -174,6 +180,11 @@ void options_parse(struct options *options, int argc, char **argv)
 		options->operands[options->operand_count++] = argv[optind++];
 	options->operands[options->operand_count] = NULL;
 
+	if (!options->command && options->operand_count > 0 &&
+	    is_mistyped_command(options->operands[0])) {
+		notice("%s is neither a command nor a file", options->operands[0]);
+		exit_for_usage();
+	}
 	const struct command *command = options->command ? options->command : &commands[0];
 	options->command = command;
 	for (const char *letter = given; *letter; letter++) {

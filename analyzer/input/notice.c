@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define SMALLEST_JOB_WITH_BAR ((uint64_t)4 << 20)
@@ -17,6 +18,12 @@ static struct {
 	uint64_t done;
 	int percent_shown;
 } progress;
+
+bool takes_escapes(FILE *stream)
+{
+	const char *terminal = getenv("TERM");
+	return isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
 
 static void erase_bar(void)
 {
@@ -42,7 +49,7 @@ void notice(const char *format, ...)
 void progress_start(uint64_t total_bytes)
 {
 	progress.total =
-		total_bytes >= SMALLEST_JOB_WITH_BAR && isatty(STDERR_FILENO) ? total_bytes : 0;
+		total_bytes >= SMALLEST_JOB_WITH_BAR && takes_escapes(stderr) ? total_bytes : 0;
 	progress.done = 0;
 }
 

@@ -2,7 +2,12 @@
 #ifndef DIAGTRACE_NOTICE_H
 #define DIAGTRACE_NOTICE_H
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
+
+/* Says whether the stream is a terminal that understands escape sequences. */
+bool takes_escapes(FILE *stream);
 
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -37,6 +37,7 @@ bool selection_has_routine(struct selection *selection, const struct routine *ro
 	if (!verdict) {
 		verdict = &verdicts[matches_any(selection->patterns, routine)];
 		hash_table_add(&selection->verdicts, key, verdict);
+		selection->has_matched |= *verdict;
 	}
 	return *verdict;
 }

@@ -9,6 +9,7 @@ struct selection {
 	uint32_t levels;
 	const char *patterns; /* comma-separated globs and families, or NULL for all */
 	struct hash_table verdicts;
+	bool has_matched;
 };
 
 bool selection_has_routine(struct selection *selection, const struct routine *routine);
