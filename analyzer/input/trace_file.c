@@ -259,8 +259,7 @@ void trace_report_losses(const struct trace *trace)
 		       process->path, process->pid);
 	else if ((trace->header.flags & TRACE_BUFFERED) && process->fate == PROCESS_VANISHED)
 		notice("%s: written through buffers by a process that did not exit normally; its "
-		       "last "
-		       "calls may be missing",
+		       "last calls may be missing",
 		       process->path);
 }
 

@@ -26,8 +26,8 @@ struct profile {
 	uint64_t thread_ns;
 };
 
-/* A call_sink. It takes the calls' tallies, and expects one thread after another. */
-void profile_add(void *profile, struct call *call);
+/* A call_sink for a profile. It takes the calls' tallies, and expects one thread after another. */
+void profile_add(void *context, struct call *call);
 
 void profile_release(struct profile *profile);
 

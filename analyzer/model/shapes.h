@@ -25,8 +25,7 @@ struct shape_table {
 	struct selection *selection;
 	/* Leaves out calls with no bench line, and tells nested calls and libraries apart. */
 	bool for_bench;
-	/* Makes one shape of many that differ only in real values, as daxpy's do in an iteration.
-	 */
+	/* Makes one shape of many that differ only in real values, as daxpy's do in a loop. */
 	bool pools_reals;
 	struct hash_table shapes;
 	struct hash_table pools;
@@ -35,8 +34,8 @@ struct shape_table {
 	size_t count;
 };
 
-/* A call_sink. */
-void shapes_add(void *table, struct call *call);
+/* A call_sink for a shape_table. */
+void shapes_add(void *context, struct call *call);
 
 /* Fills in `sorted`, costliest first. */
 void shapes_finish(struct shape_table *table);

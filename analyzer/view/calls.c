@@ -46,7 +46,7 @@ static void add_values(cJSON *object, const struct call *call)
 {
 	cJSON *args = json_add(object, "args", cJSON_CreateObject());
 	cJSON *updated = NULL;
-	struct value result = {VALUE_UNKNOWN};
+	struct value result = {.kind = VALUE_UNKNOWN};
 	FOR_EACH_FIELD(field, call->function->routine) {
 		struct value value = call_value(call, field);
 		if (field->role == FIELD_UPDATED && !updated)
@@ -129,8 +129,7 @@ void view_calls(struct view *view, struct inputs *inputs)
 {
 	if (view->format == FORMAT_CSV)
 		fputs("name,symbol,library,pid,tid,depth,handle,start_ns,duration_ns,args,ended,"
-		      "query,"
-		      "site_object,site_offset\n",
+		      "query,site_object,site_offset\n",
 		      view->out);
 	else if (view->format == FORMAT_TEXT)
 		fprintf(view->out, "%s%12s %8s %8s  %s%s\n", view->style.heading, "start (s)",

@@ -57,7 +57,7 @@ static const void *referent(const uint64_t *word)
 struct value field_value(const struct routine *routine, const struct field *field,
 			 const uint64_t *words)
 {
-	const struct value unknown = {VALUE_UNKNOWN};
+	const struct value unknown = {.kind = VALUE_UNKNOWN};
 	unsigned count = field->role == FIELD_INPUT ? routine->input_words : routine->output_words;
 	if (!words || (words[count - 1] >> field->word & 1))
 		return unknown;

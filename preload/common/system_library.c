@@ -36,8 +36,7 @@ const char *system_library_path(const char *family)
 	return NULL;
 }
 
-/* Debian gives each implementation a folder, where libblas.so.3 is a front for the file beside it.
- */
+/* Debian gives each implementation a folder, where libblas.so.3 fronts for the file beside it. */
 bool is_system_library(const char *family, const char *path)
 {
 	const char *system = system_library_path(family);
