@@ -1,0 +1,95 @@
+/* Writes traces by hand, following diagtrace-format(5). It shares only that format's constants with
+ * the recorder and the reader. A tick is a nanosecond, and times count from the process's start. */
+#ifndef DIAGTRACE_TEST_TRACE_BUILDER_H
+#define DIAGTRACE_TEST_TRACE_BUILDER_H
+
+#include <stdbool.h>
+
+#include "common/trace_format.h"
+
+#define BUILDER_MAX_FUNCTIONS 256
+#define BUILDER_MAX_FIELDS 8
+
+/* Every new trace defines these. Each has integer inputs and an output `info`. */
+enum sample_function {
+	DGESV = 1, /* n, nrhs */
+	DGETRF,	   /* m, n */
+	DGEMM,	   /* m, n, k */
+	DGEQRF,	   /* m, n, lwork */
+	DDOT,	   /* n */
+	FIRST_FREE_FUNCTION,
+};
+
+#define SAMPLE_LIBRARY 1
+#define SAMPLE_LIBRARY_PATH "/opt/sample/liblapack.so"
+
+struct built_field {
+	const char *name;
+	unsigned type; /* of one word */
+};
+
+/* The words of a call's inputs: WORDS(3, 4) for raw ones, INTEGERS(3, -1) for signed fields. */
+struct words {
+	uint64_t each[BUILDER_MAX_FIELDS];
+};
+
+#define WORDS(...) ((struct words){{__VA_ARGS__}})
+#define INTEGERS(...) zigzagged(WORDS(__VA_ARGS__))
+#define FIELDS(...) ((const struct built_field[]){__VA_ARGS__, {NULL, 0}})
+
+struct words zigzagged(struct words integers);
+uint64_t real_word(double real);
+
+struct builder {
+	struct trace_header header;
+	uint8_t *bytes;
+	size_t size;
+	size_t cursor;
+	struct trace_chunk chunk;
+	uint32_t definition_chunks;
+	uint32_t streams;
+	uint64_t now;
+	unsigned input_counts[BUILDER_MAX_FUNCTIONS];
+	unsigned sites[BUILDER_MAX_FUNCTIONS]; /* one more than the slot, or 0 */
+	unsigned site_count;
+	struct open_call {
+		unsigned function;
+		uint64_t start;
+		struct words inputs;
+	} stack[TRACE_MAX_DEPTH];
+	unsigned depth;
+};
+
+/* Its run is named "run", and it starts `pid` seconds after 1970. */
+struct builder *new_trace(uint32_t pid);
+
+/* Definitions come before the first thread. */
+void define_fact(struct builder *trace, const char *section, const char *key, enum fact_kind kind,
+		 const char *value, size_t length);
+void define_module(struct builder *trace, unsigned id, const char *path);
+void define_function(struct builder *trace, unsigned id, const char *name, unsigned module,
+		     const struct built_field *inputs);
+void define_text(struct builder *trace, unsigned id, const char *text);
+void define_handle(struct builder *trace, unsigned id, uint64_t address);
+
+/* Threads are written one after another. Each goes on to a new chunk when one is full. */
+void start_thread(struct builder *trace, uint32_t tid);
+void enter(struct builder *trace, uint64_t time, unsigned function, struct words inputs);
+void leave(struct builder *trace, uint64_t time);
+void leave_with_info(struct builder *trace, uint64_t time, int info);
+void unwind(struct builder *trace, uint64_t time);
+void leaf(struct builder *trace, uint64_t start, uint64_t end, unsigned function,
+	  struct words inputs);
+
+/* Gives the offset of the new chunk. With an `extension` tag, such a record opens it. */
+size_t next_chunk(struct builder *trace, uint8_t extension_or_0);
+
+/* A definition or an extension record, of any kind. */
+void put_record(struct builder *trace, uint8_t kind, const char *payload);
+void put_foreign_chunk(struct builder *trace, uint16_t kind);
+
+/* Completes `bytes`. An exit time of 0 is for a process that was killed. */
+void finish_trace(struct builder *trace, uint64_t exit_time);
+void free_trace(struct builder *trace);
+
+#endif
