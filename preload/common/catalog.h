@@ -101,6 +101,7 @@ struct catalog_family {
 	/* Functions that tell a library's version without initialising it, or the empty string. */
 	uint32_t version_by_property; /* takes 0, 1 or 2 for the part, and a pointer to an int */
 	uint32_t version_as_number;   /* takes a pointer to an int */
+	uint32_t version_scale;	      /* what that int counts a major version as */
 	bool is_gpu;		      /* a call may return before its work is done */
 	uint8_t parent; /* the family whose name also selects this one in a filter, or itself */
 	uint8_t group;	/* the first of the families that one library file may serve together */

@@ -151,8 +151,17 @@ static const char *const threading_variables[] = {
 
 /* An allow-list: a trace gets attached to bug reports, and environments hold secrets. */
 static const char *const other_variables[] = {
-	"LD_PRELOAD",	     "LD_LIBRARY_PATH",	  "OPENBLAS_CORETYPE", "MKL_INTERFACE_LAYER",
-	"DIAGTRACE_INCLUDE", "DIAGTRACE_EXCLUDE", "DIAGTRACE_LEVELS",  NULL,
+	"LD_PRELOAD",
+	"LD_LIBRARY_PATH",
+	"OPENBLAS_CORETYPE",
+	"MKL_INTERFACE_LAYER",
+	"CUDA_VISIBLE_DEVICES",
+	"CUDA_LAUNCH_BLOCKING",
+	"NVIDIA_TF32_OVERRIDE",
+	"DIAGTRACE_INCLUDE",
+	"DIAGTRACE_EXCLUDE",
+	"DIAGTRACE_LEVELS",
+	NULL,
 };
 
 void probe_machine(fact_sink *sink, void *context)

@@ -56,6 +56,7 @@ struct trace_header {
 enum trace_chunk_kind {
 	TRACE_CHUNK_DEFINITIONS = 1,
 	TRACE_CHUNK_CALLS = 2,
+	TRACE_CHUNK_DEVICE_WORK = 3,
 };
 
 struct trace_chunk {
@@ -64,7 +65,7 @@ struct trace_chunk {
 	uint16_t kind;
 	uint16_t header_size;
 	uint32_t size;
-	uint32_t stream; /* 0 for definitions, else a number for the thread; kernels reuse tids */
+	uint32_t stream; /* for calls, a number for the thread, since kernels reuse tids */
 	uint32_t sequence;
 	uint32_t tid;
 	uint32_t reserved;
@@ -92,7 +93,14 @@ enum trace_tag {
 	TRACE_IN_FLIGHT = 5,
 	TRACE_ENTER = 6,
 	TRACE_FIRST_EXTENSION = 7, /* from here on a length follows, so that a reader can skip */
+	TRACE_LAUNCH = 7,
 	TRACE_FIRST_SHORT_ENTER = 32,
+};
+
+enum trace_device_work {
+	TRACE_DEVICE_KERNEL = 1,
+	TRACE_DEVICE_COPY = 2,
+	TRACE_DEVICE_FILL = 3,
 };
 
 enum fact_kind {
@@ -114,6 +122,17 @@ enum field_type {
 	FIELD_C64 = 9,
 	FIELD_ADDRESS = 10,
 	FIELD_HANDLE = 11,
+	FIELD_SCALAR = 12, /* a scalar_format, then the real and the imaginary part */
+};
+
+/* The catalog has these numbers too. */
+enum scalar_format {
+	SCALAR_F16 = 1,
+	SCALAR_BF16 = 2,
+	SCALAR_F32 = 3,
+	SCALAR_F64 = 4,
+	SCALAR_I32 = 5,
+	SCALAR_COMPLEX = 16, /* added to the format of the parts */
 };
 
 enum field_role {
@@ -125,7 +144,12 @@ enum field_role {
 
 static inline unsigned field_type_words(unsigned type)
 {
-	return type == FIELD_C32 || type == FIELD_C64 ? 2 : 1;
+	return type == FIELD_SCALAR ? 3 : type == FIELD_C32 || type == FIELD_C64 ? 2 : 1;
+}
+
+static inline uint64_t field_word_mask(unsigned type)
+{
+	return ((uint64_t)1 << field_type_words(type)) - 1;
 }
 
 #endif

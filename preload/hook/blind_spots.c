@@ -43,6 +43,15 @@ static struct elf_symbols full_symbol_table(char *image, size_t size)
 	return none;
 }
 
+/* nvcc links its runtime statically by default, and the driver's calls show what that does. */
+static bool has_cpu_library(const struct census *census)
+{
+	for (uint32_t group = 0; group < catalog_family_count; group++)
+		if ((census->groups >> group & 1) && !catalog_families[group].is_gpu)
+			return true;
+	return false;
+}
+
 /* A static link takes only what is used, which may be one routine and its helpers. */
 static void report_static_library(void)
 {
@@ -58,7 +67,7 @@ static void report_static_library(void)
 		return;
 	struct elf_symbols symbols = full_symbol_table(image, status.st_size);
 	struct census census = recognise_library(&symbols, "");
-	if (census.groups || census.supported_routine)
+	if (has_cpu_library(&census) || census.supported_routine)
 		message(MESSAGE_WARNING,
 			"%s has a numerical library linked statically; calls to it are not traced",
 			program_invocation_name);

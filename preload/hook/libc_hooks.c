@@ -72,13 +72,10 @@ static const struct {
 
 static uintptr_t real_address(uintptr_t address)
 {
-	const struct hook *hook = hook_of_thunk(address);
-	if (hook && hook->target)
-		return hook->target;
 	for (int i = 0; i < REPLACED_COUNT; i++)
 		if (address == (uintptr_t)replaced[i].replacement)
 			return originals[i];
-	return address;
+	return behind_thunk(address);
 }
 
 uintptr_t libc_replacement_for(uintptr_t address)

@@ -6,6 +6,7 @@
 #include "record/filter.h"
 #include "record/memory.h"
 #include "record/message.h"
+#include "record/objects.h"
 
 #include <sys/auxv.h>
 
@@ -103,12 +104,32 @@ static bool is_usual_spelling(const char *symbol, const struct catalog_spelling 
 		       0;
 }
 
+static bool has_recipes(const struct catalog_function *function)
+{
+	return function->on_entry || function->on_success;
+}
+
+static bool is_interchangeable(const struct catalog_function *a, const struct catalog_function *b)
+{
+	return a->name == b->name && a->first_arg == b->first_arg && a->arg_count == b->arg_count &&
+	       a->on_entry == b->on_entry && a->on_success == b->on_success;
+}
+
+/* An unseen call may switch a handle to device pointers, which must then not be read. */
+static void note_unhooked(const struct catalog_function *function)
+{
+	if (function->on_success)
+		objects_distrust();
+}
+
 static void add_alias(struct hook *hook, const char *symbol,
 		      const struct catalog_spelling *spelling)
 {
 	/* Two functions with one body, such as stubs: a call could be either, with either's
 	 * arguments. */
-	if (&catalog_functions[hook->function] != spelling->function) {
+	if (!is_interchangeable(&catalog_functions[hook->function], spelling->function)) {
+		note_unhooked(&catalog_functions[hook->function]);
+		note_unhooked(spelling->function);
 		hook->active = false;
 		message(MESSAGE_DEBUG, "%s and %s share an address; neither is traced",
 			hook->symbol, symbol);
@@ -141,6 +162,7 @@ static void add_hook(struct library *library, const Elf64_Sym *symbol,
 	}
 	if (library->hook_count == library->hook_capacity) {
 		warn_of_exhaustion(library);
+		note_unhooked(spelling->function);
 		return;
 	}
 	struct hook *hook = &library->first_hook[library->hook_count];
@@ -151,7 +173,8 @@ static void add_hook(struct library *library, const Elf64_Sym *symbol,
 	hook->module = library->module;
 	hook->symbol = name;
 	hook->wide_integers = spelling->wide_integers;
-	hook->active = target != 0 && filter_selects(spelling->function);
+	hook->recorded = filter_selects(spelling->function);
+	hook->active = target != 0 && (hook->recorded || has_recipes(spelling->function));
 	*entry = ++library->hook_count;
 	if (target < library->lowest_target)
 		library->lowest_target = target;
@@ -258,12 +281,26 @@ void libraries_drop_unloaded(struct elf_object *objects, size_t count)
 	}
 }
 
-const Elf64_Sym *hooked_symbol_containing(uintptr_t address, const char **name, uintptr_t *start)
+static const struct library *library_of(const struct module *module)
 {
-	const struct module *module = module_containing(address);
 	const struct library *library = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
 	while (library && !(library->loaded && library->module == module))
 		library = library->older;
+	return library;
+}
+
+void *library_function(const struct module *module, const char *name)
+{
+	const struct library *library = library_of(module);
+	const Elf64_Sym *symbol = library ? elf_find_symbol(&library->symbols, name) : NULL;
+	if (!symbol || !elf_defines_function(symbol))
+		return NULL;
+	return pointer_at(behind_thunk(target_of(library, symbol)));
+}
+
+const Elf64_Sym *hooked_symbol_containing(uintptr_t address, const char **name, uintptr_t *start)
+{
+	const struct library *library = library_of(module_containing(address));
 	if (!library)
 		return NULL;
 	for (const Elf64_Sym *symbol = library->symbols.first; symbol < library->symbols.end;

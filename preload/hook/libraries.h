@@ -20,6 +20,10 @@ void libraries_drop_unloaded(struct elf_object *objects, size_t count);
 /* The active hook of the function at this address, or NULL. */
 struct hook *hook_for_target(uintptr_t address);
 
+/* The real address of a function in a hooked library, for a call that the trace should not show;
+ * or NULL. */
+void *library_function(const struct module *module, const char *name);
+
 /* The symbol of the hooked function whose code includes this address, or NULL. */
 const Elf64_Sym *hooked_symbol_containing(uintptr_t address, const char **name, uintptr_t *start);
 

@@ -57,6 +57,8 @@ struct census recognise_library(const struct elf_symbols *symbols, const char *s
 		if (spelling.bare)
 			continue;
 		count_once(&groups[group].decorated, function);
+		if (catalog_families[function->family].is_gpu)
+			continue;
 		has_helper |= (function->flags & (CATALOG_OFF_BY_DEFAULT | CATALOG_NO_BENCH)) != 0;
 		if (!routine && function->flops != CATALOG_NO_EXPRESSION)
 			routine = name;

@@ -24,5 +24,12 @@ static inline struct hook *hook_of_thunk(uintptr_t address)
 	return index < THUNK_COUNT ? &hooks[index] : NULL;
 }
 
+/* Any other address is given back as it is. */
+static inline uintptr_t behind_thunk(uintptr_t address)
+{
+	const struct hook *hook = hook_of_thunk(address);
+	return hook && hook->target ? hook->target : address;
+}
+
 #endif
 #endif

@@ -40,6 +40,32 @@
 	movq	SAVED(\offset), \register
 	.endm
 
+	.macro	copy_stack_words
+	movzbl	HOOK_STACK_WORDS(%r11), %r10d
+	test	%r10d, %r10d
+	jz	2f
+	test	$1, %r10b
+	jz	1f
+	push	$0
+1:	push	CALLERS_STACK_WORDS - 8(%rbp, %r10, 8)
+	dec	%r10d
+	jnz	1b
+2:
+	.endm
+
+	.macro	tell_and_return function
+	move_results save
+	lea	SAVED(0), %rdi
+	call	\function
+	move_results load
+	.cfi_remember_state
+	leave
+	.cfi_def_cfa %rsp, 8
+	.cfi_restore %rbp
+	ret
+	.cfi_restore_state
+	.endm
+
 	.macro	frame_is_set_up
 	.cfi_def_cfa %rbp, 16
 	.cfi_offset %rbp, -16
@@ -65,23 +91,14 @@ trampoline:
 	mov	%rsp, %rsi
 	call	call_enter
 	load	%r11, SAVED_HOOK
-	movzbl	%al, %r10d
+	mov	%eax, %r10d
 	move_integers load
 	cmpb	$0, HOOK_INTEGERS_ONLY(%r11)
 	je	.Lload_vectors
 .Lforward:
-	test	%r10d, %r10d
-	jz	.Lunrecorded
-	movzbl	HOOK_STACK_WORDS(%r11), %r10d
-	test	%r10d, %r10d
-	jz	.Lcall
-	test	$1, %r10b
-	jz	.Lcopy
-	push	$0
-.Lcopy:
-	push	CALLERS_STACK_WORDS - 8(%rbp, %r10, 8)
-	dec	%r10d
-	jnz	.Lcopy
+	cmp	$CALL_RECORDED, %r10d
+	jne	.Lunrecorded
+	copy_stack_words
 	.cfi_endproc
 
 	/* The personality routine covers this instruction alone, so that it runs once for each
@@ -89,29 +106,25 @@ trampoline:
 	.cfi_startproc
 	.cfi_personality PCREL_SDATA4, trampoline_personality
 	frame_is_set_up
-.Lcall:
 	call	*HOOK_TARGET(%r11)
 	.cfi_endproc
 
 	.cfi_startproc
 	frame_is_set_up
-	move_results save
-	lea	SAVED(0), %rdi
-	call	call_leave
-	move_results load
-	.cfi_remember_state
-	leave
-	.cfi_def_cfa %rsp, 8
-	.cfi_restore %rbp
-	ret
-	.cfi_restore_state
+	tell_and_return call_leave
 .Lsave_vectors:
 	move_vectors save
 	jmp	.Lenter
 .Lload_vectors:
 	move_vectors load
 	jmp	.Lforward
+.Lfollowed:
+	copy_stack_words
+	call	*HOOK_TARGET(%r11)
+	tell_and_return call_followed
 .Lunrecorded:
+	cmp	$CALL_FOLLOWED, %r10d
+	je	.Lfollowed
 	leave
 	.cfi_def_cfa %rsp, 8
 	.cfi_restore %rbp

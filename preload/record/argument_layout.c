@@ -26,11 +26,12 @@ static uint16_t take(unsigned *used, unsigned words, size_t first_offset)
 	return (uint16_t)(first_offset + (*used - words) * sizeof(uint64_t));
 }
 
-static uint16_t assign_integer(struct assigned *used)
+/* A struct travels in registers only if it is small and all of it fits. */
+static uint16_t assign_integers(struct assigned *used, unsigned words)
 {
-	if (used->integers < INTEGER_REGISTERS)
-		return take(&used->integers, 1, offsetof(struct saved_call, integer));
-	return take(&used->stack_words, 1, offsetof(struct saved_call, stack));
+	if (words <= 2 && used->integers + words <= INTEGER_REGISTERS)
+		return take(&used->integers, words, offsetof(struct saved_call, integer));
+	return take(&used->stack_words, words, offsetof(struct saved_call, stack));
 }
 
 static uint16_t assign_vectors(struct assigned *used, unsigned words)
@@ -38,6 +39,15 @@ static uint16_t assign_vectors(struct assigned *used, unsigned words)
 	if (used->vectors + words <= VECTOR_REGISTERS)
 		return take(&used->vectors, words, offsetof(struct saved_call, vector));
 	return take(&used->stack_words, words, offsetof(struct saved_call, stack));
+}
+
+static uint16_t assign(struct assigned *used, const struct catalog_arg *arg)
+{
+	if (arg->passing == CATALOG_DERIVED)
+		return 0;
+	if (arg->passing == CATALOG_BY_VALUE && vector_words(arg->type))
+		return assign_vectors(used, vector_words(arg->type));
+	return assign_integers(used, arg->struct_size ? (arg->struct_size + 7U) / 8 : 1);
 }
 
 void argument_layout_find(const struct catalog_function *function, bool result_by_pointer,
@@ -48,24 +58,21 @@ void argument_layout_find(const struct catalog_function *function, bool result_b
 	struct assigned used = {0};
 
 	if (result_by_pointer)
-		layout->result_offset = assign_integer(&used);
+		layout->result_offset = assign_integers(&used, 1);
 	else if (vector_words(function->result_type))
 		layout->result_offset = offsetof(struct saved_call, result_vector);
 	else
 		layout->result_offset = offsetof(struct saved_call, result_integer);
 
-	for (unsigned i = 0; i < function->arg_count; i++) {
-		unsigned words =
-			args[i].passing == CATALOG_BY_VALUE ? vector_words(args[i].type) : 0;
-		layout->offsets[i] = words ? assign_vectors(&used, words) : assign_integer(&used);
-	}
+	for (unsigned i = 0; i < function->arg_count; i++)
+		layout->offsets[i] = assign(&used, &args[i]);
 	for (unsigned i = 0; i < function->arg_count; i++) {
 		bool has_length = args[i].type == CATALOG_CHAR || args[i].type == CATALOG_STRING;
-		layout->length_offsets[i] = fortran && has_length ? assign_integer(&used) : 0;
+		layout->length_offsets[i] = fortran && has_length ? assign_integers(&used, 1) : 0;
 	}
 	/* If the library has a hidden result after all, its last argument must still arrive. */
 	if (fortran && !result_by_pointer && catalog_type_is_complex(function->result_type))
-		assign_integer(&used);
+		assign_integers(&used, 1);
 
 	bool variadic = function->flags & CATALOG_VARIADIC;
 	layout->stack_words = (uint8_t)(used.stack_words + (variadic ? VARIADIC_STACK_WORDS : 0));

@@ -89,6 +89,14 @@ static inline void record_leave(struct thread *self, const struct frame *frame, 
 	records_commit(self, changed ? TRACE_LEAVE_CHANGED : TRACE_LEAVE_SAME, out);
 }
 
+static inline void record_launch(struct thread *self, uint32_t correlation)
+{
+	uint8_t *length = self->chunk.cursor + 1;
+	uint8_t *end = varint_put(length + 1, correlation);
+	*length = (uint8_t)(end - length - 1);
+	records_commit(self, TRACE_LAUNCH, end);
+}
+
 static inline void record_unwind(struct thread *self, uint64_t now)
 {
 	records_commit(self, TRACE_UNWIND, put_elapsed(self, self->chunk.cursor + 1, now));

@@ -18,7 +18,7 @@
 	})
 
 /* Callers written in C pass an int as the hidden length, or nothing at all; their strings end in a
- * zero, which text_id also stops at. */
+ * zero, which text_keep also stops at. */
 static inline size_t captured_text_limit(const struct step *step, const struct saved_call *saved)
 {
 	return step->length_offset ? READ_AS(uint32_t, (const char *)saved + step->length_offset)
@@ -46,6 +46,12 @@ capture_word(const struct step *step, const struct saved_call *saved, uint64_t *
 	case LOAD_I64:
 		*word = word_from_signed(READ_AS(int64_t, source));
 		return true;
+	case LOAD_U8:
+		*word = (uint8_t)*source;
+		return true;
+	case LOAD_U16:
+		*word = READ_AS(uint16_t, source + step->displacement);
+		return true;
 	case LOAD_U32:
 		*word = READ_AS(uint32_t, source);
 		return true;
@@ -59,7 +65,7 @@ capture_word(const struct step *step, const struct saved_call *saved, uint64_t *
 		*word = word_from_f32(source + step->displacement);
 		return true;
 	case LOAD_TEXT:
-		*word = text_id(source, captured_text_limit(step, saved));
+		*word = text_id(text_keep(source, captured_text_limit(step, saved)));
 		return *word != 0;
 	default:
 		return false;

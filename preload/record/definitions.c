@@ -3,20 +3,20 @@
 #include "common/system_probe.h"
 #include "common/trace_encoding.h"
 #include "record/memory.h"
+#include "record/shared_stream.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
-#define FIRST_CHUNK_SIZE (4U << 10)
-#define LAST_CHUNK_SIZE (64U << 10)
 #define MAX_PAYLOAD_SIZE (2 * FACT_MAX_LENGTH)
 
-static struct {
-	uint32_t generation;
-	uint32_t sequence;
-	uint32_t next_size;
-	struct chunk chunk;
-} stream;
+static struct shared_stream stream = {.kind = TRACE_CHUNK_DEFINITIONS};
+
+/* Facts that were learnt after start-up. Each file in a line of forks gets them all. */
+static struct late_fact {
+	struct fact fact;
+	struct late_fact *next;
+} * late_facts, **late_facts_end = &late_facts;
 
 static uint8_t payload[MAX_PAYLOAD_SIZE];
 static uint8_t *payload_end = payload;
@@ -40,34 +40,11 @@ static void put_text(const char *text)
 	put_bytes(text, strlen(text));
 }
 
-static bool make_room(size_t size)
-{
-	struct chunk *chunk = &stream.chunk;
-	if (chunk->base && chunk->cursor + size <= chunk->base + chunk->size)
-		return true;
-	chunk_close(chunk);
-	size += sizeof(struct trace_chunk);
-	struct trace_chunk header = {
-		.kind = TRACE_CHUNK_DEFINITIONS,
-		.size = size > stream.next_size ? (uint32_t)size : stream.next_size,
-		.sequence = stream.sequence++,
-	};
-	if (stream.next_size < LAST_CHUNK_SIZE)
-		stream.next_size *= 4;
-	return chunk_open(chunk, header);
-}
-
-/* The kind goes in last: until then a reader finds the end of the chunk here. */
 static bool append(enum trace_definition kind)
 {
 	size_t length = payload_end - payload;
 	payload_end = payload;
-	if (!make_room(1 + VARINT_MAX_SIZE + length))
-		return false;
-	uint8_t *record = stream.chunk.cursor;
-	stream.chunk.cursor = mempcpy(varint_put(record + 1, length), payload, length);
-	__atomic_store_n(record, (uint8_t)kind, __ATOMIC_RELEASE);
-	return true;
+	return shared_stream_append(&stream, (uint8_t)kind, payload, length);
 }
 
 static bool commit(enum trace_definition kind, uint32_t *defined_in)
@@ -94,13 +71,28 @@ static bool begin(void)
 	if (!trace_file_open())
 		return false;
 	if (stream.generation != trace_file_generation()) {
-		memset(&stream, 0, sizeof stream);
-		stream.generation = trace_file_generation();
-		stream.next_size = FIRST_CHUNK_SIZE;
 		probe_process(define_fact, NULL);
 		probe_machine(define_fact, NULL);
+		for (const struct late_fact *late = late_facts; late; late = late->next)
+			define_fact(NULL, &late->fact);
 	}
 	return true;
+}
+
+void define_late_fact(const char *section, const char *key, enum fact_kind kind, const char *value)
+{
+	struct late_fact *late = memory_keep(sizeof *late);
+	struct fact fact = {section, memory_keep_text(key), kind, memory_keep_text(value),
+			    strlen(value)};
+	if (!late || !fact.key || !fact.value)
+		return;
+	late->fact = fact;
+	*late_facts_end = late;
+	late_facts_end = &late->next;
+	if (is_defined(&stream.generation)) {
+		define_fact(NULL, &fact);
+		chunk_seal(&stream.chunk);
+	}
 }
 
 bool define_module(struct module *module)
@@ -181,6 +173,15 @@ bool define_text(uint32_t *defined_in, uint32_t id, const char *bytes, size_t le
 	put_number(id);
 	put_bytes(bytes, length);
 	return commit(TRACE_DEFINE_TEXT, defined_in);
+}
+
+bool define_handle(uint32_t *defined_in, uint32_t id, uint64_t address)
+{
+	if (!begin())
+		return false;
+	put_number(id);
+	put_number(address);
+	return commit(TRACE_DEFINE_HANDLE, defined_in);
 }
 
 uint64_t definitions_offset(void)

@@ -17,6 +17,10 @@ static inline bool is_defined(const uint32_t *defined_in)
 bool define_module(struct module *module);
 bool define_function(struct plan *plan);
 bool define_text(uint32_t *defined_in, uint32_t id, const char *bytes, size_t length);
+bool define_handle(uint32_t *defined_in, uint32_t id, uint64_t address);
+
+/* Creates no trace, but goes into this one and any later one. The section's name must last. */
+void define_late_fact(const char *section, const char *key, enum fact_kind kind, const char *value);
 
 /* Where the newest definitions lie in the file. Needs no lock. */
 uint64_t definitions_offset(void);

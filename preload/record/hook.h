@@ -7,6 +7,11 @@
 #define HOOK_INTEGERS_ONLY 37
 #define HOOK_SIZE 40
 
+/* What becomes of a call. */
+#define CALL_FORWARDED 0
+#define CALL_RECORDED 1
+#define CALL_FOLLOWED 2
+
 #ifndef __ASSEMBLER__
 
 #include <stdbool.h>
@@ -20,7 +25,8 @@ struct hook {
 	const char *symbol; /* in the library's own string table */
 	uint16_t function;  /* index in the catalog */
 	bool wide_integers;
-	bool active;
+	bool active : 1;
+	bool recorded : 1; /* else it is hooked only for its recipes */
 	/* These two are set with the plan. */
 	uint8_t stack_words;
 	bool integers_only; /* no argument travels in a vector register */

@@ -65,3 +65,8 @@ struct module *module_containing(uintptr_t address)
 		module = module->older;
 	return module;
 }
+
+const struct module *modules_newest(void)
+{
+	return __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+}

@@ -27,6 +27,7 @@ struct module {
 	bool wide_integers;
 	enum fortran_results results;
 	/* The rest is not for the caller of module_register to fill in. */
+	bool version_known;
 	uint32_t id;
 	uint32_t defined_in; /* the generation of the trace file that describes it */
 	uint64_t file_identity;
@@ -37,7 +38,8 @@ struct module {
  * the critical section, and gives NULL without memory. */
 struct module *module_register(const struct module *loaded);
 
-/* Needs no lock. */
+/* These need no lock. The others follow the newest through `older`. */
 struct module *module_containing(uintptr_t address);
+const struct module *modules_newest(void);
 
 #endif

@@ -10,53 +10,123 @@ static enum fortran_results results_of(const struct catalog_function *function,
 	return function->abi == CATALOG_ABI_FORTRAN ? module->results : RESULTS_IN_REGISTERS;
 }
 
+static unsigned result_type_of(const struct catalog_function *function, const struct module *module)
+{
+	bool widened = function->result_type == CATALOG_F32 &&
+		       results_of(function, module) == RESULTS_AS_F2C;
+	return widened ? CATALOG_F64 : function->result_type;
+}
+
 const struct catalog_fields *plan_fields(const struct catalog_function *function,
 					 const struct module *module)
 {
 	static struct catalog_fields list;
 
 	catalog_list_fields(function, &list);
-	if (function->result_type == CATALOG_F32 && results_of(function, module) == RESULTS_AS_F2C)
+	if (result_type_of(function, module) != function->result_type)
 		list.fields[list.count - 1].type = FIELD_F64;
 	return &list;
 }
 
-static enum load load_for(const struct catalog_field *field, unsigned declared, bool wide_integers)
+static enum load load_for(unsigned type, bool wide_integers)
 {
-	switch (field->type) {
-	case FIELD_F32:
-	case FIELD_C32:
-		return LOAD_F32;
-	case FIELD_F64:
-	case FIELD_C64:
-		return LOAD_F64;
-	case FIELD_LETTER:
-		return LOAD_LETTER;
-	case FIELD_TEXT:
-		return LOAD_TEXT;
-	case FIELD_UNSIGNED:
-		return declared == CATALOG_U32 ? LOAD_U32 : LOAD_U64;
-	default:
-		return declared == CATALOG_I64 || (declared == CATALOG_INT && wide_integers)
-			       ? LOAD_I64
-			       : LOAD_I32;
-	}
+	static const uint8_t loads[] = {
+		[CATALOG_VOID] = LOAD_NOTHING,	 [CATALOG_INT] = LOAD_I32,
+		[CATALOG_I32] = LOAD_I32,	 [CATALOG_I64] = LOAD_I64,
+		[CATALOG_U8] = LOAD_U8,		 [CATALOG_U16] = LOAD_U16,
+		[CATALOG_U32] = LOAD_U32,	 [CATALOG_U64] = LOAD_U64,
+		[CATALOG_CHAR] = LOAD_LETTER,	 [CATALOG_STRING] = LOAD_TEXT,
+		[CATALOG_ENUM] = LOAD_I32,	 [CATALOG_F32] = LOAD_F32,
+		[CATALOG_F64] = LOAD_F64,	 [CATALOG_C32] = LOAD_F32,
+		[CATALOG_C64] = LOAD_F64,	 [CATALOG_POINTER] = LOAD_U64,
+		[CATALOG_ADDRESS] = LOAD_U64,	 [CATALOG_HANDLE] = LOAD_U64,
+		[CATALOG_HANDLE32] = LOAD_U32,	 [CATALOG_STRUCT] = LOAD_NOTHING,
+		[CATALOG_SCALAR] = LOAD_NOTHING,
+	};
+	return type == CATALOG_INT && wide_integers ? LOAD_I64 : loads[type];
+}
+
+static struct step step_for_arg(const struct plan *plan, const struct argument_layout *layout,
+				const struct catalog_arg *arg)
+{
+	size_t index = arg - catalog_args_of(plan->function);
+	return (struct step){
+		.offset = layout->offsets[index],
+		.length_offset = layout->length_offsets[index],
+		.load = load_for(arg->type, plan->integer_bits == 64),
+		.indirect = arg->passing == CATALOG_BY_REFERENCE ||
+			    arg->passing == CATALOG_MAYBE_ON_DEVICE,
+	};
+}
+
+static bool needs_more_than_a_step(const struct catalog_field *field)
+{
+	return field->arg && (field->arg->recipe || field->type == FIELD_HANDLE);
+}
+
+static const struct gpu_plan *make_gpu_plan(const struct plan *plan,
+					    const struct catalog_fields *list,
+					    const struct argument_layout *layout,
+					    struct step result)
+{
+	const struct catalog_function *function = plan->function;
+	struct gpu_plan *gpu = memory_keep(sizeof *gpu + function->arg_count * sizeof(struct step));
+	struct catalog_field *fields = memory_keep((list->count + 1U) * sizeof *fields);
+	if (!gpu || !fields)
+		return NULL;
+	gpu->result = result;
+	gpu->fields = fields;
+	for (unsigned i = 0; i < function->arg_count; i++)
+		gpu->arguments[i] = step_for_arg(plan, layout, &catalog_args_of(function)[i]);
+	for (unsigned i = 0; i < list->count; i++)
+		if (needs_more_than_a_step(&list->fields[i]))
+			fields[gpu->field_count++] = list->fields[i];
+	return gpu;
 }
 
 static void add_steps(struct plan *plan, const struct catalog_field *field, struct step step)
 {
 	struct step *steps =
 		plan->steps + (field->role == FIELD_INPUT ? 0 : plan->input_words) + field->word;
-	steps[0] = step;
-	if (field_type_words(field->type) == 2) {
-		step.displacement = field->type == FIELD_C32 ? sizeof(float) : sizeof(double);
-		steps[1] = step;
+	for (unsigned i = 0; i < field_type_words(field->type); i++) {
+		steps[i] = step;
+		step.displacement = step.load == LOAD_F32 ? sizeof(float) : sizeof(double);
 	}
+}
+
+static bool add_all_steps(struct plan *plan, const struct catalog_fields *list, struct hook *hook)
+{
+	static struct argument_layout layout;
+
+	const struct catalog_function *function = plan->function;
+	enum fortran_results results = catalog_type_is_complex(function->result_type)
+					       ? results_of(function, plan->module)
+					       : RESULTS_IN_REGISTERS;
+	bool by_pointer = results != RESULTS_IN_REGISTERS;
+	argument_layout_find(function, by_pointer, &layout);
+	hook->stack_words = layout.stack_words;
+	hook->integers_only = layout.integers_only;
+
+	struct step result = {
+		.offset = layout.result_offset,
+		.load = load_for(result_type_of(function, plan->module), plan->integer_bits == 64),
+		.indirect = by_pointer,
+	};
+	for (const struct catalog_field *field = list->fields; field < list->fields + list->count;
+	     field++) {
+		struct step step = field->arg ? step_for_arg(plan, &layout, field->arg) : result;
+		if (results == RESULTS_COMPLEX_UNKNOWN || needs_more_than_a_step(field))
+			step = (struct step){.load = LOAD_NOTHING};
+		add_steps(plan, field, step);
+	}
+	if (!catalog_families[function->family].is_gpu)
+		return true;
+	plan->gpu = make_gpu_plan(plan, list, &layout, result);
+	return plan->gpu != NULL;
 }
 
 struct plan *plan_make(struct hook *hook)
 {
-	static struct argument_layout layout;
 	static uint32_t plans;
 
 	if (hook->plan)
@@ -68,41 +138,17 @@ struct plan *plan_make(struct hook *hook)
 	const char *symbol = memory_keep_text(hook->symbol);
 	if (!plan || !symbol)
 		return NULL;
-	bool wide = hook->wide_integers || hook->module->wide_integers;
 	*plan = (struct plan){
 		.function = function,
 		.module = hook->module,
 		.symbol = symbol,
 		.id = ++plans,
-		.integer_bits = wide ? 64 : 0,
+		.integer_bits = hook->wide_integers || hook->module->wide_integers ? 64 : 0,
 		.input_words = list->input_words,
 		.output_words = list->output_words,
 	};
-
-	enum fortran_results results = catalog_type_is_complex(function->result_type)
-					       ? results_of(function, hook->module)
-					       : RESULTS_IN_REGISTERS;
-	bool by_pointer = results != RESULTS_IN_REGISTERS;
-	argument_layout_find(function, by_pointer, &layout);
-
-	for (const struct catalog_field *field = list->fields; field < list->fields + list->count;
-	     field++) {
-		struct step step = {.offset = layout.result_offset, .indirect = by_pointer};
-		unsigned declared = function->result_type;
-		if (field->arg) {
-			size_t index = field->arg - catalog_args_of(function);
-			step.offset = layout.offsets[index];
-			step.length_offset = layout.length_offsets[index];
-			step.indirect = field->arg->passing == CATALOG_BY_REFERENCE;
-			declared = field->arg->type;
-		}
-		step.load = results == RESULTS_COMPLEX_UNKNOWN ? LOAD_NOTHING
-							       : load_for(field, declared, wide);
-		add_steps(plan, field, step);
-	}
-
-	hook->stack_words = layout.stack_words;
-	hook->integers_only = layout.integers_only;
+	if (!add_all_steps(plan, list, hook))
+		return NULL;
 	__atomic_store_n(&hook->plan, plan, __ATOMIC_RELEASE);
 	return plan;
 }

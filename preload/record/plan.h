@@ -8,6 +8,8 @@
 enum load {
 	LOAD_I32,
 	LOAD_I64,
+	LOAD_U8,
+	LOAD_U16,
 	LOAD_U32,
 	LOAD_U64,
 	LOAD_LETTER,
@@ -26,7 +28,16 @@ struct step {
 	uint8_t displacement; /* of an imaginary part */
 };
 
+/* What a GPU function needs beyond its steps. */
+struct gpu_plan {
+	struct step result;
+	const struct catalog_field *fields; /* those that no step can fill */
+	uint8_t field_count;
+	struct step arguments[]; /* how a recipe reads each */
+};
+
 struct plan {
+	const struct gpu_plan *gpu; /* or NULL */
 	const struct catalog_function *function;
 	struct module *module;
 	const char *symbol;

@@ -4,6 +4,7 @@
 #include "record/capture.h"
 #include "record/clock.h"
 #include "record/critical.h"
+#include "record/gpu_calls.h"
 #include "record/message.h"
 #include "record/settings.h"
 
@@ -176,6 +177,8 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 	frame->level = level;
 	uint64_t changed =
 		capture(plan->steps, plan->input_words, saved, frame->inputs, site->words);
+	if (unlikely(plan->gpu))
+		changed = gpu_capture(plan, saved, FIELD_INPUT, frame->inputs, site->words);
 	record_enter(self, frame, changed, clock_ticks());
 	frame->start = self->last_ticks;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -185,18 +188,23 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 	return true;
 }
 
-bool call_enter(struct hook *hook, const struct saved_call *saved)
+int call_enter(struct hook *hook, const struct saved_call *saved)
 {
 	struct plan *plan = __atomic_load_n(&hook->plan, __ATOMIC_ACQUIRE);
-	if (unlikely(!plan))
-		plan = make_plan(hook);
-	struct thread *self = idle_thread(saved);
-	if (unlikely(!plan || !self))
-		return false;
-	set_busy(self, saved);
-	bool recorded = push(self, plan, saved);
-	set_busy(self, NULL);
-	return recorded;
+	if (unlikely(!plan) && !(plan = make_plan(hook)))
+		return CALL_FORWARDED;
+	if (unlikely(plan->gpu) && gpu_call_is_the_tracers(saved))
+		return CALL_FORWARDED;
+	struct thread *self = hook->recorded ? idle_thread(saved) : NULL;
+	bool recorded = false;
+	if (self) {
+		set_busy(self, saved);
+		recorded = push(self, plan, saved);
+		set_busy(self, NULL);
+	}
+	if (unlikely(plan->gpu) && gpu_call_entered(plan, saved) && !recorded)
+		return CALL_FOLLOWED;
+	return recorded ? CALL_RECORDED : CALL_FORWARDED;
 }
 
 /* Says whether the call is on the stack at all: it is not in the child of a fork. */
@@ -210,9 +218,8 @@ RARE static bool bring_to_top(struct thread *self, const struct saved_call *save
 	return depth > 0;
 }
 
-static inline void pop(struct thread *self, const struct saved_call *saved)
+static inline void pop(struct thread *self, const struct saved_call *saved, uint64_t now)
 {
-	uint64_t now = clock_ticks();
 	if (unlikely(self->depth == 0 || self->frames[self->depth - 1].saved != saved) &&
 	    !bring_to_top(self, saved))
 		return;
@@ -222,6 +229,9 @@ static inline void pop(struct thread *self, const struct saved_call *saved)
 		uint64_t outputs[TRACE_MAX_WORDS];
 		uint64_t changed = capture(plan->steps + plan->input_words, plan->output_words,
 					   saved, outputs, frame->site->words + plan->input_words);
+		if (unlikely(plan->gpu))
+			changed = gpu_capture(plan, saved, FIELD_OUTPUT, outputs,
+					      frame->site->words + plan->input_words);
 		/* The frame goes first. If a handler jumps away in between, the next chunk then
 		 * leaves the call out, and a reader does not meet it twice. */
 		self->depth--;
@@ -236,11 +246,30 @@ static inline void pop(struct thread *self, const struct saved_call *saved)
 
 void call_leave(const struct saved_call *saved)
 {
+	uint64_t now = clock_ticks();
+	if (unlikely(saved->hook->plan->gpu))
+		gpu_call_returned(saved->hook->plan, saved, true);
 	struct thread *self = idle_thread(saved);
 	if (unlikely(!self))
 		return;
 	set_busy(self, saved);
-	pop(self, saved);
+	pop(self, saved, now);
+	set_busy(self, NULL);
+}
+
+void call_followed(const struct saved_call *saved)
+{
+	gpu_call_returned(saved->hook->plan, saved, false);
+}
+
+void call_launched(uint32_t correlation)
+{
+	struct thread *self = this_thread ? idle_thread(__builtin_frame_address(0)) : NULL;
+	if (!self || self->depth == 0)
+		return;
+	set_busy(self, __builtin_frame_address(0));
+	if (records_have_room(self) || records_start_chunk(self))
+		record_launch(self, correlation);
 	set_busy(self, NULL);
 }
 

@@ -8,11 +8,17 @@
 /* Once, in the critical section, before any hook is active. */
 bool recorder_prepare(void);
 
-/* Says whether the call is being recorded. If so, exactly one of the next three ends it. */
-bool call_enter(struct hook *hook, const struct saved_call *saved);
+/* Gives one of the CALL_ numbers. Exactly one of the next three ends a recorded call. */
+int call_enter(struct hook *hook, const struct saved_call *saved);
 void call_leave(const struct saved_call *saved);
 void call_unwound(void);
 void calls_jumped_over(uintptr_t stack_pointer);
+
+/* The return of a call that is followed and not recorded. */
+void call_followed(const struct saved_call *saved);
+
+/* Credits the device work that will bear this number to the thread's innermost recorded call. */
+void call_launched(uint32_t correlation);
 
 /* These two need the critical section. */
 void recorder_exit(void);

@@ -101,6 +101,12 @@ static const char *parse_max_size(const char *value)
 	return "expected a size such as 200M; using 1G";
 }
 
+static const char *parse_gpu_time(const char *value)
+{
+	settings.gpu_time = strcmp(value, "1") == 0;
+	return settings.gpu_time || strcmp(value, "0") == 0 ? NULL : "expected 0 or 1; using 0";
+}
+
 /* The log level is first, since it governs the complaints about the others. */
 static const struct variable {
 	const char *name;
@@ -109,6 +115,7 @@ static const struct variable {
 	{PREFIX "LOG_LEVEL", parse_log_level}, {PREFIX "OUTPUT", parse_output},
 	{PREFIX "INCLUDE", parse_include},     {PREFIX "EXCLUDE", parse_exclude},
 	{PREFIX "LEVELS", parse_levels},       {PREFIX "MAX_SIZE", parse_max_size},
+	{PREFIX "GPU_TIME", parse_gpu_time},
 };
 
 static bool is_named(const char *entry, const char *name)

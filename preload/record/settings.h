@@ -2,6 +2,7 @@
 #ifndef DIAGTRACE_SETTINGS_H
 #define DIAGTRACE_SETTINGS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct settings {
@@ -11,6 +12,7 @@ struct settings {
 	const char *start_directory; /* NULL if it has been deleted */
 	uint64_t max_size;
 	uint32_t levels;
+	bool gpu_time;
 };
 
 extern struct settings settings __attribute__((visibility("hidden")));

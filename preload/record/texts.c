@@ -5,9 +5,9 @@
 #include "record/definitions.h"
 #include "record/memory.h"
 
-#define MAX_LENGTH 4096
-#define BUCKETS 4096
-#define MAX_TEXTS 65536
+#define MAX_LENGTH 16384
+#define BUCKETS 16384
+#define MAX_TEXTS (1U << 18)
 
 struct text {
 	struct text *next;
@@ -38,7 +38,7 @@ static struct text *add(struct text **bucket, const char *bytes, size_t length)
 	return text;
 }
 
-uint32_t text_id(const char *bytes, size_t limit)
+struct text *text_keep(const char *bytes, size_t limit)
 {
 	static struct text *buckets[BUCKETS];
 
@@ -47,13 +47,21 @@ uint32_t text_id(const char *bytes, size_t limit)
 		length--;
 	struct text **bucket = &buckets[hash_bytes(0, bytes, length) % BUCKETS];
 	struct text *text = find(bucket, bytes, length);
-	if (text && is_defined(&text->defined_in))
-		return text->id;
-
+	if (text)
+		return text;
 	critical_enter();
 	text = find(bucket, bytes, length);
 	text = text ? text : add(bucket, bytes, length);
-	bool defined = text && define_text(&text->defined_in, text->id, text->bytes, length);
+	critical_leave();
+	return text;
+}
+
+uint32_t text_id(struct text *text)
+{
+	if (!text || is_defined(&text->defined_in))
+		return text ? text->id : 0;
+	critical_enter();
+	bool defined = define_text(&text->defined_in, text->id, text->bytes, text->length);
 	critical_leave();
 	return defined ? text->id : 0;
 }

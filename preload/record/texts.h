@@ -1,12 +1,15 @@
-/* String arguments, stored once in the trace and named by number in calls. */
+/* Strings that calls mention, kept for good, stored once in the trace and named there by number.
+ * One that has been seen before takes no lock. */
 #ifndef DIAGTRACE_TEXTS_H
 #define DIAGTRACE_TEXTS_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* Reads up to a zero byte or `limit`, and drops Fortran's padding. Gives 0 if the text could not
- * be kept. A text that is already in the trace takes no lock. */
-uint32_t text_id(const char *text, size_t limit);
+/* Reads up to a zero byte or `limit`, and drops Fortran's padding. NULL if there is no room. */
+struct text *text_keep(const char *bytes, size_t limit);
+
+/* Gives 0 for NULL, and when recording has stopped. */
+uint32_t text_id(struct text *text);
 
 #endif

@@ -168,6 +168,7 @@ class Tables:
                 sonames=self.string(",".join(family.sonames)),
                 version_by_property=self.string(family.version_by_property),
                 version_as_number=self.string(family.version_as_number),
+                version_scale=family.version_scale,
                 is_gpu=int(family.gpu),
                 parent=self.family_numbers[family.parent],
                 group=self.family_numbers[family.group],

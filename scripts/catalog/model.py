@@ -68,6 +68,7 @@ class Family:
     gpu: bool = False
     version_by_property: str = ""
     version_as_number: str = ""
+    version_scale: int = 1000
     sonames: list[str] = field(default_factory=list)
 
 

@@ -96,6 +96,8 @@ def read_family(catalog: Catalog, clauses: list[str]) -> None:
             setattr(family, clause, True)
         elif keyword in ("version-by-property", "version-as-number") and rest:
             setattr(family, keyword.replace("-", "_"), rest)
+        elif keyword == "version-scale" and rest.isdigit() and int(rest) >= 100:
+            family.version_scale = int(rest)
         elif keyword == "sonames":
             family.sonames += [glob for word in rest.split() for glob in expand_braces(word)]
         elif keyword == "sonames-of" and rest in catalog.families:

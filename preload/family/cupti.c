@@ -1,0 +1,216 @@
+/* Device time. CUPTI reports each kernel, copy and fill some time after it has run, under a number
+ * that a callback has noted in the call which launched it. The analyzer joins the two. */
+#include "family/cuda_abi.h"
+#include "family/cupti_library.h"
+#include "family/services.h"
+#include "record/capture.h"
+#include "record/critical.h"
+#include "record/device_work.h"
+#include "record/gpu_calls.h"
+#include "record/memory.h"
+#include "record/message.h"
+#include "record/modules.h"
+#include "record/recorder.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define BUFFER_SIZE ((size_t)4 << 20)
+#define FLUSH_PERIOD_MS 1000
+#define MOST_CALLBACK_IDS 4096
+
+static const struct activity {
+	int kind;
+	enum trace_device_work work;
+	uint8_t device;
+	uint8_t stream;
+	uint8_t correlation;
+} activities[] = {
+	{ABI_ACTIVITY_CONCURRENT_KERNEL, TRACE_DEVICE_KERNEL, ABI_KERNEL_DEVICE, ABI_KERNEL_STREAM,
+	 ABI_KERNEL_CORRELATION},
+	{ABI_ACTIVITY_MEMCPY, TRACE_DEVICE_COPY, ABI_MEMORY_DEVICE, ABI_MEMORY_STREAM,
+	 ABI_MEMORY_CORRELATION},
+	{ABI_ACTIVITY_PEER_MEMCPY, TRACE_DEVICE_COPY, ABI_MEMORY_DEVICE, ABI_MEMORY_STREAM,
+	 ABI_PEER_MEMCPY_CORRELATION},
+	{ABI_ACTIVITY_MEMSET, TRACE_DEVICE_FILL, ABI_MEMORY_DEVICE, ABI_MEMORY_STREAM,
+	 ABI_MEMORY_CORRELATION},
+};
+
+#define ACTIVITIES_END (activities + sizeof activities / sizeof *activities)
+
+enum state {
+	UNUSED,
+	STARTING,
+	MEASURING,
+	THE_PROGRAMS
+};
+
+static enum state state;
+static struct cupti cupti;
+static void *subscriber;
+static pid_t measured_pid;
+
+static bool change_state(enum state from, enum state to)
+{
+	return __atomic_compare_exchange_n(&state, &from, to, false, __ATOMIC_ACQ_REL,
+					   __ATOMIC_ACQUIRE);
+}
+
+static void report_gap(const char *cause)
+{
+	static bool reported;
+
+	if (__atomic_exchange_n(&reported, true, __ATOMIC_RELAXED))
+		return;
+	message(MESSAGE_WARNING, "%s; going on with host times", cause);
+	note_fact("cuda", "device_time_gap", FACT_TEXT, "%s", cause);
+}
+
+static void on_driver_call(void *user, int domain, uint32_t id, const void *data)
+{
+	(void)user;
+	(void)id;
+	const char *bytes = data;
+	if (domain == ABI_DRIVER_API_DOMAIN &&
+	    READ_AS(int, bytes + ABI_CALLBACK_SITE) == ABI_API_ENTER)
+		call_launched(READ_AS(uint32_t, bytes + ABI_CALLBACK_CORRELATION));
+}
+
+static void lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
+{
+	*buffer = memory_map(BUFFER_SIZE);
+	*size = *buffer ? BUFFER_SIZE : 0;
+	*most_records = 0;
+}
+
+/* Work that had not finished when its buffer was forced out has no times. */
+static void keep_record(const char *record)
+{
+	const struct activity *activity = activities;
+	while (activity < ACTIVITIES_END &&
+	       activity->kind != READ_AS(int, record + ABI_ACTIVITY_KIND))
+		activity++;
+	if (activity == ACTIVITIES_END)
+		return;
+	uint64_t start = READ_AS(uint64_t, record + ABI_ACTIVITY_START);
+	uint64_t end = READ_AS(uint64_t, record + ABI_ACTIVITY_END);
+	if (start == 0 || end < start)
+		return;
+	device_work_record(&(struct device_work){
+		.kind = activity->work,
+		.correlation = READ_AS(uint32_t, record + activity->correlation),
+		.device = READ_AS(uint32_t, record + activity->device),
+		.stream = READ_AS(uint32_t, record + activity->stream),
+		.start_unix_ns = start,
+		.duration_ns = end - start,
+	});
+}
+
+/* CUPTI is not called in the critical section: a thread that holds its locks may be waiting there.
+ */
+static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t size, size_t used)
+{
+	enum {
+		BATCH = 128
+	};
+	void *records[BATCH];
+	void *record = NULL;
+	for (size_t count = BATCH; count == BATCH && used > 0;) {
+		for (count = 0; count < BATCH && cupti.next_record(buffer, used, &record) == 0;)
+			records[count++] = record;
+		critical_enter();
+		for (size_t i = 0; i < count; i++)
+			keep_record(records[i]);
+		if (count < BATCH)
+			device_work_flush();
+		critical_leave();
+	}
+	if (buffer)
+		munmap(buffer, size);
+	size_t dropped = 0;
+	if (cupti.count_dropped(context, stream, &dropped) == 0 && dropped > 0)
+		report_gap("CUPTI dropped some records of device time");
+}
+
+/* CUPTI's names for the driver's functions are their symbols. */
+static void enable_launch_callbacks(void)
+{
+	for (uint32_t id = 1; id < MOST_CALLBACK_IDS; id++) {
+		const char *name = NULL;
+		if (cupti.get_callback_name(ABI_DRIVER_API_DOMAIN, id, &name) != 0 || !name)
+			continue;
+		const struct catalog_function *function = catalog_find(name, strlen(name));
+		if (function && (function->flags & CATALOG_DEVICE_WORK))
+			cupti.enable_callback(1, subscriber, ABI_DRIVER_API_DOMAIN, id);
+	}
+}
+
+static void flush_at_exit(void)
+{
+	if (getpid() == measured_pid && __atomic_load_n(&state, __ATOMIC_ACQUIRE) == MEASURING)
+		cupti.flush_all(ABI_FLUSH_FORCED);
+}
+
+static void release(void)
+{
+	for (const struct activity *activity = activities; activity < ACTIVITIES_END; activity++)
+		cupti.disable_activity(activity->kind);
+	cupti.flush_all(ABI_FLUSH_FORCED);
+	cupti.set_flush_period(0);
+	cupti.unsubscribe(subscriber);
+}
+
+static const char *begin_measuring(void)
+{
+	if (!cupti_load(&cupti))
+		return "CUPTI was not found; put libcupti.so on LD_LIBRARY_PATH or set CUDA_HOME";
+	gpu_calls_ignore_from(module_containing((uintptr_t)cupti.subscribe));
+	int status = cupti.subscribe(&subscriber, on_driver_call, NULL);
+	if (status != 0)
+		return status == ABI_MULTIPLE_SUBSCRIBERS
+			       ? "another profiler is using CUPTI"
+			       : "CUPTI could not start; it may not match the driver";
+	enable_launch_callbacks();
+	status = cupti.register_buffers(lend_buffer, take_buffer);
+	for (const struct activity *activity = activities; activity < ACTIVITIES_END && status == 0;
+	     activity++)
+		status = cupti.enable_activity(activity->kind);
+	if (status != 0) {
+		release();
+		return "CUPTI refused to record activity; it may not support this device";
+	}
+	/* So that a run which is killed keeps all but its last moments. */
+	cupti.set_flush_period(FLUSH_PERIOD_MS);
+	return NULL;
+}
+
+void cupti_start(void)
+{
+	if (!change_state(UNUSED, STARTING)) {
+		report_gap("the program uses CUPTI itself");
+		return;
+	}
+	const char *problem = begin_measuring();
+	change_state(STARTING, problem ? THE_PROGRAMS : MEASURING);
+	if (problem) {
+		report_gap(problem);
+		return;
+	}
+	measured_pid = getpid();
+	/* Handlers run in reverse, so this precedes the runtime's and CUPTI's own shutdown. */
+	atexit(flush_at_exit);
+	note_fact("cuda", "device_time", FACT_TEXT, "measured by CUPTI");
+}
+
+struct recipe_value cupti_claimed(const struct live_call *call, int64_t operand)
+{
+	(void)call;
+	(void)operand;
+	if (!change_state(UNUSED, THE_PROGRAMS) && change_state(MEASURING, THE_PROGRAMS) &&
+	    getpid() == measured_pid) {
+		release();
+		report_gap("the program has begun to use CUPTI itself");
+	}
+	return UNKNOWN_VALUE;
+}

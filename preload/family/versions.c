@@ -1,0 +1,54 @@
+/* Asking a library that the program has already called for its version. */
+#include "family/services.h"
+#include "hook/libraries.h"
+
+enum {
+	MAJOR,
+	MINOR,
+	PATCH,
+	PARTS
+};
+
+static bool ask_by_property(const struct module *module, const char *name, int parts[PARTS])
+{
+	int (*get_property)(int part, int *value) = library_function(module, name);
+	for (int part = MAJOR; part < PARTS; part++)
+		if (!get_property || get_property(part, &parts[part]) != 0)
+			return false;
+	return true;
+}
+
+/* Every vendor's number leaves two digits for the minor version. */
+static bool ask_for_number(const struct module *module, const char *name, int scale,
+			   int parts[PARTS])
+{
+	int (*get_version)(int *number) = library_function(module, name);
+	int number;
+	if (!get_version || get_version(&number) != 0)
+		return false;
+	parts[MAJOR] = number / scale;
+	parts[MINOR] = number % scale / (scale / 100);
+	parts[PATCH] = number % (scale / 100);
+	return true;
+}
+
+/* A runtime whose start has failed may fail this too, and keep that as the program's last error. */
+void family_find_version(const struct plan *plan, bool call_succeeded)
+{
+	const struct catalog_family *family = &catalog_families[plan->function->family];
+	struct module *module = plan->module;
+	if ((family->version_as_number && !call_succeeded) ||
+	    __atomic_exchange_n(&module->version_known, true, __ATOMIC_RELAXED))
+		return;
+	int parts[PARTS];
+	if (family->version_by_property &&
+	    ask_by_property(module, catalog_text(family->version_by_property), parts))
+		note_fact("versions", module->soname, FACT_TEXT, "%d.%d.%d", parts[MAJOR],
+			  parts[MINOR], parts[PATCH]);
+	else if (family->version_as_number &&
+		 ask_for_number(module, catalog_text(family->version_as_number),
+				(int)family->version_scale, parts))
+		note_fact("versions", module->soname, FACT_TEXT,
+			  parts[PATCH] ? "%d.%d.%d" : "%d.%d", parts[MAJOR], parts[MINOR],
+			  parts[PATCH]);
+}

@@ -1,0 +1,21 @@
+/* Writing what a device has done. These need the critical section. */
+#ifndef DIAGTRACE_DEVICE_WORK_H
+#define DIAGTRACE_DEVICE_WORK_H
+
+#include "common/trace_format.h"
+
+struct device_work {
+	enum trace_device_work kind;
+	uint32_t correlation;
+	uint32_t device;
+	uint32_t stream;
+	uint64_t start_unix_ns;
+	uint64_t duration_ns;
+};
+
+/* Does nothing in a process that has recorded no call. */
+void device_work_record(const struct device_work *work);
+
+void device_work_flush(void);
+
+#endif
