@@ -235,16 +235,19 @@ static bool has_unknowns(const uint64_t *words, unsigned count)
 	return count > 0 && words[count - 1] != 0;
 }
 
-/* The inner library has served the call. It may also know values that its forwarder could not. */
+/* The inner library has served the call. It may also know values that its forwarder could not, or
+ * that its integers are wide. */
 static void hand_to_forwarder(const struct frame *frame, struct frame *below)
 {
 	const struct routine *routine = frame->routine;
 	if (below->routine->fields != routine->fields)
 		return;
+	bool is_wider = frame->call.function->integer_bits > below->call.function->integer_bits;
 	below->call.function = frame->call.function;
-	if (has_unknowns(below->inputs, routine->input_words))
+	bool has_unknown_inputs = has_unknowns(below->inputs, routine->input_words);
+	if (is_wider || has_unknown_inputs)
 		copy_words(below->inputs, frame->inputs, routine->input_words);
-	below->has_served_outputs = frame->call.outputs != NULL;
+	below->has_served_outputs = frame->call.outputs && (is_wider || has_unknown_inputs);
 	copy_words(below->outputs, frame->outputs, routine->output_words);
 }
 
@@ -288,7 +291,7 @@ static inline struct frame *read_end(struct decoder *decoder, enum trace_tag tag
 	decoder->ticks += elapsed;
 	if (tag == TRACE_UNWIND)
 		return pop(decoder, ENDED_BY_UNWINDING, decoder->ticks);
-	if (!frame->has_served_outputs || !has_unknowns(site->outputs, words)) {
+	if (!frame->has_served_outputs) {
 		copy_words(frame->outputs, site->outputs, words);
 		if (frame->routine->has_references)
 			resolve_references(decoder->trace, frame->routine, false, frame->outputs);

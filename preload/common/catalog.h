@@ -26,7 +26,8 @@ enum catalog_type {
 
 enum catalog_passing {
 	CATALOG_BY_VALUE,
-	CATALOG_BY_REFERENCE, /* a pointer to one scalar, which is always safe to read unless null */
+	CATALOG_BY_REFERENCE, /* a pointer to one scalar, which is always safe to read unless null
+			       */
 	CATALOG_ARRAY,
 };
 
@@ -42,8 +43,9 @@ enum catalog_abi {
 };
 
 enum catalog_flag {
-	CATALOG_OFF_BY_DEFAULT = 1, /* does no work, and tracing it would distort its caller's time */
-	CATALOG_NO_BENCH = 2,	    /* computes nothing that is worth repeating */
+	CATALOG_OFF_BY_DEFAULT =
+		1,	      /* does no work, and tracing it would distort its caller's time */
+	CATALOG_NO_BENCH = 2, /* computes nothing that is worth repeating */
 	CATALOG_VARIADIC = 4,
 };
 

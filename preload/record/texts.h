@@ -7,6 +7,6 @@
 
 /* Reads up to a zero byte or `limit`, and drops Fortran's padding. Gives 0 if the text could not
  * be kept. A text that is already in the trace takes no lock. */
-uint32_t text_id(const char *text, size_t limit);
+uint32_t text_id(const char *bytes, size_t limit);
 
 #endif
