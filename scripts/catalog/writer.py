@@ -5,17 +5,23 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterable
+from dataclasses import replace
 
 from model import PRECISIONS, Argument, Function
 
 PRECISION_LETTER = re.compile(r"((?:cblas_|LAPACKE_)?(?:ila|i)?)([sdcz])(\w+)")
+CUDA_PRECISION_LETTER = re.compile(
+    r"(cublasI(?=[sdcz])|cublas(?:Xt)?|cusolver(?:Dn|Sp)|cusparse)([SDCZsdcz])([a-z]\w*)"
+)
+STREAM_SUFFIX = re.compile(r"_pt(ds|sz)$")
 
 
 def argument_text(argument: Argument, abi: str, aliases: dict[str, str]) -> str:
     direction = "" if argument.direction == "in" else f"{argument.direction} "
     is_starred = argument.passing == "reference" and abi == "c" and argument.type != "string"
     kind = aliases.get(argument.type, argument.type)
-    text = f"{direction}{kind} {'*' if is_starred else ''}{argument.name}"
+    mark = "?" if argument.passing == "device" else "*" if is_starred else ""
+    text = f"{direction}{kind}{argument.struct_size or ''} {mark}{argument.name}"
     if argument.passing == "array":
         text += f"[{argument.dimensions}]"
     return f"{text} if {argument.used_if}" if argument.used_if else text
@@ -31,6 +37,12 @@ def body_text(function: Function, abi: str, letter: str, aliases: dict[str, str]
         like = f"{parts[1]}@{parts[3]}" if parts and parts[2] == letter else function.like
         pairs = ", ".join(f"{theirs}={ours}" for theirs, ours in function.renamed.items())
         text += f"; like {like}({pairs})" if pairs else f"; like {like}"
+    if function.name:
+        parts = CUDA_PRECISION_LETTER.fullmatch(function.name)
+        is_folded = parts and parts[2].lower() == letter
+        text += (
+            f"; name {parts[1]}@{parts[3]}" if parts and is_folded else f"; name {function.name}"
+        )
     if function.query:
         text += f"; query {function.query}"
     return text + "".join(f"; {flag}" for flag in sorted(function.flags))
@@ -60,22 +72,45 @@ def fold_precisions(variants: dict[str, Function], abi: str) -> list[tuple[str, 
     return folded[::-1]
 
 
-def declarations(functions: Iterable[Function], abi: str) -> str:
-    groups: dict[tuple[str, str], dict[str, Function]] = {}
-    lines = []
+def fold_stream_forms(functions: list[Function], abi: str) -> list[tuple[str, str]]:
+    """Gives a sort key and a line, which a function shares with its per-thread-stream twin."""
+    twins: dict[tuple[str, str], list[Function]] = {}
     for function in functions:
-        parts = PRECISION_LETTER.fullmatch(function.symbol)
-        if parts:
-            groups.setdefault((parts[1], parts[3]), {})[parts[2]] = function
+        named = replace(function, name=function.name or function.symbol)
+        key = STREAM_SUFFIX.sub("", function.symbol), body_text(named, abi, "", {})
+        twins.setdefault(key, []).append(function)
+    lines = []
+    for (stem, body), members in twins.items():
+        if len(members) == 1:
+            lines.append(
+                (members[0].symbol, members[0].symbol + body_text(members[0], abi, "", {}))
+            )
         else:
-            lines.append((function.symbol, function.symbol + body_text(function, abi, "", {})))
+            suffixes = ",".join(sorted(each.symbol[len(stem) :] for each in members))
+            lines.append((stem, f"{stem}{{{suffixes}}}{body}"))
+    return lines
+
+
+def declarations(
+    functions: Iterable[Function], abi: str, precision_letter: re.Pattern[str] = PRECISION_LETTER
+) -> str:
+    groups: dict[tuple[str, str], dict[str, Function]] = {}
+    others = []
+    for function in functions:
+        parts = precision_letter.fullmatch(function.symbol)
+        if parts:
+            groups.setdefault((parts[1], parts[3]), {})[parts[2].lower()] = function
+        else:
+            others.append(function)
+    lines = fold_stream_forms(others, abi)
     for (prefix, stem), variants in groups.items():
         for letters, body in fold_precisions(variants, abi):
             if len(letters) == 1:
                 only = variants[letters]
                 lines.append((prefix + stem, only.symbol + body_text(only, abi, "", {})))
             else:
-                lines.append((prefix + stem, f"{prefix}{{{','.join(letters)}}}{stem}{body}"))
+                choices = ",".join(variants[each].symbol[len(prefix)] for each in letters)
+                lines.append((prefix + stem, f"{prefix}{{{choices}}}{stem}{body}"))
     lines.sort(key=lambda line: line[0])
     return "".join(wrap(text) + "\n" for _, text in lines)
 

@@ -52,7 +52,8 @@ Test(catalog_signatures, agree_with_the_headers)
 		start(SCRIPTS "check_signatures.py' ${LAPACK_SOURCES:+\"$LAPACK_SOURCES\"}", "w");
 
 	for (uint32_t i = 0; i < catalog_function_count; i++)
-		print_signature(checker, &catalog_functions[i]);
+		if (!catalog_families[catalog_functions[i].family].is_gpu)
+			print_signature(checker, &catalog_functions[i]);
 	cr_assert_eq(pclose(checker), 0);
 }
 
