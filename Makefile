@@ -16,7 +16,8 @@ WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror)
 PROJECT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DDIAGTRACE_VERSION='"$(VERSION)"' -Ipreload -Ianalyzer \
 	$(WARNINGS)
 COMPILE = $(CC) $(PROJECT_CFLAGS) -pthread -MMD -MP $(CPPFLAGS) $(CFLAGS)
-ANALYZER_LIBS = -lcjson -lm
+# The C++ runtime is for its demangler. Naming the file spares the need for a C++ compiler.
+ANALYZER_LIBS = -lcjson -l:libstdc++.so.6 -lm
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(wildcard $(1))))
 COMMON_OBJECTS = $(call objects,preload/common/*.c) $(O)/obj/catalog_tables.o

@@ -123,7 +123,7 @@ static void apply(struct options *options, int letter)
 		view->unfolded = true;
 		break;
 	case 'd':
-		/* No vendor of a CPU library has a bench client, so the two are the same. */
+		/* No vendor of these libraries has a bench client, so the two are the same. */
 		choice(letter, "native|diag");
 		break;
 	case 'o':

@@ -5,6 +5,7 @@
 #include "input/run_files.h"
 #include "input/trace_decoder.h"
 #include "input/trace_definitions.h"
+#include "input/trace_device.h"
 #include "input/trace_order.h"
 
 #include <errno.h>
@@ -16,8 +17,8 @@
 
 void explain_missing_trace(void)
 {
-	fputs("A program that makes no visible BLAS or LAPACK call writes no trace. Things to "
-	      "try:\n"
+	fputs("A program that makes no visible BLAS, LAPACK or CUDA call writes no trace.\n"
+	      "Things to try:\n"
 	      "  - `diag-analyze run -- PROGRAM` sets up the preload and finds the trace itself.\n"
 	      "  - The trace goes to the folder that the program started in, or to "
 	      "DIAGTRACE_OUTPUT.\n"
@@ -146,6 +147,7 @@ bool inputs_open(struct inputs *inputs, char *const *paths, size_t count)
 			process->start_unix_ns - inputs->traces[0]->process.start_unix_ns;
 		process->end_ns = trace_ns(trace, trace->header.exit_ticks);
 		trace_read_definitions(trace);
+		trace_read_device_work(trace);
 	}
 	return true;
 }
@@ -153,6 +155,26 @@ bool inputs_open(struct inputs *inputs, char *const *paths, size_t count)
 const struct process *inputs_process(const struct inputs *inputs, size_t index)
 {
 	return &inputs->traces[index]->process;
+}
+
+const char *inputs_fact(const struct inputs *inputs, const char *section, const char *key)
+{
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		for (const struct fact *fact = process->facts;
+		     fact < process->facts + process->fact_count; fact++)
+			if (strcmp(fact->section, section) == 0 && strcmp(fact->key, key) == 0)
+				return fact->value;
+	}
+	return NULL;
+}
+
+bool inputs_have_device_time(const struct inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->count; i++)
+		if (inputs_process(inputs, i)->has_device_time)
+			return true;
+	return false;
 }
 
 bool inputs_include_file(const struct inputs *inputs, const char *path)

@@ -16,6 +16,10 @@ bool inputs_open(struct inputs *inputs, char *const *paths, size_t count);
 
 const struct process *inputs_process(const struct inputs *inputs, size_t index);
 
+/* From the earliest process that has it, or NULL. */
+const char *inputs_fact(const struct inputs *inputs, const char *section, const char *key);
+
+bool inputs_have_device_time(const struct inputs *inputs);
 bool inputs_include_file(const struct inputs *inputs, const char *path);
 
 /* Gives each call as it ends, so before its caller, one thread after another. */

@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 #include "input/trace_definitions.h"
+#include "input/trace_device.h"
 
 #include <stdlib.h>
 
@@ -38,6 +39,7 @@ struct decoder {
 	 * chunks, and end at the first record that does not restate one. */
 	uint32_t confirmed;
 	bool has_lost_records;
+	uint64_t last_correlation;
 	uint32_t site_count;
 	struct site *sites[TRACE_MAX_SITES];
 	struct frame *frames[TRACE_MAX_DEPTH];
@@ -222,6 +224,7 @@ static inline struct frame *push(struct decoder *decoder, uint32_t slot, uint64_
 	call->site_offset = site->offset;
 	call->start_ns = trace_ns(decoder->trace, start_ticks);
 	call->nested_ns = 0;
+	call->device_ns = 0;
 	call->inputs = frame->inputs;
 	call->outputs = NULL;
 	call->tally = NULL;
@@ -264,6 +267,8 @@ static inline struct frame *pop(struct decoder *decoder, enum ending ending, uin
 		hand_to_forwarder(frame, decoder->frames[decoder->depth - 1]);
 	else if (call->caller)
 		call->caller->nested_ns += call->elapsed_ns;
+	if (call->caller)
+		call->caller->device_ns += call->device_ns;
 	return frame;
 }
 
@@ -333,6 +338,20 @@ static bool read_in_flight(struct decoder *decoder, struct frame **entered)
 	return true;
 }
 
+/* Driver calls within one runtime call share its number, and the work counts once. */
+static bool read_extension(struct decoder *decoder, uint8_t tag)
+{
+	struct byte_reader payload = bytes_get(&decoder->in);
+	if (tag == TRACE_LAUNCH && decoder->depth > 0) {
+		uint64_t correlation = varint_get(&payload);
+		if (correlation != decoder->last_correlation)
+			decoder->frames[decoder->depth - 1]->call.device_ns +=
+				trace_device_ns(decoder->trace, correlation);
+		decoder->last_correlation = correlation;
+	}
+	return !decoder->in.overrun;
+}
+
 static struct frame *end_at_last_record(struct decoder *decoder)
 {
 	const struct trace *trace = decoder->trace;
@@ -372,8 +391,7 @@ static inline enum call_event step(struct decoder *decoder, struct frame **frame
 	} else if (tag == TRACE_IN_FLIGHT) {
 		sound = read_in_flight(decoder, frame);
 	} else {
-		bytes_get(in);
-		sound = !in->overrun;
+		sound = read_extension(decoder, tag);
 	}
 	if (!sound)
 		abandon_chunk(decoder);

@@ -26,6 +26,18 @@ static const char *text_get(struct byte_reader *in)
 	return intern(bytes.next, strnlen((const char *)bytes.next, bytes.end - bytes.next));
 }
 
+/* From the C++ runtime, whose header is not C. */
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+
+static const char *demangled(const char *text)
+{
+	char *readable =
+		strncmp(text, "_Z", 2) == 0 ? __cxa_demangle(text, NULL, NULL, NULL) : NULL;
+	text = readable ? intern_text(readable) : text;
+	free(readable);
+	return text;
+}
+
 static void read_fact(struct trace *trace, struct byte_reader *in)
 {
 	struct fact fact = {.section = text_get(in)};
@@ -88,7 +100,7 @@ static void read_fields(const struct trace *trace, struct byte_reader *in, struc
 			continue;
 		bool input = field.role == FIELD_INPUT;
 		unsigned width = field_type_words(field.type);
-		uint64_t words = (((uint64_t)1 << width) - 1) << field.word;
+		uint64_t words = field_word_mask(field.type) << field.word;
 		in->overrun |= (taken[input] & words) ||
 			       field.word + width >=
 				       (input ? routine->input_words : routine->output_words);
@@ -129,14 +141,14 @@ static const void *read_numbered(struct trace *trace, enum trace_definition kind
 	case TRACE_DEFINE_FUNCTION:
 		return read_function(trace, in);
 	case TRACE_DEFINE_TEXT:
-		return text_get(in);
+		return demangled(text_get(in));
 	default:
 		return intern(&(struct handle){varint_get(in), id, &trace->process},
 			      sizeof(struct handle));
 	}
 }
 
-static bool read_definition(struct trace *trace, enum trace_definition kind, struct byte_reader *in)
+static bool read_definition(struct trace *trace, uint8_t kind, struct byte_reader *in)
 {
 	if (kind == TRACE_DEFINE_FACT) {
 		read_fact(trace, in);
@@ -151,24 +163,7 @@ static bool read_definition(struct trace *trace, enum trace_definition kind, str
 
 void trace_read_definitions(struct trace *trace)
 {
-	struct chunk_buffer buffer = {0};
-	for (size_t i = 0; i < trace->definitions.chunk_count; i++) {
-		const struct chunk_place *place = &trace->definitions.chunks[i];
-		struct trace_chunk header;
-		struct byte_reader in;
-		if (!trace_read_chunk(trace, place, &buffer, &header, &in))
-			continue;
-		while (in.next < in.end && *in.next != TRACE_END) {
-			enum trace_definition kind = *in.next++;
-			struct byte_reader payload = bytes_get(&in);
-			if (in.overrun ? !trace->cut_short
-				       : !read_definition(trace, kind, &payload))
-				trace_note_damage(trace, place->offset);
-			if (in.overrun)
-				break;
-		}
-	}
-	free(buffer.bytes);
+	trace_read_records(trace, &trace->definitions, read_definition);
 }
 
 const struct function *undefined_function(uint64_t id, unsigned input_words, unsigned output_words)

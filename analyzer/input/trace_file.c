@@ -14,6 +14,9 @@
 
 #define FIXED_TEXT(field) intern(field, strnlen(field, sizeof(field)))
 
+#define DEFINITIONS_STREAM 0
+#define DEVICE_STREAM UINT32_MAX
+
 static bool has_magic(const struct trace_header *header)
 {
 	return memcmp(header->magic, TRACE_MAGIC, TRACE_MAGIC_SIZE) == 0;
@@ -117,11 +120,15 @@ static void find_chunks(struct trace *trace, int descriptor)
 		if (gap && !gaps_expected)
 			trace_note_damage(trace, gap);
 		gap = 0;
-		bool of_calls = chunk.kind == TRACE_CHUNK_CALLS && chunk.stream != 0;
-		if (of_calls || chunk.kind == TRACE_CHUNK_DEFINITIONS)
+		bool of_calls = chunk.kind == TRACE_CHUNK_CALLS &&
+				chunk.stream != DEFINITIONS_STREAM && chunk.stream != DEVICE_STREAM;
+		bool of_device = chunk.kind == TRACE_CHUNK_DEVICE_WORK;
+		uint32_t stream = of_calls    ? chunk.stream
+				  : of_device ? DEVICE_STREAM
+					      : DEFINITIONS_STREAM;
+		if (of_calls || of_device || chunk.kind == TRACE_CHUNK_DEFINITIONS)
 			APPEND(trace->chunks, trace->chunk_count,
-			       ((struct chunk_place){offset, of_calls ? chunk.stream : 0,
-						     chunk.sequence, chunk.size}));
+			       ((struct chunk_place){offset, stream, chunk.sequence, chunk.size}));
 		offset += chunk.size;
 	}
 	if (gap && gap < trace->header.reserved_size && trace->header.exit_ticks &&
@@ -153,8 +160,10 @@ static void find_streams(struct trace *trace, int descriptor)
 					      place,
 					      end - first,
 					      chunk.base_ticks};
-		if (place->stream == 0)
+		if (place->stream == DEFINITIONS_STREAM)
 			trace->definitions = stream;
+		else if (place->stream == DEVICE_STREAM)
+			trace->device_work = stream;
 		else
 			APPEND(trace->threads, trace->thread_count, stream);
 	}
@@ -239,6 +248,26 @@ bool trace_read_chunk(struct trace *trace, const struct chunk_place *place,
 	return false;
 }
 
+void trace_read_records(struct trace *trace, const struct trace_stream *stream,
+			bool (*read)(struct trace *trace, uint8_t tag, struct byte_reader *payload))
+{
+	struct chunk_buffer buffer = {0};
+	for (size_t i = 0; i < stream->chunk_count; i++) {
+		const struct chunk_place *place = &stream->chunks[i];
+		struct trace_chunk header;
+		struct byte_reader in;
+		if (!trace_read_chunk(trace, place, &buffer, &header, &in))
+			continue;
+		while (in.next < in.end && *in.next != TRACE_END && !in.overrun) {
+			uint8_t tag = *in.next++;
+			struct byte_reader payload = bytes_get(&in);
+			if (in.overrun ? !trace->cut_short : !read(trace, tag, &payload))
+				trace_note_damage(trace, place->offset);
+		}
+	}
+	free(buffer.bytes);
+}
+
 void trace_report_losses(const struct trace *trace)
 {
 	const struct process *process = &trace->process;
@@ -270,6 +299,7 @@ void trace_close(struct trace *trace)
 	hash_table_free(&trace->defined, NULL);
 	free(trace->process.facts);
 	free(trace->process.functions);
+	free(trace->device_times);
 	free(trace->chunks);
 	free(trace->threads);
 	free(trace);

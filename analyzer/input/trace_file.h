@@ -15,7 +15,7 @@ struct chunk_place {
 	uint32_t size;
 };
 
-/* The chunks of one thread, or of the definitions, in order. */
+/* The chunks of one thread, of the definitions or of the device work, in order. */
 struct trace_stream {
 	struct thread_identity thread;
 	const struct chunk_place *chunks;
@@ -33,6 +33,9 @@ struct trace {
 	struct chunk_place *chunks;
 	size_t chunk_count;
 	struct trace_stream definitions;
+	struct trace_stream device_work;
+	struct device_time *device_times;
+	size_t device_time_count;
 	struct trace_stream *threads;
 	size_t thread_count;
 	struct hash_table defined;
@@ -55,6 +58,11 @@ struct trace *trace_open(const char *path, int descriptor, bool reopenable);
 bool trace_read_chunk(struct trace *trace, const struct chunk_place *place,
 		      struct chunk_buffer *buffer, struct trace_chunk *header,
 		      struct byte_reader *records);
+
+/* Gives each record of a stream whose records have lengths. `read` says whether it was sound. */
+void trace_read_records(struct trace *trace, const struct trace_stream *stream,
+			bool (*read)(struct trace *trace, uint8_t tag,
+				     struct byte_reader *payload));
 
 void trace_note_damage(struct trace *trace, uint64_t offset);
 

@@ -57,7 +57,8 @@ static struct profile_node *group_of(struct profile *profile, const struct call 
 	uint64_t key = hash_word(0, (uintptr_t)group_key(profile, call));
 	struct profile_node *group = hash_table_find(&profile->groups, key, NULL, NULL);
 	if (!group) {
-		group = profile_child(tree, &tree->root, group_name(profile, call), false);
+		group = profile_child(tree, &tree->root,
+				      &(struct profile_key){.name = group_name(profile, call)});
 		group->is_group = true;
 		hash_table_add(&profile->groups, key, group);
 	}
@@ -74,8 +75,8 @@ static struct profile_node *node_of(struct profile *profile, struct call *call)
 		caller = caller->caller;
 	bool nested = caller && group_key(profile, caller) == group_key(profile, call);
 	struct profile_node *parent = nested ? node_of(profile, caller) : group_of(profile, call);
-	call->tally = profile_child(&profile->tree, parent, call->function->routine->name,
-				    call->is_query);
+	struct profile_key key = {call->function->routine->name, call_kernel(call), call->is_query};
+	call->tally = profile_child(&profile->tree, parent, &key);
 	return call->tally;
 }
 
@@ -96,6 +97,7 @@ void profile_add(void *context, struct call *call)
 {
 	struct profile *profile = context;
 	profile->call_count++;
+	profile->has_gpu_calls |= call->function->routine->is_gpu;
 	if (call->depth == 0)
 		add_to_thread(profile, call);
 	if (!selection_has(profile->selection, call))
@@ -104,6 +106,7 @@ void profile_add(void *context, struct call *call)
 	node->calls++;
 	node->total_ns += call->elapsed_ns;
 	node->nested_ns += call->nested_ns;
+	node->device_ns += call->device_ns;
 	node->unreturned_calls += call->ending != ENDED_BY_RETURN;
 }
 

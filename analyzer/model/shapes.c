@@ -22,11 +22,12 @@ struct shape_key {
 static uint64_t real_words(const struct routine *routine)
 {
 	uint64_t words = 0;
-	FOR_EACH_FIELD(field, routine)
-		if (field->role == FIELD_INPUT && field->type >= FIELD_F32 &&
-		    field->type <= FIELD_C64)
-			words |= (((uint64_t)1 << field_type_words(field->type)) - 1)
-				 << field->word;
+	FOR_EACH_FIELD(field, routine) {
+		bool is_real = (field->type >= FIELD_F32 && field->type <= FIELD_C64) ||
+			       field->type == FIELD_SCALAR;
+		if (field->role == FIELD_INPUT && is_real)
+			words |= field_word_mask(field->type) << field->word;
+	}
 	return words;
 }
 
@@ -84,9 +85,9 @@ static struct shape *shape_for_new_key(struct shape_table *table, const struct s
 		pool = pool ? pool : add_shape(&table->pools, &wider);
 		uint64_t differing = differing_words(pool->inputs, key->inputs, reals);
 		FOR_EACH_FIELD(field, key->routine)
-			if (field->role == FIELD_INPUT && field_type_words(field->type) == 2)
-				differing |= differing >> 1 & (uint64_t)1 << field->word;
-		pool->varying |= differing;
+			if (field->role == FIELD_INPUT &&
+			    (differing >> field->word & field_word_mask(field->type)))
+				pool->varying |= (uint64_t)1 << field->word;
 		if (pool->members == MOST_UNPOOLED_SHAPES)
 			return pool;
 		pool->members++;
@@ -104,6 +105,7 @@ static const char *special_library(struct shape_table *table, const struct funct
 	const char *path = hash_table_find(&table->libraries, key, NULL, NULL);
 	if (!path) {
 		const struct object_file *library = function->library;
+		/* A GPU library is the toolkit's or a wheel's; the system has no one choice. */
 		bool special =
 			library && !is_system_library(function->routine->family, library->path);
 		path = special ? library->path : none;
@@ -116,6 +118,7 @@ static void add_totals(struct shape *sum, const struct shape *part)
 {
 	sum->calls += part->calls;
 	sum->total_ns += part->total_ns;
+	sum->device_ns += part->device_ns;
 	sum->good_calls += part->good_calls;
 	sum->good_ns += part->good_ns;
 	sum->min_ns = part->min_ns < sum->min_ns ? part->min_ns : sum->min_ns;
@@ -142,15 +145,17 @@ void shapes_add(void *context, struct call *call)
 	};
 	struct shape *shape = hash_table_find(&table->shapes, hash_of(&key), has_key, &key);
 	bool returned = call->ending == ENDED_BY_RETURN;
-	bool good = returned && !call_failed(call);
+	uint64_t work_ns = routine->is_gpu ? call->device_ns : call->elapsed_ns;
+	bool good = returned && !call_failed(call) && (work_ns > 0 || !routine->is_gpu);
 	add_totals(shape ? shape : shape_for_new_key(table, &key),
 		   &(struct shape){
 			   .calls = 1,
 			   .total_ns = call->elapsed_ns,
 			   .min_ns = returned ? call->elapsed_ns : UINT64_MAX,
 			   .max_ns = returned ? call->elapsed_ns : 0,
+			   .device_ns = call->device_ns,
 			   .good_calls = good,
-			   .good_ns = good ? call->elapsed_ns : 0,
+			   .good_ns = good ? work_ns : 0,
 			   .level = call->depth + 1,
 		   });
 }
@@ -160,8 +165,10 @@ static int costliest_first(const void *left, const void *right)
 {
 	const struct shape *a = *(struct shape *const *)left;
 	const struct shape *b = *(struct shape *const *)right;
-	if (a->total_ns != b->total_ns)
-		return a->total_ns < b->total_ns ? 1 : -1;
+	uint64_t a_ns = cost_ns(a->total_ns, a->device_ns);
+	uint64_t b_ns = cost_ns(b->total_ns, b->device_ns);
+	if (a_ns != b_ns)
+		return a_ns < b_ns ? 1 : -1;
 	if (a->calls != b->calls)
 		return a->calls < b->calls ? 1 : -1;
 	if (a->routine != b->routine)

@@ -12,7 +12,10 @@ struct shape {
 	uint64_t total_ns;
 	uint64_t min_ns; /* of the calls that returned; UINT64_MAX if none did */
 	uint64_t max_ns;
-	uint64_t good_calls; /* returned, and reported no failure */
+	uint64_t device_ns;
+	/* Those that returned with no failure, and whose work was timed; and the time of that work.
+	 */
+	uint64_t good_calls;
 	uint64_t good_ns;
 	uint64_t varying; /* a bit for each word that was not the same in all the calls */
 	uint32_t level;	  /* the shallowest at which it was called */

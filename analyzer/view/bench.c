@@ -15,6 +15,7 @@ static struct bench_line line_of(const struct shape *shape)
 		.library = shape->library,
 		.calls = shape->calls,
 		.total_ns = shape->total_ns,
+		.device_ns = shape->device_ns,
 		.varying = shape->varying,
 		.level = shape->level,
 	};
@@ -45,6 +46,7 @@ static cJSON *line_json(const struct shape *shape)
 	json_add(object, "args", json_shape_arguments(shape->routine, shape->inputs));
 	json_add(object, "calls", json_count(shape->calls));
 	json_add(object, "total_ns", json_count(shape->total_ns));
+	json_add_device_time(object, shape->device_ns);
 	json_add(object, "level", json_count(shape->level));
 	free(command);
 	return object;
@@ -67,14 +69,14 @@ void print_bench_command_cell(FILE *out, const struct shape *shape)
 
 static void print_csv(FILE *out, const struct shape_table *table, size_t top)
 {
-	fputs("name,calls,total_ns,level,command\n", out);
+	fputs("name,calls,total_ns,level,command,device_ns\n", out);
 	for (size_t i = 0; i < bench_line_count(table, top); i++) {
 		const struct shape *shape = table->sorted[i];
 		print_csv_cell(out, shape->routine->name);
 		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu32 ",", shape->calls, shape->total_ns,
 			shape->level);
 		print_bench_command_cell(out, shape);
-		fputc('\n', out);
+		end_row_with_device_time(out, shape->device_ns);
 	}
 }
 

@@ -29,6 +29,9 @@ static void print_text(const struct view *view, const struct call *call)
 	print_plain(out, call->function->routine->name);
 	fprintf(out, "%s ", view->style.reset);
 	print_call_arguments(out, call);
+	if (call->device_ns)
+		fprintf(out, " %s(device %s)%s", view->style.hot,
+			duration_text(call->device_ns).text, view->style.reset);
 	if (call->is_query)
 		fprintf(out, " %s(workspace query)%s", view->style.faint, view->style.reset);
 	if (!returned)
@@ -76,6 +79,7 @@ static void print_json(const struct view *view, const struct call *call)
 	json_add(object, "start_ns", json_count(call->start_ns));
 	json_add(object, "duration_ns",
 		 returned ? json_count(call->elapsed_ns) : cJSON_CreateNull());
+	json_add_device_time(object, call->device_ns);
 	add_values(object, call);
 	json_add(object, "ended", json_text(endings[call->ending]));
 	if (call->is_query)
@@ -109,7 +113,8 @@ static void print_csv(const struct view *view, const struct call *call)
 	capture_to_csv_cell(&args, out);
 	fprintf(out, ",%s,%d,", endings[call->ending], call->is_query);
 	print_csv_cell(out, call->site_object ? call->site_object->path : "");
-	fprintf(out, ",0x%" PRIx64 "\n", call->site_offset);
+	fprintf(out, ",0x%" PRIx64, call->site_offset);
+	end_row_with_device_time(out, call->device_ns);
 }
 
 static void print_call(void *context, struct call *call)
@@ -129,7 +134,7 @@ void view_calls(struct view *view, struct inputs *inputs)
 {
 	if (view->format == FORMAT_CSV)
 		fputs("name,symbol,library,pid,tid,depth,handle,start_ns,duration_ns,args,ended,"
-		      "query,site_object,site_offset\n",
+		      "query,site_object,site_offset,device_ns\n",
 		      view->out);
 	else if (view->format == FORMAT_TEXT)
 		fprintf(view->out, "%s%12s %8s %8s  %s%s\n", view->style.heading, "start (s)",

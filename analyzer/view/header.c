@@ -30,15 +30,35 @@ static void print_item(FILE *out, const char *before, const cJSON *item, const c
 static void print_command(FILE *out, const cJSON *command)
 {
 	char *text = system_item_text(command);
-	if (strlen(text) > LONGEST_COMMAND + strlen(" ...")) {
-		size_t end = LONGEST_COMMAND;
-		while (end > 0 && utf8_length(text + end) == 0)
-			end--;
-		memcpy(text + end, " ...", sizeof " ...");
-	}
-	print_plain(out, text);
+	print_shortened(out, text, LONGEST_COMMAND);
 	fputc('\n', out);
 	free(text);
+}
+
+static void print_memory(FILE *out, const cJSON *owner)
+{
+	const cJSON *memory = member(owner, "memory_bytes");
+	if (cJSON_IsRaw(memory))
+		fprintf(out, ", %.1f GiB", strtod(memory->valuestring, NULL) / (1 << 30));
+	fputc('\n', out);
+}
+
+static void print_cuda(const struct view *view, const cJSON *cuda)
+{
+	if (!member(cuda, "driver_version"))
+		return;
+	start_line(view, "CUDA");
+	print_item(view->out, "driver ", member(cuda, "driver_version"), "\n");
+	int ordinal = 0;
+	const cJSON *device;
+	cJSON_ArrayForEach(device, member(cuda, "devices")) {
+		start_line(view, "");
+		fprintf(view->out, "GPU %d: ", ordinal++);
+		print_item(view->out, "", member(device, "name"), ", ");
+		print_item(view->out, "compute capability ", member(device, "compute_capability"),
+			   "");
+		print_memory(view->out, device);
+	}
 }
 
 static void print_processes(const struct view *view, const struct inputs *inputs)
@@ -67,10 +87,7 @@ static void print_machine(FILE *out, const cJSON *hardware)
 	print_item(out, "", member(hardware, "cpu"), ", ");
 	print_item(out, "", member(hardware, "usable_cores"), " of ");
 	print_item(out, "", member(hardware, "online_cores"), " cores usable");
-	const cJSON *memory = member(hardware, "memory_bytes");
-	if (cJSON_IsRaw(memory))
-		fprintf(out, ", %.1f GiB", strtod(memory->valuestring, NULL) / (1 << 30));
-	fputc('\n', out);
+	print_memory(out, hardware);
 }
 
 static void print_settings(const struct view *view, const cJSON *system)
@@ -113,6 +130,7 @@ void print_system_header(const struct view *view, const struct inputs *inputs)
 	print_item(out, "", member(os, "distribution"), ", ");
 	print_item(out, "Linux ", member(os, "kernel"), ", ");
 	print_item(out, "glibc ", member(os, "glibc"), "\n");
+	print_cuda(view, member(system, "cuda"));
 	print_settings(view, system);
 
 	const cJSON *libraries = member(system, "libraries");
@@ -120,7 +138,10 @@ void print_system_header(const struct view *view, const struct inputs *inputs)
 	cJSON_ArrayForEach(library, libraries) {
 		start_line(view, library == libraries->child ? "Library" : "");
 		print_item(out, "", member(library, "families"), ": ");
-		print_item(out, "", member(library, "path"), "\n");
+		print_item(out, "", member(library, "path"), "");
+		if (cJSON_IsString(member(library, "version")))
+			print_item(out, " (", member(library, "version"), ")");
+		fputc('\n', out);
 	}
 	cJSON_Delete(system);
 }

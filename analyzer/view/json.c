@@ -69,6 +69,12 @@ cJSON *json_add(cJSON *object, const char *key, cJSON *item)
 	return item;
 }
 
+void json_add_device_time(cJSON *object, uint64_t device_ns)
+{
+	if (device_ns > 0)
+		json_add(object, "device_ns", json_count(device_ns));
+}
+
 void json_print(FILE *out, cJSON *item)
 {
 	char *text = checked(cJSON_PrintUnformatted(item));

@@ -18,6 +18,9 @@ cJSON *json_shape_arguments(const struct routine *routine, const uint64_t *input
 /* Gives the item back. */
 cJSON *json_add(cJSON *object, const char *key, cJSON *item);
 
+/* Adds `device_ns` if any was measured. */
+void json_add_device_time(cJSON *object, uint64_t device_ns);
+
 /* Prints the item with no newline, and deletes it. Only here is its text made valid. */
 void json_print(FILE *out, cJSON *item);
 

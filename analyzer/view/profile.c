@@ -27,10 +27,35 @@ static void print_summary(FILE *out, const struct profile *profile, const struct
 		duration_text(inputs_wall_ns(inputs)).text);
 }
 
+/* Nobody should take the time of a launch for the time of its kernel. */
+static void print_meaning_of_gpu_times(FILE *out, const struct inputs *inputs)
+{
+	const char *gap = inputs_fact(inputs, "cuda", "device_time_gap");
+	if (inputs_have_device_time(inputs))
+		fputs("Host time is spent in a call; device time is what the work that it launched "
+		      "kept the GPU busy.\n",
+		      out);
+	else
+		fputs("These are host times: for an asynchronous GPU call, the time to launch its "
+		      "work.\n",
+		      out);
+	if (gap) {
+		fputs(inputs_have_device_time(inputs) ? "Some device time is missing: "
+						      : "There is no device time: ",
+		      out);
+		print_plain(out, gap);
+		fputs(".\n", out);
+	} else if (!inputs_fact(inputs, "cuda", "device_time")) {
+		fputs("Run with DIAGTRACE_GPU_TIME=1 to measure the time on the device.\n", out);
+	}
+}
+
 bool print_profile_text(const struct view *view, const struct profile *profile,
 			const struct inputs *inputs, size_t row_limit)
 {
 	print_summary(view->out, profile, inputs);
+	if (profile->has_gpu_calls)
+		print_meaning_of_gpu_times(view->out, inputs);
 	if (profile->tree.root.child_count == 0)
 		return false;
 	fputc('\n', view->out);
@@ -47,11 +72,14 @@ bool print_profile_text(const struct view *view, const struct profile *profile,
 static cJSON *node_json(const struct profile_node *node)
 {
 	cJSON *object = cJSON_CreateObject();
-	json_add(object, "name", json_text(node->name));
+	json_add(object, "name", json_text(node->key.name));
 	json_add(object, "calls", json_count(node->calls));
 	json_add(object, "total_ns", json_count(node->total_ns));
 	json_add(object, "self_ns", json_count(profile_self_ns(node)));
-	if (node->is_query)
+	json_add_device_time(object, node->device_ns);
+	if (node->key.kernel)
+		json_add(object, "kernel", json_text(node->key.kernel));
+	if (node->key.is_query)
 		json_add(object, "query", cJSON_CreateTrue());
 	if (node->is_group)
 		json_add(object, "group", cJSON_CreateTrue());
@@ -89,7 +117,9 @@ static void print_path(FILE *out, const struct profile_node *node)
 		print_path(out, node->parent);
 		fputs(" > ", out);
 	}
-	fputs(node->name, out);
+	fputs(node->key.name, out);
+	if (node->key.kernel)
+		fprintf(out, " %s", node->key.kernel);
 }
 
 void print_path_cell(FILE *out, const struct profile_node *node)
@@ -104,11 +134,11 @@ static void print_csv_row(FILE *out, const struct profile_node *node)
 	unsigned depth = 0;
 	for (const struct profile_node *above = node->parent; above->parent; above = above->parent)
 		depth++;
-	print_csv_cell(out, node->name);
+	print_csv_cell(out, node->key.name);
 	fprintf(out, ",%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%d,", depth, node->calls,
-		node->total_ns, profile_self_ns(node), node->is_query);
+		node->total_ns, profile_self_ns(node), node->key.is_query);
 	print_path_cell(out, node);
-	fputc('\n', out);
+	end_row_with_device_time(out, node->device_ns);
 }
 
 static void print_profile(const struct view *view, const struct profile *profile,
@@ -119,7 +149,7 @@ static void print_profile(const struct view *view, const struct profile *profile
 		print_profile_members(view->out, profile, inputs);
 		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
-		fputs("name,depth,calls,total_ns,self_ns,query,path\n", view->out);
+		fputs("name,depth,calls,total_ns,self_ns,query,path,device_ns\n", view->out);
 		visit_profile(&profile->tree.root, view->out, print_csv_row);
 	} else if (print_profile_text(view, profile, inputs, ROW_LIMIT)) {
 		fprintf(view->out, "%sThe cheapest rows are left out; --all shows them.%s\n",

@@ -90,8 +90,9 @@ static void print_profile_row(FILE *out, const struct profile_node *node)
 {
 	fputs("profile,", out);
 	print_path_cell(out, node);
-	fprintf(out, ",%s,%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", node->is_query ? "query" : "",
+	fprintf(out, ",%s,%" PRIu64 ",%" PRIu64 ",%" PRIu64, node->key.is_query ? "query" : "",
 		node->calls, node->total_ns, profile_self_ns(node));
+	end_row_with_device_time(out, node->device_ns);
 }
 
 static void print_csv(const struct view *view, const struct report *report,
@@ -99,8 +100,8 @@ static void print_csv(const struct view *view, const struct report *report,
 {
 	FILE *out = view->out;
 	cJSON *system = system_json(inputs);
-	fputs("section,key,value,calls,total_ns,self_ns\n", out);
-	print_system_csv(out, system, ",,,\n");
+	fputs("section,key,value,calls,total_ns,self_ns,device_ns\n", out);
+	print_system_csv(out, system, ",,,,\n");
 	cJSON_Delete(system);
 	visit_profile(&report->profile.tree.root, out, print_profile_row);
 	for (size_t i = 0; i < bench_line_count(&report->bench, view->top); i++) {
@@ -109,7 +110,8 @@ static void print_csv(const struct view *view, const struct report *report,
 		print_csv_cell(out, shape->routine->name);
 		fputc(',', out);
 		print_bench_command_cell(out, shape);
-		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",\n", shape->calls, shape->total_ns);
+		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",", shape->calls, shape->total_ns);
+		end_row_with_device_time(out, shape->device_ns);
 	}
 }
 

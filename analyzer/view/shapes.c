@@ -15,7 +15,7 @@ static bool has_returned(const struct shape *shape)
 	return shape->min_ns != UINT64_MAX;
 }
 
-static void print_text_row(const struct view *view, const struct shape *shape)
+static void print_text_row(const struct view *view, const struct shape *shape, bool with_device)
 {
 	FILE *out = view->out;
 	fprintf(out, "%10" PRIu64 " %8s %8s %8s %8s ", shape->calls,
@@ -23,6 +23,8 @@ static void print_text_row(const struct view *view, const struct shape *shape)
 		duration_text(shape->total_ns / shape->calls).text,
 		has_returned(shape) ? duration_text(shape->min_ns).text : "-",
 		has_returned(shape) ? duration_text(shape->max_ns).text : "-");
+	if (with_device)
+		fprintf(out, "%8s ", shape->device_ns ? duration_text(shape->device_ns).text : "-");
 	double gflops = shape_gflops(shape);
 	if (isnan(gflops))
 		fprintf(out, "%8s  ", "-");
@@ -37,12 +39,14 @@ static void print_text_row(const struct view *view, const struct shape *shape)
 	fputc('\n', out);
 }
 
-static void print_text(const struct view *view, const struct shape_table *table, size_t count)
+static void print_text(const struct view *view, const struct shape_table *table, size_t count,
+		       bool with_device)
 {
-	fprintf(view->out, "%s%10s %8s %8s %8s %8s %8s  %s%s\n", view->style.heading, "calls",
-		"total", "mean", "min", "max", "GFLOP/s", "shape", view->style.reset);
+	fprintf(view->out, "%s%10s %8s %8s %8s %8s %s%8s  %s%s\n", view->style.heading, "calls",
+		with_device ? "host" : "total", "mean", "min", "max",
+		with_device ? "  device " : "", "GFLOP/s", "shape", view->style.reset);
 	for (size_t i = 0; i < count; i++)
-		print_text_row(view, table->sorted[i]);
+		print_text_row(view, table->sorted[i], with_device);
 	if (count == table->count)
 		return;
 	uint64_t calls = 0;
@@ -51,9 +55,9 @@ static void print_text(const struct view *view, const struct shape_table *table,
 		calls += table->sorted[i]->calls;
 		total_ns += table->sorted[i]->total_ns;
 	}
-	fprintf(view->out, "%s%10" PRIu64 " %8s %35s  ... %zu more; --all shows them%s\n",
-		view->style.faint, calls, duration_text(total_ns).text, "", table->count - count,
-		view->style.reset);
+	fprintf(view->out, "%s%10" PRIu64 " %8s %*s  ... %zu more; --all shows them%s\n",
+		view->style.faint, calls, duration_text(total_ns).text, with_device ? 44 : 35, "",
+		table->count - count, view->style.reset);
 }
 
 static cJSON *shape_json(const struct shape *shape)
@@ -68,6 +72,7 @@ static cJSON *shape_json(const struct shape *shape)
 		 has_returned(shape) ? json_count(shape->min_ns) : cJSON_CreateNull());
 	json_add(object, "max_ns",
 		 has_returned(shape) ? json_count(shape->max_ns) : cJSON_CreateNull());
+	json_add_device_time(object, shape->device_ns);
 	json_add(object, "gflops", json_measure(shape_gflops(shape)));
 	if (shape->is_query)
 		json_add(object, "query", cJSON_CreateTrue());
@@ -88,8 +93,9 @@ static void print_csv_row(FILE *out, const struct shape *shape)
 	else
 		fputc(',', out);
 	double gflops = shape_gflops(shape);
-	fprintf(out, ",%s,%d\n", isnan(gflops) ? "" : real_text((float)gflops, true).text,
+	fprintf(out, ",%s,%d", isnan(gflops) ? "" : real_text((float)gflops, true).text,
 		shape->is_query);
+	end_row_with_device_time(out, shape->device_ns);
 }
 
 void view_shapes(struct view *view, struct inputs *inputs)
@@ -107,11 +113,12 @@ void view_shapes(struct view *view, struct inputs *inputs)
 			json_print_element(view->out, i, shape_json(table.sorted[i]));
 		fputs("\n]}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
-		fputs("name,args,calls,total_ns,mean_ns,min_ns,max_ns,gflops,query\n", view->out);
+		fputs("name,args,calls,total_ns,mean_ns,min_ns,max_ns,gflops,query,device_ns\n",
+		      view->out);
 		for (size_t i = 0; i < count; i++)
 			print_csv_row(view->out, table.sorted[i]);
 	} else {
-		print_text(view, &table, count);
+		print_text(view, &table, count, inputs_have_device_time(inputs));
 	}
 	shapes_release(&table);
 }

@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define VERSIONS "versions" /* facts that belong with the libraries, by soname */
+
 static const char *const fates[] = {
 	[PROCESS_EXITED] = "exited",
 	[PROCESS_RUNNING] = "running",
@@ -47,13 +49,34 @@ static cJSON *command_json(const struct fact *argv)
 	return item;
 }
 
+/* A key such as devices.0.name is a member of an element of a list. Elements come in order. */
+static cJSON *owner_of(cJSON *section, const char **key)
+{
+	const char *dot = strchr(*key, '.');
+	char *member = NULL;
+	long index = dot ? strtol(dot + 1, &member, 10) : 0;
+	if (!section || !dot || *member != '.' || index < 0)
+		return section;
+	char *name = checked(strndup(*key, dot - *key));
+	cJSON *list = cJSON_GetObjectItemCaseSensitive(section, name);
+	list = list ? list : json_add(section, name, cJSON_CreateArray());
+	free(name);
+	if (!cJSON_IsArray(list) || index > cJSON_GetArraySize(list))
+		return NULL;
+	if (index == cJSON_GetArraySize(list))
+		cJSON_AddItemToArray(list, cJSON_CreateObject());
+	*key = member + 1;
+	cJSON *element = cJSON_GetArrayItem(list, (int)index);
+	return cJSON_IsObject(element) ? element : NULL;
+}
+
 static void add_fact(void *system, const struct fact *given)
 {
-	cJSON *section = section_of(system, given->section);
-	if (!section || cJSON_GetObjectItemCaseSensitive(section, given->key))
+	struct fact fact = *given;
+	cJSON *section = owner_of(section_of(system, fact.section), &fact.key);
+	if (!section || cJSON_GetObjectItemCaseSensitive(section, fact.key))
 		return;
 	char *value = memcpy(allocate(given->length + 1), given->value, given->length);
-	struct fact fact = *given;
 	fact.value = value;
 	if (fact.kind == FACT_LIST && strcmp(fact.key, "argv") == 0)
 		json_add(section, "command", command_json(&fact));
@@ -86,7 +109,7 @@ static bool is_text(const cJSON *item, const char *text)
 	return cJSON_IsString(item) && strcmp(item->valuestring, text) == 0;
 }
 
-static cJSON *library_entry(cJSON *libraries, const struct object_file *file)
+static cJSON *library_entry(cJSON *libraries, const struct object_file *file, const char *version)
 {
 	cJSON *path = json_text(file->path);
 	cJSON *entry;
@@ -100,16 +123,18 @@ static cJSON *library_entry(cJSON *libraries, const struct object_file *file)
 	cJSON_AddItemToArray(libraries, entry);
 	json_add(entry, "path", path);
 	json_add(entry, "families", cJSON_CreateArray());
+	json_add(entry, "version", json_text(version));
 	json_add(entry, "soname", json_text(file->soname));
 	json_add(entry, "build_id",
 		 json_text(file->build_id && *file->build_id ? file->build_id : NULL));
 	return entry;
 }
 
-static void add_library(cJSON *libraries, const struct object_file *file, const char *family)
+static void add_library(cJSON *libraries, const struct object_file *file, const char *family,
+			const char *version)
 {
-	cJSON *families =
-		cJSON_GetObjectItemCaseSensitive(library_entry(libraries, file), "families");
+	cJSON *families = cJSON_GetObjectItemCaseSensitive(library_entry(libraries, file, version),
+							   "families");
 	const cJSON *known;
 	cJSON_ArrayForEach(known, families)
 		if (is_text(known, family))
@@ -129,7 +154,12 @@ static cJSON *process_json(const struct process *process)
 	return object;
 }
 
-/* The machine and the command are the earliest process's; the libraries are those of all. */
+static bool is_about_gpus(const struct fact *fact)
+{
+	return strcmp(fact->section, "cuda") == 0 || strcmp(fact->section, "rocm") == 0;
+}
+
+/* The machine and the command are the earliest process's. Libraries and GPUs may be any one's. */
 static void describe_run(cJSON *system, cJSON *libraries, const struct inputs *inputs)
 {
 	const struct process *first = inputs_process(inputs, 0);
@@ -140,17 +170,21 @@ static void describe_run(cJSON *system, cJSON *libraries, const struct inputs *i
 	json_add(run, "id", json_text(first->run));
 	json_add(run, "diagtrace", json_text(first->writer));
 	cJSON *processes = json_add(run, "processes", cJSON_CreateArray());
-	for (size_t i = 0; i < first->fact_count; i++)
-		add_fact(system, &first->facts[i]);
 
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
 		cJSON_AddItemToArray(processes, process_json(process));
+		for (const struct fact *fact = process->facts;
+		     fact < process->facts + process->fact_count; fact++)
+			if (process == first ? strcmp(fact->section, VERSIONS) != 0
+					     : is_about_gpus(fact))
+				add_fact(system, fact);
 		for (size_t j = 0; j < process->function_count; j++) {
 			const struct function *function = process->functions[j];
 			if (function->library)
-				add_library(libraries, function->library,
-					    function->routine->family);
+				add_library(
+					libraries, function->library, function->routine->family,
+					inputs_fact(inputs, VERSIONS, function->library->soname));
 		}
 	}
 }
@@ -167,7 +201,7 @@ static void describe_this_machine(cJSON *system, cJSON *libraries)
 		const char *family = catalog_text(catalog_families[i].name);
 		struct object_file file = {.path = system_library_path(family)};
 		if (file.path)
-			add_library(libraries, &file, family);
+			add_library(libraries, &file, family, NULL);
 	}
 }
 

@@ -6,6 +6,7 @@
 #include "input/inputs.h"
 #include "model/profile.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 enum format {
@@ -48,6 +49,12 @@ char *capture_finish(struct capture *capture);
 
 /* Prints the text as a CSV cell, and frees it. */
 void capture_to_csv_cell(struct capture *capture, FILE *out);
+
+/* Ends a CSV row with its last cell, which is empty if no device time was measured. */
+static inline void end_row_with_device_time(FILE *out, uint64_t device_ns)
+{
+	fprintf(out, ",%.0" PRIu64 "\n", device_ns);
+}
 
 static inline const char *plural(uint64_t count)
 {

@@ -72,5 +72,7 @@ void print_bench_line(FILE *out, const struct bench_line *line)
 	if (routine->input_words > 0)
 		print_names(out, " unknown=", routine, line->inputs[routine->input_words - 1]);
 	print_names(out, " varies=", routine, line->varying);
+	if (line->device_ns > 0)
+		fprintf(out, " device=%s", duration_text(line->device_ns).text);
 	fputc('\n', out);
 }

@@ -12,6 +12,7 @@ struct bench_line {
 	const char *library; /* NULL for the system's */
 	uint64_t calls;
 	uint64_t total_ns;
+	uint64_t device_ns;
 	uint64_t varying; /* a bit for each word whose value was not the same in all the calls */
 	uint32_t level;	  /* 1 for the program's own calls */
 };

@@ -20,7 +20,8 @@ const struct routine *routine_intern(const struct routine *draft)
 	struct field fields[MAX_FIELDS];
 	routine.shape_words = 0;
 	routine.has_references = false;
-	routine.status = NULL;
+	routine.is_gpu = routine.catalog && catalog_families[routine.catalog->family].is_gpu;
+	routine.status = routine.kernel = NULL;
 	for (unsigned i = 0; i < routine.field_count; i++) {
 		struct field *field = &fields[i];
 		*field = draft->fields[i];
@@ -28,13 +29,19 @@ const struct routine *routine_intern(const struct routine *draft)
 		routine.has_references |= field->type == FIELD_TEXT || field->type == FIELD_HANDLE;
 		if (field->role == FIELD_INPUT && field->type != FIELD_ADDRESS &&
 		    field->type != FIELD_HANDLE)
-			routine.shape_words |= (((uint64_t)1 << field_type_words(field->type)) - 1)
-					       << field->word;
+			routine.shape_words |= field_word_mask(field->type) << field->word;
 	}
 	routine.fields = intern(fields, routine.field_count * sizeof *fields);
-	FOR_EACH_FIELD(field, &routine)
-		if (field->role == FIELD_OUTPUT && strcmp(field->name, "info") == 0)
+	FOR_EACH_FIELD(field, &routine) {
+		if (field->role == FIELD_RESULT
+			    ? field->type == FIELD_ENUM
+			    : field->role == FIELD_OUTPUT && field->type == FIELD_SIGNED &&
+				      strcmp(field->name, "info") == 0)
 			routine.status = field;
+		if (field->role == FIELD_INPUT && field->type == FIELD_TEXT &&
+		    strcmp(field->name, "kernel") == 0)
+			routine.kernel = field;
+	}
 	return intern(&routine, sizeof routine);
 }
 
@@ -45,6 +52,38 @@ static struct value enumerator_value(const struct enumeration *enumeration, int6
 			return (struct value){VALUE_TEXT, .integer = number,
 					      .text = enumeration->members[i].name};
 	return (struct value){VALUE_SIGNED, .integer = number};
+}
+
+static double f16_from_word(uint64_t word)
+{
+	unsigned exponent = word >> 10 & 0x1f;
+	unsigned fraction = word & 0x3ff;
+	double size = exponent == 0x1f ? (fraction ? NAN : INFINITY)
+		      : exponent == 0  ? fraction * 0x1p-24
+				       : (fraction + 0x400) * 0x1p-25 * (1U << exponent);
+	return word & 0x8000 ? -size : size;
+}
+
+static double real_from_word(uint64_t format, uint64_t word)
+{
+	if (format == SCALAR_F16)
+		return f16_from_word(word);
+	if (format == SCALAR_BF16)
+		return f32_from_word(__builtin_bswap16((uint16_t)word));
+	return format == SCALAR_F32 ? f32_from_word(word) : f64_from_word(word);
+}
+
+static struct value scalar_value(uint64_t format, const uint64_t *parts)
+{
+	if (format == SCALAR_I32)
+		return (struct value){VALUE_SIGNED, .integer = signed_from_word(parts[0])};
+	uint64_t part = format & ~(uint64_t)SCALAR_COMPLEX;
+	if (part < SCALAR_F16 || part > SCALAR_F64)
+		return (struct value){.kind = VALUE_UNKNOWN};
+	bool is_complex = format & SCALAR_COMPLEX;
+	return (struct value){is_complex ? VALUE_COMPLEX : VALUE_REAL, part != SCALAR_F64,
+			      .real = real_from_word(part, parts[0]),
+			      .imaginary = is_complex ? real_from_word(part, parts[1]) : 0};
 }
 
 static const void *referent(const uint64_t *word)
@@ -74,15 +113,15 @@ struct value field_value(const struct routine *routine, const struct field *fiel
 	case FIELD_ENUM:
 		return enumerator_value(field->enumeration, signed_from_word(*word));
 	case FIELD_F32:
-		return (struct value){VALUE_REAL, true, .real = f32_from_word(*word)};
+		return scalar_value(SCALAR_F32, word);
 	case FIELD_F64:
-		return (struct value){VALUE_REAL, .real = f64_from_word(*word)};
+		return scalar_value(SCALAR_F64, word);
 	case FIELD_C32:
-		return (struct value){VALUE_COMPLEX, true, .real = f32_from_word(word[0]),
-				      .imaginary = f32_from_word(word[1])};
+		return scalar_value(SCALAR_COMPLEX | SCALAR_F32, word);
 	case FIELD_C64:
-		return (struct value){VALUE_COMPLEX, .real = f64_from_word(word[0]),
-				      .imaginary = f64_from_word(word[1])};
+		return scalar_value(SCALAR_COMPLEX | SCALAR_F64, word);
+	case FIELD_SCALAR:
+		return scalar_value(word[0], word + 1);
 	case FIELD_TEXT:
 		return *word ? (struct value){VALUE_TEXT, .text = referent(word)} : unknown;
 	case FIELD_HANDLE: {

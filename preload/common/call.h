@@ -32,11 +32,13 @@ struct routine {
 	const struct catalog_function *catalog; /* NULL if this build does not know it */
 	const struct field *fields;
 	const struct field *status; /* the output that is not zero after a failure, if any */
+	const struct field *kernel; /* the input that names a launch's kernel, if any */
 	uint64_t shape_words; /* a bit for each input word that tells one shape from another */
 	uint16_t field_count;
 	uint16_t input_words;
 	uint16_t output_words;
-	uint16_t has_references; /* to texts or handles */
+	bool has_references; /* to texts or handles */
+	bool is_gpu;
 };
 
 struct object_file {
@@ -82,6 +84,8 @@ struct call {
 	uint64_t start_ns;    /* from the start of the earliest process among the inputs */
 	uint64_t elapsed_ns;  /* as far as is known, if it did not return */
 	uint64_t nested_ns;
+	uint64_t device_ns; /* of the work that it and its callees launched; 0 if none was measured
+			     */
 	const uint64_t *inputs;
 	const uint64_t *outputs; /* NULL unless it returned */
 	void *tally;		 /* for the consumer; NULL at first */
@@ -135,6 +139,19 @@ double routine_flops(const struct routine *routine, const uint64_t *inputs);
 
 bool routine_is_queried(const struct routine *routine, const uint64_t *inputs);
 bool call_failed(const struct call *call);
+
+/* NULL unless it launches a kernel whose name is known. */
+static inline const char *call_kernel(const struct call *call)
+{
+	const struct field *kernel = call->function->routine->kernel;
+	return kernel ? call_value(call, kernel).text : NULL;
+}
+
+/* What a call or a sum of calls is ranked by. */
+static inline uint64_t cost_ns(uint64_t host_ns, uint64_t device_ns)
+{
+	return device_ns > host_ns ? device_ns : host_ns;
+}
 
 #define FOR_EACH_FIELD(each, routine) \
 	for (const struct field *(each) = (routine)->fields; \

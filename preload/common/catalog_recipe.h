@@ -12,9 +12,10 @@
 
 enum recipe_operation {
 	RECIPE_UNKNOWN,
-	RECIPE_NUMBER,	 /* the constant */
-	RECIPE_ARGUMENT, /* at the constant's position; for an array or a struct, its address */
-	RECIPE_CHOOSE,	 /* a condition, and two operands of which only one is run */
+	RECIPE_NUMBER,	    /* the constant */
+	RECIPE_ARGUMENT,    /* at the constant's position; for an array or a struct, its address */
+	RECIPE_CHOOSE,	    /* a condition, and two operands of which only one is run */
+	RECIPE_FIRST_KNOWN, /* of two operands */
 	RECIPE_SEQUENCE,
 	RECIPE_EQUAL,
 	RECIPE_LESS,

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define HOT_SHARE 0.2
+#define LONGEST_KERNEL_NAME 100
 
 struct table {
 	FILE *out;
@@ -15,6 +16,8 @@ struct table {
 	uint64_t whole_ns;
 	uint64_t least_ns; /* that a node needs, to be shown */
 	size_t rows_left;
+	bool has_device_time;
+	bool whole_names;
 	bool shortened;
 };
 
@@ -35,7 +38,7 @@ static uint64_t time_of_rank(const struct profile_tree *tree, size_t rank)
 	for (size_t i = 0; i < tree->nodes.capacity; i++) {
 		const struct profile_node *node = tree->nodes.entries[i].item;
 		if (node)
-			times[count++] = node->total_ns;
+			times[count++] = profile_cost_ns(node);
 	}
 	qsort(times, count, sizeof *times, descending);
 	uint64_t time = times[rank - 1];
@@ -50,10 +53,14 @@ static double share_of(const struct table *table, uint64_t ns)
 
 static void print_numbers(const struct table *table, const struct profile_node *node, int depth)
 {
-	fprintf(table->out, "%10" PRIu64 " %9s %9s %6.1f%%  %*s", node->calls,
+	fprintf(table->out, "%10" PRIu64 " %9s %9s %6.1f%%", node->calls,
 		duration_text(node->total_ns).text,
 		node->nested_ns ? duration_text(node->nested_ns).text : "-",
-		100 * share_of(table, node->total_ns), 2 * depth, "");
+		100 * share_of(table, node->total_ns));
+	if (table->has_device_time)
+		fprintf(table->out, " %9s",
+			node->device_ns ? duration_text(node->device_ns).text : "-");
+	fprintf(table->out, "  %*s", 2 * depth, "");
 }
 
 static void print_row(const struct table *table, const struct profile_node *node, int depth)
@@ -63,9 +70,14 @@ static void print_row(const struct table *table, const struct profile_node *node
 	bool hot = share_of(table, profile_self_ns(node)) >= HOT_SHARE;
 	print_numbers(table, node, depth);
 	fputs(node->is_group ? style->heading : hot ? style->hot : "", out);
-	print_plain(out, node->name);
+	print_plain(out, node->key.name);
+	if (node->key.kernel) {
+		fputc(' ', out);
+		print_shortened(out, node->key.kernel,
+				table->whole_names ? SIZE_MAX : LONGEST_KERNEL_NAME);
+	}
 	fputs(node->is_group || hot ? style->reset : "", out);
-	if (node->is_query)
+	if (node->key.is_query)
 		fprintf(out, " %s(workspace query)%s", style->faint, style->reset);
 	if (node->folded_calls)
 		fprintf(out, " %s(%" PRIu64 " recursive)%s", style->faint, node->folded_calls,
@@ -84,6 +96,7 @@ static void print_tail(const struct table *table, const struct profile_node *par
 		tail.calls += parent->children[i]->calls;
 		tail.total_ns += parent->children[i]->total_ns;
 		tail.nested_ns += parent->children[i]->nested_ns;
+		tail.device_ns += parent->children[i]->device_ns;
 	}
 	fputs(table->style->faint, table->out);
 	print_numbers(table, &tail, depth);
@@ -95,7 +108,7 @@ static void print_children(struct table *table, const struct profile_node *paren
 	size_t shown = 0;
 	for (; shown < parent->child_count; shown++) {
 		const struct profile_node *node = parent->children[shown];
-		if (node->total_ns < table->least_ns || table->rows_left == 0)
+		if (profile_cost_ns(node) < table->least_ns || table->rows_left == 0)
 			break;
 		table->rows_left--;
 		print_row(table, node, depth);
@@ -120,9 +133,12 @@ bool print_profile_table(FILE *out, const struct profile_tree *tree, size_t row_
 		.whole_ns = tree->root.total_ns,
 		.least_ns = time_of_rank(tree, row_limit),
 		.rows_left = row_limit ? 2 * row_limit : SIZE_MAX,
+		.has_device_time = tree->root.device_ns > 0,
+		.whole_names = row_limit == 0,
 	};
-	fprintf(out, "%s%10s %9s %9s %7s  %s%s\n", style->heading, "calls", "total", "nested",
-		"share", "function", style->reset);
+	fprintf(out, "%s%10s %9s %9s %7s%s  function%s\n", style->heading, "calls",
+		table.has_device_time ? "host" : "total", "nested", "share",
+		table.has_device_time ? "    device" : "", style->reset);
 	print_children(&table, &tree->root, 0);
 	return table.shortened;
 }

@@ -7,7 +7,7 @@
 
 static bool same_function(const struct profile_node *a, const struct profile_node *b)
 {
-	return a->name == b->name && a->is_query == b->is_query;
+	return same_profile_key(&a->key, &b->key);
 }
 
 static bool same_place(const void *item, const void *key)
@@ -18,10 +18,12 @@ static bool same_place(const void *item, const void *key)
 }
 
 struct profile_node *profile_find_child(struct profile_tree *tree, struct profile_node *parent,
-					const char *name, bool is_query)
+					const struct profile_key *key)
 {
-	struct profile_node wanted = {.name = name, .parent = parent, .is_query = is_query};
-	uint64_t hash = hash_word(hash_word(is_query, (uintptr_t)parent), (uintptr_t)name);
+	struct profile_node wanted = {.key = *key, .parent = parent};
+	uint64_t hash = hash_word(
+		hash_word(hash_word(key->is_query, (uintptr_t)parent), (uintptr_t)key->name),
+		(uintptr_t)key->kernel);
 	struct profile_node *node = hash_table_find(&tree->nodes, hash, same_place, &wanted);
 	if (!node) {
 		node = allocate(sizeof *node);
@@ -36,11 +38,11 @@ static int costliest_first(const void *left, const void *right)
 {
 	const struct profile_node *a = *(struct profile_node *const *)left;
 	const struct profile_node *b = *(struct profile_node *const *)right;
-	if (a->total_ns != b->total_ns)
-		return a->total_ns < b->total_ns ? 1 : -1;
+	if (profile_cost_ns(a) != profile_cost_ns(b))
+		return profile_cost_ns(a) < profile_cost_ns(b) ? 1 : -1;
 	if (a->calls != b->calls)
 		return a->calls < b->calls ? 1 : -1;
-	return strcmp(a->name, b->name);
+	return strcmp(a->key.name, b->key.name);
 }
 
 static void finish_node(struct profile_node *node, bool is_sum)
@@ -55,6 +57,7 @@ static void finish_node(struct profile_node *node, bool is_sum)
 	for (size_t i = 0; i < node->child_count; i++) {
 		node->calls += node->children[i]->calls;
 		node->total_ns += node->children[i]->total_ns;
+		node->device_ns += node->children[i]->device_ns;
 	}
 	node->nested_ns = node->total_ns;
 }
@@ -67,7 +70,7 @@ void profile_finish(struct profile_tree *tree)
 static struct profile_node *counterpart(struct profile_tree *tree, struct profile_node *parent,
 					const struct profile_node *node)
 {
-	struct profile_node *copy = profile_child(tree, parent, node->name, node->is_query);
+	struct profile_node *copy = profile_child(tree, parent, &node->key);
 	copy->is_group = node->is_group;
 	return copy;
 }
@@ -91,6 +94,7 @@ static void add_totals(struct profile_node *sum, const struct profile_node *node
 		sum->nested_ns -= profile_self_ns(node);
 	} else {
 		sum->total_ns += node->total_ns;
+		sum->device_ns += node->device_ns;
 		sum->nested_ns += node->total_ns - profile_self_ns(node);
 	}
 }
@@ -126,6 +130,7 @@ static void fold_children(const struct profile_node *node, struct profile_tree *
 		     between = between->parent) {
 			between->total_ns -= child->total_ns;
 			between->nested_ns -= child->total_ns;
+			between->device_ns -= child->device_ns;
 		}
 		struct profile_node *sum = outer ? outer : counterpart(folded, place, child);
 		add_totals(sum, child, outer != NULL);

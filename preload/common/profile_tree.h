@@ -2,10 +2,23 @@
 #ifndef DIAGTRACE_PROFILE_TREE_H
 #define DIAGTRACE_PROFILE_TREE_H
 
+#include "common/call.h"
 #include "common/hash_table.h"
 
-struct profile_node {
+/* What tells a node from its siblings. */
+struct profile_key {
 	const char *name;
+	const char *kernel; /* of a launch, or NULL */
+	bool is_query;
+};
+
+static inline bool same_profile_key(const struct profile_key *a, const struct profile_key *b)
+{
+	return a->name == b->name && a->kernel == b->kernel && a->is_query == b->is_query;
+}
+
+struct profile_node {
+	struct profile_key key;
 	struct profile_node *parent;
 	struct profile_node **children;
 	size_t child_count;
@@ -13,10 +26,10 @@ struct profile_node {
 	uint64_t calls;
 	uint64_t total_ns;
 	uint64_t nested_ns;
+	uint64_t device_ns;
 	uint64_t unreturned_calls;
 	uint64_t folded_calls; /* in a folded tree, those of `calls` that were recursive */
-	bool is_query;
-	bool is_group; /* a thread, process or handle, with the totals of its children */
+	bool is_group;	       /* a thread, process or handle, with the totals of its children */
 };
 
 /* All zeros is an empty tree. */
@@ -26,22 +39,26 @@ struct profile_tree {
 };
 
 struct profile_node *profile_find_child(struct profile_tree *tree, struct profile_node *parent,
-					const char *name, bool is_query);
+					const struct profile_key *key);
 
 /* Makes the child if it is not there. */
-static inline struct profile_node *profile_child(struct profile_tree *tree,
-						 struct profile_node *parent, const char *name,
-						 bool is_query)
+static inline struct profile_node *
+profile_child(struct profile_tree *tree, struct profile_node *parent, const struct profile_key *key)
 {
 	struct profile_node *latest = parent->latest_child;
-	if (latest && latest->name == name && latest->is_query == is_query)
+	if (latest && same_profile_key(&latest->key, key))
 		return latest;
-	return parent->latest_child = profile_find_child(tree, parent, name, is_query);
+	return parent->latest_child = profile_find_child(tree, parent, key);
 }
 
 static inline uint64_t profile_self_ns(const struct profile_node *node)
 {
 	return node->total_ns > node->nested_ns ? node->total_ns - node->nested_ns : 0;
+}
+
+static inline uint64_t profile_cost_ns(const struct profile_node *node)
+{
+	return cost_ns(node->total_ns, node->device_ns);
 }
 
 /* Sums the groups and the root, and puts the costliest children first. */

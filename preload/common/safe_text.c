@@ -1,7 +1,10 @@
 #include "common/safe_text.h"
 
+#include "common/allocate.h"
+
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define REPLACEMENT_CHARACTER 0xfffdU
@@ -82,6 +85,20 @@ void print_json_safely(FILE *out, const char *json)
 		fprintf(out, "\\u%04x", length ? character : REPLACEMENT_CHARACTER);
 		json += length ? length : 1;
 	}
+}
+
+void print_shortened(FILE *out, const char *text, size_t limit)
+{
+	if (strnlen(text, limit) < limit || !text[limit]) {
+		print_plain(out, text);
+		return;
+	}
+	while (limit > 0 && (text[limit] & 0xc0) == 0x80)
+		limit--;
+	char *start = checked(strndup(text, limit));
+	print_plain(out, start);
+	fputs(" ...", out);
+	free(start);
 }
 
 /* A shell without $'...' sees a quoted string there all the same, since it holds no quote. */

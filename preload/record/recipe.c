@@ -103,6 +103,9 @@ static struct recipe_value run(const int32_t *node, const struct live_call *call
 		return value.known
 			       ? run(value.number ? after(node + 1) : after(after(node + 1)), call)
 			       : value;
+	case RECIPE_FIRST_KNOWN:
+		value = run(node + 1, call);
+		return value.known ? value : run(after(node + 1), call);
 	case RECIPE_SEQUENCE:
 		for (const int32_t *step = node + 1; step < after(node); step = after(step))
 			value = run(step, call);

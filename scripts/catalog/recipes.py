@@ -16,7 +16,7 @@ from model import COMPLEX_TYPES, Argument, Catalog, CatalogError, Function
 Recipe = Tuple[str, ...]
 
 ARITHMETIC = {ast.Add: "ADD", ast.Mult: "MULTIPLY"}
-OPERAND_COUNTS = {"load": 3, "text": 1, "create": 1, "destroy": 1, "set": 3}
+OPERAND_COUNTS = {"load": 3, "text": 1, "create": 1, "destroy": 1, "set": 3, "first_known": 2}
 SERVICES = ("redirect", "cuda_kernel_name", "cuda_initialised", "cupti_claimed")
 
 

@@ -293,7 +293,7 @@ static void add_up(const struct profile_node *parent, struct sums *sums)
 
 		CHECK(node->nested_ns <= node->total_ns && node->total_ns <= parent->total_ns &&
 			      (i == 0 || node->total_ns <= parent->children[i - 1]->total_ns),
-		      "the times of %s", node->name);
+		      "the times of %s", node->key.name);
 		sums->calls += node->is_group ? 0 : node->calls;
 		sums->self_ns += profile_self_ns(node);
 		add_up(node, sums);
