@@ -7,9 +7,7 @@ cuda-drift.txt first; without them it keeps to that list. Needs Python 3.9 and c
 
 from __future__ import annotations
 
-import re
 import sys
-import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,7 +15,7 @@ from cuda_drift import Drift, find_drift, narrowed, read_drifts, stack_words, wr
 from cuda_headers import SOURCES, read_source, versions
 from cuda_types import Translator, Unforwardable
 from model import Function
-from writer import CUDA_PRECISION_LETTER, declarations
+from writer import CUDA_PRECISION_LETTER, declarations, enumeration_text
 
 BANNER = "# Made by scripts/catalog/extract_cuda.py from {}.\n# Corrections go in *.notes.\n"
 
@@ -85,15 +83,6 @@ def compare(current: Release, others: list[Release]) -> dict[str, Drift]:
     return drifts
 
 
-def enumeration_text(name: str, values: dict[str, int]) -> str:
-    words = {}
-    for enumerator, value in values.items():
-        letters = (letter for each, letter in LETTERS.items() if re.fullmatch(each, enumerator))
-        words[next(letters, enumerator)] = (value + 2**31) % 2**32 - 2**31
-    text = " ".join(["enum", name, *(f"{word}={value}" for word, value in words.items())])
-    return textwrap.fill(text, 100, subsequent_indent="    ", break_long_words=False) + "\n"
-
-
 def write_catalog(folder: Path, release: Release, include: Path) -> None:
     functions = release.functions.values()
     for family in dict.fromkeys(source.family for source in SOURCES):
@@ -106,7 +95,7 @@ def write_catalog(folder: Path, release: Release, include: Path) -> None:
     used = {argument.type for each in functions for argument in each.arguments}
     used |= {each.result for each in functions}
     names = sorted(used & set(release.enumerations) | set(INDIRECT_ENUMERATIONS))
-    text = "".join(enumeration_text(name, release.enumerations[name]) for name in names)
+    text = "".join(enumeration_text(name, release.enumerations[name], LETTERS) for name in names)
     banner = BANNER.format(versions(include))
     (folder / "cuda-enums.def").write_text(f"{banner}\n{text}", encoding="utf-8")
 

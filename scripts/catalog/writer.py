@@ -13,6 +13,9 @@ PRECISION_LETTER = re.compile(r"((?:cblas_|LAPACKE_)?(?:ila|i)?)([sdcz])(\w+)")
 CUDA_PRECISION_LETTER = re.compile(
     r"(cublasI(?=[sdcz])|cublas(?:Xt)?|cusolver(?:Dn|Sp)|cusparse)([SDCZsdcz])([a-z]\w*)"
 )
+ROCM_PRECISION_LETTER = re.compile(
+    r"(rocblas_i?|rocsolver_)(?!create|de|dotc?_(?:\w+_)?ex|scal|set|st(?:a|op))([sdcz])(\w+)"
+)
 STREAM_SUFFIX = re.compile(r"_pt(ds|sz)$")
 
 
@@ -39,6 +42,7 @@ def body_text(function: Function, abi: str, letter: str, aliases: dict[str, str]
         text += f"; like {like}({pairs})" if pairs else f"; like {like}"
     if function.name:
         parts = CUDA_PRECISION_LETTER.fullmatch(function.name)
+        parts = parts or ROCM_PRECISION_LETTER.fullmatch(function.name)
         is_folded = parts and parts[2].lower() == letter
         text += (
             f"; name {parts[1]}@{parts[3]}" if parts and is_folded else f"; name {function.name}"
@@ -113,6 +117,16 @@ def declarations(
                 lines.append((prefix + stem, f"{prefix}{{{choices}}}{stem}{body}"))
     lines.sort(key=lambda line: line[0])
     return "".join(wrap(text) + "\n" for _, text in lines)
+
+
+def enumeration_text(name: str, values: dict[str, int], letters: dict[str, str]) -> str:
+    """An enumerator that matches a pattern in `letters` is written as its letter."""
+    words = {}
+    for enumerator, value in values.items():
+        matches = (letter for each, letter in letters.items() if re.fullmatch(each, enumerator))
+        words[next(matches, enumerator)] = (value + 2**31) % 2**32 - 2**31
+    text = " ".join(["enum", name, *(f"{word}={value}" for word, value in words.items())])
+    return textwrap.fill(text, 100, subsequent_indent="    ", break_long_words=False) + "\n"
 
 
 def wrap(text: str) -> str:
