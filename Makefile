@@ -17,12 +17,13 @@ PROJECT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DDIAGTRACE_VERSION='"$(VERSION)"' -Ip
 	$(WARNINGS)
 COMPILE = $(CC) $(PROJECT_CFLAGS) -pthread -MMD -MP $(CPPFLAGS) $(CFLAGS)
 # The C++ runtime is for its demangler. Naming the file spares the need for a C++ compiler.
-ANALYZER_LIBS = -lcjson -l:libstdc++.so.6 -lm
+ANALYZER_LIBS = -lcjson -lz -l:libstdc++.so.6 -lm
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(wildcard $(1))))
 COMMON_OBJECTS = $(call objects,preload/common/*.c) $(O)/obj/catalog_tables.o
 PRELOAD_OBJECTS = $(call objects,preload/record/*.c preload/hook/*.[cS] preload/family/*.c)
-ANALYZER_OBJECTS = $(call objects,analyzer/input/*.c analyzer/model/*.c analyzer/view/*.c)
+ANALYZER_OBJECTS = $(call objects,analyzer/input/*.c analyzer/input/dialect/*.c \
+	analyzer/model/*.c analyzer/view/*.c)
 CLI_OBJECTS = $(call objects,analyzer/cli/*.c)
 
 all: $(O)/libdiagtrace.so $(O)/diag-analyze

@@ -15,8 +15,8 @@ static const char usage[] =
 	"Usage: diag-analyze [COMMAND] [OPTIONS] [INPUT...]\n"
 	"       diag-analyze run [OPTIONS] -- PROGRAM [ARGUMENT...]\n"
 	"\n"
-	"An input is a trace, a directory of traces, or - for standard input. The default is\n"
-	"trace.bin, which `LD_PRELOAD=libdiagtrace.so PROGRAM` writes.\n"
+	"An input is a trace, a directory of traces, a vendor's log, or - for standard input.\n"
+	"The default is trace.bin, which `LD_PRELOAD=libdiagtrace.so PROGRAM` writes.\n"
 	"\n"
 	"Commands:\n"
 	"  report    the system, the profile and the costliest calls (the default)\n"
@@ -34,19 +34,20 @@ static const char usage[] =
 	"  --flat                       profile: one row for each function\n"
 	"  --by thread|process|handle   profile: one tree for each\n"
 	"  --top N                      report, shapes, bench: the N costliest lines\n"
+	"  --dialect native|diag|rocm   report, bench: whose clients the lines are for\n"
 	"  --all                        report, profile, shapes: fold nothing\n"
 	"  -o, --output FILE            write the results there\n"
 	"  -h, --help\n"
 	"  --version\n";
 
 static const struct command commands[] = {
-	{"report", view_report, "lta", .needs_input = true},
+	{"report", view_report, "ltad", .needs_input = true},
 	{"profile", view_profile, "lfba", .needs_input = true},
 	{"shapes", view_shapes, "lta", .needs_input = true},
 	{"calls", view_calls, "l", .needs_input = true},
 	{"bench", view_bench, "ltd", .needs_input = true},
 	{"sysinfo", view_sysinfo, "", .needs_input = false},
-	{"run", view_report, "lta", .runs_program = true},
+	{"run", view_report, "ltad", .runs_program = true},
 };
 
 static const struct option long_options[] = {
@@ -123,8 +124,7 @@ static void apply(struct options *options, int letter)
 		view->unfolded = true;
 		break;
 	case 'd':
-		/* No vendor of these libraries has a bench client, so the two are the same. */
-		choice(letter, "native|diag");
+		view->dialect = choice(letter, "native|diag|rocm");
 		break;
 	case 'o':
 		options->output = optarg;

@@ -1,6 +1,7 @@
 #include "input/inputs.h"
 
 #include "common/allocate.h"
+#include "input/log_file.h"
 #include "input/notice.h"
 #include "input/run_files.h"
 #include "input/trace_decoder.h"
@@ -29,49 +30,48 @@ void explain_missing_trace(void)
 	      stderr);
 }
 
-/* A trace is read out of order, which a pipe does not allow. What does not start as one is copied
- * only far enough to be refused. */
-static int spool(int source)
+static bool is_trace(const struct byte_source *source)
 {
-	FILE *in = fdopen(source, "rb");
-	FILE *copy = tmpfile();
-	if (!in || !copy)
-		return -1;
-	static char block[1 << 16];
-	bool first = true;
-	for (size_t length; (length = fread(block, 1, sizeof block, in)) > 0; first = false)
-		if (fwrite(block, 1, length, copy) != length ||
-		    (first && memcmp(block, TRACE_MAGIC, TRACE_MAGIC_SIZE) != 0))
-			break;
-	int descriptor = fflush(copy) != 0 || ferror(copy) || ferror(in) ? -1 : dup(fileno(copy));
-	int failure = errno;
-	fclose(copy);
-	fclose(in);
-	errno = failure;
-	return descriptor;
+	return source->end >= TRACE_MAGIC_SIZE &&
+	       memcmp(source->bytes, TRACE_MAGIC, TRACE_MAGIC_SIZE) == 0;
+}
+
+/* A trace is read out of order, which neither a pipe nor gzip allows. */
+static bool add_trace(struct inputs *inputs, const char *name, struct byte_source *source,
+		      bool is_plain_file)
+{
+	int descriptor = is_plain_file ? open(name, O_RDONLY | O_CLOEXEC) : source_spool(source);
+	source_close(source);
+	if (descriptor < 0)
+		notice("%s: %s", name, strerror(errno));
+	struct trace *trace = descriptor < 0 ? NULL : trace_open(name, descriptor, is_plain_file);
+	if (trace)
+		APPEND(inputs->traces, inputs->count, trace);
+	return trace != NULL;
 }
 
 static bool add_file(struct inputs *inputs, const char *path)
 {
 	bool is_stdin = strcmp(path, "-") == 0;
+	const char *name = is_stdin ? "standard input" : path;
 	int descriptor = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	struct stat status;
-	bool is_regular =
-		descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
-	if (descriptor >= 0 && !is_regular)
-		descriptor = spool(descriptor);
-	if (descriptor < 0) {
+	if (descriptor < 0 || fstat(descriptor, &status) != 0) {
 		bool missing = errno == ENOENT;
 		notice("%s: %s", path, strerror(errno));
 		if (missing && !point_to_ranks(path))
 			explain_missing_trace();
 		return false;
 	}
-	struct trace *trace =
-		trace_open(is_stdin ? "standard input" : path, descriptor, is_regular && !is_stdin);
-	if (trace)
-		APPEND(inputs->traces, inputs->count, trace);
-	return trace != NULL;
+	struct byte_source source;
+	source_open(&source, descriptor);
+	if (is_trace(&source))
+		return add_trace(inputs, name, &source,
+				 S_ISREG(status.st_mode) && !is_stdin && gzdirect(source.file));
+	struct log *log = log_open(name, &status, source);
+	if (log)
+		APPEND(inputs->logs, inputs->log_count, log);
+	return log != NULL;
 }
 
 /* One unreadable file among a run's does not stop the rest. */
@@ -135,7 +135,7 @@ bool inputs_open(struct inputs *inputs, char *const *paths, size_t count)
 			return false;
 	}
 	if (inputs->count == 0)
-		return false;
+		return inputs->log_count > 0;
 	if (count == 1 && !is_directory && inputs->traces[0]->spool < 0)
 		point_to_rest_of_run(paths[0], &inputs->traces[0]->header);
 
@@ -155,6 +155,11 @@ bool inputs_open(struct inputs *inputs, char *const *paths, size_t count)
 const struct process *inputs_process(const struct inputs *inputs, size_t index)
 {
 	return &inputs->traces[index]->process;
+}
+
+const struct process *inputs_log(const struct inputs *inputs, size_t index)
+{
+	return &inputs->logs[index]->process;
 }
 
 const char *inputs_fact(const struct inputs *inputs, const char *section, const char *key)
@@ -186,20 +191,34 @@ bool inputs_include_file(const struct inputs *inputs, const char *path)
 		if (inputs->traces[i]->device == status.st_dev &&
 		    inputs->traces[i]->inode == status.st_ino)
 			return true;
+	for (size_t i = 0; i < inputs->log_count; i++)
+		if (S_ISREG(status.st_mode) && inputs->logs[i]->status.st_dev == status.st_dev &&
+		    inputs->logs[i]->status.st_ino == status.st_ino)
+			return true;
 	return false;
 }
 
-static uint64_t total_size(const struct inputs *inputs)
+static uint64_t total_size(const struct inputs *inputs, unsigned trace_readings)
 {
 	uint64_t size = 0;
 	for (size_t i = 0; i < inputs->count; i++)
-		size += inputs->traces[i]->size;
+		size += trace_readings * inputs->traces[i]->size;
+	for (size_t i = 0; i < inputs->log_count; i++)
+		size += (uint64_t)inputs->logs[i]->status.st_size;
 	return size;
+}
+
+static void read_logs(struct inputs *inputs, call_sink *sink, void *context)
+{
+	struct log_calls *calls = log_calls_open(sink, context);
+	for (size_t i = 0; i < inputs->log_count; i++)
+		log_read(inputs->logs[i], calls);
+	log_calls_close(calls);
 }
 
 void inputs_read(struct inputs *inputs, call_sink *sink, void *context)
 {
-	progress_start(total_size(inputs));
+	progress_start(total_size(inputs, 1));
 	for (size_t i = 0; i < inputs->count; i++) {
 		struct trace *trace = inputs->traces[i];
 		for (size_t j = 0; j < trace->thread_count; j++) {
@@ -212,14 +231,15 @@ void inputs_read(struct inputs *inputs, call_sink *sink, void *context)
 			decoder_close(decoder);
 		}
 	}
+	read_logs(inputs, sink, context);
 	progress_finish();
 }
 
 void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context, bool show_progress)
 {
-	const int readings = 2;
-	progress_start(show_progress ? readings * total_size(inputs) : 0);
+	progress_start(show_progress ? total_size(inputs, 2) : 0);
 	traces_read_in_order(inputs->traces, inputs->count, sink, context);
+	read_logs(inputs, sink, context);
 	progress_finish();
 }
 
@@ -238,6 +258,9 @@ void inputs_close(struct inputs *inputs)
 		trace_report_losses(inputs->traces[i]);
 		trace_close(inputs->traces[i]);
 	}
+	for (size_t i = 0; i < inputs->log_count; i++)
+		log_close(inputs->logs[i]);
+	free(inputs->logs);
 	free(inputs->traces);
 	*inputs = (struct inputs){0};
 }

@@ -4,17 +4,20 @@
 
 #include "input/process.h"
 
-typedef void call_sink(void *context, struct call *call);
-
 struct inputs {
 	struct trace **traces; /* the earliest process first */
 	size_t count;
+	struct log **logs;
+	size_t log_count;
 };
 
-/* Each path is a trace, a directory of traces or `-`. Gives false after saying why. */
+/* Each path is a trace, a directory of traces, a log or `-`. Gives false after saying why. */
 bool inputs_open(struct inputs *inputs, char *const *paths, size_t count);
 
 const struct process *inputs_process(const struct inputs *inputs, size_t index);
+
+/* What a log has said of itself, once it has been read. */
+const struct process *inputs_log(const struct inputs *inputs, size_t index);
 
 /* From the earliest process that has it, or NULL. */
 const char *inputs_fact(const struct inputs *inputs, const char *section, const char *key);
@@ -22,7 +25,8 @@ const char *inputs_fact(const struct inputs *inputs, const char *section, const 
 bool inputs_have_device_time(const struct inputs *inputs);
 bool inputs_include_file(const struct inputs *inputs, const char *path);
 
-/* Gives each call as it ends, so before its caller, one thread after another. */
+/* Gives a trace's calls as they end, so before their callers, one thread after another. Logs
+ * follow. */
 void inputs_read(struct inputs *inputs, call_sink *sink, void *context);
 
 /* Gives each call whole, in order of entry, without a link to its caller. */

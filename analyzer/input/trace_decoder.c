@@ -194,8 +194,10 @@ static inline struct frame *push(struct decoder *decoder, uint32_t slot, uint64_
 	struct frame *below = decoder->depth ? decoder->frames[decoder->depth - 1] : NULL;
 	struct frame *visible = below && below->forwarder ? below->forwarder : below;
 	struct call *caller = visible ? &visible->call : NULL;
-	if (!decoder->frames[decoder->depth])
+	if (!decoder->frames[decoder->depth]) {
 		decoder->frames[decoder->depth] = allocate(sizeof(struct frame));
+		decoder->frames[decoder->depth]->call.count = 1;
+	}
 	struct frame *frame = decoder->frames[decoder->depth];
 	decoder->confirmed = ++decoder->depth;
 

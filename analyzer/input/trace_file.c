@@ -35,21 +35,6 @@ bool trace_peek(const char *path, struct trace_header *header)
 	return whole && has_magic(header);
 }
 
-static const char *describe_foreign(const char *start, size_t length)
-{
-	if (length == 0)
-		return "the file is empty";
-	if (memcmp(start, "\177ELF", 4) == 0)
-		return "this is a program, not a trace; to trace it, use `diag-analyze run -- "
-		       "PROGRAM`";
-	if (memcmp(start, "\037\213", 2) == 0)
-		return "this is a gzip file; decompress it first";
-	if (length >= TRACE_MAGIC_SIZE && memmem(start, TRACE_MAGIC_SIZE, "DIAG", 4) &&
-	    (uint8_t)start[0] >= 0x80)
-		return "this trace was altered by a transfer in text mode; copy it again as binary";
-	return "not a diagtrace trace";
-}
-
 static bool read_header(struct trace *trace, int descriptor)
 {
 	const char *path = trace->process.path;
@@ -58,7 +43,7 @@ static bool read_header(struct trace *trace, int descriptor)
 	if (length < 0)
 		notice("%s: %s", path, strerror(errno));
 	else if (!has_magic(header))
-		notice("%s: %s", path, describe_foreign((const char *)header, length));
+		notice("%s: not a diagtrace trace", path);
 	else if (header->version > TRACE_VERSION)
 		notice("%s: format %" PRIu32
 		       " (diagtrace %.16s) is newer than this build, which reads "

@@ -24,6 +24,8 @@ static const void *group_key(const struct profile *profile, const struct call *c
 
 static char *process_label(const struct process *process)
 {
+	if (process->pid == 0)
+		return format_text("%s", process->path);
 	if (process->rank == TRACE_NO_RANK)
 		return format_text("process %" PRIu32, process->pid);
 	return format_text("process %" PRIu32 " (rank %" PRId32 ")", process->pid, process->rank);
@@ -38,6 +40,8 @@ static const char *group_name(const struct profile *profile, const struct call *
 		name = format_text("thread %" PRIu32 " of %s", call->thread->tid, process);
 	else if (profile->grouping == GROUP_BY_PROCESS)
 		name = format_text("%s", process);
+	else if (handle && !handle->serial)
+		name = format_text("handle 0x%" PRIx64, handle->address);
 	else if (handle)
 		name = format_text("handle 0x%" PRIx64 " (number %" PRIu64 " of %s)",
 				   handle->address, handle->serial, process);
@@ -96,14 +100,19 @@ static void add_to_thread(struct profile *profile, const struct call *call)
 void profile_add(void *context, struct call *call)
 {
 	struct profile *profile = context;
-	profile->call_count++;
-	profile->has_gpu_calls |= call->function->routine->is_gpu;
-	if (call->depth == 0)
-		add_to_thread(profile, call);
-	if (!selection_has(profile->selection, call))
+	if (call->is_logged) {
+		profile->logged_calls += call->count;
+	} else {
+		profile->call_count++;
+		profile->has_gpu_calls |= call->function->routine->is_gpu;
+		if (call->depth == 0)
+			add_to_thread(profile, call);
+	}
+	if (call->count == 0 || !selection_has(profile->selection, call))
 		return;
 	struct profile_node *node = node_of(profile, call);
-	node->calls++;
+	node->calls += call->count;
+	node->is_measured |= !call->is_logged;
 	node->total_ns += call->elapsed_ns;
 	node->nested_ns += call->nested_ns;
 	node->device_ns += call->device_ns;

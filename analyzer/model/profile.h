@@ -21,6 +21,7 @@ struct profile {
 	uint64_t traced_ns;
 	uint64_t busiest_thread_ns;
 	uint64_t call_count;
+	uint64_t logged_calls; /* which count in none of the above */
 	bool has_gpu_calls;
 	size_t thread_count;
 	const struct thread_identity *thread;

@@ -13,6 +13,7 @@
 struct shape_key {
 	const struct routine *routine;
 	const char *library;
+	const char *vendor_command;
 	const uint64_t *inputs;
 	uint64_t words; /* those that are compared */
 	bool nested;
@@ -46,7 +47,7 @@ static bool has_key(const void *item, const void *wanted)
 	const struct shape *shape = item;
 	const struct shape_key *key = wanted;
 	return shape->routine == key->routine && shape->library == key->library &&
-	       shape->is_query == key->is_query &&
+	       shape->vendor_command == key->vendor_command && shape->is_query == key->is_query &&
 	       !differing_words(shape->inputs, key->inputs, key->words);
 }
 
@@ -54,7 +55,8 @@ static bool has_key(const void *item, const void *wanted)
  * in that never hash alike. */
 static uint64_t hash_of(const struct shape_key *key)
 {
-	uint64_t hash = hash_word(key->nested, (uintptr_t)key->routine);
+	uint64_t hash =
+		hash_word(key->nested, (uintptr_t)key->routine + (uintptr_t)key->vendor_command);
 	for (uint64_t words = key->words; words; words &= words - 1)
 		hash = hash_word(hash, key->inputs[__builtin_ctzll(words)]);
 	return hash;
@@ -66,6 +68,8 @@ static struct shape *add_shape(struct hash_table *shapes, const struct shape_key
 	struct shape *shape = allocate(sizeof *shape + size);
 	*shape = (struct shape){.routine = key->routine,
 				.library = key->library,
+				.vendor_command = key->vendor_command,
+				.is_logged = true,
 				.min_ns = UINT64_MAX,
 				.level = UINT32_MAX,
 				.is_query = key->is_query};
@@ -117,6 +121,7 @@ static const char *special_library(struct shape_table *table, const struct funct
 static void add_totals(struct shape *sum, const struct shape *part)
 {
 	sum->calls += part->calls;
+	sum->is_logged &= part->is_logged;
 	sum->total_ns += part->total_ns;
 	sum->device_ns += part->device_ns;
 	sum->good_calls += part->good_calls;
@@ -129,8 +134,11 @@ static void add_totals(struct shape *sum, const struct shape *part)
 void shapes_add(void *context, struct call *call)
 {
 	struct shape_table *table = context;
-	if (!selection_has(table->selection, call) ||
-	    (table->for_bench && !call_has_bench_line(call)))
+	/* A search for an algorithm is not a call to repeat, but a log gives its command, and that
+	 * may be all that it has. */
+	uint64_t count = table->for_bench && !call_has_bench_line(call) ? 0 : call->count;
+	const char *vendor_command = table->for_bench ? call->vendor_command : NULL;
+	if ((count == 0 && !vendor_command) || !selection_has(table->selection, call))
 		return;
 	const struct routine *routine = call->function->routine;
 	uint64_t unknown_word =
@@ -138,6 +146,7 @@ void shapes_add(void *context, struct call *call)
 	struct shape_key key = {
 		.routine = routine,
 		.library = table->for_bench ? special_library(table, call->function) : NULL,
+		.vendor_command = vendor_command,
 		.inputs = call->inputs,
 		.words = routine->shape_words | unknown_word,
 		.nested = table->for_bench && call->depth > 0,
@@ -146,18 +155,41 @@ void shapes_add(void *context, struct call *call)
 	struct shape *shape = hash_table_find(&table->shapes, hash_of(&key), has_key, &key);
 	bool returned = call->ending == ENDED_BY_RETURN;
 	uint64_t work_ns = routine->is_gpu ? call->device_ns : call->elapsed_ns;
-	bool good = returned && !call_failed(call) && (work_ns > 0 || !routine->is_gpu);
+	bool good = returned && !call_failed(call) &&
+		    (work_ns > 0 || !(routine->is_gpu || call->is_logged));
+	bool one_time = returned && (!call->is_logged || (count == 1 && call->elapsed_ns > 0));
 	add_totals(shape ? shape : shape_for_new_key(table, &key),
 		   &(struct shape){
-			   .calls = 1,
+			   .calls = count,
+			   .is_logged = call->is_logged,
 			   .total_ns = call->elapsed_ns,
-			   .min_ns = returned ? call->elapsed_ns : UINT64_MAX,
-			   .max_ns = returned ? call->elapsed_ns : 0,
+			   .min_ns = one_time ? call->elapsed_ns : UINT64_MAX,
+			   .max_ns = one_time ? call->elapsed_ns : 0,
 			   .device_ns = call->device_ns,
-			   .good_calls = good,
+			   .good_calls = good ? count : 0,
 			   .good_ns = good ? work_ns : 0,
 			   .level = call->depth + 1,
 		   });
+}
+
+int compare_costs(struct cost a, struct cost b)
+{
+	if (a.ns != b.ns)
+		return a.ns < b.ns ? 1 : -1;
+	if (a.flops != b.flops)
+		return a.flops < b.flops ? 1 : -1;
+	return (a.calls < b.calls) - (a.calls > b.calls);
+}
+
+double shape_flops(const struct shape *shape)
+{
+	return shape->flops > 0 ? shape->flops * (double)shape->calls : 0;
+}
+
+static struct cost cost_of(const struct shape *shape)
+{
+	return (struct cost){cost_ns(shape->total_ns, shape->device_ns), shape_flops(shape),
+			     shape->calls};
 }
 
 /* Ties are broken by content, so that the order does not depend on addresses. */
@@ -165,12 +197,9 @@ static int costliest_first(const void *left, const void *right)
 {
 	const struct shape *a = *(struct shape *const *)left;
 	const struct shape *b = *(struct shape *const *)right;
-	uint64_t a_ns = cost_ns(a->total_ns, a->device_ns);
-	uint64_t b_ns = cost_ns(b->total_ns, b->device_ns);
-	if (a_ns != b_ns)
-		return a_ns < b_ns ? 1 : -1;
-	if (a->calls != b->calls)
-		return a->calls < b->calls ? 1 : -1;
+	int order = compare_costs(cost_of(a), cost_of(b));
+	if (order)
+		return order;
 	if (a->routine != b->routine)
 		return strcmp(a->routine->name, b->routine->name);
 	FOR_EACH_FIELD(field, a->routine) {
@@ -198,16 +227,18 @@ void shapes_finish(struct shape_table *table)
 		if (pool && pool->calls > 0)
 			APPEND(table->sorted, table->count, pool);
 	}
+	for (size_t i = 0; i < table->count; i++) {
+		struct shape *shape = table->sorted[i];
+		shape->flops = shape->is_query ? NAN : routine_flops(shape->routine, shape->inputs);
+	}
 	if (table->count > 1)
 		qsort(table->sorted, table->count, sizeof(struct shape *), costliest_first);
 }
 
 double shape_gflops(const struct shape *shape)
 {
-	double flops = routine_flops(shape->routine, shape->inputs);
-	if (shape->is_query || shape->good_ns == 0 || flops < 0)
-		return NAN;
-	return flops * (double)shape->good_calls / (double)shape->good_ns;
+	return shape->good_ns ? shape->flops * (double)shape->good_calls / (double)shape->good_ns
+			      : NAN;
 }
 
 void shapes_release(struct shape_table *table)

@@ -6,8 +6,9 @@
 
 struct shape {
 	const struct routine *routine;
-	const char *library; /* in a table for bench lines, one that is not the system's */
-	struct shape *pool;  /* of the shapes that differ from this one only in real values */
+	const char *library;	    /* in a table for bench lines, one that is not the system's */
+	const char *vendor_command; /* likewise, the log's own */
+	struct shape *pool; /* of the shapes that differ from this one only in real values */
 	uint64_t calls;
 	uint64_t total_ns;
 	uint64_t min_ns; /* of the calls that returned; UINT64_MAX if none did */
@@ -17,10 +18,12 @@ struct shape {
 	 */
 	uint64_t good_calls;
 	uint64_t good_ns;
+	double flops;	  /* of one call, once the table is finished; NaN if not known */
 	uint64_t varying; /* a bit for each word that was not the same in all the calls */
 	uint32_t level;	  /* the shallowest at which it was called */
 	uint16_t members; /* of a pool */
 	bool is_query;
+	bool is_logged; /* a time of 0 is then not known */
 	uint64_t inputs[];
 };
 
@@ -42,6 +45,19 @@ void shapes_add(void *context, struct call *call);
 
 /* Fills in `sorted`, costliest first. */
 void shapes_finish(struct shape_table *table);
+
+/* Where a log has no times, the count of operations is the next best measure. */
+struct cost {
+	uint64_t ns;
+	double flops;
+	uint64_t calls;
+};
+
+/* Negative if `a` is the costlier. */
+int compare_costs(struct cost a, struct cost b);
+
+/* Of all its calls, or 0 if it is not known. */
+double shape_flops(const struct shape *shape);
 
 /* NaN if it is not known. */
 double shape_gflops(const struct shape *shape);

@@ -1,82 +1,72 @@
 #include "view/bench.h"
 
-#include "common/bench_line.h"
 #include "common/safe_text.h"
+#include "input/notice.h"
 #include "view/json.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
+#define NO_EQUIVALENT "# no equivalent: "
 
-static struct bench_line line_of(const struct shape *shape)
+void print_bench_text(FILE *out, const struct bench_list *list, size_t top)
 {
-	return (struct bench_line){
-		.routine = shape->routine,
-		.inputs = shape->inputs,
-		.library = shape->library,
-		.calls = shape->calls,
-		.total_ns = shape->total_ns,
-		.device_ns = shape->device_ns,
-		.varying = shape->varying,
-		.level = shape->level,
-	};
-}
-
-static char *command_of(const struct shape *shape)
-{
-	struct capture command;
-	struct bench_line line = line_of(shape);
-	print_bench_command(capture_start(&command), &line);
-	return capture_finish(&command);
-}
-
-void print_bench_text(FILE *out, const struct shape_table *table, size_t top)
-{
-	for (size_t i = 0; i < bench_line_count(table, top); i++) {
-		struct bench_line line = line_of(table->sorted[i]);
-		print_bench_line(out, &line);
+	for (size_t i = 0; i < bench_line_count(list, top); i++) {
+		const struct bench_entry *entry = list->entries[i];
+		fprintf(out, "%s%s", entry->runs ? "" : NO_EQUIVALENT, entry->command);
+		print_bench_comment(out, &entry->totals, entry->routine, entry->missing,
+				    entry->varying);
 	}
 }
 
-static cJSON *line_json(const struct shape *shape)
+static cJSON *entry_json(const struct bench_entry *entry)
 {
-	char *command = command_of(shape);
+	const struct shape *shape = entry->shape;
 	cJSON *object = cJSON_CreateObject();
-	json_add(object, "command", json_text(command));
+	if (entry->runs)
+		json_add(object, "command", json_text(entry->command));
 	json_add(object, "name", json_text(shape->routine->name));
 	json_add(object, "args", json_shape_arguments(shape->routine, shape->inputs));
-	json_add(object, "calls", json_count(shape->calls));
-	json_add(object, "total_ns", json_count(shape->total_ns));
-	json_add_device_time(object, shape->device_ns);
-	json_add(object, "level", json_count(shape->level));
-	free(command);
+	json_add(object, "calls", json_count(entry->totals.calls));
+	json_add(object, "total_ns", json_time(entry->totals.total_ns, !shape->is_logged));
+	json_add_device_time(object, entry->totals.device_ns);
+	json_add(object, "level", json_count(entry->totals.level));
 	return object;
 }
 
-void print_bench_member(FILE *out, const struct shape_table *table, size_t top)
+static void print_member(FILE *out, const char *key, const struct bench_list *list, size_t top,
+			 bool runs)
 {
-	fputs("\"bench\":[", out);
-	for (size_t i = 0; i < bench_line_count(table, top); i++)
-		json_print_element(out, i, line_json(table->sorted[i]));
-	fputs("\n]", out);
+	size_t printed = 0;
+	fprintf(out, "\"%s\":[", key);
+	for (size_t i = 0; i < bench_line_count(list, top); i++)
+		if (list->entries[i]->runs == runs)
+			json_print_element(out, printed++, entry_json(list->entries[i]));
+	fputs(printed ? "\n]" : "]", out);
 }
 
-void print_bench_command_cell(FILE *out, const struct shape *shape)
+void print_bench_members(FILE *out, const struct bench_list *list, size_t top)
 {
-	char *command = command_of(shape);
-	print_csv_cell(out, command);
-	free(command);
+	print_member(out, "bench", list, top, true);
+	fputc(',', out);
+	print_member(out, "no_equivalent", list, top, false);
 }
 
-static void print_csv(FILE *out, const struct shape_table *table, size_t top)
+void print_bench_command_cell(FILE *out, const struct bench_entry *entry)
+{
+	struct capture cell;
+	fprintf(capture_start(&cell), "%s%s", entry->runs ? "" : NO_EQUIVALENT, entry->command);
+	capture_to_csv_cell(&cell, out);
+}
+
+static void print_csv(FILE *out, const struct bench_list *list, size_t top)
 {
 	fputs("name,calls,total_ns,level,command,device_ns\n", out);
-	for (size_t i = 0; i < bench_line_count(table, top); i++) {
-		const struct shape *shape = table->sorted[i];
-		print_csv_cell(out, shape->routine->name);
-		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu32 ",", shape->calls, shape->total_ns,
-			shape->level);
-		print_bench_command_cell(out, shape);
-		end_row_with_device_time(out, shape->device_ns);
+	for (size_t i = 0; i < bench_line_count(list, top); i++) {
+		const struct bench_entry *entry = list->entries[i];
+		print_csv_cell(out, entry->shape->routine->name);
+		fprintf(out, ",%" PRIu64, entry->totals.calls);
+		print_time_cell(out, entry->totals.total_ns, !entry->shape->is_logged);
+		fprintf(out, ",%" PRIu32 ",", entry->totals.level);
+		print_bench_command_cell(out, entry);
+		end_row_with_device_time(out, entry->totals.device_ns);
 	}
 }
 
@@ -85,14 +75,18 @@ void view_bench(struct view *view, struct inputs *inputs)
 	struct shape_table table = {.selection = &view->selection, .for_bench = true};
 	inputs_read(inputs, shapes_add, &table);
 	shapes_finish(&table);
+	struct bench_list list = bench_list_of(&table, view->dialect);
+	if (list.count == 0)
+		notice("no calls that a bench line could repeat");
 	if (view->format == FORMAT_JSON) {
 		fputc('{', view->out);
-		print_bench_member(view->out, &table, view->top);
+		print_bench_members(view->out, &list, view->top);
 		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
-		print_csv(view->out, &table, view->top);
+		print_csv(view->out, &list, view->top);
 	} else {
-		print_bench_text(view->out, &table, view->top);
+		print_bench_text(view->out, &list, view->top);
 	}
+	bench_list_free(&list);
 	shapes_release(&table);
 }

@@ -2,19 +2,18 @@
 #ifndef DIAGTRACE_VIEW_BENCH_H
 #define DIAGTRACE_VIEW_BENCH_H
 
-#include "model/shapes.h"
 #include "view/view.h"
 
-static inline size_t bench_line_count(const struct shape_table *table, size_t top)
+static inline size_t bench_line_count(const struct bench_list *list, size_t top)
 {
-	return top && top < table->count ? top : table->count;
+	return top && top < list->count ? top : list->count;
 }
 
-void print_bench_text(FILE *out, const struct shape_table *table, size_t top);
+void print_bench_text(FILE *out, const struct bench_list *list, size_t top);
 
-/* One member of a JSON object. */
-void print_bench_member(FILE *out, const struct shape_table *table, size_t top);
+/* The members of a JSON object, without its braces. */
+void print_bench_members(FILE *out, const struct bench_list *list, size_t top);
 
-void print_bench_command_cell(FILE *out, const struct shape *shape);
+void print_bench_command_cell(FILE *out, const struct bench_entry *entry);
 
 #endif

@@ -19,16 +19,33 @@ static const char *const ending_notes[] = {
 	[ENDED_UNKNOWN] = "its end is not in the trace",
 };
 
+static bool is_timed(const struct call *call)
+{
+	return call->ending == ENDED_BY_RETURN && (!call->is_logged || call->elapsed_ns > 0);
+}
+
+static cJSON *id_json(uint32_t id)
+{
+	return id ? json_count(id) : cJSON_CreateNull();
+}
+
 static void print_text(const struct view *view, const struct call *call)
 {
 	FILE *out = view->out;
 	bool returned = call->ending == ENDED_BY_RETURN;
-	fprintf(out, "%12.6f %8" PRIu32 " %8s  %*s%s", (double)call->start_ns / 1e9,
-		call->thread->tid, returned ? duration_text(call->elapsed_ns).text : "-",
-		2 * (int)call->depth, "", view->style.heading);
+	if (call->is_logged)
+		fprintf(out, "%12s", "-");
+	else
+		fprintf(out, "%12.6f", (double)call->start_ns / 1e9);
+	fprintf(out, " %8.0" PRIu32 " %8s  %*s%s", call->thread->tid,
+		is_timed(call) ? duration_text(call->elapsed_ns).text : "-", 2 * (int)call->depth,
+		"", view->style.heading);
 	print_plain(out, call->function->routine->name);
 	fprintf(out, "%s ", view->style.reset);
 	print_call_arguments(out, call);
+	if (call->count > 1)
+		fprintf(out, " %s(%" PRIu64 " calls)%s", view->style.faint, call->count,
+			view->style.reset);
 	if (call->device_ns)
 		fprintf(out, " %s(device %s)%s", view->style.hot,
 			duration_text(call->device_ns).text, view->style.reset);
@@ -66,27 +83,29 @@ static void add_values(cJSON *object, const struct call *call)
 static void print_json(const struct view *view, const struct call *call)
 {
 	const struct function *function = call->function;
-	bool returned = call->ending == ENDED_BY_RETURN;
 	cJSON *object = cJSON_CreateObject();
 	json_add(object, "name", json_text(function->routine->name));
 	json_add(object, "symbol", json_text(function->symbol));
 	json_add(object, "library", json_text(function->library ? function->library->path : NULL));
-	json_add(object, "pid", json_count(call->thread->pid));
-	json_add(object, "tid", json_count(call->thread->tid));
+	json_add(object, "pid", id_json(call->thread->pid));
+	json_add(object, "tid", id_json(call->thread->tid));
 	json_add(object, "depth", json_count(call->depth));
 	json_add(object, "handle",
 		 call->handle ? address_json(call->handle->address) : cJSON_CreateNull());
-	json_add(object, "start_ns", json_count(call->start_ns));
+	json_add(object, "start_ns", json_time(call->start_ns, !call->is_logged));
 	json_add(object, "duration_ns",
-		 returned ? json_count(call->elapsed_ns) : cJSON_CreateNull());
+		 is_timed(call) ? json_count(call->elapsed_ns) : cJSON_CreateNull());
 	json_add_device_time(object, call->device_ns);
 	add_values(object, call);
-	json_add(object, "ended", json_text(endings[call->ending]));
+	json_add(object, "ended", json_text(call->is_logged ? NULL : endings[call->ending]));
+	if (call->count > 1)
+		json_add(object, "count", json_count(call->count));
 	if (call->is_query)
 		json_add(object, "query", cJSON_CreateTrue());
 	cJSON *site = json_add(object, "site", cJSON_CreateObject());
 	json_add(site, "object", json_text(call->site_object ? call->site_object->path : NULL));
-	json_add(site, "offset", address_json(call->site_offset));
+	json_add(site, "offset",
+		 call->is_logged ? cJSON_CreateNull() : address_json(call->site_offset));
 	json_print(view->out, object);
 	fputc('\n', view->out);
 }
@@ -100,27 +119,29 @@ static void print_csv(const struct view *view, const struct call *call)
 	print_csv_cell(out, function->symbol);
 	fputc(',', out);
 	print_csv_cell(out, function->library ? function->library->path : "");
-	fprintf(out, ",%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",", call->thread->pid, call->thread->tid,
-		call->depth);
+	fprintf(out, ",%.0" PRIu32 ",%.0" PRIu32 ",%" PRIu32 ",", call->thread->pid,
+		call->thread->tid, call->depth);
 	if (call->handle)
 		fprintf(out, "0x%" PRIx64, call->handle->address);
-	fprintf(out, ",%" PRIu64 ",", call->start_ns);
-	if (call->ending == ENDED_BY_RETURN)
-		fprintf(out, "%" PRIu64, call->elapsed_ns);
+	print_time_cell(out, call->start_ns, !call->is_logged);
+	print_time_cell(out, is_timed(call) ? call->elapsed_ns : 0, is_timed(call));
 	fputc(',', out);
 	struct capture args;
 	print_call_arguments(capture_start(&args), call);
 	capture_to_csv_cell(&args, out);
-	fprintf(out, ",%s,%d,", endings[call->ending], call->is_query);
+	fprintf(out, ",%s,%d,", call->is_logged ? "" : endings[call->ending], call->is_query);
 	print_csv_cell(out, call->site_object ? call->site_object->path : "");
-	fprintf(out, ",0x%" PRIx64, call->site_offset);
+	fputc(',', out);
+	if (!call->is_logged)
+		fprintf(out, "0x%" PRIx64, call->site_offset);
+	fprintf(out, ",%" PRIu64, call->count);
 	end_row_with_device_time(out, call->device_ns);
 }
 
 static void print_call(void *context, struct call *call)
 {
 	struct view *view = context;
-	if (!selection_has(&view->selection, call))
+	if (call->count == 0 || !selection_has(&view->selection, call))
 		return;
 	if (view->format == FORMAT_JSON)
 		print_json(view, call);
@@ -134,7 +155,7 @@ void view_calls(struct view *view, struct inputs *inputs)
 {
 	if (view->format == FORMAT_CSV)
 		fputs("name,symbol,library,pid,tid,depth,handle,start_ns,duration_ns,args,ended,"
-		      "query,site_object,site_offset,device_ns\n",
+		      "query,site_object,site_offset,count,device_ns\n",
 		      view->out);
 	else if (view->format == FORMAT_TEXT)
 		fprintf(view->out, "%s%12s %8s %8s  %s%s\n", view->style.heading, "start (s)",

@@ -111,7 +111,7 @@ static void print_settings(const struct view *view, const cJSON *system)
 	}
 }
 
-void print_system_header(const struct view *view, const struct inputs *inputs)
+static void print_run(const struct view *view, const struct inputs *inputs)
 {
 	FILE *out = view->out;
 	cJSON *system = system_json(inputs);
@@ -144,4 +144,25 @@ void print_system_header(const struct view *view, const struct inputs *inputs)
 		fputc('\n', out);
 	}
 	cJSON_Delete(system);
+}
+
+static void print_log(const struct view *view, const struct process *log)
+{
+	start_line(view, "Log");
+	print_plain(view->out, log->path);
+	fputc('\n', view->out);
+	for (size_t i = 0; i < log->fact_count; i++) {
+		start_line(view, "");
+		fprintf(view->out, "%s: ", log->facts[i].key);
+		print_shortened(view->out, log->facts[i].value, LONGEST_COMMAND);
+		fputc('\n', view->out);
+	}
+}
+
+void print_system_header(const struct view *view, const struct inputs *inputs)
+{
+	if (inputs->count > 0)
+		print_run(view, inputs);
+	for (size_t i = 0; i < inputs->log_count; i++)
+		print_log(view, inputs_log(inputs, i));
 }

@@ -23,6 +23,11 @@ cJSON *json_count(uint64_t count)
 	return json_value((struct value){VALUE_UNSIGNED, .integer = (int64_t)count});
 }
 
+cJSON *json_time(uint64_t ns, bool measured)
+{
+	return ns || measured ? json_count(ns) : cJSON_CreateNull();
+}
+
 /* JSON has no numbers for these, and null would say that the value is not known. */
 static cJSON *json_real(double real, bool single_precision)
 {

@@ -12,6 +12,9 @@ cJSON *json_text(const char *text);
 cJSON *json_measure(double number);
 
 cJSON *json_count(uint64_t count);
+/* 0 stands for a time that a log lacks, and gives null, unless it was `measured`. */
+cJSON *json_time(uint64_t ns, bool measured);
+
 cJSON *json_value(struct value value);
 cJSON *json_shape_arguments(const struct routine *routine, const uint64_t *inputs);
 

@@ -53,7 +53,11 @@ static void print_meaning_of_gpu_times(FILE *out, const struct inputs *inputs)
 bool print_profile_text(const struct view *view, const struct profile *profile,
 			const struct inputs *inputs, size_t row_limit)
 {
-	print_summary(view->out, profile, inputs);
+	if (inputs->count > 0)
+		print_summary(view->out, profile, inputs);
+	if (inputs->log_count > 0)
+		fprintf(view->out, "%" PRIu64 " logged call%s\n", profile->logged_calls,
+			plural(profile->logged_calls));
 	if (profile->has_gpu_calls)
 		print_meaning_of_gpu_times(view->out, inputs);
 	if (profile->tree.root.child_count == 0)
@@ -74,8 +78,9 @@ static cJSON *node_json(const struct profile_node *node)
 	cJSON *object = cJSON_CreateObject();
 	json_add(object, "name", json_text(node->key.name));
 	json_add(object, "calls", json_count(node->calls));
-	json_add(object, "total_ns", json_count(node->total_ns));
-	json_add(object, "self_ns", json_count(profile_self_ns(node)));
+	json_add(object, "total_ns", json_time(node->total_ns, node->is_measured));
+	json_add(object, "self_ns",
+		 json_time(profile_self_ns(node), node->is_measured || node->total_ns));
 	json_add_device_time(object, node->device_ns);
 	if (node->key.kernel)
 		json_add(object, "kernel", json_text(node->key.kernel));
@@ -93,10 +98,13 @@ static cJSON *node_json(const struct profile_node *node)
 
 void print_profile_members(FILE *out, const struct profile *profile, const struct inputs *inputs)
 {
-	fprintf(out,
-		"\"wall_ns\":%" PRIu64 ",\"traced_ns\":%" PRIu64
-		",\"wall_share\":%.6f,\"profile\":[",
-		inputs_wall_ns(inputs), profile->traced_ns, wall_share(profile, inputs));
+	if (inputs->count > 0)
+		fprintf(out,
+			"\"wall_ns\":%" PRIu64 ",\"traced_ns\":%" PRIu64 ",\"wall_share\":%.6f,",
+			inputs_wall_ns(inputs), profile->traced_ns, wall_share(profile, inputs));
+	else
+		fputs("\"wall_ns\":null,\"traced_ns\":null,\"wall_share\":null,", out);
+	fputs("\"profile\":[", out);
 	for (size_t i = 0; i < profile->tree.root.child_count; i++)
 		json_print_element(out, i, node_json(profile->tree.root.children[i]));
 	fputs("\n]", out);
@@ -129,14 +137,22 @@ void print_path_cell(FILE *out, const struct profile_node *node)
 	capture_to_csv_cell(&path, out);
 }
 
+void print_count_cells(FILE *out, const struct profile_node *node)
+{
+	fprintf(out, ",%" PRIu64, node->calls);
+	print_time_cell(out, node->total_ns, node->is_measured);
+	print_time_cell(out, profile_self_ns(node), node->is_measured || node->total_ns);
+}
+
 static void print_csv_row(FILE *out, const struct profile_node *node)
 {
 	unsigned depth = 0;
 	for (const struct profile_node *above = node->parent; above->parent; above = above->parent)
 		depth++;
 	print_csv_cell(out, node->key.name);
-	fprintf(out, ",%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%d,", depth, node->calls,
-		node->total_ns, profile_self_ns(node), node->key.is_query);
+	fprintf(out, ",%u", depth);
+	print_count_cells(out, node);
+	fprintf(out, ",%d,", node->key.is_query);
 	print_path_cell(out, node);
 	end_row_with_device_time(out, node->device_ns);
 }

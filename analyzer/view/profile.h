@@ -17,4 +17,7 @@ void visit_profile(const struct profile_node *parent, FILE *out,
 
 void print_path_cell(FILE *out, const struct profile_node *node);
 
+/* Calls, total and self, each after a comma. */
+void print_count_cells(FILE *out, const struct profile_node *node);
+
 #endif

@@ -16,6 +16,7 @@ struct report {
 	struct profile profile;
 	struct selection bench_selection;
 	struct shape_table bench;
+	struct bench_list lines;
 	struct capture unfinished;
 	size_t unfinished_count;
 };
@@ -36,7 +37,7 @@ static void add_call(void *context, struct call *call)
 {
 	struct report *report = context;
 	profile_add(&report->profile, call);
-	shapes_add(&report->bench, call);
+	shapes_add(&report->lines, call);
 	if (call->ending == ENDED_UNFINISHED)
 		note_unfinished(report, call);
 }
@@ -59,10 +60,10 @@ static void print_text(const struct view *view, const struct report *report,
 			style->faint, style->reset);
 
 	size_t top = view->top ? view->top : view->unfolded ? 0 : BENCH_LINES;
-	size_t left_out = report->bench.count - bench_line_count(&report->bench, top);
-	if (report->bench.count > 0)
+	size_t left_out = report->lines.count - bench_line_count(&report->lines, top);
+	if (report->lines.count > 0)
 		print_heading(view, style->heading, "Costliest calls");
-	print_bench_text(out, &report->bench, top);
+	print_bench_text(out, &report->lines, top);
 	if (left_out > 0)
 		fprintf(out, "%s# %zu more; `diag-analyze bench` lists them all.%s\n", style->faint,
 			left_out, style->reset);
@@ -82,7 +83,7 @@ static void print_json(const struct view *view, const struct report *report,
 	fputs(",\n", view->out);
 	print_profile_members(view->out, &report->profile, inputs);
 	fputs(",\n", view->out);
-	print_bench_member(view->out, &report->bench, view->top);
+	print_bench_members(view->out, &report->lines, view->top);
 	fputs("}\n", view->out);
 }
 
@@ -90,8 +91,8 @@ static void print_profile_row(FILE *out, const struct profile_node *node)
 {
 	fputs("profile,", out);
 	print_path_cell(out, node);
-	fprintf(out, ",%s,%" PRIu64 ",%" PRIu64 ",%" PRIu64, node->key.is_query ? "query" : "",
-		node->calls, node->total_ns, profile_self_ns(node));
+	fprintf(out, ",%s", node->key.is_query ? "query" : "");
+	print_count_cells(out, node);
 	end_row_with_device_time(out, node->device_ns);
 }
 
@@ -104,14 +105,16 @@ static void print_csv(const struct view *view, const struct report *report,
 	print_system_csv(out, system, ",,,,\n");
 	cJSON_Delete(system);
 	visit_profile(&report->profile.tree.root, out, print_profile_row);
-	for (size_t i = 0; i < bench_line_count(&report->bench, view->top); i++) {
-		const struct shape *shape = report->bench.sorted[i];
+	for (size_t i = 0; i < bench_line_count(&report->lines, view->top); i++) {
+		const struct bench_entry *entry = report->lines.entries[i];
 		fputs("bench,", out);
-		print_csv_cell(out, shape->routine->name);
+		print_csv_cell(out, entry->shape->routine->name);
 		fputc(',', out);
-		print_bench_command_cell(out, shape);
-		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",", shape->calls, shape->total_ns);
-		end_row_with_device_time(out, shape->device_ns);
+		print_bench_command_cell(out, entry);
+		fprintf(out, ",%" PRIu64, entry->totals.calls);
+		print_time_cell(out, entry->totals.total_ns, !entry->shape->is_logged);
+		fputc(',', out);
+		end_row_with_device_time(out, entry->totals.device_ns);
 	}
 }
 
@@ -132,6 +135,7 @@ void view_report(struct view *view, struct inputs *inputs)
 	capture_finish(&report.unfinished);
 	profile_finish(&report.profile.tree);
 	shapes_finish(&report.bench);
+	report.lines = bench_list_of(&report.bench, view->dialect);
 
 	if (view->format == FORMAT_JSON)
 		print_json(view, &report, inputs);
@@ -140,6 +144,7 @@ void view_report(struct view *view, struct inputs *inputs)
 	else
 		print_text(view, &report, inputs);
 	profile_release(&report.profile);
+	bench_list_free(&report.lines);
 	shapes_release(&report.bench);
 	free(report.unfinished.text);
 }

@@ -10,6 +10,11 @@
 
 #define ROW_LIMIT 100
 
+static bool is_timed(const struct shape *shape)
+{
+	return shape->total_ns > 0 || !shape->is_logged;
+}
+
 static bool has_returned(const struct shape *shape)
 {
 	return shape->min_ns != UINT64_MAX;
@@ -19,8 +24,8 @@ static void print_text_row(const struct view *view, const struct shape *shape, b
 {
 	FILE *out = view->out;
 	fprintf(out, "%10" PRIu64 " %8s %8s %8s %8s ", shape->calls,
-		duration_text(shape->total_ns).text,
-		duration_text(shape->total_ns / shape->calls).text,
+		is_timed(shape) ? duration_text(shape->total_ns).text : "-",
+		is_timed(shape) ? duration_text(shape->total_ns / shape->calls).text : "-",
 		has_returned(shape) ? duration_text(shape->min_ns).text : "-",
 		has_returned(shape) ? duration_text(shape->max_ns).text : "-");
 	if (with_device)
@@ -56,8 +61,8 @@ static void print_text(const struct view *view, const struct shape_table *table,
 		total_ns += table->sorted[i]->total_ns;
 	}
 	fprintf(view->out, "%s%10" PRIu64 " %8s %*s  ... %zu more; --all shows them%s\n",
-		view->style.faint, calls, duration_text(total_ns).text, with_device ? 44 : 35, "",
-		table->count - count, view->style.reset);
+		view->style.faint, calls, total_ns ? duration_text(total_ns).text : "-",
+		with_device ? 44 : 35, "", table->count - count, view->style.reset);
 }
 
 static cJSON *shape_json(const struct shape *shape)
@@ -66,8 +71,8 @@ static cJSON *shape_json(const struct shape *shape)
 	json_add(object, "name", json_text(shape->routine->name));
 	json_add(object, "args", json_shape_arguments(shape->routine, shape->inputs));
 	json_add(object, "calls", json_count(shape->calls));
-	json_add(object, "total_ns", json_count(shape->total_ns));
-	json_add(object, "mean_ns", json_count(shape->total_ns / shape->calls));
+	json_add(object, "total_ns", json_time(shape->total_ns, is_timed(shape)));
+	json_add(object, "mean_ns", json_time(shape->total_ns / shape->calls, is_timed(shape)));
 	json_add(object, "min_ns",
 		 has_returned(shape) ? json_count(shape->min_ns) : cJSON_CreateNull());
 	json_add(object, "max_ns",
@@ -86,8 +91,10 @@ static void print_csv_row(FILE *out, const struct shape *shape)
 	fputc(',', out);
 	print_shape_arguments(capture_start(&args), shape->routine, shape->inputs, 0);
 	capture_to_csv_cell(&args, out);
-	fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",", shape->calls, shape->total_ns,
-		shape->total_ns / shape->calls);
+	fprintf(out, ",%" PRIu64, shape->calls);
+	print_time_cell(out, shape->total_ns, is_timed(shape));
+	print_time_cell(out, shape->total_ns / shape->calls, is_timed(shape));
+	fputc(',', out);
 	if (has_returned(shape))
 		fprintf(out, "%" PRIu64 ",%" PRIu64, shape->min_ns, shape->max_ns);
 	else

@@ -48,8 +48,17 @@ static void print_text(const struct view *view, const cJSON *system)
 	}
 }
 
+static void ignore_call(void *context, struct call *call)
+{
+	(void)context;
+	(void)call;
+}
+
 void view_sysinfo(struct view *view, struct inputs *inputs)
 {
+	/* A log has no header: what it says of its libraries is among its calls. */
+	if (inputs->log_count > 0)
+		inputs_read(inputs, ignore_call, NULL);
 	cJSON *system = system_json(inputs);
 	if (view->format == FORMAT_JSON) {
 		json_print(view->out, system);

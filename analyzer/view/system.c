@@ -189,6 +189,19 @@ static void describe_run(cJSON *system, cJSON *libraries, const struct inputs *i
 	}
 }
 
+static void describe_logs(cJSON *system, const struct inputs *inputs)
+{
+	cJSON *logs = json_add(section_of(system, "run"), "logs", cJSON_CreateArray());
+	for (size_t i = 0; i < inputs->log_count; i++) {
+		const struct process *log = inputs_log(inputs, i);
+		cJSON *entry = cJSON_CreateObject();
+		cJSON_AddItemToArray(logs, entry);
+		json_add(entry, "path", json_text(log->path));
+		for (size_t j = 0; j < log->fact_count; j++)
+			json_add(entry, log->facts[j].key, json_text(log->facts[j].value));
+	}
+}
+
 static void describe_this_machine(cJSON *system, cJSON *libraries)
 {
 	char host[256] = "";
@@ -218,7 +231,9 @@ cJSON *system_json(const struct inputs *inputs)
 	section_of(system, "environment");
 	if (inputs->count > 0)
 		describe_run(system, libraries, inputs);
-	else
+	if (inputs->log_count > 0)
+		describe_logs(system, inputs);
+	else if (inputs->count == 0)
 		describe_this_machine(system, libraries);
 	return system;
 }

@@ -2,8 +2,10 @@
 #ifndef DIAGTRACE_VIEW_H
 #define DIAGTRACE_VIEW_H
 
+#include "common/capture.h"
 #include "common/text_style.h"
 #include "input/inputs.h"
+#include "model/bench_list.h"
 #include "model/profile.h"
 
 #include <inttypes.h>
@@ -21,6 +23,7 @@ struct view {
 	struct text_style style;
 	struct selection selection;
 	enum grouping grouping;
+	enum bench_dialect dialect;
 	size_t top; /* 0 for the view's own choice */
 	bool flat;
 	bool unfolded;
@@ -35,25 +38,17 @@ void view_bench(struct view *view, struct inputs *inputs);
 /* Describes this machine if there are no inputs. */
 void view_sysinfo(struct view *view, struct inputs *inputs);
 
-/* Collects what is printed to `stream`, for a place that takes a string. */
-struct capture {
-	FILE *stream;
-	char *text;
-	size_t length;
-};
-
-FILE *capture_start(struct capture *capture);
-
-/* The caller frees the text. */
-char *capture_finish(struct capture *capture);
-
-/* Prints the text as a CSV cell, and frees it. */
-void capture_to_csv_cell(struct capture *capture, FILE *out);
+/* A comma and a time. 0 stands for a time that a log lacks, unless it was `measured`. */
+static inline void print_time_cell(FILE *out, uint64_t ns, bool measured)
+{
+	fprintf(out, ",%.*" PRIu64, measured, ns);
+}
 
 /* Ends a CSV row with its last cell, which is empty if no device time was measured. */
 static inline void end_row_with_device_time(FILE *out, uint64_t device_ns)
 {
-	fprintf(out, ",%.0" PRIu64 "\n", device_ns);
+	print_time_cell(out, device_ns, false);
+	fputc('\n', out);
 }
 
 static inline const char *plural(uint64_t count)

@@ -1,5 +1,6 @@
 #include "common/bench_line.h"
 
+#include "common/bench_parse.h"
 #include "common/call_text.h"
 #include "common/safe_text.h"
 
@@ -17,36 +18,30 @@ bool call_has_bench_line(const struct call *call)
 	return !(routine->catalog->flags & (CATALOG_NO_BENCH | CATALOG_OFF_BY_DEFAULT));
 }
 
-static bool is_own_option(const char *name)
+bool print_own_command(FILE *out, const struct bench_command *command, uint64_t *missing)
 {
-	static const char *const options[] = {"lib",  "iters",	"warmup", "seed",  "threads",
-					      "data", "verify", "emit-c", "format"};
-	for (size_t i = 0; i < sizeof options / sizeof *options; i++)
-		if (strcmp(name, options[i]) == 0)
-			return true;
-	return false;
-}
-
-void print_bench_command(FILE *out, const struct bench_line *line)
-{
-	fputs("diag-bench ", out);
-	print_shell_word(out, line->routine->name);
-	FOR_EACH_FIELD(field, line->routine) {
-		if (!field_is_in_shape(line->routine, field))
+	const struct routine *routine = command->routine;
+	fputs(OWN_CLIENT " ", out);
+	print_shell_word(out, routine->name);
+	FOR_EACH_FIELD(field, routine) {
+		if (!field_is_in_shape(routine, field))
 			continue;
-		struct value value = field_value(line->routine, field, line->inputs);
-		if (value.kind == VALUE_UNKNOWN)
+		struct value value = field_value(routine, field, command->inputs);
+		if (value.kind == VALUE_UNKNOWN) {
+			*missing |= (uint64_t)1 << field->word;
 			continue;
+		}
 		struct short_text buffer;
-		fputs(is_own_option(field->name) ? " --arg-" : " --", out);
+		fputs(is_own_option(field->name) ? " --" OWN_OPTION_PREFIX : " --", out);
 		print_shell_word(out, field->name);
 		fputc(' ', out);
 		print_shell_word(out, value_text(&value, &buffer));
 	}
-	if (line->library) {
+	if (command->library) {
 		fputs(" --lib ", out);
-		print_shell_word(out, line->library);
+		print_shell_word(out, command->library);
 	}
+	return true;
 }
 
 static void print_names(FILE *out, const char *label, const struct routine *routine, uint64_t words)
@@ -60,19 +55,17 @@ static void print_names(FILE *out, const char *label, const struct routine *rout
 	}
 }
 
-void print_bench_line(FILE *out, const struct bench_line *line)
+void print_bench_comment(FILE *out, const struct bench_totals *totals,
+			 const struct routine *routine, uint64_t missing, uint64_t varying)
 {
-	const struct routine *routine = line->routine;
-	print_bench_command(out, line);
-	fprintf(out, "  # calls=%" PRIu64, line->calls);
-	if (line->total_ns > 0)
-		fprintf(out, " total=%s", duration_text(line->total_ns).text);
-	if (line->level > 1)
-		fprintf(out, " level=%" PRIu32, line->level);
-	if (routine->input_words > 0)
-		print_names(out, " unknown=", routine, line->inputs[routine->input_words - 1]);
-	print_names(out, " varies=", routine, line->varying);
-	if (line->device_ns > 0)
-		fprintf(out, " device=%s", duration_text(line->device_ns).text);
+	fprintf(out, "  # calls=%" PRIu64, totals->calls);
+	if (totals->total_ns > 0)
+		fprintf(out, " total=%s", duration_text(totals->total_ns).text);
+	if (totals->level > 1)
+		fprintf(out, " level=%" PRIu32, totals->level);
+	print_names(out, " unknown=", routine, missing);
+	print_names(out, " varies=", routine, varying);
+	if (totals->device_ns > 0)
+		fprintf(out, " device=%s", duration_text(totals->device_ns).text);
 	fputc('\n', out);
 }

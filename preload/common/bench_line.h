@@ -6,22 +6,40 @@
 
 #include <stdio.h>
 
-struct bench_line {
+#define OWN_CLIENT "diag-bench"
+#define OWN_OPTION_PREFIX "arg-"
+
+struct bench_command {
 	const struct routine *routine;
 	const uint64_t *inputs;
 	const char *library; /* NULL for the system's */
-	uint64_t calls;
-	uint64_t total_ns;
-	uint64_t device_ns;
-	uint64_t varying; /* a bit for each word whose value was not the same in all the calls */
-	uint32_t level;	  /* 1 for the program's own calls */
 };
 
+/* What a line's comment says of the calls that it stands for. */
+struct bench_totals {
+	uint64_t calls;
+	uint64_t total_ns; /* 0 if it is not known, as is the next */
+	uint64_t device_ns;
+	uint32_t level; /* 1 for the program's own calls */
+};
+
+/* Prints a command, and sets a bit in `missing` for the first word of each input that it had to
+ * leave out for being unknown. Gives false, and what it printed is void, if the client cannot make
+ * this call. */
+typedef bool bench_printer(FILE *out, const struct bench_command *command, uint64_t *missing);
+
+/* For diag-bench. */
+bench_printer print_own_command;
+
+/* For the vendor's own client if the family has one, else for diag-bench. */
+bench_printer print_native_command;
+
+bool family_has_client(const char *family);
 bool call_has_bench_line(const struct call *call);
 
-void print_bench_command(FILE *out, const struct bench_line *line);
-
-/* The command, its comment and a newline. */
-void print_bench_line(FILE *out, const struct bench_line *line);
+/* From the two spaces before it to the end of the line. `varying` has a bit for each input that was
+ * not the same in all the calls. */
+void print_bench_comment(FILE *out, const struct bench_totals *totals,
+			 const struct routine *routine, uint64_t missing, uint64_t varying);
 
 #endif

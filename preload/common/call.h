@@ -81,18 +81,23 @@ struct call {
 	const struct handle *outer_handle; /* that of the outermost call on its stack with one */
 	const struct object_file *site_object;
 	uint64_t site_offset; /* an address if there is no object */
-	uint64_t start_ns;    /* from the start of the earliest process among the inputs */
-	uint64_t elapsed_ns;  /* as far as is known, if it did not return */
+	uint64_t count; /* a line of a log may stand for many calls, and its times are their sums */
+	uint64_t start_ns;   /* from the start of the earliest process among the inputs */
+	uint64_t elapsed_ns; /* as far as is known, if it did not return */
 	uint64_t nested_ns;
 	uint64_t device_ns; /* of the work that it and its callees launched; 0 if none was measured
 			     */
 	const uint64_t *inputs;
-	const uint64_t *outputs; /* NULL unless it returned */
-	void *tally;		 /* for the consumer; NULL at first */
+	const uint64_t *outputs;    /* NULL unless it returned */
+	const char *vendor_command; /* from the log that it is in, interned; or NULL */
+	void *tally;		    /* for the consumer; NULL at first */
 	uint32_t depth;
 	enum ending ending;
-	bool is_query; /* asks for a workspace size, or is part of a call that does */
+	bool is_query;	/* asks for a workspace size, or is part of a call that does */
+	bool is_logged; /* so it has no start, and a time of 0 is not known */
 };
+
+typedef void call_sink(void *context, struct call *call);
 
 enum value_kind {
 	VALUE_UNKNOWN,

@@ -4,15 +4,15 @@
 #include "common/hash_table.h"
 #include "common/trace_encoding.h"
 
-struct span {
+struct bytes {
 	const void *bytes;
 	size_t size;
 };
 
 static bool same_bytes(const void *item, const void *key)
 {
-	const struct span *a = item;
-	const struct span *b = key;
+	const struct bytes *a = item;
+	const struct bytes *b = key;
 	return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
 }
 
@@ -20,12 +20,12 @@ const void *intern(const void *bytes, size_t size)
 {
 	static struct hash_table copies;
 
-	struct span wanted = {size ? bytes : "", size};
+	struct bytes wanted = {size ? bytes : "", size};
 	uint64_t hash = hash_bytes(0, wanted.bytes, size);
-	struct span *copy = hash_table_find(&copies, hash, same_bytes, &wanted);
+	struct bytes *copy = hash_table_find(&copies, hash, same_bytes, &wanted);
 	if (!copy) {
 		copy = allocate(sizeof *copy + size + 1);
-		*copy = (struct span){memcpy(copy + 1, wanted.bytes, size), size};
+		*copy = (struct bytes){memcpy(copy + 1, wanted.bytes, size), size};
 		hash_table_add(&copies, hash, copy);
 	}
 	return copy->bytes;

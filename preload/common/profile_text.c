@@ -53,10 +53,14 @@ static double share_of(const struct table *table, uint64_t ns)
 
 static void print_numbers(const struct table *table, const struct profile_node *node, int depth)
 {
-	fprintf(table->out, "%10" PRIu64 " %9s %9s %6.1f%%", node->calls,
-		duration_text(node->total_ns).text,
-		node->nested_ns ? duration_text(node->nested_ns).text : "-",
-		100 * share_of(table, node->total_ns));
+	bool timed = node->is_measured || node->total_ns;
+	fprintf(table->out, "%10" PRIu64 " %9s %9s", node->calls,
+		timed ? duration_text(node->total_ns).text : "-",
+		node->nested_ns ? duration_text(node->nested_ns).text : "-");
+	if (timed)
+		fprintf(table->out, " %6.1f%%", 100 * share_of(table, node->total_ns));
+	else
+		fprintf(table->out, " %7s", "-");
 	if (table->has_device_time)
 		fprintf(table->out, " %9s",
 			node->device_ns ? duration_text(node->device_ns).text : "-");

@@ -56,6 +56,7 @@ static void finish_node(struct profile_node *node, bool is_sum)
 		return;
 	for (size_t i = 0; i < node->child_count; i++) {
 		node->calls += node->children[i]->calls;
+		node->is_measured |= node->children[i]->is_measured;
 		node->total_ns += node->children[i]->total_ns;
 		node->device_ns += node->children[i]->device_ns;
 	}
@@ -88,6 +89,7 @@ static void add_totals(struct profile_node *sum, const struct profile_node *node
 		       bool inside_itself)
 {
 	sum->calls += node->calls;
+	sum->is_measured |= node->is_measured;
 	sum->unreturned_calls += node->unreturned_calls;
 	if (inside_itself) {
 		sum->folded_calls += node->calls;

@@ -29,7 +29,9 @@ struct profile_node {
 	uint64_t device_ns;
 	uint64_t unreturned_calls;
 	uint64_t folded_calls; /* in a folded tree, those of `calls` that were recursive */
-	bool is_group;	       /* a thread, process or handle, with the totals of its children */
+	bool is_measured; /* some of its calls are from a trace; otherwise a time of 0 is not known
+			   */
+	bool is_group;	  /* a thread, process or handle, with the totals of its children */
 };
 
 /* All zeros is an empty tree. */

@@ -1,6 +1,7 @@
+#include "common/capture.h"
+
 #include "common/allocate.h"
 #include "common/safe_text.h"
-#include "view/view.h"
 
 #include <stdlib.h>
 

@@ -1,0 +1,100 @@
+/* MKL_VERBOSE: a function in upper case, its arguments in order as they were after the call, and
+ * its time. Arrays, and usually real scalars, are addresses. */
+#include "common/bench_parse.h"
+#include "input/log_dialect.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define MARKER "MKL_VERBOSE "
+
+/* Calls come in runs, and finding a function by its upper-case name is not free. */
+struct state {
+	char name[32];
+	const struct catalog_function *function;
+};
+
+static const struct catalog_function *function_named(struct state *state, struct span name)
+{
+	if (name.length >= sizeof state->name)
+		return NULL;
+	if (!span_is(name, state->name)) {
+		struct catalog_spelling spelling;
+		*(char *)mempcpy(state->name, name.start, name.length) = '\0';
+		bool known = catalog_recognise(state->name, &spelling) &&
+			     spelling.function->abi == CATALOG_ABI_FORTRAN;
+		state->function = known ? spelling.function : NULL;
+	}
+	return state->function;
+}
+
+static bool is_address(struct span text)
+{
+	if (text.length > 2 && text.start[0] == '0' && text.start[1] == 'x')
+		return true;
+	/* On Windows it is sixteen digits with no prefix. */
+	return span_is(text, "(nil)") ||
+	       (text.length == 16 && text.start[0] == '0' && !memchr(text.start, '.', 16));
+}
+
+static bool read_argument(struct call_draft *draft, const struct catalog_arg *arg,
+			  const struct field *field, struct span text)
+{
+	if (text.length == 0)
+		return false;
+	/* What a scalar held before the call changed it is not known. */
+	if (!field || is_address(text) || arg->direction == CATALOG_INOUT)
+		return true;
+	if (field->type == FIELD_LETTER)
+		text.length = 1;
+	return draft_parse(draft, field, text);
+}
+
+/* Gives the closing parenthesis, or NULL. */
+static const char *read_arguments(struct call_draft *draft, const char *opening)
+{
+	const struct catalog_function *function = draft->function->routine->catalog;
+	const char *at = opening;
+	for (unsigned i = 0; i < function->arg_count; i++) {
+		const char *start = ++at;
+		if (*at == '(')
+			at = strchrnul(at, ')') + (strchr(at, ')') != NULL);
+		while (*at && *at != ',' && *at != ')')
+			at++;
+		if (*at != (i + 1 < function->arg_count ? ',' : ')') ||
+		    !read_argument(draft, &catalog_args_of(function)[i], draft->arg_fields[i],
+				   (struct span){start, at - start}))
+			return NULL;
+	}
+	return *at == ')' ? at : NULL;
+}
+
+static enum log_verdict read_line(struct log *log, void *state, struct log_line *line)
+{
+	const char *name = line->marker + strlen(MARKER);
+	if (strncmp(name, "Intel(R) ", strlen("Intel(R) ")) == 0 ||
+	    strncmp(name, "oneMKL ", strlen("oneMKL ")) == 0) {
+		log_note(log, "MKL", span_of(name));
+		return LOG_UNDERSTOOD;
+	}
+	const char *opening = name;
+	while (isalnum((uint8_t)*opening) || *opening == '_')
+		opening++;
+	if (*opening != '(')
+		return line->may_be_cut && !*opening ? LOG_NOT_UNDERSTOOD : LOG_NOT_MINE;
+
+	struct call_draft draft;
+	struct log_record record = {.draft = &draft, .totals = ONE_CALL};
+	if (!draft_start(&draft, function_named(state, (struct span){name, opening - name})))
+		return LOG_NOT_UNDERSTOOD;
+	const char *closing = read_arguments(&draft, opening);
+	if (!closing)
+		return LOG_NOT_UNDERSTOOD;
+	const char *time = closing + 1 + strspn(closing + 1, " ");
+	parse_duration((struct span){time, strcspn(time, " ")}, &record.totals.total_ns);
+	log_add(log, &record);
+	return LOG_UNDERSTOOD;
+}
+
+const struct log_dialect mkl_dialect = {
+	.markers = {MARKER}, .state_size = sizeof(struct state), .read = read_line};

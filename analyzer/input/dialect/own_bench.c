@@ -1,0 +1,44 @@
+/* Lines for diag-bench. Those for the vendors' clients are read with their logs. */
+#include "common/bench_parse.h"
+#include "input/log_dialect.h"
+
+#include <string.h>
+
+static bool read_arguments(char *const *word, struct call_draft *draft, struct log_record *record)
+{
+	while (*word) {
+		const char *flag = *word++;
+		bool is_option = strncmp(flag, "--", 2) == 0 && is_own_option(flag + 2);
+		if (is_option && !own_option_takes_value(flag + 2))
+			continue;
+		if (!*word || (!is_option && parse_own_argument(draft, flag, *word)))
+			return false;
+		if (strcmp(flag, "--lib") == 0)
+			record->library = *word;
+		word++;
+	}
+	return true;
+}
+
+static enum log_verdict read_line(struct log *log, void *state, struct log_line *line)
+{
+	(void)state;
+	const char *name = line->marker + strlen(OWN_CLIENT " ");
+	struct call_draft draft;
+	if (memchr(line->text, '#', line->marker - line->text) ||
+	    !draft_start_named(&draft, (struct span){name, strcspn(name, " ")}))
+		return strstr(name, "# calls=") && *line->text != '#' ? LOG_NOT_UNDERSTOOD
+								      : LOG_NOT_MINE;
+
+	struct command_words command;
+	struct log_record record = {.draft = &draft};
+	if (!split_command(line->marker, &command) ||
+	    !is_whole_command(&command, line->may_be_cut) ||
+	    !read_arguments(command.words + 2, &draft, &record))
+		return LOG_NOT_UNDERSTOOD;
+	record.totals = parse_bench_comment(command.comment);
+	log_add(log, &record);
+	return LOG_UNDERSTOOD;
+}
+
+const struct log_dialect own_bench_dialect = {.markers = {OWN_CLIENT " "}, .read = read_line};

@@ -1,0 +1,13 @@
+/* Turning the records of all the logs into calls, each counted once however many forms it has. */
+#ifndef DIAGTRACE_LOG_CALLS_H
+#define DIAGTRACE_LOG_CALLS_H
+
+#include "input/log_dialect.h"
+#include "input/process.h"
+
+struct log_calls *log_calls_open(call_sink *sink, void *context);
+void log_calls_add(struct log_calls *calls, const struct process *process, int32_t rank,
+		   const struct log_record *record);
+void log_calls_close(struct log_calls *calls);
+
+#endif

@@ -1,0 +1,10 @@
+#include "input/log_dialect.h"
+
+extern const struct log_dialect own_bench_dialect;
+extern const struct log_dialect mkl_dialect;
+
+const struct log_dialect *const log_dialects[] = {
+	&mkl_dialect,
+	&own_bench_dialect,
+	NULL,
+};

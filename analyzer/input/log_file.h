@@ -1,0 +1,34 @@
+/* A text log as an input. It is read once, as a stream. */
+#ifndef DIAGTRACE_LOG_FILE_H
+#define DIAGTRACE_LOG_FILE_H
+
+#include "input/log_calls.h"
+#include "input/log_lines.h"
+
+#include <sys/stat.h>
+
+struct log {
+	struct process process; /* its facts are the dialects' notes */
+	struct stat status;
+	struct line_reader reader;
+	struct log_line first_line;
+	void **states;
+	struct log_calls *calls;
+	int32_t rank; /* of the line being read */
+	bool was_read;
+	uint64_t used;
+	uint64_t rejected;
+	uint64_t first_rejected;
+	uint64_t cut_line;
+};
+
+/* Takes over the source, and reads up to the first line of any dialect. Gives NULL after saying why
+ * if there is none. */
+struct log *log_open(const char *path, const struct stat *status, struct byte_source source);
+
+void log_read(struct log *log, struct log_calls *calls);
+
+/* Says how many records were used, and how many were not understood. */
+void log_close(struct log *log);
+
+#endif

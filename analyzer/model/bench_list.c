@@ -1,0 +1,110 @@
+#include "model/bench_list.h"
+
+#include "common/allocate.h"
+#include "common/call_text.h"
+#include "common/capture.h"
+#include "common/safe_text.h"
+#include "common/trace_encoding.h"
+
+#include <stdlib.h>
+
+static void describe_call(struct bench_entry *entry)
+{
+	const struct shape *shape = entry->shape;
+	struct capture text;
+	print_plain(capture_start(&text), shape->routine->name);
+	fputc(' ', text.stream);
+	print_shape_arguments(text.stream, shape->routine, shape->inputs, shape->varying);
+	entry->command = capture_finish(&text);
+	entry->missing = entry->varying = 0;
+}
+
+static struct bench_entry entry_for(const struct shape *shape, enum bench_dialect dialect)
+{
+	struct bench_entry entry = {
+		.shape = shape,
+		.totals = {shape->calls, shape->total_ns, shape->device_ns, shape->level},
+		.flops = shape_flops(shape),
+		.varying = shape->varying,
+	};
+	struct bench_command command = {shape->routine, shape->inputs, shape->library};
+	(void)dialect;
+	entry.routine = command.routine;
+
+	struct capture text;
+	entry.runs = print_native_command(capture_start(&text), &command, &entry.missing);
+	entry.command = capture_finish(&text);
+	if (shape->vendor_command || !entry.runs)
+		free(entry.command);
+	if (shape->vendor_command) {
+		entry.command = checked(strdup(shape->vendor_command));
+		entry.missing = entry.runs ? entry.missing : 0;
+		entry.runs = true;
+	} else if (!entry.runs) {
+		describe_call(&entry);
+	}
+	return entry;
+}
+
+static bool same_line(const void *item, const void *key)
+{
+	const struct bench_entry *a = item;
+	const struct bench_entry *b = key;
+	return (a->totals.level > 1) == (b->totals.level > 1) &&
+	       strcmp(a->command, b->command) == 0;
+}
+
+static void merge(struct bench_entry *sum, const struct bench_entry *part)
+{
+	sum->totals.calls += part->totals.calls;
+	sum->totals.total_ns += part->totals.total_ns;
+	sum->totals.device_ns += part->totals.device_ns;
+	sum->flops += part->flops;
+	if (part->totals.level < sum->totals.level)
+		sum->totals.level = part->totals.level;
+}
+
+static int costliest_first(const void *left, const void *right)
+{
+	const struct bench_entry *a = *(struct bench_entry *const *)left;
+	const struct bench_entry *b = *(struct bench_entry *const *)right;
+	int order = compare_costs((struct cost){cost_ns(a->totals.total_ns, a->totals.device_ns),
+						a->flops, a->totals.calls},
+				  (struct cost){cost_ns(b->totals.total_ns, b->totals.device_ns),
+						b->flops, b->totals.calls});
+	return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+/* Shapes that differ only in what a command does not say make one line. */
+struct bench_list bench_list_of(const struct shape_table *table, enum bench_dialect dialect)
+{
+	struct bench_list list = {0};
+	struct hash_table lines = {0};
+	for (size_t i = 0; i < table->count; i++) {
+		struct bench_entry entry = entry_for(table->sorted[i], dialect);
+		uint64_t hash = hash_bytes(0, entry.command, strlen(entry.command));
+		struct bench_entry *line = hash_table_find(&lines, hash, same_line, &entry);
+		if (line) {
+			merge(line, &entry);
+			free(entry.command);
+			continue;
+		}
+		entry.position = i;
+		line = memcpy(allocate(sizeof entry), &entry, sizeof entry);
+		hash_table_add(&lines, hash, line);
+		APPEND(list.entries, list.count, line);
+	}
+	hash_table_free(&lines, NULL);
+	if (list.count > 1)
+		qsort(list.entries, list.count, sizeof(struct bench_entry *), costliest_first);
+	return list;
+}
+
+void bench_list_free(struct bench_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		free(list->entries[i]->command);
+		free(list->entries[i]);
+	}
+	free(list->entries);
+}
