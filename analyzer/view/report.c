@@ -37,7 +37,7 @@ static void add_call(void *context, struct call *call)
 {
 	struct report *report = context;
 	profile_add(&report->profile, call);
-	shapes_add(&report->lines, call);
+	shapes_add(&report->bench, call);
 	if (call->ending == ENDED_UNFINISHED)
 		note_unfinished(report, call);
 }
