@@ -98,6 +98,8 @@ bool catalog_recognise(const char *symbol, struct catalog_spelling *spelling)
 
 	if (!catalog_is_initial[(unsigned char)name[0]])
 		return false;
+	if (name[0] == '_' && !(name[1] && catalog_is_third_letter[(unsigned char)name[2]]))
+		return false;
 	size_t length = strnlen(name, MAX_SPELLING + 1);
 
 	if (length > MAX_SPELLING)

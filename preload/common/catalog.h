@@ -102,9 +102,19 @@ struct catalog_family {
 	uint32_t version_by_property; /* takes 0, 1 or 2 for the part, and a pointer to an int */
 	uint32_t version_as_number;   /* takes a pointer to an int */
 	uint32_t version_scale;	      /* what that int counts a major version as */
+	uint32_t version_as_text;     /* takes a buffer and its size */
+	uint32_t version_in_parts;    /* takes three pointers to size_t */
 	bool is_gpu;		      /* a call may return before its work is done */
 	uint8_t parent; /* the family whose name also selects this one in a filter, or itself */
 	uint8_t group;	/* the first of the families that one library file may serve together */
+};
+
+/* Some releases of a library export one function's symbol with another's arguments. */
+struct catalog_replacement {
+	uint32_t sonames; /* comma-separated globs for those releases */
+	uint32_t exports; /* a symbol that only they define, since a package may change a soname */
+	uint16_t replaced;
+	uint16_t function;
 };
 
 struct catalog_enumerator {
@@ -124,6 +134,8 @@ extern const struct catalog_function catalog_functions[];
 extern const struct catalog_family catalog_families[];
 extern const struct catalog_enumerator catalog_enumerators[];
 extern const struct catalog_enumeration catalog_enumerations[];
+extern const struct catalog_replacement catalog_replacements[];
+extern const uint32_t catalog_replacement_count;
 extern const uint32_t catalog_function_count;
 extern const uint32_t catalog_family_count;
 extern const uint32_t catalog_enumeration_count;

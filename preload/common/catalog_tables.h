@@ -39,6 +39,10 @@ extern const uint32_t catalog_slot_count;
 /* By byte: whether a symbol, or the upper-case form of a Fortran one, starts with it. */
 extern const bool catalog_is_initial[];
 
+/* By byte: whether it is the third of a symbol that starts with an underscore. Every C++ symbol
+ * starts so, and a process may hold a million. */
+extern const bool catalog_is_third_letter[];
+
 /* By family: whether libraries add prefixes and suffixes to its names. */
 extern const bool catalog_is_decorated[];
 

@@ -32,6 +32,25 @@ static bool ask_for_number(const struct module *module, const char *name, int sc
 	return true;
 }
 
+static bool ask_for_parts(const struct module *module, const char *name, int parts[PARTS])
+{
+	int (*get_version)(size_t *, size_t *, size_t *) = library_function(module, name);
+	size_t wide[PARTS];
+	if (!get_version || get_version(&wide[MAJOR], &wide[MINOR], &wide[PATCH]) != 0)
+		return false;
+	for (int part = MAJOR; part < PARTS; part++)
+		parts[part] = (int)wide[part];
+	return true;
+}
+
+static void note_version_text(const struct module *module, const char *name)
+{
+	int (*get_version)(char *text, size_t size) = library_function(module, name);
+	char text[128] = "";
+	if (get_version && get_version(text, sizeof text - 1) == 0)
+		note_fact("versions", module->soname, FACT_TEXT, "%s", text);
+}
+
 /* A runtime whose start has failed may fail this too, and keep that as the program's last error. */
 void family_find_version(const struct plan *plan, bool call_succeeded)
 {
@@ -41,8 +60,12 @@ void family_find_version(const struct plan *plan, bool call_succeeded)
 	    __atomic_exchange_n(&module->version_known, true, __ATOMIC_RELAXED))
 		return;
 	int parts[PARTS];
-	if (family->version_by_property &&
-	    ask_by_property(module, catalog_text(family->version_by_property), parts))
+	if (family->version_as_text)
+		note_version_text(module, catalog_text(family->version_as_text));
+	else if ((family->version_by_property &&
+		  ask_by_property(module, catalog_text(family->version_by_property), parts)) ||
+		 (family->version_in_parts &&
+		  ask_for_parts(module, catalog_text(family->version_in_parts), parts)))
 		note_fact("versions", module->soname, FACT_TEXT, "%d.%d.%d", parts[MAJOR],
 			  parts[MINOR], parts[PATCH]);
 	else if (family->version_as_number &&

@@ -239,8 +239,10 @@ void library_hook(const struct elf_object *object, const struct census *census,
 	for (const Elf64_Sym *symbol = object->symbols.first; symbol < object->symbols.end;
 	     symbol++) {
 		struct catalog_spelling spelling;
-		if (is_catalogued(library, census, symbol, &spelling))
-			add_hook(library, symbol, &spelling);
+		if (!is_catalogued(library, census, symbol, &spelling))
+			continue;
+		spelling.function = recognise_form(object, spelling.function);
+		add_hook(library, symbol, &spelling);
 	}
 	if (library->first_hook == &hooks[hooks_taken]) {
 		library->hook_capacity = library->hook_count;

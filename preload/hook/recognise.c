@@ -29,7 +29,7 @@ static bool group_has_soname(unsigned group, const char *soname)
 {
 	for (uint32_t i = 0; i < catalog_family_count; i++)
 		if (catalog_families[i].group == group &&
-		    family_has_soname(&catalog_families[i], soname))
+		    soname_is_among(catalog_text(catalog_families[i].sonames), soname))
 			return true;
 	return false;
 }
@@ -71,6 +71,25 @@ struct census recognise_library(const struct elf_symbols *symbols, const char *s
 			census.groups |= 1U << group;
 	census.supported_routine = has_helper ? routine : NULL;
 	return census;
+}
+
+static bool is_of_generation(const struct elf_object *object,
+			     const struct catalog_replacement *replacement)
+{
+	const Elf64_Sym *mark =
+		elf_find_symbol(&object->symbols, catalog_text(replacement->exports));
+	return (mark && elf_defines_function(mark)) ||
+	       soname_is_among(catalog_text(replacement->sonames), object->soname);
+}
+
+const struct catalog_function *recognise_form(const struct elf_object *object,
+					      const struct catalog_function *function)
+{
+	for (uint32_t i = 0; i < catalog_replacement_count; i++)
+		if (&catalog_functions[catalog_replacements[i].replaced] == function &&
+		    is_of_generation(object, &catalog_replacements[i]))
+			return &catalog_functions[catalog_replacements[i].function];
+	return function;
 }
 
 static bool matches_any(const char *const *globs, const char *soname)

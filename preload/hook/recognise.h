@@ -22,6 +22,10 @@ static inline bool census_covers(const struct census *census,
 	return census->groups >> catalog_families[function->family].group & 1;
 }
 
+/* What this release of a library means by the function's symbol: nearly always that function. */
+const struct catalog_function *recognise_form(const struct elf_object *object,
+					      const struct catalog_function *function);
+
 /* Works out the integer width and the way of returning results, without calling the library: a
  * call could fix a choice that the program has yet to make. */
 void recognise_conventions(const struct elf_object *object, struct module *module);

@@ -55,9 +55,9 @@ const char *filter_first_unmatched(const char *patterns)
 	return NULL;
 }
 
-bool family_has_soname(const struct catalog_family *family, const char *soname)
+bool soname_is_among(const char *globs, const char *soname)
 {
-	for (const char *list = catalog_text(family->sonames); next_pattern(&list);)
+	while (next_pattern(&globs))
 		if (fnmatch(pattern, soname, 0) == 0)
 			return true;
 	return false;

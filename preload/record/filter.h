@@ -10,6 +10,6 @@ bool filter_selects(const struct catalog_function *function);
 /* The first pattern in a list that no function matches, or NULL. */
 const char *filter_first_unmatched(const char *patterns);
 
-bool family_has_soname(const struct catalog_family *family, const char *soname);
+bool soname_is_among(const char *globs, const char *soname);
 
 #endif

@@ -208,7 +208,7 @@ class Compiler:
             return inner.text(macro.body)
         if name == "by_field" and len(nodes) == 2:
             is_complex = any(each.type in COMPLEX_TYPES for each in self.function.arguments)
-            return self.compile(nodes[is_complex])
+            return self.compile(nodes[is_complex or self.function.is_complex])
         operands = [self.compile(node) for node in nodes]
         if name in ("min", "max") and len(operands) >= 2:
             return fold(name.upper(), operands)

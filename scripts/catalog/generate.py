@@ -57,6 +57,11 @@ def initials(catalog: Catalog) -> list[int]:
     return [int(chr(code) in letters) for code in range(256)]
 
 
+def third_letters(catalog: Catalog) -> list[int]:
+    letters = {symbol[2:3] for symbol in catalog.functions if symbol.startswith("_")}
+    return [int(chr(code) in letters) for code in range(256)]
+
+
 def array(declaration: str, rows: Iterable[object]) -> str:
     body = "".join(f"\t{row},\n" for row in rows)
     return f"const {declaration}[] = {{\n{body}}};\n"
@@ -168,12 +173,27 @@ class Tables:
                 sonames=self.string(",".join(family.sonames)),
                 version_by_property=self.string(family.version_by_property),
                 version_as_number=self.string(family.version_as_number),
+                version_as_text=self.string(family.version_as_text),
+                version_in_parts=self.string(family.version_in_parts),
                 version_scale=family.version_scale,
                 is_gpu=int(family.gpu),
                 parent=self.family_numbers[family.parent],
                 group=self.family_numbers[family.group],
             )
             for family in self.catalog.families.values()
+        ]
+
+    def replacements(self) -> list[str]:
+        numbers = {symbol: index for index, symbol in enumerate(self.catalog.functions)}
+        return [
+            record(
+                sonames=self.string(",".join(self.catalog.generations[each.generation].sonames)),
+                exports=self.string(self.catalog.generations[each.generation].exports),
+                replaced=numbers[each.replaces],
+                function=numbers[each.symbol],
+            )
+            for each in self.catalog.functions.values()
+            if each.replaces
         ]
 
     def enumerations(self) -> tuple[list[str], list[str]]:
@@ -193,6 +213,7 @@ def generate(catalog: Catalog) -> str:
     families = tables.families()
     enumerations, enumerators = tables.enumerations()
     functions = [tables.function(function) for function in catalog.functions.values()]
+    replacements = tables.replacements()
     slots = hash_slots(list(catalog.functions))
     strings = "\n".join(f'\t"{text}\\0"' for text in tables.strings)
     limits = {
@@ -205,6 +226,7 @@ def generate(catalog: Catalog) -> str:
         "function_count": len(functions),
         "family_count": len(families),
         "enumeration_count": len(enumerations),
+        "replacement_count": len(replacements),
         "slot_count": len(slots),
     }
     decorated = (int(family.decorated) for family in catalog.families.values())
@@ -223,12 +245,14 @@ def generate(catalog: Catalog) -> str:
             array("struct catalog_enumeration catalog_enumerations", enumerations),
             array("struct catalog_enumerator catalog_enumerators", enumerators),
             array("struct catalog_function catalog_functions", functions),
+            array("struct catalog_replacement catalog_replacements", replacements or ["{0}"]),
             array("struct catalog_arg catalog_args", tables.arguments or ["{0}"]),
             array("uint8_t catalog_code", tables.code),
             array("int32_t catalog_recipes", (", ".join(each) or 0 for each in tables.recipes)),
             array("double catalog_constants", tables.constants),
             array("uint32_t catalog_slots", slots),
             array("bool catalog_is_initial", initials(catalog)),
+            array("bool catalog_is_third_letter", third_letters(catalog)),
             array("bool catalog_is_decorated", decorated),
         ]
     )

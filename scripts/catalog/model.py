@@ -52,6 +52,9 @@ class Function:
     renamed: dict[str, str] = field(default_factory=dict)  # from the names that `like` uses
     on_entry: list[str] = field(default_factory=list)
     on_success: list[str] = field(default_factory=list)
+    is_complex: bool = False  # although no argument's type says so
+    replaces: str = ""  # the symbol that a library of `generation` exports this function under
+    generation: str = ""
     place: str = ""
 
     def argument(self, name: str) -> Argument | None:
@@ -68,8 +71,18 @@ class Family:
     gpu: bool = False
     version_by_property: str = ""
     version_as_number: str = ""
+    version_as_text: str = ""
+    version_in_parts: str = ""
     version_scale: int = 1000
     sonames: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Generation:
+    """Releases of a library, known by a soname or by a symbol that only they export."""
+
+    sonames: list[str]
+    exports: str
 
 
 @dataclass
@@ -88,6 +101,7 @@ class Macro:
 @dataclass
 class Catalog:
     families: dict[str, Family] = field(default_factory=dict)
+    generations: dict[str, Generation] = field(default_factory=dict)
     enumerations: dict[str, Enumeration] = field(default_factory=dict)
     macros: dict[str, Macro] = field(default_factory=dict)
     functions: dict[str, Function] = field(default_factory=dict)

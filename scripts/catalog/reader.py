@@ -17,10 +17,12 @@ from model import (
     Enumeration,
     Family,
     Function,
+    Generation,
     Macro,
 )
 
 FLAGS = ("off", "nobench", "variadic", "device-work")
+VERSION_CLAUSES = ("version-by-property", "version-as-number", "version-as-text", "version-in-parts")
 DIRECTION = r"(?:(?P<direction>in|out|inout) )?"
 EXTENT = r"(?:\[(?P<dimensions>[^]]*)\](?: if (?P<used_if>.+))?)?"
 ARGUMENT = re.compile(DIRECTION + r"(?P<type>\w+) (?P<mark>[*?])?(?P<name>[a-z]\w*)" + EXTENT)
@@ -94,7 +96,7 @@ def read_family(catalog: Catalog, clauses: list[str]) -> None:
             family.abi = rest
         elif clause in ("decorated", "gpu"):
             setattr(family, clause, True)
-        elif keyword in ("version-by-property", "version-as-number") and rest:
+        elif keyword in VERSION_CLAUSES and rest:
             setattr(family, keyword.replace("-", "_"), rest)
         elif keyword == "version-scale" and rest.isdigit() and int(rest) >= 100:
             family.version_scale = int(rest)
@@ -104,6 +106,15 @@ def read_family(catalog: Catalog, clauses: list[str]) -> None:
             family.sonames += catalog.families[rest].sonames
         else:
             raise CatalogError(f"cannot read '{clause}' as a family's clause")
+
+
+def read_generation(catalog: Catalog, text: str) -> None:
+    form = r"generation (\w+);sonames ([^;]+);exports (\w+)"
+    name, sonames, exports = expect(form, text, "a generation").groups()
+    if name in catalog.generations:
+        raise CatalogError(f"generation {name} is defined twice")
+    globs = [glob for word in sonames.split() for glob in expand_braces(word)]
+    catalog.generations[name] = Generation(globs, exports)
 
 
 def read_enumeration(catalog: Catalog, clauses: list[str]) -> None:
@@ -183,6 +194,12 @@ def apply_clause(function: Function, clause: str) -> None:
         function.flags.discard("off")
     elif keyword in ("flops", "query", "name") and rest:
         setattr(function, keyword, rest)
+    elif keyword == "times" and rest:
+        function.flops = function.flops and f"({rest})*({function.flops})"
+    elif clause == "complex":
+        function.is_complex = True
+    elif keyword == "replaces":
+        function.replaces, function.generation = expect(r"(\w+) in (\w+)", rest, "a form").groups()
     elif keyword in ("host", "format"):
         set_recipe(function, keyword, rest)
     elif keyword == "with":
@@ -223,6 +240,8 @@ def read_declarations(catalog: Catalog, path: Path) -> None:
             keyword, _, rest = clauses[0].partition(" ")
             if keyword == "family":
                 read_family(catalog, clauses)
+            elif keyword == "generation":
+                read_generation(catalog, ";".join(clauses))
             elif keyword == "enum":
                 read_enumeration(catalog, clauses)
             elif keyword == "define":

@@ -36,6 +36,10 @@ def check_signature(catalog: Catalog, function: Function) -> None:
             raise CatalogError("a CHARACTER result has hidden leading arguments")
         if function.symbol != function.symbol.lower():
             raise CatalogError("a Fortran symbol is written in lower case")
+    if function.replaces and function.replaces not in catalog.functions:
+        raise CatalogError(f"it replaces {function.replaces}, which is not declared")
+    if function.replaces and function.generation not in catalog.generations:
+        raise CatalogError(f"{function.generation} is not a generation")
     names = [argument.name for argument in function.arguments]
     for argument in function.arguments:
         if argument.type not in TYPES and argument.type not in catalog.enumerations:
