@@ -2,9 +2,13 @@
 
 extern const struct log_dialect own_bench_dialect;
 extern const struct log_dialect mkl_dialect;
+extern const struct log_dialect cublas_dialect;
+extern const struct log_dialect cusolver_dialect;
 
 const struct log_dialect *const log_dialects[] = {
 	&mkl_dialect,
+	&cublas_dialect,
+	&cusolver_dialect,
 	&own_bench_dialect,
 	NULL,
 };

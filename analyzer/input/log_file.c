@@ -55,8 +55,7 @@ struct log *log_open(const char *path, const struct stat *status, struct byte_so
 	problem = problem ? problem : source_failure(&log->reader.source);
 	notice("%s: %s", path,
 	       problem ? problem
-		       : "no calls: not a diagtrace trace, and no line is from a log that can be "
-			 "read");
+		       : "not a diagtrace trace, and it has no calls in a known log format");
 	log_close(log);
 	return NULL;
 }

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 
+import logs
 import tracers
-from harness import Bench
+from harness import Bench, BenchError
 from table import Row
 
 Section = tuple[str, list[Row]]
@@ -58,4 +60,34 @@ def analysis(bench: Bench) -> Section:
     ]
 
 
-SECTIONS: dict[str, Callable[[Bench], Section]] = {"recording": recording, "analysis": analysis}
+def read_log(bench: Bench, dialect: str) -> list[Row]:
+    log = bench.scratch / "calls.log"
+    calls = logs.write_log(log, logs.LINES[dialect])
+    command = [str(bench.build / "diag-analyze"), "bench", str(log)]
+    lines = json.loads(bench.run([*command, "--format", "json"]))["bench"]
+    if len(lines) != logs.SHAPES or sum(line["calls"] for line in lines) != calls:
+        raise BenchError(f"the {dialect} log was not read in full")
+    median = bench.medians(
+        {
+            "diagtrace": lambda: bench.time_and_memory(command),
+            "wc": lambda: bench.time_and_memory(["wc", "--words", log]),
+        }
+    )
+    ours = median["diagtrace"]
+    return [
+        Row(dialect, log.stat().st_size / 1e6 / ours["seconds"], "MB/s", at_least=200),
+        Row("  its time / that of wc --words", ours["seconds"] / median["wc"]["seconds"], "times"),
+        Row("  peak memory", ours["mib"], "MiB"),
+    ]
+
+
+def reading_logs(bench: Bench) -> Section:
+    rows = [row for dialect in logs.LINES for row in read_log(bench, dialect)]
+    return f"Bench lines from a {logs.MEGABYTES} MB log of {logs.SHAPES:,} shapes", rows
+
+
+SECTIONS: dict[str, Callable[[Bench], Section]] = {
+    "recording": recording,
+    "analysis": analysis,
+    "logs": reading_logs,
+}

@@ -12,7 +12,8 @@ Test(analyzer_inputs, a_trace_can_come_from_a_pipe_or_a_redirection)
 	cr_assert_str_eq(run_script("cat trace.bin | \"$0\" calls -").out, expected);
 	cr_assert_str_eq(run_script("\"$0\" calls - <trace.bin").out, expected);
 	assert_contains(expected, "dgesv");
-	assert_refused(run_script("yes | \"$0\" -"), "standard input: not a diagtrace trace");
+	assert_refused(run_script("yes | head -c 3000000 | \"$0\" -"),
+		       "standard input: not a diagtrace trace");
 }
 
 Test(analyzer_inputs, a_directory_stands_for_its_newest_run)

@@ -1,0 +1,38 @@
+#include "input/dialect/nvidia_arguments.h"
+
+#include <string.h>
+#include <strings.h>
+
+const struct field *logged_argument(const struct call_draft *draft, struct span name,
+				    unsigned position)
+{
+	const struct catalog_function *function = draft->function->routine->catalog;
+	const struct catalog_arg *args = catalog_args_of(function);
+	unsigned index = 0;
+	while (index < function->arg_count &&
+	       (strlen(catalog_text(args[index].name)) != name.length ||
+		strncasecmp(catalog_text(args[index].name), name.start, name.length) != 0))
+		index++;
+	if (index == function->arg_count &&
+	    (position >= index || args[position].passing == CATALOG_DERIVED))
+		return NULL;
+	const struct field *field =
+		draft->arg_fields[index < function->arg_count ? index : position];
+	return field && field->role == FIELD_INPUT ? field : NULL;
+}
+
+/* Without `algo` the call is the same but for the library's choice of kernel. */
+bool has_all_it_needs(const struct call_draft *draft)
+{
+	const struct routine *routine = draft->function->routine;
+	if (routine->catalog->flags & CATALOG_NO_BENCH)
+		return true;
+	FOR_EACH_FIELD(field, routine)
+		if (field_is_in_shape(routine, field) &&
+		    catalog_args_of(routine->catalog)[field->catalog_arg].passing ==
+			    CATALOG_BY_VALUE &&
+		    field_value(routine, field, draft->inputs).kind == VALUE_UNKNOWN &&
+		    strcmp(field->name, "algo") != 0)
+			return false;
+	return true;
+}

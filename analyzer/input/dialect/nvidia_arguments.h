@@ -1,0 +1,15 @@
+/* What the logs of cuBLAS and cuSOLVER share: every argument in order, under the name that the
+ * library's source gives it, which is not always the header's. */
+#ifndef DIAGTRACE_NVIDIA_ARGUMENTS_H
+#define DIAGTRACE_NVIDIA_ARGUMENTS_H
+
+#include "input/log_dialect.h"
+
+/* The input of that name, or else the one at that position if no argument has the name; or NULL. */
+const struct field *logged_argument(const struct call_draft *draft, struct span name,
+				    unsigned position);
+
+/* Says whether a record that may have lost its end still has every size, type and option. */
+bool has_all_it_needs(const struct call_draft *draft);
+
+#endif
