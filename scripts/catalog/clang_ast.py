@@ -135,6 +135,11 @@ def top_level(parent: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield node
 
 
+def is_external_c_function(node: dict[str, Any]) -> bool:
+    is_external = node["kind"] == "FunctionDecl" and node.get("storageClass") != "static"
+    return is_external and node.get("mangledName") == node["name"]
+
+
 def read_declarations(source: str, options: list[str], wanted: str) -> Declarations:
     """Keeps the functions with C linkage whose names match `wanted`. Options must include -x."""
     tree = json.loads(run_clang(source, [*options, "-fsyntax-only", "-Xclang", "-ast-dump=json"]))
@@ -157,8 +162,7 @@ def read_declarations(source: str, options: list[str], wanted: str) -> Declarati
                 aliased.add(meaning)
                 # clang tags an anonymous enumeration with the typedef that follows it.
                 found.enumerations.setdefault(meaning, Enum(name, latest_values)).name = name
-        elif node["kind"] == "FunctionDecl" and re.match(wanted, name):
-            if node.get("storageClass") != "static" and node.get("mangledName") == name:
-                found.prototypes.setdefault(name, read_prototype(node, typedefs))
+        elif is_external_c_function(node) and re.match(wanted, name):
+            found.prototypes.setdefault(name, read_prototype(node, typedefs))
     found.records = measure_records(source, options, found)
     return found
