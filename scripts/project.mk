@@ -1,6 +1,6 @@
 # Installing, packaging, linting and benchmarking. Nothing here installs a package: scripts/setup does.
 
-.PHONY: example bench lint
+.PHONY: example bench test-gpu lint
 
 BINDIR = $(PREFIX)/bin
 LIBDIR = $(PREFIX)/lib
@@ -12,6 +12,7 @@ help:
 	@printf '%s\n' \
 	'make [all]      build libdiagtrace.so and diag-analyze' \
 	'make test       run the tests (first: scripts/setup test)' \
+	'make test-gpu   check tracing on an NVIDIA GPU (needs Python and the CUDA toolkit)' \
 	'make lint       check format and lint every file (first: scripts/setup lint)' \
 	'make bench      measure the cost of tracing (first: scripts/setup bench)' \
 	'make example    build the program that scripts/demo traces' \
@@ -25,6 +26,8 @@ help:
 	'DESTDIR=DIR     a staging root for install and uninstall' \
 	'V=1             show the commands' \
 	'WERROR=1        make warnings errors' \
+	'CUDA_HOME=DIR   the CUDA toolkit, which only tests and lint use (/usr/local/cuda)' \
+	'GPU_FLAGS=...   options of tests/gpu/main.py, such as --only torch' \
 	'BENCH_FLAGS=... options of scripts/bench/main.py, such as --rounds 3' \
 	'CC, CFLAGS, CPPFLAGS and LDFLAGS mean what they usually do.'
 
@@ -88,6 +91,22 @@ $(O)/bench/floor_shim.so: scripts/bench/floor_shim.c
 bench: all $(O)/bench/ddot_loop $(O)/bench/floor_shim.so
 	$(Q)$(PYTHON) -B scripts/bench/main.py $(BENCH_FLAGS) $(O)
 
+# The CUDA toolkit. CUDA_PROBLEM says why the tests that need its headers cannot be built.
+
+CUDA_HOME ?= /usr/local/cuda
+CUDA_INCLUDE_DIRS := $(wildcard $(CUDA_HOME)/include $(CUDA_HOME)/extras/CUPTI/include)
+CUDA_CFLAGS := $(addprefix -isystem ,$(CUDA_INCLUDE_DIRS))
+cuda_header = $(firstword $(wildcard $(addsuffix /$(1),$(CUDA_INCLUDE_DIRS) /usr/include)))
+CUDA_HEADERS = cuda.h cuda_runtime_api.h crt/host_config.h cublas.h cublasLt.h cusolverDn.h cupti.h
+CUDA_MISSING := $(firstword $(foreach name,$(CUDA_HEADERS),$(if $(call cuda_header,$(name)),,$(name))))
+CUDA_PROBLEM := $(if $(CUDA_MISSING),has no $(CUDA_MISSING),$(if \
+	$(shell grep 'define CUDA_VERSION 13' $(call cuda_header,cuda.h)),,is not CUDA 13))
+UNBUILDABLE := $(if $(CUDA_PROBLEM),tests/standins/cuda/% tests/programs/cuda_% tests/gpu/%) \
+	$(if $(call cuda_header,cudnn.h),,tests/standins/cuda/cudnn_%)
+
+test-gpu: all
+	$(Q)CUDA_HOME='$(CUDA_HOME)' $(PYTHON) -B tests/gpu/main.py $(GPU_FLAGS) $(O)
+
 # Lint. A stamp per file and tool lets make -j share out the work and skip what has not changed.
 
 TOOLS_VENV = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/diagtrace/venv
@@ -95,7 +114,7 @@ RUFF ?= $(or $(wildcard $(TOOLS_VENV)/bin/ruff),ruff)
 MYPY ?= $(or $(wildcard $(TOOLS_VENV)/bin/mypy),mypy)
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
-LINT_CFLAGS = $(PROJECT_CFLAGS) $(TEST_CFLAGS) -Werror
+LINT_CFLAGS = $(PROJECT_CFLAGS) $(TEST_CFLAGS) $(CUDA_CFLAGS) -Werror
 
 SOURCES := $(call files_under,preload analyzer include scripts tests .ci)
 SHELL_SCRIPTS := $(shell grep -lE '^.!.*/(env )?(ba)?sh$$' $(SOURCES))
@@ -104,8 +123,8 @@ TYPED_FOLDERS = $(sort $(dir $(filter-out tests/%,$(filter %.py,$(SOURCES)))))
 
 stamps = $(patsubst %,$(O)/lint/%.$(1),$(2))
 
-lint: $(call stamps,tidy,$(filter %.c,$(SOURCES))) \
-	$(call stamps,format,$(filter %.c %.h %.cc %.cpp,$(SOURCES))) \
+lint: $(call stamps,tidy,$(filter-out $(UNBUILDABLE),$(filter %.c,$(SOURCES)))) \
+	$(call stamps,format,$(filter %.c %.h %.cc %.cpp %.cu,$(SOURCES))) \
 	$(call stamps,ruff,$(filter %.py,$(SOURCES))) \
 	$(call stamps,mypy,$(TYPED_FOLDERS:/=)) \
 	$(call stamps,shellcheck,$(SHELL_SCRIPTS)) \
