@@ -1,0 +1,51 @@
+/* Prints each of the preload's own constants and offsets that differs from the real headers'. */
+#include <cupti.h>
+#include <stddef.h>
+#include <stdio.h>
+
+#include "family/cuda_abi.h"
+
+static void compare(const char *name, size_t ours, const char *meaning, size_t theirs)
+{
+	if (ours != theirs)
+		printf("%s is %zu, but %s is %zu\n", name, ours, meaning, theirs);
+}
+
+#define SAME(ours, theirs) compare(#ours, ours, #theirs, theirs)
+#define MEMBER(ours, type, member, size) \
+	(SAME(ours, offsetof(type, member)), SAME(size, sizeof(((type *)0)->member)))
+#define RECORD(type, device, stream, correlation) \
+	(MEMBER(ABI_ACTIVITY_KIND, type, kind, 4), MEMBER(ABI_ACTIVITY_START, type, start, 8), \
+	 MEMBER(ABI_ACTIVITY_END, type, end, 8), MEMBER(device, type, deviceId, 4), \
+	 MEMBER(stream, type, streamId, 4), MEMBER(correlation, type, correlationId, 4))
+#define KERNEL(type) RECORD(type, ABI_KERNEL_DEVICE, ABI_KERNEL_STREAM, ABI_KERNEL_CORRELATION)
+#define MEMORY(type) RECORD(type, ABI_MEMORY_DEVICE, ABI_MEMORY_STREAM, ABI_MEMORY_CORRELATION)
+
+int main(void)
+{
+	SAME(ABI_COMPUTE_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+	SAME(ABI_COMPUTE_CAPABILITY_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+	SAME(ABI_MULTIPLE_SUBSCRIBERS, CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED);
+	SAME(ABI_DRIVER_API_DOMAIN, CUPTI_CB_DOMAIN_DRIVER_API);
+	SAME(ABI_API_ENTER, CUPTI_API_ENTER);
+	SAME(ABI_FLUSH_FORCED, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+	SAME(ABI_ACTIVITY_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY);
+	SAME(ABI_ACTIVITY_MEMSET, CUPTI_ACTIVITY_KIND_MEMSET);
+	SAME(ABI_ACTIVITY_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+	SAME(ABI_ACTIVITY_PEER_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2);
+
+	MEMBER(ABI_CALLBACK_SITE, CUpti_CallbackData, callbackSite, 4);
+	MEMBER(ABI_CALLBACK_CORRELATION, CUpti_CallbackData, correlationId, 4);
+
+	/* The older records are those of the older libraries that the preload may load. */
+	KERNEL(CUpti_ActivityKernel8);
+	KERNEL(CUpti_ActivityKernel9);
+	KERNEL(CUpti_ActivityKernel10);
+	MEMORY(CUpti_ActivityMemcpy5);
+	MEMORY(CUpti_ActivityMemcpy6);
+	MEMORY(CUpti_ActivityMemset4);
+	RECORD(CUpti_ActivityMemcpyPtoP4, ABI_MEMORY_DEVICE, ABI_MEMORY_STREAM,
+	       ABI_PEER_MEMCPY_CORRELATION);
+	puts("compared");
+	return 0;
+}

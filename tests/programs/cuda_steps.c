@@ -1,0 +1,88 @@
+#include "cuda_steps.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MAX_STEPS 128
+
+CUstream stream;
+struct operands *on_device;
+
+const void *before_guard_page(const void *value, size_t size)
+{
+	size_t page = (size_t)getpagesize();
+	char *pages = mmap(NULL, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	REQUIRE(pages != MAP_FAILED && mprotect(pages, page, PROT_READ | PROT_WRITE) == 0);
+	return memcpy(pages + page - size, value, size);
+}
+
+/* The tests take cuStreamCreate for the end of the preparations. */
+STEP(start)
+{
+	start_driver();
+
+	struct operands *contents = device_contents(on_device);
+
+	for (size_t i = 0; i < MATRIX_SIZE; i++) {
+		contents->a[i] = 1;
+		contents->b[i] = 2;
+	}
+	contents->alpha = 3;
+	start_blas();
+	start_lt();
+	start_solver();
+	SUCCEED(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+}
+
+/* The child takes the steps up to `exit`, and then the parent takes the rest. */
+STEP(fork_child)
+{
+	pid_t child = fork();
+	int status;
+
+	REQUIRE(child >= 0);
+	if (child == 0)
+		return;
+	REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+	while (strcmp(*remaining_steps++, "exit") != 0)
+		;
+}
+
+STEP(exit_now)
+{
+	exit(0);
+}
+
+STEP(die)
+{
+	raise(SIGKILL);
+}
+
+STEP(touch_device)
+{
+	printf("%g\n", on_device->alpha);
+}
+
+static const struct step process_steps[] = {
+	{"start", start}, {"fork", fork_child},	   {"exit", exit_now},
+	{"die", die},	  {"touch", touch_device}, {0},
+};
+
+int main(UNUSED int argc, char **argv)
+{
+	const struct step *const tables[] = {process_steps, driver_steps, blas_steps, lt_steps,
+					     solver_steps,  cupti_steps,  NULL};
+	static struct step steps[MAX_STEPS];
+	size_t count = 0;
+
+	for (size_t i = 0; tables[i]; i++) {
+		for (const struct step *step = tables[i]; step->name; step++) {
+			REQUIRE(count + 1 < MAX_STEPS);
+			steps[count++] = *step;
+		}
+	}
+	return take_steps(steps, argv);
+}

@@ -1,0 +1,121 @@
+/* Device memory, copies and fills. Each takes a nanosecond a byte. */
+#include "driver.h"
+
+#include <cupti_driver_cbid.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define ALIGNMENT 256
+
+bool map_device_memory(void)
+{
+	void *start = (void *)DEVICE_MEMORY_START;
+
+	return mmap(start, 2 * DEVICE_MEMORY_SIZE, PROT_NONE,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == start &&
+	       mprotect(device_contents(start), DEVICE_MEMORY_SIZE, PROT_READ | PROT_WRITE) == 0;
+}
+
+CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size)
+{
+	static atomic_size_t used;
+	CUresult status = wait_for_device(__func__);
+
+	if (status != CUDA_SUCCESS)
+		return status;
+	if (size > DEVICE_MEMORY_SIZE - used)
+		return CUDA_ERROR_OUT_OF_MEMORY;
+	*address =
+		DEVICE_MEMORY_START + atomic_fetch_add(&used, (size + ALIGNMENT - 1) & -ALIGNMENT);
+	return CUDA_SUCCESS;
+}
+
+struct transfer {
+	uintptr_t to;
+	uintptr_t from; /* or the byte of a fill */
+	size_t size;
+};
+
+static void *reachable(uintptr_t address)
+{
+	bool is_on_device = address - DEVICE_MEMORY_START < DEVICE_MEMORY_SIZE;
+
+	return is_on_device ? device_contents((void *)address) : (void *)address;
+}
+
+static void run_copy(const void *parameter)
+{
+	const struct transfer *copy = parameter;
+
+	memmove(reachable(copy->to), reachable(copy->from), copy->size);
+}
+
+static void run_fill(const void *parameter)
+{
+	const struct transfer *fill = parameter;
+
+	memset(reachable(fill->to), (int)fill->from, fill->size);
+}
+
+static CUresult transfer(uint32_t id, CUstream stream, enum work_kind kind, struct transfer what)
+{
+	struct work work = {
+		.kind = kind,
+		.kernel = {.duration_ns = what.size,
+			   .run = kind == WORK_FILL ? run_fill : run_copy},
+	};
+
+	memcpy(work.parameter, &what, sizeof(what));
+	return submit(id, stream, &work, 1);
+}
+
+#define TRANSFER(function, stream, kind, ...) \
+	transfer(CUPTI_DRIVER_TRACE_CBID_##function, stream, kind, (struct transfer){__VA_ARGS__})
+
+#define BLOCKING_COPY(function, to_type, from_type) \
+	CUresult function(to_type to, from_type from, size_t size) \
+	{ \
+		CUresult status = wait_for_device(__func__); \
+\
+		return status != CUDA_SUCCESS ? status \
+					      : TRANSFER(function, NULL, WORK_COPY, (uintptr_t)to, \
+							 (uintptr_t)from, size); \
+	}
+
+BLOCKING_COPY(cuMemcpy, CUdeviceptr, CUdeviceptr)
+BLOCKING_COPY(cuMemcpyHtoD_v2, CUdeviceptr, const void *)
+BLOCKING_COPY(cuMemcpyHtoD_v2_ptds, CUdeviceptr, const void *)
+BLOCKING_COPY(cuMemcpyDtoH_v2, void *, CUdeviceptr)
+
+CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
+{
+	return TRANSFER(cuMemcpyDtoDAsync_v2, stream, WORK_COPY, to, from, size);
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, UNUSED CUcontext to_context, CUdeviceptr from,
+			   UNUSED CUcontext from_context, size_t size, CUstream stream)
+{
+	return TRANSFER(cuMemcpyPeerAsync, stream, WORK_PEER_COPY, to, from, size);
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t size, CUstream stream)
+{
+	return TRANSFER(cuMemsetD8Async, stream, WORK_FILL, to, value, size);
+}
+
+/* These two take a struct by value, on the stack and in a register, and print what arrived. */
+CUresult cuIpcOpenMemHandle_v2(CUdeviceptr *address, CUipcMemHandle handle, unsigned flags)
+{
+	printf("%.*s %u\n", (int)sizeof(handle.reserved), handle.reserved, flags);
+	*address = DEVICE_MEMORY_START;
+	return CUDA_SUCCESS;
+}
+
+CUresult cuMemPrefetchAsync_v2(UNUSED CUdeviceptr address, size_t size, CUmemLocation location,
+			       unsigned flags, CUstream stream)
+{
+	printf("%zu %d:%d %u %p\n", size, (int)location.type, location.id, flags, (void *)stream);
+	return CUDA_SUCCESS;
+}

@@ -1,0 +1,30 @@
+/* The private link between the stand-in driver and the stand-in CUPTI. */
+#ifndef DIAGTRACE_STANDIN_OBSERVER_H
+#define DIAGTRACE_STANDIN_OBSERVER_H
+
+#include <stdbool.h>
+
+#include "device.h"
+
+enum work_kind {
+	WORK_KERNEL,
+	WORK_COPY,
+	WORK_PEER_COPY,
+	WORK_FILL,
+};
+
+struct work {
+	enum work_kind kind;
+	struct kernel kernel; /* the driver has its own for copies and fills */
+	_Alignas(16) char parameter[MAX_PARAMETER_SIZE];
+};
+
+struct observer {
+	void (*call)(uint32_t id, uint32_t correlation, bool is_entry);
+	void (*work)(const struct work *work, uint32_t correlation);
+};
+
+/* The driver reports an observer that comes before cuInit, as the real one would be initialised. */
+void standin_observe(const struct observer *observer);
+
+#endif
