@@ -1,0 +1,231 @@
+/* The header's account of the GPU, and the toolkit's real libraries as far as they go without one.
+ */
+#include "cuda_support.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define RUNTIME " @libcudart.so.13"
+
+static const char *version_of(const char *soname)
+{
+	const cJSON *library;
+
+	cJSON_ArrayForEach(library, json_at(analyze_json("sysinfo", "trace.bin"), "libraries"))
+		if (strstr(json_string(library, "path"), soname))
+			return json_string(library, "version");
+	cr_assert_fail("%s is not among the libraries", soname);
+	return NULL;
+}
+
+Test(cuda_header, has_the_driver_devices_and_libraries)
+{
+	trace_cuda("gemm=1", "3\n");
+
+	const cJSON *cuda = json_at(analyze_json("sysinfo", "trace.bin"), "cuda");
+	const char *report = analyze("trace.bin").out;
+
+	assert_string(cuda, "driver_version", "13.2");
+	cr_assert(cJSON_Compare(json_at(cuda, "devices"),
+				parse_json("[{\"name\": \"Stand-in H100\", \"compute_capability\":"
+					   " \"9.0\", \"memory_bytes\": 85899345920},"
+					   " {\"name\": \"Stand-in L4\", \"compute_capability\":"
+					   " \"8.9\", \"memory_bytes\": 25769803776}]"),
+				true),
+		  "%s", cJSON_Print(cuda));
+	cr_assert_str_eq(version_of("libcublas.so"), "13.7.5");
+	cr_assert_str_eq(version_of("libcusolver.so"), "12.8.6");
+	assert_contains(report, "Stand-in H100");
+	assert_contains(report, "13.2");
+}
+
+Test(cuda_header, has_the_devices_when_the_driver_is_filtered_out)
+{
+	expect_output(on_standins("steps", "start gemm=1", LIST("DIAGTRACE_INCLUDE=cublasDgemm")),
+		      "3\n");
+	assert_string(analyze_json("sysinfo", "trace.bin"), "cuda.devices.1.name", "Stand-in L4");
+}
+
+Test(cuda_header, has_no_devices_when_initialisation_fails)
+{
+	expect_output(on_standins("steps", "init", LIST("STANDIN_NO_DEVICE=1")), "100\n");
+	assert_unknown(analyze_json("sysinfo", "trace.bin"), "cuda.devices.0");
+}
+
+static const char *toolkit_file(const char *name)
+{
+	const char *path = formatted("%s/%s", require_cuda_file("cuda-real/lib"), name);
+
+	if (!file_exists(path))
+		skip_test("the CUDA toolkit has no %s", name);
+	return path;
+}
+
+/* The scratch folder comes first, so its libcuda.so.1 hides any that the machine has. */
+static struct command on_toolkit(const char *program, const char *words)
+{
+	static const char *env[3] = {GPU_TIME};
+
+	require_cuda_file(program);
+	env[1] = formatted("LD_LIBRARY_PATH=%s:%s", scratch_folder(), toolkit_file("."));
+	return COMMAND(.argv = steps(program, words), .env = env);
+}
+
+static void use_no_driver(void)
+{
+	write_file("libcuda.so.1", "", 0);
+}
+
+static void use_driver(const char *path)
+{
+	cr_assert(symlink(path, scratch_path("libcuda.so.1")) == 0);
+}
+
+static void check_libraries(const char *error)
+{
+	expect_output(on_toolkit("cuda-real/libraries", "count allocate create"),
+		      formatted("%s\n%s\n%s\nCUBLAS_STATUS_NOT_INITIALIZED\n"
+				"CUBLAS_STATUS_NOT_INITIALIZED\n1\n",
+				error, error, error));
+	assert_calls(read_own_calls("trace.bin"),
+		     formatted("cudaMalloc size=4096 .result=%s" RUNTIME, error),
+		     "cublasCreate .result=CUBLAS_STATUS_NOT_INITIALIZED @libcublas.so.13",
+		     "cublasLtCreate .result=CUBLAS_STATUS_NOT_INITIALIZED @libcublasLt.so.13",
+		     "cusolverDnCreate .result=CUSOLVER_STATUS_NOT_INITIALIZED @libcusolver.so.12");
+	cr_assert_str_eq(
+		formatted("%s %s\n", version_of("libcublas.so"), version_of("libcusolver.so")),
+		run_ok(on_toolkit("cuda-real/libraries", "versions")).out);
+}
+
+Test(cuda_real, libraries_with_no_driver)
+{
+	use_no_driver();
+	check_libraries("cudaErrorInsufficientDriver");
+}
+
+Test(cuda_real, libraries_with_the_toolkits_stub)
+{
+	use_driver(toolkit_file("stubs/libcuda.so"));
+	check_libraries("cudaErrorStubLibrary");
+}
+
+Test(cuda_real, the_stub_itself)
+{
+	use_driver(toolkit_file("stubs/libcuda.so"));
+	expect_output(on_toolkit("cuda/lookup", "open=libcuda.so.1 dlsym=cuInit call"), "34\n");
+	assert_calls(read_calls("trace.bin"), "cuInit .result=CUDA_ERROR_STUB_LIBRARY");
+}
+
+/* Its calls cannot be seen, but those that it makes of the driver can, so nothing is missed. */
+Test(cuda_real, a_static_runtime_gets_no_warning)
+{
+	use_no_driver();
+	expect_output(on_toolkit("cuda-real/static-runtime", "count"),
+		      "cudaErrorInsufficientDriver\n");
+	cr_assert_str_eq(list_folder("."), "libcuda.so.1");
+}
+
+/* The real runtime asks the stand-in driver for some 440 functions, calls cuInit through the
+ * answer, and gives up for want of the driver's private tables. */
+static cJSON *trace_runtime_on_standin(const char *program)
+{
+	struct command command = on_toolkit(program, "allocate");
+
+	use_driver(require_cuda_file("cuda/libcuda.so.1"));
+	command.env = LIST(command.env[1]);
+	expect_output(command, "cudaErrorSymbolNotFound\ncudaErrorSymbolNotFound\n");
+	return read_calls("trace.bin");
+}
+
+Test(cuda_real, the_shared_runtime_reaches_the_driver)
+{
+	assert_calls(trace_runtime_on_standin("cuda-real/shared-runtime"), "cudaMalloc" RUNTIME,
+		     "  cuInit .result=CUDA_SUCCESS @libcuda.so.1");
+}
+
+Test(cuda_real, the_static_runtime_reaches_the_driver)
+{
+	assert_calls(trace_runtime_on_standin("cuda-real/static-runtime"),
+		     "cuInit .result=CUDA_SUCCESS @libcuda.so.1");
+}
+
+Test(cuda_real, the_real_cupti_refuses_the_stand_in_driver)
+{
+	struct command command = on_toolkit("cuda/lookup", "open=libcuda.so.1 dlsym=cuInit call");
+
+	toolkit_file("libcupti.so.13");
+	use_driver(require_cuda_file("cuda/libcuda.so.1"));
+	command.traced = true;
+
+	struct outcome outcome = run_ok(command);
+
+	cr_assert_str_eq(outcome.out, "0\n");
+	cr_assert(count_occurrences(outcome.err, "diagtrace: ") == 1, "%s", outcome.err);
+	assert_contains(outcome.err, "CUPTI could not start");
+	assert_calls(read_calls("trace.bin"), "cuInit .result=CUDA_SUCCESS");
+}
+
+static void check_neighbour(const char *soname, const char *words, const char *output,
+			    const char *call)
+{
+	use_no_driver();
+	expect_output(
+		on_toolkit("cuda/lookup", formatted("open=%s %s", toolkit_file(soname), words)),
+		output);
+	assert_calls(read_own_calls("trace.bin"), call);
+}
+
+Test(cuda_real, cusparse)
+{
+	check_neighbour("libcusparse.so", "dlsym=cusparseCreate create", "1\n",
+			"cusparseCreate .result=CUSPARSE_STATUS_NOT_INITIALIZED");
+}
+
+Test(cuda_real, cufft)
+{
+	check_neighbour("libcufft.so", "dlsym=cufftDestroy call", "1\n",
+			"cufftDestroy .result=CUFFT_INVALID_PLAN");
+}
+
+Test(cuda_real, cudnn)
+{
+	check_neighbour("libcudnn.so", "dlsym=cudnnCreate create", "1001\n",
+			"cudnnCreate .result=CUDNN_STATUS_NOT_INITIALIZED");
+}
+
+Test(cuda_real, nccl)
+{
+	check_neighbour("libnccl.so", "dlsym=ncclAllReduce reduce", "4\n",
+			"ncclAllReduce .result=ncclInvalidArgument");
+}
+
+static struct outcome run_gpu_checks(const char *libraries)
+{
+	const char *toolkit = formatted("%s/..", toolkit_file("."));
+
+	if (!file_exists(formatted("%s/bin/nvcc", toolkit)))
+		skip_test("the CUDA toolkit has no nvcc");
+	return run(COMMAND(.argv = LIST("python3", "-B", source_path("tests/gpu/main.py"), "--only",
+					"loop-launches", "--loop-calls", "7", build_path(".")),
+			   .env = LIST(formatted("LD_LIBRARY_PATH=%s", libraries),
+				       formatted("CUDA_HOME=%s", toolkit))));
+}
+
+Test(cuda_gpu_checks, do_not_pass_without_a_gpu)
+{
+	use_no_driver();
+
+	struct outcome outcome = run_gpu_checks(scratch_folder());
+
+	cr_assert(outcome.status == 2);
+	assert_contains(outcome.err, "no NVIDIA GPU");
+}
+
+/* So that they still work on the day that someone has a GPU. */
+Test(cuda_gpu_checks, count_launches_on_the_stand_ins)
+{
+	struct outcome outcome = run_gpu_checks(require_cuda_file("cuda"));
+
+	cr_assert(outcome.status == 0, "%s%s", outcome.out, outcome.err);
+	assert_contains(outcome.out, "21 launches seen; CUPTI counts 21 kernels");
+}
