@@ -89,7 +89,7 @@ Test(analyzer_inputs, a_missing_trace_is_explained)
 	struct outcome outcome = run_script("\"$0\"");
 
 	assert_refused(outcome, "trace.bin: No such file");
-	assert_contains(outcome.err, "no visible BLAS or LAPACK call writes no trace");
+	assert_contains(outcome.err, "no visible BLAS, LAPACK or CUDA call writes no trace");
 	assert_contains(outcome.err, "DIAGTRACE_LOG_LEVEL=info");
 	assert_refused(analyze("."), "no trace in this directory");
 	save_sample();

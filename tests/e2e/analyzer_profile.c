@@ -2,7 +2,7 @@
 
 #include "analyzer_support.h"
 
-#define CSV_HEADER "name,depth,calls,total_ns,self_ns,query,path\n"
+#define CSV_HEADER "name,depth,calls,total_ns,self_ns,query,path,device_ns\n"
 #define profile_rows(...) \
 	(output_of("profile", "--format", "csv", __VA_ARGS__) + strlen(CSV_HEADER))
 
@@ -37,29 +37,29 @@ Test(analyzer_profile, csv)
 {
 	save_sample();
 	cr_assert_str_eq(output_of("profile", "--format", "csv"),
-			 CSV_HEADER "dgesv,0,1,4000,1000,0,dgesv\n"
-				    "dgetrf,1,1,3000,1000,0,dgesv > dgetrf\n"
-				    "dgemm,2,2,2000,2000,0,dgesv > dgetrf > dgemm\n"
-				    "ddot,0,1,690,690,0,ddot\n"
-				    "dgeqrf,0,1,300,300,0,dgeqrf\n"
-				    "dgeqrf,0,1,10,10,1,dgeqrf\n");
+			 CSV_HEADER "dgesv,0,1,4000,1000,0,dgesv,\n"
+				    "dgetrf,1,1,3000,1000,0,dgesv > dgetrf,\n"
+				    "dgemm,2,2,2000,2000,0,dgesv > dgetrf > dgemm,\n"
+				    "ddot,0,1,690,690,0,ddot,\n"
+				    "dgeqrf,0,1,300,300,0,dgeqrf,\n"
+				    "dgeqrf,0,1,10,10,1,dgeqrf,\n");
 }
 
 Test(analyzer_profile, levels_cut_the_tree_and_keep_its_times)
 {
 	save_sample();
 	cr_assert_str_eq(profile_rows("--levels", "2", "--select", "dges?,dgetrf,dgemm"),
-			 "dgesv,0,1,4000,1000,0,dgesv\n"
-			 "dgetrf,1,1,3000,1000,0,dgesv > dgetrf\n");
+			 "dgesv,0,1,4000,1000,0,dgesv,\n"
+			 "dgetrf,1,1,3000,1000,0,dgesv > dgetrf,\n");
 }
 
 Test(analyzer_profile, a_selected_call_goes_under_its_nearest_selected_caller)
 {
 	save_sample();
 	cr_assert_str_eq(profile_rows("--select", "DGESV,blas"),
-			 "dgesv,0,1,4000,1000,0,dgesv\n"
-			 "dgemm,1,2,2000,2000,0,dgesv > dgemm\n"
-			 "ddot,0,1,690,690,0,ddot\n");
+			 "dgesv,0,1,4000,1000,0,dgesv,\n"
+			 "dgemm,1,2,2000,2000,0,dgesv > dgemm,\n"
+			 "ddot,0,1,690,690,0,ddot,\n");
 
 	struct outcome none = analyze("profile", "--select", "zgemm");
 
@@ -101,8 +101,8 @@ Test(analyzer_profile, recursion_folds_in_text_and_counts_once_when_flat)
 	cr_assert_eq(count_occurrences(output_of("profile", "--all"), "dgetrf"), 3);
 	assert_json(json_at(analyze_json("profile"), "profile.0.children.0.children"),
 		    "[{'name':'dgetrf','total_ns':100,'children':[{'name':'dgemm'}]}]");
-	cr_assert_str_eq(profile_rows("--flat"), "dgetrf,0,3,800,600,0,dgetrf\n"
-						 "dgemm,0,2,200,200,0,dgemm\n");
+	cr_assert_str_eq(profile_rows("--flat"), "dgetrf,0,3,800,600,0,dgetrf,\n"
+						 "dgemm,0,2,200,200,0,dgemm,\n");
 }
 
 Test(analyzer_profile, a_long_tail_folds_only_in_text)

@@ -31,9 +31,9 @@ Test(analyzer_views, calls_as_text_and_csv)
 			 "    0.000001      100   3.00us    dgetrf m=8 n=8 -> info=0\n");
 	cr_assert_str_eq(output_of("calls", "--format", "csv", "--select", "ddot"),
 			 "name,symbol,library,pid,tid,depth,handle,start_ns,duration_ns,args,ended,"
-			 "query,site_object,site_offset\n"
+			 "query,site_object,site_offset,device_ns\n"
 			 "ddot,ddot," SAMPLE_LIBRARY_PATH ",100,101,0,,1500,690,n=345 -> info=0,"
-			 "returned,0," SAMPLE_LIBRARY_PATH ",0x1005\n");
+			 "returned,0," SAMPLE_LIBRARY_PATH ",0x1005,\n");
 }
 
 Test(analyzer_views, a_call_that_did_not_return_has_no_duration_and_no_outputs)
@@ -81,8 +81,8 @@ Test(analyzer_views, shapes)
 		"     calls    total     mean      min      max  GFLOP/s  shape\n"
 		"         2   2.00us   1.00us    500ns   1.50us     2.00  dgemm m=10 n=20 k=5\n");
 	cr_assert_str_eq(output_of("shapes", "--select", "dgemm", "--format", "csv"),
-			 "name,args,calls,total_ns,mean_ns,min_ns,max_ns,gflops,query\n"
-			 "dgemm,m=10 n=20 k=5,2,2000,1000,500,1500,2,0\n");
+			 "name,args,calls,total_ns,mean_ns,min_ns,max_ns,gflops,query,device_ns\n"
+			 "dgemm,m=10 n=20 k=5,2,2000,1000,500,1500,2,0,\n");
 	assert_json(analyze_json("shapes"),
 		    "{'shapes':[{'name':'dgesv'},{'name':'dgetrf'},"
 		    "{'name':'dgemm','args':{'m':10,'n':20,'k':5},'calls':2,'total_ns':2000,"
@@ -138,8 +138,8 @@ Test(analyzer_views, bench)
 		    "{'bench':[{'name':'dgesv'},{'command':'diag-bench ddot --n 345" LIB "',"
 		    "'name':'ddot','args':{'n':345},'calls':1,'total_ns':690}]}");
 	cr_assert_str_eq(output_of("bench", "--format", "csv", "--select", "dgetrf"),
-			 "name,calls,total_ns,level,command\n"
-			 "dgetrf,1,3000,2,diag-bench dgetrf --m 8 --n 8" LIB "\n");
+			 "name,calls,total_ns,level,command,device_ns\n"
+			 "dgetrf,1,3000,2,diag-bench dgetrf --m 8 --n 8" LIB ",\n");
 }
 
 Test(analyzer_views, an_argument_named_like_an_option_of_diag_bench_takes_a_prefix)
@@ -198,10 +198,10 @@ Test(analyzer_views, the_report_is_the_default)
 
 	const char *csv = output_of("report", "--format", "csv");
 
-	assert_contains(csv, "section,key,value,calls,total_ns,self_ns\n");
-	assert_contains(csv, "\nhardware,cpu,Abacus,,,\n");
-	assert_contains(csv, "\nprofile,dgesv > dgetrf,,1,100,100\n");
-	assert_contains(csv, "\nbench,dgesv,diag-bench dgesv --n 8 --nrhs 1" LIB ",1,250,\n");
+	assert_contains(csv, "section,key,value,calls,total_ns,self_ns,device_ns\n");
+	assert_contains(csv, "\nhardware,cpu,Abacus,,,,\n");
+	assert_contains(csv, "\nprofile,dgesv > dgetrf,,1,100,100,\n");
+	assert_contains(csv, "\nbench,dgesv,diag-bench dgesv --n 8 --nrhs 1" LIB ",1,250,,\n");
 }
 
 Test(analyzer_views, sysinfo_of_a_trace)
