@@ -25,8 +25,9 @@ PRELOAD_OBJECTS = $(call objects,preload/record/*.c preload/hook/*.[cS] preload/
 ANALYZER_OBJECTS = $(call objects,analyzer/input/*.c analyzer/input/dialect/*.c \
 	analyzer/model/*.c analyzer/view/*.c)
 CLI_OBJECTS = $(call objects,analyzer/cli/*.c)
+BENCH_OBJECTS = $(call objects,analyzer/bench/*.[cS] analyzer/bench/*/*.[cS])
 
-all: $(O)/libdiagtrace.so $(O)/diag-analyze
+all: $(O)/libdiagtrace.so $(O)/diag-analyze $(O)/diag-bench
 
 $(COMMON_OBJECTS) $(PRELOAD_OBJECTS): PROJECT_CFLAGS += -fPIC -fvisibility=hidden \
 	-ffunction-sections -fdata-sections
@@ -63,8 +64,15 @@ $(O)/diag-analyze: $(CLI_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
 	$(call say,LINK)
 	$(Q)$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(ANALYZER_LIBS)
 
+# Libraries must find the program's own error handlers, since theirs may end the process.
+$(O)/diag-bench: $(BENCH_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a analyzer/bench/exports.list
+	$(call say,LINK)
+	$(Q)$(CC) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--dynamic-list=$(filter %.list,$^) -o $@ \
+		$(filter-out %.list,$^) $(ANALYZER_LIBS) -lffi -ldl
+
 clean:
 	$(RM) -r $(O)
 
--include $(patsubst %.o,%.d,$(COMMON_OBJECTS) $(PRELOAD_OBJECTS) $(ANALYZER_OBJECTS) $(CLI_OBJECTS))
+-include $(patsubst %.o,%.d,$(COMMON_OBJECTS) $(PRELOAD_OBJECTS) $(ANALYZER_OBJECTS) $(CLI_OBJECTS) \
+	$(BENCH_OBJECTS))
 -include scripts/project.mk tests/tests.mk

@@ -10,7 +10,7 @@ files_under = $(sort $(shell find $(wildcard $(1)) -type f -not -path '*/__pycac
 
 help:
 	@printf '%s\n' \
-	'make [all]      build libdiagtrace.so and diag-analyze' \
+	'make [all]      build libdiagtrace.so, diag-analyze and diag-bench' \
 	'make test       run the tests (first: scripts/setup test)' \
 	'make test-gpu   check tracing on an NVIDIA GPU (needs Python and the CUDA toolkit)' \
 	'make lint       check format and lint every file (first: scripts/setup lint)' \
@@ -33,7 +33,7 @@ help:
 
 # Install. diag-analyze finds the preload as ../lib/libdiagtrace.so, so only PREFIX may move them.
 
-PROGRAMS = diag-analyze
+PROGRAMS = diag-analyze diag-bench
 HEADERS = $(wildcard include/*.h)
 MAN_PAGES = $(wildcard man/*.[1-8])
 man_path = $(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))

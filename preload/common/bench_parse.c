@@ -119,8 +119,8 @@ struct bench_totals parse_bench_comment(const char *comment)
 
 bool is_own_option(const char *name)
 {
-	static const char *const options[] = {"lib",  "iters",	"warmup", "seed",  "threads",
-					      "data", "verify", "emit-c", "format"};
+	static const char *const options[] = {"lib",  "iters",	"warmup", "seed",   "threads",
+					      "data", "verify", "emit-c", "format", "guard"};
 	for (size_t i = 0; i < sizeof options / sizeof *options; i++)
 		if (strcmp(name, options[i]) == 0)
 			return true;
@@ -129,7 +129,8 @@ bool is_own_option(const char *name)
 
 bool own_option_takes_value(const char *name)
 {
-	return strcmp(name, "verify") != 0 && strcmp(name, "emit-c") != 0;
+	return strcmp(name, "verify") != 0 && strcmp(name, "emit-c") != 0 &&
+	       strcmp(name, "guard") != 0;
 }
 
 const char *parse_own_argument(struct call_draft *draft, const char *flag, const char *value)

@@ -34,7 +34,8 @@ const struct routine *routine_intern(const struct routine *draft)
 	routine.fields = intern(fields, routine.field_count * sizeof *fields);
 	FOR_EACH_FIELD(field, &routine) {
 		if (field->role == FIELD_RESULT
-			    ? field->type == FIELD_ENUM
+			    ? field->type == FIELD_ENUM || (field->type == FIELD_SIGNED &&
+							    strcmp(routine.family, "lapacke") == 0)
 			    : field->role == FIELD_OUTPUT && field->type == FIELD_SIGNED &&
 				      strcmp(field->name, "info") == 0)
 			routine.status = field;
@@ -134,10 +135,9 @@ struct value field_value(const struct routine *routine, const struct field *fiel
 	}
 }
 
-static double evaluate(const struct routine *routine, catalog_expression expression,
-		       const uint64_t *inputs)
+void routine_numbers(const struct routine *routine, const uint64_t *inputs,
+		     double numbers[CATALOG_MAX_ARGS])
 {
-	double numbers[CATALOG_MAX_ARGS];
 	for (unsigned i = 0; i < routine->catalog->arg_count; i++)
 		numbers[i] = NAN;
 	FOR_EACH_FIELD(field, routine) {
@@ -148,6 +148,13 @@ static double evaluate(const struct routine *routine, catalog_expression express
 			numbers[field->catalog_arg] =
 				value.kind == VALUE_REAL ? value.real : (double)value.integer;
 	}
+}
+
+static double evaluate(const struct routine *routine, catalog_expression expression,
+		       const uint64_t *inputs)
+{
+	double numbers[CATALOG_MAX_ARGS];
+	routine_numbers(routine, inputs, numbers);
 	return catalog_evaluate(expression, numbers);
 }
 

@@ -139,6 +139,10 @@ static inline bool field_is_in_shape(const struct routine *routine, const struct
 	return field->role == FIELD_INPUT && (routine->shape_words >> field->word & 1);
 }
 
+/* Each argument as catalog_evaluate takes it. */
+void routine_numbers(const struct routine *routine, const uint64_t *inputs,
+		     double numbers[CATALOG_MAX_ARGS]);
+
 /* NaN if it is not known. */
 double routine_flops(const struct routine *routine, const uint64_t *inputs);
 

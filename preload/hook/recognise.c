@@ -2,7 +2,6 @@
 
 #include "record/filter.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 /* Hand-written C often has its own daxpy, ddot, dscal and idamax, taking values where BLAS takes
@@ -92,36 +91,13 @@ const struct catalog_function *recognise_form(const struct elf_object *object,
 	return function;
 }
 
-static bool matches_any(const char *const *globs, const char *soname)
+static bool mentions(const void *object, const char *symbol)
 {
-	while (*globs && fnmatch(*globs, soname, 0) != 0)
-		globs++;
-	return *globs != NULL;
-}
-
-static bool mentions_any(const char *const *names, const struct elf_object *object)
-{
-	while (*names && !elf_find_symbol(&object->symbols, *names))
-		names++;
-	return *names != NULL;
+	return elf_find_symbol(&((const struct elf_object *)object)->symbols, symbol) != NULL;
 }
 
 void recognise_conventions(const struct elf_object *object, struct module *module)
 {
-	static const char *const wide_sonames[] = {
-		"lib*blas64[._-]*", "lib*lapack64[._-]*", "lib*lapacke64[._-]*",
-		"libblis64[._-]*",  "lib*_ilp64[._-]*",	  NULL,
-	};
-	static const char *const switchable_sonames[] = {"libmkl_rt[.-]*", NULL};
-	static const char *const gnu_mkl_sonames[] = {"libmkl_gf_*", NULL};
-	static const char *const mkl_symbols[] = {"MKL_Get_Version", "mkl_get_version", NULL};
-	static const char *const f2c_symbols[] = {"s_wsfe", "d_cnjg", "r_cnjg", NULL};
-
-	module->wide_integers = matches_any(wide_sonames, object->soname);
-	if (matches_any(switchable_sonames, object->soname))
-		module->results = RESULTS_COMPLEX_UNKNOWN;
-	else if (mentions_any(mkl_symbols, object) && !matches_any(gnu_mkl_sonames, object->soname))
-		module->results = RESULTS_COMPLEX_BY_POINTER;
-	else if (mentions_any(f2c_symbols, object))
-		module->results = RESULTS_AS_F2C;
+	module->wide_integers = soname_has_wide_integers(object->soname);
+	module->results = fortran_results_of(object->soname, mentions, object);
 }

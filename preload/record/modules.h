@@ -2,19 +2,13 @@
 #ifndef DIAGTRACE_MODULES_H
 #define DIAGTRACE_MODULES_H
 
+#include "common/conventions.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define MAX_BUILD_ID_SIZE 32
-
-/* How a library's Fortran functions return their values. */
-enum fortran_results {
-	RESULTS_IN_REGISTERS,
-	RESULTS_COMPLEX_BY_POINTER, /* through a hidden first argument */
-	RESULTS_AS_F2C,		    /* that, and REAL as double */
-	RESULTS_COMPLEX_UNKNOWN,    /* the library chooses at run time */
-};
 
 struct module {
 	uintptr_t start;

@@ -25,6 +25,7 @@ Instruction = Union[Tuple[str], Tuple[str, float]]
 Code = Tuple[Instruction, ...]
 
 STACK_DEPTH = 16
+INDEX_SLOT = 63
 UNKNOWN: Code = (("UNKNOWN",),)
 ARITHMETIC = {
     ast.Add: "ADD",
@@ -145,6 +146,10 @@ class Compiler:
             return caller.compile(node)
         if name == "unknown":
             return UNKNOWN
+        if name == "row_major":
+            return self.row_major() or number(0)
+        if name == "index" and not self.function.argument(name):
+            return (("ARGUMENT", INDEX_SLOT),)
         return (("ARGUMENT", self.function.arguments.index(self.scalar(name))),)
 
     def scalar(self, name: str) -> Argument:

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from bytecode import STACK_DEPTH, Code
+from bytecode import INDEX_SLOT, STACK_DEPTH, Code
 from model import Catalog, CatalogError, Function
 from reader import blaming, read_catalog
 from recipes import Recipe, RecipeCompiler, constants_of
 from resolve import resolve
+from rules import Rule, rules_for
 
 PASSING = {
     "value": "BY_VALUE",
@@ -166,6 +167,30 @@ class Tables:
                 flags=" | ".join(f"CATALOG_{FLAGS[flag]}" for flag in sorted(function.flags)),
             )
 
+    def rules(self) -> tuple[list[str], list[int]]:
+        """Gives the rules, and where each function's start."""
+        numbers = {symbol: index for index, symbol in enumerate(self.catalog.functions)}
+        rows = ["{0}"]
+        places: dict[tuple[Rule, ...], int] = {(): 0}
+        starts = []
+        for function in self.catalog.functions.values():
+            with blaming(f"{function.place}: {function.symbol}"):
+                rules = rules_for(self.catalog, function)
+            if rules not in places:
+                places[rules] = len(rows)
+                rows += [
+                    record(
+                        first=self.expression(rule.first),
+                        second=self.expression(rule.second),
+                        other=numbers[rule.other] if isinstance(rule.other, str) else rule.other,
+                        kind=f"RULE_{rule.kind}",
+                        arg=rule.arg,
+                    )
+                    for rule in rules
+                ] + ["{0}"]
+            starts.append(places[rules])
+        return rows, starts
+
     def families(self) -> list[str]:
         return [
             record(
@@ -214,6 +239,7 @@ def generate(catalog: Catalog) -> str:
     enumerations, enumerators = tables.enumerations()
     functions = [tables.function(function) for function in catalog.functions.values()]
     replacements = tables.replacements()
+    rules, first_rules = tables.rules()
     slots = hash_slots(list(catalog.functions))
     strings = "\n".join(f'\t"{text}\\0"' for text in tables.strings)
     limits = {
@@ -234,7 +260,9 @@ def generate(catalog: Catalog) -> str:
         [
             "/* Made by scripts/catalog/generate.py. Edit preload/common/catalog/ instead. */",
             '#include "common/catalog_recipe.h"',
+            '#include "common/catalog_rules.h"',
             '#include "common/catalog_tables.h"\n',
+            f'_Static_assert(CATALOG_INDEX_SLOT == {INDEX_SLOT}, "bytecode.py must agree");',
             *(
                 f'_Static_assert({name} >= {need}, "raise {name}");'
                 for name, need in limits.items()
@@ -247,6 +275,8 @@ def generate(catalog: Catalog) -> str:
             array("struct catalog_function catalog_functions", functions),
             array("struct catalog_replacement catalog_replacements", replacements or ["{0}"]),
             array("struct catalog_arg catalog_args", tables.arguments or ["{0}"]),
+            array("struct catalog_rule catalog_rules", rules),
+            array("uint32_t catalog_first_rules", first_rules),
             array("uint8_t catalog_code", tables.code),
             array("int32_t catalog_recipes", (", ".join(each) or 0 for each in tables.recipes)),
             array("double catalog_constants", tables.constants),

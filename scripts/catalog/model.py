@@ -50,6 +50,8 @@ class Function:
     query: str = ""
     like: str = ""
     renamed: dict[str, str] = field(default_factory=dict)  # from the names that `like` uses
+    rules: dict[tuple[str, str], str] = field(default_factory=dict)  # by clause and argument
+    before: list[str] = field(default_factory=list)
     on_entry: list[str] = field(default_factory=list)
     on_success: list[str] = field(default_factory=list)
     is_complex: bool = False  # although no argument's type says so

@@ -202,6 +202,11 @@ def apply_clause(function: Function, clause: str) -> None:
         function.replaces, function.generation = expect(r"(\w+) in (\w+)", rest, "a form").groups()
     elif keyword in ("host", "format"):
         set_recipe(function, keyword, rest)
+    elif keyword in ("default", "values", "dominant"):
+        name, text = expect(r"(\w+) = (.+)", rest, "a rule").groups()
+        function.rules[keyword, name] = text
+    elif keyword == "before" and rest:
+        function.before.append(rest)
     elif keyword == "with":
         kind, name, value = expect(r"(\w+) (\w+) = (.+)", rest, "a derived value").groups()
         function.arguments.append(Argument(name, kind, "derived", value=value))

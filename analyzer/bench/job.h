@@ -1,0 +1,57 @@
+/* One line to run, and what came of it. */
+#ifndef DIAGTRACE_BENCH_JOB_H
+#define DIAGTRACE_BENCH_JOB_H
+
+#include "bench/problem.h"
+#include "common/bench_line.h"
+#include "common/call_draft.h"
+
+#include <limits.h>
+
+/* A line's own options, over those of the command. */
+struct job_options {
+	const char *library;
+	const char *data;
+	int64_t iterations; /* 0 for as many as `budget_ns` allows */
+	int64_t warmups;
+	int64_t threads; /* 0 leaves the library's choice */
+	int64_t seed;
+	uint64_t budget_ns;
+	bool guarded;
+	bool verify;
+};
+
+struct job {
+	struct call_draft line;
+	struct job_options options;
+	struct bench_totals traced; /* from the line's comment */
+	uint64_t line_number;
+};
+
+enum job_state {
+	JOB_WAITING,
+	JOB_RAN,
+	JOB_FAILED,  /* the library rejected the call, or reported a failure */
+	JOB_REFUSED, /* the call could not be made */
+	JOB_CRASHED,
+};
+
+/* It lies in memory shared with the worker, so it holds no pointers. */
+struct outcome {
+	enum job_state state;
+	struct problem problem;
+	uint64_t inputs[TRACE_MAX_WORDS];
+	uint64_t outputs[TRACE_MAX_WORDS];
+	uint64_t defaulted;
+	uint64_t queried;
+	char served_by[PATH_MAX];
+	uint64_t iterations;
+	uint64_t min_ns;
+	uint64_t median_ns;
+	double spread; /* from the first quartile to the third, over the median */
+};
+
+/* In this process, whose libraries have been loaded. */
+void job_run(const struct job *job, struct outcome *outcome);
+
+#endif

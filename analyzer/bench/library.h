@@ -1,0 +1,25 @@
+/* Loading libraries, and finding a catalogued function in them under whatever spelling they use. */
+#ifndef DIAGTRACE_BENCH_LIBRARY_H
+#define DIAGTRACE_BENCH_LIBRARY_H
+
+#include "bench/problem.h"
+#include "common/catalog.h"
+#include "common/conventions.h"
+
+struct entry_point {
+	void (*address)(void);
+	const char *symbol;
+	const char *path; /* the real path of the file that defines it */
+	bool wide_integers;
+	enum fortran_results results;
+};
+
+/* Loads a colon-separated list of files, or nothing for NULL. A process has one list: what is in it
+ * also serves the calls that other libraries make. */
+bool libraries_load(const char *list, struct problem *problem);
+
+/* What the list lacks comes from the system's library for that family. */
+bool library_find(const struct catalog_function *function, struct entry_point *entry,
+		  struct problem *problem);
+
+#endif

@@ -1,0 +1,129 @@
+#include "bench/operand.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+size_t element_size(enum catalog_type type)
+{
+	switch (type) {
+	case CATALOG_CHAR:
+	case CATALOG_U8:
+		return 1;
+	case CATALOG_U16:
+		return 2;
+	case CATALOG_I32:
+	case CATALOG_U32:
+	case CATALOG_ENUM:
+	case CATALOG_F32:
+		return 4;
+	case CATALOG_C64:
+		return 16;
+	default:
+		return 8;
+	}
+}
+
+/* Operands that all began on a page would fight for the same cache sets, as a program's do not. */
+static size_t stagger(void)
+{
+	static size_t count;
+	return 64 * (1 + count++ % 7 * 9);
+}
+
+bool operand_allocate(struct operand *operand, bool guarded, struct problem *problem)
+{
+	size_t page = (size_t)getpagesize();
+	size_t size = operand_size(operand);
+	size_t usable = (size + (guarded ? 0 : 2 * page) + page - 1) / page * page;
+	char *mapping =
+		mmap(NULL, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (mapping != MAP_FAILED) {
+		operand->mapping = mapping;
+		operand->mapping_size = usable + 2 * page;
+	}
+	if (mapping == MAP_FAILED || mprotect(mapping + page, usable, PROT_READ | PROT_WRITE) != 0)
+		return FAIL(problem, "not enough memory for the %zu bytes of %s: %s", size,
+			    operand->name, strerror(errno));
+	operand->data = mapping + page + (guarded ? usable - size : stagger());
+	return true;
+}
+
+/* Knuth's 64-bit linear congruential generator. Emitted C has the same. */
+static double next_random(uint64_t *state)
+{
+	*state = *state * 6364136223846793005U + 1442695040888963407U;
+	return (double)(*state >> 11) * 0x1p-52 - 1;
+}
+
+static size_t parts_of(const struct operand *operand)
+{
+	return operand->type == CATALOG_C32 || operand->type == CATALOG_C64 ? 2 : 1;
+}
+
+static void store_part(struct operand *operand, size_t part, double value)
+{
+	if (operand->type == CATALOG_F32 || operand->type == CATALOG_C32)
+		((float *)operand->data)[part] = (float)value;
+	else if (operand->type == CATALOG_F64 || operand->type == CATALOG_C64)
+		((double *)operand->data)[part] = value;
+	else
+		memcpy((char *)operand->data + part * element_size(operand->type),
+		       &(int64_t){(int64_t)value}, element_size(operand->type));
+}
+
+static void store_real(struct operand *operand, size_t index, double value)
+{
+	store_part(operand, index * parts_of(operand), value);
+	if (parts_of(operand) == 2)
+		store_part(operand, 2 * index + 1, 0);
+}
+
+double operand_element(const struct operand *operand, size_t index)
+{
+	index *= parts_of(operand);
+	if (operand->type == CATALOG_F32 || operand->type == CATALOG_C32)
+		return ((const float *)operand->data)[index];
+	if (operand->type == CATALOG_F64 || operand->type == CATALOG_C64)
+		return ((const double *)operand->data)[index];
+	if (element_size(operand->type) == sizeof(int64_t))
+		return (double)((const int64_t *)operand->data)[index];
+	return element_size(operand->type) == sizeof(int32_t)
+		       ? ((const int32_t *)operand->data)[index]
+		       : 0;
+}
+
+/* Zeros are written too, so that no page is first touched in the timed call. */
+void operand_fill(struct operand *operand, uint64_t *random_state)
+{
+	const struct fill *fill = &operand->fill;
+	if (fill->kind == FILL_ZERO) {
+		memset(operand->data, 0, operand_size(operand));
+		return;
+	}
+	if (fill->kind == FILL_SEQUENCE) {
+		for (size_t i = 0; i < operand->count; i++)
+			store_real(operand, i, fill->start + (double)i * fill->step);
+		return;
+	}
+	double scale = fill->diagonal_count > 0 ? 1 / (double)fill->diagonal_count : 1;
+	for (size_t part = 0; part < operand->count * parts_of(operand); part++)
+		store_part(operand, part, scale * next_random(random_state));
+	for (int64_t i = 0; i < fill->diagonal_count; i++) {
+		int64_t pairs = i * (i - 1) / 2;
+		double place = fill->start + (double)i * fill->step + (double)pairs * fill->growth;
+		if (!(place >= 0 && place < (double)operand->count))
+			break;
+		store_real(operand, (size_t)place, 3.5 + next_random(random_state) / 2);
+	}
+}
+
+void operand_free(struct operand *operand)
+{
+	if (operand->mapping)
+		munmap(operand->mapping, operand->mapping_size);
+	free(operand->saved);
+	operand->mapping = operand->data = operand->saved = NULL;
+}

@@ -1,0 +1,12 @@
+/* A library reports an illegal argument through xerbla, whose own version may end the process. */
+#ifndef DIAGTRACE_BENCH_REJECTION_H
+#define DIAGTRACE_BENCH_REJECTION_H
+
+struct rejection {
+	char routine[40];
+	int position; /* of the argument, from 1; 0 if there has been none */
+};
+
+extern struct rejection last_rejection;
+
+#endif

@@ -1,0 +1,201 @@
+#include "bench/replay.h"
+
+#include "bench/arguments.h"
+#include "bench/memory_limit.h"
+#include "common/allocate.h"
+#include "common/catalog_rules.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_ELEMENTS 0x1p48
+#define DEEPEST_PREPARATION 4
+
+static double at_index(catalog_expression expression, double *numbers, double index)
+{
+	numbers[CATALOG_INDEX_SLOT] = index;
+	return catalog_evaluate(expression, numbers);
+}
+
+static struct fill fill_by_rule(const struct catalog_rule *rule, double *numbers)
+{
+	double start = at_index(rule->second, numbers, 0);
+	double step = at_index(rule->second, numbers, 1) - start;
+	if (rule->kind == RULE_VALUES)
+		return (struct fill){FILL_SEQUENCE, .start = start, .step = step};
+	double count = catalog_evaluate(rule->first, numbers);
+	return (struct fill){FILL_DOMINANT, count > 0 ? (int64_t)count : 0, start, step,
+			     at_index(rule->second, numbers, 2) - start - 2 * step};
+}
+
+static bool is_random_by_default(const struct catalog_arg *arg)
+{
+	return (arg->direction & CATALOG_IN) && arg->type >= CATALOG_F32 &&
+	       arg->type <= CATALOG_C64;
+}
+
+/* An array that is shared with a later call is made as this one needs it, and large enough for
+ * both. */
+static bool plan_operands(struct replay *replay, struct invocation *invocation,
+			  struct problem *problem)
+{
+	const struct routine *routine = invocation->draft.function->routine;
+	double numbers[CATALOG_MAX_ARGS];
+	routine_numbers(routine, invocation->draft.inputs, numbers);
+	for (unsigned i = 0; i < routine->catalog->arg_count; i++) {
+		const struct catalog_arg *arg = &catalog_args_of(routine->catalog)[i];
+		const char *name = catalog_text(arg->name);
+		if (arg->passing != CATALOG_ARRAY)
+			continue;
+		double extent = catalog_evaluate(arg->extent, numbers);
+		if (isnan(extent))
+			return FAIL(problem,
+				    "%s cannot be replayed: the size of its array %s is not known",
+				    routine->name, name);
+		if (extent > MOST_ELEMENTS)
+			return FAIL(problem, "impossible size: %s would have %.3g elements", name,
+				    extent);
+		struct operand *operand = invocation->operands[i];
+		if (!operand) {
+			operand = invocation->operands[i] = allocate(sizeof *operand);
+			*operand = (struct operand){name, invocation_type(invocation, arg->type),
+						    .count = 1,
+						    .is_restored = invocation == replay->call &&
+								   arg->direction == CATALOG_INOUT};
+			APPEND(replay->operands, replay->operand_count, operand);
+		}
+		operand->count = extent > (double)operand->count ? (size_t)extent : operand->count;
+		if (operand->fill.kind == FILL_ZERO && is_random_by_default(arg))
+			operand->fill.kind = FILL_RANDOM;
+	}
+	for (const struct catalog_rule *rule = catalog_rules_of(routine->catalog); rule->kind;
+	     rule++)
+		if (rule->kind == RULE_VALUES || rule->kind == RULE_DOMINANT)
+			invocation->operands[rule->arg]->fill = fill_by_rule(rule, numbers);
+	return true;
+}
+
+static bool plan_invocation(struct replay *replay, struct invocation *invocation, unsigned depth,
+			    struct problem *problem);
+
+static bool plan_earlier(struct replay *replay, const struct invocation *later,
+			 const struct catalog_rule *rule, unsigned depth, struct problem *problem)
+{
+	struct invocation *earlier = allocate(sizeof *earlier);
+	double numbers[CATALOG_MAX_ARGS];
+	routine_numbers(later->draft.function->routine, later->draft.inputs, numbers);
+	draft_start(&earlier->draft, &catalog_functions[rule->other]);
+	for (rule++; rule->kind == RULE_BIND || rule->kind == RULE_SHARE; rule++) {
+		if (rule->kind == RULE_BIND)
+			set_argument(&earlier->draft, rule->arg,
+				     catalog_evaluate(rule->first, numbers));
+		else
+			earlier->operands[rule->arg] = later->operands[rule->other];
+	}
+	bool planned = plan_invocation(replay, earlier, depth + 1, problem);
+	APPEND(replay->earlier, replay->earlier_count, earlier);
+	return planned;
+}
+
+static bool plan_invocation(struct replay *replay, struct invocation *invocation, unsigned depth,
+			    struct problem *problem)
+{
+	const struct catalog_function *function = function_of(invocation);
+	uint64_t defaulted = apply_defaults(&invocation->draft);
+	uint64_t queried = 0;
+	if (depth > DEEPEST_PREPARATION)
+		return FAIL(problem, "the calls that prepare for %s go round in a circle",
+			    catalog_text(function->name));
+	if (!library_find(function, &invocation->entry, problem) ||
+	    !query_workspace(invocation, &queried, problem) ||
+	    !plan_operands(replay, invocation, problem))
+		return false;
+	if (invocation == replay->call) {
+		replay->defaulted = defaulted;
+		replay->queried = queried;
+	}
+	for (const struct catalog_rule *rule = catalog_rules_of(function); rule->kind; rule++)
+		if (rule->kind == RULE_BEFORE &&
+		    !plan_earlier(replay, invocation, rule, depth, problem))
+			return false;
+	return true;
+}
+
+bool replay_plan(struct replay *replay, const struct call_draft *line,
+		 struct replay_settings settings, struct problem *problem)
+{
+	*replay = (struct replay){settings, .call = allocate(sizeof *replay->call)};
+	replay->call->draft = *line;
+	return plan_invocation(replay, replay->call, 0, problem);
+}
+
+/* The kernel would grant the memory, and kill the process when it was touched. */
+static bool check_memory(const struct replay *replay, struct problem *problem)
+{
+	double needed = 0;
+	for (size_t i = 0; i < replay->operand_count; i++)
+		needed += (double)operand_size(replay->operands[i]) *
+			  (replay->operands[i]->is_restored ? 2 : 1);
+	double available = available_memory();
+	return needed <= available ||
+	       FAIL(problem,
+		    "not enough memory: the operands need %.1f GiB, and %.1f GiB is available",
+		    needed / (1 << 30), available / (1 << 30));
+}
+
+/* An earlier call that rejects the line's sizes leaves the call itself to do the same. */
+bool replay_prepare(struct replay *replay, struct problem *problem)
+{
+	uint64_t random_state = replay->settings.seed;
+	if (!check_memory(replay, problem))
+		return false;
+	for (size_t i = 0; i < replay->operand_count; i++) {
+		if (!operand_allocate(replay->operands[i], replay->settings.guarded, problem))
+			return false;
+		operand_fill(replay->operands[i], &random_state);
+	}
+	for (size_t i = 0; i < replay->earlier_count; i++) {
+		if (!invocation_load(replay->earlier[i], problem))
+			return false;
+		invocation_call(replay->earlier[i]);
+	}
+	return true;
+}
+
+bool replay_save(struct replay *replay, struct problem *problem)
+{
+	for (size_t i = 0; i < replay->operand_count; i++) {
+		struct operand *operand = replay->operands[i];
+		if (!operand->is_restored)
+			continue;
+		operand->saved = malloc(operand_size(operand));
+		if (!operand->saved)
+			return FAIL(problem, "not enough memory for a copy of %s", operand->name);
+		memcpy(operand->saved, operand->data, operand_size(operand));
+	}
+	return true;
+}
+
+bool replay_restore(struct replay *replay, struct problem *problem)
+{
+	for (size_t i = 0; i < replay->operand_count; i++)
+		if (replay->operands[i]->saved)
+			memcpy(replay->operands[i]->data, replay->operands[i]->saved,
+			       operand_size(replay->operands[i]));
+	return invocation_load(replay->call, problem);
+}
+
+void replay_free(struct replay *replay)
+{
+	for (size_t i = 0; i < replay->operand_count; i++) {
+		operand_free(replay->operands[i]);
+		free(replay->operands[i]);
+	}
+	for (size_t i = 0; i < replay->earlier_count; i++)
+		free(replay->earlier[i]);
+	free(replay->operands);
+	free(replay->earlier);
+	free(replay->call);
+}

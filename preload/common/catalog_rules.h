@@ -1,0 +1,37 @@
+/* What the catalog knows about repeating a call: values for arguments that a line leaves out, and
+ * how to make operands that the function accepts. */
+#ifndef DIAGTRACE_CATALOG_RULES_H
+#define DIAGTRACE_CATALOG_RULES_H
+
+#include "common/catalog.h"
+
+/* In a rule's expressions, the value in this place is the position in an array, from 0. */
+#define CATALOG_INDEX_SLOT (CATALOG_MAX_ARGS - 1)
+
+enum catalog_rule_kind {
+	RULE_END,
+	RULE_DEFAULT,  /* `first` is the value of `arg` */
+	RULE_VALUES,   /* `first` is each element of `arg`, and is linear in the index */
+	RULE_DOMINANT, /* `arg` has `first` diagonal elements, and `second` is where each lies */
+	RULE_BEFORE,   /* the function `other` is called first, as the next two kinds say */
+	RULE_BIND,     /* its scalar `arg` is `first`, an expression over ours */
+	RULE_SHARE,    /* its array `arg` is our array `other` */
+};
+
+struct catalog_rule {
+	catalog_expression first;
+	catalog_expression second;
+	uint16_t other;
+	uint8_t kind;
+	uint8_t arg;
+};
+
+extern const struct catalog_rule catalog_rules[];
+extern const uint32_t catalog_first_rules[];
+
+static inline const struct catalog_rule *catalog_rules_of(const struct catalog_function *function)
+{
+	return &catalog_rules[catalog_first_rules[function - catalog_functions]];
+}
+
+#endif
