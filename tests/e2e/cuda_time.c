@@ -300,6 +300,11 @@ Test(cuda_cupti, claimed_later_by_enabling_first)
 	check_claimed_later("cupti_enable cupti_register", 0);
 }
 
+Test(cuda_cupti, claimed_later_by_configuring_first)
+{
+	check_claimed_later("cupti_configure cupti_register cupti_enable", 0);
+}
+
 Test(cuda_cupti, claimed_later_with_cuda_filtered_out)
 {
 	expect_warning(

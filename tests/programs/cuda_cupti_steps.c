@@ -69,6 +69,12 @@ STEP(subscribe)
 					   CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel));
 }
 
+STEP(configure)
+{
+	SUCCEED(CUPTI(cuptiActivitySetAttribute)(CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER,
+						 &(size_t){1}, &(uint8_t){0}));
+}
+
 STEP(register_buffers)
 {
 	SUCCEED(CUPTI(cuptiActivityRegisterCallbacks)(give_buffer, read_buffer));
@@ -90,6 +96,7 @@ const struct step cupti_steps[] = {
 	{"cupti_load", load},
 	{"cupti_is_loaded", is_loaded},
 	{"cupti_subscribe", subscribe},
+	{"cupti_configure", configure},
 	{"cupti_register", register_buffers},
 	{"cupti_enable", enable_records},
 	{"cupti_print", print_profile},

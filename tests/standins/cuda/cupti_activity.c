@@ -222,6 +222,17 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
 	return set_enabled(__func__, kind, false);
 }
 
+/* The header calls a change in the middle of a session undefined. */
+CUptiResult cuptiActivitySetAttribute(UNUSED CUpti_ActivityAttribute attribute, UNUSED size_t *size,
+				      UNUSED void *value)
+{
+	pthread_mutex_lock(&lock);
+	if (memchr(is_enabled, true, sizeof(is_enabled)))
+		fprintf(stderr, "cupti: an attribute is set while records are on\n");
+	pthread_mutex_unlock(&lock);
+	return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivityFlushPeriod(UNUSED uint32_t milliseconds)
 {
 	return cupti_is_usable(__func__) ? CUPTI_SUCCESS : CUPTI_ERROR_NOT_INITIALIZED;
