@@ -152,7 +152,8 @@ class Compiler:
         if not argument:
             raise MissingArgument(f"{name} is not an argument")
         not_numbers = ("string", "struct", "scalar", *POINTER_TYPES, *COMPLEX_TYPES)
-        if argument.passing == "array" or argument.type in not_numbers:
+        is_number = argument.passing == "derived" and argument.type == "address"
+        if argument.passing == "array" or (argument.type in not_numbers and not is_number):
             raise CatalogError(f"{name} has no numeric value")
         return argument
 

@@ -135,6 +135,10 @@ def top_level(parent: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield node
 
 
+def has_c_linkage(node: dict[str, Any]) -> bool:
+    return node.get("storageClass") != "static" and node.get("mangledName") == node["name"]
+
+
 def read_declarations(source: str, options: list[str], wanted: str) -> Declarations:
     """Keeps the functions with C linkage whose names match `wanted`. Options must include -x."""
     tree = json.loads(run_clang(source, [*options, "-fsyntax-only", "-Xclang", "-ast-dump=json"]))
@@ -157,8 +161,7 @@ def read_declarations(source: str, options: list[str], wanted: str) -> Declarati
                 aliased.add(meaning)
                 # clang tags an anonymous enumeration with the typedef that follows it.
                 found.enumerations.setdefault(meaning, Enum(name, latest_values)).name = name
-        elif node["kind"] == "FunctionDecl" and re.match(wanted, name):
-            if node.get("storageClass") != "static" and node.get("mangledName") == name:
-                found.prototypes.setdefault(name, read_prototype(node, typedefs))
+        elif node["kind"] == "FunctionDecl" and re.match(wanted, name) and has_c_linkage(node):
+            found.prototypes.setdefault(name, read_prototype(node, typedefs))
     found.records = measure_records(source, options, found)
     return found

@@ -74,10 +74,10 @@ def find_drift(current: Function, others: list[Function]) -> Drift | None:
         agreed += 1
     if all(len(form) == agreed for form in forms):
         return None
-    if not any(map(vector_words, current.arguments[:agreed])):
-        # The preload saves the vector registers only for a function that is known to use them.
-        if any(vector_words(each) for form in forms for each in form):
-            raise Unforwardable("releases disagree on where its reals are")
+    # The preload saves the vector registers only for a function that is known to use them.
+    saves_vectors = any(map(vector_words, current.arguments[:agreed]))
+    if not saves_vectors and any(vector_words(each) for form in forms for each in form):
+        raise Unforwardable("releases disagree on where its reals are")
     return Drift(agreed, max(map(stack_words, forms)))
 
 

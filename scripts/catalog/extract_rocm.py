@@ -107,7 +107,9 @@ class Translator:
         if target not in NUMBERS.values():
             return Argument(name, "pointer")
         is_output = name in ("info", "result", "results")
-        return Argument(name, target, "array", "in" if is_const else "out" if is_output else "inout")
+        return Argument(
+            name, target, "array", "in" if is_const else "out" if is_output else "inout"
+        )
 
     def argument(self, parameter: str) -> Argument:
         *words, name = parameter.replace("*", " ").split()

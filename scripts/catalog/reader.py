@@ -22,7 +22,12 @@ from model import (
 )
 
 FLAGS = ("off", "nobench", "variadic", "device-work")
-VERSION_CLAUSES = ("version-by-property", "version-as-number", "version-as-text", "version-in-parts")
+VERSION_CLAUSES = (
+    "version-by-property",
+    "version-as-number",
+    "version-as-text",
+    "version-in-parts",
+)
 DIRECTION = r"(?:(?P<direction>in|out|inout) )?"
 EXTENT = r"(?:\[(?P<dimensions>[^]]*)\](?: if (?P<used_if>.+))?)?"
 ARGUMENT = re.compile(DIRECTION + r"(?P<type>\w+) (?P<mark>[*?])?(?P<name>[a-z]\w*)" + EXTENT)

@@ -119,9 +119,9 @@ class RecipeCompiler:
         is_number = argument.type not in ("f32", "f64", "scalar", *COMPLEX_TYPES)
         if argument.passing == "device" or (argument.passing != "array" and not is_number):
             raise CatalogError(f"a recipe cannot read {name}")
-        if argument.passing == "reference" and argument.direction == "out":
-            if not self.after_return:
-                raise CatalogError(f"{name} has no value until the call returns")
+        is_output = argument.passing == "reference" and argument.direction == "out"
+        if is_output and not self.after_return:
+            raise CatalogError(f"{name} has no value until the call returns")
         return node("ARGUMENT", (str(self.function.arguments.index(argument)),))
 
     def comparison(self, left: Recipe, operator: ast.cmpop, right: ast.expr) -> Recipe:
