@@ -47,6 +47,7 @@ Test(catalog_lookup, recognises_the_spellings_in_use)
 		{"scipy_dgemm_", "dgemm", false, false},
 		{"scipy_dgemm_64_", "dgemm", true, false},
 		{"dsytrs_3_64_", "dsytrs_3", true, false},
+		{"__hipRegisterFunction", "__hipRegisterFunction", false, false},
 		{"dlasq6_", "dlasq6", false, false},
 		{"cblas_dgemm", "cblas_dgemm", false, false},
 		{"cblas_dgemm_64", "cblas_dgemm", true, false},

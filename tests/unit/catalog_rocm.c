@@ -1,0 +1,102 @@
+/* The catalog of AMD's libraries. */
+#include <criterion/criterion.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/catalog.h"
+
+#define CHECKER "python3 -B '" SOURCE_DIR "/tests/catalog/check_rocm_headers.py'"
+
+static void print_argument(FILE *out, const struct catalog_arg *arg)
+{
+	static const char *const words[] = {
+		[CATALOG_CHAR] = "1", [CATALOG_STRING] = "1",  [CATALOG_U8] = "1",
+		[CATALOG_U16] = "2",  [CATALOG_I32] = "4",     [CATALOG_U32] = "4",
+		[CATALOG_ENUM] = "4", [CATALOG_I64] = "8",     [CATALOG_U64] = "8",
+		[CATALOG_F32] = "f4", [CATALOG_ADDRESS] = "8", [CATALOG_POINTER] = "8",
+		[CATALOG_F64] = "f8",
+	};
+
+	if (arg->type == CATALOG_STRUCT)
+		fprintf(out, " %d", arg->struct_size);
+	else if (arg->passing != CATALOG_DERIVED)
+		fprintf(out, " %s%s", arg->passing == CATALOG_BY_VALUE ? "" : "*",
+			words[arg->type]);
+}
+
+Test(catalog_rocm, hsa_and_hip_agree_with_the_headers)
+{
+	if (access("/usr/include/hip/hip_runtime_api.h", R_OK) != 0 ||
+	    access("/usr/include/hsa/hsa.h", R_OK) != 0)
+		cr_skip_test("install libamdhip64-dev and libhsa-runtime-dev");
+	signal(SIGPIPE, SIG_IGN);
+	FILE *checker = popen(CHECKER, "w"); /* NOLINT(cert-env33-c): the command is a constant */
+
+	cr_assert_not_null(checker);
+	for (uint32_t i = 0; i < catalog_function_count; i++) {
+		const struct catalog_function *function = &catalog_functions[i];
+		const char *family = catalog_text(catalog_families[function->family].name);
+
+		if (strcmp(family, "hsa") != 0 && strcmp(family, "hip") != 0)
+			continue;
+		fputs(catalog_text(function->symbol), checker);
+		for (size_t position = 0; position < function->arg_count; position++)
+			print_argument(checker, &catalog_args_of(function)[position]);
+		fputc('\n', checker);
+	}
+	cr_assert_eq(pclose(checker), 0);
+}
+
+/* The arguments not named here are unknown. */
+static double flops_of(const char *symbol)
+{
+	static const struct {
+		const char *name;
+		double value;
+	} given[] = {
+		{"m", 10},	    {"n", 10},	   {"k", 4},	    {"nrhs", 2},
+		{"batch_count", 3}, {"side", 141}, {"a_type", 154}, {"x_type", 151},
+	};
+	const struct catalog_function *function = catalog_find(symbol, strlen(symbol));
+	double values[CATALOG_MAX_ARGS];
+
+	cr_assert_not_null(function, "%s", symbol);
+	for (size_t i = 0; i < function->arg_count; i++) {
+		values[i] = NAN;
+		for (size_t j = 0; j < sizeof given / sizeof *given; j++)
+			if (strcmp(catalog_text(catalog_args_of(function)[i].name),
+				   given[j].name) == 0)
+				values[i] = given[j].value;
+	}
+	return catalog_evaluate(function->flops, values);
+}
+
+/* By LAPACK Working Note 41, an LU of order 10 takes 340 multiplications and 285 additions, and a
+ * Cholesky factorisation 220 and 165. */
+Test(catalog_rocm, operation_counts)
+{
+	static const struct {
+		const char *symbol;
+		int flops;
+	} cases[] = {
+		{"rocblas_dgemm_64", 2 * 400},
+		{"rocblas_hgemm", 2 * 400},
+		{"rocblas_zgemm_strided_batched", 3 * 8 * 400},
+		{"rocblas_gemm_batched_ex", 3 * 8 * 400},
+		{"rocblas_axpy_ex", 2 * 10},
+		{"rocblas_scopy_batched", 0},
+		{"rocblas_dznrm2_batched", 3 * 4 * 10},
+		{"rocblas_strmm_in_place_batched", 3 * 1000},
+		{"rocblas_ztrsv_batched", 3 * (6 * 55 + 2 * 45)},
+		{"rocsolver_dgetrf", 340 + 285},
+		{"rocsolver_zgetrf_batched", 3 * (6 * 340 + 2 * 285)},
+		{"rocsolver_sposv_strided_batched", 3 * (220 + 165 + 2 * 2 * 100)},
+	};
+
+	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+		cr_expect_float_eq(flops_of(cases[i].symbol), cases[i].flops, 1e-9, "%s gives %g",
+				   cases[i].symbol, flops_of(cases[i].symbol));
+}
