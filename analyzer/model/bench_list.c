@@ -19,28 +19,54 @@ static void describe_call(struct bench_entry *entry)
 	entry->missing = entry->varying = 0;
 }
 
+static void write_command(struct bench_entry *entry, const struct bench_command *command)
+{
+	struct capture text;
+	entry->routine = command->routine;
+	entry->runs = print_native_command(capture_start(&text), command, &entry->missing);
+	entry->command = capture_finish(&text);
+}
+
+static void write_untranslated(struct bench_entry *entry)
+{
+	const struct shape *shape = entry->shape;
+	write_command(entry,
+		      &(struct bench_command){shape->routine, shape->inputs, shape->library});
+	if (shape->vendor_command) {
+		free(entry->command);
+		entry->command = checked(strdup(shape->vendor_command));
+		entry->missing = entry->runs ? entry->missing : 0;
+		entry->runs = true;
+	}
+}
+
+static void write_translated(struct bench_entry *entry, enum bench_dialect dialect)
+{
+	const struct shape *shape = entry->shape;
+	struct translation call;
+	if (!translate(shape->routine, shape->inputs, shape->varying, dialect, &call))
+		return;
+	write_command(entry, &(struct bench_command){call.draft.function->routine,
+						     call.draft.inputs, NULL});
+	entry->missing &= ~call.left_to_client;
+	entry->varying = call.varying;
+}
+
 static struct bench_entry entry_for(const struct shape *shape, enum bench_dialect dialect)
 {
 	struct bench_entry entry = {
 		.shape = shape,
+		.routine = shape->routine,
 		.totals = {shape->calls, shape->total_ns, shape->device_ns, shape->level},
 		.flops = shape_flops(shape),
 		.varying = shape->varying,
 	};
-	struct bench_command command = {shape->routine, shape->inputs, shape->library};
-	(void)dialect;
-	entry.routine = command.routine;
-
-	struct capture text;
-	entry.runs = print_native_command(capture_start(&text), &command, &entry.missing);
-	entry.command = capture_finish(&text);
-	if (shape->vendor_command || !entry.runs)
+	if (needs_translation(shape->routine, dialect))
+		write_translated(&entry, dialect);
+	else
+		write_untranslated(&entry);
+	if (!entry.runs) {
 		free(entry.command);
-	if (shape->vendor_command) {
-		entry.command = checked(strdup(shape->vendor_command));
-		entry.missing = entry.runs ? entry.missing : 0;
-		entry.runs = true;
-	} else if (!entry.runs) {
 		describe_call(&entry);
 	}
 	return entry;
@@ -60,6 +86,8 @@ static void merge(struct bench_entry *sum, const struct bench_entry *part)
 	sum->totals.total_ns += part->totals.total_ns;
 	sum->totals.device_ns += part->totals.device_ns;
 	sum->flops += part->flops;
+	if (part->routine == sum->routine)
+		sum->varying |= part->varying;
 	if (part->totals.level < sum->totals.level)
 		sum->totals.level = part->totals.level;
 }

@@ -4,12 +4,7 @@
 
 #include "common/bench_line.h"
 #include "model/shapes.h"
-
-enum bench_dialect {
-	DIALECT_NATIVE,
-	DIALECT_DIAG,
-	DIALECT_ROCM,
-};
+#include "model/translate.h"
 
 struct bench_entry {
 	/* If the dialect cannot make the call, this is the call as text and no command. */
