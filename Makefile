@@ -20,7 +20,8 @@ COMPILE = $(CC) $(PROJECT_CFLAGS) -pthread -MMD -MP $(CPPFLAGS) $(CFLAGS)
 ANALYZER_LIBS = -lcjson -lz -l:libstdc++.so.6 -lm
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(wildcard $(1))))
-COMMON_OBJECTS = $(call objects,preload/common/*.c) $(O)/obj/catalog_tables.o
+COMMON_OBJECTS = $(call objects,preload/common/*.c preload/common/client/*.c) \
+	$(O)/obj/catalog_tables.o
 PRELOAD_OBJECTS = $(call objects,preload/record/*.c preload/hook/*.[cS] preload/family/*.c)
 ANALYZER_OBJECTS = $(call objects,analyzer/input/*.c analyzer/input/dialect/*.c \
 	analyzer/model/*.c analyzer/view/*.c)

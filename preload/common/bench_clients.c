@@ -1,5 +1,6 @@
 /* Which vendor's client repeats which family's calls. */
 #include "common/bench_line.h"
+#include "common/client/client_form.h"
 
 #include <string.h>
 
@@ -7,6 +8,9 @@ static const struct client {
 	const char *family;
 	bench_printer *print;
 } clients[] = {
+	{"rocblas", print_rocblas_command},
+	{"rocsolver", print_rocsolver_command},
+	{"hipblaslt", print_hipblaslt_command},
 	{NULL, print_own_command},
 };
 

@@ -1,0 +1,96 @@
+/* The command that one of AMD's bench clients takes for a function. Printing and reading both go
+ * by this description. Nothing here allocates, so that the preload may use it. */
+#ifndef DIAGTRACE_CLIENT_FORM_H
+#define DIAGTRACE_CLIENT_FORM_H
+
+#include "common/bench_line.h"
+#include "common/call_draft.h"
+
+#define MOST_CLIENT_FLAGS 40
+
+struct client_word {
+	char text[48];
+};
+
+struct client_flag {
+	struct span name;
+	const char *argument; /* the catalog's name for what it gives, or NULL... */
+	const char *fixed;    /* ...if the function's name decides its value */
+};
+
+struct client_form {
+	struct client_word function; /* after -f; empty if the client has only one */
+	bool is_wide;		     /* --api 1 */
+	bool is_alias;		     /* its line reads back as another function */
+	bool joins_types;	     /* its last three flags become -r if they agree */
+	unsigned count;
+	struct client_flag flags[MOST_CLIENT_FLAGS];
+};
+
+/* A flag that gives no argument. `values` is NULL for a switch, and otherwise the words that may
+ * follow, among which # is any number and the empty word means that none need. */
+struct client_option {
+	const char *name;
+	const char *values;
+};
+
+/* Another release's spelling, or a slip in the library's logging that the client would refuse. */
+struct client_synonym {
+	const char *name;
+	const char *meaning;
+	bool is_slip;
+};
+
+struct bench_client {
+	const char *family;
+	const char *program;
+	/* Fills in a zeroed form. False if the client cannot make this call. */
+	bool (*describe)(const struct catalog_function *function, struct client_form *form);
+	/* NULL if the client has no word for it. */
+	const char *(*enumerator_word)(const struct field *field, const struct enumerator *member);
+	struct client_word (*real_word)(double real, bool single_precision);
+	bench_printer *print;
+	const struct client_option *options;   /* ended by a NULL name */
+	const struct client_synonym *synonyms; /* likewise */
+};
+
+extern const struct bench_client rocblas_client;
+extern const struct bench_client rocsolver_client;
+extern const struct bench_client hipblaslt_client;
+
+bench_printer print_rocblas_command;
+bench_printer print_rocsolver_command;
+bench_printer print_hipblaslt_command;
+
+bool describe_form(const struct bench_client *client, const struct catalog_function *function,
+		   struct client_form *form);
+
+/* Takes the next word of a list that single spaces divide; it is empty at the end. */
+struct span next_word(const char **list);
+bool list_has(const char *list, struct span word);
+
+/* Whatever their case, dashes and underscores: the vendor has stride_A, strideA and stridea. */
+bool names_agree(struct span a, struct span b);
+
+/* The catalog's spelling of the first of `names`, as in "trans|transa", that it has; or NULL. */
+const char *argument_named(const struct catalog_function *function, struct span names);
+
+/* Adds each of a list such as "-n --incx --a_type=x_type" whose argument the function has. So one
+ * list serves the plain, batched and strided functions. */
+void form_add_flags(struct client_form *form, const struct catalog_function *function,
+		    const char *flags);
+
+/* False if the client has no word for the value. A complex number gives its real part. */
+bool value_word(const struct bench_client *client, const struct field *field, struct value value,
+		struct client_word *word);
+
+/* These two have bench_printer's result and `missing`. */
+bool print_client_flag(FILE *out, const struct bench_client *client, const struct client_flag *flag,
+		       const struct bench_command *command, uint64_t *missing);
+bool print_client_form(FILE *out, const struct bench_client *client,
+		       const struct bench_command *command, uint64_t *missing);
+
+/* rocBLAS and rocSOLVER spell their enumerations alike. */
+const char *roc_enumerator_word(const struct field *field, const struct enumerator *member);
+
+#endif

@@ -1,0 +1,40 @@
+/* How rocBLAS and rocSOLVER write their enumerators, in logs and on the command line. */
+#include "common/client/client_form.h"
+
+/* By value, which no two of these enumerations share. The algorithm and the operation of geam_ex
+ * count from 0, and are written as numbers. */
+/* clang-format off */
+static const char words[][sizeof "bf8_bf8_f32"] = {
+	[0] = "0", "1",
+	[111] = "N", "T", "C",	/* operation */
+	[121] = "U", "L", "F",	/* fill */
+	[131] = "N", "U",	/* diagonal */
+	[141] = "L", "R", "B",	/* side */
+	[150] = "f16_r", "f32_r", "f64_r", "f16_c", "f32_c", "f64_c",
+	[160] = "i8_r", "u8_r", "i32_r", "u32_r", "i8_c", "u8_c", "i32_c", "u32_c",
+	[168] = "bf16_r", "bf16_c", "f8_r",
+	[171] = "F", "B",	/* direct */
+	[181] = "C", "R",	/* storev */
+	[191] = "A", "S", "O", "N", /* svect */
+	[201] = "O", "I",	/* workmode */
+	[211] = "V", "I", "N",	/* evect */
+	[221] = "1", "2", "3",	/* eform */
+	[231] = "A", "V", "I",	/* erange */
+	[241] = "B", "E",	/* eorder */
+	[251] = "N", "A",	/* esort */
+	[261] = "A", "V", "I",	/* srange */
+	[300] = "f32", "f8_f8_f32", "f8_bf8_f32", "bf8_f8_f32", "bf8_bf8_f32",
+};
+/* clang-format on */
+
+#define FIRST_DATATYPE 150
+#define BF8_DATATYPE 171 /* the one exception: it is also the forward direction */
+
+const char *roc_enumerator_word(const struct field *field, const struct enumerator *member)
+{
+	if (member->value == BF8_DATATYPE && field->enumeration->members[0].value == FIRST_DATATYPE)
+		return "bf8_r";
+	if ((uint64_t)member->value >= sizeof words / sizeof *words || !*words[member->value])
+		return NULL;
+	return words[member->value];
+}

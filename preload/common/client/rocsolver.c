@@ -1,0 +1,160 @@
+/* rocsolver-bench. rocSOLVER logs a function's scalar arguments in the order of its prototype. */
+#include "common/client/client_form.h"
+#include "common/trace_encoding.h"
+
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char all_flags[] =
+	"-m -n -k --nrhs --nb --nblocks --nv --nu --nc --k1 --k2 --batch_count "
+	"--lda --ldb --ldc --ldt --ldu --ldv --ldw --ldx --ldy --ldz --inca --incb --incc --incx "
+	"--strideA --strideB --strideC --strideD --strideE --strideF --strideP --strideQ --strideS "
+	"--strideU --strideV --strideW --strideX --strideZ "
+	"--uplo --trans --side --diag --direct --storev --itype --evect --erange --eorder --esort "
+	"--svect --left_svect --right_svect --srange --fast_alg "
+	"--vl --vu --il --iu --abstol --max_sweeps --nnzA --nnzL --nnzM --nnzT --nnzU";
+
+static const struct {
+	const char *function;
+	const char *flags;
+} exceptions[] = {
+	{"laswp", "-n --lda --k1 --k2"},
+	{"csrrf_analysis", "-n --nnzM --nnzT --nrhs --ldb"},
+};
+
+static bool add_flag_for(struct client_form *form, const char *argument)
+{
+	for (const char *flags = all_flags; *flags && form->count < MOST_CLIENT_FLAGS;) {
+		struct span flag = next_word(&flags);
+		if (names_agree(flag, span_of(argument))) {
+			form->flags[form->count++] = (struct client_flag){flag, argument, NULL};
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The _64 functions are logged under the plain name. */
+static bool describe(const struct catalog_function *function, struct client_form *form)
+{
+	static const char precisions[] = "s\0d\0c\0z";
+
+	const char *name = catalog_text(function->name) + strlen("rocsolver_");
+	const char *precision = memchr(precisions, *name, sizeof precisions);
+	if (!precision)
+		return false;
+	snprintf(form->function.text, sizeof form->function.text, "%s", name + 1);
+	form->is_alias = strstr(catalog_text(function->symbol), "_64") != NULL;
+	form->flags[form->count++] = (struct client_flag){span_of("-r"), NULL, precision};
+	for (size_t i = 0; i < sizeof exceptions / sizeof *exceptions; i++) {
+		if (strcmp(exceptions[i].function, name + 1) == 0) {
+			form_add_flags(form, function, exceptions[i].flags);
+			return true;
+		}
+	}
+	for (unsigned i = 0; i < function->arg_count; i++) {
+		const struct catalog_arg *arg = &catalog_args_of(function)[i];
+		if (arg->passing == CATALOG_BY_VALUE && arg->type != CATALOG_POINTER &&
+		    arg->type != CATALOG_HANDLE && !add_flag_for(form, catalog_text(arg->name)))
+			return false;
+	}
+	return true;
+}
+
+/* The fewest digits that read back, with an exponent only below 1e-4 and from 1e16. */
+static struct client_word real_word(double real, bool single_precision)
+{
+	struct client_word word;
+	int decimals = 0;
+	for (;; decimals++) {
+		snprintf(word.text, sizeof word.text, "%.*e", decimals, real);
+		double read = single_precision ? strtof(word.text, NULL) : strtod(word.text, NULL);
+		if (read == real || decimals == DBL_DECIMAL_DIG - 1)
+			break;
+	}
+	const char *mark = strchr(word.text, 'e');
+	int exponent = mark ? (int)strtol(mark + 1, NULL, 10) : 0;
+	if (mark && exponent >= -4 && exponent < 16)
+		snprintf(word.text, sizeof word.text, "%.*f",
+			 decimals > exponent ? decimals - exponent : 0, strtod(word.text, NULL));
+	return word;
+}
+
+/* -1 if there is no such argument, or it is not known. */
+static int64_t size_of(const struct bench_command *command, const char *name)
+{
+	struct value value = routine_input(command->routine, command->inputs, name);
+	return value.kind == VALUE_SIGNED && value.integer <= INT32_MAX ? value.integer : -1;
+}
+
+static void assume_stride(const struct routine *routine, const char *name, int64_t rows,
+			  int64_t columns, uint64_t *inputs, uint64_t *missing)
+{
+	const struct field *field = routine_field(routine, span_of(name));
+	if (!field || field->type != FIELD_SIGNED || field->role != FIELD_INPUT || rows < 0 ||
+	    columns < 0 || field_value(routine, field, inputs).kind != VALUE_UNKNOWN)
+		return;
+	inputs[field->word] = word_from_signed(rows * columns);
+	inputs[routine->input_words - 1] &= ~((uint64_t)1 << field->word);
+	*missing |= (uint64_t)1 << field->word;
+}
+
+/* rocSOLVER's trace has no strides. The line spells out the packed ones that the client would take
+ * for the matrices and pivots, so that it equals the library's own line for packed data, and they
+ * are still reported as missing. */
+bool print_rocsolver_command(FILE *out, const struct bench_command *command, uint64_t *missing)
+{
+	const struct routine *routine = command->routine;
+	uint64_t inputs[TRACE_MAX_WORDS];
+	memcpy(inputs, command->inputs, routine->input_words * sizeof *inputs);
+	int64_t n = size_of(command, "n");
+	int64_t m = routine_field(routine, span_of("m")) ? size_of(command, "m") : n;
+	int64_t b_columns = routine_field(routine, span_of("nrhs")) ? size_of(command, "nrhs") : n;
+	if (n >= 0) {
+		assume_stride(routine, "stridea", size_of(command, "lda"), n, inputs, missing);
+		assume_stride(routine, "strideb", size_of(command, "ldb"), b_columns, inputs,
+			      missing);
+	}
+	if (routine->catalog && argument_named(routine->catalog, span_of("ipiv")))
+		assume_stride(routine, "stridep", m < n ? m : n, 1, inputs, missing);
+	return print_client_form(out, &rocsolver_client,
+				 &(struct bench_command){routine, inputs, command->library},
+				 missing);
+}
+
+static const struct client_option options[] = {
+	{"-i", "#"},	   {"--iters", "#"},	{"-v", "#"},
+	{"--verify", "#"}, {"--perf", "#"},	{"--profile", "#"},
+	{"--device", "#"}, {"--singular", "#"}, {"--profile_kernels", "#"},
+	{NULL, NULL},
+};
+
+/* Those of 4.2, where getrs has -m for the order and then -n for the right-hand sides. */
+static const struct client_synonym synonyms[] = {
+	{"--batch", "--batch_count", false},
+	{"--bsa", "--strideA", false},
+	{"--bsb", "--strideB", false},
+	{"--bsp", "--strideP", false},
+	{"--ldb", "--ldu", false},
+	{"--ldb:", "--ldb", true},
+	{"-k", "--nrhs", false},
+	{"--leftsv", "--left_svect", false},
+	{"--rightsv", "--right_svect", false},
+	{"--workmode", "--fast_alg", false},
+	{"--transposeA", "--trans", false},
+	{"-m", "-n", false},
+	{"-n", "--nrhs", false},
+	{NULL, NULL, false},
+};
+
+const struct bench_client rocsolver_client = {
+	.family = "rocsolver",
+	.program = "./rocsolver-bench",
+	.describe = describe,
+	.enumerator_word = roc_enumerator_word,
+	.real_word = real_word,
+	.print = print_rocsolver_command,
+	.options = options,
+	.synonyms = synonyms,
+};
