@@ -76,7 +76,7 @@ static void pass_word(struct invocation *invocation, unsigned *count, union scal
 	pass(invocation, count, &ffi_type_pointer, &invocation->extras[*count]);
 }
 
-static struct value input_of(const struct invocation *invocation, unsigned index)
+struct value invocation_input(const struct invocation *invocation, unsigned index)
 {
 	const struct field *field = invocation->draft.arg_fields[index];
 	if (!field || field->role != FIELD_INPUT)
@@ -89,7 +89,7 @@ static bool pass_argument(struct invocation *invocation, unsigned *count, unsign
 {
 	const struct catalog_arg *arg = &catalog_args_of(function_of(invocation))[index];
 	enum catalog_type type = invocation_type(invocation, arg->type);
-	struct value value = input_of(invocation, index);
+	struct value value = invocation_input(invocation, index);
 	union scalar *scalar = &invocation->scalars[index];
 	bool is_opaque =
 		type == CATALOG_POINTER || type == CATALOG_HANDLE || type == CATALOG_ADDRESS;
@@ -114,7 +114,7 @@ static bool pass_argument(struct invocation *invocation, unsigned *count, unsign
 	return true;
 }
 
-static bool has_hidden_result(const struct invocation *invocation)
+bool has_hidden_result(const struct invocation *invocation)
 {
 	const struct catalog_function *function = function_of(invocation);
 	return function->abi == CATALOG_ABI_FORTRAN &&
@@ -122,7 +122,7 @@ static bool has_hidden_result(const struct invocation *invocation)
 	       (function->result_type == CATALOG_C32 || function->result_type == CATALOG_C64);
 }
 
-static enum catalog_type result_type(const struct invocation *invocation)
+enum catalog_type invocation_result_type(const struct invocation *invocation)
 {
 	const struct catalog_function *function = function_of(invocation);
 	bool widened = function->abi == CATALOG_ABI_FORTRAN &&
@@ -142,14 +142,15 @@ bool invocation_load(struct invocation *invocation, struct problem *problem)
 		if (!pass_argument(invocation, &count, i, problem))
 			return false;
 	for (unsigned i = 0; i < function->arg_count && function->abi == CATALOG_ABI_FORTRAN; i++) {
-		const char *text =
-			args[i].type == CATALOG_STRING ? input_of(invocation, i).text : NULL;
+		const char *text = args[i].type == CATALOG_STRING
+					   ? invocation_input(invocation, i).text
+					   : NULL;
 		if (args[i].type == CATALOG_CHAR || args[i].type == CATALOG_STRING)
 			pass_word(invocation, &count,
 				  (union scalar){.integer = text ? (int64_t)strlen(text) : 1});
 	}
-	ffi_type *result =
-		ffi_type_of(has_hidden_result(invocation) ? CATALOG_VOID : result_type(invocation));
+	ffi_type *result = ffi_type_of(
+		has_hidden_result(invocation) ? CATALOG_VOID : invocation_result_type(invocation));
 	return ffi_prep_cif(&invocation->cif, FFI_DEFAULT_ABI, count, result, invocation->types) ==
 		       FFI_OK ||
 	       FAIL(problem, "libffi cannot make this call");
@@ -183,8 +184,9 @@ void invocation_collect(struct invocation *invocation)
 	FOR_EACH_FIELD(field, invocation->draft.function->routine) {
 		int index = field->catalog_arg;
 		if (field->role == FIELD_RESULT)
-			draft_set(&invocation->draft, field,
-				  value_of(&invocation->result, result_type(invocation)));
+			draft_set(
+				&invocation->draft, field,
+				value_of(&invocation->result, invocation_result_type(invocation)));
 		else if (field->role != FIELD_INPUT && !invocation->pointers[index])
 			draft_set(&invocation->draft, field,
 				  value_of(&invocation->scalars[index],

@@ -42,6 +42,13 @@ static inline const struct catalog_function *function_of(const struct invocation
 /* An argument's type in this library. */
 enum catalog_type invocation_type(const struct invocation *invocation, enum catalog_type declared);
 
+/* Unknown for an argument that is not a scalar input. */
+struct value invocation_input(const struct invocation *invocation, unsigned index);
+
+/* Whether the result comes back through a first argument, and its type in this library. */
+bool has_hidden_result(const struct invocation *invocation);
+enum catalog_type invocation_result_type(const struct invocation *invocation);
+
 /* Lays out the arguments, or lays them out again after a call has changed some. Fails if a value
  * does not fit its type. */
 bool invocation_load(struct invocation *invocation, struct problem *problem);

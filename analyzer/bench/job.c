@@ -1,5 +1,6 @@
 #include "bench/job.h"
 
+#include "bench/checksum.h"
 #include "bench/rejection.h"
 #include "bench/replay.h"
 #include "common/allocate.h"
@@ -106,8 +107,17 @@ static enum job_state measure(struct replay *replay, const struct job_options *o
 	if (state == JOB_RAN && count > 0)
 		summarise(times, count, outcome);
 	free(times);
+	outcome->checksum = output_checksum(replay->call);
 	memcpy(outcome->outputs, replay->call->draft.outputs, sizeof outcome->outputs);
 	return state;
+}
+
+bool job_plan(const struct job *job, struct replay *replay, struct problem *problem)
+{
+	const struct job_options *options = &job->options;
+	return replay_plan(replay, &job->line,
+			   (struct replay_settings){(uint64_t)options->seed, options->guarded},
+			   problem);
 }
 
 void job_run(const struct job *job, struct outcome *outcome)
@@ -115,9 +125,7 @@ void job_run(const struct job *job, struct outcome *outcome)
 	const struct job_options *options = &job->options;
 	struct problem *problem = &outcome->problem;
 	struct replay replay;
-	bool planned = replay_plan(
-		&replay, &job->line,
-		(struct replay_settings){(uint64_t)options->seed, options->guarded}, problem);
+	bool planned = job_plan(job, &replay, problem);
 	/* Before the call, which may crash. */
 	memcpy(outcome->inputs, replay.call->draft.inputs, sizeof outcome->inputs);
 	outcome->defaulted = replay.defaulted;

@@ -45,11 +45,17 @@ struct outcome {
 	uint64_t defaulted;
 	uint64_t queried;
 	char served_by[PATH_MAX];
+	uint32_t checksum; /* of the output arrays */
 	uint64_t iterations;
 	uint64_t min_ns;
 	uint64_t median_ns;
 	double spread; /* from the first quartile to the third, over the median */
 };
+
+struct replay;
+
+/* The replay must be freed even if this fails. */
+bool job_plan(const struct job *job, struct replay *replay, struct problem *problem);
 
 /* In this process, whose libraries have been loaded. */
 void job_run(const struct job *job, struct outcome *outcome);

@@ -1,3 +1,4 @@
+#include "bench/emit/emit.h"
 #include "bench/results.h"
 #include "bench/workers.h"
 #include "common/allocate.h"
@@ -20,6 +21,16 @@ static size_t list_jobs(const struct request *request, struct job **jobs)
 	return count;
 }
 
+static int emit_c(const struct job *jobs, size_t count)
+{
+	struct problem problem = {"--emit-c takes one line and one --lib"};
+	if (count == 1 && emit_job(jobs, stdout, &problem) &&
+	    (fflush(stdout) == 0 || FAIL(&problem, "cannot write the program")))
+		return EXIT_SUCCESS;
+	notice("%s", problem.text);
+	return EXIT_USAGE;
+}
+
 int main(int argc, char **argv)
 {
 	static struct request request;
@@ -28,6 +39,8 @@ int main(int argc, char **argv)
 	(void)argc;
 	request_parse(&request, argv + 1);
 	size_t count = list_jobs(&request, &jobs);
+	if (request.emit_c)
+		return emit_c(jobs, count);
 	const struct outcome *outcomes = run_jobs(jobs, count);
 	if (count == 1 && outcomes->state == JOB_REFUSED) {
 		notice("%s", outcomes->problem.text);

@@ -47,7 +47,8 @@ bool operand_allocate(struct operand *operand, bool guarded, struct problem *pro
 	if (mapping == MAP_FAILED || mprotect(mapping + page, usable, PROT_READ | PROT_WRITE) != 0)
 		return FAIL(problem, "not enough memory for the %zu bytes of %s: %s", size,
 			    operand->name, strerror(errno));
-	operand->data = mapping + page + (guarded ? usable - size : stagger());
+	operand->data =
+		mapping + page + (guarded ? usable - size : stagger() + operand->misalignment);
 	return true;
 }
 

@@ -28,7 +28,8 @@ struct operand {
 	enum catalog_type type; /* never CATALOG_INT */
 	size_t count;
 	struct fill fill;
-	bool is_restored; /* the timed call both reads and writes it */
+	bool is_restored;    /* the timed call both reads and writes it */
+	size_t misalignment; /* bytes past a multiple of 64 */
 	void *data;
 	void *saved; /* as it was before the timed call, if it is restored */
 	void *mapping;

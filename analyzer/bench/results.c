@@ -44,6 +44,8 @@ static void print_text(FILE *out, const struct job *job, const struct outcome *o
 	}
 	print_names(out, "defaults", routine, outcome->defaulted);
 	print_names(out, "queried", routine, outcome->queried);
+	if (outcome->state <= JOB_FAILED)
+		fprintf(out, "  %-10s%08" PRIx32 "\n", "checksum", outcome->checksum);
 	if (outcome->state != JOB_RAN) {
 		fprintf(out, "  %-10s", states[outcome->state]);
 		print_plain(out, outcome->problem.text);
@@ -68,6 +70,9 @@ static cJSON *outcome_json(const struct job *job, const struct outcome *outcome)
 	json_add(object, "status", json_text(states[outcome->state]));
 	json_add(object, "message",
 		 json_text(outcome->state == JOB_RAN ? NULL : outcome->problem.text));
+	char checksum[9];
+	snprintf(checksum, sizeof checksum, "%08" PRIx32, outcome->checksum);
+	json_add(object, "checksum", json_text(outcome->state <= JOB_FAILED ? checksum : NULL));
 	json_add(object, "iterations", json_count(outcome->iterations));
 	json_add(object, "min_ns", json_time(outcome->min_ns, outcome->state == JOB_RAN));
 	json_add(object, "median_ns", json_time(outcome->median_ns, outcome->state == JOB_RAN));

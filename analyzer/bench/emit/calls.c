@@ -1,0 +1,216 @@
+/* Prototypes, scalar arguments and calls in C. They follow invocation_load. */
+#include "bench/emit/parts.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+struct parameter {
+	const char *declaration;
+	const char *argument;
+};
+
+static const struct catalog_arg *arg_of(const struct invocation *invocation, unsigned index)
+{
+	return &catalog_args_of(function_of(invocation))[index];
+}
+
+static bool is_complex(enum catalog_type type)
+{
+	return type == CATALOG_C32 || type == CATALOG_C64;
+}
+
+static const char *backends_argument(struct emitter *emitter, const struct invocation *invocation,
+				     unsigned index)
+{
+	return emitter->backend->argument ? emitter->backend->argument(emitter, invocation, index)
+					  : NULL;
+}
+
+static bool has_scalar(const struct invocation *invocation, unsigned index)
+{
+	const struct catalog_arg *arg = arg_of(invocation, index);
+	return arg->passing != CATALOG_ARRAY && arg->passing != CATALOG_DERIVED &&
+	       arg->type != CATALOG_STRING &&
+	       strcmp(c_type(invocation_type(invocation, arg->type)), "void *") != 0;
+}
+
+static struct parameter parameter_for(struct emitter *emitter, const struct invocation *invocation,
+				      unsigned index)
+{
+	const struct catalog_arg *arg = arg_of(invocation, index);
+	const char *type = c_type(invocation_type(invocation, arg->type));
+	const char *name = scalar_variable(emitter, invocation, index);
+	const char *pointer =
+		emit_text("%s%s *%s", arg->direction == CATALOG_IN ? "const " : "", type, name);
+	const char *special = backends_argument(emitter, invocation, index);
+	if (special)
+		return (struct parameter){emit_text("void *%s", name), special};
+	if (arg->passing == CATALOG_ARRAY) {
+		const struct operand *operand = invocation->operands[index];
+		const char *variable = operand_variable(emitter, operand);
+		bool same_type = strcmp(c_type(operand->type), type) == 0;
+		return (struct parameter){emit_text("%s%s *%s",
+						    arg->direction == CATALOG_IN ? "const " : "",
+						    type, catalog_text(arg->name)),
+					  emit_text("%s%s", same_type ? "" : "(void *)", variable)};
+	}
+	if (arg->type == CATALOG_STRING) {
+		const char *text = invocation_input(invocation, index).text;
+		return (struct parameter){pointer, text ? string_literal(text) : "NULL"};
+	}
+	if (arg->type == CATALOG_POINTER && !invocation->draft.function->routine->is_gpu) {
+		use_helper(emitter, HELPER_SELECT);
+		return (struct parameter){emit_text("long (*%s)(void)", name), "select_none"};
+	}
+	if (!has_scalar(invocation, index))
+		return (struct parameter){emit_text("void *%s", name), "NULL"};
+	if (arg->passing == CATALOG_BY_VALUE)
+		return (struct parameter){emit_text("%s %s", type, name), name};
+	return (struct parameter){pointer, emit_text("&%s", name)};
+}
+
+static size_t list_parameters(struct emitter *emitter, const struct invocation *invocation,
+			      struct parameter parameters[MAX_PASSED])
+{
+	const struct catalog_function *function = function_of(invocation);
+	size_t count = 0;
+	if (has_hidden_result(invocation))
+		parameters[count++] = (struct parameter){
+			emit_text("%s *result", c_type(invocation_result_type(invocation))),
+			"&result"};
+	for (unsigned i = 0; i < function->arg_count; i++)
+		if (arg_of(invocation, i)->passing != CATALOG_DERIVED)
+			parameters[count++] = parameter_for(emitter, invocation, i);
+	for (unsigned i = 0; i < function->arg_count && function->abi == CATALOG_ABI_FORTRAN; i++) {
+		const struct catalog_arg *arg = arg_of(invocation, i);
+		const char *text =
+			arg->type == CATALOG_STRING ? invocation_input(invocation, i).text : NULL;
+		if (arg->type == CATALOG_CHAR || arg->type == CATALOG_STRING)
+			parameters[count++] = (struct parameter){
+				emit_text("size_t %s_length", catalog_text(arg->name)),
+				emit_text("%zu", text ? strlen(text) : 1)};
+	}
+	return count;
+}
+
+static void print_prototype(FILE *out, struct emitter *emitter, const struct invocation *invocation)
+{
+	struct parameter parameters[MAX_PASSED];
+	size_t count = list_parameters(emitter, invocation, parameters);
+	struct wrapped_list list = {out, .depth = 1};
+	list.column = fprintf(
+		out, "%s %s(",
+		has_hidden_result(invocation) ? "void" : c_type(invocation_result_type(invocation)),
+		invocation->entry.symbol);
+	for (size_t i = 0; i < count; i++)
+		list_add(&list, parameters[i].declaration);
+	fputs(count ? ");\n" : "void);\n", out);
+}
+
+void print_prototypes(FILE *out, struct emitter *emitter)
+{
+	const struct replay *replay = emitter->replay;
+	for (size_t i = 0; i <= replay->earlier_count; i++) {
+		size_t first = 0;
+		while (function_of(nth_call(replay, first)) != function_of(nth_call(replay, i)))
+			first++;
+		if (first == i)
+			print_prototype(out, emitter, nth_call(replay, i));
+	}
+}
+
+static const char *scalar_literal(const struct invocation *invocation, unsigned index)
+{
+	enum catalog_type type = invocation_type(invocation, arg_of(invocation, index)->type);
+	struct value value = invocation_input(invocation, index);
+	bool single = type == CATALOG_F32 || type == CATALOG_C32;
+	if (value.kind == VALUE_UNKNOWN)
+		return "0";
+	if (is_complex(type))
+		return emit_text("__builtin_complex(%s, %s)", real_literal(value.real, single),
+				 real_literal(value.imaginary, single));
+	if (type == CATALOG_F32 || type == CATALOG_F64)
+		return real_literal(value.real, single);
+	if (type == CATALOG_CHAR && isalnum((uint8_t)value.integer))
+		return emit_text("'%c'", (char)value.integer);
+	if (type == CATALOG_ENUM && value.text)
+		return emit_text("%" PRId64 " /* %s */", value.integer, value.text);
+	return value.integer == INT64_MIN ? "INT64_MIN" : emit_text("%" PRId64, value.integer);
+}
+
+/* A backend that passes a scalar in its own way declares it too. */
+static bool declares_scalar(struct emitter *emitter, const struct invocation *invocation,
+			    unsigned index)
+{
+	return has_scalar(invocation, index) && !backends_argument(emitter, invocation, index);
+}
+
+void emit_scalars(struct emitter *emitter, const struct invocation *invocation)
+{
+	for (unsigned i = 0; i < function_of(invocation)->arg_count; i++)
+		if (declares_scalar(emitter, invocation, i))
+			emit_line(emitter, "%s %s = %s;",
+				  c_type(invocation_type(invocation, arg_of(invocation, i)->type)),
+				  scalar_variable(emitter, invocation, i),
+				  scalar_literal(invocation, i));
+	bool keeps_result = invocation == emitter->replay->call || has_hidden_result(invocation);
+	if (keeps_result && function_of(invocation)->result_type != CATALOG_VOID)
+		emit_line(emitter, "%s result = 0;", c_type(invocation_result_type(invocation)));
+}
+
+void emit_updated_scalars(struct emitter *emitter)
+{
+	const struct invocation *call = emitter->replay->call;
+	for (unsigned i = 0; i < function_of(call)->arg_count; i++)
+		if (declares_scalar(emitter, call, i) &&
+		    arg_of(call, i)->direction == CATALOG_INOUT)
+			emit_line(emitter, "%s = %s;", scalar_variable(emitter, call, i),
+				  scalar_literal(call, i));
+}
+
+void emit_call(struct emitter *emitter, const struct invocation *invocation)
+{
+	struct parameter parameters[MAX_PASSED];
+	size_t count = list_parameters(emitter, invocation, parameters);
+	bool assigns = invocation == emitter->replay->call && !has_hidden_result(invocation) &&
+		       function_of(invocation)->result_type != CATALOG_VOID;
+	struct wrapped_list list = {emitter->out, emitter->depth + 1, .column = 8 * emitter->depth};
+	for (int i = 0; i < emitter->depth; i++)
+		fputc('\t', list.out);
+	list.column +=
+		fprintf(list.out, "%s%s(", assigns ? "result = " : "", invocation->entry.symbol);
+	for (size_t i = 0; i < count; i++)
+		list_add(&list, parameters[i].argument);
+	fputs(");\n", list.out);
+}
+
+static void emit_output(struct emitter *emitter, const char *name, const char *variable,
+			enum catalog_type type)
+{
+	if (is_complex(type))
+		emit_line(emitter, "printf(\"%s=%%.17g,%%.17g\\n\", __real__ %s, __imag__ %s);",
+			  name, variable, variable);
+	else if (type == CATALOG_F32 || type == CATALOG_F64)
+		emit_line(emitter, "printf(\"%s=%%.17g\\n\", %s);", name, variable);
+	else if (type == CATALOG_CHAR)
+		emit_line(emitter, "printf(\"%s=%%c\\n\", %s);", name, variable);
+	else if (strcmp(c_type(type), "int") == 0)
+		emit_line(emitter, "printf(\"%s=%%d\\n\", %s);", name, variable);
+	else
+		emit_line(emitter, "printf(\"%s=%%lld\\n\", (long long)%s);", name, variable);
+}
+
+void emit_outputs(struct emitter *emitter)
+{
+	const struct invocation *call = emitter->replay->call;
+	for (unsigned i = 0; i < function_of(call)->arg_count; i++) {
+		const struct catalog_arg *arg = arg_of(call, i);
+		if (declares_scalar(emitter, call, i) && (arg->direction & CATALOG_OUT))
+			emit_output(emitter, catalog_text(arg->name),
+				    scalar_variable(emitter, call, i),
+				    invocation_type(call, arg->type));
+	}
+	if (function_of(call)->result_type != CATALOG_VOID)
+		emit_output(emitter, "result", "result", invocation_result_type(call));
+}

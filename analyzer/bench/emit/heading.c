@@ -1,0 +1,192 @@
+/* The comment that opens an emitted program: its line, how to build it, and the system. */
+#include "bench/emit/parts.h"
+#include "common/allocate.h"
+#include "common/capture.h"
+#include "common/safe_text.h"
+#include "view/system.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct paths {
+	const char **items;
+	size_t count;
+};
+
+/* A backslash, or its trigraph, would join the next line to the comment. */
+static void end_comment(FILE *out, struct capture *line)
+{
+	char *text = capture_finish(line);
+	size_t length = strlen(text);
+	while (length > 0 && text[length - 1] == ' ')
+		length--;
+	bool continues = length > 0 && strchr("\\/", text[length - 1]);
+	fprintf(out, "// %.*s%s\n", (int)length, text, continues ? " ." : "");
+	free(text);
+}
+
+static FILE *start_comment(struct capture *line, const char *label)
+{
+	fprintf(capture_start(line), "%-9s", label);
+	return line->stream;
+}
+
+static void add_path(struct paths *paths, const char *path)
+{
+	char *real = realpath(path, NULL);
+	const char *kept = emit_text("%s", real ? real : path);
+	free(real);
+	for (size_t i = 0; i < paths->count; i++)
+		if (paths->items[i] == kept)
+			return;
+	APPEND(paths->items, paths->count, kept);
+}
+
+/* Those named by --lib come first, since they also serve the calls that the others make. */
+static struct paths libraries_of(const struct emitter *emitter)
+{
+	struct paths paths = {0};
+	char *list = checked(strdup(emitter->options->library ? emitter->options->library : ""));
+	for (char *rest = list, *name; (name = strsep(&rest, ":"));) {
+		void *handle = *name ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+		const struct link_map *map;
+		if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0)
+			add_path(&paths, map->l_name);
+	}
+	free(list);
+	for (size_t i = 0; i <= emitter->replay->earlier_count; i++)
+		add_path(&paths, nth_call(emitter->replay, i)->entry.path);
+	return paths;
+}
+
+static void print_bench_line(FILE *out, const struct emitter *emitter)
+{
+	const struct call_draft *draft = &emitter->replay->call->draft;
+	const struct job_options *options = emitter->options;
+	struct capture line;
+	uint64_t missing = 0;
+	print_own_command(start_comment(&line, "Line"),
+			  &(struct bench_command){.routine = draft->function->routine,
+						  .inputs = draft->inputs,
+						  .library = options->library},
+			  &missing);
+	if (options->data) {
+		fputs(" --data ", line.stream);
+		print_shell_word(line.stream, options->data);
+	} else {
+		fprintf(line.stream, " --seed %" PRId64, options->seed);
+	}
+	if (options->threads)
+		fprintf(line.stream, " --threads %" PRId64, options->threads);
+	end_comment(out, &line);
+}
+
+static void print_build_command(FILE *out, const struct emitter *emitter, struct paths libraries)
+{
+	const char *name = emitter->replay->call->draft.function->routine->name;
+	const char *flags = emitter->backend->build_flags;
+	struct capture line;
+	fprintf(start_comment(&line, "Build"), "cc -Wall -Werror -o %s %s.c%s%s%s", name, name,
+		libraries.count > 1 ? " -Wl,--no-as-needed" : "", flags ? " " : "",
+		flags ? flags : "");
+	for (size_t i = 0; i < libraries.count; i++) {
+		const char *path = libraries.items[i];
+		const char *slash = strrchr(path, '/');
+		const char *folder = emit_text("%.*s", slash ? (int)(slash - path) : 0, path);
+		fputc(' ', line.stream);
+		print_shell_word(line.stream, path);
+		fputs(strchr(folder, ',') ? " -Xlinker -rpath -Xlinker " : " -Wl,-rpath,",
+		      line.stream);
+		print_shell_word(line.stream, folder);
+	}
+	end_comment(out, &line);
+}
+
+/* The worker has put --threads into the environment. */
+static void print_run_command(FILE *out, const struct emitter *emitter)
+{
+	static const char *const variables[] = {"OMP_NUM_THREADS",     "OPENBLAS_NUM_THREADS",
+						"MKL_NUM_THREADS",     "BLIS_NUM_THREADS",
+						"OPENBLAS_CORETYPE",   "MKL_INTERFACE_LAYER",
+						"MKL_THREADING_LAYER", "MKL_CBWR"};
+	struct capture line;
+	start_comment(&line, "Run");
+	for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+		const char *value = getenv(variables[i]);
+		if (!value)
+			continue;
+		fprintf(line.stream, "%s=", variables[i]);
+		print_shell_word(line.stream, value);
+		fputc(' ', line.stream);
+	}
+	fprintf(line.stream, "./%s", emitter->replay->call->draft.function->routine->name);
+	if (emitter->helpers >> HELPER_READ & 1) {
+		fputc(' ', line.stream);
+		print_shell_word(line.stream, emitter->options->data);
+	}
+	end_comment(out, &line);
+}
+
+static void print_fact(FILE *out, const char *before, const cJSON *section, const char *key)
+{
+	char *text = system_item_text(cJSON_GetObjectItemCaseSensitive(section, key));
+	fputs(before, out);
+	print_plain(out, text);
+	free(text);
+}
+
+/* Nothing that names the user or the host, since the file is for sending away. */
+static void print_system(FILE *out)
+{
+	cJSON *system = system_json(&(struct inputs){0});
+	const cJSON *hardware = cJSON_GetObjectItemCaseSensitive(system, "hardware");
+	const cJSON *os = cJSON_GetObjectItemCaseSensitive(system, "os");
+	struct capture line;
+	print_fact(start_comment(&line, "Machine"), "", hardware, "cpu");
+	print_fact(line.stream, ", ", hardware, "usable_cores");
+	print_fact(line.stream, " of ", hardware, "online_cores");
+	fputs(" cores usable", line.stream);
+	end_comment(out, &line);
+	print_fact(start_comment(&line, "System"), "", os, "distribution");
+	print_fact(line.stream, ", Linux ", os, "kernel");
+	print_fact(line.stream, ", glibc ", os, "glibc");
+	end_comment(out, &line);
+	cJSON_Delete(system);
+}
+
+static void print_library(FILE *out, const char *path)
+{
+	static const char *const getters[] = {
+		"openblas_get_config", "openblas_get_config64_", "scipy_openblas_get_config",
+		"scipy_openblas_get_config64_", "bli_info_get_version_str"};
+	struct capture line;
+	void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+	print_plain(start_comment(&line, "Library"), path);
+	for (size_t i = 0; handle && i < sizeof getters / sizeof *getters; i++) {
+		const char *(*getter)(void) = (const char *(*)(void))dlsym(handle, getters[i]);
+		if (!getter)
+			continue;
+		fputs(", with ", line.stream);
+		print_plain(line.stream, getter());
+		break;
+	}
+	end_comment(out, &line);
+}
+
+void print_heading(FILE *out, const struct emitter *emitter)
+{
+	struct paths libraries = libraries_of(emitter);
+	fprintf(out, "// One call to %s, written by " OWN_CLIENT " " DIAGTRACE_VERSION ".\n//\n",
+		emitter->replay->call->draft.function->routine->name);
+	print_bench_line(out, emitter);
+	print_build_command(out, emitter, libraries);
+	print_run_command(out, emitter);
+	fputs("//\n", out);
+	print_system(out);
+	for (size_t i = 0; i < libraries.count; i++)
+		print_library(out, libraries.items[i]);
+	free(libraries.items);
+}

@@ -1,0 +1,159 @@
+/* The order of an emitted program. */
+#include "bench/checksum.h"
+#include "bench/emit/parts.h"
+#include "bench/workers.h"
+#include "common/capture.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define DEFAULT_REPEATS 5
+
+static void run_hook(struct emitter *emitter, void (*hook)(struct emitter *))
+{
+	if (hook)
+		hook(emitter);
+}
+
+static void emit_earlier_calls(struct emitter *emitter)
+{
+	for (size_t i = 0; i < emitter->replay->earlier_count; i++) {
+		fputc('\n', emitter->out);
+		emit_line(emitter, "{ // This call only prepares the operands.");
+		emitter->depth++;
+		emit_scalars(emitter, emitter->replay->earlier[i]);
+		emit_call(emitter, emitter->replay->earlier[i]);
+		emitter->depth--;
+		emit_line(emitter, "}");
+	}
+}
+
+static void emit_copies(struct emitter *emitter, bool back)
+{
+	for (size_t i = 0; i < emitter->replay->operand_count; i++) {
+		const struct operand *operand = emitter->replay->operands[i];
+		const char *name = operand_variable(emitter, operand);
+		const char *size = emit_text("%zu * sizeof *%s", operand->count, name);
+		if (operand->is_restored && back)
+			emit_line(emitter, "memcpy(%s, saved_%s, %s);", name, name, size);
+		else if (operand->is_restored)
+			emit_line(emitter, "void *saved_%s = memcpy(allocate(%s, 0), %s, %s);",
+				  name, size, name, size);
+	}
+}
+
+static void emit_timed_calls(struct emitter *emitter)
+{
+	use_helper(emitter, HELPER_SECONDS);
+	emit_line(emitter, "double fastest = INFINITY;");
+	emit_line(emitter, "for (long repeat = 0; repeat < REPEATS; repeat++) {");
+	emitter->depth++;
+	emit_copies(emitter, true);
+	emit_updated_scalars(emitter);
+	run_hook(emitter, emitter->backend->restore);
+	run_hook(emitter, emitter->backend->wait);
+	emit_line(emitter, "double started = seconds();");
+	emit_call(emitter, emitter->replay->call);
+	run_hook(emitter, emitter->backend->wait);
+	emit_line(emitter, "double elapsed = seconds() - started;");
+	emit_line(emitter, "fastest = elapsed < fastest ? elapsed : fastest;");
+	emitter->depth--;
+	emit_line(emitter, "}");
+}
+
+static void emit_checksum(struct emitter *emitter)
+{
+	const struct invocation *call = emitter->replay->call;
+	emit_line(emitter, "uint32_t crc = 0;");
+	for (unsigned i = 0; i < function_of(call)->arg_count; i++) {
+		if (!is_checksummed(call, i))
+			continue;
+		const char *name = operand_variable(emitter, call->operands[i]);
+		use_helper(emitter, HELPER_CHECKSUM);
+		emit_line(emitter, "crc = checksum(crc, %s, %zu * sizeof *%s);", name,
+			  call->operands[i]->count, name);
+	}
+	emit_line(emitter, "printf(\"checksum=%%08x\\n\", crc);");
+}
+
+static void emit_main(struct emitter *emitter)
+{
+	emit_operands(emitter);
+	run_hook(emitter, emitter->backend->set_up);
+	emit_earlier_calls(emitter);
+	fputc('\n', emitter->out);
+	emit_scalars(emitter, emitter->replay->call);
+	emit_copies(emitter, false);
+	fputc('\n', emitter->out);
+	emit_timed_calls(emitter);
+	fputc('\n', emitter->out);
+	run_hook(emitter, emitter->backend->fetch);
+	emit_outputs(emitter);
+	emit_checksum(emitter);
+	emit_line(emitter, "printf(\"seconds=%%.9f\\n\", fastest);");
+	run_hook(emitter, emitter->backend->tear_down);
+	emit_line(emitter, "return 0;");
+}
+
+void emit_program(FILE *out, const struct replay *replay, const struct job_options *options,
+		  const struct emit_backend *backend)
+{
+	struct capture body;
+	struct capture declarations;
+	struct emitter emitter = {capture_start(&body),
+				  capture_start(&declarations),
+				  replay,
+				  options,
+				  backend,
+				  .depth = 1};
+	emit_main(&emitter);
+	char *body_text = capture_finish(&body);
+	char *declaration_text = capture_finish(&declarations);
+
+	print_heading(out, &emitter);
+	fputs("\n#define _POSIX_C_SOURCE 200809L\n#include <math.h>\n#include <stdint.h>\n"
+	      "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <time.h>\n\n",
+	      out);
+	fprintf(out, "#define REPEATS %" PRId64 "\n",
+		options->iterations ? options->iterations : DEFAULT_REPEATS);
+	if (emitter.helpers >> HELPER_RANDOM & 1)
+		fprintf(out, "#define SEED %" PRIu64 "U\n", replay->settings.seed);
+	fputc('\n', out);
+	print_prototypes(out, &emitter);
+	fputc('\n', out);
+	print_helpers(out, emitter.helpers);
+	fprintf(out, "%sint main(%s)\n{\n%s}\n", declaration_text,
+		emitter.helpers >> HELPER_READ & 1 ? "int argc, char **argv" : "void", body_text);
+	free(body_text);
+	free(declaration_text);
+}
+
+static bool scalars_fit(const struct replay *replay, struct problem *problem)
+{
+	for (size_t i = 0; i < replay->earlier_count; i++)
+		if (!invocation_load(replay->earlier[i], problem))
+			return false;
+	return invocation_load(replay->call, problem);
+}
+
+/* Whatever a library prints as it loads or answers a query is kept out of the program. */
+bool emit_job(const struct job *job, FILE *out, struct problem *problem)
+{
+	static const struct emit_backend host;
+
+	struct replay replay = {0};
+	int standard_output = dup(STDOUT_FILENO);
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	bool planned = become_worker(&job->options, problem) && job_plan(job, &replay, problem) &&
+		       scalars_fit(&replay, problem);
+	fflush(stdout);
+	if (standard_output >= 0) {
+		dup2(standard_output, STDOUT_FILENO);
+		close(standard_output);
+	}
+	if (planned)
+		emit_program(out, &replay, &job->options, &host);
+	replay_free(&replay);
+	return planned;
+}

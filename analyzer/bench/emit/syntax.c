@@ -1,0 +1,155 @@
+/* Names, types and literals in C. */
+#include "bench/emit/parts.h"
+#include "common/allocate.h"
+#include "common/call_text.h"
+#include "common/capture.h"
+#include "common/intern.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TABS "\t\t\t\t\t\t\t\t"
+#define TAB_WIDTH 8
+#define LINE_WIDTH 96
+
+static const char *keep(struct capture *capture)
+{
+	char *text = capture_finish(capture);
+	const char *kept = intern_text(text);
+	free(text);
+	return kept;
+}
+
+const char *emit_text(const char *format, ...)
+{
+	struct capture text;
+	va_list values;
+	va_start(values, format);
+	vfprintf(capture_start(&text), format, values);
+	va_end(values);
+	return keep(&text);
+}
+
+void emit_line(struct emitter *emitter, const char *format, ...)
+{
+	va_list values;
+	va_start(values, format);
+	fprintf(emitter->out, "%.*s", emitter->depth, TABS);
+	vfprintf(emitter->out, format, values);
+	va_end(values);
+	fputc('\n', emitter->out);
+}
+
+void list_add(struct wrapped_list *list, const char *item)
+{
+	int width = (int)strlen(item);
+	if (list->count++ > 0 && list->column + width > LINE_WIDTH) {
+		fprintf(list->out, ",\n%.*s", list->depth, TABS);
+		list->column = list->depth * TAB_WIDTH;
+	} else if (list->count > 1) {
+		list->column += fprintf(list->out, ", ");
+	}
+	list->column += fprintf(list->out, "%s", item);
+}
+
+const char *c_type(enum catalog_type type)
+{
+	switch (type) {
+	case CATALOG_VOID:
+		return "void";
+	case CATALOG_I32:
+	case CATALOG_ENUM:
+	case CATALOG_HANDLE32:
+		return "int";
+	case CATALOG_I64:
+		return "int64_t";
+	case CATALOG_U8:
+		return "uint8_t";
+	case CATALOG_U16:
+		return "uint16_t";
+	case CATALOG_U32:
+		return "uint32_t";
+	case CATALOG_U64:
+		return "uint64_t";
+	case CATALOG_CHAR:
+	case CATALOG_STRING:
+		return "char";
+	case CATALOG_F32:
+		return "float";
+	case CATALOG_F64:
+		return "double";
+	case CATALOG_C32:
+		return "float _Complex";
+	case CATALOG_C64:
+		return "double _Complex";
+	default:
+		return "void *";
+	}
+}
+
+/* Keywords, macros, and the names that main has its own use for. */
+static bool is_reserved(const char *name)
+{
+	static const char reserved[] =
+		" auto break case char const default do double else enum float for if int long"
+		" short signed sizeof static struct switch union void while linux unix stdin"
+		" stdout stderr allocate checksum crc elapsed fastest free i memcpy next_random"
+		" printf read_array repeat result seconds select_none started ";
+	return strstr(reserved, emit_text(" %s ", name)) != NULL;
+}
+
+static bool is_operand_of(const struct invocation *invocation, const struct operand *operand)
+{
+	for (unsigned i = 0; i < function_of(invocation)->arg_count; i++)
+		if (invocation->operands[i] == operand)
+			return true;
+	return false;
+}
+
+const char *operand_variable(const struct emitter *emitter, const struct operand *operand)
+{
+	const struct replay *replay = emitter->replay;
+	if (is_operand_of(replay->call, operand))
+		return emit_text("%s%s", operand->name, is_reserved(operand->name) ? "_" : "");
+	size_t user = 0;
+	while (user < replay->earlier_count && !is_operand_of(replay->earlier[user], operand))
+		user++;
+	return emit_text("%s_%zu", operand->name, user + 1);
+}
+
+const char *scalar_variable(const struct emitter *emitter, const struct invocation *invocation,
+			    unsigned index)
+{
+	const char *name = catalog_text(catalog_args_of(function_of(invocation))[index].name);
+	bool is_taken = is_reserved(name);
+	for (unsigned i = 0; i < function_of(invocation)->arg_count; i++)
+		is_taken |= invocation->operands[i] &&
+			    strcmp(operand_variable(emitter, invocation->operands[i]), name) == 0;
+	return emit_text("%s%s", name, is_taken ? "_" : "");
+}
+
+const char *real_literal(double real, bool single_precision)
+{
+	if (!isfinite(real))
+		return emit_text("%s%s%s", single_precision ? "" : "(double)",
+				 signbit(real) ? "-" : "", isnan(real) ? "NAN" : "INFINITY");
+	struct short_text digits = real_text(real, single_precision);
+	return emit_text("%s%s%s", digits.text, strpbrk(digits.text, ".e") ? "" : ".0",
+			 single_precision ? "f" : "");
+}
+
+/* Question marks could make a trigraph. */
+const char *string_literal(const char *text)
+{
+	struct capture literal;
+	fputc('"', capture_start(&literal));
+	for (; *text; text++) {
+		uint8_t c = (uint8_t)*text;
+		bool is_plain = c >= ' ' && c <= '~' && !strchr("\"\\?", c);
+		fprintf(literal.stream, is_plain ? "%c" : "\\%03o", c);
+	}
+	fputc('"', literal.stream);
+	return keep(&literal);
+}
