@@ -3,6 +3,8 @@
 #include "bench/checksum.h"
 #include "bench/rejection.h"
 #include "bench/replay.h"
+#include "bench/shared_memory.h"
+#include "bench/verify/verify.h"
 #include "common/allocate.h"
 #include "common/call_text.h"
 
@@ -130,10 +132,13 @@ void job_run(const struct job *job, struct outcome *outcome)
 	memcpy(outcome->inputs, replay.call->draft.inputs, sizeof outcome->inputs);
 	outcome->defaulted = replay.defaulted;
 	outcome->queried = replay.queried;
-	snprintf(outcome->served_by, sizeof outcome->served_by, "%s",
-		 replay.call->entry.path ? replay.call->entry.path : "");
+	outcome->served_by = share_text(replay.call->entry.path);
+	outcome->blas = share_text(library_beneath(function_of(replay.call), &replay.call->entry));
+	outcome->is_fallback = library_is_fallback(function_of(replay.call), &replay.call->entry);
 	bool ready = planned && replay_prepare(&replay, problem) && replay_save(&replay, problem);
 	enum job_state state = ready ? measure(&replay, options, outcome) : JOB_REFUSED;
+	if (state == JOB_RAN && options->verify)
+		verify_call(job, replay.call, &outcome->verdict);
 	replay_free(&replay);
 	outcome->state = state;
 }

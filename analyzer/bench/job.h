@@ -3,14 +3,14 @@
 #define DIAGTRACE_BENCH_JOB_H
 
 #include "bench/problem.h"
+#include "bench/verdict.h"
 #include "common/bench_line.h"
 #include "common/call_draft.h"
-
-#include <limits.h>
 
 /* A line's own options, over those of the command. */
 struct job_options {
 	const char *library;
+	const char *reference; /* for --verify; NULL is the system's */
 	const char *data;
 	int64_t iterations; /* 0 for as many as `budget_ns` allows */
 	int64_t warmups;
@@ -36,7 +36,7 @@ enum job_state {
 	JOB_CRASHED,
 };
 
-/* It lies in memory shared with the worker, so it holds no pointers. */
+/* It lies in memory shared with the worker, so its pointers come from share_text. */
 struct outcome {
 	enum job_state state;
 	struct problem problem;
@@ -44,7 +44,10 @@ struct outcome {
 	uint64_t outputs[TRACE_MAX_WORDS];
 	uint64_t defaulted;
 	uint64_t queried;
-	char served_by[PATH_MAX];
+	const char *served_by;
+	const char *blas; /* beneath a LAPACK routine */
+	bool is_fallback;
+	struct verdict verdict;
 	uint32_t checksum; /* of the output arrays */
 	uint64_t iterations;
 	uint64_t min_ns;

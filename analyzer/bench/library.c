@@ -5,13 +5,16 @@
 #include "common/system_library.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static void **handles;
 static size_t handle_count;
+static size_t listed_count; /* the first of them; the rest are the system's */
 
 static bool load(const char *path, struct problem *problem)
 {
@@ -25,14 +28,59 @@ static bool load(const char *path, struct problem *problem)
 	return true;
 }
 
-bool libraries_load(const char *list, struct problem *problem)
+static const char *file_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? slash + 1 : path;
+}
+
+static bool load_beside(const char *path, const char *name, const char *suffix)
+{
+	char *sibling = format_text("%.*s%s%s", (int)(file_name(path) - path), path, name, suffix);
+	bool loaded = dlopen(sibling, RTLD_LAZY | RTLD_GLOBAL) != NULL;
+	free(sibling);
+	return loaded;
+}
+
+/* MKL's interface layers name none of the files that they need: a program links those itself. */
+static void load_mkl_layers(const char *path)
+{
+	const char *name = file_name(path);
+	const char *suffix = strstr(name, ".so");
+	const char *layer = getenv("MKL_THREADING_LAYER");
+	if (strncmp(name, "libmkl_", strlen("libmkl_")) != 0 || !strstr(name, "lp64") || !suffix ||
+	    !load_beside(path, "libmkl_core", suffix))
+		return;
+	bool is_gnu = layer && strcasecmp(layer, "GNU") == 0;
+	const char *runtime = is_gnu ? "libgomp.so.1" : "libiomp5.so";
+	bool is_threaded =
+		!(layer && strcasecmp(layer, "SEQUENTIAL") == 0) &&
+		(load_beside(path, runtime, "") || load_beside("", runtime, "")) &&
+		load_beside(path, is_gnu ? "libmkl_gnu_thread" : "libmkl_intel_thread", suffix);
+	if (!is_threaded)
+		load_beside(path, "libmkl_sequential", suffix);
+}
+
+static bool load_listed(const char *list, bool lapack, struct problem *problem)
 {
 	char *copy = checked(strdup(list ? list : ""));
 	char *rest = copy;
 	bool loaded = true;
-	for (const char *path; loaded && (path = strsep(&rest, ":"));)
-		loaded = !*path || load(path, problem);
+	for (const char *path; loaded && (path = strsep(&rest, ":"));) {
+		if (!*path || (strstr(file_name(path), "lapack") != NULL) != lapack)
+			continue;
+		load_mkl_layers(path);
+		loaded = load(path, problem);
+	}
 	free(copy);
+	return loaded;
+}
+
+/* A LAPACK that was loaded before the listed BLAS would bind to the system's. */
+bool libraries_load(const char *list, struct problem *problem)
+{
+	bool loaded = load_listed(list, false, problem) && load_listed(list, true, problem);
+	listed_count = handle_count;
 	return loaded;
 }
 
@@ -48,8 +96,7 @@ static void describe(void *handle, void *address, struct entry_point *entry)
 	char *path = realpath(file.dli_fname, NULL);
 	entry->path = intern_text(path ? path : file.dli_fname);
 	free(path);
-	const char *slash = strrchr(file.dli_fname, '/');
-	const char *name = slash ? slash + 1 : file.dli_fname;
+	const char *name = file_name(file.dli_fname);
 	memcpy(&entry->address, &address, sizeof address);
 	entry->wide_integers |= soname_has_wide_integers(name);
 	entry->results = fortran_results_of(name, mentions, handle);
@@ -86,12 +133,80 @@ static bool find_in(void *handle, const struct catalog_function *function,
 	return false;
 }
 
+static const char *path_of(void *handle)
+{
+	struct link_map *map = NULL;
+	char *real =
+		dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? realpath(map->l_name, NULL) : NULL;
+	const char *path = intern_text(real ? real : "");
+	free(real);
+	return path;
+}
+
+/* A file that defines the function itself comes before one that only depends on such a file. */
 static bool find_in_loaded(const struct catalog_function *function, struct entry_point *entry)
 {
+	for (size_t i = 0; i < listed_count; i++)
+		if (find_in(handles[i], function, entry) && entry->path == path_of(handles[i]))
+			return true;
 	for (size_t i = 0; i < handle_count; i++)
 		if (find_in(handles[i], function, entry))
 			return true;
 	return false;
+}
+
+/* Any routine of the BLAS would tell where the others are. */
+static bool find_blas(void *handle, struct entry_point *entry)
+{
+	return find_in(handle, catalog_find("dgemm", strlen("dgemm")), entry);
+}
+
+/* The system's LAPACK would pass such a BLAS integers of the wrong width. */
+static bool has_wide_blas_under_plain_names(void)
+{
+	struct entry_point blas;
+	for (size_t i = 0; i < listed_count; i++)
+		if (find_blas(handles[i], &blas) && blas.wide_integers &&
+		    !strstr(blas.symbol, "64"))
+			return true;
+	return false;
+}
+
+static const char *family_of(const struct catalog_function *function)
+{
+	return catalog_text(catalog_families[catalog_families[function->family].parent].name);
+}
+
+bool library_is_fallback(const struct catalog_function *function, const struct entry_point *entry)
+{
+	bool is_listed = false;
+	for (size_t i = 0; i < listed_count && entry->path; i++) {
+		struct entry_point found;
+		const char *path = path_of(handles[i]);
+		is_listed |= find_in(handles[i], function, &found) && found.path == entry->path &&
+			     (path == entry->path || is_system_library(family_of(function), path) ||
+			      !is_system_library(family_of(function), entry->path));
+	}
+	return listed_count > 0 && entry->path && !is_listed;
+}
+
+const char *library_beneath(const struct catalog_function *function,
+			    const struct entry_point *entry)
+{
+	if (!entry->path || strcmp(family_of(function), "lapack") != 0)
+		return NULL;
+	struct entry_point blas = {0};
+	void *handle = dlopen(entry->path, RTLD_LAZY | RTLD_NOLOAD);
+	if (!handle)
+		return NULL;
+	/* Unless the file has a BLAS of its own, the first one that was loaded wins. */
+	void *first = find_blas(handle, &blas) && blas.path != entry->path
+			      ? dlsym(RTLD_DEFAULT, blas.symbol)
+			      : NULL;
+	if (first)
+		describe(handle, first, &blas);
+	dlclose(handle);
+	return blas.path;
 }
 
 bool library_find(const struct catalog_function *function, struct entry_point *entry,
@@ -101,6 +216,11 @@ bool library_find(const struct catalog_function *function, struct entry_point *e
 	if (find_in_loaded(function, entry))
 		return true;
 	const char *system = system_library_path(family);
+	if (system && has_wide_blas_under_plain_names())
+		return FAIL(problem,
+			    "%s is not in --lib, and the system's library has narrower integers; "
+			    "add a 64-bit one to the list, after a colon",
+			    catalog_text(function->symbol));
 	if (!system)
 		return FAIL(
 			problem,

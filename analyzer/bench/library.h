@@ -22,4 +22,11 @@ bool libraries_load(const char *list, struct problem *problem);
 bool library_find(const struct catalog_function *function, struct entry_point *entry,
 		  struct problem *problem);
 
+/* Whether a list was given, and the system's library served the function in its place. */
+bool library_is_fallback(const struct catalog_function *function, const struct entry_point *entry);
+
+/* The file that a LAPACK routine's calls to the BLAS go to; NULL for other functions. */
+const char *library_beneath(const struct catalog_function *function,
+			    const struct entry_point *entry);
+
 #endif

@@ -4,7 +4,9 @@
 #include "common/allocate.h"
 #include "input/notice.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 static size_t list_jobs(const struct request *request, struct job **jobs)
 {
@@ -47,8 +49,14 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	print_results(stdout, &request, jobs, outcomes, count);
+	if (fflush(stdout) != 0 || ferror(stdout)) {
+		notice("cannot write the results: %s", strerror(errno));
+		return EXIT_USAGE;
+	}
+	if (request.has_bad_lines)
+		return EXIT_USAGE;
 	for (size_t i = 0; i < count; i++)
-		if (outcomes[i].state != JOB_RAN)
+		if (outcomes[i].state != JOB_RAN || outcomes[i].verdict.kind == VERDICT_WRONG)
 			return EXIT_FAILURE;
 	return EXIT_SUCCESS;
 }

@@ -25,6 +25,7 @@ void xerbla_(const char *name, const int *position, unsigned length)
 
 #define SAME_AS_XERBLA(name) \
 	void name(const char *, const int *, unsigned) __attribute__((alias("xerbla_")))
+SAME_AS_XERBLA(xerbla);
 SAME_AS_XERBLA(xerbla_64_);
 SAME_AS_XERBLA(scipy_xerbla_);
 SAME_AS_XERBLA(scipy_xerbla_64_);
@@ -34,3 +35,9 @@ void cblas_xerbla(int position, const char *name, const char *format, ...)
 	(void)format;
 	note(name, SIZE_MAX, position);
 }
+
+#define SAME_AS_CBLAS_XERBLA(name) \
+	void name(int, const char *, const char *, ...) __attribute__((alias("cblas_xerbla")))
+SAME_AS_CBLAS_XERBLA(cblas_xerbla64_);
+SAME_AS_CBLAS_XERBLA(scipy_cblas_xerbla);
+SAME_AS_CBLAS_XERBLA(scipy_cblas_xerbla64_);

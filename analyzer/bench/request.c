@@ -30,6 +30,7 @@ static const char usage[] =
 	"  --seed N                  for the operands\n"
 	"  --data FILE               operands that DIAGTRACE_CAPTURE saved\n"
 	"  --verify                  check the results\n"
+	"  --reference PATH[:PATH]   check them against these libraries, not Netlib's\n"
 	"  --guard                   end each operand at a page that cannot be touched\n"
 	"  --emit-c                  print a C program that makes the call\n"
 	"  --format text|json|csv\n"
@@ -59,6 +60,9 @@ static const char *parse_option(struct request *request, struct job_options *opt
 	if (strcmp(name, "lib") == 0) {
 		options->library = intern_text(value);
 		APPEND(request->libraries, request->library_count, options->library);
+	} else if (strcmp(name, "reference") == 0) {
+		options->reference = intern_text(value);
+		options->verify = true;
 	} else if (strcmp(name, "data") == 0) {
 		options->data = intern_text(value);
 	} else if (strcmp(name, "iters") == 0) {
@@ -141,6 +145,23 @@ static _Noreturn void exit_for_usage(const char *cause)
 	exit(EXIT_USAGE);
 }
 
+/* Where a line's command begins, or NULL if it is prose or another command. Text may come before
+ * the program's name: a prompt, a quotation mark, a folder. */
+static char *find_command(char *text)
+{
+	for (char *name = text; (name = strstr(name, OWN_CLIENT)); name++) {
+		const char *rest = name + strlen(OWN_CLIENT);
+		const char *function = rest + strspn(rest, " \t");
+		const char *after = function + strcspn(function, " \t");
+		after += strspn(after, " \t");
+		bool is_quoted = name > text && strchr("`'\"", name[-1]);
+		if (function > rest && *function != '-' && !is_quoted &&
+		    (*after == '#' || strncmp(after, "--", 2) == 0))
+			return name;
+	}
+	return NULL;
+}
+
 /* The command's options are read again after the line's, and so win. */
 static bool parse_line(struct request *request, struct log_line *line, char *const *arguments,
 		       struct job *job, struct problem *problem)
@@ -148,7 +169,7 @@ static bool parse_line(struct request *request, struct log_line *line, char *con
 	struct command_words command;
 	struct request scratch = {0};
 	struct job overridden = {0};
-	if (!split_command(strstr(line->text, OWN_CLIENT " "), &command))
+	if (!split_command(find_command(line->text), &command))
 		return FAIL(problem, "it is not a plain command");
 	bool parsed = parse_words(&scratch, job, command.words + 1, problem) &&
 		      (job->line.function || FAIL(problem, "it names no function"));
@@ -179,11 +200,12 @@ static void read_lines(struct request *request, const struct job *defaults, char
 		struct problem problem;
 		if (*text == '#' || !*text)
 			continue;
-		if (!strstr(text, OWN_CLIENT " "))
+		if (!find_command(line.text)) {
 			others++;
-		else if (!parse_line(request, &line, arguments, &job, &problem))
-			exit_for_usage(format_text("%s:%" PRIu64 ": %s", request->file, line.number,
-						   problem.text));
+		} else if (!parse_line(request, &line, arguments, &job, &problem)) {
+			notice("%s:%" PRIu64 ": %s", request->file, line.number, problem.text);
+			request->has_bad_lines = true;
+		}
 	}
 	source_close(&reader.source);
 	if (others > 0)
@@ -192,6 +214,18 @@ static void read_lines(struct request *request, const struct job *defaults, char
 		       request->file, others, plural(others));
 	if (request->line_count == 0)
 		exit_for_usage(format_text("%s has no line for " OWN_CLIENT, request->file));
+}
+
+/* A bare name is left for the loader to find. */
+static void require_files(const char *list)
+{
+	for (const char *next = list; next && *next; next += *next == ':') {
+		char *path = checked(strndup(next, strcspn(next, ":")));
+		if (strchr(path, '/') && access(path, R_OK) != 0)
+			exit_for_usage(format_text("cannot load %s: %s", path, strerror(errno)));
+		next += strlen(path);
+		free(path);
+	}
 }
 
 void request_parse(struct request *request, char **arguments)
@@ -209,6 +243,9 @@ void request_parse(struct request *request, char **arguments)
 	struct problem problem;
 	if (!parse_words(request, &job, arguments, &problem))
 		exit_for_usage(problem.text);
+	for (size_t i = 0; i < request->library_count; i++)
+		require_files(request->libraries[i]);
+	require_files(job.options.reference);
 	if (request->file)
 		read_lines(request, &defaults, arguments);
 	else if (job.line.function)

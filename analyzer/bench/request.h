@@ -15,6 +15,7 @@ struct request {
 	const char *file;
 	enum format format;
 	bool emit_c;
+	bool has_bad_lines; /* each has been reported and left out */
 };
 
 /* Exits for bad usage, and after --help or --version. */

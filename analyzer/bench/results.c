@@ -1,15 +1,28 @@
 #include "bench/results.h"
 
+#include "bench/compare.h"
 #include "common/call_text.h"
 #include "common/safe_text.h"
 #include "view/json.h"
 
 #include <math.h>
 
-static const char *const states[] = {
-	[JOB_WAITING] = "waiting", [JOB_RAN] = "ran",	      [JOB_FAILED] = "failed",
-	[JOB_REFUSED] = "refused", [JOB_CRASHED] = "crashed",
-};
+const char *state_name(const struct outcome *outcome)
+{
+	static const char *const names[] = {
+		[JOB_WAITING] = "waiting", [JOB_RAN] = "ran",	      [JOB_FAILED] = "failed",
+		[JOB_REFUSED] = "refused", [JOB_CRASHED] = "crashed",
+	};
+	return names[outcome->state];
+}
+
+const char *verdict_name(const struct verdict *verdict)
+{
+	static const char *const names[] = {[VERDICT_NOT_VERIFIED] = "not verified",
+					    [VERDICT_PASSED] = "passed",
+					    [VERDICT_WRONG] = "wrong"};
+	return names[verdict->kind];
+}
 
 static double gflops_of(const struct routine *routine, const struct outcome *outcome)
 {
@@ -18,36 +31,85 @@ static double gflops_of(const struct routine *routine, const struct outcome *out
 		       : NAN;
 }
 
-static void print_names(FILE *out, const char *label, const struct routine *routine, uint64_t words)
+static const uint64_t *outputs_of(const struct outcome *outcome)
 {
-	if (!words)
+	return outcome->state == JOB_RAN || outcome->state == JOB_FAILED ? outcome->outputs : NULL;
+}
+
+static struct short_text checksum_text(const struct outcome *outcome)
+{
+	struct short_text checksum = {""};
+	if (outputs_of(outcome))
+		snprintf(checksum.text, sizeof checksum.text, "%08" PRIx32, outcome->checksum);
+	return checksum;
+}
+
+/* `inputs` has a bit for each input word that is wanted; all outputs are. */
+static bool is_chosen(const struct field *field, bool outputs, uint64_t inputs)
+{
+	return field->role == FIELD_INPUT ? inputs >> field->word & 1 : outputs;
+}
+
+static void print_values(FILE *out, const char *separator, const struct routine *routine,
+			 const uint64_t *words, bool outputs, uint64_t inputs)
+{
+	FOR_EACH_FIELD(field, routine) {
+		struct short_text buffer;
+		if (!is_chosen(field, outputs, inputs))
+			continue;
+		struct value value = field_value(routine, field, words);
+		if (value.kind == VALUE_UNKNOWN)
+			continue;
+		fprintf(out, "%s%s=", separator, field->name);
+		print_plain(out, value_text(&value, &buffer));
+		separator = " ";
+	}
+}
+
+void print_inputs(FILE *out, const struct routine *routine, const uint64_t *inputs, uint64_t chosen)
+{
+	print_values(out, " ", routine, inputs, false, chosen);
+}
+
+void print_service(FILE *out, const struct outcome *outcome)
+{
+	print_plain(out, outcome->served_by);
+	if (outcome->is_fallback)
+		fputs(" (the system's, since --lib has no such routine)", out);
+	if (outcome->blas && outcome->blas != outcome->served_by) {
+		fputs(" over the BLAS of ", out);
+		print_plain(out, outcome->blas);
+	}
+}
+
+static void print_supplied(FILE *out, const char *label, const struct routine *routine,
+			   const struct outcome *outcome, uint64_t chosen)
+{
+	if (!chosen)
 		return;
 	fprintf(out, "  %-9s", label);
-	FOR_EACH_FIELD(field, routine)
-		if (field->role == FIELD_INPUT && (words >> field->word & 1))
-			fprintf(out, " %s", field->name);
+	print_inputs(out, routine, outcome->inputs, chosen);
 	fputc('\n', out);
 }
 
 static void print_text(FILE *out, const struct job *job, const struct outcome *outcome)
 {
 	const struct routine *routine = job->line.function->routine;
-	struct call call = {job->line.function, .inputs = outcome->inputs,
-			    .outputs = outcome->state <= JOB_FAILED ? outcome->outputs : NULL};
-	fprintf(out, "%s ", routine->name);
-	print_call_arguments(out, &call);
+	fputs(routine->name, out);
+	print_inputs(out, routine, outcome->inputs, routine->shape_words);
+	print_values(out, " -> ", routine, outputs_of(outcome), true, 0);
 	fputc('\n', out);
-	if (*outcome->served_by) {
+	if (outcome->served_by) {
 		fprintf(out, "  %-10s", "library");
-		print_plain(out, outcome->served_by);
+		print_service(out, outcome);
 		fputc('\n', out);
 	}
-	print_names(out, "defaults", routine, outcome->defaulted);
-	print_names(out, "queried", routine, outcome->queried);
-	if (outcome->state <= JOB_FAILED)
-		fprintf(out, "  %-10s%08" PRIx32 "\n", "checksum", outcome->checksum);
+	print_supplied(out, "defaults", routine, outcome, outcome->defaulted);
+	print_supplied(out, "queried", routine, outcome, outcome->queried);
+	if (outputs_of(outcome))
+		fprintf(out, "  %-10s%s\n", "checksum", checksum_text(outcome).text);
 	if (outcome->state != JOB_RAN) {
-		fprintf(out, "  %-10s", states[outcome->state]);
+		fprintf(out, "  %-10s", state_name(outcome));
 		print_plain(out, outcome->problem.text);
 		fputc('\n', out);
 		return;
@@ -58,39 +120,138 @@ static void print_text(FILE *out, const struct job *job, const struct outcome *o
 	if (!isnan(gflops_of(routine, outcome)))
 		fprintf(out, "; %.2f GFLOP/s", gflops_of(routine, outcome));
 	fputc('\n', out);
+	if (job->options.verify) {
+		fprintf(out, "  %-10s%s: ", "verify", verdict_name(&outcome->verdict));
+		print_plain(out, outcome->verdict.text);
+		fputc('\n', out);
+	}
 }
 
-static cJSON *outcome_json(const struct job *job, const struct outcome *outcome)
+static cJSON *values_json(const struct routine *routine, const uint64_t *words, bool outputs,
+			  uint64_t inputs)
+{
+	cJSON *object = cJSON_CreateObject();
+	FOR_EACH_FIELD(field, routine)
+		if (is_chosen(field, outputs, inputs))
+			json_add(object, field->name,
+				 json_value(field_value(routine, field, words)));
+	return object;
+}
+
+static cJSON *outcome_json(const struct job *job, const struct outcome *outcome, double ratio)
 {
 	const struct routine *routine = job->line.function->routine;
+	bool ran = outcome->state == JOB_RAN;
 	cJSON *object = cJSON_CreateObject();
+	json_add(object, "line", json_time(job->line_number, job->line_number > 0));
 	json_add(object, "name", json_text(routine->name));
 	json_add(object, "args", json_shape_arguments(routine, outcome->inputs));
-	json_add(object, "library", json_text(*outcome->served_by ? outcome->served_by : NULL));
-	json_add(object, "status", json_text(states[outcome->state]));
-	json_add(object, "message",
-		 json_text(outcome->state == JOB_RAN ? NULL : outcome->problem.text));
-	char checksum[9];
-	snprintf(checksum, sizeof checksum, "%08" PRIx32, outcome->checksum);
-	json_add(object, "checksum", json_text(outcome->state <= JOB_FAILED ? checksum : NULL));
+	json_add(object, "defaults",
+		 values_json(routine, outcome->inputs, false, outcome->defaulted));
+	json_add(object, "queried", values_json(routine, outcome->inputs, false, outcome->queried));
+	json_add(object, "outputs", values_json(routine, outputs_of(outcome), true, 0));
+	json_add(object, "lib", json_text(job->options.library));
+	json_add(object, "library", json_text(outcome->served_by));
+	json_add(object, "blas", json_text(outcome->blas));
+	json_add(object, "fallback", cJSON_CreateBool(outcome->is_fallback));
+	json_add(object, "status", json_text(state_name(outcome)));
+	json_add(object, "message", json_text(ran ? NULL : outcome->problem.text));
+	json_add(object, "checksum",
+		 json_text(outputs_of(outcome) ? checksum_text(outcome).text : NULL));
+	json_add(object, "calls", json_count(job->traced.calls));
+	json_add(object, "level", json_count(job->traced.level));
+	json_add(object, "traced_ns", json_time(job->traced.total_ns, job->traced.total_ns > 0));
 	json_add(object, "iterations", json_count(outcome->iterations));
-	json_add(object, "min_ns", json_time(outcome->min_ns, outcome->state == JOB_RAN));
-	json_add(object, "median_ns", json_time(outcome->median_ns, outcome->state == JOB_RAN));
+	json_add(object, "min_ns", json_time(outcome->min_ns, ran));
+	json_add(object, "median_ns", json_time(outcome->median_ns, ran));
+	json_add(object, "spread", json_measure(ran ? outcome->spread : NAN));
 	json_add(object, "gflops", json_measure(gflops_of(routine, outcome)));
+	json_add(object, "ratio", json_measure(ratio));
+	if (job->options.verify) {
+		json_add(object, "verify", json_text(verdict_name(&outcome->verdict)));
+		json_add(object, "verify_message", json_text(ran ? outcome->verdict.text : NULL));
+	}
 	return object;
+}
+
+static void print_text_cell(FILE *out, const char *text)
+{
+	fputc(',', out);
+	print_csv_cell(out, text ? text : "");
+}
+
+static void print_real_cell(FILE *out, double number)
+{
+	fputc(',', out);
+	if (!isnan(number))
+		fprintf(out, "%.6g", number);
+}
+
+static void print_values_cell(FILE *out, const struct routine *routine, const uint64_t *words,
+			      bool outputs, uint64_t inputs)
+{
+	struct capture cell;
+	fputc(',', out);
+	print_values(capture_start(&cell), "", routine, words, outputs, inputs);
+	capture_to_csv_cell(&cell, out);
+}
+
+static const char csv_header[] =
+	"line,name,args,defaults,queried,outputs,lib,library,blas,fallback,status,message,calls,"
+	"level,iterations,min_ns,median_ns,spread,gflops,ratio,verify,verify_message,checksum\n";
+
+static void print_csv(FILE *out, const struct job *job, const struct outcome *outcome, double ratio)
+{
+	const struct routine *routine = job->line.function->routine;
+	bool ran = outcome->state == JOB_RAN;
+	fprintf(out, "%.0" PRIu64, job->line_number);
+	print_text_cell(out, routine->name);
+	print_values_cell(out, routine, outcome->inputs, false, routine->shape_words);
+	print_values_cell(out, routine, outcome->inputs, false, outcome->defaulted);
+	print_values_cell(out, routine, outcome->inputs, false, outcome->queried);
+	print_values_cell(out, routine, outputs_of(outcome), true, 0);
+	print_text_cell(out, job->options.library);
+	print_text_cell(out, outcome->served_by);
+	print_text_cell(out, outcome->blas);
+	print_text_cell(out, outcome->is_fallback ? "true" : "false");
+	print_text_cell(out, state_name(outcome));
+	print_text_cell(out, ran ? NULL : outcome->problem.text);
+	fprintf(out, ",%" PRIu64 ",%" PRIu32 ",%" PRIu64, job->traced.calls, job->traced.level,
+		outcome->iterations);
+	print_time_cell(out, outcome->min_ns, ran);
+	print_time_cell(out, outcome->median_ns, ran);
+	print_real_cell(out, ran ? outcome->spread : NAN);
+	print_real_cell(out, gflops_of(routine, outcome));
+	print_real_cell(out, ratio);
+	print_text_cell(out, job->options.verify ? verdict_name(&outcome->verdict) : NULL);
+	print_text_cell(out, outcome->verdict.text);
+	print_text_cell(out, checksum_text(outcome).text);
+	fputc('\n', out);
 }
 
 void print_results(FILE *out, const struct request *request, const struct job *jobs,
 		   const struct outcome *outcomes, size_t count)
 {
-	if (request->format == FORMAT_JSON)
+	if (request->format == FORMAT_JSON) {
 		fputs("{\"results\":[", out);
-	for (size_t i = 0; i < count; i++) {
-		if (request->format == FORMAT_JSON)
-			json_print_element(out, i, outcome_json(&jobs[i], &outcomes[i]));
-		else
+		for (size_t i = 0; i < count; i++)
+			json_print_element(out, i,
+					   outcome_json(&jobs[i], &outcomes[i],
+							ratio_to_first(request, outcomes, i)));
+		fputs("\n]", out);
+		print_totals_as_json(out, request, outcomes);
+		fputs("}\n", out);
+	} else if (request->format == FORMAT_CSV) {
+		fputs(csv_header, out);
+		for (size_t i = 0; i < count; i++)
+			print_csv(out, &jobs[i], &outcomes[i],
+				  ratio_to_first(request, outcomes, i));
+	} else if (request->library_count > 1) {
+		print_comparison(out, request, outcomes);
+	} else {
+		for (size_t i = 0; i < count; i++)
 			print_text(out, &jobs[i], &outcomes[i]);
+		if (request->file)
+			print_projected_total(out, request, outcomes);
 	}
-	if (request->format == FORMAT_JSON)
-		fputs("\n]}\n", out);
 }

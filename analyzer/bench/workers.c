@@ -1,15 +1,20 @@
 #include "bench/workers.h"
 
 #include "bench/library.h"
-#include "common/allocate.h"
+#include "bench/shared_memory.h"
+#include "bench/verify/verify.h"
+#include "common/safe_text.h"
+#include "input/notice.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define SHOWN_PATH 36
 
 bool become_worker(const struct job_options *options, struct problem *problem)
 {
@@ -22,10 +27,32 @@ bool become_worker(const struct job_options *options, struct problem *problem)
 	return libraries_load(options->library, problem);
 }
 
+static bool same_list(const char *a, const char *b)
+{
+	return strcmp(a ? a : "", b ? b : "") == 0;
+}
+
 static bool can_share_worker(const struct job_options *a, const struct job_options *b)
 {
-	return a->threads == b->threads &&
-	       strcmp(a->library ? a->library : "", b->library ? b->library : "") == 0;
+	return a->threads == b->threads && a->verify == b->verify &&
+	       same_list(a->library, b->library) && same_list(a->reference, b->reference);
+}
+
+/* The cursor goes back to the margin, so that whatever a library prints starts there. */
+static void show_progress(const struct job *job, const struct outcome *outcomes, size_t count)
+{
+	static size_t done;
+	if (count == 1 || !takes_escapes(stderr))
+		return;
+	if (done++ == 0)
+		for (size_t i = 0; i < count; i++)
+			done += outcomes[i].state != JOB_WAITING;
+	const char *library = job->options.library ? job->options.library : "";
+	size_t length = strlen(library);
+	fprintf(stderr, "\033[K[%zu/%zu] %.24s %s", done, count, job->line.function->routine->name,
+		length > SHOWN_PATH ? "..." : "");
+	print_plain(stderr, library + (length > SHOWN_PATH ? length - SHOWN_PATH : 0));
+	fputc('\r', stderr);
 }
 
 static bool is_for_worker(const struct job *jobs, const struct outcome *outcomes, size_t first,
@@ -41,10 +68,13 @@ static _Noreturn void work(const struct job *jobs, struct outcome *outcomes, siz
 {
 	struct problem problem;
 	dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (jobs[first].options.verify)
+		reference_start(jobs[first].options.reference);
 	bool ready = become_worker(&jobs[first].options, &problem);
 	for (size_t i = first; i < count; i++) {
 		if (!is_for_worker(jobs, outcomes, first, i))
 			continue;
+		show_progress(&jobs[i], outcomes, count);
 		if (ready) {
 			job_run(&jobs[i], &outcomes[i]);
 		} else {
@@ -68,9 +98,10 @@ static void blame(struct outcome *outcome, int status)
 
 struct outcome *run_jobs(const struct job *jobs, size_t count)
 {
-	struct outcome *outcomes = mmap(NULL, count * sizeof *outcomes, PROT_READ | PROT_WRITE,
-					MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	checked(outcomes == MAP_FAILED ? NULL : outcomes);
+	struct outcome *outcomes = allocate_shared(count * sizeof *outcomes);
+	share_text(NULL);
+	/* An ignored SIGCHLD is inherited, and would make waitpid fail. */
+	signal(SIGCHLD, SIG_DFL);
 	for (size_t i = 0; i < count; i++) {
 		memcpy(outcomes[i].inputs, jobs[i].line.inputs, sizeof outcomes->inputs);
 		memcpy(outcomes[i].outputs, jobs[i].line.outputs, sizeof outcomes->outputs);
@@ -78,8 +109,7 @@ struct outcome *run_jobs(const struct job *jobs, size_t count)
 	for (size_t first = 0; first < count; first++) {
 		if (outcomes[first].state != JOB_WAITING)
 			continue;
-		fflush(NULL);
-		pid_t worker = fork();
+		pid_t worker = fork_dependent();
 		if (worker == 0)
 			work(jobs, outcomes, first, count);
 		int status = 0;
@@ -95,5 +125,7 @@ struct outcome *run_jobs(const struct job *jobs, size_t count)
 		if (unfinished < count)
 			blame(&outcomes[unfinished], status);
 	}
+	if (count > 1 && takes_escapes(stderr))
+		fputs("\033[K", stderr);
 	return outcomes;
 }

@@ -119,8 +119,9 @@ struct bench_totals parse_bench_comment(const char *comment)
 
 bool is_own_option(const char *name)
 {
-	static const char *const options[] = {"lib",  "iters",	"warmup", "seed",   "threads",
-					      "data", "verify", "emit-c", "format", "guard"};
+	static const char *const options[] = {"lib",	 "iters", "warmup",   "seed",
+					      "threads", "data",  "verify",   "emit-c",
+					      "format",	 "guard", "reference"};
 	for (size_t i = 0; i < sizeof options / sizeof *options; i++)
 		if (strcmp(name, options[i]) == 0)
 			return true;

@@ -16,6 +16,8 @@ enum catalog_rule_kind {
 	RULE_BEFORE,   /* the function `other` is called first, as the next two kinds say */
 	RULE_BIND,     /* its scalar `arg` is `first`, an expression over ours */
 	RULE_SHARE,    /* its array `arg` is our array `other` */
+	RULE_COMPARE,  /* `first` says whether the function defines each element of `arg` */
+	RULE_RESIDUAL, /* `first` is the number of the equation that `arg` satisfies */
 };
 
 struct catalog_rule {

@@ -210,8 +210,13 @@ def apply_clause(function: Function, clause: str) -> None:
     elif keyword in ("default", "values", "dominant"):
         name, text = expect(r"(\w+) = (.+)", rest, "a rule").groups()
         function.rules[keyword, name] = text
+    elif keyword in ("compare", "residual"):
+        name, text = expect(r"(\w+) = (.+)", rest, "a check").groups()
+        function.rules[keyword, name] = text
     elif keyword == "before" and rest:
         function.before.append(rest)
+    elif keyword == "gpu" and rest:
+        function.gpu.append(rest)
     elif keyword == "with":
         kind, name, value = expect(r"(\w+) (\w+) = (.+)", rest, "a derived value").groups()
         function.arguments.append(Argument(name, kind, "derived", value=value))

@@ -109,10 +109,15 @@ class RuleCompiler:
 OUTPUT = ("out", "reference")
 
 
+def purpose(rule: Rule) -> str:
+    """An argument has one rule for each purpose."""
+    return rule.kind if rule.kind in ("DEFAULT", "COMPARE", "RESIDUAL") else "fill"
+
+
 def rules_for(catalog: Catalog, function: Function) -> tuple[Rule, ...]:
     """What a function says for itself wins over what its model says."""
     model = catalog.functions.get(function.like)
-    chosen: dict[tuple[bool, int], Rule] = {}
+    chosen: dict[tuple[str, int], Rule] = {}
     earlier: list[Rule] = []
     for source in filter(None, (model, function)):
         compiler = RuleCompiler(catalog, function, source)
@@ -125,7 +130,7 @@ def rules_for(catalog: Catalog, function: Function) -> tuple[Rule, ...]:
         for (kind, name), text in source.rules.items():
             with suppress(*excused):
                 found.append(compiler.for_argument(kind, name, text))
-        chosen.update({(rule.kind == "DEFAULT", rule.arg): rule for rule in found if rule})
+        chosen.update({(purpose(rule), rule.arg): rule for rule in found if rule})
         if source.before:
             with suppress(*excused):
                 earlier = [rule for text in source.before for rule in compiler.before(text)]

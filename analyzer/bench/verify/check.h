@@ -1,0 +1,58 @@
+/* What the two kinds of check share. */
+#ifndef DIAGTRACE_BENCH_VERIFY_CHECK_H
+#define DIAGTRACE_BENCH_VERIFY_CHECK_H
+
+#include "bench/job.h"
+#include "bench/replay.h"
+
+#include <complex.h>
+
+/* The worst of the errors that one kind of check found, each relative to its operand's size. */
+struct finding {
+	char checked[96]; /* the names of what it covered, each after a space */
+	char worst[32];
+	double error;
+	double tolerance;
+	struct problem obstacle; /* empty unless something could not be checked */
+};
+
+void finding_add(struct finding *finding, const char *name, double error, double tolerance);
+
+static inline bool finding_is_wrong(const struct finding *finding)
+{
+	return finding->error > finding->tolerance;
+}
+
+static inline bool is_floating(enum catalog_type type)
+{
+	return type >= CATALOG_F32 && type <= CATALOG_C64;
+}
+
+double epsilon_of(enum catalog_type type);
+double complex element_of(const void *data, enum catalog_type type, size_t index);
+
+/* What an operand held when the call began, if the call reads it. */
+static inline const void *input_data(const struct operand *operand)
+{
+	return operand->saved ? operand->saved : operand->data;
+}
+
+/* As routine_numbers, with the call's scalar outputs too. */
+void numbers_after(const struct invocation *call, double numbers[CATALOG_MAX_ARGS]);
+
+/* The argument of that name, or -1. */
+int argument_index(const struct invocation *call, const char *name);
+
+void check_residuals(const struct invocation *call, struct finding *finding);
+
+bool has_comparable_results(const struct catalog_function *function);
+
+/* Asks the reference's process to run compare_with_own. */
+void check_against_reference(const struct job *job, const struct invocation *call,
+			     struct finding *finding);
+
+/* Makes the call with this process's library on the inputs of `theirs`, and compares. */
+void compare_with_own(const struct job *job, const struct invocation *theirs,
+		      struct finding *finding);
+
+#endif

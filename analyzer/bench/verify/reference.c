@@ -1,0 +1,174 @@
+/* The reference library's process. It forks for each call, so that a crash costs only that one. */
+#include "bench/shared_memory.h"
+#include "bench/verify/check.h"
+#include "bench/verify/verify.h"
+#include "common/allocate.h"
+#include "common/system_library.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define ALIGNMENT 64
+
+struct sent_operand {
+	enum catalog_type type;
+	size_t count;
+	size_t before; /* offsets in the file of operands */
+	size_t after;
+};
+
+/* The job lay in memory before either process was forked. */
+struct exchange {
+	const struct job *job;
+	const char *served_by;
+	const char *blas;
+	struct sent_operand operands[CATALOG_MAX_ARGS];
+	size_t size;
+	uint64_t outputs[TRACE_MAX_WORDS];
+	struct finding finding;
+};
+
+static struct exchange *exchange;
+static int operand_file = -1;
+static int channel = -1;
+
+/* Debian keeps Netlib's libraries in folders of their own. */
+static bool load_system_reference(struct problem *problem)
+{
+	const char *system = system_library_path("blas");
+	const char *end = system ? strrchr(system, '/') : NULL;
+	const char *parent = end ? memrchr(system, '/', end - system) : NULL;
+	int length = parent ? (int)(parent - system) : 0;
+	char *list = format_text("%.*s/blas/libblas.so.3:%.*s/lapack/liblapack.so.3", length,
+				 parent ? system : "", length, parent ? system : "");
+	bool loaded = libraries_load(list, problem);
+	free(list);
+	return loaded || FAIL(problem, "there is no reference library: install libblas3 and "
+				       "liblapack3, or name one with --reference");
+}
+
+static bool is_own_judge(const struct catalog_function *function)
+{
+	struct entry_point entry;
+	struct problem problem;
+	return library_find(function, &entry, &problem) &&
+	       share_text(entry.path) == exchange->served_by &&
+	       share_text(library_beneath(function, &entry)) == exchange->blas;
+}
+
+static bool answer(struct finding *finding)
+{
+	static struct invocation theirs;
+	static struct operand operands[CATALOG_MAX_ARGS];
+	char *bytes = mmap(NULL, exchange->size, PROT_READ, MAP_SHARED, operand_file, 0);
+	if (bytes == MAP_FAILED)
+		return FAIL(&finding->obstacle, "not enough memory for the reference's operands");
+	theirs.draft = exchange->job->line;
+	memcpy(theirs.draft.outputs, exchange->outputs, sizeof exchange->outputs);
+	if (is_own_judge(function_of(&theirs)))
+		return FAIL(&finding->obstacle,
+			    "the library is itself the reference; name another with --reference");
+	for (size_t i = 0; i < CATALOG_MAX_ARGS; i++) {
+		const struct sent_operand *sent = &exchange->operands[i];
+		operands[i] = (struct operand){.type = sent->type,
+					       .count = sent->count,
+					       .data = bytes + sent->after,
+					       .saved = bytes + sent->before};
+		theirs.operands[i] = sent->count ? &operands[i] : NULL;
+	}
+	compare_with_own(exchange->job, &theirs, finding);
+	return true;
+}
+
+static _Noreturn void serve(const char *libraries)
+{
+	struct problem problem;
+	bool ready =
+		libraries ? libraries_load(libraries, &problem) : load_system_reference(&problem);
+	for (char token; read(channel, &token, 1) == 1;) {
+		int status = -1;
+		pid_t child = ready ? fork_dependent() : -1;
+		if (child == 0) {
+			answer(&exchange->finding);
+			_exit(EXIT_SUCCESS);
+		}
+		if (!ready)
+			exchange->finding.obstacle = problem;
+		else if (child < 0 || waitpid(child, &status, 0) < 0 || status != 0)
+			(void)FAIL(&exchange->finding.obstacle, "the reference library crashed");
+		if (send(channel, &token, 1, MSG_NOSIGNAL) != 1)
+			break;
+	}
+	_exit(EXIT_SUCCESS);
+}
+
+void reference_start(const char *libraries)
+{
+	int ends[2];
+	exchange = allocate_shared(sizeof *exchange);
+	operand_file = memfd_create("operands", MFD_CLOEXEC);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+		return;
+	bool is_server = fork_dependent() == 0;
+	channel = ends[is_server];
+	close(ends[!is_server]);
+	if (is_server)
+		serve(libraries);
+}
+
+static bool send_bytes(const char *bytes, size_t size, size_t *offset)
+{
+	*offset = exchange->size;
+	exchange->size += (size + ALIGNMENT) / ALIGNMENT * ALIGNMENT;
+	for (size_t done = 0; done < size;) {
+		ssize_t written =
+			pwrite(operand_file, bytes + done, size - done, (off_t)(*offset + done));
+		if (written <= 0)
+			return false;
+		done += (size_t)written;
+	}
+	return true;
+}
+
+static bool send_operands(const struct invocation *call)
+{
+	for (size_t i = 0; i < function_of(call)->arg_count; i++) {
+		const struct operand *operand = call->operands[i];
+		struct sent_operand *sent = &exchange->operands[i];
+		if (!operand || strstr(operand->name, "work"))
+			continue;
+		*sent = (struct sent_operand){operand->type, .count = operand->count};
+		if (!send_bytes(operand->data, operand_size(operand), &sent->after))
+			return false;
+		sent->before = sent->after;
+		if (operand->saved &&
+		    !send_bytes(operand->saved, operand_size(operand), &sent->before))
+			return false;
+	}
+	return true;
+}
+
+void check_against_reference(const struct job *job, const struct invocation *call,
+			     struct finding *finding)
+{
+	char token = 0;
+	*exchange = (struct exchange){job, share_text(call->entry.path),
+				      share_text(library_beneath(function_of(call), &call->entry)),
+				      .size = ALIGNMENT};
+	memcpy(exchange->outputs, call->draft.outputs, sizeof exchange->outputs);
+	if (!send_operands(call))
+		(void)FAIL(&finding->obstacle, "cannot pass the operands to the reference: %s",
+			   strerror(errno));
+	else if (send(channel, &token, 1, MSG_NOSIGNAL) != 1 ||
+		 TEMP_FAILURE_RETRY(read(channel, &token, 1)) != 1)
+		(void)FAIL(&finding->obstacle, "the reference's process has ended");
+	else
+		*finding = exchange->finding;
+	if (ftruncate(operand_file, 0) != 0)
+		(void)FAIL(&finding->obstacle, "cannot pass the operands to the reference");
+}

@@ -1,0 +1,14 @@
+/* Checking the results of a call that has just been made. */
+#ifndef DIAGTRACE_BENCH_VERIFY_H
+#define DIAGTRACE_BENCH_VERIFY_H
+
+#include "bench/job.h"
+#include "bench/replay.h"
+
+/* Starts the process that holds the reference library, which must not inherit any other. NULL is
+ * the system's. */
+void reference_start(const char *libraries);
+
+void verify_call(const struct job *job, const struct invocation *call, struct verdict *verdict);
+
+#endif
