@@ -146,6 +146,7 @@ void log_calls_add(struct log_calls *calls, const struct process *process, int32
 		.inputs = kept->inputs,
 		.outputs = kept->outputs,
 		.vendor_command = command,
+		.operand_file = record->operand_file,
 		.depth = depth,
 		.is_query = routine_is_queried(routine, kept->inputs),
 		.is_logged = true,

@@ -53,6 +53,7 @@ struct log_record {
 	 * words. It is printed as it stands. */
 	const char *vendor_command;
 	const char *library;
+	const struct operand_file *operand_file;
 };
 
 #define ONE_CALL ((struct bench_totals){.calls = 1, .level = 1})

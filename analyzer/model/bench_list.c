@@ -19,19 +19,22 @@ static void describe_call(struct bench_entry *entry)
 	entry->missing = entry->varying = 0;
 }
 
-static void write_command(struct bench_entry *entry, const struct bench_command *command)
+static void write_command(struct bench_entry *entry, const struct bench_command *command,
+			  const struct operand_file *operand_file)
 {
 	struct capture text;
 	entry->routine = command->routine;
 	entry->runs = print_native_command(capture_start(&text), command, &entry->missing);
+	if (operand_file && !family_has_client(command->routine->family))
+		print_data_options(text.stream, operand_file);
 	entry->command = capture_finish(&text);
 }
 
 static void write_untranslated(struct bench_entry *entry)
 {
 	const struct shape *shape = entry->shape;
-	write_command(entry,
-		      &(struct bench_command){shape->routine, shape->inputs, shape->library});
+	write_command(entry, &(struct bench_command){shape->routine, shape->inputs, shape->library},
+		      shape->operand_file);
 	if (shape->vendor_command) {
 		free(entry->command);
 		entry->command = checked(strdup(shape->vendor_command));
@@ -46,8 +49,10 @@ static void write_translated(struct bench_entry *entry, enum bench_dialect diale
 	struct translation call;
 	if (!translate(shape->routine, shape->inputs, shape->varying, dialect, &call))
 		return;
-	write_command(entry, &(struct bench_command){call.draft.function->routine,
-						     call.draft.inputs, NULL});
+	write_command(
+		entry,
+		&(struct bench_command){call.draft.function->routine, call.draft.inputs, NULL},
+		NULL);
 	entry->missing &= ~call.left_to_client;
 	entry->varying = call.varying;
 }

@@ -14,6 +14,7 @@ struct shape_key {
 	const struct routine *routine;
 	const char *library;
 	const char *vendor_command;
+	const struct operand_file *operand_file;
 	const uint64_t *inputs;
 	uint64_t words; /* those that are compared */
 	bool nested;
@@ -48,6 +49,7 @@ static bool has_key(const void *item, const void *wanted)
 	const struct shape_key *key = wanted;
 	return shape->routine == key->routine && shape->library == key->library &&
 	       shape->vendor_command == key->vendor_command && shape->is_query == key->is_query &&
+	       shape->operand_file == key->operand_file &&
 	       !differing_words(shape->inputs, key->inputs, key->words);
 }
 
@@ -56,7 +58,8 @@ static bool has_key(const void *item, const void *wanted)
 static uint64_t hash_of(const struct shape_key *key)
 {
 	uint64_t hash =
-		hash_word(key->nested, (uintptr_t)key->routine + (uintptr_t)key->vendor_command);
+		hash_word(key->nested, (uintptr_t)key->routine + (uintptr_t)key->vendor_command +
+					       (uintptr_t)key->operand_file);
 	for (uint64_t words = key->words; words; words &= words - 1)
 		hash = hash_word(hash, key->inputs[__builtin_ctzll(words)]);
 	return hash;
@@ -69,6 +72,7 @@ static struct shape *add_shape(struct hash_table *shapes, const struct shape_key
 	*shape = (struct shape){.routine = key->routine,
 				.library = key->library,
 				.vendor_command = key->vendor_command,
+				.operand_file = key->operand_file,
 				.is_logged = true,
 				.min_ns = UINT64_MAX,
 				.level = UINT32_MAX,
@@ -147,6 +151,7 @@ void shapes_add(void *context, struct call *call)
 		.routine = routine,
 		.library = table->for_bench ? special_library(table, call->function) : NULL,
 		.vendor_command = vendor_command,
+		.operand_file = table->for_bench ? call->operand_file : NULL,
 		.inputs = call->inputs,
 		.words = routine->shape_words | unknown_word,
 		.nested = table->for_bench && call->depth > 0,

@@ -8,6 +8,7 @@ struct shape {
 	const struct routine *routine;
 	const char *library;	    /* in a table for bench lines, one that is not the system's */
 	const char *vendor_command; /* likewise, the log's own */
+	const struct operand_file *operand_file; /* likewise, and it makes a line of its own */
 	struct shape *pool; /* of the shapes that differ from this one only in real values */
 	uint64_t calls;
 	uint64_t total_ns;

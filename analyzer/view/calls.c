@@ -51,6 +51,11 @@ static void print_text(const struct view *view, const struct call *call)
 			duration_text(call->device_ns).text, view->style.reset);
 	if (call->is_query)
 		fprintf(out, " %s(workspace query)%s", view->style.faint, view->style.reset);
+	if (call->operand_file) {
+		fprintf(out, " %s(operands in ", view->style.faint);
+		print_plain(out, call->operand_file->path);
+		fprintf(out, ")%s", view->style.reset);
+	}
 	if (!returned)
 		fprintf(out, " %s(%s)%s", view->style.alarm, ending_notes[call->ending],
 			view->style.reset);
@@ -102,6 +107,10 @@ static void print_json(const struct view *view, const struct call *call)
 		json_add(object, "count", json_count(call->count));
 	if (call->is_query)
 		json_add(object, "query", cJSON_CreateTrue());
+	if (call->operand_file) {
+		json_add(object, "data", json_text(call->operand_file->path));
+		json_add(object, "threads", id_json((uint32_t)call->operand_file->threads));
+	}
 	cJSON *site = json_add(object, "site", cJSON_CreateObject());
 	json_add(site, "object", json_text(call->site_object ? call->site_object->path : NULL));
 	json_add(site, "offset",

@@ -44,6 +44,14 @@ bool print_own_command(FILE *out, const struct bench_command *command, uint64_t 
 	return true;
 }
 
+void print_data_options(FILE *out, const struct operand_file *file)
+{
+	fputs(" --data ", out);
+	print_shell_word(out, file->path);
+	if (file->threads)
+		fprintf(out, " --threads %" PRIu64, file->threads);
+}
+
 static void print_names(FILE *out, const char *label, const struct routine *routine, uint64_t words)
 {
 	FOR_EACH_FIELD(field, routine) {

@@ -34,6 +34,9 @@ bench_printer print_own_command;
 /* For the vendor's own client if the family has one, else for diag-bench. */
 bench_printer print_native_command;
 
+/* The options that follow diag-bench's command for a call whose operands were saved. */
+void print_data_options(FILE *out, const struct operand_file *file);
+
 bool family_has_client(const char *family);
 bool call_has_bench_line(const struct call *call);
 

@@ -73,6 +73,12 @@ enum ending {
 	ENDED_UNKNOWN,	  /* the input has lost its end */
 };
 
+/* Where DIAGTRACE_CAPTURE saved a call's operands. It is interned. */
+struct operand_file {
+	const char *path;
+	uint64_t threads; /* the library's, or 0 if not known */
+};
+
 struct call {
 	const struct function *function;
 	struct call *caller;
@@ -88,9 +94,10 @@ struct call {
 	uint64_t device_ns; /* of the work that it and its callees launched; 0 if none was measured
 			     */
 	const uint64_t *inputs;
-	const uint64_t *outputs;    /* NULL unless it returned */
-	const char *vendor_command; /* from the log that it is in, interned; or NULL */
-	void *tally;		    /* for the consumer; NULL at first */
+	const uint64_t *outputs;		 /* NULL unless it returned */
+	const char *vendor_command;		 /* from the log that it is in, interned; or NULL */
+	const struct operand_file *operand_file; /* or NULL */
+	void *tally;				 /* for the consumer; NULL at first */
 	uint32_t depth;
 	enum ending ending;
 	bool is_query;	/* asks for a workspace size, or is part of a call that does */

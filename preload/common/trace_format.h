@@ -94,6 +94,7 @@ enum trace_tag {
 	TRACE_ENTER = 6,
 	TRACE_FIRST_EXTENSION = 7, /* from here on a length follows, so that a reader can skip */
 	TRACE_LAUNCH = 7,
+	TRACE_OPERAND_FILE = 8,
 	TRACE_FIRST_SHORT_ENTER = 32,
 };
 

@@ -97,6 +97,14 @@ static inline void record_launch(struct thread *self, uint32_t correlation)
 	records_commit(self, TRACE_LAUNCH, end);
 }
 
+static inline void record_operand_file(struct thread *self, uint32_t text, uint32_t threads)
+{
+	uint8_t *length = self->chunk.cursor + 1;
+	uint8_t *end = varint_put(varint_put(length + 1, text), threads);
+	*length = (uint8_t)(end - length - 1);
+	records_commit(self, TRACE_OPERAND_FILE, end);
+}
+
 static inline void record_unwind(struct thread *self, uint64_t now)
 {
 	records_commit(self, TRACE_UNWIND, put_elapsed(self, self->chunk.cursor + 1, now));

@@ -64,6 +64,20 @@ static inline bool machine_counter_is_steady(void)
 	return __get_cpuid(power_management_leaf, &eax, &ebx, &ecx, &edx) && (edx & invariant_tsc);
 }
 
+/* Masks every exception and rounds to nearest. Gives the modes and flags to restore. */
+static inline uint32_t machine_quiet_floating_point(void)
+{
+	const uint32_t initial_state = 0x1f80;
+	uint32_t state = __builtin_ia32_stmxcsr();
+	__builtin_ia32_ldmxcsr(initial_state);
+	return state;
+}
+
+static inline void machine_restore_floating_point(uint32_t state)
+{
+	__builtin_ia32_ldmxcsr(state);
+}
+
 /* glibc stores the stack pointer xored with the thread's pointer guard, then rotated. */
 static inline uintptr_t machine_jump_stack_pointer(const struct __jmp_buf_tag *target)
 {

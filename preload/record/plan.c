@@ -4,6 +4,8 @@
 #include "record/memory.h"
 #include "record/modules.h"
 
+#include <string.h>
+
 static enum fortran_results results_of(const struct catalog_function *function,
 				       const struct module *module)
 {
@@ -94,6 +96,42 @@ static void add_steps(struct plan *plan, const struct catalog_field *field, stru
 	}
 }
 
+static bool is_status(const struct catalog_function *function, const struct catalog_field *field)
+{
+	if (field->type != FIELD_SIGNED)
+		return false;
+	if (field->role == FIELD_RESULT)
+		return strcmp(catalog_text(catalog_families[function->family].name), "lapacke") ==
+		       0;
+	return field->role == FIELD_OUTPUT && strcmp(catalog_text(field->arg->name), "info") == 0;
+}
+
+static bool add_operand_plan(struct plan *plan, const struct catalog_fields *list,
+			     const struct argument_layout *layout)
+{
+	struct operand_choice choice = operand_choice_for(plan->function);
+	const struct catalog_field *status = NULL;
+	for (unsigned i = 0; i < list->count; i++)
+		if (is_status(plan->function, &list->fields[i]))
+			status = &list->fields[i];
+	choice.on_error &= status != NULL;
+	if (!choice.items && !choice.on_error)
+		return true;
+	struct operand_plan *operands =
+		memory_keep(sizeof *operands + list->count * sizeof *operands->inputs);
+	if (!operands)
+		return false;
+	operands->choice = choice;
+	if (status)
+		operands->status = plan->steps[plan->input_words + status->word];
+	memcpy(operands->offsets, layout->offsets, sizeof operands->offsets);
+	for (unsigned i = 0; i < list->count; i++)
+		if (list->fields[i].role == FIELD_INPUT)
+			operands->inputs[operands->input_count++] = list->fields[i];
+	plan->operands = operands;
+	return true;
+}
+
 static bool add_all_steps(struct plan *plan, const struct catalog_fields *list, struct hook *hook)
 {
 	static struct argument_layout layout;
@@ -120,7 +158,7 @@ static bool add_all_steps(struct plan *plan, const struct catalog_fields *list, 
 		add_steps(plan, field, step);
 	}
 	if (!catalog_families[function->family].is_gpu)
-		return true;
+		return add_operand_plan(plan, list, &layout);
 	plan->gpu = make_gpu_plan(plan, list, &layout, result);
 	return plan->gpu != NULL;
 }
@@ -149,6 +187,7 @@ struct plan *plan_make(struct hook *hook)
 	};
 	if (!add_all_steps(plan, list, hook))
 		return NULL;
+	plan->is_special = plan->gpu || plan->operands;
 	__atomic_store_n(&hook->plan, plan, __ATOMIC_RELEASE);
 	return plan;
 }

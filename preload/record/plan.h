@@ -4,6 +4,7 @@
 
 #include "common/catalog_fields.h"
 #include "record/hook.h"
+#include "record/operand_choice.h"
 
 enum load {
 	LOAD_I32,
@@ -36,13 +37,24 @@ struct gpu_plan {
 	struct step arguments[]; /* how a recipe reads each */
 };
 
+/* What a function needs to have its operands saved. */
+struct operand_plan {
+	struct operand_choice choice;
+	struct step status;
+	uint16_t offsets[CATALOG_MAX_ARGS]; /* of the arguments, in the saved call */
+	uint8_t input_count;
+	struct catalog_field inputs[];
+};
+
 struct plan {
-	const struct gpu_plan *gpu; /* or NULL */
+	const struct gpu_plan *gpu;	     /* or NULL */
+	const struct operand_plan *operands; /* or NULL */
 	const struct catalog_function *function;
 	struct module *module;
 	const char *symbol;
 	uint32_t id;
 	uint32_t defined_in; /* the generation of the trace file that describes it */
+	bool is_special;     /* it has either of the first two: one test on the fast path */
 	uint8_t integer_bits;
 	uint8_t input_words;
 	uint8_t output_words;

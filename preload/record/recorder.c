@@ -6,7 +6,9 @@
 #include "record/critical.h"
 #include "record/gpu_calls.h"
 #include "record/message.h"
+#include "record/saved_operands.h"
 #include "record/settings.h"
+#include "record/snapshot.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -38,6 +40,8 @@ void recorder_forked(void)
 		return;
 	trace_file_forget();
 	threads_forget();
+	operand_choice_forget();
+	snapshots_forget();
 }
 
 /* The fences order the flag against a signal handler on this thread. */
@@ -177,8 +181,12 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 	frame->level = level;
 	uint64_t changed =
 		capture(plan->steps, plan->input_words, saved, frame->inputs, site->words);
-	if (unlikely(plan->gpu))
-		changed = gpu_capture(plan, saved, FIELD_INPUT, frame->inputs, site->words);
+	if (unlikely(plan->is_special)) {
+		if (plan->gpu)
+			changed = gpu_capture(plan, saved, FIELD_INPUT, frame->inputs, site->words);
+		else
+			operands_before_entry(self, frame);
+	}
 	record_enter(self, frame, changed, clock_ticks());
 	frame->start = self->last_ticks;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -186,6 +194,13 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 	if (unlikely(self->chunk.buffered) && self->last_ticks >= self->upkeep_due)
 		upkeep(self);
 	return true;
+}
+
+RARE static void note_operands(struct thread *self, const struct saved_call *saved)
+{
+	set_busy(self, saved);
+	operands_after_entry(self);
+	set_busy(self, NULL);
 }
 
 int call_enter(struct hook *hook, const struct saved_call *saved)
@@ -202,8 +217,12 @@ int call_enter(struct hook *hook, const struct saved_call *saved)
 		recorded = push(self, plan, saved);
 		set_busy(self, NULL);
 	}
-	if (unlikely(plan->gpu) && gpu_call_entered(plan, saved) && !recorded)
-		return CALL_FOLLOWED;
+	if (unlikely(plan->is_special)) {
+		if (plan->operands && recorded)
+			note_operands(self, saved);
+		if (plan->gpu && gpu_call_entered(plan, saved) && !recorded)
+			return CALL_FOLLOWED;
+	}
 	return recorded ? CALL_RECORDED : CALL_FORWARDED;
 }
 
@@ -244,11 +263,26 @@ static inline void pop(struct thread *self, const struct saved_call *saved, uint
 	}
 }
 
+static __attribute__((noinline)) void special_call_returned(const struct saved_call *saved)
+{
+	if (saved->hook->plan->gpu) {
+		gpu_call_returned(saved->hook->plan, saved, true);
+		return;
+	}
+	struct thread *self = idle_thread(saved);
+	if (!self)
+		return;
+	set_busy(self, saved);
+	if (bring_to_top(self, saved))
+		operands_before_return(self, saved);
+	set_busy(self, NULL);
+}
+
 void call_leave(const struct saved_call *saved)
 {
 	uint64_t now = clock_ticks();
-	if (unlikely(saved->hook->plan->gpu))
-		gpu_call_returned(saved->hook->plan, saved, true);
+	if (unlikely(saved->hook->plan->is_special))
+		special_call_returned(saved);
 	struct thread *self = idle_thread(saved);
 	if (unlikely(!self))
 		return;

@@ -5,6 +5,7 @@
 #include "record/filter.h"
 #include "record/memory.h"
 #include "record/message.h"
+#include "record/operand_choice.h"
 #include "record/trace_name.h"
 
 #include <inttypes.h>
@@ -115,7 +116,7 @@ static const struct variable {
 	{PREFIX "LOG_LEVEL", parse_log_level}, {PREFIX "OUTPUT", parse_output},
 	{PREFIX "INCLUDE", parse_include},     {PREFIX "EXCLUDE", parse_exclude},
 	{PREFIX "LEVELS", parse_levels},       {PREFIX "MAX_SIZE", parse_max_size},
-	{PREFIX "GPU_TIME", parse_gpu_time},
+	{PREFIX "GPU_TIME", parse_gpu_time},   {PREFIX "CAPTURE", operand_choice_parse},
 };
 
 static bool is_named(const char *entry, const char *name)

@@ -2,6 +2,7 @@
 
 #include "record/critical.h"
 #include "record/memory.h"
+#include "record/snapshot.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -29,6 +30,7 @@ static void end_thread(void *unused)
 		struct thread *thread = this_thread;
 		this_thread = thread->interrupter;
 		chunk_close(&thread->chunk);
+		snapshot_free(thread->snapshot);
 		if (thread->link)
 			*thread->link = thread->next;
 		if (thread->next)

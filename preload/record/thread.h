@@ -44,6 +44,7 @@ struct thread {
 	uint32_t doublings; /* of the next chunk's size */
 	uint32_t site_count;
 	uint32_t arena_used;
+	struct snapshot *snapshot;  /* made when DIAGTRACE_CAPTURE first needs it */
 	struct thread *interrupter; /* for signal handlers that find this one busy */
 	struct thread *next;
 	struct thread **link;

@@ -53,6 +53,11 @@ uint32_t trace_file_generation(void)
 	return __atomic_load_n(&file->generation, __ATOMIC_RELAXED);
 }
 
+const char *trace_file_path(void)
+{
+	return file->path;
+}
+
 static bool is_buffered(void)
 {
 	return file->header == &file->buffered_header;
@@ -87,7 +92,7 @@ static bool is_remote(int descriptor)
 }
 
 /* Writing past the process's limit would raise SIGXFSZ. */
-static bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset)
+bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset)
 {
 	struct rlimit limit;
 	if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + length > limit.rlim_cur) {

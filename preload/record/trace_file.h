@@ -26,6 +26,7 @@ bool trace_file_has_stopped(void);
 uint32_t trace_file_generation(void);
 
 bool trace_file_open(void);
+const char *trace_file_path(void); /* once it is open */
 void trace_file_stop(enum trace_stop reason, const char *cause);
 
 /* The caller fills in what the chunk is for. Its size may be raised. */
@@ -40,6 +41,9 @@ void chunk_close(struct chunk *chunk);
 
 /* Improves the rate of the clock that the header states. Gives the ticks until it is due again. */
 uint64_t trace_file_calibrate(void);
+
+/* All of it, or else fails with errno set. It never raises SIGXFSZ. */
+bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset);
 
 void trace_file_note_exit(void);
 

@@ -1,11 +1,13 @@
 /* Lines for diag-bench. Those for the vendors' clients are read with their logs. */
 #include "common/bench_parse.h"
+#include "common/intern.h"
 #include "input/log_dialect.h"
 
 #include <string.h>
 
 static bool read_arguments(char *const *word, struct call_draft *draft, struct log_record *record)
 {
+	struct operand_file file = {0};
 	while (*word) {
 		const char *flag = *word++;
 		bool is_option = strncmp(flag, "--", 2) == 0 && is_own_option(flag + 2);
@@ -15,8 +17,15 @@ static bool read_arguments(char *const *word, struct call_draft *draft, struct l
 			return false;
 		if (strcmp(flag, "--lib") == 0)
 			record->library = *word;
+		if (strcmp(flag, "--data") == 0)
+			file.path = intern_text(*word);
+		int64_t threads;
+		if (strcmp(flag, "--threads") == 0 && span_to_integer(span_of(*word), &threads) &&
+		    threads > 0)
+			file.threads = (uint64_t)threads;
 		word++;
 	}
+	record->operand_file = file.path ? intern(&file, sizeof file) : NULL;
 	return true;
 }
 

@@ -1,0 +1,26 @@
+/* DIAGTRACE_CAPTURE: which calls have their operands saved. */
+#ifndef DIAGTRACE_OPERAND_CHOICE_H
+#define DIAGTRACE_OPERAND_CHOICE_H
+
+#include "common/catalog.h"
+
+/* What the setting asks for one function. */
+struct operand_choice {
+	uint32_t items; /* a bit for each GLOB that matches it */
+	bool on_error;
+};
+
+/* Gives NULL, or what is wrong with the value. */
+const char *operand_choice_parse(const char *value);
+
+/* Needs the critical section. */
+struct operand_choice operand_choice_for(const struct catalog_function *function);
+
+/* Counts a call, gives it its number, and says whether a GLOB chooses it. */
+bool operand_choice_count(struct operand_choice choice, const struct catalog_function *function,
+			  bool is_query, uint64_t *number);
+
+/* In the child of a fork, whose trace counts from 1. */
+void operand_choice_forget(void);
+
+#endif

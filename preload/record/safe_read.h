@@ -1,0 +1,13 @@
+/* Reading memory that may not be there. */
+#ifndef DIAGTRACE_SAFE_READ_H
+#define DIAGTRACE_SAFE_READ_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Pages that cannot be read give zeros. Fails only if the kernel will not do the reading. Changes
+ * errno. */
+bool read_safely(void *destination, uintptr_t source, size_t size);
+
+#endif

@@ -1,0 +1,334 @@
+#include "record/snapshot.h"
+
+#include "record/capture.h"
+#include "record/critical.h"
+#include "record/library_threads.h"
+#include "record/memory.h"
+#include "record/message.h"
+#include "record/npz_writer.h"
+#include "record/safe_read.h"
+#include "record/trace_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define KEPT_CAPACITY ((size_t)1 << 20)
+#define MOST_NAME_TRIES 1000
+#define LONGEST_TEXT 63
+
+static struct {
+	uint32_t files;
+	size_t bytes;
+	bool has_failed;
+	unsigned warned; /* a bit for each state */
+} totals;
+
+void snapshots_forget(void)
+{
+	memset(&totals, 0, sizeof totals);
+}
+
+static bool is_known(const struct snapshot *snapshot, const struct catalog_field *field)
+{
+	return !(snapshot->inputs[snapshot->plan->input_words - 1] >> field->word & 1);
+}
+
+void snapshot_start(struct snapshot *snapshot, const struct plan *plan, const uint64_t *inputs)
+{
+	snapshot->plan = plan;
+	memcpy(snapshot->inputs, inputs, plan->input_words * sizeof *inputs);
+	for (unsigned i = 0; i < plan->function->arg_count; i++)
+		snapshot->numbers[i] = NAN;
+	for (unsigned i = 0; i < plan->operands->input_count; i++) {
+		const struct catalog_field *field = &plan->operands->inputs[i];
+		double *number = &snapshot->numbers[field->arg - catalog_args_of(plan->function)];
+		uint64_t word = inputs[field->word];
+		if (!is_known(snapshot, field))
+			continue;
+		if (field->type == FIELD_SIGNED || field->type == FIELD_ENUM)
+			*number = (double)signed_from_word(word);
+		else if (field->type == FIELD_LETTER || field->type == FIELD_UNSIGNED)
+			*number = (double)word;
+		else if (field->type == FIELD_F32 || field->type == FIELD_F64)
+			*number = field->type == FIELD_F32 ? f32_from_word(word)
+							   : f64_from_word(word);
+	}
+}
+
+static struct npy_type type_of(const struct plan *plan, const struct catalog_arg *arg)
+{
+	enum catalog_type integer = plan->integer_bits == 64 ? CATALOG_I64 : CATALOG_I32;
+	return npy_type_of(arg->type == CATALOG_INT ? integer : arg->type);
+}
+
+static bool is_input_array(const struct catalog_arg *arg)
+{
+	return arg->passing == CATALOG_ARRAY && (arg->direction & CATALOG_IN);
+}
+
+static size_t room_left(void)
+{
+	return ((size_t)MOST_SAVED_MIB << 20) - __atomic_load_n(&totals.bytes, __ATOMIC_RELAXED);
+}
+
+static bool has_room(double size)
+{
+	return __atomic_load_n(&totals.files, __ATOMIC_RELAXED) < MOST_SAVED_FILES &&
+	       size <= (double)room_left();
+}
+
+static enum snapshot_state measure(struct snapshot *snapshot)
+{
+	const struct catalog_function *function = snapshot->plan->function;
+	double size = 0;
+	for (unsigned i = 0; i < function->arg_count; i++) {
+		const struct catalog_arg *arg = &catalog_args_of(function)[i];
+		if (!is_input_array(arg))
+			continue;
+		double extent = catalog_evaluate(arg->extent, snapshot->numbers);
+		if (isnan(extent) || !type_of(snapshot->plan, arg).kind)
+			return SNAPSHOT_UNSIZED;
+		extent = extent > 0 ? extent : 0;
+		size += extent * type_of(snapshot->plan, arg).size;
+		if (!has_room(size))
+			return SNAPSHOT_PAST_CAP;
+		snapshot->counts[i] = (uint64_t)extent;
+	}
+	snapshot->size = (size_t)size;
+	return SNAPSHOT_TAKEN;
+}
+
+/* A signal handler may jump away at any point, so the capacity goes first and comes last. */
+static void release_bytes(struct snapshot *snapshot)
+{
+	size_t capacity = __atomic_exchange_n(&snapshot->capacity, 0, __ATOMIC_SEQ_CST);
+	if (capacity)
+		munmap(snapshot->bytes, capacity);
+}
+
+static bool make_room(struct snapshot *snapshot)
+{
+	if (snapshot->size < snapshot->capacity)
+		return true;
+	release_bytes(snapshot);
+	size_t capacity = snapshot->size < KEPT_CAPACITY ? KEPT_CAPACITY : snapshot->size;
+	snapshot->bytes = memory_map(capacity);
+	__atomic_store_n(&snapshot->capacity, snapshot->bytes ? capacity : 0, __ATOMIC_SEQ_CST);
+	return snapshot->bytes != NULL;
+}
+
+static bool copy_arrays(struct snapshot *snapshot, const struct saved_call *saved)
+{
+	const struct plan *plan = snapshot->plan;
+	char *out = snapshot->bytes;
+	for (unsigned i = 0; i < plan->function->arg_count; i++) {
+		const struct catalog_arg *arg = &catalog_args_of(plan->function)[i];
+		uintptr_t address = 0;
+		if (arg->passing == CATALOG_ARRAY)
+			address = READ_AS(uintptr_t,
+					  (const char *)saved + plan->operands->offsets[i]);
+		snapshot->alignments[i] = address % OPERAND_ALIGNMENT;
+		size_t size =
+			is_input_array(arg) ? snapshot->counts[i] * type_of(plan, arg).size : 0;
+		if (size > 0 && !read_safely(out, address, size))
+			return false;
+		out += size;
+	}
+	return true;
+}
+
+void snapshot_take(struct snapshot *snapshot, const struct saved_call *saved)
+{
+	snapshot->state = measure(snapshot);
+	if (snapshot->state == SNAPSHOT_TAKEN &&
+	    (__atomic_load_n(&totals.has_failed, __ATOMIC_RELAXED) || !make_room(snapshot) ||
+	     !copy_arrays(snapshot, saved)))
+		snapshot->state = SNAPSHOT_NO_RESOURCES;
+}
+
+void snapshot_trim(struct snapshot *snapshot)
+{
+	if (snapshot->capacity > KEPT_CAPACITY)
+		release_bytes(snapshot);
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+	if (!snapshot)
+		return;
+	snapshot_free(snapshot->inner);
+	release_bytes(snapshot);
+	munmap(snapshot, sizeof *snapshot);
+}
+
+static void add_integer(const char *name, int64_t value)
+{
+	npz_add(&(struct npy_array){name, npy_type_of(CATALOG_I64), .bytes = &value});
+}
+
+static void add_text(const char *name, const char *text, size_t length)
+{
+	static uint32_t characters[LONGEST_TEXT];
+
+	length = length < LONGEST_TEXT ? length : LONGEST_TEXT;
+	for (size_t i = 0; i < length; i++)
+		characters[i] = (uint8_t)text[i];
+	npz_add(&(struct npy_array){
+		name, {'U', (uint8_t)(length * sizeof *characters)}, .bytes = characters});
+}
+
+/* Reals are moved as bits, since loading a signalling NaN could change it. */
+static void add_scalar(const struct catalog_field *field, const uint64_t *words)
+{
+	const char *name = catalog_text(field->arg->name);
+	union {
+		uint32_t f32[2];
+		uint64_t f64[2];
+	} parts;
+	for (unsigned i = 0; i < 2 && i < field_type_words(field->type); i++) {
+		if (field->type == FIELD_F32 || field->type == FIELD_C32)
+			parts.f32[i] = __builtin_bswap32((uint32_t)words[i]);
+		else
+			parts.f64[i] = __builtin_bswap64(words[i]);
+	}
+	if (field->type == FIELD_SIGNED || field->type == FIELD_ENUM)
+		add_integer(name, signed_from_word(*words));
+	else if (field->type == FIELD_LETTER)
+		add_text(name, &(char){(char)*words}, 1);
+	else if (field->type >= FIELD_F32 && field->type <= FIELD_C64)
+		npz_add(&(struct npy_array){name, npy_type_of(field->arg->type), .bytes = &parts});
+}
+
+static void add_arrays(const struct snapshot *snapshot)
+{
+	const struct catalog_function *function = snapshot->plan->function;
+	const char *bytes = snapshot->bytes;
+	for (unsigned i = 0; i < function->arg_count; i++) {
+		const struct catalog_arg *arg = &catalog_args_of(function)[i];
+		if (!is_input_array(arg))
+			continue;
+		uint64_t count = snapshot->counts[i];
+		uint64_t leading = leading_dimension(function, i, snapshot->numbers, count);
+		struct npy_array array = {catalog_text(arg->name),
+					  type_of(snapshot->plan, arg),
+					  bytes,
+					  {count},
+					  .dimensions = leading ? 2 : 1};
+		if (leading) {
+			array.by_columns = !is_row_major(function, snapshot->numbers);
+			array.shape[!array.by_columns] = leading;
+			array.shape[array.by_columns] = count / leading;
+		}
+		npz_add(&array);
+		bytes += count * array.type.size;
+	}
+}
+
+static bool write_members(int descriptor, const struct snapshot *snapshot)
+{
+	const struct plan *plan = snapshot->plan;
+	const char *name = catalog_text(plan->function->name);
+	npz_start(descriptor);
+	add_integer(MEMBER_VERSION, OPERAND_FILE_VERSION);
+	add_text(MEMBER_FUNCTION, name, strlen(name));
+	add_integer(MEMBER_THREADS, snapshot->threads);
+	npz_add(&(struct npy_array){MEMBER_ALIGNMENT,
+				    npy_type_of(CATALOG_U8),
+				    snapshot->alignments,
+				    {plan->function->arg_count},
+				    .dimensions = 1});
+	for (unsigned i = 0; i < plan->operands->input_count; i++) {
+		const struct catalog_field *field = &plan->operands->inputs[i];
+		if (is_known(snapshot, field))
+			add_scalar(field, &snapshot->inputs[field->word]);
+	}
+	add_arrays(snapshot);
+	return npz_finish();
+}
+
+/* An earlier run's file is never replaced: its trace may still name it. */
+static int create_beside_trace(char path[PATH_MAX], const struct snapshot *snapshot)
+{
+	const char *trace = trace_file_path();
+	int stem = (int)strlen(trace);
+	stem -= stem > 4 && strcmp(trace + stem - 4, ".bin") == 0 ? 4 : 0;
+	for (unsigned attempt = 0; attempt < MOST_NAME_TRIES; attempt++) {
+		int length = snprintf(path, PATH_MAX, "%.*s.%s.%" PRIu64 "%s%.0u.npz", stem, trace,
+				      catalog_text(snapshot->plan->function->name),
+				      snapshot->number, attempt ? "-" : "", attempt);
+		errno = ENAMETOOLONG;
+		int descriptor = length < PATH_MAX
+					 ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
+					 : -1;
+		if (descriptor >= 0 || errno != EEXIST)
+			return descriptor;
+	}
+	return -1;
+}
+
+static void write_file(struct snapshot *snapshot)
+{
+	static char path[PATH_MAX];
+
+	snapshot->threads = library_threads(snapshot->plan);
+	int descriptor = create_beside_trace(path, snapshot);
+	bool written = descriptor >= 0 && write_members(descriptor, snapshot);
+	int cause = errno;
+	/* NFS reports a failed write only now. */
+	if (descriptor >= 0 && close(descriptor) != 0 && written) {
+		written = false;
+		cause = errno;
+	}
+	if (!written) {
+		if (descriptor >= 0)
+			unlink(path);
+		message(MESSAGE_WARNING, "cannot write %s: %s; no more operands are saved", path,
+			strerror(cause));
+		__atomic_store_n(&totals.has_failed, true, __ATOMIC_RELAXED);
+		return;
+	}
+	__atomic_add_fetch(&totals.files, 1, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&totals.bytes, snapshot->size, __ATOMIC_RELAXED);
+	message(MESSAGE_INFO, "wrote %s", path);
+	const char *slash = strrchr(path, '/');
+	snapshot->file_text = text_id(text_keep(slash ? slash + 1 : path, PATH_MAX));
+}
+
+#define AS_TEXT(number) #number
+#define NUMBER_TEXT(macro) AS_TEXT(macro)
+
+static void warn_once(const struct snapshot *snapshot, enum snapshot_state state)
+{
+	static const char *const causes[] = {
+		[SNAPSHOT_PAST_CAP] = "a process saves at most " NUMBER_TEXT(
+			MOST_SAVED_FILES) " calls and " NUMBER_TEXT(MOST_SAVED_MIB) " MiB",
+		[SNAPSHOT_UNSIZED] = "the size of one of its arrays is not known",
+		[SNAPSHOT_NO_RESOURCES] = "they could not be copied",
+	};
+	if (totals.warned >> state & 1)
+		return;
+	totals.warned |= 1U << state;
+	message(MESSAGE_WARNING, "the operands of %s@%" PRIu64 " are not saved: %s",
+		catalog_text(snapshot->plan->function->name), snapshot->number, causes[state]);
+}
+
+void snapshot_write(struct snapshot *snapshot)
+{
+	critical_enter();
+	enum snapshot_state state = snapshot->state;
+	if (state == SNAPSHOT_TAKEN && !has_room((double)snapshot->size))
+		state = SNAPSHOT_PAST_CAP;
+	if (!totals.has_failed && !trace_file_has_stopped()) {
+		if (state == SNAPSHOT_TAKEN)
+			write_file(snapshot);
+		else
+			warn_once(snapshot, state);
+	}
+	critical_leave();
+}
