@@ -36,6 +36,13 @@ static bool is_random_by_default(const struct catalog_arg *arg)
 	       arg->type <= CATALOG_C64;
 }
 
+static bool refuse_extent(const struct routine *routine, const struct catalog_arg *arg,
+			  struct problem *problem)
+{
+	return FAIL(problem, "%s cannot be replayed: the size of its array %s is not known",
+		    routine->name, catalog_text(arg->name));
+}
+
 /* An array that is shared with a later call is made as this one needs it, and large enough for
  * both. */
 static bool plan_operands(struct replay *replay, struct invocation *invocation,
@@ -51,9 +58,7 @@ static bool plan_operands(struct replay *replay, struct invocation *invocation,
 			continue;
 		double extent = catalog_evaluate(arg->extent, numbers);
 		if (isnan(extent))
-			return FAIL(problem,
-				    "%s cannot be replayed: the size of its array %s is not known",
-				    routine->name, name);
+			return refuse_extent(routine, arg, problem);
 		if (extent > MOST_ELEMENTS)
 			return FAIL(problem, "impossible size: %s would have %.3g elements", name,
 				    extent);
@@ -77,6 +82,30 @@ static bool plan_operands(struct replay *replay, struct invocation *invocation,
 	return true;
 }
 
+static bool holds(const struct catalog_rule *rule, const struct call_draft *draft)
+{
+	double numbers[CATALOG_MAX_ARGS];
+	routine_numbers(draft->function->routine, draft->inputs, numbers);
+	return fabs(catalog_evaluate(rule->first, numbers)) > 0;
+}
+
+/* Comes before the check for missing arguments, since giving them would not help. */
+static bool check_replayable(const struct call_draft *draft, struct problem *problem)
+{
+	const struct routine *routine = draft->function->routine;
+	for (const struct catalog_rule *rule = catalog_rules_of(routine->catalog); rule->kind;
+	     rule++)
+		if (rule->kind == RULE_REFUSE && holds(rule, draft))
+			return FAIL(problem, "%s cannot be replayed: %s", routine->name,
+				    catalog_text(rule->second));
+	for (unsigned i = 0; i < routine->catalog->arg_count; i++) {
+		const struct catalog_arg *arg = &catalog_args_of(routine->catalog)[i];
+		if (arg->passing == CATALOG_ARRAY && arg->extent == CATALOG_NO_EXPRESSION)
+			return refuse_extent(routine, arg, problem);
+	}
+	return true;
+}
+
 static bool plan_invocation(struct replay *replay, struct invocation *invocation, unsigned depth,
 			    struct problem *problem);
 
@@ -96,7 +125,11 @@ static bool plan_earlier(struct replay *replay, const struct invocation *later,
 	}
 	bool planned = plan_invocation(replay, earlier, depth + 1, problem);
 	APPEND(replay->earlier, replay->earlier_count, earlier);
-	return planned;
+	if (planned || later != replay->call)
+		return planned;
+	struct problem cause = *problem;
+	return FAIL(problem, "%.60s cannot be replayed: to prepare its operands, %.*s",
+		    later->draft.function->routine->name, (int)sizeof cause.text - 128, cause.text);
 }
 
 static bool plan_invocation(struct replay *replay, struct invocation *invocation, unsigned depth,
@@ -108,7 +141,8 @@ static bool plan_invocation(struct replay *replay, struct invocation *invocation
 	if (depth > DEEPEST_PREPARATION)
 		return FAIL(problem, "the calls that prepare for %s go round in a circle",
 			    catalog_text(function->name));
-	if (!library_find(function, &invocation->entry, problem) ||
+	if (!check_replayable(&invocation->draft, problem) ||
+	    !library_find(function, &invocation->entry, problem) ||
 	    !query_workspace(invocation, &queried, problem) ||
 	    !plan_operands(replay, invocation, problem))
 		return false;
@@ -117,7 +151,7 @@ static bool plan_invocation(struct replay *replay, struct invocation *invocation
 		replay->queried = queried;
 	}
 	for (const struct catalog_rule *rule = catalog_rules_of(function); rule->kind; rule++)
-		if (rule->kind == RULE_BEFORE &&
+		if (rule->kind == RULE_BEFORE && holds(rule, &invocation->draft) &&
 		    !plan_earlier(replay, invocation, rule, depth, problem))
 			return false;
 	return true;

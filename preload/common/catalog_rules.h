@@ -13,11 +13,12 @@ enum catalog_rule_kind {
 	RULE_DEFAULT,  /* `first` is the value of `arg` */
 	RULE_VALUES,   /* `first` is each element of `arg`, and is linear in the index */
 	RULE_DOMINANT, /* `arg` has `first` diagonal elements, and `second` is where each lies */
-	RULE_BEFORE,   /* the function `other` is called first, as the next two kinds say */
+	RULE_BEFORE,   /* the function `other` is called first if `first` holds */
 	RULE_BIND,     /* its scalar `arg` is `first`, an expression over ours */
 	RULE_SHARE,    /* its array `arg` is our array `other` */
 	RULE_COMPARE,  /* `first` says whether the function defines each element of `arg` */
 	RULE_RESIDUAL, /* `first` is the number of the equation that `arg` satisfies */
+	RULE_REFUSE,   /* no replay if `first` holds; `second` is the reason, for catalog_text */
 };
 
 struct catalog_rule {

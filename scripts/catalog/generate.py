@@ -181,7 +181,7 @@ class Tables:
                 rows += [
                     record(
                         first=self.expression(rule.first),
-                        second=self.expression(rule.second),
+                        second=self.string(rule.reason) or self.expression(rule.second),
                         other=numbers[rule.other] if isinstance(rule.other, str) else rule.other,
                         kind=f"RULE_{rule.kind}",
                         arg=rule.arg,

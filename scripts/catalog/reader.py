@@ -213,6 +213,9 @@ def apply_clause(function: Function, clause: str) -> None:
     elif keyword in ("compare", "residual"):
         name, text = expect(r"(\w+) = (.+)", rest, "a check").groups()
         function.rules[keyword, name] = text
+    elif keyword == "refuse" and rest:
+        reason, _, condition = rest.partition(" when ")
+        function.refusals[reason] = condition or "1"
     elif keyword == "before" and rest:
         function.before.append(rest)
     elif keyword == "gpu" and rest:
@@ -269,10 +272,13 @@ def read_declarations(catalog: Catalog, path: Path) -> None:
                 raise CatalogError("expected 'in' and a known family")
 
 
-def meets(function: Function, condition: str) -> bool:
+def meets(catalog: Catalog, function: Function, condition: str) -> bool:
     """A condition is an argument, a flag or a family, or - and one of those."""
     name = condition.lstrip("-")
-    holds = bool(function.argument(name)) or name in (*function.flags, function.family)
+    if name in catalog.families:
+        holds = name == function.family
+    else:
+        holds = name in function.flags or bool(function.argument(name))
     return holds != condition.startswith("-")
 
 
@@ -281,15 +287,18 @@ def select(catalog: Catalog, selector: str) -> list[Function]:
     symbols = []
     for glob in expand_braces(pattern):
         choices = expand_braces(glob.replace("?", "{s,d,c,z}"))
-        if "*" in glob:
+        if glob == "*":
+            found = list(catalog.functions)
+        elif "*" in glob:
             found = [name for each in choices for name in fnmatch.filter(catalog.functions, each)]
         else:
             found = [name for name in choices if name in catalog.functions]
         if not found:
             raise CatalogError(f"{glob} matches no function")
         symbols += found
-    functions = [catalog.functions[symbol] for symbol in dict.fromkeys(symbols)]
-    chosen = [each for each in functions if all(meets(each, test) for test in conditions)]
+    chosen = [catalog.functions[symbol] for symbol in dict.fromkeys(symbols)]
+    for condition in conditions:
+        chosen = [each for each in chosen if meets(catalog, each, condition)]
     if not chosen:
         raise CatalogError(f"{selector} matches no function")
     return chosen

@@ -19,6 +19,7 @@ class Rule:
     first: Code = ()
     second: Code = ()
     other: str | int = 0  # a function's symbol, or an argument's position
+    reason: str = ""
 
 
 class RuleCompiler:
@@ -82,12 +83,12 @@ class RuleCompiler:
         return earlier
 
     def before(self, text: str) -> list[Rule]:
-        match = re.fullmatch(r"([\w?]+)(?:\((.*)\))?", text)
+        match = re.fullmatch(r"([\w?]+)(?:\((.*)\))?(?: when (.+))?", text)
         if not match:
             raise CatalogError(f"cannot read '{text}' as an earlier call")
         earlier = self.earlier_function(match[1])
         given = dict(pair.split("=", 1) for pair in split_list(match[2] or ""))
-        rules = [Rule("BEFORE", other=earlier.symbol)]
+        rules = [Rule("BEFORE", first=self.compiler.text(match[3] or "1"), other=earlier.symbol)]
         for position, theirs in enumerate(earlier.arguments):
             value = given.pop(theirs.name, None)
             if value is None:
@@ -107,6 +108,7 @@ class RuleCompiler:
 
 
 OUTPUT = ("out", "reference")
+UNPREPARED = "its interface lacks the routine that would prepare its operands"
 
 
 def purpose(rule: Rule) -> str:
@@ -119,6 +121,7 @@ def rules_for(catalog: Catalog, function: Function) -> tuple[Rule, ...]:
     model = catalog.functions.get(function.like)
     chosen: dict[tuple[str, int], Rule] = {}
     earlier: list[Rule] = []
+    refusals: list[Rule] = []
     for source in filter(None, (model, function)):
         compiler = RuleCompiler(catalog, function, source)
         excused = () if source is function else (MissingArgument,)
@@ -132,6 +135,12 @@ def rules_for(catalog: Catalog, function: Function) -> tuple[Rule, ...]:
                 found.append(compiler.for_argument(kind, name, text))
         chosen.update({(purpose(rule), rule.arg): rule for rule in found if rule})
         if source.before:
-            with suppress(*excused):
+            try:
                 earlier = [rule for text in source.before for rule in compiler.before(text)]
-    return (*chosen.values(), *earlier)
+            except excused:
+                earlier = [Rule("REFUSE", first=number(1), reason=UNPREPARED)]
+        for reason, condition in source.refusals.items():
+            with suppress(*excused):
+                code = compiler.compiler.text(condition)
+                refusals.append(Rule("REFUSE", first=code, reason=reason))
+    return (*refusals, *chosen.values(), *earlier)
