@@ -97,9 +97,14 @@ static struct short_text label_of(size_t column)
 	return label;
 }
 
+static const char *blas_of(const struct outcome *outcome)
+{
+	return outcome->blas ? outcome->blas : outcome->served_by;
+}
+
 static bool same_service(const struct outcome *a, const struct outcome *b)
 {
-	return a->served_by == b->served_by && a->blas == b->blas &&
+	return a->served_by == b->served_by && blas_of(a) == blas_of(b) &&
 	       a->is_fallback == b->is_fallback;
 }
 

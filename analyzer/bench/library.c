@@ -1,5 +1,6 @@
 #include "bench/library.h"
 
+#include "bench/address_limit.h"
 #include "common/allocate.h"
 #include "common/intern.h"
 #include "common/system_library.h"
@@ -18,12 +19,15 @@ static size_t listed_count; /* the first of them; the rest are the system's */
 
 static bool load(const char *path, struct problem *problem)
 {
+	double room = address_space_left();
 	void *handle = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
 	if (!handle)
 		return FAIL(problem, "cannot load %s", dlerror());
 	for (size_t i = 0; i < handle_count; i++)
 		if (handles[i] == handle)
 			return true;
+	if (!reserve_buffers(handle, room, problem))
+		return false;
 	APPEND(handles, handle_count, handle);
 	return true;
 }
@@ -203,10 +207,21 @@ const char *library_beneath(const struct catalog_function *function,
 	void *first = find_blas(handle, &blas) && blas.path != entry->path
 			      ? dlsym(RTLD_DEFAULT, blas.symbol)
 			      : NULL;
+	const char *own = blas.path;
 	if (first)
 		describe(handle, first, &blas);
+	/* OpenBLAS's LAPACK calls its own kernels for the commonest factorisations, whatever else
+	 * is loaded. */
+	size_t folder = file_name(entry->path) - entry->path;
+	bool uses_both = first && own != blas.path && mentions(handle, "openblas_get_config") &&
+			 strncmp(own, entry->path, folder) == 0;
 	dlclose(handle);
-	return blas.path;
+	if (!uses_both)
+		return blas.path;
+	char *both = format_text("%s and %s", blas.path, own);
+	const char *interned = intern_text(both);
+	free(both);
+	return interned;
 }
 
 bool library_find(const struct catalog_function *function, struct entry_point *entry,

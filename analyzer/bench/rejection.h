@@ -9,4 +9,8 @@ struct rejection {
 
 extern struct rejection last_rejection;
 
+/* Sends standard output to standard error, and reads rejections from it: the OpenBLAS of a wheel is
+ * bound to its own xerbla, which only prints. */
+void divert_library_output(void);
+
 #endif

@@ -1,6 +1,8 @@
 #include "bench/workers.h"
 
+#include "bench/address_limit.h"
 #include "bench/library.h"
+#include "bench/rejection.h"
 #include "bench/shared_memory.h"
 #include "bench/verify/verify.h"
 #include "common/safe_text.h"
@@ -8,6 +10,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,7 +70,7 @@ static _Noreturn void work(const struct job *jobs, struct outcome *outcomes, siz
 			   size_t count)
 {
 	struct problem problem;
-	dup2(STDERR_FILENO, STDOUT_FILENO);
+	divert_library_output();
 	if (jobs[first].options.verify)
 		reference_start(jobs[first].options.reference);
 	bool ready = become_worker(&jobs[first].options, &problem);
@@ -82,6 +85,9 @@ static _Noreturn void work(const struct job *jobs, struct outcome *outcomes, siz
 			outcomes[i].state = JOB_REFUSED;
 		}
 	}
+	/* A library's threads may still be waiting for memory, and it would wait for them. */
+	if (isfinite(address_space_left()))
+		_exit(EXIT_SUCCESS);
 	exit(EXIT_SUCCESS);
 }
 
