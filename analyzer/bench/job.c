@@ -1,6 +1,7 @@
 #include "bench/job.h"
 
 #include "bench/checksum.h"
+#include "bench/gpu/gpu.h"
 #include "bench/rejection.h"
 #include "bench/replay.h"
 #include "bench/shared_memory.h"
@@ -90,8 +91,8 @@ static bool wants_another(const struct job_options *options, size_t done, uint64
 	       (done < MOST_ITERATIONS && now_ns() - start < options->budget_ns);
 }
 
-static enum job_state measure(struct replay *replay, const struct job_options *options,
-			      struct outcome *outcome)
+enum job_state job_repeat(timed_call *time_call, void *context, const struct job_options *options,
+			  struct outcome *outcome)
 {
 	uint64_t *times = NULL;
 	size_t count = 0;
@@ -99,16 +100,28 @@ static enum job_state measure(struct replay *replay, const struct job_options *o
 	enum job_state state = JOB_RAN;
 	for (int64_t made = 0; state == JOB_RAN && wants_another(options, count, start); made++) {
 		uint64_t ns;
-		if (!time_one_call(replay, &ns, &outcome->problem))
-			state = JOB_REFUSED;
-		else if (has_failed(replay->call, &outcome->problem))
-			state = JOB_FAILED;
-		else if (made >= options->warmups)
+		state = time_call(context, &ns, &outcome->problem);
+		if (state == JOB_RAN && made >= options->warmups)
 			APPEND(times, count, ns);
 	}
 	if (state == JOB_RAN && count > 0)
 		summarise(times, count, outcome);
 	free(times);
+	return state;
+}
+
+static enum job_state time_on_host(void *context, uint64_t *ns, struct problem *problem)
+{
+	struct replay *replay = context;
+	if (!time_one_call(replay, ns, problem))
+		return JOB_REFUSED;
+	return has_failed(replay->call, problem) ? JOB_FAILED : JOB_RAN;
+}
+
+static enum job_state measure(struct replay *replay, const struct job_options *options,
+			      struct outcome *outcome)
+{
+	enum job_state state = job_repeat(time_on_host, replay, options, outcome);
 	outcome->checksum = output_checksum(replay->call);
 	memcpy(outcome->outputs, replay->call->draft.outputs, sizeof outcome->outputs);
 	return state;
@@ -124,6 +137,10 @@ bool job_plan(const struct job *job, struct replay *replay, struct problem *prob
 
 void job_run(const struct job *job, struct outcome *outcome)
 {
+	if (is_gpu_job(job)) {
+		gpu_job_run(job, outcome);
+		return;
+	}
 	const struct job_options *options = &job->options;
 	struct problem *problem = &outcome->problem;
 	struct replay replay;

@@ -55,6 +55,13 @@ struct outcome {
 	double spread; /* from the first quartile to the third, over the median */
 };
 
+/* Makes one call, and gives JOB_RAN if it succeeded. */
+typedef enum job_state timed_call(void *context, uint64_t *ns, struct problem *problem);
+
+/* Makes the warm-up calls and the timed ones, and sums up their times. */
+enum job_state job_repeat(timed_call *time_call, void *context, const struct job_options *options,
+			  struct outcome *outcome);
+
 struct replay;
 
 /* The replay must be freed even if this fails. */

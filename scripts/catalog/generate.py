@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bytecode import INDEX_SLOT, STACK_DEPTH, Code
+from device_rules import DeviceRule, device_rules_for
 from model import Catalog, CatalogError, Function
 from reader import blaming, read_catalog
 from recipes import Recipe, RecipeCompiler, constants_of
@@ -191,6 +192,31 @@ class Tables:
             starts.append(places[rules])
         return rows, starts
 
+    def device_rules(self) -> tuple[list[str], list[int]]:
+        """The same for the rules of GPU libraries."""
+        numbers = {symbol: index for index, symbol in enumerate(self.catalog.functions)}
+        rows = ["{0}"]
+        places: dict[tuple[DeviceRule, ...], int] = {(): 0}
+        starts = []
+        for function in self.catalog.functions.values():
+            with blaming(f"{function.place}: {function.symbol}"):
+                rules = device_rules_for(self.catalog, function)
+            if rules not in places:
+                places[rules] = len(rows)
+                rows += [
+                    record(
+                        first=self.expression(rule.first),
+                        second=self.expression(rule.second),
+                        text=self.string(rule.text),
+                        other=numbers[rule.other] if isinstance(rule.other, str) else rule.other,
+                        kind=f"DEVICE_{rule.kind}",
+                        arg=rule.arg,
+                    )
+                    for rule in rules
+                ] + ["{0}"]
+            starts.append(places[rules])
+        return rows, starts
+
     def families(self) -> list[str]:
         return [
             record(
@@ -240,6 +266,7 @@ def generate(catalog: Catalog) -> str:
     functions = [tables.function(function) for function in catalog.functions.values()]
     replacements = tables.replacements()
     rules, first_rules = tables.rules()
+    device_rules, first_device_rules = tables.device_rules()
     slots = hash_slots(list(catalog.functions))
     strings = "\n".join(f'\t"{text}\\0"' for text in tables.strings)
     limits = {
@@ -259,6 +286,7 @@ def generate(catalog: Catalog) -> str:
     return "\n".join(
         [
             "/* Made by scripts/catalog/generate.py. Edit preload/common/catalog/ instead. */",
+            '#include "common/catalog_device.h"',
             '#include "common/catalog_recipe.h"',
             '#include "common/catalog_rules.h"',
             '#include "common/catalog_tables.h"\n',
@@ -277,6 +305,8 @@ def generate(catalog: Catalog) -> str:
             array("struct catalog_arg catalog_args", tables.arguments or ["{0}"]),
             array("struct catalog_rule catalog_rules", rules),
             array("uint32_t catalog_first_rules", first_rules),
+            array("struct device_rule catalog_device_rules", device_rules),
+            array("uint32_t catalog_first_device_rules", first_device_rules),
             array("uint8_t catalog_code", tables.code),
             array("int32_t catalog_recipes", (", ".join(each) or 0 for each in tables.recipes)),
             array("double catalog_constants", tables.constants),

@@ -17,7 +17,7 @@ struct paths {
 };
 
 /* A backslash, or its trigraph, would join the next line to the comment. */
-static void end_comment(FILE *out, struct capture *line)
+void end_comment(FILE *out, struct capture *line)
 {
 	char *text = capture_finish(line);
 	size_t length = strlen(text);
@@ -28,7 +28,7 @@ static void end_comment(FILE *out, struct capture *line)
 	free(text);
 }
 
-static FILE *start_comment(struct capture *line, const char *label)
+FILE *start_comment(struct capture *line, const char *label)
 {
 	fprintf(capture_start(line), "%-9s", label);
 	return line->stream;
@@ -139,7 +139,7 @@ static void print_fact(FILE *out, const char *before, const cJSON *section, cons
 }
 
 /* Nothing that names the user or the host, since the file is for sending away. */
-static void print_system(FILE *out)
+void print_system_comment(FILE *out)
 {
 	cJSON *system = system_json(&(struct inputs){0});
 	const cJSON *hardware = cJSON_GetObjectItemCaseSensitive(system, "hardware");
@@ -185,7 +185,7 @@ void print_heading(FILE *out, const struct emitter *emitter)
 	print_build_command(out, emitter, libraries);
 	print_run_command(out, emitter);
 	fputs("//\n", out);
-	print_system(out);
+	print_system_comment(out);
 	for (size_t i = 0; i < libraries.count; i++)
 		print_library(out, libraries.items[i]);
 	free(libraries.items);

@@ -3,6 +3,7 @@
 #define DIAGTRACE_BENCH_EMIT_PARTS_H
 
 #include "bench/emit/emit.h"
+#include "common/capture.h"
 
 enum helper {
 	HELPER_ALLOCATE,
@@ -21,6 +22,11 @@ static inline void use_helper(struct emitter *emitter, enum helper helper)
 
 void print_helpers(FILE *out, unsigned helpers);
 void print_heading(FILE *out, const struct emitter *emitter);
+
+/* A labelled line of the heading. Whatever is written to its stream stays within the comment. */
+FILE *start_comment(struct capture *line, const char *label);
+void end_comment(FILE *out, struct capture *line);
+void print_system_comment(FILE *out);
 
 /* Allocates and fills them. */
 void emit_operands(struct emitter *emitter);

@@ -1,6 +1,7 @@
 /* The order of an emitted program. */
 #include "bench/checksum.h"
 #include "bench/emit/parts.h"
+#include "bench/gpu/gpu.h"
 #include "bench/workers.h"
 #include "common/capture.h"
 
@@ -142,6 +143,8 @@ bool emit_job(const struct job *job, FILE *out, struct problem *problem)
 {
 	static const struct emit_backend host;
 
+	if (is_gpu_job(job))
+		return gpu_job_emit(job, out, problem);
 	struct replay replay = {0};
 	int standard_output = dup(STDOUT_FILENO);
 	dup2(STDERR_FILENO, STDOUT_FILENO);

@@ -1,0 +1,27 @@
+/* The memory behind a plan's buffers. */
+#ifndef DIAGTRACE_BENCH_GPU_BUFFERS_H
+#define DIAGTRACE_BENCH_GPU_BUFFERS_H
+
+#include "bench/gpu/driver.h"
+#include "bench/gpu/plan.h"
+
+struct buffer_store {
+	const struct driver *driver;
+	uint64_t random_state;
+	struct problem *problem;
+};
+
+/* Allocates and fills it. */
+bool buffer_make(struct buffer_store *store, struct buffer *buffer);
+
+/* These do nothing for a buffer that is not restored. A device copy is only queued. */
+bool buffer_save(const struct buffer_store *store, struct buffer *buffer);
+bool buffer_restore(const struct buffer_store *store, const struct buffer *buffer);
+
+/* The first of a status buffer's integers that is not 0, and its place; or 0. */
+bool buffer_status(const struct buffer_store *store, const struct buffer *buffer, int32_t *status,
+		   size_t *place);
+
+void buffer_free(const struct buffer_store *store, struct buffer *buffer);
+
+#endif

@@ -1,0 +1,213 @@
+/* cuBLASLt takes a product's shape in descriptors, which a line holds as plain values. */
+#include "bench/gpu/plan.h"
+
+#include <string.h>
+
+/* From cublasLt.h. An epilogue is made of these bits. */
+#define EPILOGUE_BIAS 4
+#define EPILOGUE_BIAS_GRADIENT (16 | 256 | 512)
+#define EPILOGUE_AUXILIARY 128
+#define AUXILIARY_ALIGNMENT 128
+#define HEURISTIC_RESULT_WORDS 12 /* the algorithm comes first */
+#define POINTER_MODE_DEVICE_VECTOR 2
+#define POINTER_MODE_BETA_ON_HOST 4
+
+static const struct catalog_function *function_named(const char *symbol)
+{
+	return catalog_find(symbol, strlen(symbol));
+}
+
+static struct value given(const struct gpu_plan *plan, const char *name)
+{
+	return routine_input(plan->line.function->routine, plan->line.inputs, name);
+}
+
+/* One of a matrix's values, such as lda or atype. */
+static struct value given_for(const struct gpu_plan *plan, const char *prefix, const char *matrix,
+			      const char *suffix)
+{
+	char name[32];
+	snprintf(name, sizeof name, "%s%s%s", prefix, matrix, suffix);
+	return given(plan, name);
+}
+
+static size_t given_size(const struct gpu_plan *plan, const char *name)
+{
+	return given(plan, name).integer > 0 ? (size_t)given(plan, name).integer : 1;
+}
+
+static struct argument *argument_named(struct gpu_plan *plan, const char *name)
+{
+	const struct catalog_arg *args = catalog_args_of(plan->call.function);
+	unsigned index = 0;
+	while (strcmp(catalog_text(args[index].name), name) != 0)
+		index++;
+	return &plan->call.arguments[index];
+}
+
+/* `kind` is the start of the names of the functions for that kind of descriptor. */
+struct descriptor {
+	struct gpu_plan *plan;
+	const char *kind;
+	struct variable *variable;
+};
+
+static const struct catalog_function *method(const char *kind, const char *action)
+{
+	char symbol[64];
+	snprintf(symbol, sizeof symbol, "%s%s", kind, action);
+	return function_named(symbol);
+}
+
+static struct descriptor create(struct gpu_plan *plan, const char *kind, const char *c_type,
+				const char *name, struct step creation)
+{
+	struct descriptor descriptor = {plan, kind, plan_variable(plan, name, c_type)};
+	creation.function = method(kind, "Create");
+	plan_object(plan, descriptor.variable, creation, method(kind, "Destroy"));
+	return descriptor;
+}
+
+static void set(const struct descriptor *descriptor, const char *attribute, struct argument value)
+{
+	const struct catalog_function *setter = method(descriptor->kind, "SetAttribute");
+	struct call_draft draft;
+	draft_start(&draft, setter);
+	draft_set(&draft, draft_field(&draft, "attr"), text_value(attribute));
+	struct value key = routine_input(draft.function->routine, draft.inputs, "attr");
+	plan_set_up(descriptor->plan,
+		    (struct step){setter,
+				  .arguments = {pass_variable(descriptor->variable),
+						pass_value(key), value,
+						pass_value(integer_value((int64_t)value.size))}});
+}
+
+static void set_integer(const struct descriptor *descriptor, const char *attribute,
+			struct value value, size_t size, int64_t initial)
+{
+	if (value.integer != initial)
+		set(descriptor, attribute,
+		    (struct argument){PASS_VALUE_ADDRESS, .value = value, .size = size});
+}
+
+static void set_array(const struct descriptor *descriptor, const char *attribute, const char *name,
+		      struct layout layout)
+{
+	struct buffer *buffer = plan_buffer(descriptor->plan, name, layout);
+	buffer->contents = (struct contents){CONTENTS_RANDOM, .scale = 1};
+	set(descriptor, attribute,
+	    (struct argument){PASS_BUFFER_ADDRESS, .size = sizeof(void *), .buffer = buffer});
+}
+
+/* The library's choice when it is not told: D's type, unless that has 8 bits. */
+static const struct element_type *epilogue_type(struct gpu_plan *plan)
+{
+	const struct element_type *a = argument_named(plan, "a")->buffer->layout.type;
+	const struct element_type *c = argument_named(plan, "c")->buffer->layout.type;
+	const struct element_type *d = argument_named(plan, "d")->buffer->layout.type;
+	bool is_fp8 = a->kind == PART_NARROW && a->part_size == 1;
+	if (d->kind == PART_INTEGER)
+		return element_type_named("CUDA_R_32F");
+	if (d->part_size == 1)
+		return c;
+	return is_fp8 && d->kind == PART_REAL ? element_type_named("CUDA_R_16BF") : d;
+}
+
+static bool plan_epilogue(const struct descriptor *product, struct problem *problem)
+{
+	struct gpu_plan *plan = product->plan;
+	struct value epilogue = given(plan, "epilogue");
+	const struct element_type *type = epilogue_type(plan);
+	size_t m = given_size(plan, "m");
+	size_t n = given_size(plan, "n");
+	size_t batches = given_size(plan, "batchcount");
+	size_t leading = (m + AUXILIARY_ALIGNMENT - 1) / AUXILIARY_ALIGNMENT * AUXILIARY_ALIGNMENT;
+	if ((double)leading * (double)n * (double)batches > 0x1p48)
+		return FAIL(problem, "impossible size: %zu products of %zu by %zu", batches, m, n);
+	set_integer(product, "CUBLASLT_MATMUL_DESC_EPILOGUE", epilogue, 4, 1);
+	if (epilogue.integer & (EPILOGUE_BIAS | EPILOGUE_BIAS_GRADIENT))
+		set_array(product, "CUBLASLT_MATMUL_DESC_BIAS_POINTER", "bias",
+			  (struct layout){type, m > n ? m : n, 1, 0});
+	if (!(epilogue.integer & EPILOGUE_AUXILIARY))
+		return true;
+	set_array(product, "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER", "auxiliary",
+		  (struct layout){type, leading * n * batches, 1, 0});
+	set_integer(product, "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD",
+		    integer_value((int64_t)leading), 8, 0);
+	set_integer(product, "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE",
+		    integer_value(batches > 1 ? (int64_t)(leading * n) : 0), 8, 0);
+	return true;
+}
+
+static void place_scalars(struct gpu_plan *plan)
+{
+	int64_t mode = given(plan, "pointer_mode").integer;
+	struct buffer *beta = argument_named(plan, "beta")->buffer;
+	if (mode >= POINTER_MODE_DEVICE_VECTOR)
+		argument_named(plan, "alpha")->buffer->layout.extent = given_size(plan, "m");
+	if (mode == POINTER_MODE_DEVICE_VECTOR)
+		beta->layout.extent = given_size(plan, "m");
+	beta->is_on_host |= mode == POINTER_MODE_BETA_ON_HOST;
+}
+
+static struct argument plan_layout(struct gpu_plan *plan, const char *matrix, const char *rows,
+				   const char *columns)
+{
+	char name[16];
+	bool is_transposed = given_for(plan, "trans", matrix, "").integer != 0;
+	snprintf(name, sizeof name, "%sdesc", matrix);
+	struct descriptor layout = create(
+		plan, "cublasLtMatrixLayout", "cublasLtMatrixLayout_t", name,
+		(struct step){.arguments = {[1] = pass_value(given_for(plan, "", matrix, "type")),
+					    pass_value(given(plan, is_transposed ? columns : rows)),
+					    pass_value(given(plan, is_transposed ? rows : columns)),
+					    pass_value(given_for(plan, "ld", matrix, ""))}});
+	set_integer(&layout, "CUBLASLT_MATRIX_LAYOUT_ORDER", given_for(plan, "order", matrix, ""),
+		    4, 0);
+	set_integer(&layout, "CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT", given(plan, "batchcount"), 4, 1);
+	set_integer(&layout, "CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET",
+		    given_for(plan, "stride", matrix, ""), 8, 0);
+	return *argument_named(plan, name) = pass_variable(layout.variable);
+}
+
+bool plan_descriptors(struct gpu_plan *plan, struct problem *problem)
+{
+	struct descriptor product =
+		create(plan, "cublasLtMatmulDesc", "cublasLtMatmulDesc_t", "computedesc",
+		       (struct step){.arguments = {[1] = pass_value(given(plan, "computetype")),
+						   pass_value(given(plan, "scaletype"))}});
+	*argument_named(plan, "computedesc") = pass_variable(product.variable);
+	set_integer(&product, "CUBLASLT_MATMUL_DESC_TRANSA", given(plan, "transa"), 4, 0);
+	set_integer(&product, "CUBLASLT_MATMUL_DESC_TRANSB", given(plan, "transb"), 4, 0);
+	set_integer(&product, "CUBLASLT_MATMUL_DESC_POINTER_MODE", given(plan, "pointer_mode"), 4,
+		    0);
+	place_scalars(plan);
+	if (!plan_epilogue(&product, problem))
+		return false;
+
+	struct step heuristic = {
+		function_named("cublasLtMatmulAlgoGetHeuristic"),
+		.arguments = {plan->call.arguments[0], pass_variable(product.variable)}};
+	struct argument *next = &heuristic.arguments[2];
+	*next++ = plan_layout(plan, "a", "m", "k");
+	*next++ = plan_layout(plan, "b", "k", "n");
+	*next++ = plan_layout(plan, "c", "m", "n");
+	*next++ = plan_layout(plan, "d", "m", "n");
+
+	struct descriptor preference =
+		create(plan, "cublasLtMatmulPreference", "cublasLtMatmulPreference_t", "preference",
+		       (struct step){0});
+	set_integer(&preference, "CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES",
+		    given(plan, "workspacesizeinbytes"), 8, 0);
+	struct buffer *result = plan_buffer(
+		plan, "heuristic",
+		(struct layout){element_type_named("CUDA_R_64I"), HEURISTIC_RESULT_WORDS, 1, 0});
+	struct variable *found = plan_variable(plan, "algorithms", "int");
+	result->is_on_host = found->is_count_of_results = true;
+	*next++ = pass_variable(preference.variable);
+	*next++ = pass_value(integer_value(1));
+	*next++ = *argument_named(plan, "algo") = pass_buffer(result);
+	*next = (struct argument){PASS_VARIABLE_ADDRESS, .variable = found};
+	plan_set_up(plan, heuristic);
+	return true;
+}

@@ -1,0 +1,118 @@
+#include "bench/gpu/elements.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct element_type types[] = {
+	{"CUDA_R_32F", 0, "float", 4, 1, PART_REAL, 0, 0},
+	{"CUDA_R_64F", 1, "double", 8, 1, PART_REAL, 0, 0},
+	{"CUDA_R_16F", 2, "uint16_t", 2, 1, PART_NARROW, 5, 10},
+	{"CUDA_R_8I", 3, "int8_t", 1, 1, PART_INTEGER, 0, 0},
+	{"CUDA_C_32F", 4, "float", 4, 2, PART_REAL, 0, 0},
+	{"CUDA_C_64F", 5, "double", 8, 2, PART_REAL, 0, 0},
+	{"CUDA_C_16F", 6, "uint16_t", 2, 2, PART_NARROW, 5, 10},
+	{"CUDA_C_8I", 7, "int8_t", 1, 2, PART_INTEGER, 0, 0},
+	{"CUDA_R_8U", 8, "uint8_t", 1, 1, PART_INTEGER, 0, 0},
+	{"CUDA_R_32I", 10, "int32_t", 4, 1, PART_INTEGER, 0, 0},
+	{"CUDA_R_16BF", 14, "uint16_t", 2, 1, PART_NARROW, 8, 7},
+	{"CUDA_C_16BF", 15, "uint16_t", 2, 2, PART_NARROW, 8, 7},
+	{"CUDA_R_64I", 24, "int64_t", 8, 1, PART_INTEGER, 0, 0},
+	{"CUDA_R_8F_E4M3", 28, "uint8_t", 1, 1, PART_NARROW, 4, 3},
+	{"CUDA_R_8F_E5M2", 29, "uint8_t", 1, 1, PART_NARROW, 5, 2},
+};
+
+#define TYPE_COUNT (sizeof types / sizeof *types)
+
+const struct element_type *element_type_of(double value)
+{
+	for (size_t i = 0; i < TYPE_COUNT; i++)
+		if (types[i].value == value)
+			return &types[i];
+	return NULL;
+}
+
+const struct element_type *element_type_named(const char *name)
+{
+	for (size_t i = 0; i < TYPE_COUNT; i++)
+		if (strcmp(types[i].name, name) == 0)
+			return &types[i];
+	return NULL;
+}
+
+/* This and the next are in emitted C too. */
+static double next_random(uint64_t *state)
+{
+	*state = *state * 6364136223846793005U + 1442695040888963407U;
+	return (double)(*state >> 11) * 0x1p-52 - 1;
+}
+
+static unsigned narrow(double value, int exponent_bits, int fraction_bits)
+{
+	unsigned sign = signbit(value) ? 1U << (exponent_bits + fraction_bits) : 0;
+	unsigned infinity = ((1U << exponent_bits) - 1) << fraction_bits;
+	int least = 2 - (1 << (exponent_bits - 1));
+	if (!isfinite(value))
+		return sign | infinity | (isnan(value) ? 1 : 0);
+	int exponent = ilogb(fmax(fabs(value), ldexp(1, least)));
+	unsigned bits = ((unsigned)(exponent - least) << fraction_bits) +
+			(unsigned)lrint(ldexp(fabs(value), fraction_bits - exponent));
+	return sign | (bits < infinity ? bits : infinity);
+}
+
+static void store(void *data, const struct element_type *type, size_t part, double value)
+{
+	if (type->kind == PART_REAL && type->part_size == sizeof(float)) {
+		((float *)data)[part] = (float)value;
+	} else if (type->kind == PART_REAL) {
+		((double *)data)[part] = value;
+	} else {
+		int64_t bits = type->kind == PART_NARROW
+				       ? narrow(value, type->exponent_bits, type->fraction_bits)
+				       : llrint(value);
+		memcpy((char *)data + part * type->part_size, &bits, type->part_size);
+	}
+}
+
+static void store_element(void *data, const struct element_type *type, size_t index, double real,
+			  double imaginary)
+{
+	store(data, type, index * type->parts, real);
+	if (type->parts == 2)
+		store(data, type, 2 * index + 1, imaginary);
+}
+
+static double diagonal_place(const struct contents *contents, size_t index)
+{
+	double at = (double)index;
+	return contents->start + at * contents->step + at * (at - 1) / 2 * contents->growth;
+}
+
+size_t diagonal_length(const struct layout *layout, const struct contents *contents)
+{
+	size_t length = 0;
+	while (length < contents->diagonal_count && diagonal_place(contents, length) >= 0 &&
+	       diagonal_place(contents, length) < (double)layout->extent)
+		length++;
+	return length;
+}
+
+void write_contents(void *data, const struct layout *layout, const struct contents *contents,
+		    uint64_t *random_state)
+{
+	size_t count = contents->kind == CONTENTS_ZERO ? 0 : layout_count(layout);
+	if (contents->kind == CONTENTS_SEQUENCE) {
+		for (size_t i = 0; i < count; i++)
+			store_element(data, layout->type, i,
+				      contents->start + (double)i * contents->step,
+				      contents->imaginary);
+		return;
+	}
+	for (size_t part = 0; part < count * layout->type->parts; part++)
+		store(data, layout->type, part, contents->scale * next_random(random_state));
+	size_t length = diagonal_length(layout, contents);
+	for (size_t member = 0; member < layout->members; member++)
+		for (size_t i = 0; i < length; i++)
+			store_element(data, layout->type,
+				      member * layout->stride + (size_t)diagonal_place(contents, i),
+				      3.5 + next_random(random_state) / 2, 0);
+}
