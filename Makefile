@@ -17,7 +17,8 @@ PROJECT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DDIAGTRACE_VERSION='"$(VERSION)"' -Ip
 	$(WARNINGS)
 COMPILE = $(CC) $(PROJECT_CFLAGS) -pthread -MMD -MP $(CPPFLAGS) $(CFLAGS)
 # The C++ runtime is for its demangler. Naming the file spares the need for a C++ compiler.
-ANALYZER_LIBS = -lcjson -lz -l:libstdc++.so.6 -lm
+DEMANGLER_LIBS = -Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state
+ANALYZER_LIBS = -lcjson -lz $(DEMANGLER_LIBS) -lm
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(wildcard $(1))))
 COMMON_OBJECTS = $(call objects,preload/common/*.c preload/common/client/*.c) \
@@ -65,11 +66,12 @@ $(O)/diag-analyze: $(CLI_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
 	$(call say,LINK)
 	$(Q)$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(ANALYZER_LIBS)
 
-# Libraries must find the program's own error handlers, since theirs may end the process.
+# Libraries must find the program's own error handlers, since theirs may end the process. The C++
+# runtime is left out because a library may bring a newer one, as PyTorch's does.
 $(O)/diag-bench: $(BENCH_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a analyzer/bench/exports.list
 	$(call say,LINK)
 	$(Q)$(CC) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--dynamic-list=$(filter %.list,$^) -o $@ \
-		$(filter-out %.list,$^) $(ANALYZER_LIBS) -lffi -ldl
+		$(filter-out %.list,$^) $(filter-out $(DEMANGLER_LIBS),$(ANALYZER_LIBS)) -lffi -ldl
 
 clean:
 	$(RM) -r $(O)
