@@ -4,8 +4,9 @@
 
 #include "bench/invocation.h"
 
-/* An array that the call writes, other than a workspace. */
-bool is_checksummed(const struct invocation *call, unsigned index);
+/* The documented extent of an array that the call writes; 0 for a workspace or any other argument.
+ */
+size_t checksummed_elements(const struct invocation *call, unsigned index);
 
 /* The CRC-32 of those arrays one after another, as zlib.crc32 gives it in Python. */
 uint32_t output_checksum(const struct invocation *call);

@@ -39,6 +39,15 @@ static inline const struct catalog_function *function_of(const struct invocation
 	return invocation->draft.function->routine->catalog;
 }
 
+static inline bool invocation_uses(const struct invocation *invocation,
+				   const struct operand *operand)
+{
+	for (unsigned i = 0; i < function_of(invocation)->arg_count; i++)
+		if (invocation->operands[i] == operand)
+			return true;
+	return false;
+}
+
 /* An argument's type in this library. */
 enum catalog_type invocation_type(const struct invocation *invocation, enum catalog_type declared);
 

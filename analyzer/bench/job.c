@@ -1,6 +1,7 @@
 #include "bench/job.h"
 
 #include "bench/checksum.h"
+#include "bench/data.h"
 #include "bench/gpu/gpu.h"
 #include "bench/rejection.h"
 #include "bench/replay.h"
@@ -130,9 +131,10 @@ static enum job_state measure(struct replay *replay, const struct job_options *o
 bool job_plan(const struct job *job, struct replay *replay, struct problem *problem)
 {
 	const struct job_options *options = &job->options;
-	return replay_plan(replay, &job->line,
-			   (struct replay_settings){(uint64_t)options->seed, options->guarded},
-			   problem);
+	struct replay_settings settings = {(uint64_t)options->seed, options->guarded};
+	if (options->data)
+		return replay_plan_with_data(replay, &job->line, settings, options->data, problem);
+	return replay_plan(replay, &job->line, settings, problem);
 }
 
 void job_run(const struct job *job, struct outcome *outcome)

@@ -88,6 +88,12 @@ bool libraries_load(const char *list, struct problem *problem)
 	return loaded;
 }
 
+void *const *loaded_libraries(size_t *count)
+{
+	*count = handle_count;
+	return handles;
+}
+
 static bool mentions(const void *handle, const char *symbol)
 {
 	return dlsym((void *)handle, symbol) != NULL;

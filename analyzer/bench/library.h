@@ -29,4 +29,7 @@ bool library_is_fallback(const struct catalog_function *function, const struct e
 const char *library_beneath(const struct catalog_function *function,
 			    const struct entry_point *entry);
 
+/* The handles from dlopen, in the order in which they are searched. */
+void *const *loaded_libraries(size_t *count);
+
 #endif

@@ -102,6 +102,9 @@ void operand_fill(struct operand *operand, uint64_t *random_state)
 	const struct fill *fill = &operand->fill;
 	if (fill->kind == FILL_ZERO) {
 		memset(operand->data, 0, operand_size(operand));
+		if (operand->given.bytes)
+			memcpy(operand->data, operand->given.bytes,
+			       operand->given.count * element_size(operand->type));
 		return;
 	}
 	if (fill->kind == FILL_SEQUENCE) {
@@ -126,5 +129,7 @@ void operand_free(struct operand *operand)
 	if (operand->mapping)
 		munmap(operand->mapping, operand->mapping_size);
 	free(operand->saved);
+	free(operand->given.bytes);
+	operand->given = (struct given){0};
 	operand->mapping = operand->data = operand->saved = NULL;
 }

@@ -23,11 +23,19 @@ struct fill {
 	double growth;
 };
 
+/* Elements from --data, which take the place of a fill. The operand owns them. */
+struct given {
+	void *bytes;
+	size_t count;
+	uint64_t file_offset; /* 0 unless the file has these very bytes */
+};
+
 struct operand {
 	const char *name;
 	enum catalog_type type; /* never CATALOG_INT */
 	size_t count;
 	struct fill fill;
+	struct given given;
 	bool is_restored;    /* the timed call both reads and writes it */
 	size_t misalignment; /* bytes past a multiple of 64 */
 	void *data;

@@ -1,9 +1,9 @@
 #include "input/trace_decoder.h"
 
 #include "common/allocate.h"
-#include "common/intern.h"
 #include "input/trace_definitions.h"
 #include "input/trace_device.h"
+#include "input/trace_operands.h"
 
 #include <stdlib.h>
 
@@ -342,24 +342,6 @@ static bool read_in_flight(struct decoder *decoder, struct frame **entered)
 	return true;
 }
 
-/* The trace has only the file's name, so that the two can be moved together. */
-static const struct operand_file *read_operand_file(const struct trace *trace,
-						    struct byte_reader *in)
-{
-	const char *name = trace_defined(trace, TRACE_DEFINE_TEXT, varint_get(in));
-	uint64_t threads = varint_get(in);
-	if (!name || in->overrun)
-		return NULL;
-	char *real = trace->spool < 0 ? realpath(trace->process.path, NULL) : NULL;
-	const char *slash = real ? strrchr(real, '/') : NULL;
-	char *path =
-		format_text("%.*s%s", slash ? (int)(slash + 1 - real) : 0, slash ? real : "", name);
-	struct operand_file file = {intern_text(path), threads};
-	free(path);
-	free(real);
-	return intern(&file, sizeof file);
-}
-
 /* Driver calls within one runtime call share its number, and the work counts once. */
 static bool read_extension(struct decoder *decoder, uint8_t tag)
 {
@@ -371,8 +353,8 @@ static bool read_extension(struct decoder *decoder, uint8_t tag)
 				trace_device_ns(decoder->trace, correlation);
 		decoder->last_correlation = correlation;
 	} else if (tag == TRACE_OPERAND_FILE && decoder->depth > 0) {
-		decoder->frames[decoder->depth - 1]->call.operand_file =
-			read_operand_file(decoder->trace, &payload);
+		struct call *call = &decoder->frames[decoder->depth - 1]->call;
+		call->operand_file = read_operand_file(decoder->trace, call->function, &payload);
 	}
 	return !decoder->in.overrun;
 }

@@ -33,8 +33,9 @@ static void write_command(struct bench_entry *entry, const struct bench_command 
 static void write_untranslated(struct bench_entry *entry)
 {
 	const struct shape *shape = entry->shape;
-	write_command(entry, &(struct bench_command){shape->routine, shape->inputs, shape->library},
-		      shape->operand_file);
+	const struct operand_file *file = shape->operand_file;
+	const char *library = file && file->libraries ? file->libraries : shape->library;
+	write_command(entry, &(struct bench_command){shape->routine, shape->inputs, library}, file);
 	if (shape->vendor_command) {
 		free(entry->command);
 		entry->command = checked(strdup(shape->vendor_command));

@@ -76,7 +76,8 @@ enum ending {
 /* Where DIAGTRACE_CAPTURE saved a call's operands. It is interned. */
 struct operand_file {
 	const char *path;
-	uint64_t threads; /* the library's, or 0 if not known */
+	const char *libraries; /* for --lib, if the call's own library is not enough; or NULL */
+	uint64_t threads;      /* the library's, or 0 if not known */
 };
 
 struct call {

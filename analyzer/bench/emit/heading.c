@@ -10,6 +10,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct paths {
 	const char **items;
@@ -45,18 +46,17 @@ static void add_path(struct paths *paths, const char *path)
 	APPEND(paths->items, paths->count, kept);
 }
 
-/* Those named by --lib come first, since they also serve the calls that the others make. */
+/* In the order of loading, since each also serves the calls that later ones make. */
 static struct paths libraries_of(const struct emitter *emitter)
 {
 	struct paths paths = {0};
-	char *list = checked(strdup(emitter->options->library ? emitter->options->library : ""));
-	for (char *rest = list, *name; (name = strsep(&rest, ":"));) {
-		void *handle = *name ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+	size_t count;
+	void *const *handles = loaded_libraries(&count);
+	for (size_t i = 0; i < count; i++) {
 		const struct link_map *map;
-		if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0)
+		if (dlinfo(handles[i], RTLD_DI_LINKMAP, &map) == 0)
 			add_path(&paths, map->l_name);
 	}
-	free(list);
 	for (size_t i = 0; i <= emitter->replay->earlier_count; i++)
 		add_path(&paths, nth_call(emitter->replay, i)->entry.path);
 	return paths;
@@ -84,6 +84,43 @@ static void print_bench_line(FILE *out, const struct emitter *emitter)
 	end_comment(out, &line);
 }
 
+static const char *folder_of(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return emit_text("%.*s", slash ? (int)(slash - path) : 0, path);
+}
+
+/* As OpenBLAS's folder has a liblapack.so.3 beside the libblas.so.3 that was asked for. */
+static bool hides_another(const char *folder, struct paths libraries)
+{
+	for (size_t i = 0; i < libraries.count; i++) {
+		const char *own_folder = folder_of(libraries.items[i]);
+		const char *name = libraries.items[i] + strlen(own_folder);
+		const char *version = strstr(name, ".so.");
+		size_t length = version ? (size_t)(version + 4 - name) + strcspn(version + 4, ".")
+					: strlen(name);
+		if (own_folder != folder &&
+		    access(emit_text("%s%.*s", folder, (int)length, name), F_OK) == 0)
+			return true;
+	}
+	return false;
+}
+
+static void print_run_paths(FILE *out, struct paths libraries)
+{
+	struct paths folders = {0};
+	for (int hiding = 0; hiding < 2; hiding++)
+		for (size_t i = 0; i < libraries.count; i++)
+			if (hides_another(folder_of(libraries.items[i]), libraries) == hiding)
+				add_path(&folders, folder_of(libraries.items[i]));
+	for (size_t i = 0; i < folders.count; i++) {
+		fputs(strchr(folders.items[i], ',') ? " -Xlinker -rpath -Xlinker " : " -Wl,-rpath,",
+		      out);
+		print_shell_word(out, folders.items[i]);
+	}
+	free(folders.items);
+}
+
 static void print_build_command(FILE *out, const struct emitter *emitter, struct paths libraries)
 {
 	const char *name = emitter->replay->call->draft.function->routine->name;
@@ -93,15 +130,10 @@ static void print_build_command(FILE *out, const struct emitter *emitter, struct
 		libraries.count > 1 ? " -Wl,--no-as-needed" : "", flags ? " " : "",
 		flags ? flags : "");
 	for (size_t i = 0; i < libraries.count; i++) {
-		const char *path = libraries.items[i];
-		const char *slash = strrchr(path, '/');
-		const char *folder = emit_text("%.*s", slash ? (int)(slash - path) : 0, path);
 		fputc(' ', line.stream);
-		print_shell_word(line.stream, path);
-		fputs(strchr(folder, ',') ? " -Xlinker -rpath -Xlinker " : " -Wl,-rpath,",
-		      line.stream);
-		print_shell_word(line.stream, folder);
+		print_shell_word(line.stream, libraries.items[i]);
 	}
+	print_run_paths(line.stream, libraries);
 	end_comment(out, &line);
 }
 

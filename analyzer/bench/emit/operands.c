@@ -60,6 +60,8 @@ static void emit_fill(struct emitter *emitter, const struct operand *operand, co
 	const struct fill *fill = &operand->fill;
 	switch (fill->kind) {
 	case FILL_ZERO:
+		if (operand->given.count > 0)
+			emit_given(emitter, operand, name);
 		break;
 	case FILL_SEQUENCE:
 		emit_loop(emitter, operand->count,

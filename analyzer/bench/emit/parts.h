@@ -30,6 +30,7 @@ void print_system_comment(FILE *out);
 
 /* Allocates and fills them. */
 void emit_operands(struct emitter *emitter);
+void emit_given(struct emitter *emitter, const struct operand *operand, const char *name);
 
 /* One for each distinct function among the calls. */
 void print_prototypes(FILE *out, struct emitter *emitter);

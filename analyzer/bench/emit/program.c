@@ -68,12 +68,12 @@ static void emit_checksum(struct emitter *emitter)
 	const struct invocation *call = emitter->replay->call;
 	emit_line(emitter, "uint32_t crc = 0;");
 	for (unsigned i = 0; i < function_of(call)->arg_count; i++) {
-		if (!is_checksummed(call, i))
+		size_t count = checksummed_elements(call, i);
+		if (count == 0)
 			continue;
 		const char *name = operand_variable(emitter, call->operands[i]);
 		use_helper(emitter, HELPER_CHECKSUM);
-		emit_line(emitter, "crc = checksum(crc, %s, %zu * sizeof *%s);", name,
-			  call->operands[i]->count, name);
+		emit_line(emitter, "crc = checksum(crc, %s, %zu * sizeof *%s);", name, count, name);
 	}
 	emit_line(emitter, "printf(\"checksum=%%08x\\n\", crc);");
 }

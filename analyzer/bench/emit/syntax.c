@@ -95,26 +95,19 @@ static bool is_reserved(const char *name)
 	static const char reserved[] =
 		" auto break case char const default do double else enum float for if int long"
 		" short signed sizeof static struct switch union void while linux unix stdin"
-		" stdout stderr allocate checksum crc elapsed fastest free i memcpy next_random"
+		" stdout stderr allocate argc argv data_path checksum crc elapsed fastest free i "
+		"memcpy next_random"
 		" printf read_array repeat result seconds select_none started ";
 	return strstr(reserved, emit_text(" %s ", name)) != NULL;
-}
-
-static bool is_operand_of(const struct invocation *invocation, const struct operand *operand)
-{
-	for (unsigned i = 0; i < function_of(invocation)->arg_count; i++)
-		if (invocation->operands[i] == operand)
-			return true;
-	return false;
 }
 
 const char *operand_variable(const struct emitter *emitter, const struct operand *operand)
 {
 	const struct replay *replay = emitter->replay;
-	if (is_operand_of(replay->call, operand))
+	if (invocation_uses(replay->call, operand))
 		return emit_text("%s%s", operand->name, is_reserved(operand->name) ? "_" : "");
 	size_t user = 0;
-	while (user < replay->earlier_count && !is_operand_of(replay->earlier[user], operand))
+	while (user < replay->earlier_count && !invocation_uses(replay->earlier[user], operand))
 		user++;
 	return emit_text("%s_%zu", operand->name, user + 1);
 }

@@ -1,0 +1,13 @@
+/* --data: a replay whose operands come from a file. */
+#ifndef DIAGTRACE_BENCH_DATA_H
+#define DIAGTRACE_BENCH_DATA_H
+
+#include "bench/replay.h"
+
+/* As replay_plan, but with no fills and no earlier calls. Scalars that the line leaves out come
+ * from the file too. */
+bool replay_plan_with_data(struct replay *replay, const struct call_draft *line,
+			   struct replay_settings settings, const char *path,
+			   struct problem *problem);
+
+#endif

@@ -1,0 +1,12 @@
+/* A trace's note that a call's operands were saved. */
+#ifndef DIAGTRACE_TRACE_OPERANDS_H
+#define DIAGTRACE_TRACE_OPERANDS_H
+
+#include "input/trace_file.h"
+
+/* NULL if the record is unsound. */
+const struct operand_file *read_operand_file(const struct trace *trace,
+					     const struct function *function,
+					     struct byte_reader *in);
+
+#endif
