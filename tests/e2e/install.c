@@ -54,6 +54,13 @@ static void check_main_job(struct backend backend)
 
 	assert_count(calls, "dposv @lapack/liblapack.so.3 uplo=L n=800 nrhs=1 info=0", 6);
 	assert_count(calls, "dgemv @blas/libblas.so.3 m=2000 n=800 beta=-1", 1);
+
+	struct outcome replayed =
+		run_ok(COMMAND(.argv = LIST("prefix/bin/diag-bench", "-f", "-", "--iters", "1"),
+			       .input = traced.out));
+
+	assert_contains(replayed.out, "dposv uplo=L n=800 nrhs=1 lda=800 ldb=800 -> info=0");
+	assert_contains(replayed.out, "Projected total");
 }
 
 Test(install, a_tarball_builds_installs_runs_and_uninstalls)
@@ -65,9 +72,10 @@ Test(install, a_tarball_builds_installs_runs_and_uninstalls)
 	run_ok(COMMAND(.argv = LIST("tar", "xf", RELEASE ".tar.gz")));
 	make_in(RELEASE, "install", "example", prefix);
 
-	for (const char *const *name = LIST(
-		     "bin/diag-analyze", "lib/libdiagtrace.so", "share/man/man1/diag-analyze.1",
-		     "share/man/man5/diagtrace-format.5", "share/man/man7/libdiagtrace.7");
+	for (const char *const *name =
+		     LIST("bin/diag-analyze", "bin/diag-bench", "share/man/man1/diag-bench.1",
+			  "lib/libdiagtrace.so", "share/man/man1/diag-analyze.1",
+			  "share/man/man5/diagtrace-format.5", "share/man/man7/libdiagtrace.7");
 	     *name; name++)
 		cr_expect(file_exists(formatted("prefix/%s", *name)), "%s is not installed", *name);
 	check_staged_install();
