@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable
 
 import logs
+import replay
 import tracers
 from harness import Bench, BenchError
 from table import Row
@@ -86,8 +87,17 @@ def reading_logs(bench: Bench) -> Section:
     return f"Bench lines from a {logs.MEGABYTES} MB log of {logs.SHAPES:,} shapes", rows
 
 
+def replaying(bench: Bench) -> Section:
+    median = bench.medians({"ratios": lambda: replay.replayed_over_traced(bench)})["ratios"]
+    return "Calls over 1 ms: how far diag-bench's time is from the traced time", [
+        Row(f"{call} ({ratio:.2f} times)", abs(ratio - 1) * 100, "%", at_most=10)
+        for call, ratio in median.items()
+    ]
+
+
 SECTIONS: dict[str, Callable[[Bench], Section]] = {
     "recording": recording,
     "analysis": analysis,
     "logs": reading_logs,
+    "replay": replaying,
 }
