@@ -101,6 +101,8 @@ class RecipeCompiler:
         if isinstance(tree, ast.Compare) and len(tree.ops) == 1:
             return self.comparison(self.compile(tree.left), tree.ops[0], tree.comparators[0])
         if isinstance(tree, ast.Call) and isinstance(tree.func, ast.Name) and not tree.keywords:
+            if tree.func.id == "opaque":
+                return self.opaque(tree.args)
             return self.call(tree.func.id, [self.compile(each) for each in tree.args])
         raise CatalogError(f"a recipe cannot hold {ast.dump(tree)}")
 
@@ -122,6 +124,14 @@ class RecipeCompiler:
         is_output = argument.passing == "reference" and argument.direction == "out"
         if is_output and not self.after_return:
             raise CatalogError(f"{name} has no value until the call returns")
+        return node("ARGUMENT", (str(self.function.arguments.index(argument)),))
+
+    def opaque(self, operands: list[ast.expr]) -> Recipe:
+        """A double as the word that a trace stores, which a derived f64 takes as it is."""
+        names = [each.id for each in operands if isinstance(each, ast.Name)]
+        argument = self.function.argument(names[0]) if len(names) == len(operands) == 1 else None
+        if not argument or (argument.type, argument.passing) != ("f64", "value"):
+            raise CatalogError("opaque takes one f64 argument that is passed by value")
         return node("ARGUMENT", (str(self.function.arguments.index(argument)),))
 
     def comparison(self, left: Recipe, operator: ast.cmpop, right: ast.expr) -> Recipe:
