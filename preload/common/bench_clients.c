@@ -1,6 +1,7 @@
 /* Which vendor's client repeats which family's calls. */
 #include "common/bench_line.h"
 #include "common/client/client_form.h"
+#include "common/client/miopen_driver.h"
 
 #include <string.h>
 
@@ -11,6 +12,7 @@ static const struct client {
 	{"rocblas", print_rocblas_command},
 	{"rocsolver", print_rocsolver_command},
 	{"hipblaslt", print_hipblaslt_command},
+	{"miopen", print_miopen_command},
 	{NULL, print_own_command},
 };
 

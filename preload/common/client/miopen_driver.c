@@ -1,0 +1,239 @@
+/* The flags that name a file are left out on purpose: a command with one is not read. */
+#include "common/client/miopen_driver.h"
+
+#include <string.h>
+
+/* clang-format off */
+#define VALUE(letter, name, field, use, fallback) {letter, name, field, MIOPEN_INTEGER, use, fallback}
+#define SIZE(letter, name, field) VALUE(letter, name, field, MIOPEN_SIZE, 0)
+#define OTHER(letter, name, kind) {letter, name, NULL, kind, 0, 0}
+#define OPTION(letter, name) OTHER(letter, name, MIOPEN_INTEGER)
+#define DIRECTION {' ', NULL, NULL, MIOPEN_DIRECTION, 0, 0}, OPTION('F', "forw")
+#define RUN_OPTIONS(time_use) \
+	VALUE('t', "time", NULL, time_use, 0), OPTION('i', "iter"), OPTION('V', "verify"), \
+	OPTION('w', "wall")
+#define LONG_AND_DEEP (MIOPEN_LONG | MIOPEN_DEEP)
+#define UNUSUAL_LAYOUT(letter, name) \
+	{letter, name, name, MIOPEN_LAYOUT, MIOPEN_LONG | MIOPEN_UNLESS_DEFAULT, 0}
+
+static const struct miopen_flag convolution_flags[] = {
+	SIZE('n', "batchsize", "n"),
+	SIZE('c', "in_channels", "c"),
+	VALUE('!', "in_d", "in_d", LONG_AND_DEEP, 32),
+	SIZE('H', "in_h", "in_h"),
+	SIZE('W', "in_w", "in_w"),
+	SIZE('k', "out_channels", "k"),
+	VALUE('@', "fil_d", "fil_d", LONG_AND_DEEP, 3),
+	SIZE('y', "fil_h", "fil_h"),
+	SIZE('x', "fil_w", "fil_w"),
+	VALUE('$', "pad_d", "pad_d", LONG_AND_DEEP, 0),
+	VALUE('p', "pad_h", "pad_h", 0, 0),
+	VALUE('q', "pad_w", "pad_w", 0, 0),
+	VALUE('#', "conv_stride_d", "stride_d", LONG_AND_DEEP, 1),
+	VALUE('u', "conv_stride_h", "stride_h", 0, 1),
+	VALUE('v', "conv_stride_w", "stride_w", 0, 1),
+	VALUE('^', "dilation_d", "dilation_d", LONG_AND_DEEP, 1),
+	VALUE('l', "dilation_h", "dilation_h", 0, 1),
+	VALUE('j', "dilation_w", "dilation_w", 0, 1),
+	VALUE('_', "spatial_dim", "spatial_dim", LONG_AND_DEEP, 2),
+	UNUSUAL_LAYOUT('I', "in_layout"),
+	UNUSUAL_LAYOUT('f', "fil_layout"),
+	UNUSUAL_LAYOUT('O', "out_layout"),
+	{'m', "mode", "mode", MIOPEN_WORD, 0, 0},
+	VALUE('g', "group_count", "group_count", 0, 1),
+	DIRECTION,
+	RUN_OPTIONS(MIOPEN_LAST),
+	OTHER('S', "solution", MIOPEN_NAME),
+	OTHER('z', "pad_mode", MIOPEN_NAME),
+	OTHER('U', "in_cast_type", MIOPEN_NAME),
+	OTHER('R', "wei_cast_type", MIOPEN_NAME),
+	OTHER('T', "out_cast_type", MIOPEN_NAME),
+	OPTION('u', "conv_stride_0"),
+	OPTION('v', "conv_stride_1"),
+	OPTION('%', "trans_output_pad_d"),
+	OPTION('Y', "trans_output_pad_h"),
+	OPTION('X', "trans_output_pad_w"),
+	OPTION('M', NULL),
+	OPTION('Z', "tensor_vect"),
+	OPTION('L', "vector_length"),
+	OPTION('r', "pad_val"),
+	OPTION('s', "search"),
+	OPTION('b', "bias"),
+	OPTION('P', "printconv"),
+	OPTION('G', "gpualloc"),
+	{0},
+};
+
+/* The driver means -s for saved statistics and -r for running ones. MIOpen's logs have them the
+ * other way round, up to the release that added -I. */
+static const struct miopen_flag batch_norm_flags[] = {
+	SIZE('n', "batchsize", "n"),
+	SIZE('c', "in_channels", "c"),
+	VALUE('D', "in_d", "in_d", MIOPEN_DEEP, 1),
+	SIZE('H', "in_h", "in_h"),
+	SIZE('W', "in_w", "in_w"),
+	VALUE('m', "mode", "bn_mode", MIOPEN_LAST, 0),
+	DIRECTION,
+	VALUE('s', "save", "running_stats", MIOPEN_UNLESS_DEFAULT, 0),
+	VALUE('r', "run", "saved_stats", MIOPEN_UNLESS_DEFAULT, 0),
+	{'L', "layout", "in_layout", MIOPEN_LAYOUT, MIOPEN_LONG, 0},
+	RUN_OPTIONS(0),
+	OPTION('b', "back"),
+	OPTION('I', NULL),
+	OPTION('P', "printconv"),
+	OTHER('A', "alpha", MIOPEN_REAL),
+	OTHER('B', "beta", MIOPEN_REAL),
+	/* A fused activation's mode and parameters. */
+	OPTION('f', NULL),
+	OTHER('x', NULL, MIOPEN_REAL),
+	OTHER('y', NULL, MIOPEN_REAL),
+	OTHER('z', NULL, MIOPEN_REAL),
+	{0},
+};
+
+/* -W was the width before it became the whole tensor. */
+static const struct miopen_flag pooling_flags[] = {
+	VALUE('M', "index_position", "index_mode", 0, 0),
+	VALUE('d', "spatial_dim", "spatial_dim", MIOPEN_NOT_PRINTED, 2),
+	VALUE('n', "batchsize", "n", MIOPEN_NOT_PRINTED | MIOPEN_SIZE, 0),
+	VALUE('c', "in_channels", "c", MIOPEN_NOT_PRINTED | MIOPEN_SIZE, 0),
+	VALUE('D', "in_d", "in_d", MIOPEN_NOT_PRINTED | MIOPEN_DEEP, 32),
+	VALUE('H', "in_h", "in_h", MIOPEN_NOT_PRINTED | MIOPEN_SIZE, 0),
+	VALUE('W', "in_w", "in_w", MIOPEN_NOT_PRINTED | MIOPEN_SIZE, 0),
+	{'W', "input", "in_layout", MIOPEN_TENSOR, MIOPEN_LONG, 0},
+	VALUE('Z', "win_d", "win_d", MIOPEN_DEEP, 3),
+	SIZE('y', "win_h", "win_h"),
+	SIZE('x', "win_w", "win_w"),
+	VALUE('o', "pad_d", "pad_d", MIOPEN_DEEP, 0),
+	VALUE('p', "pad_h", "pad_h", 0, 0),
+	VALUE('q', "pad_w", "pad_w", 0, 0),
+	VALUE('s', "pool_stride_d", "stride_d", MIOPEN_DEEP, 1),
+	VALUE('v', "pool_stride_h", "stride_h", 0, 1),
+	VALUE('u', "pool_stride_w", "stride_w", 0, 1),
+	{'m', "mode", "mode", MIOPEN_WORD, 0, 0},
+	DIRECTION,
+	RUN_OPTIONS(MIOPEN_LAST),
+	OTHER('z', "pad_mode", MIOPEN_NAME),
+	OTHER('I', "index_type", MIOPEN_NAME),
+	OPTION('r', "pad_val"),
+	OPTION('P', "print"),
+	{0},
+};
+
+static const struct miopen_flag activation_flags[] = {
+	SIZE('n', "batchsize", "n"),
+	SIZE('c', "in_channels", "c"),
+	SIZE('H', "in_h", "in_h"),
+	SIZE('W', "in_w", "in_w"),
+	VALUE('m', "mode", "mode", 0, 3),
+	DIRECTION,
+	{'A', "alpha", "activalpha", MIOPEN_REAL, 0, 1},
+	{'B', "beta", "activbeta", MIOPEN_REAL, 0, 1},
+	{'G', "gamma", "activgamma", MIOPEN_REAL, MIOPEN_LAST, 1},
+	RUN_OPTIONS(0),
+	{0},
+};
+
+static const struct miopen_flag softmax_flags[] = {
+	SIZE('n', "batchsize", "n"),
+	SIZE('c', "in_channels", "c"),
+	SIZE('H', "in_h", "in_h"),
+	SIZE('W', "in_w", "in_w"),
+	DIRECTION,
+	VALUE('a', "algorithm", "algorithm", 0, 1),
+	VALUE('m', "mode", "mode", 0, 1),
+	{'A', "alpha", "alpha", MIOPEN_FIXED, 0, 1},
+	{'B', "beta", "beta", MIOPEN_FIXED, MIOPEN_LAST, 0},
+	RUN_OPTIONS(0),
+	{0},
+};
+
+static const struct miopen_type convolution_types[] = {
+	{"conv", "miopenFloat", NULL},
+	{"convfp16", "miopenHalf", NULL},
+	{"convbfp16", "miopenBFloat16", NULL},
+	{"convint8", "miopenInt8", NULL},
+	{"convfp8", "miopenFloat8", NULL},
+	{"convbfp8", "miopenBFloat8", NULL},
+	{0},
+};
+
+static const struct miopen_type batch_norm_types[] = {
+	{"bnorm", "miopenFloat", "miopenFloat"},
+	{"bnormfp16", "miopenHalf", "miopenHalf"},
+	{"bnormbfp16", "miopenBFloat16", "miopenBFloat16"},
+	{"bnormfp16fp32", "miopenHalf", "miopenFloat"},
+	{"bnormbfp16fp32", "miopenBFloat16", "miopenFloat"},
+	{0},
+};
+
+#define FLOAT_AND_HALF(word) \
+	(const struct miopen_type[]){ \
+		{word, "miopenFloat", NULL}, {word "fp16", "miopenHalf", NULL}, {0}}
+
+static const struct miopen_mode convolution_modes[] = {
+	{"conv", "miopenConvolution"},
+	{"trans", "miopenTranspose"},
+	{"group", "miopenConvolution"},
+	{"dw", "miopenConvolution"},
+	{0},
+};
+
+static const struct miopen_mode pooling_modes[] = {
+	{"max", "miopenPoolingMax"},
+	{"avg", "miopenPoolingAverage"},
+	{"avg_in", "miopenPoolingAverageInclusive"},
+	{0},
+};
+
+const struct miopen_operation miopen_convolution = {
+	convolution_types, convolution_flags, convolution_modes,
+	.has_3d_form = true, .logs_other_types_as_float = true};
+const struct miopen_operation miopen_batch_norm = {
+	batch_norm_types, batch_norm_flags, .has_3d_form = true, .logs_other_types_as_float = true};
+const struct miopen_operation miopen_pooling = {
+	FLOAT_AND_HALF("pool"), pooling_flags, pooling_modes, .has_3d_form = true};
+static const struct miopen_operation activation = {
+	FLOAT_AND_HALF("activ"), activation_flags, .logs_other_types_as_float = true};
+static const struct miopen_operation softmax = {
+	FLOAT_AND_HALF("softmax"), softmax_flags, .logs_other_types_as_float = true};
+
+#define CONVOLUTION(name, direction, flags) \
+	{"miopenConvolution" name, &miopen_convolution, direction, MIOPEN_PLAIN, flags}, \
+	{"miopenConvolution" name "Immediate", &miopen_convolution, direction, MIOPEN_IMMEDIATE, \
+	 flags " -S 0"}, \
+	{"miopenFindConvolution" name "Algorithm", &miopen_convolution, direction, MIOPEN_SEARCH, NULL}
+#define BATCH_NORM(name, direction, flags) \
+	{"miopenBatchNormalization" name, &miopen_batch_norm, direction, MIOPEN_PLAIN, flags}
+#define BOTH_WAYS(name, operation, forward, backward) \
+	{name "Forward", operation, MIOPEN_FORWARD, MIOPEN_PLAIN, forward}, \
+	{name "Backward", operation, MIOPEN_BACKWARD, MIOPEN_PLAIN, backward}
+
+const struct miopen_function miopen_functions[] = {
+	CONVOLUTION("Forward", MIOPEN_FORWARD, "-F 1 -t 1"),
+	CONVOLUTION("BackwardData", MIOPEN_BACKWARD, "-F 2 -t 1"),
+	CONVOLUTION("BackwardWeights", MIOPEN_BACKWARD_WEIGHTS, "-F 4 -t 1"),
+	BATCH_NORM("ForwardTraining", MIOPEN_FORWARD, "--forw 1 -b 0"),
+	BATCH_NORM("ForwardInference", MIOPEN_INFERENCE, "--forw 2 -b 0"),
+	BATCH_NORM("Backward", MIOPEN_BACKWARD, "--forw 0 -b 1"),
+	BOTH_WAYS("miopenPooling", &miopen_pooling, "-F 1 -t 1", "-F 0 -t 1"),
+	BOTH_WAYS("miopenActivation", &activation, "--forw 1", "--forw 2"),
+	BOTH_WAYS("miopenSoftmax", &softmax, "-F 1", "-F 2"),
+	{0},
+};
+/* clang-format on */
+
+const char *const miopen_length_fields[MIOPEN_AXES] = {"n", "c", "in_d", "in_h", "in_w"};
+const char *const miopen_stride_fields[MIOPEN_AXES] = {"in_stride_n", "in_stride_c", "in_stride_d",
+						       "in_stride_h", "in_stride_w"};
+
+const struct miopen_function *miopen_function_named(const char *name)
+{
+	for (const struct miopen_function *each = miopen_functions; each->name; each++) {
+		size_t length = strlen(each->name);
+		if (strncmp(name, each->name, length) == 0 &&
+		    (!name[length] || strcmp(name + length, "_V2") == 0))
+			return each;
+	}
+	return NULL;
+}

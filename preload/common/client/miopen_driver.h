@@ -1,0 +1,93 @@
+/* MIOpenDriver's operations and flags, for printing its commands and for reading them. */
+#ifndef DIAGTRACE_MIOPEN_DRIVER_H
+#define DIAGTRACE_MIOPEN_DRIVER_H
+
+#include "common/bench_line.h"
+
+#define MIOPEN_DRIVER "./bin/MIOpenDriver"
+#define MIOPEN_AXES 5 /* N, C, D, H, W */
+#define MIOPEN_DEPTH_AXIS 2
+
+enum miopen_flag_kind {
+	MIOPEN_INTEGER,
+	MIOPEN_REAL,
+	MIOPEN_FIXED,	 /* a real with six decimals */
+	MIOPEN_WORD,	 /* one of the operation's modes */
+	MIOPEN_LAYOUT,	 /* NHWC */
+	MIOPEN_TENSOR,	 /* 8x3x5x5,75x25x5x1: the input's lengths and strides */
+	MIOPEN_NAME,	 /* a number or an identifier */
+	MIOPEN_DIRECTION /* not a flag, but the place of those that the function decides */
+};
+
+enum miopen_flag_use {
+	MIOPEN_LONG = 1,	   /* logs spell it by its name */
+	MIOPEN_DEEP = 2,	   /* belongs to 3-D problems */
+	MIOPEN_UNLESS_DEFAULT = 4, /* logs leave out a plain layout or a 0 */
+	MIOPEN_NOT_PRINTED = 8,	   /* only older logs have it */
+	MIOPEN_SIZE = 16,	   /* no command that says what it does is without it */
+	MIOPEN_LAST = 32,	   /* every release logs it, and none of the shape comes later */
+};
+
+struct miopen_flag {
+	char letter;
+	const char *name;  /* or NULL */
+	const char *field; /* or NULL, for one that is only read */
+	enum miopen_flag_kind kind;
+	unsigned use;
+	int fallback; /* the driver's default */
+};
+
+struct miopen_type {
+	const char *word;
+	const char *datatype;
+	const char *param_datatype; /* of a batch norm's statistics, if it matters */
+};
+
+struct miopen_mode {
+	const char *word;
+	const char *enumerator;
+};
+
+/* Each list ends with a member of zeros. */
+struct miopen_operation {
+	const struct miopen_type *types; /* the first is for floats */
+	const struct miopen_flag *flags; /* in the order of MIOpen's logs */
+	const struct miopen_mode *modes;
+	bool has_3d_form;
+	bool logs_other_types_as_float;
+};
+
+enum miopen_direction {
+	MIOPEN_FORWARD,
+	MIOPEN_INFERENCE,
+	MIOPEN_BACKWARD,
+	MIOPEN_BACKWARD_WEIGHTS,
+};
+
+enum miopen_form {
+	MIOPEN_PLAIN,
+	MIOPEN_IMMEDIATE,
+	MIOPEN_SEARCH,
+};
+
+struct miopen_function {
+	const char *name; /* which also stands for NAME_V2 */
+	const struct miopen_operation *operation;
+	enum miopen_direction direction;
+	enum miopen_form form;
+	const char *flags; /* NULL for a search, which gets no line */
+};
+
+extern const struct miopen_operation miopen_convolution, miopen_batch_norm, miopen_pooling;
+extern const struct miopen_function miopen_functions[];
+extern const char *const miopen_length_fields[MIOPEN_AXES];
+extern const char *const miopen_stride_fields[MIOPEN_AXES];
+
+/* NULL if the driver has no command for it. */
+const struct miopen_function *miopen_function_named(const char *name);
+
+#define MIOPEN_LAYOUT_PREFIX "miopenTensor"
+
+bench_printer print_miopen_command;
+
+#endif
