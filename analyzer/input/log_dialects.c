@@ -2,6 +2,7 @@
 
 extern const struct log_dialect own_bench_dialect;
 extern const struct log_dialect mkl_dialect;
+extern const struct log_dialect miopen_dialect;
 extern const struct log_dialect cublas_dialect;
 extern const struct log_dialect cusolver_dialect;
 
@@ -9,6 +10,7 @@ const struct log_dialect *const log_dialects[] = {
 	&mkl_dialect,
 	&cublas_dialect,
 	&cusolver_dialect,
+	&miopen_dialect,
 	&own_bench_dialect,
 	NULL,
 };

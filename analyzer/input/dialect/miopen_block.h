@@ -1,0 +1,21 @@
+/* One block of MIOPEN_ENABLE_LOGGING: a function, and `name = value` for each parameter. */
+#ifndef DIAGTRACE_MIOPEN_BLOCK_H
+#define DIAGTRACE_MIOPEN_BLOCK_H
+
+#include "input/dialect/miopen_memory.h"
+
+struct miopen_block {
+	char function[96];
+	char text[3072]; /* names and values by turns, each ended by a zero */
+	size_t length;
+	bool is_unprefixed; /* as in 1.x, which had no layout but NCHW */
+};
+
+/* Fails if there is no room, or if the block has that parameter already. */
+bool miopen_block_add(struct miopen_block *block, struct span name, const char *value);
+
+/* Fails if a descriptor is absent or garbled, or if the descriptors are not those of one call. */
+bool miopen_read_block(const struct miopen_block *block, struct miopen_memory *memory,
+		       struct call_draft *draft);
+
+#endif
