@@ -146,12 +146,18 @@ static struct pattern parse_pattern(const char *text)
 	return pattern;
 }
 
+/* A log does not say which library served a call. */
+static const char *library_of(const cJSON *call)
+{
+	return cJSON_IsNull(json_at(call, "library")) ? "" : json_string(call, "library");
+}
+
 static bool matches(const cJSON *call, const struct pattern *pattern)
 {
 	const cJSON *field;
 
 	if (fnmatch(pattern->name, json_string(call, "name"), 0) != 0 ||
-	    fnmatch(pattern->library, json_string(call, "library"), 0) != 0)
+	    fnmatch(pattern->library, library_of(call), 0) != 0)
 		return false;
 	cJSON_ArrayForEach(field, pattern->fields)
 		if (!cJSON_Compare(json_find(call, field->string), field, true))
@@ -166,7 +172,7 @@ static const char *outline(const cJSON *calls)
 
 	for (int shown = 0; call && shown < CALLS_SHOWN; shown++, call = call->next)
 		text = formatted("%s%*s%s @%s %s\n", text, 2 * (int)json_number(call, "depth"), "",
-				 json_string(call, "name"), basename(json_string(call, "library")),
+				 json_string(call, "name"), basename(library_of(call)),
 				 cJSON_PrintUnformatted(json_at(call, "args")));
 	return text;
 }
