@@ -133,9 +133,20 @@ static void reject_open_block(struct log *log, struct thread *thread)
 	}
 }
 
+/* MIOpen makes this call itself, between a batch norm's block and its command. */
+static bool is_made_for_command(const struct thread *thread, const char *prototype)
+{
+	return thread->is_waiting && function_of(&thread->call)->operation == &miopen_batch_norm &&
+	       strstr(prototype, " miopenGetTensorDescriptorSize(");
+}
+
 /* The API's functions are those in no namespace. */
 static void open_block(struct log *log, struct thread *thread, const char *prototype, uint64_t line)
 {
+	if (thread->state == BETWEEN_BLOCKS && is_made_for_command(thread, prototype)) {
+		thread->state = IN_SKIPPED_BLOCK;
+		return;
+	}
 	add_waiting_call(log, thread);
 	thread->interrupted_another = thread->state != BETWEEN_BLOCKS;
 	reject_open_block(log, thread);

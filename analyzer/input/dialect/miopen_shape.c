@@ -124,11 +124,10 @@ uint64_t miopen_shape_key(const struct miopen_function *function, const struct c
 	uint64_t key = hash_word(function->direction, (uintptr_t)function->operation);
 	for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
 		key = hash_word(key, miopen_get(draft, fields[i]));
-	bool drops_width =
-		!function->operation->has_3d_form && miopen_get(draft, "spatial_dim") == 3;
-	size_t skipped = function->operation->has_3d_form ? MIOPEN_AXES
-			 : drops_width			  ? MIOPEN_AXES - 1
-							  : MIOPEN_DEPTH_AXIS;
+	size_t skipped = MIOPEN_AXES;
+	if (!function->operation->has_3d_form)
+		skipped =
+			miopen_get(draft, "spatial_dim") == 3 ? MIOPEN_AXES - 1 : MIOPEN_DEPTH_AXIS;
 	for (size_t axis = 0; axis < MIOPEN_AXES; axis++)
 		if (axis != skipped)
 			key = hash_word(key, miopen_get(draft, miopen_length_fields[axis]));

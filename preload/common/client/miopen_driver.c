@@ -4,17 +4,18 @@
 #include <string.h>
 
 /* clang-format off */
-#define VALUE(letter, name, field, use, fallback) {letter, name, field, MIOPEN_INTEGER, use, fallback}
+#define VALUE(letter, name, field, use, fallback) \
+	{letter, MIOPEN_INTEGER, name, field, use, fallback}
 #define SIZE(letter, name, field) VALUE(letter, name, field, MIOPEN_SIZE, 0)
-#define OTHER(letter, name, kind) {letter, name, NULL, kind, 0, 0}
+#define OTHER(letter, name, kind) {letter, kind, name, NULL, 0, 0}
 #define OPTION(letter, name) OTHER(letter, name, MIOPEN_INTEGER)
-#define DIRECTION {' ', NULL, NULL, MIOPEN_DIRECTION, 0, 0}, OPTION('F', "forw")
+#define DIRECTION {' ', MIOPEN_DIRECTION, NULL, NULL, 0, 0}, OPTION('F', "forw")
 #define RUN_OPTIONS(time_use) \
 	VALUE('t', "time", NULL, time_use, 0), OPTION('i', "iter"), OPTION('V', "verify"), \
 	OPTION('w', "wall")
 #define LONG_AND_DEEP (MIOPEN_LONG | MIOPEN_DEEP)
 #define UNUSUAL_LAYOUT(letter, name) \
-	{letter, name, name, MIOPEN_LAYOUT, MIOPEN_LONG | MIOPEN_UNLESS_DEFAULT, 0}
+	{letter, MIOPEN_LAYOUT, name, name, MIOPEN_LONG | MIOPEN_UNLESS_DEFAULT, 0}
 
 static const struct miopen_flag convolution_flags[] = {
 	SIZE('n', "batchsize", "n"),
@@ -39,7 +40,7 @@ static const struct miopen_flag convolution_flags[] = {
 	UNUSUAL_LAYOUT('I', "in_layout"),
 	UNUSUAL_LAYOUT('f', "fil_layout"),
 	UNUSUAL_LAYOUT('O', "out_layout"),
-	{'m', "mode", "mode", MIOPEN_WORD, 0, 0},
+	{'m', MIOPEN_WORD, "mode", "mode", 0, 0},
 	VALUE('g', "group_count", "group_count", 0, 1),
 	DIRECTION,
 	RUN_OPTIONS(MIOPEN_LAST),
@@ -76,7 +77,7 @@ static const struct miopen_flag batch_norm_flags[] = {
 	DIRECTION,
 	VALUE('s', "save", "running_stats", MIOPEN_UNLESS_DEFAULT, 0),
 	VALUE('r', "run", "saved_stats", MIOPEN_UNLESS_DEFAULT, 0),
-	{'L', "layout", "in_layout", MIOPEN_LAYOUT, MIOPEN_LONG, 0},
+	{'L', MIOPEN_LAYOUT, "layout", "in_layout", MIOPEN_LONG, 0},
 	RUN_OPTIONS(0),
 	OPTION('b', "back"),
 	OPTION('I', NULL),
@@ -100,7 +101,7 @@ static const struct miopen_flag pooling_flags[] = {
 	VALUE('D', "in_d", "in_d", MIOPEN_NOT_PRINTED | MIOPEN_DEEP, 32),
 	VALUE('H', "in_h", "in_h", MIOPEN_NOT_PRINTED | MIOPEN_SIZE, 0),
 	VALUE('W', "in_w", "in_w", MIOPEN_NOT_PRINTED | MIOPEN_SIZE, 0),
-	{'W', "input", "in_layout", MIOPEN_TENSOR, MIOPEN_LONG, 0},
+	{'W', MIOPEN_TENSOR, "input", "in_layout", MIOPEN_LONG, 0},
 	VALUE('Z', "win_d", "win_d", MIOPEN_DEEP, 3),
 	SIZE('y', "win_h", "win_h"),
 	SIZE('x', "win_w", "win_w"),
@@ -110,7 +111,7 @@ static const struct miopen_flag pooling_flags[] = {
 	VALUE('s', "pool_stride_d", "stride_d", MIOPEN_DEEP, 1),
 	VALUE('v', "pool_stride_h", "stride_h", 0, 1),
 	VALUE('u', "pool_stride_w", "stride_w", 0, 1),
-	{'m', "mode", "mode", MIOPEN_WORD, 0, 0},
+	{'m', MIOPEN_WORD, "mode", "mode", 0, 0},
 	DIRECTION,
 	RUN_OPTIONS(MIOPEN_LAST),
 	OTHER('z', "pad_mode", MIOPEN_NAME),
@@ -127,9 +128,9 @@ static const struct miopen_flag activation_flags[] = {
 	SIZE('W', "in_w", "in_w"),
 	VALUE('m', "mode", "mode", 0, 3),
 	DIRECTION,
-	{'A', "alpha", "activalpha", MIOPEN_REAL, 0, 1},
-	{'B', "beta", "activbeta", MIOPEN_REAL, 0, 1},
-	{'G', "gamma", "activgamma", MIOPEN_REAL, MIOPEN_LAST, 1},
+	{'A', MIOPEN_REAL, "alpha", "activalpha", 0, 1},
+	{'B', MIOPEN_REAL, "beta", "activbeta", 0, 1},
+	{'G', MIOPEN_REAL, "gamma", "activgamma", MIOPEN_LAST, 1},
 	RUN_OPTIONS(0),
 	{0},
 };
@@ -142,8 +143,8 @@ static const struct miopen_flag softmax_flags[] = {
 	DIRECTION,
 	VALUE('a', "algorithm", "algorithm", 0, 1),
 	VALUE('m', "mode", "mode", 0, 1),
-	{'A', "alpha", "alpha", MIOPEN_FIXED, 0, 1},
-	{'B', "beta", "beta", MIOPEN_FIXED, MIOPEN_LAST, 0},
+	{'A', MIOPEN_FIXED, "alpha", "alpha", 0, 1},
+	{'B', MIOPEN_FIXED, "beta", "beta", MIOPEN_LAST, 0},
 	RUN_OPTIONS(0),
 	{0},
 };
@@ -202,7 +203,8 @@ static const struct miopen_operation softmax = {
 	{"miopenConvolution" name, &miopen_convolution, direction, MIOPEN_PLAIN, flags}, \
 	{"miopenConvolution" name "Immediate", &miopen_convolution, direction, MIOPEN_IMMEDIATE, \
 	 flags " -S 0"}, \
-	{"miopenFindConvolution" name "Algorithm", &miopen_convolution, direction, MIOPEN_SEARCH, NULL}
+	{"miopenFindConvolution" name "Algorithm", &miopen_convolution, direction, MIOPEN_SEARCH, \
+	 NULL}
 #define BATCH_NORM(name, direction, flags) \
 	{"miopenBatchNormalization" name, &miopen_batch_norm, direction, MIOPEN_PLAIN, flags}
 #define BOTH_WAYS(name, operation, forward, backward) \

@@ -30,9 +30,9 @@ enum miopen_flag_use {
 
 struct miopen_flag {
 	char letter;
+	enum miopen_flag_kind kind;
 	const char *name;  /* or NULL */
 	const char *field; /* or NULL, for one that is only read */
-	enum miopen_flag_kind kind;
 	unsigned use;
 	int fallback; /* the driver's default */
 };
