@@ -103,6 +103,11 @@ static bool derive(struct operation *operation, const char *name, struct value *
 		*value = argument_value(operation, twin->equal_to);
 		return true;
 	}
+	/* The legacy cuBLAS forms do not have their scalars recorded. */
+	if (is_among(operation->stem, "rotg rotmg")) {
+		*value = unknown_value();
+		return true;
+	}
 	/* A batch's pivots or Householder scalars are packed. */
 	*value = argument_value(operation, "n");
 	if (find_argument(operation, "m"))
@@ -157,10 +162,26 @@ static bool write_arguments(struct operation *operation, struct translation *tra
 	return true;
 }
 
+/* NVIDIA's batched solvers take arguments for more cases than they solve. */
+static bool exceeds_nvidia_batches(struct operation *operation)
+{
+	struct value m = argument_value(operation, "m");
+	char transa = argument_letter(operation, "transa");
+	if (strcmp(operation->stem, "gels") == 0)
+		return (transa && transa != 'N') ||
+		       (m.kind != VALUE_UNKNOWN &&
+			m.integer < argument_value(operation, "n").integer);
+	return strcmp(operation->stem, "potrs") == 0 &&
+	       argument_value(operation, "nrhs").integer > 1;
+}
+
 static bool write_call(struct operation operation, enum target target,
 		       struct translation *translation)
 {
 	if (target == TARGET_ROCSOLVER && !is_among(operation.stem, LU_CHOLESKY_AND_QR))
+		return false;
+	if ((target == TARGET_CUBLAS || target == TARGET_CUSOLVER) &&
+	    exceeds_nvidia_batches(&operation))
 		return false;
 	if (target == TARGET_CUBLAS)
 		use_cublas_types(&operation);
