@@ -40,7 +40,8 @@ struct log_calls *log_calls_open(call_sink *sink, void *context)
 
 static void deliver_waiting(struct log_calls *calls)
 {
-	if (calls->waiting && (calls->waiting->count > 0 || calls->waiting->vendor_command))
+	const struct call *call = calls->waiting;
+	if (call && (call->count > 0 || call->vendor_command || call->elapsed_ns > 0))
 		calls->sink(calls->context, calls->waiting);
 	calls->waiting = NULL;
 }

@@ -62,6 +62,9 @@ struct log;
 /* Copies what it needs. */
 void log_add(struct log *log, const struct log_record *record);
 
+/* For a record that was held back, and so need not be of the present line's rank. */
+void log_add_for_rank(struct log *log, int32_t rank, const struct log_record *record);
+
 /* For a record of several lines that turns out to be bad after its first was understood. */
 void log_reject(struct log *log, uint64_t line_number);
 

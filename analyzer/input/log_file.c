@@ -60,10 +60,15 @@ struct log *log_open(const char *path, const struct stat *status, struct byte_so
 	return NULL;
 }
 
-void log_add(struct log *log, const struct log_record *record)
+void log_add_for_rank(struct log *log, int32_t rank, const struct log_record *record)
 {
 	log->used++;
-	log_calls_add(log->calls, &log->process, log->rank, record);
+	log_calls_add(log->calls, &log->process, rank, record);
+}
+
+void log_add(struct log *log, const struct log_record *record)
+{
+	log_add_for_rank(log, log->rank, record);
 }
 
 void log_reject(struct log *log, uint64_t line_number)

@@ -108,7 +108,8 @@ void profile_add(void *context, struct call *call)
 		if (call->depth == 0)
 			add_to_thread(profile, call);
 	}
-	if (call->count == 0 || !selection_has(profile->selection, call))
+	/* A log's profile may give the time of calls that its trace has counted. */
+	if ((call->count == 0 && call->elapsed_ns == 0) || !selection_has(profile->selection, call))
 		return;
 	struct profile_node *node = node_of(profile, call);
 	node->calls += call->count;
