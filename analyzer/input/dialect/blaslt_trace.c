@@ -1,0 +1,232 @@
+/* The lines of hipBLASLt and cuBLASLt that start [time][library][pid][level][function]. Only a
+ * product's Trace line has its shape, so the Api line for the same call is passed over. */
+#include "input/dialect/client_line.h"
+#include "input/dialect/hipblaslt.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define CUBLASLT "[cublasLt]["
+#define HIPBLASLT "[HIPBLASLT]["
+#define MOST_PAIRS 128
+
+/* A pair inside Adesc=[...] has that key as its group. */
+struct pair {
+	struct span group;
+	struct span key;
+	struct span value;
+};
+
+struct product {
+	struct pair pairs[MOST_PAIRS];
+	size_t count;
+	struct call_draft draft;
+	bool is_sound;
+};
+
+static bool split_pairs(const char *at, struct product *product)
+{
+	struct span group = {"", 0};
+	for (at += strspn(at, " "); *at; at += strspn(at, " ")) {
+		struct span key = {at, strcspn(at, "=[] ")};
+		at += key.length;
+		if (*at++ != '=' || product->count == MOST_PAIRS)
+			return false;
+		if (*at == '[' && group.length == 0) {
+			group = key;
+			at++;
+		} else {
+			struct span value = {at, strcspn(at, "=[] ")};
+			product->pairs[product->count++] = (struct pair){group, key, value};
+			at += value.length;
+		}
+		if (*at == ']' && group.length > 0) {
+			group.length = 0;
+			at++;
+		}
+	}
+	return group.length == 0;
+}
+
+/* Its start is NULL if there is none. */
+static struct span value_of(const struct product *product, const char *group, const char *key)
+{
+	struct span wanted = span_of(key);
+	for (const struct pair *pair = product->pairs; pair < product->pairs + product->count;
+	     pair++)
+		if (span_is(pair->group, group) && names_agree(pair->key, wanted))
+			return pair->value;
+	return (struct span){0};
+}
+
+/* The log leaves out the library's prefix, and hipBLASLt has some names of its own. */
+static const char *enumerator_named(const struct field *field, struct span word)
+{
+	static const char *const own_names[][2] = {
+		{"OP_N", "N"},
+		{"OP_T", "T"},
+		{"OP_C", "C"},
+		{"COMPUTE_32XF", "COMPUTE_32F_FAST_TF32"},
+		{"COMPUTE_32F_16F", "COMPUTE_32F_FAST_16F"},
+		{"COMPUTE_32F_16BF", "COMPUTE_32F_FAST_16BF"},
+		{"EPILOGUE_DGELU_BGRADA", "EPILOGUE_BGRADA"},
+		{"EPILOGUE_DGELU_BGRADB", "EPILOGUE_BGRADB"},
+	};
+
+	for (size_t i = 0; i < sizeof own_names / sizeof *own_names; i++)
+		if (span_is(word, own_names[i][0]))
+			word = span_of(own_names[i][1]);
+	for (size_t i = 0; i < field->enumeration->count; i++) {
+		const char *name = field->enumeration->members[i].name;
+		const char *prefix_end = strchr(name, '_');
+		if (span_is(word, prefix_end ? prefix_end + 1 : name))
+			return name;
+	}
+	return NULL;
+}
+
+/* `absent` is what the library leaves out, or NULL if it never does. An enumerator that is newer
+ * than the catalog, or that the library has no name for, stays unknown. */
+static void take(struct product *product, const char *name, struct span text, const char *absent)
+{
+	const struct field *field = draft_field(&product->draft, name);
+	if (!text.start && absent)
+		text = span_of(absent);
+	if (!text.start)
+		product->is_sound = false;
+	else if (field->type != FIELD_ENUM)
+		product->is_sound &= draft_parse(&product->draft, field, text);
+	else if (enumerator_named(field, text))
+		draft_set(&product->draft, field, text_value(enumerator_named(field, text)));
+}
+
+static void take_operand(struct product *product, char letter)
+{
+	const char group[] = {(char)toupper(letter), 'd', 'e', 's', 'c', '\0'};
+	struct span stride = value_of(product, group, "stridedBatchOffset");
+	char name[sizeof "stridea"];
+	snprintf(name, sizeof name, "%ctype", letter);
+	take(product, name, value_of(product, group, "type"), NULL);
+	snprintf(name, sizeof name, "ld%c", letter);
+	take(product, name, value_of(product, group, "ld"), NULL);
+	snprintf(name, sizeof name, "order%c", letter);
+	take(product, name, value_of(product, group, "order"), "ORDER_COL");
+	snprintf(name, sizeof name, "stride%c", letter);
+	take(product, name, stride.start ? stride : value_of(product, group, "batch_stride"), "0");
+}
+
+static void take_shape(struct product *product)
+{
+	struct span transa = value_of(product, "computeDesc", "transa");
+	bool is_transposed = transa.start && !span_is(transa, "OP_N");
+	take(product, "transa", transa, "OP_N");
+	take(product, "transb", value_of(product, "computeDesc", "transb"), "OP_N");
+	take(product, "m", value_of(product, "Ddesc", "rows"), NULL);
+	take(product, "n", value_of(product, "Ddesc", "cols"), NULL);
+	take(product, "k", value_of(product, "Adesc", is_transposed ? "rows" : "cols"), NULL);
+	take(product, "batchcount", value_of(product, "Ddesc", "batchCount"), "1");
+	for (const char *letter = "abcd"; *letter; letter++)
+		take_operand(product, *letter);
+	take(product, "computetype", value_of(product, "computeDesc", "computeType"), NULL);
+	take(product, "scaletype", value_of(product, "computeDesc", "scaleType"), NULL);
+	take(product, "epilogue", value_of(product, "computeDesc", "epilogue"), "EPILOGUE_DEFAULT");
+	take(product, "workspacesizeinbytes", value_of(product, "", "workSpaceSizeInBytes"), NULL);
+}
+
+/* hipBLASLt reads a scalar as a float whatever its type. */
+static void take_scalar(struct product *product, const char *name, bool is_hip)
+{
+	struct span type = value_of(product, "computeDesc", "scaleType");
+	struct value value = {VALUE_REAL, .single_precision = !span_is(type, "R_64F")};
+	struct span text = value_of(product, "", name);
+	if (text.start && *type.start == 'R' && (!is_hip || span_is(type, "R_32F")) &&
+	    span_to_real(text, &value.real))
+		draft_set(&product->draft, draft_field(&product->draft, name), value);
+}
+
+/* As hipBLASLt chooses it when the program has not. That for 8-bit floats is left unknown. */
+static struct span bias_type_of(const struct product *product)
+{
+	struct span given = value_of(product, "computeDesc", "biasType");
+	struct span compute = value_of(product, "computeDesc", "computeType");
+	struct span input = value_of(product, "Adesc", "type");
+	if (given.start)
+		return given;
+	if (span_is(compute, "COMPUTE_32I"))
+		return span_of("R_32I");
+	return memmem(input.start, input.length, "8F", 2) ? span_of("")
+							  : value_of(product, "Ddesc", "type");
+}
+
+static bool read_product(struct product *product, const char *pairs, bool is_hip, bool may_be_cut)
+{
+	draft_start_named(&product->draft, span_of(is_hip ? "hipblasLtMatmul" : "cublasLtMatmul"));
+	product->count = 0;
+	product->is_sound = split_pairs(pairs, product);
+	/* The stream comes last, so a line that has it has all the rest. */
+	struct span stream = value_of(product, "", "stream");
+	if (!product->is_sound || !stream.start)
+		return false;
+	take_shape(product);
+	if (!product->is_sound)
+		return false;
+	if (!may_be_cut)
+		draft_parse(&product->draft, draft_field(&product->draft, "stream"), stream);
+	take_scalar(product, "alpha", is_hip);
+	take_scalar(product, "beta", is_hip);
+	if (is_hip)
+		take(product, "biastype", bias_type_of(product), NULL);
+	else
+		take(product, "pointer_mode", value_of(product, "computeDesc", "pointerMode"),
+		     "POINTER_MODE_HOST");
+	return true;
+}
+
+/* Takes `text]` and the bracket that may follow it. */
+static bool take_label(const char **at, struct span *label)
+{
+	*label = (struct span){*at, strcspn(*at, "] ")};
+	if (label->start[label->length] != ']')
+		return false;
+	*at += label->length + 1;
+	*at += **at == '[';
+	return true;
+}
+
+/* cublasLtSSSMatmul and the like are what cuBLAS itself calls. */
+static bool is_product(struct span function)
+{
+	size_t length = strlen("matmul");
+	return function.length > length &&
+	       names_agree((struct span){function.start + function.length - length, length},
+			   span_of("matmul"));
+}
+
+static enum log_verdict read_line(struct log *log, void *state, struct log_line *line)
+{
+	bool is_hip = strncmp(line->marker, HIPBLASLT, strlen(HIPBLASLT)) == 0;
+	const char *at = line->marker + strlen(is_hip ? HIPBLASLT : CUBLASLT);
+	struct span process, level, function;
+	int64_t pid;
+	if (is_commented_out(line))
+		return LOG_NOT_MINE;
+	if (!take_label(&at, &process) || !span_to_integer(process, &pid) ||
+	    !take_label(&at, &level) || !take_label(&at, &function))
+		return LOG_NOT_UNDERSTOOD;
+	if (!span_is(level, "Trace") || !is_product(function))
+		return LOG_UNDERSTOOD;
+	struct product *product = state;
+	if (!read_product(product, at, is_hip, line->may_be_cut))
+		return LOG_NOT_UNDERSTOOD;
+	log_add(log, &(struct log_record){
+			     .draft = &product->draft,
+			     .totals = ONE_CALL,
+			     .pid = (uint32_t)pid,
+			     .form = is_hip ? LOG_TRACE_FORM : LOG_ONLY_FORM,
+			     .twin_key = is_hip ? hipblaslt_twin_key(&product->draft) : 0,
+		     });
+	return LOG_UNDERSTOOD;
+}
+
+const struct log_dialect blaslt_trace_dialect = {
+	.markers = {CUBLASLT, HIPBLASLT}, .state_size = sizeof(struct product), .read = read_line};
