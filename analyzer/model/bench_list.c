@@ -110,6 +110,10 @@ struct bench_list bench_list_of(const struct shape_table *table, enum bench_dial
 	struct hash_table lines = {0};
 	for (size_t i = 0; i < table->count; i++) {
 		struct bench_entry entry = entry_for(table->sorted[i], dialect);
+		if (!entry.runs && entry.totals.calls == 0) {
+			free(entry.command);
+			continue;
+		}
 		uint64_t hash = hash_bytes(0, entry.command, strlen(entry.command));
 		struct bench_entry *line = hash_table_find(&lines, hash, same_line, &entry);
 		if (line) {

@@ -45,7 +45,8 @@ static void print_meaning_of_gpu_times(FILE *out, const struct inputs *inputs)
 		      out);
 		print_plain(out, gap);
 		fputs(".\n", out);
-	} else if (!inputs_fact(inputs, "cuda", "device_time")) {
+	} else if (inputs_fact(inputs, "cuda", "driver_version") &&
+		   !inputs_fact(inputs, "cuda", "device_time")) {
 		fputs("Run with DIAGTRACE_GPU_TIME=1 to measure the time on the device.\n", out);
 	}
 }
