@@ -109,6 +109,18 @@ static const struct handle *handle_of(const struct routine *routine, const uint6
 	return NULL;
 }
 
+/* One form may have a value that the other lacks. */
+static void fill_unknown_inputs(struct kept_record *kept, const struct call_draft *twin)
+{
+	const struct routine *routine = kept->call.function->routine;
+	if (routine != twin->function->routine || routine->input_words == 0)
+		return;
+	unsigned last = routine->input_words - 1;
+	for (uint64_t words = kept->inputs[last] & ~twin->inputs[last]; words; words &= words - 1)
+		kept->inputs[__builtin_ctzll(words)] = twin->inputs[__builtin_ctzll(words)];
+	kept->inputs[last] &= twin->inputs[last];
+}
+
 void log_calls_add(struct log_calls *calls, const struct process *process, int32_t rank,
 		   const struct log_record *record)
 {
@@ -116,8 +128,11 @@ void log_calls_add(struct log_calls *calls, const struct process *process, int32
 	uint64_t count = count_new_calls(calls, record, key);
 	const char *command = record->vendor_command ? intern_text(record->vendor_command) : NULL;
 	if (count == 0 && record->form != LOG_ONLY_FORM && command) {
-		if (calls->waiting && calls->waiting_key == key && !calls->waiting->vendor_command)
+		if (calls->waiting && calls->waiting_key == key &&
+		    !calls->waiting->vendor_command) {
 			calls->waiting->vendor_command = command;
+			fill_unknown_inputs(&calls->stack[calls->depth - 1], record->draft);
+		}
 		return;
 	}
 	deliver_waiting(calls);
@@ -148,7 +163,7 @@ void log_calls_add(struct log_calls *calls, const struct process *process, int32
 		.outputs = kept->outputs,
 		.vendor_command = command,
 		.depth = depth,
-		.is_query = routine_is_queried(routine, kept->inputs),
+		.is_query = !record->is_no_query && routine_is_queried(routine, kept->inputs),
 		.is_logged = true,
 	};
 	calls->waiting = &kept->call;

@@ -44,7 +44,8 @@ struct log_record {
 	/* Its count of calls and its level must be given. */
 	struct bench_totals totals;
 	uint64_t nested_ns;
-	bool has_caller; /* which is the latest record of the level above */
+	bool has_caller;  /* which is the latest record of the level above */
+	bool is_no_query; /* its library logs none, which saves working that out */
 	uint32_t pid;
 	uint32_t tid;
 	enum log_form form;
