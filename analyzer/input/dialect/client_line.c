@@ -290,7 +290,11 @@ static const char *function_of(struct command_words *words)
 	for (size_t i = 1; i + 1 < words->count; i++) {
 		if (!list_has("-f --function", span_of(words->words[i])))
 			continue;
-		/* rocBLAS logs this one without its 3, and the client would run the other. */
+		/* rocBLAS logs dot_ex_64, which the client does not know, and leaves out the 3 of
+		 * gemm_batched_ex3, so that it would run another function. */
+		char *width = strstr(words->words[i + 1], "_ex_64");
+		if (width && word_after(words, "--api"))
+			width[strlen("_ex")] = '\0';
 		if (strcmp(words->words[i + 1], "gemm_batched_ex") == 0 &&
 		    word_after(words, "--composite_compute_type"))
 			words->words[i + 1] = "gemm_batched_ex3";

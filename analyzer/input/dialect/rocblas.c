@@ -2,19 +2,11 @@
 #include "input/dialect/client_line.h"
 #include "input/dialect/rocblas_trace.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define PREFIX "rocblas"
-#define UNPREFIXED "nrm2_" /* nrm2_ex and its batched forms log their names so */
 #define PROFILE_KEY "rocblas_function:"
 #define OTHER_VALUE 2.0
-
-enum atomics {
-	ATOMICS_NOT_ALLOWED,
-	ATOMICS_ALLOWED,
-	ATOMICS_UNSTATED
-};
 
 struct state {
 	/* Once lines end in the atomics mode, one that does not has lost its end. */
@@ -29,21 +21,6 @@ static enum atomics atomics_named(struct span word)
 	if (span_is(word, "atomics_allowed"))
 		return ATOMICS_ALLOWED;
 	return span_is(word, "atomics_not_allowed") ? ATOMICS_NOT_ALLOWED : ATOMICS_UNSTATED;
-}
-
-/* The field is among the last, and a search from the first would slow every line. */
-static void set_atomics(struct call_draft *draft, enum atomics atomics)
-{
-	const struct routine *routine = draft->function->routine;
-	if (atomics == ATOMICS_UNSTATED)
-		return;
-	for (const struct field *field = routine->fields + routine->field_count;
-	     field-- > routine->fields;) {
-		if (field->role == FIELD_INPUT && strcmp(field->name, "atomics_mode") == 0) {
-			draft_set(draft, field, integer_value(atomics));
-			return;
-		}
-	}
 }
 
 static uint64_t key_of(const struct known_form *known, const struct call_draft *draft)
@@ -152,7 +129,7 @@ static void add_traced(struct log *log, struct state *state, struct call_draft *
 {
 	const struct known_form *known =
 		known_form_of(&rocblas_client, draft->function->routine->catalog);
-	struct log_record record = {.draft = draft, .totals = ONE_CALL};
+	struct log_record record = {.draft = draft, .totals = ONE_CALL, .is_no_query = true};
 	if (known) {
 		set_atomics(draft, atomics);
 		record.form = LOG_TRACE_FORM;
@@ -204,7 +181,7 @@ static enum log_verdict read_from(struct log *log, struct state *state, struct l
 	if (strncmp(start, PREFIX "-bench ", strlen(PREFIX "-bench ")) == 0)
 		return read_bench(log, state, line, start);
 	const char *end = start;
-	while (isalnum((uint8_t)*end) || *end == '_')
+	while ((*end >= 'a' && *end <= 'z') || (*end >= '0' && *end <= '9') || *end == '_')
 		end++;
 	if (*end == ':' && strncmp(start, PROFILE_KEY, strlen(PROFILE_KEY)) == 0)
 		return read_profile(log, start);
@@ -213,14 +190,23 @@ static enum log_verdict read_from(struct log *log, struct state *state, struct l
 	return read_trace(log, state, line, (struct span){start, end - start});
 }
 
+static char *first_name(const struct log_line *line)
+{
+	char *name = line->marker == line->text ? line->marker : strstr(line->text, PREFIX);
+	if (name)
+		return name;
+	for (name = line->marker; name > line->text && name[-1] >= 'a' && name[-1] <= 'z';)
+		name--;
+	return name;
+}
+
 /* A line that is not whole may hold a later record that is, where two writers met. */
 static enum log_verdict read_line(struct log *log, void *state, struct log_line *line)
 {
 	enum log_verdict verdict = LOG_NOT_MINE;
 	if (is_commented_out(line))
 		return verdict;
-	char *first = line->marker == line->text ? NULL : strstr(line->text, PREFIX);
-	for (char *start = first ? first : line->marker; start; start = strstr(start + 1, PREFIX)) {
+	for (char *start = first_name(line); start; start = strstr(start + 1, PREFIX)) {
 		enum log_verdict part = read_from(log, state, line, start);
 		if (part == LOG_UNDERSTOOD)
 			return verdict == LOG_NOT_MINE ? part : verdict;
@@ -230,7 +216,8 @@ static enum log_verdict read_line(struct log *log, void *state, struct log_line 
 }
 
 const struct log_dialect rocblas_dialect = {
-	.markers = {PREFIX "_", PREFIX "-bench ", UNPREFIXED},
+	/* The last two are in names that are logged without the prefix. */
+	.markers = {PREFIX "_", PREFIX "-bench ", "nrm2_", "scal_batched"},
 	.state_size = sizeof(struct state),
 	.read = read_line,
 };

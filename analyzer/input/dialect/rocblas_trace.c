@@ -9,6 +9,7 @@
 #define PREFIX "rocblas_"
 #define MOST_FIELDS 40
 #define MOST_LAYOUTS 4
+#define MOST_SIZE_DIGITS 18 /* so it cannot overflow */
 #define WINDOWS_ADDRESS_LENGTH 16
 
 /* A trace line follows the prototype, less the handle and the result, except for these. Each name
@@ -42,8 +43,15 @@ static const struct {
 	 "stride_c d d_type ldd stride_d batch_count compute_type algo solution_index flags * *"},
 };
 
+struct step {
+	const struct field *field; /* NULL for an address */
+	/* Options, types and scalars seldom change, and are slow to read. */
+	uint64_t latest_text;
+	uint64_t latest_words[3];
+};
+
 struct layout {
-	const struct field *fields[MOST_FIELDS]; /* NULL for an address */
+	struct step steps[MOST_FIELDS];
 	unsigned count;
 };
 
@@ -51,6 +59,7 @@ struct plan {
 	struct layout layouts[MOST_LAYOUTS];
 	unsigned count;
 	const struct field *gemm_flags;
+	const struct field *atomics;
 	const struct catalog_function *in_place;
 	uint64_t always_traced;
 };
@@ -68,7 +77,8 @@ static const struct catalog_function *find_misnamed(struct span name)
 {
 	static const char *const batchings[] = {"_batched", "_strided_batched"};
 
-	if (strncmp(name.start, "nrm2_", strlen("nrm2_")) == 0)
+	/* Such as nrm2_ex and sscal_batched. */
+	if (strncmp(name.start, PREFIX, strlen(PREFIX)) != 0)
 		return find_formatted(PREFIX, name, "", "");
 	/* rocblas_batched_strsm_64 is rocblas_strsm_batched_64. */
 	for (size_t i = 0; i < sizeof batchings / sizeof *batchings; i++) {
@@ -96,7 +106,7 @@ const struct catalog_function *rocblas_function_logged_as(struct span name)
 static void add_field(struct layout *layout, const struct field *field)
 {
 	if (layout->count < MOST_FIELDS)
-		layout->fields[layout->count++] =
+		layout->steps[layout->count++].field =
 			field && field->role == FIELD_INPUT ? field : NULL;
 }
 
@@ -125,7 +135,8 @@ static uint64_t words_of(const struct layout *layout)
 {
 	uint64_t words = 0;
 	for (unsigned i = 0; i < layout->count; i++)
-		words |= layout->fields[i] ? (uint64_t)1 << layout->fields[i]->word : 0;
+		if (layout->steps[i].field)
+			words |= (uint64_t)1 << layout->steps[i].field->word;
 	return words;
 }
 
@@ -141,6 +152,7 @@ static struct plan *make_plan(const struct catalog_function *function)
 		    list_has(departures[i].functions, span_of(known->form.function.text)))
 			lay_out_list(&plan->layouts[plan->count++], &draft, departures[i].fields);
 
+	plan->atomics = draft_field(&draft, "atomics_mode");
 	plan->gemm_flags = draft_field(&draft, "flags");
 	plan->always_traced = plan->gemm_flags ? ~((uint64_t)1 << plan->gemm_flags->word) : ~0ULL;
 	for (unsigned i = 0; i < plan->count; i++)
@@ -154,7 +166,7 @@ static struct plan *make_plan(const struct catalog_function *function)
 	return plan;
 }
 
-static const struct plan *plan_of(const struct catalog_function *function)
+static struct plan *plan_of(const struct catalog_function *function)
 {
 	static struct plan **plans;
 
@@ -176,6 +188,13 @@ uint64_t always_traced_words(const struct catalog_function *function)
 	return plan_of(function)->always_traced;
 }
 
+void set_atomics(struct call_draft *draft, enum atomics atomics)
+{
+	if (atomics != ATOMICS_UNSTATED)
+		draft_set(draft, plan_of(draft->function->routine->catalog)->atomics,
+			  integer_value(atomics));
+}
+
 bool read_gemm_flags(struct call_draft *draft, const struct field *field, struct span text)
 {
 	static const char *const bits[] = {
@@ -195,58 +214,84 @@ bool read_gemm_flags(struct call_draft *draft, const struct field *field, struct
 static const char *after_address(const char *start)
 {
 	if (start[0] != '0')
-		return strncmp(start, "(nil)", 5) == 0 ? start + 5 : NULL;
+		return start[0] == '(' && strncmp(start, "(nil)", 5) == 0 ? start + 5 : NULL;
 	const char *at = start + (start[1] == 'x' ? 2 : 1);
+	const char *digits = at;
 	while (isxdigit((uint8_t)*at))
 		at++;
-	return start[1] == 'x' || at - start == WINDOWS_ADDRESS_LENGTH ? at : NULL;
+	return (start[1] == 'x' ? at > digits : at - start == WINDOWS_ADDRESS_LENGTH) ? at : NULL;
 }
 
-static const char *after_number(const char *at)
+static const char *read_size(const char *at, uint64_t *word)
 {
-	const char *start = at;
-	while (isdigit((uint8_t)*at))
-		at++;
-	return at > start ? at : NULL;
+	bool negative = *at == '-';
+	const char *digits = at += negative;
+	uint64_t size = 0;
+	while (*at >= '0' && *at <= '9')
+		size = size * 10 + (uint64_t)(*at++ - '0');
+	*word = word_from_signed((int64_t)(negative ? -size : size));
+	return at > digits && at - digits <= MOST_SIZE_DIGITS ? at : NULL;
 }
 
-static const char *read_field(struct call_draft *draft, const struct plan *plan,
-			      const struct field *field, const char *start)
+static uint64_t *unknown_word(struct call_draft *draft)
 {
-	/* Sizes are most of a line, so they skip the general way. */
-	bool is_size = field && field->type == FIELD_SIGNED && field != plan->gemm_flags;
+	return &draft->inputs[draft->function->routine->input_words - 1];
+}
+
+static const char *read_other(struct call_draft *draft, const struct plan *plan, struct step *step,
+			      const char *start)
+{
+	const struct field *field = step->field;
+	uint64_t *words = &draft->inputs[field->word];
+	unsigned count = field_type_words(field->type);
+	uint64_t packed = 0;
+	const char *end = *start == '(' ? strchrnul(start, ')') : start;
+	while (*end && *end != ',')
+		packed = packed << 8 | (uint8_t)*end++;
+	struct span text = {start, end - start};
+	bool is_short = text.length > 0 && text.length <= sizeof packed && *start != '(';
+	if (is_short && packed == step->latest_text) {
+		for (unsigned i = 0; i < count; i++)
+			words[i] = step->latest_words[i];
+		*unknown_word(draft) &= ~(field_word_mask(field->type) << field->word);
+		return end;
+	}
+	if (field == plan->gemm_flags ? !read_gemm_flags(draft, field, text)
+				      : !read_client_value(&rocblas_client, draft, field, text))
+		return NULL;
+	if (is_short && !(*unknown_word(draft) >> field->word & 1)) {
+		step->latest_text = packed;
+		memcpy(step->latest_words, words, count * sizeof *words);
+	}
+	return end;
+}
+
+static const char *read_field(struct call_draft *draft, const struct plan *plan, struct step *step,
+			      const char *start)
+{
+	const struct field *field = step->field;
+	if (field && field->type == FIELD_SIGNED && field != plan->gemm_flags) {
+		*unknown_word(draft) &= ~((uint64_t)1 << field->word);
+		return read_size(start, &draft->inputs[field->word]);
+	}
 	/* A scalar on the device was an address before 3.5, and rot's always are. */
 	bool may_be_address = !field || (field->type >= FIELD_F32 && field->type <= FIELD_C64) ||
 			      field->type == FIELD_SCALAR;
 	const char *end = may_be_address ? after_address(start) : NULL;
-	if (end || !field)
-		return end ? end : after_number(start);
-	end = *start == '(' ? strchrnul(start, ')') : start;
-	while (*end && *end != ',')
-		end++;
-	struct span text = {start, end - start};
-	int64_t size;
-	if (is_size && span_to_integer(text, &size)) {
-		draft->inputs[field->word] = word_from_signed(size);
-		draft->inputs[draft->function->routine->input_words - 1] &=
-			~((uint64_t)1 << field->word);
+	if (end)
 		return end;
-	}
-	bool is_sound = field == plan->gemm_flags
-				? read_gemm_flags(draft, field, text)
-				: read_client_value(&rocblas_client, draft, field, text);
-	return is_sound ? end : NULL;
+	return field ? read_other(draft, plan, step, start) : read_size(start, &(uint64_t){0});
 }
 
-static bool read_layout(struct call_draft *draft, const struct plan *plan,
-			const struct layout *layout, struct span fields)
+static bool read_layout(struct call_draft *draft, const struct plan *plan, struct layout *layout,
+			struct span fields)
 {
 	const char *at = fields.start;
 	const char *end = fields.start + fields.length;
 	for (unsigned i = 0; i < layout->count; i++) {
 		if (at >= end || *at != ',')
 			return false;
-		at = read_field(draft, plan, layout->fields[i], at + 1);
+		at = read_field(draft, plan, &layout->steps[i], at + 1);
 		if (!at)
 			return false;
 	}
@@ -256,7 +301,7 @@ static bool read_layout(struct call_draft *draft, const struct plan *plan,
 bool read_rocblas_fields(struct call_draft *draft, const struct catalog_function *function,
 			 struct span fields)
 {
-	const struct plan *plan = plan_of(function);
+	struct plan *plan = plan_of(function);
 	for (unsigned i = 0; i < plan->count; i++)
 		if (draft_start(draft, function) &&
 		    read_layout(draft, plan, &plan->layouts[i], fields))

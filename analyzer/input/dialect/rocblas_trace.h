@@ -4,6 +4,12 @@
 
 #include "input/dialect/client_values.h"
 
+enum atomics {
+	ATOMICS_NOT_ALLOWED,
+	ATOMICS_ALLOWED,
+	ATOMICS_UNSTATED
+};
+
 /* By the name in a trace or a profile, which is not always the symbol. NULL if there is none. */
 const struct catalog_function *rocblas_function_logged_as(struct span name);
 
@@ -17,6 +23,8 @@ const struct catalog_function *in_place_form_of(const struct catalog_function *f
 
 /* A bit for each input that this function's trace lines always give. */
 uint64_t always_traced_words(const struct catalog_function *function);
+
+void set_atomics(struct call_draft *draft, enum atomics atomics);
 
 /* A word such as fp16_alt_impl, or a number. Leaves them unknown for a combination. */
 bool read_gemm_flags(struct call_draft *draft, const struct field *field, struct span text);
