@@ -143,7 +143,10 @@ static void end_block(struct log *log, struct state *state, struct block *block)
 		add_entries(log, state, block);
 	state->open_count -= block->kind != NO_BLOCK;
 	free(block->entries);
-	*block = (struct block){.rank = block->rank};
+	block->entries = NULL;
+	block->count = 0;
+	block->lost_level = 0;
+	block->kind = NO_BLOCK;
 }
 
 static struct block *block_of(struct state *state, int32_t rank)
