@@ -16,7 +16,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define BUFFER_SIZE ((size_t)4 << 20)
+/* CUPTI hands back only full buffers until exit, so a kill loses up to one for each thread. */
+#define BUFFER_SIZE ((size_t)512 << 10)
 #define FLUSH_PERIOD_MS 1000
 #define MOST_CALLBACK_IDS 4096
 
@@ -180,7 +181,6 @@ static const char *begin_measuring(void)
 		release();
 		return "CUPTI refused to record activity; it may not support this device";
 	}
-	/* So that a run which is killed keeps all but its last moments. */
 	cupti.set_flush_period(FLUSH_PERIOD_MS);
 	return NULL;
 }
