@@ -135,8 +135,9 @@ def top_level(parent: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield node
 
 
-def has_c_linkage(node: dict[str, Any]) -> bool:
-    return node.get("storageClass") != "static" and node.get("mangledName") == node["name"]
+def is_external_c_function(node: dict[str, Any]) -> bool:
+    is_external = node["kind"] == "FunctionDecl" and node.get("storageClass") != "static"
+    return is_external and node.get("mangledName") == node["name"]
 
 
 def read_declarations(source: str, options: list[str], wanted: str) -> Declarations:
@@ -161,7 +162,7 @@ def read_declarations(source: str, options: list[str], wanted: str) -> Declarati
                 aliased.add(meaning)
                 # clang tags an anonymous enumeration with the typedef that follows it.
                 found.enumerations.setdefault(meaning, Enum(name, latest_values)).name = name
-        elif node["kind"] == "FunctionDecl" and re.match(wanted, name) and has_c_linkage(node):
+        elif is_external_c_function(node) and re.match(wanted, name):
             found.prototypes.setdefault(name, read_prototype(node, typedefs))
     found.records = measure_records(source, options, found)
     return found
