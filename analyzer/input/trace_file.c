@@ -211,7 +211,7 @@ bool trace_read_chunk(struct trace *trace, const struct chunk_place *place,
 		      struct chunk_buffer *buffer, struct trace_chunk *header,
 		      struct byte_reader *records)
 {
-	if (buffer->capacity < place->size) {
+	if (!buffer->bytes || buffer->capacity < place->size) {
 		buffer->bytes = checked(realloc(buffer->bytes, place->size));
 		buffer->capacity = place->size;
 	}
