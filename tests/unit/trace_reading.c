@@ -91,7 +91,7 @@ static bool open_bytes(struct inputs *inputs, const uint8_t *bytes, size_t size)
 	if (!file)
 		file = memfd_create("trace", MFD_CLOEXEC);
 	CHECK(ftruncate(file, (off_t)size) == 0 && pwrite(file, bytes, size, 0) == (ssize_t)size &&
-		      dup2(file, STDIN_FILENO) == STDIN_FILENO,
+		      lseek(file, 0, SEEK_SET) == 0 && dup2(file, STDIN_FILENO) == STDIN_FILENO,
 	      "cannot write the trace");
 	return inputs_open(inputs, (char *[]){"-"}, 1);
 }

@@ -45,12 +45,21 @@ static void read_options(struct call_draft *draft, const struct command_words *w
 		     });
 }
 
+/* The client has no flag for the order of a matrix. */
+static void set_column_major(struct call_draft *draft)
+{
+	static const char *const orders[] = {"ordera", "orderb", "orderc", "orderd"};
+	for (size_t i = 0; i < sizeof orders / sizeof *orders; i++)
+		draft_set(draft, draft_field(draft, orders[i]), text_value("HIPBLASLT_ORDER_COL"));
+}
+
 static enum log_verdict read_bench(struct log *log, struct log_line *line)
 {
 	struct client_line bench;
 	enum log_verdict verdict =
 		read_client_line(&hipblaslt_client, line, line->marker, read_options, &bench);
 	if (verdict == LOG_UNDERSTOOD) {
+		set_column_major(&bench.draft);
 		/* It may say more than the trace line before it, even where we spell it alike. */
 		bench.record.vendor_command = bench.command;
 		bench.record.twin_key = hipblaslt_twin_key(&bench.draft);
