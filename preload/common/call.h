@@ -80,6 +80,20 @@ struct operand_file {
 	uint64_t threads;      /* the library's, or 0 if not known */
 };
 
+/* What DIAGTRACE_CHECK=nan found. An Inf counts as a NaN. */
+enum nan_state {
+	NAN_NONE,     /* clean, or not checked */
+	NAN_HANDED,   /* in an input */
+	NAN_MADE,     /* in an output, though every input was scanned and clean */
+	NAN_RETURNED, /* in an output, but some input could not be scanned */
+};
+
+struct nan_report {
+	enum nan_state state;
+	bool is_infinite;     /* the argument holds an Inf and no NaN */
+	const char *argument; /* its name, or "result"; NULL with NAN_NONE */
+};
+
 struct call {
 	const struct function *function;
 	struct call *caller;
@@ -99,6 +113,7 @@ struct call {
 	const char *vendor_command;		 /* from the log that it is in, interned; or NULL */
 	const struct operand_file *operand_file; /* or NULL */
 	void *tally;				 /* for the consumer; NULL at first */
+	struct nan_report nan;
 	uint32_t depth;
 	enum ending ending;
 	bool is_query;	/* asks for a workspace size, or is part of a call that does */
