@@ -18,7 +18,7 @@ PROJECT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DDIAGTRACE_VERSION='"$(VERSION)"' -Ip
 COMPILE = $(CC) $(PROJECT_CFLAGS) -pthread -MMD -MP $(CPPFLAGS) $(CFLAGS)
 # The C++ runtime is for its demangler. Naming the file spares the need for a C++ compiler.
 DEMANGLER_LIBS = -Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state
-ANALYZER_LIBS = -lcjson -lz $(DEMANGLER_LIBS) -lm
+ANALYZER_LIBS = -lcjson -ldw -lz $(DEMANGLER_LIBS) -lm
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(wildcard $(1))))
 COMMON_OBJECTS = $(call objects,preload/common/*.c preload/common/client/*.c) \
@@ -71,7 +71,7 @@ $(O)/diag-analyze: $(CLI_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
 $(O)/diag-bench: $(BENCH_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a analyzer/bench/exports.list
 	$(call say,LINK)
 	$(Q)$(CC) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--dynamic-list=$(filter %.list,$^) -o $@ \
-		$(filter-out %.list,$^) $(filter-out $(DEMANGLER_LIBS),$(ANALYZER_LIBS)) -lffi -ldl
+		$(filter-out %.list,$^) $(filter-out $(DEMANGLER_LIBS) -ldw,$(ANALYZER_LIBS)) -lffi -ldl
 
 clean:
 	$(RM) -r $(O)

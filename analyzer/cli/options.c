@@ -32,7 +32,7 @@ static const char usage[] =
 	"  --select GLOB[,GLOB...]      only these functions or families\n"
 	"  --levels N                   only calls down to this level; 1 is the program's own\n"
 	"  --flat                       profile: one row for each function\n"
-	"  --by thread|process|handle   profile: one tree for each\n"
+	"  --by thread|process|handle|site  profile: one tree for each\n"
 	"  --top N                      report, shapes, bench: the N costliest lines\n"
 	"  --dialect native|diag|rocm   report, bench: whose clients the lines are for\n"
 	"  --all                        report, profile, shapes: fold nothing\n"
@@ -115,7 +115,7 @@ static void apply(struct options *options, int letter)
 		view->flat = true;
 		break;
 	case 'b':
-		view->grouping = GROUP_BY_THREAD + choice(letter, "thread|process|handle");
+		view->grouping = GROUP_BY_THREAD + choice(letter, "thread|process|handle|site");
 		break;
 	case 't':
 		view->top = positive_number(letter);

@@ -4,6 +4,7 @@
 #include "input/trace_definitions.h"
 #include "input/trace_device.h"
 #include "input/trace_operands.h"
+#include "input/trace_stacks.h"
 
 #include <stdlib.h>
 
@@ -41,6 +42,7 @@ struct decoder {
 	uint32_t confirmed;
 	bool has_lost_records;
 	uint64_t last_correlation;
+	const struct program_stack *next_stack;
 	uint32_t site_count;
 	struct site *sites[TRACE_MAX_SITES];
 	struct frame *frames[TRACE_MAX_DEPTH];
@@ -231,6 +233,8 @@ static inline struct frame *push(struct decoder *decoder, uint32_t slot, uint64_
 	call->inputs = frame->inputs;
 	call->outputs = NULL;
 	call->operand_file = NULL;
+	call->stack = caller ? caller->stack : decoder->next_stack;
+	decoder->next_stack = NULL;
 	call->tally = NULL;
 	call->depth = caller ? caller->depth + 1 : 0;
 	call->is_query = is_query || (caller && caller->is_query);
@@ -352,6 +356,8 @@ static bool read_extension(struct decoder *decoder, uint8_t tag)
 			decoder->frames[decoder->depth - 1]->call.device_ns +=
 				trace_device_ns(decoder->trace, correlation);
 		decoder->last_correlation = correlation;
+	} else if (tag == TRACE_STACK) {
+		decoder->next_stack = trace_stack(decoder->trace, varint_get(&payload));
 	} else if (tag == TRACE_OPERAND_FILE && decoder->depth > 0) {
 		struct call *call = &decoder->frames[decoder->depth - 1]->call;
 		call->operand_file = read_operand_file(decoder->trace, call->function, &payload);

@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "common/catalog_fields.h"
 #include "common/intern.h"
+#include "input/demangle.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -24,20 +25,6 @@ static const char *text_get(struct byte_reader *in)
 {
 	struct byte_reader bytes = bytes_get(in);
 	return intern(bytes.next, strnlen((const char *)bytes.next, bytes.end - bytes.next));
-}
-
-/* From the C++ runtime, whose header is not C. diag-bench is linked without it. */
-__attribute__((weak)) char *__cxa_demangle(const char *mangled, char *buffer, size_t *length,
-					   int *status);
-
-static const char *demangled(const char *text)
-{
-	char *readable = __cxa_demangle && strncmp(text, "_Z", 2) == 0
-				 ? __cxa_demangle(text, NULL, NULL, NULL)
-				 : NULL;
-	text = readable ? intern_text(readable) : text;
-	free(readable);
-	return text;
 }
 
 static void read_fact(struct trace *trace, struct byte_reader *in)

@@ -282,6 +282,7 @@ void trace_close(struct trace *trace)
 	if (trace->spool >= 0)
 		close(trace->spool);
 	hash_table_free(&trace->defined, NULL);
+	hash_table_free(&trace->stacks, NULL);
 	free(trace->process.facts);
 	free(trace->process.functions);
 	free(trace->device_times);

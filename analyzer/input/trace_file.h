@@ -39,6 +39,7 @@ struct trace {
 	struct trace_stream *threads;
 	size_t thread_count;
 	struct hash_table defined;
+	struct hash_table stacks;
 	bool cut_short;
 	uint64_t damaged_at; /* the first place, or 0 */
 };

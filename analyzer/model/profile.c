@@ -4,6 +4,7 @@
 #include "common/intern.h"
 #include "common/trace_encoding.h"
 #include "input/process.h"
+#include "model/sites.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,6 +18,10 @@ static const void *group_key(const struct profile *profile, const struct call *c
 		return call->thread->process;
 	case GROUP_BY_HANDLE:
 		return call->outer_handle;
+	case GROUP_BY_SITE:
+		while (call->caller)
+			call = call->caller;
+		return call_site_text(call);
 	default:
 		return NULL;
 	}
@@ -33,6 +38,8 @@ static char *process_label(const struct process *process)
 
 static const char *group_name(const struct profile *profile, const struct call *call)
 {
+	if (profile->grouping == GROUP_BY_SITE)
+		return group_key(profile, call) ? group_key(profile, call) : intern_text("no site");
 	const struct handle *handle = call->outer_handle;
 	char *process = process_label(call->thread->process);
 	char *name;

@@ -10,6 +10,7 @@ enum grouping {
 	GROUP_BY_THREAD,
 	GROUP_BY_PROCESS,
 	GROUP_BY_HANDLE,
+	GROUP_BY_SITE,
 };
 
 struct profile {

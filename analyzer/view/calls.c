@@ -1,5 +1,6 @@
 #include "common/call_text.h"
 #include "common/safe_text.h"
+#include "model/sites.h"
 #include "view/json.h"
 #include "view/view.h"
 
@@ -60,6 +61,11 @@ static void print_text(const struct view *view, const struct call *call)
 		fprintf(out, " %s(%s)%s", view->style.alarm, ending_notes[call->ending],
 			view->style.reset);
 	fputc('\n', out);
+	for (size_t i = 0; call->stack && call->depth == 0 && i < call->stack->count; i++) {
+		fprintf(out, "%34s%sfrom ", "", view->style.faint);
+		print_plain(out, source_place_of(call, call->stack->frames[i])->text);
+		fprintf(out, "%s\n", view->style.reset);
+	}
 }
 
 static cJSON *address_json(uint64_t address)
@@ -83,6 +89,31 @@ static void add_values(cJSON *object, const struct call *call)
 				 json_value(value));
 	}
 	json_add(object, "result", json_value(result));
+}
+
+static cJSON *place_json(const struct call *call, struct code_address address)
+{
+	const struct source_place unknown = {0};
+	const struct source_place *place =
+		call->is_logged ? &unknown : source_place_of(call, address);
+	cJSON *object = cJSON_CreateObject();
+	json_add(object, "object", json_text(address.object ? address.object->path : NULL));
+	json_add(object, "offset",
+		 call->is_logged ? cJSON_CreateNull() : address_json(address.offset));
+	json_add(object, "function", json_text(place->function));
+	json_add(object, "file", json_text(place->file));
+	json_add(object, "line", place->file ? json_count(place->line) : cJSON_CreateNull());
+	return object;
+}
+
+static void add_places(cJSON *object, const struct call *call)
+{
+	json_add(object, "site", place_json(call, call_site(call)));
+	if (!call->stack || call->depth > 0)
+		return;
+	cJSON *stack = json_add(object, "stack", cJSON_CreateArray());
+	for (size_t i = 0; i < call->stack->count; i++)
+		cJSON_AddItemToArray(stack, place_json(call, call->stack->frames[i]));
 }
 
 static void print_json(const struct view *view, const struct call *call)
@@ -111,10 +142,7 @@ static void print_json(const struct view *view, const struct call *call)
 		json_add(object, "data", json_text(call->operand_file->path));
 		json_add(object, "threads", id_json((uint32_t)call->operand_file->threads));
 	}
-	cJSON *site = json_add(object, "site", cJSON_CreateObject());
-	json_add(site, "object", json_text(call->site_object ? call->site_object->path : NULL));
-	json_add(site, "offset",
-		 call->is_logged ? cJSON_CreateNull() : address_json(call->site_offset));
+	add_places(object, call);
 	json_print(view->out, object);
 	fputc('\n', view->out);
 }

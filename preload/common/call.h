@@ -47,6 +47,17 @@ struct object_file {
 	const char *build_id; /* in hexadecimal; may be empty */
 };
 
+struct code_address {
+	const struct object_file *object; /* or NULL, and then the offset is an address */
+	uint64_t offset;
+};
+
+/* Return addresses, innermost first. */
+struct program_stack {
+	const struct code_address *frames;
+	size_t count;
+};
+
 struct function {
 	const struct routine *routine;
 	const char *symbol;
@@ -112,6 +123,7 @@ struct call {
 	const uint64_t *outputs;		 /* NULL unless it returned */
 	const char *vendor_command;		 /* from the log that it is in, interned; or NULL */
 	const struct operand_file *operand_file; /* or NULL */
+	const struct program_stack *stack;	 /* at its outermost caller, or NULL */
 	void *tally;				 /* for the consumer; NULL at first */
 	struct nan_report nan;
 	uint32_t depth;
@@ -155,6 +167,11 @@ static inline struct value call_value(const struct call *call, const struct fiel
 {
 	return field_value(call->function->routine, field,
 			   field->role == FIELD_INPUT ? call->inputs : call->outputs);
+}
+
+static inline struct code_address call_site(const struct call *call)
+{
+	return (struct code_address){call->site_object, call->site_offset};
 }
 
 static inline bool field_is_in_shape(const struct routine *routine, const struct field *field)

@@ -18,6 +18,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 #define TRACE_MAX_SITES 1024 /* in one chunk */
 #define TRACE_MAX_WORDS 48   /* in a call's inputs, and in its outputs */
 #define TRACE_MAX_ID (1U << 24)
+#define TRACE_MAX_STACK_FRAMES 64
 #define TRACE_NO_RANK (-1)
 
 enum trace_flag {
@@ -95,6 +96,7 @@ enum trace_tag {
 	TRACE_FIRST_EXTENSION = 7, /* from here on a length follows, so that a reader can skip */
 	TRACE_LAUNCH = 7,
 	TRACE_OPERAND_FILE = 8,
+	TRACE_STACK = 16,
 	TRACE_FIRST_SHORT_ENTER = 32,
 };
 

@@ -2,6 +2,7 @@
 #include "hook/blind_spots.h"
 #include "hook/libc_hooks.h"
 #include "hook/scan.h"
+#include "hook/unwinder.h"
 #include "record/clock.h"
 #include "record/critical.h"
 #include "record/recorder.h"
@@ -83,6 +84,8 @@ static void object_initialising(uintptr_t caller)
 __attribute__((constructor)) static void start_if_nothing_has(void)
 {
 	object_initialising((uintptr_t)start);
+	if (settings.backtrace_frames > 0)
+		unwinder_load();
 }
 
 /* Recording goes on after this, for the destructors that follow. The child of a fork does not look

@@ -89,12 +89,13 @@ static inline void record_leave(struct thread *self, const struct frame *frame, 
 	records_commit(self, changed ? TRACE_LEAVE_CHANGED : TRACE_LEAVE_SAME, out);
 }
 
-static inline void record_launch(struct thread *self, uint32_t correlation)
+/* An extension record that holds one number. */
+static inline void record_number(struct thread *self, enum trace_tag tag, uint32_t number)
 {
 	uint8_t *length = self->chunk.cursor + 1;
-	uint8_t *end = varint_put(length + 1, correlation);
+	uint8_t *end = varint_put(length + 1, number);
 	*length = (uint8_t)(end - length - 1);
-	records_commit(self, TRACE_LAUNCH, end);
+	records_commit(self, (uint8_t)tag, end);
 }
 
 static inline void record_operand_file(struct thread *self, uint32_t text, uint32_t threads)

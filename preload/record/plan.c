@@ -3,6 +3,7 @@
 #include "record/argument_layout.h"
 #include "record/memory.h"
 #include "record/modules.h"
+#include "record/settings.h"
 
 #include <string.h>
 
@@ -187,7 +188,7 @@ struct plan *plan_make(struct hook *hook)
 	};
 	if (!add_all_steps(plan, list, hook))
 		return NULL;
-	plan->is_special = plan->gpu || plan->operands;
+	plan->is_special = plan->gpu || plan->operands || settings.backtrace_frames > 0;
 	__atomic_store_n(&hook->plan, plan, __ATOMIC_RELEASE);
 	return plan;
 }

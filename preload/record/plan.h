@@ -54,7 +54,7 @@ struct plan {
 	const char *symbol;
 	uint32_t id;
 	uint32_t defined_in; /* the generation of the trace file that describes it */
-	bool is_special;     /* it has either of the first two: one test on the fast path */
+	bool is_special;     /* it needs more than its steps: one test on the fast path */
 	uint8_t integer_bits;
 	uint8_t input_words;
 	uint8_t output_words;

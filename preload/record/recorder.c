@@ -1,5 +1,6 @@
 #include "record/recorder.h"
 
+#include "record/backtrace.h"
 #include "record/call_records.h"
 #include "record/capture.h"
 #include "record/clock.h"
@@ -182,9 +183,11 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 	uint64_t changed =
 		capture(plan->steps, plan->input_words, saved, frame->inputs, site->words);
 	if (unlikely(plan->is_special)) {
+		if (settings.backtrace_frames > 0 && self->depth == 0)
+			backtrace_record(self, return_address);
 		if (plan->gpu)
 			changed = gpu_capture(plan, saved, FIELD_INPUT, frame->inputs, site->words);
-		else
+		else if (plan->operands)
 			operands_before_entry(self, frame);
 	}
 	record_enter(self, frame, changed, clock_ticks());
@@ -269,7 +272,7 @@ static __attribute__((noinline)) void special_call_returned(const struct saved_c
 		gpu_call_returned(saved->hook->plan, saved, true);
 		return;
 	}
-	struct thread *self = idle_thread(saved);
+	struct thread *self = saved->hook->plan->operands ? idle_thread(saved) : NULL;
 	if (!self)
 		return;
 	set_busy(self, saved);
@@ -303,7 +306,7 @@ void call_launched(uint32_t correlation)
 		return;
 	set_busy(self, __builtin_frame_address(0));
 	if (records_have_room(self) || records_start_chunk(self))
-		record_launch(self, correlation);
+		record_number(self, TRACE_LAUNCH, correlation);
 	set_busy(self, NULL);
 }
 

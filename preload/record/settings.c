@@ -102,6 +102,16 @@ static const char *parse_max_size(const char *value)
 	return "expected a size such as 200M; using 1G";
 }
 
+static const char *parse_backtrace(const char *value)
+{
+	char *end;
+	long frames = strtol(value, &end, 10);
+	if (*end || frames < 0 || frames > TRACE_MAX_STACK_FRAMES)
+		return "expected a number of frames up to 64; keeping call sites alone";
+	settings.backtrace_frames = (uint32_t)frames;
+	return NULL;
+}
+
 static const char *parse_gpu_time(const char *value)
 {
 	settings.gpu_time = strcmp(value, "1") == 0;
@@ -113,10 +123,11 @@ static const struct variable {
 	const char *name;
 	parser *parse;
 } variables[] = {
-	{PREFIX "LOG_LEVEL", parse_log_level}, {PREFIX "OUTPUT", parse_output},
-	{PREFIX "INCLUDE", parse_include},     {PREFIX "EXCLUDE", parse_exclude},
-	{PREFIX "LEVELS", parse_levels},       {PREFIX "MAX_SIZE", parse_max_size},
-	{PREFIX "GPU_TIME", parse_gpu_time},   {PREFIX "CAPTURE", operand_choice_parse},
+	{PREFIX "LOG_LEVEL", parse_log_level},	  {PREFIX "OUTPUT", parse_output},
+	{PREFIX "INCLUDE", parse_include},	  {PREFIX "EXCLUDE", parse_exclude},
+	{PREFIX "LEVELS", parse_levels},	  {PREFIX "MAX_SIZE", parse_max_size},
+	{PREFIX "GPU_TIME", parse_gpu_time},	  {PREFIX "BACKTRACE", parse_backtrace},
+	{PREFIX "CAPTURE", operand_choice_parse},
 };
 
 static bool is_named(const char *entry, const char *name)

@@ -12,6 +12,7 @@ struct settings {
 	const char *start_directory; /* NULL if it has been deleted */
 	uint64_t max_size;
 	uint32_t levels;
+	uint32_t backtrace_frames;
 	bool gpu_time;
 };
 

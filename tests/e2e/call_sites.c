@@ -1,0 +1,98 @@
+/* The program prints the line of each call that it makes: main's, solve's, residual's, and that of
+ * a function inlined in solve. */
+#include "support/harness.h"
+
+#include <stdlib.h>
+
+enum {
+	IN_MAIN,
+	IN_SOLVE,
+	IN_RESIDUAL,
+	INLINED,
+	PLACES
+};
+
+static void trace_callers(const char *program, const char *setting, long lines[PLACES])
+{
+	run_ok(COMMAND(.argv = LIST("cp", program_path(program), "app")));
+	char *next = run_both(COMMAND(.argv = LIST("./app"), .env = LIST(setting))).out;
+	for (int i = 0; i < PLACES; i++)
+		lines[i] = strtol(next, &next, 10);
+}
+
+static void assert_place(const cJSON *place, const char *function, long line)
+{
+	cr_assert_str_eq(json_string(place, "function"), function);
+	assert_contains(json_string(place, "file"), "callers.c");
+	cr_assert_eq(json_number(place, "line"), line);
+}
+
+Test(call_sites, have_function_file_and_line)
+{
+	for (const char *const *program = LIST("callers", "callers-fixed", "callers-anonymous");
+	     *program; program++) {
+		long lines[PLACES];
+		trace_callers(*program, "DIAGTRACE_BACKTRACE", lines);
+		const cJSON *calls = read_calls("trace.bin");
+		assert_place(json_at(calls, "0.site"), "residual", lines[IN_RESIDUAL]);
+		assert_place(json_at(calls, "1.site"), "inlined_norm", lines[INLINED]);
+		cr_assert_null(json_find(calls, "0.stack"));
+	}
+}
+
+Test(call_sites, group_a_profile)
+{
+	long lines[PLACES];
+	trace_callers("callers", "DIAGTRACE_BACKTRACE", lines);
+	const char *profile = analyze("profile", "--by", "site", "trace.bin").out;
+	assert_contains(profile, formatted("callers.c:%ld)\n", lines[IN_RESIDUAL]));
+	assert_contains(profile, " inlined_norm (");
+	cr_assert_eq(count_occurrences(profile, "    ddot\n"), 2);
+}
+
+Test(call_sites, of_a_stripped_program_are_offsets)
+{
+	long lines[PLACES];
+	trace_callers("callers-stripped", "DIAGTRACE_BACKTRACE", lines);
+	cr_assert(cJSON_IsNull(json_at(read_calls("trace.bin"), "0.site.function")));
+	assert_contains(analyze("profile", "--by", "site", "trace.bin").out, " app+0x");
+}
+
+Test(call_sites, of_a_rebuilt_program_are_not_misread)
+{
+	for (const char *const *program = LIST("callers", "callers-anonymous"); *program;
+	     program++) {
+		long lines[PLACES];
+		trace_callers(*program, "DIAGTRACE_BACKTRACE", lines);
+		run_ok(COMMAND(.argv = LIST("cp", program_path("callers-fixed"), "app")));
+		run_ok(COMMAND(.argv = LIST("touch", "-d", "1 minute", "app")));
+		struct outcome outcome = analyze("profile", "--by", "site", "trace.bin");
+		cr_assert_eq(count_occurrences(outcome.err, "rebuilt or replaced"), 1);
+		assert_lacks(outcome.out, "callers.c");
+	}
+}
+
+Test(call_sites, a_backtrace_keeps_that_many_frames)
+{
+	long lines[PLACES];
+	require_system_file("libunwind.so.8", "libunwind8");
+	trace_callers("callers", "DIAGTRACE_BACKTRACE=3", lines);
+	const cJSON *stack = json_at(read_calls("trace.bin"), "0.stack");
+	cr_assert_eq(cJSON_GetArraySize(stack), 3);
+	assert_place(json_at(stack, "0"), "residual", lines[IN_RESIDUAL]);
+	assert_place(json_at(stack, "1"), "solve", lines[IN_SOLVE]);
+	assert_place(json_at(stack, "2"), "main", lines[IN_MAIN]);
+	assert_contains(analyze("calls", "trace.bin").out, "from main (");
+}
+
+Test(call_sites, a_backtrace_leaves_the_programs_descriptors_alone)
+{
+	require_system_file("libunwind.so.8", "libunwind8");
+	write_file("data", "untouched", 9);
+	struct outcome outcome = run_both(COMMAND(.argv = LIST(program_path("callers"), "data"),
+						  .env = LIST("DIAGTRACE_BACKTRACE=8")));
+	assert_contains(outcome.out, "moved 0\n");
+	cr_assert_str_eq(read_file("data", NULL), "untouched");
+	assert_contains(analyze("calls", "trace.bin").out, "from main (");
+	cr_assert_gt(cJSON_GetArraySize(json_at(read_calls("trace.bin"), "2.stack")), 2);
+}
