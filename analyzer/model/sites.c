@@ -115,7 +115,8 @@ static struct source_place look_up(Dwfl_Module *module, uint64_t return_address)
 	Dwarf_Addr in_call = return_address - 1;
 	const char *function = inlined_function(module, in_call);
 	function = function ? function : containing_symbol(module, in_call);
-	place.function = function ? demangled(intern_text(function)) : NULL;
+	/* A symbol may end in @ and its version. */
+	place.function = function ? demangled(intern(function, strcspn(function, "@"))) : NULL;
 	Dwfl_Line *line = dwfl_module_getsrc(module, in_call);
 	const char *file = line ? dwfl_lineinfo(line, NULL, &place.line, NULL, NULL, NULL) : NULL;
 	place.file = file && place.line > 0 ? intern_text(file) : NULL;

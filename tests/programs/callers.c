@@ -31,7 +31,7 @@ static __attribute__((noinline)) void solve(void)
 /* A frame with no unwind table makes libunwind test the addresses that it guesses. */
 void call_without_tables(void (*function)(void));
 __asm__(".text\ncall_without_tables:\n"
-	"push %rbp\nmov %rsp, %rbp\nsub $65536, %rsp\ncall *%rdi\nleave\nret\n");
+	"push %rbp\nmov %rsp, %rbp\nsub $8192, %rsp\ncall *%rdi\nleave\nret\n");
 
 static void reuse_descriptors(const char *path)
 {
