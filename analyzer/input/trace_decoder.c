@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "input/trace_definitions.h"
 #include "input/trace_device.h"
+#include "input/trace_nan.h"
 #include "input/trace_operands.h"
 #include "input/trace_stacks.h"
 
@@ -233,6 +234,7 @@ static inline struct frame *push(struct decoder *decoder, uint32_t slot, uint64_
 	call->inputs = frame->inputs;
 	call->outputs = NULL;
 	call->operand_file = NULL;
+	call->nan = (struct nan_report){NAN_NONE};
 	call->stack = caller ? caller->stack : decoder->next_stack;
 	decoder->next_stack = NULL;
 	call->tally = NULL;
@@ -358,6 +360,8 @@ static bool read_extension(struct decoder *decoder, uint8_t tag)
 		decoder->last_correlation = correlation;
 	} else if (tag == TRACE_STACK) {
 		decoder->next_stack = trace_stack(decoder->trace, varint_get(&payload));
+	} else if (tag == TRACE_NAN && decoder->depth > 0) {
+		decoder->frames[decoder->depth - 1]->call.nan = read_nan_report(&payload);
 	} else if (tag == TRACE_OPERAND_FILE && decoder->depth > 0) {
 		struct call *call = &decoder->frames[decoder->depth - 1]->call;
 		call->operand_file = read_operand_file(decoder->trace, call->function, &payload);

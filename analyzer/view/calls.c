@@ -20,6 +20,17 @@ static const char *const ending_notes[] = {
 	[ENDED_UNKNOWN] = "its end is not in the trace",
 };
 
+static const char *const nan_states[] = {
+	[NAN_HANDED] = "handed",
+	[NAN_MADE] = "made",
+	[NAN_RETURNED] = "returned",
+};
+
+static const char *nan_kind(const struct call *call)
+{
+	return call->nan.is_infinite ? "Inf" : "NaN";
+}
+
 static bool is_timed(const struct call *call)
 {
 	return call->ending == ENDED_BY_RETURN && (!call->is_logged || call->elapsed_ns > 0);
@@ -52,6 +63,12 @@ static void print_text(const struct view *view, const struct call *call)
 			duration_text(call->device_ns).text, view->style.reset);
 	if (call->is_query)
 		fprintf(out, " %s(workspace query)%s", view->style.faint, view->style.reset);
+	if (call->nan.state != NAN_NONE) {
+		fprintf(out, " %s(%s %s in ", view->style.alarm, nan_states[call->nan.state],
+			nan_kind(call));
+		print_plain(out, call->nan.argument);
+		fprintf(out, ")%s", view->style.reset);
+	}
 	if (call->operand_file) {
 		fprintf(out, " %s(operands in ", view->style.faint);
 		print_plain(out, call->operand_file->path);
@@ -138,6 +155,12 @@ static void print_json(const struct view *view, const struct call *call)
 		json_add(object, "count", json_count(call->count));
 	if (call->is_query)
 		json_add(object, "query", cJSON_CreateTrue());
+	if (call->nan.state != NAN_NONE) {
+		cJSON *nan = json_add(object, "nan", cJSON_CreateObject());
+		json_add(nan, "state", json_text(nan_states[call->nan.state]));
+		json_add(nan, "kind", json_text(nan_kind(call)));
+		json_add(nan, "argument", json_text(call->nan.argument));
+	}
 	if (call->operand_file) {
 		json_add(object, "data", json_text(call->operand_file->path));
 		json_add(object, "threads", id_json((uint32_t)call->operand_file->threads));

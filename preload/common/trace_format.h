@@ -96,8 +96,15 @@ enum trace_tag {
 	TRACE_FIRST_EXTENSION = 7, /* from here on a length follows, so that a reader can skip */
 	TRACE_LAUNCH = 7,
 	TRACE_OPERAND_FILE = 8,
+	TRACE_NAN = 12,
 	TRACE_STACK = 16,
 	TRACE_FIRST_SHORT_ENTER = 32,
+};
+
+enum trace_nan {
+	TRACE_NAN_HANDED = 1,
+	TRACE_NAN_MADE = 2,
+	TRACE_NAN_RETURNED = 3, /* but some input could not be scanned */
 };
 
 enum trace_device_work {

@@ -1,6 +1,7 @@
 #include "hook/recognise.h"
 
 #include "record/filter.h"
+#include "record/settings.h"
 
 #include <string.h>
 
@@ -99,5 +100,9 @@ static bool mentions(const void *object, const char *symbol)
 void recognise_conventions(const struct elf_object *object, struct module *module)
 {
 	module->wide_integers = soname_has_wide_integers(object->soname);
+	for (uint32_t i = 0; settings.check_nan && i < catalog_family_count; i++)
+		module->is_linear_algebra |=
+			!catalog_families[i].is_gpu &&
+			soname_is_among(catalog_text(catalog_families[i].sonames), object->soname);
 	module->results = fortran_results_of(object->soname, mentions, object);
 }

@@ -19,6 +19,7 @@ struct module {
 	uint8_t build_id[MAX_BUILD_ID_SIZE];
 	uint8_t build_id_size;
 	bool wide_integers;
+	bool is_linear_algebra; /* it has the soname of a BLAS or a LAPACK */
 	enum fortran_results results;
 	/* The rest is not for the caller of module_register to fill in. */
 	bool version_known;

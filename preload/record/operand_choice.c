@@ -1,7 +1,9 @@
 #include "record/operand_choice.h"
 
 #include "common/catalog_match.h"
+#include "common/catalog_scan.h"
 #include "record/memory.h"
+#include "record/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +25,7 @@ struct tally {
 static struct item items[MAX_ITEMS];
 static unsigned item_count;
 static bool on_errors;
+static bool on_nan;
 static struct tally *tallies;
 
 static bool has_host_operands(const struct catalog_function *function)
@@ -48,6 +51,10 @@ static const char *parse_item(char *text)
 {
 	if (strcasecmp(text, "errors") == 0) {
 		on_errors = true;
+		return NULL;
+	}
+	if (strcasecmp(text, "nan") == 0) {
+		on_nan = settings.check_nan = true;
 		return NULL;
 	}
 	long long number = 0;
@@ -90,6 +97,7 @@ struct operand_choice operand_choice_for(const struct catalog_function *function
 	if (!tallies || !has_host_operands(function))
 		return choice;
 	choice.on_error = on_errors;
+	choice.on_nan = on_nan && catalog_scan_rules_of(function);
 	for (unsigned i = 0; i < item_count; i++)
 		if (catalog_match(items[i].pattern, function) != CATALOG_NO_MATCH)
 			choice.items |= 1U << i;

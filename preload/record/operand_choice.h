@@ -8,6 +8,7 @@
 struct operand_choice {
 	uint32_t items; /* a bit for each GLOB that matches it */
 	bool on_error;
+	bool on_nan;
 };
 
 /* Gives NULL, or what is wrong with the value. */

@@ -116,19 +116,27 @@ static bool add_operand_plan(struct plan *plan, const struct catalog_fields *lis
 		if (is_status(plan->function, &list->fields[i]))
 			status = &list->fields[i];
 	choice.on_error &= status != NULL;
-	if (!choice.items && !choice.on_error)
+	const struct scan_rule *scan_rules =
+		settings.check_nan ? catalog_scan_rules_of(plan->function) : NULL;
+	if (!choice.items && !choice.on_error && !scan_rules)
 		return true;
 	struct operand_plan *operands =
-		memory_keep(sizeof *operands + list->count * sizeof *operands->inputs);
+		memory_keep(sizeof *operands + list->count * sizeof *operands->fields);
 	if (!operands)
 		return false;
 	operands->choice = choice;
+	operands->scan_rules = scan_rules;
+	operands->has_status = status != NULL;
 	if (status)
 		operands->status = plan->steps[plan->input_words + status->word];
 	memcpy(operands->offsets, layout->offsets, sizeof operands->offsets);
 	for (unsigned i = 0; i < list->count; i++)
 		if (list->fields[i].role == FIELD_INPUT)
-			operands->inputs[operands->input_count++] = list->fields[i];
+			operands->fields[operands->field_count++] = list->fields[i];
+	operands->input_count = operands->field_count;
+	for (unsigned i = 0; i < list->count; i++)
+		if (list->fields[i].role != FIELD_INPUT)
+			operands->fields[operands->field_count++] = list->fields[i];
 	plan->operands = operands;
 	return true;
 }

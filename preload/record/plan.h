@@ -3,6 +3,7 @@
 #define DIAGTRACE_PLAN_H
 
 #include "common/catalog_fields.h"
+#include "common/catalog_scan.h"
 #include "record/hook.h"
 #include "record/operand_choice.h"
 
@@ -37,13 +38,16 @@ struct gpu_plan {
 	struct step arguments[]; /* how a recipe reads each */
 };
 
-/* What a function needs to have its operands saved. */
+/* What a function needs to have its operands saved or scanned. */
 struct operand_plan {
 	struct operand_choice choice;
+	const struct scan_rule *scan_rules; /* or NULL */
 	struct step status;
+	bool has_status;
 	uint16_t offsets[CATALOG_MAX_ARGS]; /* of the arguments, in the saved call */
 	uint8_t input_count;
-	struct catalog_field inputs[];
+	uint8_t field_count;
+	struct catalog_field fields[]; /* the inputs first */
 };
 
 struct plan {

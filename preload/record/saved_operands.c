@@ -4,6 +4,7 @@
 #include "record/capture.h"
 #include "record/critical.h"
 #include "record/memory.h"
+#include "record/nan_check.h"
 #include "record/snapshot.h"
 
 #include <errno.h>
@@ -17,12 +18,17 @@ static bool is_forwarded(const struct thread *self, const struct frame *frame)
 	return self->depth > 0 && frame[-1].level == frame->level;
 }
 
+static bool is_watched(struct operand_choice choice)
+{
+	return choice.on_error || choice.on_nan;
+}
+
 /* The program sees only the outermost status, and copying at every level would take very long. */
 static bool is_inside_watched_call(const struct thread *self)
 {
 	for (uint32_t i = 0; i < self->depth; i++)
 		if (self->frames[i].plan->operands &&
-		    self->frames[i].plan->operands->choice.on_error)
+		    is_watched(self->frames[i].plan->operands->choice))
 			return true;
 	return false;
 }
@@ -51,7 +57,7 @@ SEPARATE static void consider(struct thread *self, const struct frame *frame)
 		snapshot_take(snapshot, frame->saved);
 		snapshot_write(snapshot);
 		snapshot_trim(snapshot);
-	} else if (choice.on_error && !is_inside && !is_query) {
+	} else if (is_watched(choice) && !is_inside && !is_query) {
 		snapshot_take(snapshot, frame->saved);
 		snapshot->held_for = frame->saved;
 	}
@@ -59,7 +65,8 @@ SEPARATE static void consider(struct thread *self, const struct frame *frame)
 
 void operands_before_entry(struct thread *self, const struct frame *frame)
 {
-	if (is_forwarded(self, frame))
+	struct operand_choice choice = frame->plan->operands->choice;
+	if ((!choice.items && !is_watched(choice)) || is_forwarded(self, frame))
 		return;
 	int saved_errno = errno;
 	uint32_t state = machine_quiet_floating_point();
@@ -84,17 +91,23 @@ void operands_after_entry(struct thread *self)
 {
 	for (struct snapshot *snapshot = self->snapshot; snapshot; snapshot = snapshot->inner)
 		note_file(self, snapshot);
+	if (self->depth > 0 && self->frames[self->depth - 1].plan->operands->scan_rules)
+		nan_check_inputs(self);
 }
 
 void operands_before_return(struct thread *self, const struct saved_call *saved)
 {
+	const struct operand_plan *operands = saved->hook->plan->operands;
+	bool has_new_nan = operands->scan_rules && nan_check_outputs(self);
 	struct snapshot *snapshot = self->snapshot;
 	if (!snapshot || snapshot->held_for != saved || snapshot->plan != saved->hook->plan)
 		return;
 	snapshot->held_for = NULL;
 	int saved_errno = errno;
 	uint64_t status = 0;
-	if (capture_word(&snapshot->plan->operands->status, saved, &status) && status != 0) {
+	if ((operands->choice.on_nan && has_new_nan) ||
+	    (operands->choice.on_error && capture_word(&operands->status, saved, &status) &&
+	     status != 0)) {
 		uint32_t state = machine_quiet_floating_point();
 		snapshot_write(snapshot);
 		machine_restore_floating_point(state);

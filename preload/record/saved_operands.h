@@ -1,5 +1,5 @@
-/* What the recorder does for a function that DIAGTRACE_CAPTURE covers. The thread is marked busy
- * throughout. */
+/* What the recorder does for a function that DIAGTRACE_CAPTURE or DIAGTRACE_CHECK covers. The
+ * thread is marked busy throughout. */
 #ifndef DIAGTRACE_SAVED_OPERANDS_H
 #define DIAGTRACE_SAVED_OPERANDS_H
 

@@ -112,6 +112,14 @@ static const char *parse_backtrace(const char *value)
 	return NULL;
 }
 
+static const char *parse_check(const char *value)
+{
+	settings.check_nan = strcasecmp(value, "nan") == 0;
+	return settings.check_nan || strcasecmp(value, "off") == 0
+		       ? NULL
+		       : "expected nan or off; checking nothing";
+}
+
 static const char *parse_gpu_time(const char *value)
 {
 	settings.gpu_time = strcmp(value, "1") == 0;
@@ -127,7 +135,7 @@ static const struct variable {
 	{PREFIX "INCLUDE", parse_include},	  {PREFIX "EXCLUDE", parse_exclude},
 	{PREFIX "LEVELS", parse_levels},	  {PREFIX "MAX_SIZE", parse_max_size},
 	{PREFIX "GPU_TIME", parse_gpu_time},	  {PREFIX "BACKTRACE", parse_backtrace},
-	{PREFIX "CAPTURE", operand_choice_parse},
+	{PREFIX "CHECK", parse_check},	  {PREFIX "CAPTURE", operand_choice_parse},
 };
 
 static bool is_named(const char *entry, const char *name)

@@ -14,6 +14,7 @@ struct settings {
 	uint32_t levels;
 	uint32_t backtrace_frames;
 	bool gpu_time;
+	bool check_nan;
 };
 
 extern struct settings settings __attribute__((visibility("hidden")));

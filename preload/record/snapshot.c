@@ -46,7 +46,7 @@ void snapshot_start(struct snapshot *snapshot, const struct plan *plan, const ui
 	for (unsigned i = 0; i < plan->function->arg_count; i++)
 		snapshot->numbers[i] = NAN;
 	for (unsigned i = 0; i < plan->operands->input_count; i++) {
-		const struct catalog_field *field = &plan->operands->inputs[i];
+		const struct catalog_field *field = &plan->operands->fields[i];
 		double *number = &snapshot->numbers[field->arg - catalog_args_of(plan->function)];
 		uint64_t word = inputs[field->word];
 		if (!is_known(snapshot, field))
@@ -244,7 +244,7 @@ static bool write_members(int descriptor, const struct snapshot *snapshot)
 				    {plan->function->arg_count},
 				    .dimensions = 1});
 	for (unsigned i = 0; i < plan->operands->input_count; i++) {
-		const struct catalog_field *field = &plan->operands->inputs[i];
+		const struct catalog_field *field = &plan->operands->fields[i];
 		if (is_known(snapshot, field))
 			add_scalar(field, &snapshot->inputs[field->word]);
 	}

@@ -44,6 +44,7 @@ struct thread {
 	uint32_t doublings; /* of the next chunk's size */
 	uint32_t site_count;
 	uint32_t arena_used;
+	enum trace_nan nan_origin;  /* of a NaN in the outermost call's outputs; 0 not to look */
 	struct snapshot *snapshot;  /* made when DIAGTRACE_CAPTURE first needs it */
 	struct thread *interrupter; /* for signal handlers that find this one busy */
 	struct thread *next;
@@ -56,6 +57,17 @@ struct thread {
 
 extern __thread struct thread *this_thread
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* Says whether any of the first `depth` frames is a call, and not a region. */
+static inline bool has_call_within(const struct thread *self, uint32_t depth)
+{
+	return depth > 0 && self->frames[depth - 1].level > 0;
+}
+
+static inline bool is_in_outermost_call(const struct thread *self)
+{
+	return has_call_within(self, self->depth) && !has_call_within(self, self->depth - 1);
+}
 
 /* These need the critical section. */
 bool threads_prepare(void);

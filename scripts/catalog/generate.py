@@ -14,6 +14,7 @@ from reader import blaming, read_catalog
 from recipes import Recipe, RecipeCompiler, constants_of
 from resolve import resolve
 from rules import Rule, rules_for
+from scan_rules import ScanRule, scan_rules_for
 
 PASSING = {
     "value": "BY_VALUE",
@@ -217,6 +218,29 @@ class Tables:
             starts.append(places[rules])
         return rows, starts
 
+    def scan_rules(self) -> tuple[list[str], list[int]]:
+        """The same for the elements that calls read and write."""
+        rows = ["{0}"]
+        places: dict[tuple[ScanRule, ...], int] = {(): 0}
+        starts = []
+        for function in self.catalog.functions.values():
+            with blaming(f"{function.place}: {function.symbol}"):
+                rules = scan_rules_for(self.catalog, function)
+            if rules not in places:
+                places[rules] = len(rows)
+                rows += [
+                    record(
+                        **{name: self.expression(code) for name, code in rule.expressions().items()},
+                        storage=f"SCAN_{rule.storage}",
+                        direction=rule.direction and f"CATALOG_{rule.direction.upper()}",
+                        arg=rule.arg,
+                        real_diagonal=int(rule.real_diagonal),
+                    )
+                    for rule in rules
+                ] + ["{0}"]
+            starts.append(places[rules])
+        return rows, starts
+
     def families(self) -> list[str]:
         return [
             record(
@@ -267,6 +291,7 @@ def generate(catalog: Catalog) -> str:
     replacements = tables.replacements()
     rules, first_rules = tables.rules()
     device_rules, first_device_rules = tables.device_rules()
+    scan_rules, first_scan_rules = tables.scan_rules()
     slots = hash_slots(list(catalog.functions))
     strings = "\n".join(f'\t"{text}\\0"' for text in tables.strings)
     limits = {
@@ -289,6 +314,7 @@ def generate(catalog: Catalog) -> str:
             '#include "common/catalog_device.h"',
             '#include "common/catalog_recipe.h"',
             '#include "common/catalog_rules.h"',
+            '#include "common/catalog_scan.h"',
             '#include "common/catalog_tables.h"\n',
             f'_Static_assert(CATALOG_INDEX_SLOT == {INDEX_SLOT}, "bytecode.py must agree");',
             *(
@@ -307,6 +333,8 @@ def generate(catalog: Catalog) -> str:
             array("uint32_t catalog_first_rules", first_rules),
             array("struct device_rule catalog_device_rules", device_rules),
             array("uint32_t catalog_first_device_rules", first_device_rules),
+            array("struct scan_rule catalog_scan_rules", scan_rules),
+            array("uint16_t catalog_first_scan_rules", first_scan_rules),
             array("uint8_t catalog_code", tables.code),
             array("int32_t catalog_recipes", (", ".join(each) or 0 for each in tables.recipes)),
             array("double catalog_constants", tables.constants),

@@ -54,6 +54,7 @@ class Function:
     before: list[str] = field(default_factory=list)
     refusals: dict[str, str] = field(default_factory=dict)  # each reason's condition
     gpu: list[str] = field(default_factory=list)  # clauses for device_rules.py
+    scan: list[str] = field(default_factory=list)  # clauses for scan_rules.py
     on_entry: list[str] = field(default_factory=list)
     on_success: list[str] = field(default_factory=list)
     is_complex: bool = False  # although no argument's type says so

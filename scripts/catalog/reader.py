@@ -220,6 +220,8 @@ def apply_clause(function: Function, clause: str) -> None:
         function.before.append(rest)
     elif keyword == "gpu" and rest:
         function.gpu.append(rest)
+    elif keyword == "scan":
+        function.scan.append(rest)
     elif keyword == "with":
         kind, name, value = expect(r"(\w+) (\w+) = (.+)", rest, "a derived value").groups()
         function.arguments.append(Argument(name, kind, "derived", value=value))
