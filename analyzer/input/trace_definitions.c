@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_BUILD_ID_BYTES 64
 
@@ -35,8 +36,18 @@ static void read_fact(struct trace *trace, struct byte_reader *in)
 	struct byte_reader value = bytes_get(in);
 	fact.length = value.end - value.next;
 	fact.value = intern(value.next, fact.length);
-	if (!in->overrun)
-		APPEND(trace->process.facts, trace->process.fact_count, fact);
+	if (in->overrun)
+		return;
+	struct process *process = &trace->process;
+	size_t place = 0;
+	while (place < process->fact_count &&
+	       (strcmp(process->facts[place].key, fact.key) != 0 ||
+		strcmp(process->facts[place].section, fact.section) != 0))
+		place++;
+	if (place < process->fact_count)
+		process->facts[place] = fact;
+	else
+		APPEND(process->facts, process->fact_count, fact);
 }
 
 static const struct object_file *read_module(struct byte_reader *in)

@@ -1,5 +1,5 @@
 /* Facts about the machine and this process. Probes start no program, call no numerical library
- * and do not allocate. They share a buffer, so one thread at a time may run them. */
+ * and do not allocate. They share buffers, so one thread at a time may run them. */
 #ifndef DIAGTRACE_SYSTEM_PROBE_H
 #define DIAGTRACE_SYSTEM_PROBE_H
 
@@ -19,5 +19,8 @@ typedef void fact_sink(void *context, const struct fact *fact);
 
 void probe_process(fact_sink *sink, void *context);
 void probe_machine(fact_sink *sink, void *context);
+
+/* The same, with `root` in front of the path of every file that is read. */
+void probe_machine_under(const char *root, fact_sink *sink, void *context);
 
 #endif

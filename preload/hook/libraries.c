@@ -300,6 +300,13 @@ void *library_function(const struct module *module, const char *name)
 	return pointer_at(behind_thunk(target_of(library, symbol)));
 }
 
+bool library_imports(const struct module *module, const char *name)
+{
+	const struct library *library = library_of(module);
+	const Elf64_Sym *symbol = library ? elf_find_symbol(&library->symbols, name) : NULL;
+	return symbol && symbol->st_shndx == SHN_UNDEF;
+}
+
 const Elf64_Sym *hooked_symbol_containing(uintptr_t address, const char **name, uintptr_t *start)
 {
 	const struct library *library = library_of(module_containing(address));

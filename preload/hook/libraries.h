@@ -24,6 +24,8 @@ struct hook *hook_for_target(uintptr_t address);
  * or NULL. */
 void *library_function(const struct module *module, const char *name);
 
+bool library_imports(const struct module *module, const char *name);
+
 /* The symbol of the hooked function whose code includes this address, or NULL. */
 const Elf64_Sym *hooked_symbol_containing(uintptr_t address, const char **name, uintptr_t *start);
 

@@ -2,6 +2,7 @@
 
 #include "hook/libc_hooks.h"
 #include "hook/libraries.h"
+#include "hook/loaded_software.h"
 #include "hook/slots.h"
 #include "hook/thunks.h"
 #include "record/message.h"
@@ -133,7 +134,7 @@ void scan_new_objects(void)
 	}
 	for (size_t i = first_unprepared; i < list.count && state == TRACING; i++) {
 		const struct elf_object *object = object_at(i);
-		register_module(object);
+		note_loaded_software(object, register_module(object));
 		if (hooked && !is_this_library(object))
 			slots_repair(object);
 	}

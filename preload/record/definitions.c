@@ -81,11 +81,17 @@ static bool begin(void)
 
 void define_late_fact(const char *section, const char *key, enum fact_kind kind, const char *value)
 {
-	struct late_fact *late = memory_keep(sizeof *late);
-	struct fact fact = {section, memory_keep_text(key), kind, memory_keep_text(value),
-			    strlen(value)};
-	if (!late || !fact.key || !fact.value)
+	define_whole_late_fact(&(struct fact){section, key, kind, value, strlen(value)});
+}
+
+void define_whole_late_fact(const struct fact *given)
+{
+	struct late_fact *late = memory_keep(sizeof *late + given->length);
+	struct fact fact = *given;
+	fact.key = memory_keep_text(given->key);
+	if (!late || !fact.key)
 		return;
+	fact.value = memcpy(late + 1, given->value, given->length);
 	late->fact = fact;
 	*late_facts_end = late;
 	late_facts_end = &late->next;

@@ -4,6 +4,7 @@
 #ifndef DIAGTRACE_DEFINITIONS_H
 #define DIAGTRACE_DEFINITIONS_H
 
+#include "common/system_probe.h"
 #include "record/modules.h"
 #include "record/plan.h"
 #include "record/trace_file.h"
@@ -21,6 +22,7 @@ bool define_handle(uint32_t *defined_in, uint32_t id, uint64_t address);
 
 /* Creates no trace, but goes into this one and any later one. The section's name must last. */
 void define_late_fact(const char *section, const char *key, enum fact_kind kind, const char *value);
+void define_whole_late_fact(const struct fact *given);
 
 /* Where the newest definitions lie in the file. Needs no lock. */
 uint64_t definitions_offset(void);

@@ -23,6 +23,10 @@ struct module {
 	enum fortran_results results;
 	/* The rest is not for the caller of module_register to fill in. */
 	bool version_known;
+	bool has_multiplied;
+	int threads;			    /* as last noted */
+	const struct module *threads_owner; /* or NULL */
+	uintptr_t threads_getter;	    /* from the owner's base */
 	uint32_t id;
 	uint32_t defined_in; /* the generation of the trace file that describes it */
 	uint64_t file_identity;

@@ -197,6 +197,8 @@ struct plan *plan_make(struct hook *hook)
 	if (!add_all_steps(plan, list, hook))
 		return NULL;
 	plan->is_special = plan->gpu || plan->operands || settings.backtrace_frames > 0;
+	plan->stays_special = plan->is_special;
+	plan->is_special = true;
 	__atomic_store_n(&hook->plan, plan, __ATOMIC_RELEASE);
 	return plan;
 }

@@ -59,6 +59,8 @@ struct plan {
 	uint32_t id;
 	uint32_t defined_in; /* the generation of the trace file that describes it */
 	bool is_special;     /* it needs more than its steps: one test on the fast path */
+	bool stays_special;  /* else only until a call has returned */
+	bool has_returned;
 	uint8_t integer_bits;
 	uint8_t input_words;
 	uint8_t output_words;

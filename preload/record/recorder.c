@@ -6,6 +6,7 @@
 #include "record/clock.h"
 #include "record/critical.h"
 #include "record/gpu_calls.h"
+#include "record/library_facts.h"
 #include "record/message.h"
 #include "record/saved_operands.h"
 #include "record/settings.h"
@@ -266,12 +267,23 @@ static inline void pop(struct thread *self, const struct saved_call *saved, uint
 	}
 }
 
+RARE static void note_first_return(struct plan *plan)
+{
+	__atomic_store_n(&plan->has_returned, true, __ATOMIC_RELAXED);
+	critical_enter();
+	__atomic_store_n(&plan->is_special, plan->stays_special, __ATOMIC_RELAXED);
+	critical_leave();
+	library_note_facts(plan);
+}
+
 static __attribute__((noinline)) void special_call_returned(const struct saved_call *saved)
 {
 	if (saved->hook->plan->gpu) {
 		gpu_call_returned(saved->hook->plan, saved, true);
 		return;
 	}
+	if (!__atomic_load_n(&saved->hook->plan->has_returned, __ATOMIC_RELAXED))
+		note_first_return(saved->hook->plan);
 	struct thread *self = saved->hook->plan->operands ? idle_thread(saved) : NULL;
 	if (!self)
 		return;
