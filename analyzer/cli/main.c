@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "common/allocate.h"
 #include "input/notice.h"
+#include "view/redact.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -34,7 +35,10 @@ static bool print_view(struct options *options, struct inputs *inputs)
 	if (!view->out)
 		return false;
 	view->style = wants_colour(view->out) ? COLOUR_STYLE : PLAIN_STYLE;
-	options->command->print(view, inputs);
+	if (view->redacts)
+		print_redacted(options->command->print, view, inputs);
+	else
+		options->command->print(view, inputs);
 	if (view->selection.verdicts.count > 0 && !view->selection.has_matched)
 		notice("no call matches --select %s", view->selection.patterns);
 	hash_table_free(&view->selection.verdicts, NULL);

@@ -36,27 +36,35 @@ static const char usage[] =
 	"  --top N                      report, shapes, bench: the N costliest lines\n"
 	"  --dialect native|diag|rocm   report, bench: whose clients the lines are for\n"
 	"  --all                        report, profile, shapes: fold nothing\n"
+	"  --redact                     report, check, sysinfo: no user, host or home paths\n"
 	"  -o, --output FILE            write the results there\n"
 	"  -h, --help\n"
 	"  --version\n";
 
 static const struct command commands[] = {
-	{"report", view_report, "ltad", .needs_input = true},
+	{"report", view_report, "ltadR", .needs_input = true},
 	{"profile", view_profile, "lfba", .needs_input = true},
 	{"shapes", view_shapes, "lta", .needs_input = true},
 	{"calls", view_calls, "l", .needs_input = true},
 	{"bench", view_bench, "ltd", .needs_input = true},
-	{"sysinfo", view_sysinfo, "", .needs_input = false},
-	{"run", view_report, "ltad", .runs_program = true},
+	{"sysinfo", view_sysinfo, "R", .needs_input = false},
+	{"run", view_report, "ltadR", .runs_program = true},
 };
 
 static const struct option long_options[] = {
-	{"format", required_argument, NULL, 'F'}, {"select", required_argument, NULL, 's'},
-	{"levels", required_argument, NULL, 'l'}, {"flat", no_argument, NULL, 'f'},
-	{"by", required_argument, NULL, 'b'},	  {"top", required_argument, NULL, 't'},
-	{"all", no_argument, NULL, 'a'},	  {"dialect", required_argument, NULL, 'd'},
-	{"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'},
-	{"version", no_argument, NULL, 'V'},	  {NULL, 0, NULL, 0},
+	{"format", required_argument, NULL, 'F'},
+	{"select", required_argument, NULL, 's'},
+	{"levels", required_argument, NULL, 'l'},
+	{"flat", no_argument, NULL, 'f'},
+	{"by", required_argument, NULL, 'b'},
+	{"top", required_argument, NULL, 't'},
+	{"all", no_argument, NULL, 'a'},
+	{"dialect", required_argument, NULL, 'd'},
+	{"output", required_argument, NULL, 'o'},
+	{"help", no_argument, NULL, 'h'},
+	{"version", no_argument, NULL, 'V'},
+	{"redact", no_argument, NULL, 'R'},
+	{NULL, 0, NULL, 0},
 };
 
 static _Noreturn void exit_for_usage(void)
@@ -125,6 +133,9 @@ static void apply(struct options *options, int letter)
 		break;
 	case 'd':
 		view->dialect = choice(letter, "native|diag|rocm");
+		break;
+	case 'R':
+		view->redacts = true;
 		break;
 	case 'o':
 		options->output = optarg;

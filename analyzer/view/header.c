@@ -1,12 +1,14 @@
 #include "view/header.h"
 
 #include "common/safe_text.h"
+#include "common/system_probe_parts.h"
 #include "view/system.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define LONGEST_COMMAND 300
+#define FILTERS "DIAGTRACE_INCLUDE DIAGTRACE_EXCLUDE DIAGTRACE_LEVELS DIAGTRACE_START"
 
 static const cJSON *member(const cJSON *object, const char *key)
 {
@@ -87,22 +89,30 @@ static void print_machine(FILE *out, const cJSON *hardware)
 	print_item(out, "", member(hardware, "cpu"), ", ");
 	print_item(out, "", member(hardware, "usable_cores"), " of ");
 	print_item(out, "", member(hardware, "online_cores"), " cores usable");
+	const cJSON *quota = member(hardware, "cpu_quota_millicores");
+	if (cJSON_IsRaw(quota))
+		fprintf(out, ", CPU quota %g", strtod(quota->valuestring, NULL) / 1000);
 	print_memory(out, hardware);
 }
 
 static void print_settings(const struct view *view, const cJSON *system)
 {
-	const cJSON *threading = member(system, "threading");
+	const char *separator = "";
+	const cJSON *variable;
 	start_line(view, "Threads");
-	if (threading->child)
-		print_item(view->out, "", threading, "\n");
-	else
-		fputs("no thread variable is set\n", view->out);
+	cJSON_ArrayForEach(variable, member(system, "threading")) {
+		if (!cJSON_IsString(variable))
+			continue;
+		fputs(separator, view->out);
+		print_plain(view->out, variable->string);
+		print_item(view->out, "=", variable, "");
+		separator = " ";
+	}
+	fputs(*separator ? "\n" : "no thread variable is set\n", view->out);
 
 	const char *label = "Filters";
-	const cJSON *variable;
 	cJSON_ArrayForEach(variable, member(system, "environment")) {
-		if (strncmp(variable->string, "DIAGTRACE_", strlen("DIAGTRACE_")) != 0)
+		if (!has_word(FILTERS, ' ', variable->string, strlen(variable->string)))
 			continue;
 		start_line(view, label);
 		print_plain(view->out, variable->string);

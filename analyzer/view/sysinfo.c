@@ -6,13 +6,31 @@
 
 #define KEY_WIDTH 22
 
+static bool has_suffix(const char *text, const char *suffix)
+{
+	size_t length = strlen(text);
+	return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+static void print_size(FILE *out, const cJSON *item)
+{
+	static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
+	double size = strtod(item->valuestring, NULL) / 1024;
+	size_t unit = 0;
+	for (; size >= 1024 && unit + 1 < sizeof units / sizeof *units; unit++)
+		size /= 1024;
+	fprintf(out, " (%.1f %s)", size, units[unit]);
+}
+
 static void print_line(FILE *out, const char *key, const cJSON *item)
 {
 	char *text = system_item_text(item);
 	fputs("  ", out);
 	print_plain(out, key);
 	fprintf(out, "%*s", strlen(key) < KEY_WIDTH ? KEY_WIDTH - (int)strlen(key) : 1, "");
-	print_plain(out, text);
+	print_plain(out, cJSON_IsArray(item) && !item->child ? "none" : text);
+	if (cJSON_IsRaw(item) && has_suffix(key, "_bytes"))
+		print_size(out, item);
 	fputc('\n', out);
 	free(text);
 }
@@ -22,7 +40,8 @@ static void print_fact(FILE *out, const cJSON *fact)
 	const cJSON *part;
 	if (!fact->string) {
 		cJSON_ArrayForEach(part, fact)
-			print_line(out, part->string, part);
+			if (!cJSON_IsNull(part) || strcmp(part->string, "version") == 0)
+				print_line(out, part->string, part);
 		fputs(fact->next ? "\n" : "", out);
 	} else if (cJSON_IsArray(fact) && cJSON_IsObject(fact->child)) {
 		cJSON_ArrayForEach(part, fact)
@@ -46,6 +65,9 @@ static void print_text(const struct view *view, const cJSON *system)
 		cJSON_ArrayForEach(fact, section)
 			print_fact(view->out, fact);
 	}
+	fprintf(view->out, "\n%s%sRead this before you share it.%s\n", view->style.faint,
+		view->redacts ? "" : "--redact removes user, host and home paths. ",
+		view->style.reset);
 }
 
 static void ignore_call(void *context, struct call *call)

@@ -1,15 +1,30 @@
 #include "view/system.h"
 
 #include "common/allocate.h"
+#include "common/library_probe.h"
 #include "common/safe_text.h"
+#include "common/secrets.h"
 #include "common/system_library.h"
+#include "model/installed.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#define VERSIONS "versions" /* facts that belong with the libraries, by soname */
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* Facts that belong with the libraries. */
+static const struct {
+	const char *section;
+	const char *member;
+	bool is_number;
+} library_facts[] = {
+	{LIBRARY_VERSIONS, "version", false},
+	{LIBRARY_INTEGER_BITS, "integer_bits", true},
+	{LIBRARY_KERNELS, "kernel", false},
+	{LIBRARY_THREADS, "threads", true},
+};
 
 static const char *const fates[] = {
 	[PROCESS_EXITED] = "exited",
@@ -21,9 +36,11 @@ static const char *const fates[] = {
 static cJSON *section_of(cJSON *system, const char *name)
 {
 	cJSON *section = cJSON_GetObjectItemCaseSensitive(system, name);
-	if (cJSON_IsNull(section))
-		cJSON_DeleteItemFromObjectCaseSensitive(system, name);
-	else if (section)
+	if (cJSON_IsNull(section)) {
+		section = checked(cJSON_CreateObject());
+		cJSON_ReplaceItemInObjectCaseSensitive(system, name, section);
+	}
+	if (section)
 		return cJSON_IsObject(section) ? section : NULL;
 	return json_add(system, name, cJSON_CreateObject());
 }
@@ -70,14 +87,17 @@ static cJSON *owner_of(cJSON *section, const char **key)
 	return cJSON_IsObject(element) ? element : NULL;
 }
 
-static void add_fact(void *system, const struct fact *given)
+/* A trace from an earlier release has its secrets in it. */
+static void add_member(void *owner, const struct fact *given)
 {
 	struct fact fact = *given;
-	cJSON *section = owner_of(section_of(system, fact.section), &fact.key);
+	cJSON *section = owner_of(owner, &fact.key);
 	if (!section || cJSON_GetObjectItemCaseSensitive(section, fact.key))
 		return;
 	char *value = memcpy(allocate(given->length + 1), given->value, given->length);
 	fact.value = value;
+	if (strcmp(fact.key, "argv") == 0)
+		fact.length = hide_secrets(value, fact.length);
 	if (fact.kind == FACT_LIST && strcmp(fact.key, "argv") == 0)
 		json_add(section, "command", command_json(&fact));
 
@@ -96,6 +116,11 @@ static void add_fact(void *system, const struct fact *given)
 	free(value);
 }
 
+static void add_fact(void *system, const struct fact *fact)
+{
+	add_member(section_of(system, fact->section), fact);
+}
+
 static cJSON *time_json(time_t seconds)
 {
 	char text[32];
@@ -109,37 +134,91 @@ static bool is_text(const cJSON *item, const char *text)
 	return cJSON_IsString(item) && strcmp(item->valuestring, text) == 0;
 }
 
-static cJSON *library_entry(cJSON *libraries, const struct object_file *file, const char *version)
+static cJSON *library_at(const cJSON *libraries, const char *path)
 {
-	cJSON *path = json_text(file->path);
 	cJSON *entry;
-	cJSON_ArrayForEach(entry, libraries) {
-		if (cJSON_Compare(cJSON_GetObjectItemCaseSensitive(entry, "path"), path, true)) {
-			cJSON_Delete(path);
+	cJSON_ArrayForEach(entry, libraries)
+		if (is_text(cJSON_GetObjectItemCaseSensitive(entry, "path"), path))
 			return entry;
-		}
-	}
-	entry = cJSON_CreateObject();
-	cJSON_AddItemToArray(libraries, entry);
-	json_add(entry, "path", path);
-	json_add(entry, "families", cJSON_CreateArray());
-	json_add(entry, "version", json_text(version));
-	json_add(entry, "soname", json_text(file->soname));
-	json_add(entry, "build_id",
-		 json_text(file->build_id && *file->build_id ? file->build_id : NULL));
-	return entry;
+	return NULL;
 }
 
-static void add_library(cJSON *libraries, const struct object_file *file, const char *family,
-			const char *version)
+static void add_family(cJSON *library, const char *family)
 {
-	cJSON *families = cJSON_GetObjectItemCaseSensitive(library_entry(libraries, file, version),
-							   "families");
+	cJSON *families = cJSON_GetObjectItemCaseSensitive(library, "families");
 	const cJSON *known;
 	cJSON_ArrayForEach(known, families)
 		if (is_text(known, family))
 			return;
 	cJSON_AddItemToArray(families, json_text(family));
+}
+
+static cJSON *new_library(cJSON *libraries, const char *path)
+{
+	cJSON *entry = cJSON_CreateObject();
+	cJSON_AddItemToArray(libraries, entry);
+	json_add(entry, "path", json_text(path));
+	json_add(entry, "families", cJSON_CreateArray());
+	return entry;
+}
+
+/* Two files may share a soname, so the answer must come from a process that called this one. */
+static const char *library_fact(const struct process *process, const char *section,
+				const char *soname)
+{
+	for (size_t i = 0; i < process->fact_count && soname; i++)
+		if (strcmp(process->facts[i].section, section) == 0 &&
+		    strcmp(process->facts[i].key, soname) == 0)
+			return process->facts[i].value;
+	return NULL;
+}
+
+static void add_called_library(cJSON *libraries, const struct process *process,
+			       const struct function *function)
+{
+	const struct object_file *file = function->library;
+	cJSON *entry = library_at(libraries, file->path);
+	if (!entry) {
+		entry = new_library(libraries, file->path);
+		json_add(entry, "soname", json_text(file->soname));
+		json_add(entry, "build_id",
+			 json_text(file->build_id && *file->build_id ? file->build_id : NULL));
+	}
+	add_family(entry, function->routine->family);
+	for (size_t i = 0; i < COUNT(library_facts); i++) {
+		const char *member = library_facts[i].member;
+		if (cJSON_GetObjectItemCaseSensitive(entry, member))
+			continue;
+		const char *value = library_fact(process, library_facts[i].section, file->soname);
+		if (value)
+			json_add(entry, member,
+				 library_facts[i].is_number ? json_count(strtoull(value, NULL, 10))
+							    : json_text(value));
+	}
+	if (function->integer_bits && !cJSON_GetObjectItemCaseSensitive(entry, "integer_bits"))
+		json_add(entry, "integer_bits", json_count(function->integer_bits));
+}
+
+/* Every library has the same members, null where they are not known. */
+static void complete_libraries(cJSON *libraries)
+{
+	static const char *const members[] = {"version",      "soname", "build_id",
+					      "integer_bits", "kernel", "threads"};
+	cJSON *entry;
+	cJSON_ArrayForEach(entry, libraries) {
+		for (size_t i = 0; i < COUNT(members); i++) {
+			cJSON *item = cJSON_DetachItemFromObjectCaseSensitive(entry, members[i]);
+			json_add(entry, members[i], item ? item : cJSON_CreateNull());
+		}
+	}
+}
+
+static bool is_about_a_library(const struct fact *fact)
+{
+	for (size_t i = 0; i < COUNT(library_facts); i++)
+		if (strcmp(fact->section, library_facts[i].section) == 0)
+			return true;
+	return false;
 }
 
 static cJSON *process_json(const struct process *process)
@@ -176,15 +255,12 @@ static void describe_run(cJSON *system, cJSON *libraries, const struct inputs *i
 		cJSON_AddItemToArray(processes, process_json(process));
 		for (const struct fact *fact = process->facts;
 		     fact < process->facts + process->fact_count; fact++)
-			if (process == first ? strcmp(fact->section, VERSIONS) != 0
-					     : is_about_gpus(fact))
+			if (process == first ? !is_about_a_library(fact) : is_about_gpus(fact))
 				add_fact(system, fact);
 		for (size_t j = 0; j < process->function_count; j++) {
 			const struct function *function = process->functions[j];
 			if (function->library)
-				add_library(
-					libraries, function->library, function->routine->family,
-					inputs_fact(inputs, VERSIONS, function->library->soname));
+				add_called_library(libraries, process, function);
 		}
 	}
 }
@@ -202,6 +278,50 @@ static void describe_logs(cJSON *system, const struct inputs *inputs)
 	}
 }
 
+static void add_installed_library(cJSON *libraries, const char *file, const char *family)
+{
+	cJSON *entry = library_at(libraries, file);
+	cJSON *answers = cJSON_CreateObject();
+	if (!entry)
+		probe_installed_library(file, add_member, answers);
+	const cJSON *path = cJSON_GetObjectItemCaseSensitive(answers, "path");
+	const char *name = cJSON_IsString(path) ? path->valuestring : file;
+	entry = library_at(libraries, name);
+	if (!entry && answers->child) {
+		entry = new_library(libraries, name);
+		const cJSON *answer;
+		cJSON_ArrayForEach(answer, answers)
+			if (answer != path)
+				json_add(entry, answer->string, cJSON_Duplicate(answer, true));
+	}
+	if (entry)
+		add_family(entry, family);
+	cJSON_Delete(answers);
+}
+
+/* The system's own, and then what the loader finds, which LD_LIBRARY_PATH can change. */
+static void describe_installed_libraries(cJSON *libraries)
+{
+	static const char *const others[][2] = {
+		{"blas", "libblas.so.3"},	   {"lapack", "liblapack.so.3"},
+		{"blas", "libopenblas.so.0"},	   {"blas", "libblis.so.4"},
+		{"blas", "libmkl_rt.so"},	   {"blas", "libmkl_rt.so.2"},
+		{"blas", "libmkl_rt.so.3"},	   {"cublas", "libcublas.so.13"},
+		{"cublas", "libcublas.so.12"},	   {"cublas", "libcublas.so.11"},
+		{"cusolver", "libcusolver.so.12"}, {"cusolver", "libcusolver.so.11"},
+		{"cudnn", "libcudnn.so.9"},	   {"rocblas", "librocblas.so.5"},
+		{"rocblas", "librocblas.so.4"},	   {"rocsolver", "librocsolver.so.0"},
+	};
+	for (uint32_t i = 0; i < catalog_family_count; i++) {
+		const char *family = catalog_text(catalog_families[i].name);
+		const char *path = system_library_path(family);
+		if (path)
+			add_installed_library(libraries, path, family);
+	}
+	for (size_t i = 0; i < COUNT(others); i++)
+		add_installed_library(libraries, others[i][1], others[i][0]);
+}
+
 static void describe_this_machine(cJSON *system, cJSON *libraries)
 {
 	char host[256] = "";
@@ -210,12 +330,9 @@ static void describe_this_machine(cJSON *system, cJSON *libraries)
 	json_add(run, "host", json_text(gethostname(host, sizeof host - 1) == 0 ? host : NULL));
 	json_add(run, "diagtrace", json_text(DIAGTRACE_VERSION));
 	probe_machine(add_fact, system);
-	for (uint32_t i = 0; i < catalog_family_count; i++) {
-		const char *family = catalog_text(catalog_families[i].name);
-		struct object_file file = {.path = system_library_path(family)};
-		if (file.path)
-			add_library(libraries, &file, family, NULL);
-	}
+	probe_installed_runtimes(add_fact, system);
+	probe_installed_cuda(add_fact, system);
+	describe_installed_libraries(libraries);
 }
 
 cJSON *system_json(const struct inputs *inputs)
@@ -235,6 +352,7 @@ cJSON *system_json(const struct inputs *inputs)
 		describe_logs(system, inputs);
 	else if (inputs->count == 0)
 		describe_this_machine(system, libraries);
+	complete_libraries(libraries);
 	return system;
 }
 

@@ -27,6 +27,7 @@ struct view {
 	size_t top; /* 0 for the view's own choice */
 	bool flat;
 	bool unfolded;
+	bool redacts;
 };
 
 void view_report(struct view *view, struct inputs *inputs);

@@ -1,0 +1,197 @@
+/* The probes, on the files of machines that this one is not. */
+#include "common/allocate.h"
+#include "common/secrets.h"
+#include "common/system_probe.h"
+
+#include <criterion/criterion.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define AGENTS "/sys/class/kfd/kfd/topology/nodes/"
+#define NODES "/sys/devices/system/node/"
+
+static char root[4096];
+static char facts[1 << 16] = "\n";
+
+static void make_root(void)
+{
+	snprintf(root, sizeof root, "%s/probes-XXXXXX",
+		 getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+	cr_assert(mkdtemp(root));
+	clearenv();
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+	(void)status;
+	(void)kind;
+	(void)place;
+	return remove(path);
+}
+
+static void remove_root(void)
+{
+	nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+TestSuite(system_probes, .init = make_root, .fini = remove_root);
+
+static void put(const char *name, const char *text)
+{
+	char *path = format_text("%s%s", root, name);
+	for (char *slash = path + strlen(root); (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, 0700);
+		*slash = '/';
+	}
+	FILE *file = fopen(path, "a");
+	cr_assert(file);
+	fputs(text, file);
+	fclose(file);
+	free(path);
+}
+
+/* As a line section.key=value, with ! for the = of a failure and | after each item of a list. */
+static void collect(void *context, const struct fact *fact)
+{
+	(void)context;
+	char *end = facts + strlen(facts);
+	end += sprintf(end, "%s.%s%c", fact->section, fact->key,
+		       fact->kind == FACT_FAILURE ? '!' : '=');
+	for (size_t i = 0; i < fact->length; i++)
+		*end++ = (char)(fact->value[i] ? fact->value[i] : '|');
+	*end = '\n';
+}
+
+static bool has(const char *text)
+{
+	if (!facts[1])
+		probe_machine_under(root, collect, NULL);
+	return strstr(facts, text) != NULL;
+}
+
+#define expect(text) cr_expect(has(text), "no %s in %s", text, facts)
+#define expect_no(text) cr_expect(!has(text), "%s in %s", text, facts)
+
+Test(system_probes, cgroup_2_takes_the_tightest_ancestor)
+{
+	put("/proc/self/cgroup", "0::/jobs/42/step\n");
+	for (int i = 0; i < 200; i++)
+		put("/proc/self/mountinfo", "20 1 8:1 / /data rw - ext4 /dev/sda1 rw\n");
+	put("/proc/self/mountinfo", "30 1 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw\n");
+	put("/cg/jobs/42/step/cpu.max", "max 100000\n");
+	put("/cg/jobs/42/cpu.max", "400000 100000\n");
+	put("/cg/jobs/cpu.max", "75000 50000\n");
+	put("/cg/other/cpu.max", "1000 100000\n");
+	put("/cg/jobs/42/step/memory.max", "1048576\n");
+	put("/cg/jobs/42/step/memory.current", "4096\n");
+	put("/cg/jobs/memory.max", "2097152\n");
+	expect("hardware.cgroup_version=2\n");
+	expect("hardware.cpu_quota_millicores=1500\n");
+	expect("hardware.memory_limit_bytes=1048576\n");
+	expect("hardware.cgroup_memory_used_bytes=4096\n");
+}
+
+Test(system_probes, cgroup_1_in_a_container_that_mounts_only_its_own_group)
+{
+	put("/proc/self/cgroup", "5:cpuset:/x\n4:cpu,cpuacct:/box/1/app\n3:memory:/box/1\n0::/\n");
+	put("/proc/self/mountinfo", "29 1 0:25 / /cg/unified rw - cgroup2 cgroup2 rw\n"
+				    "30 1 0:26 / /cg/cpuset rw - cgroup cgroup rw,cpuset\n"
+				    "31 1 0:27 /box/1 /cg/c rw - cgroup cgroup rw,cpu,cpuacct\n"
+				    "32 1 0:28 /box/1 /cg/m rw - cgroup cgroup rw,memory\n");
+	put("/cg/c/app/cpu.cfs_quota_us", "-1\n");
+	put("/cg/c/cpu.cfs_quota_us", "250000\n");
+	put("/cg/c/cpu.cfs_period_us", "100000\n");
+	put("/cg/m/memory.limit_in_bytes", "9223372036854771712\n");
+	expect("hardware.cgroup_version=1\n");
+	expect("hardware.cpu_quota_millicores=2500\n");
+	expect_no("memory_limit_bytes");
+}
+
+Test(system_probes, numa_nodes_with_a_gap_and_memory_in_use)
+{
+	put("/proc/meminfo", "MemTotal:  1000 kB\nMemFree:  100 kB\nMemAvailable:  600 kB\n");
+	put(NODES "online", "0-1,8\n");
+	put(NODES "node8/cpulist", "16-23,48\n");
+	put(NODES "node8/meminfo", "Node 8 MemTotal:       2 kB\n");
+	expect("hardware.memory_used_bytes=409600\n");
+	expect("numa_nodes.1.node=1\nhardware.numa_nodes.2.node=8\n");
+	expect("numa_nodes.2.cores=16-23,48\nhardware.numa_nodes.2.memory_bytes=2048\n");
+}
+
+Test(system_probes, hsa_agents_and_the_rocm_release)
+{
+	put(AGENTS "0/properties", "cpu_cores_count 64\nsimd_count 0\n");
+	put(AGENTS "1/properties",
+	    "cpu_cores_count 0\nsimd_count 440\nsimd_per_cu 4\ngfx_target_version 90010\n");
+	put(AGENTS "1/mem_banks/0/properties", "heap_type 1\nsize_in_bytes 68702699520\n");
+	put("/opt/rocm/.info/version", "6.2.4-139\n");
+	expect("rocm.agents.0.type=CPU\nrocm.agents.0.compute_units=64\n");
+	expect("rocm.agents.1.name=gfx90a\nrocm.agents.1.compute_units=110\n");
+	expect("rocm.agents.1.memory_bytes=68702699520\n");
+	expect("rocm.version=6.2.4-139\n");
+}
+
+Test(system_probes, a_conda_environment)
+{
+	setenv("CONDA_PREFIX", "/env", 1);
+	put("/env/conda-meta/scikit-learn-1.5.0-py312_1.json", "");
+	put("/env/conda-meta/private-tool-1.0-0.json", "");
+	put("/env/lib/python3.12/site-packages/numpy-2.1.0.dist-info/METADATA", "");
+	expect("environment.conda_packages=scikit-learn 1.5.0 py312_1|\n");
+	expect("environment.python_packages=numpy 2.1.0|\n");
+}
+
+Test(system_probes, each_failure_says_why_and_the_rest_go_on)
+{
+	put("/proc/cpuinfo", "processor\t: 0\nFeatures\t: fp asimd aes sve2\n");
+	expect("/proc/cpuinfo has no model name\n");
+	expect("hardware.features=asimd|sve2|\n");
+	expect("hardware.caches!");
+	expect("/proc/self/cgroup: No such file or directory\n");
+	expect("os.glibc=2.");
+	expect_no("cpu_quota_millicores");
+	expect_no("\nrocm.");
+}
+
+Test(system_probes, only_listed_variables_that_hold_no_secret)
+{
+	setenv("OMP_NUM_THREADS", "3", 1);
+	setenv("MKL_CBWR", "AVX2", 1);
+	setenv("MKL_LICENSE_KEY", "private", 1);
+	setenv("DATABASE", "private", 1);
+	setenv("MIOPEN_MIRROR", "https://me:private@example.org/", 1);
+	expect("threading.OMP_NUM_THREADS=3\n");
+	expect("environment.MKL_CBWR=AVX2\n");
+	expect("environment.MIOPEN_MIRROR=https://me:***@example.org/\n");
+	expect_no("=private");
+}
+
+Test(secrets, are_hidden_and_nothing_else_is)
+{
+	static const char *const cases[][2] = {
+		{"app|--token=two words|-n|4|", "app|--token=***|-n|4|"},
+		{"app|--api-key|abcdef|x|", "app|--api-key|***|x|"},
+		{"sh|-c|cd x; PGPASSWORD='a b c' app --secret abcd x|",
+		 "sh|-c|cd x; PGPASSWORD='***' app --secret *** x|"},
+		{"--db=pg://me:p@ss@host/a?token=abcd&n=1|",
+		 "--db=pg://me:***@host/a?token=***&n=1|"},
+		{"-H|Authorization: Bearer abcd|", "-H|Authorization: ***|"},
+		{"{\"password\": \"abcd\"}|", "{\"password\": \"***\"}|"},
+		{"ghp_0123456789abcdefghij|", "***|"},
+		{"--max-tokens=9|--no-auth|--n|http://host/a@b|--token|", NULL},
+	};
+	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+		char words[128] = "";
+		size_t length = strlen(cases[i][0]);
+		for (size_t at = 0; at < length; at++)
+			words[at] = (char)(cases[i][0][at] == '|' ? '\0' : cases[i][0][at]);
+		length = hide_secrets(words, length);
+		for (size_t at = 0; at < length; at++)
+			words[at] = (char)(words[at] ? words[at] : '|');
+		cr_expect_str_eq(words, cases[i][1] ? cases[i][1] : cases[i][0]);
+	}
+}
