@@ -234,7 +234,7 @@ static inline struct frame *push(struct decoder *decoder, uint32_t slot, uint64_
 	call->inputs = frame->inputs;
 	call->outputs = NULL;
 	call->operand_file = NULL;
-	call->nan = (struct nan_report){NAN_NONE};
+	call->nan = (struct nan_report){.state = NAN_NONE};
 	call->stack = caller ? caller->stack : decoder->next_stack;
 	decoder->next_stack = NULL;
 	call->tally = NULL;

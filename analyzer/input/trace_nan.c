@@ -13,7 +13,7 @@ struct nan_report read_nan_report(struct byte_reader *payload)
 	bool is_infinite = varint_get(payload) != 0;
 	struct byte_reader name = bytes_get(payload);
 	if (payload->overrun || origin == 0 || origin >= sizeof states / sizeof *states)
-		return (struct nan_report){NAN_NONE};
+		return (struct nan_report){.state = NAN_NONE};
 	return (struct nan_report){states[origin], is_infinite,
 				   intern(name.next, (size_t)(name.end - name.next))};
 }

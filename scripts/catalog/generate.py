@@ -230,7 +230,9 @@ class Tables:
                 places[rules] = len(rows)
                 rows += [
                     record(
-                        **{name: self.expression(code) for name, code in rule.expressions().items()},
+                        **{
+                            name: self.expression(code) for name, code in rule.expressions().items()
+                        },
                         storage=f"SCAN_{rule.storage}",
                         direction=rule.direction and f"CATALOG_{rule.direction.upper()}",
                         arg=rule.arg,
