@@ -14,7 +14,7 @@ say = $(if $(V),,@printf '  %-5s %s\n' $(1) $@)
 
 WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror)
 PROJECT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DDIAGTRACE_VERSION='"$(VERSION)"' -Ipreload -Ianalyzer \
-	$(WARNINGS)
+	-Iinclude $(WARNINGS)
 COMPILE = $(CC) $(PROJECT_CFLAGS) -pthread -MMD -MP $(CPPFLAGS) $(CFLAGS)
 # The C++ runtime is for its demangler. Naming the file spares the need for a C++ compiler.
 DEMANGLER_LIBS = -Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state
@@ -23,7 +23,7 @@ ANALYZER_LIBS = -lcjson -ldw -lz $(DEMANGLER_LIBS) -lm
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(wildcard $(1))))
 COMMON_OBJECTS = $(call objects,preload/common/*.c preload/common/client/*.c) \
 	$(O)/obj/catalog_tables.o
-PRELOAD_OBJECTS = $(call objects,preload/record/*.c preload/hook/*.[cS] preload/family/*.c)
+PRELOAD_OBJECTS = $(call objects,preload/record/*.[cS] preload/hook/*.[cS] preload/family/*.c)
 ANALYZER_OBJECTS = $(call objects,analyzer/input/*.c analyzer/input/dialect/*.c \
 	analyzer/model/*.c analyzer/view/*.c)
 CLI_OBJECTS = $(call objects,analyzer/cli/*.c)

@@ -87,6 +87,18 @@ static char *after_timestamp(char *text)
 	return skip(&text, " ") || bracketed ? text : NULL;
 }
 
+/* DIAGTRACE_LOG_PREFIX's [tid 4711] and [   +0.042 ms]. */
+static char *after_live_prefix(char *text)
+{
+	if (!skip(&text, "["))
+		return NULL;
+	bool is_tid = skip(&text, "tid ");
+	text += strspn(text, is_tid ? DIGITS : DIGITS " +.");
+	if (!is_tid)
+		return skip(&text, "ms] ") ? text : NULL;
+	return skip(&text, "] ") ? text : NULL;
+}
+
 static void remove_prefixes(struct log_line *line)
 {
 	for (;;) {
@@ -97,7 +109,8 @@ static void remove_prefixes(struct log_line *line)
 		char *rest = after_rank_tag(line->text, &rank);
 		if (rest)
 			line->rank = rank;
-		else if (!(rest = after_timestamp(line->text)))
+		else if (!(rest = after_timestamp(line->text)) &&
+			 !(rest = after_live_prefix(line->text)))
 			return;
 		line->text = rest;
 	}

@@ -239,6 +239,8 @@ static inline struct frame *push(struct decoder *decoder, uint32_t slot, uint64_
 	decoder->next_stack = NULL;
 	call->tally = NULL;
 	call->depth = caller ? caller->depth + 1 : 0;
+	call->region_depth =
+		caller ? caller->region_depth + caller->function->routine->is_region : 0;
 	call->is_query = is_query || (caller && caller->is_query);
 	return frame;
 }

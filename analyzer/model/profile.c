@@ -19,7 +19,7 @@ static const void *group_key(const struct profile *profile, const struct call *c
 	case GROUP_BY_HANDLE:
 		return call->outer_handle;
 	case GROUP_BY_SITE:
-		while (call->caller)
+		while (call_level(call) > 1 && call->caller)
 			call = call->caller;
 		return call_site_text(call);
 	default:
@@ -110,9 +110,10 @@ void profile_add(void *context, struct call *call)
 	if (call->is_logged) {
 		profile->logged_calls += call->count;
 	} else {
-		profile->call_count++;
+		bool is_region = call->function->routine->is_region;
+		profile->call_count += !is_region;
 		profile->has_gpu_calls |= call->function->routine->is_gpu;
-		if (call->depth == 0)
+		if (!is_region && call_level(call) == 1)
 			add_to_thread(profile, call);
 	}
 	/* A log's profile may give the time of calls that its trace has counted. */

@@ -16,7 +16,7 @@ bool selection_has_routine(struct selection *selection, const struct routine *ro
 
 static inline bool selection_has(struct selection *selection, const struct call *call)
 {
-	return call->depth < selection->levels &&
+	return call_level(call) <= selection->levels &&
 	       (!selection->patterns || selection_has_routine(selection, call->function->routine));
 }
 

@@ -154,7 +154,7 @@ void shapes_add(void *context, struct call *call)
 		.operand_file = table->for_bench ? call->operand_file : NULL,
 		.inputs = call->inputs,
 		.words = routine->shape_words | unknown_word,
-		.nested = table->for_bench && call->depth > 0,
+		.nested = table->for_bench && call_level(call) > 1,
 		.is_query = call->is_query,
 	};
 	struct shape *shape = hash_table_find(&table->shapes, hash_of(&key), has_key, &key);
@@ -173,7 +173,7 @@ void shapes_add(void *context, struct call *call)
 			   .device_ns = call->device_ns,
 			   .good_calls = good ? count : 0,
 			   .good_ns = good ? work_ns : 0,
-			   .level = call->depth + 1,
+			   .level = call_level(call),
 		   });
 }
 

@@ -78,7 +78,7 @@ static void print_text(const struct view *view, const struct call *call)
 		fprintf(out, " %s(%s)%s", view->style.alarm, ending_notes[call->ending],
 			view->style.reset);
 	fputc('\n', out);
-	for (size_t i = 0; call->stack && call->depth == 0 && i < call->stack->count; i++) {
+	for (size_t i = 0; call->stack && call_level(call) == 1 && i < call->stack->count; i++) {
 		fprintf(out, "%34s%sfrom ", "", view->style.faint);
 		print_plain(out, source_place_of(call, call->stack->frames[i])->text);
 		fprintf(out, "%s\n", view->style.reset);
@@ -126,7 +126,7 @@ static cJSON *place_json(const struct call *call, struct code_address address)
 static void add_places(cJSON *object, const struct call *call)
 {
 	json_add(object, "site", place_json(call, call_site(call)));
-	if (!call->stack || call->depth > 0)
+	if (!call->stack || call_level(call) > 1)
 		return;
 	cJSON *stack = json_add(object, "stack", cJSON_CreateArray());
 	for (size_t i = 0; i < call->stack->count; i++)

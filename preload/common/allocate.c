@@ -27,6 +27,16 @@ void *grow_array(void *array, size_t count, size_t element_size)
 	return checked(reallocarray(array, count ? 2 * count : 1, element_size));
 }
 
+void deallocate(void *allocation)
+{
+	free(allocation);
+}
+
+void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	qsort(array, count, size, compare);
+}
+
 char *format_text(const char *format, ...)
 {
 	char *text;

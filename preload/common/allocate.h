@@ -1,5 +1,5 @@
 /* Heap memory for the commands, which end with status 2 when there is none. The preload must never
- * end a program, so nothing that it calls may use these. */
+ * end a program, so it has its own, in record/workroom.c, for use there alone. */
 #ifndef DIAGTRACE_ALLOCATE_H
 #define DIAGTRACE_ALLOCATE_H
 
@@ -16,6 +16,10 @@ void *grow_array(void *array, size_t count, size_t element_size) __attribute__((
 #define APPEND(array, count, element) \
 	((array) = grow_array(array, count, sizeof(__typeof__(*(array)))), \
 	 (array)[(count)++] = (element))
+
+/* free and qsort, for code that also runs in the preload. qsort takes memory from malloc. */
+void deallocate(void *allocation);
+void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 

@@ -21,6 +21,7 @@ const struct routine *routine_intern(const struct routine *draft)
 	routine.shape_words = 0;
 	routine.has_references = false;
 	routine.is_gpu = routine.catalog && catalog_families[routine.catalog->family].is_gpu;
+	routine.is_region = routine.family && strcmp(routine.family, TRACE_REGION_FAMILY) == 0;
 	routine.status = routine.kernel = NULL;
 	for (unsigned i = 0; i < routine.field_count; i++) {
 		struct field *field = &fields[i];

@@ -39,6 +39,7 @@ struct routine {
 	uint16_t output_words;
 	bool has_references; /* to texts or handles */
 	bool is_gpu;
+	bool is_region; /* named by the program, and no function at all */
 };
 
 struct object_file {
@@ -127,6 +128,7 @@ struct call {
 	void *tally;				 /* for the consumer; NULL at first */
 	struct nan_report nan;
 	uint32_t depth;
+	uint32_t region_depth; /* how many of its callers are regions */
 	enum ending ending;
 	bool is_query;	/* asks for a workspace size, or is part of a call that does */
 	bool is_logged; /* so it has no start, and a time of 0 is not known */
@@ -172,6 +174,12 @@ static inline struct value call_value(const struct call *call, const struct fiel
 static inline struct code_address call_site(const struct call *call)
 {
 	return (struct code_address){call->site_object, call->site_offset};
+}
+
+/* The program's own calls are level 1, in a region or not. */
+static inline uint32_t call_level(const struct call *call)
+{
+	return call->depth - call->region_depth + !call->function->routine->is_region;
 }
 
 static inline bool field_is_in_shape(const struct routine *routine, const struct field *field)

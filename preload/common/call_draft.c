@@ -79,7 +79,7 @@ static const struct enumeration *describe_enumeration(uint16_t index)
 	}
 	struct enumeration enumeration = {intern(members, listed->count * sizeof *members),
 					  listed->count};
-	free(members);
+	deallocate(members);
 	return intern(&enumeration, sizeof enumeration);
 }
 

@@ -2,8 +2,6 @@
 
 #include "common/allocate.h"
 
-#include <stdlib.h>
-
 static void place(struct hash_table *table, struct hash_entry entry)
 {
 	uint64_t i = entry.hash;
@@ -21,7 +19,7 @@ void hash_table_add(struct hash_table *table, uint64_t hash, void *item)
 		for (size_t i = 0; i < table->capacity; i++)
 			if (table->entries[i].item)
 				place(&larger, table->entries[i]);
-		free(table->entries);
+		deallocate(table->entries);
 		*table = larger;
 	}
 	place(table, (struct hash_entry){hash, item});
@@ -32,6 +30,6 @@ void hash_table_free(struct hash_table *table, void (*free_item)(void *item))
 	for (size_t i = 0; free_item && i < table->capacity; i++)
 		if (table->entries[i].item)
 			free_item(table->entries[i].item);
-	free(table->entries);
+	deallocate(table->entries);
 	*table = (struct hash_table){0};
 }

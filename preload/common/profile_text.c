@@ -5,7 +5,6 @@
 #include "common/safe_text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define HOT_SHARE 0.2
 #define LONGEST_KERNEL_NAME 100
@@ -40,9 +39,9 @@ static uint64_t time_of_rank(const struct profile_tree *tree, size_t rank)
 		if (node)
 			times[count++] = profile_cost_ns(node);
 	}
-	qsort(times, count, sizeof *times, descending);
+	sort_array(times, count, sizeof *times, descending);
 	uint64_t time = times[rank - 1];
-	free(times);
+	deallocate(times);
 	return time;
 }
 

@@ -3,8 +3,6 @@
 #include "common/allocate.h"
 #include "common/trace_encoding.h"
 
-#include <stdlib.h>
-
 static bool same_function(const struct profile_node *a, const struct profile_node *b)
 {
 	return same_profile_key(&a->key, &b->key);
@@ -50,8 +48,8 @@ static void finish_node(struct profile_node *node, bool is_sum)
 	for (size_t i = 0; i < node->child_count; i++)
 		finish_node(node->children[i], node->children[i]->is_group);
 	if (node->child_count > 1)
-		qsort(node->children, node->child_count, sizeof(struct profile_node *),
-		      costliest_first);
+		sort_array(node->children, node->child_count, sizeof(struct profile_node *),
+			   costliest_first);
 	if (!is_sum || node->calls > 0)
 		return;
 	for (size_t i = 0; i < node->child_count; i++) {
@@ -150,13 +148,13 @@ void profile_fold_recursion(const struct profile_tree *tree, struct profile_tree
 static void free_node(void *item)
 {
 	struct profile_node *node = item;
-	free(node->children);
-	free(node);
+	deallocate(node->children);
+	deallocate(node);
 }
 
 void profile_free(struct profile_tree *tree)
 {
 	hash_table_free(&tree->nodes, free_node);
-	free(tree->root.children);
+	deallocate(tree->root.children);
 	*tree = (struct profile_tree){0};
 }

@@ -7,6 +7,8 @@
 #include "record/memory.h"
 #include "record/message.h"
 #include "record/objects.h"
+#include "record/pause.h"
+#include "record/plan.h"
 
 #include <sys/auxv.h>
 
@@ -173,8 +175,8 @@ static void add_hook(struct library *library, const Elf64_Sym *symbol,
 	hook->module = library->module;
 	hook->symbol = name;
 	hook->wide_integers = spelling->wide_integers;
-	hook->recorded = filter_selects(spelling->function);
-	hook->active = target != 0 && (hook->recorded || has_recipes(spelling->function));
+	hook->selected = filter_selects(spelling->function);
+	hook->active = target != 0 && (hook->selected || has_recipes(spelling->function));
 	*entry = ++library->hook_count;
 	if (target < library->lowest_target)
 		library->lowest_target = target;
@@ -221,6 +223,30 @@ static void rewrite_symbols(struct library *library, const struct elf_object *ob
 	patch_finish(&patcher);
 }
 
+/* Of two threads that do this at once, the one with the older state goes round again. */
+void hooks_follow_pause(void)
+{
+	unsigned switches;
+	do {
+		switches = pause_switch_count();
+		uint32_t count = __atomic_load_n(&hooks_taken, __ATOMIC_SEQ_CST);
+		for (struct hook *hook = hooks; hook < hooks + count; hook++)
+			__atomic_store_n(&hook->recorded, hook->selected && !(switches & 1),
+					 __ATOMIC_RELAXED);
+		__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	} while (switches != pause_switch_count());
+}
+
+void hooks_make_special(void)
+{
+	for (struct hook *hook = hooks; hook < hooks + hooks_taken; hook++) {
+		if (hook->plan) {
+			hook->plan->stays_special = true;
+			__atomic_store_n(&hook->plan->is_special, true, __ATOMIC_RELAXED);
+		}
+	}
+}
+
 void library_hook(const struct elf_object *object, const struct census *census,
 		  struct module *module)
 {
@@ -246,8 +272,9 @@ void library_hook(const struct elf_object *object, const struct census *census,
 	}
 	if (library->first_hook == &hooks[hooks_taken]) {
 		library->hook_capacity = library->hook_count;
-		hooks_taken += library->hook_count;
+		__atomic_store_n(&hooks_taken, hooks_taken + library->hook_count, __ATOMIC_SEQ_CST);
 	}
+	hooks_follow_pause();
 	rewrite_symbols(library, object, census);
 	__atomic_store_n(&library->loaded, true, __ATOMIC_RELEASE);
 	message(MESSAGE_INFO, "hooked %s: %u functions", module->name, library->hook_count);

@@ -170,6 +170,24 @@ bool define_function(struct plan *plan)
 	return commit(TRACE_DEFINE_FUNCTION, &plan->defined_in);
 }
 
+bool define_region(struct plan *plan)
+{
+	const unsigned numbers_that_are_zero = 5; /* from the module to the count of fields */
+
+	if (is_defined(&plan->defined_in))
+		return true;
+	if (!begin())
+		return false;
+	put_number(plan->id);
+	put_text(plan->symbol);
+	put_text(plan->symbol);
+	put_text("");
+	put_text(TRACE_REGION_FAMILY);
+	for (unsigned i = 0; i < numbers_that_are_zero; i++)
+		put_number(0);
+	return commit(TRACE_DEFINE_FUNCTION, &plan->defined_in);
+}
+
 bool define_text(uint32_t *defined_in, uint32_t id, const char *bytes, size_t length)
 {
 	if (is_defined(defined_in))

@@ -17,6 +17,7 @@ static inline bool is_defined(const uint32_t *defined_in)
 
 bool define_module(struct module *module);
 bool define_function(struct plan *plan);
+bool define_region(struct plan *plan);
 bool define_text(uint32_t *defined_in, uint32_t id, const char *bytes, size_t length);
 bool define_handle(uint32_t *defined_in, uint32_t id, uint64_t address);
 

@@ -26,10 +26,11 @@ struct hook {
 	uint16_t function;  /* index in the catalog */
 	bool wide_integers;
 	bool active : 1;
-	bool recorded : 1; /* else it is hooked only for its recipes */
+	bool selected : 1; /* else it is hooked only for its recipes */
 	/* These two are set with the plan. */
 	uint8_t stack_words;
 	bool integers_only; /* no argument travels in a vector register */
+	bool recorded;	    /* selected, and not paused */
 };
 
 _Static_assert(offsetof(struct hook, target) == HOOK_TARGET &&

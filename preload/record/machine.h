@@ -78,6 +78,24 @@ static inline void machine_restore_floating_point(uint32_t state)
 	__builtin_ia32_ldmxcsr(state);
 }
 
+/* printf and strtod take the rounding mode from the x87 unit. */
+struct x87_state {
+	uint32_t words[7];
+};
+
+static inline void machine_quiet_x87(struct x87_state *state)
+{
+	__asm__ volatile("fnstenv %0; fninit" : "=m"(*state) : : "memory");
+}
+
+static inline void machine_restore_x87(const struct x87_state *state)
+{
+	__asm__ volatile("fldenv %0" : : "m"(*state) : "memory");
+}
+
+/* `top` is a multiple of 16. */
+void machine_call_on_stack(void (*function)(void *), void *argument, void *top);
+
 /* glibc stores the stack pointer xored with the thread's pointer guard, then rotated. */
 static inline uintptr_t machine_jump_stack_pointer(const struct __jmp_buf_tag *target)
 {

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,19 +15,37 @@
 
 enum message_level message_threshold = MESSAGE_WARNING;
 
+static bool write_all(int descriptor, const char *bytes, size_t length)
+{
+	while (length > 0) {
+		ssize_t written = write(descriptor, bytes, length);
+		if (written > 0) {
+			bytes += written;
+			length -= written;
+		} else if (written == 0 || errno != EAGAIN ||
+			   poll(&(struct pollfd){descriptor, POLLOUT, 0}, 1, -1) < 0) {
+			return false;
+		}
+	}
+	return true;
+}
+
 /* A closed pipe or a file at its size limit raises a signal that would kill the program. */
-static void write_without_signals(const char *line, size_t length)
+bool write_without_signals(int descriptor, const char *bytes, size_t length)
 {
 	sigset_t pending;
 	sigpending(&pending);
-	if (write(STDERR_FILENO, line, length) >= 0 || (errno != EPIPE && errno != EFBIG))
-		return;
-	int raised = errno == EPIPE ? SIGPIPE : SIGXFSZ;
-	if (sigismember(&pending, raised))
-		return;
-	sigemptyset(&pending);
-	sigaddset(&pending, raised);
-	sigtimedwait(&pending, NULL, &(struct timespec){0, 0});
+	if (write_all(descriptor, bytes, length))
+		return true;
+	int cause = errno;
+	int raised = cause == EPIPE ? SIGPIPE : SIGXFSZ;
+	if ((cause == EPIPE || cause == EFBIG) && !sigismember(&pending, raised)) {
+		sigemptyset(&pending);
+		sigaddset(&pending, raised);
+		sigtimedwait(&pending, NULL, &(struct timespec){0, 0});
+	}
+	errno = cause;
+	return false;
 }
 
 void message(enum message_level level, const char *format, ...)
@@ -45,6 +64,6 @@ void message(enum message_level level, const char *format, ...)
 		if ((unsigned char)line[length] < ' ' || line[length] == '\177')
 			line[length] = '?';
 	line[length] = '\n';
-	write_without_signals(line, length + 1);
+	write_without_signals(STDERR_FILENO, line, length + 1);
 	critical_leave();
 }

@@ -2,6 +2,9 @@
 #ifndef DIAGTRACE_MESSAGE_H
 #define DIAGTRACE_MESSAGE_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 enum message_level {
 	MESSAGE_QUIET,
 	MESSAGE_ERROR, /* recording has stopped */
@@ -14,5 +17,8 @@ extern enum message_level message_threshold;
 
 void message(enum message_level level, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
+
+/* All of it, or else fails with errno set. Needs the critical section. */
+bool write_without_signals(int descriptor, const char *bytes, size_t length);
 
 #endif

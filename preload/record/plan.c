@@ -1,6 +1,7 @@
 #include "record/plan.h"
 
 #include "record/argument_layout.h"
+#include "record/live.h"
 #include "record/memory.h"
 #include "record/modules.h"
 #include "record/settings.h"
@@ -172,10 +173,15 @@ static bool add_all_steps(struct plan *plan, const struct catalog_fields *list, 
 	return plan->gpu != NULL;
 }
 
-struct plan *plan_make(struct hook *hook)
+uint32_t plan_next_id(void)
 {
 	static uint32_t plans;
 
+	return ++plans;
+}
+
+struct plan *plan_make(struct hook *hook)
+{
 	if (hook->plan)
 		return hook->plan;
 	const struct catalog_function *function = &catalog_functions[hook->function];
@@ -189,14 +195,15 @@ struct plan *plan_make(struct hook *hook)
 		.function = function,
 		.module = hook->module,
 		.symbol = symbol,
-		.id = ++plans,
+		.id = plan_next_id(),
 		.integer_bits = hook->wide_integers || hook->module->wide_integers ? 64 : 0,
 		.input_words = list->input_words,
 		.output_words = list->output_words,
 	};
 	if (!add_all_steps(plan, list, hook))
 		return NULL;
-	plan->is_special = plan->gpu || plan->operands || settings.backtrace_frames > 0;
+	plan->is_special =
+		plan->gpu || plan->operands || settings.backtrace_frames > 0 || live_is_on();
 	plan->stays_special = plan->is_special;
 	plan->is_special = true;
 	__atomic_store_n(&hook->plan, plan, __ATOMIC_RELEASE);

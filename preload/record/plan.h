@@ -56,19 +56,22 @@ struct plan {
 	const struct catalog_function *function;
 	struct module *module;
 	const char *symbol;
+	const struct description *description; /* made when live text first needs it */
 	uint32_t id;
 	uint32_t defined_in; /* the generation of the trace file that describes it */
 	bool is_special;     /* it needs more than its steps: one test on the fast path */
 	bool stays_special;  /* else only until a call has returned */
 	bool has_returned;
+	bool is_region; /* it has a name in `symbol`, and no module or words */
 	uint8_t integer_bits;
 	uint8_t input_words;
 	uint8_t output_words;
 	struct step steps[]; /* one for each word, inputs first */
 };
 
-/* Gives the hook its plan, or NULL without memory. Needs the critical section, as does the next. */
+/* Gives the hook its plan, or NULL without memory. Needs the critical section, as do the rest. */
 struct plan *plan_make(struct hook *hook);
+uint32_t plan_next_id(void);
 
 const struct catalog_fields *plan_fields(const struct catalog_function *function,
 					 const struct module *module);

@@ -7,7 +7,10 @@
 #include "record/critical.h"
 #include "record/gpu_calls.h"
 #include "record/library_facts.h"
+#include "record/live.h"
 #include "record/message.h"
+#include "record/pause.h"
+#include "record/regions.h"
 #include "record/saved_operands.h"
 #include "record/settings.h"
 #include "record/snapshot.h"
@@ -22,6 +25,8 @@ static bool prepared;
 
 bool recorder_prepare(void)
 {
+	if (prepared)
+		return true;
 	clock_choose();
 	prepared = trace_file_prepare() && threads_prepare();
 	return prepared;
@@ -31,6 +36,8 @@ void recorder_exit(void)
 {
 	if (!prepared)
 		return;
+	pause_check_handler();
+	live_write_profile(true);
 	trace_file_note_exit();
 	threads_seal_all();
 }
@@ -42,6 +49,7 @@ void recorder_forked(void)
 		return;
 	trace_file_forget();
 	threads_forget();
+	live_forget();
 	operand_choice_forget();
 	snapshots_forget();
 }
@@ -97,6 +105,7 @@ static inline struct thread *idle_thread(const void *position)
 RARE static struct plan *make_plan(struct hook *hook)
 {
 	critical_enter();
+	pause_check_handler();
 	struct plan *plan = plan_make(hook);
 	if (!plan)
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, strerror(ENOMEM));
@@ -116,9 +125,11 @@ RARE static void upkeep(struct thread *self)
 RARE static void unwind_to(struct thread *self, uint32_t depth)
 {
 	uint64_t now = clock_ticks();
-	for (; self->depth > depth; self->depth--)
+	for (; self->depth > depth; self->depth--) {
+		live_ending(self, now, false);
 		if (records_have_room(self) || records_start_chunk(self))
 			record_unwind(self, now);
+	}
 }
 
 static uint32_t depth_above(const struct thread *self, uintptr_t position)
@@ -184,7 +195,7 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 	uint64_t changed =
 		capture(plan->steps, plan->input_words, saved, frame->inputs, site->words);
 	if (unlikely(plan->is_special)) {
-		if (settings.backtrace_frames > 0 && self->depth == 0)
+		if (settings.backtrace_frames > 0 && !has_call_within(self, self->depth))
 			backtrace_record(self, return_address);
 		if (plan->gpu)
 			changed = gpu_capture(plan, saved, FIELD_INPUT, frame->inputs, site->words);
@@ -207,6 +218,13 @@ RARE static void note_operands(struct thread *self, const struct saved_call *sav
 	set_busy(self, NULL);
 }
 
+RARE static void note_live_entry(struct thread *self, const struct saved_call *saved)
+{
+	set_busy(self, saved);
+	live_entered(self);
+	set_busy(self, NULL);
+}
+
 int call_enter(struct hook *hook, const struct saved_call *saved)
 {
 	struct plan *plan = __atomic_load_n(&hook->plan, __ATOMIC_ACQUIRE);
@@ -222,6 +240,8 @@ int call_enter(struct hook *hook, const struct saved_call *saved)
 		set_busy(self, NULL);
 	}
 	if (unlikely(plan->is_special)) {
+		if (recorded && live_is_on())
+			note_live_entry(self, saved);
 		if (plan->operands && recorded)
 			note_operands(self, saved);
 		if (plan->gpu && gpu_call_entered(plan, saved) && !recorded)
@@ -293,11 +313,25 @@ static __attribute__((noinline)) void special_call_returned(const struct saved_c
 	set_busy(self, NULL);
 }
 
+RARE static void note_live_return(const struct saved_call *saved, uint64_t now)
+{
+	struct thread *self = idle_thread(saved);
+	if (!self)
+		return;
+	set_busy(self, saved);
+	if (bring_to_top(self, saved))
+		live_ending(self, now, true);
+	set_busy(self, NULL);
+}
+
 void call_leave(const struct saved_call *saved)
 {
 	uint64_t now = clock_ticks();
-	if (unlikely(saved->hook->plan->is_special))
+	if (unlikely(saved->hook->plan->is_special)) {
 		special_call_returned(saved);
+		if (live_is_on())
+			note_live_return(saved, now);
+	}
 	struct thread *self = idle_thread(saved);
 	if (unlikely(!self))
 		return;
@@ -325,10 +359,13 @@ void call_launched(uint32_t correlation)
 void call_unwound(void)
 {
 	struct thread *self = idle_thread(__builtin_frame_address(0));
-	if (!self || self->depth == 0)
+	if (!self || !has_call_within(self, self->depth))
 		return;
 	set_busy(self, __builtin_frame_address(0));
-	unwind_to(self, self->depth - 1);
+	uint32_t depth = self->depth - 1;
+	while (self->frames[depth].plan->is_region)
+		depth--;
+	unwind_to(self, depth);
 	set_busy(self, NULL);
 }
 
@@ -344,4 +381,35 @@ void calls_jumped_over(uintptr_t stack_pointer)
 		unwind_to(self, depth);
 		set_busy(self, NULL);
 	}
+}
+
+bool call_enter_region(const char *name, uintptr_t return_address)
+{
+	const void *position = __builtin_frame_address(0);
+	if (!this_thread) {
+		critical_enter();
+		bool ready = recorder_prepare() && thread_create(&this_thread);
+		critical_leave();
+		if (!ready)
+			return false;
+	}
+	struct thread *self = idle_thread(position);
+	if (!self)
+		return false;
+	set_busy(self, position);
+	bool entered = region_push(self, name, return_address);
+	set_busy(self, NULL);
+	return entered;
+}
+
+bool call_leave_region(void)
+{
+	const void *position = __builtin_frame_address(0);
+	struct thread *self = this_thread ? idle_thread(position) : NULL;
+	if (!self)
+		return false;
+	set_busy(self, position);
+	bool left = region_pop(self);
+	set_busy(self, NULL);
+	return left;
 }

@@ -5,7 +5,7 @@
 #include "record/hook.h"
 #include "record/machine.h"
 
-/* Once, in the critical section, before any hook is active. */
+/* In the critical section, before any hook is active. */
 bool recorder_prepare(void);
 
 /* Gives one of the CALL_ numbers. Exactly one of the next three ends a recorded call. */
@@ -19,6 +19,10 @@ void call_followed(const struct saved_call *saved);
 
 /* Credits the device work that will bear this number to the thread's innermost recorded call. */
 void call_launched(uint32_t correlation);
+
+/* The program's named regions; see regions.h. */
+bool call_enter_region(const char *name, uintptr_t return_address);
+bool call_leave_region(void);
 
 /* These two need the critical section. */
 void recorder_exit(void);

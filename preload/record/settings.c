@@ -3,9 +3,12 @@
 #include "common/trace_encoding.h"
 #include "record/environment.h"
 #include "record/filter.h"
+#include "record/live.h"
+#include "record/live_output.h"
 #include "record/memory.h"
 #include "record/message.h"
 #include "record/operand_choice.h"
+#include "record/pause.h"
 #include "record/trace_name.h"
 
 #include <inttypes.h>
@@ -28,6 +31,24 @@ struct settings settings = {
 typedef const char *parser(const char *value);
 
 static char scratch[PATH_MAX];
+
+bool settings_parse_flags(const char *list, const char *const *names, unsigned *flags)
+{
+	unsigned sum = 0;
+	for (list += strspn(list, ", "); *list; list += strspn(list, ", ")) {
+		size_t length = strcspn(list, ", ");
+		unsigned i = 0;
+		while (names[i] &&
+		       (strlen(names[i]) != length || strncasecmp(names[i], list, length) != 0))
+			i++;
+		if (!names[i])
+			return false;
+		sum |= i;
+		list += length;
+	}
+	*flags = sum;
+	return true;
+}
 
 static const char *parse_log_level(const char *value)
 {
@@ -126,16 +147,30 @@ static const char *parse_gpu_time(const char *value)
 	return settings.gpu_time || strcmp(value, "0") == 0 ? NULL : "expected 0 or 1; using 0";
 }
 
-/* The log level is first, since it governs the complaints about the others. */
+/* The log level is first, since it governs the complaints about the others. CAPTURE may switch
+ * on the check, so it follows CHECK. */
 static const struct variable {
 	const char *name;
 	parser *parse;
 } variables[] = {
-	{PREFIX "LOG_LEVEL", parse_log_level},	  {PREFIX "OUTPUT", parse_output},
-	{PREFIX "INCLUDE", parse_include},	  {PREFIX "EXCLUDE", parse_exclude},
-	{PREFIX "LEVELS", parse_levels},	  {PREFIX "MAX_SIZE", parse_max_size},
-	{PREFIX "GPU_TIME", parse_gpu_time},	  {PREFIX "BACKTRACE", parse_backtrace},
-	{PREFIX "CHECK", parse_check},	  {PREFIX "CAPTURE", operand_choice_parse},
+	{PREFIX "LOG_LEVEL", parse_log_level},
+	{PREFIX "OUTPUT", parse_output},
+	{PREFIX "INCLUDE", parse_include},
+	{PREFIX "EXCLUDE", parse_exclude},
+	{PREFIX "LEVELS", parse_levels},
+	{PREFIX "MAX_SIZE", parse_max_size},
+	{PREFIX "GPU_TIME", parse_gpu_time},
+	{PREFIX "BACKTRACE", parse_backtrace},
+	{PREFIX "CHECK", parse_check},
+	{PREFIX "CAPTURE", operand_choice_parse},
+	{PREFIX "LAYER", live_parse_layers},
+	{PREFIX "LOG_PATH", live_parse_path},
+	{PREFIX "LOG_TRACE_PATH", live_parse_trace_path},
+	{PREFIX "LOG_BENCH_PATH", live_parse_bench_path},
+	{PREFIX "LOG_PROFILE_PATH", live_parse_profile_path},
+	{PREFIX "LOG_PREFIX", live_parse_prefix},
+	{PREFIX "START", pause_parse_start},
+	{PREFIX "SIGNAL", pause_parse_signal},
 };
 
 static bool is_named(const char *entry, const char *name)
@@ -146,7 +181,7 @@ static bool is_named(const char *entry, const char *name)
 static bool is_users_setting(const char *entry)
 {
 	return strncmp(entry, PREFIX, strlen(PREFIX)) == 0 && !is_named(entry, PREFIX "RUN") &&
-	       !is_named(entry, PREFIX "WARNED");
+	       !is_named(entry, PREFIX "WARNED") && !is_named(entry, PREFIX "UNTRACED");
 }
 
 static bool is_known(const char *entry)

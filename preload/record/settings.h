@@ -21,4 +21,7 @@ extern struct settings settings __attribute__((visibility("hidden")));
 
 void settings_load(void);
 
+/* For a parser: a comma-separated list of names, each standing for the bits of its index. */
+bool settings_parse_flags(const char *list, const char *const *names, unsigned *flags);
+
 #endif

@@ -17,6 +17,8 @@ struct text {
 	char bytes[];
 };
 
+static struct text *by_id[MAX_TEXTS + 1];
+
 static struct text *find(struct text **bucket, const char *bytes, size_t length)
 {
 	struct text *text = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
@@ -34,6 +36,7 @@ static struct text *add(struct text **bucket, const char *bytes, size_t length)
 		return NULL;
 	*text = (struct text){.next = *bucket, .id = ++count, .length = length};
 	memcpy(text->bytes, bytes, length);
+	by_id[text->id] = text;
 	__atomic_store_n(bucket, text, __ATOMIC_RELEASE);
 	return text;
 }
@@ -64,4 +67,11 @@ uint32_t text_id(struct text *text)
 	bool defined = define_text(&text->defined_in, text->id, text->bytes, text->length);
 	critical_leave();
 	return defined ? text->id : 0;
+}
+
+const char *text_bytes(uint32_t id, size_t *length)
+{
+	const struct text *text = id <= MAX_TEXTS ? by_id[id] : NULL;
+	*length = text ? text->length : 0;
+	return text ? text->bytes : NULL;
 }

@@ -12,4 +12,7 @@ struct text *text_keep(const char *bytes, size_t limit);
 /* Gives 0 for NULL, and when recording has stopped. */
 uint32_t text_id(struct text *text);
 
+/* With no zero at the end, or NULL for an id of 0. Needs the critical section. */
+const char *text_bytes(uint32_t id, size_t *length);
+
 #endif

@@ -26,7 +26,10 @@ struct frame {
 	struct site *site;
 	uintptr_t return_address;
 	uint64_t start;
-	uint32_t level; /* from 1; a forwarded call shares its forwarder's */
+	uint32_t level; /* from 1; a forwarded call or a region has that of the frame below */
+	uint32_t unrecorded_regions; /* of a region: the thread's count when it began */
+	uint64_t profiled_start;     /* `start`, if the live profile saw the call begin */
+	uint64_t nested_ticks;
 	uint64_t inputs[TRACE_MAX_WORDS];
 };
 
@@ -44,9 +47,10 @@ struct thread {
 	uint32_t doublings; /* of the next chunk's size */
 	uint32_t site_count;
 	uint32_t arena_used;
-	enum trace_nan nan_origin;  /* of a NaN in the outermost call's outputs; 0 not to look */
-	struct snapshot *snapshot;  /* made when DIAGTRACE_CAPTURE first needs it */
-	struct thread *interrupter; /* for signal handlers that find this one busy */
+	uint32_t unrecorded_regions; /* open inside the innermost one that is recorded */
+	enum trace_nan nan_origin;   /* of a NaN in the outermost call's outputs; 0 not to look */
+	struct snapshot *snapshot;   /* made when DIAGTRACE_CAPTURE first needs it */
+	struct thread *interrupter;  /* for signal handlers that find this one busy */
 	struct thread *next;
 	struct thread **link;
 
@@ -62,11 +66,6 @@ extern __thread struct thread *this_thread
 static inline bool has_call_within(const struct thread *self, uint32_t depth)
 {
 	return depth > 0 && self->frames[depth - 1].level > 0;
-}
-
-static inline bool is_in_outermost_call(const struct thread *self)
-{
-	return has_call_within(self, self->depth) && !has_call_within(self, self->depth - 1);
 }
 
 /* These need the critical section. */

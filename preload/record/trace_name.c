@@ -110,8 +110,7 @@ static const char *find_wanted_path(char wanted[PATH_MAX], char path[PATH_MAX])
 	return with_suffix(wanted, path, rank) ? NULL : strerror(ENAMETOOLONG);
 }
 
-/* If this fails, errno is from the first folder that could not be made. */
-static bool make_parents(char *path)
+bool make_parents(char *path)
 {
 	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
 		*slash = '\0';

@@ -11,6 +11,9 @@
 /* Fills in %p, %h, %r, %q{VAR} and %%. Fails on any other, or if the result does not fit. */
 bool trace_name_expand(const char *pattern, char *path, size_t size);
 
+/* If this fails, errno is from the first folder that could not be made. */
+bool make_parents(char *path);
+
 struct claimed_file {
 	int descriptor;
 	bool locked;

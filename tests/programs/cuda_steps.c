@@ -61,14 +61,24 @@ STEP(die)
 	raise(SIGKILL);
 }
 
+STEP(send_signal)
+{
+	raise(SIGUSR2);
+}
+
 STEP(touch_device)
 {
 	printf("%g\n", on_device->alpha);
 }
 
 static const struct step process_steps[] = {
-	{"start", start}, {"fork", fork_child},	   {"exit", exit_now},
-	{"die", die},	  {"touch", touch_device}, {0},
+	{"start", start},
+	{"fork", fork_child},
+	{"exit", exit_now},
+	{"die", die},
+	{"touch", touch_device},
+	{"signal", send_signal},
+	{0},
 };
 
 int main(UNUSED int argc, char **argv)

@@ -1,0 +1,25 @@
+/* Whether recording is paused, and the signal that switches it. */
+#ifndef DIAGTRACE_PAUSE_H
+#define DIAGTRACE_PAUSE_H
+
+#include <stdbool.h>
+
+const char *pause_parse_start(const char *value);
+const char *pause_parse_signal(const char *value);
+
+/* These three take no lock. The count is odd while recording is paused. */
+unsigned pause_switch_count(void);
+void pause_switch(void);
+bool pause_set(bool paused); /* fails if it is so already */
+
+static inline bool is_paused(void)
+{
+	return pause_switch_count() & 1;
+}
+
+/* These do nothing without DIAGTRACE_SIGNAL, and need the critical section. The second warns, once,
+ * if the program has replaced the handler. */
+void pause_install_handler(void (*handler)(int));
+void pause_check_handler(void);
+
+#endif
