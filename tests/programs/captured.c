@@ -114,7 +114,7 @@ static void submatrix(void)
 	static const double missing[6];
 	int m = 4;
 	int lda = 10;
-	int pivots[4];
+	static int pivots[4]; /* the file has its alignment, which on the stack would vary */
 	int info;
 	char *pages = mapping(2 * PAGE, PROT_NONE);
 	mprotect(pages, PAGE, PROT_READ | PROT_WRITE);
