@@ -1,5 +1,6 @@
 #include "cli/launch.h"
 
+#include "cli/empty_run.h"
 #include "cli/options.h"
 #include "common/allocate.h"
 #include "input/notice.h"
@@ -192,6 +193,7 @@ int launch_traced(char *const *argv, struct trace_list *traces)
 	setenv("DIAGTRACE_RUN", run, 1);
 	setenv("DIAGTRACE_OUTPUT", pattern, 1);
 	setenv("LD_PRELOAD", preload, 1);
+	empty_run_prepare();
 
 	int status = run_and_wait(argv);
 	if (WIFSIGNALED(status))
@@ -200,10 +202,9 @@ int launch_traced(char *const *argv, struct trace_list *traces)
 	find_traces(pattern, run, traces);
 	bool started = !WIFEXITED(status) ||
 		       (WEXITSTATUS(status) != NOT_FOUND && WEXITSTATUS(status) != CANNOT_EXECUTE);
-	if (traces->count == 0 && started) {
-		notice("%s wrote no trace", argv[0]);
-		explain_missing_trace();
-	}
+	if (traces->count == 0 && started)
+		empty_run_explain(argv[0], status);
+	empty_run_clean_up();
 	free(pattern);
 	free(preload);
 	free(run);

@@ -84,5 +84,7 @@ int main(int argc, char **argv)
 	bool done = options.operand_count == 0 && options.command->needs_input
 			    ? analyze(&options, default_input, 1)
 			    : analyze(&options, options.operands, options.operand_count);
-	return done ? EXIT_SUCCESS : EXIT_USAGE;
+	if (!done)
+		return EXIT_USAGE;
+	return options.view.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

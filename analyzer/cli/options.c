@@ -19,11 +19,12 @@ static const char usage[] =
 	"The default is trace.bin, which `LD_PRELOAD=libdiagtrace.so PROGRAM` writes.\n"
 	"\n"
 	"Commands:\n"
-	"  report    the system, the profile and the costliest calls (the default)\n"
+	"  report    the system, the profile, the costliest calls and findings (the default)\n"
 	"  profile   calls and time, nested as the calls were\n"
 	"  shapes    calls, time and GFLOP/s for each function and set of arguments\n"
 	"  calls     every call in order, with its arguments\n"
 	"  bench     a command line for each distinct call, costliest first\n"
+	"  check     crashes, failed calls, NaNs and advice; exits 1 if one is an error\n"
 	"  sysinfo   the recorded system in full; with no input, this machine\n"
 	"  run       trace a program, print its report and exit as it did\n"
 	"\n"
@@ -34,7 +35,7 @@ static const char usage[] =
 	"  --flat                       profile: one row for each function\n"
 	"  --by thread|process|handle|site  profile: one tree for each\n"
 	"  --top N                      report, shapes, bench: the N costliest lines\n"
-	"  --dialect native|diag|rocm   report, bench: whose clients the lines are for\n"
+	"  --dialect native|diag|rocm   report, bench, check: whose clients the lines are for\n"
 	"  --all                        report, profile, shapes: fold nothing\n"
 	"  --redact                     report, check, sysinfo: no user, host or home paths\n"
 	"  -o, --output FILE            write the results there\n"
@@ -47,6 +48,7 @@ static const struct command commands[] = {
 	{"shapes", view_shapes, "lta", .needs_input = true},
 	{"calls", view_calls, "l", .needs_input = true},
 	{"bench", view_bench, "ltd", .needs_input = true},
+	{"check", view_check, "dR", .needs_input = true},
 	{"sysinfo", view_sysinfo, "R", .needs_input = false},
 	{"run", view_report, "ltadR", .runs_program = true},
 };

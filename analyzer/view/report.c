@@ -1,6 +1,6 @@
-#include "common/call_text.h"
 #include "common/safe_text.h"
 #include "view/bench.h"
+#include "view/check.h"
 #include "view/header.h"
 #include "view/profile.h"
 #include "view/system.h"
@@ -10,36 +10,22 @@
 
 #define PROFILE_ROWS 30
 #define BENCH_LINES 10
-#define UNFINISHED_LINES 20
+#define FINDINGS 8
 
 struct report {
 	struct profile profile;
 	struct selection bench_selection;
 	struct shape_table bench;
 	struct bench_list lines;
-	struct capture unfinished;
-	size_t unfinished_count;
+	struct findings findings;
 };
-
-static void note_unfinished(struct report *report, const struct call *call)
-{
-	if (report->unfinished_count++ >= UNFINISHED_LINES)
-		return;
-	FILE *out = report->unfinished.stream;
-	fprintf(out, "thread %-8" PRIu32 " %*s", call->thread->tid, 2 * (int)call->depth, "");
-	print_plain(out, call->function->routine->name);
-	fputc(' ', out);
-	print_call_arguments(out, call);
-	fputc('\n', out);
-}
 
 static void add_call(void *context, struct call *call)
 {
 	struct report *report = context;
 	profile_add(&report->profile, call);
 	shapes_add(&report->bench, call);
-	if (call->ending == ENDED_UNFINISHED)
-		note_unfinished(report, call);
+	findings_add(&report->findings, call);
 }
 
 static void print_heading(const struct view *view, const char *style, const char *heading)
@@ -68,11 +54,9 @@ static void print_text(const struct view *view, const struct report *report,
 		fprintf(out, "%s# %zu more; `diag-analyze bench` lists them all.%s\n", style->faint,
 			left_out, style->reset);
 
-	if (report->unfinished_count > 0)
-		print_heading(view, style->alarm, "Calls that had not returned, innermost first");
-	fputs(report->unfinished.text, out);
-	if (report->unfinished_count > UNFINISHED_LINES)
-		fprintf(out, "... %zu more\n", report->unfinished_count - UNFINISHED_LINES);
+	if (report->findings.list.count > 0)
+		print_heading(view, style->heading, "Findings");
+	print_findings_text(view, &report->findings.list, view->unfolded ? 0 : FINDINGS);
 }
 
 static void print_json(const struct view *view, const struct report *report,
@@ -84,6 +68,8 @@ static void print_json(const struct view *view, const struct report *report,
 	print_profile_members(view->out, &report->profile, inputs);
 	fputs(",\n", view->out);
 	print_bench_members(view->out, &report->lines, view->top);
+	fputs(",\n", view->out);
+	print_findings_member(view, &report->findings.list);
 	fputs("}\n", view->out);
 }
 
@@ -116,6 +102,12 @@ static void print_csv(const struct view *view, const struct report *report,
 		fputc(',', out);
 		end_row_with_device_time(out, entry->totals.device_ns);
 	}
+	for (size_t i = 0; i < report->findings.list.count; i++) {
+		const struct finding *finding = report->findings.list.items[i];
+		fprintf(out, "%s,%s,", severity_name(finding->severity), finding->kind);
+		print_csv_cell(out, finding->message);
+		fprintf(out, ",%" PRIu64 ",,,\n", finding->count);
+	}
 }
 
 /* In text, lines for nested calls would only repeat the top of the profile, so unless some
@@ -125,14 +117,14 @@ void view_report(struct view *view, struct inputs *inputs)
 	bool folds = view->format == FORMAT_TEXT && !view->unfolded;
 	struct report report = {
 		.profile = {.selection = &view->selection},
+		.findings = {.inputs = inputs, .selection = &view->selection},
 		.bench_selection = {.levels = 1},
 		.bench = {.selection = &view->selection, .for_bench = true, .pools_reals = folds},
 	};
 	if (folds && !view->selection.patterns)
 		report.bench.selection = &report.bench_selection;
-	capture_start(&report.unfinished);
 	inputs_read(inputs, add_call, &report);
-	capture_finish(&report.unfinished);
+	findings_finish(&report.findings);
 	profile_finish(&report.profile.tree);
 	shapes_finish(&report.bench);
 	report.lines = bench_list_of(&report.bench, view->dialect);
@@ -146,5 +138,5 @@ void view_report(struct view *view, struct inputs *inputs)
 	profile_release(&report.profile);
 	bench_list_free(&report.lines);
 	shapes_release(&report.bench);
-	free(report.unfinished.text);
+	finding_list_free(&report.findings.list);
 }

@@ -28,12 +28,14 @@ struct view {
 	bool flat;
 	bool unfolded;
 	bool redacts;
+	bool has_failed; /* set by a view whose check did not pass */
 };
 
 void view_report(struct view *view, struct inputs *inputs);
 void view_profile(struct view *view, struct inputs *inputs);
 void view_shapes(struct view *view, struct inputs *inputs);
 void view_calls(struct view *view, struct inputs *inputs);
+void view_check(struct view *view, struct inputs *inputs);
 void view_bench(struct view *view, struct inputs *inputs);
 
 /* Describes this machine if there are no inputs. */

@@ -19,6 +19,10 @@ enum catalog_rule_kind {
 	RULE_COMPARE,  /* `first` says whether the function defines each element of `arg` */
 	RULE_RESIDUAL, /* `first` is the number of the equation that `arg` satisfies */
 	RULE_REFUSE,   /* no replay if `first` holds; `second` is the reason, for catalog_text */
+	/* For these the index is the call's status. */
+	RULE_MEANS,	/* if `first` holds, `second` says what went wrong, for catalog_text */
+	RULE_TOLERATE,	/* if `first` holds, nothing went wrong */
+	RULE_COMPLAINS, /* libraries call this function to report an illegal argument */
 };
 
 struct catalog_rule {

@@ -1,7 +1,10 @@
 #include "hook/blind_spots.h"
 
+#include "common/blind_spot.h"
 #include "hook/libraries.h"
 #include "hook/scan.h"
+#include "record/definitions.h"
+#include "record/environment.h"
 #include "record/message.h"
 
 #include <errno.h>
@@ -10,6 +13,16 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static bool found[BLIND_SPOT_COUNT];
+
+static void note(enum blind_spot spot, const char *path)
+{
+	found[spot] = true;
+	message(MESSAGE_WARNING, "%s %s", path, blind_spots[spot].cause);
+	if (trace_file_exists())
+		define_late_fact(BLIND_SPOT_SECTION, blind_spots[spot].key, FACT_TEXT, path);
+}
 
 static bool is_within(size_t offset, size_t length, size_t size)
 {
@@ -68,9 +81,7 @@ static void report_static_library(void)
 	struct elf_symbols symbols = full_symbol_table(image, status.st_size);
 	struct census census = recognise_library(&symbols, "");
 	if (has_cpu_library(&census) || census.supported_routine)
-		message(MESSAGE_WARNING,
-			"%s has a numerical library linked statically; calls to it are not traced",
-			program_invocation_name);
+		note(BLIND_SPOT_STATIC, program_invocation_name);
 	munmap(image, status.st_size);
 }
 
@@ -104,9 +115,7 @@ static void report_other_namespaces(const struct elf_object *executable)
 			struct elf_object object = {.name = map->l_name, .base = map->l_addr};
 			elf_object_read_dynamic(&object, map->l_ld);
 			if (is_unhooked_library(&object))
-				message(MESSAGE_WARNING,
-					"%s was loaded with dlmopen; calls to it are not traced",
-					object.name);
+				note(BLIND_SPOT_DLMOPEN, object.name);
 		}
 	}
 }
@@ -123,19 +132,42 @@ static int report_unscanned(struct dl_phdr_info *info, size_t size, void *positi
 		return 1;
 	elf_object_read(&object);
 	if (is_unhooked_library(&object))
-		message(MESSAGE_WARNING,
-			"%s was never hooked, as happens when it is built with -nostartfiles; "
-			"calls "
-			"to it are not traced",
-			object.name);
+		note(BLIND_SPOT_UNHOOKED, object.name);
 	return 0;
+}
+
+static enum untraced_reason why_untraced(void)
+{
+	bool has_library = modules_newest() != NULL;
+	if (has_library && trace_file_has_stopped())
+		return UNTRACED_STOPPED;
+	if (found[BLIND_SPOT_STATIC])
+		return UNTRACED_STATIC;
+	if (found[BLIND_SPOT_DLMOPEN] || found[BLIND_SPOT_UNHOOKED])
+		return UNTRACED_UNHOOKED;
+	return has_library ? UNTRACED_LOADED : UNTRACED_NO_LIBRARY;
+}
+
+/* The file is never created here, so a process that outlives `run` leaves nothing behind. */
+static void tell_launcher(const char *path)
+{
+	int file = open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	if (file < 0)
+		return;
+	char letter = (char)why_untraced();
+	write_at(file, &letter, 1, (uint64_t)letter);
+	close(file);
 }
 
 void blind_spots_report(void)
 {
-	if (message_threshold < MESSAGE_WARNING)
+	bool has_trace = trace_file_exists();
+	const char *mailbox = has_trace ? NULL : environment_get(UNTRACED_VARIABLE);
+	if (message_threshold < MESSAGE_WARNING && !has_trace && !mailbox)
 		return;
 	report_static_library();
 	size_t index = 0;
 	dl_iterate_phdr(report_unscanned, &index);
+	if (mailbox)
+		tell_launcher(mailbox);
 }

@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_BLIND_SPOTS_H
 #define DIAGTRACE_BLIND_SPOTS_H
 
-/* Warns of each. Needs the critical section. */
+/* Warns of each, and notes it in the trace. Needs the critical section. */
 void blind_spots_report(void);
 
 #endif

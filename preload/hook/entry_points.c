@@ -1,15 +1,19 @@
 /* The ways in: the loader's calls at each load, at start-up and at exit. */
 #include "hook/blind_spots.h"
+#include "hook/control.h"
 #include "hook/libc_hooks.h"
 #include "hook/scan.h"
 #include "hook/unwinder.h"
 #include "record/clock.h"
 #include "record/critical.h"
+#include "record/definitions.h"
 #include "record/recorder.h"
 #include "record/run.h"
 #include "record/settings.h"
 
 #include <pthread.h>
+#include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
@@ -62,6 +66,7 @@ static void start(void)
 	clock_start();
 	run_join();
 	settings_load();
+	control_start();
 	pthread_atfork(critical_enter, critical_leave, after_fork_in_child);
 	scan_new_objects();
 	take_over_gmon_start();
@@ -88,11 +93,23 @@ __attribute__((constructor)) static void start_if_nothing_has(void)
 		unwinder_load();
 }
 
+/* A call in flight on the thread that exits has ended the process; one on another has not. */
+static void note_exit_thread(void)
+{
+	long thread = syscall(SYS_gettid);
+	if (thread == getpid() || !trace_file_exists())
+		return;
+	char number[24];
+	(void)snprintf(number, sizeof number, "%ld", thread);
+	define_late_fact("run", "exit_thread", FACT_NUMBER, number);
+}
+
 /* Recording goes on after this, for the destructors that follow. The child of a fork does not look
  * for blind spots: the loader's lock may have been held when it was made. */
 __attribute__((destructor)) static void finish(void)
 {
 	critical_enter();
+	note_exit_thread();
 	recorder_exit();
 	if (getpid() == first_pid)
 		blind_spots_report();

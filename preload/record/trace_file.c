@@ -48,6 +48,11 @@ bool trace_file_has_stopped(void)
 	return __atomic_load_n(&file->stopped, __ATOMIC_RELAXED);
 }
 
+bool trace_file_exists(void)
+{
+	return file && trace_file_generation() != 0;
+}
+
 uint32_t trace_file_generation(void)
 {
 	return __atomic_load_n(&file->generation, __ATOMIC_RELAXED);

@@ -1,6 +1,6 @@
 /* This process's trace file, and the chunks that are handed out of it. The file is created when
  * the first chunk is wanted. Any failure gives one message and ends the handing out for good.
- * Everything here but the two questions needs the critical section. */
+ * Everything here but the three questions needs the critical section. */
 #ifndef DIAGTRACE_TRACE_FILE_H
 #define DIAGTRACE_TRACE_FILE_H
 
@@ -21,6 +21,9 @@ struct chunk {
 bool trace_file_prepare(void);
 
 bool trace_file_has_stopped(void);
+
+/* Unlike the rest, it may be called before trace_file_prepare. */
+bool trace_file_exists(void);
 
 /* Differs for each file in a line of forks, and is 0 while this process has none. */
 uint32_t trace_file_generation(void);

@@ -53,6 +53,7 @@ class Function:
     rules: dict[tuple[str, str], str] = field(default_factory=dict)  # by clause and argument
     before: list[str] = field(default_factory=list)
     refusals: dict[str, str] = field(default_factory=dict)  # each reason's condition
+    statuses: list[tuple[str, str, str]] = field(default_factory=list)  # kind, text, condition
     gpu: list[str] = field(default_factory=list)  # clauses for device_rules.py
     scan: list[str] = field(default_factory=list)  # clauses for scan_rules.py
     on_entry: list[str] = field(default_factory=list)

@@ -216,6 +216,13 @@ def apply_clause(function: Function, clause: str) -> None:
     elif keyword == "refuse" and rest:
         reason, _, condition = rest.partition(" when ")
         function.refusals[reason] = condition or "1"
+    elif keyword == "means" and rest:
+        meaning, _, condition = rest.partition(" when ")
+        function.statuses.append(("MEANS", meaning, condition or "1"))
+    elif keyword == "tolerate" and rest:
+        function.statuses.append(("TOLERATE", "", rest))
+    elif keyword == "complains" and not rest:
+        function.statuses.append(("COMPLAINS", "", "1"))
     elif keyword == "before" and rest:
         function.before.append(rest)
     elif keyword == "gpu" and rest:

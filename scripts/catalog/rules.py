@@ -122,6 +122,7 @@ def rules_for(catalog: Catalog, function: Function) -> tuple[Rule, ...]:
     chosen: dict[tuple[str, int], Rule] = {}
     earlier: list[Rule] = []
     refusals: list[Rule] = []
+    statuses: list[Rule] = []
     for source in filter(None, (model, function)):
         compiler = RuleCompiler(catalog, function, source)
         excused = () if source is function else (MissingArgument,)
@@ -143,4 +144,7 @@ def rules_for(catalog: Catalog, function: Function) -> tuple[Rule, ...]:
             with suppress(*excused):
                 code = compiler.compiler.text(condition)
                 refusals.append(Rule("REFUSE", first=code, reason=reason))
-    return (*refusals, *chosen.values(), *earlier)
+        for kind, text, condition in source.statuses:
+            with suppress(*excused):
+                statuses.append(Rule(kind, first=compiler.compiler.text(condition), reason=text))
+    return (*refusals, *statuses, *chosen.values(), *earlier)

@@ -117,8 +117,8 @@ Test(analyzer_command_line, run_reports_a_killed_program_and_dies_likewise)
 
 	cr_assert_eq(outcome.status, -SIGKILL);
 	assert_contains(outcome.err, "killed by signal 9");
-	assert_contains(outcome.out, "Calls that had not returned");
-	assert_contains(outcome.out, "dgemv trans=N m=-1");
+	assert_contains(outcome.out, "error: the process died in dgemv");
+	assert_contains(outcome.out, "dgemv@1 trans=N m=-1");
 }
 
 Test(analyzer_command_line, run_passes_a_signal_on_and_still_reports)

@@ -162,7 +162,7 @@ Test(analyzer_inputs, a_cut_off_trace_is_read_as_far_as_it_goes)
 	write_file("trace.bin", read_file("trace.bin", NULL), size);
 	assert_calls(calls_with_warning(formatted("cut short at byte %zu", size)),
 		     "dgesv .ended=unknown .duration_ns=null", "  ddot n=1", "  ddot n=2");
-	assert_lacks(analyze("report").out, "had not returned");
+	assert_lacks(analyze("report").out, "unfinished-call");
 }
 
 Test(analyzer_inputs, a_damaged_chunk_costs_only_its_own_calls)

@@ -49,9 +49,9 @@ Test(analyzer_views, a_call_that_did_not_return_has_no_duration_and_no_outputs)
 	assert_calls(read_calls("trace.bin"), "ddot .ended=unwound .duration_ns=null info=null",
 		     "dgesv .ended=unfinished .duration_ns=null info=null",
 		     "  dgetrf .ended=unfinished");
-	assert_contains(output_of("report"), "Calls that had not returned, innermost first\n"
-					     "thread 7          dgetrf m=2 n=2\n"
-					     "thread 7        dgesv n=2 nrhs=1\n");
+	assert_contains(output_of("report"), "error: the process died in dgesv [unfinished-call]\n"
+					     "  call   dgesv@1 n=2 nrhs=1\n"
+					     "  then   dgetrf@1 m=2 n=2\n");
 	assert_json(analyze_json("shapes", "--select", "ddot"),
 		    "{'shapes':[{'calls':1,'min_ns':null,'max_ns':null,'gflops':null}]}");
 }

@@ -1,0 +1,91 @@
+#include "model/finding.h"
+
+#include "common/allocate.h"
+#include "common/trace_encoding.h"
+
+#include <stdlib.h>
+
+void copy_call(struct call_copy *copy, const struct call *call)
+{
+	const struct routine *routine = call->function->routine;
+	copy->call = *call;
+	copy->call.caller = NULL;
+	copy->call.inputs = copy->inputs;
+	if (call->inputs)
+		memcpy(copy->inputs, call->inputs, routine->input_words * sizeof *call->inputs);
+	if (call->outputs)
+		copy->call.outputs = memcpy(copy->outputs, call->outputs,
+					    routine->output_words * sizeof *call->outputs);
+}
+
+static void set_example(struct finding *finding, const struct call *call)
+{
+	copy_call(&finding->example, call);
+	finding->process = call->is_logged ? NULL : call->thread->process;
+}
+
+struct finding *finding_add(struct finding_list *list, const char *kind, enum severity severity,
+			    const struct call *call, char *message)
+{
+	struct finding *finding = allocate(sizeof *finding);
+	finding->kind = kind;
+	finding->severity = severity;
+	finding->message = message;
+	finding->count = 1;
+	if (call)
+		set_example(finding, call);
+	APPEND(list->items, list->count, finding);
+	return finding;
+}
+
+struct finding *finding_repeat(struct finding_list *list, uint64_t group, const struct call *call)
+{
+	struct finding *finding = hash_table_find(&list->groups, group, NULL, NULL);
+	if (!finding) {
+		finding = finding_add(list, NULL, SEVERITY_NOTE, call, NULL);
+		finding->count = call->count;
+		hash_table_add(&list->groups, group, finding);
+		return finding;
+	}
+	finding->count += call->count;
+	if (call->is_logged || call->start_ns >= finding->example.call.start_ns)
+		return NULL;
+	set_example(finding, call);
+	free(finding->message);
+	finding->message = NULL;
+	return finding;
+}
+
+void finding_add_for_process(struct finding_list *list, const char *kind, enum severity severity,
+			     const struct process *process, char *message)
+{
+	uint64_t group = hash_bytes(0, message, strlen(message));
+	struct finding *finding = hash_table_find(&list->groups, group, NULL, NULL);
+	if (finding) {
+		finding->count += finding->process != process;
+		free(message);
+		return;
+	}
+	finding = finding_add(list, kind, severity, NULL, message);
+	finding->process = process;
+	hash_table_add(&list->groups, group, finding);
+}
+
+void finding_list_free(struct finding_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		free(list->items[i]->message);
+		free(list->items[i]);
+	}
+	free(list->items);
+	hash_table_free(&list->groups, NULL);
+}
+
+const struct fact *finding_fact(const struct process *process, const char *section, const char *key)
+{
+	for (size_t i = 0; i < process->fact_count; i++)
+		if (strcmp(process->facts[i].section, section) == 0 &&
+		    strcmp(process->facts[i].key, key) == 0)
+			return &process->facts[i];
+	return NULL;
+}

@@ -1,0 +1,65 @@
+#include "model/finding_unfinished.h"
+
+#include "common/allocate.h"
+#include "common/call_text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define NS_PER_SECOND 1000000000U
+
+/* The program that an exec starts keeps the pid, and may have a trace of its own. */
+static bool was_replaced(const struct inputs *inputs, const struct process *process)
+{
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *other = inputs_process(inputs, i);
+		if (other->pid == process->pid && other->host == process->host &&
+		    other->run == process->run && other->start_unix_ns > process->start_unix_ns)
+			return true;
+	}
+	return false;
+}
+
+static bool called_exit(const struct thread_identity *thread)
+{
+	const struct fact *fact = finding_fact(thread->process, "run", "exit_thread");
+	return thread->tid == (fact ? strtoull(fact->value, NULL, 10) : thread->pid);
+}
+
+static uint64_t age_ns(const struct call *call)
+{
+	const struct process *process = call->thread->process;
+	struct timespec clock;
+	clock_gettime(CLOCK_REALTIME, &clock);
+	uint64_t now = (uint64_t)clock.tv_sec * NS_PER_SECOND + (uint64_t)clock.tv_nsec;
+	uint64_t start = process->start_unix_ns + (call->start_ns - process->start_ns);
+	return now > start + call->elapsed_ns ? now - start : call->elapsed_ns;
+}
+
+void report_unfinished(struct finding_list *list, const struct inputs *inputs,
+		       const struct call *call)
+{
+	const struct process *process = call->thread->process;
+	const char *name = call->function->routine->name;
+	enum severity severity = SEVERITY_ERROR;
+	char *message;
+	if (process->fate == PROCESS_RUNNING) {
+		severity = SEVERITY_WARNING;
+		message = format_text("the process is still running and has been in %s for %s; it "
+				      "may be hung",
+				      name, duration_text(age_ns(call)).text);
+	} else if (process->fate == PROCESS_EXITED && called_exit(call->thread)) {
+		message = format_text("the process exited from inside %s", name);
+	} else if (process->fate == PROCESS_EXITED || was_replaced(inputs, process)) {
+		severity = SEVERITY_NOTE;
+		message = format_text("a thread was still in %s when the process %s", name,
+				      process->fate == PROCESS_EXITED ? "exited normally"
+								      : "started another program");
+	} else {
+		message = format_text("the process died in %s", name);
+	}
+	struct finding *finding = finding_add(list, "unfinished-call", severity, call, message);
+	finding->is_numbered = true;
+	finding->is_continued = !is_programs_call(call);
+}

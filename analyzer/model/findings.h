@@ -1,0 +1,27 @@
+/* Everything that is found in a run, in memory that does not grow with the number of calls. */
+#ifndef DIAGTRACE_FINDINGS_H
+#define DIAGTRACE_FINDINGS_H
+
+#include "model/finding_handles.h"
+#include "model/finding_libraries.h"
+#include "model/finding_nan.h"
+#include "model/finding_status.h"
+#include "model/selection.h"
+
+struct findings {
+	const struct inputs *inputs;
+	struct selection *selection;
+	struct finding_list list;
+	struct status_watch statuses;
+	struct nan_watch nans;
+	struct handle_watch handles;
+	struct library_watch libraries;
+};
+
+/* A call_sink for inputs_read. */
+void findings_add(void *context, struct call *call);
+
+/* Completes the list, gravest and then earliest first. It may read the traces again. */
+void findings_finish(struct findings *findings);
+
+#endif

@@ -1,0 +1,16 @@
+/* The parts of the check view that the report shares. */
+#ifndef DIAGTRACE_VIEW_CHECK_H
+#define DIAGTRACE_VIEW_CHECK_H
+
+#include "model/findings.h"
+#include "view/view.h"
+
+/* `most` is 0 for every finding. */
+void print_findings_text(const struct view *view, const struct finding_list *list, size_t most);
+
+/* The member of a JSON object, without its braces. */
+void print_findings_member(const struct view *view, const struct finding_list *list);
+
+const char *severity_name(enum severity severity);
+
+#endif

@@ -1,0 +1,38 @@
+/* How the preload tells the analyzer of what it could not trace. */
+#ifndef DIAGTRACE_BLIND_SPOT_H
+#define DIAGTRACE_BLIND_SPOT_H
+
+/* The facts of this section have a key from the table below, and a file's path as their value. */
+#define BLIND_SPOT_SECTION "blind_spots"
+
+enum blind_spot {
+	BLIND_SPOT_STATIC,
+	BLIND_SPOT_DLMOPEN,
+	BLIND_SPOT_UNHOOKED,
+	BLIND_SPOT_COUNT,
+};
+
+static const struct {
+	const char *key;
+	const char *cause;
+} blind_spots[BLIND_SPOT_COUNT] = {
+	{"static", "has a numerical library linked statically; calls to it are not traced"},
+	{"dlmopen", "was loaded with dlmopen; calls to it are not traced"},
+	{"unhooked",
+	 "was never hooked, as happens when it is built with -nostartfiles; calls to it "
+	 "are not traced"},
+};
+
+/* Names a file of `diag-analyze run`. A process that exits with no trace puts a letter in it, at
+ * the offset of that letter's code. */
+#define UNTRACED_VARIABLE "DIAGTRACE_UNTRACED"
+
+enum untraced_reason {
+	UNTRACED_NO_LIBRARY = 'n',
+	UNTRACED_LOADED = 'l',
+	UNTRACED_STATIC = 's',
+	UNTRACED_UNHOOKED = 'u',
+	UNTRACED_STOPPED = 'f',
+};
+
+#endif
