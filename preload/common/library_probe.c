@@ -86,6 +86,16 @@ static bool ask_blis(const struct inquiry *inquiry)
 	return true;
 }
 
+/* Julia's forwarder has an ilaver_ too, which complains if no LAPACK is behind it. */
+static bool ask_trampoline(const struct inquiry *inquiry)
+{
+	const char *(*get_version)(void) = function(inquiry, "lbt_get_version");
+	if (get_version)
+		snprintf(inquiry->answers->version, sizeof inquiry->answers->version,
+			 "libblastrampoline %s", get_version());
+	return get_version || function(inquiry, "lbt_forward");
+}
+
 /* How much of a variable it overwrites shows the width of its integers. */
 static void ask_lapack(const struct inquiry *inquiry)
 {
@@ -106,7 +116,7 @@ void library_ask(function_finder *find, const void *library, enum library_state 
 	*answers = (struct library_answers){0};
 	if (!ask_openblas(&inquiry, "", "") && !ask_openblas(&inquiry, "scipy_", "64_") &&
 	    !ask_openblas(&inquiry, "scipy_", "") && !ask_openblas(&inquiry, "", "64_") &&
-	    !ask_mkl(&inquiry) && !ask_blis(&inquiry))
+	    !ask_mkl(&inquiry) && !ask_blis(&inquiry) && !ask_trampoline(&inquiry))
 		ask_lapack(&inquiry);
 	int threads = answers->get_threads ? answers->get_threads() : 0;
 	if (threads > 0)
