@@ -20,6 +20,7 @@ struct process {
 	int32_t rank;
 	enum process_fate fate;
 	bool incomplete; /* some of its calls are missing from the input */
+	bool called_exec;
 	bool has_device_time;
 	uint64_t start_unix_ns;
 	/* On the same scale as a call's start. The end is known once the calls have been read. */

@@ -180,6 +180,7 @@ struct trace *trace_open(const char *path, int descriptor, bool reopenable)
 		.fate = find_fate(header, descriptor),
 		.incomplete = trace->cut_short || header->stop != TRACE_STOP_NONE ||
 			      ((header->flags & TRACE_BUFFERED) && !header->exit_ticks),
+		.called_exec = header->flags & TRACE_REPLACED,
 		.start_unix_ns = header->start_unix_ns,
 	};
 	find_chunks(trace, descriptor);

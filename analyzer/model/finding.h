@@ -64,8 +64,7 @@ const struct fact *finding_fact(const struct process *process, const char *secti
 /* False for what only groups calls, such as a named region. */
 static inline bool is_library_call(const struct call *call)
 {
-	const struct routine *routine = call->function->routine;
-	return routine->catalog || routine->field_count > 0;
+	return !call->function->routine->is_region;
 }
 
 /* Whether the program made it, and not a library on the program's behalf. */

@@ -9,7 +9,8 @@
 
 #define NS_PER_SECOND 1000000000U
 
-/* The program that an exec starts keeps the pid, and may have a trace of its own. */
+/* execl and its like are not noted, but the program that they start keeps the pid, and may have a
+ * trace of its own. */
 static bool was_replaced(const struct inputs *inputs, const struct process *process)
 {
 	for (size_t i = 0; i < inputs->count; i++) {
@@ -18,7 +19,7 @@ static bool was_replaced(const struct inputs *inputs, const struct process *proc
 		    other->run == process->run && other->start_unix_ns > process->start_unix_ns)
 			return true;
 	}
-	return false;
+	return process->called_exec;
 }
 
 static bool called_exit(const struct thread_identity *thread)

@@ -25,6 +25,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 enum trace_flag {
 	TRACE_BUFFERED = 1, /* written with pwrite, so a killed process may lack its last calls */
 	TRACE_LOCKED = 2,   /* the writer holds flock(2) on the file for as long as it lives */
+	TRACE_REPLACED = 4, /* the writer has called exec, and that has not failed */
 };
 
 enum trace_stop {

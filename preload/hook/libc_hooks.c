@@ -4,6 +4,7 @@
 #include "hook/patch.h"
 #include "hook/thunks.h"
 #include "record/recorder.h"
+#include "record/trace_file.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -11,12 +12,18 @@
 enum {
 	LONGJMP,
 	LONGJMP_CHK,
+	EXECV,
+	EXECVP,
+	EXECVE,
+	EXECVPE,
 	DLADDR,
 	DLADDR1,
 	REPLACED_COUNT
 };
 
 typedef void jump_function(struct __jmp_buf_tag *target, int value);
+typedef int exec_function(const char *path, char *const *argv);
+typedef int execve_function(const char *path, char *const *argv, char *const *environment);
 typedef int dladdr1_function(const void *address, Dl_info *info, void **extra, int flags);
 
 static uintptr_t originals[REPLACED_COUNT];
@@ -32,6 +39,39 @@ static void replacement_longjmp_chk(struct __jmp_buf_tag *target, int value)
 {
 	calls_jumped_over(machine_jump_stack_pointer(target));
 	((jump_function *)pointer_at(originals[LONGJMP_CHK]))(target, value);
+}
+
+/* An exec ends the calls of other threads as a crash would, and the trace has to tell them apart.
+ */
+static int noted_exec(int which, const char *path, char *const *argv, char *const *environment)
+{
+	void *original = pointer_at(originals[which]);
+	trace_file_note_exec(true);
+	int result = which == EXECV || which == EXECVP
+			     ? ((exec_function *)original)(path, argv)
+			     : ((execve_function *)original)(path, argv, environment);
+	trace_file_note_exec(false);
+	return result;
+}
+
+static int replacement_execv(const char *path, char *const *argv)
+{
+	return noted_exec(EXECV, path, argv, NULL);
+}
+
+static int replacement_execvp(const char *name, char *const *argv)
+{
+	return noted_exec(EXECVP, name, argv, NULL);
+}
+
+static int replacement_execve(const char *path, char *const *argv, char *const *environment)
+{
+	return noted_exec(EXECVE, path, argv, environment);
+}
+
+static int replacement_execvpe(const char *name, char *const *argv, char *const *environment)
+{
+	return noted_exec(EXECVPE, name, argv, environment);
 }
 
 static uintptr_t real_address(uintptr_t address);
@@ -66,6 +106,10 @@ static const struct {
 } replaced[REPLACED_COUNT] = {
 	[LONGJMP] = {"longjmp", (void *)replacement_longjmp},
 	[LONGJMP_CHK] = {"__longjmp_chk", (void *)replacement_longjmp_chk},
+	[EXECV] = {"execv", (void *)replacement_execv},
+	[EXECVP] = {"execvp", (void *)replacement_execvp},
+	[EXECVE] = {"execve", (void *)replacement_execve},
+	[EXECVPE] = {"execvpe", (void *)replacement_execvpe},
 	[DLADDR] = {"dladdr", (void *)replacement_dladdr},
 	[DLADDR1] = {"dladdr1", (void *)replacement_dladdr1},
 };

@@ -2,6 +2,7 @@
 
 #include "common/trace_encoding.h"
 #include "record/clock.h"
+#include "record/critical.h"
 #include "record/memory.h"
 #include "record/message.h"
 #include "record/run.h"
@@ -357,6 +358,17 @@ uint64_t trace_file_calibrate(void)
 	uint64_t longest = ((uint64_t)LONGEST_UPKEEP_INTERVAL_NS << 32) / ns_per_tick;
 	uint64_t age = clock_ticks() - clock_start_ticks();
 	return file->header->exit_ticks ? 0 : age < longest ? age : longest;
+}
+
+void trace_file_note_exec(bool has_begun)
+{
+	if (!file->header || file->header->pid != (uint32_t)getpid())
+		return;
+	critical_enter();
+	file->header->flags &= ~(uint32_t)TRACE_REPLACED;
+	file->header->flags |= has_begun ? TRACE_REPLACED : 0;
+	publish_header();
+	critical_leave();
 }
 
 void trace_file_note_exit(void)

@@ -50,6 +50,10 @@ bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset)
 
 void trace_file_note_exit(void);
 
+/* Before an exec and after one that fails. A child of vfork may call it, and changes nothing. It
+ * needs no critical section, which such a child must not enter. */
+void trace_file_note_exec(bool has_begun);
+
 /* In the child of a fork: the file is the parent's. */
 void trace_file_forget(void);
 

@@ -48,7 +48,7 @@ static const cJSON *after_steps(const char *program, const char *words, int stat
 
 Test(findings, a_crash_names_the_call_its_site_and_its_bench_line)
 {
-	const cJSON *findings = after_steps("process", "dots=3 crash", 1);
+	const cJSON *findings = after_steps("process", "dots=3 shell=true crash", 1);
 
 	assert_finding(findings, "unfinished-call", "{'severity':'error','name':'ddot','call':4}",
 		       "died");
@@ -72,7 +72,7 @@ Test(findings, only_the_thread_that_exits_inside_a_call_is_an_error)
 
 Test(findings, an_exec_is_no_crash)
 {
-	after_steps("process", "stuck-thread exec dot=1", 0);
+	after_steps("process", "stuck-thread exec", 0);
 	assert_contains(analyze("check", ".").out, "started another program");
 }
 
