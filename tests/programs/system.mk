@@ -1,0 +1,1 @@
+$(call standin,crashing/libcuda.so.1,crashing_driver)
