@@ -235,7 +235,7 @@ static inline struct frame *push(struct decoder *decoder, uint32_t slot, uint64_
 	call->outputs = NULL;
 	call->operand_file = NULL;
 	call->nan = (struct nan_report){.state = NAN_NONE};
-	call->stack = caller ? caller->stack : decoder->next_stack;
+	call->stack = caller && !decoder->next_stack ? caller->stack : decoder->next_stack;
 	decoder->next_stack = NULL;
 	call->tally = NULL;
 	call->depth = caller ? caller->depth + 1 : 0;

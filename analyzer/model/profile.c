@@ -76,13 +76,20 @@ static struct profile_node *group_of(struct profile *profile, const struct call 
 	return group;
 }
 
+/* A region holds calls from many sites, whose time would count twice. */
+static bool is_shown(struct profile *profile, const struct call *call)
+{
+	return !(profile->grouping == GROUP_BY_SITE && call->function->routine->is_region) &&
+	       selection_has(profile->selection, call);
+}
+
 /* A call goes under the nearest of its callers that is selected and in the same group. */
 static struct profile_node *node_of(struct profile *profile, struct call *call)
 {
 	if (call->tally)
 		return call->tally;
 	struct call *caller = call->caller;
-	while (caller && !selection_has(profile->selection, caller))
+	while (caller && !is_shown(profile, caller))
 		caller = caller->caller;
 	bool nested = caller && group_key(profile, caller) == group_key(profile, call);
 	struct profile_node *parent = nested ? node_of(profile, caller) : group_of(profile, call);
@@ -117,7 +124,7 @@ void profile_add(void *context, struct call *call)
 			add_to_thread(profile, call);
 	}
 	/* A log's profile may give the time of calls that its trace has counted. */
-	if ((call->count == 0 && call->elapsed_ns == 0) || !selection_has(profile->selection, call))
+	if ((call->count == 0 && call->elapsed_ns == 0) || !is_shown(profile, call))
 		return;
 	struct profile_node *node = node_of(profile, call);
 	node->calls += call->count;

@@ -324,14 +324,19 @@ RARE static void note_live_return(const struct saved_call *saved, uint64_t now)
 	set_busy(self, NULL);
 }
 
+/* Kept out of call_leave, where a second call would cost the fast path a saved register. */
+static __attribute__((noinline)) void leave_slowly(const struct saved_call *saved, uint64_t now)
+{
+	special_call_returned(saved);
+	if (live_is_on())
+		note_live_return(saved, now);
+}
+
 void call_leave(const struct saved_call *saved)
 {
 	uint64_t now = clock_ticks();
-	if (unlikely(saved->hook->plan->is_special)) {
-		special_call_returned(saved);
-		if (live_is_on())
-			note_live_return(saved, now);
-	}
+	if (unlikely(saved->hook->plan->is_special))
+		leave_slowly(saved, now);
 	struct thread *self = idle_thread(saved);
 	if (unlikely(!self))
 		return;

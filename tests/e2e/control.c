@@ -60,6 +60,16 @@ Test(control, regions_nest_and_are_no_level)
 	assert_lacks(bench, "level=");
 }
 
+Test(control, calls_in_a_region_keep_their_sites_and_stacks)
+{
+	controlled("open=a dot=1 close", "DIAGTRACE_BACKTRACE=2");
+
+	const char *profile = analyze("profile", "--by", "site", "trace.bin").out;
+	assert_contains(profile, "ddot");
+	assert_lacks(profile, "region:");
+	assert_contains(analyze("calls", "trace.bin").out, " from ");
+}
+
 Test(control, regions_match_their_ends_across_a_pause)
 {
 	cr_assert_str_eq(controlled("open=a pause open=b resume open=c close close dot=1 pause "

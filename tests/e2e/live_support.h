@@ -19,7 +19,7 @@ static inline char *profile_rows(const char *text)
 {
 	char *rows = "";
 	size_t name_column = 0;
-	char *rest = strdup(text);
+	char *rest = formatted("%s", text);
 	for (const char *line; (line = strsep(&rest, "\n"));) {
 		const char *heading = strstr(line, "share  function");
 		if (heading) {

@@ -51,6 +51,19 @@ Test(live_text, a_bench_log_reads_back)
 	assert_contains(read_file("bench.log", NULL), "# calls=1 level=2\n");
 }
 
+Test(live_text, vendors_bench_lines_read_back_behind_a_prefix)
+{
+	const char *const *settings =
+		LIST("DIAGTRACE_LAYER=bench", "DIAGTRACE_LOG_PREFIX=both", "DIAGTRACE_LOG_PATH=%p");
+	struct outcome outcome = run_ok(COMMAND(.argv = steps("rocm-6/calls", "create=0 gemm=96"),
+						.env = settings, .traced = true));
+	assert_same_bench_lines(formatted("%d", outcome.pid), 1);
+
+	outcome = run_ok(
+		COMMAND(.argv = steps("miopen-calls", "deep"), .env = settings, .traced = true));
+	assert_same_bench_lines(formatted("%d", outcome.pid), 1);
+}
+
 Test(live_text, gpu_calls_have_their_handles_and_kernels)
 {
 	struct command command = on_standins("steps", "start gemm=1", LIST("DIAGTRACE_LAYER=5"));
@@ -66,10 +79,8 @@ Test(live_text, lines_of_threads_and_processes_are_whole)
 {
 	controlled("crowd", TRACE, "DIAGTRACE_LOG_PATH=log", "DIAGTRACE_LOG_PREFIX=both");
 
-	struct outcome others = run(COMMAND(.argv = LIST("grep", "-nvxE",
-							 "\\[tid [0-9]+] \\[ *\\+[0-9]+\\.[0-9]{3} "
-							 "ms] ddot n=7 incx=1 incy=1",
-							 "log")));
+	const char *whole = "\\[tid [0-9]+] \\[ *\\+[0-9]+\\.[0-9]{3} ms] ddot n=7 incx=1 incy=1";
+	struct outcome others = run(COMMAND(.argv = LIST("grep", "-nvxE", whole, "log")));
 	cr_assert_str_eq(others.out, "1:" LIVE_HEADER);
 	cr_assert_eq(count_occurrences(read_file("log", NULL), "\n"), 1 + 2 * 4 * 200);
 }
