@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 #include "common/blind_spot.h"
+#include "common/library_probe.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -64,7 +65,7 @@ void report_threads(struct finding_list *list, const struct process *process,
 {
 	const struct implementation *implementation = implementation_of(library);
 	const char *variable = implementation ? implementation->thread_variable : NULL;
-	long threads = number_fact(process, "library_threads", library->soname);
+	long threads = number_fact(process, LIBRARY_THREADS, library->soname);
 	if (!threads && variable)
 		threads = number_fact(process, "environment", variable);
 	if (!threads && variable)
