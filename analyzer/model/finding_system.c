@@ -66,10 +66,12 @@ void report_threads(struct finding_list *list, const struct process *process,
 	const struct implementation *implementation = implementation_of(library);
 	const char *variable = implementation ? implementation->thread_variable : NULL;
 	long threads = number_fact(process, LIBRARY_THREADS, library->soname);
-	if (!threads && variable)
-		threads = number_fact(process, "environment", variable);
-	if (!threads && variable)
-		threads = number_fact(process, "environment", "OMP_NUM_THREADS");
+	/* Debian's builds without threads ignore the variables. */
+	bool reads_variables = variable && !strstr(library->path, "-serial/");
+	if (!threads && reads_variables)
+		threads = number_fact(process, "threading", variable);
+	if (!threads && reads_variables)
+		threads = number_fact(process, "threading", "OMP_NUM_THREADS");
 	long cores = number_fact(process, "hardware", "usable_cores");
 	long quota = number_fact(process, "hardware", "cpu_quota_millicores");
 	long quota_cores = (quota + MILLICORES - 1) / MILLICORES;

@@ -157,7 +157,7 @@ Test(findings, advice_from_the_system_and_a_flood)
 
 	define_fact(trace, "hardware", "usable_cores", FACT_NUMBER, "64", 2);
 	define_fact(trace, "hardware", "cpu_quota_millicores", FACT_NUMBER, "1500", 4);
-	define_fact(trace, "environment", "OPENBLAS_NUM_THREADS", FACT_TEXT, "8", 1);
+	define_fact(trace, "threading", "OPENBLAS_NUM_THREADS", FACT_TEXT, "8", 1);
 	define_fact(trace, "threading", "openmp_runtimes", FACT_LIST, runtimes, sizeof runtimes);
 	define_module(trace, 2, "/opt/libopenblas.so.0");
 	define_function(trace, FIRST_FREE_FUNCTION, "dasum", 2, FIELDS({"n", FIELD_SIGNED}));
