@@ -206,10 +206,17 @@ static void complete_libraries(cJSON *libraries)
 					      "integer_bits", "kernel", "threads"};
 	cJSON *entry;
 	cJSON_ArrayForEach(entry, libraries) {
+		if (!cJSON_GetObjectItemCaseSensitive(entry, "version"))
+			json_add(entry, "version_error",
+				 json_text(
+					 "it has no known way to tell, or no call of it returned"));
 		for (size_t i = 0; i < COUNT(members); i++) {
 			cJSON *item = cJSON_DetachItemFromObjectCaseSensitive(entry, members[i]);
 			json_add(entry, members[i], item ? item : cJSON_CreateNull());
 		}
+		cJSON *reason = cJSON_DetachItemFromObjectCaseSensitive(entry, "version_error");
+		if (reason)
+			json_add(entry, "version_error", reason);
 	}
 }
 

@@ -87,13 +87,9 @@ static bool ask_blis(const struct inquiry *inquiry)
 }
 
 /* Julia's forwarder has an ilaver_ too, which complains if no LAPACK is behind it. */
-static bool ask_trampoline(const struct inquiry *inquiry)
+static bool is_forwarder(const struct inquiry *inquiry)
 {
-	const char *(*get_version)(void) = function(inquiry, "lbt_get_version");
-	if (get_version)
-		snprintf(inquiry->answers->version, sizeof inquiry->answers->version,
-			 "libblastrampoline %s", get_version());
-	return get_version || function(inquiry, "lbt_forward");
+	return function(inquiry, "lbt_forward") != NULL;
 }
 
 /* How much of a variable it overwrites shows the width of its integers. */
@@ -116,7 +112,7 @@ void library_ask(function_finder *find, const void *library, enum library_state 
 	*answers = (struct library_answers){0};
 	if (!ask_openblas(&inquiry, "", "") && !ask_openblas(&inquiry, "scipy_", "64_") &&
 	    !ask_openblas(&inquiry, "scipy_", "") && !ask_openblas(&inquiry, "", "64_") &&
-	    !ask_mkl(&inquiry) && !ask_blis(&inquiry) && !ask_trampoline(&inquiry))
+	    !ask_mkl(&inquiry) && !ask_blis(&inquiry) && !is_forwarder(&inquiry))
 		ask_lapack(&inquiry);
 	int threads = answers->get_threads ? answers->get_threads() : 0;
 	if (threads > 0)
