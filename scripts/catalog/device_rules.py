@@ -125,12 +125,15 @@ class DeviceCompiler:
         extent = self.compiler.extent(Argument(argument.name, "", dimensions=dimensions))
         flags = DIRECTIONS[direction] | PLACES[place]
         flags |= IS_STATUS if plain(argument.name) == "info" else 0
-        rules = [DeviceRule("OPERAND", index, extent, self.element(index), flags)]
+        rules = []
         tree = parse(dimensions)
         leading = tree.elts[0] if isinstance(tree, ast.Tuple) else None
         if isinstance(leading, ast.Compare) and isinstance(leading.left, ast.Name):
             least = fold("MAX", [self.compiler.compile(leading.comparators[0]), number(1)])
             rules.append(DeviceRule("DEFAULT", self.place_of(leading.left.id), least))
+            # cuBLASLt takes a leading dimension of 0 to repeat one column.
+            extent = fold("MAX", [extent, least])
+        rules.insert(0, DeviceRule("OPERAND", index, extent, self.element(index), flags))
         batch = self.general.get("batch")
         stride = f"stride{plain(argument.name)}"
         if batch and self.function.argument(stride):

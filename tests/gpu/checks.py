@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from harness import LAUNCH, Harness, Mode, Profile, Run, require
+from replays import emitted_program, every_routine, round_trip
 
 DEVICE_TIME_TOLERANCE = 0.02
 COST_TARGETS = {Mode.TRACED: 1.05, Mode.DEVICE_TIME: 1.20}
@@ -173,6 +174,14 @@ def array_results(module: str, has_gpu: str, interface: str, harness: Harness) -
     return describe(same_results(harness, command, ["cublas*", "cusolverDn*"]).profile())
 
 
+def c_round_trip(harness: Harness) -> str:
+    return round_trip(harness, [solver(harness, "shared"), SOLVE_ORDER])
+
+
+def torch_round_trip(harness: Harness) -> str:
+    return round_trip(harness, torch_command(harness, "train"))
+
+
 CHECKS: dict[str, Callable[[Harness], str]] = {
     "c-shared-results": partial(c_results, "shared"),
     "c-static-results": partial(c_results, "static"),
@@ -188,4 +197,8 @@ CHECKS: dict[str, Callable[[Harness], str]] = {
     "torch-profiler-takes-over": torch_profiler_takes_over,
     "cupy": partial(array_results, "cupy", "cupy.cuda.runtime.getDeviceCount()", "cupy"),
     "jax": partial(array_results, "jax", "jax.default_backend() == 'gpu'", "jax.numpy"),
+    "bench-c-round-trip": c_round_trip,
+    "bench-torch-round-trip": torch_round_trip,
+    "bench-every-routine": every_routine,
+    "bench-emitted-c": emitted_program,
 }

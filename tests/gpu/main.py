@@ -43,7 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if not any(name.startswith(arguments.only) for name in CHECKS):
         parser.error(f"no check starts with '{arguments.only}'")
-    for name in "libdiagtrace.so", "diag-analyze":
+    for name in "libdiagtrace.so", "diag-analyze", "diag-bench":
         if not (arguments.build / name).exists():
             parser.error(f"{arguments.build / name} is missing; run make")
     return arguments

@@ -53,11 +53,15 @@ static const char *enumerator_literal(const char *enumeration, struct value valu
 	return emit_text("%" PRId64, value.integer);
 }
 
+static const char *enumeration_of(const struct catalog_arg *arg)
+{
+	return catalog_text(catalog_enumerations[arg->enumeration].name);
+}
+
 static const char *literal(const struct catalog_arg *arg, struct value value)
 {
 	if (value.kind == VALUE_TEXT)
-		return enumerator_literal(catalog_text(catalog_enumerations[arg->enumeration].name),
-					  value);
+		return enumerator_literal(enumeration_of(arg), value);
 	if (value.kind == VALUE_REAL)
 		return real_literal(value.real, value.single_precision);
 	if (value.kind == VALUE_LETTER && isalnum((int)value.integer))
@@ -218,6 +222,37 @@ static void print_gpu_heading(FILE *out, const struct gpu_plan *plan,
 	print_system_comment(out);
 }
 
+/* NVIDIA's header keeps from C the functions whose own types have half precision. */
+static bool is_declared_for_c(const struct step *call)
+{
+	bool has_narrow_operand = false;
+	for (unsigned i = 0; i < call->function->arg_count; i++) {
+		const struct catalog_arg *arg = &catalog_args_of(call->function)[i];
+		const struct buffer *buffer =
+			i < MOST_GPU_ARGUMENTS ? call->arguments[i].buffer : NULL;
+		if (strcmp(enumeration_of(arg), "cudaDataType") == 0)
+			return true;
+		has_narrow_operand |= buffer && buffer->layout.type->kind == PART_NARROW;
+	}
+	return !has_narrow_operand;
+}
+
+static void print_prototype(FILE *out, const struct step *call)
+{
+	fputs("// The header declares this for C++ only.\n", out);
+	int width = fprintf(out, "cublasStatus_t %s(", catalog_text(call->function->symbol));
+	struct wrapped_list list = {out, 1, .column = width};
+	for (unsigned i = 0; i < passed_count(call->function); i++) {
+		const struct catalog_arg *arg = &catalog_args_of(call->function)[i];
+		const char *name = catalog_text(arg->name);
+		const char *type = arg->enumeration ? enumeration_of(arg) : c_type(arg->type);
+		list_add(&list, call->arguments[i].kind == PASS_VALUE
+					? emit_text("%s %s", type, name)
+					: emit_text("void *%s", name));
+	}
+	fputs(");\n\n", out);
+}
+
 static void print_program(FILE *out, const struct gpu_plan *plan, const struct job_options *options)
 {
 	struct capture capture;
@@ -231,6 +266,8 @@ static void print_program(FILE *out, const struct gpu_plan *plan, const struct j
 		toolkit_part_of(plan->line.function->routine)->header,
 		options->iterations ? options->iterations : DEFAULT_REPEATS,
 		(uint64_t)options->seed);
+	if (!is_declared_for_c(&plan->call))
+		print_prototype(out, &plan->call);
 	print_gpu_helpers(out, body);
 	fprintf(out, "int main(void)\n{\n%s}\n", body);
 	free(body);

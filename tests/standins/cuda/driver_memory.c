@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 
 #define ALIGNMENT 256
+#define MAX_ALLOCATIONS 4096
 
 bool map_device_memory(void)
 {
@@ -18,18 +19,57 @@ bool map_device_memory(void)
 	       mprotect(device_contents(start), DEVICE_MEMORY_SIZE, PROT_READ | PROT_WRITE) == 0;
 }
 
+/* Memory is reused only once all of it is free, so a leak soon shows. */
+static struct {
+	CUdeviceptr start;
+	size_t size;
+} allocations[MAX_ALLOCATIONS];
+static atomic_size_t made, live, used;
+
 CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size)
 {
-	static atomic_size_t used;
 	CUresult status = wait_for_device(__func__);
 
 	if (status != CUDA_SUCCESS)
 		return status;
-	if (size > DEVICE_MEMORY_SIZE - used)
+	if (size == 0)
+		return CUDA_ERROR_INVALID_VALUE;
+	if (size > DEVICE_MEMORY_SIZE - used || made == MAX_ALLOCATIONS)
 		return CUDA_ERROR_OUT_OF_MEMORY;
+
+	size_t index = made++;
+
 	*address =
 		DEVICE_MEMORY_START + atomic_fetch_add(&used, (size + ALIGNMENT - 1) & -ALIGNMENT);
+	allocations[index].start = *address;
+	allocations[index].size = size;
+	live++;
 	return CUDA_SUCCESS;
+}
+
+CUresult cuMemFree_v2(CUdeviceptr address)
+{
+	for (size_t i = 0; i < made; i++) {
+		if (allocations[i].start != address || allocations[i].size == 0)
+			continue;
+		allocations[i].size = 0;
+		if (--live == 0)
+			made = used = 0;
+		return CUDA_SUCCESS;
+	}
+	return CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemGetAddressRange_v2(CUdeviceptr *start, size_t *size, CUdeviceptr address)
+{
+	for (size_t i = 0; i < made; i++) {
+		if (address - allocations[i].start < allocations[i].size) {
+			*start = allocations[i].start;
+			*size = allocations[i].size;
+			return CUDA_SUCCESS;
+		}
+	}
+	return CUDA_ERROR_NOT_FOUND;
 }
 
 struct transfer {

@@ -4,11 +4,17 @@
 #include <cupti_driver_cbid.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_GRAPH_NODES 16
+#define MAX_EVENTS 8
 
 static const struct observer *_Atomic observer;
+
+/* The device's clock, which only its work moves on. */
+static _Atomic uint64_t busy_ns;
+static uint64_t event_times[MAX_EVENTS];
 
 static struct {
 	CUstream stream; /* null unless capturing */
@@ -42,6 +48,7 @@ CUresult submit(uint32_t id, CUstream stream, const struct work *works, size_t c
 				graph.nodes[graph.count++] = *work;
 			continue;
 		}
+		busy_ns += work->kernel.duration_ns;
 		if (work->kernel.run)
 			work->kernel.run(work->parameter);
 		if (cupti)
@@ -122,11 +129,48 @@ WAITS(cuCtxSynchronize_v2, UNUSED CUcontext context)
 WAITS(cuStreamSynchronize, UNUSED CUstream stream)
 WAITS(cuStreamSynchronize_ptsz, UNUSED CUstream stream)
 WAITS(cuStreamQuery, UNUSED CUstream stream)
-WAITS(cuEventSynchronize, UNUSED CUevent event)
 WAITS(cuEventQuery, UNUSED CUevent event)
 
 /* Under capture a real event would become part of the program's graph. */
-WAITS(cuEventRecord, UNUSED CUevent event, UNUSED CUstream stream)
+CUresult cuEventRecord(CUevent event, UNUSED CUstream stream)
+{
+	if ((uintptr_t)event - (uintptr_t)event_times < sizeof(event_times))
+		*(uint64_t *)event = busy_ns;
+	return wait_for_device(__func__);
+}
+
+/* STANDIN_FAULT pretends that a kernel has gone astray. */
+CUresult cuEventSynchronize(UNUSED CUevent event)
+{
+	return getenv("STANDIN_FAULT") ? CUDA_ERROR_ILLEGAL_ADDRESS : wait_for_device(__func__);
+}
+
+CUresult cuEventCreate(CUevent *event, UNUSED unsigned flags)
+{
+	static size_t count;
+
+	if (count == MAX_EVENTS)
+		return CUDA_ERROR_OUT_OF_MEMORY;
+	*event = (CUevent)&event_times[count++];
+	return CUDA_SUCCESS;
+}
+
+CUresult cuEventElapsedTime_v2(float *ms, CUevent start, CUevent stop)
+{
+	*ms = (float)(*(uint64_t *)stop - *(uint64_t *)start) / 1e6F;
+	return CUDA_SUCCESS;
+}
+
+CUresult cuEventElapsedTime(float *ms, CUevent start, CUevent stop)
+{
+	return cuEventElapsedTime_v2(ms, start, stop);
+}
+
+CUresult cuGetErrorName(CUresult status, const char **name)
+{
+	*name = status == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : NULL;
+	return *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
 
 CUresult cuStreamBeginCapture_v2(CUstream stream, UNUSED CUstreamCaptureMode mode)
 {

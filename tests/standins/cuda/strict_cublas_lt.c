@@ -1,0 +1,171 @@
+/* A strict cuBLASLt, which has no algorithm for an odd leading dimension. See strict.h. */
+#include <cublasLt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "strict.h"
+
+#define MAX_ATTRIBUTES 16
+#define ALGORITHM 0xa160
+
+/* Every kind of descriptor is an array of its attributes. */
+static int64_t get(const void *descriptor, int attribute)
+{
+	return ((const int64_t *)descriptor)[attribute];
+}
+
+static int64_t *create(void *descriptor)
+{
+	int64_t *attributes = calloc(MAX_ATTRIBUTES, sizeof(*attributes));
+
+	REQUIRE(attributes != NULL);
+	return *(int64_t **)descriptor = attributes;
+}
+
+static cublasStatus_t set(void *descriptor, int attribute, const void *value, size_t size,
+			  bool is_wide)
+{
+	REQUIRE(attribute < MAX_ATTRIBUTES && size == (is_wide ? 8 : 4));
+	memcpy((int64_t *)descriptor + attribute, value, size);
+	return CUBLAS_STATUS_SUCCESS;
+}
+
+#define DESTROYS(function, type) \
+	cublasStatus_t function(type descriptor) \
+	{ \
+		free(descriptor); \
+		return CUBLAS_STATUS_SUCCESS; \
+	}
+
+DESTROYS(cublasLtDestroy, cublasLtHandle_t)
+DESTROYS(cublasLtMatmulDescDestroy, cublasLtMatmulDesc_t)
+DESTROYS(cublasLtMatrixLayoutDestroy, cublasLtMatrixLayout_t)
+DESTROYS(cublasLtMatmulPreferenceDestroy, cublasLtMatmulPreference_t)
+
+cublasStatus_t cublasLtCreate(cublasLtHandle_t *handle)
+{
+	create(handle);
+	return start_device() ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
+}
+
+cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t *preference)
+{
+	create(preference);
+	return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t *descriptor,
+					UNUSED cublasComputeType_t compute_type,
+					cudaDataType_t scale_type)
+{
+	create(descriptor)[CUBLASLT_MATMUL_DESC_SCALE_TYPE] = scale_type;
+	return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t *layout, cudaDataType type,
+					  uint64_t rows, uint64_t columns, int64_t ld)
+{
+	int64_t *attributes = create(layout);
+
+	attributes[CUBLASLT_MATRIX_LAYOUT_TYPE] = type;
+	attributes[CUBLASLT_MATRIX_LAYOUT_ROWS] = (int64_t)rows;
+	attributes[CUBLASLT_MATRIX_LAYOUT_COLS] = (int64_t)columns;
+	attributes[CUBLASLT_MATRIX_LAYOUT_LD] = ld;
+	attributes[CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT] = 1;
+	return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t descriptor,
+					      cublasLtMatmulDescAttributes_t attribute,
+					      const void *value, size_t size)
+{
+	return set(descriptor, attribute, value, size,
+		   attribute >= CUBLASLT_MATMUL_DESC_BIAS_POINTER);
+}
+
+cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t layout,
+						cublasLtMatrixLayoutAttribute_t attribute,
+						const void *value, size_t size)
+{
+	return set(layout, attribute, value, size,
+		   attribute == CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET);
+}
+
+cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t preference,
+						    cublasLtMatmulPreferenceAttributes_t attribute,
+						    const void *value, size_t size)
+{
+	return set(preference, attribute, value, size, true);
+}
+
+cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
+	UNUSED cublasLtHandle_t handle, UNUSED cublasLtMatmulDesc_t descriptor,
+	cublasLtMatrixLayout_t a, UNUSED cublasLtMatrixLayout_t b, UNUSED cublasLtMatrixLayout_t c,
+	UNUSED cublasLtMatrixLayout_t d, cublasLtMatmulPreference_t preference, int wanted,
+	cublasLtMatmulHeuristicResult_t results[], int *found)
+{
+	REQUIRE(wanted == 1);
+	results[0] = (cublasLtMatmulHeuristicResult_t){
+		.algo = {{ALGORITHM, get(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES)}}};
+	*found = get(a, CUBLASLT_MATRIX_LAYOUT_LD) % 2 == 0;
+	return CUBLAS_STATUS_SUCCESS;
+}
+
+static int64_t rows_of(cublasLtMatrixLayout_t layout, bool is_transposed)
+{
+	return get(layout,
+		   is_transposed ? CUBLASLT_MATRIX_LAYOUT_COLS : CUBLASLT_MATRIX_LAYOUT_ROWS);
+}
+
+static bool has_layout(const void *matrix, cublasLtMatrixLayout_t layout)
+{
+	bool by_rows = get(layout, CUBLASLT_MATRIX_LAYOUT_ORDER) == CUBLASLT_ORDER_ROW;
+
+	return has_strided(matrix, get(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT),
+			   get(layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET),
+			   rows_of(layout, by_rows), rows_of(layout, !by_rows),
+			   get(layout, CUBLASLT_MATRIX_LAYOUT_LD),
+			   size_of(get(layout, CUBLASLT_MATRIX_LAYOUT_TYPE)));
+}
+
+static void check_epilogue(cublasLtMatmulDesc_t descriptor, int64_t m, int64_t n, size_t size)
+{
+	int64_t epilogue = get(descriptor, CUBLASLT_MATMUL_DESC_EPILOGUE);
+	void *bias = (void *)get(descriptor, CUBLASLT_MATMUL_DESC_BIAS_POINTER);
+	void *auxiliary = (void *)get(descriptor, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER);
+	int64_t ld = get(descriptor, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD);
+
+	REQUIRE(!(epilogue & CUBLASLT_EPILOGUE_BIAS) || has_vector(bias, m, 1, size));
+	REQUIRE(epilogue != CUBLASLT_EPILOGUE_GELU_AUX_BIAS ||
+		(ld % 8 == 0 && has_matrix(auxiliary, m, n, ld, size)));
+}
+
+cublasStatus_t cublasLtMatmul(UNUSED cublasLtHandle_t handle, cublasLtMatmulDesc_t descriptor,
+			      const void *alpha, const void *a, cublasLtMatrixLayout_t a_layout,
+			      const void *b, cublasLtMatrixLayout_t b_layout, const void *beta,
+			      const void *c, cublasLtMatrixLayout_t c_layout, void *d,
+			      cublasLtMatrixLayout_t d_layout,
+			      const cublasLtMatmulAlgo_t *algorithm, void *workspace,
+			      size_t workspace_size, UNUSED cudaStream_t stream)
+{
+	bool transposes_a = get(descriptor, CUBLASLT_MATMUL_DESC_TRANSA) != CUBLAS_OP_N;
+	bool transposes_b = get(descriptor, CUBLASLT_MATMUL_DESC_TRANSB) != CUBLAS_OP_N;
+	int64_t mode = get(descriptor, CUBLASLT_MATMUL_DESC_POINTER_MODE);
+	size_t size = size_of(get(descriptor, CUBLASLT_MATMUL_DESC_SCALE_TYPE));
+	int64_t m = rows_of(d_layout, false);
+	int64_t n = rows_of(d_layout, true);
+
+	REQUIRE(rows_of(a_layout, transposes_a) == m && rows_of(b_layout, !transposes_b) == n);
+	REQUIRE(rows_of(a_layout, !transposes_a) == rows_of(b_layout, transposes_b));
+	REQUIRE(has_layout(a, a_layout) && has_layout(b, b_layout));
+	REQUIRE(has_layout(c, c_layout) && has_layout(d, d_layout));
+	REQUIRE(mode == CUBLASLT_POINTER_MODE_HOST
+			? is_on_host(alpha)
+			: has_vector(alpha, mode == CUBLASLT_POINTER_MODE_DEVICE ? 1 : m, 1, size));
+	REQUIRE(is_on_host(beta) == (mode == CUBLASLT_POINTER_MODE_HOST ||
+				     mode == CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST));
+	REQUIRE(algorithm->data[0] == ALGORITHM && algorithm->data[1] == workspace_size);
+	REQUIRE(has_bytes(workspace, (int64_t)workspace_size));
+	check_epilogue(descriptor, m, n, size_of(get(d_layout, CUBLASLT_MATRIX_LAYOUT_TYPE)));
+	return launch();
+}
