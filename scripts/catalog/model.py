@@ -62,7 +62,10 @@ class Function:
     place: str = ""
 
     def argument(self, name: str) -> Argument | None:
-        return next((each for each in self.arguments if each.name == name), None)
+        for each in self.arguments:
+            if each.name == name:
+                return each
+        return None
 
 
 @dataclass

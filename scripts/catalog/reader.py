@@ -282,15 +282,22 @@ def meets(catalog: Catalog, function: Function, condition: str) -> bool:
     return holds != condition.startswith("-")
 
 
+def matching(catalog: Catalog, glob: str) -> list[str]:
+    """One search for the glob's literal start is much faster than a match against each symbol."""
+    if glob == "*":
+        return list(catalog.functions)
+    start = re.split(r"\W", glob)[0]
+    candidates = re.findall(f"\n({start}.*)", "\n".join(["", *catalog.functions]))
+    return fnmatch.filter(candidates, glob)
+
+
 def select(catalog: Catalog, selector: str) -> list[Function]:
     pattern, *conditions = selector.split("/")
     symbols = []
     for glob in expand_braces(pattern):
         choices = expand_braces(glob.replace("?", "{s,d,c,z}"))
-        if glob == "*":
-            found = list(catalog.functions)
-        elif "*" in glob:
-            found = [name for each in choices for name in fnmatch.filter(catalog.functions, each)]
+        if "*" in glob:
+            found = [name for each in choices for name in matching(catalog, each)]
         else:
             found = [name for name in choices if name in catalog.functions]
         if not found:
