@@ -117,7 +117,7 @@ Test(bench_catalog, a_refusal_gives_its_reason_before_asking_for_arguments)
 {
 	const cJSON *results = run_guarded("diag-bench dlaed2 --n 9\n"
 					   "diag-bench dlacpy --m 900 --n 2 --lda 1\n"
-					   "diag-bench dlacn2 --n 5 --est 0 --kase 1\n"
+					   "diag-bench dlacon --n 5 --est 0 --kase 1\n"
 					   "diag-bench dtrsyl3 --m 9\n");
 
 	cr_expect(says(json_at(results, "0"), "cannot be replayed: it takes the state of"));

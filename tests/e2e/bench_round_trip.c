@@ -4,10 +4,10 @@
 
 #include "real_support.h"
 
-static const char *const *with_summary(const char *const *env)
+static const char *const *at_top_level(const char *const *env)
 {
-	static const char *all[8] = {"DIAGTRACE_MODE=summary", "DIAGTRACE_LEVELS=1"};
-	size_t count = 2;
+	static const char *all[8] = {"DIAGTRACE_LEVELS=1"};
+	size_t count = 1;
 
 	while (*env)
 		all[count++] = *env++;
@@ -44,7 +44,7 @@ static void check_round_trip(struct command program, size_t fewest_lines)
 
 	make_folder(first);
 	make_folder(second);
-	program.env = with_summary(program.env);
+	program.env = at_top_level(program.env);
 	program.folder = first;
 	program.traced = true;
 	run_ok(program);

@@ -56,6 +56,7 @@ static const struct {
 	{"?lan[shg][tbsp]|?lan@(ge|sy|he|t?|?f)", "norm=1,I,F,M"},
 	{"?larz[bt]", "direct=B storev=R"},
 	{"?lasr", "pivot=V,T,B"},
+	{"?lacn2", "kase=0,1,2"},
 	{"?@(labrd|lahr2|lahrd|latrd)", "k=2"},
 	{"?lascl", "kl=- ku=-"},
 	{"?@(ge|gb|po|pp|pb)svx", "fact=N,E,F"},
@@ -73,7 +74,6 @@ static const struct {
 
 /* Lines on which LAPACKE 3.11 itself goes wrong. They may be right for another release, so
  * diag-bench does not refuse them. */
-#define ROWS "*ROW_MAJOR*"
 static const char *const lapacke_faults[] = {
 	/* It allocates too little workspace, or none. */
 	"?@(sy|he)tri2x *",
@@ -90,8 +90,8 @@ static const char *const lapacke_faults[] = {
 	/* It takes one dimension for another, to check a leading dimension or to look for NaN. */
 	"?@(gemlq|unmlq|@(or|un)mr[qz])?(_work) *--side R*",
 	"?tfsm *--m 5*",
-	"?@(gesvdq|ggsvp|tprfb|tpmqrt|*_aa_2stage)?(_work) " ROWS,
-	"?tp@(con|rfs|tri|trs) " ROWS "--diag U*",
+	"?@(gesvdq|ggsvp|tprfb|tpmqrt|*_aa_2stage)?(_work) *ROW_MAJOR*",
+	"?tp@(con|rfs|tri|trs) *ROW_MAJOR*--diag U*",
 };
 
 struct choice {
