@@ -22,8 +22,8 @@ struct values {
 struct result {
 	const char *name;
 	int argument;
-	const struct field *field;
 	catalog_expression defined;
+	const struct field *field;
 	double epsilon; /* 0 for integers */
 	struct values own;
 	double scale;
