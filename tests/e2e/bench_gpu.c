@@ -143,7 +143,7 @@ static char *first_scal_report(const char *messages)
 {
 	const char *report = strstr(messages, "scal 2.5 ");
 	cr_assert_not_null(report, "%s", messages);
-	return strndup(report, strcspn(report, "\n") + 1);
+	return formatted("%.*s\n", (int)strcspn(report, "\n"), report);
 }
 
 Test(bench_gpu, every_iteration_sees_the_seeded_operands)
@@ -249,13 +249,14 @@ Test(bench_gpu, every_dense_routine_is_planned_or_refuses_by_name)
 static const char *build_emitted(const char *line)
 {
 	require_cuda_file("cuda-real/lib/libcusolver.so");
-	const char *name = strndup(line, strcspn(line, " "));
+	const char *name = formatted("%.*s", (int)strcspn(line, " "), line);
 	const char *source = bench(formatted("%s --emit-c --iters 2", line)).out;
 	const char *build = strstr(source, "// Build ");
 	cr_assert_not_null(build, "%s", source);
 	build += strlen("// Build ");
 	write_text(formatted("%s.c", name), source);
-	run_ok(COMMAND(.argv = LIST("sh", "-c", strndup(build, strcspn(build, "\n")))));
+	run_ok(COMMAND(.argv = LIST("sh", "-c",
+				    formatted("%.*s", (int)strcspn(build, "\n"), build))));
 	return scratch_path(name);
 }
 

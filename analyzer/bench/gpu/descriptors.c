@@ -45,6 +45,14 @@ static struct argument *argument_named(struct gpu_plan *plan, const char *name)
 	return &plan->call.arguments[index];
 }
 
+static struct buffer *buffer_named(const struct gpu_plan *plan, const char *name)
+{
+	size_t index = 0;
+	while (strcmp(plan->buffers[index]->name, name) != 0)
+		index++;
+	return plan->buffers[index];
+}
+
 /* `kind` is the start of the names of the functions for that kind of descriptor. */
 struct descriptor {
 	struct gpu_plan *plan;
@@ -102,9 +110,9 @@ static void set_array(const struct descriptor *descriptor, const char *attribute
 /* The library's choice when it is not told: D's type, unless that has 8 bits. */
 static const struct element_type *epilogue_type(struct gpu_plan *plan)
 {
-	const struct element_type *a = argument_named(plan, "a")->buffer->layout.type;
-	const struct element_type *c = argument_named(plan, "c")->buffer->layout.type;
-	const struct element_type *d = argument_named(plan, "d")->buffer->layout.type;
+	const struct element_type *a = buffer_named(plan, "a")->layout.type;
+	const struct element_type *c = buffer_named(plan, "c")->layout.type;
+	const struct element_type *d = buffer_named(plan, "d")->layout.type;
 	bool is_fp8 = a->kind == PART_NARROW && a->part_size == 1;
 	if (d->kind == PART_INTEGER)
 		return element_type_named("CUDA_R_32F");
@@ -142,9 +150,9 @@ static bool plan_epilogue(const struct descriptor *product, struct problem *prob
 static void place_scalars(struct gpu_plan *plan)
 {
 	int64_t mode = given(plan, "pointer_mode").integer;
-	struct buffer *beta = argument_named(plan, "beta")->buffer;
+	struct buffer *beta = buffer_named(plan, "beta");
 	if (mode >= POINTER_MODE_DEVICE_VECTOR)
-		argument_named(plan, "alpha")->buffer->layout.extent = given_size(plan, "m");
+		buffer_named(plan, "alpha")->layout.extent = given_size(plan, "m");
 	if (mode == POINTER_MODE_DEVICE_VECTOR)
 		beta->layout.extent = given_size(plan, "m");
 	beta->is_on_host |= mode == POINTER_MODE_BETA_ON_HOST;

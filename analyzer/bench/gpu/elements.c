@@ -4,21 +4,21 @@
 #include <string.h>
 
 static const struct element_type types[] = {
-	{"CUDA_R_32F", 0, "float", 4, 1, PART_REAL, 0, 0},
-	{"CUDA_R_64F", 1, "double", 8, 1, PART_REAL, 0, 0},
-	{"CUDA_R_16F", 2, "uint16_t", 2, 1, PART_NARROW, 5, 10},
-	{"CUDA_R_8I", 3, "int8_t", 1, 1, PART_INTEGER, 0, 0},
-	{"CUDA_C_32F", 4, "float", 4, 2, PART_REAL, 0, 0},
-	{"CUDA_C_64F", 5, "double", 8, 2, PART_REAL, 0, 0},
-	{"CUDA_C_16F", 6, "uint16_t", 2, 2, PART_NARROW, 5, 10},
-	{"CUDA_C_8I", 7, "int8_t", 1, 2, PART_INTEGER, 0, 0},
-	{"CUDA_R_8U", 8, "uint8_t", 1, 1, PART_INTEGER, 0, 0},
-	{"CUDA_R_32I", 10, "int32_t", 4, 1, PART_INTEGER, 0, 0},
-	{"CUDA_R_16BF", 14, "uint16_t", 2, 1, PART_NARROW, 8, 7},
-	{"CUDA_C_16BF", 15, "uint16_t", 2, 2, PART_NARROW, 8, 7},
-	{"CUDA_R_64I", 24, "int64_t", 8, 1, PART_INTEGER, 0, 0},
-	{"CUDA_R_8F_E4M3", 28, "uint8_t", 1, 1, PART_NARROW, 4, 3},
-	{"CUDA_R_8F_E5M2", 29, "uint8_t", 1, 1, PART_NARROW, 5, 2},
+	{"CUDA_R_32F", "float", 0, 4, 1, PART_REAL, 0, 0},
+	{"CUDA_R_64F", "double", 1, 8, 1, PART_REAL, 0, 0},
+	{"CUDA_R_16F", "uint16_t", 2, 2, 1, PART_NARROW, 5, 10},
+	{"CUDA_R_8I", "int8_t", 3, 1, 1, PART_INTEGER, 0, 0},
+	{"CUDA_C_32F", "float", 4, 4, 2, PART_REAL, 0, 0},
+	{"CUDA_C_64F", "double", 5, 8, 2, PART_REAL, 0, 0},
+	{"CUDA_C_16F", "uint16_t", 6, 2, 2, PART_NARROW, 5, 10},
+	{"CUDA_C_8I", "int8_t", 7, 1, 2, PART_INTEGER, 0, 0},
+	{"CUDA_R_8U", "uint8_t", 8, 1, 1, PART_INTEGER, 0, 0},
+	{"CUDA_R_32I", "int32_t", 10, 4, 1, PART_INTEGER, 0, 0},
+	{"CUDA_R_16BF", "uint16_t", 14, 2, 1, PART_NARROW, 8, 7},
+	{"CUDA_C_16BF", "uint16_t", 15, 2, 2, PART_NARROW, 8, 7},
+	{"CUDA_R_64I", "int64_t", 24, 8, 1, PART_INTEGER, 0, 0},
+	{"CUDA_R_8F_E4M3", "uint8_t", 28, 1, 1, PART_NARROW, 4, 3},
+	{"CUDA_R_8F_E5M2", "uint8_t", 29, 1, 1, PART_NARROW, 5, 2},
 };
 
 #define TYPE_COUNT (sizeof types / sizeof *types)

@@ -13,9 +13,9 @@ enum part_kind {
 };
 
 struct element_type {
-	const char *name; /* in cudaDataType */
-	int value;
+	const char *name;      /* in cudaDataType */
 	const char *part_type; /* in C */
+	int value;
 	uint8_t part_size;
 	uint8_t parts; /* 2 if it is complex */
 	enum part_kind kind;

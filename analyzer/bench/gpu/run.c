@@ -202,12 +202,12 @@ static enum job_state time_on_device(void *context, uint64_t *ns, struct problem
 	return is_sound ? JOB_RAN : JOB_FAILED;
 }
 
+/* What goes wrong here does not replace the line's result. */
 static void clean_up(struct run *run)
 {
 	const struct gpu_plan *plan = &run->plan;
 	const struct driver *driver = run->store.driver;
-	struct problem unreported;
-	run->store.problem = &unreported;
+	const struct problem result = *run->store.problem;
 	survive(run, driver->record(driver->stop, NULL));
 	survive(run, driver->wait(driver->stop));
 	for (size_t i = plan->clean_up_count; i-- > 0;)
@@ -215,6 +215,7 @@ static void clean_up(struct run *run)
 			make_step(run, &plan->clean_up[i]);
 	for (size_t i = 0; i < plan->buffer_count; i++)
 		buffer_free(&run->store, plan->buffers[i]);
+	*run->store.problem = result;
 }
 
 /* Gives a bit for each input word that the library sized. */
