@@ -189,20 +189,6 @@ static bool give_arrays(const struct npz *npz, const struct invocation *call,
 	return true;
 }
 
-static void drop_preparation(struct replay *replay)
-{
-	size_t kept = 0;
-	for (size_t i = 0; i < replay->operand_count; i++) {
-		if (invocation_uses(replay->call, replay->operands[i]))
-			replay->operands[kept++] = replay->operands[i];
-		else
-			free(replay->operands[i]);
-	}
-	replay->operand_count = kept;
-	for (; replay->earlier_count > 0; replay->earlier_count--)
-		free(replay->earlier[replay->earlier_count - 1]);
-}
-
 bool replay_plan_with_data(struct replay *replay, const struct call_draft *line,
 			   struct replay_settings settings, const char *path,
 			   struct problem *problem)
@@ -216,7 +202,6 @@ bool replay_plan_with_data(struct replay *replay, const struct call_draft *line,
 		      take_scalars(&npz, &completed, &cause);
 	bool planned = usable && replay_plan(replay, &completed, settings, problem);
 	if (planned) {
-		drop_preparation(replay);
 		usable = give_arrays(&npz, replay->call, &cause);
 	} else if (!usable) {
 		*replay = (struct replay){settings, .call = allocate(sizeof *replay->call)};

@@ -4,7 +4,7 @@
 
 #include "bench/replay.h"
 
-/* As replay_plan, but with no fills and no earlier calls. Scalars that the line leaves out come
+/* As replay_plan, for settings that have `has_data`. Scalars that the line leaves out come
  * from the file too. */
 bool replay_plan_with_data(struct replay *replay, const struct call_draft *line,
 			   struct replay_settings settings, const char *path,

@@ -131,7 +131,8 @@ static enum job_state measure(struct replay *replay, const struct job_options *o
 bool job_plan(const struct job *job, struct replay *replay, struct problem *problem)
 {
 	const struct job_options *options = &job->options;
-	struct replay_settings settings = {(uint64_t)options->seed, options->guarded};
+	struct replay_settings settings = {(uint64_t)options->seed, options->guarded,
+					   options->data != NULL};
 	if (options->data)
 		return replay_plan_with_data(replay, &job->line, settings, options->data, problem);
 	return replay_plan(replay, &job->line, settings, problem);

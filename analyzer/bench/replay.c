@@ -151,7 +151,8 @@ static bool plan_invocation(struct replay *replay, struct invocation *invocation
 		replay->queried = queried;
 	}
 	for (const struct catalog_rule *rule = catalog_rules_of(function); rule->kind; rule++)
-		if (rule->kind == RULE_BEFORE && holds(rule, &invocation->draft) &&
+		if (rule->kind == RULE_BEFORE && !replay->settings.has_data &&
+		    holds(rule, &invocation->draft) &&
 		    !plan_earlier(replay, invocation, rule, depth, problem))
 			return false;
 	return true;

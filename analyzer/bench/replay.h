@@ -7,6 +7,7 @@
 struct replay_settings {
 	uint64_t seed;
 	bool guarded;
+	bool has_data; /* so no earlier call is needed */
 };
 
 struct replay {

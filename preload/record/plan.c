@@ -100,7 +100,7 @@ static bool is_status(const struct catalog_function *function, const struct cata
 {
 	if (field->type != FIELD_SIGNED)
 		return false;
-	if (field->role == FIELD_RESULT)
+	if (!field->arg)
 		return strcmp(catalog_text(catalog_families[function->family].name), "lapacke") ==
 		       0;
 	return field->role == FIELD_OUTPUT && strcmp(catalog_text(field->arg->name), "info") == 0;

@@ -95,6 +95,19 @@ Test(capture, lines_read_back_and_move_with_the_trace)
 	cr_assert_eq(run_line("diag-bench -f lines.sh --iters 1").status, 0);
 }
 
+Test(capture, notes_a_thread_count_that_the_program_set)
+{
+	require_system_file("/usr/lib/python3/dist-packages/numpy", "python3-numpy");
+	run_ok(COMMAND(.argv = LIST(SYSTEM_PYTHON, "-c",
+				    "import ctypes, numpy as np\n"
+				    "ctypes.CDLL('libopenblas.so.0').openblas_set_num_threads(3)\n"
+				    "np.linalg.cholesky(np.eye(3))"),
+		       .env = LIST(openblas_backend().env[1], "OPENBLAS_NUM_THREADS=1",
+				   "DIAGTRACE_CAPTURE=dpotrf"),
+		       .traced = true));
+	assert_contains(line_with_data(), " --threads 3");
+}
+
 Test(capture, a_second_run_replaces_no_file)
 {
 	capture("solve", "dgetrs");
