@@ -16,6 +16,8 @@
 static void **handles;
 static size_t handle_count;
 static size_t listed_count; /* the first of them; the rest are the system's */
+static void **linked;	    /* all of them, and the files that they need and do not name */
+static size_t linked_count;
 
 static bool load(const char *path, struct problem *problem)
 {
@@ -29,6 +31,7 @@ static bool load(const char *path, struct problem *problem)
 	if (!reserve_buffers(handle, room, problem))
 		return false;
 	APPEND(handles, handle_count, handle);
+	APPEND(linked, linked_count, handle);
 	return true;
 }
 
@@ -41,9 +44,11 @@ static const char *file_name(const char *path)
 static bool load_beside(const char *path, const char *name, const char *suffix)
 {
 	char *sibling = format_text("%.*s%s%s", (int)(file_name(path) - path), path, name, suffix);
-	bool loaded = dlopen(sibling, RTLD_LAZY | RTLD_GLOBAL) != NULL;
+	void *handle = dlopen(sibling, RTLD_LAZY | RTLD_GLOBAL);
 	free(sibling);
-	return loaded;
+	if (handle)
+		APPEND(linked, linked_count, handle);
+	return handle != NULL;
 }
 
 /* MKL's interface layers name none of the files that they need: a program links those itself. */
@@ -90,8 +95,8 @@ bool libraries_load(const char *list, struct problem *problem)
 
 void *const *loaded_libraries(size_t *count)
 {
-	*count = handle_count;
-	return handles;
+	*count = linked_count;
+	return linked;
 }
 
 static bool mentions(const void *handle, const char *symbol)

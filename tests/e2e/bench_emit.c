@@ -59,6 +59,12 @@ Test(bench_emit, a_hidden_result_as_mkl_has_it)
 	assert_lacks(read_file("zdotc.c", NULL), "*result");
 }
 
+Test(bench_emit, links_the_layers_that_mkl_does_not_name)
+{
+	check_line(formatted("dgetrf --m 9 --n 9 --lib %s",
+			     require_cached("mkl/lib/libmkl_intel_lp64.so", "extra")));
+}
+
 Test(bench_emit, takes_one_line_that_can_be_made)
 {
 	const char *const *lines = LIST("dgemm --m 3", "ddot --n 3 --lib a --lib b",

@@ -174,10 +174,10 @@ Test(capture, reads_through_a_pipe_in_a_sandbox)
 		skip_test("this kernel has no seccomp filters");
 	cr_assert_str_empty(outcome.err);
 	capture("submatrix", "dgetrf");
-	cr_assert_eq(run_line("cmp <(tail -c 999 trace.dgetrf.1.npz) "
-			      "<(tail -c 999 trace.dgetrf.1-1.npz)")
-			     .status,
-		     0);
+	cr_assert_str_eq(
+		run_numpy("a = np.load('trace.dgetrf.1.npz')['a']\n"
+			  "print(a.any(), (a == np.load('trace.dgetrf.1-1.npz')['a']).all())"),
+		"True True\n");
 }
 
 Test(capture, warns_of_a_bad_item_and_keeps_the_rest)

@@ -12,6 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Some libraries use others without naming them, as MKL's layers do. */
+#define LOOSE_LINKING "-Wl,--no-as-needed,--allow-shlib-undefined -lm"
+
 struct paths {
 	const char **items;
 	size_t count;
@@ -127,8 +130,7 @@ static void print_build_command(FILE *out, const struct emitter *emitter, struct
 	const char *flags = emitter->backend->build_flags;
 	struct capture line;
 	fprintf(start_comment(&line, "Build"), "cc -Wall -Werror -o %s %s.c%s%s%s", name, name,
-		libraries.count > 1 ? " -Wl,--no-as-needed" : "", flags ? " " : "",
-		flags ? flags : "");
+		libraries.count > 1 ? " " LOOSE_LINKING : "", flags ? " " : "", flags ? flags : "");
 	for (size_t i = 0; i < libraries.count; i++) {
 		fputc(' ', line.stream);
 		print_shell_word(line.stream, libraries.items[i]);
