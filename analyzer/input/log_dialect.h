@@ -44,7 +44,8 @@ struct log_record {
 	/* Its count of calls and its level must be given. */
 	struct bench_totals totals;
 	uint64_t nested_ns;
-	bool has_caller; /* which is the latest record of the level above */
+	bool has_caller;  /* which is the latest record of the level above */
+	bool is_no_query; /* its library logs none, which saves working that out */
 	uint32_t pid;
 	uint32_t tid;
 	enum log_form form;
@@ -62,6 +63,9 @@ struct log;
 
 /* Copies what it needs. */
 void log_add(struct log *log, const struct log_record *record);
+
+/* For a record that was held back, and so need not be of the present line's rank. */
+void log_add_for_rank(struct log *log, int32_t rank, const struct log_record *record);
 
 /* For a record of several lines that turns out to be bad after its first was understood. */
 void log_reject(struct log *log, uint64_t line_number);
