@@ -156,7 +156,8 @@ static char *find_command(char *text)
 		after += strspn(after, " \t");
 		bool is_quoted = name > text && strchr("`'\"", name[-1]);
 		if (function > rest && *function != '-' && !is_quoted &&
-		    (*after == '#' || strncmp(after, "--", 2) == 0))
+		    (*after == '#' || strncmp(after, "--", 2) == 0 ||
+		     (name == text && *function && !*after)))
 			return name;
 	}
 	return NULL;

@@ -20,13 +20,6 @@ static bool is_complex(enum catalog_type type)
 	return type == CATALOG_C32 || type == CATALOG_C64;
 }
 
-static const char *backends_argument(struct emitter *emitter, const struct invocation *invocation,
-				     unsigned index)
-{
-	return emitter->backend->argument ? emitter->backend->argument(emitter, invocation, index)
-					  : NULL;
-}
-
 static bool has_scalar(const struct invocation *invocation, unsigned index)
 {
 	const struct catalog_arg *arg = arg_of(invocation, index);
@@ -43,9 +36,6 @@ static struct parameter parameter_for(struct emitter *emitter, const struct invo
 	const char *name = scalar_variable(emitter, invocation, index);
 	const char *pointer =
 		emit_text("%s%s *%s", arg->direction == CATALOG_IN ? "const " : "", type, name);
-	const char *special = backends_argument(emitter, invocation, index);
-	if (special)
-		return (struct parameter){emit_text("void *%s", name), special};
 	if (arg->passing == CATALOG_ARRAY) {
 		const struct operand *operand = invocation->operands[index];
 		const char *variable = operand_variable(emitter, operand);
@@ -139,17 +129,10 @@ static const char *scalar_literal(const struct invocation *invocation, unsigned 
 	return value.integer == INT64_MIN ? "INT64_MIN" : emit_text("%" PRId64, value.integer);
 }
 
-/* A backend that passes a scalar in its own way declares it too. */
-static bool declares_scalar(struct emitter *emitter, const struct invocation *invocation,
-			    unsigned index)
-{
-	return has_scalar(invocation, index) && !backends_argument(emitter, invocation, index);
-}
-
 void emit_scalars(struct emitter *emitter, const struct invocation *invocation)
 {
 	for (unsigned i = 0; i < function_of(invocation)->arg_count; i++)
-		if (declares_scalar(emitter, invocation, i))
+		if (has_scalar(invocation, i))
 			emit_line(emitter, "%s %s = %s;",
 				  c_type(invocation_type(invocation, arg_of(invocation, i)->type)),
 				  scalar_variable(emitter, invocation, i),
@@ -163,8 +146,7 @@ void emit_updated_scalars(struct emitter *emitter)
 {
 	const struct invocation *call = emitter->replay->call;
 	for (unsigned i = 0; i < function_of(call)->arg_count; i++)
-		if (declares_scalar(emitter, call, i) &&
-		    arg_of(call, i)->direction == CATALOG_INOUT)
+		if (has_scalar(call, i) && arg_of(call, i)->direction == CATALOG_INOUT)
 			emit_line(emitter, "%s = %s;", scalar_variable(emitter, call, i),
 				  scalar_literal(call, i));
 }
@@ -206,7 +188,7 @@ void emit_outputs(struct emitter *emitter)
 	const struct invocation *call = emitter->replay->call;
 	for (unsigned i = 0; i < function_of(call)->arg_count; i++) {
 		const struct catalog_arg *arg = arg_of(call, i);
-		if (declares_scalar(emitter, call, i) && (arg->direction & CATALOG_OUT))
+		if (has_scalar(call, i) && (arg->direction & CATALOG_OUT))
 			emit_output(emitter, catalog_text(arg->name),
 				    scalar_variable(emitter, call, i),
 				    invocation_type(call, arg->type));

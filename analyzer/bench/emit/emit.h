@@ -13,26 +13,9 @@ struct emitter {
 	FILE *declarations;
 	const struct replay *replay;
 	const struct job_options *options;
-	const struct emit_backend *backend;
 	unsigned helpers; /* a bit for each enum helper that main uses */
 	int depth;	  /* of indentation */
 };
-
-/* What a program for a device has beyond one for the host. Any member may be NULL. */
-struct emit_backend {
-	const char *build_flags;
-	void (*set_up)(struct emitter *);  /* once the host's arrays are filled */
-	void (*restore)(struct emitter *); /* before each timed call, after the host's arrays are */
-	void (*wait)(struct emitter *);	   /* before each reading of the clock */
-	void (*fetch)(struct emitter *);   /* brings the outputs into the host's arrays */
-	void (*tear_down)(struct emitter *);
-	/* What to pass as a `void *` in place of the host's argument, or NULL. */
-	const char *(*argument)(struct emitter *, const struct invocation *, unsigned index);
-};
-
-/* For a replay that has been planned. */
-void emit_program(FILE *out, const struct replay *replay, const struct job_options *options,
-		  const struct emit_backend *backend);
 
 /* A line of main, indented. */
 void emit_line(struct emitter *emitter, const char *format, ...)

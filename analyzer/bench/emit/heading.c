@@ -127,10 +127,9 @@ static void print_run_paths(FILE *out, struct paths libraries)
 static void print_build_command(FILE *out, const struct emitter *emitter, struct paths libraries)
 {
 	const char *name = emitter->replay->call->draft.function->routine->name;
-	const char *flags = emitter->backend->build_flags;
 	struct capture line;
-	fprintf(start_comment(&line, "Build"), "cc -Wall -Werror -o %s %s.c%s%s%s", name, name,
-		libraries.count > 1 ? " " LOOSE_LINKING : "", flags ? " " : "", flags ? flags : "");
+	fprintf(start_comment(&line, "Build"), "cc -Wall -Werror -o %s %s.c%s", name, name,
+		libraries.count > 1 ? " " LOOSE_LINKING : "");
 	for (size_t i = 0; i < libraries.count; i++) {
 		fputc(' ', line.stream);
 		print_shell_word(line.stream, libraries.items[i]);

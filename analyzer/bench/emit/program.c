@@ -11,12 +11,6 @@
 
 #define DEFAULT_REPEATS 5
 
-static void run_hook(struct emitter *emitter, void (*hook)(struct emitter *))
-{
-	if (hook)
-		hook(emitter);
-}
-
 static void emit_earlier_calls(struct emitter *emitter)
 {
 	for (size_t i = 0; i < emitter->replay->earlier_count; i++) {
@@ -52,11 +46,8 @@ static void emit_timed_calls(struct emitter *emitter)
 	emitter->depth++;
 	emit_copies(emitter, true);
 	emit_updated_scalars(emitter);
-	run_hook(emitter, emitter->backend->restore);
-	run_hook(emitter, emitter->backend->wait);
 	emit_line(emitter, "double started = seconds();");
 	emit_call(emitter, emitter->replay->call);
-	run_hook(emitter, emitter->backend->wait);
 	emit_line(emitter, "double elapsed = seconds() - started;");
 	emit_line(emitter, "fastest = elapsed < fastest ? elapsed : fastest;");
 	emitter->depth--;
@@ -81,7 +72,6 @@ static void emit_checksum(struct emitter *emitter)
 static void emit_main(struct emitter *emitter)
 {
 	emit_operands(emitter);
-	run_hook(emitter, emitter->backend->set_up);
 	emit_earlier_calls(emitter);
 	fputc('\n', emitter->out);
 	emit_scalars(emitter, emitter->replay->call);
@@ -89,25 +79,18 @@ static void emit_main(struct emitter *emitter)
 	fputc('\n', emitter->out);
 	emit_timed_calls(emitter);
 	fputc('\n', emitter->out);
-	run_hook(emitter, emitter->backend->fetch);
 	emit_outputs(emitter);
 	emit_checksum(emitter);
 	emit_line(emitter, "printf(\"seconds=%%.9f\\n\", fastest);");
-	run_hook(emitter, emitter->backend->tear_down);
 	emit_line(emitter, "return 0;");
 }
 
-void emit_program(FILE *out, const struct replay *replay, const struct job_options *options,
-		  const struct emit_backend *backend)
+static void emit_program(FILE *out, const struct replay *replay, const struct job_options *options)
 {
 	struct capture body;
 	struct capture declarations;
-	struct emitter emitter = {capture_start(&body),
-				  capture_start(&declarations),
-				  replay,
-				  options,
-				  backend,
-				  .depth = 1};
+	struct emitter emitter = {capture_start(&body), capture_start(&declarations), replay,
+				  options, .depth = 1};
 	emit_main(&emitter);
 	char *body_text = capture_finish(&body);
 	char *declaration_text = capture_finish(&declarations);
@@ -141,8 +124,6 @@ static bool scalars_fit(const struct replay *replay, struct problem *problem)
 /* Whatever a library prints as it loads or answers a query is kept out of the program. */
 bool emit_job(const struct job *job, FILE *out, struct problem *problem)
 {
-	static const struct emit_backend host;
-
 	if (is_gpu_job(job))
 		return gpu_job_emit(job, out, problem);
 	struct replay replay = {0};
@@ -156,7 +137,7 @@ bool emit_job(const struct job *job, FILE *out, struct problem *problem)
 		close(standard_output);
 	}
 	if (planned)
-		emit_program(out, &replay, &job->options, &host);
+		emit_program(out, &replay, &job->options);
 	replay_free(&replay);
 	return planned;
 }
