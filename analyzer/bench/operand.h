@@ -33,10 +33,10 @@ struct given {
 struct operand {
 	const char *name;
 	enum catalog_type type; /* never CATALOG_INT */
+	bool is_restored;	/* the timed call both reads and writes it */
 	size_t count;
 	struct fill fill;
 	struct given given;
-	bool is_restored;    /* the timed call both reads and writes it */
 	size_t misalignment; /* bytes past a multiple of 64 */
 	void *data;
 	void *saved; /* as it was before the timed call, if it is restored */
