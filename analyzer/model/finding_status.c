@@ -94,7 +94,8 @@ static void print_argument(FILE *out, const struct call *call,
 			   const struct catalog_function *function, int64_t signed_position)
 {
 	const struct routine *routine = call->function->routine;
-	uint64_t position = signed_position < 0 ? -(uint64_t)signed_position : signed_position + 0U;
+	uint64_t position =
+		signed_position < 0 ? -(uint64_t)signed_position : (uint64_t)signed_position;
 	const struct catalog_arg *arg = argument_at(function, position);
 	fprintf(out, "argument %" PRIu64, position);
 	if (!arg)
