@@ -3,7 +3,7 @@
 #include "common/allocate.h"
 #include "common/capture.h"
 #include "common/safe_text.h"
-#include "view/system.h"
+#include "common/system_probe.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -163,31 +163,51 @@ static void print_run_command(FILE *out, const struct emitter *emitter)
 	end_comment(out, &line);
 }
 
-static void print_fact(FILE *out, const char *before, const cJSON *section, const char *key)
+struct wanted_fact {
+	const char *section;
+	const char *key;
+	char text[128];
+};
+
+static void keep_if_wanted(void *context, const struct fact *fact)
 {
-	char *text = system_item_text(cJSON_GetObjectItemCaseSensitive(section, key));
+	for (struct wanted_fact *wanted = context; wanted->key; wanted++)
+		if (fact->kind != FACT_FAILURE && strcmp(fact->section, wanted->section) == 0 &&
+		    strcmp(fact->key, wanted->key) == 0)
+			snprintf(wanted->text, sizeof wanted->text, "%.*s", (int)fact->length,
+				 fact->value);
+}
+
+static void print_fact(FILE *out, const char *before, const struct wanted_fact *fact)
+{
 	fputs(before, out);
-	print_plain(out, text);
-	free(text);
+	print_plain(out, *fact->text ? fact->text : "unknown");
 }
 
 /* Nothing that names the user or the host, since the file is for sending away. */
 void print_system_comment(FILE *out)
 {
-	cJSON *system = system_json(&(struct inputs){0});
-	const cJSON *hardware = cJSON_GetObjectItemCaseSensitive(system, "hardware");
-	const cJSON *os = cJSON_GetObjectItemCaseSensitive(system, "os");
+	enum { CPU, USABLE_CORES, ONLINE_CORES, DISTRIBUTION, KERNEL, GLIBC, FACT_COUNT };
+	struct wanted_fact facts[FACT_COUNT + 1] = {
+		[CPU] = {.section = "hardware", .key = "cpu"},
+		[USABLE_CORES] = {.section = "hardware", .key = "usable_cores"},
+		[ONLINE_CORES] = {.section = "hardware", .key = "online_cores"},
+		[DISTRIBUTION] = {.section = "os", .key = "distribution"},
+		[KERNEL] = {.section = "os", .key = "kernel"},
+		[GLIBC] = {.section = "os", .key = "glibc"},
+	};
+	probe_machine(keep_if_wanted, facts);
+
 	struct capture line;
-	print_fact(start_comment(&line, "Machine"), "", hardware, "cpu");
-	print_fact(line.stream, ", ", hardware, "usable_cores");
-	print_fact(line.stream, " of ", hardware, "online_cores");
+	print_fact(start_comment(&line, "Machine"), "", &facts[CPU]);
+	print_fact(line.stream, ", ", &facts[USABLE_CORES]);
+	print_fact(line.stream, " of ", &facts[ONLINE_CORES]);
 	fputs(" cores usable", line.stream);
 	end_comment(out, &line);
-	print_fact(start_comment(&line, "System"), "", os, "distribution");
-	print_fact(line.stream, ", Linux ", os, "kernel");
-	print_fact(line.stream, ", glibc ", os, "glibc");
+	print_fact(start_comment(&line, "System"), "", &facts[DISTRIBUTION]);
+	print_fact(line.stream, ", Linux ", &facts[KERNEL]);
+	print_fact(line.stream, ", glibc ", &facts[GLIBC]);
 	end_comment(out, &line);
-	cJSON_Delete(system);
 }
 
 static void print_library(FILE *out, const char *path)
