@@ -5,15 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* From the C++ runtime, whose header is not C. diag-bench is linked without it. */
-__attribute__((weak)) char *__cxa_demangle(const char *mangled, char *buffer, size_t *length,
-					   int *status);
+/* From the C++ runtime, whose header is not C. */
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
 const char *demangled(const char *text)
 {
-	char *readable = __cxa_demangle && strncmp(text, "_Z", 2) == 0
-				 ? __cxa_demangle(text, NULL, NULL, NULL)
-				 : NULL;
+	char *readable =
+		strncmp(text, "_Z", 2) == 0 ? __cxa_demangle(text, NULL, NULL, NULL) : NULL;
 	text = readable ? intern_text(readable) : text;
 	free(readable);
 	return text;

@@ -187,7 +187,15 @@ static void print_fact(FILE *out, const char *before, const struct wanted_fact *
 /* Nothing that names the user or the host, since the file is for sending away. */
 void print_system_comment(FILE *out)
 {
-	enum { CPU, USABLE_CORES, ONLINE_CORES, DISTRIBUTION, KERNEL, GLIBC, FACT_COUNT };
+	enum {
+		CPU,
+		USABLE_CORES,
+		ONLINE_CORES,
+		DISTRIBUTION,
+		KERNEL,
+		GLIBC,
+		FACT_COUNT
+	};
 	struct wanted_fact facts[FACT_COUNT + 1] = {
 		[CPU] = {.section = "hardware", .key = "cpu"},
 		[USABLE_CORES] = {.section = "hardware", .key = "usable_cores"},
