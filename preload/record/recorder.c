@@ -261,7 +261,8 @@ RARE static bool bring_to_top(struct thread *self, const struct saved_call *save
 	return depth > 0;
 }
 
-static inline void pop(struct thread *self, const struct saved_call *saved, uint64_t now)
+static inline __attribute__((always_inline)) void pop(struct thread *self,
+						      const struct saved_call *saved, uint64_t now)
 {
 	if (unlikely(self->depth == 0 || self->frames[self->depth - 1].saved != saved) &&
 	    !bring_to_top(self, saved))
