@@ -2,6 +2,7 @@
 #include "common/safe_text.h"
 #include "model/sites.h"
 #include "view/json.h"
+#include "view/places.h"
 #include "view/view.h"
 
 #include <inttypes.h>
@@ -85,11 +86,6 @@ static void print_text(const struct view *view, const struct call *call)
 	}
 }
 
-static cJSON *address_json(uint64_t address)
-{
-	return json_value((struct value){VALUE_ADDRESS, .integer = (int64_t)address});
-}
-
 static void add_values(cJSON *object, const struct call *call)
 {
 	cJSON *args = json_add(object, "args", cJSON_CreateObject());
@@ -108,29 +104,11 @@ static void add_values(cJSON *object, const struct call *call)
 	json_add(object, "result", json_value(result));
 }
 
-static cJSON *place_json(const struct call *call, struct code_address address)
-{
-	const struct source_place unknown = {0};
-	const struct source_place *place =
-		call->is_logged ? &unknown : source_place_of(call, address);
-	cJSON *object = cJSON_CreateObject();
-	json_add(object, "object", json_text(address.object ? address.object->path : NULL));
-	json_add(object, "offset",
-		 call->is_logged ? cJSON_CreateNull() : address_json(address.offset));
-	json_add(object, "function", json_text(place->function));
-	json_add(object, "file", json_text(place->file));
-	json_add(object, "line", place->file ? json_count(place->line) : cJSON_CreateNull());
-	return object;
-}
-
 static void add_places(cJSON *object, const struct call *call)
 {
 	json_add(object, "site", place_json(call, call_site(call)));
-	if (!call->stack || call_level(call) > 1)
-		return;
-	cJSON *stack = json_add(object, "stack", cJSON_CreateArray());
-	for (size_t i = 0; i < call->stack->count; i++)
-		cJSON_AddItemToArray(stack, place_json(call, call->stack->frames[i]));
+	if (call_level(call) == 1)
+		add_stack_json(object, call);
 }
 
 static void print_json(const struct view *view, const struct call *call)
@@ -144,7 +122,7 @@ static void print_json(const struct view *view, const struct call *call)
 	json_add(object, "tid", id_json(call->thread->tid));
 	json_add(object, "depth", json_count(call->depth));
 	json_add(object, "handle",
-		 call->handle ? address_json(call->handle->address) : cJSON_CreateNull());
+		 call->handle ? json_address(call->handle->address) : cJSON_CreateNull());
 	json_add(object, "start_ns", json_time(call->start_ns, !call->is_logged));
 	json_add(object, "duration_ns",
 		 is_timed(call) ? json_count(call->elapsed_ns) : cJSON_CreateNull());

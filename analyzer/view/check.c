@@ -5,6 +5,7 @@
 #include "common/safe_text.h"
 #include "model/sites.h"
 #include "view/json.h"
+#include "view/places.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,15 @@ static void print_place(FILE *out, const struct finding *finding)
 	fputc('\n', out);
 }
 
+static void print_stack(FILE *out, const struct call *call)
+{
+	for (size_t i = 0; call->stack && i < call->stack->count; i++) {
+		fprintf(out, LABEL, i == 0 ? "stack" : "");
+		print_plain(out, source_place_of(call, call->stack->frames[i])->text);
+		fputc('\n', out);
+	}
+}
+
 /* Gives the index of the first finding that it has not printed. */
 static size_t print_finding(const struct view *view, const struct finding_list *list, size_t index)
 {
@@ -91,6 +101,7 @@ static size_t print_finding(const struct view *view, const struct finding_list *
 		print_call_line(out, "then", list->items[index++]);
 	if (finding->process)
 		print_place(out, finding);
+	print_stack(out, finding_call(finding));
 	char *command = command_for(view, finding);
 	if (command)
 		fprintf(out, LABEL "%s\n", "repeat", command);
@@ -120,13 +131,12 @@ static void add_call_members(cJSON *object, const struct view *view, const struc
 		json_add(object, "command", json_text(command));
 	json_add(object, "args", json_shape_arguments(routine, call->inputs));
 	json_add(object, "site", json_text(site_of(finding)));
+	add_stack_json(object, call);
 	json_add(object, "depth", json_count(call->depth));
 	if (finding->process)
 		json_add(object, "tid", json_count(call->thread->tid));
 	if (call->handle)
-		json_add(object, "handle",
-			 json_value((struct value){VALUE_ADDRESS,
-						   .integer = (int64_t)call->handle->address}));
+		json_add(object, "handle", json_address(call->handle->address));
 	free(command);
 }
 

@@ -93,3 +93,8 @@ void json_print_element(FILE *out, size_t index, cJSON *item)
 	fputs(index ? ",\n" : "\n", out);
 	json_print(out, item);
 }
+
+cJSON *json_address(uint64_t address)
+{
+	return json_value((struct value){VALUE_ADDRESS, .integer = (int64_t)address});
+}

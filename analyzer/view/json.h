@@ -16,6 +16,7 @@ cJSON *json_count(uint64_t count);
 cJSON *json_time(uint64_t ns, bool measured);
 
 cJSON *json_value(struct value value);
+cJSON *json_address(uint64_t address);
 cJSON *json_shape_arguments(const struct routine *routine, const uint64_t *inputs);
 
 /* Gives the item back. */

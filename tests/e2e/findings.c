@@ -229,6 +229,13 @@ Test(findings, run_explains_an_empty_trace)
 	assert_cause("\"$0\" run /sbin/ldconfig --version", "no library can be preloaded");
 }
 
+Test(findings, run_explains_that_a_setgid_program_ignores_the_preload)
+{
+	if (run_script("cp /bin/true app && chgrp 65534 app && chmod g+s app").status != 0)
+		skip_test("only root can give a file to another group");
+	assert_contains(analyze("run", "./app").err, "setuid or setgid");
+}
+
 static void assert_healthy(const char *const *argv)
 {
 	run_ok(COMMAND(.argv = argv, .env = openblas_backend().env, .traced = true));
@@ -251,4 +258,17 @@ Test(findings, healthy_octave)
 {
 	assert_healthy(LIST(require_command("octave-cli", "octave"), "--norc", "--no-history",
 			    script_path("solvers.m")));
+}
+
+Test(findings, carry_the_programs_stack_if_it_was_kept)
+{
+	require_system_file("libunwind.so.8", "libunwind8");
+	const cJSON *findings =
+		faults_on(LIST("DIAGTRACE_CHECK=nan", "DIAGTRACE_BACKTRACE=8"), "scale=1e200", 1);
+
+	cr_assert_str_eq(json_string(findings, "0.stack.0.function"), "scale");
+	cr_assert_str_eq(json_string(findings, "0.stack.1.function"), "take_steps");
+	assert_contains(analyze("check").out, "\n  stack  scale (");
+	cr_assert_null(
+		json_find(faults_on(LIST("DIAGTRACE_CHECK=nan"), "scale=1e200", 1), "0.stack"));
 }

@@ -1,0 +1,27 @@
+#include "view/places.h"
+
+#include "model/sites.h"
+
+cJSON *place_json(const struct call *call, struct code_address address)
+{
+	const struct source_place unknown = {0};
+	const struct source_place *place =
+		call->is_logged ? &unknown : source_place_of(call, address);
+	cJSON *object = cJSON_CreateObject();
+	json_add(object, "object", json_text(address.object ? address.object->path : NULL));
+	json_add(object, "offset",
+		 call->is_logged ? cJSON_CreateNull() : json_address(address.offset));
+	json_add(object, "function", json_text(place->function));
+	json_add(object, "file", json_text(place->file));
+	json_add(object, "line", place->file ? json_count(place->line) : cJSON_CreateNull());
+	return object;
+}
+
+void add_stack_json(cJSON *object, const struct call *call)
+{
+	if (!call->stack)
+		return;
+	cJSON *stack = json_add(object, "stack", cJSON_CreateArray());
+	for (size_t i = 0; i < call->stack->count; i++)
+		cJSON_AddItemToArray(stack, place_json(call, call->stack->frames[i]));
+}

@@ -1,0 +1,12 @@
+/* Places in the program's code, as JSON. */
+#ifndef DIAGTRACE_PLACES_H
+#define DIAGTRACE_PLACES_H
+
+#include "view/json.h"
+
+cJSON *place_json(const struct call *call, struct code_address address);
+
+/* Adds nothing unless the program's stack was kept. */
+void add_stack_json(cJSON *object, const struct call *call);
+
+#endif
