@@ -33,14 +33,15 @@ double ddot_(const int *n, const double *x, const int *incx, const double *y, co
 #define WORDS(each) \
 	each(0), each(1), each(2), each(3), each(4), each(5), each(6), each(7), each(8), each(9), \
 		each(10), each(11), each(12), each(13), each(14), each(15)
-#define PARAMETER(i) void *a##i
+#define PARAMETER(i) void *a##i /* NOLINT(bugprone-macro-parentheses): a declaration. */
 #define ARGUMENT(i) a##i
 
 typedef void any_routine(WORDS(PARAMETER));
 
 static any_routine *real(const char *name)
 {
-	return (any_routine *)dlsym(dlopen(REAL_LAPACK, RTLD_LAZY), name);
+	return (any_routine *)dlsym(dlopen(SYSTEM_LIBDIR "/lapack/liblapack.so.3", RTLD_LAZY),
+				    name);
 }
 
 #define SPOILING(name, order, array) \

@@ -39,5 +39,4 @@ $(call standin,libdlsym-wrapper.so,dlsym_wrapper,-ldl)
 $(call standin,libpretend-nfs.so,pretend_nfs)
 $(foreach count,3 4,$(call standin,libdecorated-$(count).so,shared_names,-DDECORATED=$(count)))
 $(foreach count,11 12,$(call standin,libbare-$(count).so,shared_names,-DBARE=$(count)))
-$(call standin,libblas-faulty.so,faulty_blas, \
-	-DREAL_LAPACK='"$(SYSTEM_LIBDIR)/lapack/liblapack.so.3"' -ldl)
+$(call standin,libblas-faulty.so,faulty_blas,-DSYSTEM_LIBDIR='"$(SYSTEM_LIBDIR)"' -ldl)
