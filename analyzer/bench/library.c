@@ -3,6 +3,7 @@
 #include "bench/address_limit.h"
 #include "common/allocate.h"
 #include "common/intern.h"
+#include "common/prefix.h"
 #include "common/system_library.h"
 
 #include <dlfcn.h>
@@ -57,7 +58,7 @@ static void load_mkl_layers(const char *path)
 	const char *name = file_name(path);
 	const char *suffix = strstr(name, ".so");
 	const char *layer = getenv("MKL_THREADING_LAYER");
-	if (strncmp(name, "libmkl_", strlen("libmkl_")) != 0 || !strstr(name, "lp64") || !suffix ||
+	if (!has_prefix(name, "libmkl_") || !strstr(name, "lp64") || !suffix ||
 	    !load_beside(path, "libmkl_core", suffix))
 		return;
 	bool is_gnu = layer && strcasecmp(layer, "GNU") == 0;

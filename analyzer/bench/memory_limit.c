@@ -1,5 +1,7 @@
 #include "bench/memory_limit.h"
 
+#include "common/prefix.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +14,7 @@ static double number_after(const char *path, const char *label)
 	FILE *file = fopen(path, "re");
 	while (file && fgets(line, sizeof line, file)) {
 		char *end;
-		if (strncmp(line, label, strlen(label)) != 0)
+		if (!has_prefix(line, label))
 			continue;
 		double value = strtod(line + strlen(label), &end);
 		number = end > line + strlen(label) ? value : INFINITY;

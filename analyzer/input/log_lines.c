@@ -1,5 +1,7 @@
 #include "input/log_lines.h"
 
+#include "common/prefix.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,9 +26,9 @@ static void remove_decoration(struct log_line *line)
 	for (const char *in = line->text; in < line->end;) {
 		if (*in == ESCAPE) {
 			in += escape_length(in);
-		} else if (strncmp(in, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
+		} else if (has_prefix(in, BYTE_ORDER_MARK)) {
 			in += strlen(BYTE_ORDER_MARK);
-		} else if (strncmp(in, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0) {
+		} else if (has_prefix(in, NO_BREAK_SPACE)) {
 			in += strlen(NO_BREAK_SPACE);
 			*out++ = ' ';
 		} else {
@@ -40,7 +42,7 @@ static void remove_decoration(struct log_line *line)
 
 static bool skip(char **text, const char *literal)
 {
-	bool found = strncmp(*text, literal, strlen(literal)) == 0;
+	bool found = has_prefix(*text, literal);
 	*text += found ? strlen(literal) : 0;
 	return found;
 }

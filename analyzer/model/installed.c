@@ -2,6 +2,7 @@
 
 #include "common/catalog.h"
 #include "common/library_probe.h"
+#include "common/prefix.h"
 #include "common/system_probe_parts.h"
 #include "family/cuda_abi.h"
 

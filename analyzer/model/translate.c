@@ -3,6 +3,7 @@
  */
 #include "model/translate.h"
 
+#include "common/prefix.h"
 #include "model/translate_layout.h"
 #include "model/translate_names.h"
 #include "model/translate_values.h"
@@ -129,8 +130,7 @@ static bool may_leave_out(struct operation *operation, const struct argument *ar
 	if (twin)
 		return argument->value.kind == VALUE_UNKNOWN ||
 		       is_same(argument->value, argument_value(operation, twin->equal_to));
-	return operation->batching == BATCH_POINTERS &&
-	       strncmp(argument->name, "stride", strlen("stride")) == 0;
+	return operation->batching == BATCH_POINTERS && has_prefix(argument->name, "stride");
 }
 
 static bool write_arguments(struct operation *operation, struct translation *translation)

@@ -1,6 +1,7 @@
 #include "model/translate_values.h"
 
 #include "common/intern.h"
+#include "common/prefix.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -90,14 +91,9 @@ static const struct {
 	{'b', "fdot", "dot", "CUDA_R_16BF", "resulttype"},
 };
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static const char *with_prefix(const char *name, const char *old, const char *new)
 {
-	if (!starts_with(name, old))
+	if (!has_prefix(name, old))
 		return name;
 	char renamed[2 * OPERATION_NAME_SIZE];
 	snprintf(renamed, sizeof renamed, "%s%s", new, name + strlen(old));
@@ -179,10 +175,10 @@ bool settle_gemm_types(struct operation *operation)
 	const char *result = type_of(operation, "ctype");
 	for (const struct arithmetic *kind = arithmetics; kind < arithmetics + COUNT(arithmetics);
 	     kind++)
-		if (compute && starts_with(compute, kind->compute))
+		if (compute && has_prefix(compute, kind->compute))
 			set_argument(operation, "computetype",
 				     !result ? unknown_value()
-					     : text_value(starts_with(result, "CUDA_C_")
+					     : text_value(has_prefix(result, "CUDA_C_")
 								  ? kind->complex
 								  : kind->real));
 

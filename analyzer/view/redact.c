@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 #include "common/intern.h"
+#include "common/prefix.h"
 
 #include <ctype.h>
 #include <pwd.h>
@@ -98,7 +99,7 @@ static struct private_name name_at(const struct redaction *redaction, const char
 				   bool follows_word)
 {
 	struct private_name found = {0};
-	if (strncmp(text, "/home/", strlen("/home/")) == 0) {
+	if (has_prefix(text, "/home/")) {
 		size_t user = strcspn(text + strlen("/home/"), "/ \t\n\"'\\,:;)");
 		if (user > 0)
 			found = (struct private_name){text, strlen("/home/") + user, "~"};

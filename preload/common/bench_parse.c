@@ -1,5 +1,7 @@
 #include "common/bench_parse.h"
 
+#include "common/prefix.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -140,7 +142,7 @@ const char *parse_own_argument(struct call_draft *draft, const char *flag, const
 	if (strncmp(flag, "--", 2) != 0)
 		return "expected a flag";
 	const char *name = flag + 2;
-	if (strncmp(name, OWN_OPTION_PREFIX, strlen(OWN_OPTION_PREFIX)) == 0)
+	if (has_prefix(name, OWN_OPTION_PREFIX))
 		name += strlen(OWN_OPTION_PREFIX);
 	const struct field *field = draft_field(draft, name);
 	if (!field || !field_is_in_shape(routine, field))

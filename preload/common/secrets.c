@@ -1,5 +1,7 @@
 #include "common/secrets.h"
 
+#include "common/prefix.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -44,7 +46,7 @@ static bool is_issued_token(const char *word, size_t length)
 	if (length < SHORTEST_TOKEN)
 		return false;
 	for (size_t i = 0; i < COUNT(prefixes); i++)
-		if (strncmp(word, prefixes[i], strlen(prefixes[i])) == 0)
+		if (has_prefix(word, prefixes[i]))
 			return true;
 	return strncmp(word, "hf_", 3) == 0 && !memchr(word + 3, '_', length - 3);
 }

@@ -1,6 +1,8 @@
 /* The tightest CPU and memory limits among this process's control group and its ancestors. */
 #include "common/system_probe_parts.h"
 
+#include "common/prefix.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>

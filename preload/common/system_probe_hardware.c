@@ -1,6 +1,8 @@
 /* Processors, caches and memory. */
 #include "common/system_probe_parts.h"
 
+#include "common/prefix.h"
+
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,8 @@
 /* The conda or virtual environment, and its numerical packages by the names of their records. */
 #include "common/system_probe_parts.h"
 
+#include "common/prefix.h"
+
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>

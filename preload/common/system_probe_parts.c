@@ -1,5 +1,7 @@
 #include "common/system_probe_parts.h"
 
+#include "common/prefix.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -167,11 +169,6 @@ const char *probe_variable(const char *name)
 		if (has_prefix(*entry, name) && (*entry)[length] == '=' && (*entry)[length + 1])
 			return *entry + length + 1;
 	return NULL;
-}
-
-bool has_prefix(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 bool has_word(const char *words, char separator, const char *word, size_t length)

@@ -57,8 +57,6 @@ const char *labelled_value(const char *text, const char *label);
 /* An empty variable counts as unset. */
 const char *probe_variable(const char *name);
 
-bool has_prefix(const char *text, const char *prefix);
-
 /* `words` has `separator` between its words, and may end in a newline. */
 bool has_word(const char *words, char separator, const char *word, size_t length);
 

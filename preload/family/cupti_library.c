@@ -1,5 +1,6 @@
 #include "family/cupti_library.h"
 
+#include "common/prefix.h"
 #include "hook/thunks.h"
 #include "record/environment.h"
 #include "record/modules.h"
@@ -32,7 +33,7 @@ static void *open_the_programs_own(void)
 	void *library = NULL;
 	for (const struct module *module = modules_newest(); module && !library;
 	     module = module->older)
-		if (module->end && strncmp(module->soname, STEM, strlen(STEM)) == 0)
+		if (module->end && has_prefix(module->soname, STEM))
 			library = dlopen(module->name, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
 	return library;
 }
@@ -44,8 +45,7 @@ static void *open_beside_cuda_libraries(void)
 	for (const struct module *module = modules_newest(); module && !library;
 	     module = module->older) {
 		const char *slash = strrchr(module->name, '/');
-		if (!slash || !module->end ||
-		    strncmp(module->soname, "libcu", strlen("libcu")) != 0)
+		if (!slash || !module->end || !has_prefix(module->soname, "libcu"))
 			continue;
 		library = open_in(module->name, (int)(slash - module->name), "/");
 		if (!library)

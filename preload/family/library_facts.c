@@ -1,6 +1,7 @@
 #include "record/library_facts.h"
 
 #include "common/library_probe.h"
+#include "common/prefix.h"
 #include "common/system_probe_parts.h"
 #include "family/services.h"
 #include "hook/libraries.h"

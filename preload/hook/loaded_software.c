@@ -1,6 +1,7 @@
 #include "hook/loaded_software.h"
 
 #include "common/library_probe.h"
+#include "common/prefix.h"
 #include "common/system_probe_parts.h"
 #include "record/definitions.h"
 

@@ -1,5 +1,6 @@
 #include "record/settings.h"
 
+#include "common/prefix.h"
 #include "common/trace_encoding.h"
 #include "record/environment.h"
 #include "record/filter.h"
@@ -175,12 +176,12 @@ static const struct variable {
 
 static bool is_named(const char *entry, const char *name)
 {
-	return strncmp(entry, name, strlen(name)) == 0 && entry[strlen(name)] == '=';
+	return has_prefix(entry, name) && entry[strlen(name)] == '=';
 }
 
 static bool is_users_setting(const char *entry)
 {
-	return strncmp(entry, PREFIX, strlen(PREFIX)) == 0 && !is_named(entry, PREFIX "RUN") &&
+	return has_prefix(entry, PREFIX) && !is_named(entry, PREFIX "RUN") &&
 	       !is_named(entry, PREFIX "WARNED") && !is_named(entry, PREFIX "UNTRACED");
 }
 

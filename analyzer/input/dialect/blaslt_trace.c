@@ -1,5 +1,6 @@
 /* The lines of hipBLASLt and cuBLASLt that start [time][library][pid][level][function]. Only a
  * product's Trace line has its shape, so the Api line for the same call is passed over. */
+#include "common/prefix.h"
 #include "input/dialect/client_line.h"
 #include "input/dialect/hipblaslt.h"
 
@@ -204,7 +205,7 @@ static bool is_product(struct span function)
 
 static enum log_verdict read_line(struct log *log, void *state, struct log_line *line)
 {
-	bool is_hip = strncmp(line->marker, HIPBLASLT, strlen(HIPBLASLT)) == 0;
+	bool is_hip = has_prefix(line->marker, HIPBLASLT);
 	const char *at = line->marker + strlen(is_hip ? HIPBLASLT : CUBLASLT);
 	struct span process, level, function;
 	int64_t pid;

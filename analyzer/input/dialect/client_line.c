@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "common/capture.h"
 #include "common/hash_table.h"
+#include "common/prefix.h"
 #include "common/trace_encoding.h"
 
 #include <ctype.h>
@@ -282,7 +283,7 @@ static bool is_typed(const char *start, const char *command)
 
 static bool is_own_comment(const char *comment)
 {
-	return comment && strncmp(comment, " calls=", strlen(" calls=")) == 0;
+	return comment && has_prefix(comment, " calls=");
 }
 
 static const char *function_of(struct command_words *words)

@@ -2,6 +2,7 @@
  * argument, and one near the end has the process and the handle's state. Scalars are addresses. */
 #include "common/allocate.h"
 #include "common/hash_table.h"
+#include "common/prefix.h"
 #include "common/trace_encoding.h"
 #include "input/dialect/nvidia_arguments.h"
 
@@ -131,7 +132,7 @@ static enum log_verdict read_line(struct log *log, void *blocks, struct log_line
 	const char *text = line->marker + strlen(DETAIL);
 	text += strspn(text, " ");
 	block->unconfirmed = NULL;
-	if (strncmp(text, "Process=", strlen("Process=")) == 0) {
+	if (has_prefix(text, "Process=")) {
 		if (!line->may_be_cut)
 			read_state(block, text);
 		close_block(log, block);

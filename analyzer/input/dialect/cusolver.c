@@ -1,6 +1,7 @@
 /* CUSOLVERDN_LOG_LEVEL=5: [cusolverDn][pid][Api][function] name=value ... */
 #include "common/allocate.h"
 #include "common/hash_table.h"
+#include "common/prefix.h"
 #include "common/trace_encoding.h"
 #include "input/dialect/nvidia_arguments.h"
 
@@ -72,7 +73,7 @@ static enum log_verdict read_line(struct log *log, void *threads, struct log_lin
 {
 	const char *digits = line->marker + strlen(MARKER);
 	const char *level = strchrnul(digits, ']');
-	if (strncmp(level, API, strlen(API)) != 0)
+	if (!has_prefix(level, API))
 		return line->may_be_cut && !strchr(level, ' ') ? LOG_NOT_UNDERSTOOD
 							       : LOG_UNDERSTOOD;
 	struct span name = {level + strlen(API), strcspn(level + strlen(API), "]")};

@@ -1,5 +1,6 @@
 /* MIOpen's log: sorts its lines by thread, gathers blocks, and pairs each with its command. */
 #include "common/allocate.h"
+#include "common/prefix.h"
 #include "common/trace_encoding.h"
 #include "input/dialect/miopen_block.h"
 #include "input/dialect/miopen_command.h"
@@ -58,11 +59,6 @@ static struct thread *thread_of(struct state *state, int32_t rank, uint32_t tid)
 		APPEND(state->threads, state->thread_count, thread);
 	}
 	return thread;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
 }
 
 static const struct miopen_function *function_of(const struct call_draft *call)
@@ -155,7 +151,7 @@ static void open_block(struct log *log, struct thread *thread, const char *proto
 	while (name > prototype && strchr(NAME_CHARACTERS, name[-1]))
 		name--;
 	struct miopen_block *block = &thread->block;
-	bool is_public = name > prototype && name[-1] != ':' && starts_with(name, "miopen") &&
+	bool is_public = name > prototype && name[-1] != ':' && has_prefix(name, "miopen") &&
 			 (size_t)(end - name) < sizeof block->function;
 	if (is_public)
 		*(char *)mempcpy(block->function, name, end - name) = '\0';
@@ -197,7 +193,7 @@ static enum log_verdict read_block_line(struct log *log, struct thread *thread, 
 	text += strspn(text, " \t");
 	struct span name = {text, strspn(text, NAME_CHARACTERS ".")};
 	bool is_last = strcmp(text, "}") == 0;
-	if (!is_last && (name.length == 0 || !starts_with(text + name.length, " =")))
+	if (!is_last && (name.length == 0 || !has_prefix(text + name.length, " =")))
 		return LOG_NOT_MINE;
 	if (thread->state == BETWEEN_BLOCKS)
 		return read_stray_line(log, thread, is_last);
@@ -216,7 +212,7 @@ static enum log_verdict read_block_line(struct log *log, struct thread *thread, 
 static char *after_program(char *name)
 {
 	char *rest = name + strlen(PROGRAM);
-	rest += starts_with(rest, ".exe") ? strlen(".exe") : 0;
+	rest += has_prefix(rest, ".exe") ? strlen(".exe") : 0;
 	return *rest == ' ' || !*rest ? rest : NULL;
 }
 
@@ -235,7 +231,7 @@ static uint32_t thread_id_before(const char *start, const char *marker)
 /* As in `Info2 [GetWorkSpaceSize] text`. */
 static bool is_message(const char *text)
 {
-	return isupper((uint8_t)*text) && starts_with(text + strspn(text, NAME_CHARACTERS), " [");
+	return isupper((uint8_t)*text) && has_prefix(text + strspn(text, NAME_CHARACTERS), " [");
 }
 
 /* [TID ]MIOpen(BACKEND)[ELAPSED]: TEXT */
@@ -249,7 +245,7 @@ static enum log_verdict read_prefixed(struct log *log, struct state *state, stru
 	struct thread *thread =
 		thread_of(state, line->rank, thread_id_before(line->text, line->marker));
 
-	if (starts_with(text, COMMAND_OPENING)) {
+	if (has_prefix(text, COMMAND_OPENING)) {
 		char *tag = text + strlen(COMMAND_OPENING);
 		char *program = strstr(tag, PROGRAM);
 		return read_logged_command(log, thread, program ? after_program(program) : NULL,
@@ -264,7 +260,7 @@ static enum log_verdict read_prefixed(struct log *log, struct state *state, stru
 		open_block(log, thread, text, line->number);
 		return LOG_UNDERSTOOD;
 	}
-	bool is_cut = starts_with(text, "miopenStatus_t") ||
+	bool is_cut = has_prefix(text, "miopenStatus_t") ||
 		      (line->may_be_cut && thread->state != IN_CALL);
 	return is_cut ? LOG_NOT_UNDERSTOOD : LOG_UNDERSTOOD;
 }
@@ -272,12 +268,12 @@ static enum log_verdict read_prefixed(struct log *log, struct state *state, stru
 /* In 1.x a command follows its function's name and a colon. */
 static struct span tag_before(const char *start, const char *path)
 {
-	if (path - start < 2 || !starts_with(path - 2, ": "))
+	if (path - start < 2 || !has_prefix(path - 2, ": "))
 		return span_of("");
 	struct span tag = {path - 2, 0};
 	for (; tag.start > start && strchr(NAME_CHARACTERS, tag.start[-1]); tag.start--)
 		tag.length++;
-	return starts_with(tag.start, "miopen") ? tag : span_of("");
+	return has_prefix(tag.start, "miopen") ? tag : span_of("");
 }
 
 /* A command at a prompt is not a record: the calls that it made follow it. */
@@ -334,8 +330,8 @@ static enum log_verdict read_line(struct log *log, void *state, struct log_line 
 		return read_unmarked(log, state, line);
 	if (is_commented_out(line->text))
 		return LOG_NOT_MINE;
-	return starts_with(line->marker, PROGRAM) ? read_bare_command(log, state, line)
-						  : read_prefixed(log, state, line);
+	return has_prefix(line->marker, PROGRAM) ? read_bare_command(log, state, line)
+						 : read_prefixed(log, state, line);
 }
 
 static void finish(struct log *log, void *context)

@@ -1,6 +1,7 @@
 #include "input/dialect/miopen_block.h"
 
 #include "common/intern.h"
+#include "common/prefix.h"
 
 #include <string.h>
 #include <strings.h>
@@ -53,19 +54,12 @@ static const char *parameter_among(const struct reading *reading, const char *co
 
 #define PARAMETER(reading, ...) parameter_among(reading, ANY_OF(__VA_ARGS__))
 
-static bool skip(const char **text, const char *literal)
-{
-	bool found = strncmp(*text, literal, strlen(literal)) == 0;
-	*text += found ? strlen(literal) : 0;
-	return found;
-}
-
 /* {1, 2}, or { 1 2 }, or bare numbers, and the comma after them. */
 static bool read_list(const char **text, struct miopen_numbers *numbers)
 {
-	bool is_braced = skip(text, "{ ") || skip(text, "{");
+	bool is_braced = skip_prefix(text, "{ ") || skip_prefix(text, "{");
 	*text = miopen_read_numbers(*text, ", ", numbers);
-	if (is_braced && !skip(text, "}") && !skip(text, " }"))
+	if (is_braced && !skip_prefix(text, "}") && !skip_prefix(text, " }"))
 		return false;
 	*text += strspn(*text, ", ");
 	return numbers->count > 0;
@@ -86,11 +80,11 @@ static bool read_tensor(const char *text, struct miopen_tensor *tensor)
 /* An enumerator's name, or `Unknown: 2`, and the comma after it. */
 static bool read_mode(const char **text, struct call_draft *draft)
 {
-	skip(text, "Unknown: ");
+	skip_prefix(text, "Unknown: ");
 	struct span name = {*text, strcspn(*text, ",")};
 	*text += name.length;
 	draft_parse(draft, draft_field(draft, "mode"), name);
-	return skip(text, ", ");
+	return skip_prefix(text, ", ");
 }
 
 static bool gather(const struct reading *reading, const char *const *names,
@@ -155,7 +149,7 @@ static void remember_settings(const struct reading *reading)
 {
 	const char *function = reading->block->function;
 	struct miopen_numbers window;
-	if (strncmp(function, "miopenSet", strlen("miopenSet")) == 0)
+	if (has_prefix(function, "miopenSet"))
 		remember_tensor(reading);
 	if (strcmp(function, "miopenDeriveBNTensorDescriptor") == 0)
 		remember_statistics(reading);
@@ -212,10 +206,10 @@ static bool read_convolution_window(const char *text, struct convolution *convol
 	struct miopen_numbers *window = &convolution->window;
 	convolution->is_transposed = strstr(text, "miopenTranspose") != NULL;
 	convolution->groups = 1;
-	if (strncmp(text, "conv", strlen("conv")) != 0) {
+	if (!has_prefix(text, "conv")) {
 		bool is_depthwise = strstr(text, "miopenDepthwise") != NULL;
 		text += strcspn(text, " ");
-		if (!skip(&text, " ") || !read_list(&text, window) || window->count < 6)
+		if (!skip_prefix(&text, " ") || !read_list(&text, window) || window->count < 6)
 			return false;
 		convolution->rank = 2;
 		convolution->groups = is_depthwise ? 0 : window->count > 6 ? window->items[6] : 1;
@@ -330,7 +324,7 @@ static bool read_activation(const struct reading *reading)
 		struct span number = {text, strcspn(text, ",")};
 		text += number.length;
 		if (!draft_parse(reading->draft, draft_field(reading->draft, fields[i]), number) ||
-		    !(skip(&text, ", ") || skip(&text, ",")))
+		    !(skip_prefix(&text, ", ") || skip_prefix(&text, ",")))
 			return false;
 	}
 	return true;

@@ -1,6 +1,7 @@
 /* MKL_VERBOSE: a function in upper case, its arguments in order as they were after the call, and
  * its time. Arrays, and usually real scalars, are addresses. */
 #include "common/bench_parse.h"
+#include "common/prefix.h"
 #include "input/log_dialect.h"
 
 #include <ctype.h>
@@ -72,8 +73,7 @@ static const char *read_arguments(struct call_draft *draft, const char *opening)
 static enum log_verdict read_line(struct log *log, void *state, struct log_line *line)
 {
 	const char *name = line->marker + strlen(MARKER);
-	if (strncmp(name, "Intel(R) ", strlen("Intel(R) ")) == 0 ||
-	    strncmp(name, "oneMKL ", strlen("oneMKL ")) == 0) {
+	if (has_prefix(name, "Intel(R) ") || has_prefix(name, "oneMKL ")) {
 		log_note(log, "MKL", span_of(name));
 		return LOG_UNDERSTOOD;
 	}

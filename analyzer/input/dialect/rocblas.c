@@ -1,4 +1,5 @@
 /* rocBLAS's trace, bench and profile lines. */
+#include "common/prefix.h"
 #include "input/dialect/client_line.h"
 #include "input/dialect/rocblas_trace.h"
 
@@ -178,12 +179,12 @@ static enum log_verdict read_trace(struct log *log, struct state *state,
 static enum log_verdict read_from(struct log *log, struct state *state, struct log_line *line,
 				  char *start)
 {
-	if (strncmp(start, PREFIX "-bench ", strlen(PREFIX "-bench ")) == 0)
+	if (has_prefix(start, PREFIX "-bench "))
 		return read_bench(log, state, line, start);
 	const char *end = start;
 	while ((*end >= 'a' && *end <= 'z') || (*end >= '0' && *end <= '9') || *end == '_')
 		end++;
-	if (*end == ':' && strncmp(start, PROFILE_KEY, strlen(PROFILE_KEY)) == 0)
+	if (*end == ':' && has_prefix(start, PROFILE_KEY))
 		return read_profile(log, start);
 	if (*end == ',' ? end[1] == ' ' : *end != '\0')
 		return LOG_NOT_MINE;

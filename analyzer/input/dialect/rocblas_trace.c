@@ -1,6 +1,7 @@
 #include "input/dialect/rocblas_trace.h"
 
 #include "common/allocate.h"
+#include "common/prefix.h"
 #include "common/trace_encoding.h"
 
 #include <ctype.h>
@@ -78,7 +79,7 @@ static const struct catalog_function *find_misnamed(struct span name)
 	static const char *const batchings[] = {"_batched", "_strided_batched"};
 
 	/* Such as nrm2_ex and sscal_batched. */
-	if (strncmp(name.start, PREFIX, strlen(PREFIX)) != 0)
+	if (!has_prefix(name.start, PREFIX))
 		return find_formatted(PREFIX, name, "", "");
 	/* rocblas_batched_strsm_64 is rocblas_strsm_batched_64. */
 	for (size_t i = 0; i < sizeof batchings / sizeof *batchings; i++) {
@@ -100,7 +101,7 @@ const struct catalog_function *rocblas_function_logged_as(struct span name)
 	const struct catalog_function *function = catalog_find(name.start, name.length);
 	if (!function)
 		return find_misnamed(name);
-	return strncmp(name.start, PREFIX, strlen(PREFIX)) == 0 ? function : NULL;
+	return has_prefix(name.start, PREFIX) ? function : NULL;
 }
 
 static void add_field(struct layout *layout, const struct field *field)

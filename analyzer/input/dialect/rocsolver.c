@@ -4,6 +4,7 @@
 #include "common/allocate.h"
 #include "common/hash_table.h"
 #include "common/intern.h"
+#include "common/prefix.h"
 #include "common/trace_encoding.h"
 #include "input/dialect/client_line.h"
 
@@ -187,8 +188,7 @@ static enum log_verdict read_enter(struct log *log, struct state *state, struct 
 	size_t length = strcspn(name, " ");
 	const struct catalog_function *function = catalog_find(name, length);
 	if (is_doubtful || strcmp(name + length, TREE_END) != 0 || !function ||
-	    strncmp(name, FAMILY "_", strlen(FAMILY "_")) != 0 ||
-	    !known_form_of(&rocsolver_client, function))
+	    !has_prefix(name, FAMILY "_") || !known_form_of(&rocsolver_client, function))
 		return LOG_NOT_UNDERSTOOD;
 	draft_start(&block->root, function);
 	block->kind = TREE;
@@ -248,13 +248,6 @@ static enum log_verdict read_tree_line(struct block *block, const struct log_lin
 	return LOG_UNDERSTOOD;
 }
 
-static bool skip(const char **at, const char *literal)
-{
-	bool found = strncmp(*at, literal, strlen(literal)) == 0;
-	*at += found ? strlen(literal) : 0;
-	return found;
-}
-
 static bool read_milliseconds(const char **at, uint64_t *ns)
 {
 	struct span text = {*at, strspn(*at, "0123456789.")};
@@ -263,7 +256,7 @@ static bool read_milliseconds(const char **at, uint64_t *ns)
 	if (!span_to_real(text, &ms) || ms > 1e12)
 		return false;
 	*ns = (uint64_t)(ms * 1e6 + 0.5);
-	return skip(at, " ms");
+	return skip_prefix(at, " ms");
 }
 
 static bool read_totals(const char *at, bool may_be_cut, struct entry *entry)
@@ -271,11 +264,11 @@ static bool read_totals(const char *at, bool may_be_cut, struct entry *entry)
 	struct span count = {at, strspn(at, "0123456789")};
 	int64_t calls;
 	at += count.length;
-	if (!span_to_integer(count, &calls) || !skip(&at, ", Total Time: ") ||
+	if (!span_to_integer(count, &calls) || !skip_prefix(&at, ", Total Time: ") ||
 	    !read_milliseconds(&at, &entry->total_ns))
 		return false;
 	entry->calls = (uint64_t)calls;
-	if (!skip(&at, " (in nested functions: "))
+	if (!skip_prefix(&at, " (in nested functions: "))
 		return !*at && !may_be_cut;
 	return read_milliseconds(&at, &entry->nested_ns) && strcmp(at, ")") == 0;
 }
