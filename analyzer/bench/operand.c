@@ -1,5 +1,7 @@
 #include "bench/operand.h"
 
+#include "bench/random.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,13 +52,6 @@ bool operand_allocate(struct operand *operand, bool guarded, struct problem *pro
 	operand->data =
 		mapping + page + (guarded ? usable - size : stagger() + operand->misalignment);
 	return true;
-}
-
-/* Knuth's 64-bit linear congruential generator. Emitted C has the same. */
-static double next_random(uint64_t *state)
-{
-	*state = *state * 6364136223846793005U + 1442695040888963407U;
-	return (double)(*state >> 11) * 0x1p-52 - 1;
 }
 
 static size_t parts_of(const struct operand *operand)

@@ -174,12 +174,6 @@ static cJSON *outcome_json(const struct job *job, const struct outcome *outcome,
 	return object;
 }
 
-static void print_text_cell(FILE *out, const char *text)
-{
-	fputc(',', out);
-	print_csv_cell(out, text ? text : "");
-}
-
 static void print_real_cell(FILE *out, double number)
 {
 	fputc(',', out);
@@ -205,17 +199,17 @@ static void print_csv(FILE *out, const struct job *job, const struct outcome *ou
 	const struct routine *routine = job->line.function->routine;
 	bool ran = outcome->state == JOB_RAN;
 	fprintf(out, "%.0" PRIu64, job->line_number);
-	print_text_cell(out, routine->name);
+	print_next_csv_cell(out, routine->name);
 	print_values_cell(out, routine, outcome->inputs, false, routine->shape_words);
 	print_values_cell(out, routine, outcome->inputs, false, outcome->defaulted);
 	print_values_cell(out, routine, outcome->inputs, false, outcome->queried);
 	print_values_cell(out, routine, outputs_of(outcome), true, 0);
-	print_text_cell(out, job->options.library);
-	print_text_cell(out, outcome->served_by);
-	print_text_cell(out, outcome->blas);
-	print_text_cell(out, outcome->is_fallback ? "true" : "false");
-	print_text_cell(out, state_name(outcome));
-	print_text_cell(out, ran ? NULL : outcome->problem.text);
+	print_next_csv_cell(out, job->options.library);
+	print_next_csv_cell(out, outcome->served_by);
+	print_next_csv_cell(out, outcome->blas);
+	print_next_csv_cell(out, outcome->is_fallback ? "true" : "false");
+	print_next_csv_cell(out, state_name(outcome));
+	print_next_csv_cell(out, ran ? NULL : outcome->problem.text);
 	fprintf(out, ",%" PRIu64 ",%" PRIu32 ",%" PRIu64, job->traced.calls, job->traced.level,
 		outcome->iterations);
 	print_time_cell(out, outcome->min_ns, ran);
@@ -223,9 +217,9 @@ static void print_csv(FILE *out, const struct job *job, const struct outcome *ou
 	print_real_cell(out, ran ? outcome->spread : NAN);
 	print_real_cell(out, gflops_of(routine, outcome));
 	print_real_cell(out, ratio);
-	print_text_cell(out, job->options.verify ? verdict_name(&outcome->verdict) : NULL);
-	print_text_cell(out, outcome->verdict.text);
-	print_text_cell(out, checksum_text(outcome).text);
+	print_next_csv_cell(out, job->options.verify ? verdict_name(&outcome->verdict) : NULL);
+	print_next_csv_cell(out, outcome->verdict.text);
+	print_next_csv_cell(out, checksum_text(outcome).text);
 	fputc('\n', out);
 }
 

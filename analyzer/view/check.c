@@ -159,12 +159,6 @@ void print_findings_member(const struct view *view, const struct finding_list *l
 	fputs(list->count ? "\n]" : "]", view->out);
 }
 
-static void print_text_cell(FILE *out, const char *text)
-{
-	fputc(',', out);
-	print_csv_cell(out, text ? text : "");
-}
-
 static void print_csv(const struct view *view, const struct finding_list *list)
 {
 	FILE *out = view->out;
@@ -174,12 +168,12 @@ static void print_csv(const struct view *view, const struct finding_list *list)
 		const struct call *call = finding_call(finding);
 		char *command = command_for(view, finding);
 		fprintf(out, "%s,%s", finding->kind, severity_name(finding->severity));
-		print_text_cell(out, finding->message);
-		print_text_cell(out, call ? call->function->routine->name : NULL);
+		print_next_csv_cell(out, finding->message);
+		print_next_csv_cell(out, call ? call->function->routine->name : NULL);
 		fprintf(out, ",%.0" PRIu64 ",%" PRIu64 ",%.0" PRIu32, finding->number,
 			finding->count, finding->process ? finding->process->pid : 0);
-		print_text_cell(out, site_of(finding));
-		print_text_cell(out, command);
+		print_next_csv_cell(out, site_of(finding));
+		print_next_csv_cell(out, command);
 		fputc('\n', out);
 		free(command);
 	}

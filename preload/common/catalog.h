@@ -143,6 +143,11 @@ extern const uint32_t catalog_enumeration_count;
 #define CATALOG_MAX_FAMILIES 32
 #define CATALOG_MAX_ARGS 64
 
+static inline bool catalog_type_is_complex(unsigned type)
+{
+	return type == CATALOG_C32 || type == CATALOG_C64;
+}
+
 static inline const char *catalog_text(uint32_t offset)
 {
 	return catalog_strings + offset;

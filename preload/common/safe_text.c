@@ -31,12 +31,6 @@ static size_t decode(const char *text, uint32_t *character)
 	return *character < smallest[length] || *character > 0x10ffff || surrogate ? 0 : length;
 }
 
-size_t utf8_length(const char *text)
-{
-	uint32_t character;
-	return decode(text, &character);
-}
-
 /* Line separators and direction overrides rearrange a terminal's text as controls do. */
 static size_t printable_length(const char *text)
 {
@@ -139,4 +133,10 @@ void print_csv_cell(FILE *out, const char *text)
 	}
 	if (quoted)
 		fputc('"', out);
+}
+
+void print_next_csv_cell(FILE *out, const char *text)
+{
+	fputc(',', out);
+	print_csv_cell(out, text ? text : "");
 }

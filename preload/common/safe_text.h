@@ -4,9 +4,6 @@
 
 #include <stdio.h>
 
-/* The bytes in the character that starts here, or 0 if it is not valid UTF-8. */
-size_t utf8_length(const char *text);
-
 /* Control characters and stray bytes become \xNN. */
 void print_plain(FILE *out, const char *text);
 
@@ -22,5 +19,8 @@ void print_shell_word(FILE *out, const char *text);
 
 /* Text that a spreadsheet would take for a formula gets an apostrophe in front. */
 void print_csv_cell(FILE *out, const char *text);
+
+/* The same after a comma. NULL gives an empty cell. */
+void print_next_csv_cell(FILE *out, const char *text);
 
 #endif

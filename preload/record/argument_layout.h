@@ -15,9 +15,4 @@ struct argument_layout {
 void argument_layout_find(const struct catalog_function *function, bool result_by_pointer,
 			  struct argument_layout *layout);
 
-static inline bool catalog_type_is_complex(unsigned type)
-{
-	return type == CATALOG_C32 || type == CATALOG_C64;
-}
-
 #endif

@@ -15,11 +15,6 @@ static const struct catalog_arg *arg_of(const struct invocation *invocation, uns
 	return &catalog_args_of(function_of(invocation))[index];
 }
 
-static bool is_complex(enum catalog_type type)
-{
-	return type == CATALOG_C32 || type == CATALOG_C64;
-}
-
 static bool has_scalar(const struct invocation *invocation, unsigned index)
 {
 	const struct catalog_arg *arg = arg_of(invocation, index);
@@ -117,7 +112,7 @@ static const char *scalar_literal(const struct invocation *invocation, unsigned 
 	bool single = type == CATALOG_F32 || type == CATALOG_C32;
 	if (value.kind == VALUE_UNKNOWN)
 		return "0";
-	if (is_complex(type))
+	if (catalog_type_is_complex(type))
 		return emit_text("__builtin_complex(%s, %s)", real_literal(value.real, single),
 				 real_literal(value.imaginary, single));
 	if (type == CATALOG_F32 || type == CATALOG_F64)
@@ -170,7 +165,7 @@ void emit_call(struct emitter *emitter, const struct invocation *invocation)
 static void emit_output(struct emitter *emitter, const char *name, const char *variable,
 			enum catalog_type type)
 {
-	if (is_complex(type))
+	if (catalog_type_is_complex(type))
 		emit_line(emitter, "printf(\"%s=%%.17g,%%.17g\\n\", __real__ %s, __imag__ %s);",
 			  name, variable, variable);
 	else if (type == CATALOG_F32 || type == CATALOG_F64)

@@ -3,11 +3,6 @@
 
 #include <inttypes.h>
 
-static bool is_complex(const struct operand *operand)
-{
-	return operand->type == CATALOG_C32 || operand->type == CATALOG_C64;
-}
-
 static const char *term(double factor, const char *times)
 {
 	if (factor == 0)
@@ -39,14 +34,14 @@ static void emit_random(struct emitter *emitter, const struct operand *operand, 
 {
 	const struct fill *fill = &operand->fill;
 	const char *parts = name;
-	if (is_complex(operand))
+	if (catalog_type_is_complex(operand->type))
 		parts = emit_text("((%s *)%s)", operand->type == CATALOG_C32 ? "float" : "double",
 				  name);
 	const char *scale = fill->diagonal_count > 0
 				    ? emit_text("1.0 / %" PRId64 " * ", fill->diagonal_count)
 				    : "";
 	use_helper(emitter, HELPER_RANDOM);
-	emit_loop(emitter, operand->count * (is_complex(operand) ? 2 : 1),
+	emit_loop(emitter, operand->count * (catalog_type_is_complex(operand->type) ? 2 : 1),
 		  emit_text("%s[i] = %snext_random()", parts, scale));
 	if (diagonal_length(operand) > 0)
 		emit_loop(emitter, (uint64_t)diagonal_length(operand),

@@ -1,5 +1,7 @@
 #include "bench/gpu/elements.h"
 
+#include "bench/random.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -39,13 +41,7 @@ const struct element_type *element_type_named(const char *name)
 	return NULL;
 }
 
-/* This and the next are in emitted C too. */
-static double next_random(uint64_t *state)
-{
-	*state = *state * 6364136223846793005U + 1442695040888963407U;
-	return (double)(*state >> 11) * 0x1p-52 - 1;
-}
-
+/* This is in emitted C too. */
 static unsigned narrow(double value, int exponent_bits, int fraction_bits)
 {
 	unsigned sign = signbit(value) ? 1U << (exponent_bits + fraction_bits) : 0;
