@@ -25,7 +25,7 @@ COMMON_OBJECTS = $(call objects,preload/common/*.c preload/common/client/*.c) \
 	$(O)/obj/catalog_tables.o
 PRELOAD_OBJECTS = $(call objects,preload/record/*.[cS] preload/hook/*.[cS] preload/family/*.c)
 ANALYZER_OBJECTS = $(call objects,analyzer/input/*.c analyzer/input/dialect/*.c \
-	analyzer/model/*.c analyzer/view/*.c)
+	analyzer/model/*.c analyzer/view/*.c analyzer/export/*.[cS])
 CLI_OBJECTS = $(call objects,analyzer/cli/*.c)
 BENCH_OBJECTS = $(call objects,analyzer/bench/*.[cS] analyzer/bench/*/*.[cS])
 

@@ -3,13 +3,14 @@
 #include "input/notice.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #define COMMON_OPTIONS "Fso"
+#define FIRST_OWN_OPTION 256
+#define COUNT(array) (sizeof(array) / sizeof(array)[0])
 
 static const char usage[] =
 	"Usage: diag-analyze [COMMAND] [OPTIONS] [INPUT...]\n"
@@ -27,6 +28,11 @@ static const char usage[] =
 	"  check     crashes, failed calls, NaNs and advice; exits 1 if one is an error\n"
 	"  sysinfo   the recorded system in full; with no input, this machine\n"
 	"  run       trace a program, print its report and exit as it did\n"
+	"  diff      what changed between two runs\n"
+	"  scale     how calls, flops and time grow with the size of a problem\n"
+	"  export    a timeline for Perfetto, folded stacks, or an HTML page\n"
+	"  reduce    a small trace with the same totals\n"
+	"The last four have options of their own: diag-analyze COMMAND --help.\n"
 	"\n"
 	"Options:\n"
 	"  --format text|json|csv       only text is ever folded or shortened\n"
@@ -53,6 +59,13 @@ static const struct command commands[] = {
 	{"run", view_report, "ltadR", .runs_program = true},
 };
 
+static const struct command *const executed_commands[] = {
+	&diff_command,
+	&export_command,
+	&reduce_command,
+	&scale_command,
+};
+
 static const struct option long_options[] = {
 	{"format", required_argument, NULL, 'F'},
 	{"select", required_argument, NULL, 's'},
@@ -69,7 +82,7 @@ static const struct option long_options[] = {
 	{NULL, 0, NULL, 0},
 };
 
-static _Noreturn void exit_for_usage(void)
+void exit_for_usage(void)
 {
 	fputs("Try `diag-analyze --help`.\n", stderr);
 	exit(EXIT_USAGE);
@@ -84,16 +97,16 @@ static const char *name_of(int letter)
 }
 
 /* `choices` is like "text|json|csv". */
-static int choice(int letter, const char *choices)
+static int choice(int letter, const char *given, const char *choices)
 {
 	const char *next = choices;
 	for (int index = 0; *next; index++) {
 		size_t length = strcspn(next, "|");
-		if (strlen(optarg) == length && strncasecmp(optarg, next, length) == 0)
+		if (strlen(given) == length && strncasecmp(given, next, length) == 0)
 			return index;
 		next += length + (next[length] == '|');
 	}
-	notice("--%s %s: expected %s", name_of(letter), optarg, choices);
+	notice("--%s %s: expected %s", name_of(letter), given, choices);
 	exit_for_usage();
 }
 
@@ -113,7 +126,7 @@ static void apply(struct options *options, int letter)
 	struct view *view = &options->view;
 	switch (letter) {
 	case 'F':
-		view->format = choice(letter, "text|json|csv");
+		options->format = optarg;
 		break;
 	case 's':
 		view->selection.patterns = optarg;
@@ -125,7 +138,8 @@ static void apply(struct options *options, int letter)
 		view->flat = true;
 		break;
 	case 'b':
-		view->grouping = GROUP_BY_THREAD + choice(letter, "thread|process|handle|site");
+		view->grouping =
+			GROUP_BY_THREAD + choice(letter, optarg, "thread|process|handle|site");
 		break;
 	case 't':
 		view->top = positive_number(letter);
@@ -134,7 +148,7 @@ static void apply(struct options *options, int letter)
 		view->unfolded = true;
 		break;
 	case 'd':
-		view->dialect = choice(letter, "native|diag|rocm");
+		view->dialect = choice(letter, optarg, "native|diag|rocm");
 		break;
 	case 'R':
 		view->redacts = true;
@@ -143,7 +157,8 @@ static void apply(struct options *options, int letter)
 		options->output = optarg;
 		break;
 	case 'h':
-		fputs(usage, stdout);
+		fputs(options->command && options->command->usage ? options->command->usage : usage,
+		      stdout);
 		exit(EXIT_SUCCESS);
 	case 'V':
 		printf("diag-analyze %s (trace format %d)\n", DIAGTRACE_VERSION, TRACE_VERSION);
@@ -155,9 +170,30 @@ static void apply(struct options *options, int letter)
 
 static const struct command *command_named(const char *name)
 {
-	for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+	for (size_t i = 0; i < COUNT(commands); i++)
 		if (strcmp(commands[i].name, name) == 0)
 			return &commands[i];
+	for (size_t i = 0; i < sizeof executed_commands / sizeof(void *); i++)
+		if (strcmp(executed_commands[i]->name, name) == 0)
+			return executed_commands[i];
+	return NULL;
+}
+
+/* Only once the command is known, so that they spoil no other command's abbreviations. */
+static void add_own_options(struct option *end, const struct command *command)
+{
+	for (int i = 0; i < MOST_OWN_OPTIONS && command->own_options[i].name; i++) {
+		end[i] = command->own_options[i];
+		end[i].val = FIRST_OWN_OPTION + i;
+	}
+}
+
+const char *own_option(const struct options *options, const char *name)
+{
+	const struct option *own = options->command->own_options;
+	for (int i = 0; i < MOST_OWN_OPTIONS && own[i].name; i++)
+		if (strcmp(own[i].name, name) == 0)
+			return options->own_values[i];
 	return NULL;
 }
 
@@ -171,17 +207,22 @@ static bool is_mistyped_command(const char *word)
 void options_parse(struct options *options, int argc, char **argv)
 {
 	const int operand = 1;
-	char given[sizeof long_options / sizeof *long_options] = "";
+	char given[COUNT(long_options)] = "";
+	struct option accepted[COUNT(long_options) + MOST_OWN_OPTIONS] = {0};
+	memcpy(accepted, long_options, sizeof long_options);
 	*options = (struct options){.view.selection.levels = UINT32_MAX, .operands = argv + 1};
 	argv[0] = program_invocation_short_name;
 
-	for (int letter; (letter = getopt_long(argc, argv, "-ho:", long_options, NULL)) != -1;) {
-		if (letter != operand) {
+	for (int letter; (letter = getopt_long(argc, argv, "-ho:", accepted, NULL)) != -1;) {
+		if (letter >= FIRST_OWN_OPTION) {
+			options->own_values[letter - FIRST_OWN_OPTION] = optarg ? optarg : "";
+		} else if (letter != operand) {
 			apply(options, letter);
 			if (!strchr(given, letter))
 				given[strlen(given)] = (char)letter;
 		} else if (!options->command && !options->operand_count && command_named(optarg)) {
 			options->command = command_named(optarg);
+			add_own_options(&accepted[COUNT(long_options) - 1], options->command);
 		} else if (options->command && options->command->runs_program) {
 			optind--;
 			break;
@@ -189,6 +230,7 @@ void options_parse(struct options *options, int argc, char **argv)
 			options->operands[options->operand_count++] = optarg;
 		}
 	}
+	options->operands_before_dashes = options->operand_count;
 	while (optind < argc)
 		options->operands[options->operand_count++] = argv[optind++];
 	options->operands[options->operand_count] = NULL;
@@ -200,6 +242,10 @@ void options_parse(struct options *options, int argc, char **argv)
 	}
 	const struct command *command = options->command ? options->command : &commands[0];
 	options->command = command;
+	if (options->format)
+		options->view.format =
+			choice('F', options->format,
+			       command->formats ? command->formats : "text|json|csv");
 	for (const char *letter = given; *letter; letter++) {
 		if (!strchr(COMMON_OPTIONS, *letter) && !strchr(command->options, *letter)) {
 			notice("%s does not take --%s", command->name, name_of(*letter));

@@ -29,7 +29,8 @@ bool inputs_include_file(const struct inputs *inputs, const char *path);
  * follow. */
 void inputs_read(struct inputs *inputs, call_sink *sink, void *context);
 
-/* Gives each call whole, in order of entry, without a link to its caller. */
+/* Gives each call whole, in order of entry, without a link to its caller. Those that are there only
+ * as totals are left out, with a notice. */
 void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context,
 			  bool show_progress);
 

@@ -19,7 +19,8 @@ struct process {
 	uint32_t pid;
 	int32_t rank;
 	enum process_fate fate;
-	bool incomplete; /* some of its calls are missing from the input */
+	bool incomplete;    /* some of its calls are missing from the input */
+	bool is_summarised; /* some of its calls are there only as totals */
 	bool called_exec;
 	bool has_device_time;
 	uint64_t start_unix_ns;

@@ -106,6 +106,15 @@ struct nan_report {
 	const char *argument; /* its name, or "result"; NULL with NAN_NONE */
 };
 
+/* What a summary knows of the calls that it has added up, beyond their sums. */
+struct call_totals {
+	uint64_t min_ns;
+	uint64_t max_ns;
+	uint64_t last_start_ns;
+	uint64_t ordinal; /* of a lone call, among its thread's summarised calls to its function */
+	bool is_pooled;	  /* they had many shapes, so the inputs are unknown */
+};
+
 struct call {
 	const struct function *function;
 	struct call *caller;
@@ -114,7 +123,11 @@ struct call {
 	const struct handle *outer_handle; /* that of the outermost call on its stack with one */
 	const struct object_file *site_object;
 	uint64_t site_offset; /* an address if there is no object */
-	uint64_t count; /* a line of a log may stand for many calls, and its times are their sums */
+	/* A line of a log or an entry of a summary may stand for many calls, and its times are
+	 * their sums. It is 0 for one that only brings the time of callees. */
+	uint64_t count;
+	const struct call_totals
+		*totals;     /* if it is from a summary; it then has the first's start */
 	uint64_t start_ns;   /* from the start of the earliest process among the inputs */
 	uint64_t elapsed_ns; /* as far as is known, if it did not return */
 	uint64_t nested_ns;

@@ -1,0 +1,10 @@
+#include "cli/output.h"
+#include "input/notice.h"
+
+static int execute(struct options *options)
+{
+	notice("%s is not in this build", options->command->name);
+	return EXIT_USAGE;
+}
+
+const struct command export_command = {.name = "export", .options = "", .execute = execute};
