@@ -124,18 +124,26 @@ static void sort_and_drop_repeats(struct inputs *inputs)
 	inputs->count = kept;
 }
 
+/* Among traces, one that cannot be read does not stop the rest; a mistyped name does. */
 bool inputs_open(struct inputs *inputs, char *const *paths, size_t count)
 {
 	*inputs = (struct inputs){0};
 	bool is_directory = false;
+	size_t unreadable = 0;
 	for (size_t i = 0; i < count; i++) {
 		struct stat status;
-		is_directory = stat(paths[i], &status) == 0 && S_ISDIR(status.st_mode);
-		if (!(is_directory ? add_directory(inputs, paths[i]) : add_file(inputs, paths[i])))
+		bool exists = stat(paths[i], &status) == 0;
+		is_directory = exists && S_ISDIR(status.st_mode);
+		if (is_directory ? add_directory(inputs, paths[i]) : add_file(inputs, paths[i]))
+			continue;
+		if (!exists || is_directory)
 			return false;
+		unreadable++;
 	}
 	if (inputs->count == 0)
-		return inputs->log_count > 0;
+		return inputs->log_count > 0 && unreadable == 0;
+	if (unreadable > 0)
+		notice("going on without %zu of the %zu inputs", unreadable, count);
 	if (count == 1 && !is_directory && inputs->traces[0]->spool < 0)
 		point_to_rest_of_run(paths[0], &inputs->traces[0]->header);
 

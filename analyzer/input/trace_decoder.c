@@ -25,6 +25,7 @@ struct frame {
 	uint64_t start_ticks;
 	uint32_t slot;
 	bool has_served_outputs;
+	uint32_t *launches;
 	uint64_t inputs[TRACE_MAX_WORDS];
 	uint64_t outputs[TRACE_MAX_WORDS];
 };
@@ -66,8 +67,10 @@ void decoder_close(struct decoder *decoder)
 		trace->process.end_ns = trace_ns(trace, ticks);
 	for (size_t i = 0; i < TRACE_MAX_SITES; i++)
 		free(decoder->sites[i]);
-	for (size_t i = 0; i < TRACE_MAX_DEPTH; i++)
+	for (size_t i = 0; i < TRACE_MAX_DEPTH && decoder->frames[i]; i++) {
+		free(decoder->frames[i]->launches);
 		free(decoder->frames[i]);
+	}
 	free(decoder->buffer.bytes);
 	free(decoder);
 }
@@ -237,6 +240,7 @@ static inline struct frame *push(struct decoder *decoder, uint32_t slot, uint64_
 	call->nan = (struct nan_report){.state = NAN_NONE};
 	call->stack = caller && !decoder->next_stack ? caller->stack : decoder->next_stack;
 	decoder->next_stack = NULL;
+	call->launch_count = 0;
 	call->tally = NULL;
 	call->depth = caller ? caller->depth + 1 : 0;
 	call->region_depth =
@@ -350,6 +354,14 @@ static bool read_in_flight(struct decoder *decoder, struct frame **entered)
 	return true;
 }
 
+static void add_launch(const struct trace *trace, struct frame *frame, uint64_t correlation)
+{
+	frame->call.device_ns += trace_device_ns(trace, correlation);
+	frame = frame->forwarder ? frame->forwarder : frame;
+	APPEND(frame->launches, frame->call.launch_count, (uint32_t)correlation);
+	frame->call.launches = frame->launches;
+}
+
 /* Driver calls within one runtime call share its number, and the work counts once. */
 static bool read_extension(struct decoder *decoder, uint8_t tag)
 {
@@ -357,8 +369,8 @@ static bool read_extension(struct decoder *decoder, uint8_t tag)
 	if (tag == TRACE_LAUNCH && decoder->depth > 0) {
 		uint64_t correlation = varint_get(&payload);
 		if (correlation != decoder->last_correlation)
-			decoder->frames[decoder->depth - 1]->call.device_ns +=
-				trace_device_ns(decoder->trace, correlation);
+			add_launch(decoder->trace, decoder->frames[decoder->depth - 1],
+				   correlation);
 		decoder->last_correlation = correlation;
 	} else if (tag == TRACE_STACK) {
 		decoder->next_stack = trace_stack(decoder->trace, varint_get(&payload));

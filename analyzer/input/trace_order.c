@@ -36,6 +36,10 @@ static void keep(struct kept_call *kept, const struct call *call, uint64_t ordin
 	const struct routine *routine = call->function->routine;
 	kept->call = *call;
 	kept->call.caller = NULL;
+	size_t launches_size = call->launch_count * sizeof *call->launches;
+	if (launches_size > 0)
+		kept->call.launches =
+			memcpy(allocate(launches_size), call->launches, launches_size);
 	kept->ordinal = ordinal;
 	kept->ended = true;
 	memcpy(kept->inputs, call->inputs, routine->input_words * sizeof *call->inputs);
@@ -91,8 +95,9 @@ static void take_event(struct queue *queue, enum call_event event, const struct 
 {
 	if (event == CALL_ENDED) {
 		uint64_t ordinal = queue->open_ordinals[call->depth];
-		if (ordinal >= queue->delivered)
-			keep(&queue->waiting[ordinal % QUEUE_SIZE], call, ordinal);
+		struct kept_call *place = &queue->waiting[ordinal % QUEUE_SIZE];
+		if (ordinal >= queue->delivered && !place->ended)
+			keep(place, call, ordinal);
 		return;
 	}
 	uint64_t ordinal = queue->open_ordinals[call->depth] = queue->entered++;
@@ -151,7 +156,10 @@ void traces_read_in_order(struct trace *const *traces, size_t count, call_sink *
 
 	while (size > 0) {
 		if (heap->decoder) {
-			sink(context, front_call(heap));
+			struct call *call = front_call(heap);
+			sink(context, call);
+			if (call->launch_count > 0)
+				free((void *)call->launches);
 			heap->delivered++;
 		} else {
 			open_queue(heap);

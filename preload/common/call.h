@@ -138,7 +138,10 @@ struct call {
 	const char *vendor_command;		 /* from the log that it is in, interned; or NULL */
 	const struct operand_file *operand_file; /* or NULL */
 	const struct program_stack *stack;	 /* at its outermost caller, or NULL */
-	void *tally;				 /* for the consumer; NULL at first */
+	/* The correlation numbers of the device work that it launched itself. */
+	const uint32_t *launches;
+	uint32_t launch_count;
+	void *tally; /* for the consumer; NULL at first */
 	struct nan_report nan;
 	uint32_t depth;
 	uint32_t region_depth; /* how many of its callers are regions */
