@@ -1,4 +1,5 @@
 /* The command, who ran it, what compiled it, and the modes that it computes in. */
+#include "common/launcher.h"
 #include "common/secrets.h"
 #include "common/system_probe_parts.h"
 
@@ -104,6 +105,8 @@ void probe_process(fact_sink *sink, void *context)
 	if (probe_variable("HOME"))
 		fact_text(&probe, "home", probe_variable("HOME"));
 
+	if (launched_as()->size > 1)
+		fact_number(&probe, "job_size", (uint64_t)launched_as()->size);
 	probe_compilers(&probe);
 	probe_floating_point(&probe);
 	/* setlocale would take a lock. */

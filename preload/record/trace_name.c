@@ -162,7 +162,9 @@ static void retire(const char *path)
 	ssize_t length = pread(descriptor, &holder, sizeof holder, 0);
 	if (length == sizeof holder && memcmp(holder.magic, TRACE_MAGIC, TRACE_MAGIC_SIZE) == 0) {
 		bool lock_tells = locked && (holder.flags & TRACE_LOCKED);
-		in_use |= trace_is_of_run(&holder, this_run.id, this_run.job) ||
+		bool job_tells =
+			!trace_job_may_repeat(this_run.job) || holder.rank != this_run.rank;
+		in_use |= trace_is_of_run(&holder, this_run.id, job_tells ? this_run.job : 0) ||
 			  (!lock_tells && !holder.exit_ticks);
 	}
 	if (!in_use && still_names(path, descriptor)) {
