@@ -1,0 +1,125 @@
+#include "model/balance.h"
+
+#include "common/allocate.h"
+#include "common/hash_table.h"
+#include "common/trace_encoding.h"
+
+#include <stdlib.h>
+
+static int by_rank(const void *left, const void *right)
+{
+	const struct rank_load *a = left;
+	const struct rank_load *b = right;
+	return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+/* Traces from earlier releases do not have it. */
+static uint64_t job_size_of(const struct process *process)
+{
+	for (const struct fact *fact = process->facts; fact < process->facts + process->fact_count;
+	     fact++)
+		if (strcmp(fact->key, "job_size") == 0 && strcmp(fact->section, "run") == 0)
+			return strtoull(fact->value, NULL, 10);
+	return 0;
+}
+
+struct balance balance_of(const struct inputs *inputs)
+{
+	struct balance balance = {0};
+	struct hash_table listed = {0};
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		if (process->rank < 0)
+			continue;
+		uint64_t size = job_size_of(process);
+		size = size > (uint64_t)process->rank ? size : (uint64_t)process->rank + 1;
+		balance.job_size = size > balance.job_size ? size : balance.job_size;
+		uint64_t key = hash_word(0, (uint64_t)process->rank);
+		if (hash_table_find(&listed, key, NULL, NULL))
+			continue;
+		hash_table_add(&listed, key, (void *)process);
+		APPEND(balance.ranks, balance.count,
+		       ((struct rank_load){.rank = process->rank, .host = process->host}));
+	}
+	hash_table_free(&listed, NULL);
+	if (balance.count > 1)
+		qsort(balance.ranks, balance.count, sizeof *balance.ranks, by_rank);
+	return balance;
+}
+
+struct rank_load *balance_rank_of(const struct balance *balance, const struct call *call)
+{
+	if (balance->count == 0 || call->is_logged)
+		return NULL;
+	const struct rank_load wanted = {.rank = call->thread->process->rank};
+	return bsearch(&wanted, balance->ranks, balance->count, sizeof wanted, by_rank);
+}
+
+void balance_add(void *context, struct call *call)
+{
+	if (call->function->routine->is_region || call_level(call) != 1)
+		return;
+	struct rank_load *rank = balance_rank_of(context, call);
+	if (!rank)
+		return;
+	rank->traced_ns += call->elapsed_ns;
+	rank->device_ns += call->device_ns;
+}
+
+void spread_add(struct spread_sum *sum, const struct rank_load *rank, uint64_t ns)
+{
+	if (sum->count == 0 || ns < sum->spread.min_ns)
+		sum->spread.min_ns = ns;
+	if (sum->count == 0 || ns > sum->spread.max_ns) {
+		sum->spread.max_ns = ns;
+		sum->spread.slowest = rank;
+	}
+	sum->total_ns += ns;
+	sum->count++;
+}
+
+struct spread spread_of(const struct spread_sum *sum, const struct balance *balance)
+{
+	struct spread spread = sum->spread;
+	spread.mean_ns = balance->count ? sum->total_ns / balance->count : 0;
+	if (sum->count < balance->count)
+		spread.min_ns = 0;
+	return spread;
+}
+
+void balance_finish(struct balance *balance)
+{
+	struct spread_sum traced = {0};
+	struct spread_sum device = {0};
+	for (size_t i = 0; i < balance->count; i++) {
+		spread_add(&traced, &balance->ranks[i], balance->ranks[i].traced_ns);
+		spread_add(&device, &balance->ranks[i], balance->ranks[i].device_ns);
+	}
+	balance->traced = spread_of(&traced, balance);
+	balance->device = spread_of(&device, balance);
+}
+
+void balance_release(struct balance *balance)
+{
+	free(balance->ranks);
+	*balance = (struct balance){0};
+}
+
+uint64_t longest_host_wall_ns(const struct inputs *inputs)
+{
+	struct hash_table first_on_host = {0};
+	uint64_t longest = 0;
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		uint64_t key = hash_word(0, (uintptr_t)process->host);
+		const struct process *first = hash_table_find(&first_on_host, key, NULL, NULL);
+		if (!first) {
+			first = process;
+			hash_table_add(&first_on_host, key, (void *)process);
+		}
+		if (process->end_ns > first->start_ns + longest)
+			longest = process->end_ns - first->start_ns;
+	}
+	hash_table_free(&first_on_host, NULL);
+	return longest;
+}
