@@ -12,6 +12,8 @@ struct trace_list {
 		struct trace_header header;
 	} * files;
 	size_t count;
+	char **others; /* what else matched */
+	size_t other_count;
 };
 
 /* Adds the files that match a glob and are traces. */
