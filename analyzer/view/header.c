@@ -2,6 +2,7 @@
 
 #include "common/safe_text.h"
 #include "common/system_probe_parts.h"
+#include "view/hosts.h"
 #include "view/system.h"
 
 #include <stdlib.h>
@@ -84,6 +85,32 @@ static void print_processes(const struct view *view, const struct inputs *inputs
 	fputc('\n', view->out);
 }
 
+static void print_place(FILE *out, const cJSON *system)
+{
+	int count = 0;
+	const cJSON *group;
+	cJSON_ArrayForEach(group, hosts_of(system))
+		count += cJSON_GetArraySize(member(group, "names"));
+	if (count > 0)
+		fprintf(out, "%d hosts, ", count);
+	else
+		print_item(out, "", member(member(system, "run"), "host"), ", ");
+}
+
+static void print_summarised(const struct view *view, const struct inputs *inputs)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < inputs->count; i++)
+		count += inputs_process(inputs, i)->is_summarised;
+	if (count == 0)
+		return;
+	start_line(view, "Summary");
+	if (inputs->count > 1)
+		fprintf(view->out, "in %zu of %zu processes, ", count, inputs->count);
+	fputs("some or all calls are kept only as totals for each call path and shape\n",
+	      view->out);
+}
+
 static void print_machine(FILE *out, const cJSON *hardware)
 {
 	print_item(out, "", member(hardware, "cpu"), ", ");
@@ -125,6 +152,7 @@ static void print_run(const struct view *view, const struct inputs *inputs)
 {
 	FILE *out = view->out;
 	cJSON *system = system_json(inputs);
+	blank_what_varies(system);
 	const cJSON *run = member(system, "run");
 	const cJSON *os = member(system, "os");
 
@@ -132,8 +160,9 @@ static void print_run(const struct view *view, const struct inputs *inputs)
 	print_command(out, member(run, "command"));
 	start_line(view, "Started");
 	print_item(out, "", member(run, "time"), " on ");
-	print_item(out, "", member(run, "host"), ", ");
+	print_place(out, system);
 	print_processes(view, inputs);
+	print_summarised(view, inputs);
 	start_line(view, "Machine");
 	print_machine(out, member(system, "hardware"));
 	start_line(view, "System");
@@ -152,6 +181,10 @@ static void print_run(const struct view *view, const struct inputs *inputs)
 		if (cJSON_IsString(member(library, "version")))
 			print_item(out, " (", member(library, "version"), ")");
 		fputc('\n', out);
+	}
+	if (hosts_of(system)) {
+		start_line(view, "Hosts");
+		print_hosts(out, hosts_of(system), "         ", !view->unfolded);
 	}
 	cJSON_Delete(system);
 }

@@ -3,28 +3,72 @@
 #include "common/call_text.h"
 #include "common/profile_text.h"
 #include "common/safe_text.h"
-#include "view/json.h"
+#include "input/notice.h"
+#include "view/ranks.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define ROW_LIMIT 120
+
+struct shown_profile shown_profile_of(struct view *view, const struct inputs *inputs)
+{
+	return (struct shown_profile){
+		.profile = {.selection = &view->selection, .grouping = view->grouping},
+		.ranks = rank_profile_of(inputs, view->grouping),
+	};
+}
+
+void shown_profile_add(void *context, struct call *call)
+{
+	struct shown_profile *shown = context;
+	profile_add(&shown->profile, call);
+	rank_profile_add(&shown->ranks, call);
+}
+
+void shown_profile_finish(struct shown_profile *shown, const struct view *view)
+{
+	bool folds = view->format == FORMAT_TEXT && !view->unfolded;
+	profile_reshaper *reshape = view->flat ? profile_flatten
+				    : folds    ? profile_fold_recursion
+					       : NULL;
+	struct profile_tree *tree = reshape ? &shown->reshaped : &shown->profile.tree;
+	profile_finish(&shown->profile.tree);
+	if (reshape)
+		reshape(&shown->profile.tree, tree);
+	rank_profile_finish(&shown->ranks, tree, reshape);
+	shown->tree = tree;
+}
+
+void shown_profile_release(struct shown_profile *shown)
+{
+	profile_release(&shown->profile);
+	profile_free(&shown->reshaped);
+	rank_profile_release(&shown->ranks);
+}
 
 /* Threads overlap, so their sum is no share of the wall time. */
 static double wall_share(const struct profile *profile, const struct inputs *inputs)
 {
-	uint64_t wall_ns = inputs_wall_ns(inputs);
+	uint64_t wall_ns = longest_host_wall_ns(inputs);
 	return wall_ns ? (double)profile->busiest_thread_ns / (double)wall_ns : 0;
 }
 
-static void print_summary(FILE *out, const struct profile *profile, const struct inputs *inputs)
+static void print_summary(FILE *out, const struct shown_profile *shown, const struct inputs *inputs)
 {
+	const struct profile *profile = &shown->profile;
+	const struct balance *balance = &shown->ranks.balance;
 	fprintf(out, "%" PRIu64 " traced call%s took %s", profile->call_count,
 		plural(profile->call_count), duration_text(profile->traced_ns).text);
-	if (profile->thread_count > 1)
+	if (balance_compares_ranks(balance))
+		fprintf(out, " on %zu ranks; on the busiest thread, %s", balance->count,
+			duration_text(profile->busiest_thread_ns).text);
+	else if (profile->thread_count > 1)
 		fprintf(out, " on %zu threads; on the busiest, %s", profile->thread_count,
 			duration_text(profile->busiest_thread_ns).text);
 	fprintf(out, ", %.1f%% of the %s wall time\n", 100 * wall_share(profile, inputs),
-		duration_text(inputs_wall_ns(inputs)).text);
+		duration_text(longest_host_wall_ns(inputs)).text);
+	print_balance_text(out, balance);
 }
 
 /* Nobody should take the time of a launch for the time of its kernel. */
@@ -51,11 +95,12 @@ static void print_meaning_of_gpu_times(FILE *out, const struct inputs *inputs)
 	}
 }
 
-bool print_profile_text(const struct view *view, const struct profile *profile,
+bool print_profile_text(const struct view *view, const struct shown_profile *shown,
 			const struct inputs *inputs, size_t row_limit)
 {
+	const struct profile *profile = &shown->profile;
 	if (inputs->count > 0)
-		print_summary(view->out, profile, inputs);
+		print_summary(view->out, shown, inputs);
 	if (inputs->log_count > 0)
 		fprintf(view->out, "%" PRIu64 " logged call%s\n", profile->logged_calls,
 			plural(profile->logged_calls));
@@ -64,17 +109,12 @@ bool print_profile_text(const struct view *view, const struct profile *profile,
 	if (profile->tree.root.child_count == 0)
 		return false;
 	fputc('\n', view->out);
-	if (view->unfolded || view->flat)
-		return print_profile_table(view->out, &profile->tree,
-					   view->unfolded ? 0 : row_limit, &view->style);
-	struct profile_tree folded = {0};
-	profile_fold_recursion(&profile->tree, &folded);
-	bool shortened = print_profile_table(view->out, &folded, row_limit, &view->style);
-	profile_free(&folded);
-	return shortened;
+	struct profile_columns columns = spread_columns(&shown->ranks);
+	return print_wide_profile_table(view->out, shown->tree, view->unfolded ? 0 : row_limit,
+					&view->style, shown->ranks.parts ? &columns : NULL);
 }
 
-static cJSON *node_json(const struct profile_node *node)
+static cJSON *node_json(const struct rank_profile *ranks, const struct profile_node *node)
 {
 	cJSON *object = cJSON_CreateObject();
 	json_add(object, "name", json_text(node->key.name));
@@ -91,33 +131,55 @@ static cJSON *node_json(const struct profile_node *node)
 		json_add(object, "group", cJSON_CreateTrue());
 	if (node->unreturned_calls)
 		json_add(object, "unreturned_calls", json_count(node->unreturned_calls));
+	if (ranks->parts)
+		json_add(object, "ranks", spread_json(rank_profile_spread(ranks, node)));
 	cJSON *children = json_add(object, "children", cJSON_CreateArray());
 	for (size_t i = 0; i < node->child_count; i++)
-		cJSON_AddItemToArray(children, node_json(node->children[i]));
+		cJSON_AddItemToArray(children, node_json(ranks, node->children[i]));
 	return object;
 }
 
-void print_profile_members(FILE *out, const struct profile *profile, const struct inputs *inputs)
+void print_profile_members(FILE *out, const struct shown_profile *shown,
+			   const struct inputs *inputs)
 {
+	const struct profile *profile = &shown->profile;
 	if (inputs->count > 0)
 		fprintf(out,
 			"\"wall_ns\":%" PRIu64 ",\"traced_ns\":%" PRIu64 ",\"wall_share\":%.6f,",
-			inputs_wall_ns(inputs), profile->traced_ns, wall_share(profile, inputs));
+			longest_host_wall_ns(inputs), profile->traced_ns,
+			wall_share(profile, inputs));
 	else
 		fputs("\"wall_ns\":null,\"traced_ns\":null,\"wall_share\":null,", out);
+	if (shown->ranks.balance.count > 0) {
+		fputs("\"ranks\":", out);
+		json_print(out, balance_json(&shown->ranks.balance));
+		fputc(',', out);
+	}
 	fputs("\"profile\":[", out);
-	for (size_t i = 0; i < profile->tree.root.child_count; i++)
-		json_print_element(out, i, node_json(profile->tree.root.children[i]));
+	for (size_t i = 0; i < shown->tree->root.child_count; i++)
+		json_print_element(out, i, node_json(&shown->ranks, shown->tree->root.children[i]));
 	fputs("\n]", out);
 }
 
-void visit_profile(const struct profile_node *parent, FILE *out,
-		   void (*visit)(FILE *out, const struct profile_node *node))
+static void print_rows_under(FILE *out, const struct rank_profile *ranks,
+			     const struct profile_node *parent,
+			     void (*start_row)(FILE *out, const struct profile_node *node))
 {
 	for (size_t i = 0; i < parent->child_count; i++) {
-		visit(out, parent->children[i]);
-		visit_profile(parent->children[i], out, visit);
+		const struct profile_node *node = parent->children[i];
+		start_row(out, node);
+		print_time_cell(out, node->device_ns, false);
+		if (ranks->parts)
+			print_spread_cells(out, rank_profile_spread(ranks, node));
+		fputc('\n', out);
+		print_rows_under(out, ranks, node, start_row);
 	}
+}
+
+void print_profile_rows(FILE *out, const struct shown_profile *shown,
+			void (*start_row)(FILE *out, const struct profile_node *node))
+{
+	print_rows_under(out, &shown->ranks, &shown->tree->root, start_row);
 }
 
 static void print_path(FILE *out, const struct profile_node *node)
@@ -145,7 +207,7 @@ void print_count_cells(FILE *out, const struct profile_node *node)
 	print_time_cell(out, profile_self_ns(node), node->is_measured || node->total_ns);
 }
 
-static void print_csv_row(FILE *out, const struct profile_node *node)
+static void start_csv_row(FILE *out, const struct profile_node *node)
 {
 	unsigned depth = 0;
 	for (const struct profile_node *above = node->parent; above->parent; above = above->parent)
@@ -155,38 +217,33 @@ static void print_csv_row(FILE *out, const struct profile_node *node)
 	print_count_cells(out, node);
 	fprintf(out, ",%d,", node->key.is_query);
 	print_path_cell(out, node);
-	end_row_with_device_time(out, node->device_ns);
 }
 
-static void print_profile(const struct view *view, const struct profile *profile,
-			  const struct inputs *inputs)
+static void print_csv(FILE *out, const struct shown_profile *shown)
 {
-	if (view->format == FORMAT_JSON) {
-		fputc('{', view->out);
-		print_profile_members(view->out, profile, inputs);
-		fputs("}\n", view->out);
-	} else if (view->format == FORMAT_CSV) {
-		fputs("name,depth,calls,total_ns,self_ns,query,path,device_ns\n", view->out);
-		visit_profile(&profile->tree.root, view->out, print_csv_row);
-	} else if (print_profile_text(view, profile, inputs, ROW_LIMIT)) {
-		fprintf(view->out, "%sThe cheapest rows are left out; --all shows them.%s\n",
-			view->style.faint, view->style.reset);
-	}
+	fprintf(out, "name,depth,calls,total_ns,self_ns,query,path,device_ns%s\n",
+		shown->ranks.parts ? SPREAD_CSV_HEADINGS : "");
+	print_profile_rows(out, shown, start_csv_row);
+	char *missing = missing_ranks_text(&shown->ranks.balance);
+	if (*missing && shown->ranks.parts)
+		notice("ranks with no trace among the inputs are left out: %s", missing);
+	free(missing);
 }
 
 void view_profile(struct view *view, struct inputs *inputs)
 {
-	struct profile profile = {.selection = &view->selection, .grouping = view->grouping};
-	inputs_read(inputs, profile_add, &profile);
-	profile_finish(&profile.tree);
-	if (view->flat) {
-		struct profile flat = profile;
-		flat.tree = (struct profile_tree){0};
-		profile_flatten(&profile.tree, &flat.tree);
-		print_profile(view, &flat, inputs);
-		profile_free(&flat.tree);
-	} else {
-		print_profile(view, &profile, inputs);
+	struct shown_profile shown = shown_profile_of(view, inputs);
+	inputs_read(inputs, shown_profile_add, &shown);
+	shown_profile_finish(&shown, view);
+	if (view->format == FORMAT_JSON) {
+		fputc('{', view->out);
+		print_profile_members(view->out, &shown, inputs);
+		fputs("}\n", view->out);
+	} else if (view->format == FORMAT_CSV) {
+		print_csv(view->out, &shown);
+	} else if (print_profile_text(view, &shown, inputs, ROW_LIMIT)) {
+		fprintf(view->out, "%sThe cheapest rows are left out; --all shows them.%s\n",
+			view->style.faint, view->style.reset);
 	}
-	profile_release(&profile);
+	shown_profile_release(&shown);
 }

@@ -3,6 +3,7 @@
 #include "view/check.h"
 #include "view/header.h"
 #include "view/profile.h"
+#include "view/ranks.h"
 #include "view/system.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@
 #define FINDINGS 8
 
 struct report {
-	struct profile profile;
+	struct shown_profile profile;
 	struct selection bench_selection;
 	struct shape_table bench;
 	struct bench_list lines;
@@ -23,7 +24,7 @@ struct report {
 static void add_call(void *context, struct call *call)
 {
 	struct report *report = context;
-	profile_add(&report->profile, call);
+	shown_profile_add(&report->profile, call);
 	shapes_add(&report->bench, call);
 	findings_add(&report->findings, call);
 }
@@ -73,13 +74,27 @@ static void print_json(const struct view *view, const struct report *report,
 	fputs("}\n", view->out);
 }
 
-static void print_profile_row(FILE *out, const struct profile_node *node)
+static void start_profile_row(FILE *out, const struct profile_node *node)
 {
 	fputs("profile,", out);
 	print_path_cell(out, node);
 	fprintf(out, ",%s", node->key.is_query ? "query" : "");
 	print_count_cells(out, node);
-	end_row_with_device_time(out, node->device_ns);
+}
+
+static void print_balance_rows(FILE *out, const struct balance *balance)
+{
+	fputs("ranks,traced,,,,,", out);
+	print_spread_cells(out, balance->traced);
+	if (balance->device.max_ns > 0) {
+		fputs("\nranks,device,,,,,", out);
+		print_spread_cells(out, balance->device);
+	}
+	char *missing = missing_ranks_text(balance);
+	fputs("\nranks,missing", out);
+	print_next_csv_cell(out, missing);
+	fputs(",,,,,,,,\n", out);
+	free(missing);
 }
 
 static void print_csv(const struct view *view, const struct report *report,
@@ -87,10 +102,15 @@ static void print_csv(const struct view *view, const struct report *report,
 {
 	FILE *out = view->out;
 	cJSON *system = system_json(inputs);
-	fputs("section,key,value,calls,total_ns,self_ns,device_ns\n", out);
-	print_system_csv(out, system, ",,,,\n");
+	bool has_spreads = report->profile.ranks.parts;
+	const char *row_end = has_spreads ? ",,,,\n" : "\n";
+	fprintf(out, "section,key,value,calls,total_ns,self_ns,device_ns%s\n",
+		has_spreads ? SPREAD_CSV_HEADINGS : "");
+	print_system_csv(out, system, has_spreads ? ",,,,,,,,\n" : ",,,,\n");
 	cJSON_Delete(system);
-	visit_profile(&report->profile.tree.root, out, print_profile_row);
+	if (has_spreads)
+		print_balance_rows(out, &report->profile.ranks.balance);
+	print_profile_rows(out, &report->profile, start_profile_row);
 	for (size_t i = 0; i < bench_line_count(&report->lines, view->top); i++) {
 		const struct bench_entry *entry = report->lines.entries[i];
 		fputs("bench,", out);
@@ -100,13 +120,14 @@ static void print_csv(const struct view *view, const struct report *report,
 		fprintf(out, ",%" PRIu64, entry->totals.calls);
 		print_time_cell(out, entry->totals.total_ns, !entry->shape->is_logged);
 		fputc(',', out);
-		end_row_with_device_time(out, entry->totals.device_ns);
+		print_time_cell(out, entry->totals.device_ns, false);
+		fputs(row_end, out);
 	}
 	for (size_t i = 0; i < report->findings.list.count; i++) {
 		const struct finding *finding = report->findings.list.items[i];
 		fprintf(out, "%s,%s,", severity_name(finding->severity), finding->kind);
 		print_csv_cell(out, finding->message);
-		fprintf(out, ",%" PRIu64 ",,,\n", finding->count);
+		fprintf(out, ",%" PRIu64 ",,,%s", finding->count, row_end);
 	}
 }
 
@@ -116,7 +137,7 @@ void view_report(struct view *view, struct inputs *inputs)
 {
 	bool folds = view->format == FORMAT_TEXT && !view->unfolded;
 	struct report report = {
-		.profile = {.selection = &view->selection},
+		.profile = shown_profile_of(view, inputs),
 		.findings = {.inputs = inputs, .selection = &view->selection},
 		.bench_selection = {.levels = 1},
 		.bench = {.selection = &view->selection, .for_bench = true, .pools_reals = folds},
@@ -125,7 +146,7 @@ void view_report(struct view *view, struct inputs *inputs)
 		report.bench.selection = &report.bench_selection;
 	inputs_read(inputs, add_call, &report);
 	findings_finish(&report.findings);
-	profile_finish(&report.profile.tree);
+	shown_profile_finish(&report.profile, view);
 	shapes_finish(&report.bench);
 	report.lines = bench_list_of(&report.bench, view->dialect);
 
@@ -135,7 +156,7 @@ void view_report(struct view *view, struct inputs *inputs)
 		print_csv(view, &report, inputs);
 	else
 		print_text(view, &report, inputs);
-	profile_release(&report.profile);
+	shown_profile_release(&report.profile);
 	bench_list_free(&report.lines);
 	shapes_release(&report.bench);
 	finding_list_free(&report.findings.list);

@@ -1,10 +1,12 @@
 #include "common/safe_text.h"
+#include "view/hosts.h"
 #include "view/system.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define KEY_WIDTH 22
+#define MOST_PROCESSES 16
 
 static bool has_suffix(const char *text, const char *suffix)
 {
@@ -35,6 +37,18 @@ static void print_line(FILE *out, const char *key, const cJSON *item)
 	free(text);
 }
 
+static void print_list(FILE *out, const cJSON *list)
+{
+	int count = cJSON_GetArraySize(list);
+	int limit = strcmp(list->string, "processes") == 0 ? MOST_PROCESSES : count;
+	const cJSON *part = list->child;
+	for (int i = 0; part && i < limit; i++, part = part->next)
+		print_line(out, i == 0 ? list->string : "", part);
+	if (part)
+		fprintf(out, "  %*s... %d more; --format json lists them\n", KEY_WIDTH, "",
+			count - limit);
+}
+
 static void print_fact(FILE *out, const cJSON *fact)
 {
 	const cJSON *part;
@@ -44,8 +58,7 @@ static void print_fact(FILE *out, const cJSON *fact)
 				print_line(out, part->string, part);
 		fputs(fact->next ? "\n" : "", out);
 	} else if (cJSON_IsArray(fact) && cJSON_IsObject(fact->child)) {
-		cJSON_ArrayForEach(part, fact)
-			print_line(out, part == fact->child ? fact->string : "", part);
+		print_list(out, fact);
 	} else if (strcmp(fact->string, "argv") != 0) {
 		print_line(out, fact->string, fact);
 	}
@@ -61,6 +74,11 @@ static void print_text(const struct view *view, const cJSON *system)
 			view->style.heading);
 		print_plain(view->out, section->string);
 		fprintf(view->out, "%s\n%s", view->style.reset, section->child ? "" : "  none\n");
+		if (section == hosts_of(system)) {
+			fputs("  ", view->out);
+			print_hosts(view->out, section, "  ", false);
+			continue;
+		}
 		const cJSON *fact;
 		cJSON_ArrayForEach(fact, section)
 			print_fact(view->out, fact);
@@ -91,6 +109,7 @@ void view_sysinfo(struct view *view, struct inputs *inputs)
 		fputs("section,key,value\n", view->out);
 		print_system_csv(view->out, system, "\n");
 	} else {
+		blank_what_varies(system);
 		print_text(view, system);
 	}
 	cJSON_Delete(system);

@@ -6,6 +6,7 @@
 #include "common/secrets.h"
 #include "common/system_library.h"
 #include "model/installed.h"
+#include "view/hosts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -353,6 +354,9 @@ cJSON *system_json(const struct inputs *inputs)
 	json_add(system, "cuda", cJSON_CreateNull());
 	json_add(system, "rocm", cJSON_CreateNull());
 	section_of(system, "environment");
+	cJSON *hosts = hosts_json(inputs);
+	if (hosts)
+		json_add(system, "hosts", hosts);
 	if (inputs->count > 0)
 		describe_run(system, libraries, inputs);
 	if (inputs->log_count > 0)

@@ -12,6 +12,7 @@
 struct table {
 	FILE *out;
 	const struct text_style *style;
+	const struct profile_columns *columns;
 	uint64_t whole_ns;
 	uint64_t least_ns; /* that a node needs, to be shown */
 	size_t rows_left;
@@ -63,6 +64,8 @@ static void print_numbers(const struct table *table, const struct profile_node *
 	if (table->has_device_time)
 		fprintf(table->out, " %9s",
 			node->device_ns ? duration_text(node->device_ns).text : "-");
+	if (table->columns)
+		table->columns->print_cells(table->out, table->columns->context, node);
 	fprintf(table->out, "  %*s", 2 * depth, "");
 }
 
@@ -129,19 +132,30 @@ static void print_children(struct table *table, const struct profile_node *paren
 bool print_profile_table(FILE *out, const struct profile_tree *tree, size_t row_limit,
 			 const struct text_style *style)
 {
+	return print_wide_profile_table(out, tree, row_limit, style, NULL);
+}
+
+bool print_wide_profile_table(FILE *out, const struct profile_tree *tree, size_t row_limit,
+			      const struct text_style *style,
+			      const struct profile_columns *columns_or_null)
+{
 	/* Twice the limit leaves room for ties, and still bounds a profile that is all ties. */
 	struct table table = {
 		.out = out,
 		.style = style,
+		.columns = columns_or_null,
 		.whole_ns = tree->root.total_ns,
 		.least_ns = time_of_rank(tree, row_limit),
 		.rows_left = row_limit ? 2 * row_limit : SIZE_MAX,
 		.has_device_time = tree->root.device_ns > 0,
 		.whole_names = row_limit == 0,
 	};
-	fprintf(out, "%s%10s %9s %9s %7s%s  function%s\n", style->heading, "calls",
+	fprintf(out, "%s%10s %9s %9s %7s%s", style->heading, "calls",
 		table.has_device_time ? "host" : "total", "nested", "share",
-		table.has_device_time ? "    device" : "", style->reset);
+		table.has_device_time ? "    device" : "");
+	if (table.columns)
+		table.columns->print_headings(out);
+	fprintf(out, "  function%s\n", style->reset);
 	print_children(&table, &tree->root, 0);
 	return table.shortened;
 }

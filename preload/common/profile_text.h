@@ -12,4 +12,15 @@
 bool print_profile_table(FILE *out, const struct profile_tree *tree, size_t row_limit,
 			 const struct text_style *style);
 
+/* More columns, before the names. A row that sums several nodes comes as a node of no tree. */
+struct profile_columns {
+	void (*print_headings)(FILE *out);
+	void (*print_cells)(FILE *out, const void *context, const struct profile_node *node);
+	const void *context;
+};
+
+bool print_wide_profile_table(FILE *out, const struct profile_tree *tree, size_t row_limit,
+			      const struct text_style *style,
+			      const struct profile_columns *columns_or_null);
+
 #endif

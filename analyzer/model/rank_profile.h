@@ -1,0 +1,33 @@
+/* Each rank's part in each row of a profile. */
+#ifndef DIAGTRACE_RANK_PROFILE_H
+#define DIAGTRACE_RANK_PROFILE_H
+
+#include "model/balance.h"
+#include "model/profile.h"
+
+struct rank_profile {
+	struct balance balance;
+	struct hash_table *parts; /* for each rank, by node; NULL if rows have no spreads */
+	struct hash_table spreads;
+};
+
+typedef void profile_reshaper(const struct profile_tree *tree, struct profile_tree *reshaped);
+
+/* Rows have spreads if there are ranks to compare, and the grouping does not set them apart. */
+struct rank_profile rank_profile_of(const struct inputs *inputs, enum grouping grouping);
+
+/* Takes each call just after profile_add, whose tally it reads. */
+void rank_profile_add(struct rank_profile *ranks, struct call *call);
+
+/* Once, when the calls have been read. `shown` is the profile's tree, or what `reshape` made of it.
+ */
+void rank_profile_finish(struct rank_profile *ranks, struct profile_tree *shown,
+			 profile_reshaper *reshape_or_null);
+
+/* Of a node of `shown`. No rank is its slowest if none made the call. */
+struct spread rank_profile_spread(const struct rank_profile *ranks,
+				  const struct profile_node *node);
+
+void rank_profile_release(struct rank_profile *ranks);
+
+#endif

@@ -1,0 +1,142 @@
+#include "view/ranks.h"
+
+#include "common/call_text.h"
+#include "common/safe_text.h"
+#include "view/view.h"
+
+#include <stdlib.h>
+
+#define LONGEST_RANK_LIST 60
+#define COLUMNS " %9s %8s %8s %7s"
+
+static void print_range(FILE *out, uint64_t first, uint64_t end)
+{
+	if (first >= end)
+		return;
+	fprintf(out, "%s%" PRIu64, ftell(out) > 0 ? "," : "", first);
+	if (end - first > 1)
+		fprintf(out, "-%" PRIu64, end - 1);
+}
+
+char *present_ranks_text(const struct balance *balance)
+{
+	struct capture text;
+	FILE *out = capture_start(&text);
+	const struct rank_load *ranks = balance->ranks;
+	for (size_t first = 0, last = 0; last < balance->count; last++) {
+		if (last + 1 < balance->count && ranks[last + 1].rank - 1 == ranks[last].rank)
+			continue;
+		print_range(out, ranks[first].rank, (uint64_t)ranks[last].rank + 1);
+		first = last + 1;
+	}
+	return capture_finish(&text);
+}
+
+char *missing_ranks_text(const struct balance *balance)
+{
+	struct capture text;
+	FILE *out = capture_start(&text);
+	uint64_t next = 0;
+	for (size_t i = 0; i < balance->count; i++) {
+		print_range(out, next, balance->ranks[i].rank);
+		next = (uint64_t)balance->ranks[i].rank + 1;
+	}
+	print_range(out, next, balance->job_size);
+	return capture_finish(&text);
+}
+
+static void print_spread(FILE *out, const char *label, struct spread spread)
+{
+	if (spread.max_ns == 0)
+		return;
+	fprintf(out, "%s: min %s, mean %s, max %s; the slowest is rank %" PRId32 " on ", label,
+		duration_text(spread.min_ns).text, duration_text(spread.mean_ns).text,
+		duration_text(spread.max_ns).text, spread.slowest->rank);
+	print_plain(out, spread.slowest->host);
+	if (spread.mean_ns > 0)
+		fprintf(out, ", %.0f%% over the mean",
+			100 * ((double)spread.max_ns / (double)spread.mean_ns - 1));
+	fputc('\n', out);
+}
+
+void print_balance_text(FILE *out, const struct balance *balance)
+{
+	if (balance_compares_ranks(balance)) {
+		print_spread(out, "Per rank", balance->traced);
+		print_spread(out, "Device time per rank", balance->device);
+	}
+	if (balance->count == balance->job_size)
+		return;
+	uint64_t count = balance->job_size - balance->count;
+	char *missing = missing_ranks_text(balance);
+	fprintf(out, "Left out, with no trace among the inputs: %" PRIu64 " of %" PRIu64 " ranks (",
+		count, balance->job_size);
+	print_shortened(out, missing, LONGEST_RANK_LIST);
+	fputs(")\n", out);
+	free(missing);
+}
+
+static void print_columns(FILE *out, const void *ranks, const struct profile_node *node)
+{
+	struct spread spread = rank_profile_spread(ranks, node);
+	if (!spread.slowest) {
+		fprintf(out, COLUMNS, "-", "-", "-", "-");
+		return;
+	}
+	char rank[16];
+	snprintf(rank, sizeof rank, "r%" PRId32, spread.slowest->rank);
+	fprintf(out, COLUMNS, spread.min_ns ? duration_text(spread.min_ns).text : "0",
+		duration_text(spread.mean_ns).text, duration_text(spread.max_ns).text, rank);
+}
+
+static void print_headings(FILE *out)
+{
+	fprintf(out, COLUMNS, "rank min", "mean", "max", "slowest");
+}
+
+struct profile_columns spread_columns(const struct rank_profile *ranks)
+{
+	return (struct profile_columns){print_headings, print_columns, ranks};
+}
+
+cJSON *spread_json(struct spread spread)
+{
+	if (!spread.slowest)
+		return cJSON_CreateNull();
+	cJSON *object = cJSON_CreateObject();
+	json_add(object, "min_ns", json_count(spread.min_ns));
+	json_add(object, "mean_ns", json_count(spread.mean_ns));
+	json_add(object, "max_ns", json_count(spread.max_ns));
+	json_add(object, "slowest_rank", json_count(spread.slowest->rank));
+	return object;
+}
+
+cJSON *balance_json(const struct balance *balance)
+{
+	cJSON *object = spread_json(balance->traced);
+	char *missing = missing_ranks_text(balance);
+	json_add(object, "job_size", json_count(balance->job_size));
+	json_add(object, "missing", json_text(missing));
+	free(missing);
+	if (balance->device.max_ns > 0)
+		json_add(object, "device", spread_json(balance->device));
+	cJSON *each = json_add(object, "each", cJSON_CreateArray());
+	for (size_t i = 0; i < balance->count; i++) {
+		cJSON *rank = cJSON_CreateObject();
+		cJSON_AddItemToArray(each, rank);
+		json_add(rank, "rank", json_count(balance->ranks[i].rank));
+		json_add(rank, "host", json_text(balance->ranks[i].host));
+		json_add(rank, "traced_ns", json_count(balance->ranks[i].traced_ns));
+		json_add_device_time(rank, balance->ranks[i].device_ns);
+	}
+	return object;
+}
+
+void print_spread_cells(FILE *out, struct spread spread)
+{
+	if (spread.slowest)
+		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRId32, spread.min_ns,
+			spread.mean_ns, spread.max_ns, spread.slowest->rank);
+	else
+		fputs(",,,,", out);
+}
