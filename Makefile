@@ -42,6 +42,9 @@ $(O)/obj/%.o: %.S Makefile
 	$(call say,AS)
 	$(Q)mkdir -p $(@D) && $(COMPILE) -c -o $@ $<
 
+# The compiler's list of dependencies lacks the files that the assembler includes.
+$(O)/obj/analyzer/export/page_sources.o: $(wildcard analyzer/export/page/*)
+
 $(O)/catalog_tables.c: $(wildcard preload/common/catalog/* scripts/catalog/*.py)
 	$(call say,GEN)
 	$(Q)mkdir -p $(@D) && $(PYTHON) -B scripts/catalog/generate.py preload/common/catalog >$@

@@ -150,6 +150,28 @@ static void print_json(FILE *out, const struct redaction *redaction, const char 
 	fputs(json, out);
 }
 
+struct redaction *redaction_for(const struct inputs *inputs)
+{
+	struct redaction *redaction = allocate(sizeof *redaction);
+	for (size_t i = 0; i < inputs->count; i++)
+		add_process(redaction, inputs_process(inputs, i));
+	add_this_session(redaction);
+	return redaction;
+}
+
+char *redacted_text(const struct redaction *redaction, const char *text)
+{
+	struct capture redacted;
+	print_span(capture_start(&redacted), redaction, text, text + strlen(text));
+	return capture_finish(&redacted);
+}
+
+void redaction_free(struct redaction *redaction)
+{
+	free(redaction->names);
+	free(redaction);
+}
+
 void print_redacted(void (*print)(struct view *view, struct inputs *inputs), struct view *view,
 		    struct inputs *inputs)
 {
@@ -162,19 +184,16 @@ void print_redacted(void (*print)(struct view *view, struct inputs *inputs), str
 	view->out = out;
 	char *text = capture_finish(&whole);
 
-	struct redaction redaction = {0};
-	for (size_t i = 0; i < inputs->count; i++)
-		add_process(&redaction, inputs_process(inputs, i));
-	add_this_session(&redaction);
+	struct redaction *redaction = redaction_for(inputs);
 	const char *start = text;
 	if (view->format == FORMAT_CSV) {
 		start += strcspn(text, "\n");
 		fwrite(text, 1, start - text, out);
 	}
 	if (view->format == FORMAT_JSON)
-		print_json(out, &redaction, text);
+		print_json(out, redaction, text);
 	else
-		print_span(out, &redaction, start, start + strlen(start));
-	free(redaction.names);
+		print_span(out, redaction, start, start + strlen(start));
+	redaction_free(redaction);
 	free(text);
 }

@@ -8,4 +8,9 @@
 void print_redacted(void (*print)(struct view *view, struct inputs *inputs), struct view *view,
 		    struct inputs *inputs);
 
+/* For output that holds its own words and code as well. The caller frees each text. */
+struct redaction *redaction_for(const struct inputs *inputs);
+char *redacted_text(const struct redaction *redaction, const char *text);
+void redaction_free(struct redaction *redaction);
+
 #endif

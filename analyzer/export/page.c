@@ -1,0 +1,109 @@
+#include "export/page.h"
+
+#include "common/safe_text.h"
+#include "view/redact.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LONGEST_COMMAND 4000
+
+extern const char page_frame[], page_style[];
+
+/* The part of the frame between two of its markers, where NULL is either end. */
+static void print_frame(FILE *out, const char *after, const char *before)
+{
+	const char *start = after ? strstr(page_frame, after) + strlen(after) : page_frame;
+	fwrite(start, 1, before ? (size_t)(strstr(start, before) - start) : strlen(start), out);
+}
+
+void page_begin(struct page *page)
+{
+	print_frame(page->out, NULL, "@STYLE@");
+	fputs(page_style, page->out);
+	print_frame(page->out, "@STYLE@", "@BODY@");
+	fputs(page->body, page->out);
+	print_frame(page->out, "@BODY@", "@DATA@");
+	fprintf(page->out, "{\"version\":\"%s\",\"redacted\":%s", DIAGTRACE_VERSION,
+		page->redaction ? "true" : "false");
+}
+
+void page_end(struct page *page)
+{
+	fputc('}', page->out);
+	print_frame(page->out, "@DATA@", "@SCRIPT@");
+	fputs(page->script, page->out);
+	print_frame(page->out, "@SCRIPT@", NULL);
+}
+
+void page_begin_list(struct page *page, const char *name, size_t room)
+{
+	fprintf(page->out, ",\n\"%s\":{\"items\":[", name);
+	page->room = room;
+	page->count = 0;
+}
+
+/* Inside a script element, only a < can mean anything to HTML. */
+static char *without_markup(const char *json)
+{
+	struct capture text;
+	FILE *out = capture_start(&text);
+	for (; *json; json++)
+		*json == '<' ? fputs("\\u003c", out) : fputc_unlocked(*json, out);
+	return capture_finish(&text);
+}
+
+bool page_add(struct page *page, cJSON *item)
+{
+	struct capture text;
+	json_print_element(capture_start(&text), page->count, item);
+	char *json = capture_finish(&text);
+	char *safe = without_markup(json);
+	bool fits = strlen(safe) <= page->room;
+	if (fits)
+		fputs(safe, page->out);
+	page->room = fits ? page->room - strlen(safe) : 0;
+	page->count += fits;
+	free(safe);
+	free(json);
+	return fits;
+}
+
+void page_end_list(struct page *page, size_t total)
+{
+	fprintf(page->out, "],\"total\":%zu}", total);
+}
+
+static char *public_text(const struct page *page, const char *text)
+{
+	struct capture capture;
+	print_plain(capture_start(&capture), text);
+	char *plain = capture_finish(&capture);
+	if (!page->redaction)
+		return plain;
+	char *redacted = redacted_text(page->redaction, plain);
+	free(plain);
+	return redacted;
+}
+
+cJSON *page_text(const struct page *page, const char *text, size_t limit)
+{
+	if (!text)
+		return cJSON_CreateNull();
+	char *whole = public_text(page, text);
+	struct capture capture;
+	print_shortened(capture_start(&capture), whole, limit);
+	char *shortened = capture_finish(&capture);
+	cJSON *item = json_text(shortened);
+	free(shortened);
+	free(whole);
+	return item;
+}
+
+cJSON *page_command(const struct page *page, const char *command)
+{
+	char *whole = public_text(page, command);
+	cJSON *item = json_text(strlen(whole) <= LONGEST_COMMAND ? whole : NULL);
+	free(whole);
+	return item;
+}
