@@ -1,10 +1,154 @@
 #include "cli/output.h"
+#include "export/chrome.h"
+#include "export/folded.h"
+#include "export/html.h"
 #include "input/notice.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT(array) (sizeof(array) / sizeof(array)[0])
+
+static const char usage[] =
+	"Usage: diag-analyze export --format chrome|folded|html [OPTIONS] [INPUT...]\n"
+	"\n"
+	"Formats:\n"
+	"  chrome   a timeline of threads, ranks and GPU streams, as JSON for Perfetto\n"
+	"  folded   self time for each call path, for flamegraph.pl and speedscope\n"
+	"  html     one offline page of under 5 MB, to attach to a bug report\n"
+	"\n"
+	"Options:\n"
+	"  -o, --output FILE            .json, .folded or .html also chooses the format\n"
+	"  --select GLOB[,GLOB...]      only these functions or families\n"
+	"  --levels N                   only calls down to this level; 1 is the program's own\n"
+	"  --from TIME, --to TIME       chrome: only what overlaps this part of the run\n"
+	"  --min-duration TIME          chrome: leave out what is shorter\n"
+	"  --weight host|device|calls   folded: what a line's number is (host, in ns)\n"
+	"  --by thread|process|handle|site  folded, html: one tree for each\n"
+	"  --dialect native|diag|rocm   html: whose clients the bench lines are for\n"
+	"  --redact                     html: no user, host or home paths\n"
+	"\n"
+	"A TIME has a unit: 250ns, 10us, 1.5ms, 2s, 5min, 1h.\n";
+
+enum export_format {
+	EXPORT_CHROME,
+	EXPORT_FOLDED,
+	EXPORT_HTML,
+};
+
+/* What a view has no place for. */
+static struct {
+	enum export_format format;
+	struct timeline_limits limits;
+	enum folded_weight weight;
+	bool redacts;
+} request;
+
+static enum export_format format_of(const struct options *options)
+{
+	static const char *const extensions[] = {".json", ".folded", ".html"};
+
+	if (options->format)
+		return (enum export_format)options->view.format;
+	const char *extension = options->output ? strrchr(options->output, '.') : NULL;
+	for (size_t i = 0; extension && i < COUNT(extensions); i++)
+		if (strcmp(extension, extensions[i]) == 0)
+			return (enum export_format)i;
+	notice("export needs --format chrome, folded or html");
+	exit_for_usage();
+}
+
+static void refuse_unless(bool applies, bool is_given, const char *name, const char *formats)
+{
+	if (is_given && !applies) {
+		notice("--%s is for --format %s", name, formats);
+		exit_for_usage();
+	}
+}
+
+static uint64_t time_option(const struct options *options, const char *name, uint64_t otherwise)
+{
+	static const struct {
+		const char *name;
+		double ns;
+	} units[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}};
+
+	const char *given = own_option(options, name);
+	refuse_unless(request.format == EXPORT_CHROME, given, name, "chrome");
+	if (!given)
+		return otherwise;
+	char *unit;
+	double number = strtod(given, &unit);
+	for (size_t i = 0; i < COUNT(units) && unit != given && number >= 0; i++) {
+		bool has_unit = strcmp(unit, units[i].name) == 0 || (number == 0 && !*unit);
+		if (has_unit && number * units[i].ns < (double)INT64_MAX)
+			return (uint64_t)llround(number * units[i].ns);
+	}
+	notice("--%s %s: expected a time with a unit, such as 10us, 1.5ms or 2s", name, given);
+	exit_for_usage();
+}
+
+static enum folded_weight weight_option(const struct options *options)
+{
+	static const char *const names[] = {
+		[WEIGHT_HOST] = "host", [WEIGHT_DEVICE] = "device", [WEIGHT_CALLS] = "calls"};
+
+	const char *given = own_option(options, "weight");
+	refuse_unless(request.format == EXPORT_FOLDED, given, "weight", "folded");
+	if (!given)
+		return WEIGHT_HOST_OR_CALLS;
+	for (size_t i = 0; i < COUNT(names); i++)
+		if (strcmp(given, names[i]) == 0)
+			return (enum folded_weight)i;
+	notice("--weight %s: expected host|device|calls", given);
+	exit_for_usage();
+}
+
+static void print_export(struct view *view, struct inputs *inputs)
+{
+	if (request.format == EXPORT_CHROME)
+		view->has_failed = !print_chrome_trace(view, inputs, request.limits);
+	else if (request.format == EXPORT_FOLDED)
+		view->has_failed = !print_folded_stacks(view, inputs, request.weight);
+	else
+		print_run_page(view, inputs, request.redacts);
+}
 
 static int execute(struct options *options)
 {
-	notice("%s is not in this build", options->command->name);
-	return EXIT_USAGE;
+	struct view *view = &options->view;
+	request.format = format_of(options);
+	request.weight = weight_option(options);
+	request.limits = (struct timeline_limits){
+		.from_ns = time_option(options, "from", 0),
+		.to_ns = time_option(options, "to", UINT64_MAX),
+		.shortest_ns = time_option(options, "min-duration", 0),
+	};
+	if (request.limits.from_ns >= request.limits.to_ns) {
+		notice("--to must be later than --from");
+		exit_for_usage();
+	}
+	refuse_unless(request.format != EXPORT_CHROME, view->grouping, "by", "folded or html");
+	refuse_unless(request.format == EXPORT_HTML, view->dialect, "dialect", "html");
+	refuse_unless(request.format == EXPORT_HTML, view->redacts, "redact", "html");
+	/* The page redacts its own data: a filter over all of it would rewrite its script. */
+	request.redacts = view->redacts;
+	view->redacts = false;
+	view->format = FORMAT_TEXT;
+	/* Nothing here is a check, so a failure means inputs that the format cannot show. */
+	return print_view_of_operands(options, print_export) ? EXIT_USAGE : EXIT_SUCCESS;
 }
 
-const struct command export_command = {.name = "export", .options = "", .execute = execute};
+const struct command export_command = {
+	.name = "export",
+	.options = "lbdR",
+	.needs_input = true,
+	.execute = execute,
+	.formats = "chrome|folded|html",
+	.usage = usage,
+	.own_options = {{.name = "from", .has_arg = required_argument},
+			{.name = "to", .has_arg = required_argument},
+			{.name = "min-duration", .has_arg = required_argument},
+			{.name = "weight", .has_arg = required_argument}},
+};

@@ -6,6 +6,8 @@
 
 #include <cjson/cJSON.h>
 
+void print_run_page(struct view *view, struct inputs *inputs, bool redacts);
+
 /* `results` is {fits: [{name, metric, exponent, r2, values: [{n, value}], gated, exceeds}],
  * unfitted: [{name, metric?, reason}], threshold, command}. */
 void print_scale_page(FILE *out, const cJSON *results);

@@ -58,3 +58,32 @@ uint64_t trace_device_ns(const struct trace *trace, uint64_t correlation)
 			       trace->device_time_count, sizeof *time, by_correlation);
 	return time ? time->ns : 0;
 }
+
+/* For read_span, to which trace_read_records passes no context. */
+static _Thread_local struct span_visitor {
+	void (*visit)(void *context, const struct device_span *span);
+	void *context;
+} visitor;
+
+static bool read_span(struct trace *trace, uint8_t kind, struct byte_reader *in)
+{
+	if (kind > TRACE_DEVICE_FILL)
+		return true;
+	struct device_span span = {.kind = kind, .correlation = (uint32_t)varint_get(in)};
+	span.duration_ns = varint_get(in);
+	int64_t start_ns = signed_from_word(varint_get(in));
+	span.start_ns = trace->process.start_ns + (uint64_t)(start_ns > 0 ? start_ns : 0);
+	span.device = (uint32_t)varint_get(in);
+	span.stream = (uint32_t)varint_get(in);
+	if (!in->overrun)
+		visitor.visit(visitor.context, &span);
+	return !in->overrun;
+}
+
+void trace_visit_device_spans(struct trace *trace,
+			      void (*visit)(void *context, const struct device_span *span),
+			      void *context)
+{
+	visitor = (struct span_visitor){visit, context};
+	trace_read_records(trace, &trace->device_work, read_span);
+}

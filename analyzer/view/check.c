@@ -18,8 +18,7 @@ const char *severity_name(enum severity severity)
 	return names[severity];
 }
 
-/* The line that `bench` would give for this one call, or NULL. The caller frees it. */
-static char *command_for(const struct view *view, const struct finding *finding)
+char *finding_command(const struct view *view, const struct finding *finding)
 {
 	if (!finding_call(finding))
 		return NULL;
@@ -81,19 +80,9 @@ static void print_stack(FILE *out, const struct call *call)
 	}
 }
 
-/* Gives the index of the first finding that it has not printed. */
-static size_t print_finding(const struct view *view, const struct finding_list *list, size_t index)
+size_t print_finding_calls(FILE *out, const struct finding_list *list, size_t index)
 {
-	const struct text_style *style = &view->style;
-	const char *const colours[] = {style->alarm, style->hot, style->faint};
 	const struct finding *finding = list->items[index++];
-	FILE *out = view->out;
-	fprintf(out, "%s%s%s: ", colours[finding->severity], severity_name(finding->severity),
-		style->reset);
-	print_plain(out, finding->message);
-	if (finding->count > 1)
-		fprintf(out, " (and %" PRIu64 " more like it)", finding->count - 1);
-	fprintf(out, " %s[%s]%s\n", style->faint, finding->kind, style->reset);
 	if (!finding_call(finding))
 		return index;
 	print_call_line(out, "call", finding);
@@ -102,11 +91,28 @@ static size_t print_finding(const struct view *view, const struct finding_list *
 	if (finding->process)
 		print_place(out, finding);
 	print_stack(out, finding_call(finding));
-	char *command = command_for(view, finding);
+	return index;
+}
+
+/* Gives the index of the first finding that it has not printed. */
+static size_t print_finding(const struct view *view, const struct finding_list *list, size_t index)
+{
+	const struct text_style *style = &view->style;
+	const char *const colours[] = {style->alarm, style->hot, style->faint};
+	const struct finding *finding = list->items[index];
+	FILE *out = view->out;
+	fprintf(out, "%s%s%s: ", colours[finding->severity], severity_name(finding->severity),
+		style->reset);
+	print_plain(out, finding->message);
+	if (finding->count > 1)
+		fprintf(out, " (and %" PRIu64 " more like it)", finding->count - 1);
+	fprintf(out, " %s[%s]%s\n", style->faint, finding->kind, style->reset);
+	size_t next = print_finding_calls(out, list, index);
+	char *command = finding_command(view, finding);
 	if (command)
 		fprintf(out, LABEL "%s\n", "repeat", command);
 	free(command);
-	return index;
+	return next;
 }
 
 void print_findings_text(const struct view *view, const struct finding_list *list, size_t most)
@@ -123,7 +129,7 @@ static void add_call_members(cJSON *object, const struct view *view, const struc
 {
 	const struct call *call = &finding->example.call;
 	const struct routine *routine = call->function->routine;
-	char *command = command_for(view, finding);
+	char *command = finding_command(view, finding);
 	json_add(object, "name", json_text(routine->name));
 	if (finding->number)
 		json_add(object, "call", json_count(finding->number));
@@ -166,7 +172,7 @@ static void print_csv(const struct view *view, const struct finding_list *list)
 	for (size_t i = 0; i < list->count; i++) {
 		const struct finding *finding = list->items[i];
 		const struct call *call = finding_call(finding);
-		char *command = command_for(view, finding);
+		char *command = finding_command(view, finding);
 		fprintf(out, "%s,%s", finding->kind, severity_name(finding->severity));
 		print_next_csv_cell(out, finding->message);
 		print_next_csv_cell(out, call ? call->function->routine->name : NULL);

@@ -8,6 +8,13 @@
 /* `most` is 0 for every finding. */
 void print_findings_text(const struct view *view, const struct finding_list *list, size_t most);
 
+/* The labelled lines beneath a finding's message, with the findings that continue it. Gives the
+ * index of the next finding. */
+size_t print_finding_calls(FILE *out, const struct finding_list *list, size_t index);
+
+/* The line that `bench` would give for the finding's call, or NULL. The caller frees it. */
+char *finding_command(const struct view *view, const struct finding *finding);
+
 /* The member of a JSON object, without its braces. */
 void print_findings_member(const struct view *view, const struct finding_list *list);
 

@@ -18,11 +18,13 @@ const countText = (count) => count.toLocaleString("en-US");
 const counted = (count, noun) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
 const percentText = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
 
+const threeDigits = (value) => (value < 999.5 ? value.toPrecision(3) : countText(Math.round(value)));
+
 function withUnit(value, units) {
 	let unit = 0;
 	for (; value >= 999.5 && unit < units.length - 1; unit++)
 		value /= 1000;
-	return (value < 999.5 ? Number(value.toPrecision(3)) : countText(Math.round(value))) + units[unit];
+	return (unit === 0 && Number.isInteger(value) ? value : threeDigits(value)) + units[unit];
 }
 
 const durationText = (ns) => (ns === null ? "–" : withUnit(ns, [" ns", " µs", " ms", " s"]));

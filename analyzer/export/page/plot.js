@@ -6,6 +6,9 @@ const svgNamespace = new DOMParser().parseFromString("<svg>", "text/html").body.
 const drawn = (tag, attributes = {}, ...children) =>
 	filled(document.createElementNS(svgNamespace, tag), attributes, children);
 
+// For the ticks of an axis, which are round numbers.
+const withoutZeros = (text) => text.replace(/(\.\d*?)0+(?!\d)/, "$1").replace(/\.(?!\d)/, "");
+
 function logTicks(low, high, most) {
 	const decades = Math.log10(high / low);
 	const multiples = decades < 0.7 ? [1, 1.5, 2, 3, 4, 5, 6, 8] : decades * 3 <= most ? [1, 2, 5] : [1];
@@ -36,12 +39,12 @@ function logPlot(width, height, x, y) {
 	for (const tick of across.ticks) {
 		const at = across.place(tick);
 		svg.append(drawn("line", { class: "grid", x1: at, x2: at, y1: top, y2: bottom }),
-			drawn("text", { x: at, y: bottom + 16, "text-anchor": "middle" }, x.text(tick)));
+			drawn("text", { x: at, y: bottom + 16, "text-anchor": "middle" }, withoutZeros(x.text(tick))));
 	}
 	for (const tick of up.ticks) {
 		const at = up.place(tick);
 		svg.append(drawn("line", { class: "grid", x1: left, x2: right, y1: at, y2: at }),
-			drawn("text", { x: left - 7, y: at + 4, "text-anchor": "end" }, y.text(tick)));
+			drawn("text", { x: left - 7, y: at + 4, "text-anchor": "end" }, withoutZeros(y.text(tick))));
 	}
 	svg.append(drawn("path", { class: "axis", d: `M${left} ${top}V${bottom}H${right}` }),
 		drawn("text", { x: (left + right) / 2, y: height - 4, "text-anchor": "middle" }, x.label),

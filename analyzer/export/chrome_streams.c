@@ -1,0 +1,174 @@
+#include "export/chrome_streams.h"
+
+#include "common/allocate.h"
+#include "input/trace_device.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Keeps the search for a free lane short. A GPU runs at most this many kernels at once. */
+#define MOST_LANES 128
+
+struct stream_work {
+	struct device_span span;
+	const char *launcher; /* NULL until a launch claims it */
+	const char *kernel;
+	uint64_t launch_ns;
+	uint32_t launch_tid; /* 0 for no arrow */
+};
+
+/* Slices on a track must nest, but the nodes of a graph may overlap on one stream. */
+struct lanes {
+	struct lane {
+		uint32_t tid;
+		uint64_t busy_until_ns;
+	} each[MOST_LANES];
+	size_t count;
+};
+
+static int compare(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int by_correlation(const void *left, const void *right)
+{
+	const struct stream_work *a = left;
+	const struct stream_work *b = right;
+	return compare(a->span.correlation, b->span.correlation);
+}
+
+static uint64_t stream_of(const struct stream_work *work)
+{
+	return (uint64_t)work->span.device << 32 | work->span.stream;
+}
+
+static int by_stream_then_start(const void *left, const void *right)
+{
+	const struct stream_work *a = left;
+	const struct stream_work *b = right;
+	int order = compare(stream_of(a), stream_of(b));
+	return order ? order : compare(a->span.start_ns, b->span.start_ns);
+}
+
+static void keep_span(void *context, const struct device_span *span)
+{
+	struct streams *streams = context;
+	if (span->duration_ns >= streams->timeline->limits.shortest_ns &&
+	    is_in_window(streams->timeline, span->start_ns, span->duration_ns))
+		APPEND(streams->work, streams->count, ((struct stream_work){.span = *span}));
+}
+
+void streams_open(struct streams *streams, struct timeline *timeline, struct trace *trace)
+{
+	*streams = (struct streams){.timeline = timeline};
+	trace_visit_device_spans(trace, keep_span, streams);
+	if (streams->work)
+		qsort(streams->work, streams->count, sizeof *streams->work, by_correlation);
+}
+
+static size_t first_of_launch(const struct streams *streams, uint32_t correlation)
+{
+	size_t low = 0;
+	for (size_t high = streams->count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		if (streams->work[middle].span.correlation < correlation)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void streams_note_launch(struct streams *streams, const struct call *call,
+			 const struct track *source)
+{
+	for (uint32_t i = 0; i < call->launch_count; i++) {
+		for (size_t at = first_of_launch(streams, call->launches[i]); at < streams->count;
+		     at++) {
+			struct stream_work *work = &streams->work[at];
+			if (work->span.correlation != call->launches[i] || work->launcher)
+				break;
+			work->launcher = call->function->routine->name;
+			work->kernel = call_kernel(call);
+			work->launch_ns = call->start_ns;
+			work->launch_tid = source ? source->tid : 0;
+		}
+	}
+}
+
+static struct track track_for(struct timeline *timeline, struct lanes *lanes, uint32_t pid,
+			      const struct device_span *span)
+{
+	size_t index = 0;
+	while (index < lanes->count && index < MOST_LANES - 1 &&
+	       lanes->each[index].busy_until_ns > span->start_ns)
+		index++;
+	struct lane *lane = &lanes->each[index];
+	if (index == lanes->count) {
+		lane->tid = timeline_fresh_id(timeline);
+		lanes->count++;
+		timeline_name_track(timeline, (struct track){pid, lane->tid},
+				    format_text("GPU %" PRIu32 " stream %" PRIu32 "%s",
+						span->device, span->stream,
+						index ? " (overlap)" : ""));
+	}
+	lane->busy_until_ns = span->start_ns + span->duration_ns;
+	return (struct track){pid, lane->tid};
+}
+
+/* Each end binds to the slice that encloses it. */
+static void print_arrow(struct timeline *timeline, const struct stream_work *work,
+			struct track track)
+{
+	struct track source = {track.pid, work->launch_tid};
+	cJSON *start = new_event("s", "launch", "launch", source, work->launch_ns);
+	cJSON *end = new_event("f", "launch", "launch", track, work->span.start_ns);
+	timeline->arrow_count++;
+	json_add(start, "id", json_count(timeline->arrow_count));
+	json_add(end, "id", json_count(timeline->arrow_count));
+	json_add(end, "bp", json_text("e"));
+	timeline_add(timeline, start);
+	timeline_add(timeline, end);
+}
+
+static void print_work(struct timeline *timeline, const struct stream_work *work,
+		       struct track track)
+{
+	static const char *const kinds[] = {[TRACE_DEVICE_KERNEL] = "kernel",
+					    [TRACE_DEVICE_COPY] = "copy",
+					    [TRACE_DEVICE_FILL] = "fill"};
+
+	const struct device_span *span = &work->span;
+	const char *kind = kinds[span->kind];
+	cJSON *event =
+		new_event("X", work->kernel ? work->kernel : kind, kind, track, span->start_ns);
+	json_add(event, "dur", microseconds_json(span->duration_ns));
+	cJSON *args = json_add(event, "args", cJSON_CreateObject());
+	json_add(args, "device", json_count(span->device));
+	json_add(args, "stream", json_count(span->stream));
+	json_add(args, "correlation", json_count(span->correlation));
+	if (work->launcher)
+		json_add(args, "launched_by", json_text(work->launcher));
+	timeline_add(timeline, event);
+	timeline->slice_count++;
+	if (work->launch_tid)
+		print_arrow(timeline, work, track);
+}
+
+void streams_close(struct streams *streams, uint32_t pid, bool with_unclaimed)
+{
+	struct lanes lanes = {0};
+	if (streams->work)
+		qsort(streams->work, streams->count, sizeof *streams->work, by_stream_then_start);
+	for (size_t i = 0; streams->work && i < streams->count; i++) {
+		const struct stream_work *work = &streams->work[i];
+		if (i > 0 && stream_of(work) != stream_of(work - 1))
+			lanes.count = 0;
+		if (work->launcher || with_unclaimed)
+			print_work(streams->timeline, work,
+				   track_for(streams->timeline, &lanes, pid, &work->span));
+	}
+	free(streams->work);
+	*streams = (struct streams){0};
+}

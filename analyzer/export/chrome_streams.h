@@ -1,0 +1,25 @@
+/* The GPU streams of one process in a Chrome trace, with an arrow from each launch to its work. */
+#ifndef DIAGTRACE_EXPORT_CHROME_STREAMS_H
+#define DIAGTRACE_EXPORT_CHROME_STREAMS_H
+
+#include "export/chrome_events.h"
+
+struct trace;
+
+struct streams {
+	struct timeline *timeline;
+	struct stream_work *work; /* what lies within the limits, by correlation */
+	size_t count;
+};
+
+void streams_open(struct streams *streams, struct timeline *timeline, struct trace *trace);
+
+/* Notes the work that a call launched. `source` is the track on which the call or one of its
+ * callers is shown, or NULL if it is outside the limits. */
+void streams_note_launch(struct streams *streams, const struct call *call,
+			 const struct track *source);
+
+/* Writes the work. That of no noted launch is left out unless `with_unclaimed`. */
+void streams_close(struct streams *streams, uint32_t pid, bool with_unclaimed);
+
+#endif

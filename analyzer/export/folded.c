@@ -1,0 +1,98 @@
+#include "export/folded.h"
+
+#include "common/safe_text.h"
+#include "export/path_label.h"
+#include "input/notice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct stack {
+	const struct stack *caller;
+	char *frame;
+};
+
+/* The format has no escapes. To flamegraph.pl, a last word that is a number is a second weight,
+ * and an ending like _[k] is an annotation. */
+static char *frame_name(const struct profile_node *node)
+{
+	struct capture capture;
+	char *label = path_label(&node->key);
+	print_plain(capture_start(&capture), *label ? label : "?");
+	free(label);
+	char *name = capture_finish(&capture);
+	for (char *separator = name; (separator = strchr(separator, ';'));)
+		*separator = ':';
+	char *space = strrchr(name, ' ');
+	if (space && !space[1 + strspn(space + 1, "0123456789.")])
+		*space = '_';
+	char *end = name + strlen(name);
+	if (end - name >= 4 && end[-4] == '_' && end[-3] == '[' && end[-1] == ']')
+		end[-4] = '-';
+	return name;
+}
+
+static void print_stack(FILE *out, const struct stack *stack)
+{
+	if (stack->caller) {
+		print_stack(out, stack->caller);
+		fputc(';', out);
+	}
+	fputs(stack->frame, out);
+}
+
+static uint64_t time_in(const struct profile_node *node, enum folded_weight weight)
+{
+	return weight == WEIGHT_DEVICE ? node->device_ns : node->total_ns;
+}
+
+/* Readers add the lines up, so the time of callees that are not selected stays with the caller. */
+static uint64_t own_weight(const struct profile_node *node, enum folded_weight weight)
+{
+	if (weight == WEIGHT_CALLS)
+		return node->is_group ? 0 : node->calls;
+	uint64_t nested = 0;
+	for (size_t i = 0; i < node->child_count; i++)
+		nested += time_in(node->children[i], weight);
+	return time_in(node, weight) > nested ? time_in(node, weight) - nested : 0;
+}
+
+/* Gives the number of lines. */
+static size_t print_children(FILE *out, const struct profile_node *parent,
+			     const struct stack *caller, enum folded_weight weight)
+{
+	size_t lines = 0;
+	for (size_t i = 0; i < parent->child_count; i++) {
+		const struct profile_node *node = parent->children[i];
+		struct stack stack = {caller, frame_name(node)};
+		uint64_t own = own_weight(node, weight);
+		if (own > 0) {
+			print_stack(out, &stack);
+			fprintf(out, " %" PRIu64 "\n", own);
+			lines++;
+		}
+		lines += print_children(out, node, &stack, weight);
+		free(stack.frame);
+	}
+	return lines;
+}
+
+bool print_folded_stacks(struct view *view, struct inputs *inputs, enum folded_weight weight)
+{
+	struct profile profile = {.selection = &view->selection, .grouping = view->grouping};
+	const struct profile_node *root = &profile.tree.root;
+	inputs_read(inputs, profile_add, &profile);
+	profile_finish(&profile.tree);
+	bool is_lacking = !print_children(view->out, root, NULL, weight) && root->child_count > 0;
+	if (is_lacking && weight == WEIGHT_HOST_OR_CALLS) {
+		notice("the calls have no times, so the weights are counts of calls");
+		print_children(view->out, root, NULL, WEIGHT_CALLS);
+		is_lacking = false;
+	} else if (is_lacking && weight == WEIGHT_DEVICE) {
+		notice("the calls have no device time; DIAGTRACE_GPU_TIME=1 records it");
+	} else if (is_lacking) {
+		notice("the calls have no times; try --weight calls");
+	}
+	profile_release(&profile);
+	return !is_lacking;
+}

@@ -1,0 +1,17 @@
+/* Folded stacks, as flamegraph.pl and speedscope read them. */
+#ifndef DIAGTRACE_EXPORT_FOLDED_H
+#define DIAGTRACE_EXPORT_FOLDED_H
+
+#include "view/view.h"
+
+enum folded_weight {
+	WEIGHT_HOST,
+	WEIGHT_DEVICE,
+	WEIGHT_CALLS,
+	WEIGHT_HOST_OR_CALLS, /* calls only for logs that have no times */
+};
+
+/* Gives false, after saying why, if the inputs lack that weight. */
+bool print_folded_stacks(struct view *view, struct inputs *inputs, enum folded_weight weight);
+
+#endif

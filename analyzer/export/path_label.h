@@ -1,0 +1,15 @@
+/* What a picture calls a node of the profile. */
+#ifndef DIAGTRACE_EXPORT_PATH_LABEL_H
+#define DIAGTRACE_EXPORT_PATH_LABEL_H
+
+#include "common/allocate.h"
+#include "common/profile_tree.h"
+
+/* Not yet escaped. The caller frees it. */
+static inline char *path_label(const struct profile_key *key)
+{
+	return format_text("%s%s%s%s", key->name, key->kernel ? " " : "",
+			   key->kernel ? key->kernel : "", key->is_query ? " (query)" : "");
+}
+
+#endif
