@@ -123,6 +123,40 @@ Test(naming, ranks_of_one_job_step_are_one_run)
 	assert_calls(read_calls("."), "ddot n=2" BLAS);
 }
 
+/* What torchrun gives a worker by default, with one worker on each of two hosts. Only the agents'
+ * folders differ from one job to the next. */
+static void record_torchrun_job(const char *output, int tag)
+{
+	for (int rank = 0; rank < 2; rank++)
+		record(formatted("dot=%d fork dot=%d parent", tag, tag),
+		       LIST(formatted("RANK=%d", rank), "WORLD_SIZE=2", "LOCAL_WORLD_SIZE=1",
+			    "TORCHELASTIC_RUN_ID=none", "MASTER_ADDR=head", "MASTER_PORT=29500",
+			    formatted("TORCHELASTIC_ERROR_FILE=/tmp/torchelastic_%d%d/none_x/"
+				      "attempt_0/0/error.json",
+				      tag, rank),
+			    formatted("DIAGTRACE_OUTPUT=%s", output)));
+}
+
+Test(naming, jobs_that_were_given_the_same_id_are_not_mixed)
+{
+	for (int tag = 1; tag <= 2; tag++) {
+		record_torchrun_job("by-rank/", tag);
+		record_torchrun_job("by-pid/%p.bin", tag);
+		assert_calls(read_calls("by-rank"), formatted("ddot n=%d x4", tag));
+		assert_calls(read_calls("by-pid"), formatted("ddot n=%d x4", tag));
+	}
+	assert_holds("by-rank/trace.r1.bin", 2);
+	assert_holds("by-rank/trace.r1.bin.old", 1);
+}
+
+Test(naming, requeued_slurm_job_is_a_new_run)
+{
+	record_slurm_rank(0, 1, "dot=1");
+	record("dot=2", LIST("SLURM_STEP_ID=0", "SLURM_PROCID=0", "SLURM_NTASKS=2",
+			     "SLURM_JOB_ID=7", "SLURM_RESTART_COUNT=1"));
+	assert_calls(read_calls("."), "ddot n=2");
+}
+
 Test(naming, output_placeholders)
 {
 	char host[256] = "";

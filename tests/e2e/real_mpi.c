@@ -1,8 +1,14 @@
-/* The HPC Challenge benchmark on two ranks of Open MPI. */
+/* Real launchers, and the HPC Challenge benchmark on two ranks of Open MPI. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "real_support.h"
+
+/* Shared memory and the loopback alone, and no spinning on a busy machine. */
+#define MPIRUN \
+	require_command("mpirun.openmpi", "openmpi-bin"), "--allow-run-as-root", \
+		"--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", \
+		"oob_tcp_if_include", "lo", "--mca", "mpi_yield_when_idle", "1"
 
 enum {
 	RANKS = 2,
@@ -35,21 +41,36 @@ static const char *summary_value(const char *results, const char *key)
 
 static const char *run_hpcc(struct backend backend, const char *folder, bool traced)
 {
-	const char *mpirun = require_command("mpirun", "openmpi-bin");
 	const char *hpcc = require_command("hpcc", "hpcc");
 
 	write_input(folder);
 
-	/* Shared memory and the loopback alone, and no spinning on a busy machine. */
 	struct outcome outcome = run_ok(
-		COMMAND(.argv = LIST(mpirun, "--allow-run-as-root", "--oversubscribe", "--mca",
-				     "pml", "ob1", "--mca", "btl", "self,vader", "--mca",
-				     "oob_tcp_if_include", "lo", "--mca", "mpi_yield_when_idle",
-				     "1", "-np", formatted("%d", RANKS), hpcc),
+		COMMAND(.argv = LIST(MPIRUN, "-np", formatted("%d", RANKS), hpcc),
 			.env = backend.env, .folder = folder, .traced = traced, .timeout_s = 300));
 
 	assert_lacks(outcome.err, "diagtrace");
 	return read_file(formatted("%s/hpccoutf.txt", folder), NULL);
+}
+
+static void assert_balance_sums_the_calls(const char *folder)
+{
+	const cJSON *balance = json_at(analyze_json("report", folder), "ranks");
+	double times[RANKS] = {0};
+
+	for (int rank = 0; rank < RANKS; rank++) {
+		const cJSON *calls = read_own_calls(formatted("%s/trace.r%d.bin", folder, rank));
+
+		for (const cJSON *call = calls->child; call; call = call->next)
+			times[rank] += json_number(call, "duration_ns");
+	}
+
+	int slowest = times[1] > times[0];
+
+	cr_assert_eq(json_number(balance, "slowest_rank"), slowest);
+	cr_assert_eq(json_number(balance, "max_ns"), times[slowest]);
+	cr_assert_eq(json_number(balance, "min_ns"), times[!slowest]);
+	cr_assert_eq(json_number(balance, "job_size"), RANKS);
 }
 
 Test(real_mpi, hpcc_succeeds_with_a_file_per_rank)
@@ -84,4 +105,75 @@ Test(real_mpi, hpcc_succeeds_with_a_file_per_rank)
 	assert_count(read_own_calls("traced"),
 		     formatted("cblas_dgemm @%s m=%s n=%s k=%s", backend.blas, size, size, size),
 		     RANKS + 1);
+	assert_balance_sums_the_calls("traced");
+}
+
+static const char *preload(void)
+{
+	return formatted("LD_PRELOAD=%s", build_path("libdiagtrace.so"));
+}
+
+/* Only the ranks are preloaded, so nothing but the launcher can tie them. Each calls ddot with the
+ * job's size, and the second job leaves the first's highest rank behind. */
+static void assert_jobs_are_runs(void (*launch)(const char *size, const char *step))
+{
+	launch("3", "dot=3");
+	assert_count(read_calls("."), "ddot n=3", 3);
+	launch("2", "dot=2");
+	assert_contains(list_folder("."),
+			"trace.r0.bin trace.r0.bin.old trace.r1.bin trace.r1.bin.old trace.r2.bin");
+	assert_calls(read_calls("."), "ddot n=2 x2");
+	cr_assert_eq(json_number(analyze_json("profile", "."), "ranks.job_size"), 2);
+}
+
+static void launch_open_mpi(const char *size, const char *step)
+{
+	run_ok(COMMAND(.argv = LIST(MPIRUN, "-np", size, "-x", preload(), program_path("process"),
+				    step)));
+}
+
+Test(real_mpi, each_open_mpi_job_is_one_run)
+{
+	assert_jobs_are_runs(launch_open_mpi);
+}
+
+/* Each name in `hosts` gets a proxy of its own. A shell lies between the proxy and the program. */
+static void launch_hydra(const char *hosts, const char *size, const char *step)
+{
+	run_ok(COMMAND(.argv = LIST(require_command("mpirun.mpich", "mpich"), "-launcher", "fork",
+				    "-hosts", hosts, "-n", size, "sh", "-c", "env \"$@\"; exit",
+				    "sh", preload(), program_path("process"), step)));
+}
+
+static void launch_one_proxy(const char *size, const char *step)
+{
+	launch_hydra("localhost", size, step);
+}
+
+static void launch_two_proxies(const char *size, const char *step)
+{
+	launch_hydra("localhost,127.0.0.1", size, step);
+}
+
+Test(real_mpi, each_mpich_job_is_one_run)
+{
+	assert_jobs_are_runs(launch_one_proxy);
+}
+
+Test(real_mpi, each_mpich_job_on_two_hosts_is_one_run)
+{
+	assert_jobs_are_runs(launch_two_proxies);
+}
+
+static void launch_torchrun(const char *size, const char *step)
+{
+	run_ok(COMMAND(.argv = LIST(require_cached("mkl/bin/torchrun", "extra"), "--standalone",
+				    "--local-addr", "127.0.0.1", "--log-dir", ".logs",
+				    "--nproc-per-node", size, "--no-python", "env", preload(),
+				    program_path("process"), step)));
+}
+
+Test(real_mpi, each_torchrun_job_is_one_run)
+{
+	assert_jobs_are_runs(launch_torchrun);
 }
