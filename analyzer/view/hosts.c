@@ -13,6 +13,7 @@
 #include <string.h>
 
 #define VARIES "(varies)"
+#define BUILD_ID_DIGITS 8
 #define BRIEF_GROUPS 3
 #define BRIEF_NAMES 3
 #define BRIEF_DIFFERENCES 4
@@ -98,14 +99,20 @@ static bool is_compared(const char *section, const cJSON *fact)
 
 static void add_library(struct group *host, cJSON *library)
 {
-	static const char *const ignored[] = {"families", "soname", "version_error"};
+	static const char *const ignored[] = {"families", "soname", "integer_bits",
+					      "version_error"};
 	for (size_t i = 0; i < sizeof ignored / sizeof *ignored; i++)
 		cJSON_DeleteItemFromObjectCaseSensitive(library, ignored[i]);
 	cJSON *path = cJSON_DetachItemFromObjectCaseSensitive(library, "path");
 	cJSON *build = cJSON_DetachItemFromObjectCaseSensitive(library, "build_id");
+	if (cJSON_IsString(build))
+		build->valuestring[strnlen(build->valuestring, BUILD_ID_DIGITS)] = '\0';
 	json_add(library, "build_id", build);
+	char *text = system_item_text(library);
 	if (cJSON_IsString(path))
-		add_trait(host, "libraries", path->valuestring, system_item_text(library));
+		add_trait(host, "libraries", path->valuestring,
+			  format_text("%s", *text ? text : "called"));
+	free(text);
 	cJSON_Delete(path);
 }
 

@@ -223,6 +223,28 @@ Test(ranks, only_what_differs_is_shown_for_each_group_of_hosts)
 	assert_lacks(output_of("--redact", "--format", "json", "."), "node");
 }
 
+Test(ranks, a_library_that_differs_moves_from_the_common_part_to_its_hosts)
+{
+	for (int rank = 0; rank < 3; rank++) {
+		struct builder *trace = new_rank(rank, 3, formatted("node%d", rank));
+
+		define_module(trace, 2, rank < 2 ? "/opt/new.so" : "/opt/old.so");
+		define_function(trace, FIRST_FREE_FUNCTION, "dnrm2", 2,
+				FIELDS({"n", FIELD_SIGNED}));
+		start_thread(trace, 1);
+		leaf(trace, 0, 10, DDOT, INTEGERS(1));
+		leaf(trace, 10, 20, FIRST_FREE_FUNCTION, INTEGERS(1));
+		save_trace(trace, formatted("trace.r%d.bin", rank), 100);
+	}
+
+	const char *text = output_of(".");
+
+	assert_contains(text, SAMPLE_LIBRARY_PATH
+			"\nHosts    node0, node1 (ranks 0-1)\n           /opt/new.so: ");
+	assert_contains(text, "node2 (rank 2)\n           /opt/old.so: ");
+	assert_contains(text, "/opt/new.so: absent\n\n");
+}
+
 static void spoil(const char *name, size_t offset, size_t length, int byte)
 {
 	size_t size;
