@@ -17,11 +17,15 @@
 static char *mailbox_path;
 static int mailbox = -1;
 
-void empty_run_prepare(void)
+char *temporary_name(void)
 {
 	const char *folder = getenv("TMPDIR");
-	mailbox_path =
-		format_text("%s/diagtrace-XXXXXX", folder && *folder == '/' ? folder : "/tmp");
+	return format_text("%s/diagtrace-XXXXXX", folder && *folder == '/' ? folder : "/tmp");
+}
+
+void empty_run_prepare(void)
+{
+	mailbox_path = temporary_name();
 	mailbox = mkostemp(mailbox_path, O_CLOEXEC);
 	if (mailbox >= 0)
 		setenv(UNTRACED_VARIABLE, mailbox_path, 1);

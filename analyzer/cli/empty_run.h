@@ -1,6 +1,9 @@
-/* Saying why a program that `run` started wrote no trace. */
+/* Saying why a program that the analyzer started wrote no trace. */
 #ifndef DIAGTRACE_EMPTY_RUN_H
 #define DIAGTRACE_EMPTY_RUN_H
+
+/* For mkstemp or mkdtemp, under TMPDIR. The caller frees it. */
+char *temporary_name(void);
 
 /* Makes the file in which untraced processes leave word, and names it in the environment. */
 void empty_run_prepare(void);

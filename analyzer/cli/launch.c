@@ -21,6 +21,7 @@
 #define NOT_FOUND 127
 
 static pid_t child;
+static volatile sig_atomic_t signal_received;
 
 /* Beside this program in a build folder, or in ../lib once installed. */
 static char *find_library(void)
@@ -44,9 +45,12 @@ static char *find_library(void)
 /* LD_PRELOAD has no quoting, so a path with a separator in it goes by a descriptor of ours. */
 static char *preload_list(void)
 {
+	static int descriptor = -1;
+
 	char *library = find_library();
 	if (strpbrk(library, " :")) {
-		int descriptor = open(library, O_RDONLY | O_CLOEXEC);
+		if (descriptor < 0)
+			descriptor = open(library, O_RDONLY | O_CLOEXEC);
 		free(library);
 		library = format_text("/proc/%d/fd/%d", (int)getpid(), descriptor);
 	}
@@ -85,21 +89,29 @@ static char *with_folders_expanded(const char *pattern)
 	return capture_finish(&expanded);
 }
 
+static char *pattern_in(const char *folder, const char *pattern)
+{
+	struct capture joined;
+	FILE *out = capture_start(&joined);
+	print_literal_pattern(out, folder);
+	fprintf(out, "/%s", pattern);
+	return capture_finish(&joined);
+}
+
 /* Absolute, so that processes which start in other folders write where they can be found. */
-static char *output_pattern(void)
+static char *output_pattern(const char *trace_folder)
 {
 	const char *setting = getenv("DIAGTRACE_OUTPUT");
-	char *pattern = with_folders_expanded(setting && *setting ? setting : "trace.bin");
+	char *pattern =
+		trace_folder ? pattern_in(trace_folder, "trace.bin")
+			     : with_folders_expanded(setting && *setting ? setting : "trace.bin");
 	char *folder = pattern[0] == '/' ? NULL : get_current_dir_name();
 	if (!folder)
 		return pattern;
-	struct capture absolute;
-	FILE *out = capture_start(&absolute);
-	print_literal_pattern(out, folder);
-	fprintf(out, "/%s", pattern);
+	char *absolute = pattern_in(folder, pattern);
 	free(folder);
 	free(pattern);
-	return capture_finish(&absolute);
+	return absolute;
 }
 
 /* The pattern with a wildcard for each placeholder, and without its extension. */
@@ -138,12 +150,27 @@ static void find_traces(const char *pattern, const char *run, struct trace_list 
 static void pass_on(int number, siginfo_t *sender, void *context)
 {
 	(void)context;
+	signal_received = number;
 	if (sender->si_code != SI_KERNEL)
 		kill(child, number);
 }
 
+static _Noreturn void become_program(const struct launch *launch, char *const *settings)
+{
+	for (; *settings; settings++)
+		putenv(*settings);
+	if (launch->is_unattended) {
+		dup2(launch->input, STDIN_FILENO);
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	}
+	execvp(launch->argv[0], launch->argv);
+	int failure = errno;
+	notice("cannot run %s: %s", launch->argv[0], strerror(failure));
+	_exit(failure == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
+}
+
 /* Whatever ends the program, this process stays to report on it. */
-static int run_and_wait(char *const *argv)
+static int run_and_wait(const struct launch *launch, char *const *settings)
 {
 	static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 	enum {
@@ -160,15 +187,13 @@ static int run_and_wait(char *const *argv)
 	if (child == 0) {
 		signal(SIGCHLD, on_child);
 		sigprocmask(SIG_SETMASK, &mask, NULL);
-		execvp(argv[0], argv);
-		int failure = errno;
-		notice("cannot run %s: %s", argv[0], strerror(failure));
-		_exit(failure == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
+		become_program(launch, settings);
 	}
 	if (child < 0) {
-		notice("cannot run %s: %s", argv[0], strerror(errno));
+		notice("cannot run %s: %s", launch->argv[0], strerror(errno));
 		exit(CANNOT_EXECUTE);
 	}
+	signal_received = 0;
 	for (int i = 0; i < SIGNAL_COUNT; i++)
 		sigaction(signals[i],
 			  &(struct sigaction){.sa_sigaction = pass_on,
@@ -179,23 +204,26 @@ static int run_and_wait(char *const *argv)
 	waitpid(child, &status, 0);
 	for (int i = 0; i < SIGNAL_COUNT; i++)
 		sigaction(signals[i], &before[i], NULL);
+	if (launch->is_unattended && signal_received)
+		raise(signal_received);
 	return status;
 }
 
-int launch_traced(char *const *argv, struct trace_list *traces)
+int launch_with(const struct launch *launch, struct trace_list *traces)
 {
+	char *const *argv = launch->argv;
 	struct timespec now;
 	clock_gettime(CLOCK_REALTIME, &now);
 	char *run = format_text("%llx%08lx-%x", (unsigned long long)now.tv_sec, now.tv_nsec,
 				(unsigned)getpid());
 	char *preload = preload_list();
-	char *pattern = output_pattern();
-	setenv("DIAGTRACE_RUN", run, 1);
-	setenv("DIAGTRACE_OUTPUT", pattern, 1);
-	setenv("LD_PRELOAD", preload, 1);
+	char *pattern = output_pattern(launch->trace_folder);
+	char *settings[] = {format_text("DIAGTRACE_RUN=%s", run),
+			    format_text("DIAGTRACE_OUTPUT=%s", pattern),
+			    format_text("LD_PRELOAD=%s", preload), NULL};
 	empty_run_prepare();
 
-	int status = run_and_wait(argv);
+	int status = run_and_wait(launch, settings);
 	if (WIFSIGNALED(status))
 		notice("%s was killed by signal %d (%s)", argv[0], WTERMSIG(status),
 		       strsignal(WTERMSIG(status)));
@@ -205,10 +233,17 @@ int launch_traced(char *const *argv, struct trace_list *traces)
 	if (traces->count == 0 && started)
 		empty_run_explain(argv[0], status);
 	empty_run_clean_up();
+	for (char **setting = settings; *setting; setting++)
+		free(*setting);
 	free(pattern);
 	free(preload);
 	free(run);
 	return status;
+}
+
+int launch_traced(char *const *argv, struct trace_list *traces)
+{
+	return launch_with(&(struct launch){.argv = argv}, traces);
 }
 
 void exit_like(int status)

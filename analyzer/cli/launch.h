@@ -4,7 +4,19 @@
 
 #include "input/run_files.h"
 
+struct launch {
+	char *const *argv;
+	const char *trace_folder; /* or NULL for what DIAGTRACE_OUTPUT says */
+	/* One run of many. It reads `input` and its output goes to stderr. A signal that this
+	 * process is sent meanwhile is raised again once the program has ended. */
+	bool is_unattended;
+	int input;
+};
+
 /* Gives the program's wait status and its traces. Exits as a shell would if it cannot start. */
+int launch_with(const struct launch *launch, struct trace_list *traces);
+
+/* The same, with this process's streams. */
 int launch_traced(char *const *argv, struct trace_list *traces);
 
 /* Ends this process in the way that a wait status describes. */

@@ -1,10 +1,331 @@
+#include "view/scale.h"
+#include "cli/gate_options.h"
 #include "cli/output.h"
+#include "cli/sweep.h"
+#include "common/allocate.h"
+#include "common/safe_text.h"
+#include "common/trace_identity.h"
+#include "export/html.h"
 #include "input/notice.h"
+#include "input/trace_file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define FORMAT_HTML (FORMAT_CSV + 1)
+#define DEFAULT_THRESHOLD 1.2
+#define DEFAULT_STEPS 4
+#define MOST_SIZES 1000
+#define MOST_REPEATS 1000
+/* Beyond it, neighbouring sizes have one logarithm. */
+#define LARGEST_SIZE UINT64_C(1000000000000)
+
+static const char usage[] =
+	"Usage: diag-analyze scale [OPTIONS] SIZES -- PROGRAM [ARGUMENT...]\n"
+	"       diag-analyze scale [OPTIONS] N=INPUT...\n"
+	"\n"
+	"Runs a program at each size, with the size in place of {N}, and fits each function's\n"
+	"calls, flops and time to a power of it. An input is a trace, a run's directory or a log.\n"
+	"\n"
+	"Sizes:\n"
+	"  --begin N --end N [--step N]  both ends count; about five sizes if there is no step\n"
+	"  --sizes N,N,N...\n"
+	"\n"
+	"Running:\n"
+	"  --template FILE               an input deck with {N} in it; the program gets the path\n"
+	"                                in place of {DECK}, or else the text on standard input\n"
+	"  --deck PATH                   put the deck there, for a program with a fixed name for "
+	"it\n"
+	"  --repeat N                    run each size N times, and take the least\n"
+	"  --keep DIRECTORY              keep the traces, in a folder for each run\n"
+	"\n"
+	"Results:\n"
+	"  --threshold EXPONENT          a gated fit at or over it fails (1.2)\n"
+	"  --metric calls,flops,time     what is gated (calls,flops)\n"
+	"  --quiet                       only the fits that fail\n"
+	"  --values                      show the points\n"
+	"  --select GLOB[,GLOB...]       only these functions or families\n"
+	"  --levels N                    only calls down to this level; 1 is the program's own\n"
+	"  --format text|json|csv|html   html is a page with log-log plots\n"
+	"  -o, --output FILE\n"
+	"\n"
+	"Exits 1 if a fit fails, and 2 if a run failed or nothing that is gated could be fitted.\n";
+
+static _Noreturn void refuse(const char *reason)
+{
+	notice("%s", reason);
+	exit_for_usage();
+}
+
+static uint64_t whole_number(const char *text, size_t length, const char *what, uint64_t most)
+{
+	char *end;
+	uint64_t number = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || end != text + length || number < 1 || number > most) {
+		notice("%s: expected a whole number from 1 to %" PRIu64 ", not \"%.*s\"", what,
+		       most, (int)length, text);
+		exit_for_usage();
+	}
+	return number;
+}
+
+/* 0 if it was not given. */
+static uint64_t number_option(const struct options *options, const char *flag, uint64_t most)
+{
+	const char *given = own_option(options, flag + strlen("--"));
+	return given ? whole_number(given, strlen(given), flag, most) : 0;
+}
+
+static size_t add_size(struct growth *growth, uint64_t n)
+{
+	size_t index = growth_add_size(growth, n);
+	if (growth->size_count > MOST_SIZES) {
+		notice("there may be at most %d sizes", MOST_SIZES);
+		exit_for_usage();
+	}
+	return index;
+}
+
+static void read_sizes(const struct options *options, struct growth *growth)
+{
+	uint64_t begin = number_option(options, "--begin", LARGEST_SIZE);
+	uint64_t end = number_option(options, "--end", LARGEST_SIZE);
+	uint64_t step = number_option(options, "--step", LARGEST_SIZE);
+	const char *list = own_option(options, "sizes");
+	if (list ? begin || end || step : !begin || !end)
+		refuse("scale needs either --begin and --end, or --sizes");
+	if (list) {
+		do {
+			size_t length = strcspn(list, ",");
+			add_size(growth, whole_number(list, length, "--sizes", LARGEST_SIZE));
+			list += length;
+		} while (*list++);
+		return;
+	}
+	if (end < begin)
+		refuse("--end is less than --begin");
+	if (!step)
+		step = end - begin < DEFAULT_STEPS ? 1 : (end - begin) / DEFAULT_STEPS;
+	for (uint64_t n = begin; n <= end; n += step)
+		add_size(growth, n);
+}
+
+static char *command_text(char *const *argv)
+{
+	struct capture command;
+	FILE *out = capture_start(&command);
+	for (char *const *word = argv; *word; word++) {
+		fputs(word == argv ? "" : " ", out);
+		print_shell_word(out, *word);
+	}
+	return capture_finish(&command);
+}
+
+static bool is_same_file(const char *one, const char *other)
+{
+	struct stat a;
+	struct stat b;
+	return one && other && stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
+}
+
+/* The output is opened first, so that hours of runs do not end in a mistyped path. */
+static bool measure_program(struct options *options, struct scale_report *report)
+{
+	struct sweep sweep = {
+		.argv = options->operands,
+		.template_path = own_option(options, "template"),
+		.deck_path = own_option(options, "deck"),
+		.kept_folder = own_option(options, "keep"),
+		.repeats = number_option(options, "--repeat", MOST_REPEATS),
+		.is_quiet = report->is_quiet,
+	};
+	sweep.repeats = sweep.repeats ? sweep.repeats : 1;
+	read_sizes(options, &report->growth);
+	if (sweep.kept_folder && !*sweep.kept_folder)
+		refuse("--keep needs a directory");
+	if (is_same_file(options->output, sweep.template_path))
+		refuse("the output is the template; not writing over it");
+	report->command = command_text(sweep.argv);
+	bool done = sweep_prepare(&sweep) && output_open(options, &(struct inputs){0}) &&
+		    sweep_run(&sweep, &report->growth);
+	free(sweep.template);
+	return done;
+}
+
+struct given_run {
+	uint64_t n;
+	char **paths;
+	size_t path_count;
+	bool is_trace;
+	struct trace_header header; /* of the first */
+};
+
+/* Traces of one run at one size are its processes. Anything else at that size is a repeat. */
+static void add_operand(struct given_run **runs, size_t *count, char *operand)
+{
+	char *equals = strchr(operand, '=');
+	if (!equals || !equals[1]) {
+		notice("%s: expected N=INPUT, or a program after --", operand);
+		exit_for_usage();
+	}
+	struct given_run given = {
+		.n = whole_number(operand, equals - operand, operand, LARGEST_SIZE)};
+	struct stat status;
+	given.is_trace = stat(equals + 1, &status) == 0 && S_ISREG(status.st_mode) &&
+			 trace_peek(equals + 1, &given.header);
+	size_t i = 0;
+	while (i < *count &&
+	       !((*runs)[i].n == given.n && given.is_trace && (*runs)[i].is_trace &&
+		 trace_is_of_run(&given.header, (*runs)[i].header.run, (*runs)[i].header.job)))
+		i++;
+	if (i == *count)
+		APPEND(*runs, *count, given);
+	APPEND((*runs)[i].paths, (*runs)[i].path_count, equals + 1);
+}
+
+static bool read_given_run(const struct options *options, struct growth *growth,
+			   const struct given_run *run)
+{
+	struct inputs inputs;
+	bool done = inputs_open(&inputs, run->paths, run->path_count);
+	if (done && options->output && inputs_include_file(&inputs, options->output)) {
+		notice("%s is an input; not writing over it", options->output);
+		done = false;
+	}
+	if (done)
+		growth_add_run(growth, add_size(growth, run->n), &inputs, false);
+	inputs_close(&inputs);
+	return done;
+}
+
+static bool measure_inputs(struct options *options, struct growth *growth)
+{
+	static const char *const for_programs[] = {"begin",    "end",  "step",	 "sizes",
+						   "template", "deck", "repeat", "keep"};
+	for (size_t i = 0; i < sizeof for_programs / sizeof *for_programs; i++) {
+		if (own_option(options, for_programs[i])) {
+			notice("--%s needs a program, after --", for_programs[i]);
+			exit_for_usage();
+		}
+	}
+	struct given_run *runs = NULL;
+	size_t count = 0;
+	for (size_t i = 0; i < options->operand_count; i++)
+		add_operand(&runs, &count, options->operands[i]);
+	for (size_t i = 0; i < count; i++)
+		add_size(growth, runs[i].n);
+	bool done = true;
+	for (size_t i = 0; i < count; i++) {
+		done = done && read_given_run(options, growth, &runs[i]);
+		free(runs[i].paths);
+	}
+	free(runs);
+	return done && output_open(options, &(struct inputs){0});
+}
+
+/* The page has one table for all that was not fitted, so failed runs go there. */
+static void print_page(FILE *out, const struct scale_report *report)
+{
+	cJSON *results = scale_json(report);
+	cJSON *unfitted = cJSON_GetObjectItemCaseSensitive(results, "unfitted");
+	for (size_t i = 0; i < report->growth.size_count; i++) {
+		const struct problem_size *size = &report->growth.sizes[i];
+		if (!size->failure)
+			continue;
+		char *name = format_text("the run at n = %" PRIu64, size->n);
+		cJSON *row = cJSON_CreateObject();
+		json_add(row, "name", json_text(name));
+		json_add(row, "reason", json_text(size->failure));
+		cJSON_AddItemToArray(unfitted, row);
+		free(name);
+	}
+	print_scale_page(out, results);
+	cJSON_Delete(results);
+}
+
+/* A gate that could not look must not pass. */
+static int verdict(const struct scale_report *report)
+{
+	const struct growth *growth = &report->growth;
+	size_t gated = 0;
+	size_t failing = 0;
+	size_t unfitted = 0;
+	size_t usable = growth->size_count;
+	for (size_t i = 0; i < growth->fit_count; i++) {
+		gated += fit_is_gated(report, &growth->fits[i]);
+		failing += fit_fails(report, &growth->fits[i]);
+		unfitted += growth->fits[i].metric == METRIC_COUNT;
+	}
+	for (size_t i = 0; i < growth->size_count; i++) {
+		if (!growth->sizes[i].failure)
+			continue;
+		usable--;
+		notice("n = %" PRIu64 " failed and is left out: %s", growth->sizes[i].n,
+		       growth->sizes[i].failure);
+	}
+	if (usable < FEWEST_POINTS)
+		notice("nothing was fitted: fewer than three points");
+	else if (gated == 0)
+		notice("nothing that is gated could be fitted");
+	else if (unfitted > 0 && report->is_quiet)
+		notice("absent at some sizes, so not gated: %zu function%s", unfitted,
+		       plural(unfitted));
+	if (failing > 0)
+		notice("at or over the threshold of %g: %zu of %zu gated fit%s", report->threshold,
+		       failing, gated, plural(gated));
+	if (gated == 0 || usable < growth->size_count)
+		return EXIT_USAGE;
+	return failing ? EXIT_FAILURE : EXIT_SUCCESS;
+}
 
 static int execute(struct options *options)
 {
-	notice("%s is not in this build", options->command->name);
-	return EXIT_USAGE;
+	struct scale_report report = {
+		.growth.selection = &options->view.selection,
+		.threshold = read_limit_option(options, "threshold", "", DEFAULT_THRESHOLD),
+		.shows_values = own_option(options, "values") != NULL,
+		.is_quiet = own_option(options, "quiet") != NULL,
+	};
+	read_metric_option(options, "calls,flops", report.gated);
+	bool has_program = options->operands_before_dashes < options->operand_count;
+	if (options->operand_count == 0 || (has_program && options->operands_before_dashes > 0))
+		refuse("scale needs either a program after --, or inputs as N=INPUT");
+
+	int status = EXIT_USAGE;
+	if (has_program ? measure_program(options, &report)
+			: measure_inputs(options, &report.growth)) {
+		growth_fit(&report.growth);
+		if ((int)options->view.format == FORMAT_HTML)
+			print_page(options->view.out, &report);
+		else
+			print_scale(&options->view, &report);
+		if (output_close(options))
+			status = verdict(&report);
+	}
+	growth_release(&report.growth);
+	free(report.command);
+	return status;
 }
 
-const struct command scale_command = {.name = "scale", .options = "", .execute = execute};
+const struct command scale_command = {
+	.name = "scale",
+	.options = "l",
+	.execute = execute,
+	.formats = "text|json|csv|html",
+	.usage = usage,
+	.own_options = {{.name = "begin", .has_arg = required_argument},
+			{.name = "end", .has_arg = required_argument},
+			{.name = "step", .has_arg = required_argument},
+			{.name = "sizes", .has_arg = required_argument},
+			{.name = "template", .has_arg = required_argument},
+			{.name = "deck", .has_arg = required_argument},
+			{.name = "repeat", .has_arg = required_argument},
+			{.name = "keep", .has_arg = required_argument},
+			{.name = "threshold", .has_arg = required_argument},
+			{.name = "metric", .has_arg = required_argument},
+			{.name = "values", .has_arg = no_argument},
+			{.name = "quiet", .has_arg = no_argument}},
+};

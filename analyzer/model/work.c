@@ -1,0 +1,60 @@
+#include "model/work.h"
+
+#include <math.h>
+
+const char *const metric_names[METRIC_COUNT] = {"calls", "flops", "time"};
+
+double call_flops(const struct call *call)
+{
+	if (call->count == 0 || call->is_query)
+		return 0;
+	if (call->totals && call->totals->is_pooled)
+		return NAN;
+	double flops = routine_flops(call->function->routine, call->inputs);
+	/* An illegal size makes nonsense of the formula, and the call does nothing. */
+	return flops < 0 ? 0 : flops * (double)call->count;
+}
+
+void work_add_time(struct work *work, const struct call *call)
+{
+	work->host_ns += call->elapsed_ns;
+	work->device_ns += call->device_ns;
+	work->is_measured |= !call->is_logged;
+}
+
+double work_amount(const struct work *work, enum metric metric)
+{
+	if (metric != METRIC_TIME)
+		return metric == METRIC_CALLS ? (double)work->calls : work->flops;
+	uint64_t ns = cost_ns(work->host_ns, work->device_ns);
+	return ns || work->is_measured || work->calls == 0 ? (double)ns : NAN;
+}
+
+static bool has_vanished(const struct process *process)
+{
+	return process->fate == PROCESS_VANISHED && !process->called_exec;
+}
+
+bool call_was_fatal(const struct call *call)
+{
+	return call->ending == ENDED_UNFINISHED && !call->function->routine->is_region &&
+	       !call->is_logged && has_vanished(call->thread->process);
+}
+
+const char *why_run_is_partial(const struct inputs *inputs, bool has_fatal_call, bool succeeded)
+{
+	if (has_fatal_call)
+		return "a process died in a call";
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		if (process->fate == PROCESS_RUNNING)
+			return "a process is still running";
+		if (process->incomplete)
+			return "a trace lacks some of its calls";
+		/* Forked workers end by _exit as a matter of course. */
+		if (!succeeded && has_vanished(process) &&
+		    (inputs->count == 1 || process->rank >= 0))
+			return "a process was ended by a signal or _exit";
+	}
+	return NULL;
+}

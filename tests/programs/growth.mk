@@ -1,0 +1,1 @@
+$(call subject,growth,tests/programs/growth.c,-Iinclude $$(REFERENCE_BLAS))
