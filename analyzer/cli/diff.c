@@ -1,10 +1,153 @@
+#include "view/diff.h"
+#include "cli/gate_options.h"
 #include "cli/output.h"
 #include "input/notice.h"
 
-static int execute(struct options *options)
+#include <math.h>
+#include <stdlib.h>
+
+static const char usage[] =
+	"Usage: diag-analyze diff [OPTIONS] A B\n"
+	"\n"
+	"Shows what changed from A to B, by call path and by shape, and how their libraries and\n"
+	"settings differ. Each is a trace, a run's directory or a vendor's log.\n"
+	"\n"
+	"Options:\n"
+	"  --fail-above PERCENT         exit 1 if the total of the outermost calls grew by more\n"
+	"  --metric calls,flops,time    the totals that are gated (time)\n"
+	"  --select GLOB[,GLOB...]      only these functions or families, in the gate too\n"
+	"  --levels N                   only calls down to this level; 1 is the program's own\n"
+	"  --top N                      the N largest changes of each kind\n"
+	"  --all                        fold nothing in text\n"
+	"  --format text|json|csv\n"
+	"  -o, --output FILE\n"
+	"\n"
+	"The gate exits 2 if it cannot tell: a run is incomplete, or a total is unknown.\n";
+
+struct gate {
+	double percent; /* NaN if there is no gate */
+	bool metrics[METRIC_COUNT];
+};
+
+static bool are_whole_runs(const struct diff_report *report, const struct inputs *inputs)
 {
-	notice("%s is not in this build", options->command->name);
-	return EXIT_USAGE;
+	bool are_whole = true;
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+		const struct compared_run *run = &report->comparison.runs[side];
+		const char *reason = why_run_is_partial(&inputs[side], run->has_fatal_call, false);
+		if (reason)
+			notice("%s may not be a whole run: %s", report->names[side], reason);
+		are_whole &= !reason;
+	}
+	return are_whole;
 }
 
-const struct command diff_command = {.name = "diff", .options = "", .execute = execute};
+static void mention_limits(const struct diff_report *report, const struct inputs *inputs)
+{
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+		if (!report->comparison.has_device_time && inputs_have_device_time(&inputs[side]))
+			notice("only %s has device time, so host times are compared",
+			       report->names[side]);
+		if (report->comparison.runs[side].has_pooled_calls)
+			notice("%s pools some shapes, which may look new or vanished for that "
+			       "reason",
+			       report->names[side]);
+	}
+}
+
+static int judge_metric(const struct comparison *comparison, enum metric metric, double limit)
+{
+	double percent = growth_of_total(comparison, metric);
+	const char *name = metric_names[metric];
+	if (isnan(percent)) {
+		notice("cannot gate on %s, which an input does not tell; try --metric calls", name);
+		return EXIT_USAGE;
+	}
+	if (work_amount(&comparison->runs[BEFORE].total, metric) == 0 && percent == 0) {
+		notice("cannot gate on %s: neither run has any", name);
+		return EXIT_USAGE;
+	}
+	if (isinf(percent))
+		notice("%s grew from nothing, which is above the limit of %g%%", name, limit);
+	else if (percent > limit)
+		notice("%s grew by %.4g%%, which is above the limit of %g%%", name, percent, limit);
+	return percent > limit ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+/* A run that ended early looks fast, and must not pass for that. */
+static int judge(const struct gate *gate, const struct diff_report *report,
+		 const struct inputs *inputs)
+{
+	bool are_whole = are_whole_runs(report, inputs);
+	if (isnan(gate->percent))
+		return EXIT_SUCCESS;
+	if (!are_whole) {
+		notice("cannot gate on part of a run");
+		return EXIT_USAGE;
+	}
+	int worst = EXIT_SUCCESS;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		int status = gate->metrics[metric]
+				     ? judge_metric(&report->comparison, metric, gate->percent)
+				     : EXIT_SUCCESS;
+		worst = status > worst ? status : worst;
+	}
+	return worst;
+}
+
+static int compare_and_judge(struct options *options, struct inputs *inputs,
+			     const struct gate *gate)
+{
+	static void (*const printers[])(const struct view *, const struct diff_report *) = {
+		[FORMAT_TEXT] = print_diff_text,
+		[FORMAT_JSON] = print_diff_json,
+		[FORMAT_CSV] = print_diff_csv,
+	};
+	struct view *view = &options->view;
+	/* Opening the output checks it against one set of inputs, so give it the one at risk. */
+	bool names_second = options->output && inputs_include_file(&inputs[AFTER], options->output);
+	if (!output_open(options, &inputs[names_second ? AFTER : BEFORE]))
+		return EXIT_USAGE;
+	struct diff_report report = {.names = options->operands};
+	compare_runs(&report.comparison, inputs, &view->selection,
+		     view->format == FORMAT_TEXT && !view->unfolded);
+	report.system = compare_systems(inputs);
+	printers[view->format](view, &report);
+	bool is_written = output_close(options);
+	mention_limits(&report, inputs);
+	int status = judge(gate, &report, inputs);
+	system_changes_free(&report.system);
+	comparison_release(&report.comparison);
+	return is_written ? status : EXIT_USAGE;
+}
+
+static int execute(struct options *options)
+{
+	struct gate gate = {.percent = read_limit_option(options, "fail-above", "%", NAN)};
+	read_metric_option(options, "time", gate.metrics);
+	if (options->operand_count != SIDE_COUNT) {
+		notice("diff needs two inputs; for a run with several traces, give its directory");
+		exit_for_usage();
+	}
+	if (isnan(gate.percent) && own_option(options, "metric")) {
+		notice("--metric says what --fail-above gates, and needs it");
+		exit_for_usage();
+	}
+	struct inputs inputs[SIDE_COUNT] = {0};
+	int status = EXIT_USAGE;
+	if (inputs_open(&inputs[BEFORE], &options->operands[BEFORE], 1) &&
+	    inputs_open(&inputs[AFTER], &options->operands[AFTER], 1))
+		status = compare_and_judge(options, inputs, &gate);
+	inputs_close(&inputs[BEFORE]);
+	inputs_close(&inputs[AFTER]);
+	return status;
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.options = "lta",
+	.execute = execute,
+	.usage = usage,
+	.own_options = {{.name = "fail-above", .has_arg = required_argument},
+			{.name = "metric", .has_arg = required_argument}},
+};

@@ -1,0 +1,290 @@
+#include "model/comparison.h"
+
+#include "common/allocate.h"
+#include "common/call_text.h"
+#include "common/capture.h"
+#include "common/trace_encoding.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static bool counts_in_total(struct selection *selection, const struct call *call)
+{
+	return !call->function->routine->is_region && selection_has(selection, call);
+}
+
+static bool has_flop_formula(const struct routine *routine)
+{
+	return routine->catalog && routine->catalog->flops != CATALOG_NO_EXPRESSION;
+}
+
+static bool is_inside(struct selection *selection, const struct call *call, bool of_known_flops)
+{
+	for (const struct call *caller = call->caller; caller; caller = caller->caller)
+		if (counts_in_total(selection, caller) &&
+		    (!of_known_flops || has_flop_formula(caller->function->routine)))
+			return true;
+	return false;
+}
+
+static void add_call(void *context, struct call *call)
+{
+	struct compared_run *run = context;
+	struct selection *selection = run->profile.selection;
+	profile_add(&run->profile, call);
+	run->has_fatal_call |= call_was_fatal(call);
+	if (!counts_in_total(selection, call))
+		return;
+	shapes_add(&run->shapes, call);
+	run->has_pooled_calls |= call->totals && call->totals->is_pooled;
+	if (has_flop_formula(call->function->routine) && !is_inside(selection, call, true))
+		run->total.flops += call_flops(call);
+	if (is_inside(selection, call, false))
+		return;
+	run->total.calls += call->count;
+	work_add_time(&run->total, call);
+}
+
+static void read_run(struct compared_run *run, struct inputs *inputs, struct selection *selection,
+		     bool folds)
+{
+	run->profile.selection = run->shapes.selection = selection;
+	run->shapes.pools_reals = folds;
+	inputs_read(inputs, add_call, run);
+	profile_finish(&run->profile.tree);
+	shapes_finish(&run->shapes);
+}
+
+/* Matches the rows of two runs by their labels. A trace and a log, or two releases, describe one
+ * function with different routines. */
+struct matcher {
+	struct change_list *list;
+	struct hash_table changes;
+	enum side side;
+};
+
+static bool is_same_row(const void *item, const void *key)
+{
+	const struct change *a = item;
+	const struct change *b = key;
+	return a->caller == b->caller && a->is_query == b->is_query &&
+	       strcmp(a->label, b->label) == 0;
+}
+
+/* Takes the row's label. */
+static struct change *add_row(struct matcher *matcher, struct change row, struct work work)
+{
+	uint64_t hash = hash_bytes(row.is_query, row.label, strlen(row.label));
+	struct change *change = hash_table_find(&matcher->changes, hash, is_same_row, &row);
+	if (change) {
+		free(row.label);
+	} else {
+		change = memcpy(allocate(sizeof row), &row, sizeof row);
+		hash_table_add(&matcher->changes, hash, change);
+		APPEND(matcher->list->changes, matcher->list->count, change);
+	}
+	struct work *sum = &change->work[matcher->side];
+	sum->calls += work.calls;
+	sum->host_ns += work.host_ns;
+	sum->device_ns += work.device_ns;
+	sum->is_measured |= work.is_measured;
+	change->is_present[matcher->side] = true;
+	return change;
+}
+
+static void add_paths(struct matcher *matcher, const struct profile_node *parent,
+		      const struct change *caller)
+{
+	for (size_t i = 0; i < parent->child_count; i++) {
+		const struct profile_node *node = parent->children[i];
+		const char *kernel = node->key.kernel;
+		char *label =
+			format_text("%s%s%s%s%s", caller ? caller->label : "", caller ? " > " : "",
+				    node->key.name, kernel ? " " : "", kernel ? kernel : "");
+		struct change *change = add_row(matcher,
+						(struct change){.name = node->key.name,
+								.label = label,
+								.is_query = node->key.is_query,
+								.caller = caller},
+						(struct work){node->calls, NAN, node->total_ns,
+							      node->device_ns, node->is_measured});
+		change->nodes[matcher->side] = node;
+		add_paths(matcher, node, change);
+	}
+}
+
+/* Whether each run has an argument of a function, and whether it ever knows the value. */
+struct argument {
+	const char *function;
+	const char *name;
+	bool is_present[SIDE_COUNT];
+	bool is_known[SIDE_COUNT];
+};
+
+static bool is_same_argument(const void *item, const void *key)
+{
+	const struct argument *a = item;
+	const struct argument *b = key;
+	return a->function == b->function && strcmp(a->name, b->name) == 0;
+}
+
+static struct argument *argument_of(struct hash_table *arguments, const struct routine *routine,
+				    const struct field *field)
+{
+	struct argument wanted = {.function = routine->name, .name = field->name};
+	uint64_t hash = hash_bytes((uintptr_t)routine->name, field->name, strlen(field->name));
+	struct argument *argument = hash_table_find(arguments, hash, is_same_argument, &wanted);
+	if (!argument) {
+		argument = memcpy(allocate(sizeof wanted), &wanted, sizeof wanted);
+		hash_table_add(arguments, hash, argument);
+	}
+	return argument;
+}
+
+static void note_arguments(struct hash_table *arguments, const struct shape *shape, enum side side)
+{
+	FOR_EACH_FIELD(field, shape->routine) {
+		if (!field_is_in_shape(shape->routine, field))
+			continue;
+		struct argument *argument = argument_of(arguments, shape->routine, field);
+		argument->is_present[side] = true;
+		argument->is_known[side] |=
+			field_value(shape->routine, field, shape->inputs).kind != VALUE_UNKNOWN;
+	}
+}
+
+/* MKL's log never has alpha, and no shape in it would otherwise match one in a trace. */
+static uint64_t words_known_to_one_side(struct hash_table *arguments, const struct routine *routine)
+{
+	uint64_t words = 0;
+	FOR_EACH_FIELD(field, routine) {
+		if (!field_is_in_shape(routine, field))
+			continue;
+		const struct argument *argument = argument_of(arguments, routine, field);
+		if (argument->is_present[BEFORE] && argument->is_present[AFTER] &&
+		    argument->is_known[BEFORE] != argument->is_known[AFTER])
+			words |= (uint64_t)1 << field->word;
+	}
+	return words;
+}
+
+static void add_shape(struct matcher *matcher, const struct shape *shape, uint64_t ignored_words)
+{
+	struct capture label;
+	FILE *out = capture_start(&label);
+	fprintf(out, "%s%s", shape->routine->name, shape->routine->shape_words ? " " : "");
+	print_shape_arguments(out, shape->routine, shape->inputs, shape->varying | ignored_words);
+	add_row(matcher,
+		(struct change){.name = shape->routine->name,
+				.label = capture_finish(&label),
+				.shape = shape,
+				.ignored_words = ignored_words,
+				.is_query = shape->is_query},
+		(struct work){shape->calls, NAN, shape->total_ns, shape->device_ns,
+			      !shape->is_logged});
+}
+
+static void classify(struct change *change, bool has_device_time)
+{
+	struct work *work = change->work;
+	if (!has_device_time)
+		work[BEFORE].device_ns = work[AFTER].device_ns = 0;
+	change->delta_ns =
+		work_amount(&work[AFTER], METRIC_TIME) - work_amount(&work[BEFORE], METRIC_TIME);
+	if (change->is_present[BEFORE] != change->is_present[AFTER])
+		change->kind = change->is_present[AFTER] ? CHANGE_NEW : CHANGE_VANISHED;
+	else if (work[BEFORE].calls != work[AFTER].calls || fabs(change->delta_ns) > 0)
+		change->kind = CHANGE_IN_AMOUNT;
+}
+
+static struct cost size_of(const struct change *change)
+{
+	uint64_t before = change->work[BEFORE].calls;
+	uint64_t after = change->work[AFTER].calls;
+	return (struct cost){.ns = (uint64_t)fmin(fmax(fabs(change->delta_ns), 0), 0x1p63),
+			     .calls = after > before ? after - before : before - after};
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const struct change *a = *(struct change *const *)left;
+	const struct change *b = *(struct change *const *)right;
+	int order = compare_costs(size_of(a), size_of(b));
+	order = order ? order : strcmp(a->label, b->label);
+	return order ? order : a->is_query - b->is_query;
+}
+
+static void finish_list(struct matcher *matcher, bool has_device_time)
+{
+	struct change_list *list = matcher->list;
+	for (size_t i = 0; i < list->count; i++)
+		classify(list->changes[i], has_device_time);
+	if (list->count > 1)
+		qsort(list->changes, list->count, sizeof(struct change *), largest_first);
+	hash_table_free(&matcher->changes, NULL);
+}
+
+static void match_shapes(struct comparison *comparison)
+{
+	struct matcher matcher = {.list = &comparison->shapes};
+	struct hash_table arguments = {0};
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+		for (size_t i = 0; i < comparison->runs[side].shapes.count; i++)
+			note_arguments(&arguments, comparison->runs[side].shapes.sorted[i], side);
+	for (matcher.side = BEFORE; matcher.side < SIDE_COUNT; matcher.side++) {
+		const struct shape_table *table = &comparison->runs[matcher.side].shapes;
+		for (size_t i = 0; i < table->count; i++)
+			add_shape(&matcher, table->sorted[i],
+				  words_known_to_one_side(&arguments, table->sorted[i]->routine));
+	}
+	hash_table_free(&arguments, free);
+	finish_list(&matcher, comparison->has_device_time);
+}
+
+void compare_runs(struct comparison *comparison, struct inputs inputs[SIDE_COUNT],
+		  struct selection *selection, bool folds)
+{
+	*comparison =
+		(struct comparison){.has_device_time = inputs_have_device_time(&inputs[BEFORE]) &&
+						       inputs_have_device_time(&inputs[AFTER])};
+	struct matcher paths = {.list = &comparison->paths};
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+		struct compared_run *run = &comparison->runs[side];
+		read_run(run, &inputs[side], selection, folds);
+		if (!comparison->has_device_time)
+			run->total.device_ns = 0;
+		if (folds)
+			profile_fold_recursion(&run->profile.tree, &run->folded);
+		paths.side = side;
+		add_paths(&paths, folds ? &run->folded.root : &run->profile.tree.root, NULL);
+	}
+	finish_list(&paths, comparison->has_device_time);
+	match_shapes(comparison);
+}
+
+double growth_of_total(const struct comparison *comparison, enum metric metric)
+{
+	double before = work_amount(&comparison->runs[BEFORE].total, metric);
+	double after = work_amount(&comparison->runs[AFTER].total, metric);
+	return before == after ? 0 : 100 * (after - before) / before;
+}
+
+static void free_list(struct change_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		free(list->changes[i]->label);
+		free(list->changes[i]);
+	}
+	free(list->changes);
+}
+
+void comparison_release(struct comparison *comparison)
+{
+	free_list(&comparison->paths);
+	free_list(&comparison->shapes);
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+		profile_free(&comparison->runs[side].folded);
+		profile_release(&comparison->runs[side].profile);
+		shapes_release(&comparison->runs[side].shapes);
+	}
+}

@@ -1,0 +1,68 @@
+/* Two runs side by side: in all, by call path and by shape. */
+#ifndef DIAGTRACE_COMPARISON_H
+#define DIAGTRACE_COMPARISON_H
+
+#include "model/profile.h"
+#include "model/shapes.h"
+#include "model/work.h"
+
+enum side {
+	BEFORE,
+	AFTER,
+	SIDE_COUNT,
+};
+
+struct compared_run {
+	struct profile profile;
+	struct profile_tree folded;
+	struct shape_table shapes;
+	struct work
+		total; /* of the selected calls that are inside no other; regions are not calls */
+	bool has_fatal_call;
+	bool has_pooled_calls;
+};
+
+enum change_kind {
+	CHANGE_NONE,
+	CHANGE_IN_AMOUNT,
+	CHANGE_NEW,
+	CHANGE_VANISHED,
+};
+
+/* A call path, or else a shape. */
+struct change {
+	const char *name;
+	char *label; /* the whole path, or the name and arguments */
+	const struct profile_node *nodes[SIDE_COUNT];
+	const struct change *caller; /* the path without its last call, or NULL */
+	const struct shape *shape;
+	uint64_t ignored_words; /* the shape's arguments that only one run knows */
+	struct work work[SIDE_COUNT];
+	bool is_present[SIDE_COUNT];
+	bool is_query;
+	enum change_kind kind;
+	double delta_ns; /* NaN if either time is unknown */
+};
+
+struct change_list {
+	struct change **changes; /* largest first */
+	size_t count;
+};
+
+struct comparison {
+	struct compared_run runs[SIDE_COUNT];
+	bool has_device_time; /* in both; that of one run alone is dropped */
+	struct change_list paths;
+	struct change_list shapes;
+};
+
+/* With `folds`, recursion is folded and shapes that differ only in real values are joined. */
+void compare_runs(struct comparison *comparison, struct inputs inputs[SIDE_COUNT],
+		  struct selection *selection, bool folds);
+
+/* In per cent of the first run's total. Infinite if that was zero, and NaN if it is not known. */
+double growth_of_total(const struct comparison *comparison, enum metric metric);
+
+void comparison_release(struct comparison *comparison);
+
+#endif

@@ -1,0 +1,18 @@
+/* The results of `diff`. */
+#ifndef DIAGTRACE_VIEW_DIFF_H
+#define DIAGTRACE_VIEW_DIFF_H
+
+#include "view/system_changes.h"
+#include "view/view.h"
+
+struct diff_report {
+	char *const *names; /* of the two inputs */
+	struct comparison comparison;
+	struct system_changes system;
+};
+
+void print_diff_text(const struct view *view, const struct diff_report *report);
+void print_diff_json(const struct view *view, const struct diff_report *report);
+void print_diff_csv(const struct view *view, const struct diff_report *report);
+
+#endif

@@ -1,0 +1,22 @@
+/* The facts in which the systems of two runs differ. */
+#ifndef DIAGTRACE_VIEW_SYSTEM_CHANGES_H
+#define DIAGTRACE_VIEW_SYSTEM_CHANGES_H
+
+#include "model/comparison.h"
+
+struct system_changes {
+	struct system_change {
+		const char *section;
+		const char *key;
+		char *values[SIDE_COUNT]; /* NULL where it is not set or not known */
+	} * *changes;			  /* libraries and threads first */
+	size_t count;
+	bool are_comparable; /* a log says too little to be held against a trace */
+};
+
+/* The inputs must have been read. */
+struct system_changes compare_systems(const struct inputs inputs[SIDE_COUNT]);
+
+void system_changes_free(struct system_changes *changes);
+
+#endif
