@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer_support.h"
+#include "cuda_support.h"
 
 #define SECOND UINT64_C(1000000000)
 
@@ -167,6 +168,21 @@ Test(ranks, a_host_whose_clock_is_wrong_does_not_stretch_the_wall_time)
 	assert_contains(output_of("."), "took 9.00us on 3 ranks; on the busiest thread, 6.00us, "
 					"50.0% of the 12.0us wall time\n");
 	assert_json(analyze_json("profile", "."), "{'wall_ns':12000,'wall_share':0.5}");
+}
+
+/* The stand-in's kernel `plain` takes 100 ns. */
+Test(ranks, device_time_has_a_spread_of_its_own)
+{
+	for (int rank = 0; rank < 2; rank++)
+		run_both(on_standins("steps",
+				     rank ? "start function=plain launch launch launch"
+					  : "start function=plain launch",
+				     LIST(GPU_TIME, formatted("SLURM_PROCID=%d", rank),
+					  "SLURM_NTASKS=2", "SLURM_JOB_ID=7", "SLURM_STEP_ID=0")));
+	assert_json(analyze_json("profile", "."),
+		    "{'ranks':{'device':{" SPREAD(100, 200, 300, 1) "}}}");
+	assert_contains(output_of("profile", "."), "Device time per rank: min 100ns, mean 200ns, "
+						   "max 300ns; the slowest is rank 1 on ");
 }
 
 static void save_host(int rank, const char *cpu, const char *threads)
