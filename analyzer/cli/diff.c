@@ -2,6 +2,7 @@
 #include "cli/gate_options.h"
 #include "cli/output.h"
 #include "input/notice.h"
+#include "model/balance.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,9 +30,24 @@ struct gate {
 	bool metrics[METRIC_COUNT];
 };
 
+/* A rank that makes no call has no trace, so a gap counts only if the other run lacks it. */
+static bool have_as_many_ranks(const struct diff_report *report, const struct inputs *inputs)
+{
+	struct balance before = balance_of(&inputs[BEFORE]);
+	struct balance after = balance_of(&inputs[AFTER]);
+	bool agree = before.job_size != after.job_size || before.count == after.count;
+	if (!agree)
+		notice("%s has %zu of the job's %" PRIu64 " ranks, and %s has %zu",
+		       report->names[BEFORE], before.count, before.job_size, report->names[AFTER],
+		       after.count);
+	balance_release(&before);
+	balance_release(&after);
+	return agree;
+}
+
 static bool are_whole_runs(const struct diff_report *report, const struct inputs *inputs)
 {
-	bool are_whole = true;
+	bool are_whole = have_as_many_ranks(report, inputs);
 	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
 		const struct compared_run *run = &report->comparison.runs[side];
 		const char *reason = why_run_is_partial(&inputs[side], run->has_fatal_call, false);

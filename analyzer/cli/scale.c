@@ -163,6 +163,14 @@ struct given_run {
 	struct trace_header header; /* of the first */
 };
 
+static bool belongs_to(const struct given_run *run, const struct given_run *given)
+{
+	uint64_t job = run->header.job;
+	bool is_other_job = trace_job_may_repeat(job) && run->header.rank == given->header.rank;
+	return run->n == given->n && run->is_trace && given->is_trace &&
+	       trace_is_of_run(&given->header, run->header.run, is_other_job ? 0 : job);
+}
+
 /* Traces of one run at one size are its processes. Anything else at that size is a repeat. */
 static void add_operand(struct given_run **runs, size_t *count, char *operand)
 {
@@ -176,14 +184,13 @@ static void add_operand(struct given_run **runs, size_t *count, char *operand)
 	struct stat status;
 	given.is_trace = stat(equals + 1, &status) == 0 && S_ISREG(status.st_mode) &&
 			 trace_peek(equals + 1, &given.header);
-	size_t i = 0;
-	while (i < *count &&
-	       !((*runs)[i].n == given.n && given.is_trace && (*runs)[i].is_trace &&
-		 trace_is_of_run(&given.header, (*runs)[i].header.run, (*runs)[i].header.job)))
-		i++;
-	if (i == *count)
+	size_t end = *count;
+	while (end > 0 && !belongs_to(&(*runs)[end - 1], &given))
+		end--;
+	if (end == 0)
 		APPEND(*runs, *count, given);
-	APPEND((*runs)[i].paths, (*runs)[i].path_count, equals + 1);
+	struct given_run *run = &(*runs)[(end ? end : *count) - 1];
+	APPEND(run->paths, run->path_count, equals + 1);
 }
 
 static bool read_given_run(const struct options *options, struct growth *growth,

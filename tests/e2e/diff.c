@@ -1,5 +1,6 @@
 /* diag-analyze diff. Times that matter come from traces that are built to order. */
 #include "analyzer_support.h"
+#include "cuda_support.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -149,6 +150,45 @@ Test(diff, a_gate_that_cannot_tell_does_not_pass)
 	cr_assert_eq(gate("10", "--select", "dgemv", "base", "base"), 2);
 	cr_assert_eq(gate("10", untimed, untimed), 2);
 	cr_assert_eq(gate("10", "--metric", "calls", untimed, untimed), 0);
+}
+
+Test(diff, a_lost_rank_does_not_pass_for_a_speedup)
+{
+	for (int rank = 0; rank < 2; rank++)
+		for (const char *const *job = LIST("a", "b"); *job; job++)
+			run_ok(COMMAND(.argv = steps("workload", "dot=1"), .traced = true,
+				       .env = LIST(formatted("DIAGTRACE_OUTPUT=%s/", *job),
+						   formatted("DIAGTRACE_RUN=%s", *job),
+						   "WORLD_SIZE=2", formatted("RANK=%d", rank))));
+	cr_assert_eq(gate("0", "--metric", "calls", "a", "b"), 0);
+	write_file("b/trace.r1.bin", "", 0);
+	cr_assert_eq(gate("0", "--metric", "calls", "a", "b"), 2);
+}
+
+static void trace_on_device(const char *words, const char *output, const char *setting)
+{
+	struct command command = on_standins(
+		"steps", words, LIST(formatted("DIAGTRACE_OUTPUT=%s", output), setting));
+
+	command.traced = true;
+	run_ok(command);
+}
+
+/* The stand-in kernel `long` takes five seconds on the device. */
+Test(diff, device_time_counts_when_both_runs_have_it)
+{
+	trace_on_device("start function=long launch", "a", GPU_TIME);
+	trace_on_device("start function=long launch launch", "b", GPU_TIME);
+	trace_on_device("start function=long launch", "host", NULL);
+	assert_json(json_at(analyze_json("diff", "a", "b"), "paths.0"),
+		    "{'kernel':'long','delta_ns':5000000000}");
+	cr_assert_eq(gate("99", "a", "b"), 1);
+	cr_assert_eq(gate("101", "a", "b"), 0);
+
+	struct outcome mixed = analyze("diff", "--format", "json", "host", "b");
+
+	assert_contains(mixed.err, "only b has device time");
+	assert_lacks(mixed.out, "device_ns");
 }
 
 Test(diff, a_log_matches_a_trace_on_the_arguments_that_both_know)

@@ -121,14 +121,15 @@ Test(scale, a_region_has_only_a_time)
 
 Test(scale, sums_processes_keeps_output_apart_and_leaves_nothing)
 {
+	const char *script = "echo hello {N} $LD_PRELOAD; $0 dots={N}; cd /; $0 dots={N}";
+
 	make_folder("tmp");
-	struct outcome outcome = run(
-		COMMAND(.argv = LIST(build_path("diag-analyze"), "scale", "--sizes", "1,2,4",
-				     "--repeat", "2", "--format", "json", "--", "sh", "-c",
-				     "echo hello {N} $LD_PRELOAD; $0 dots={N}; cd /; $0 dots={N}",
-				     WORKLOAD),
-			.env = LIST(formatted("TMPDIR=%s", scratch_path("tmp")),
-				    "DIAGTRACE_OUTPUT=mine.bin")));
+	struct outcome outcome =
+		run(COMMAND(.argv = LIST(build_path("diag-analyze"), "scale", "--sizes", "1,2,4",
+					 "--repeat", "2", "--format", "json", "--", "sh", "-c",
+					 script, WORKLOAD),
+			    .env = LIST(formatted("TMPDIR=%s", scratch_path("tmp")),
+					"DIAGTRACE_OUTPUT=mine.bin")));
 
 	assert_json(fit_of(results_with_status(outcome, 1), "ddot", "calls"),
 		    "{'values':[{'value':2},{'value':4},{'value':8}]}");
