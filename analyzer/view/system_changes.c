@@ -16,7 +16,7 @@ static const char *const sections[] = {"libraries", "threading", "environment", 
 /* These differ between any two runs, or repeat another fact. */
 static const char *const ignored_keys[] = {
 	"time", "pid",	"id",		"processes", "argv",	    "directory",
-	"home", "user", "*_used_bytes", "*_error",   "logs.*.path",
+	"home", "user", "*_used_bytes", "*_error",   "logs.*.path", "caches.*.cores",
 };
 
 struct gatherer {
@@ -24,6 +24,7 @@ struct gatherer {
 	struct hash_table by_key;
 	const char *section;
 	enum side side;
+	bool has_many_processes; /* each may be bound to its own core, and any may be the first */
 };
 
 static bool has_key(const void *item, const void *wanted)
@@ -64,6 +65,8 @@ static void add_item(struct gatherer *gatherer, const char *key, const cJSON *it
 	for (size_t i = 0; i < COUNT(ignored_keys); i++)
 		if (fnmatch(ignored_keys[i], key, 0) == 0)
 			return;
+	if (gatherer->has_many_processes && strcmp(key, "usable_core_list") == 0)
+		return;
 	if (!cJSON_IsObject(item) && !(cJSON_IsArray(item) && cJSON_IsObject(item->child))) {
 		add_value(gatherer, key, item);
 		return;
@@ -159,7 +162,9 @@ struct system_changes compare_systems(const struct inputs inputs[SIDE_COUNT])
 {
 	if ((inputs[BEFORE].count > 0) != (inputs[AFTER].count > 0))
 		return (struct system_changes){.are_comparable = false};
-	struct gatherer gatherer = {.all.are_comparable = true};
+	struct gatherer gatherer = {.all.are_comparable = true,
+				    .has_many_processes =
+					    inputs[BEFORE].count > 1 || inputs[AFTER].count > 1};
 	cJSON *systems[] = {system_json(&inputs[BEFORE]), system_json(&inputs[AFTER])};
 	for (size_t i = 0; i < COUNT(sections); i++) {
 		gatherer.section = sections[i];

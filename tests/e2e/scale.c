@@ -167,10 +167,10 @@ Test(scale, a_deck_goes_by_path_by_standard_input_or_under_a_fixed_name)
 
 Test(scale, a_failed_run_is_left_out_and_spoils_the_verdict)
 {
-	cJSON *results = scale_json(2, "--sizes", "1,2,3,4,5,6", "--", "sh", "-c",
-				    "case {N} in 2) exec $0 dots=9 exit=3;; 3) exec $0 "
-				    "die-inside;; 4) ;; *) $0 dots={N};; esac",
-				    WORKLOAD);
+	const char *script = "case {N} in 2) exec $0 dots=9 exit=3;; 3) exec $0 die-inside;; "
+			     "4) ;; *) $0 dots={N};; esac";
+	cJSON *results =
+		scale_json(2, "--sizes", "1,2,3,4,5,6", "--", "sh", "-c", script, WORKLOAD);
 
 	assert_json(results, "{'failed_runs':[{'n':2,'reason':'the program exited with status 3'},"
 			     "{'n':3,'reason':'the program was killed by signal 9'},"
