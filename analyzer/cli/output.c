@@ -50,7 +50,7 @@ bool output_close(struct options *options)
 	return false;
 }
 
-static bool open_operands(const struct options *options, struct inputs *inputs)
+bool open_operands(const struct options *options, struct inputs *inputs)
 {
 	static char *const default_input[] = {"trace.bin"};
 

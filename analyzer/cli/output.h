@@ -8,8 +8,10 @@
 bool output_open(struct options *options, const struct inputs *inputs);
 bool output_close(struct options *options);
 
-/* Opens the operands as inputs, trace.bin if there are none, and prints a view of them. Gives the
- * exit status. */
+/* As inputs; trace.bin if there are none. */
+bool open_operands(const struct options *options, struct inputs *inputs);
+
+/* Gives the exit status. */
 int print_view_of_operands(struct options *options,
 			   void (*print)(struct view *view, struct inputs *inputs));
 

@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -45,8 +46,8 @@ static bool add_trace(struct inputs *inputs, const char *name, struct byte_sourc
 	if (descriptor < 0)
 		notice("%s: %s", name, strerror(errno));
 	struct trace *trace = descriptor < 0 ? NULL : trace_open(name, descriptor, is_plain_file);
-	if (trace)
-		APPEND(inputs->traces, inputs->count, trace);
+	for (struct trace *each = trace; each; each = trace_open_next(each))
+		APPEND(inputs->traces, inputs->count, each);
 	return trace != NULL;
 }
 
@@ -98,17 +99,27 @@ static int by_process(const struct process *a, const struct process *b)
 	return strcmp(a->host, b->host);
 }
 
-static int by_process_then_longest(const void *left, const void *right)
+/* A whole summary says more than a part of the trace, and a whole trace more than its summary. */
+static int worth(const struct trace *trace)
+{
+	bool is_whole = !trace->process.incomplete && trace->process.fate != PROCESS_RUNNING;
+	return 2 * is_whole + !(trace->header.flags & TRACE_REDUCED);
+}
+
+static int by_process_then_best(const void *left, const void *right)
 {
 	const struct trace *a = *(struct trace *const *)left;
 	const struct trace *b = *(struct trace *const *)right;
 	int order = by_process(&a->process, &b->process);
-	return order ? order : (a->size < b->size) - (a->size > b->size);
+	order = order ? order : worth(b) - worth(a);
+	uint64_t a_size = a->size - a->start;
+	uint64_t b_size = b->size - b->start;
+	return order ? order : (a_size < b_size) - (a_size > b_size);
 }
 
 static void sort_and_drop_repeats(struct inputs *inputs)
 {
-	qsort(inputs->traces, inputs->count, sizeof(struct trace *), by_process_then_longest);
+	qsort(inputs->traces, inputs->count, sizeof(struct trace *), by_process_then_best);
 	size_t kept = 1;
 	for (size_t i = 1; i < inputs->count; i++) {
 		struct trace *trace = inputs->traces[i];
@@ -117,15 +128,18 @@ static void sort_and_drop_repeats(struct inputs *inputs)
 			inputs->traces[kept++] = trace;
 			continue;
 		}
-		notice("%s: the same process as %s; counting it once", trace->process.path,
-		       previous->path);
+		if (i == kept)
+			notice("%s: the same process as %s; counting it once", trace->process.path,
+			       previous->path);
 		trace_close(trace);
 	}
+	if (inputs->count - kept > 1)
+		notice("likewise for %zu more", inputs->count - kept - 1);
 	inputs->count = kept;
 }
 
 /* Among traces, one that cannot be read does not stop the rest; a mistyped name does. */
-bool inputs_open(struct inputs *inputs, char *const *paths, size_t count)
+static bool open_paths(struct inputs *inputs, char *const *paths, size_t count, bool is_share)
 {
 	*inputs = (struct inputs){0};
 	bool is_directory = false;
@@ -144,7 +158,8 @@ bool inputs_open(struct inputs *inputs, char *const *paths, size_t count)
 		return inputs->log_count > 0 && unreadable == 0;
 	if (unreadable > 0)
 		notice("going on without %zu of the %zu inputs", unreadable, count);
-	if (count == 1 && !is_directory && inputs->traces[0]->spool < 0)
+	if (count == 1 && !is_share && !is_directory && inputs->count == 1 &&
+	    inputs->traces[0]->spool < 0)
 		point_to_rest_of_run(paths[0], &inputs->traces[0]->header);
 
 	sort_and_drop_repeats(inputs);
@@ -153,11 +168,23 @@ bool inputs_open(struct inputs *inputs, char *const *paths, size_t count)
 		struct process *process = &trace->process;
 		process->start_ns =
 			process->start_unix_ns - inputs->traces[0]->process.start_unix_ns;
-		process->end_ns = trace_ns(trace, trace->header.exit_ticks);
+		process->end_ns =
+			trace_ns(trace, trace->header.last_ticks ? trace->header.last_ticks
+								 : trace->header.exit_ticks);
 		trace_read_definitions(trace);
 		trace_read_device_work(trace);
 	}
 	return true;
+}
+
+bool inputs_open(struct inputs *inputs, char *const *paths, size_t count)
+{
+	return open_paths(inputs, paths, count, false);
+}
+
+bool inputs_open_share(struct inputs *inputs, char *const *paths, size_t count)
+{
+	return open_paths(inputs, paths, count, true);
 }
 
 const struct process *inputs_process(const struct inputs *inputs, size_t index)
@@ -210,7 +237,7 @@ static uint64_t total_size(const struct inputs *inputs, unsigned trace_readings)
 {
 	uint64_t size = 0;
 	for (size_t i = 0; i < inputs->count; i++)
-		size += trace_readings * inputs->traces[i]->size;
+		size += trace_readings * (inputs->traces[i]->size - inputs->traces[i]->start);
 	for (size_t i = 0; i < inputs->log_count; i++)
 		size += (uint64_t)inputs->logs[i]->status.st_size;
 	return size;
@@ -229,8 +256,10 @@ void inputs_read(struct inputs *inputs, call_sink *sink, void *context)
 	progress_start(total_size(inputs, 1));
 	for (size_t i = 0; i < inputs->count; i++) {
 		struct trace *trace = inputs->traces[i];
+		trace->process.pooled_calls = 0;
 		for (size_t j = 0; j < trace->thread_count; j++) {
-			struct decoder *decoder = decoder_open(trace, &trace->threads[j]);
+			struct decoder *decoder =
+				decoder_open(trace, &trace->threads[j], sink, context);
 			struct call *call;
 			for (enum call_event event;
 			     (event = decoder_next(decoder, &call)) != NO_MORE_CALLS;)
@@ -245,6 +274,8 @@ void inputs_read(struct inputs *inputs, call_sink *sink, void *context)
 
 void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context, bool show_progress)
 {
+	for (size_t i = 0; i < inputs->count; i++)
+		inputs->has_left_out_totals |= inputs_process(inputs, i)->is_summarised;
 	progress_start(show_progress ? total_size(inputs, 2) : 0);
 	traces_read_in_order(inputs->traces, inputs->count, sink, context);
 	read_logs(inputs, sink, context);
@@ -260,8 +291,23 @@ uint64_t inputs_wall_ns(const struct inputs *inputs)
 	return end;
 }
 
+static void report_summaries(const struct inputs *inputs)
+{
+	if (inputs->has_left_out_totals)
+		notice("calls that a summary keeps only as totals are left out; `profile` and "
+		       "`shapes` count them");
+	uint64_t pooled = 0;
+	for (size_t i = 0; i < inputs->count; i++)
+		pooled += inputs_process(inputs, i)->pooled_calls;
+	if (pooled > 0)
+		notice("%" PRIu64 " calls came past a summary's limit on shapes; they are pooled "
+		       "by function, with no arguments, flops or bench lines",
+		       pooled);
+}
+
 void inputs_close(struct inputs *inputs)
 {
+	report_summaries(inputs);
 	for (size_t i = 0; i < inputs->count; i++) {
 		trace_report_losses(inputs->traces[i]);
 		trace_close(inputs->traces[i]);

@@ -9,10 +9,14 @@ struct inputs {
 	size_t count;
 	struct log **logs;
 	size_t log_count;
+	bool has_left_out_totals;
 };
 
 /* Each path is a trace, a directory of traces, a log or `-`. Gives false after saying why. */
 bool inputs_open(struct inputs *inputs, char *const *paths, size_t count);
+
+/* The same for files that are known to be only a part of their run. */
+bool inputs_open_share(struct inputs *inputs, char *const *paths, size_t count);
 
 const struct process *inputs_process(const struct inputs *inputs, size_t index);
 

@@ -21,12 +21,14 @@ struct process {
 	enum process_fate fate;
 	bool incomplete;    /* some of its calls are missing from the input */
 	bool is_summarised; /* some of its calls are there only as totals */
+	bool is_reduced;
 	bool called_exec;
 	bool has_device_time;
 	uint64_t start_unix_ns;
 	/* On the same scale as a call's start. The end is known once the calls have been read. */
 	uint64_t start_ns;
 	uint64_t end_ns;
+	uint64_t pooled_calls; /* likewise */
 	struct fact *facts;
 	size_t fact_count;
 	const struct function **functions; /* those that it called */

@@ -13,33 +13,45 @@ struct chunk_place {
 	uint32_t stream;
 	uint32_t sequence;
 	uint32_t size;
+	uint16_t kind;
 };
 
-/* The chunks of one thread, of the definitions or of the device work, in order. */
-struct trace_stream {
-	struct thread_identity thread;
+struct chunk_list {
 	const struct chunk_place *chunks;
 	size_t chunk_count;
-	uint64_t start_ticks;
 };
 
+/* The chunks of one thread, each kind in order. */
+struct trace_stream {
+	struct thread_identity thread; /* its tid is 0 if the totals are shared */
+	struct chunk_list calls;
+	uint64_t start_ticks;
+	struct chunk_list totals;
+	const struct chunk_place *window; /* or NULL */
+	bool is_shared;			  /* by threads that ran one after another */
+	struct thread_identity window_thread;
+};
+
+/* Offsets are within the file, which may hold several reduced traces. */
 struct trace {
 	struct process process;
 	struct trace_header header;
-	uint64_t size;
+	uint64_t start;
+	uint64_t size; /* the offset at which it ends */
 	dev_t device;
 	ino_t inode;
 	int spool; /* holds an input that cannot be opened again, or -1 */
 	struct chunk_place *chunks;
 	size_t chunk_count;
-	struct trace_stream definitions;
-	struct trace_stream device_work;
+	struct chunk_list definitions;
+	struct chunk_list device_work;
 	struct device_time *device_times;
 	size_t device_time_count;
 	struct trace_stream *threads;
 	size_t thread_count;
 	struct hash_table defined;
 	struct hash_table stacks;
+	void *reading; /* for whoever calls trace_read_records */
 	bool cut_short;
 	uint64_t damaged_at; /* the first place, or 0 */
 };
@@ -55,13 +67,23 @@ bool trace_peek(const char *path, struct trace_header *header);
 /* Gives NULL after saying why. Takes over `descriptor`; if `reopenable`, it keeps none open. */
 struct trace *trace_open(const char *path, int descriptor, bool reopenable);
 
+/* Gives the trace that follows a reduced one in its file, or NULL. */
+struct trace *trace_open_next(const struct trace *previous);
+
 /* Gives false, and notes the damage, if the chunk's records cannot be trusted. */
 bool trace_read_chunk(struct trace *trace, const struct chunk_place *place,
 		      struct chunk_buffer *buffer, struct trace_chunk *header,
 		      struct byte_reader *records);
 
-/* Gives each record of a stream whose records have lengths. `read` says whether it was sound. */
-void trace_read_records(struct trace *trace, const struct trace_stream *stream,
+/* The same for the half of a window that counts. */
+bool trace_read_window(struct trace *trace, const struct chunk_place *place,
+		       struct chunk_buffer *buffer, struct trace_window_half *half,
+		       struct byte_reader *records);
+
+uint64_t trace_window_commits(const struct trace *trace, const struct trace_stream *stream);
+
+/* Gives each record of chunks whose records have lengths. `read` says whether it was sound. */
+void trace_read_records(struct trace *trace, const struct chunk_list *list,
 			bool (*read)(struct trace *trace, uint8_t tag,
 				     struct byte_reader *payload));
 
@@ -72,12 +94,16 @@ void trace_report_losses(const struct trace *trace);
 
 void trace_close(struct trace *trace);
 
+static inline uint64_t trace_duration_ns(const struct trace *trace, uint64_t ticks)
+{
+	return (uint64_t)((unsigned __int128)ticks * trace->header.ns_per_tick >> 32);
+}
+
 static inline uint64_t trace_ns(const struct trace *trace, uint64_t ticks)
 {
-	uint64_t elapsed =
-		ticks > trace->header.start_ticks ? ticks - trace->header.start_ticks : 0;
+	uint64_t start = trace->header.start_ticks;
 	return trace->process.start_ns +
-	       (uint64_t)((unsigned __int128)elapsed * trace->header.ns_per_tick >> 32);
+	       trace_duration_ns(trace, ticks > start ? ticks - start : 0);
 }
 
 #endif

@@ -56,7 +56,7 @@ static int by_ordinal(const void *left, const void *right)
 
 static void find_long_calls(struct queue *queue)
 {
-	struct decoder *decoder = decoder_open(queue->trace, queue->stream);
+	struct decoder *decoder = decoder_open(queue->trace, queue->stream, NULL, NULL);
 	uint64_t entered = 0;
 	struct call *call;
 	for (enum call_event event; (event = decoder_next(decoder, &call)) != NO_MORE_CALLS;) {
@@ -80,7 +80,7 @@ static void open_queue(struct queue *queue)
 	queue->open_ordinals = allocate(TRACE_MAX_DEPTH * sizeof *queue->open_ordinals);
 	queue->waiting = allocate(QUEUE_SIZE * sizeof *queue->waiting);
 	find_long_calls(queue);
-	queue->decoder = decoder_open(queue->trace, queue->stream);
+	queue->decoder = decoder_open(queue->trace, queue->stream, NULL, NULL);
 }
 
 static void close_queue(struct queue *queue)

@@ -11,6 +11,10 @@ void copy_call(struct call_copy *copy, const struct call *call)
 	copy->call = *call;
 	copy->call.caller = NULL;
 	copy->call.inputs = copy->inputs;
+	if (call->totals) {
+		copy->totals = *call->totals;
+		copy->call.totals = &copy->totals;
+	}
 	if (call->inputs)
 		memcpy(copy->inputs, call->inputs, routine->input_words * sizeof *call->inputs);
 	if (call->outputs)
@@ -21,6 +25,7 @@ void copy_call(struct call_copy *copy, const struct call *call)
 static void set_example(struct finding *finding, const struct call *call)
 {
 	copy_call(&finding->example, call);
+	finding->example.call.count += !call->is_logged && call->count == 0;
 	finding->process = call->is_logged ? NULL : call->thread->process;
 }
 

@@ -14,6 +14,7 @@ enum severity {
 /* A copy that outlives the reading. It points into itself, and has no link to its caller. */
 struct call_copy {
 	struct call call; /* with no function if nothing has been copied */
+	struct call_totals totals;
 	uint64_t inputs[TRACE_MAX_WORDS];
 	uint64_t outputs[TRACE_MAX_WORDS];
 };

@@ -40,7 +40,7 @@ void handle_watch_add(struct handle_watch *watch, const struct call *call)
 		if (use->is_replacement && !watch->first_replacement.call.function)
 			copy_call(&watch->first_replacement, call);
 	}
-	use->uses++;
+	use->uses += call->count;
 	watch->has_shared |= use->thread->tid != call->thread->tid;
 	watch->last_thread = call->thread;
 }

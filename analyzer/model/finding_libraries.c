@@ -46,12 +46,12 @@ static struct function_use *use_of(struct library_watch *watch, const struct fun
 static void add_leaf(struct function_use *use, const struct call *call)
 {
 	use->has_leaf = true;
-	if (call->elapsed_ns < COUNTED_NS || call_failed(call))
+	if (call->elapsed_ns < COUNTED_NS * call->count || call_failed(call))
 		return;
 	double flops = routine_flops(call->function->routine, call->inputs);
 	if (!(flops > 0))
 		return;
-	use->leaf_flops += flops;
+	use->leaf_flops += flops * (double)call->count;
 	use->leaf_ns += call->elapsed_ns;
 	if (flops > use->largest_leaf_flops) {
 		use->largest_leaf_flops = flops;
@@ -64,7 +64,7 @@ static bool is_tiny(const struct call *call)
 {
 	return call->function->routine->is_gpu
 		       ? call->device_ns > 0 && call->device_ns < call->elapsed_ns
-		       : call->elapsed_ns < TINY_NS;
+		       : call->elapsed_ns < TINY_NS * call->count;
 }
 
 void library_watch_add(struct library_watch *watch, struct finding_list *list,
@@ -74,18 +74,21 @@ void library_watch_add(struct library_watch *watch, struct finding_list *list,
 		library_watch_report(watch, list);
 		watch->process = call->thread->process;
 	}
-	if (call->ending != ENDED_BY_RETURN || !call_has_bench_line(call))
+	if (call->ending != ENDED_BY_RETURN || call->count == 0 || !call_has_bench_line(call))
 		return;
 	struct function_use *use = use_of(watch, call->function);
-	if (call->nested_ns == 0 && !call->function->routine->is_gpu)
+	/* In a summary, the callees of calls that failed are with those that did not. */
+	if (call->nested_ns == 0 && !call->function->routine->is_gpu &&
+	    !(call->totals && call_failed(call)))
 		add_leaf(use, call);
 	if (!is_programs_call(call))
 		return;
 	watch->traced_ns += cost_ns(call->elapsed_ns, call->device_ns);
 	if (!is_tiny(call))
 		return;
-	if (use->tiny_calls++ == 0)
+	if (use->tiny_calls == 0)
 		copy_call(&use->first_tiny, call);
+	use->tiny_calls += call->count;
 	use->tiny_ns += call->elapsed_ns;
 }
 
@@ -105,8 +108,10 @@ static bool computes_blas(const struct function_use *use)
 static void advise(struct finding_list *list, const char *kind, enum severity severity,
 		   const void *subject, const struct call_copy *example, char *message)
 {
-	struct finding *finding = finding_repeat(
-		list, hash_word((uintptr_t)kind, (uintptr_t)subject), &example->call);
+	struct call call = example->call;
+	call.count = 1;
+	struct finding *finding =
+		finding_repeat(list, hash_word((uintptr_t)kind, (uintptr_t)subject), &call);
 	if (!finding) {
 		free(message);
 		return;

@@ -8,8 +8,9 @@ void nan_watch_add(struct nan_watch *watch, const struct call *call)
 	enum nan_state state = call->nan.state;
 	if (!is_programs_call(call))
 		return;
-	if (watch->counts[state]++ == 0 || call->start_ns < watch->first[state].call.start_ns)
+	if (watch->counts[state] == 0 || call->start_ns < watch->first[state].call.start_ns)
 		copy_call(&watch->first[state], call);
+	watch->counts[state] += call->count ? call->count : 1;
 }
 
 static bool comes_before(const struct nan_watch *watch, enum nan_state state, enum nan_state other)

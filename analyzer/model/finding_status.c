@@ -18,13 +18,7 @@
 
 static bool is_error_handler(const struct call *call)
 {
-	const struct catalog_function *function = call->function->routine->catalog;
-	if (!function || !(function->flags & CATALOG_NO_BENCH))
-		return false;
-	for (const struct catalog_rule *rule = catalog_rules_of(function); rule->kind; rule++)
-		if (rule->kind == RULE_COMPLAINS)
-			return true;
-	return false;
+	return catalog_is_error_handler(call->function->routine->catalog);
 }
 
 static const struct catalog_rule *rule_for(const struct call *call, enum catalog_rule_kind kind,

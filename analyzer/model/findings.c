@@ -34,13 +34,27 @@ static uint64_t namesake_key(const struct call *call)
 			 (uintptr_t)call->function->routine->name);
 }
 
+/* A summary's entry has no order within it. If it spans the example, the number is not known,
+ * unless the example's own entry has noted it. */
+static void count_towards(struct finding *finding, const struct call *call)
+{
+	const struct call *example = &finding->example.call;
+	bool is_in_ordinal = call->totals && example->totals && example->totals->ordinal &&
+			     call->thread == example->thread;
+	if (is_in_ordinal || call->start_ns > example->start_ns || !finding->is_numbered)
+		return;
+	finding->number += call->count;
+	if (call->totals && call->totals->last_start_ns > example->start_ns) {
+		finding->is_numbered = false;
+		finding->number = 0;
+	}
+}
+
 static void count_call(void *table, struct call *call)
 {
 	const struct namesakes *namesakes = hash_table_find(table, namesake_key(call), NULL, NULL);
-	for (size_t i = 0; namesakes && i < namesakes->count; i++) {
-		struct finding *finding = namesakes->findings[i];
-		finding->number += call->start_ns <= finding->example.call.start_ns;
-	}
+	for (size_t i = 0; namesakes && i < namesakes->count; i++)
+		count_towards(namesakes->findings[i], call);
 }
 
 static void free_namesakes(void *namesakes)
@@ -57,6 +71,10 @@ static void number_calls(struct finding_list *list, struct inputs *traces)
 	for (size_t i = 0; i < list->count; i++) {
 		struct finding *finding = list->items[i];
 		if (!finding->is_numbered || !finding->process)
+			continue;
+		const struct call_totals *totals = finding->example.call.totals;
+		finding->number = totals ? totals->ordinal : 0;
+		if (finding->process->is_reduced)
 			continue;
 		uint64_t key = namesake_key(&finding->example.call);
 		struct namesakes *namesakes = hash_table_find(&table, key, NULL, NULL);

@@ -43,7 +43,9 @@ static const char *group_name(const struct profile *profile, const struct call *
 	const struct handle *handle = call->outer_handle;
 	char *process = process_label(call->thread->process);
 	char *name;
-	if (profile->grouping == GROUP_BY_THREAD)
+	if (profile->grouping == GROUP_BY_THREAD && call->totals && call->thread->tid == 0)
+		name = format_text("short-lived threads of %s", process);
+	else if (profile->grouping == GROUP_BY_THREAD)
 		name = format_text("thread %" PRIu32 " of %s", call->thread->tid, process);
 	else if (profile->grouping == GROUP_BY_PROCESS)
 		name = format_text("%s", process);
@@ -118,13 +120,14 @@ void profile_add(void *context, struct call *call)
 		profile->logged_calls += call->count;
 	} else {
 		bool is_region = call->function->routine->is_region;
-		profile->call_count += !is_region;
+		profile->call_count += is_region ? 0 : call->count;
 		profile->has_gpu_calls |= call->function->routine->is_gpu;
 		if (!is_region && call_level(call) == 1)
 			add_to_thread(profile, call);
 	}
 	/* A log's profile may give the time of calls that its trace has counted. */
-	if ((call->count == 0 && call->elapsed_ns == 0) || !is_shown(profile, call))
+	if ((call->is_logged && call->count == 0 && call->elapsed_ns == 0) ||
+	    !is_shown(profile, call))
 		return;
 	struct profile_node *node = node_of(profile, call);
 	node->calls += call->count;
@@ -132,7 +135,9 @@ void profile_add(void *context, struct call *call)
 	node->total_ns += call->elapsed_ns;
 	node->nested_ns += call->nested_ns;
 	node->device_ns += call->device_ns;
-	node->unreturned_calls += call->ending != ENDED_BY_RETURN;
+	node->unreturned_calls += call->ending == ENDED_BY_RETURN ? 0
+				  : call->is_logged		  ? 1
+								  : call->count;
 }
 
 void profile_release(struct profile *profile)

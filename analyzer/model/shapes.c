@@ -19,15 +19,14 @@ struct shape_key {
 	uint64_t words; /* those that are compared */
 	bool nested;
 	bool is_query;
+	bool is_pooled;
 };
 
 static uint64_t real_words(const struct routine *routine)
 {
 	uint64_t words = 0;
 	FOR_EACH_FIELD(field, routine) {
-		bool is_real = (field->type >= FIELD_F32 && field->type <= FIELD_C64) ||
-			       field->type == FIELD_SCALAR;
-		if (field->role == FIELD_INPUT && is_real)
+		if (field->role == FIELD_INPUT && field_type_is_real(field->type))
 			words |= field_word_mask(field->type) << field->word;
 	}
 	return words;
@@ -49,7 +48,7 @@ static bool has_key(const void *item, const void *wanted)
 	const struct shape_key *key = wanted;
 	return shape->routine == key->routine && shape->library == key->library &&
 	       shape->vendor_command == key->vendor_command && shape->is_query == key->is_query &&
-	       shape->operand_file == key->operand_file &&
+	       shape->operand_file == key->operand_file && shape->is_pooled == key->is_pooled &&
 	       !differing_words(shape->inputs, key->inputs, key->words);
 }
 
@@ -76,7 +75,8 @@ static struct shape *add_shape(struct hash_table *shapes, const struct shape_key
 				.is_logged = true,
 				.min_ns = UINT64_MAX,
 				.level = UINT32_MAX,
-				.is_query = key->is_query};
+				.is_query = key->is_query,
+				.is_pooled = key->is_pooled};
 	memcpy(shape->inputs, key->inputs, size);
 	hash_table_add(shapes, hash_of(key), shape);
 	return shape;
@@ -135,27 +135,46 @@ static void add_totals(struct shape *sum, const struct shape *part)
 	sum->level = part->level < sum->level ? part->level : sum->level;
 }
 
+/* Of a pool's inputs, a kernel's name is all that is kept. */
+static const uint64_t *pooled_inputs(const struct call *call, uint64_t inputs[TRACE_MAX_WORDS])
+{
+	const struct routine *routine = call->function->routine;
+	memset(inputs, 0, routine->input_words * sizeof *inputs);
+	uint64_t known = call_kernel(call) ? (uint64_t)1 << routine->kernel->word : 0;
+	if (known)
+		inputs[routine->kernel->word] = call->inputs[routine->kernel->word];
+	if (routine->input_words > 0)
+		inputs[routine->input_words - 1] = ~known;
+	return inputs;
+}
+
 void shapes_add(void *context, struct call *call)
 {
 	struct shape_table *table = context;
 	/* A search for an algorithm is not a call to repeat, but a log gives its command, and that
 	 * may be all that it has. */
-	uint64_t count = table->for_bench && !call_has_bench_line(call) ? 0 : call->count;
+	bool is_pooled = call->totals && call->totals->is_pooled;
+	uint64_t count =
+		table->for_bench && (is_pooled || !call_has_bench_line(call)) ? 0 : call->count;
 	const char *vendor_command = table->for_bench ? call->vendor_command : NULL;
-	if ((count == 0 && !vendor_command) || !selection_has(table->selection, call))
+	bool brings_device_time = call->count == 0 && call->device_ns > 0;
+	if ((count == 0 && !vendor_command && !brings_device_time) ||
+	    !selection_has(table->selection, call))
 		return;
 	const struct routine *routine = call->function->routine;
 	uint64_t unknown_word =
 		routine->input_words ? (uint64_t)1 << (routine->input_words - 1) : 0;
+	uint64_t unknown_inputs[TRACE_MAX_WORDS];
 	struct shape_key key = {
 		.routine = routine,
 		.library = table->for_bench ? special_library(table, call->function) : NULL,
 		.vendor_command = vendor_command,
 		.operand_file = table->for_bench ? call->operand_file : NULL,
-		.inputs = call->inputs,
+		.inputs = is_pooled ? pooled_inputs(call, unknown_inputs) : call->inputs,
 		.words = routine->shape_words | unknown_word,
 		.nested = table->for_bench && call_level(call) > 1,
 		.is_query = call->is_query,
+		.is_pooled = is_pooled,
 	};
 	struct shape *shape = hash_table_find(&table->shapes, hash_of(&key), has_key, &key);
 	bool returned = call->ending == ENDED_BY_RETURN;
@@ -163,13 +182,15 @@ void shapes_add(void *context, struct call *call)
 	bool good = returned && !call_failed(call) &&
 		    (work_ns > 0 || !(routine->is_gpu || call->is_logged));
 	bool one_time = returned && (!call->is_logged || (count == 1 && call->elapsed_ns > 0));
+	uint64_t min_ns = call->totals ? call->totals->min_ns : call->elapsed_ns;
+	uint64_t max_ns = call->totals ? call->totals->max_ns : call->elapsed_ns;
 	add_totals(shape ? shape : shape_for_new_key(table, &key),
 		   &(struct shape){
 			   .calls = count,
 			   .is_logged = call->is_logged,
 			   .total_ns = call->elapsed_ns,
-			   .min_ns = one_time ? call->elapsed_ns : UINT64_MAX,
-			   .max_ns = one_time ? call->elapsed_ns : 0,
+			   .min_ns = one_time ? min_ns : UINT64_MAX,
+			   .max_ns = one_time ? max_ns : 0,
 			   .device_ns = call->device_ns,
 			   .good_calls = good ? count : 0,
 			   .good_ns = good ? work_ns : 0,
@@ -224,7 +245,7 @@ void shapes_finish(struct shape_table *table)
 		struct shape *shape = table->shapes.entries[i].item;
 		if (shape && shape->pool && shape->pool->calls > 0)
 			add_totals(shape->pool, shape);
-		else if (shape)
+		else if (shape && (shape->calls > 0 || shape->vendor_command))
 			APPEND(table->sorted, table->count, shape);
 	}
 	for (size_t i = 0; i < table->pools.capacity; i++) {

@@ -38,7 +38,11 @@ static void print_text_row(const struct view *view, const struct shape *shape, b
 	fputs(view->style.heading, out);
 	print_plain(out, shape->routine->name);
 	fprintf(out, "%s ", view->style.reset);
-	print_shape_arguments(out, shape->routine, shape->inputs, shape->varying);
+	if (!shape->is_pooled || shape->routine->kernel)
+		print_shape_arguments(out, shape->routine, shape->inputs, shape->varying);
+	if (shape->is_pooled)
+		fprintf(out, "%s%s(other shapes, pooled)%s", shape->routine->kernel ? " " : "",
+			view->style.faint, view->style.reset);
 	if (shape->is_query)
 		fprintf(out, " %s(workspace query)%s", view->style.faint, view->style.reset);
 	fputc('\n', out);
@@ -81,6 +85,8 @@ static cJSON *shape_json(const struct shape *shape)
 	json_add(object, "gflops", json_measure(shape_gflops(shape)));
 	if (shape->is_query)
 		json_add(object, "query", cJSON_CreateTrue());
+	if (shape->is_pooled)
+		json_add(object, "pooled", cJSON_CreateTrue());
 	return object;
 }
 
@@ -102,7 +108,8 @@ static void print_csv_row(FILE *out, const struct shape *shape)
 	double gflops = shape_gflops(shape);
 	fprintf(out, ",%s,%d", isnan(gflops) ? "" : real_text((float)gflops, true).text,
 		shape->is_query);
-	end_row_with_device_time(out, shape->device_ns);
+	print_time_cell(out, shape->device_ns, false);
+	fprintf(out, ",%d\n", shape->is_pooled);
 }
 
 void view_shapes(struct view *view, struct inputs *inputs)
@@ -120,7 +127,8 @@ void view_shapes(struct view *view, struct inputs *inputs)
 			json_print_element(view->out, i, shape_json(table.sorted[i]));
 		fputs("\n]}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
-		fputs("name,args,calls,total_ns,mean_ns,min_ns,max_ns,gflops,query,device_ns\n",
+		fputs("name,args,calls,total_ns,mean_ns,min_ns,max_ns,gflops,query,device_ns,"
+		      "pooled\n",
 		      view->out);
 		for (size_t i = 0; i < count; i++)
 			print_csv_row(view->out, table.sorted[i]);

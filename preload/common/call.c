@@ -34,14 +34,9 @@ const struct routine *routine_intern(const struct routine *draft)
 	}
 	routine.fields = intern(fields, routine.field_count * sizeof *fields);
 	FOR_EACH_FIELD(field, &routine) {
-		if (field->role == FIELD_RESULT
-			    ? field->type == FIELD_ENUM || (field->type == FIELD_SIGNED &&
-							    strcmp(routine.family, "lapacke") == 0)
-			    : field->role == FIELD_OUTPUT && field->type == FIELD_SIGNED &&
-				      strcmp(field->name, "info") == 0)
+		if (is_status_field(routine.family, field->name, field->type, field->role))
 			routine.status = field;
-		if (field->role == FIELD_INPUT && field->type == FIELD_TEXT &&
-		    strcmp(field->name, "kernel") == 0)
+		if (is_kernel_field(field->name, field->type, field->role))
 			routine.kernel = field;
 	}
 	return intern(&routine, sizeof routine);

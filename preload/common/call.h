@@ -111,8 +111,12 @@ struct call_totals {
 	uint64_t min_ns;
 	uint64_t max_ns;
 	uint64_t last_start_ns;
-	uint64_t ordinal; /* of a lone call, among its thread's summarised calls to its function */
-	bool is_pooled;	  /* they had many shapes, so the inputs are unknown */
+	/* Of the first: its place among the calls to its function that its
+	 * thread's summary has, or in a reduced trace among all the process's. 0 if it is not
+	 * known. */
+	uint64_t ordinal;
+	bool is_blurred; /* they had many real values or handles, so those are unknown */
+	bool is_pooled;	 /* they had many shapes, so the inputs are unknown */
 };
 
 struct call {

@@ -175,5 +175,6 @@ bool catalog_recognise(const char *symbol, struct catalog_spelling *spelling);
  * enumerator's value, and NaN where unknown. Gives NaN for CATALOG_NO_EXPRESSION, and when the
  * answer depends on an unknown value. */
 double catalog_evaluate(catalog_expression expression, const double *values);
+bool catalog_expression_reads(catalog_expression expression, unsigned argument);
 
 #endif

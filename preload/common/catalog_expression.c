@@ -87,3 +87,13 @@ double catalog_evaluate(catalog_expression expression, const double *values)
 	}
 	return stack[0];
 }
+
+bool catalog_expression_reads(catalog_expression expression, unsigned argument)
+{
+	for (const uint8_t *code = catalog_code + expression; *code != OP_END; code++) {
+		if (*code == OP_ARGUMENT && code[1] == argument)
+			return true;
+		code += *code == OP_ARGUMENT || *code == OP_NUMBER;
+	}
+	return false;
+}

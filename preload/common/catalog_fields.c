@@ -1,5 +1,7 @@
 #include "common/catalog_fields.h"
 
+#include <string.h>
+
 /* 0 for a type that is not recorded. */
 static const uint8_t field_types[] = {
 	[CATALOG_INT] = FIELD_SIGNED,
@@ -57,4 +59,17 @@ void catalog_list_fields(const struct catalog_function *function, struct catalog
 	    FIELD_RESULT);
 	list->input_words += list->input_words > 0;
 	list->output_words += list->output_words > 0;
+}
+
+bool is_status_field(const char *family, const char *name, unsigned type, unsigned role)
+{
+	if (role == FIELD_RESULT)
+		return type == FIELD_ENUM ||
+		       (type == FIELD_SIGNED && strcmp(family, "lapacke") == 0);
+	return role == FIELD_OUTPUT && type == FIELD_SIGNED && strcmp(name, "info") == 0;
+}
+
+bool is_kernel_field(const char *name, unsigned type, unsigned role)
+{
+	return role == FIELD_INPUT && type == FIELD_TEXT && strcmp(name, "kernel") == 0;
 }

@@ -25,4 +25,14 @@ struct catalog_fields {
 
 void catalog_list_fields(const struct catalog_function *function, struct catalog_fields *list);
 
+/* Whether this is the output that is not zero after a failure. */
+bool is_status_field(const char *family, const char *name, unsigned type, unsigned role);
+
+bool is_kernel_field(const char *name, unsigned type, unsigned role);
+
+static inline const char *catalog_field_name(const struct catalog_field *field)
+{
+	return field->arg ? catalog_text(field->arg->name) : "result";
+}
+
 #endif

@@ -41,4 +41,14 @@ static inline const struct catalog_rule *catalog_rules_of(const struct catalog_f
 	return &catalog_rules[catalog_first_rules[function - catalog_functions]];
 }
 
+static inline bool catalog_is_error_handler(const struct catalog_function *function)
+{
+	if (!function || !(function->flags & CATALOG_NO_BENCH))
+		return false;
+	for (const struct catalog_rule *rule = catalog_rules_of(function); rule->kind; rule++)
+		if (rule->kind == RULE_COMPLAINS)
+			return true;
+	return false;
+}
+
 #endif

@@ -1,6 +1,6 @@
 #include "common/trace_encoding.h"
 
-_Static_assert(sizeof(struct trace_header) == 224, "the header's layout is part of the format");
+_Static_assert(sizeof(struct trace_header) == 232, "the header's layout is part of the format");
 _Static_assert(sizeof(struct trace_chunk) == 48, "a chunk's layout is part of the format");
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)

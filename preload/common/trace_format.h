@@ -3,6 +3,7 @@
 #ifndef DIAGTRACE_TRACE_FORMAT_H
 #define DIAGTRACE_TRACE_FORMAT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,7 +12,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 
 #define TRACE_MAGIC "\211DIAG\r\n\032"
 #define TRACE_MAGIC_SIZE 8
-#define TRACE_VERSION 1
+#define TRACE_VERSION 2
 #define TRACE_BLOCK_SIZE 4096 /* chunks start at, and measure, multiples of this */
 #define TRACE_MAX_CHUNK_SIZE (1U << 20)
 #define TRACE_REGION_FAMILY "region"
@@ -23,9 +24,15 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 #define TRACE_NO_RANK (-1)
 
 enum trace_flag {
-	TRACE_BUFFERED = 1, /* written with pwrite, so a killed process may lack its last calls */
-	TRACE_LOCKED = 2,   /* the writer holds flock(2) on the file for as long as it lives */
-	TRACE_REPLACED = 4, /* the writer has called exec, and that has not failed */
+	TRACE_BUFFERED = 1,   /* written with pwrite, so a killed process may lack its last calls */
+	TRACE_LOCKED = 2,     /* the writer holds flock(2) on the file for as long as it lives */
+	TRACE_REPLACED = 4,   /* the writer has called exec, and that has not failed */
+	TRACE_SUMMARISED = 8, /* from some point on, calls were added up and not kept */
+	/* The rest are for traces that were reduced. */
+	TRACE_REDUCED = 16,
+	TRACE_FOLLOWED = 32, /* another process's trace starts where this one ends */
+	TRACE_LOSSY = 64,    /* the original was cut short or damaged */
+	TRACE_WAS_RUNNING = 128,
 };
 
 enum trace_stop {
@@ -52,6 +59,7 @@ struct trace_header {
 	uint64_t ns_per_tick; /* 32.32 fixed point */
 	uint64_t reserved_size;
 	uint64_t exit_ticks; /* 0 unless the process ran its exit handlers */
+	uint64_t last_ticks; /* in a reduced trace, the last moment that the original knew of */
 };
 
 #define TRACE_CHUNK_MAGIC 0x4b4e4843U
@@ -60,6 +68,8 @@ enum trace_chunk_kind {
 	TRACE_CHUNK_DEFINITIONS = 1,
 	TRACE_CHUNK_CALLS = 2,
 	TRACE_CHUNK_DEVICE_WORK = 3,
+	TRACE_CHUNK_TOTALS = 4,
+	TRACE_CHUNK_WINDOW = 5,
 };
 
 struct trace_chunk {
@@ -76,6 +86,61 @@ struct trace_chunk {
 	/* A length in the low half, and in the high half the checksum of that many bytes of
 	 * records. They share a word so that one store sets both. */
 	uint64_t seal;
+};
+
+/* A window holds a thread's calls that are not yet in its totals. One store to `commits` switches
+ * to the other half, and lets the totals of that epoch count in place of the calls. */
+struct trace_window {
+	struct trace_chunk chunk;
+	uint64_t commits; /* 0 while it is not in use; the parity picks the half */
+	uint64_t reserved;
+};
+
+struct trace_window_half {
+	uint64_t base_ticks;
+	uint32_t tid;
+	uint32_t is_shared; /* the totals are of several threads, one after another */
+};
+
+static inline size_t trace_window_half_size(uint32_t chunk_size)
+{
+	return (chunk_size - sizeof(struct trace_window)) / 2;
+}
+
+static inline size_t trace_window_half_offset(uint32_t chunk_size, uint64_t commits)
+{
+	return sizeof(struct trace_window) + (commits & 1) * trace_window_half_size(chunk_size);
+}
+
+enum trace_entry_kind {
+	TRACE_ENTRY_CLOSED = 1, /* its sums are varints */
+	TRACE_ENTRY_OPEN = 2,	/* it ends in a trace_open_sums */
+};
+
+enum trace_entry_flag {
+	TRACE_ENTRY_UNWOUND = 1,
+	TRACE_ENTRY_UNFINISHED = 2,
+	TRACE_ENTRY_END_LOST = 3,
+	TRACE_ENTRY_ENDINGS = 3,
+	TRACE_ENTRY_OUTCOME = 4, /* calls like its parent's, and not under them, that went wrong */
+	TRACE_ENTRY_POOLED = 8,
+	TRACE_ENTRY_BLURRED = 16, /* real values and handles are left out */
+};
+
+struct trace_sums {
+	uint64_t calls;
+	uint64_t ticks;
+	uint64_t min_ticks;
+	uint64_t max_ticks;
+	uint64_t last_start;
+};
+
+/* In the order in which they are stored. */
+struct trace_open_sums {
+	struct trace_sums before; /* these hold until the window's commits reach `epoch` */
+	uint64_t epoch;
+	struct trace_sums latest;
+	uint64_t device_ns;
 };
 
 enum trace_definition {
@@ -157,6 +222,11 @@ enum field_role {
 static inline unsigned field_type_words(unsigned type)
 {
 	return type == FIELD_SCALAR ? 3 : type == FIELD_C32 || type == FIELD_C64 ? 2 : 1;
+}
+
+static inline bool field_type_is_real(unsigned type)
+{
+	return (type >= FIELD_F32 && type <= FIELD_C64) || type == FIELD_SCALAR;
 }
 
 static inline uint64_t field_word_mask(unsigned type)

@@ -3,6 +3,7 @@
 #include "record/clock.h"
 #include "record/critical.h"
 #include "record/definitions.h"
+#include "record/summary.h"
 
 /* Small at first, since most threads and processes make few calls. */
 #define FIRST_CHUNK_SIZE (4U << 10)
@@ -52,6 +53,29 @@ static void restate(struct thread *self, struct frame *frame)
 	records_commit(self, TRACE_IN_FLIGHT, out);
 }
 
+uint32_t records_least_room(const struct thread *self)
+{
+	return (self->depth + 3) * MAX_RECORD_SIZE;
+}
+
+void records_begin(struct thread *self, uint8_t *end)
+{
+	self->limit = end - MAX_RECORD_SIZE;
+	memset(self->site_table, 0, sizeof self->site_table);
+	self->site_count = 0;
+	self->arena_used = FIRST_SITE_POSITION;
+	for (uint32_t i = 0; i < self->depth; i++)
+		restate(self, &self->frames[i]);
+}
+
+void records_flush(struct thread *self)
+{
+	if (self->summary)
+		summary_flush(self);
+	else
+		chunk_flush(&self->chunk);
+}
+
 static bool open_next_chunk(struct thread *self)
 {
 	chunk_close(&self->chunk);
@@ -60,33 +84,33 @@ static bool open_next_chunk(struct thread *self)
 		thread_enrol(self);
 		self->last_ticks = clock_ticks();
 	}
-	uint32_t size = FIRST_CHUNK_SIZE << self->doublings;
+	uint32_t usual = FIRST_CHUNK_SIZE << self->doublings;
 	self->doublings += self->doublings < CHUNK_DOUBLINGS;
-	uint32_t least = sizeof(struct trace_chunk) + (self->depth + 2) * MAX_RECORD_SIZE;
-	return chunk_open(&self->chunk, (struct trace_chunk){
-						.kind = TRACE_CHUNK_CALLS,
-						.size = size > least ? size : least,
-						.stream = self->stream,
-						.sequence = self->sequence++,
-						.tid = self->tid,
-						.base_ticks = self->last_ticks,
-					});
+	uint32_t least = sizeof(struct trace_chunk) + records_least_room(self);
+	uint32_t size = usual > least ? usual : least;
+	if (trace_file_turns_to_summary(size))
+		return summary_adopt(self) && summary_turn(self);
+	if (!chunk_open(&self->chunk, (struct trace_chunk){
+					      .kind = TRACE_CHUNK_CALLS,
+					      .size = size,
+					      .stream = self->stream,
+					      .sequence = self->sequence++,
+					      .tid = self->tid,
+					      .base_ticks = self->last_ticks,
+				      }))
+		return false;
+	records_begin(self, self->chunk.base + self->chunk.size);
+	return true;
 }
 
 bool records_start_chunk(struct thread *self)
 {
 	if (trace_file_has_stopped() && !self->chunk.base)
 		return false;
+	if (self->summary)
+		return summary_turn(self);
 	critical_enter();
 	bool opened = open_next_chunk(self);
-	if (opened) {
-		self->limit = self->chunk.base + self->chunk.size - MAX_RECORD_SIZE;
-		memset(self->site_table, 0, sizeof self->site_table);
-		self->site_count = 0;
-		self->arena_used = 1;
-		for (uint32_t i = 0; i < self->depth; i++)
-			restate(self, &self->frames[i]);
-	}
 	critical_leave();
 	return opened;
 }
@@ -113,7 +137,7 @@ struct site *records_prepare_site(struct thread *self, struct plan *plan, uintpt
 	/* Calls lie after their definitions, so that any start of the file can be read. */
 	bool fits = records_have_room(self) && self->site_count < TRACE_MAX_SITES &&
 		    self->arena_used + MAX_SITE_WORDS <= SITE_ARENA_WORDS &&
-		    self->chunk.offset > definitions_offset();
+		    (self->summary || self->chunk.offset > definitions_offset());
 	if (!fits && !records_start_chunk(self))
 		return NULL;
 	struct site *site = site_at(self, *site_entry(self, plan, return_address));

@@ -9,6 +9,13 @@
 /* Ends the chunk and opens one that starts by restating the calls in flight. */
 bool records_start_chunk(struct thread *self);
 
+/* For a chunk or a window that is new: what it must have room for, and its first records. */
+uint32_t records_least_room(const struct thread *self);
+void records_begin(struct thread *self, uint8_t *end);
+
+/* Makes sure that the records so far are in the file. It needs the critical section. */
+void records_flush(struct thread *self);
+
 /* Finds or defines a site, and leaves room for a record. NULL when recording has stopped. */
 struct site *records_prepare_site(struct thread *self, struct plan *plan, uintptr_t return_address);
 

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #define MAX_PAYLOAD_SIZE (2 * FACT_MAX_LENGTH)
+#define MOST_SUMMARY_HANDLES 65536
 
 static struct shared_stream stream = {.kind = TRACE_CHUNK_DEFINITIONS};
 
@@ -161,7 +162,7 @@ bool define_function(struct plan *plan)
 	put_number(list->output_words);
 	put_number(list->count);
 	for (const struct catalog_field *field = list->fields; field < end; field++) {
-		put_text(field->arg ? catalog_text(field->arg->name) : "result");
+		put_text(catalog_field_name(field));
 		put_number(field->type);
 		put_number(field->role);
 		put_number(field->word);
@@ -201,7 +202,7 @@ bool define_text(uint32_t *defined_in, uint32_t id, const char *bytes, size_t le
 
 bool define_handle(uint32_t *defined_in, uint32_t id, uint64_t address)
 {
-	if (!begin())
+	if ((id > MOST_SUMMARY_HANDLES && trace_file_is_summary()) || !begin())
 		return false;
 	put_number(id);
 	put_number(address);

@@ -3,14 +3,27 @@
 #include "common/trace_encoding.h"
 #include "record/clock.h"
 #include "record/definitions.h"
+#include "record/memory.h"
 #include "record/shared_stream.h"
+#include "record/totals.h"
+
+#define MEETING_PLACES (1U << 18)
 
 static struct shared_stream stream = {.kind = TRACE_CHUNK_DEVICE_WORK};
 
-void device_work_record(const struct device_work *work)
+/* In a summary, a launch and its work wait here for each other. Either may come first. */
+static struct meetings {
+	bool is_finished;
+	uint32_t unclaimed_written;
+	uint32_t used; /* those from here on have never been touched */
+	struct meeting {
+		struct device_work work; /* with no kind until some has come */
+		struct tally_entry *entry;
+	} places[MEETING_PLACES];
+} * meetings;
+
+static void write_work(const struct device_work *work)
 {
-	if (trace_file_generation() == 0)
-		return;
 	uint8_t payload[5 * VARINT_MAX_SIZE];
 	uint8_t *end = varint_put(payload, work->correlation);
 	end = varint_put(end, work->duration_ns);
@@ -19,6 +32,68 @@ void device_work_record(const struct device_work *work)
 	end = varint_put(end, work->device);
 	end = varint_put(end, work->stream);
 	shared_stream_append(&stream, (uint8_t)work->kind, payload, end - payload);
+}
+
+static void write_unclaimed(struct meeting *meeting)
+{
+	if (meeting->work.kind && meetings->unclaimed_written < 2 * MEETING_PLACES) {
+		meetings->unclaimed_written++;
+		write_work(&meeting->work);
+	}
+	meeting->work.kind = 0;
+}
+
+static struct meeting *meeting_for(uint32_t correlation)
+{
+	meetings = meetings ? meetings : memory_map_for_this_process(sizeof *meetings);
+	if (!meetings)
+		return NULL;
+	uint32_t index = correlation % MEETING_PLACES;
+	meetings->used = index < meetings->used ? meetings->used : index + 1;
+	struct meeting *meeting = &meetings->places[index];
+	if (meeting->work.correlation != correlation) {
+		write_unclaimed(meeting);
+		*meeting = (struct meeting){.work.correlation = correlation};
+	}
+	return meeting;
+}
+
+void device_work_record(const struct device_work *work)
+{
+	if (trace_file_generation() == 0)
+		return;
+	struct meeting *meeting = trace_file_is_summary() ? meeting_for(work->correlation) : NULL;
+	if (meeting && meeting->entry)
+		totals_add_device_time(meeting->entry, work->duration_ns);
+	else if (!meeting || meetings->is_finished)
+		write_work(work);
+	else if (meeting->work.kind)
+		meeting->work.duration_ns += work->duration_ns;
+	else
+		meeting->work = *work;
+}
+
+/* Driver calls within one runtime call share its number, and the work counts once. */
+void device_work_credit(uint32_t correlation, struct tally_entry *entry)
+{
+	struct meeting *meeting = meeting_for(correlation);
+	if (!meeting || meeting->entry)
+		return;
+	meeting->entry = entry;
+	if (meeting->work.kind)
+		totals_add_device_time(entry, meeting->work.duration_ns);
+	meeting->work.kind = 0;
+}
+
+void device_work_finish(void)
+{
+	if (!meetings)
+		return;
+	for (uint32_t i = 0; i < meetings->used; i++)
+		if (meetings->places[i].work.kind)
+			write_unclaimed(&meetings->places[i]);
+	meetings->is_finished = true;
+	device_work_flush();
 }
 
 void device_work_flush(void)

@@ -18,4 +18,11 @@ void device_work_record(const struct device_work *work);
 
 void device_work_flush(void);
 
+/* In a summary: the work with this number, past or to come, counts for the entry. */
+struct tally_entry;
+void device_work_credit(uint32_t correlation, struct tally_entry *entry);
+
+/* Writes the work whose launches are still in a window, or were recorded one by one. */
+void device_work_finish(void);
+
 #endif

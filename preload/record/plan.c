@@ -1,5 +1,6 @@
 #include "record/plan.h"
 
+#include "common/catalog_rules.h"
 #include "record/argument_layout.h"
 #include "record/live.h"
 #include "record/memory.h"
@@ -98,25 +99,34 @@ static void add_steps(struct plan *plan, const struct catalog_field *field, stru
 	}
 }
 
-static bool is_status(const struct catalog_function *function, const struct catalog_field *field)
+static struct tally_rule tally_rule_for(const struct catalog_function *function,
+					const struct catalog_fields *list)
 {
-	if (field->type != FIELD_SIGNED)
-		return false;
-	if (!field->arg)
-		return strcmp(catalog_text(catalog_families[function->family].name), "lapacke") ==
-		       0;
-	return field->role == FIELD_OUTPUT && strcmp(catalog_text(field->arg->name), "info") == 0;
+	struct tally_rule rule = {.input_words = list->input_words,
+				  .output_words = list->output_words,
+				  .is_error_handler = catalog_is_error_handler(function)};
+	for (const struct catalog_field *field = list->fields; field < list->fields + list->count;
+	     field++)
+		tally_rule_add_field(
+			&rule, function, catalog_text(catalog_families[function->family].name),
+			&(struct field){
+				.name = catalog_field_name(field),
+				.type = field->type,
+				.role = field->role,
+				.word = field->word,
+				.catalog_arg = (int16_t)(field->arg ? field->arg - catalog_args_of(
+											   function)
+								    : -1),
+			});
+	return rule;
 }
 
 static bool add_operand_plan(struct plan *plan, const struct catalog_fields *list,
 			     const struct argument_layout *layout)
 {
 	struct operand_choice choice = operand_choice_for(plan->function);
-	const struct catalog_field *status = NULL;
-	for (unsigned i = 0; i < list->count; i++)
-		if (is_status(plan->function, &list->fields[i]))
-			status = &list->fields[i];
-	choice.on_error &= status != NULL;
+	bool has_status = plan->tally_rule.status_type == FIELD_SIGNED;
+	choice.on_error &= has_status;
 	const struct scan_rule *scan_rules =
 		settings.check_nan ? catalog_scan_rules_of(plan->function) : NULL;
 	if (!choice.items && !choice.on_error && !scan_rules)
@@ -127,9 +137,9 @@ static bool add_operand_plan(struct plan *plan, const struct catalog_fields *lis
 		return false;
 	operands->choice = choice;
 	operands->scan_rules = scan_rules;
-	operands->has_status = status != NULL;
-	if (status)
-		operands->status = plan->steps[plan->input_words + status->word];
+	operands->has_status = has_status;
+	if (has_status)
+		operands->status = plan->steps[plan->input_words + plan->tally_rule.status_word];
 	memcpy(operands->offsets, layout->offsets, sizeof operands->offsets);
 	for (unsigned i = 0; i < list->count; i++)
 		if (list->fields[i].role == FIELD_INPUT)
@@ -199,6 +209,7 @@ struct plan *plan_make(struct hook *hook)
 		.integer_bits = hook->wide_integers || hook->module->wide_integers ? 64 : 0,
 		.input_words = list->input_words,
 		.output_words = list->output_words,
+		.tally_rule = tally_rule_for(function, list),
 	};
 	if (!add_all_steps(plan, list, hook))
 		return NULL;

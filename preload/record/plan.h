@@ -4,6 +4,7 @@
 
 #include "common/catalog_fields.h"
 #include "common/catalog_scan.h"
+#include "common/tally.h"
 #include "record/hook.h"
 #include "record/operand_choice.h"
 
@@ -66,8 +67,15 @@ struct plan {
 	uint8_t integer_bits;
 	uint8_t input_words;
 	uint8_t output_words;
+	struct tally_rule tally_rule;
 	struct step steps[]; /* one for each word, inputs first */
 };
+
+/* Whether a library only passes a call on to another, under the same name. */
+static inline bool is_forwarding(const struct plan *caller, const struct plan *callee)
+{
+	return caller->function->name == callee->function->name && caller->module != callee->module;
+}
 
 /* Gives the hook its plan, or NULL without memory. Needs the critical section, as do the rest. */
 struct plan *plan_make(struct hook *hook);

@@ -5,6 +5,7 @@
 #include "record/capture.h"
 #include "record/clock.h"
 #include "record/critical.h"
+#include "record/device_work.h"
 #include "record/gpu_calls.h"
 #include "record/library_facts.h"
 #include "record/live.h"
@@ -14,6 +15,7 @@
 #include "record/saved_operands.h"
 #include "record/settings.h"
 #include "record/snapshot.h"
+#include "record/summary.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -40,6 +42,7 @@ void recorder_exit(void)
 	live_write_profile(true);
 	trace_file_note_exit();
 	threads_seal_all();
+	device_work_finish();
 }
 
 void recorder_forked(void)
@@ -49,6 +52,7 @@ void recorder_forked(void)
 		return;
 	trace_file_forget();
 	threads_forget();
+	summaries_forget();
 	live_forget();
 	operand_choice_forget();
 	snapshots_forget();
@@ -117,7 +121,7 @@ RARE static void upkeep(struct thread *self)
 {
 	critical_enter();
 	uint64_t interval = trace_file_calibrate();
-	chunk_flush(&self->chunk);
+	records_flush(self);
 	self->upkeep_due = clock_ticks() + interval;
 	critical_leave();
 }
@@ -159,9 +163,7 @@ static inline uint32_t level_of_nested_call(struct thread *self, const struct pl
 			return 1;
 	}
 	const struct frame *caller = &self->frames[self->depth - 1];
-	bool forwarded = caller->plan->function->name == plan->function->name &&
-			 caller->plan->module != plan->module;
-	uint32_t level = caller->level + !forwarded;
+	uint32_t level = caller->level + !is_forwarding(caller->plan, plan);
 	if (level > settings.levels)
 		return 0;
 	if (unlikely(self->depth == TRACE_MAX_DEPTH)) {

@@ -83,7 +83,7 @@ static void note_file(struct thread *self, struct snapshot *snapshot)
 		return;
 	record_operand_file(self, text, snapshot->threads);
 	critical_enter();
-	chunk_flush(&self->chunk);
+	records_flush(self);
 	critical_leave();
 }
 

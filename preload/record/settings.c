@@ -124,6 +124,14 @@ static const char *parse_max_size(const char *value)
 	return "expected a size such as 200M; using 1G";
 }
 
+static const char *parse_mode(const char *value)
+{
+	settings.summarises = strcasecmp(value, "summary") == 0;
+	return settings.summarises || strcasecmp(value, "trace") == 0
+		       ? NULL
+		       : "expected trace or summary; using trace";
+}
+
 static const char *parse_backtrace(const char *value)
 {
 	char *end;
@@ -159,6 +167,7 @@ static const struct variable {
 	{PREFIX "INCLUDE", parse_include},
 	{PREFIX "EXCLUDE", parse_exclude},
 	{PREFIX "LEVELS", parse_levels},
+	{PREFIX "MODE", parse_mode},
 	{PREFIX "MAX_SIZE", parse_max_size},
 	{PREFIX "GPU_TIME", parse_gpu_time},
 	{PREFIX "BACKTRACE", parse_backtrace},

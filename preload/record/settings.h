@@ -13,6 +13,7 @@ struct settings {
 	uint64_t max_size;
 	uint32_t levels;
 	uint32_t backtrace_frames;
+	bool summarises;
 	bool gpu_time;
 	bool check_nan;
 };

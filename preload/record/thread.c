@@ -3,6 +3,7 @@
 #include "record/critical.h"
 #include "record/memory.h"
 #include "record/snapshot.h"
+#include "record/summary.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -29,7 +30,10 @@ static void end_thread(void *unused)
 	while (this_thread) {
 		struct thread *thread = this_thread;
 		this_thread = thread->interrupter;
-		chunk_close(&thread->chunk);
+		if (thread->summary)
+			summary_release(thread);
+		else
+			chunk_close(&thread->chunk);
 		snapshot_free(thread->snapshot);
 		if (thread->link)
 			*thread->link = thread->next;
@@ -73,9 +77,11 @@ void thread_enrol(struct thread *thread)
 void threads_seal_all(void)
 {
 	for (struct thread *thread = enrolled->first; thread; thread = thread->next) {
-		chunk_seal(&thread->chunk);
+		if (!thread->summary)
+			chunk_seal(&thread->chunk);
 		__atomic_store_n(&thread->upkeep_due, 0, __ATOMIC_RELAXED);
 	}
+	summaries_seal();
 }
 
 /* The chunk is the parent's, and so are the calls in flight: returning from them records nothing.

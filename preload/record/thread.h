@@ -10,6 +10,7 @@
 #define SITE_TABLE_BITS 11
 #define SITE_TABLE_SIZE (1U << SITE_TABLE_BITS)
 #define SITE_ARENA_WORDS (1U << 15)
+#define FIRST_SITE_POSITION 1
 
 /* A function as called from one place, within the current chunk. A call is stored as its
  * difference from the one before it at the same site. */
@@ -49,8 +50,9 @@ struct thread {
 	uint32_t arena_used;
 	uint32_t unrecorded_regions; /* open inside the innermost one that is recorded */
 	enum trace_nan nan_origin;   /* of a NaN in the outermost call's outputs; 0 not to look */
-	struct snapshot *snapshot;   /* made when DIAGTRACE_CAPTURE first needs it */
-	struct thread *interrupter;  /* for signal handlers that find this one busy */
+	struct summary *summary;   /* once its calls are kept as totals; `chunk` is then a window */
+	struct snapshot *snapshot; /* made when DIAGTRACE_CAPTURE first needs it */
+	struct thread *interrupter; /* for signal handlers that find this one busy */
 	struct thread *next;
 	struct thread **link;
 

@@ -19,10 +19,14 @@
 #include <unistd.h>
 
 #define LONGEST_UPKEEP_INTERVAL_NS 100000000
+/* Calls stop this far short of the size limit, so that most summaries still fit under it. */
+#define MOST_HEADROOM ((uint64_t)32 << 20)
+#define MAX_SUMMARY_SIZE ((uint64_t)256 << 20)
 
 /* All zeros until the file is created. */
 struct trace_file {
 	bool stopped;
+	uint64_t summary_start; /* the size at which calls began to be added up, or 0 */
 	uint32_t generation;
 	struct trace_header *header; /* the file's own first page, unless buffered */
 	struct trace_header buffered_header;
@@ -271,14 +275,39 @@ static uint8_t *map_chunk(int descriptor, uint64_t offset, uint32_t size)
 	return base == MAP_FAILED ? NULL : base;
 }
 
+bool trace_file_is_summary(void)
+{
+	return __atomic_load_n(&file->summary_start, __ATOMIC_RELAXED) != 0;
+}
+
+bool trace_file_turns_to_summary(uint32_t wanted)
+{
+	if (file->summary_start || !trace_file_open())
+		return file->summary_start;
+	uint64_t headroom =
+		settings.max_size / 4 < MOST_HEADROOM ? settings.max_size / 4 : MOST_HEADROOM;
+	if (!settings.summarises &&
+	    file->header->reserved_size + wanted <= settings.max_size - headroom)
+		return false;
+	__atomic_store_n(&file->summary_start, file->header->reserved_size, __ATOMIC_RELAXED);
+	file->header->flags |= TRACE_SUMMARISED;
+	publish_header();
+	if (!settings.summarises)
+		message(MESSAGE_WARNING,
+			"%s has reached DIAGTRACE_MAX_SIZE; later calls are kept as totals",
+			file->path);
+	return true;
+}
+
 bool chunk_open(struct chunk *chunk, struct trace_chunk header)
 {
 	if (!trace_file_open())
 		return false;
 	uint64_t offset = file->header->reserved_size;
 	header.size = round_to_pages(header.size);
-	if (offset + header.size > settings.max_size) {
-		trace_file_stop(TRACE_STOP_SIZE_LIMIT, "it has reached DIAGTRACE_MAX_SIZE");
+	if (trace_file_turns_to_summary(header.size) &&
+	    offset + header.size - file->summary_start > MAX_SUMMARY_SIZE) {
+		trace_file_stop(TRACE_STOP_SIZE_LIMIT, "its summary has too many call paths");
 		return false;
 	}
 	int descriptor = reopen();
@@ -305,20 +334,28 @@ static uint32_t used_bytes(const struct chunk *chunk)
 	return (uint32_t)(__atomic_load_n(&chunk->cursor, __ATOMIC_ACQUIRE) - chunk->base);
 }
 
-static void write_buffer(struct chunk *chunk, uint32_t used)
+bool chunk_write_part(const struct chunk *chunk, size_t start, size_t end)
 {
 	int descriptor = reopen();
-	if (descriptor >= 0 &&
-	    write_at(descriptor, chunk->base + chunk->written, used - chunk->written,
-		     chunk->offset + chunk->written) &&
-	    write_at(descriptor, chunk->base, sizeof(struct trace_chunk), chunk->offset) &&
-	    write_buffered_header(descriptor))
-		chunk->written = used;
-	else
+	bool written =
+		descriptor >= 0 &&
+		write_at(descriptor, chunk->base + start, end - start, chunk->offset + start) &&
+		write_at(descriptor, chunk->base, sizeof(struct trace_chunk), chunk->offset) &&
+		write_buffered_header(descriptor);
+	if (!written)
 		stop_for_errno();
 	/* NFS reports a failed write only now. */
-	if (descriptor >= 0 && close(descriptor) != 0)
+	if (descriptor >= 0 && close(descriptor) != 0) {
 		stop_for_errno();
+		written = false;
+	}
+	return written;
+}
+
+static void write_buffer(struct chunk *chunk, uint32_t used)
+{
+	if (chunk_write_part(chunk, chunk->written, used))
+		chunk->written = used;
 }
 
 void chunk_flush(struct chunk *chunk)

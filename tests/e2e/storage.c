@@ -91,14 +91,6 @@ Test(storage, warning_does_not_kill_when_stderr_is_a_broken_pipe)
 		      "1\n");
 }
 
-Test(storage, max_size)
-{
-	expect_trouble(COMMAND(.argv = steps("process", MANY_DOTS),
-			       .env = LIST("DIAGTRACE_MAX_SIZE=256K")),
-		       THEIR_SUM, "DIAGTRACE_MAX_SIZE");
-	assert_readable_beginning(256 * 1024);
-}
-
 Test(storage, unwritable_folder)
 {
 	make_folder("locked");

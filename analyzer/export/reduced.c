@@ -1,0 +1,366 @@
+#include "export/reduced.h"
+
+#include "common/allocate.h"
+#include "common/catalog_rules.h"
+#include "common/intern.h"
+#include "common/tally.h"
+#include "export/chunk_writer.h"
+#include "input/trace_definitions.h"
+#include "input/trace_file.h"
+#include "input/trace_stacks.h"
+#include "model/findings.h"
+
+#include <stdlib.h>
+
+#define MOST_WHOLE_ENTRIES (1U << 18)
+#define BUCKETS (1U << 16)
+#define NUMBERS_BEFORE_ORDINAL 7
+#define LONGEST_NAN_NAME 63
+
+struct entry {
+	struct tally_entry *tallied;
+	const struct thread_identity *thread;
+	const char *name;
+	uint64_t start_ns;
+	struct trace_sums sums;
+	int64_t device_ns; /* of its own launches */
+	size_t length;
+	uint8_t description[];
+};
+
+struct reduction {
+	struct tally tally; /* first, so that its callback can find the rest */
+	struct tally_budget budget;
+	struct chunk_writer definitions;
+	struct hash_table ids;	 /* of what the definitions made, by its address */
+	struct hash_table rules; /* by routine */
+	struct findings findings;
+	const struct call *call; /* that is being placed */
+	const struct thread_identity *thread;
+	struct entry **entries;
+	size_t entry_count;
+};
+
+static void remember_id(struct reduction *reduction, const void *item, uint64_t id)
+{
+	uint64_t key = hash_word(0, (uintptr_t)item);
+	if (item && !hash_table_find(&reduction->ids, key, NULL, NULL))
+		hash_table_add(&reduction->ids, key, memcpy(allocate(sizeof id), &id, sizeof id));
+}
+
+static uint64_t id_of(const struct reduction *reduction, uintptr_t item)
+{
+	const uint64_t *id = hash_table_find(&reduction->ids, hash_word(0, item), NULL, NULL);
+	return id ? *id : 0;
+}
+
+static bool copy_definition(struct trace *trace, uint8_t kind, struct byte_reader *in)
+{
+	struct reduction *reduction = trace->reading;
+	chunk_writer_add(&reduction->definitions, kind, in->next, (size_t)(in->end - in->next));
+	uint64_t id = varint_get(in);
+	const void *item = trace_defined(trace, kind, id);
+	remember_id(reduction, item, id);
+	if (item && kind == TRACE_DEFINE_TEXT && strchr(item, '+'))
+		remember_id(reduction, trace_stack(trace, id), id);
+	return true;
+}
+
+static const struct tally_rule *rule_of(struct reduction *reduction, const struct routine *routine)
+{
+	uint64_t key = hash_word(0, (uintptr_t)routine);
+	struct tally_rule *rule = hash_table_find(&reduction->rules, key, NULL, NULL);
+	if (rule)
+		return rule;
+	rule = allocate(sizeof *rule);
+	rule->input_words = (uint8_t)routine->input_words;
+	rule->output_words = (uint8_t)routine->output_words;
+	FOR_EACH_FIELD(field, routine)
+		tally_rule_add_field(rule, routine->catalog, routine->family, field);
+	hash_table_add(&reduction->rules, key, rule);
+	return rule;
+}
+
+static const uint64_t *with_ids(const struct reduction *reduction, const struct routine *routine,
+				bool inputs, const uint64_t *words, uint64_t *copy)
+{
+	if (!words || !routine->has_references)
+		return words;
+	memcpy(copy, words, (inputs ? routine->input_words : routine->output_words) * sizeof *copy);
+	FOR_EACH_FIELD(field, routine)
+		if ((field->role == FIELD_INPUT) == inputs &&
+		    (field->type == FIELD_TEXT || field->type == FIELD_HANDLE))
+			copy[field->word] = id_of(reduction, words[field->word]);
+	return copy;
+}
+
+static uint8_t *finish_note(uint8_t *note, enum trace_tag tag, uint8_t *end)
+{
+	note[0] = (uint8_t)tag;
+	note[1] = (uint8_t)(end - note - 2);
+	return end;
+}
+
+static size_t put_notes(const struct reduction *reduction, const struct call *call, uint8_t *notes)
+{
+	static const uint8_t origins[] = {
+		[NAN_HANDED] = TRACE_NAN_HANDED,
+		[NAN_MADE] = TRACE_NAN_MADE,
+		[NAN_RETURNED] = TRACE_NAN_RETURNED,
+	};
+	uint8_t *note = notes;
+	if (call->nan.state != NAN_NONE) {
+		size_t length = strnlen(call->nan.argument, LONGEST_NAN_NAME);
+		uint8_t *out = varint_put(note + 2, origins[call->nan.state]);
+		out = varint_put(varint_put(out, call->nan.is_infinite), length);
+		note = finish_note(note, TRACE_NAN, mempcpy(out, call->nan.argument, length));
+	}
+	if (call->operand_file) {
+		const char *name = intern_text(basename(call->operand_file->path));
+		uint8_t *out = varint_put(note + 2, id_of(reduction, (uintptr_t)name));
+		out = varint_put(out, call->operand_file->threads);
+		note = finish_note(note, TRACE_OPERAND_FILE, out);
+	}
+	return (size_t)(note - notes);
+}
+
+/* A process that still runs has not died in its open calls. */
+static uint32_t ending_of(const struct call *call)
+{
+	static const uint8_t endings[] = {
+		[ENDED_BY_UNWINDING] = TRACE_ENTRY_UNWOUND,
+		[ENDED_UNFINISHED] = TRACE_ENTRY_UNFINISHED,
+		[ENDED_UNKNOWN] = TRACE_ENTRY_END_LOST,
+	};
+	bool goes_on =
+		call->ending == ENDED_UNFINISHED && call->thread->process->fate == PROCESS_RUNNING;
+	return goes_on ? TRACE_ENTRY_END_LOST : endings[call->ending];
+}
+
+static uint32_t losses_of(const struct call *call)
+{
+	if (call->totals && call->totals->is_pooled)
+		return TRACE_ENTRY_POOLED;
+	return call->totals && call->totals->is_blurred ? TRACE_ENTRY_BLURRED : 0;
+}
+
+static struct tally_entry *add_entry(struct tally *tally, size_t size, const uint8_t *description,
+				     size_t length)
+{
+	struct reduction *reduction = (struct reduction *)tally;
+	const struct call *call = reduction->call;
+	struct entry *entry = allocate(sizeof *entry + length);
+	*entry = (struct entry){allocate(size), call->thread, call->function->routine->name,
+				call->start_ns, .length = length};
+	memcpy(entry->description, description, length);
+	APPEND(reduction->entries, reduction->entry_count, entry);
+	entry->tallied->sums = entry;
+	return entry->tallied;
+}
+
+static void describe_call(struct reduction *reduction, const struct call *call,
+			  struct tally_call *described, uint64_t *inputs)
+{
+	const struct routine *routine = call->function->routine;
+	reduction->call = call;
+	described->rule = rule_of(reduction, routine);
+	described->function = (uint32_t)id_of(reduction, (uintptr_t)call->function);
+	described->module = (uint32_t)id_of(reduction, (uintptr_t)call->site_object);
+	described->offset = call->site_offset;
+	described->start = call->start_ns - call->thread->process->start_ns;
+	described->ordinal = 0;
+	described->stack = call->stack ? (uint32_t)id_of(reduction, (uintptr_t)call->stack) : 0;
+	described->flags = losses_of(call);
+	described->inputs = with_ids(reduction, routine, true, call->inputs, inputs);
+	described->notes_length = 0;
+}
+
+static struct tally_entry *place_of(struct reduction *reduction, struct call *call, bool is_failing)
+{
+	if (call->tally && !is_failing)
+		return call->tally;
+	struct tally_entry *caller =
+		call->caller ? place_of(reduction, call->caller, is_failing) : NULL;
+	struct tally_call described;
+	uint64_t inputs[TRACE_MAX_WORDS];
+	describe_call(reduction, call, &described, inputs);
+	call->tally = is_failing ? tally_place_failing(&reduction->tally, caller, &described)
+				 : tally_place(&reduction->tally, caller, &described);
+	return call->tally;
+}
+
+static struct tally_entry *outcome_of(struct reduction *reduction, struct call *call)
+{
+	const struct routine *routine = call->function->routine;
+	struct tally_entry *place =
+		place_of(reduction, call, catalog_is_error_handler(routine->catalog));
+	bool went_well = call->ending == ENDED_BY_RETURN && !call_failed(call) &&
+			 call->nan.state == NAN_NONE && !call->operand_file;
+	if (went_well || call->count == 0)
+		return place;
+	struct tally_call described;
+	uint64_t inputs[TRACE_MAX_WORDS];
+	uint64_t outputs[TRACE_MAX_WORDS];
+	describe_call(reduction, call, &described, inputs);
+	described.flags |= ending_of(call);
+	described.outputs = with_ids(reduction, routine, false, call->outputs, outputs);
+	described.notes_length = put_notes(reduction, call, described.notes);
+	return tally_outcome(&reduction->tally, place, &described);
+}
+
+static struct entry *entry_at(const struct tally_entry *tallied)
+{
+	return tallied->sums;
+}
+
+static void start_thread(struct reduction *reduction, const struct thread_identity *thread)
+{
+	if (reduction->thread)
+		memset(reduction->tally.buckets, 0, BUCKETS * sizeof(struct tally_entry *));
+	reduction->tally.entry_count = 0;
+	reduction->thread = thread;
+}
+
+static void add_call(void *context, struct call *call)
+{
+	struct reduction *reduction = context;
+	findings_add(&reduction->findings, call);
+	if (call->thread != reduction->thread)
+		start_thread(reduction, call->thread);
+	struct entry *entry = entry_at(outcome_of(reduction, call));
+	struct call_totals alone = {call->elapsed_ns, call->elapsed_ns,
+				    .last_start_ns = call->start_ns};
+	const struct call_totals *known = call->totals ? call->totals : &alone;
+	trace_sums_add(
+		&entry->sums,
+		&(struct trace_sums){call->count, call->elapsed_ns, known->min_ns, known->max_ns,
+				     known->last_start_ns - call->thread->process->start_ns});
+	entry_at(call->tally)->device_ns += (int64_t)call->device_ns;
+	if (call->caller)
+		entry_at(call->caller->tally)->device_ns -= (int64_t)call->device_ns;
+}
+
+static uint64_t example_key(const struct thread_identity *thread, const char *name,
+			    uint64_t start_ns)
+{
+	return hash_word(hash_word(hash_word(0, (uintptr_t)thread), (uintptr_t)name), start_ns);
+}
+
+/* Only the calls that findings name are given their numbers, since that takes a reading. */
+static struct hash_table numbered_calls(const struct finding_list *list)
+{
+	struct hash_table table = {0};
+	for (size_t i = 0; i < list->count; i++) {
+		const struct call *call = &list->items[i]->example.call;
+		if (list->items[i]->number)
+			hash_table_add(&table,
+				       example_key(call->thread, call->function->routine->name,
+						   call->start_ns),
+				       &list->items[i]->number);
+	}
+	return table;
+}
+
+static void write_entry(struct chunk_writer *writer, const struct entry *entry,
+			const struct hash_table *numbers)
+{
+	const uint64_t *number = hash_table_find(
+		numbers, example_key(entry->thread, entry->name, entry->start_ns), NULL, NULL);
+	uint8_t payload[TALLY_MAX_DESCRIPTION + 2 * sizeof(struct trace_open_sums)];
+	uint8_t *out = varint_put(payload, entry->sums.calls);
+	out = varint_put(out, entry->sums.ticks);
+	out = varint_put(out, entry->sums.min_ticks);
+	out = varint_put(out, entry->sums.max_ticks);
+	out = varint_put(out, entry->sums.last_start);
+	out = varint_put(out, entry->device_ns > 0 ? (uint64_t)entry->device_ns : 0);
+	struct byte_reader in = {entry->description, entry->description + entry->length, false};
+	for (int i = 0; i < NUMBERS_BEFORE_ORDINAL; i++)
+		out = varint_put(out, varint_get(&in));
+	varint_get(&in);
+	out = mempcpy(varint_put(out, number ? *number : 0), in.next, (size_t)(in.end - in.next));
+	chunk_writer_add(writer, TRACE_ENTRY_CLOSED, payload, (size_t)(out - payload));
+}
+
+static void write_entries(FILE *out, const struct reduction *reduction)
+{
+	struct hash_table numbers = numbered_calls(&reduction->findings.list);
+	struct chunk_writer writer = {.out = out};
+	for (size_t i = 0; i < reduction->entry_count; i++) {
+		struct entry *entry = reduction->entries[i];
+		if (entry->tallied->id == 1) {
+			chunk_writer_finish(&writer);
+			writer.header = (struct trace_chunk){.kind = TRACE_CHUNK_TOTALS,
+							     .stream = writer.header.stream + 1,
+							     .tid = entry->thread->tid};
+		}
+		write_entry(&writer, entry, &numbers);
+		free(entry->tallied);
+		free(entry);
+	}
+	chunk_writer_finish(&writer);
+	hash_table_free(&numbers, NULL);
+}
+
+static void write_chunks(FILE *out, struct trace *trace)
+{
+	struct inputs alone = {.traces = &trace, .count = 1};
+	struct selection everything = {.levels = UINT32_MAX};
+	struct reduction *reduction = allocate(sizeof *reduction);
+	reduction->tally.buckets = allocate(BUCKETS * sizeof(struct tally_entry *));
+	reduction->tally.bucket_count = BUCKETS;
+	reduction->tally.budget = &reduction->budget;
+	reduction->tally.add = add_entry;
+	reduction->budget.most_whole = MOST_WHOLE_ENTRIES;
+	reduction->findings = (struct findings){.inputs = &alone, .selection = &everything};
+	reduction->definitions = (struct chunk_writer){out, .header.kind = TRACE_CHUNK_DEFINITIONS};
+
+	trace->reading = reduction;
+	trace_read_records(trace, &trace->definitions, copy_definition);
+	chunk_writer_finish(&reduction->definitions);
+	inputs_read(&alone, add_call, reduction);
+	findings_finish(&reduction->findings);
+	write_entries(out, reduction);
+
+	finding_list_free(&reduction->findings.list);
+	hash_table_free(&reduction->ids, free);
+	hash_table_free(&reduction->rules, free);
+	free(reduction->entries);
+	free(reduction->tally.buckets);
+	free(reduction);
+}
+
+/* Its ticks are nanoseconds, so the sums are those that the original gives, to the last digit. */
+static struct trace_header header_for(const struct trace *trace, size_t chunks_size, bool is_last)
+{
+	const struct process *process = &trace->process;
+	struct trace_header header = trace->header;
+	header.version = TRACE_VERSION;
+	header.header_size = TRACE_BLOCK_SIZE;
+	header.flags &= ~(uint32_t)(TRACE_LOCKED | TRACE_FOLLOWED);
+	header.flags |= TRACE_SUMMARISED | TRACE_REDUCED | (is_last ? 0 : TRACE_FOLLOWED) |
+			(trace->cut_short || trace->damaged_at ? TRACE_LOSSY : 0) |
+			(process->fate == PROCESS_RUNNING ? TRACE_WAS_RUNNING : 0);
+	header.start_ticks = 0;
+	header.ns_per_tick = (uint64_t)1 << 32;
+	header.reserved_size = TRACE_BLOCK_SIZE + chunks_size;
+	header.last_ticks = process->end_ns - process->start_ns;
+	if (header.exit_ticks)
+		header.exit_ticks = header.last_ticks ? header.last_ticks : 1;
+	return header;
+}
+
+void write_reduced(FILE *out, struct inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->count && !ferror(out); i++) {
+		char *chunks;
+		size_t size;
+		FILE *memory = checked(open_memstream(&chunks, &size));
+		write_chunks(memory, inputs->traces[i]);
+		checked(fclose(memory) == 0 ? chunks : NULL);
+		struct trace_header header =
+			header_for(inputs->traces[i], size, i + 1 == inputs->count);
+		write_blocks(out, &header, sizeof header, 0);
+		fwrite(chunks, 1, size, out);
+		free(chunks);
+	}
+}

@@ -1,0 +1,196 @@
+#include "record/fold.h"
+
+#include "record/device_work.h"
+
+struct reading {
+	struct fold *fold;
+	struct totals *totals;
+	struct byte_reader in;
+	uint64_t ticks;
+	uint64_t *
+		next_site; /* in the thread's arena, where they lie in the order of their records */
+	uint32_t site_count;
+	uint32_t restated;
+	uint32_t stack; /* of the next entry */
+};
+
+static uint64_t *calls_of_name(struct fold *fold, const struct plan *plan)
+{
+	uint32_t name = plan->is_region ? UINT32_MAX : plan->function->name + 1;
+	uint64_t i = hash_word(0, name) % FOLD_NAME_SLOTS;
+	while (fold->names[i].name && fold->names[i].name != name)
+		i = (i + 1) % FOLD_NAME_SLOTS;
+	fold->names[i].name = name;
+	return &fold->names[i].calls;
+}
+
+static void read_site(struct reading *reading)
+{
+	struct site *site = (struct site *)reading->next_site;
+	size_t words = (size_t)site->plan->input_words + site->plan->output_words;
+	memset(site->words, 0, words * sizeof *site->words);
+	reading->next_site = site->words + words;
+
+	struct fold_site *noted = &reading->fold->sites[reading->site_count++];
+	*noted =
+		(struct fold_site){site, .calls_of_name = calls_of_name(reading->fold, site->plan)};
+	varint_get(&reading->in);
+	noted->module = (uint32_t)varint_get(&reading->in);
+	noted->offset = varint_get(&reading->in);
+	varint_get(&reading->in);
+	varint_get(&reading->in);
+}
+
+static void read_inputs(struct reading *reading, struct fold_site *noted)
+{
+	changes_get(&reading->in, noted->site->words, noted->site->plan->input_words);
+	noted->place = NULL;
+}
+
+/* A library has rejected an argument, so the calls that led there move out of any pool. */
+static bool place_failing_calls(struct reading *reading)
+{
+	struct tally_entry *place = NULL;
+	for (uint32_t i = 0; i < reading->fold->depth; i++) {
+		struct fold_frame *frame = &reading->fold->frames[i];
+		place = tally_place_failing(&reading->totals->tally, place, &frame->call);
+		if (!place)
+			return false;
+		frame->place = place;
+	}
+	return true;
+}
+
+static bool enter(struct reading *reading, struct fold_site *noted, uint64_t start)
+{
+	struct fold *fold = reading->fold;
+	const struct plan *plan = noted->site->plan;
+	const struct fold_frame *below = fold->depth ? &fold->frames[fold->depth - 1] : NULL;
+	struct fold_frame *frame = &fold->frames[fold->depth++];
+	frame->plan = plan;
+	frame->site = noted;
+	memcpy(frame->inputs, noted->site->words, plan->input_words * sizeof *frame->inputs);
+
+	struct tally_call *call = &frame->call;
+	call->rule = &plan->tally_rule;
+	call->function = plan->id;
+	call->module = noted->module;
+	call->offset = noted->offset;
+	call->start = start;
+	call->ordinal = *noted->calls_of_name += !(below && is_forwarding(below->plan, plan));
+	call->stack = reading->stack;
+	call->flags = 0;
+	call->inputs = frame->inputs;
+	call->notes_length = 0;
+	reading->stack = 0;
+	if (plan->tally_rule.is_error_handler)
+		return place_failing_calls(reading);
+
+	const struct tally_entry *caller = below ? below->place : NULL;
+	if (!noted->place || noted->caller != caller) {
+		noted->caller = caller;
+		noted->place = tally_place(&reading->totals->tally, caller, call);
+	}
+	frame->place = noted->place;
+	return frame->place != NULL;
+}
+
+static bool leave(struct reading *reading, uint32_t ending, const uint64_t *outputs)
+{
+	struct fold_frame *frame = &reading->fold->frames[--reading->fold->depth];
+	frame->call.flags = ending;
+	frame->call.outputs = outputs;
+	struct tally_entry *entry =
+		tally_outcome(&reading->totals->tally, frame->place, &frame->call);
+	if (entry)
+		totals_add(reading->totals, entry, frame->call.start, reading->ticks);
+	return entry != NULL;
+}
+
+static bool read_enter(struct reading *reading, uint64_t code)
+{
+	struct fold_site *noted = &reading->fold->sites[code >> 1];
+	reading->ticks += varint_get(&reading->in);
+	if (code & 1)
+		read_inputs(reading, noted);
+	return enter(reading, noted, reading->ticks);
+}
+
+static bool read_end(struct reading *reading, enum trace_tag tag)
+{
+	const struct fold_frame *frame = &reading->fold->frames[reading->fold->depth - 1];
+	uint64_t *outputs = frame->site->site->words + frame->plan->input_words;
+	reading->ticks += varint_get(&reading->in);
+	if (tag == TRACE_LEAVE_CHANGED)
+		changes_get(&reading->in, outputs, frame->plan->output_words);
+	return tag == TRACE_UNWIND ? leave(reading, TRACE_ENTRY_UNWOUND, NULL)
+				   : leave(reading, 0, outputs);
+}
+
+/* The calls are new only in a thread's first window. */
+static bool read_in_flight(struct reading *reading)
+{
+	struct fold_site *noted = &reading->fold->sites[varint_get(&reading->in)];
+	uint64_t age = varint_get(&reading->in);
+	read_inputs(reading, noted);
+	if (reading->restated++ == reading->fold->depth)
+		return enter(reading, noted, reading->ticks - age);
+	reading->fold->frames[reading->restated - 1].site = noted;
+	return true;
+}
+
+static void read_extension(struct reading *reading, enum trace_tag tag)
+{
+	const uint8_t *record = reading->in.next - 1;
+	struct byte_reader payload = bytes_get(&reading->in);
+	size_t size = (size_t)(reading->in.next - record);
+	if (tag == TRACE_STACK) {
+		reading->stack = (uint32_t)varint_get(&payload);
+		return;
+	}
+	if (reading->fold->depth == 0)
+		return;
+	struct fold_frame *frame = &reading->fold->frames[reading->fold->depth - 1];
+	if (tag == TRACE_LAUNCH) {
+		device_work_credit((uint32_t)varint_get(&payload), frame->place);
+	} else if (frame->call.notes_length + size <= sizeof frame->call.notes) {
+		memcpy(frame->call.notes + frame->call.notes_length, record, size);
+		frame->call.notes_length += size;
+	}
+}
+
+static bool read_record(struct reading *reading)
+{
+	uint8_t tag = *reading->in.next++;
+	if (tag >= TRACE_FIRST_SHORT_ENTER)
+		return read_enter(reading, tag - TRACE_FIRST_SHORT_ENTER);
+	if (tag <= TRACE_UNWIND)
+		return read_end(reading, tag);
+	if (tag == TRACE_ENTER)
+		return read_enter(reading, varint_get(&reading->in));
+	if (tag == TRACE_IN_FLIGHT)
+		return read_in_flight(reading);
+	if (tag == TRACE_SITE)
+		read_site(reading);
+	else
+		read_extension(reading, tag);
+	return true;
+}
+
+bool fold_window(struct fold *fold, struct totals *totals, struct thread *self,
+		 const struct trace_window_half *half, size_t size)
+{
+	struct reading reading = {
+		.fold = fold,
+		.totals = totals,
+		.in = {(const uint8_t *)(half + 1), (const uint8_t *)half + size, false},
+		.ticks = half->base_ticks,
+		.next_site = &self->site_arena[FIRST_SITE_POSITION],
+	};
+	bool going = true;
+	while (going && reading.in.next < reading.in.end && *reading.in.next != TRACE_END)
+		going = read_record(&reading);
+	while (going && fold->depth > self->depth)
+		going = leave(&reading, TRACE_ENTRY_UNWOUND, NULL);
+	return going;
+}

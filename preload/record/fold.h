@@ -1,0 +1,45 @@
+/* Reading a window's records back, and adding the calls that have ended to the totals. So the
+ * path of a call is the same in a summary as in a trace. */
+#ifndef DIAGTRACE_FOLD_H
+#define DIAGTRACE_FOLD_H
+
+#include "record/thread.h"
+#include "record/totals.h"
+
+#define FOLD_NAME_SLOTS 65537 /* more than a hook can number */
+
+struct fold_site {
+	struct site *site;
+	uint32_t module;
+	uint64_t offset;
+	uint64_t *calls_of_name;
+	/* Where its last call went, which holds while the inputs stay the same. */
+	const struct tally_entry *caller;
+	struct tally_entry *place;
+};
+
+struct fold_frame {
+	struct tally_call call;
+	const struct plan *plan;
+	struct fold_site *site;
+	struct tally_entry *place;
+	uint64_t inputs[TRACE_MAX_WORDS];
+};
+
+/* All zeros is ready for use. */
+struct fold {
+	uint32_t depth;
+	struct fold_site sites[TRACE_MAX_SITES];
+	struct fold_frame frames[TRACE_MAX_DEPTH];
+	struct {
+		uint32_t name; /* its place in the catalog's text, plus 1 */
+		uint64_t calls;
+	} names[FOLD_NAME_SLOTS];
+};
+
+/* Spoils the thread's sites. Calls that are open beyond the thread's own depth count as unwound.
+ * Gives false if recording has stopped. */
+bool fold_window(struct fold *fold, struct totals *totals, struct thread *self,
+		 const struct trace_window_half *half, size_t size);
+
+#endif

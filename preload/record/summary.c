@@ -1,0 +1,224 @@
+#include "record/summary.h"
+
+#include "record/call_records.h"
+#include "record/critical.h"
+#include "record/fold.h"
+#include "record/memory.h"
+#include "record/settings.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+#define MOST_WHOLE_ENTRIES 32768
+#define FIRST_WINDOW_SIZE (4U << 10)
+#define USUAL_WINDOW_SIZE (64U << 10)
+#define GROWING_WINDOW_SHARE 64 /* as one part in so many of the size limit */
+/* Past this many, a new thread adds to the totals of one that has ended. */
+#define MOST_UNSHARED_SUMMARIES 64
+
+struct summary {
+	struct summary *next;
+	struct thread *thread; /* NULL once it has ended */
+	bool is_locked;	       /* against the thread that seals them all at exit */
+	bool is_shared;
+	struct chunk window;
+	struct trace_window_half *half; /* the one that is being filled, or NULL */
+	struct totals totals;
+	struct fold fold;
+};
+
+static struct summaries {
+	struct summary *first;
+	uint32_t count;
+	struct tally_budget budget;
+} * summaries;
+
+static struct summary *find_unused(void)
+{
+	struct summary *summary = summaries->first;
+	while (summary && summary->thread)
+		summary = summary->next;
+	return summary;
+}
+
+static struct summary *add_summary(uint32_t stream)
+{
+	struct summary *summary = memory_map_for_this_process(sizeof *summary);
+	if (!summary)
+		return NULL;
+	summaries->budget.most_whole = MOST_WHOLE_ENTRIES;
+	totals_start(&summary->totals, stream, &summaries->budget);
+	summary->next = summaries->first;
+	summaries->first = summary;
+	summaries->count++;
+	return summary;
+}
+
+/* A window with the stream's number tells a reader that the thread's calls go on there. */
+bool summary_adopt(struct thread *self)
+{
+	summaries = summaries ? summaries : memory_map_for_this_process(sizeof *summaries);
+	bool may_share =
+		summaries && summaries->count >= MOST_UNSHARED_SUMMARIES && self->sequence == 0;
+	struct summary *summary = may_share ? find_unused() : NULL;
+	if (summary)
+		summary->is_shared = true;
+	else if (summaries)
+		summary = add_summary(self->stream);
+	if (!summary) {
+		trace_file_stop(TRACE_STOP_WRITE_FAILED, strerror(ENOMEM));
+		return false;
+	}
+	summary->thread = self;
+	self->summary = summary;
+	return true;
+}
+
+static bool try_lock(struct summary *summary)
+{
+	return !__atomic_exchange_n(&summary->is_locked, true, __ATOMIC_ACQUIRE);
+}
+
+static void unlock(struct summary *summary)
+{
+	__atomic_store_n(&summary->is_locked, false, __ATOMIC_RELEASE);
+}
+
+static size_t half_size(const struct summary *summary)
+{
+	return trace_window_half_size(summary->window.size);
+}
+
+static struct trace_window_half *uncommitted_half(const struct summary *summary)
+{
+	return (struct trace_window_half *)(summary->window.base +
+					    trace_window_half_offset(summary->window.size,
+								     summary->totals.commits + 1));
+}
+
+static void commit(struct summary *summary)
+{
+	struct trace_window *window = (struct trace_window *)summary->window.base;
+	__atomic_store_n(&window->commits, ++summary->totals.commits, __ATOMIC_RELEASE);
+}
+
+/* A window that is outgrown stays in the file, where the count of commits shows its age. */
+static bool make_window_fit(struct summary *summary, size_t needed, bool is_busy)
+{
+	struct chunk *window = &summary->window;
+	uint32_t size = window->base ? window->size : FIRST_WINDOW_SIZE;
+	if (window->base && is_busy && size < USUAL_WINDOW_SIZE &&
+	    size <= settings.max_size / GROWING_WINDOW_SHARE)
+		size *= 4;
+	while (trace_window_half_size(size) < needed)
+		size *= 2;
+	if (size == window->size)
+		return true;
+	critical_enter();
+	if (window->base)
+		munmap(window->base, window->size);
+	*window = (struct chunk){0};
+	bool opened = chunk_open(window, (struct trace_chunk){.kind = TRACE_CHUNK_WINDOW,
+							      .size = size,
+							      .stream = summary->totals.stream}) &&
+		      (!window->buffered || chunk_write_part(window, 0, 0));
+	critical_leave();
+	return opened;
+}
+
+/* A buffered file is committed only when it is written, since it has room for one epoch alone. */
+static bool turn(struct summary *summary, struct thread *self, bool is_busy)
+{
+	bool folded = !summary->half || fold_window(&summary->fold, &summary->totals, self,
+						    summary->half, half_size(summary));
+	self->limit = NULL;
+	self->chunk = (struct chunk){0};
+	summary->half = NULL;
+	if (!folded ||
+	    !make_window_fit(summary, sizeof *summary->half + records_least_room(self), is_busy))
+		return false;
+	struct trace_window_half *half = uncommitted_half(summary);
+	memset(half, 0, half_size(summary));
+	*half = (struct trace_window_half){self->last_ticks, self->tid, summary->is_shared};
+	summary->half = half;
+	self->chunk = summary->window;
+	self->chunk.cursor = (uint8_t *)(half + 1);
+	records_begin(self, (uint8_t *)half + half_size(summary));
+	if (!summary->window.buffered)
+		commit(summary);
+	return true;
+}
+
+/* Outside the critical section, so that threads add up side by side; but launches meet their
+ * device time in a table that all share. */
+bool summary_turn(struct thread *self)
+{
+	struct summary *summary = self->summary;
+	sigset_t all;
+	sigset_t signals;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &signals);
+	if (settings.gpu_time)
+		critical_enter();
+	while (!try_lock(summary))
+		sched_yield();
+	bool turned = turn(summary, self, summary->half != NULL);
+	unlock(summary);
+	if (settings.gpu_time)
+		critical_leave();
+	pthread_sigmask(SIG_SETMASK, &signals, NULL);
+	return turned;
+}
+
+static void publish(struct summary *summary)
+{
+	struct chunk *window = &summary->window;
+	if (!window->buffered || !summary->half || !totals_flush(&summary->totals))
+		return;
+	size_t start = (size_t)((uint8_t *)summary->half - window->base);
+	if (chunk_write_part(window, start, start + half_size(summary)) &&
+	    summary->half == uncommitted_half(summary)) {
+		commit(summary);
+		chunk_write_part(window, offsetof(struct trace_window, commits),
+				 sizeof(struct trace_window));
+	}
+}
+
+void summary_flush(struct thread *self)
+{
+	publish(self->summary);
+}
+
+void summary_release(struct thread *self)
+{
+	struct summary *summary = self->summary;
+	self->depth = 0;
+	if (summary->half && turn(summary, self, false))
+		publish(summary);
+	summary->thread = NULL;
+}
+
+/* A call in flight keeps its window, where its NaN and operand records are. */
+void summaries_seal(void)
+{
+	for (struct summary *summary = summaries ? summaries->first : NULL; summary;
+	     summary = summary->next) {
+		if (!try_lock(summary))
+			continue;
+		struct thread *thread = summary->thread;
+		if (thread && thread == this_thread && summary->half && !thread->busy &&
+		    !has_call_within(thread, thread->depth))
+			turn(summary, thread, false);
+		publish(summary);
+		totals_seal(&summary->totals);
+		unlock(summary);
+	}
+}
+
+void summaries_forget(void)
+{
+	summaries = NULL;
+}

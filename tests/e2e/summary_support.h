@@ -1,0 +1,16 @@
+/* What the tests of summaries and of `reduce` share. */
+#ifndef DIAGTRACE_TEST_SUMMARY_SUPPORT_H
+#define DIAGTRACE_TEST_SUMMARY_SUPPORT_H
+
+#include "analyzer_support.h"
+
+#define SUMMARY "DIAGTRACE_MODE=summary"
+
+/* A command's JSON as sorted lines, one for each node, shape or finding, without what depends on
+ * timing or on the process. Two runs of one program give the same. */
+char *untimed_rows(const char *command, const char *input);
+
+/* The calls at the top of the profile, whatever the analyzer has to say of the input. */
+double own_calls(const char *input, const char *name);
+
+#endif

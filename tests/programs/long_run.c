@@ -1,0 +1,124 @@
+/* What a long job does to a summary: many shapes, a late failure, and death at any instant. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "steps.h"
+#include "tagged_dot.h"
+
+#define THREADS 3
+
+void dscal_(const int *n, const double *alpha, double *x, const int *incx);
+void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *pivots, double *b,
+	    const int *ldb, int *info);
+void dgeqrf_(const int *m, const int *n, double *a, const int *lda, double *tau, double *work,
+	     const int *lwork, int *info);
+
+static const int one = 1;
+
+/* A negative length is legal, and no work. */
+STEP(sizes)
+{
+	for (int i = number(operand); i > 0; i--)
+		tagged_dot(-i);
+}
+
+STEP(alphas)
+{
+	for (int i = number(operand); i > 0; i--) {
+		double alpha = i;
+		double x = 1;
+
+		dscal_(&one, &alpha, &x, &one);
+	}
+}
+
+static int solve(double corner, int lda)
+{
+	const int n = 2;
+	double a[] = {1, 2, 2, corner};
+	double b[] = {1, 1};
+	int pivots[2];
+	int info;
+
+	dgesv_(&n, &one, a, &lda, pivots, b, &n, &info);
+	return info;
+}
+
+STEP(solves)
+{
+	for (int i = number(operand); i > 0; i--)
+		REQUIRE(solve(5, 2) == 0);
+}
+
+STEP(singular)
+{
+	REQUIRE(solve(4, 2) == 2);
+}
+
+STEP(illegal)
+{
+	solve(5, 1);
+}
+
+STEP(query)
+{
+	const int asking = -1;
+	int n = number(operand);
+	double size;
+	int info;
+
+	dgeqrf_(&n, &n, &size, &n, &size, &size, &asking, &info);
+}
+
+static pthread_barrier_t all_started;
+
+static void *solve_and_count(void *counter)
+{
+	for (volatile uint64_t *returned = counter;;) {
+		solve(5, 2);
+		if (++*returned == 1)
+			pthread_barrier_wait(&all_started);
+	}
+	return NULL;
+}
+
+/* The file `returned` has a number for each thread, stored after each call has returned. */
+STEP(solve_until_killed)
+{
+	size_t size = THREADS * sizeof(uint64_t);
+	int file = open("returned", O_RDWR | O_CREAT | O_TRUNC, 0666);
+
+	REQUIRE(file >= 0 && ftruncate(file, (off_t)size) == 0);
+
+	uint64_t *counters = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+	pthread_t thread;
+
+	REQUIRE(counters != MAP_FAILED &&
+		pthread_barrier_init(&all_started, NULL, THREADS + 1) == 0);
+	for (int i = 0; i < THREADS; i++)
+		REQUIRE(pthread_create(&thread, NULL, solve_and_count, &counters[i]) == 0);
+	pthread_barrier_wait(&all_started);
+	usleep(number(operand));
+	kill(getpid(), SIGKILL);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct step steps[] = {
+		{"sizes", sizes},
+		{"alphas", alphas},
+		{"solves", solves},
+		{"singular", singular},
+		{"illegal", illegal},
+		{"query", query},
+		{"kill-after-us", solve_until_killed},
+		{0},
+	};
+
+	(void)argc;
+	return take_steps(steps, argv);
+}

@@ -1,0 +1,1 @@
+$(call subject,long-run,tests/programs/long_run.c,$(REFERENCE_LAPACK))
