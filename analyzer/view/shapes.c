@@ -90,7 +90,7 @@ static cJSON *shape_json(const struct shape *shape)
 	return object;
 }
 
-static void print_csv_row(FILE *out, const struct shape *shape)
+static void print_csv_row(FILE *out, const struct shape *shape, bool with_pooled)
 {
 	struct capture args;
 	print_csv_cell(out, shape->routine->name);
@@ -109,7 +109,7 @@ static void print_csv_row(FILE *out, const struct shape *shape)
 	fprintf(out, ",%s,%d", isnan(gflops) ? "" : real_text((float)gflops, true).text,
 		shape->is_query);
 	print_time_cell(out, shape->device_ns, false);
-	fprintf(out, ",%d\n", shape->is_pooled);
+	fputs(!with_pooled ? "\n" : shape->is_pooled ? ",1\n" : ",0\n", out);
 }
 
 void view_shapes(struct view *view, struct inputs *inputs)
@@ -127,11 +127,14 @@ void view_shapes(struct view *view, struct inputs *inputs)
 			json_print_element(view->out, i, shape_json(table.sorted[i]));
 		fputs("\n]}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
-		fputs("name,args,calls,total_ns,mean_ns,min_ns,max_ns,gflops,query,device_ns,"
-		      "pooled\n",
-		      view->out);
+		bool with_pooled = false;
 		for (size_t i = 0; i < count; i++)
-			print_csv_row(view->out, table.sorted[i]);
+			with_pooled |= table.sorted[i]->is_pooled;
+		fprintf(view->out,
+			"name,args,calls,total_ns,mean_ns,min_ns,max_ns,gflops,query,device_ns%s\n",
+			with_pooled ? ",pooled" : "");
+		for (size_t i = 0; i < count; i++)
+			print_csv_row(view->out, table.sorted[i], with_pooled);
 	} else {
 		print_text(view, &table, count, inputs_have_device_time(inputs));
 	}

@@ -225,6 +225,7 @@ Test(summary, past_its_limit_shapes_are_pooled_but_not_failures_or_queries)
 	assert_contains(shapes.out, " 34464 ");
 	assert_contains(shapes.out, "ddot (other shapes, pooled)");
 	assert_contains(shapes.err, "pooled by function");
+	assert_contains(analyze("shapes", "--format", "csv").out, ",device_ns,pooled\n");
 	assert_contains(untimed_rows("profile", "trace.bin"), "name=\"dgeqrf\" query=true calls=2");
 	assert_contains(analyze("check").out, "dgesv@4 n=2 nrhs=1 lda=2");
 	record("long-run", "sizes=70000 solves=4 illegal sizes=9000",
