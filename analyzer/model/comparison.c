@@ -36,7 +36,8 @@ static void add_call(void *context, struct call *call)
 	if (!counts_in_total(selection, call))
 		return;
 	shapes_add(&run->shapes, call);
-	run->has_pooled_calls |= call->totals && call->totals->is_pooled;
+	run->has_pooled_calls |=
+		call->totals && (call->totals->is_pooled || call->totals->is_blurred);
 	if (has_flop_formula(call->function->routine) && !is_inside(selection, call, true))
 		run->total.flops += call_flops(call);
 	if (is_inside(selection, call, false))
@@ -174,6 +175,7 @@ static void add_shape(struct matcher *matcher, const struct shape *shape, uint64
 	FILE *out = capture_start(&label);
 	fprintf(out, "%s%s", shape->routine->name, shape->routine->shape_words ? " " : "");
 	print_shape_arguments(out, shape->routine, shape->inputs, shape->varying | ignored_words);
+	fputs(shape->is_pooled ? " (pooled)" : "", out);
 	add_row(matcher,
 		(struct change){.name = shape->routine->name,
 				.label = capture_finish(&label),

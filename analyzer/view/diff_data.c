@@ -63,6 +63,8 @@ static cJSON *change_json(const struct change *change)
 		json_add(object, "args", arguments_json(change));
 	if (node && node->key.kernel)
 		json_add(object, "kernel", json_text(node->key.kernel));
+	if (!node && change->shape->is_pooled)
+		json_add(object, "pooled", cJSON_CreateTrue());
 	if (change->is_query)
 		json_add(object, "query", cJSON_CreateTrue());
 	json_add(object, "change", json_text(change_names[change->kind]));

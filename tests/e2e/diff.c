@@ -191,6 +191,19 @@ Test(diff, device_time_counts_when_both_runs_have_it)
 	assert_lacks(mixed.out, "device_ns");
 }
 
+Test(diff, a_summary_has_the_calls_of_a_trace)
+{
+	trace_as("a", "dots=50 multiply=3 solve=9", NULL, NULL);
+	trace_as("b", "dots=50 multiply=3 solve=9", "DIAGTRACE_MODE=summary", NULL);
+	cJSON *results = analyze_json("diff", "a", "b");
+	const cJSON *row;
+
+	assert_json(results, "{'total':{'b':{'calls':54},'percent':{'calls':0,'flops':0}}}");
+	for (const char *const *list = LIST("paths", "shapes"); *list; list++)
+		cJSON_ArrayForEach(row, json_at(results, *list))
+			assert_json(row, "{'delta_calls':0}");
+}
+
 Test(diff, a_log_matches_a_trace_on_the_arguments_that_both_know)
 {
 	static const char log[] =

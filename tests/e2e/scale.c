@@ -257,6 +257,41 @@ Test(scale, writes_a_page_with_the_points_and_the_failed_runs)
 	assert_contains(page, "the run at n = 99");
 }
 
+static cJSON *fit_summaries(const char *words, int status)
+{
+	return results_with_status(
+		run_script(formatted("DIAGTRACE_MODE=summary $0 scale --format json %s", words)),
+		status);
+}
+
+Test(scale, summaries_give_the_counts_that_traces_do)
+{
+	cJSON *summarised =
+		fit_summaries("--sizes 20,40,80 -- \"$1\" solve={N} qr={N} dots={N}", 1);
+	cJSON *traced = scale_json(1, "--sizes", "20,40,80", "--", WORKLOAD, "solve={N}", "qr={N}",
+				   "dots={N}");
+	const cJSON *fit;
+
+	cJSON_ArrayForEach(fit, json_at(traced, "fits")) {
+		const char *metric = json_string(fit, "metric");
+
+		cr_assert(strcmp(metric, "time") == 0 ||
+				  cJSON_Compare(
+					  fit, fit_of(summarised, json_string(fit, "name"), metric),
+					  true),
+			  "%s", cJSON_PrintUnformatted(fit));
+	}
+}
+
+Test(scale, pooled_shapes_have_calls_but_no_flops)
+{
+	cJSON *results =
+		fit_summaries(formatted("--sizes 100,1000,70000 -- '%s' shapes={N}", GROWTH), 0);
+
+	assert_json(fit_of(results, "ddot", "calls"), "{'exponent':1}");
+	assert_json(results, "{'unfitted':[{'metric':'flops','reason':'unknown at n = 70000'}]}");
+}
+
 Test(scale, a_signal_ends_the_sweep_and_leaves_nothing)
 {
 	struct outcome outcome = run_script("TMPDIR=$PWD exec $0 scale --sizes 1,2,3 -- sh -c '$0 "

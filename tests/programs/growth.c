@@ -36,6 +36,13 @@ STEP(multiply)
 	dgemm_("N", "N", &n, &n, &n, &alpha, a, &n, a, &n, &beta, c, &n, 1, 1);
 }
 
+/* With one element the step is never taken, but it makes a shape of each call. */
+STEP(dot_in_many_shapes)
+{
+	for (int step = 1; step <= number(operand); step++)
+		ddot_(&one, a, &step, a, &one);
+}
+
 /* The region has a function's name on purpose. */
 STEP(dot_in_regions)
 {
@@ -52,6 +59,7 @@ int main(int argc, char **argv)
 	static const struct step steps[] = {
 		{"careless", normalise_carelessly},
 		{"multiply", multiply},
+		{"shapes", dot_in_many_shapes},
 		{"regions", dot_in_regions},
 		{0},
 	};
