@@ -215,7 +215,9 @@ void options_parse(struct options *options, int argc, char **argv)
 
 	for (int letter; (letter = getopt_long(argc, argv, "-ho:", accepted, NULL)) != -1;) {
 		if (letter >= FIRST_OWN_OPTION) {
-			options->own_values[letter - FIRST_OWN_OPTION] = optarg ? optarg : "";
+			const struct option *own =
+				&accepted[COUNT(long_options) - 1 + letter - FIRST_OWN_OPTION];
+			options->own_values[letter - FIRST_OWN_OPTION] = own->has_arg ? optarg : "";
 		} else if (letter != operand) {
 			apply(options, letter);
 			if (!strchr(given, letter))

@@ -101,11 +101,13 @@ static bool take_share(struct options *options, const struct launched *launched)
 			APPEND(paths, count, options->operands[i]);
 	}
 	hash_table_free(&results, NULL);
+	if (!paths)
+		return false;
 	options->operands = paths;
 	options->operand_count = 0;
 	for (size_t i = (size_t)launched->rank; i < count; i += (size_t)launched->size)
 		paths[options->operand_count++] = paths[i];
-	return count > 0;
+	return true;
 }
 
 /* It appears whole or not at all, so that no reader and no other rank meets half of it. */

@@ -12,7 +12,7 @@ struct entry {
 	struct entry *next; /* among its parent's children, which form a ring */
 	struct trace_open_sums sums;
 	size_t length;
-	uint8_t description[]; /* from the function on */
+	const uint8_t *description; /* from the function on */
 };
 
 struct totals {
@@ -76,9 +76,9 @@ static bool read_entry(struct trace *trace, uint8_t kind, struct byte_reader *in
 	size_t length = (size_t)(in->end - in->next);
 	struct entry *entry = allocate(sizeof *entry + length);
 	*entry = (struct entry){.flags = flags, .sums = sums, .length = length};
-	memcpy(entry->description, in->next, length);
-	struct entry *parent = parent_id ? entry_numbered(totals, parent_id) : &totals->top;
-	add_child(parent ? parent : &totals->orphans, entry);
+	entry->description = memcpy(entry + 1, in->next, length);
+	struct entry *parent = entry_numbered(totals, parent_id);
+	add_child(parent ? parent : parent_id ? &totals->orphans : &totals->top, entry);
 	hash_table_add(&totals->entries, hash_word(0, id), entry);
 	return true;
 }
