@@ -131,8 +131,10 @@ static void add_call(void *context, struct call *call)
 	bool is_within = is_within_limits(&chrome->timeline, call);
 	if (selection_has(chrome->selection, call) && is_within)
 		print_call(chrome, call);
-	if (call->launch_count > 0 && is_or_is_inside_selected(chrome->selection, call))
-		streams_note_launch(&chrome->streams, call, is_within ? &chrome->track : NULL);
+	if (call->launch_count > 0)
+		streams_note_launch(&chrome->streams, call,
+				    is_or_is_inside_selected(chrome->selection, call),
+				    is_within ? &chrome->track : NULL);
 }
 
 static void explain_gaps(const struct chrome *chrome)
@@ -147,6 +149,10 @@ static void explain_gaps(const struct chrome *chrome)
 		notice("a summary keeps only totals, so the timeline lacks %" PRIu64
 		       " call%s; --format folded and html count them",
 		       chrome->summarised_calls, plural(chrome->summarised_calls));
+	if (timeline->largest_delay_ns > 0)
+		notice("the GPU's clock is behind the host's; its work is drawn up to %s later, so "
+		       "that none precedes its launch",
+		       duration_text(timeline->largest_delay_ns).text);
 	if (has_limits && timeline->slice_count == 0 && chrome->timed_calls > 0)
 		notice("no call is within the limits; the run lasted %s",
 		       duration_text(inputs_wall_ns(chrome->inputs)).text);

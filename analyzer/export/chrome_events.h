@@ -23,6 +23,7 @@ struct timeline {
 	size_t event_count;
 	size_t slice_count;
 	size_t arrow_count;
+	uint64_t largest_delay_ns; /* of any process's device work */
 	uint32_t fresh_ids;
 	struct hash_table ids;	  /* by process and real id */
 	struct hash_table in_use; /* the real ids that stand for themselves */

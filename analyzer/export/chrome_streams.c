@@ -14,7 +14,9 @@ struct stream_work {
 	const char *launcher; /* NULL until a launch claims it */
 	const char *kernel;
 	uint64_t launch_ns;
+	uint64_t start_ns;   /* once it has been delayed */
 	uint32_t launch_tid; /* 0 for no arrow */
+	bool is_selected;
 };
 
 /* Slices on a track must nest, but the nodes of a graph may overlap on one stream. */
@@ -48,15 +50,21 @@ static int by_stream_then_start(const void *left, const void *right)
 	const struct stream_work *a = left;
 	const struct stream_work *b = right;
 	int order = compare(stream_of(a), stream_of(b));
-	return order ? order : compare(a->span.start_ns, b->span.start_ns);
+	return order ? order : compare(a->start_ns, b->start_ns);
+}
+
+static void delay_until(struct streams *streams, const struct device_span *span, int64_t time_ns)
+{
+	uint64_t delay_ns = (uint64_t)time_ns - (uint64_t)span->start_ns;
+	if (span->start_ns < time_ns && delay_ns > streams->delay_ns)
+		streams->delay_ns = delay_ns;
 }
 
 static void keep_span(void *context, const struct device_span *span)
 {
 	struct streams *streams = context;
-	if (span->duration_ns >= streams->timeline->limits.shortest_ns &&
-	    is_in_window(streams->timeline, span->start_ns, span->duration_ns))
-		APPEND(streams->work, streams->count, ((struct stream_work){.span = *span}));
+	delay_until(streams, span, 0);
+	APPEND(streams->work, streams->count, ((struct stream_work){.span = *span}));
 }
 
 void streams_open(struct streams *streams, struct timeline *timeline, struct trace *trace)
@@ -80,7 +88,7 @@ static size_t first_of_launch(const struct streams *streams, uint32_t correlatio
 	return low;
 }
 
-void streams_note_launch(struct streams *streams, const struct call *call,
+void streams_note_launch(struct streams *streams, const struct call *call, bool is_selected,
 			 const struct track *source)
 {
 	for (uint32_t i = 0; i < call->launch_count; i++) {
@@ -91,6 +99,8 @@ void streams_note_launch(struct streams *streams, const struct call *call,
 				break;
 			work->launcher = call->function->routine->name;
 			work->kernel = call_kernel(call);
+			work->is_selected = is_selected;
+			delay_until(streams, &work->span, (int64_t)call->start_ns);
 			work->launch_ns = call->start_ns;
 			work->launch_tid = source ? source->tid : 0;
 		}
@@ -98,11 +108,12 @@ void streams_note_launch(struct streams *streams, const struct call *call,
 }
 
 static struct track track_for(struct timeline *timeline, struct lanes *lanes, uint32_t pid,
-			      const struct device_span *span)
+			      const struct stream_work *work)
 {
+	const struct device_span *span = &work->span;
 	size_t index = 0;
 	while (index < lanes->count && index < MOST_LANES - 1 &&
-	       lanes->each[index].busy_until_ns > span->start_ns)
+	       lanes->each[index].busy_until_ns > work->start_ns)
 		index++;
 	struct lane *lane = &lanes->each[index];
 	if (index == lanes->count) {
@@ -113,7 +124,7 @@ static struct track track_for(struct timeline *timeline, struct lanes *lanes, ui
 						span->device, span->stream,
 						index ? " (overlap)" : ""));
 	}
-	lane->busy_until_ns = span->start_ns + span->duration_ns;
+	lane->busy_until_ns = work->start_ns + span->duration_ns;
 	return (struct track){pid, lane->tid};
 }
 
@@ -123,7 +134,7 @@ static void print_arrow(struct timeline *timeline, const struct stream_work *wor
 {
 	struct track source = {track.pid, work->launch_tid};
 	cJSON *start = new_event("s", "launch", "launch", source, work->launch_ns);
-	cJSON *end = new_event("f", "launch", "launch", track, work->span.start_ns);
+	cJSON *end = new_event("f", "launch", "launch", track, work->start_ns);
 	timeline->arrow_count++;
 	json_add(start, "id", json_count(timeline->arrow_count));
 	json_add(end, "id", json_count(timeline->arrow_count));
@@ -142,7 +153,7 @@ static void print_work(struct timeline *timeline, const struct stream_work *work
 	const struct device_span *span = &work->span;
 	const char *kind = kinds[span->kind];
 	cJSON *event =
-		new_event("X", work->kernel ? work->kernel : kind, kind, track, span->start_ns);
+		new_event("X", work->kernel ? work->kernel : kind, kind, track, work->start_ns);
 	json_add(event, "dur", microseconds_json(span->duration_ns));
 	cJSON *args = json_add(event, "args", cJSON_CreateObject());
 	json_add(args, "device", json_count(span->device));
@@ -156,19 +167,37 @@ static void print_work(struct timeline *timeline, const struct stream_work *work
 		print_arrow(timeline, work, track);
 }
 
+static void drop_what_is_not_shown(struct streams *streams, bool with_unclaimed)
+{
+	const struct timeline *timeline = streams->timeline;
+	size_t kept = 0;
+	for (size_t i = 0; i < streams->count; i++) {
+		struct stream_work *work = &streams->work[i];
+		work->start_ns = (uint64_t)work->span.start_ns + streams->delay_ns;
+		if ((work->launcher ? work->is_selected : with_unclaimed) &&
+		    work->span.duration_ns >= timeline->limits.shortest_ns &&
+		    is_in_window(timeline, work->start_ns, work->span.duration_ns))
+			streams->work[kept++] = *work;
+	}
+	streams->count = kept;
+}
+
 void streams_close(struct streams *streams, uint32_t pid, bool with_unclaimed)
 {
+	struct timeline *timeline = streams->timeline;
 	struct lanes lanes = {0};
-	if (streams->work)
-		qsort(streams->work, streams->count, sizeof *streams->work, by_stream_then_start);
-	for (size_t i = 0; streams->work && i < streams->count; i++) {
+	if (!streams->work)
+		return;
+	drop_what_is_not_shown(streams, with_unclaimed);
+	qsort(streams->work, streams->count, sizeof *streams->work, by_stream_then_start);
+	for (size_t i = 0; i < streams->count; i++) {
 		const struct stream_work *work = &streams->work[i];
 		if (i > 0 && stream_of(work) != stream_of(work - 1))
 			lanes.count = 0;
-		if (work->launcher || with_unclaimed)
-			print_work(streams->timeline, work,
-				   track_for(streams->timeline, &lanes, pid, &work->span));
+		print_work(timeline, work, track_for(timeline, &lanes, pid, work));
 	}
+	if (streams->delay_ns > timeline->largest_delay_ns)
+		timeline->largest_delay_ns = streams->delay_ns;
 	free(streams->work);
 	*streams = (struct streams){0};
 }

@@ -8,18 +8,20 @@ struct trace;
 
 struct streams {
 	struct timeline *timeline;
-	struct stream_work *work; /* what lies within the limits, by correlation */
+	struct stream_work *work; /* by correlation */
 	size_t count;
+	uint64_t delay_ns; /* the least after which no work starts before its launch */
 };
 
 void streams_open(struct streams *streams, struct timeline *timeline, struct trace *trace);
 
 /* Notes the work that a call launched. `source` is the track on which the call or one of its
- * callers is shown, or NULL if it is outside the limits. */
-void streams_note_launch(struct streams *streams, const struct call *call,
+ * callers is shown, or NULL for no arrow. */
+void streams_note_launch(struct streams *streams, const struct call *call, bool is_selected,
 			 const struct track *source);
 
-/* Writes the work. That of no noted launch is left out unless `with_unclaimed`. */
+/* Writes the work that is within the limits. That of no noted launch is left out unless
+ * `with_unclaimed`. */
 void streams_close(struct streams *streams, uint32_t pid, bool with_unclaimed);
 
 #endif

@@ -40,10 +40,13 @@ static double size_of(const struct shape *shape)
 static cJSON *arguments_of(const struct page *page, const struct shape *shape)
 {
 	struct capture capture;
-	print_shape_arguments(capture_start(&capture), shape->routine, shape->inputs,
-			      shape->varying);
+	FILE *out = capture_start(&capture);
+	if (!shape->is_pooled || shape->routine->kernel)
+		print_shape_arguments(out, shape->routine, shape->inputs, shape->varying);
+	if (shape->is_pooled)
+		fputs(" (other shapes, pooled)", out);
 	if (shape->is_query)
-		fputs(" (workspace query)", capture.stream);
+		fputs(" (workspace query)", out);
 	char *text = capture_finish(&capture);
 	cJSON *item = page_text(page, text, PAGE_LONGEST_TEXT);
 	free(text);

@@ -71,8 +71,8 @@ static bool read_span(struct trace *trace, uint8_t kind, struct byte_reader *in)
 		return true;
 	struct device_span span = {.kind = kind, .correlation = (uint32_t)varint_get(in)};
 	span.duration_ns = varint_get(in);
-	int64_t start_ns = signed_from_word(varint_get(in));
-	span.start_ns = trace->process.start_ns + (uint64_t)(start_ns > 0 ? start_ns : 0);
+	span.start_ns =
+		(int64_t)(trace->process.start_ns + (uint64_t)signed_from_word(varint_get(in)));
 	span.device = (uint32_t)varint_get(in);
 	span.stream = (uint32_t)varint_get(in);
 	if (!in->overrun)
