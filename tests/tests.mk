@@ -15,7 +15,7 @@ TEST_CFLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(O))"' \
 
 $(UNIT_OBJECTS) $(E2E_OBJECTS): PROJECT_CFLAGS += $(TEST_CFLAGS)
 
-include $(wildcard tests/standins/*.mk) $(wildcard tests/programs/*.mk)
+include $(wildcard tests/standins/*.mk) $(wildcard tests/programs/*.mk) tests/fuzz/fuzz.mk
 
 $(O)/tests/unit: $(UNIT_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
 	$(call say,LINK)

@@ -1,0 +1,108 @@
+/* A text log, from its bytes to each view. With DIALECT defined, no other dialect is read. */
+#include "common/allocate.h"
+#include "common/bench_parse.h"
+#include "common/capture.h"
+#include "input/log_dialect.h"
+#include "support/fuzz.h"
+#include "view/bench.h"
+
+#include <cjson/cJSON.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef DIALECT
+extern const struct log_dialect DIALECT;
+static struct log_dialect fenced;
+const struct log_dialect *const log_dialects[] = {&fenced, NULL};
+
+/* In the reader's buffer, ASan would see neither a read past the line nor a pointer kept to it. */
+static enum log_verdict read_copy(struct log *log, void *state, struct log_line *line)
+{
+	size_t length = line->end - line->text;
+	struct log_line copy = *line;
+	char *text = memcpy(allocate(length + 1), line->text, length);
+	copy.text = text;
+	copy.end = text + length;
+	copy.marker = line->marker ? text + (line->marker - line->text) : NULL;
+	enum log_verdict verdict = DIALECT.read(log, state, &copy);
+	free(text);
+	return verdict;
+}
+
+__attribute__((constructor)) static void fence_dialect(void)
+{
+	fenced = DIALECT;
+	fenced.read = read_copy;
+}
+#endif
+
+static void check_output(struct capture *output, bool is_json)
+{
+	char *text = capture_finish(output);
+	for (const char *c = text; *c; c++)
+		if ((uint8_t)*c < ' ' && *c != '\n')
+			fuzz_fail("output has no control character", text);
+	for (const char *next = text; is_json && next[strspn(next, "\n")];) {
+		cJSON *value = cJSON_ParseWithOpts(next, &next, false);
+		if (!value)
+			fuzz_fail("JSON parses", text);
+		cJSON_Delete(value);
+	}
+	free(text);
+}
+
+static void check_command(const struct bench_entry *entry)
+{
+	struct command_words words;
+	char *copy = checked(strdup(entry->command));
+	if (strchr(copy, '\n') || (entry->runs && (!split_command(copy, &words) || words.comment)))
+		fuzz_fail("a bench line is one plain command", entry->command);
+	free(copy);
+}
+
+static void print_bench_lines(struct inputs *inputs)
+{
+	struct selection selection = {.levels = UINT32_MAX};
+	struct shape_table table = {.selection = &selection, .for_bench = true};
+	inputs_read(inputs, shapes_add, &table);
+	shapes_finish(&table);
+	for (enum bench_dialect dialect = DIALECT_NATIVE; dialect <= DIALECT_ROCM; dialect++) {
+		struct bench_list list = bench_list_of(&table, dialect);
+		for (size_t i = 0; i < list.count; i++)
+			check_command(list.entries[i]);
+		struct capture output;
+		print_bench_text(capture_start(&output), &list, 0);
+		check_output(&output, false);
+		bench_list_free(&list);
+	}
+	shapes_release(&table);
+}
+
+/* A log can be read only once, so each input gets one of these. */
+static void print_some_view(struct inputs *inputs, size_t choice)
+{
+	static void (*const views[])(struct view *, struct inputs *) = {
+		view_shapes, view_calls, view_profile, view_bench, view_check, view_report};
+	const size_t count = sizeof views / sizeof *views;
+	struct capture output;
+	struct view view = {.out = capture_start(&output),
+			    .format = choice / count % (FORMAT_CSV + 1),
+			    .style = PLAIN_STYLE,
+			    .selection.levels = UINT32_MAX};
+	views[choice % count](&view, inputs);
+	check_output(&output, view.format == FORMAT_JSON);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *path = fuzz_file(data, size);
+	struct inputs inputs;
+	bool is_log = inputs_open(&inputs, &path, 1) && inputs.log_count > 0;
+	if (is_log)
+		print_bench_lines(&inputs);
+	inputs_close(&inputs);
+	if (is_log && inputs_open(&inputs, &path, 1))
+		print_some_view(&inputs, size);
+	inputs_close(&inputs);
+	return 0;
+}

@@ -1,0 +1,31 @@
+# log reads every dialect, mixed; log_NAME reads only NAME_dialect.
+LOG_FUZZ_TARGETS := $(shell sed -n 's/^extern .* \(.*\)_dialect;/log_\1/p' \
+	analyzer/input/log_dialects.c)
+ALL_FUZZ_TARGETS += $(LOG_FUZZ_TARGETS)
+
+$(LOG_FUZZ_TARGETS:%=$(FUZZ_DIR)/obj/tests/fuzz/%.o): $(FUZZ_DIR)/obj/tests/fuzz/log_%.o: \
+		tests/fuzz/log.c tests/fuzz/fuzz.mk
+	$(call say,CC)
+	$(Q)mkdir -p $(@D) && $(FUZZ_COMPILE) -DDIALECT=$*_dialect -c -o $@ $<
+
+# Short inputs run faster, so each fixture is a seed both whole and record by record.
+$(FUZZ_DIR)/records/%: tests/fixtures/logs/%.log
+	$(Q)$(RM) -r $@ && mkdir -p $@ && cp $< $@ && \
+		awk '!/^(i!| |\t|MIOpen.*:\t|MIOpen.*: })/ { close(to); to = "$@/" NR } { print >to }' $<
+
+log_records = $(patsubst tests/fixtures/logs/%.log,$(FUZZ_DIR)/records/%, \
+	$(wildcard $(1:%=tests/fixtures/logs/%.log)))
+
+log_SEEDS = $(wildcard tests/fixtures/logs/*.log)
+log_mkl_SEEDS = $(call log_records,mkl)
+log_cublas_SEEDS = $(call log_records,cublas)
+log_cusolver_SEEDS = $(call log_records,cusolver)
+log_miopen_SEEDS = $(call log_records,miopen-*)
+log_rocblas_SEEDS = $(call log_records,rocblas-*)
+log_rocsolver_SEEDS = $(call log_records,rocsolver)
+log_hipblaslt_SEEDS = $(call log_records,hipblaslt)
+log_blaslt_trace_SEEDS = $(call log_records,cublaslt hipblaslt)
+log_own_bench_SEEDS = $(call log_records,diag-bench)
+
+$(foreach name,log $(LOG_FUZZ_TARGETS), \
+	$(eval $(name)_FUZZ_FLAGS = -max_len=4096 -dict=tests/fuzz/log.dict))
