@@ -69,8 +69,9 @@ void print_page_paths(struct page *page, const struct profile_tree *tree, size_t
 	if (paths.each)
 		qsort(paths.each, paths.count, sizeof *paths.each, heaviest_first);
 	page_begin_list(page, "paths", room);
-	for (size_t i = 0; i < paths.count && page_add(page, path_item(page, &paths.each[i]));)
-		i++;
+	for (size_t i = 0; paths.each && i < paths.count; i++)
+		if (!page_add(page, path_item(page, &paths.each[i])))
+			break;
 	page_end_list(page, paths.count);
 	free(paths.each);
 }
