@@ -74,6 +74,11 @@ static inline int64_t signed_from_word(uint64_t word)
 	return (int64_t)((word >> 1) ^ (0 - (word & 1)));
 }
 
+static inline uint64_t word_from_letter(uint8_t letter)
+{
+	return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter;
+}
+
 static inline uint64_t word_from_f32(const void *value)
 {
 	uint32_t bits;

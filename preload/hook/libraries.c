@@ -7,8 +7,8 @@
 #include "record/memory.h"
 #include "record/message.h"
 #include "record/objects.h"
-#include "record/pause.h"
 #include "record/plan.h"
+#include "record/route.h"
 
 #include <sys/auxv.h>
 
@@ -223,18 +223,15 @@ static void rewrite_symbols(struct library *library, const struct elf_object *ob
 	patch_finish(&patcher);
 }
 
-/* Of two threads that do this at once, the one with the older state goes round again. */
+static void route_hooks(struct hook *first, uint32_t count)
+{
+	for (struct hook *hook = first; hook < first + count; hook++)
+		hook_route(hook);
+}
+
 void hooks_follow_pause(void)
 {
-	unsigned switches;
-	do {
-		switches = pause_switch_count();
-		uint32_t count = __atomic_load_n(&hooks_taken, __ATOMIC_SEQ_CST);
-		for (struct hook *hook = hooks; hook < hooks + count; hook++)
-			__atomic_store_n(&hook->recorded, hook->selected && !(switches & 1),
-					 __ATOMIC_RELAXED);
-		__atomic_thread_fence(__ATOMIC_SEQ_CST);
-	} while (switches != pause_switch_count());
+	route_hooks(hooks, __atomic_load_n(&hooks_taken, __ATOMIC_SEQ_CST));
 }
 
 void hooks_make_special(void)
@@ -243,6 +240,7 @@ void hooks_make_special(void)
 		if (hook->plan) {
 			hook->plan->stays_special = true;
 			__atomic_store_n(&hook->plan->is_special, true, __ATOMIC_RELAXED);
+			hook_route(hook);
 		}
 	}
 }
@@ -274,7 +272,7 @@ void library_hook(const struct elf_object *object, const struct census *census,
 		library->hook_capacity = library->hook_count;
 		__atomic_store_n(&hooks_taken, hooks_taken + library->hook_count, __ATOMIC_SEQ_CST);
 	}
-	hooks_follow_pause();
+	route_hooks(library->first_hook, library->hook_count);
 	rewrite_symbols(library, object, census);
 	__atomic_store_n(&library->loaded, true, __ATOMIC_RELEASE);
 	message(MESSAGE_INFO, "hooked %s: %u functions", module->name, library->hook_count);

@@ -1,5 +1,5 @@
-/* A fixed pool of entry points, so that no code is made at run time. Thunk i enters the trampoline
- * with hook i. */
+/* A fixed pool of entry points, so that no code is made at run time. Thunk i jumps where hook i
+ * says, with the hook in a register. */
 #ifndef DIAGTRACE_THUNKS_H
 #define DIAGTRACE_THUNKS_H
 

@@ -76,5 +76,5 @@ void argument_layout_find(const struct catalog_function *function, bool result_b
 
 	bool variadic = function->flags & CATALOG_VARIADIC;
 	layout->stack_words = (uint8_t)(used.stack_words + (variadic ? VARIADIC_STACK_WORDS : 0));
-	layout->integers_only = used.vectors == 0 && !variadic;
+	layout->vector_words = variadic ? VECTOR_REGISTERS : (uint8_t)used.vectors;
 }

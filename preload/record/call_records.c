@@ -23,7 +23,9 @@ static struct site *add_site(struct thread *self, const struct plan *plan, uintp
 {
 	size_t words = (size_t)plan->input_words + plan->output_words;
 	struct site *site = site_at(self, (uint16_t)self->arena_used);
-	*site = (struct site){plan, return_address, self->site_count++};
+	uint32_t slot = self->site_count++;
+	uint32_t tag = TRACE_FIRST_SHORT_ENTER + 2 * slot;
+	*site = (struct site){plan, return_address, NULL, slot, tag < UINT8_MAX ? tag : 0};
 	memset(site->words, 0, words * sizeof *site->words);
 	*site_entry(self, plan, return_address) = (uint16_t)self->arena_used;
 	self->arena_used += SITE_HEADER_WORDS + words;

@@ -28,7 +28,7 @@ static inline bool records_have_room(const struct thread *self)
 static inline uint16_t *site_entry(struct thread *self, const struct plan *plan,
 				   uintptr_t return_address)
 {
-	uint32_t hash = (uint32_t)(return_address ^ (uintptr_t)plan) * 0x9e3779b1U;
+	uint32_t hash = (uint32_t)(return_address ^ (uintptr_t)plan) * SITE_HASH_FACTOR;
 	for (uint32_t i = hash >> (32 - SITE_TABLE_BITS);; i = (i + 1) % SITE_TABLE_SIZE) {
 		uint16_t *entry = &self->site_table[i];
 		const struct site *site = (const struct site *)&self->site_arena[*entry];
@@ -70,20 +70,25 @@ static inline uint8_t *put_changes(uint8_t *out, uint64_t changed, const uint64_
 	return out;
 }
 
+/* All of an entry but its changes. */
+static inline uint8_t *put_entry_start(struct thread *self, const struct site *site,
+				       bool has_changes, uint64_t now, uint8_t *tag)
+{
+	uint8_t *out = self->chunk.cursor + 1;
+	*tag = site->repeat_tag ? (uint8_t)(site->repeat_tag + has_changes) : TRACE_ENTER;
+	if (!site->repeat_tag)
+		out = varint_put(out, site->slot * 2 + has_changes);
+	return put_elapsed(self, out, now);
+}
+
 static inline void record_enter(struct thread *self, const struct frame *frame, uint64_t changed,
 				uint64_t now)
 {
-	uint8_t *out = self->chunk.cursor + 1;
-	uint64_t code = frame->site->slot * 2 + (changed != 0);
-	uint64_t tag = TRACE_FIRST_SHORT_ENTER + code;
-	if (tag > UINT8_MAX) {
-		tag = TRACE_ENTER;
-		out = varint_put(out, code);
-	}
-	out = put_elapsed(self, out, now);
+	uint8_t tag;
+	uint8_t *out = put_entry_start(self, frame->site, changed, now, &tag);
 	if (changed)
 		out = put_changes(out, changed, frame->inputs, frame->site->words);
-	records_commit(self, (uint8_t)tag, out);
+	records_commit(self, tag, out);
 }
 
 static inline void record_leave(struct thread *self, const struct frame *frame, uint64_t changed,

@@ -1,14 +1,12 @@
-/* Running a plan's steps. This is inlined into the fast path. */
+/* Running a plan's steps. */
 #ifndef DIAGTRACE_CAPTURE_H
 #define DIAGTRACE_CAPTURE_H
 
 #include "common/trace_encoding.h"
 #include "record/machine.h"
 #include "record/plan.h"
+#include "record/quick_layout.h"
 #include "record/texts.h"
-
-/* Nothing is mapped down here. It catches null, and a small integer that was passed by value. */
-#define LOWEST_ADDRESS 65536
 
 #define READ_AS(type, source) \
 	({ \
@@ -34,7 +32,7 @@ capture_word(const struct step *step, const struct saved_call *saved, uint64_t *
 		if (__builtin_expect((uintptr_t)source < LOWEST_ADDRESS, 0))
 			return false;
 	}
-	if (__builtin_expect(step->load == LOAD_I32, 1)) {
+	if (step->load == LOAD_I32) {
 		*word = word_from_signed(READ_AS(int32_t, source));
 		return true;
 	}
@@ -59,7 +57,7 @@ capture_word(const struct step *step, const struct saved_call *saved, uint64_t *
 		*word = READ_AS(uint64_t, source);
 		return true;
 	case LOAD_LETTER:
-		*word = (uint8_t)(*source >= 'a' && *source <= 'z' ? *source - 'a' + 'A' : *source);
+		*word = word_from_letter((uint8_t)*source);
 		return true;
 	case LOAD_F32:
 		*word = word_from_f32(source + step->displacement);

@@ -5,6 +5,8 @@
 #include "record/live.h"
 #include "record/memory.h"
 #include "record/modules.h"
+#include "record/quick.h"
+#include "record/route.h"
 #include "record/settings.h"
 
 #include <string.h>
@@ -162,8 +164,8 @@ static bool add_all_steps(struct plan *plan, const struct catalog_fields *list, 
 					       : RESULTS_IN_REGISTERS;
 	bool by_pointer = results != RESULTS_IN_REGISTERS;
 	argument_layout_find(function, by_pointer, &layout);
-	hook->stack_words = layout.stack_words;
-	hook->integers_only = layout.integers_only;
+	/* Stack arguments start at a multiple of 16, so one more word is on the same page. */
+	hook->stack_words = layout.stack_words + layout.stack_words % 2;
 
 	struct step result = {
 		.offset = layout.result_offset,
@@ -177,8 +179,10 @@ static bool add_all_steps(struct plan *plan, const struct catalog_fields *list, 
 			step = (struct step){.load = LOAD_NOTHING};
 		add_steps(plan, field, step);
 	}
-	if (!catalog_families[function->family].is_gpu)
+	if (!catalog_families[function->family].is_gpu) {
+		quick_prepare(plan, &layout);
 		return add_operand_plan(plan, list, &layout);
+	}
 	plan->gpu = make_gpu_plan(plan, list, &layout, result);
 	return plan->gpu != NULL;
 }
@@ -213,10 +217,10 @@ struct plan *plan_make(struct hook *hook)
 	};
 	if (!add_all_steps(plan, list, hook))
 		return NULL;
-	plan->is_special =
+	plan->stays_special =
 		plan->gpu || plan->operands || settings.backtrace_frames > 0 || live_is_on();
-	plan->stays_special = plan->is_special;
 	plan->is_special = true;
 	__atomic_store_n(&hook->plan, plan, __ATOMIC_RELEASE);
+	hook_route(hook);
 	return plan;
 }

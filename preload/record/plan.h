@@ -51,7 +51,19 @@ struct operand_plan {
 	struct catalog_field fields[]; /* the inputs first */
 };
 
+#define MOST_QUICK_WORDS 40
+
+/* The steps as the quick trampoline runs them: for each word, the code that compares it. */
+struct quick_plan {
+	uintptr_t code[MOST_QUICK_WORDS];
+	uint16_t offsets[MOST_QUICK_WORDS];
+	uint32_t name;
+	uint32_t first_output;
+	uintptr_t entry; /* 0 if the function cannot take that path */
+};
+
 struct plan {
+	struct quick_plan quick;
 	const struct gpu_plan *gpu;	     /* or NULL */
 	const struct operand_plan *operands; /* or NULL */
 	const struct catalog_function *function;
@@ -60,7 +72,7 @@ struct plan {
 	const struct description *description; /* made when live text first needs it */
 	uint32_t id;
 	uint32_t defined_in; /* the generation of the trace file that describes it */
-	bool is_special;     /* it needs more than its steps: one test on the fast path */
+	bool is_special;     /* it needs more than its steps */
 	bool stays_special;  /* else only until a call has returned */
 	bool has_returned;
 	bool is_region; /* it has a name in `symbol`, and no module or words */

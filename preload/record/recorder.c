@@ -11,7 +11,9 @@
 #include "record/live.h"
 #include "record/message.h"
 #include "record/pause.h"
+#include "record/quick.h"
 #include "record/regions.h"
+#include "record/route.h"
 #include "record/saved_operands.h"
 #include "record/settings.h"
 #include "record/snapshot.h"
@@ -58,12 +60,11 @@ void recorder_forked(void)
 	snapshots_forget();
 }
 
-/* The fences order the flag against a signal handler on this thread. */
-static inline void set_busy(struct thread *self, const void *position)
+static inline void begin_work(struct thread *self, const void *position)
 {
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	__atomic_store_n(&self->busy, position, __ATOMIC_RELAXED);
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	set_busy(self, position);
+	if (self->depth > 0 && !self->frames[self->depth - 1].plan)
+		complete_frames(self);
 }
 
 /* Stacks grow down, so what lies at or below the present position has been left, by a jump that
@@ -194,6 +195,9 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 	frame->site = site;
 	frame->return_address = return_address;
 	frame->level = level;
+	frame->name = plan->function->name;
+	if (site->raw_plan)
+		site_make_plain(site);
 	uint64_t changed =
 		capture(plan->steps, plan->input_words, saved, frame->inputs, site->words);
 	if (unlikely(plan->is_special)) {
@@ -215,14 +219,14 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 
 RARE static void note_operands(struct thread *self, const struct saved_call *saved)
 {
-	set_busy(self, saved);
+	begin_work(self, saved);
 	operands_after_entry(self);
 	set_busy(self, NULL);
 }
 
 RARE static void note_live_entry(struct thread *self, const struct saved_call *saved)
 {
-	set_busy(self, saved);
+	begin_work(self, saved);
 	live_entered(self);
 	set_busy(self, NULL);
 }
@@ -237,7 +241,7 @@ int call_enter(struct hook *hook, const struct saved_call *saved)
 	struct thread *self = hook->recorded ? idle_thread(saved) : NULL;
 	bool recorded = false;
 	if (self) {
-		set_busy(self, saved);
+		begin_work(self, saved);
 		recorded = push(self, plan, saved);
 		set_busy(self, NULL);
 	}
@@ -263,8 +267,13 @@ RARE static bool bring_to_top(struct thread *self, const struct saved_call *save
 	return depth > 0;
 }
 
-static inline __attribute__((always_inline)) void pop(struct thread *self,
-						      const struct saved_call *saved, uint64_t now)
+/* The quick path leaves calls under a namesake to this one. */
+static inline bool is_likely_quick(const struct thread *self, const struct frame *frame)
+{
+	return self->depth == 0 || frame[-1].name != frame->name;
+}
+
+static inline void pop(struct thread *self, const struct saved_call *saved, uint64_t now)
 {
 	if (unlikely(self->depth == 0 || self->frames[self->depth - 1].saved != saved) &&
 	    !bring_to_top(self, saved))
@@ -273,6 +282,8 @@ static inline __attribute__((always_inline)) void pop(struct thread *self,
 		const struct frame *frame = &self->frames[self->depth - 1];
 		const struct plan *plan = frame->plan;
 		uint64_t outputs[TRACE_MAX_WORDS];
+		if (frame->site->raw_plan)
+			site_make_plain(frame->site);
 		uint64_t changed = capture(plan->steps + plan->input_words, plan->output_words,
 					   saved, outputs, frame->site->words + plan->input_words);
 		if (unlikely(plan->gpu))
@@ -283,6 +294,8 @@ static inline __attribute__((always_inline)) void pop(struct thread *self,
 		self->depth--;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 		record_leave(self, frame, changed, outputs, now);
+		if (saved->hook->entry == plan->quick.entry && is_likely_quick(self, frame))
+			site_make_raw(frame->site);
 		if (unlikely(now >= self->upkeep_due))
 			upkeep(self);
 	} else {
@@ -290,27 +303,29 @@ static inline __attribute__((always_inline)) void pop(struct thread *self,
 	}
 }
 
-RARE static void note_first_return(struct plan *plan)
+RARE static void note_first_return(struct hook *hook)
 {
+	struct plan *plan = hook->plan;
 	__atomic_store_n(&plan->has_returned, true, __ATOMIC_RELAXED);
 	critical_enter();
 	__atomic_store_n(&plan->is_special, plan->stays_special, __ATOMIC_RELAXED);
+	hook_route(hook);
 	critical_leave();
 	library_note_facts(plan);
 }
 
-static __attribute__((noinline)) void special_call_returned(const struct saved_call *saved)
+static void special_call_returned(const struct saved_call *saved)
 {
 	if (saved->hook->plan->gpu) {
 		gpu_call_returned(saved->hook->plan, saved, true);
 		return;
 	}
 	if (!__atomic_load_n(&saved->hook->plan->has_returned, __ATOMIC_RELAXED))
-		note_first_return(saved->hook->plan);
+		note_first_return(saved->hook);
 	struct thread *self = saved->hook->plan->operands ? idle_thread(saved) : NULL;
 	if (!self)
 		return;
-	set_busy(self, saved);
+	begin_work(self, saved);
 	if (bring_to_top(self, saved))
 		operands_before_return(self, saved);
 	set_busy(self, NULL);
@@ -321,29 +336,24 @@ RARE static void note_live_return(const struct saved_call *saved, uint64_t now)
 	struct thread *self = idle_thread(saved);
 	if (!self)
 		return;
-	set_busy(self, saved);
+	begin_work(self, saved);
 	if (bring_to_top(self, saved))
 		live_ending(self, now, true);
 	set_busy(self, NULL);
 }
 
-/* Kept out of call_leave, where a second call would cost the fast path a saved register. */
-static __attribute__((noinline)) void leave_slowly(const struct saved_call *saved, uint64_t now)
-{
-	special_call_returned(saved);
-	if (live_is_on())
-		note_live_return(saved, now);
-}
-
 void call_leave(const struct saved_call *saved)
 {
 	uint64_t now = clock_ticks();
-	if (unlikely(saved->hook->plan->is_special))
-		leave_slowly(saved, now);
+	if (saved->hook->plan->is_special) {
+		special_call_returned(saved);
+		if (live_is_on())
+			note_live_return(saved, now);
+	}
 	struct thread *self = idle_thread(saved);
 	if (unlikely(!self))
 		return;
-	set_busy(self, saved);
+	begin_work(self, saved);
 	pop(self, saved, now);
 	set_busy(self, NULL);
 }
@@ -358,7 +368,7 @@ void call_launched(uint32_t correlation)
 	struct thread *self = this_thread ? idle_thread(__builtin_frame_address(0)) : NULL;
 	if (!self || self->depth == 0)
 		return;
-	set_busy(self, __builtin_frame_address(0));
+	begin_work(self, __builtin_frame_address(0));
 	if (records_have_room(self) || records_start_chunk(self))
 		record_number(self, TRACE_LAUNCH, correlation);
 	set_busy(self, NULL);
@@ -369,7 +379,7 @@ void call_unwound(void)
 	struct thread *self = idle_thread(__builtin_frame_address(0));
 	if (!self || !has_call_within(self, self->depth))
 		return;
-	set_busy(self, __builtin_frame_address(0));
+	begin_work(self, __builtin_frame_address(0));
 	uint32_t depth = self->depth - 1;
 	while (self->frames[depth].plan->is_region)
 		depth--;
@@ -385,7 +395,7 @@ void calls_jumped_over(uintptr_t stack_pointer)
 		uint32_t depth = depth_above(self, stack_pointer);
 		if (self->busy || depth == self->depth)
 			continue;
-		set_busy(self, __builtin_frame_address(0));
+		begin_work(self, __builtin_frame_address(0));
 		unwind_to(self, depth);
 		set_busy(self, NULL);
 	}
@@ -404,7 +414,7 @@ bool call_enter_region(const char *name, uintptr_t return_address)
 	struct thread *self = idle_thread(position);
 	if (!self)
 		return false;
-	set_busy(self, position);
+	begin_work(self, position);
 	bool entered = region_push(self, name, return_address);
 	set_busy(self, NULL);
 	return entered;
@@ -416,7 +426,7 @@ bool call_leave_region(void)
 	struct thread *self = this_thread ? idle_thread(position) : NULL;
 	if (!self)
 		return false;
-	set_busy(self, position);
+	begin_work(self, position);
 	bool left = region_pop(self);
 	set_busy(self, NULL);
 	return left;

@@ -101,6 +101,7 @@ bool region_push(struct thread *self, const char *name, uintptr_t return_address
 	frame->plan = plan;
 	frame->site = site;
 	frame->return_address = return_address;
+	frame->name = plan->function->name;
 	frame->level = outer ? outer->level : 0;
 	frame->unrecorded_regions = self->unrecorded_regions;
 	self->unrecorded_regions = 0;

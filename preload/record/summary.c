@@ -4,6 +4,7 @@
 #include "record/critical.h"
 #include "record/fold.h"
 #include "record/memory.h"
+#include "record/quick.h"
 #include "record/settings.h"
 
 #include <errno.h>
@@ -132,6 +133,7 @@ static bool make_window_fit(struct summary *summary, size_t needed, bool is_busy
 /* A buffered file is committed only when it is written, since it has room for one epoch alone. */
 static bool turn(struct summary *summary, struct thread *self, bool is_busy)
 {
+	complete_frames(self);
 	bool folded = !summary->half || fold_window(&summary->fold, &summary->totals, self,
 						    summary->half, half_size(summary));
 	self->limit = NULL;

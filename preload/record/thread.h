@@ -5,22 +5,28 @@
 
 #include "record/machine.h"
 #include "record/plan.h"
+#include "record/quick_layout.h"
 #include "record/trace_file.h"
 
-#define SITE_TABLE_BITS 11
 #define SITE_TABLE_SIZE (1U << SITE_TABLE_BITS)
 #define SITE_ARENA_WORDS (1U << 15)
-#define FIRST_SITE_POSITION 1
+/* Position 0 has a site of zeros, which matches no call. */
+#define FIRST_SITE_POSITION (sizeof(struct site) / sizeof(uint64_t))
 
 /* A function as called from one place, within the current chunk. A call is stored as its
  * difference from the one before it at the same site. */
 struct site {
 	const struct plan *plan;
 	uintptr_t return_address;
-	uint64_t slot;
-	uint64_t words[]; /* inputs, then outputs */
+	/* The plan again, while the words are raw: as the program has them, for the quick path. */
+	const struct plan *raw_plan;
+	uint32_t slot;
+	uint32_t repeat_tag; /* of an entry with the same inputs; 0 if a tag cannot say that */
+	uint64_t words[];    /* inputs, then outputs */
 };
 
+/* The quick path makes brief frames: they have no plan, return address or inputs, which the site
+ * can give for as long as it does not change. */
 struct frame {
 	const struct saved_call *saved; /* only ever compared: the stack may be gone */
 	struct plan *plan;
@@ -28,6 +34,7 @@ struct frame {
 	uintptr_t return_address;
 	uint64_t start;
 	uint32_t level; /* from 1; a forwarded call or a region has that of the frame below */
+	uint32_t name;	/* its function's, in the catalog */
 	uint32_t unrecorded_regions; /* of a region: the thread's count when it began */
 	uint64_t profiled_start;     /* `start`, if the live profile saw the call begin */
 	uint64_t nested_ticks;
@@ -57,6 +64,7 @@ struct thread {
 	struct thread **link;
 
 	uint16_t site_table[SITE_TABLE_SIZE]; /* positions in the arena; 0 is free */
+	struct frame no_frame;		      /* zeros, below the first */
 	struct frame frames[TRACE_MAX_DEPTH];
 	uint64_t site_arena[SITE_ARENA_WORDS];
 };
@@ -68,6 +76,14 @@ extern __thread struct thread *this_thread
 static inline bool has_call_within(const struct thread *self, uint32_t depth)
 {
 	return depth > 0 && self->frames[depth - 1].level > 0;
+}
+
+/* The fences order the flag against a signal handler on this thread. */
+static inline void set_busy(struct thread *self, const void *position)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	__atomic_store_n(&self->busy, position, __ATOMIC_RELAXED);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
 /* These need the critical section. */
