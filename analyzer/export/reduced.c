@@ -12,10 +12,13 @@
 
 #include <stdlib.h>
 
-#define MOST_WHOLE_ENTRIES (1U << 18)
 #define BUCKETS (1U << 16)
 #define NUMBERS_BEFORE_ORDINAL 7
 #define LONGEST_NAN_NAME 63
+
+/* Enough to keep every entry of a summary as it is. */
+static const struct tally_budget budget = {.most_whole = {1U << 18, 1U << 16, 1U << 16},
+					   .most_pools = 1U << 18};
 
 struct entry {
 	struct tally_entry *tallied;
@@ -75,6 +78,7 @@ static const struct tally_rule *rule_of(struct reduction *reduction, const struc
 	rule = allocate(sizeof *rule);
 	rule->input_words = (uint8_t)routine->input_words;
 	rule->output_words = (uint8_t)routine->output_words;
+	rule->is_region = routine->is_region;
 	FOR_EACH_FIELD(field, routine)
 		tally_rule_add_field(rule, routine->catalog, routine->family, field);
 	hash_table_add(&reduction->rules, key, rule);
@@ -310,7 +314,8 @@ static void write_chunks(FILE *out, struct trace *trace)
 	reduction->tally.bucket_count = BUCKETS;
 	reduction->tally.budget = &reduction->budget;
 	reduction->tally.add = add_entry;
-	reduction->budget.most_whole = MOST_WHOLE_ENTRIES;
+	reduction->budget = budget;
+	remember_id(reduction, pooled_regions(), TRACE_POOLED_REGIONS);
 	reduction->findings = (struct findings){.inputs = &alone, .selection = &everything};
 	reduction->definitions = (struct chunk_writer){out, .header.kind = TRACE_CHUNK_DEFINITIONS};
 

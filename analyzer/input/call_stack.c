@@ -11,7 +11,9 @@ bool site_define(struct site *site, const struct trace *trace, uint64_t function
 {
 	if (input_words > TRACE_MAX_WORDS || output_words > TRACE_MAX_WORDS)
 		return false;
-	site->function = trace_defined(trace, TRACE_DEFINE_FUNCTION, function);
+	site->function = function == TRACE_POOLED_REGIONS
+				 ? pooled_regions()
+				 : trace_defined(trace, TRACE_DEFINE_FUNCTION, function);
 	if (!site->function && !trace->damaged_at && !(trace->header.flags & TRACE_LOSSY))
 		return false;
 	if (!site->function)

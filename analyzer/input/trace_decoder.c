@@ -260,6 +260,8 @@ static struct frame *end_at_summary(struct decoder *decoder)
 	struct frame *frame =
 		pop(decoder, ENDED_UNKNOWN, decoder->totals_sink ? 0 : decoder->ticks);
 	frame->call.count = 0;
+	if (decoder->totals_sink)
+		frame->call.nan.state = NAN_NONE;
 	return frame;
 }
 

@@ -179,3 +179,11 @@ const struct function *undefined_function(uint64_t id, unsigned input_words, uns
 	struct function function = {.routine = routine_intern(&routine), .symbol = routine.name};
 	return intern(&function, sizeof function);
 }
+
+const struct function *pooled_regions(void)
+{
+	struct routine routine = {.name = intern_text(TRACE_REGION_FAMILY ":(others, pooled)"),
+				  .family = intern_text(TRACE_REGION_FAMILY)};
+	struct function function = {.routine = routine_intern(&routine), .symbol = routine.name};
+	return intern(&function, sizeof function);
+}

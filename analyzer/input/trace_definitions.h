@@ -12,4 +12,7 @@ const void *trace_defined(const struct trace *trace, enum trace_definition kind,
 /* Stands for a function whose definition is lost. Its calls still count. */
 const struct function *undefined_function(uint64_t id, unsigned input_words, unsigned output_words);
 
+/* Stands for the regions that came past a summary's limit. */
+const struct function *pooled_regions(void);
+
 #endif

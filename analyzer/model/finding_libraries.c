@@ -169,7 +169,8 @@ static void report_reference_blas(const struct library_watch *watch, struct find
 
 static bool is_filtered(const struct process *process)
 {
-	return finding_fact(process, "environment", "DIAGTRACE_LEVELS") ||
+	return process->pooled_calls > 0 ||
+	       finding_fact(process, "environment", "DIAGTRACE_LEVELS") ||
 	       finding_fact(process, "environment", "DIAGTRACE_INCLUDE") ||
 	       finding_fact(process, "environment", "DIAGTRACE_EXCLUDE");
 }

@@ -10,7 +10,7 @@ void nan_watch_add(struct nan_watch *watch, const struct call *call)
 		return;
 	if (watch->counts[state] == 0 || call->start_ns < watch->first[state].call.start_ns)
 		copy_call(&watch->first[state], call);
-	watch->counts[state] += call->count ? call->count : 1;
+	watch->counts[state] += call->count;
 }
 
 static bool comes_before(const struct nan_watch *watch, enum nan_state state, enum nan_state other)

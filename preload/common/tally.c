@@ -122,15 +122,6 @@ static size_t describe(uint8_t *description, uint32_t id, const struct tally_ent
 	return (size_t)(out - description);
 }
 
-static bool is_affordable(const struct tally_budget *budget, uint32_t flags, bool is_failure)
-{
-	uint32_t entries = __atomic_load_n(&budget->entries, __ATOMIC_RELAXED);
-	return (flags & TRACE_ENTRY_POOLED) ||
-	       entries < budget->most_whole * (flags & TRACE_ENTRY_BLURRED ? 2 : 1) ||
-	       (is_failure &&
-		__atomic_load_n(&budget->failures, __ATOMIC_RELAXED) < MOST_WHOLE_FAILURES);
-}
-
 static struct tally_entry **find(struct tally *tally, uint32_t key_words)
 {
 	uint64_t hash = 0;
@@ -143,52 +134,140 @@ static struct tally_entry **find(struct tally *tally, uint32_t key_words)
 	return link;
 }
 
-static struct tally_entry *add(struct tally *tally, uint32_t key_words,
-			       const struct tally_entry *parent, const struct tally_call *call,
-			       uint32_t flags)
+static uint16_t level_under(const struct tally_entry *parent, const struct tally_rule *rule,
+			    uint32_t flags)
+{
+	return (parent ? parent->level : 0) + !(rule->is_region || (flags & TRACE_ENTRY_OUTCOME));
+}
+
+/* Gives NULL, and where it belongs, if there is no such entry yet. */
+static struct tally_entry **look_up(struct tally *tally, const struct tally_entry *parent,
+				    const struct tally_call *call, uint32_t flags)
+{
+	tally->key_words = make_key(tally->key, parent, call, flags);
+	if (flags & TRACE_ENTRY_OUTCOME)
+		tally->key_words = add_outcome_to_key(tally->key, tally->key_words, call);
+	return find(tally, tally->key_words);
+}
+
+/* With the key of the last look-up. */
+static struct tally_entry *add(struct tally *tally, struct tally_entry *parent,
+			       const struct tally_call *call, uint32_t flags)
 {
 	size_t length = describe(tally->description, tally->entry_count + 1, parent, call, flags);
-	size_t key_size = key_words * sizeof *tally->key;
+	size_t key_size = tally->key_words * sizeof *tally->key;
 	struct tally_entry *entry =
 		tally->add(tally, sizeof *entry + key_size, tally->description, length);
 	if (!entry)
 		return NULL;
+	entry->parent = parent;
+	entry->rule = call->rule;
 	entry->id = ++tally->entry_count;
-	entry->key_words = key_words;
+	entry->level = level_under(parent, call->rule, flags);
+	entry->key_words = (uint16_t)tally->key_words;
 	memcpy(entry->key, tally->key, key_size);
-	__atomic_fetch_add(&tally->budget->entries, 1, __ATOMIC_RELAXED);
 	return entry;
 }
 
+/* Regions lose their names here, since a program may make one for each step. */
+static struct tally_entry *add_to_path(struct tally *tally, struct tally_entry *path,
+				       const struct tally_call *call, uint32_t outcome)
+{
+	uint32_t flags = outcome | real_loss(call->rule, TRACE_ENTRY_POOLED);
+	if (call->rule->is_region) {
+		tally->path_call = *call;
+		tally->path_call.function = TRACE_POOLED_REGIONS;
+		call = &tally->path_call;
+		flags |= TRACE_ENTRY_POOLED;
+	}
+	struct tally_entry **link = look_up(tally, path, call, flags);
+	if (!*link && (*link = add(tally, path, call, flags)))
+		(*link)->path = *link;
+	return *link;
+}
+
+/* The key has all that a pool needs to know of an entry's calls. */
+static const struct tally_call *call_of(struct tally *tally, const struct tally_entry *entry,
+					uint64_t start)
+{
+	const struct tally_rule *rule = entry->rule;
+	const uint64_t *in = entry->key + 3;
+	for (uint64_t words = kept_words(rule, (uint32_t)entry->key[0]) | rule->query_words; words;
+	     words &= words - 1)
+		tally->path_inputs[__builtin_ctzll(words)] = *in++;
+	if (rule->input_words > 0)
+		tally->path_inputs[rule->input_words - 1] = *in;
+	tally->path_call = (struct tally_call){
+		rule,  (uint32_t)(entry->key[1] >> 32), (uint32_t)entry->key[1], entry->key[2],
+		start, .inputs = tally->path_inputs};
+	return &tally->path_call;
+}
+
+/* A loop, since the program's stack may be small. */
+static bool find_path(struct tally *tally, struct tally_entry *entry, uint64_t start)
+{
+	while (entry && !entry->path) {
+		struct tally_entry *outermost = entry;
+		while (outermost->parent && !outermost->parent->path)
+			outermost = outermost->parent;
+		outermost->path =
+			add_to_path(tally, outermost->parent ? outermost->parent->path : NULL,
+				    call_of(tally, outermost, start), 0);
+		if (!outermost->path)
+			return false;
+	}
+	return true;
+}
+
+static bool spend(uint32_t *count, uint32_t most)
+{
+	if (__atomic_load_n(count, __ATOMIC_RELAXED) >= most)
+		return false;
+	__atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+	return true;
+}
+
+static bool can_afford(struct tally_budget *budget, unsigned level, uint32_t loss)
+{
+	unsigned i = level > TALLY_LEVELS ? TALLY_LEVELS - 1 : level - (level > 0);
+	if (loss & TRACE_ENTRY_POOLED)
+		return spend(&budget->pools, budget->most_pools);
+	return spend(&budget->entries[i], budget->most_whole[i] * (loss ? 2 : 1));
+}
+
 /* An entry that exists goes on taking its calls, whatever the budget. */
-static struct tally_entry *find_or_add(struct tally *tally, const struct tally_entry *parent,
+static struct tally_entry *find_or_add(struct tally *tally, struct tally_entry *parent,
 				       const struct tally_call *call, uint32_t outcome,
 				       bool is_failure)
 {
+	struct tally_budget *budget = tally->budget;
 	for (uint32_t loss = call->flags & LOSSES;;
 	     loss = loss ? TRACE_ENTRY_POOLED : TRACE_ENTRY_BLURRED) {
 		uint32_t flags = outcome | (loss ? real_loss(call->rule, loss) : 0);
-		uint32_t words = make_key(tally->key, parent, call, flags);
-		if (outcome)
-			words = add_outcome_to_key(tally->key, words, call);
-		struct tally_entry **link = find(tally, words);
+		struct tally_entry **link = look_up(tally, parent, call, flags);
 		if (*link)
 			return *link;
-		if (!is_affordable(tally->budget, loss, is_failure))
-			continue;
-		if (!is_affordable(tally->budget, loss, false))
-			__atomic_fetch_add(&tally->budget->failures, 1, __ATOMIC_RELAXED);
-		return *link = add(tally, words, parent, call, flags);
+		/* A region has nothing but its name to lose, and leaves the room for shapes to
+		 * calls. */
+		uint32_t cost = call->rule->is_region ? TRACE_ENTRY_POOLED : loss;
+		if (can_afford(budget, level_under(parent, call->rule, flags), cost) ||
+		    (is_failure && spend(&budget->failures, MOST_WHOLE_FAILURES)))
+			return *link = add(tally, parent, call, flags);
+		if (cost & TRACE_ENTRY_POOLED)
+			break;
 	}
+	if (!find_path(tally, parent, call->start))
+		return NULL;
+	return add_to_path(tally, parent ? parent->path : NULL, call, outcome);
 }
 
-struct tally_entry *tally_place(struct tally *tally, const struct tally_entry *caller,
+struct tally_entry *tally_place(struct tally *tally, struct tally_entry *caller,
 				const struct tally_call *call)
 {
 	return find_or_add(tally, caller, call, 0, false);
 }
 
-struct tally_entry *tally_place_failing(struct tally *tally, const struct tally_entry *caller,
+struct tally_entry *tally_place_failing(struct tally *tally, struct tally_entry *caller,
 					const struct tally_call *call)
 {
 	return find_or_add(tally, caller, call, 0, true);

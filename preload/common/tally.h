@@ -23,6 +23,7 @@ struct tally_rule {
 	uint8_t status_word;
 	uint8_t status_type; /* or 0 */
 	bool is_error_handler;
+	bool is_region;
 };
 
 /* `function` may be NULL. */
@@ -48,15 +49,25 @@ struct tally_call {
 struct tally_entry {
 	struct tally_entry *next;
 	void *sums;
+	struct tally_entry *parent;
+	struct tally_entry *path; /* the entry for its call path alone, once that is needed */
+	const struct tally_rule *rule;
 	uint32_t id;
-	uint32_t key_words;
+	uint16_t level;
+	uint16_t key_words;
 	uint64_t key[];
 };
 
+/* The program's own calls, their callees, and all below: so one LAPACK driver's many inner shapes
+ * cannot crowd out the program's. */
+#define TALLY_LEVELS 3
+
 /* Shared by the threads of a process. */
 struct tally_budget {
-	uint32_t most_whole; /* past as many again, calls are pooled */
-	uint32_t entries;
+	uint32_t most_whole[TALLY_LEVELS]; /* past as many again, calls are pooled */
+	uint32_t most_pools;		   /* past them, a pool no longer has its caller's shape */
+	uint32_t entries[TALLY_LEVELS];
+	uint32_t pools;
 	uint32_t failures;
 };
 
@@ -69,17 +80,20 @@ struct tally {
 	struct tally_entry *(*add)(struct tally *tally, size_t size, const uint8_t *description,
 				   size_t length);
 	/* Room to work in: the program's stack may be small. */
+	uint32_t key_words;
 	uint64_t key[TALLY_MAX_KEY_WORDS];
+	struct tally_call path_call;
+	uint64_t path_inputs[TRACE_MAX_WORDS];
 	uint8_t description[TALLY_MAX_DESCRIPTION];
 };
 
 /* The entry that a call's callees go under, and that it counts in if all goes well. `caller` is
  * NULL at the top. These three give NULL when `add` fails. */
-struct tally_entry *tally_place(struct tally *tally, const struct tally_entry *caller,
+struct tally_entry *tally_place(struct tally *tally, struct tally_entry *caller,
 				const struct tally_call *call);
 
 /* The same for a call that is known to be failing, whose inputs are worth more. */
-struct tally_entry *tally_place_failing(struct tally *tally, const struct tally_entry *caller,
+struct tally_entry *tally_place_failing(struct tally *tally, struct tally_entry *caller,
 					const struct tally_call *call);
 
 /* The entry that an ended call counts in. */

@@ -16,6 +16,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 #define TRACE_BLOCK_SIZE 4096 /* chunks start at, and measure, multiples of this */
 #define TRACE_MAX_CHUNK_SIZE (1U << 20)
 #define TRACE_REGION_FAMILY "region"
+#define TRACE_POOLED_REGIONS 0xffffffffU /* in place of a function, in a summary */
 #define TRACE_MAX_DEPTH 256
 #define TRACE_MAX_SITES 1024 /* in one chunk */
 #define TRACE_MAX_WORDS 48   /* in a call's inputs, and in its outputs */

@@ -52,6 +52,7 @@ void backtrace_record(struct thread *self, uintptr_t return_address)
 	for (int i = first; i < count && i - first < (int)settings.backtrace_frames; i++)
 		end = put_frame(end, (uintptr_t)addresses[i]);
 	uint32_t id = end > text ? text_id(text_keep(text, end - text)) : 0;
+	self->frames[self->depth].stack = id;
 	if (id)
 		record_number(self, TRACE_STACK, id);
 }

@@ -45,6 +45,8 @@ static void restate(struct thread *self, struct frame *frame)
 	if (!frame->site)
 		frame->site = add_site(self, frame->plan, frame->return_address,
 				       module_containing(frame->return_address));
+	if (self->summary && frame->stack)
+		record_number(self, TRACE_STACK, frame->stack);
 	uint64_t changed = 0;
 	for (unsigned i = 0; i < frame->plan->input_words; i++)
 		changed |= (uint64_t)(frame->inputs[i] != frame->site->words[i]) << i;
@@ -53,11 +55,27 @@ static void restate(struct thread *self, struct frame *frame)
 	out = varint_put(out, self->last_ticks - frame->start);
 	out = put_changes(out, changed, frame->inputs, frame->site->words);
 	records_commit(self, TRACE_IN_FLIGHT, out);
+	/* The half is not committed yet, so the tags need not come last. */
+	if (self->summary)
+		self->chunk.cursor = mempcpy(self->chunk.cursor, frame->notes, frame->notes_length);
+}
+
+void records_commit_note(struct thread *self, uint8_t tag, uint8_t *end)
+{
+	const uint8_t *record = self->chunk.cursor;
+	size_t size = (size_t)(end - record);
+	records_commit(self, tag, end);
+	struct frame *frame = self->depth > 0 ? &self->frames[self->depth - 1] : NULL;
+	if (frame && frame->notes_length + size <= sizeof frame->notes) {
+		memcpy(frame->notes + frame->notes_length, record, size);
+		frame->notes_length += size;
+	}
 }
 
 uint32_t records_least_room(const struct thread *self)
 {
-	return (self->depth + 3) * MAX_RECORD_SIZE;
+	return 3 * MAX_RECORD_SIZE +
+	       self->depth * (MAX_RECORD_SIZE + TALLY_MAX_NOTES + VARINT_MAX_SIZE);
 }
 
 void records_begin(struct thread *self, uint8_t *end)

@@ -48,6 +48,9 @@ static inline void records_commit(struct thread *self, uint8_t tag, uint8_t *end
 	__atomic_store_n(&self->chunk.cursor, end, __ATOMIC_RELEASE);
 }
 
+/* For an extension record about the innermost call. */
+void records_commit_note(struct thread *self, uint8_t tag, uint8_t *end);
+
 /* A counter may step back a little when the thread moves to another processor. */
 static inline uint8_t *put_elapsed(struct thread *self, uint8_t *out, uint64_t now)
 {
@@ -115,7 +118,7 @@ static inline void record_operand_file(struct thread *self, uint32_t text, uint3
 	uint8_t *length = self->chunk.cursor + 1;
 	uint8_t *end = varint_put(varint_put(length + 1, text), threads);
 	*length = (uint8_t)(end - length - 1);
-	records_commit(self, TRACE_OPERAND_FILE, end);
+	records_commit_note(self, TRACE_OPERAND_FILE, end);
 }
 
 static inline void record_unwind(struct thread *self, uint64_t now)

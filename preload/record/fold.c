@@ -10,6 +10,7 @@ struct reading {
 	uint64_t *
 		next_site; /* in the thread's arena, where they lie in the order of their records */
 	uint32_t site_count;
+	uint32_t in_flight; /* when the window began */
 	uint32_t restated;
 	uint32_t stack; /* of the next entry */
 };
@@ -22,6 +23,19 @@ static uint64_t *calls_of_name(struct fold *fold, const struct plan *plan)
 		i = (i + 1) % FOLD_NAME_SLOTS;
 	fold->names[i].name = name;
 	return &fold->names[i].calls;
+}
+
+void fold_note_turn(struct fold *fold, uint64_t start, uint64_t end)
+{
+	fold->last_turn_ticks = end > start ? end - start : 0;
+	fold->last_turn_end = end;
+	fold->turn_ticks += fold->last_turn_ticks;
+}
+
+/* A return that found the window full has a time from before the turn. */
+static uint64_t turn_ticks_before(const struct fold *fold, uint64_t ticks)
+{
+	return fold->turn_ticks - (ticks < fold->last_turn_end ? fold->last_turn_ticks : 0);
 }
 
 static void read_site(struct reading *reading)
@@ -69,6 +83,7 @@ static bool enter(struct reading *reading, struct fold_site *noted, uint64_t sta
 	struct fold_frame *frame = &fold->frames[fold->depth++];
 	frame->plan = plan;
 	frame->site = noted;
+	frame->earlier_turn_ticks = turn_ticks_before(fold, start);
 	memcpy(frame->inputs, noted->site->words, plan->input_words * sizeof *frame->inputs);
 
 	struct tally_call *call = &frame->call;
@@ -86,7 +101,7 @@ static bool enter(struct reading *reading, struct fold_site *noted, uint64_t sta
 	if (plan->tally_rule.is_error_handler)
 		return place_failing_calls(reading);
 
-	const struct tally_entry *caller = below ? below->place : NULL;
+	struct tally_entry *caller = below ? below->place : NULL;
 	if (!noted->place || noted->caller != caller) {
 		noted->caller = caller;
 		noted->place = tally_place(&reading->totals->tally, caller, call);
@@ -102,8 +117,12 @@ static bool leave(struct reading *reading, uint32_t ending, const uint64_t *outp
 	frame->call.outputs = outputs;
 	struct tally_entry *entry =
 		tally_outcome(&reading->totals->tally, frame->place, &frame->call);
+	uint64_t ticks = reading->ticks - frame->call.start;
+	uint64_t turns =
+		turn_ticks_before(reading->fold, reading->ticks) - frame->earlier_turn_ticks;
 	if (entry)
-		totals_add(reading->totals, entry, frame->call.start, reading->ticks);
+		totals_add(reading->totals, entry, frame->call.start,
+			   turns < ticks ? ticks - turns : 0);
 	return entry != NULL;
 }
 
@@ -135,7 +154,10 @@ static bool read_in_flight(struct reading *reading)
 	read_inputs(reading, noted);
 	if (reading->restated++ == reading->fold->depth)
 		return enter(reading, noted, reading->ticks - age);
-	reading->fold->frames[reading->restated - 1].site = noted;
+	struct fold_frame *frame = &reading->fold->frames[reading->restated - 1];
+	frame->site = noted;
+	frame->call.notes_length = 0;
+	reading->stack = 0;
 	return true;
 }
 
@@ -150,7 +172,11 @@ static void read_extension(struct reading *reading, enum trace_tag tag)
 	}
 	if (reading->fold->depth == 0)
 		return;
-	struct fold_frame *frame = &reading->fold->frames[reading->fold->depth - 1];
+	/* While calls are being restated, a note is of the last of them. */
+	bool is_restated = reading->restated < reading->in_flight;
+	struct fold_frame *frame =
+		&reading->fold
+			 ->frames[(is_restated ? reading->restated : reading->fold->depth) - 1];
 	if (tag == TRACE_LAUNCH) {
 		device_work_credit((uint32_t)varint_get(&payload), frame->place);
 	} else if (frame->call.notes_length + size <= sizeof frame->call.notes) {
@@ -185,6 +211,7 @@ bool fold_window(struct fold *fold, struct totals *totals, struct thread *self,
 		.totals = totals,
 		.in = {(const uint8_t *)(half + 1), (const uint8_t *)half + size, false},
 		.ticks = half->base_ticks,
+		.in_flight = fold->depth,
 		.next_site = &self->site_arena[FIRST_SITE_POSITION],
 	};
 	bool going = true;

@@ -14,7 +14,7 @@ struct fold_site {
 	uint64_t offset;
 	uint64_t *calls_of_name;
 	/* Where its last call went, which holds while the inputs stay the same. */
-	const struct tally_entry *caller;
+	struct tally_entry *caller;
 	struct tally_entry *place;
 };
 
@@ -23,12 +23,16 @@ struct fold_frame {
 	const struct plan *plan;
 	struct fold_site *site;
 	struct tally_entry *place;
+	uint64_t earlier_turn_ticks;
 	uint64_t inputs[TRACE_MAX_WORDS];
 };
 
 /* All zeros is ready for use. */
 struct fold {
 	uint32_t depth;
+	uint64_t turn_ticks; /* in all */
+	uint64_t last_turn_ticks;
+	uint64_t last_turn_end;
 	struct fold_site sites[TRACE_MAX_SITES];
 	struct fold_frame frames[TRACE_MAX_DEPTH];
 	struct {
@@ -41,5 +45,8 @@ struct fold {
  * Gives false if recording has stopped. */
 bool fold_window(struct fold *fold, struct totals *totals, struct thread *self,
 		 const struct trace_window_half *half, size_t size);
+
+/* The time of a turn is the tracer's, and is taken off the calls that are open across it. */
+void fold_note_turn(struct fold *fold, uint64_t start, uint64_t end);
 
 #endif

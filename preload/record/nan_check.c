@@ -136,7 +136,7 @@ static void record_discovery(struct thread *self, enum trace_nan origin, struct 
 	out = varint_put(out, !(discovery.found & FOUND_NAN));
 	out = mempcpy(varint_put(out, length), discovery.argument, length);
 	*size = (uint8_t)(out - size - 1);
-	records_commit(self, TRACE_NAN, out);
+	records_commit_note(self, TRACE_NAN, out);
 }
 
 static bool is_nested(const struct thread *self)

@@ -136,6 +136,7 @@ void complete_frames(struct thread *self)
 		frame--;
 	for (; frame < end; frame++) {
 		const struct site *site = frame->site;
+		frame->stack = frame->notes_length = 0;
 		frame->return_address = site->return_address;
 		for (unsigned i = 0; i < site->plan->input_words; i++)
 			frame->inputs[i] = plain_word(&site->plan->steps[i], site->words[i]);

@@ -26,7 +26,7 @@
 #define FRAME_LEVEL 40
 #define FRAME_NAME 44
 #define FRAME_INPUTS 72
-#define FRAME_SIZE 456
+#define FRAME_SIZE 624
 
 #define SITE_RETURN_ADDRESS 8
 #define SITE_RAW_PLAN 16

@@ -195,6 +195,7 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 	frame->site = site;
 	frame->return_address = return_address;
 	frame->level = level;
+	frame->stack = frame->notes_length = 0;
 	frame->name = plan->function->name;
 	if (site->raw_plan)
 		site_make_plain(site);

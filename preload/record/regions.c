@@ -45,7 +45,8 @@ static struct plan *add(struct region **bucket, const char *name)
 	*plan = (struct plan){.function = &no_function,
 			      .symbol = region->name,
 			      .id = plan_next_id(),
-			      .is_region = true};
+			      .is_region = true,
+			      .tally_rule.is_region = true};
 	__atomic_store_n(bucket, region, __ATOMIC_RELEASE);
 	return plan;
 }
@@ -101,6 +102,7 @@ bool region_push(struct thread *self, const char *name, uintptr_t return_address
 	frame->plan = plan;
 	frame->site = site;
 	frame->return_address = return_address;
+	frame->stack = frame->notes_length = 0;
 	frame->name = plan->function->name;
 	frame->level = outer ? outer->level : 0;
 	frame->unrecorded_regions = self->unrecorded_regions;

@@ -1,6 +1,7 @@
 #include "record/summary.h"
 
 #include "record/call_records.h"
+#include "record/clock.h"
 #include "record/critical.h"
 #include "record/fold.h"
 #include "record/memory.h"
@@ -13,7 +14,8 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-#define MOST_WHOLE_ENTRIES 32768
+#define MOST_WHOLE_ENTRIES 16384
+#define MOST_POOLS 65536
 #define FIRST_WINDOW_SIZE (4U << 10)
 #define USUAL_WINDOW_SIZE (64U << 10)
 #define GROWING_WINDOW_SHARE 64 /* as one part in so many of the size limit */
@@ -50,7 +52,9 @@ static struct summary *add_summary(uint32_t stream)
 	struct summary *summary = memory_map_for_this_process(sizeof *summary);
 	if (!summary)
 		return NULL;
-	summaries->budget.most_whole = MOST_WHOLE_ENTRIES;
+	for (int level = 0; level < TALLY_LEVELS; level++)
+		summaries->budget.most_whole[level] = MOST_WHOLE_ENTRIES;
+	summaries->budget.most_pools = MOST_POOLS;
 	totals_start(&summary->totals, stream, &summaries->budget);
 	summary->next = summaries->first;
 	summaries->first = summary;
@@ -133,6 +137,7 @@ static bool make_window_fit(struct summary *summary, size_t needed, bool is_busy
 /* A buffered file is committed only when it is written, since it has room for one epoch alone. */
 static bool turn(struct summary *summary, struct thread *self, bool is_busy)
 {
+	uint64_t start = clock_ticks();
 	complete_frames(self);
 	bool folded = !summary->half || fold_window(&summary->fold, &summary->totals, self,
 						    summary->half, half_size(summary));
@@ -151,6 +156,7 @@ static bool turn(struct summary *summary, struct thread *self, bool is_busy)
 	records_begin(self, (uint8_t *)half + half_size(summary));
 	if (!summary->window.buffered)
 		commit(summary);
+	fold_note_turn(&summary->fold, start, clock_ticks());
 	return true;
 }
 
@@ -203,7 +209,6 @@ void summary_release(struct thread *self)
 	summary->thread = NULL;
 }
 
-/* A call in flight keeps its window, where its NaN and operand records are. */
 void summaries_seal(void)
 {
 	for (struct summary *summary = summaries ? summaries->first : NULL; summary;
@@ -211,8 +216,7 @@ void summaries_seal(void)
 		if (!try_lock(summary))
 			continue;
 		struct thread *thread = summary->thread;
-		if (thread && thread == this_thread && summary->half && !thread->busy &&
-		    !has_call_within(thread, thread->depth))
+		if (thread && thread == this_thread && summary->half && !thread->busy)
 			turn(summary, thread, false);
 		publish(summary);
 		totals_seal(&summary->totals);

@@ -39,6 +39,10 @@ struct frame {
 	uint64_t profiled_start;     /* `start`, if the live profile saw the call begin */
 	uint64_t nested_ticks;
 	uint64_t inputs[TRACE_MAX_WORDS];
+	/* For a window to restate: the text of the program's stack, and NaN and operand records. */
+	uint32_t stack;
+	uint32_t notes_length;
+	uint8_t notes[TALLY_MAX_NOTES];
 };
 
 /* All zeros, as far as `site_table`, is a thread that has recorded nothing. */

@@ -106,7 +106,7 @@ void totals_start(struct totals *totals, uint32_t stream, struct tally_budget *b
 }
 
 void totals_add(const struct totals *totals, struct tally_entry *entry, uint64_t start,
-		uint64_t end)
+		uint64_t ticks)
 {
 	const struct stored_sums *stored = entry->sums;
 	struct trace_open_sums *sums = stored->sums;
@@ -117,7 +117,6 @@ void totals_add(const struct totals *totals, struct tally_entry *entry, uint64_t
 		__atomic_store_n(&sums->epoch, totals->commits + 1, __ATOMIC_RELEASE);
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	}
-	uint64_t ticks = end - start;
 	trace_sums_add(&sums->latest, &(struct trace_sums){1, ticks, ticks, ticks, start});
 }
 

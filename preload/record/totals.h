@@ -6,7 +6,7 @@
 #include "common/tally.h"
 #include "record/trace_file.h"
 
-#define TOTALS_BUCKETS 32768
+#define TOTALS_BUCKETS 65536
 
 struct totals {
 	struct tally tally; /* first, so that its callback can find the rest */
@@ -21,7 +21,7 @@ void totals_start(struct totals *totals, uint32_t stream, struct tally_budget *b
 
 /* It counts from the next commit. */
 void totals_add(const struct totals *totals, struct tally_entry *entry, uint64_t start,
-		uint64_t end);
+		uint64_t ticks);
 
 /* The rest need the critical section. */
 void totals_add_device_time(struct tally_entry *entry, uint64_t ns);

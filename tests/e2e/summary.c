@@ -206,11 +206,11 @@ Test(summary, does_not_grow_with_threads_that_come_and_go)
 
 Test(summary, past_its_limit_real_values_go_first)
 {
-	record("long-run", "alphas=40000 sizes=5", LIST(SUMMARY));
+	record("long-run", "alphas=20000 sizes=5", LIST(SUMMARY));
 
 	const char *rows = untimed_rows("shapes", "trace.bin");
 
-	assert_contains(rows, "args={\"n\":1,\"da\":null,\"incx\":1} calls=7232\n");
+	assert_contains(rows, "args={\"n\":1,\"da\":null,\"incx\":1} calls=3616\n");
 	assert_contains(rows, "\"n\":-5,");
 }
 
@@ -222,7 +222,7 @@ Test(summary, past_its_limit_shapes_are_pooled_but_not_failures_or_queries)
 
 	struct outcome shapes = analyze("shapes", "--select", "ddot", "--top", "1");
 
-	assert_contains(shapes.out, " 34464 ");
+	assert_contains(shapes.out, " 67232 ");
 	assert_contains(shapes.out, "ddot (other shapes, pooled)");
 	assert_contains(shapes.err, "pooled by function");
 	assert_contains(analyze("shapes", "--format", "csv").out, ",device_ns,pooled\n");
@@ -231,6 +231,48 @@ Test(summary, past_its_limit_shapes_are_pooled_but_not_failures_or_queries)
 	record("long-run", "sizes=70000 solves=4 illegal sizes=9000",
 	       LIST(SUMMARY, preload_openblas()));
 	assert_contains(analyze("check").out, "dgesv@5 n=2 nrhs=1 lda=1");
+}
+
+Test(summary, inner_shapes_do_not_crowd_out_the_programs_own)
+{
+	record("long-run", "factorings=3000 sizes=3", LIST(SUMMARY));
+
+	struct outcome own = analyze("shapes", "--levels", "1", "--format", "csv");
+
+	assert_contains(own.err, "pooled by function");
+	cr_assert_eq(count_occurrences(own.out, "\ndgetrf,m="), 3000);
+	cr_assert_eq(count_occurrences(own.out, "\nddot,n=-"), 3);
+}
+
+Test(summary, pools_and_regions_stop_multiplying_and_totals_stay_exact)
+{
+	const char *words = "named-steps=30000 singular";
+
+	record("long-run", words, LIST(SUMMARY));
+	cr_assert_lt(file_size("trace.bin"), 24 << 20);
+	assert_contains(analyze("profile", "--select", "region:(*").out, "region:(others, pooled)");
+	assert_contains(analyze("check").out, "dgesv@30001 n=2");
+	cr_assert_eq(profiled_calls("trace.bin", "dgetrs"), 30000);
+	cr_assert_eq(analyze("reduce", "-o", "reduced").status, 0);
+	cr_assert_eq(profiled_calls("reduced", "dgetrf"), 30001);
+}
+
+Test(summary, a_long_call_keeps_its_nan_its_operands_and_its_stack)
+{
+	const char *const *env =
+		LIST("DIAGTRACE_CHECK=nan", "DIAGTRACE_CAPTURE=dgetrf@1", "DIAGTRACE_BACKTRACE=3");
+	const char *const modes[] = {SUMMARY, "DIAGTRACE_MAX_SIZE=32K"};
+
+	for (size_t i = 0; i < 2; i++) {
+		record("long-run", "factor-nan", LIST(modes[i], env[0], env[1], env[2]));
+		cr_assert_eq(analyze("reduce", "-o", "reduced").status, 0);
+
+		const char *findings = analyze("check", "reduced").out;
+
+		assert_contains(findings, "dgetrf was handed NaN");
+		assert_contains(findings, " --data ");
+		assert_contains(findings, "take_steps");
+	}
 }
 
 static void kill_at_random(const char *const *env, int runs, int longest_us, bool may_lose)

@@ -1,5 +1,7 @@
 /* What a long job does to a summary: many shapes, a late failure, and death at any instant. */
+#include <diagtrace.h>
 #include <fcntl.h>
+#include <math.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
@@ -14,6 +16,7 @@
 void dscal_(const int *n, const double *alpha, double *x, const int *incx);
 void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *pivots, double *b,
 	    const int *ldb, int *info);
+void dgetrf_(const int *m, const int *n, double *a, const int *lda, int *pivots, int *info);
 void dgeqrf_(const int *m, const int *n, double *a, const int *lda, double *tau, double *work,
 	     const int *lwork, int *info);
 
@@ -52,6 +55,41 @@ STEP(solves)
 {
 	for (int i = number(operand); i > 0; i--)
 		REQUIRE(solve(5, 2) == 0);
+}
+
+STEP(named_steps)
+{
+	for (int i = number(operand); i > 0; i--) {
+		char name[32];
+
+		snprintf(name, sizeof name, "step %d", i);
+		diagtrace_region_begin(name);
+		REQUIRE(solve(5, 2) == 0);
+		diagtrace_region_end();
+	}
+}
+
+static void factor(int n, int lda, double corner)
+{
+	double *a = calloc((size_t)lda * n + n, sizeof *a);
+	int info;
+
+	REQUIRE(a != NULL);
+	for (int i = 0; i < n; i++)
+		a[(size_t)i * lda + i] = i + 1 < n ? 1 : corner;
+	dgetrf_(&n, &n, a, &lda, (int *)&a[(size_t)lda * n], &info);
+	free(a);
+}
+
+STEP(factorings)
+{
+	for (int i = number(operand); i > 0; i--)
+		factor(8, 8 + i, 1);
+}
+
+STEP(factor_nan)
+{
+	factor(400, 400, NAN);
 }
 
 STEP(singular)
@@ -112,6 +150,9 @@ int main(int argc, char **argv)
 		{"sizes", sizes},
 		{"alphas", alphas},
 		{"solves", solves},
+		{"named-steps", named_steps},
+		{"factorings", factorings},
+		{"factor-nan", factor_nan},
 		{"singular", singular},
 		{"illegal", illegal},
 		{"query", query},

@@ -1,1 +1,1 @@
-$(call subject,long-run,tests/programs/long_run.c,$(REFERENCE_LAPACK))
+$(call subject,long-run,tests/programs/long_run.c,-Iinclude $(REFERENCE_LAPACK))
