@@ -80,15 +80,15 @@ $(O)/gp: scripts/example/gp.c
 	$(call say,CC)
 	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -llapack -lblas -lm
 
-$(O)/bench/ddot_loop: scripts/bench/ddot_loop.c
+$(O)/bench/call_loop: scripts/bench/call_loop.c
 	$(call say,CC)
-	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -O2 -o $@ $< -lblas
+	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -O2 -pthread -o $@ $< -lblas
 
 $(O)/bench/floor_shim.so: scripts/bench/floor_shim.c
 	$(call say,CC)
 	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -D_GNU_SOURCE -O2 -fPIC -shared -o $@ $< -ldl
 
-bench: all $(O)/bench/ddot_loop $(O)/bench/floor_shim.so
+bench: all $(O)/bench/call_loop $(O)/bench/floor_shim.so
 	$(Q)$(PYTHON) -B scripts/bench/main.py $(BENCH_FLAGS) $(O)
 
 # The CUDA toolkit. CUDA_PROBLEM says why the tests that need its headers cannot be built.

@@ -5,12 +5,21 @@ from __future__ import annotations
 import os
 import statistics
 import subprocess
+import sysconfig
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 Sample = dict[str, float]
+Round = dict[str, Sample]
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "diagtrace"
+LIBRARIES = Path("/usr/lib") / str(sysconfig.get_config_var("MULTIARCH"))
+REFERENCE = {"LD_LIBRARY_PATH": f"{LIBRARIES}/lapack:{LIBRARIES}/blas"}
+OPENBLAS = {"LD_LIBRARY_PATH": f"{LIBRARIES}/openblas-pthread"}
+# Debian's, whose SciPy uses the system's libraries.
+SYSTEM_PYTHON = "/usr/bin/python3"
 
 
 class BenchError(Exception):
@@ -25,13 +34,24 @@ class Bench:
     loop_calls: int
     profile_calls: int
 
-    def run(self, command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> str:
+    @property
+    def analyzer(self) -> Path:
+        return self.build / "diag-analyze"
+
+    @property
+    def preload(self) -> dict[str, str]:
+        return {"LD_PRELOAD": str(self.build / "libdiagtrace.so")}
+
+    def run(
+        self, command: Sequence[str | Path], env: Mapping[str, str] | None = None, text: str = ""
+    ) -> str:
         """Returns the command's output. The caller's own tracer settings are left out."""
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("DIAGTRACE_")}
         done = subprocess.run(
             command,
             cwd=self.scratch,
             env={**inherited, "OPENBLAS_NUM_THREADS": "1", **(env or {})},
+            input=text,
             capture_output=True,
             text=True,
             check=False,
@@ -48,13 +68,16 @@ class Bench:
         self.run(["time", "--format=%M", f"--output={peak}", *command])
         return {"seconds": time.perf_counter() - start, "mib": int(peak.read_text()) / 1024}
 
-    def medians(self, rivals: Mapping[str, Callable[[], Sample]]) -> dict[str, Sample]:
+    def sample(self, rivals: Mapping[str, Callable[[], Sample]], times: int = 1) -> list[Round]:
         """Each round runs every rival once, so a slow spell of the machine falls on them all."""
-        samples: dict[str, list[Sample]] = {name: [] for name in rivals}
-        for _ in range(self.rounds):
-            for name, measure in rivals.items():
-                samples[name].append(measure())
+        return [
+            {name: measure() for name, measure in rivals.items()}
+            for _ in range(self.rounds * times)
+        ]
+
+    def medians(self, rivals: Mapping[str, Callable[[], Sample]]) -> Round:
+        rounds = self.sample(rivals)
         return {
-            name: {key: statistics.median(sample[key] for sample in taken) for key in taken[0]}
-            for name, taken in samples.items()
+            name: {key: statistics.median(each[name][key] for each in rounds) for key in sample}
+            for name, sample in rounds[0].items()
         }

@@ -28,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("build", type=Path, help="the build folder, which also holds the traces")
     parser.add_argument("--rounds", type=count, default=7, help="samples of each figure")
-    parser.add_argument("--loop-calls", type=count, default=2_000_000, help="calls in a timed loop")
+    parser.add_argument("--loop-calls", type=count, default=1_000_000, help="calls in a timed loop")
     parser.add_argument("--profile-calls", type=count, default=10_000_000, help="calls to profile")
     parser.add_argument("--only", choices=SECTIONS, action="append", help="run this section")
     return parser.parse_args()
@@ -36,17 +36,17 @@ def parse_arguments() -> argparse.Namespace:
 
 def print_conditions(bench: Bench) -> None:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    blas = re.search(r"libblas\S* => (\S+)", bench.run(["ldd", bench.build / "bench/ddot_loop"]))
+    blas = re.search(r"libblas\S* => (\S+)", bench.run(["ldd", bench.build / "bench/call_loop"]))
     cores, load = len(os.sched_getaffinity(0)), os.getloadavg()[0]
     print(f"CPU      {model[1] if model else platform.machine()}, {cores} cores, load {load:.1f}")
     print(f"BLAS     {Path(blas[1]).resolve() if blas else 'unknown'}")
     print(f"Peer     {' '.join(bench.run(['uftrace', '--version']).split()[:2])}")
-    print(f"Figures  medians of {bench.rounds} interleaved rounds", flush=True)
+    print(f"Figures  medians of {bench.rounds} or more interleaved rounds", flush=True)
 
 
 def main() -> None:
     options = parse_arguments()
-    for tool in ("uftrace", "time"):
+    for tool in ("uftrace", "ltrace", "time"):
         if not shutil.which(tool):
             sys.exit(f"bench: {tool} is missing; run scripts/setup bench")
     build = options.build.resolve()

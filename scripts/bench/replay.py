@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import json
 
-from harness import Bench, BenchError, Sample
+from harness import SYSTEM_PYTHON, Bench, BenchError, Sample
 
-# Debian's, whose NumPy calls the system's BLAS and LAPACK.
-PYTHON = "/usr/bin/python3"
 REPEATS = 10
 PROGRAM = f"""
 import numpy as np
@@ -25,10 +23,10 @@ for _ in range({REPEATS}):
 
 def replayed_over_traced(bench: Bench) -> Sample:
     trace, lines = bench.scratch / "replay.bin", bench.scratch / "replay.sh"
-    preload = {"LD_PRELOAD": str(bench.build / "libdiagtrace.so"), "DIAGTRACE_OUTPUT": str(trace)}
+    preload = {**bench.preload, "DIAGTRACE_OUTPUT": str(trace)}
     # Recording the calls within a call would add to its time.
-    bench.run([PYTHON, "-c", PROGRAM], {**preload, "DIAGTRACE_LEVELS": "1"})
-    bench.run([bench.build / "diag-analyze", "bench", "-o", lines, trace])
+    bench.run([SYSTEM_PYTHON, "-c", PROGRAM], {**preload, "DIAGTRACE_LEVELS": "1"})
+    bench.run([bench.analyzer, "bench", "-o", lines, trace])
     output = bench.run([bench.build / "diag-bench", "-f", lines, "--format", "json"])
     ratios = {
         f"{line['name']} n={line['args']['n']}": line["median_ns"] * REPEATS / line["traced_ns"]

@@ -6,65 +6,57 @@ import json
 from collections.abc import Callable
 
 import logs
+import programs
 import replay
-import tracers
 from harness import Bench, BenchError
-from table import Row
+from recording import recording
+from table import Row, Section
+from tracers import TRACE, Loop
 
-Section = tuple[str, list[Row]]
-
-
-def recording(bench: Bench) -> Section:
-    calls = bench.loop_calls
-    median = bench.medians(
-        {
-            "untraced": lambda: tracers.untraced(bench, calls),
-            "floor": lambda: tracers.floor(bench, calls),
-            "diagtrace": lambda: tracers.diagtrace(bench, calls),
-            "uftrace": lambda: tracers.uftrace(bench, calls),
-        }
-    )
-    tracers.check_both_saw(bench, calls)
-    added = {name: sample["ns"] - median["untraced"]["ns"] for name, sample in median.items()}
-    return f"Recording {calls:,} ddot calls (n = 4): the calling thread's CPU time per call", [
-        Row("untraced", median["untraced"]["ns"], "ns"),
-        Row("added by the floor (two TSC reads)", added["floor"], "ns"),
-        Row("added by diagtrace", added["diagtrace"], "ns"),
-        Row("added by uftrace with arguments", added["uftrace"], "ns"),
-        Row("diagtrace / floor", added["diagtrace"] / added["floor"], "times", at_most=3),
-        Row("uftrace / diagtrace", added["uftrace"] / added["diagtrace"], "times", at_least=5),
-        Row("written by diagtrace", median["diagtrace"]["bytes"], "bytes", at_most=8),
-        Row("written by uftrace with arguments", median["uftrace"]["bytes"], "bytes"),
-    ]
+LONGER = 10
 
 
 def analysis(bench: Bench) -> Section:
-    calls = bench.profile_calls
-    tracers.diagtrace(bench, calls)
+    long_trace = "long.bin"
+    longer = Loop(bench, LONGER * bench.profile_calls)
+    longer.diagtrace(DIAGTRACE_MAX_SIZE="8G")
+    longer.check_diagtrace()
+    (bench.scratch / TRACE).rename(bench.scratch / long_trace)
+    loop = Loop(bench, bench.profile_calls)
+    loop.diagtrace()
+    loop.check_diagtrace()
     # uftrace reads its trace fastest without arguments, so that is the one to beat.
-    tracers.uftrace(bench, calls, arguments=False)
-    tracers.check_both_saw(bench, calls)
-    analyzer = bench.build / "diag-analyze"
+    loop.uftrace(arguments=False)
+    loop.check_uftrace()
     median = bench.medians(
         {
-            "diagtrace": lambda: bench.time_and_memory([analyzer, "profile", tracers.TRACE]),
-            "uftrace": lambda: bench.time_and_memory(["uftrace", "report", "--no-pager"]),
+            "ours": lambda: bench.time_and_memory([bench.analyzer, "profile", TRACE]),
+            "theirs": lambda: bench.time_and_memory(["uftrace", "report", "--no-pager"]),
+            "longer": lambda: bench.time_and_memory([bench.analyzer, "profile", long_trace]),
         }
     )
-    ours, theirs = median["diagtrace"], median["uftrace"]
-    return f"Profiling {calls:,} calls: wall time and peak memory", [
+    (bench.scratch / long_trace).unlink()
+    ours, theirs, long = median["ours"], median["theirs"], median["longer"]
+    return f"Profiling {loop.calls:,} calls: wall time and peak memory", [
         Row("diag-analyze profile", ours["seconds"], "s"),
+        Row("  memory", ours["mib"], "MiB", at_most=64),
+        Row(
+            f"  {LONGER} times the calls take",
+            long["seconds"] / ours["seconds"],
+            "times",
+            at_most=1.2 * LONGER,
+        ),
+        Row("    memory", long["mib"], "MiB", at_most=64),
         Row("uftrace report (recorded without arguments)", theirs["seconds"], "s"),
-        Row("uftrace / diag-analyze", theirs["seconds"] / ours["seconds"], "times", at_least=5),
-        Row("memory of diag-analyze profile", ours["mib"], "MiB", at_most=64),
-        Row("memory of uftrace report", theirs["mib"], "MiB"),
+        Row("  over diag-analyze's", theirs["seconds"] / ours["seconds"], "times", at_least=15),
+        Row("  memory", theirs["mib"], "MiB"),
     ]
 
 
 def read_log(bench: Bench, dialect: str) -> list[Row]:
     log = bench.scratch / "calls.log"
     calls = logs.write_log(log, logs.LINES[dialect])
-    command = [str(bench.build / "diag-analyze"), "bench", str(log)]
+    command = [str(bench.analyzer), "bench", str(log)]
     lines = json.loads(bench.run([*command, "--format", "json"]))["bench"]
     if len(lines) != logs.SHAPES or sum(line["calls"] for line in lines) != calls:
         raise BenchError(f"the {dialect} log was not read in full")
@@ -97,6 +89,9 @@ def replaying(bench: Bench) -> Section:
 
 SECTIONS: dict[str, Callable[[Bench], Section]] = {
     "recording": recording,
+    "scipy": programs.scipy_mix,
+    "size": programs.trace_size,
+    "start": programs.start_up,
     "analysis": analysis,
     "logs": reading_logs,
     "replay": replaying,

@@ -1,50 +1,87 @@
-"""The ddot loop under each tracer. Each run replaces the tracer's earlier output."""
+"""A loop of short calls under each tracer. Each run replaces the tracer's earlier output."""
 
 from __future__ import annotations
 
 import json
 import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
 
-from harness import Bench, BenchError, Sample
+from harness import CACHE, Bench, BenchError, Sample
 
 TRACE = "trace.bin"
 UFTRACE_DATA = "uftrace.data"
+MKL = CACHE / "mkl/lib/libmkl_rt.so"
 
 
-def loop(bench: Bench, calls: int) -> list[str]:
-    return [str(bench.build / "bench/ddot_loop"), str(calls)]
+@dataclass(frozen=True)
+class Loop:
+    bench: Bench
+    calls: int
+    kind: str = "ddot"
+    threads: int = 1
+
+    @property
+    def command(self) -> list[str]:
+        program = self.bench.build / "bench/call_loop"
+        return [str(program), self.kind, str(self.calls), str(self.threads)]
+
+    def untraced(self, env: dict[str, str] | None = None) -> Sample:
+        return {"ns": float(self.bench.run(self.command, env).splitlines()[-1])}
+
+    def floor(self) -> Sample:
+        return self.untraced({"LD_PRELOAD": str(self.bench.build / "bench/floor_shim.so")})
+
+    def diagtrace(self, **settings: str) -> Sample:
+        trace = self.bench.scratch / TRACE
+        trace.unlink(missing_ok=True)
+        sample = self.untraced({**self.bench.preload, **settings})
+        return {**sample, "bytes": trace.stat().st_size / self.calls if trace.exists() else 0}
+
+    def uftrace(self, arguments: bool = True) -> Sample:
+        data = self.bench.scratch / UFTRACE_DATA
+        shutil.rmtree(data, ignore_errors=True)
+        specs = (
+            ["-A", "ddot_@arg1,arg2,arg3,arg4,arg5", "-R", "ddot_@retval/f"] if arguments else []
+        )
+        output = self.bench.run(
+            ["uftrace", "record", "--force", "--no-event", *specs, *self.command]
+        )
+        size = sum(path.stat().st_size for path in data.glob("*.dat"))
+        return {"ns": float(output), "bytes": size / self.calls}
+
+    def ltrace(self) -> Sample:
+        """In wall time, since ltrace does its work in a process of its own."""
+        log = self.bench.scratch / "ltrace.log"
+        start = time.perf_counter()
+        self.bench.run(["ltrace", "-e", "ddot_", "-o", log, *self.command])
+        ns = (time.perf_counter() - start) * 1e9 / self.calls
+        self.require_calls("ltrace", log.read_text().count("ddot_("))
+        return {"ns": ns, "bytes": log.stat().st_size / self.calls}
+
+    def mkl_verbose(self) -> Sample:
+        """What the log adds to MKL's own time."""
+        mkl = {"LD_PRELOAD": str(MKL), "MKL_THREADING_LAYER": "sequential"}
+        output = self.bench.run(self.command, {**mkl, "MKL_VERBOSE": "1"})
+        self.require_calls("MKL_VERBOSE", output.count(" DDOT("))
+        added = float(output.splitlines()[-1]) - self.untraced(mkl)["ns"]
+        return {"ns": added, "bytes": len(output) / self.calls}
+
+    def require_calls(self, tracer: str, seen: int) -> None:
+        """A tracer that missed the calls would look fast."""
+        if seen != self.calls * self.threads:
+            raise BenchError(f"{tracer} recorded {seen} of {self.calls * self.threads} calls")
+
+    def check_diagtrace(self) -> None:
+        self.require_calls("diagtrace", traced_calls(self.bench, TRACE))
+
+    def check_uftrace(self) -> None:
+        report = self.bench.run(["uftrace", "report", "--no-pager", "--output-fields=call"])
+        rows = [line.split() for line in report.splitlines()]
+        self.require_calls("uftrace", sum(int(row[0]) for row in rows if row[1:] == ["ddot_"]))
 
 
-def untraced(bench: Bench, calls: int) -> Sample:
-    return {"ns": float(bench.run(loop(bench, calls)))}
-
-
-def floor(bench: Bench, calls: int) -> Sample:
-    shim = bench.build / "bench/floor_shim.so"
-    return {"ns": float(bench.run(loop(bench, calls), {"LD_PRELOAD": str(shim)}))}
-
-
-def diagtrace(bench: Bench, calls: int) -> Sample:
-    trace = bench.scratch / TRACE
-    trace.unlink(missing_ok=True)
-    output = bench.run(loop(bench, calls), {"LD_PRELOAD": str(bench.build / "libdiagtrace.so")})
-    return {"ns": float(output), "bytes": trace.stat().st_size / calls}
-
-
-def uftrace(bench: Bench, calls: int, arguments: bool = True) -> Sample:
-    data = bench.scratch / UFTRACE_DATA
-    shutil.rmtree(data, ignore_errors=True)
-    specs = ["-A", "ddot_@arg1,arg2,arg3,arg4,arg5", "-R", "ddot_@retval/f"] if arguments else []
-    output = bench.run(["uftrace", "record", "--force", "--no-event", *specs, *loop(bench, calls)])
-    size = sum(path.stat().st_size for path in data.glob("*.dat"))
-    return {"ns": float(output), "bytes": size / calls}
-
-
-def check_both_saw(bench: Bench, calls: int) -> None:
-    """A tracer that missed the calls would look fast."""
-    profile = bench.run([bench.build / "diag-analyze", "profile", "--format", "json", TRACE])
-    ours = sum(node["calls"] for node in json.loads(profile)["profile"] if node["name"] == "ddot")
-    report = bench.run(["uftrace", "report", "--no-pager", "--output-fields=call"])
-    theirs = sum(int(line.split()[0]) for line in report.splitlines() if line.endswith(" ddot_"))
-    if ours != calls or theirs != calls:
-        raise BenchError(f"of {calls} calls, diagtrace recorded {ours} and uftrace {theirs}")
+def traced_calls(bench: Bench, trace: str | Path) -> int:
+    profile = bench.run([bench.analyzer, "profile", "--flat", "--format", "json", trace])
+    return sum(node["calls"] for node in json.loads(profile)["profile"])

@@ -1,0 +1,85 @@
+"""What tracing costs whole programs: their start, their run and their trace."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+
+from harness import LIBRARIES, OPENBLAS, REFERENCE, SYSTEM_PYTHON, Bench, Sample
+from table import Row, Section
+from tracers import TRACE, traced_calls
+
+
+def mix_on(bench: Bench, name: str, libraries: dict[str, str]) -> list[Row]:
+    count = 3 * bench.rounds
+    command = [SYSTEM_PYTHON, str(Path(__file__).with_name("scipy_mix.py").resolve()), str(count)]
+    rounds = json.loads(bench.run(command, {**libraries, **bench.preload}))
+    off = {part: median(each[part]["off"] for each in rounds) for part in rounds[0]}
+    on = {
+        part: off[part] * median(each[part]["on"] / each[part]["off"] for each in rounds)
+        for part in off
+    }
+    moved = sum(
+        a != b for a, b in zip(sorted(off, key=off.__getitem__), sorted(on, key=on.__getitem__))
+    )
+    return [
+        Row(name, sum(off.values()), "s"),
+        Row("  recorded calls", traced_calls(bench, TRACE) / (count + 1) / 1000, "1000s"),
+        Row("  slower by", 100 * (sum(on.values()) / sum(off.values()) - 1), "%", at_most=2),
+        Row("  parts that change rank", moved, "", at_most=0),
+    ]
+
+
+def scipy_mix(bench: Bench) -> Section:
+    return (
+        "SciPy's svd, eigh and solve (n = 500) and 20,000 8x8 products: recorded against paused",
+        [
+            *mix_on(bench, "on OpenBLAS", OPENBLAS),
+            *mix_on(bench, "on reference LAPACK", REFERENCE),
+        ],
+    )
+
+
+def trace_size(bench: Bench) -> Section:
+    tests = LIBRARIES / "lapack"
+    (bench.scratch / TRACE).unlink(missing_ok=True)
+    bench.run(
+        [tests / "xlintstd"],
+        {**REFERENCE, **bench.preload, "DIAGTRACE_MAX_SIZE": "8G"},
+        (tests / "dtest.in").read_text(),
+    )
+    calls = traced_calls(bench, TRACE)
+    return "The trace of LAPACK's xlintstd on the reference libraries", [
+        Row("calls", calls / 1e6, "million"),
+        Row(
+            "written for each", (bench.scratch / TRACE).stat().st_size / calls, "bytes", at_most=12
+        ),
+    ]
+
+
+def start_times(bench: Bench, command: Sequence[str], times: int) -> tuple[float, float]:
+    """The untraced wall time in ms, and what the preload adds."""
+
+    def run(env: dict[str, str]) -> Sample:
+        start = time.perf_counter()
+        bench.run(command, env)
+        return {"ms": 1000 * (time.perf_counter() - start)}
+
+    rounds = bench.sample({"off": lambda: run({}), "on": lambda: run(bench.preload)}, times)
+    return (
+        median(each["off"]["ms"] for each in rounds),
+        median(each["on"]["ms"] - each["off"]["ms"] for each in rounds),
+    )
+
+
+def start_up(bench: Bench) -> Section:
+    _, to_true = start_times(bench, ["/bin/true"], 100)
+    importing, to_import = start_times(bench, [SYSTEM_PYTHON, "-c", "import scipy.linalg"], 8)
+    return "Start-up: wall time", [
+        Row("added to /bin/true", to_true, "ms", at_most=0.5),
+        Row("import scipy.linalg", importing, "ms"),
+        Row("  slower by", 100 * to_import / importing, "%", at_most=3),
+    ]
