@@ -4,6 +4,7 @@
 #include "common/profile_text.h"
 #include "common/safe_text.h"
 #include "input/notice.h"
+#include "view/own_cost.h"
 #include "view/ranks.h"
 
 #include <inttypes.h>
@@ -110,8 +111,11 @@ bool print_profile_text(const struct view *view, const struct shown_profile *sho
 		return false;
 	fputc('\n', view->out);
 	struct profile_columns columns = spread_columns(&shown->ranks);
-	return print_wide_profile_table(view->out, shown->tree, view->unfolded ? 0 : row_limit,
-					&view->style, shown->ranks.parts ? &columns : NULL);
+	bool has_left_out =
+		print_wide_profile_table(view->out, shown->tree, view->unfolded ? 0 : row_limit,
+					 &view->style, shown->ranks.parts ? &columns : NULL);
+	print_own_cost(view, &profile->tree, inputs);
+	return has_left_out;
 }
 
 static cJSON *node_json(const struct rank_profile *ranks, const struct profile_node *node)

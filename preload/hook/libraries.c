@@ -2,6 +2,7 @@
 
 #include "common/trace_encoding.h"
 #include "hook/patch.h"
+#include "hook/rehearsal.h"
 #include "hook/thunks.h"
 #include "record/filter.h"
 #include "record/memory.h"
@@ -11,6 +12,9 @@
 #include "record/route.h"
 
 #include <sys/auxv.h>
+
+/* The last is for the rehearsal. */
+#define LIBRARY_HOOKS (THUNK_COUNT - 1)
 
 /* A library keeps its hooks when it is unloaded, and gets them back if it is loaded again. */
 struct library {
@@ -75,7 +79,7 @@ static struct library *find_or_add(struct module *module, uint32_t symbol_count)
 	struct library *library = memory_keep(sizeof *library + table_size * sizeof(uint32_t));
 	if (!library)
 		return NULL;
-	uint32_t left = THUNK_COUNT - hooks_taken;
+	uint32_t left = LIBRARY_HOOKS - hooks_taken;
 	*library = (struct library){
 		.older = newest,
 		.module = module,
@@ -148,7 +152,7 @@ static void warn_of_exhaustion(const struct library *library)
 	if (!warned)
 		message(MESSAGE_WARNING,
 			"more than %d functions are loaded; from %s on, some are not traced",
-			THUNK_COUNT, library->module->name);
+			LIBRARY_HOOKS, library->module->name);
 	warned = true;
 }
 
@@ -248,6 +252,8 @@ void hooks_make_special(void)
 void library_hook(const struct elf_object *object, const struct census *census,
 		  struct module *module)
 {
+	if (!newest)
+		rehearse_calls(&hooks[LIBRARY_HOOKS]);
 	struct library *library = find_or_add(module, census->symbols);
 	if (!library)
 		return;

@@ -18,8 +18,8 @@ _Static_assert((TRACE_MAX_DEPTH + 2) * MAX_SITE_WORDS < SITE_ARENA_WORDS &&
 		       TRACE_MAX_DEPTH < TRACE_MAX_SITES && TRACE_MAX_SITES < SITE_TABLE_SIZE,
 	       "a new chunk must have sites for all the calls in flight and one more");
 
-static struct site *add_site(struct thread *self, const struct plan *plan, uintptr_t return_address,
-			     const struct module *caller)
+struct site *records_add_site(struct thread *self, const struct plan *plan,
+			      uintptr_t return_address, const struct module *caller)
 {
 	size_t words = (size_t)plan->input_words + plan->output_words;
 	struct site *site = site_at(self, (uint16_t)self->arena_used);
@@ -43,8 +43,8 @@ static void restate(struct thread *self, struct frame *frame)
 {
 	frame->site = site_at(self, *site_entry(self, frame->plan, frame->return_address));
 	if (!frame->site)
-		frame->site = add_site(self, frame->plan, frame->return_address,
-				       module_containing(frame->return_address));
+		frame->site = records_add_site(self, frame->plan, frame->return_address,
+					       module_containing(frame->return_address));
 	if (self->summary && frame->stack)
 		record_number(self, TRACE_STACK, frame->stack);
 	uint64_t changed = 0;
@@ -161,5 +161,5 @@ struct site *records_prepare_site(struct thread *self, struct plan *plan, uintpt
 	if (!fits && !records_start_chunk(self))
 		return NULL;
 	struct site *site = site_at(self, *site_entry(self, plan, return_address));
-	return site ? site : add_site(self, plan, return_address, caller);
+	return site ? site : records_add_site(self, plan, return_address, caller);
 }

@@ -16,6 +16,10 @@ void records_begin(struct thread *self, uint8_t *end);
 /* Makes sure that the records so far are in the file. It needs the critical section. */
 void records_flush(struct thread *self);
 
+/* The caller has seen to the definitions and the room. */
+struct site *records_add_site(struct thread *self, const struct plan *plan,
+			      uintptr_t return_address, const struct module *caller);
+
 /* Finds or defines a site, and leaves room for a record. NULL when recording has stopped. */
 struct site *records_prepare_site(struct thread *self, struct plan *plan, uintptr_t return_address);
 

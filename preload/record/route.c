@@ -10,17 +10,19 @@ static bool is_recorded(const struct hook *hook)
 	return hook->selected && !is_paused();
 }
 
+uintptr_t recording_entry(const struct plan *plan)
+{
+	bool is_quick = plan->quick.entry && !__atomic_load_n(&plan->is_special, __ATOMIC_RELAXED);
+	return is_quick ? plan->quick.entry : (uintptr_t)trampoline;
+}
+
 /* A GPU function's handles are followed even while it is paused. */
 static uintptr_t entry_for(const struct hook *hook)
 {
 	const struct plan *plan = __atomic_load_n(&hook->plan, __ATOMIC_ACQUIRE);
 	if (!plan || plan->gpu)
 		return (uintptr_t)trampoline;
-	if (!is_recorded(hook))
-		return hook->target;
-	return plan->quick.entry && !__atomic_load_n(&plan->is_special, __ATOMIC_RELAXED)
-		       ? plan->quick.entry
-		       : (uintptr_t)trampoline;
+	return is_recorded(hook) ? recording_entry(plan) : hook->target;
 }
 
 /* Of two threads that do this at once, the one that stored an older choice goes round again. */

@@ -8,4 +8,7 @@
  * call it. */
 void hook_route(struct hook *hook);
 
+/* The trampoline for a call that is to be recorded. */
+uintptr_t recording_entry(const struct plan *plan);
+
 #endif

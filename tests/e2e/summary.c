@@ -220,7 +220,7 @@ Test(summary, past_its_limit_shapes_are_pooled_but_not_failures_or_queries)
 	cr_assert_eq(own_calls("trace.bin", "ddot"), 100000);
 	cr_assert_lt(file_size("trace.bin"), 12 << 20);
 
-	struct outcome shapes = analyze("shapes", "--select", "ddot", "--top", "1");
+	struct outcome shapes = analyze("shapes", "--select", "ddot", "--all");
 
 	assert_contains(shapes.out, " 67232 ");
 	assert_contains(shapes.out, "ddot (other shapes, pooled)");

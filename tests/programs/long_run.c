@@ -39,6 +39,16 @@ STEP(alphas)
 	}
 }
 
+/* One site, and no length, so that the library reads no factor. */
+STEP(sometimes_null)
+{
+	const int none = 0;
+	const double two = 2;
+
+	for (volatile int i = 0; i < 9; i++)
+		dscal_(&none, i / 3 == 1 ? NULL : &two, NULL, &one);
+}
+
 static int solve(double corner, int lda)
 {
 	const int n = 2;
@@ -149,6 +159,7 @@ int main(int argc, char **argv)
 	static const struct step steps[] = {
 		{"sizes", sizes},
 		{"alphas", alphas},
+		{"sometimes-null", sometimes_null},
 		{"solves", solves},
 		{"named-steps", named_steps},
 		{"factorings", factorings},
