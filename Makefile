@@ -18,12 +18,19 @@ PROJECT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DDIAGTRACE_VERSION='"$(VERSION)"' -Ip
 COMPILE = $(CC) $(PROJECT_CFLAGS) -pthread -MMD -MP $(CPPFLAGS) $(CFLAGS)
 # The C++ runtime is for its demangler. Naming the file spares the need for a C++ compiler.
 DEMANGLER_LIBS = -Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state
+# Before 2.34 glibc kept some functions in these, so the preload names them wherever it is built.
+PRELOAD_LIBS = -Wl,--push-state,--no-as-needed,-l:libdl.so.2,-l:libpthread.so.0,--pop-state
 ANALYZER_LIBS = -lcjson -ldw -lz $(DEMANGLER_LIBS) -lm
+
+# Builds for other platforms share this.
+CATALOG_TABLES = $(O)/catalog_tables.c
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(wildcard $(1))))
 COMMON_OBJECTS = $(call objects,preload/common/*.c preload/common/client/*.c) \
 	$(O)/obj/catalog_tables.o
-PRELOAD_OBJECTS = $(call objects,preload/record/*.[cS] preload/hook/*.[cS] preload/family/*.c)
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+PRELOAD_OBJECTS = $(call objects,preload/record/*.c preload/hook/*.c preload/family/*.c \
+	preload/*/*_$(MACHINE).S)
 ANALYZER_OBJECTS = $(call objects,analyzer/input/*.c analyzer/input/dialect/*.c \
 	analyzer/model/*.c analyzer/view/*.c analyzer/export/*.[cS])
 CLI_OBJECTS = $(call objects,analyzer/cli/*.c)
@@ -32,7 +39,7 @@ BENCH_OBJECTS = $(call objects,analyzer/bench/*.[cS] analyzer/bench/*/*.[cS])
 all: $(O)/libdiagtrace.so $(O)/diag-analyze $(O)/diag-bench
 
 $(COMMON_OBJECTS) $(PRELOAD_OBJECTS): PROJECT_CFLAGS += -fPIC -fvisibility=hidden \
-	-ffunction-sections -fdata-sections
+	-ffunction-sections -fdata-sections -include common/oldest_glibc.h
 
 $(O)/obj/%.o: %.c Makefile
 	$(call say,CC)
@@ -49,7 +56,7 @@ $(O)/catalog_tables.c: $(wildcard preload/common/catalog/* scripts/catalog/*.py)
 	$(call say,GEN)
 	$(Q)mkdir -p $(@D) && $(PYTHON) -B scripts/catalog/generate.py preload/common/catalog >$@
 
-$(O)/obj/catalog_tables.o: $(O)/catalog_tables.c
+$(O)/obj/catalog_tables.o: $(CATALOG_TABLES)
 	$(call say,CC)
 	$(Q)mkdir -p $(@D) && $(COMPILE) -c -o $@ $<
 
@@ -63,7 +70,7 @@ $(O)/libcommon.a $(O)/libanalyzer.a:
 $(O)/libdiagtrace.so: $(PRELOAD_OBJECTS) $(O)/libcommon.a
 	$(call say,LINK)
 	$(Q)$(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,libdiagtrace.so \
-		-Wl,-z,now,-z,nodelete,--no-undefined,--gc-sections -o $@ $^ -ldl
+		-Wl,-z,now,-z,nodelete,--no-undefined,--gc-sections -o $@ $^ $(PRELOAD_LIBS)
 
 $(O)/diag-analyze: $(CLI_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
 	$(call say,LINK)
@@ -81,4 +88,4 @@ clean:
 
 -include $(patsubst %.o,%.d,$(COMMON_OBJECTS) $(PRELOAD_OBJECTS) $(ANALYZER_OBJECTS) $(CLI_OBJECTS) \
 	$(BENCH_OBJECTS))
--include scripts/project.mk tests/tests.mk
+-include scripts/project.mk tests/tests.mk tests/platforms.mk

@@ -51,6 +51,13 @@ static inline const struct diagtrace_functions *diagtrace_loaded(void)
 		"|mov %0, QWORD PTR diagtrace_functions_1@GOTPCREL[rip]}"
 		: "=r"(functions));
 	return functions;
+#elif defined(__aarch64__) && defined(__LP64__) && defined(__linux__) && defined(__GNUC__)
+	const struct diagtrace_functions *functions;
+	__asm__(".weak diagtrace_functions_1\n\t"
+		"adrp %0, :got:diagtrace_functions_1\n\t"
+		"ldr %0, [%0, :got_lo12:diagtrace_functions_1]"
+		: "=r"(functions));
+	return functions;
 #else
 	return 0;
 #endif

@@ -12,6 +12,10 @@ help:
 	@printf '%s\n' \
 	'make [all]      build libdiagtrace.so, diag-analyze and diag-bench' \
 	'make test       run the tests (first: scripts/setup test)' \
+	'make test-platforms' \
+	'                run the linker cases on clang, glibc 2.28 and emulated aarch64' \
+	'make test-long  run the tests that take too long for every change' \
+	'make fuzz       fuzz each reader for FUZZ_SECONDS (600)' \
 	'make test-gpu   check tracing on an NVIDIA GPU (needs Python and the CUDA toolkit)' \
 	'make lint       check format and lint every file (first: scripts/setup lint)' \
 	'make bench      measure the cost of tracing (first: scripts/setup bench)' \
@@ -109,7 +113,8 @@ test-gpu: all
 
 # Lint. A stamp per file and tool lets make -j share out the work and skip what has not changed.
 
-TOOLS_VENV = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/diagtrace/venv
+TOOLS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/diagtrace
+TOOLS_VENV = $(TOOLS)/venv
 RUFF ?= $(or $(wildcard $(TOOLS_VENV)/bin/ruff),ruff)
 MYPY ?= $(or $(wildcard $(TOOLS_VENV)/bin/mypy),mypy)
 CLANG_FORMAT ?= clang-format
@@ -120,10 +125,14 @@ SOURCES := $(call files_under,preload analyzer include scripts tests .ci)
 SHELL_SCRIPTS := $(shell grep -lE '^.!.*/(env )?(ba)?sh$$' $(SOURCES))
 # Scripts import their neighbours by bare name, so each folder is a program of its own to mypy.
 TYPED_FOLDERS = $(sort $(dir $(filter-out tests/%,$(filter %.py,$(SOURCES)))))
+# Between them, these hold or include all the C that only aarch64 compiles.
+AARCH64_SOURCES := preload/record/argument_layout.c \
+	$(shell grep -l __aarch64__ $(filter preload/%.c tests/standins/%.c,$(SOURCES)))
 
 stamps = $(patsubst %,$(O)/lint/%.$(1),$(2))
 
 lint: $(call stamps,tidy,$(filter-out $(UNBUILDABLE),$(filter %.c,$(SOURCES)))) \
+	$(call stamps,tidy-aarch64,$(AARCH64_SOURCES)) \
 	$(call stamps,format,$(filter %.c %.h %.cc %.cpp %.cu,$(SOURCES))) \
 	$(call stamps,ruff,$(filter %.py,$(SOURCES))) \
 	$(call stamps,mypy,$(TYPED_FOLDERS:/=)) \
@@ -136,8 +145,13 @@ define check
 endef
 
 # clang-tidy counts the warnings it suppressed in system headers; show its output only on failure.
+tidy = { $(CLANG_TIDY) --quiet $< -- $(LINT_CFLAGS) $(1) >$@.log 2>&1 || { cat $@.log; false; }; }
+
 $(O)/lint/%.tidy: % .clang-tidy $(filter %.h,$(SOURCES))
-	$(call check,{ $(CLANG_TIDY) --quiet $< -- $(LINT_CFLAGS) >$@.log 2>&1 || { cat $@.log; false; }; })
+	$(call check,$(call tidy,))
+
+$(O)/lint/%.tidy-aarch64: % .clang-tidy $(filter %.h,$(SOURCES))
+	$(call check,$(call tidy,--target=aarch64-linux-gnu -isystem /usr/aarch64-linux-gnu/include))
 
 $(O)/lint/%.format: % .clang-format
 	$(call check,$(CLANG_FORMAT) --dry-run --Werror $<)

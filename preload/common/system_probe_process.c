@@ -82,8 +82,18 @@ static void probe_floating_point(const struct probe *probe)
 	unsigned modes = __builtin_ia32_stmxcsr();
 	fact_text(probe, "flush_to_zero", modes & flush_to_zero ? "on" : "off");
 	fact_text(probe, "denormals_are_zero", modes & denormals_are_zero ? "on" : "off");
+#elif defined __aarch64__
+	/* One bit covers results and operands, unless the alternate handling is chosen. */
+	const uint64_t flush = 1U << 24;
+	const uint64_t alternate_handling = 1U << 1;
+	const uint64_t flush_inputs = 1U << 0;
+	uint64_t modes;
+	__asm__ volatile("mrs %0, fpcr" : "=r"(modes));
+	bool inputs = modes & flush_inputs || (modes & flush && !(modes & alternate_handling));
+	fact_text(probe, "flush_to_zero", modes & flush ? "on" : "off");
+	fact_text(probe, "denormals_are_zero", inputs ? "on" : "off");
 #else
-	fact_failure(probe, "flush_to_zero", "read only on x86-64");
+	fact_failure(probe, "flush_to_zero", "read only on x86-64 and aarch64");
 #endif
 }
 

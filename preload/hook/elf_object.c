@@ -1,5 +1,7 @@
 #include "hook/elf_object.h"
 
+#include "record/machine.h"
+
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -91,37 +93,24 @@ void elf_object_read(struct elf_object *object)
 	elf_object_read_dynamic(object, dynamic);
 }
 
+/* The kernel leaves the gaps between the segments of a program, and of the loader, unmapped. With
+ * segments aligned to 2 MiB, as on RHEL 8, another library may be loaded into one. */
+bool elf_object_contains(const struct elf_object *object, uintptr_t address)
+{
+	if (address < object->start || address >= object->end)
+		return false;
+	for (size_t i = 0; i < object->segment_count; i++) {
+		const Elf64_Phdr *segment = &object->segments[i];
+		if (segment->p_type == PT_LOAD &&
+		    address - (object->base + segment->p_vaddr) < segment->p_memsz)
+			return true;
+	}
+	return false;
+}
+
 static size_t round_up(size_t size, size_t alignment)
 {
 	return (size + alignment - 1) & ~(alignment - 1);
-}
-
-size_t elf_object_build_id(const struct elf_object *object, const uint8_t **id)
-{
-	for (size_t i = 0; i < object->segment_count; i++) {
-		const Elf64_Phdr *segment = &object->segments[i];
-		uintptr_t start;
-		uintptr_t end;
-		uintptr_t notes = object->base + segment->p_vaddr;
-		/* Tools that edit wheels can leave a note segment that nothing maps. */
-		if (segment->p_type != PT_NOTE ||
-		    !(elf_object_protection(object, notes, &start, &end) & PROT_READ) ||
-		    notes + segment->p_memsz > end)
-			continue;
-		size_t alignment = segment->p_align == 8 ? 8 : 4;
-		for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= segment->p_memsz;) {
-			const Elf64_Nhdr *note = pointer_at(notes + at);
-			size_t content = round_up(at + sizeof *note + note->n_namesz, alignment);
-			at = round_up(content + note->n_descsz, alignment);
-			if (at <= segment->p_memsz && note->n_type == NT_GNU_BUILD_ID &&
-			    note->n_namesz == sizeof "GNU" &&
-			    memcmp(note + 1, "GNU", sizeof "GNU") == 0) {
-				*id = pointer_at(notes + content);
-				return note->n_descsz;
-			}
-		}
-	}
-	return 0;
 }
 
 static int protection_of(const Elf64_Phdr *segment)
@@ -131,8 +120,8 @@ static int protection_of(const Elf64_Phdr *segment)
 	       (segment->p_flags & PF_X ? PROT_EXEC : 0);
 }
 
-int elf_object_protection(const struct elf_object *object, uintptr_t address, uintptr_t *start,
-			  uintptr_t *end)
+static int stated_protection(const struct elf_object *object, uintptr_t address, uintptr_t *start,
+			     uintptr_t *end)
 {
 	uintptr_t page = (uintptr_t)getpagesize();
 	uintptr_t relro_start = 0;
@@ -167,6 +156,66 @@ int elf_object_protection(const struct elf_object *object, uintptr_t address, ui
 	if (relro_start > address && relro_start < *end)
 		*end = relro_start;
 	return protection;
+}
+
+/* Gives the size of the first such note, or 0. */
+static size_t find_gnu_note(const struct elf_object *object, uint32_t type, const uint8_t **bytes)
+{
+	for (size_t i = 0; i < object->segment_count; i++) {
+		const Elf64_Phdr *segment = &object->segments[i];
+		uintptr_t start;
+		uintptr_t end;
+		uintptr_t notes = object->base + segment->p_vaddr;
+		/* Tools that edit wheels can leave a note segment that nothing maps. */
+		if (segment->p_type != PT_NOTE ||
+		    !(stated_protection(object, notes, &start, &end) & PROT_READ) ||
+		    notes + segment->p_memsz > end)
+			continue;
+		size_t alignment = segment->p_align == 8 ? 8 : 4;
+		for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= segment->p_memsz;) {
+			const Elf64_Nhdr *note = pointer_at(notes + at);
+			size_t content = round_up(at + sizeof *note + note->n_namesz, alignment);
+			at = round_up(content + note->n_descsz, alignment);
+			if (at <= segment->p_memsz && note->n_type == type &&
+			    note->n_namesz == sizeof "GNU" &&
+			    memcmp(note + 1, "GNU", sizeof "GNU") == 0) {
+				*bytes = pointer_at(notes + content);
+				return note->n_descsz;
+			}
+		}
+	}
+	return 0;
+}
+
+size_t elf_object_build_id(const struct elf_object *object, const uint8_t **id)
+{
+	return find_gnu_note(object, NT_GNU_BUILD_ID, id);
+}
+
+/* The protections of the processor that all of the object's code is ready for. */
+static uint32_t code_features(const struct elf_object *object)
+{
+	const uint8_t *properties;
+	size_t size = find_gnu_note(object, NT_GNU_PROPERTY_TYPE_0, &properties);
+	struct {
+		uint32_t type;
+		uint32_t size;
+		uint32_t value;
+	} property;
+	for (size_t at = 0; at + sizeof property <= size; at += 8 + round_up(property.size, 8)) {
+		memcpy(&property, properties + at, sizeof property);
+		if (property.type == CODE_FEATURES_PROPERTY)
+			return property.value;
+	}
+	return 0;
+}
+
+int elf_object_protection(const struct elf_object *object, uintptr_t address, uintptr_t *start,
+			  uintptr_t *end)
+{
+	int protection = stated_protection(object, address, start, end);
+	return protection & PROT_EXEC ? protection | machine_code_protection(code_features(object))
+				      : protection;
 }
 
 const Elf64_Sym *elf_find_symbol(const struct elf_symbols *symbols, const char *name)

@@ -45,10 +45,7 @@ void elf_object_read(struct elf_object *object);
 /* For an object of which only the name, the base and the dynamic section are known. */
 void elf_object_read_dynamic(struct elf_object *object, const Elf64_Dyn *dynamic);
 
-static inline bool elf_object_contains(const struct elf_object *object, uintptr_t address)
-{
-	return object->start <= address && address < object->end;
-}
+bool elf_object_contains(const struct elf_object *object, uintptr_t address);
 
 /* Gives the size of the build id, or 0. */
 size_t elf_object_build_id(const struct elf_object *object, const uint8_t **id);

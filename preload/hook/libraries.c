@@ -5,13 +5,12 @@
 #include "hook/rehearsal.h"
 #include "hook/thunks.h"
 #include "record/filter.h"
+#include "record/machine.h"
 #include "record/memory.h"
 #include "record/message.h"
 #include "record/objects.h"
 #include "record/plan.h"
 #include "record/route.h"
-
-#include <sys/auxv.h>
 
 /* The last is for the rehearsal. */
 #define LIBRARY_HOOKS (THUNK_COUNT - 1)
@@ -96,8 +95,7 @@ static uintptr_t target_of(const struct library *library, const Elf64_Sym *symbo
 	uintptr_t address = library->base + symbol->st_value;
 	if (ELF64_ST_TYPE(symbol->st_info) != STT_GNU_IFUNC)
 		return address;
-	uintptr_t (*resolve)(unsigned long) = (uintptr_t(*)(unsigned long))pointer_at(address);
-	return resolve(getauxval(AT_HWCAP));
+	return machine_resolve_ifunc(address);
 }
 
 /* A call does not tell which alias it came by, so the trace names the commonest spelling. */

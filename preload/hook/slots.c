@@ -4,6 +4,7 @@
 #include "hook/libraries.h"
 #include "hook/patch.h"
 #include "hook/thunks.h"
+#include "record/machine.h"
 
 #include <string.h>
 
@@ -24,12 +25,12 @@ static void repair_table(struct patcher *patcher, const struct elf_relocations *
 	for (const Elf64_Rela *relocation = table->first; relocation < table->end; relocation++) {
 		uintptr_t slot = object->base + relocation->r_offset;
 		switch (ELF64_R_TYPE(relocation->r_info)) {
-		case R_X86_64_JUMP_SLOT:
-		case R_X86_64_GLOB_DAT:
-		case R_X86_64_64:
+		case RELOCATION_JUMP_SLOT:
+		case RELOCATION_GLOB_DAT:
+		case RELOCATION_ADDRESS:
 			repair(patcher, slot);
 			break;
-		case R_X86_64_COPY: {
+		case RELOCATION_COPY: {
 			/* The executable's copy of a library's table of functions. */
 			size_t size =
 				object->symbols.first[ELF64_R_SYM(relocation->r_info)].st_size;

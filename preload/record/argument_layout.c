@@ -1,4 +1,3 @@
-/* The System V convention for x86-64. */
 #include "record/argument_layout.h"
 
 #include "record/machine.h"
@@ -6,6 +5,7 @@
 /* Nothing tells how many arguments a variadic call has. Those in the catalog report an error with
  * a format and one or two values. */
 #define VARIADIC_STACK_WORDS 8
+#define MOST_WORDS_IN_REGISTERS 2
 
 struct assigned {
 	unsigned integers;
@@ -13,41 +13,72 @@ struct assigned {
 	unsigned stack_words;
 };
 
-static unsigned vector_words(unsigned type)
+static unsigned words_of(unsigned size)
 {
-	if (type == CATALOG_C64)
+	return (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
+
+static unsigned vector_registers_of(unsigned type)
+{
+	if (type == CATALOG_C64 || (type == CATALOG_C32 && EACH_PART_TAKES_A_REGISTER))
 		return 2;
 	return type == CATALOG_F32 || type == CATALOG_F64 || type == CATALOG_C32;
 }
 
-static uint16_t take(unsigned *used, unsigned words, size_t first_offset)
+static uint16_t take(unsigned *used, unsigned count, size_t first_offset, size_t slot_size)
 {
-	*used += words;
-	return (uint16_t)(first_offset + (*used - words) * sizeof(uint64_t));
+	*used += count;
+	return (uint16_t)(first_offset + (*used - count) * slot_size);
+}
+
+static uint16_t take_stack(struct assigned *used, unsigned words)
+{
+	return take(&used->stack_words, words, offsetof(struct saved_call, stack),
+		    sizeof(uint64_t));
 }
 
 /* A struct travels in registers only if it is small and all of it fits. */
 static uint16_t assign_integers(struct assigned *used, unsigned words)
 {
-	if (words <= 2 && used->integers + words <= INTEGER_REGISTERS)
-		return take(&used->integers, words, offsetof(struct saved_call, integer));
-	return take(&used->stack_words, words, offsetof(struct saved_call, stack));
+	if (words <= MOST_WORDS_IN_REGISTERS && used->integers + words <= INTEGER_REGISTERS)
+		return take(&used->integers, words, offsetof(struct saved_call, integer),
+			    sizeof(uint64_t));
+	if (SPILLING_CLOSES_THE_REGISTERS)
+		used->integers = INTEGER_REGISTERS;
+	return take_stack(used, words);
 }
 
-static uint16_t assign_vectors(struct assigned *used, unsigned words)
+static uint16_t assign_vectors(struct assigned *used, unsigned type)
 {
-	if (used->vectors + words <= VECTOR_REGISTERS)
-		return take(&used->vectors, words, offsetof(struct saved_call, vector));
-	return take(&used->stack_words, words, offsetof(struct saved_call, stack));
+	unsigned registers = vector_registers_of(type);
+	if (used->vectors + registers <= VECTOR_REGISTERS)
+		return take(&used->vectors, registers, offsetof(struct saved_call, vector),
+			    VECTOR_SLOT_SIZE);
+	if (SPILLING_CLOSES_THE_REGISTERS)
+		used->vectors = VECTOR_REGISTERS;
+	return take_stack(used, type == CATALOG_C64 ? 2 : 1);
+}
+
+bool argument_is_copied_struct(const struct catalog_arg *arg)
+{
+	return LARGE_STRUCTS_GO_BY_ADDRESS && words_of(arg->struct_size) > MOST_WORDS_IN_REGISTERS;
+}
+
+uint8_t argument_part_distance(uint16_t offset, uint8_t part_size)
+{
+	bool in_vectors = offset - SAVED_VECTOR < VECTOR_REGISTERS * VECTOR_SLOT_SIZE ||
+			  offset == SAVED_RESULT_VECTOR;
+	return EACH_PART_TAKES_A_REGISTER && in_vectors ? VECTOR_SLOT_SIZE : part_size;
 }
 
 static uint16_t assign(struct assigned *used, const struct catalog_arg *arg)
 {
 	if (arg->passing == CATALOG_DERIVED)
 		return 0;
-	if (arg->passing == CATALOG_BY_VALUE && vector_words(arg->type))
-		return assign_vectors(used, vector_words(arg->type));
-	return assign_integers(used, arg->struct_size ? (arg->struct_size + 7U) / 8 : 1);
+	if (arg->passing == CATALOG_BY_VALUE && vector_registers_of(arg->type))
+		return assign_vectors(used, arg->type);
+	bool is_one_word = arg->struct_size == 0 || argument_is_copied_struct(arg);
+	return assign_integers(used, is_one_word ? 1 : words_of(arg->struct_size));
 }
 
 void argument_layout_find(const struct catalog_function *function, bool result_by_pointer,
@@ -59,7 +90,7 @@ void argument_layout_find(const struct catalog_function *function, bool result_b
 
 	if (result_by_pointer)
 		layout->result_offset = assign_integers(&used, 1);
-	else if (vector_words(function->result_type))
+	else if (vector_registers_of(function->result_type))
 		layout->result_offset = offsetof(struct saved_call, result_vector);
 	else
 		layout->result_offset = offsetof(struct saved_call, result_integer);

@@ -15,4 +15,10 @@ struct argument_layout {
 void argument_layout_find(const struct catalog_function *function, bool result_by_pointer,
 			  struct argument_layout *layout);
 
+/* Whether the argument's place holds the address of a copy, and not the struct itself. */
+bool argument_is_copied_struct(const struct catalog_arg *arg);
+
+/* How far the imaginary part lies from the real one, for the argument or result at `offset`. */
+uint8_t argument_part_distance(uint16_t offset, uint8_t part_size);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/system_probe.h"
 #include "common/trace_encoding.h"
+#include "record/machine.h"
 #include "record/memory.h"
 #include "record/shared_stream.h"
 
@@ -102,16 +103,25 @@ void define_whole_late_fact(const struct fact *given)
 	}
 }
 
-bool define_module(struct module *module)
+static void put_real_path(void *module)
 {
 	static char path[PATH_MAX];
+
+	const char *name = ((const struct module *)module)->name;
+	put_text(realpath(name, path) ? path : name);
+}
+
+/* The realpath of glibc 2.28 takes 4 KiB of stack for each link, and follows up to 40. */
+bool define_module(struct module *module)
+{
+	static _Alignas(16) char stack[256 << 10];
 
 	if (is_defined(&module->defined_in))
 		return true;
 	if (!begin())
 		return false;
 	put_number(module->id);
-	put_text(realpath(module->name, path) ? path : module->name);
+	machine_call_on_stack(put_real_path, module, stack + sizeof stack);
 	put_text(module->soname);
 	put_bytes(module->build_id, module->build_id_size);
 	return commit(TRACE_DEFINE_MODULE, &module->defined_in);

@@ -1,109 +1,52 @@
-/* What differs between processors: the saved registers, the calling convention and the counter.
- * The trampoline includes this too. */
+/* What differs between processors. The trampolines include this too. Besides what is declared here,
+ * each processor's header defines:
+ *
+ * struct saved_call		the trampoline's frame, and above it the caller's stack words
+ * SAVED_...			offsets in it
+ * VECTOR_SLOT_SIZE		the bytes that it keeps of a vector register
+ * EACH_PART_TAKES_A_REGISTER	else both parts of a float complex share one
+ * LARGE_STRUCTS_GO_BY_ADDRESS	else they are copied to the stack
+ * SPILLING_CLOSES_THE_REGISTERS	else a later, smaller argument may still take one
+ * RELOCATION_...		the kinds that can leave a function's address in a slot
+ * CODE_FEATURES_PROPERTY	the GNU property that machine_code_protection takes */
 #ifndef DIAGTRACE_MACHINE_H
 #define DIAGTRACE_MACHINE_H
 
-#ifndef __x86_64__
-#error "the preload has a trampoline for x86-64 only"
-#endif
-
-#define INTEGER_REGISTERS 6
-#define VECTOR_REGISTERS 8
-
-#define SAVED_VECTOR 0
-#define SAVED_INTEGER 64
-#define SAVED_VARIADIC_COUNT 112
-#define SAVED_RESULT_INTEGER 120
-#define SAVED_RESULT_VECTOR 136
-#define SAVED_HOOK 152
-#define SAVED_SIZE 160
-
 #ifndef __ASSEMBLER__
 
-#include <cpuid.h>
 #include <setjmp.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* The trampoline's stack frame, and above it the caller's arguments. */
-struct saved_call {
-	uint64_t vector[VECTOR_REGISTERS];
-	uint64_t integer[INTEGER_REGISTERS];
-	uint64_t variadic_count;
-	uint64_t result_integer[2];
-	uint64_t result_vector[2];
-	struct hook *hook;
-	uintptr_t frame_pointer;
-	uintptr_t return_address;
-	uint64_t stack[];
-};
-
-_Static_assert(offsetof(struct saved_call, vector) == SAVED_VECTOR &&
-		       offsetof(struct saved_call, integer) == SAVED_INTEGER &&
-		       offsetof(struct saved_call, variadic_count) == SAVED_VARIADIC_COUNT &&
-		       offsetof(struct saved_call, result_integer) == SAVED_RESULT_INTEGER &&
-		       offsetof(struct saved_call, result_vector) == SAVED_RESULT_VECTOR &&
-		       offsetof(struct saved_call, hook) == SAVED_HOOK &&
-		       offsetof(struct saved_call, frame_pointer) == SAVED_SIZE,
-	       "the trampoline relies on these offsets");
-
-static inline uint64_t machine_counter(void)
-{
-	return __builtin_ia32_rdtsc();
-}
-
-static inline bool machine_counter_is_steady(void)
-{
-	const unsigned power_management_leaf = 0x80000007;
-	const unsigned invariant_tsc = 1U << 8;
-	unsigned eax;
-	unsigned ebx;
-	unsigned ecx;
-	unsigned edx;
-	return __get_cpuid(power_management_leaf, &eax, &ebx, &ecx, &edx) && (edx & invariant_tsc);
-}
+static inline uint64_t machine_counter(void);
+static inline bool machine_counter_is_steady(void);
 
 /* Masks every exception and rounds to nearest. Gives the modes and flags to restore. */
-static inline uint32_t machine_quiet_floating_point(void)
-{
-	const uint32_t initial_state = 0x1f80;
-	uint32_t state = __builtin_ia32_stmxcsr();
-	__builtin_ia32_ldmxcsr(initial_state);
-	return state;
-}
+static inline uint32_t machine_quiet_floating_point(void);
+static inline void machine_restore_floating_point(uint32_t state);
 
-static inline void machine_restore_floating_point(uint32_t state)
-{
-	__builtin_ia32_ldmxcsr(state);
-}
+/* Calls a resolver as the loader would. */
+static inline uintptr_t machine_resolve_ifunc(uintptr_t resolver);
 
-/* printf and strtod take the rounding mode from the x87 unit. */
-struct x87_state {
-	uint32_t words[7];
-};
+/* What the loader adds to the protection of an object's code. */
+static inline int machine_code_protection(uint32_t features);
 
-static inline void machine_quiet_x87(struct x87_state *state)
-{
-	__asm__ volatile("fnstenv %0; fninit" : "=m"(*state) : : "memory");
-}
+static inline uintptr_t machine_jump_stack_pointer(const struct __jmp_buf_tag *target);
 
-static inline void machine_restore_x87(const struct x87_state *state)
-{
-	__asm__ volatile("fldenv %0" : : "m"(*state) : "memory");
-}
-
-/* `top` is a multiple of 16. */
-void machine_call_on_stack(void (*function)(void *), void *argument, void *top);
-
-/* glibc stores the stack pointer xored with the thread's pointer guard, then rotated. */
-static inline uintptr_t machine_jump_stack_pointer(const struct __jmp_buf_tag *target)
-{
-	uintptr_t guard;
-	__asm__("mov %%fs:0x30, %0" : "=r"(guard));
-	uintptr_t stored = (uintptr_t)target->__jmpbuf[6];
-	return (stored >> 17 | stored << 47) ^ guard;
-}
+/* `top` is a multiple of 16. Gives false if the function abandoned the stack. libc's setjmp would
+ * not do for that, since sanitizers follow it and take all stacks for one. */
+bool machine_call_on_stack(void (*function)(void *), void *argument, void *top);
+__attribute__((noreturn)) void machine_abandon_stack(void *top);
 
 #endif
+
+#if defined __x86_64__
+#include "record/machine_x86_64.h"
+#elif defined __aarch64__
+#include "record/machine_aarch64.h"
+#else
+#error "the preload has trampolines for x86-64 and aarch64 only"
+#endif
+
 #endif

@@ -97,7 +97,8 @@ static void add_steps(struct plan *plan, const struct catalog_field *field, stru
 		plan->steps + (field->role == FIELD_INPUT ? 0 : plan->input_words) + field->word;
 	for (unsigned i = 0; i < field_type_words(field->type); i++) {
 		steps[i] = step;
-		step.displacement = step.load == LOAD_F32 ? sizeof(float) : sizeof(double);
+		step.displacement = argument_part_distance(
+			step.offset, step.load == LOAD_F32 ? sizeof(float) : sizeof(double));
 	}
 }
 

@@ -1,5 +1,6 @@
 #include "record/recipe.h"
 
+#include "record/argument_layout.h"
 #include "record/capture.h"
 #include "record/objects.h"
 
@@ -16,7 +17,8 @@ struct recipe_value recipe_argument(size_t index, const struct live_call *call)
 	const struct step *step = &call->plan->gpu->arguments[index];
 	const char *place = (const char *)call->saved + step->offset;
 	if (arg->type == CATALOG_STRUCT)
-		return KNOWN_VALUE((uintptr_t)place);
+		return KNOWN_VALUE(argument_is_copied_struct(arg) ? READ_AS(uintptr_t, place)
+								  : (uintptr_t)place);
 	if (arg->passing == CATALOG_ARRAY || arg->type == CATALOG_STRING)
 		return KNOWN_VALUE(READ_AS(uintptr_t, place));
 	uint64_t word;

@@ -9,11 +9,11 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#define PAGE 4096
+#define SMALLEST_PAGE 4096
 
 static size_t rest_of_page(uintptr_t address, size_t most)
 {
-	size_t rest = PAGE - address % PAGE;
+	size_t rest = SMALLEST_PAGE - address % SMALLEST_PAGE;
 	return rest < most ? rest : most;
 }
 

@@ -21,8 +21,6 @@ static struct {
 	char *text;
 	size_t length;
 	const char *prefix;
-	void (*work)(void *context);
-	void *escape[5]; /* for __builtin_longjmp: libc's longjmp is hooked */
 	bool exhausted;
 } room;
 
@@ -36,7 +34,7 @@ static struct block {
 void *checked(void *allocation)
 {
 	if (!allocation)
-		__builtin_longjmp(room.escape, 1);
+		machine_abandon_stack(room.stack + STACK_SIZE);
 	return allocation;
 }
 
@@ -130,35 +128,22 @@ bool workroom_prepare(void)
 	return ready;
 }
 
-static void work_or_give_up(void *context)
+static void work_unseen(void (*work)(void *context), void *context)
 {
-	if (__builtin_setjmp(room.escape) == 0) {
-		room.work(context);
-		return;
-	}
-	room.exhausted = true;
-	message(MESSAGE_WARNING, "out of memory; live text has stopped");
-}
-
-static void work_unseen(void *context)
-{
-	struct x87_state x87;
-	machine_quiet_x87(&x87);
 	uint32_t floating_point = machine_quiet_floating_point();
 	locale_t locale = uselocale(room.locale);
-	work_or_give_up(context);
+	room.exhausted = !machine_call_on_stack(work, context, room.stack + STACK_SIZE);
 	uselocale(locale);
 	machine_restore_floating_point(floating_point);
-	machine_restore_x87(&x87);
+	if (room.exhausted)
+		message(MESSAGE_WARNING, "out of memory; live text has stopped");
 }
 
 bool workroom_run(void (*work)(void *context), void *context)
 {
 	critical_enter();
-	if (room.stream && !room.exhausted) {
-		room.work = work;
-		machine_call_on_stack(work_unseen, context, room.stack + STACK_SIZE);
-	}
+	if (room.stream && !room.exhausted)
+		work_unseen(work, context);
 	bool done = room.stream && !room.exhausted;
 	critical_leave();
 	return done;

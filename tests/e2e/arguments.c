@@ -157,9 +157,11 @@ Test(arguments, call_site_is_the_callers_return_address)
 	cJSON *calls = trace_steps("arguments", "inputs families", "0.4\n0.375-0.5i\n6\n");
 	const char *program = realpath(program_path("arguments"), NULL);
 	unsigned long offset = strtoul(json_string(calls, "0.site.offset"), NULL, 16);
+	const char *objdump = platform_emulator() ? "aarch64-linux-gnu-objdump" : "objdump";
+	unsigned call_size = platform_is_aarch64() ? 4 : 5;
 	struct outcome code =
-		run_ok(COMMAND(.argv = LIST(require_command("objdump", "binutils"), "--disassemble",
-					    formatted("--start-address=%lu", offset - 5),
+		run_ok(COMMAND(.argv = LIST(require_command(objdump, "binutils"), "--disassemble",
+					    formatted("--start-address=%lu", offset - call_size),
 					    formatted("--stop-address=%lu", offset), program)));
 
 	cr_assert_str_eq(json_string(calls, "0.site.object"), program);

@@ -1,4 +1,5 @@
 /* The ways in which a linker and the loader bind a call to its function. */
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 
@@ -17,7 +18,7 @@ static void check_linked(const char *program, const char *const *env)
 		"dot=2 dot=3 protections=/dot- protections=/libblas protections=/libc.so";
 	struct outcome outcome = run_both(COMMAND(.argv = steps(program, words), .env = env));
 
-	assert_contains(outcome.out, "2\n3\npages 4");
+	assert_contains(outcome.out, platform_is_aarch64() ? "2\n3\npages 5" : "2\n3\npages 4");
 	assert_calls(read_calls("trace.bin"), "ddot n=2 .result=2" BLAS, "ddot n=3 .result=3" BLAS);
 }
 
@@ -123,6 +124,24 @@ static void check_symbols_among_code(void (*prepare)(void))
 Test(binding, symbol_table_in_an_executable_segment)
 {
 	check_symbols_among_code(NULL);
+}
+
+/* The library has no _init, so it is hooked when the next one is loaded. */
+Test(binding, guarded_code_stays_guarded)
+{
+	if (!platform_is_aarch64())
+		skip_test("only aarch64 has pages that need landing pads");
+
+	struct outcome outcome = run_both(
+		COMMAND(.argv = steps("loader",
+				      "open=" BESIDE "libblas-guarded.so open=" BESIDE
+				      "libblas-one.so use=0 dot=ddot_ run=without_landing_pad")));
+
+	cr_assert_str_eq(outcome.out, "8\n");
+	assert_calls(read_calls("trace.bin"), "ddot @libblas-guarded .result=8");
+	if (outcome.status == 0 && !platform_emulator())
+		skip_test("this system does not enforce landing pads");
+	cr_assert_eq(outcome.status, -SIGILL);
 }
 
 static void deny_write_execute(void)

@@ -49,6 +49,24 @@ Test(conventions, complex_structs_by_value)
 		     "  claset alpha=[5,6] beta=[7,8]" LAPACK);
 }
 
+Test(conventions, results_in_every_register_and_in_memory)
+{
+	assert_calls(
+		trace_steps("wide-values", "results", "exact exact exact exact 1 6, 1 2 3 4 5\n"),
+		"dnrm2 @libblas-wide", "dasum @libblas-wide", "dzasum @libblas-wide");
+}
+
+Test(conventions, arguments_in_every_vector_register)
+{
+	assert_calls(trace_steps("wide-values", "reals", "8 intact\n"), "cblas_dscal n=8");
+}
+
+Test(conventions, arguments_after_large_structs)
+{
+	assert_calls(trace_steps("wide-values", "structs", "set 1 2 3, 4, 5 6 7, 0x8\n"),
+		     "hipMemset3DAsync value=4 stream=\"0x8\"");
+}
+
 Test(conventions, call_at_the_top_of_a_coroutines_stack)
 {
 	assert_calls(trace_steps("thread-state", "top-of-coroutine", "13\n"),

@@ -7,7 +7,7 @@
 static char *inspect(const char *tool, const char *option, const char *second_option)
 {
 	return run_ok(COMMAND(.argv = LIST(require_command(tool, "binutils"), option, second_option,
-					   build_path("libdiagtrace.so")),
+					   platform_tracer()),
 			      .env = LIST("LC_ALL=C")))
 		.out;
 }
@@ -27,12 +27,25 @@ Test(footprint, needs_glibc_alone_and_binds_at_load)
 	const char *dynamic = inspect("readelf", "--dynamic", "--wide");
 
 	assert_contains(dynamic, "[libc.so.6]");
+	assert_contains(dynamic, "[libdl.so.2]");
+	assert_contains(dynamic, "[libpthread.so.0]");
 	cr_assert_eq(count_occurrences(dynamic, "(NEEDED)"),
-		     1 + count_occurrences(dynamic, "[libdl.so.2]") +
-			     count_occurrences(dynamic, "[libpthread.so.0]"),
-		     "%s", dynamic);
+		     3 + count_occurrences(dynamic, "[ld-linux-"), "%s", dynamic);
 	assert_contains(dynamic, "BIND_NOW");
 	assert_lacks(dynamic, "TEXTREL");
+}
+
+Test(footprint, needs_no_symbol_newer_than_glibc_2_28)
+{
+	char *imports = inspect("nm", "-Dj", "--undefined-only");
+
+	assert_contains(imports, "mmap@GLIBC_2.");
+	for (const char *symbol; (symbol = strsep(&imports, "\n"));) {
+		const char *version = strchr(symbol, '@');
+
+		cr_expect(!version || strverscmp(version, "@GLIBC_2.28") <= 0,
+			  "%s is too new; see preload/common/oldest_glibc.h", symbol);
+	}
 }
 
 /* Thread-local storage is carved out of every thread's stack. */

@@ -3,10 +3,11 @@
 #include <complex.h>
 #include <lapacke.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "steps.h"
 
-#define PAGE 4096
+#define PAGE ((size_t)getpagesize())
 #define INT(value) (&(int){value})
 
 void dgemm_(const char *transa, const char *transb, const int *m, const int *n, const int *k,

@@ -30,8 +30,13 @@ static __attribute__((noinline)) void solve(void)
 
 /* A frame with no unwind table makes libunwind test the addresses that it guesses. */
 void call_without_tables(void (*function)(void));
+#ifdef __aarch64__
+__asm__(".text\ncall_without_tables:\nstp x29, x30, [sp, -16]!\nmov x29, sp\n"
+	"sub sp, sp, 8192\nblr x0\nmov sp, x29\nldp x29, x30, [sp], 16\nret\n");
+#else
 __asm__(".text\ncall_without_tables:\n"
 	"push %rbp\nmov %rsp, %rbp\nsub $8192, %rsp\ncall *%rdi\nleave\nret\n");
+#endif
 
 static void reuse_descriptors(const char *path)
 {

@@ -19,9 +19,11 @@ $(call program,escapes,escapes inside_dgemv,$(REFERENCE_BLAS) -U_FORTIFY_SOURCE)
 $(call program,escapes-fortified,escapes inside_dgemv, \
 	$(REFERENCE_BLAS) -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
 $(call program,load-races,load_races,$(REFERENCE_BLAS) -rdynamic -ldl)
-$(call program,arguments,arguments,-llapacke $(REFERENCE_LAPACK) -fno-inline)
+$(call program,arguments,arguments,-l:liblapacke.so.3 $(REFERENCE_LAPACK) -fno-inline)
 $(call program,conventions,conventions,$(BESIDE),$(addprefix $(PROGRAM_DIR)/, \
 	libblas-intel.so libblas-unmarked.so libblas-f2c.so liblapack-echo.so))
+$(call program,wide-values,wide_values,$(BESIDE),$(addprefix $(PROGRAM_DIR)/, \
+	libblas-wide.so libamdhip64-standin.so))
 $(call library,libinside-dgemv.so,tests/programs/inside_dgemv.c,$(REFERENCE_BLAS))
 $(call subject,throw,tests/programs/throw.cc $(PROGRAM_DIR)/libinside-dgemv.so, \
 	$(BESIDE) $(REFERENCE_BLAS),$(CXX))

@@ -1,18 +1,20 @@
 /* Shows the state that a call must leave alone, and calls from unusual stacks. */
 #include <errno.h>
 #include <fenv.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "inside_dgemv.h"
 #include "steps.h"
 #include "tagged_dot.h"
 
-#define PAGE 4096
-#define STACK_SIZE (16 * PAGE)
+#define PAGE ((size_t)getpagesize())
+#define STACK_SIZE 65536
 
 void sscal_(const int *n, const float *alpha, float *x, const int *incx);
 double dasum_(const int *n, const double *x, const int *incx);
@@ -48,7 +50,8 @@ STEP(keep_floating_point)
 
 	fesetround(FE_UPWARD);
 	feclearexcept(FE_ALL_EXCEPT);
-	feenableexcept(FE_ALL_EXCEPT);
+	/* Most aarch64 processors cannot trap. */
+	int wanted = feenableexcept(FE_ALL_EXCEPT) < 0 ? 0 : FE_ALL_EXCEPT;
 	sscal_(&zero, &signalling, NULL, &one);
 	for (int i = number(operand); i > 0; i--)
 		tagged_dot(1);
@@ -58,7 +61,7 @@ STEP(keep_floating_point)
 	double sum = dasum_(&two, terms, &one);
 	int flags_after = fetestexcept(FE_ALL_EXCEPT);
 
-	printf("%a, traps %s, flags %d then %s\n", sum, traps == FE_ALL_EXCEPT ? "on" : "changed",
+	printf("%a, traps %s, flags %d then %s\n", sum, traps == wanted ? "on" : "changed",
 	       flags_before, flags_after == FE_INEXACT ? "inexact" : "wrong");
 }
 
@@ -75,7 +78,7 @@ STEP(small_stack)
 	double result = 0;
 
 	pthread_attr_init(&attributes);
-	REQUIRE(pthread_attr_setstacksize(&attributes, 16384) == 0);
+	REQUIRE(pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN) == 0);
 	REQUIRE(pthread_create(&thread, &attributes, call_once, &result) == 0);
 	pthread_join(thread, NULL);
 	printf("%g\n", result);

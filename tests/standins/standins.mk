@@ -23,6 +23,10 @@ $(call standin,private/libblas-private.so,constant_blas,-DANSWER=3)
 $(call standin,libblas-text-symbols.so,constant_blas,-DANSWER=4 -z noseparate-code)
 $(call standin,libblas-sysv-hash.so,constant_blas,-DANSWER=5 -Xlinker --hash-style=sysv)
 $(call standin,libblas-no-init.so,constant_blas,-DANSWER=6 -nostartfiles)
+# Debian's start files have no landing pads, and would leave the library unguarded.
+ifeq ($(MACHINE),aarch64)
+$(call standin,libblas-guarded.so,guarded_blas,-mbranch-protection=standard -nostartfiles)
+endif
 $(call standin,libblas-ifunc.so,ifunc_blas)
 $(call standin,libblas-versioned.so,versioned_blas, \
 	-Xlinker --version-script=tests/standins/versioned_blas.map)
@@ -31,6 +35,7 @@ $(call standin,libblas-spellings.so,spellings_blas)
 $(call standin,libblas-latching.so,latching_blas)
 $(call standin,libblas-intel.so,hidden_result_blas,-DLIKE_MKL)
 $(call standin,libblas-unmarked.so,hidden_result_blas)
+$(call standin,libblas-wide.so,wide_values_blas)
 $(call standin,libblas-f2c.so,f2c_blas)
 $(call standin,liblapack-echo.so,echo_lapack)
 $(call standin,libblas-forwarder.so,ddot_wrapper,-ldl)

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "files.h"
+#include "platform.h"
 #include "text.h"
 
 #define DEFAULT_TIMEOUT_S 60
@@ -49,11 +50,11 @@ static void set_environment(const struct command *command)
 	}
 	/* glibc's putenv removes a name that has no "=". */
 	for (const char *const *setting = command->env; setting && *setting; setting++)
-		putenv(formatted("%s", *setting));
+		putenv(formatted("%s", on_platform(*setting)));
 	if (!command->traced)
 		return;
 
-	const char *tracer = build_path("libdiagtrace.so");
+	const char *tracer = platform_tracer();
 	const char *other = getenv("LD_PRELOAD");
 
 	if (!other)
@@ -62,6 +63,25 @@ static void set_environment(const struct command *command)
 		putenv(formatted("LD_PRELOAD=%s:%s", other, tracer));
 	else
 		putenv(formatted("LD_PRELOAD=%s:%s", tracer, other));
+}
+
+/* The emulator is a native program, so the preloads are named in its options. */
+static const char *const *under_emulator(const char *const *argv)
+{
+	const char *preloads = getenv("LD_PRELOAD");
+	size_t count = 0;
+
+	while (argv[count])
+		count++;
+
+	const char **all = calloc(count + 4, sizeof(*all));
+
+	all[0] = platform_emulator();
+	all[1] = "-E";
+	all[2] = formatted("LD_PRELOAD=%s", preloads ? preloads : "");
+	memcpy(all + 3, argv, count * sizeof(*all));
+	unsetenv("LD_PRELOAD");
+	return all;
 }
 
 static __attribute__((noreturn)) void become(const struct command *command, const char *folder,
@@ -81,9 +101,13 @@ static __attribute__((noreturn)) void become(const struct command *command, cons
 		dup2(streams[i], i);
 	set_environment(command);
 	if (chdir(folder) == 0) {
+		const char *const *argv = command->argv;
+
+		if (platform_emulator() && strstr(argv[0], platform_programs()) == argv[0])
+			argv = under_emulator(argv);
 		if (command->prepare)
 			command->prepare();
-		execvp(command->argv[0], (char *const *)command->argv);
+		execvp(argv[0], (char *const *)argv);
 	}
 	dprintf(STDERR_FILENO, "cannot run %s in %s: %s\n", command->argv[0], folder,
 		strerror(errno));

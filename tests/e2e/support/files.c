@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "platform.h"
 #include "text.h"
 
 /* Only the runner learns whether a test passed, so it must be able to work out the same name. */
@@ -85,12 +86,12 @@ const char *build_path(const char *name)
 
 const char *program_path(const char *name)
 {
-	return resolve(BUILD_DIR "/tests/programs", name);
+	return resolve(platform_programs(), name);
 }
 
 const char *require_system_file(const char *name, const char *package)
 {
-	const char *path = resolve(SYSTEM_LIBDIR, name);
+	const char *path = resolve(platform_libraries(), name);
 
 	if (!file_exists(path))
 		skip_test("%s is missing; install %s", path, package);

@@ -8,6 +8,7 @@
 #include "calls.h"
 #include "command.h"
 #include "files.h"
+#include "platform.h"
 #include "text.h"
 
 #endif

@@ -8,6 +8,8 @@
 
 const char *const *steps(const char *program, const char *words)
 {
+	words = on_platform(words);
+
 	const char **argv = calloc(strlen(words) + 2, sizeof(*argv));
 	size_t count = 0;
 
@@ -26,7 +28,7 @@ void expect_output(struct command command, const char *output)
 {
 	struct outcome outcome = run_both(command);
 
-	cr_assert(outcome.status == 0 && strcmp(outcome.out, output) == 0,
+	cr_assert(outcome.status == 0 && strcmp(outcome.out, on_platform(output)) == 0,
 		  "%s should print:\n%sbut gave status %d and:\n%s%s", command.argv[0], output,
 		  outcome.status, outcome.out, outcome.err);
 }

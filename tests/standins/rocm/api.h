@@ -45,6 +45,17 @@ struct handle {
 /* Any access to this memory faults. */
 int hipMalloc(void **memory, size_t size);
 int hipModuleGetFunction(void **function, void *module, const char *name);
+
+struct pitched_pointer {
+	void *address;
+	size_t pitch, width, height;
+};
+
+struct extent {
+	size_t width, height, depth;
+};
+
+int hipMemset3DAsync(struct pitched_pointer memory, int value, struct extent extent, void *stream);
 int hipLaunchKernel(const void *stub, struct dim3 grid, struct dim3 block, void **arguments,
 		    size_t shared, void *stream);
 

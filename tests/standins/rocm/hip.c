@@ -28,6 +28,13 @@ void register_function(void **modules, const void *stub, char *device_function, 
 	printf("registered %s, warp %d\n", name, warp_size ? *warp_size : 0);
 }
 
+int hipMemset3DAsync(struct pitched_pointer memory, int value, struct extent extent, void *stream)
+{
+	printf("set %zu %zu %zu, %d, %zu %zu %zu, %p\n", memory.pitch, memory.width, memory.height,
+	       value, extent.width, extent.height, extent.depth, stream);
+	return 0;
+}
+
 int hipLaunchKernel(const void *stub, struct dim3 grid, struct dim3 block, void **arguments,
 		    size_t shared, void *stream)
 {
