@@ -20,18 +20,15 @@ static const struct suffix {
 };
 
 /* FNV-1a, as in generate.py. */
-static uint32_t hash_of(const char *symbol, size_t length)
-{
-	uint32_t hash = 2166136261U;
+#define EMPTY_HASH 2166136261U
 
-	for (size_t i = 0; i < length; i++)
-		hash = (hash ^ (unsigned char)symbol[i]) * 16777619U;
-	return hash;
+static uint32_t hash_further(uint32_t hash, char letter)
+{
+	return (hash ^ (unsigned char)letter) * 16777619U;
 }
 
-const struct catalog_function *catalog_find(const char *symbol, size_t length)
+static const struct catalog_function *find_hashed(const char *symbol, size_t length, uint32_t hash)
 {
-	uint32_t hash = hash_of(symbol, length);
 	uint32_t mask = catalog_slot_count - 1;
 
 	for (uint32_t i = hash & mask; catalog_slots[i]; i = (i + 1) & mask) {
@@ -47,33 +44,76 @@ const struct catalog_function *catalog_find(const char *symbol, size_t length)
 	return NULL;
 }
 
-/* Fails on a name that has a lower-case letter already. */
-static bool copy_in_lower_case(char *copy, const char *name, size_t length)
+const struct catalog_function *catalog_find(const char *symbol, size_t length)
 {
-	for (size_t i = 0; i < length; i++) {
-		if (name[i] >= 'a' && name[i] <= 'z')
+	uint32_t hash = EMPTY_HASH;
+
+	for (size_t i = 0; i < length; i++)
+		hash = hash_further(hash, symbol[i]);
+	return find_hashed(symbol, length, hash);
+}
+
+/* Every function that a process loads is looked up, with and without each suffix, so a name is
+ * hashed only once. */
+struct hashed_name {
+	const char *text;
+	size_t length;
+	uint32_t hashes[MAX_SPELLING + 1]; /* of the first so many letters */
+};
+
+/* Fails on a name that is too long to be a spelling. */
+static bool hash_name(struct hashed_name *name, const char *text)
+{
+	uint32_t hash = EMPTY_HASH;
+	size_t length = 0;
+
+	name->hashes[0] = hash;
+	for (; text[length]; length++) {
+		if (length == MAX_SPELLING)
 			return false;
-		copy[i] = (char)(name[i] >= 'A' && name[i] <= 'Z' ? name[i] - 'A' + 'a' : name[i]);
+		hash = hash_further(hash, text[length]);
+		name->hashes[length + 1] = hash;
 	}
+	name->text = text;
+	name->length = length;
 	return true;
 }
 
-static bool recognise_decorated(const char *name, size_t length, bool has_prefix,
+static const struct catalog_function *find_start(const struct hashed_name *name, size_t length)
+{
+	return find_hashed(name->text, length, name->hashes[length]);
+}
+
+/* Fails on a name that has a lower-case letter already. */
+static bool copy_in_lower_case(char *copy, const char *name)
+{
+	for (; *name; name++) {
+		if (*name >= 'a' && *name <= 'z')
+			return false;
+		*copy++ = (char)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
+	}
+	*copy = '\0';
+	return true;
+}
+
+static bool has_suffix(const struct hashed_name *name, const struct suffix *suffix)
+{
+	if (name->length <= suffix->length)
+		return false;
+	for (size_t i = 1; i <= suffix->length; i++)
+		if (name->text[name->length - i] != suffix->text[suffix->length - i])
+			return false;
+	return true;
+}
+
+static bool recognise_decorated(const struct hashed_name *name, bool was_upper_case,
 				struct catalog_spelling *spelling)
 {
-	char lowered[MAX_SPELLING];
-	bool was_upper_case = copy_in_lower_case(lowered, name, length);
-
-	if (was_upper_case)
-		name = lowered;
 	for (size_t i = 0; i < sizeof(suffixes) / sizeof(suffixes[0]); i++) {
 		const struct suffix *suffix = &suffixes[i];
-
-		if (length <= suffix->length ||
-		    memcmp(name + length - suffix->length, suffix->text, suffix->length) != 0)
-			continue;
 		const struct catalog_function *function =
-			catalog_find(name, length - suffix->length);
+			has_suffix(name, suffix) ? find_start(name, name->length - suffix->length)
+						 : NULL;
 
 		if (!function || !catalog_is_decorated[function->family])
 			continue;
@@ -83,7 +123,6 @@ static bool recognise_decorated(const char *name, size_t length, bool has_prefix
 		*spelling = (struct catalog_spelling){
 			.function = function,
 			.wide_integers = suffix->wide_integers,
-			.bare = !has_prefix && !was_upper_case && suffix->length == 0,
 		};
 		return true;
 	}
@@ -92,25 +131,26 @@ static bool recognise_decorated(const char *name, size_t length, bool has_prefix
 
 bool catalog_recognise(const char *symbol, struct catalog_spelling *spelling)
 {
-	bool has_prefix = symbol[0] == WHEEL_PREFIX[0] &&
+	bool has_prefix = symbol[0] == WHEEL_PREFIX[0] && symbol[1] == WHEEL_PREFIX[1] &&
 			  strncmp(symbol, WHEEL_PREFIX, WHEEL_PREFIX_LENGTH) == 0;
-	const char *name = has_prefix ? symbol + WHEEL_PREFIX_LENGTH : symbol;
+	const char *text = has_prefix ? symbol + WHEEL_PREFIX_LENGTH : symbol;
+	struct hashed_name name;
 
-	if (!catalog_is_initial[(unsigned char)name[0]])
+	if (!catalog_is_initial[(unsigned char)text[0]] ||
+	    (text[0] == '_' && !(text[1] && catalog_is_third_letter[(unsigned char)text[2]])) ||
+	    !hash_name(&name, text))
 		return false;
-	if (name[0] == '_' && !(name[1] && catalog_is_third_letter[(unsigned char)name[2]]))
-		return false;
-	size_t length = strnlen(name, MAX_SPELLING + 1);
+	const struct catalog_function *exact = has_prefix ? NULL : find_start(&name, name.length);
 
-	if (length > MAX_SPELLING)
-		return false;
-	const struct catalog_function *exact = has_prefix ? NULL : catalog_find(name, length);
+	if (exact) {
+		*spelling = (struct catalog_spelling){
+			.function = exact,
+			.bare = exact->abi == CATALOG_ABI_FORTRAN,
+		};
+		return true;
+	}
+	char lowered[MAX_SPELLING + 1];
+	bool was_upper_case = copy_in_lower_case(lowered, text) && hash_name(&name, lowered);
 
-	if (!exact)
-		return recognise_decorated(name, length, has_prefix, spelling);
-	*spelling = (struct catalog_spelling){
-		.function = exact,
-		.bare = exact->abi == CATALOG_ABI_FORTRAN,
-	};
-	return true;
+	return recognise_decorated(&name, was_upper_case, spelling);
 }

@@ -9,6 +9,7 @@
  * pointers, so bare names are weaker evidence. */
 #define DECORATED_FUNCTIONS_NEEDED 4
 #define FUNCTIONS_NEEDED 12
+#define PREFETCH_DISTANCE 16
 
 struct distinct {
 	const struct catalog_function *functions[FUNCTIONS_NEEDED];
@@ -45,6 +46,9 @@ struct census recognise_library(const struct elf_symbols *symbols, const char *s
 	const char *routine = NULL;
 	bool has_helper = false;
 	for (const Elf64_Sym *symbol = symbols->first; symbol < symbols->end; symbol++) {
+		/* The table is in order of hash, so the names are scattered. */
+		if (symbols->end - symbol > PREFETCH_DISTANCE)
+			__builtin_prefetch(symbols->strings + symbol[PREFETCH_DISTANCE].st_name);
 		struct catalog_spelling spelling;
 		const char *name = symbols->strings + symbol->st_name;
 		if (!elf_defines_function(symbol) || !catalog_recognise(name, &spelling))

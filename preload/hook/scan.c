@@ -9,20 +9,19 @@
 #include "record/recorder.h"
 
 #include <string.h>
+#include <sys/auxv.h>
 
 #define MAX_OBJECTS 16384
 
 /* A copy of the loader's list. Editing objects under dl_iterate_phdr's lock would leave it held in
  * the child of any fork that happened meanwhile. */
 static struct {
-	struct elf_object objects[MAX_OBJECTS];
 	size_t count;
+	size_t startup_count; /* these are never unloaded, so they keep their places */
 	unsigned long long loads;
 	unsigned long long unloads;
+	struct elf_object objects[MAX_OBJECTS];
 } list;
-
-/* These are never unloaded, so they keep their places at the start of the list. */
-static size_t startup_count;
 
 static int copy_object(struct dl_phdr_info *info, size_t size, void *position)
 {
@@ -32,7 +31,7 @@ static int copy_object(struct dl_phdr_info *info, size_t size, void *position)
 		return 1;
 	list.loads = info->dlpi_adds;
 	list.unloads = info->dlpi_subs;
-	if (*index >= startup_count)
+	if (*index >= list.startup_count)
 		list.objects[*index] = elf_object_from(info);
 	list.count = ++*index;
 	return list.count == MAX_OBJECTS;
@@ -79,10 +78,12 @@ static bool begin_tracing(void)
 	return true;
 }
 
+/* Most processes load nothing but these, and need never touch the catalog's pages. */
 static bool is_worth_reading(const struct elf_object *object)
 {
 	return *object->name && strcmp(object->soname, "libc.so.6") != 0 &&
-	       !library_is_hooked(object);
+	       !is_this_library(object) && object->base != getauxval(AT_BASE) &&
+	       object->start != getauxval(AT_SYSINFO_EHDR) && !library_is_hooked(object);
 }
 
 void scan_new_objects(void)
@@ -109,9 +110,9 @@ void scan_new_objects(void)
 
 	/* New objects are at the end. Some of the loads may have been undone, so a few old objects
 	 * can be among these, and each step below is harmless the second time. */
-	size_t first = list.loads - loads < list.count - startup_count
+	size_t first = list.loads - loads < list.count - list.startup_count
 			       ? list.count - (size_t)(list.loads - loads)
-			       : startup_count;
+			       : list.startup_count;
 	size_t first_unprepared = first;
 	bool hooked = false;
 	for (size_t i = first; i < list.count && state != FAILED; i++) {
@@ -138,14 +139,14 @@ void scan_new_objects(void)
 		if (hooked && !is_this_library(object))
 			slots_repair(object);
 	}
-	if (startup_count == 0)
-		startup_count = list.count;
+	if (list.startup_count == 0)
+		list.startup_count = list.count;
 	scanning = false;
 }
 
 const struct elf_object *scan_startup_object(uintptr_t address)
 {
-	for (size_t i = 0; i < startup_count; i++)
+	for (size_t i = 0; i < list.startup_count; i++)
 		if (elf_object_contains(object_at(i), address))
 			return object_at(i);
 	return NULL;
