@@ -2,16 +2,32 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 
 /* Not a recursive mutex: that is owned by a tid, and the child of a fork could not release it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t owner;
 static unsigned depth;
+static struct interruptions owners;
 
-static sigset_t owner_signals;
-static int owner_errno;
-static int owner_cancel_state;
+/* A cancelling signal that is already on its way heeds the type of cancellation, not the state. */
+void interruptions_hold(struct interruptions *earlier)
+{
+	sigset_t all;
+	sigfillset(&all);
+	earlier->saved_errno = errno;
+	pthread_sigmask(SIG_SETMASK, &all, &earlier->signals);
+	pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &earlier->cancel_type);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier->cancel_state);
+}
+
+/* Signals are last, since a handler may jump away. */
+void interruptions_restore(const struct interruptions *earlier)
+{
+	pthread_setcancelstate(earlier->cancel_state, NULL);
+	pthread_setcanceltype(earlier->cancel_type, NULL);
+	errno = earlier->saved_errno;
+	pthread_sigmask(SIG_SETMASK, &earlier->signals, NULL);
+}
 
 void critical_enter(void)
 {
@@ -19,31 +35,20 @@ void critical_enter(void)
 		depth++;
 		return;
 	}
-	int saved_errno = errno;
-	int cancel_state;
-	sigset_t all;
-	sigset_t signals;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &signals);
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	struct interruptions earlier;
+	interruptions_hold(&earlier);
 	pthread_mutex_lock(&lock);
 	__atomic_store_n(&owner, pthread_self(), __ATOMIC_RELAXED);
 	depth = 1;
-	owner_signals = signals;
-	owner_errno = saved_errno;
-	owner_cancel_state = cancel_state;
+	owners = earlier;
 }
 
 void critical_leave(void)
 {
 	if (--depth > 0)
 		return;
-	sigset_t signals = owner_signals;
-	int saved_errno = owner_errno;
-	int cancel_state = owner_cancel_state;
+	struct interruptions earlier = owners;
 	__atomic_store_n(&owner, 0, __ATOMIC_RELAXED);
 	pthread_mutex_unlock(&lock);
-	pthread_setcancelstate(cancel_state, NULL);
-	pthread_sigmask(SIG_SETMASK, &signals, NULL);
-	errno = saved_errno;
+	interruptions_restore(&earlier);
 }
