@@ -13,7 +13,6 @@
 
 #include <pthread.h>
 #include <stdio.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
@@ -48,6 +47,11 @@ EXPORT const char *__asan_default_options(void)
 	return "verify_asan_link_order=0";
 }
 
+static uintptr_t replacement_for_gmon_start(uintptr_t address)
+{
+	return address == (uintptr_t)programs_gmon_start ? (uintptr_t)gmon_start : 0;
+}
+
 /* A program built with -pg has its own, which the loader prefers. Ours calls it in turn. */
 static void take_over_gmon_start(void)
 {
@@ -57,7 +61,7 @@ static void take_over_gmon_start(void)
 	if (chosen == gmon_start || !owner)
 		return;
 	programs_gmon_start = chosen;
-	redirect_symbols(owner, (uintptr_t)chosen, (uintptr_t)gmon_start);
+	redirect_symbols(owner, replacement_for_gmon_start);
 }
 
 static void start(void)
@@ -96,11 +100,10 @@ __attribute__((constructor)) static void start_if_nothing_has(void)
 /* A call in flight on the thread that exits has ended the process; one on another has not. */
 static void note_exit_thread(void)
 {
-	long thread = syscall(SYS_gettid);
-	if (thread == getpid() || !trace_file_exists())
+	if (!trace_file_exists() || run_tid() == run_pid())
 		return;
 	char number[24];
-	(void)snprintf(number, sizeof number, "%ld", thread);
+	(void)snprintf(number, sizeof number, "%d", (int)run_tid());
 	define_late_fact("run", "exit_thread", FACT_NUMBER, number);
 }
 

@@ -7,7 +7,9 @@
 #include "record/trace_file.h"
 
 #include <dlfcn.h>
+#include <stdarg.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
 	LONGJMP,
@@ -16,6 +18,11 @@ enum {
 	EXECVP,
 	EXECVE,
 	EXECVPE,
+	EXECL,
+	EXECLP,
+	EXECLE,
+	FEXECVE,
+	EXECVEAT,
 	DLADDR,
 	DLADDR1,
 	REPLACED_COUNT
@@ -24,9 +31,14 @@ enum {
 typedef void jump_function(struct __jmp_buf_tag *target, int value);
 typedef int exec_function(const char *path, char *const *argv);
 typedef int execve_function(const char *path, char *const *argv, char *const *environment);
+typedef int fexecve_function(int descriptor, char *const *argv, char *const *environment);
+typedef int execveat_function(int folder, const char *path, char *const *argv,
+			      char *const *environment, int flags);
 typedef int dladdr1_function(const void *address, Dl_info *info, void **extra, int flags);
 
 static uintptr_t originals[REPLACED_COUNT];
+static uintptr_t lowest_original = UINTPTR_MAX;
+static uintptr_t highest_original;
 
 /* _longjmp and siglongjmp are aliases of this. */
 static void replacement_longjmp(struct __jmp_buf_tag *target, int value)
@@ -41,17 +53,21 @@ static void replacement_longjmp_chk(struct __jmp_buf_tag *target, int value)
 	((jump_function *)pointer_at(originals[LONGJMP_CHK]))(target, value);
 }
 
+static int exec_failed(int result)
+{
+	trace_file_note_exec(false);
+	return result;
+}
+
 /* An exec ends the calls of other threads as a crash would, and the trace has to tell them apart.
  */
 static int noted_exec(int which, const char *path, char *const *argv, char *const *environment)
 {
 	void *original = pointer_at(originals[which]);
 	trace_file_note_exec(true);
-	int result = which == EXECV || which == EXECVP
-			     ? ((exec_function *)original)(path, argv)
-			     : ((execve_function *)original)(path, argv, environment);
-	trace_file_note_exec(false);
-	return result;
+	return exec_failed(which == EXECV || which == EXECVP
+				   ? ((exec_function *)original)(path, argv)
+				   : ((execve_function *)original)(path, argv, environment));
 }
 
 static int replacement_execv(const char *path, char *const *argv)
@@ -73,6 +89,52 @@ static int replacement_execvpe(const char *name, char *const *argv, char *const 
 {
 	return noted_exec(EXECVPE, name, argv, environment);
 }
+
+static int replacement_fexecve(int descriptor, char *const *argv, char *const *environment)
+{
+	fexecve_function *original = pointer_at(originals[FEXECVE]);
+	trace_file_note_exec(true);
+	return exec_failed(original(descriptor, argv, environment));
+}
+
+static int replacement_execveat(int folder, const char *path, char *const *argv,
+				char *const *environment, int flags)
+{
+	execveat_function *original = pointer_at(originals[EXECVEAT]);
+	trace_file_note_exec(true);
+	return exec_failed(original(folder, path, argv, environment, flags));
+}
+
+/* A list of arguments cannot be passed on, so it becomes a vector, on the stack as in libc. */
+static int exec_list(int which, const char *path, char *first, va_list rest)
+{
+	va_list counted;
+	va_copy(counted, rest);
+	size_t count = 1;
+	while (va_arg(counted, char *))
+		count++;
+	va_end(counted);
+
+	char *argv[count + 1];
+	argv[0] = first;
+	for (size_t i = 1; i <= count; i++)
+		argv[i] = va_arg(rest, char *);
+	return noted_exec(which, path, argv, which == EXECVE ? va_arg(rest, char **) : NULL);
+}
+
+#define LIST_FORM(name, vector_form) \
+	static int name(const char *path, char *first, ...) \
+	{ \
+		va_list rest; \
+		va_start(rest, first); \
+		int result = exec_list(vector_form, path, first, rest); \
+		va_end(rest); \
+		return result; \
+	}
+
+LIST_FORM(replacement_execl, EXECV)
+LIST_FORM(replacement_execlp, EXECVP)
+LIST_FORM(replacement_execle, EXECVE)
 
 static uintptr_t real_address(uintptr_t address);
 
@@ -110,6 +172,11 @@ static const struct {
 	[EXECVP] = {"execvp", (void *)replacement_execvp},
 	[EXECVE] = {"execve", (void *)replacement_execve},
 	[EXECVPE] = {"execvpe", (void *)replacement_execvpe},
+	[EXECL] = {"execl", (void *)replacement_execl},
+	[EXECLP] = {"execlp", (void *)replacement_execlp},
+	[EXECLE] = {"execle", (void *)replacement_execle},
+	[FEXECVE] = {"fexecve", (void *)replacement_fexecve},
+	[EXECVEAT] = {"execveat", (void *)replacement_execveat},
 	[DLADDR] = {"dladdr", (void *)replacement_dladdr},
 	[DLADDR1] = {"dladdr1", (void *)replacement_dladdr1},
 };
@@ -124,18 +191,24 @@ static uintptr_t real_address(uintptr_t address)
 
 uintptr_t libc_replacement_for(uintptr_t address)
 {
+	if (address < lowest_original || address > highest_original)
+		return 0;
 	for (int i = 0; i < REPLACED_COUNT; i++)
-		if (address && address == originals[i])
+		if (address == originals[i])
 			return (uintptr_t)replaced[i].replacement;
 	return 0;
 }
 
-void redirect_symbols(const struct elf_object *object, uintptr_t from, uintptr_t to)
+void redirect_symbols(const struct elf_object *object, uintptr_t (*replacement_for)(uintptr_t))
 {
 	struct patcher patcher = {.object = object};
-	for (Elf64_Sym *symbol = object->symbols.first; symbol < object->symbols.end; symbol++)
-		if (elf_defines_function(symbol) && object->base + symbol->st_value == from)
+	for (Elf64_Sym *symbol = object->symbols.first; symbol < object->symbols.end; symbol++) {
+		uintptr_t to = elf_defines_function(symbol)
+				       ? replacement_for(object->base + symbol->st_value)
+				       : 0;
+		if (to)
 			patch_word(&patcher, &symbol->st_value, to - object->base);
+	}
 	patch_finish(&patcher);
 }
 
@@ -143,12 +216,13 @@ void libc_hooks_install(const struct elf_object *object)
 {
 	if (strcmp(object->soname, "libc.so.6") != 0 && strcmp(object->soname, "libdl.so.2") != 0)
 		return;
-	/* From the end: dladdr's replacement calls the original dladdr1. */
-	for (int i = REPLACED_COUNT - 1; i >= 0; i--) {
+	for (int i = 0; i < REPLACED_COUNT; i++) {
 		const Elf64_Sym *symbol = elf_find_symbol(&object->symbols, replaced[i].name);
 		if (originals[i] || !symbol || !elf_defines_function(symbol))
 			continue;
 		originals[i] = object->base + symbol->st_value;
-		redirect_symbols(object, originals[i], (uintptr_t)replaced[i].replacement);
+		lowest_original = MIN(lowest_original, originals[i]);
+		highest_original = MAX(highest_original, originals[i]);
 	}
+	redirect_symbols(object, libc_replacement_for);
 }

@@ -12,7 +12,7 @@ void libc_hooks_install(const struct elf_object *object);
 /* What stands in for the libc function at this address, or 0. */
 uintptr_t libc_replacement_for(uintptr_t address);
 
-/* Points each of the object's symbols for one function at another. */
-void redirect_symbols(const struct elf_object *object, uintptr_t from, uintptr_t to);
+/* Points each of the object's functions at its replacement, unless that is 0. */
+void redirect_symbols(const struct elf_object *object, uintptr_t (*replacement_for)(uintptr_t));
 
 #endif

@@ -4,12 +4,22 @@
 #include "common/trace_format.h"
 #include "record/clock.h"
 #include "record/environment.h"
+#include "record/memory.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct run this_run = {.rank = TRACE_NO_RANK};
+
+/* A short process would pay five page faults for printf. */
+static char *put_hex(char *out, uint64_t number)
+{
+	for (int shift = (63 - __builtin_clzll(number | 1)) / 4 * 4; shift >= 0; shift -= 4)
+		*out++ = "0123456789abcdef"[number >> shift & 15];
+	return out;
+}
 
 void run_join(void)
 {
@@ -20,13 +30,37 @@ void run_join(void)
 	}
 	const char *inherited = environment_get("DIAGTRACE_RUN");
 	if (inherited) {
-		(void)snprintf(this_run.id, sizeof this_run.id, "%s", inherited);
+		memcpy(this_run.id, inherited, strnlen(inherited, sizeof this_run.id - 1));
 		return;
 	}
 	if (launched->agent)
-		(void)snprintf(this_run.id, sizeof this_run.id, "%" PRIx64, launched->agent);
+		put_hex(this_run.id, launched->agent);
 	else
-		(void)snprintf(this_run.id, sizeof this_run.id, "%" PRIx64 "-%x",
-			       clock_start_unix_ns(), (unsigned)getpid());
+		put_hex(stpcpy(put_hex(this_run.id, clock_start_unix_ns()), "-"),
+			(unsigned)getpid());
 	environment_set("DIAGTRACE_RUN", this_run.id);
+}
+
+static pid_t *noted_pid; /* 0 after a fork that ran no handlers */
+
+void run_note_process(void)
+{
+	noted_pid = noted_pid ? noted_pid : memory_map_for_this_process(sizeof *noted_pid);
+	if (noted_pid)
+		*noted_pid = getpid();
+}
+
+pid_t run_pid(void)
+{
+	return noted_pid && *noted_pid ? *noted_pid : getpid();
+}
+
+/* libc remembers a thread's id, and tells it only as the kernel's name for that thread's clock. */
+pid_t run_tid(void)
+{
+	const int clock_type_bits = 3;
+	clockid_t clock;
+	if (run_pid() != getpid() && pthread_getcpuclockid(pthread_self(), &clock) == 0)
+		return ~clock >> clock_type_bits;
+	return (pid_t)syscall(SYS_gettid);
 }

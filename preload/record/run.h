@@ -1,8 +1,9 @@
-/* Which run this process belongs to, and its rank if a parallel launcher started it. */
+/* Who this process is: its ids, its run, and its rank if a parallel launcher started it. */
 #ifndef DIAGTRACE_RUN_H
 #define DIAGTRACE_RUN_H
 
 #include <stdint.h>
+#include <sys/types.h>
 
 struct run {
 	char id[64];
@@ -14,5 +15,11 @@ extern struct run this_run;
 
 /* Joins the run named in the environment, or starts one and names it there. */
 void run_join(void);
+
+/* A child of vfork borrows its parent's memory, and with it the trace. So in such a child these
+ * give the ids that run_note_process saw, and that of the thread which is waiting for it. */
+void run_note_process(void);
+pid_t run_pid(void);
+pid_t run_tid(void);
 
 #endif

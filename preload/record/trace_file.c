@@ -13,9 +13,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 #define LONGEST_UPKEEP_INTERVAL_NS 100000000
@@ -40,12 +38,14 @@ static struct trace_file *file;
 bool trace_file_prepare(void)
 {
 	file = memory_map_for_this_process(sizeof *file);
+	run_note_process();
 	return file != NULL;
 }
 
 void trace_file_forget(void)
 {
 	memset(file, 0, offsetof(struct trace_file, path));
+	run_note_process();
 }
 
 bool trace_file_has_stopped(void)
@@ -73,71 +73,17 @@ static bool is_buffered(void)
 	return file->header == &file->buffered_header;
 }
 
-/* A store to a mapped page of these raises SIGBUS when the server or the quota objects. */
-static bool is_remote(int descriptor)
-{
-	enum {
-		NFS = 0x6969,
-		LUSTRE = 0x0bd00bd0,
-		GPFS = 0x47504653,
-		BEEGFS = 0x19830326,
-		CEPH = 0x00c36400,
-		FUSE = 0x65735546,
-		PLAN9 = 0x01021997,
-		OPENAFS = 0x5346414f,
-	};
-	const uint32_t cifs = 0xff534d42;
-	const uint32_t smb2 = 0xfe534d42;
-	const uint32_t panfs = 0xaad7aaea;
-	const uint32_t remote[] = {NFS,	  LUSTRE,  GPFS, BEEGFS, CEPH, FUSE,
-				   PLAN9, OPENAFS, cifs, smb2,	 panfs};
-
-	struct statfs status;
-	if (fstatfs(descriptor, &status) != 0)
-		return true;
-	for (size_t i = 0; i < sizeof remote / sizeof *remote; i++)
-		if ((uint32_t)status.f_type == remote[i])
-			return true;
-	return false;
-}
-
-/* Writing past the process's limit would raise SIGXFSZ. */
-bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset)
-{
-	struct rlimit limit;
-	if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + length > limit.rlim_cur) {
-		errno = EFBIG;
-		return false;
-	}
-	for (size_t done = 0; done < length;) {
-		ssize_t count = pwrite(descriptor, (const char *)bytes + done, length - done,
-				       (off_t)(offset + done));
-		if (count <= 0)
-			return false;
-		done += count;
-	}
-	return true;
-}
-
 /* Real zeros make a full disk fail here, and not as SIGBUS in the middle of a record. */
 static bool reserve(int descriptor, uint64_t offset, size_t size, bool buffered)
 {
-	static char zeros[64 << 10];
-
-	if (buffered)
-		return write_at(descriptor, zeros, 1, offset + size - 1);
-	for (size_t done = 0; done < size; done += sizeof zeros) {
-		size_t length = size - done < sizeof zeros ? size - done : sizeof zeros;
-		if (!write_at(descriptor, zeros, length, offset + done))
-			return false;
-	}
-	return true;
+	size_t length = buffered ? 1 : size;
+	return write_zeros_at(descriptor, length, offset + size - length);
 }
 
 /* No descriptor stays open: the program may close them all and reuse the numbers. */
 static int reopen(void)
 {
-	int descriptor = open(file->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	int descriptor = storage_open(file->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
 	if (descriptor < 0)
 		return -1;
 	struct stat status;
@@ -198,7 +144,7 @@ static void describe_process(struct trace_header *header, uint32_t flags)
 		.header_size = round_to_pages(sizeof *header),
 		.writer = DIAGTRACE_VERSION,
 		.job = this_run.job,
-		.pid = (uint32_t)getpid(),
+		.pid = (uint32_t)run_pid(),
 		.rank = this_run.rank,
 		.start_unix_ns = clock_start_unix_ns(),
 		.start_ticks = clock_start_ticks(),
@@ -211,32 +157,35 @@ static void describe_process(struct trace_header *header, uint32_t flags)
 	gethostname(header->host, sizeof header->host - 1);
 }
 
-/* The mapping of the first page keeps the file's lock after the descriptor is closed, and until
- * this process ends or execs. So a buffered file has one too, and no child inherits it. */
 static bool write_header(const struct claimed_file *claimed)
 {
-	int descriptor = claimed->descriptor;
-	bool buffered = is_remote(descriptor);
 	struct trace_header *header = &file->buffered_header;
-	uint32_t size = round_to_pages(sizeof *header);
-
-	void *page = mmap(NULL, size, buffered ? PROT_NONE : PROT_READ | PROT_WRITE,
-			  buffered ? MAP_PRIVATE : MAP_SHARED, descriptor, 0);
-	bool mapped = page != MAP_FAILED;
-	if (mapped)
-		madvise(page, size, MADV_DONTFORK);
-	buffered |= !mapped;
-	describe_process(header, (buffered ? TRACE_BUFFERED : 0) |
-					 (claimed->locked && mapped ? TRACE_LOCKED : 0));
-
+	bool buffered = storage_is_remote(claimed->descriptor);
+	describe_process(header,
+			 (buffered ? TRACE_BUFFERED : 0) | (claimed->locked ? TRACE_LOCKED : 0));
 	struct stat status;
-	if (fstat(descriptor, &status) != 0 || !reserve(descriptor, 0, size, buffered) ||
-	    !write_at(descriptor, header, sizeof *header, 0))
+	if (fstat(claimed->descriptor, &status) != 0)
 		return false;
 	file->device = status.st_dev;
 	file->inode = status.st_ino;
-	file->header = buffered ? header : page;
-	return true;
+	return write_at(claimed->descriptor, header, sizeof *header, 0) &&
+	       reserve(claimed->descriptor, sizeof *header, header->header_size - sizeof *header,
+		       buffered);
+}
+
+/* The mapping of the first page keeps the file's lock after the descriptor is closed, and until
+ * this process ends or execs. So a buffered file has one too, and no child inherits it. */
+static void map_header(int descriptor)
+{
+	struct trace_header *header = &file->buffered_header;
+	bool buffered = header->flags & TRACE_BUFFERED;
+	void *page = mmap(NULL, header->header_size, buffered ? PROT_NONE : PROT_READ | PROT_WRITE,
+			  buffered ? MAP_PRIVATE : MAP_SHARED, descriptor, 0);
+	if (page == MAP_FAILED)
+		header->flags = TRACE_BUFFERED;
+	else
+		madvise(page, header->header_size, MADV_DONTFORK);
+	file->header = header->flags & TRACE_BUFFERED ? header : page;
 }
 
 bool trace_file_open(void)
@@ -246,21 +195,16 @@ bool trace_file_open(void)
 	if (file->stopped || file->header)
 		return !file->stopped;
 	struct claimed_file claimed;
-	const char *problem = trace_name_claim(file->path, &claimed);
+	const char *problem = trace_name_claim(file->path, &claimed, write_header);
 	if (problem) {
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, problem);
 		return false;
 	}
-	if (write_header(&claimed)) {
-		__atomic_store_n(&file->generation, ++generations, __ATOMIC_RELAXED);
-		message(MESSAGE_INFO, "writing %s%s", file->path,
-			is_buffered() ? " through buffers" : "");
-	} else {
-		stop_for_errno();
-		unlink(file->path);
-	}
+	map_header(claimed.descriptor);
 	close(claimed.descriptor);
-	return !file->stopped;
+	__atomic_store_n(&file->generation, ++generations, __ATOMIC_RELAXED);
+	message(MESSAGE_INFO, "writing %s%s", file->path, is_buffered() ? " through buffers" : "");
+	return true;
 }
 
 static uint8_t *map_chunk(int descriptor, uint64_t offset, uint32_t size)
@@ -408,6 +352,17 @@ void trace_file_note_exec(bool has_begun)
 	critical_leave();
 }
 
+/* A short run, or a summary, may have had no cause to reopen the file since it went. */
+static void warn_if_gone(void)
+{
+	int descriptor = reopen();
+	if (descriptor >= 0)
+		close(descriptor);
+	else if (errno == ENOENT || errno == ESTALE)
+		message(MESSAGE_WARNING, "%s was deleted or moved while it was being written",
+			file->path);
+}
+
 void trace_file_note_exit(void)
 {
 	if (!file->header)
@@ -415,4 +370,6 @@ void trace_file_note_exit(void)
 	trace_file_calibrate();
 	file->header->exit_ticks = clock_ticks();
 	publish_header();
+	if (!file->stopped && !is_buffered())
+		warn_if_gone();
 }

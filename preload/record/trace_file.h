@@ -5,8 +5,7 @@
 #define DIAGTRACE_TRACE_FILE_H
 
 #include "common/trace_format.h"
-
-#include <stdbool.h>
+#include "record/storage.h"
 
 /* All zeros is a chunk that is not open. */
 struct chunk {
@@ -52,13 +51,10 @@ bool chunk_write_part(const struct chunk *chunk, size_t start, size_t end);
 /* Improves the rate of the clock that the header states. Gives the ticks until it is due again. */
 uint64_t trace_file_calibrate(void);
 
-/* All of it, or else fails with errno set. It never raises SIGXFSZ. */
-bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset);
-
 void trace_file_note_exit(void);
 
 /* Before an exec and after one that fails. A child of vfork may call it, and changes nothing. It
- * needs no critical section, which such a child must not enter. */
+ * needs no critical section. */
 void trace_file_note_exec(bool has_begun);
 
 /* In the child of a fork: the file is the parent's. */

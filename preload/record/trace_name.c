@@ -25,7 +25,7 @@ static const char *placeholder(const char **pattern)
 	case '%':
 		return "%";
 	case 'p':
-		(void)snprintf(text, sizeof text, "%d", (int)getpid());
+		(void)snprintf(text, sizeof text, "%d", (int)run_pid());
 		return text;
 	case 'r':
 		(void)snprintf(text, sizeof text, "%d", this_run.rank < 0 ? 0 : this_run.rank);
@@ -110,18 +110,6 @@ static const char *find_wanted_path(char wanted[PATH_MAX], char path[PATH_MAX])
 	return with_suffix(wanted, path, rank) ? NULL : strerror(ENAMETOOLONG);
 }
 
-bool make_parents(char *path)
-{
-	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		bool exists = access(path, F_OK) == 0 || mkdir(path, 0777) == 0 || errno == EEXIST;
-		*slash = '/';
-		if (!exists)
-			return false;
-	}
-	return true;
-}
-
 static bool still_names(const char *path, int descriptor)
 {
 	struct stat named;
@@ -130,21 +118,58 @@ static bool still_names(const char *path, int descriptor)
 	       named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
 }
 
-/* The lock tells others that the writer lives. Between the creation and the lock, one of them may
- * take the empty file for litter and remove it. */
-static bool create(char *path, struct claimed_file *file)
+static int open_unnamed_beside(char *path)
 {
-	const int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
-	file->descriptor = open(path, flags, 0666);
+	char *name = strrchr(path, '/') + 1;
+	char initial = *name;
+	*name = '\0';
+	int descriptor = storage_open(path, O_RDWR | O_TMPFILE);
+	*name = initial;
+	return descriptor;
+}
+
+/* The file has a header before it has a name, so that no kill can leave it empty. It is then opened
+ * by that name, since valgrind cannot bear a mapping of the unnamed one. */
+static int create_with_header(char *path, header_writer *write_header)
+{
+	struct claimed_file unnamed = {.descriptor = open_unnamed_beside(path)};
+	if (unnamed.descriptor < 0)
+		return -1;
+	unnamed.locked = flock(unnamed.descriptor, LOCK_EX | LOCK_NB) == 0;
+	char link[32];
+	(void)snprintf(link, sizeof link, "/proc/self/fd/%d", unnamed.descriptor);
+	bool named = write_header(&unnamed) &&
+		     linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+	int descriptor = named ? storage_open(path, O_RDWR | O_NOFOLLOW) : -1;
+	close(unnamed.descriptor);
+	return descriptor;
+}
+
+/* NFS and some others have no unnamed files. */
+static int create_exclusively(char *path, header_writer *write_header)
+{
+	int descriptor = create_with_header(path, write_header);
+	return descriptor < 0 ? storage_open(path, O_RDWR | O_CREAT | O_EXCL) : descriptor;
+}
+
+/* Until the file is locked, another process may take it for litter and remove it. */
+static bool create(char *path, struct claimed_file *file, header_writer *write_header)
+{
+	file->descriptor = create_exclusively(path, write_header);
 	if (file->descriptor < 0 && errno == ENOENT && make_parents(path))
-		file->descriptor = open(path, flags, 0666);
+		file->descriptor = create_exclusively(path, write_header);
 	if (file->descriptor < 0)
 		return false;
 	file->locked = flock(file->descriptor, LOCK_EX | LOCK_NB) == 0;
-	if ((file->locked || errno != EWOULDBLOCK) && still_names(path, file->descriptor))
+	bool is_ours =
+		(file->locked || errno != EWOULDBLOCK) && still_names(path, file->descriptor);
+	if (is_ours && write_header(file))
 		return true;
+	int cause = is_ours ? errno : EEXIST;
+	if (is_ours)
+		unlink(path);
 	close(file->descriptor);
-	errno = EEXIST;
+	errno = cause;
 	return false;
 }
 
@@ -154,21 +179,25 @@ static void retire(const char *path)
 	static struct trace_header holder;
 	static char old[PATH_MAX];
 
-	int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	int descriptor = storage_open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
 	if (descriptor < 0)
 		return;
 	bool locked = flock(descriptor, LOCK_EX | LOCK_NB) == 0;
 	bool in_use = !locked && errno == EWOULDBLOCK;
 	ssize_t length = pread(descriptor, &holder, sizeof holder, 0);
+	bool is_litter = length == 0;
 	if (length == sizeof holder && memcmp(holder.magic, TRACE_MAGIC, TRACE_MAGIC_SIZE) == 0) {
 		bool lock_tells = locked && (holder.flags & TRACE_LOCKED);
 		bool job_tells =
 			!trace_job_may_repeat(this_run.job) || holder.rank != this_run.rank;
-		in_use |= trace_is_of_run(&holder, this_run.id, job_tells ? this_run.job : 0) ||
-			  (!lock_tells && !holder.exit_ticks);
+		is_litter = locked && holder.flags == TRACE_LOCKED && !holder.stop &&
+			    holder.reserved_size == holder.header_size;
+		in_use |= !is_litter &&
+			  (trace_is_of_run(&holder, this_run.id, job_tells ? this_run.job : 0) ||
+			   (!lock_tells && !holder.exit_ticks));
 	}
 	if (!in_use && still_names(path, descriptor)) {
-		if (length == 0)
+		if (is_litter)
 			unlink(path);
 		else if (snprintf(old, sizeof old, "%s.old", path) < PATH_MAX)
 			(void)rename(path, old);
@@ -176,7 +205,8 @@ static void retire(const char *path)
 	close(descriptor);
 }
 
-const char *trace_name_claim(char path[PATH_MAX], struct claimed_file *file)
+const char *trace_name_claim(char path[PATH_MAX], struct claimed_file *file,
+			     header_writer *write_header)
 {
 	static char wanted[PATH_MAX];
 
@@ -191,11 +221,11 @@ const char *trace_name_claim(char path[PATH_MAX], struct claimed_file *file)
 			return "it exists and is not a regular file";
 		retire(path);
 	}
-	for (unsigned attempt = 0; !create(path, file); attempt++) {
+	for (unsigned attempt = 0; !create(path, file, write_header); attempt++) {
 		if (errno != EEXIST || attempt == MAX_ATTEMPTS)
 			return strerror(errno);
 		char suffix[32];
-		int length = snprintf(suffix, sizeof suffix, ".%d", (int)getpid());
+		int length = snprintf(suffix, sizeof suffix, ".%d", (int)run_pid());
 		if (attempt > 0)
 			(void)snprintf(suffix + length, sizeof suffix - length, ".%u", attempt);
 		if (!with_suffix(path, wanted, suffix))

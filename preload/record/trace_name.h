@@ -2,24 +2,25 @@
 #ifndef DIAGTRACE_TRACE_NAME_H
 #define DIAGTRACE_TRACE_NAME_H
 
+#include "record/storage.h"
+
 #include <limits.h>
-#include <stdbool.h>
-#include <stddef.h>
 
 #define TRACE_DEFAULT_NAME "trace.bin"
 
 /* Fills in %p, %h, %r, %q{VAR} and %%. Fails on any other, or if the result does not fit. */
 bool trace_name_expand(const char *pattern, char *path, size_t size);
 
-/* If this fails, errno is from the first folder that could not be made. */
-bool make_parents(char *path);
-
 struct claimed_file {
 	int descriptor;
-	bool locked;
+	bool locked; /* which tells others that the writer lives */
 };
 
-/* Creates an empty file and gives its absolute path. On failure, gives the reason. */
-const char *trace_name_claim(char path[PATH_MAX], struct claimed_file *file);
+/* Fails with errno set. It may be called several times. */
+typedef bool header_writer(const struct claimed_file *file);
+
+/* Creates a file with a header and gives its absolute path. On failure, gives the reason. */
+const char *trace_name_claim(char path[PATH_MAX], struct claimed_file *file,
+			     header_writer *write_header);
 
 #endif

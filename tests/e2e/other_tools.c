@@ -1,18 +1,9 @@
 /* Sanitizers, valgrind and other people's preloads. */
 #include <stdio.h>
-#include <string.h>
-#include <sys/personality.h>
 
-#include "support/subjects.h"
-
-/* Older sanitizer runtimes cannot start under the address randomisation of newer kernels. */
-static void fix_addresses(void)
-{
-	personality(ADDR_NO_RANDOMIZE);
-}
+#include "fault_support.h"
 
 /* Calls at start-up, through pointers, into a library loaded later, and at exit. */
-
 static void check_exercise(const char *const *argv, const char *setting)
 {
 	expect_output(COMMAND(.argv = argv, .env = LIST(setting), .prepare = fix_addresses),
@@ -51,13 +42,7 @@ Test(other_tools, thread_sanitizer)
 
 Test(other_tools, valgrind)
 {
-	const char *valgrind = require_command("valgrind", "valgrind");
-
-	if (strstr(run(COMMAND(.argv = LIST(valgrind, "--quiet", "true"), .traced = true)).err,
-		   "unhandled dwarf2"))
-		skip_test("this valgrind cannot read the preload's debug information; add "
-			  "-gdwarf-4 to CFLAGS");
-	check_exercise(LIST(valgrind, "--quiet", "--error-exitcode=9",
+	check_exercise(LIST(require_valgrind(), "--quiet", "--error-exitcode=9",
 			    program_path("loader-pointers"), "run=call_through_pointers",
 			    formatted("open=%s", program_path("libblas-two.so")), "dot=ddot_"),
 		       "VALGRIND_OPTS");

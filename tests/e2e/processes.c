@@ -143,8 +143,13 @@ Test(processes, vfork)
 
 Test(processes, vfork_child_makes_the_first_call)
 {
-	assert_calls(trace_steps("process", "vfork=2 dots=7000", "child: 0\n28000\n"),
-		     "ddot n=2" BLAS, "ddot x7000" BLAS);
+	struct outcome outcome = run_both(COMMAND(.argv = steps("process", "vfork=2 dots=7000"),
+						  .env = LIST("DIAGTRACE_OUTPUT=%p.bin")));
+	int pid = outcome.pid;
+
+	cr_assert_str_eq(outcome.out, "child: 0\n28000\n");
+	assert_calls(read_calls(formatted("%d.bin", pid)), "ddot n=2" BLAS,
+		     formatted("ddot .pid=%d x7000" BLAS, pid));
 }
 
 Test(processes, exec_keeps_the_pid_but_not_the_file)
@@ -156,6 +161,25 @@ Test(processes, exec_keeps_the_pid_but_not_the_file)
 	assert_calls(read_calls(formatted("trace.%d.bin", pid)), "ddot n=2" BLAS);
 	assert_calls(read_calls(only_file(formatted("trace.%d?*.bin", pid))), "ddot n=3" BLAS);
 	cr_assert_eq(profiled_calls(".", "ddot"), 3);
+}
+
+Test(processes, no_form_of_exec_looks_like_a_death_unless_it_failed)
+{
+	static const char *const forms[][2] = {{"execl", "one two\n"},
+					       {"execlp", "one two\n"},
+					       {"execle", "one two three\n"},
+					       {"fexecve", "one two three\n"}};
+
+	for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+		const char *form = forms[i][0];
+
+		trace_steps("process", formatted("stuck-thread exec-shell=%s", form), forms[i][1]);
+		assert_lacks(analyze("check").out, "died");
+		run_both(COMMAND(.argv = steps("process",
+					       formatted("dot=1 fail-to-exec=%s die-inside=kill",
+							 form))));
+		assert_contains(analyze("check").out, "the process died in dgemv");
+	}
 }
 
 static void check_death(const char *last_step, int status, const char *unfinished_call)
@@ -198,6 +222,15 @@ Test(processes, closing_every_descriptor)
 				 "1\ndescriptor 3\n280000\n"),
 		     "ddot x70001" BLAS);
 	cr_assert_eq(file_size("mine"), 0);
+}
+
+/* The trace would be the next descriptor, and the tracer's message would overwrite its header. */
+Test(processes, closing_standard_error)
+{
+	expect_output(COMMAND(.argv = steps("process",
+					    "close-stderr dot=1 limit-file-size=99999 dots=70000")),
+		      "1\n280000\n");
+	cr_assert_gt(profiled_calls("trace.bin", "ddot"), 1000);
 }
 
 Test(processes, tracer_holds_no_descriptor)

@@ -1,6 +1,7 @@
 /* When the trace cannot be written, the program runs on and there is one warning. */
 #include <sys/stat.h>
 
+#include "summary_support.h"
 #include "support/subjects.h"
 
 #define MANY_DOTS "dots=700000"
@@ -50,6 +51,16 @@ Test(storage, disk_fills_up)
 Test(storage, disk_fills_up_under_many_threads)
 {
 	expect_full_disk("\"$0\" threads=8 dot=1", "1\n");
+}
+
+Test(storage, disk_fills_up_under_a_summary)
+{
+	const char *script = formatted(SUMMARY " '%s' sizes=9000 solves=9; cp -r . ..",
+				       program_path("long-run"));
+
+	expect_full_disk(script, "");
+	assert_lacks(analyze("profile").err, "damage");
+	cr_assert_gt(own_calls("trace.bin", "ddot"), 500);
 }
 
 Test(storage, disk_is_full_from_the_start)
@@ -110,6 +121,24 @@ Test(storage, trace_deleted_while_running)
 		COMMAND(.argv = steps("process", "dot=1 'shell=rm -f trace.bin' " MANY_DOTS)),
 		"1\n" THEIR_SUM, "trace.bin");
 	cr_assert_str_eq(list_folder("."), "");
+}
+
+/* A summary does not grow, so it notices only at exit. */
+Test(storage, summary_deleted_while_running)
+{
+	expect_trouble(
+		COMMAND(.argv = steps("process", "dots=70000 'shell=rm -f trace.bin' " MANY_DOTS),
+			.env = LIST(SUMMARY)),
+		"280000\n" THEIR_SUM, "trace.bin was deleted");
+	cr_assert_str_eq(list_folder("."), "");
+}
+
+Test(storage, buffered_trace_truncated_while_running)
+{
+	expect_output(
+		COMMAND(.argv = steps("process", "dot=1 'shell=: >trace.bin' " MANY_DOTS),
+			.env = LIST(formatted("LD_PRELOAD=%s", program_path("libpretend-nfs.so")))),
+		"1\n" THEIR_SUM);
 }
 
 Test(storage, trace_replaced_while_running)

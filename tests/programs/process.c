@@ -1,4 +1,5 @@
 /* Calls the BLAS between the things that happen to a process: threads, fork, exec and death. */
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -217,6 +218,34 @@ STEP(vfork_and_call)
 }
 /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
 
+/* Each form starts `sh -c 'echo $0 $1 $GIVEN' one two`. */
+static void exec_by_form(const char *form, const char *path)
+{
+	char *argv[] = {"sh", "-c", "echo $0 $1 $GIVEN", "one", "two", NULL};
+	char *given[] = {"GIVEN=three", NULL};
+
+	if (strcmp(form, "execl") == 0)
+		execl(path, argv[0], argv[1], argv[2], argv[3], argv[4], NULL);
+	else if (strcmp(form, "execlp") == 0)
+		execlp(strrchr(path, '/') + 1, argv[0], argv[1], argv[2], argv[3], argv[4], NULL);
+	else if (strcmp(form, "execle") == 0)
+		execle(path, argv[0], argv[1], argv[2], argv[3], argv[4], NULL, given);
+	else
+		fexecve(open(path, O_RDONLY | O_CLOEXEC), argv, given);
+}
+
+STEP(exec_shell)
+{
+	exec_by_form(operand, "/bin/sh");
+	require(false, "exec");
+}
+
+STEP(fail_to_exec)
+{
+	exec_by_form(operand, "/no such program");
+	puts(strerror(errno));
+}
+
 STEP(exec_remaining_steps)
 {
 	*--remaining_steps = "process";
@@ -271,6 +300,11 @@ STEP(close_all)
 		close(descriptor);
 }
 
+STEP(close_errors)
+{
+	close(STDERR_FILENO);
+}
+
 STEP(create_file)
 {
 	printf("descriptor %d\n", open(operand, O_RDWR | O_CREAT, 0666));
@@ -315,11 +349,14 @@ int main(int argc, char **argv)
 		{"parent", end_child},
 		{"vfork", vfork_and_call},
 		{"exec", exec_remaining_steps},
+		{"exec-shell", exec_shell},
+		{"fail-to-exec", fail_to_exec},
 		{"shell", shell},
 		{"die-inside", die_inside_call},
 		{"crash", crash},
 		{"chdir", change_folder},
 		{"close-all", close_all},
+		{"close-stderr", close_errors},
 		{"create", create_file},
 		{"limit-file-size", limit_file_size},
 		{"sleep-ms", sleep_ms},

@@ -1,0 +1,22 @@
+/* Using files in ways that cannot harm the program. Each function fails with errno set. */
+#ifndef DIAGTRACE_STORAGE_H
+#define DIAGTRACE_STORAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Adds O_CLOEXEC, and never gives the number of a standard stream that the program has closed. */
+int storage_open(const char *path, int flags);
+
+/* Says whether a store to a mapped page raises SIGBUS when a server or a quota objects. */
+bool storage_is_remote(int descriptor);
+
+/* These write all of it, and never raise SIGXFSZ. */
+bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset);
+bool write_zeros_at(int descriptor, size_t length, uint64_t offset);
+
+/* The errno is from the first folder that could not be made. */
+bool make_parents(char *path);
+
+#endif
