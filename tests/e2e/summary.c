@@ -1,9 +1,7 @@
 /* DIAGTRACE_MODE=summary, and a trace that goes on as one at DIAGTRACE_MAX_SIZE. */
-#include "../unit/seeded.h"
 #include "cuda_support.h"
 #include "summary_support.h"
 
-#include <signal.h>
 #include <string.h>
 
 #define SMALL_LIMIT "DIAGTRACE_MAX_SIZE=200K"
@@ -273,50 +271,6 @@ Test(summary, a_long_call_keeps_its_nan_its_operands_and_its_stack)
 		assert_contains(findings, " --data ");
 		assert_contains(findings, "take_steps");
 	}
-}
-
-static void kill_at_random(const char *const *env, int runs, int longest_us, bool may_lose)
-{
-	uint64_t seed = 7;
-
-	for (int i = 0; i < runs; i++) {
-		const char *words =
-			formatted("kill-after-us=%d", (int)random_below(&seed, longest_us));
-
-		cr_assert_eq(record("long-run", words, env).status, -SIGKILL);
-
-		const uint64_t *counters = (const uint64_t *)read_file("returned", NULL);
-		double returned = (double)(counters[0] + counters[1] + counters[2]);
-		struct outcome outcome = analyze("profile", "--format", "json");
-		const cJSON *solves = json_at(parse_json(outcome.out), "profile.0");
-		double calls = json_number(solves, "calls");
-		double factorings =
-			json_find(solves, "children.0")
-				? json_number(only_named(json_at(solves, "children"), "dgetrf"),
-					      "calls")
-				: 0;
-
-		assert_lacks(outcome.err, "damaged");
-		cr_assert(calls <= returned + 3 && (may_lose || calls >= returned),
-			  "%s: %.0f of %.0f", words, calls, returned);
-		cr_assert(factorings <= calls && factorings >= calls - 3, "%.0f under %.0f",
-			  factorings, calls);
-	}
-}
-
-Test(summary, holds_each_call_once_whenever_it_is_killed)
-{
-	kill_at_random(LIST(SUMMARY), 60, 8000, false);
-}
-
-Test(summary, likewise_while_it_turns_from_a_trace)
-{
-	kill_at_random(LIST("DIAGTRACE_MAX_SIZE=100K"), 60, 3000, false);
-}
-
-Test(summary, holds_no_call_twice_when_killed_on_a_network_file_system)
-{
-	kill_at_random(LIST(SUMMARY, pretend_nfs()), 20, 60000, true);
 }
 
 Test(summary, format_2_fixture)

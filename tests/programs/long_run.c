@@ -1,17 +1,9 @@
-/* What a long job does to a summary: many shapes, a late failure, and death at any instant. */
+/* What a long job does to a summary: many shapes, and a late failure. */
 #include <diagtrace.h>
-#include <fcntl.h>
 #include <math.h>
-#include <pthread.h>
-#include <signal.h>
-#include <stdint.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "steps.h"
 #include "tagged_dot.h"
-
-#define THREADS 3
 
 void dscal_(const int *n, const double *alpha, double *x, const int *incx);
 void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *pivots, double *b,
@@ -122,38 +114,6 @@ STEP(query)
 	dgeqrf_(&n, &n, &size, &n, &size, &size, &asking, &info);
 }
 
-static pthread_barrier_t all_started;
-
-static void *solve_and_count(void *counter)
-{
-	for (volatile uint64_t *returned = counter;;) {
-		solve(5, 2);
-		if (++*returned == 1)
-			pthread_barrier_wait(&all_started);
-	}
-	return NULL;
-}
-
-/* The file `returned` has a number for each thread, stored after each call has returned. */
-STEP(solve_until_killed)
-{
-	size_t size = THREADS * sizeof(uint64_t);
-	int file = open("returned", O_RDWR | O_CREAT | O_TRUNC, 0666);
-
-	REQUIRE(file >= 0 && ftruncate(file, (off_t)size) == 0);
-
-	uint64_t *counters = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-	pthread_t thread;
-
-	REQUIRE(counters != MAP_FAILED &&
-		pthread_barrier_init(&all_started, NULL, THREADS + 1) == 0);
-	for (int i = 0; i < THREADS; i++)
-		REQUIRE(pthread_create(&thread, NULL, solve_and_count, &counters[i]) == 0);
-	pthread_barrier_wait(&all_started);
-	usleep(number(operand));
-	kill(getpid(), SIGKILL);
-}
-
 int main(int argc, char **argv)
 {
 	static const struct step steps[] = {
@@ -167,7 +127,6 @@ int main(int argc, char **argv)
 		{"singular", singular},
 		{"illegal", illegal},
 		{"query", query},
-		{"kill-after-us", solve_until_killed},
 		{0},
 	};
 

@@ -1,0 +1,27 @@
+# What takes too long for every change: the fault tests at full length, and LAPACK's test suite.
+.PHONY: test-long test-long-faults test-long-lapack
+
+test-long: test-long-faults test-long-lapack
+
+test-long-faults: $(O)/tests/e2e all $(TEST_PROGRAMS)
+	$(Q)TEST_LONG=1 $< --filter '@(kills|storms)/*' $(TEST_FLAGS)
+
+# A run is TESTER-INPUT, paired as in LAPACK's own TESTING/Makefile.
+lapack_runs = xlintst$(1)-$(1)test xlintstrf$(1)-$(1)test_rfp $(addprefix xeigtst$(1)-, \
+	nep sep se2 svd glm gqr gsv csd lse $(addprefix $(1),ec ed gg gd sb sg bal bak gbal gbak bb))
+LAPACK_RUNS = $(foreach precision,s d c z,$(call lapack_runs,$(precision))) \
+	xlintstds-dstest xlintstzc-zctest
+LAPACK_RUN = tests/programs/lapack_run.sh $(SYSTEM_LIBDIR) $(subst -, ,$*)
+LAPACK_RESULTS = $(O)/tests/lapack
+
+test-long-lapack: $(foreach mode,untraced trace summary,$(LAPACK_RUNS:%=$(LAPACK_RESULTS)/%.$(mode)))
+	@echo '$(words $(LAPACK_RUNS)) runs of LAPACK'"'s testers print the same traced, in both modes"
+
+$(LAPACK_RESULTS)/%.untraced:
+	$(Q)mkdir -p $(@D) && $(LAPACK_RUN) >$@
+
+define lapack_rule
+$(LAPACK_RESULTS)/%.$(1): $(LAPACK_RESULTS)/%.untraced $(O)/libdiagtrace.so $(O)/diag-analyze
+	$$(Q)$$(LAPACK_RUN) $(abspath $(O)) $(1) >$$@ && diff $$< $$@
+endef
+$(foreach mode,trace summary,$(eval $(call lapack_rule,$(mode))))
