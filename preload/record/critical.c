@@ -1,6 +1,7 @@
 #include "record/critical.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 
 /* Not a recursive mutex: that is owned by a tid, and the child of a fork could not release it. */
@@ -9,7 +10,6 @@ static pthread_t owner;
 static unsigned depth;
 static struct interruptions owners;
 
-/* A cancelling signal that is already on its way heeds the type of cancellation, not the state. */
 void interruptions_hold(struct interruptions *earlier)
 {
 	sigset_t all;
@@ -18,6 +18,11 @@ void interruptions_hold(struct interruptions *earlier)
 	pthread_sigmask(SIG_SETMASK, &all, &earlier->signals);
 	pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &earlier->cancel_type);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier->cancel_state);
+	/* glibc lets a cancelling signal that is already on its way strike in the next cancellation
+	 * point, whatever the state, and waits for it there. So let that be one that does no harm.
+	 */
+	if (earlier->cancel_type == PTHREAD_CANCEL_ASYNCHRONOUS)
+		poll(NULL, 0, 0);
 }
 
 /* Signals are last, since a handler may jump away. */

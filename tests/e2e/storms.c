@@ -143,7 +143,7 @@ Test(storms, under_valgrind)
 	for (const char *const *mode = modes; *mode; mode++)
 		weather(LIST(valgrind, "--quiet", "--error-exitcode=9", program_path("storms"),
 			     formatted("come-and-go=%d", rounds(8, 200)), "crowd=4",
-			     formatted("reload=%s", program_path(".")), "signals=40"),
+			     formatted("reload=%s", program_path(".")), "jump", "signals=40"),
 			*mode);
 }
 
