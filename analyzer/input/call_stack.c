@@ -1,5 +1,6 @@
 #include "input/call_stack.h"
 
+#include "common/allocate.h"
 #include "input/trace_definitions.h"
 #include "input/trace_nan.h"
 #include "input/trace_operands.h"
@@ -18,15 +19,33 @@ bool site_define(struct site *site, const struct trace *trace, uint64_t function
 		return false;
 	if (!site->function)
 		site->function = undefined_function(function, input_words, output_words);
+	const struct routine *routine = site->routine = site->function->routine;
 	site->object = trace_defined(trace, TRACE_DEFINE_MODULE, module);
 	site->offset = offset;
+	site->can_be_query = !routine->has_references && routine->catalog &&
+			     routine->catalog->query != CATALOG_NO_EXPRESSION;
 	site->is_query = false;
-	return site->function->routine->input_words == input_words &&
-	       site->function->routine->output_words == output_words;
+	return routine->input_words == input_words && routine->output_words == output_words;
 }
 
-const struct handle *resolve_references(const struct trace *trace, const struct routine *routine,
-					bool inputs, uint64_t *words)
+static uint64_t *copy_words(uint64_t *to, const uint64_t *from, unsigned count)
+{
+	return memcpy(to, from, count * sizeof *to);
+}
+
+void site_recall_inputs(struct site *site)
+{
+	struct frame *frame = site->borrower;
+	if (frame && frame->call.inputs == site->inputs)
+		frame->call.inputs =
+			copy_words(frame->inputs, site->inputs, frame->routine->input_words);
+	site->borrower = NULL;
+}
+
+/* Numbers that mean something only in this trace become pointers. Gives the first handle. */
+static const struct handle *resolve_references(const struct trace *trace,
+					       const struct routine *routine, bool inputs,
+					       uint64_t *words)
 {
 	const struct handle *handle = NULL;
 	unsigned count = inputs ? routine->input_words : routine->output_words;
@@ -47,13 +66,91 @@ const struct handle *resolve_references(const struct trace *trace, const struct 
 	return handle;
 }
 
-void frame_add_note(struct frame *frame, const struct trace *trace, uint8_t tag,
+void call_stack_start(struct call_stack *calls, struct trace *trace,
+		      const struct thread_identity *thread)
+{
+	static const struct routine nameless;
+
+	calls->trace = trace;
+	calls->thread = thread;
+	calls->top = &calls->floor;
+	calls->floor.routine = &nameless;
+	calls->floor.ready = NULL;
+}
+
+static struct frame *visible_frame(struct frame *frame)
+{
+	return frame->forwarder ? frame->forwarder : frame;
+}
+
+struct frame *set_up_frame(struct call_stack *calls)
+{
+	struct frame *below = calls->top;
+	if (!below->above) {
+		below->above = allocate(sizeof(struct frame));
+		below->above->below = below;
+	}
+	struct frame *frame = below->ready = below->above;
+	struct call *call = &frame->call;
+	struct call *caller = calls->depth ? &visible_frame(below)->call : NULL;
+	frame->forwarder = NULL;
+	frame->has_served_outputs = false;
+	frame->is_inside_query = caller && caller->is_query;
+	call->caller = caller;
+	call->count = 1;
+	call->totals = NULL;
+	call->thread = calls->thread;
+	call->handle = caller ? caller->handle : NULL;
+	call->outer_handle = caller ? caller->outer_handle : NULL;
+	call->stack = caller ? caller->stack : NULL;
+	call->operand_file = NULL;
+	call->nan = (struct nan_report){.state = NAN_NONE};
+	call->launch_count = 0;
+	call->depth = caller ? caller->depth + 1 : 0;
+	call->region_depth =
+		caller ? caller->region_depth + caller->function->routine->is_region : 0;
+	return frame;
+}
+
+void finish_unusual_push(struct call_stack *calls, struct frame *frame)
+{
+	const struct routine *routine = frame->routine;
+	struct frame *below = frame->below;
+	struct call *call = &frame->call;
+	frame_mark_unusual(frame);
+	if (routine->has_references) {
+		site_recall_inputs(frame->site);
+		const struct handle *handle =
+			resolve_references(calls->trace, routine, true, frame->inputs);
+		call->handle = handle ? handle : call->handle;
+		call->outer_handle = call->outer_handle ? call->outer_handle : handle;
+		call->is_query |= routine_is_queried(routine, frame->inputs);
+	}
+	if (calls->next_stack)
+		call->stack = calls->next_stack;
+	calls->next_stack = NULL;
+	if (below->routine->name == routine->name &&
+	    below->call.function->library != call->function->library)
+		frame->forwarder = visible_frame(below);
+}
+
+void frame_add_note(struct frame *frame, struct trace *trace, uint8_t tag,
 		    struct byte_reader *payload)
 {
+	frame_mark_unusual(frame);
 	if (tag == TRACE_NAN)
 		frame->call.nan = read_nan_report(payload);
 	else if (tag == TRACE_OPERAND_FILE)
 		frame->call.operand_file = read_operand_file(trace, frame->call.function, payload);
+}
+
+void keep_outputs(struct frame *frame, const struct trace *trace, const uint64_t *outputs)
+{
+	if (!frame->has_served_outputs) {
+		copy_words(frame->outputs, outputs, frame->routine->output_words);
+		resolve_references(trace, frame->routine, false, frame->outputs);
+	}
+	frame->call.outputs = frame->outputs;
 }
 
 static bool has_unknowns(const uint64_t *words, unsigned count)
@@ -61,26 +158,37 @@ static bool has_unknowns(const uint64_t *words, unsigned count)
 	return count > 0 && words[count - 1] != 0;
 }
 
+static bool have_same_words(const struct routine *a, const struct routine *b)
+{
+	return a->fields == b->fields && a->input_words == b->input_words &&
+	       a->output_words == b->output_words;
+}
+
 /* The inner library has served the call. It may also know values that its forwarder could not, or
  * that its integers are wide. */
-void hand_to_forwarder(const struct frame *frame, struct frame *below)
+void hand_to_forwarder(struct frame *frame)
 {
 	const struct routine *routine = frame->routine;
-	if (below->routine->fields != routine->fields)
+	const struct call *inner = &frame->call;
+	struct frame *below = frame->below;
+	if (!have_same_words(below->routine, routine))
 		return;
-	bool is_wider = frame->call.function->integer_bits > below->call.function->integer_bits;
-	below->call.function = frame->call.function;
-	bool has_unknown_inputs = has_unknowns(below->inputs, routine->input_words);
-	if (is_wider || has_unknown_inputs)
-		copy_words(below->inputs, frame->inputs, routine->input_words);
-	below->has_served_outputs = frame->call.outputs && (is_wider || has_unknown_inputs);
-	copy_words(below->outputs, frame->outputs, routine->output_words);
+	bool knows_more = inner->function->integer_bits > below->call.function->integer_bits ||
+			  has_unknowns(below->call.inputs, routine->input_words);
+	frame_mark_unusual(below);
+	below->call.function = inner->function;
+	if (knows_more)
+		below->call.inputs = copy_words(below->inputs, inner->inputs, routine->input_words);
+	below->has_served_outputs = knows_more && inner->outputs;
+	if (below->has_served_outputs)
+		copy_words(below->outputs, inner->outputs, routine->output_words);
 }
 
 void call_stack_free(struct call_stack *calls)
 {
-	for (size_t i = 0; i < TRACE_MAX_DEPTH && calls->frames[i]; i++) {
-		free(calls->frames[i]->launches);
-		free(calls->frames[i]);
+	for (struct frame *frame = calls->floor.above, *above; frame; frame = above) {
+		above = frame->above;
+		free(frame->launches);
+		free(frame);
 	}
 }

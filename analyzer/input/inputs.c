@@ -46,7 +46,8 @@ static bool add_trace(struct inputs *inputs, const char *name, struct byte_sourc
 	if (descriptor < 0)
 		notice("%s: %s", name, strerror(errno));
 	struct trace *trace = descriptor < 0 ? NULL : trace_open(name, descriptor, is_plain_file);
-	for (struct trace *each = trace; each; each = trace_open_next(each))
+	for (struct trace *each = trace; each;
+	     each = trace_open_next(each, &inputs->unreadable_count))
 		APPEND(inputs->traces, inputs->count, each);
 	return trace != NULL;
 }
@@ -80,8 +81,9 @@ static bool add_directory(struct inputs *inputs, const char *path)
 {
 	size_t count_before = inputs->count;
 	struct trace_list run = newest_run_in(path);
+	inputs->unreadable_count += run.unreadable_count;
 	for (size_t i = 0; i < run.count; i++)
-		add_file(inputs, run.files[i].path);
+		inputs->unreadable_count += !add_file(inputs, run.files[i].path);
 	if (run.count == 0) {
 		notice("%s: no trace in this directory", path);
 		explain_missing_trace();
@@ -154,6 +156,7 @@ static bool open_paths(struct inputs *inputs, char *const *paths, size_t count, 
 			return false;
 		unreadable++;
 	}
+	inputs->unreadable_count += unreadable;
 	if (inputs->count == 0)
 		return inputs->log_count > 0 && unreadable == 0;
 	if (unreadable > 0)
@@ -171,7 +174,8 @@ static bool open_paths(struct inputs *inputs, char *const *paths, size_t count, 
 		process->end_ns =
 			trace_ns(trace, trace->header.last_ticks ? trace->header.last_ticks
 								 : trace->header.exit_ticks);
-		trace_read_definitions(trace);
+		if (!trace_read_definitions(trace))
+			return false;
 		trace_read_device_work(trace);
 	}
 	return true;
@@ -251,25 +255,27 @@ static void read_logs(struct inputs *inputs, call_sink *sink, void *context)
 	log_calls_close(calls);
 }
 
-void inputs_read(struct inputs *inputs, call_sink *sink, void *context)
+static void read_calls(struct inputs *inputs, bool adds_up_repeats, call_sink *sink, void *context)
 {
 	progress_start(total_size(inputs, 1));
 	for (size_t i = 0; i < inputs->count; i++) {
 		struct trace *trace = inputs->traces[i];
 		trace->process.pooled_calls = 0;
-		for (size_t j = 0; j < trace->thread_count; j++) {
-			struct decoder *decoder =
-				decoder_open(trace, &trace->threads[j], sink, context);
-			struct call *call;
-			for (enum call_event event;
-			     (event = decoder_next(decoder, &call)) != NO_MORE_CALLS;)
-				if (event == CALL_ENDED)
-					sink(context, call);
-			decoder_close(decoder);
-		}
+		for (size_t j = 0; j < trace->thread_count; j++)
+			decode_stream(trace, &trace->threads[j], adds_up_repeats, sink, context);
 	}
 	read_logs(inputs, sink, context);
 	progress_finish();
+}
+
+void inputs_read(struct inputs *inputs, call_sink *sink, void *context)
+{
+	read_calls(inputs, false, sink, context);
+}
+
+void inputs_read_totals(struct inputs *inputs, call_sink *sink, void *context)
+{
+	read_calls(inputs, true, sink, context);
 }
 
 void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context, bool show_progress)

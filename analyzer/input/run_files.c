@@ -196,6 +196,7 @@ static void drop_damaged(struct trace_list *list)
 		}
 		notice("%s: its header is damaged; leaving it out", list->files[i].path);
 		free(list->files[i].path);
+		list->unreadable_count++;
 	}
 	list->count = kept;
 }
@@ -210,17 +211,20 @@ static uint64_t name_key(const char *path)
 	return key;
 }
 
-static void name_unreadable(const struct trace_list *run)
+static void name_unreadable(struct trace_list *run)
 {
 	struct hash_table names = {0};
 	for (size_t i = 0; i < run->count; i++)
 		if (!hash_table_find(&names, name_key(run->files[i].path), NULL, NULL))
 			hash_table_add(&names, name_key(run->files[i].path), &run->files[i]);
-	for (size_t i = 0; i < run->other_count; i++)
-		if (hash_table_find(&names, name_key(run->others[i]), NULL, NULL))
-			notice("%s: named like the run's traces, but empty, damaged or unreadable; "
-			       "leaving it out",
-			       run->others[i]);
+	for (size_t i = 0; i < run->other_count; i++) {
+		if (!hash_table_find(&names, name_key(run->others[i]), NULL, NULL))
+			continue;
+		notice("%s: named like the run's traces, but empty, damaged or unreadable; "
+		       "leaving it out",
+		       run->others[i]);
+		run->unreadable_count++;
+	}
 	hash_table_free(&names, NULL);
 }
 

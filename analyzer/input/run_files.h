@@ -14,6 +14,7 @@ struct trace_list {
 	size_t count;
 	char **others; /* what else matched */
 	size_t other_count;
+	size_t unreadable_count; /* of the files that newest_run_in said it left out as such */
 };
 
 /* Adds the files that match a glob and are traces. */

@@ -1,11 +1,20 @@
 #include "input/trace_decoder.h"
 
+#include "common/allocate.h"
 #include "input/call_stack.h"
+#include "input/inputs.h"
+#include "input/trace_chunks.h"
 #include "input/trace_device.h"
+#include "input/trace_numbers.h"
 #include "input/trace_stacks.h"
 #include "input/trace_totals.h"
 
 #include <stdlib.h>
+
+/* What runs for every record is made part of both loops over them. */
+#define HOT inline __attribute__((always_inline))
+
+#define LONGEST_REPEAT 6 /* in bytes */
 
 struct decoder {
 	struct trace *trace;
@@ -16,29 +25,28 @@ struct decoder {
 	uint64_t ticks;
 	uint64_t previous_chunk_ticks; /* at the last record before this chunk */
 	struct call_stack calls;
-	/* The frames that this chunk has accounted for. Any above them are left from earlier
-	 * chunks, and end at the first record that does not restate one. */
-	uint32_t confirmed;
+	/* The lowest of the calls left from earlier chunks that this one has yet to restate, or
+	 * NULL. They end at the first record that does not restate one. */
+	struct frame *unconfirmed;
 	bool has_lost_records;
 	uint64_t last_correlation;
 	bool is_in_window;
 	bool has_given_totals;
-	call_sink *totals_sink;
+	bool has_window;
+	call_sink *sink; /* NULL if the calls are asked for one by one */
 	void *context;
 	uint32_t site_count;
-	struct site *sites[TRACE_MAX_SITES];
+	size_t allocated_site_count;
+	struct site **sites;
 };
 
-struct decoder *decoder_open(struct trace *trace, const struct trace_stream *stream,
-			     call_sink *totals_sink, void *context)
+struct decoder *decoder_open(struct trace *trace, const struct trace_stream *stream)
 {
 	struct decoder *decoder = allocate(sizeof *decoder);
 	decoder->trace = trace;
 	decoder->stream = stream;
-	decoder->calls.trace = trace;
-	decoder->calls.thread = &stream->thread;
-	decoder->totals_sink = totals_sink;
-	decoder->context = context;
+	decoder->has_window = stream->window;
+	call_stack_start(&decoder->calls, trace, &stream->thread);
 	return decoder;
 }
 
@@ -49,11 +57,21 @@ void decoder_close(struct decoder *decoder)
 								   : trace->header.exit_ticks;
 	if (trace_ns(trace, ticks) > trace->process.end_ns)
 		trace->process.end_ns = trace_ns(trace, ticks);
-	for (size_t i = 0; i < TRACE_MAX_SITES; i++)
+	for (size_t i = 0; i < decoder->allocated_site_count; i++)
 		free(decoder->sites[i]);
+	free(decoder->sites);
 	call_stack_free(&decoder->calls);
 	free(decoder->buffer.bytes);
 	free(decoder);
+}
+
+static void forget_sites(struct decoder *decoder)
+{
+	struct call_stack *calls = &decoder->calls;
+	for (struct frame *frame = calls->top; frame != &calls->floor; frame = frame->below)
+		site_recall_inputs(frame->site);
+	decoder->site_count = 0;
+	decoder->unconfirmed = calls->depth ? calls->floor.above : NULL;
 }
 
 static bool read_next_chunk(struct decoder *decoder)
@@ -72,8 +90,7 @@ static bool read_next_chunk(struct decoder *decoder)
 				     &decoder->in)) {
 			if (header.base_ticks > decoder->ticks)
 				decoder->ticks = header.base_ticks;
-			decoder->site_count = 0;
-			decoder->confirmed = 0;
+			forget_sites(decoder);
 			return true;
 		}
 		decoder->has_lost_records = true;
@@ -82,15 +99,17 @@ static bool read_next_chunk(struct decoder *decoder)
 	return false;
 }
 
-static bool is_before_window(const struct decoder *decoder)
+static bool is_before_summary(const struct decoder *decoder)
 {
-	return decoder->stream->window && !decoder->is_in_window;
+	const struct trace_stream *stream = decoder->stream;
+	return (stream->window || stream->totals.chunk_count > 0) && !decoder->is_in_window;
 }
 
 static void give_totals(struct decoder *decoder)
 {
 	decoder->has_given_totals = true;
-	trace_read_totals(decoder->trace, decoder->stream, decoder->totals_sink, decoder->context);
+	decoder->has_window =
+		trace_read_totals(decoder->trace, decoder->stream, decoder->sink, decoder->context);
 }
 
 /* It restates the calls in flight, so none is left open from before. */
@@ -103,8 +122,8 @@ static void enter_window(struct decoder *decoder)
 	if (!decoder->has_lost_records)
 		decoder->ticks = half.base_ticks;
 	if (decoder->stream->is_shared)
-		decoder->calls.thread = &decoder->stream->window_thread;
-	decoder->site_count = 0;
+		call_stack_start(&decoder->calls, decoder->trace, &decoder->stream->window_thread);
+	forget_sites(decoder);
 }
 
 /* A record that is cut off with the file, or is still being written, is not damage. */
@@ -130,68 +149,79 @@ static bool read_site(struct decoder *decoder)
 	uint64_t output_words = varint_get(in);
 	if (in->overrun || decoder->site_count == TRACE_MAX_SITES)
 		return false;
-	struct site **site = &decoder->sites[decoder->site_count];
-	*site = *site ? *site : allocate(sizeof **site);
-	if (!site_define(*site, decoder->trace, id, module, offset, input_words, output_words))
+	if (decoder->site_count == decoder->allocated_site_count)
+		APPEND(decoder->sites, decoder->allocated_site_count,
+		       allocate(sizeof(struct site)));
+	struct site *site = decoder->sites[decoder->site_count];
+	if (!site_define(site, decoder->trace, id, module, offset, input_words, output_words))
 		return false;
 	decoder->site_count++;
-	memset((*site)->inputs, 0, input_words * sizeof(uint64_t));
-	memset((*site)->outputs, 0, output_words * sizeof(uint64_t));
+	memset(site->inputs, 0, input_words * sizeof *site->inputs);
+	memset(site->outputs, 0, output_words * sizeof *site->outputs);
 	return true;
 }
 
-static bool read_inputs(struct decoder *decoder, struct site *site)
+static inline bool read_inputs(struct decoder *decoder, struct site *site)
 {
-	if (!changes_get(&decoder->in, site->inputs, site->function->routine->input_words))
+	if (site->borrower)
+		site_recall_inputs(site);
+	if (!quick_changes_get(&decoder->in, site->inputs, site->routine->input_words))
 		return false;
 	site_inputs_changed(site);
 	return true;
 }
 
-static inline struct frame *push(struct decoder *decoder, uint32_t slot, uint64_t start_ticks)
+static inline uint64_t ns_between(uint64_t start_ns, uint64_t end_ns)
 {
-	struct frame *frame = call_stack_push(&decoder->calls, decoder->sites[slot], start_ticks);
-	frame->slot = slot;
-	decoder->confirmed = decoder->calls.depth;
-	return frame;
+	return end_ns > start_ns ? end_ns - start_ns : 0;
 }
 
 static inline struct frame *pop(struct decoder *decoder, enum ending ending, uint64_t end_ticks)
 {
 	struct call_stack *calls = &decoder->calls;
-	uint64_t start_ns = calls->frames[calls->depth - 1]->call.start_ns;
-	uint64_t end_ns = trace_ns(decoder->trace, end_ticks);
-	if (decoder->confirmed >= calls->depth)
-		decoder->confirmed = calls->depth - 1;
-	return call_stack_pop(calls, ending, end_ns > start_ns ? end_ns - start_ns : 0);
+	return call_stack_pop(
+		calls, ending,
+		ns_between(calls->top->call.start_ns, trace_ns(decoder->trace, end_ticks)));
 }
 
-static inline struct frame *read_enter(struct decoder *decoder, uint64_t code)
+/* For a call that has no record of its end. */
+static struct frame *drop(struct decoder *decoder, enum ending ending, uint64_t end_ticks)
+{
+	if (decoder->unconfirmed == decoder->calls.top)
+		decoder->unconfirmed = NULL;
+	return pop(decoder, ending, end_ticks);
+}
+
+static HOT struct frame *read_enter(struct decoder *decoder, uint64_t code)
 {
 	uint64_t slot = code >> 1;
-	uint64_t elapsed = varint_get(&decoder->in);
+	uint64_t elapsed = short_varint_get(&decoder->in);
+	decoder->has_lost_records = false;
 	if (slot >= decoder->site_count || decoder->calls.depth == TRACE_MAX_DEPTH ||
-	    decoder->in.overrun || ((code & 1) && !read_inputs(decoder, decoder->sites[slot])))
+	    decoder->in.overrun)
+		return NULL;
+	struct site *site = decoder->sites[slot];
+	if ((code & 1) && !read_inputs(decoder, site))
 		return NULL;
 	decoder->ticks += elapsed;
-	return push(decoder, (uint32_t)slot, decoder->ticks);
+	return call_stack_push(&decoder->calls, site, decoder->ticks);
 }
 
-static inline struct frame *read_end(struct decoder *decoder, enum trace_tag tag)
+static HOT struct frame *read_end(struct decoder *decoder, enum trace_tag tag)
 {
-	uint64_t elapsed = varint_get(&decoder->in);
+	uint64_t elapsed = short_varint_get(&decoder->in);
 	if (decoder->calls.depth == 0 || decoder->in.overrun)
 		return NULL;
-	struct frame *frame = decoder->calls.frames[decoder->calls.depth - 1];
-	struct site *site = decoder->sites[frame->slot];
-	unsigned words = frame->routine->output_words;
-	if (tag == TRACE_LEAVE_CHANGED && !changes_get(&decoder->in, site->outputs, words))
+	struct frame *frame = decoder->calls.top;
+	uint64_t *outputs = frame->site->outputs;
+	if (tag == TRACE_LEAVE_CHANGED &&
+	    !quick_changes_get(&decoder->in, outputs, frame->routine->output_words))
 		return NULL;
 	decoder->ticks += elapsed;
-	if (tag == TRACE_UNWIND)
-		return pop(decoder, ENDED_BY_UNWINDING, decoder->ticks);
-	frame_set_outputs(frame, decoder->trace, site->outputs);
-	return pop(decoder, ENDED_BY_RETURN, decoder->ticks);
+	if (tag != TRACE_UNWIND)
+		frame_set_outputs(frame, decoder->trace, outputs);
+	return pop(decoder, tag == TRACE_UNWIND ? ENDED_BY_UNWINDING : ENDED_BY_RETURN,
+		   decoder->ticks);
 }
 
 /* Says whether the next record shows that the lowest call still to be confirmed is over. One that
@@ -199,7 +229,7 @@ static inline struct frame *read_end(struct decoder *decoder, enum trace_tag tag
 static bool drops_next_frame(const struct decoder *decoder)
 {
 	struct byte_reader in = decoder->in;
-	const struct frame *frame = decoder->calls.frames[decoder->confirmed];
+	const struct frame *frame = decoder->unconfirmed;
 	uint8_t tag = *in.next++;
 	if (tag == TRACE_SITE || (tag >= TRACE_FIRST_EXTENSION && tag < TRACE_FIRST_SHORT_ENTER))
 		return false;
@@ -207,9 +237,9 @@ static bool drops_next_frame(const struct decoder *decoder)
 		return true;
 	uint64_t slot = varint_get(&in);
 	uint64_t age = varint_get(&in);
-	return !in.overrun && (slot >= decoder->site_count ||
-			       decoder->sites[slot]->function->routine != frame->routine ||
-			       decoder->ticks - age != frame->start_ticks);
+	return !in.overrun &&
+	       (slot >= decoder->site_count || decoder->sites[slot]->routine != frame->routine ||
+		decoder->ticks - age != frame->start_ticks);
 }
 
 /* Gives false for a bad record, and a frame only if the call began in a chunk that is lost. */
@@ -217,13 +247,18 @@ static bool read_in_flight(struct decoder *decoder, struct frame **entered)
 {
 	uint64_t slot = varint_get(&decoder->in);
 	uint64_t age = varint_get(&decoder->in);
+	struct frame *known = decoder->unconfirmed;
 	if (slot >= decoder->site_count || age > decoder->ticks ||
-	    decoder->confirmed == TRACE_MAX_DEPTH || !read_inputs(decoder, decoder->sites[slot]))
+	    (!known && decoder->calls.depth == TRACE_MAX_DEPTH) ||
+	    !read_inputs(decoder, decoder->sites[slot]))
 		return false;
-	if (decoder->confirmed < decoder->calls.depth)
-		decoder->calls.frames[decoder->confirmed++]->slot = (uint32_t)slot;
-	else
-		*entered = push(decoder, (uint32_t)slot, decoder->ticks - age);
+	if (known) {
+		known->site = decoder->sites[slot];
+		decoder->unconfirmed = known == decoder->calls.top ? NULL : known->above;
+	} else {
+		*entered = call_stack_push(&decoder->calls, decoder->sites[slot],
+					   decoder->ticks - age);
+	}
 	return true;
 }
 
@@ -231,6 +266,7 @@ static void add_launch(const struct trace *trace, struct frame *frame, uint64_t 
 {
 	frame->call.device_ns += trace_device_ns(trace, correlation);
 	frame = frame->forwarder ? frame->forwarder : frame;
+	frame_mark_unusual(frame);
 	APPEND(frame->launches, frame->call.launch_count, (uint32_t)correlation);
 	frame->call.launches = frame->launches;
 }
@@ -242,14 +278,12 @@ static bool read_extension(struct decoder *decoder, uint8_t tag)
 	if (tag == TRACE_LAUNCH && decoder->calls.depth > 0) {
 		uint64_t correlation = varint_get(&payload);
 		if (correlation != decoder->last_correlation)
-			add_launch(decoder->trace, decoder->calls.frames[decoder->calls.depth - 1],
-				   correlation);
+			add_launch(decoder->trace, decoder->calls.top, correlation);
 		decoder->last_correlation = correlation;
 	} else if (tag == TRACE_STACK) {
 		decoder->calls.next_stack = trace_stack(decoder->trace, varint_get(&payload));
 	} else if (decoder->calls.depth > 0) {
-		frame_add_note(decoder->calls.frames[decoder->calls.depth - 1], decoder->trace, tag,
-			       &payload);
+		frame_add_note(decoder->calls.top, decoder->trace, tag, &payload);
 	}
 	return !decoder->in.overrun;
 }
@@ -257,10 +291,10 @@ static bool read_extension(struct decoder *decoder, uint8_t tag)
 /* The call counts in the totals or in the window, and here only holds its earlier callees. */
 static struct frame *end_at_summary(struct decoder *decoder)
 {
-	struct frame *frame =
-		pop(decoder, ENDED_UNKNOWN, decoder->totals_sink ? 0 : decoder->ticks);
+	struct frame *frame = drop(decoder, ENDED_UNKNOWN, decoder->sink ? 0 : decoder->ticks);
+	frame_mark_unusual(frame);
 	frame->call.count = 0;
-	if (decoder->totals_sink)
+	if (decoder->sink)
 		frame->call.nan.state = NAN_NONE;
 	return frame;
 }
@@ -269,36 +303,34 @@ static struct frame *end_at_last_record(struct decoder *decoder)
 {
 	const struct trace *trace = decoder->trace;
 	if (decoder->has_lost_records || trace->process.incomplete)
-		return pop(decoder, ENDED_UNKNOWN, decoder->ticks);
+		return drop(decoder, ENDED_UNKNOWN, decoder->ticks);
 	uint64_t exit_ticks = trace->header.exit_ticks;
-	return pop(decoder, ENDED_UNFINISHED,
-		   exit_ticks > decoder->ticks ? exit_ticks : decoder->ticks);
+	return drop(decoder, ENDED_UNFINISHED,
+		    exit_ticks > decoder->ticks ? exit_ticks : decoder->ticks);
 }
 
-/* Reads up to one record. Sets `frame` if that is an event, and gives which. */
-static inline enum call_event step(struct decoder *decoder, struct frame **frame)
+/* These two take one step. They set `frame` if that is an event, and give which. */
+static HOT enum call_event read_record(struct decoder *decoder, struct frame **frame)
 {
 	struct byte_reader *in = &decoder->in;
-	uint8_t tag = *in->next;
-	if (decoder->confirmed < decoder->calls.depth && drops_next_frame(decoder)) {
+	if (decoder->unconfirmed && drops_next_frame(decoder)) {
 		*frame = decoder->has_lost_records
-				 ? pop(decoder, ENDED_UNKNOWN, decoder->previous_chunk_ticks)
-				 : pop(decoder, ENDED_BY_UNWINDING, decoder->ticks);
+				 ? drop(decoder, ENDED_UNKNOWN, decoder->previous_chunk_ticks)
+				 : drop(decoder, ENDED_BY_UNWINDING, decoder->ticks);
 		return CALL_ENDED;
 	}
-	in->next++;
+	uint8_t tag = *in->next++;
 	enum call_event event = CALL_ENTERED;
 	bool sound;
-	if (tag >= TRACE_FIRST_SHORT_ENTER || tag == TRACE_ENTER) {
-		uint64_t code =
-			tag == TRACE_ENTER ? varint_get(in) : tag - TRACE_FIRST_SHORT_ENTER + 0U;
-		*frame = read_enter(decoder, code);
-		sound = *frame != NULL;
-		decoder->has_lost_records = false;
-	} else if (tag <= TRACE_UNWIND) {
+	if (tag <= TRACE_UNWIND) {
 		*frame = read_end(decoder, tag);
 		sound = *frame != NULL;
 		event = CALL_ENDED;
+	} else if (tag >= TRACE_FIRST_SHORT_ENTER || tag == TRACE_ENTER) {
+		*frame = read_enter(decoder, tag == TRACE_ENTER
+						     ? short_varint_get(in)
+						     : tag - TRACE_FIRST_SHORT_ENTER + 0U);
+		sound = *frame != NULL;
 	} else if (tag == TRACE_SITE) {
 		sound = read_site(decoder);
 	} else if (tag == TRACE_IN_FLIGHT) {
@@ -311,27 +343,125 @@ static inline enum call_event step(struct decoder *decoder, struct frame **frame
 	return event;
 }
 
-enum call_event decoder_next(struct decoder *decoder, struct call **call)
+static enum call_event pass_end_of_records(struct decoder *decoder, struct frame **frame)
+{
+	if (read_next_chunk(decoder))
+		return CALL_ENDED;
+	if (decoder->calls.depth > 0)
+		*frame = is_before_summary(decoder) ? end_at_summary(decoder)
+						    : end_at_last_record(decoder);
+	else if (decoder->sink && !decoder->has_given_totals)
+		give_totals(decoder);
+	else if (decoder->has_window && !decoder->is_in_window)
+		enter_window(decoder);
+	else
+		return NO_MORE_CALLS;
+	return CALL_ENDED;
+}
+
+static HOT enum call_event next_event(struct decoder *decoder, struct frame **visible)
 {
 	for (;;) {
 		struct frame *frame = NULL;
-		enum call_event event = CALL_ENDED;
-		if (decoder->in.next < decoder->in.end && *decoder->in.next != TRACE_END)
-			event = step(decoder, &frame);
-		else if (read_next_chunk(decoder))
-			continue;
-		else if (decoder->calls.depth > 0)
-			frame = is_before_window(decoder) ? end_at_summary(decoder)
-							  : end_at_last_record(decoder);
-		else if (decoder->totals_sink && !decoder->has_given_totals)
-			give_totals(decoder);
-		else if (is_before_window(decoder))
-			enter_window(decoder);
-		else
-			return NO_MORE_CALLS;
-		if (frame && !frame->forwarder) {
-			*call = &frame->call;
+		enum call_event event =
+			decoder->in.next < decoder->in.end && *decoder->in.next != TRACE_END
+				? read_record(decoder, &frame)
+				: pass_end_of_records(decoder, &frame);
+		if (event == NO_MORE_CALLS || (frame && !frame->forwarder)) {
+			*visible = frame;
 			return event;
 		}
 	}
+}
+
+enum call_event decoder_next(struct decoder *decoder, struct call **call)
+{
+	struct frame *frame;
+	enum call_event event = next_event(decoder, &frame);
+	*call = frame ? &frame->call : NULL;
+	return event;
+}
+
+/* Says whether the call that has just ended is one that others could be exactly like, and the next
+ * record enters its site with the same inputs. */
+static inline bool may_be_repeated(const struct decoder *decoder, const struct frame *frame)
+{
+	const struct byte_reader *in = &decoder->in;
+	const struct call *call = &frame->call;
+	uint64_t code = in->next < in->end ? *in->next - (uint64_t)TRACE_FIRST_SHORT_ENTER : 1;
+	uint64_t slot = code >> 1 | code << 63;
+	return slot < decoder->site_count && decoder->sites[slot] == frame->site &&
+	       frame->below->ready && call->inputs == frame->site->inputs &&
+	       !decoder->calls.next_stack && call->ending == ENDED_BY_RETURN &&
+	       call->nested_ns == 0 && call->device_ns == 0 && call->elapsed_ns < REPEAT_LIMIT_NS &&
+	       !call_failed(call);
+}
+
+/* Takes an entry and a plain return, each with a short time. Gives the record after them, or NULL.
+ */
+static inline const uint8_t *read_repeat(const uint8_t *next, uint8_t entry, uint64_t *gap,
+					 uint64_t *length)
+{
+	bool is_repeat = *next++ == entry && two_byte_varint_get(&next, gap) &&
+			 *next++ == TRACE_LEAVE_SAME && two_byte_varint_get(&next, length);
+	return is_repeat ? next : NULL;
+}
+
+static __attribute__((noinline)) void give_repeats(struct decoder *decoder,
+						   const struct call *first)
+{
+	const struct trace *trace = decoder->trace;
+	const uint8_t *next = decoder->in.next;
+	const uint8_t entry = *next;
+	struct call_totals totals = {.min_ns = UINT64_MAX};
+	uint64_t count = 0;
+	uint64_t total_ns = 0;
+	uint64_t ticks = decoder->ticks;
+	uint64_t first_start_ns = 0;
+	uint64_t gap;
+	uint64_t length;
+	for (const uint8_t *after; decoder->in.end - next >= LONGEST_REPEAT &&
+				   (after = read_repeat(next, entry, &gap, &length));
+	     next = after) {
+		uint64_t start_ns = trace_ns(trace, ticks + gap);
+		uint64_t ns = trace_ns(trace, ticks + gap + length) - start_ns;
+		if (ns >= REPEAT_LIMIT_NS)
+			break;
+		first_start_ns = count++ ? first_start_ns : start_ns;
+		total_ns += ns;
+		totals.min_ns = ns < totals.min_ns ? ns : totals.min_ns;
+		totals.max_ns = ns > totals.max_ns ? ns : totals.max_ns;
+		totals.last_start_ns = start_ns;
+		ticks += gap + length;
+	}
+	if (count == 0)
+		return;
+	decoder->in.next = next;
+	decoder->ticks = ticks;
+	decoder->has_lost_records = false;
+	struct call repeats = *first;
+	repeats.count = count;
+	repeats.totals = &totals;
+	repeats.start_ns = first_start_ns;
+	repeats.elapsed_ns = total_ns;
+	if (repeats.caller)
+		repeats.caller->nested_ns += repeats.elapsed_ns;
+	decoder->sink(decoder->context, &repeats);
+}
+
+void decode_stream(struct trace *trace, const struct trace_stream *stream, bool adds_up_repeats,
+		   call_sink *sink, void *context)
+{
+	struct decoder *decoder = decoder_open(trace, stream);
+	decoder->sink = sink;
+	decoder->context = context;
+	struct frame *frame;
+	for (enum call_event event; (event = next_event(decoder, &frame)) != NO_MORE_CALLS;) {
+		if (event != CALL_ENDED)
+			continue;
+		sink(context, &frame->call);
+		if (adds_up_repeats && may_be_repeated(decoder, frame))
+			give_repeats(decoder, &frame->call);
+	}
+	decoder_close(decoder);
 }

@@ -10,12 +10,17 @@ enum call_event {
 	CALL_ENDED,
 };
 
-/* A summary's totals go to `totals_sink` when their turn comes. A call that was open when a trace
- * turned into a summary has a count of 0, and a time only if there is no such sink. */
-struct decoder *decoder_open(struct trace *trace, const struct trace_stream *stream,
-			     call_sink *totals_sink, void *context);
+/* Gives each call as it ends, and a summary's totals when their turn comes. A call that was open
+ * when a trace turned into a summary has no count and no time. inputs_read_totals describes
+ * repeats. */
+void decode_stream(struct trace *trace, const struct trace_stream *stream, bool adds_up_repeats,
+		   call_sink *sink, void *context);
 
-/* Every call that is entered also ends. It stays valid until the next event after that. */
+/* For asking for one event at a time. Totals are left out, and a call that was open when they began
+ * has a count of 0. */
+struct decoder *decoder_open(struct trace *trace, const struct trace_stream *stream);
+
+/* Every call that is entered also ends. It stays valid until the event after its end. */
 enum call_event decoder_next(struct decoder *decoder, struct call **call);
 
 void decoder_close(struct decoder *decoder);

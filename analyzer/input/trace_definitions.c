@@ -4,6 +4,7 @@
 #include "common/catalog_fields.h"
 #include "common/intern.h"
 #include "input/demangle.h"
+#include "input/notice.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,6 +12,19 @@
 #include <string.h>
 
 #define MAX_BUILD_ID_BYTES 64
+
+struct definitions {
+	struct hash_table facts; /* their places */
+	const char *excess;	 /* what there are too many of, or NULL */
+	unsigned limit;
+};
+
+static void note_excess(struct trace *trace, const char *excess, unsigned limit)
+{
+	struct definitions *definitions = trace->reading;
+	definitions->excess = excess;
+	definitions->limit = limit;
+}
 
 static uint64_t key_of(enum trace_definition kind, uint64_t id)
 {
@@ -39,15 +53,19 @@ static void read_fact(struct trace *trace, struct byte_reader *in)
 	if (in->overrun)
 		return;
 	struct process *process = &trace->process;
-	size_t place = 0;
-	while (place < process->fact_count &&
-	       (strcmp(process->facts[place].key, fact.key) != 0 ||
-		strcmp(process->facts[place].section, fact.section) != 0))
-		place++;
-	if (place < process->fact_count)
-		process->facts[place] = fact;
-	else
+	struct definitions *definitions = trace->reading;
+	uint64_t key = hash_word(hash_word(0, (uintptr_t)fact.section), (uintptr_t)fact.key);
+	const size_t *place = hash_table_find(&definitions->facts, key, NULL, NULL);
+	if (place) {
+		process->facts[*place] = fact;
+	} else if (process->fact_count == TRACE_MAX_FACTS) {
+		note_excess(trace, "facts about its system", TRACE_MAX_FACTS);
+	} else {
+		hash_table_add(
+			&definitions->facts, key,
+			memcpy(allocate(sizeof *place), &process->fact_count, sizeof *place));
 		APPEND(process->facts, process->fact_count, fact);
+	}
 }
 
 static const struct object_file *read_module(struct byte_reader *in)
@@ -62,7 +80,7 @@ static const struct object_file *read_module(struct byte_reader *in)
 	return intern(&object, sizeof object);
 }
 
-static const struct enumeration *read_enumeration(struct byte_reader *in)
+static const struct enumeration *read_enumeration(struct trace *trace, struct byte_reader *in)
 {
 	struct enumerator *members = NULL;
 	size_t count = 0;
@@ -72,6 +90,8 @@ static const struct enumeration *read_enumeration(struct byte_reader *in)
 		member.name = text_get(in);
 		APPEND(members, count, member);
 	}
+	if (count > TRACE_MAX_ENUMERATORS && !in->overrun)
+		note_excess(trace, "members in an enumeration", TRACE_MAX_ENUMERATORS);
 	struct enumeration enumeration = {intern(members, count * sizeof *members), count};
 	free(members);
 	return intern(&enumeration, sizeof enumeration);
@@ -137,7 +157,7 @@ static const void *read_numbered(struct trace *trace, enum trace_definition kind
 	case TRACE_DEFINE_MODULE:
 		return read_module(in);
 	case TRACE_DEFINE_ENUMERATION:
-		return read_enumeration(in);
+		return read_enumeration(trace, in);
 	case TRACE_DEFINE_FUNCTION:
 		return read_function(trace, in);
 	case TRACE_DEFINE_TEXT:
@@ -150,6 +170,9 @@ static const void *read_numbered(struct trace *trace, enum trace_definition kind
 
 static bool read_definition(struct trace *trace, uint8_t kind, struct byte_reader *in)
 {
+	const struct definitions *definitions = trace->reading;
+	if (definitions->excess)
+		return true;
 	if (kind == TRACE_DEFINE_FACT) {
 		read_fact(trace, in);
 	} else if (kind <= TRACE_DEFINE_HANDLE) {
@@ -161,9 +184,17 @@ static bool read_definition(struct trace *trace, uint8_t kind, struct byte_reade
 	return !in->overrun;
 }
 
-void trace_read_definitions(struct trace *trace)
+bool trace_read_definitions(struct trace *trace)
 {
+	struct definitions definitions = {0};
+	trace->reading = &definitions;
 	trace_read_records(trace, &trace->definitions, read_definition);
+	trace->reading = NULL;
+	hash_table_free(&definitions.facts, free);
+	if (definitions.excess)
+		notice("%s: more than %u %s, which is the limit", trace->process.path,
+		       definitions.limit, definitions.excess);
+	return !definitions.excess;
 }
 
 const struct function *undefined_function(uint64_t id, unsigned input_words, unsigned output_words)

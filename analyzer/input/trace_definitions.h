@@ -2,9 +2,14 @@
 #ifndef DIAGTRACE_TRACE_DEFINITIONS_H
 #define DIAGTRACE_TRACE_DEFINITIONS_H
 
-#include "input/trace_file.h"
+#include "input/trace_chunks.h"
 
-void trace_read_definitions(struct trace *trace);
+/* Both are searched through, so these keep the work linear. */
+#define TRACE_MAX_FACTS 4096
+#define TRACE_MAX_ENUMERATORS 4096 /* in one enumeration */
+
+/* Gives false, after saying why, for a trace that passes a limit. */
+bool trace_read_definitions(struct trace *trace);
 
 /* An object_file, enumeration, function, string or handle, as the kind says; or NULL. */
 const void *trace_defined(const struct trace *trace, enum trace_definition kind, uint64_t id);

@@ -1,6 +1,7 @@
 #include "input/trace_device.h"
 
 #include "common/allocate.h"
+#include "input/trace_chunks.h"
 
 #include <stdlib.h>
 
@@ -59,11 +60,10 @@ uint64_t trace_device_ns(const struct trace *trace, uint64_t correlation)
 	return time ? time->ns : 0;
 }
 
-/* For read_span, to which trace_read_records passes no context. */
-static _Thread_local struct span_visitor {
+struct span_visitor {
 	void (*visit)(void *context, const struct device_span *span);
 	void *context;
-} visitor;
+};
 
 static bool read_span(struct trace *trace, uint8_t kind, struct byte_reader *in)
 {
@@ -75,8 +75,9 @@ static bool read_span(struct trace *trace, uint8_t kind, struct byte_reader *in)
 		(int64_t)(trace->process.start_ns + (uint64_t)signed_from_word(varint_get(in)));
 	span.device = (uint32_t)varint_get(in);
 	span.stream = (uint32_t)varint_get(in);
+	const struct span_visitor *visitor = trace->reading;
 	if (!in->overrun)
-		visitor.visit(visitor.context, &span);
+		visitor->visit(visitor->context, &span);
 	return !in->overrun;
 }
 
@@ -84,6 +85,7 @@ void trace_visit_device_spans(struct trace *trace,
 			      void (*visit)(void *context, const struct device_span *span),
 			      void *context)
 {
-	visitor = (struct span_visitor){visit, context};
+	trace->reading = &(struct span_visitor){visit, context};
 	trace_read_records(trace, &trace->device_work, read_span);
+	trace->reading = NULL;
 }

@@ -51,14 +51,12 @@ struct trace {
 	size_t thread_count;
 	struct hash_table defined;
 	struct hash_table stacks;
+	/* These two are filled in for the first operand file. */
+	const char *folder;
+	struct hash_table servers;
 	void *reading; /* for whoever calls trace_read_records */
 	bool cut_short;
 	uint64_t damaged_at; /* the first place, or 0 */
-};
-
-struct chunk_buffer {
-	uint8_t *bytes;
-	size_t capacity;
 };
 
 /* Reads just the header, and says nothing if the file is not a trace. */
@@ -67,25 +65,9 @@ bool trace_peek(const char *path, struct trace_header *header);
 /* Gives NULL after saying why. Takes over `descriptor`; if `reopenable`, it keeps none open. */
 struct trace *trace_open(const char *path, int descriptor, bool reopenable);
 
-/* Gives the trace that follows a reduced one in its file, or NULL. */
-struct trace *trace_open_next(const struct trace *previous);
-
-/* Gives false, and notes the damage, if the chunk's records cannot be trusted. */
-bool trace_read_chunk(struct trace *trace, const struct chunk_place *place,
-		      struct chunk_buffer *buffer, struct trace_chunk *header,
-		      struct byte_reader *records);
-
-/* The same for the half of a window that counts. */
-bool trace_read_window(struct trace *trace, const struct chunk_place *place,
-		       struct chunk_buffer *buffer, struct trace_window_half *half,
-		       struct byte_reader *records);
-
-uint64_t trace_window_commits(const struct trace *trace, const struct trace_stream *stream);
-
-/* Gives each record of chunks whose records have lengths. `read` says whether it was sound. */
-void trace_read_records(struct trace *trace, const struct chunk_list *list,
-			bool (*read)(struct trace *trace, uint8_t tag,
-				     struct byte_reader *payload));
+/* Gives the trace that follows a reduced one in its file, or NULL. If some are lost, it says so and
+ * counts that in `losses`. */
+struct trace *trace_open_next(const struct trace *previous, size_t *losses);
 
 void trace_note_damage(struct trace *trace, uint64_t offset);
 

@@ -15,43 +15,66 @@ static const char *keep(char *text)
 }
 
 /* The trace has only the file's name, so that the two can be moved together. */
-static const char *beside_trace(const struct trace *trace, const char *name)
+static const char *beside_trace(struct trace *trace, const char *name)
 {
-	char *real = trace->spool < 0 ? realpath(trace->process.path, NULL) : NULL;
-	const char *slash = real ? strrchr(real, '/') : NULL;
-	const char *path =
-		slash ? keep(format_text("%.*s/%s", (int)(slash - real), real, name)) : name;
-	free(real);
-	return path;
+	if (!trace->folder) {
+		char *real = trace->spool < 0 ? realpath(trace->process.path, NULL) : NULL;
+		trace->folder = intern(real, real ? (size_t)(strrchr(real, '/') + 1 - real) : 0);
+		free(real);
+	}
+	return keep(format_text("%s%s", trace->folder, name));
+}
+
+/* The libraries that served one family at one integer width. */
+struct servers {
+	const struct object_file *first;
+	bool are_several;
+};
+
+static uint64_t servers_key(const char *family, const struct function *function)
+{
+	return hash_word(hash_word(0, (uintptr_t)family), function->integer_bits);
+}
+
+static void find_servers(struct trace *trace)
+{
+	for (size_t i = 0; i < trace->process.function_count; i++) {
+		const struct function *function = trace->process.functions[i];
+		uint64_t key = servers_key(function->routine->family, function);
+		struct servers *servers = hash_table_find(&trace->servers, key, NULL, NULL);
+		if (!servers) {
+			servers = allocate(sizeof *servers);
+			hash_table_add(&trace->servers, key, servers);
+		}
+		servers->first = servers->first ? servers->first : function->library;
+		servers->are_several |= function->library && function->library != servers->first;
+	}
 }
 
 /* The one file that served a family at this function's integer width, unless it is the function's
  * own or the system's. */
-static const char *other_library(const struct process *process, const struct function *function,
+static const char *other_library(struct trace *trace, const struct function *function,
 				 const char *family)
 {
-	const struct object_file *found = NULL;
-	for (size_t i = 0; i < process->function_count; i++) {
-		const struct function *other = process->functions[i];
-		if (!other->library || other->integer_bits != function->integer_bits ||
-		    strcmp(other->routine->family, family) != 0)
-			continue;
-		if (other->library == function->library || (found && found != other->library))
-			return NULL;
-		found = other->library;
-	}
-	return found && !is_system_library(family, found->path) ? found->path : NULL;
+	if (trace->servers.count == 0)
+		find_servers(trace);
+	const struct servers *servers = hash_table_find(
+		&trace->servers, servers_key(intern_text(family), function), NULL, NULL);
+	const struct object_file *found = servers && !servers->are_several ? servers->first : NULL;
+	return found && found != function->library && !is_system_library(family, found->path)
+		       ? found->path
+		       : NULL;
 }
 
 /* The bits depend on the BLAS beneath a LAPACK as much as on the LAPACK. */
-static const char *libraries_beneath(const struct process *process, const struct function *function)
+static const char *libraries_beneath(struct trace *trace, const struct function *function)
 {
 	const char *family = function->routine->family;
 	if (!function->library || strcmp(family, "blas") == 0)
 		return NULL;
-	const char *blas = other_library(process, function, "blas");
+	const char *blas = other_library(trace, function, "blas");
 	const char *lapack =
-		strcmp(family, "lapacke") == 0 ? other_library(process, function, "lapack") : NULL;
+		strcmp(family, "lapacke") == 0 ? other_library(trace, function, "lapack") : NULL;
 	if (lapack == blas)
 		lapack = NULL;
 	if (!blas && !lapack)
@@ -60,15 +83,14 @@ static const char *libraries_beneath(const struct process *process, const struct
 				lapack ? lapack : "", lapack ? ":" : "", function->library->path));
 }
 
-const struct operand_file *read_operand_file(const struct trace *trace,
-					     const struct function *function,
+const struct operand_file *read_operand_file(struct trace *trace, const struct function *function,
 					     struct byte_reader *in)
 {
 	const char *name = trace_defined(trace, TRACE_DEFINE_TEXT, varint_get(in));
 	uint64_t threads = varint_get(in);
 	if (!name || in->overrun)
 		return NULL;
-	struct operand_file file = {beside_trace(trace, name),
-				    libraries_beneath(&trace->process, function), threads};
+	struct operand_file file = {beside_trace(trace, name), libraries_beneath(trace, function),
+				    threads};
 	return intern(&file, sizeof file);
 }

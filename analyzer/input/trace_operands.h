@@ -5,8 +5,7 @@
 #include "input/trace_file.h"
 
 /* NULL if the record is unsound. */
-const struct operand_file *read_operand_file(const struct trace *trace,
-					     const struct function *function,
+const struct operand_file *read_operand_file(struct trace *trace, const struct function *function,
 					     struct byte_reader *in);
 
 #endif

@@ -1,5 +1,5 @@
-/* Whole calls in order of entry, across threads and processes, in memory that does not grow with
- * their number. */
+/* Whole calls in order of entry, across threads and processes. Only those with hundreds of calls
+ * inside them are all kept in memory. */
 #ifndef DIAGTRACE_TRACE_ORDER_H
 #define DIAGTRACE_TRACE_ORDER_H
 

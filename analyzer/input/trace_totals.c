@@ -1,5 +1,6 @@
 #include "input/trace_totals.h"
 
+#include "common/allocate.h"
 #include "input/call_stack.h"
 #include "input/trace_definitions.h"
 #include "input/trace_stacks.h"
@@ -19,6 +20,7 @@ struct totals {
 	struct trace *trace;
 	uint64_t first_offset;
 	uint64_t commits;
+	uint64_t latest_epoch;
 	struct hash_table entries;
 	struct entry top;
 	struct entry orphans; /* holds those whose parent was in a lost chunk */
@@ -73,6 +75,8 @@ static bool read_entry(struct trace *trace, uint8_t kind, struct byte_reader *in
 	uint64_t flags = varint_get(in);
 	if (in->overrun || id == 0 || entry_numbered(totals, id))
 		return false;
+	if (sums.epoch > totals->latest_epoch)
+		totals->latest_epoch = sums.epoch;
 	size_t length = (size_t)(in->end - in->next);
 	struct entry *entry = allocate(sizeof *entry + length);
 	*entry = (struct entry){.flags = flags, .sums = sums, .length = length};
@@ -114,7 +118,7 @@ static void read_outputs(struct totals *totals, struct byte_reader *in, const st
 			routine->status ? ~((uint64_t)1 << routine->status->word) : UINT64_MAX;
 	}
 	if (!(entry->flags & TRACE_ENTRY_ENDINGS))
-		frame_set_outputs(frame, totals->trace, outputs);
+		keep_outputs(frame, totals->trace, outputs);
 }
 
 static struct frame *enter(struct totals *totals, const struct entry *entry,
@@ -139,6 +143,8 @@ static struct frame *enter(struct totals *totals, const struct entry *entry,
 	site_inputs_changed(site);
 	totals->calls.next_stack = stack ? trace_stack(totals->trace, stack) : NULL;
 	struct frame *frame = call_stack_push(&totals->calls, site, start);
+	frame_mark_unusual(frame);
+	site_recall_inputs(site);
 	read_outputs(totals, &in, entry, frame);
 	return frame;
 }
@@ -217,7 +223,8 @@ static void give_children(struct totals *totals, const struct entry *parent)
 static void give_orphans(struct totals *totals)
 {
 	struct call_totals known = {0};
-	totals->site = (struct site){.function = undefined_function(0, 0, 0)};
+	const struct function *function = undefined_function(0, 0, 0);
+	totals->site = (struct site){.function = function, .routine = function->routine};
 	struct call *unknown = &call_stack_push(&totals->calls, &totals->site, 0)->call;
 	unknown->totals = &known;
 	unknown->count = 0;
@@ -227,23 +234,29 @@ static void give_orphans(struct totals *totals)
 }
 
 /* The commits are read last, so that a process that is still running has no call counted twice. */
-void trace_read_totals(struct trace *trace, const struct trace_stream *stream, call_sink *sink,
+bool trace_read_totals(struct trace *trace, const struct trace_stream *stream, call_sink *sink,
 		       void *context)
 {
 	if (stream->totals.chunk_count == 0)
-		return;
+		return stream->window;
 	struct totals *totals = allocate(sizeof *totals);
-	totals->trace = totals->calls.trace = trace;
-	totals->calls.thread = &stream->thread;
+	totals->trace = trace;
+	call_stack_start(&totals->calls, trace, &stream->thread);
 	totals->first_offset = stream->totals.chunks->offset;
 	totals->sink = sink;
 	totals->context = context;
 	trace->reading = totals;
 	trace_read_records(trace, &stream->totals, read_entry);
 	totals->commits = trace_window_commits(trace, stream);
+	bool is_outgrown = totals->latest_epoch > 0 && totals->latest_epoch - 1 > totals->commits;
+	if (is_outgrown)
+		totals->commits = UINT64_MAX;
+	if (is_outgrown && !trace->damaged_at && trace->process.fate != PROCESS_RUNNING)
+		trace_note_damage(trace, totals->first_offset);
 	give_children(totals, &totals->top);
 	give_orphans(totals);
 	call_stack_free(&totals->calls);
 	hash_table_free(&totals->entries, free);
 	free(totals);
+	return stream->window && !is_outgrown;
 }

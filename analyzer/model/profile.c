@@ -79,25 +79,39 @@ static struct profile_node *group_of(struct profile *profile, const struct call 
 }
 
 /* A region holds calls from many sites, whose time would count twice. */
-static bool is_shown(struct profile *profile, const struct call *call)
+static inline bool is_shown(struct profile *profile, const struct call *call)
 {
 	return !(profile->grouping == GROUP_BY_SITE && call->function->routine->is_region) &&
 	       selection_has(profile->selection, call);
 }
 
+static struct profile_node *find_node(struct profile *profile, struct call *call);
+
 /* A call goes under the nearest of its callers that is selected and in the same group. */
-static struct profile_node *node_of(struct profile *profile, struct call *call)
+static struct profile_node *find_parent(struct profile *profile, const struct call *call)
 {
-	if (call->tally)
-		return call->tally;
 	struct call *caller = call->caller;
-	while (caller && !is_shown(profile, caller))
+	while (caller && !caller->tally && !is_shown(profile, caller))
 		caller = caller->caller;
-	bool nested = caller && group_key(profile, caller) == group_key(profile, call);
-	struct profile_node *parent = nested ? node_of(profile, caller) : group_of(profile, call);
+	if (!caller || (profile->grouping != GROUP_NOTHING &&
+			group_key(profile, caller) != group_key(profile, call)))
+		return group_of(profile, call);
+	return caller->tally ? caller->tally : find_node(profile, caller);
+}
+
+static inline struct profile_node *node_of(struct profile *profile, struct call *call)
+{
+	struct profile_node *parent = call->caller ? call->caller->tally : &profile->tree.root;
+	if (!parent || profile->grouping != GROUP_NOTHING)
+		parent = find_parent(profile, call);
 	struct profile_key key = {call->function->routine->name, call_kernel(call), call->is_query};
 	call->tally = profile_child(&profile->tree, parent, &key);
 	return call->tally;
+}
+
+static struct profile_node *find_node(struct profile *profile, struct call *call)
+{
+	return node_of(profile, call);
 }
 
 static void add_to_thread(struct profile *profile, const struct call *call)
@@ -129,7 +143,7 @@ void profile_add(void *context, struct call *call)
 	if ((call->is_logged && call->count == 0 && call->elapsed_ns == 0) ||
 	    !is_shown(profile, call))
 		return;
-	struct profile_node *node = node_of(profile, call);
+	struct profile_node *node = call->tally ? call->tally : node_of(profile, call);
 	node->calls += call->count;
 	node->is_measured |= !call->is_logged;
 	node->total_ns += call->elapsed_ns;

@@ -36,8 +36,6 @@ struct rank_profile rank_profile_of(const struct inputs *inputs, enum grouping g
 
 void rank_profile_add(struct rank_profile *ranks, struct call *call)
 {
-	if (ranks->balance.count == 0)
-		return;
 	balance_add(&ranks->balance, call);
 	const struct rank_load *rank = balance_rank_of(&ranks->balance, call);
 	if (!rank || !ranks->parts || !call->tally)

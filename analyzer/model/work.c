@@ -45,6 +45,8 @@ const char *why_run_is_partial(const struct inputs *inputs, bool has_fatal_call,
 {
 	if (has_fatal_call)
 		return "a process died in a call";
+	if (inputs->unreadable_count > 0)
+		return "some of its traces could not be read";
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
 		if (process->fate == PROCESS_RUNNING)

@@ -24,7 +24,8 @@ void shown_profile_add(void *context, struct call *call)
 {
 	struct shown_profile *shown = context;
 	profile_add(&shown->profile, call);
-	rank_profile_add(&shown->ranks, call);
+	if (shown->ranks.balance.count > 0)
+		rank_profile_add(&shown->ranks, call);
 }
 
 void shown_profile_finish(struct shown_profile *shown, const struct view *view)
@@ -237,7 +238,7 @@ static void print_csv(FILE *out, const struct shown_profile *shown)
 void view_profile(struct view *view, struct inputs *inputs)
 {
 	struct shown_profile shown = shown_profile_of(view, inputs);
-	inputs_read(inputs, shown_profile_add, &shown);
+	inputs_read_totals(inputs, shown_profile_add, &shown);
 	shown_profile_finish(&shown, view);
 	if (view->format == FORMAT_JSON) {
 		fputc('{', view->out);

@@ -116,7 +116,7 @@ void view_shapes(struct view *view, struct inputs *inputs)
 {
 	bool folds = view->format == FORMAT_TEXT && !view->unfolded;
 	struct shape_table table = {.selection = &view->selection, .pools_reals = folds};
-	inputs_read(inputs, shapes_add, &table);
+	inputs_read_totals(inputs, shapes_add, &table);
 	shapes_finish(&table);
 	size_t limit = view->top ? view->top : folds ? ROW_LIMIT : SIZE_MAX;
 	size_t count = table.count < limit ? table.count : limit;

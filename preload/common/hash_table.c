@@ -13,7 +13,7 @@ static void place(struct hash_table *table, struct hash_entry entry)
 
 void hash_table_add(struct hash_table *table, uint64_t hash, void *item)
 {
-	if (4 * (table->count + 1) > 3 * table->capacity) {
+	if (2 * (table->count + 1) > table->capacity) {
 		struct hash_table larger = {.capacity = table->capacity ? 2 * table->capacity : 16};
 		larger.entries = allocate(larger.capacity * sizeof *larger.entries);
 		for (size_t i = 0; i < table->capacity; i++)

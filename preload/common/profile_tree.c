@@ -1,34 +1,20 @@
 #include "common/profile_tree.h"
 
 #include "common/allocate.h"
-#include "common/trace_encoding.h"
 
 static bool same_function(const struct profile_node *a, const struct profile_node *b)
 {
 	return same_profile_key(&a->key, &b->key);
 }
 
-static bool same_place(const void *item, const void *key)
+struct profile_node *profile_add_child(struct profile_tree *tree, struct profile_node *parent,
+				       const struct profile_key *key)
 {
-	const struct profile_node *a = item;
-	const struct profile_node *b = key;
-	return a->parent == b->parent && same_function(a, b);
-}
-
-struct profile_node *profile_find_child(struct profile_tree *tree, struct profile_node *parent,
-					const struct profile_key *key)
-{
-	struct profile_node wanted = {.key = *key, .parent = parent};
-	uint64_t hash = hash_word(
-		hash_word(hash_word(key->is_query, (uintptr_t)parent), (uintptr_t)key->name),
-		(uintptr_t)key->kernel);
-	struct profile_node *node = hash_table_find(&tree->nodes, hash, same_place, &wanted);
-	if (!node) {
-		node = allocate(sizeof *node);
-		*node = wanted;
-		hash_table_add(&tree->nodes, hash, node);
-		APPEND(parent->children, parent->child_count, node);
-	}
+	struct profile_node *node = allocate(sizeof *node);
+	node->key = *key;
+	node->parent = parent;
+	hash_table_add(&tree->nodes, profile_place_hash(parent, key), node);
+	APPEND(parent->children, parent->child_count, node);
 	return node;
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/call.h"
 #include "common/hash_table.h"
+#include "common/trace_encoding.h"
 
 /* What tells a node from its siblings. */
 struct profile_key {
@@ -20,14 +21,13 @@ static inline bool same_profile_key(const struct profile_key *a, const struct pr
 struct profile_node {
 	struct profile_key key;
 	struct profile_node *parent;
-	struct profile_node **children;
-	size_t child_count;
-	struct profile_node *latest_child;
 	uint64_t calls;
 	uint64_t total_ns;
 	uint64_t nested_ns;
 	uint64_t device_ns;
 	uint64_t unreturned_calls;
+	struct profile_node **children;
+	size_t child_count;
 	uint64_t folded_calls; /* in a folded tree, those of `calls` that were recursive */
 	bool is_measured; /* some of its calls are from a trace; otherwise a time of 0 is not known
 			   */
@@ -40,17 +40,36 @@ struct profile_tree {
 	struct hash_table nodes;
 };
 
-struct profile_node *profile_find_child(struct profile_tree *tree, struct profile_node *parent,
-					const struct profile_key *key);
+struct profile_place {
+	const struct profile_node *parent;
+	const struct profile_key *key;
+};
+
+static inline bool profile_node_is_at(const void *item, const void *wanted)
+{
+	const struct profile_node *node = item;
+	const struct profile_place *place = wanted;
+	return node->parent == place->parent && same_profile_key(&node->key, place->key);
+}
+
+static inline uint64_t profile_place_hash(const struct profile_node *parent,
+					  const struct profile_key *key)
+{
+	return hash_word(hash_word(key->is_query, (uintptr_t)key->name + (uintptr_t)key->kernel),
+			 (uintptr_t)parent);
+}
+
+struct profile_node *profile_add_child(struct profile_tree *tree, struct profile_node *parent,
+				       const struct profile_key *key);
 
 /* Makes the child if it is not there. */
 static inline struct profile_node *
 profile_child(struct profile_tree *tree, struct profile_node *parent, const struct profile_key *key)
 {
-	struct profile_node *latest = parent->latest_child;
-	if (latest && same_profile_key(&latest->key, key))
-		return latest;
-	return parent->latest_child = profile_find_child(tree, parent, key);
+	struct profile_node *node =
+		hash_table_find(&tree->nodes, profile_place_hash(parent, key), profile_node_is_at,
+				&(struct profile_place){parent, key});
+	return node ? node : profile_add_child(tree, parent, key);
 }
 
 static inline uint64_t profile_self_ns(const struct profile_node *node)
