@@ -67,12 +67,13 @@ void finding_add_for_process(struct finding_list *list, const char *kind, enum s
 	uint64_t group = hash_bytes(0, message, strlen(message));
 	struct finding *finding = hash_table_find(&list->groups, group, NULL, NULL);
 	if (finding) {
-		finding->count += finding->process != process;
+		finding->count += finding->last_counted != process;
+		finding->last_counted = process;
 		free(message);
 		return;
 	}
 	finding = finding_add(list, kind, severity, NULL, message);
-	finding->process = process;
+	finding->process = finding->last_counted = process;
 	hash_table_add(&list->groups, group, finding);
 }
 

@@ -26,6 +26,7 @@ struct finding {
 	const struct process *process; /* or NULL */
 	struct call_copy example;      /* the earliest of the calls that it stands for, if any */
 	uint64_t count;
+	const struct process *last_counted; /* if the count is of processes */
 	bool is_numbered;
 	uint64_t number;   /* of the example among its function's calls, from 1; or 0 */
 	bool is_continued; /* its call was in flight inside that of the finding before it */

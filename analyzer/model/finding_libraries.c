@@ -4,6 +4,7 @@
 #include "common/bench_line.h"
 #include "common/call_text.h"
 #include "common/trace_encoding.h"
+#include "input/inputs.h"
 #include "model/finding_system.h"
 
 #include <inttypes.h>
@@ -16,6 +17,8 @@
 #define COUNTED_NS 10000
 #define HEAVY_FLOPS 1e8
 #define COSTLY_DRIVER_FLOPS 1e7
+
+_Static_assert(REPEAT_LIMIT_NS <= TINY_NS, "a sum of repeats must be judged as each of them is");
 
 /* A leaf is a call with no traced call beneath it. */
 struct function_use {
@@ -199,10 +202,15 @@ static void report_hidden_calls(const struct library_watch *watch, struct findin
 static void report_blas_libraries(const struct library_watch *watch, struct finding_list *list)
 {
 	const struct object_file *first = NULL;
+	struct hash_table asked = {0};
 	for (size_t i = 0; i < watch->use_count; i++) {
 		const struct function *function = watch->uses[i]->function;
-		if (function->library && !function->routine->is_gpu)
+		uint64_t key = hash_word(0, (uintptr_t)function->library);
+		if (function->library && !function->routine->is_gpu &&
+		    !hash_table_find(&asked, key, NULL, NULL)) {
+			hash_table_add(&asked, key, watch->uses[i]);
 			report_threads(list, watch->process, function->library);
+		}
 		if (!computes_blas(watch->uses[i]))
 			continue;
 		first = first ? first : function->library;
@@ -213,6 +221,7 @@ static void report_blas_libraries(const struct library_watch *watch, struct find
 					    "their thread pools can compete for the cores",
 					    first->path, function->library->path));
 	}
+	hash_table_free(&asked, NULL);
 }
 
 void library_watch_report(struct library_watch *watch, struct finding_list *list)

@@ -3,8 +3,9 @@
 #include "common/allocate.h"
 #include "common/blind_spot.h"
 #include "common/library_probe.h"
+#include "common/trace_encoding.h"
 
-#include <fnmatch.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,23 +13,52 @@
 #define MILLICORES 1000
 
 static const struct implementation {
-	const char *paths;
+	const char *paths; /* a regular expression for all but the end of the file's name */
 	const char *thread_variable; /* NULL for the reference, which has no threads */
-} implementations[] = {
-	{"*@(openblas*/lib@(blas|lapack)|/lib*openblas)*([!/])", "OPENBLAS_NUM_THREADS"},
-	{"*/libmkl*([!/])", "MKL_NUM_THREADS"},
-	{"*@(blis*/libblas|/libblis)*([!/])", "BLIS_NUM_THREADS"},
-	{"*/@(@(blas|lapack)?(64)/lib@(blas|lapack)?(64).so|lib@(blas|lapack)?(64).so.3.|"
-	 "lib@(ref|R)@(blas|lapack).so)*([!/])",
-	 NULL},
-};
+} implementations[] =
+	{
+		{"openblas.*/lib(blas|lapack)|/lib.*openblas", "OPENBLAS_NUM_THREADS"},
+		{"/libmkl", "MKL_NUM_THREADS"},
+		{"blis.*/libblas|/libblis", "BLIS_NUM_THREADS"},
+		{"/(blas|lapack)(64)?/lib(blas|lapack)(64)?\\.so|/"
+		 "lib(blas|lapack)(64)?\\.so\\.3\\.|"
+		 "/lib(ref|R)(blas|lapack)\\.so",
+		 NULL},
+},
+  unknown_implementation;
 
+/* Anchored, so that the time is linear in the path's length. */
+static const struct implementation *match_implementation(const char *path)
+{
+	static regex_t patterns[COUNT(implementations)];
+	static size_t compiled_count;
+
+	for (size_t i = 0; i < COUNT(implementations); i++) {
+		if (i == compiled_count) {
+			char *text = format_text("^.*(%s)[^/]*$", implementations[i].paths);
+			checked(regcomp(&patterns[i], text, REG_EXTENDED | REG_NOSUB) ? NULL
+										      : text);
+			free(text);
+			compiled_count++;
+		}
+		if (regexec(&patterns[i], path, 0, NULL, 0) == 0)
+			return &implementations[i];
+	}
+	return &unknown_implementation;
+}
+
+/* It is asked for each function of each process. */
 static const struct implementation *implementation_of(const struct object_file *library)
 {
-	for (size_t i = 0; i < COUNT(implementations); i++)
-		if (fnmatch(implementations[i].paths, library->path, FNM_EXTMATCH) == 0)
-			return &implementations[i];
-	return NULL;
+	static struct hash_table known;
+
+	uint64_t key = hash_word(0, (uintptr_t)library);
+	const struct implementation *implementation = hash_table_find(&known, key, NULL, NULL);
+	if (!implementation) {
+		implementation = match_implementation(library->path);
+		hash_table_add(&known, key, (void *)implementation);
+	}
+	return implementation == &unknown_implementation ? NULL : implementation;
 }
 
 bool is_reference_library(const struct object_file *library)

@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 #include "common/call_text.h"
+#include "common/trace_encoding.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,17 +10,24 @@
 
 #define NS_PER_SECOND 1000000000U
 
+static uint64_t pid_key(const struct process *process)
+{
+	return hash_word(hash_word(hash_word(0, process->pid), (uintptr_t)process->host),
+			 (uintptr_t)process->run);
+}
+
 /* execl and its like are not noted, but the program that they start keeps the pid, and may have a
  * trace of its own. */
-static bool was_replaced(const struct inputs *inputs, const struct process *process)
+static bool was_replaced(struct hash_table *last_programs, const struct inputs *inputs,
+			 const struct process *process)
 {
-	for (size_t i = 0; i < inputs->count; i++) {
+	for (size_t i = last_programs->count ? 0 : inputs->count; i-- > 0;) {
 		const struct process *other = inputs_process(inputs, i);
-		if (other->pid == process->pid && other->host == process->host &&
-		    other->run == process->run && other->start_unix_ns > process->start_unix_ns)
-			return true;
+		if (!hash_table_find(last_programs, pid_key(other), NULL, NULL))
+			hash_table_add(last_programs, pid_key(other), (void *)other);
 	}
-	return process->called_exec;
+	return process->called_exec ||
+	       hash_table_find(last_programs, pid_key(process), NULL, NULL) != process;
 }
 
 static bool called_exit(const struct thread_identity *thread)
@@ -38,8 +46,8 @@ static uint64_t age_ns(const struct call *call)
 	return now > start + call->elapsed_ns ? now - start : call->elapsed_ns;
 }
 
-void report_unfinished(struct finding_list *list, const struct inputs *inputs,
-		       const struct call *call)
+void report_unfinished(struct unfinished_watch *watch, struct finding_list *list,
+		       const struct inputs *inputs, const struct call *call)
 {
 	const struct process *process = call->thread->process;
 	const char *name = call->function->routine->name;
@@ -52,7 +60,8 @@ void report_unfinished(struct finding_list *list, const struct inputs *inputs,
 				      name, duration_text(age_ns(call)).text);
 	} else if (process->fate == PROCESS_EXITED && called_exit(call->thread)) {
 		message = format_text("the process exited from inside %s", name);
-	} else if (process->fate == PROCESS_EXITED || was_replaced(inputs, process)) {
+	} else if (process->fate == PROCESS_EXITED ||
+		   was_replaced(&watch->last_programs, inputs, process)) {
 		severity = SEVERITY_NOTE;
 		message = format_text("a thread was still in %s when the process %s", name,
 				      process->fate == PROCESS_EXITED ? "exited normally"
@@ -63,4 +72,9 @@ void report_unfinished(struct finding_list *list, const struct inputs *inputs,
 	struct finding *finding = finding_add(list, "unfinished-call", severity, call, message);
 	finding->is_numbered = true;
 	finding->is_continued = !is_programs_call(call);
+}
+
+void unfinished_watch_release(struct unfinished_watch *watch)
+{
+	hash_table_free(&watch->last_programs, NULL);
 }

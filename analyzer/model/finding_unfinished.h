@@ -5,7 +5,12 @@
 #include "input/inputs.h"
 #include "model/finding.h"
 
-void report_unfinished(struct finding_list *list, const struct inputs *inputs,
-		       const struct call *call);
+struct unfinished_watch {
+	struct hash_table last_programs; /* the latest process with each pid, once one is needed */
+};
+
+void report_unfinished(struct unfinished_watch *watch, struct finding_list *list,
+		       const struct inputs *inputs, const struct call *call);
+void unfinished_watch_release(struct unfinished_watch *watch);
 
 #endif

@@ -6,6 +6,7 @@
 #include "model/finding_libraries.h"
 #include "model/finding_nan.h"
 #include "model/finding_status.h"
+#include "model/finding_unfinished.h"
 #include "model/selection.h"
 
 struct findings {
@@ -13,12 +14,13 @@ struct findings {
 	struct selection *selection;
 	struct finding_list list;
 	struct status_watch statuses;
+	struct unfinished_watch unfinished;
 	struct nan_watch nans;
 	struct handle_watch handles;
 	struct library_watch libraries;
 };
 
-/* A call_sink for inputs_read. */
+/* A call_sink for inputs_read or inputs_read_totals. */
 void findings_add(void *context, struct call *call);
 
 /* Completes the list, gravest and then earliest first. It may read the traces again. */
