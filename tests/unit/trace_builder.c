@@ -73,12 +73,12 @@ uint64_t real_word(double real)
 static void close_chunk(struct builder *trace)
 {
 	struct trace_chunk *chunk = &trace->chunk;
-	uint8_t *start = trace->bytes + trace->size - TRACE_BLOCK_SIZE;
+	uint8_t *start = trace->bytes + trace->size - chunk->size;
 	size_t length = trace->bytes + trace->cursor - start - sizeof(*chunk);
 
 	chunk->header_checksum = checksum((const uint8_t *)chunk + 8, 32);
-	chunk->seal =
-		length ? (uint64_t)checksum(start + sizeof(*chunk), length) << 32 | length : 0;
+	if (length > 0 && chunk->kind != TRACE_CHUNK_WINDOW)
+		chunk->seal = (uint64_t)checksum(start + sizeof(*chunk), length) << 32 | length;
 	memcpy(start, chunk, sizeof(*chunk));
 }
 
@@ -91,12 +91,15 @@ static void open_chunk(struct builder *trace, struct trace_chunk chunk)
 	chunk.magic = TRACE_CHUNK_MAGIC;
 	chunk.header_size = sizeof(chunk);
 	chunk.size = TRACE_BLOCK_SIZE;
+	chunk.seal = 0;
 	chunk.base_ticks = START_TICKS + trace->now;
 	trace->chunk = chunk;
 	trace->cursor = trace->size + sizeof(chunk);
 	trace->size += TRACE_BLOCK_SIZE;
 	trace->site_count = 0;
 	memset(trace->sites, 0, sizeof(trace->sites));
+	memset(trace->last_inputs, 0, sizeof(trace->last_inputs));
+	memset(trace->last_infos, 0, sizeof(trace->last_infos));
 }
 
 static void put(struct builder *trace, uint8_t tag, const struct payload *payload)
@@ -125,6 +128,79 @@ void put_record(struct builder *trace, uint8_t kind, const char *payload)
 
 	add_text(&record, payload);
 	put(trace, kind, &record);
+}
+
+static void make_room(struct builder *trace)
+{
+	if (trace->cursor + LARGEST_CALL_RECORDS > trace->size)
+		next_chunk(trace, 0);
+}
+
+static void add_numbers(struct payload *payload, const uint64_t *numbers, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		add_number(payload, numbers[i]);
+}
+
+static void put_with_length(struct builder *trace, uint8_t kind, const struct payload *members)
+{
+	struct payload record = {0};
+
+	add_bytes(&record, members->bytes, members->size);
+	put(trace, kind, &record);
+}
+
+void put_numbers(struct builder *trace, uint8_t kind, const uint64_t *numbers, size_t count)
+{
+	struct payload members = {0};
+
+	add_numbers(&members, numbers, count);
+	make_room(trace);
+	put_with_length(trace, kind, &members);
+}
+
+size_t start_chunk(struct builder *trace, enum trace_chunk_kind kind, uint32_t sequence)
+{
+	bool is_of_thread = kind != TRACE_CHUNK_DEVICE_WORK;
+
+	if (is_of_thread) {
+		trace->header.version = 2;
+		trace->header.flags |= TRACE_SUMMARISED;
+	}
+	open_chunk(trace, (struct trace_chunk){.kind = kind,
+					       .stream = is_of_thread ? trace->streams : 0,
+					       .sequence = sequence,
+					       .tid = is_of_thread ? trace->chunk.tid : 0});
+	return trace->size - TRACE_BLOCK_SIZE;
+}
+
+void put_entry(struct builder *trace, struct built_entry entry)
+{
+	uint64_t first = START_TICKS + entry.first;
+	uint64_t last = first + 10 * (entry.calls - 1);
+	const uint64_t open_sums[12] = {
+		entry.calls / 2, entry.calls / 2 * 5, 5, 5, first, entry.epoch,
+		entry.calls,	 5 * entry.calls,     5, 5, last};
+	unsigned count = trace->input_counts[entry.function];
+	struct payload members = {0};
+
+	if (trace->cursor + sizeof(open_sums) + LARGEST_CALL_RECORDS > trace->size)
+		start_chunk(trace, TRACE_CHUNK_TOTALS, trace->chunk.sequence + 1);
+	if (!entry.epoch)
+		add_numbers(&members, open_sums + 6, 6);
+	add_numbers(&members,
+		    NUMBERS(entry.id, entry.parent, 0, entry.function, SAMPLE_LIBRARY,
+			    0x1000 + entry.function, first, 0, 0, count + 1, OUTPUT_WORDS));
+	add_numbers(&members, entry.inputs.each, count);
+	add_number(&members, 0);
+	if (entry.epoch) {
+		/* Its length takes two bytes, and its sums are aligned. */
+		while (members.size < 32 || (trace->cursor + 3 + members.size) % 8 != 0)
+			add_number(&members, 0);
+		memcpy(members.bytes + members.size, open_sums, sizeof(open_sums));
+		members.size += sizeof(open_sums);
+	}
+	put_with_length(trace, entry.epoch ? TRACE_ENTRY_OPEN : TRACE_ENTRY_CLOSED, &members);
 }
 
 void put_foreign_chunk(struct builder *trace, uint16_t kind)
@@ -195,6 +271,36 @@ void define_function(struct builder *trace, unsigned id, const char *name, unsig
 		add_field(&members, inputs[i], FIELD_INPUT, i);
 	add_field(&members, (struct built_field){"info", FIELD_SIGNED}, FIELD_OUTPUT, 0);
 	put_definition(trace, TRACE_DEFINE_FUNCTION, &members);
+}
+
+void define_region(struct builder *trace, unsigned id, const char *name)
+{
+	struct payload members = {0};
+
+	add_number(&members, id);
+	for (int spelling = 0; spelling < 3; spelling++)
+		add_text(&members, name);
+	add_text(&members, "region");
+	add_numbers(&members, NUMBERS(0, 0, 1, OUTPUT_WORDS, 0));
+	put_definition(trace, TRACE_DEFINE_FUNCTION, &members);
+}
+
+/* Each member is a value of 0 and an empty name, so that its chunk can be written as zeros. */
+void define_enumeration(struct builder *trace, unsigned id, unsigned member_count)
+{
+	struct payload members = {0};
+	struct payload record = {0};
+
+	add_numbers(&members, NUMBERS(id, 0, member_count));
+	add_number(&record, members.size + 2 * member_count);
+	memcpy(record.bytes + record.size, members.bytes, members.size);
+	record.size += members.size;
+	open_chunk(trace, (struct trace_chunk){.kind = TRACE_CHUNK_DEFINITIONS,
+					       .sequence = trace->definition_chunks++});
+	put(trace, TRACE_DEFINE_ENUMERATION, &record);
+	for (trace->cursor += 2 * member_count; trace->cursor >= trace->size;
+	     trace->size += TRACE_BLOCK_SIZE)
+		trace->chunk.size += TRACE_BLOCK_SIZE;
 }
 
 void define_text(struct builder *trace, unsigned id, const char *text)
@@ -271,14 +377,38 @@ static unsigned site_of(struct builder *trace, unsigned function)
 	return trace->sites[function] - 1;
 }
 
-static void add_inputs(const struct builder *trace, struct payload *record,
-		       const struct open_call *call)
+static unsigned changed_inputs(const struct builder *trace, const struct open_call *call)
 {
-	unsigned count = trace->input_counts[call->function];
+	unsigned changed = 0;
 
-	add_number(record, (1U << count) - 1);
-	for (unsigned i = 0; i < count; i++)
-		add_number(record, call->inputs.each[i]);
+	for (unsigned i = 0; i < trace->input_counts[call->function]; i++)
+		if (!trace->writes_only_changes ||
+		    call->inputs.each[i] != trace->last_inputs[call->function].each[i])
+			changed |= 1U << i;
+	return changed;
+}
+
+static void add_inputs(struct builder *trace, struct payload *record, const struct open_call *call)
+{
+	unsigned changed = changed_inputs(trace, call);
+
+	add_number(record, changed);
+	for (unsigned i = 0; i < BUILDER_MAX_FIELDS; i++)
+		if (changed >> i & 1)
+			add_number(record, call->inputs.each[i]);
+	trace->last_inputs[call->function] = call->inputs;
+}
+
+static void put_calls_in_flight(struct builder *trace)
+{
+	for (unsigned i = 0; i < trace->depth; i++) {
+		struct payload record = {0};
+
+		add_number(&record, site_of(trace, trace->stack[i].function));
+		add_number(&record, trace->now - trace->stack[i].start);
+		add_inputs(trace, &record, &trace->stack[i]);
+		put(trace, TRACE_IN_FLIGHT, &record);
+	}
 }
 
 size_t next_chunk(struct builder *trace, uint8_t extension_or_0)
@@ -289,21 +419,20 @@ size_t next_chunk(struct builder *trace, uint8_t extension_or_0)
 	open_chunk(trace, next);
 	if (extension_or_0)
 		put_record(trace, extension_or_0, "from a later release");
-	for (unsigned i = 0; i < trace->depth; i++) {
-		struct payload record = {0};
-
-		add_number(&record, site_of(trace, trace->stack[i].function));
-		add_number(&record, trace->now - trace->stack[i].start);
-		add_inputs(trace, &record, &trace->stack[i]);
-		put(trace, TRACE_IN_FLIGHT, &record);
-	}
+	if (next.kind == TRACE_CHUNK_CALLS)
+		put_calls_in_flight(trace);
 	return trace->size - TRACE_BLOCK_SIZE;
 }
 
-static void make_room(struct builder *trace)
+size_t start_window(struct builder *trace, uint64_t even_commits)
 {
-	if (trace->cursor + LARGEST_CALL_RECORDS > trace->size)
-		next_chunk(trace, 0);
+	size_t offset = start_chunk(trace, TRACE_CHUNK_WINDOW, 0);
+	const uint64_t head[] = {even_commits, 0, START_TICKS + trace->now, trace->chunk.tid};
+
+	memcpy(trace->bytes + trace->cursor, head, sizeof(head));
+	trace->cursor += sizeof(head);
+	put_calls_in_flight(trace);
+	return offset;
 }
 
 static void add_time(struct builder *trace, struct payload *record, uint64_t time)
@@ -318,14 +447,17 @@ void enter(struct builder *trace, uint64_t time, unsigned function, struct words
 
 	make_room(trace);
 
-	unsigned code = 2 * site_of(trace, function) + 1;
+	struct open_call call = {function, time, inputs};
+	bool has_changes = !trace->writes_only_changes || changed_inputs(trace, &call);
+	unsigned code = 2 * site_of(trace, function) + has_changes;
 	bool is_short = TRACE_FIRST_SHORT_ENTER + code <= UINT8_MAX;
 
 	if (!is_short)
 		add_number(&record, code);
 	add_time(trace, &record, time);
-	trace->stack[trace->depth] = (struct open_call){function, time, inputs};
-	add_inputs(trace, &record, &trace->stack[trace->depth++]);
+	trace->stack[trace->depth++] = call;
+	if (has_changes)
+		add_inputs(trace, &record, &call);
 	put(trace, is_short ? TRACE_FIRST_SHORT_ENTER + code : TRACE_ENTER, &record);
 }
 
@@ -335,11 +467,14 @@ static void end_call(struct builder *trace, uint8_t tag, uint64_t time, int info
 
 	make_room(trace);
 	add_time(trace, &record, time);
+	int *last_info = &trace->last_infos[trace->stack[--trace->depth].function];
+
+	if (tag == TRACE_LEAVE_CHANGED && trace->writes_only_changes && info == *last_info)
+		tag = TRACE_LEAVE_SAME;
 	if (tag == TRACE_LEAVE_CHANGED) {
-		add_number(&record, 1);
-		add_number(&record, INTEGERS(info).each[0]);
+		add_numbers(&record, NUMBERS(1, INTEGERS(info).each[0]));
+		*last_info = info;
 	}
-	trace->depth--;
 	put(trace, tag, &record);
 }
 

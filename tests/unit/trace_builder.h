@@ -52,6 +52,9 @@ struct builder {
 	unsigned input_counts[BUILDER_MAX_FUNCTIONS];
 	unsigned sites[BUILDER_MAX_FUNCTIONS]; /* one more than the slot, or 0 */
 	unsigned site_count;
+	bool writes_only_changes; /* as the recorder does */
+	struct words last_inputs[BUILDER_MAX_FUNCTIONS];
+	int last_infos[BUILDER_MAX_FUNCTIONS];
 	struct open_call {
 		unsigned function;
 		uint64_t start;
@@ -69,6 +72,8 @@ void define_fact(struct builder *trace, const char *section, const char *key, en
 void define_module(struct builder *trace, unsigned id, const char *path);
 void define_function(struct builder *trace, unsigned id, const char *name, unsigned module,
 		     const struct built_field *inputs);
+void define_region(struct builder *trace, unsigned id, const char *name);
+void define_enumeration(struct builder *trace, unsigned id, unsigned member_count);
 void define_text(struct builder *trace, unsigned id, const char *text);
 void define_handle(struct builder *trace, unsigned id, uint64_t address);
 
@@ -87,6 +92,30 @@ size_t next_chunk(struct builder *trace, uint8_t extension_or_0);
 /* A definition or an extension record, of any kind. */
 void put_record(struct builder *trace, uint8_t kind, const char *payload);
 void put_foreign_chunk(struct builder *trace, uint16_t kind);
+
+/* The same, with numbers in it: put_numbers(trace, TRACE_LAUNCH, NUMBERS(7)). */
+#define NUMBERS(...) \
+	(const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t)
+void put_numbers(struct builder *trace, uint8_t kind, const uint64_t *numbers, size_t count);
+
+/* Of device work, or of the current thread's totals. Gives its offset. */
+size_t start_chunk(struct builder *trace, enum trace_chunk_kind kind, uint32_t sequence);
+
+/* Calls that start at `first` and each 10 ns after it, and take 5 ns. */
+struct built_entry {
+	uint64_t id;
+	uint64_t parent;
+	unsigned function;
+	struct words inputs;
+	uint64_t calls;
+	uint64_t first;
+	uint64_t epoch; /* 0 for a closed entry; an open one had half its calls before this */
+};
+
+void put_entry(struct builder *trace, struct built_entry entry);
+
+/* The current thread's next calls, a few dozen at most, go to its window. Gives its offset. */
+size_t start_window(struct builder *trace, uint64_t even_commits);
 
 /* Completes `bytes`. An exit time of 0 is for a process that was killed. */
 void finish_trace(struct builder *trace, uint64_t exit_time);

@@ -1,13 +1,11 @@
 /* The reader and the profile on seeded random traces, whole and spoiled. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common/allocate.h"
 #include "common/trace_encoding.h"
 #include "seeded.h"
-#include "trace_builder.h"
+#include "trace_support.h"
 #include "view/view.h"
 
 #define MOST_CALLS 4000
@@ -25,12 +23,6 @@ struct call_list {
 	struct known_call calls[MOST_CALLS];
 	size_t count;
 };
-
-/* Criterion's redirection would fill its pipe. */
-static void discard_notices(void)
-{
-	stderr = fopen("/dev/null", "we");
-}
 
 TestSuite(trace_reading, .init = discard_notices);
 
@@ -82,18 +74,6 @@ static struct builder *random_trace(uint64_t seed, int threads, size_t calls_eac
 	}
 	finish_trace(trace, 10000000);
 	return trace;
-}
-
-static bool open_bytes(struct inputs *inputs, const uint8_t *bytes, size_t size)
-{
-	static int file;
-
-	if (!file)
-		file = memfd_create("trace", MFD_CLOEXEC);
-	CHECK(ftruncate(file, (off_t)size) == 0 && pwrite(file, bytes, size, 0) == (ssize_t)size &&
-		      lseek(file, 0, SEEK_SET) == 0 && dup2(file, STDIN_FILENO) == STDIN_FILENO,
-	      "cannot write the trace");
-	return inputs_open(inputs, (char *[]){"-"}, 1);
 }
 
 static void note_call(void *context, struct call *call)
@@ -232,17 +212,6 @@ Test(trace_reading, a_damaged_chunk_loses_only_the_calls_that_lie_inside_it)
 	free_trace(trace);
 }
 
-static size_t random_used_byte(const struct builder *trace, uint64_t *seed)
-{
-	size_t block = TRACE_BLOCK_SIZE * random_below(seed, trace->size / TRACE_BLOCK_SIZE);
-	size_t used = TRACE_BLOCK_SIZE;
-
-	while (used > 1 && trace->bytes[block + used - 1] == 0)
-		used--;
-	return block + random_below(seed, used);
-}
-
-/* Without their checksums, as a killed process leaves them, the records reach the decoder. */
 Test(trace_reading, every_view_survives_random_mutations)
 {
 	static void (*const views[])(struct view *, struct inputs *) = {
@@ -254,8 +223,7 @@ Test(trace_reading, every_view_survives_random_mutations)
 	uint64_t seed = 5;
 	int spoiled = 0;
 
-	for (size_t offset = TRACE_BLOCK_SIZE; offset < trace->size; offset += TRACE_BLOCK_SIZE)
-		memset(trace->bytes + offset + offsetof(struct trace_chunk, seal), 0, 8);
+	remove_seals(trace);
 	for (int round = 0; round < 5400; round++) {
 		struct view view = {.out = out,
 				    .format = round / 6 % 3,

@@ -1,0 +1,16 @@
+/* What the tests of the trace reader share. */
+#ifndef DIAGTRACE_TEST_TRACE_SUPPORT_H
+#define DIAGTRACE_TEST_TRACE_SUPPORT_H
+
+#include "input/inputs.h"
+#include "trace_builder.h"
+
+void discard_notices(void);
+bool open_bytes(struct inputs *inputs, const uint8_t *bytes, size_t size);
+
+/* As in a killed process's last chunks, so that changed records reach the decoder. */
+void remove_seals(struct builder *trace);
+
+size_t random_used_byte(const struct builder *trace, uint64_t *seed);
+
+#endif
