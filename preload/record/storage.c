@@ -65,7 +65,7 @@ bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset)
 
 bool write_zeros_at(int descriptor, size_t length, uint64_t offset)
 {
-	static char zeros[64 << 10];
+	static char zeros[256 << 10];
 
 	for (size_t done = 0; done < length; done += sizeof zeros) {
 		size_t part = length - done < sizeof zeros ? length - done : sizeof zeros;
