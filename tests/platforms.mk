@@ -41,12 +41,15 @@ aarch64_NEEDS = aarch64-linux-gnu-g++ qemu-aarch64 $(ARM_ROOT)/lib/ld-linux-aarc
 aarch64_BUILD = CC='aarch64-linux-gnu-gcc $(ARM_FLAGS)' CXX='aarch64-linux-gnu-g++ $(ARM_FLAGS)' \
 	SYSTEM_LIBDIR=$(ARM_LIBDIR) $(O)/aarch64/libdiagtrace.so platform-programs \
 	WANTED_PROGRAMS='$(BLAS_PROGRAMS) process arguments conventions wide-values throw rocm-6/% \
-	controlled controlled-no-pie'
+	controlled%'
+# With SVE on, QEMU 7.2 faults in strlen when QEMU_PAGESIZE asks for larger pages.
 aarch64_ENVIRONMENT = PLATFORM_TRACER=$(call platform_dir,aarch64)/libdiagtrace.so \
 	PLATFORM_PROGRAMS=$(call platform_dir,aarch64)/tests/programs \
 	PLATFORM_LIBRARIES=$(ARM_LIBDIR) PLATFORM_EMULATOR=qemu-aarch64 \
-	QEMU_LD_PREFIX=$(ARM_ROOT) QEMU_CPU=max,pauth-impdef=on
-aarch64_TESTS = @($(LINKER_SUITES)|footprint)/!(fortran_*|*not_be_written|writes_nothing_*)
+	QEMU_LD_PREFIX=$(ARM_ROOT) QEMU_CPU=max,sve=off,pauth-impdef=on
+ARM_LINKER_CASES = @($(LINKER_SUITES)|footprint)/!(fortran_*|three_real_*|*_written|writes_nothing_*)
+ARM_OTHER_CASES = control/needs_*|live_text/the_programs_locale*|rocm_standins/@(kernel|pointer)_*
+aarch64_TESTS = @($(ARM_LINKER_CASES)|$(ARM_OTHER_CASES))
 
 missing_for = $(firstword $(foreach need,$($(1)_NEEDS),$(if $(shell command -v $(need)),,$(need))))
 

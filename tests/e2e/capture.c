@@ -137,7 +137,7 @@ Test(capture, survives_absurd_sizes_and_pointers)
 
 Test(capture, keeps_errno_descriptors_and_the_floating_point_state)
 {
-	assert_contains(capture("state", "cblas_daxpy").out, "errno=33 modes=4f00 leaked=0");
+	assert_contains(capture("state", "cblas_daxpy").out, "errno=33 changed=0 leaked=0");
 	cr_assert(file_exists("trace.cblas_daxpy.1.npz"));
 }
 

@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#define PAGE 4096
+#define PAGE ((size_t)getpagesize())
 
 static unsigned long crc;
 
@@ -182,13 +182,17 @@ static void state(void)
 	fesetround(FE_UPWARD);
 	feclearexcept(FE_ALL_EXCEPT);
 	feenableexcept(FE_INVALID | FE_INEXACT);
+	femode_t modes[2];
+	memset(modes, 0, sizeof modes);
+	fegetmode(&modes[0]);
 	errno = EDOM;
 	cblas_daxpy(100, 0, NULL, 1, x, 1);
 	cblas_daxpy(2000000001, 0, x, 2000000001, x, 1);
 	int kept_errno = errno;
-	unsigned modes = __builtin_ia32_stmxcsr();
+	fegetmode(&modes[1]);
+	int changed = memcmp(modes, modes + 1, sizeof *modes) != 0 || fetestexcept(FE_ALL_EXCEPT);
 	fesetenv(FE_DFL_ENV);
-	printf("errno=%d modes=%x leaked=%d\n", kept_errno, modes, dup(0) - free_descriptor);
+	printf("errno=%d changed=%d leaked=%d\n", kept_errno, changed, dup(0) - free_descriptor);
 }
 
 static void forks(void)

@@ -73,11 +73,11 @@ STEP(fussy_scale)
 	char point = *localeconv()->decimal_point;
 	fesetround(FE_UPWARD);
 	feclearexcept(FE_ALL_EXCEPT);
-	feenableexcept(FE_ALL_EXCEPT);
+	int traps = feenableexcept(FE_ALL_EXCEPT) < 0 ? 0 : FE_ALL_EXCEPT;
 	errno = EDOM;
 	dscal_(&none, &alpha, numbers, &one);
 	REQUIRE(errno == EDOM && fegetround() == FE_UPWARD && !fetestexcept(FE_ALL_EXCEPT));
-	REQUIRE(fedisableexcept(FE_ALL_EXCEPT) == FE_ALL_EXCEPT);
+	REQUIRE(fedisableexcept(FE_ALL_EXCEPT) == traps);
 	REQUIRE(*localeconv()->decimal_point == point);
 	putchar(point);
 }

@@ -7,9 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 #include <zlib.h>
 
-#define PAGE 4096
+#define PAGE ((size_t)getpagesize())
 
 static const int one = 1;
 static const int two = 2;
