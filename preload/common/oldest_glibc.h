@@ -20,6 +20,7 @@
 BIND_TO_FIRST_VERSION(dlerror);
 BIND_TO_FIRST_VERSION(dlopen);
 BIND_TO_FIRST_VERSION(dlsym);
+BIND_TO_FIRST_VERSION(pthread_getcpuclockid);
 BIND_TO_FIRST_VERSION(pthread_key_create);
 BIND_TO_FIRST_VERSION(pthread_setspecific);
 BIND_TO_FIRST_VERSION(pthread_sigmask);
