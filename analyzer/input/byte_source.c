@@ -8,20 +8,16 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Also the longest line. */
-#define CAPACITY ((size_t)1 << 20)
 #define READ_SIZE ((size_t)64 << 10)
+
+/* The times in a trace keep it from packing nearly so well. */
+#define LARGEST_RATIO 200
+#define SIZE_AT_ANY_RATIO ((uint64_t)64 << 20)
 
 void source_open(struct byte_source *source, int descriptor)
 {
-	*source = (struct byte_source){.file = checked(gzdopen(descriptor, "rb")),
-				       .bytes = allocate(CAPACITY + 1)};
+	*source = (struct byte_source){.file = checked(gzdopen(descriptor, "rb"))};
 	source_refill(source);
-}
-
-bool source_is_full(const struct byte_source *source)
-{
-	return source->end - source->start == CAPACITY;
 }
 
 bool source_refill(struct byte_source *source)
@@ -29,10 +25,14 @@ bool source_refill(struct byte_source *source)
 	size_t kept = source->end - source->start;
 	if (source->start > 0)
 		memmove(source->bytes, source->bytes + source->start, kept);
-	size_t wanted = CAPACITY - kept < READ_SIZE ? CAPACITY - kept : READ_SIZE;
-	int count = gzread(source->file, source->bytes + kept, (unsigned)wanted);
+	if (kept + READ_SIZE > source->capacity) {
+		source->capacity = 2 * kept + READ_SIZE;
+		source->bytes = checked(realloc(source->bytes, source->capacity + 1));
+	}
+	int count = gzread(source->file, source->bytes + kept, READ_SIZE);
 	source->start = 0;
 	source->end = kept + (count > 0 ? (size_t)count : 0);
+	source->bytes[source->end] = '\0';
 	z_off_t offset = gzoffset(source->file);
 	if (offset > 0 && (uint64_t)offset > source->counted) {
 		progress_advance((uint64_t)offset - source->counted);
@@ -53,12 +53,28 @@ const char *source_failure(const struct byte_source *source)
 				      : text;
 }
 
+/* A pipe does not tell how much of it has been read. */
+static bool is_bomb(const struct byte_source *source)
+{
+	uint64_t size = (uint64_t)gztell(source->file);
+	return source->counted > 0 && size > SIZE_AT_ANY_RATIO &&
+	       size / source->counted > LARGEST_RATIO;
+}
+
 int source_spool(struct byte_source *source)
 {
 	FILE *copy = tmpfile();
 	if (!copy)
 		return -1;
 	do {
+		if (is_bomb(source)) {
+			notice("gzip data that grows over %d times is refused; if it is a trace, "
+			       "unpack it first",
+			       LARGEST_RATIO);
+			fclose(copy);
+			errno = EFBIG;
+			return -1;
+		}
 		fwrite(source->bytes + source->start, 1, source->end - source->start, copy);
 		source->start = source->end;
 	} while (!ferror(copy) && source_refill(source));
@@ -74,5 +90,6 @@ void source_close(struct byte_source *source)
 	int saved_errno = errno;
 	gzclose(source->file);
 	free(source->bytes);
+	*source = (struct byte_source){0};
 	errno = saved_errno;
 }

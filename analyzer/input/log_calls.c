@@ -28,6 +28,8 @@ struct log_calls {
 	uint32_t depth;
 	struct call *waiting;
 	uint64_t waiting_key;
+	uint64_t sum_of_calls;
+	uint64_t sum_of_ns;
 };
 
 struct log_calls *log_calls_open(call_sink *sink, void *context)
@@ -121,9 +123,25 @@ static void fill_unknown_inputs(struct kept_record *kept, const struct call_draf
 	kept->inputs[last] &= twin->inputs[last];
 }
 
-void log_calls_add(struct log_calls *calls, const struct process *process, int32_t rank,
+/* No total that a view makes can then overflow. */
+static bool add_to_sums(struct log_calls *calls, const struct log_record *record)
+{
+	const struct bench_totals *totals = &record->totals;
+	uint64_t ns = totals->total_ns > totals->device_ns ? totals->total_ns : totals->device_ns;
+	ns = record->nested_ns > ns ? record->nested_ns : ns;
+	if (totals->calls > LOG_LARGEST_SUM - calls->sum_of_calls ||
+	    ns > LOG_LARGEST_SUM - calls->sum_of_ns)
+		return false;
+	calls->sum_of_calls += totals->calls;
+	calls->sum_of_ns += ns;
+	return true;
+}
+
+bool log_calls_add(struct log_calls *calls, const struct process *process, int32_t rank,
 		   const struct log_record *record)
 {
+	if (!add_to_sums(calls, record))
+		return false;
 	uint64_t key = hash_word((uint32_t)rank, record->twin_key);
 	uint64_t count = count_new_calls(calls, record, key);
 	const char *command = record->vendor_command ? intern_text(record->vendor_command) : NULL;
@@ -133,7 +151,7 @@ void log_calls_add(struct log_calls *calls, const struct process *process, int32
 			calls->waiting->vendor_command = command;
 			fill_unknown_inputs(&calls->stack[calls->depth - 1], record->draft);
 		}
-		return;
+		return true;
 	}
 	deliver_waiting(calls);
 
@@ -169,4 +187,5 @@ void log_calls_add(struct log_calls *calls, const struct process *process, int32
 	};
 	calls->waiting = &kept->call;
 	calls->waiting_key = key;
+	return true;
 }

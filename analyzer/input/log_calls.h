@@ -6,8 +6,11 @@
 #include "input/process.h"
 
 struct log_calls *log_calls_open(call_sink *sink, void *context);
-void log_calls_add(struct log_calls *calls, const struct process *process, int32_t rank,
+
+/* Fails if a sum of calls or of times would pass its limit. */
+bool log_calls_add(struct log_calls *calls, const struct process *process, int32_t rank,
 		   const struct log_record *record);
+
 void log_calls_close(struct log_calls *calls);
 
 #endif

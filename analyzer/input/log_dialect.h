@@ -5,8 +5,7 @@
 
 #include "common/bench_line.h"
 #include "common/call_draft.h"
-
-#define LOG_MAX_DEPTH 64
+#include "input/log_limits.h"
 
 /* Without colour codes, line ending or trailing blanks, and without a launcher's rank tag or a
  * leading timestamp. Other text may still come before the marker. A dialect that takes the line may
@@ -72,6 +71,12 @@ void log_reject(struct log *log, uint64_t line_number);
 
 /* A line such as the library's version, for the report's header. */
 void log_note(struct log *log, const char *library, struct span text);
+
+/* For an input past a limit: says that it has over `limit` of `what`, and exits. */
+_Noreturn void log_refuse(const struct log *log, int limit, const char *what);
+
+/* Interns the name of a function that the catalog lacks. NULL if it is too long. */
+const char *log_name(struct log *log, struct span name);
 
 struct log_dialect {
 	const char *markers[6]; /* the line is offered if it holds one of these */

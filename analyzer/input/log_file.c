@@ -2,13 +2,17 @@
 
 #include "common/allocate.h"
 #include "common/intern.h"
+#include "common/trace_encoding.h"
 #include "input/notice.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MOST_NOTES 16
+#define EXIT_BAD_INPUT 2
 
 static char *find_marker(const struct log_dialect *dialect, const struct log_line *line)
 {
@@ -20,27 +24,18 @@ static char *find_marker(const struct log_dialect *dialect, const struct log_lin
 
 static bool find_first_line(struct log *log)
 {
-	while (read_log_line(&log->reader, &log->first_line))
-		for (size_t i = 0; log_dialects[i]; i++)
-			if (find_marker(log_dialects[i], &log->first_line))
+	while (read_log_line(&log->reader, &log->line))
+		for (size_t i = 0; *log->line.text && log_dialects[i]; i++)
+			if (find_marker(log_dialects[i], &log->line))
 				return true;
 	return false;
 }
 
-/* What is plainly no text is refused without reading it all. */
-static const char *describe_foreign(const struct byte_source *source)
+static bool is_at_its_path(const struct log *log)
 {
-	const char *start = source->bytes;
-	if (source->end == 0)
-		return source_failure(source) ? source_failure(source) : "the file is empty";
-	if (memcmp(start, "\177ELF", 4) == 0)
-		return "this is a program, not a trace; to trace it, use `diag-analyze run -- "
-		       "PROGRAM`";
-	if (memcmp(start, "\377\376", 2) == 0 || memcmp(start, "\376\377", 2) == 0)
-		return "this text is in UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`";
-	if (memmem(start, TRACE_MAGIC_SIZE, "DIAG", 4) && (uint8_t)start[0] >= 0x80)
-		return "this trace was altered by a transfer in text mode; copy it again as binary";
-	return NULL;
+	struct stat named;
+	return S_ISREG(log->status.st_mode) && stat(log->process.path, &named) == 0 &&
+	       named.st_dev == log->status.st_dev && named.st_ino == log->status.st_ino;
 }
 
 struct log *log_open(const char *path, const struct stat *status, struct byte_source source)
@@ -49,10 +44,16 @@ struct log *log_open(const char *path, const struct stat *status, struct byte_so
 	log->process = (struct process){.path = intern_text(path), .rank = TRACE_NO_RANK};
 	log->status = *status;
 	log->reader.source = source;
-	const char *problem = describe_foreign(&source);
-	if (!problem && find_first_line(log))
+	const char *problem = why_not_text(&source);
+	if (!problem && find_first_line(log)) {
+		/* A job may have more logs than a process has descriptors. */
+		if (is_at_its_path(log))
+			source_close(&log->reader.source);
 		return log;
+	}
 	problem = problem ? problem : source_failure(&log->reader.source);
+	if (!problem)
+		report_unread_text(&log->reader, path);
 	notice("%s: %s", path,
 	       problem ? problem
 		       : "not a diagtrace trace, and it has no calls in a known log format");
@@ -60,15 +61,49 @@ struct log *log_open(const char *path, const struct stat *status, struct byte_so
 	return NULL;
 }
 
+static bool reopen(struct log *log)
+{
+	int descriptor = open(log->process.path, O_RDONLY | O_CLOEXEC);
+	if (descriptor < 0) {
+		notice("%s: %s", log->process.path, strerror(errno));
+		exit(EXIT_BAD_INPUT);
+	}
+	log->reader = (struct line_reader){0};
+	source_open(&log->reader.source, descriptor);
+	return find_first_line(log);
+}
+
+void log_refuse(const struct log *log, int limit, const char *what)
+{
+	notice("%s:%" PRIu64 ": over %d %s; read the log in parts", log->process.path,
+	       log->line.number, limit, what);
+	exit(EXIT_BAD_INPUT);
+}
+
+const char *log_name(struct log *log, struct span name)
+{
+	if (name.length > LOG_LONGEST_NAME)
+		return NULL;
+	const char *text = intern(name.start, name.length);
+	uint64_t key = hash_word(0, (uintptr_t)text);
+	if (!hash_table_find(&log->names, key, NULL, NULL))
+		hash_table_add(&log->names, key, (void *)text);
+	if (log->names.count > LOG_MOST_NAMES)
+		log_refuse(log, LOG_MOST_NAMES, "distinct names of unknown functions");
+	return text;
+}
+
 void log_add_for_rank(struct log *log, int32_t rank, const struct log_record *record)
 {
-	log->used++;
-	log_calls_add(log->calls, &log->process, rank, record);
+	if (log_calls_add(log->calls, &log->process, rank, record))
+		log->used++;
+	else
+		log_reject(log, log->line.number);
 }
 
 void log_add(struct log *log, const struct log_record *record)
 {
-	log_add_for_rank(log, log->rank, record);
+	log_add_for_rank(log, log->line.rank, record);
 }
 
 void log_reject(struct log *log, uint64_t line_number)
@@ -92,6 +127,8 @@ void log_note(struct log *log, const char *library, struct span text)
 static bool offer(struct log *log, size_t index, struct log_line *line)
 {
 	enum log_verdict verdict = log_dialects[index]->read(log, log->states[index], line);
+	if (verdict == LOG_UNDERSTOOD)
+		note_record(&log->reader, line);
 	if (verdict == LOG_NOT_UNDERSTOOD) {
 		log_reject(log, line->number);
 		log->cut_line = line->may_be_cut ? line->number : 0;
@@ -102,7 +139,8 @@ static bool offer(struct log *log, size_t index, struct log_line *line)
 /* Most lines are of the same dialect as the one before, so that is tried first. */
 static void read_line(struct log *log, size_t dialect_count, size_t *latest, struct log_line *line)
 {
-	log->rank = line->rank;
+	if (line->text == line->end)
+		return;
 	for (size_t tried = 0, i = *latest; tried < dialect_count;
 	     tried++, i = (i + 1) % dialect_count) {
 		line->marker = find_marker(log_dialects[i], line);
@@ -127,10 +165,13 @@ void log_read(struct log *log, struct log_calls *calls)
 	log->calls = calls;
 	log->was_read = true;
 	size_t latest = 0;
-	struct log_line line = log->first_line;
-	do
-		read_line(log, count, &latest, &line);
-	while (read_log_line(&log->reader, &line));
+	for (bool has_line = log->reader.source.file || reopen(log); has_line;
+	     has_line = read_log_line(&log->reader, &log->line))
+		read_line(log, count, &latest, &log->line);
+	report_unread_text(&log->reader, log->process.path);
+	if (reader_has_given_up(&log->reader))
+		exit(EXIT_BAD_INPUT);
+	source_close(&log->reader.source);
 
 	for (size_t i = 0; i < count; i++) {
 		if (log_dialects[i]->finish)
@@ -138,17 +179,12 @@ void log_read(struct log *log, struct log_calls *calls)
 		free(log->states[i]);
 	}
 	free(log->states);
+	hash_table_free(&log->names, NULL);
 }
 
 static void report_counts(const struct log *log)
 {
 	const char *path = log->process.path;
-	const char *failure = source_failure(&log->reader.source);
-	if (failure)
-		notice("%s: %s; reading it as far as it goes", path, failure);
-	if (log->reader.overlong_count > 0)
-		notice("%s: lines of over 1 MiB are skipped: %" PRIu64 ", first at line %" PRIu64,
-		       path, log->reader.overlong_count, log->reader.first_overlong);
 	if (log->cut_line)
 		notice("%s: line %" PRIu64
 		       " has no newline and may be cut short; if it is whole, end it with one",

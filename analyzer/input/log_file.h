@@ -2,6 +2,7 @@
 #ifndef DIAGTRACE_LOG_FILE_H
 #define DIAGTRACE_LOG_FILE_H
 
+#include "common/hash_table.h"
 #include "input/log_calls.h"
 #include "input/log_lines.h"
 
@@ -11,10 +12,10 @@ struct log {
 	struct process process; /* its facts are the dialects' notes */
 	struct stat status;
 	struct line_reader reader;
-	struct log_line first_line;
+	struct log_line line; /* the latest */
+	struct hash_table names;
 	void **states;
 	struct log_calls *calls;
-	int32_t rank; /* of the line being read */
 	bool was_read;
 	uint64_t used;
 	uint64_t rejected;
@@ -26,6 +27,7 @@ struct log {
  * if there is none. */
 struct log *log_open(const char *path, const struct stat *status, struct byte_source source);
 
+/* Exits, after saying why, if the log is past a limit. */
 void log_read(struct log *log, struct log_calls *calls);
 
 /* Says how many records were used, and how many were not understood. */

@@ -1,171 +1,94 @@
 #include "input/log_lines.h"
 
 #include "common/prefix.h"
+#include "input/log_decoration.h"
+#include "input/notice.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
+#include <inttypes.h>
 
-#define DIGITS "0123456789"
-#define ESCAPE '\033'
-#define NO_BREAK_SPACE "\302\240"
-#define BYTE_ORDER_MARK "\357\273\277"
-
-static size_t escape_length(const char *text)
+const char *why_not_text(const struct byte_source *source)
 {
-	if (text[1] != '[')
-		return 1;
-	size_t length = 2 + strspn(text + 2, DIGITS ";:?");
-	return length + (text[length] != '\0');
-}
-
-/* Web pages turn spaces into no-break ones, and a crash leaves zeros in a shared log. */
-static void remove_decoration(struct log_line *line)
-{
-	char *out = line->text;
-	for (const char *in = line->text; in < line->end;) {
-		if (*in == ESCAPE) {
-			in += escape_length(in);
-		} else if (has_prefix(in, BYTE_ORDER_MARK)) {
-			in += strlen(BYTE_ORDER_MARK);
-		} else if (has_prefix(in, NO_BREAK_SPACE)) {
-			in += strlen(NO_BREAK_SPACE);
-			*out++ = ' ';
-		} else {
-			*out = *in++;
-			out += *out != '\0';
-		}
-	}
-	line->end = out;
-	*out = '\0';
-}
-
-static bool skip(char **text, const char *literal)
-{
-	bool found = has_prefix(*text, literal);
-	*text += found ? strlen(literal) : 0;
-	return found;
-}
-
-static bool skip_number(char **text, int32_t *number)
-{
-	size_t length = strspn(*text, DIGITS);
-	if (length == 0 || length > 9)
-		return false;
-	*number = (int32_t)strtol(*text, text, 10);
-	return true;
-}
-
-/* Open MPI's [1,3]<stdout>:, MPICH's [3], torchrun's [rank3]: and [default3]:, and Slurm's 3: */
-static char *after_rank_tag(char *text, int32_t *rank)
-{
-	if (!skip(&text, "[")) {
-		text += strspn(text, " ");
-		return skip_number(&text, rank) && skip(&text, ": ") ? text : NULL;
-	}
-	if (!skip(&text, "rank"))
-		skip(&text, "default");
-	if (!skip_number(&text, rank) || (skip(&text, ",") && !skip_number(&text, rank)) ||
-	    !skip(&text, "]"))
-		return NULL;
-	if (skip(&text, "<stdout>:") || skip(&text, "<stderr>:") || skip(&text, ":") ||
-	    *text == ' ')
-		return text + (*text == ' ' && (text[-1] == ']' || text[1] != ' '));
+	const char *start = source->bytes;
+	if (source->end == 0)
+		return source_failure(source) ? source_failure(source) : "the file is empty";
+	if (has_prefix(start, "\177ELF"))
+		return "this is a program, not a trace; to trace it, use `diag-analyze run -- "
+		       "PROGRAM`";
+	if (has_prefix(start, "\377\376") || has_prefix(start, "\376\377"))
+		return "this text is in UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`";
+	if ((uint8_t)start[0] >= 0x80 &&
+	    memmem(start, strnlen(start, TRACE_MAGIC_SIZE), "DIAG", strlen("DIAG")))
+		return "this trace was altered by a transfer in text mode; copy it again as binary";
 	return NULL;
 }
 
-/* 2026-01-31T12:00:00.5Z, or a date or a time in brackets. */
-static char *after_timestamp(char *text)
+bool reader_has_given_up(const struct line_reader *reader)
 {
-	bool bracketed = skip(&text, "[");
-	size_t length = strspn(text, bracketed ? DIGITS "-/:.,+TZ " : DIGITS "-/:.,+TZ");
-	if (!bracketed && length > 0 && text[length] == ' ' && !memchr(text, ':', length))
-		length += 1 + strspn(text + length + 1, DIGITS ":.,+Z");
-	if (length < strlen("12:00:00") || !memchr(text, ':', length))
-		return NULL;
-	text += length;
-	if (bracketed && !skip(&text, "]"))
-		return NULL;
-	return skip(&text, " ") || bracketed ? text : NULL;
+	return reader->idle_bytes > LOG_MOST_IDLE_BYTES || reader->idle_lines > LOG_MOST_IDLE_LINES;
 }
 
-/* DIAGTRACE_LOG_PREFIX's [tid 4711] and [   +0.042 ms]. */
-static char *after_live_prefix(char *text)
+/* Gives the length of the next line, which is all the rest if it has no ending. A carriage return
+ * alone ends one too, as when a progress bar has drawn over it. */
+static size_t find_end(struct byte_source *source, bool *decorated)
 {
-	if (!skip(&text, "["))
-		return NULL;
-	bool is_tid = skip(&text, "tid ");
-	text += strspn(text, is_tid ? DIGITS : DIGITS " +.");
-	if (!is_tid)
-		return skip(&text, "ms] ") ? text : NULL;
-	return skip(&text, "] ") ? text : NULL;
-}
-
-static void remove_prefixes(struct log_line *line)
-{
-	for (;;) {
-		char first = line->text[strspn(line->text, " ")];
-		if (first != '[' && !isdigit((uint8_t)first))
-			return;
-		int32_t rank;
-		char *rest = after_rank_tag(line->text, &rank);
-		if (rest)
-			line->rank = rank;
-		else if (!(rest = after_timestamp(line->text)) &&
-			 !(rest = after_live_prefix(line->text)))
-			return;
-		line->text = rest;
+	for (size_t length = 0;;) {
+		const char *text = source->bytes + source->start;
+		length += strcspn(text + length, "\n\r" DECORATION_STARTS);
+		if (text[length] == '\n' || text[length] == '\r' || length > LOG_LONGEST_LINE)
+			return length;
+		if (source->start + length < source->end) {
+			*decorated = true;
+			length++;
+		} else if (!source_refill(source)) {
+			return length;
+		}
 	}
 }
 
-/* The end of the next line, or NULL if the buffer does not hold it. A carriage return alone ends
- * one too, as when a progress bar has drawn over it. */
-static char *find_end(const struct byte_source *source, bool *decorated)
+/* Leaves the line's ending. */
+static void skip_overlong(struct line_reader *reader)
 {
-	char *next = source->bytes + source->start;
-	char *limit = source->bytes + source->end;
-	*limit = '\0';
-	for (*decorated = false;; *decorated = true, next++) {
-		next += strcspn(next, "\n\r\033\302\357");
-		if (next == limit)
-			return NULL;
-		if (*next == '\n' || *next == '\r')
-			return next;
-	}
+	struct byte_source *source = &reader->source;
+	if (reader->overlong_count++ == 0)
+		reader->first_overlong = reader->lines + 1;
+	do {
+		const char *text = source->bytes + source->start;
+		size_t length = source->end - source->start;
+		for (const char *ending = "\n\r"; *ending; ending++) {
+			const char *end = memchr(text, *ending, length);
+			length = end ? (size_t)(end - text) : length;
+		}
+		source->start += length;
+		reader->idle_bytes += length;
+	} while (source->start == source->end && !reader_has_given_up(reader) &&
+		 source_refill(source));
 }
 
 bool read_log_line(struct line_reader *reader, struct log_line *line)
 {
 	struct byte_source *source = &reader->source;
-	bool decorated;
-	bool overlong = false;
-	char *end;
-	while (!(end = find_end(source, &decorated))) {
-		if (source_is_full(source)) {
-			overlong = true;
-			source->start = source->end;
-		}
-		if (!source_refill(source))
-			break;
+	bool decorated = false;
+	size_t length = find_end(source, &decorated);
+	if (length > LOG_LONGEST_LINE) {
+		skip_overlong(reader);
+		length = 0;
 	}
-	if (overlong && reader->overlong_count++ == 0)
-		reader->first_overlong = reader->lines + 1;
-	if (!end && source->start == source->end)
+	if (source->start == source->end || reader_has_given_up(reader))
 		return false;
 
+	char *text = source->bytes + source->start;
 	*line = (struct log_line){
-		.text = source->bytes + source->start,
-		.end = end ? end : source->bytes + source->end,
+		.text = text,
+		.end = text + length,
 		.number = reader->lines + 1,
 		.rank = TRACE_NO_RANK,
-		.may_be_cut = !end,
+		.may_be_cut = source->start + length == source->end,
 	};
-	source->start = line->end - source->bytes + (end != NULL);
-	if (end && end[0] == '\r' && end[1] == '\n')
-		end = source->bytes + source->start++;
-	reader->lines += end && *end == '\n';
-	if (overlong)
-		line->text = line->end;
+	size_t size = length + !line->may_be_cut + has_prefix(line->end, "\r\n");
+	source->start += size;
+	reader->lines += text[size - 1] == '\n';
+	reader->idle_bytes += size;
+	reader->idle_lines++;
 	*line->end = '\0';
 	if (decorated)
 		remove_decoration(line);
@@ -173,4 +96,18 @@ bool read_log_line(struct line_reader *reader, struct log_line *line)
 	while (line->end > line->text && (line->end[-1] == ' ' || line->end[-1] == '\t'))
 		*--line->end = '\0';
 	return true;
+}
+
+void report_unread_text(const struct line_reader *reader, const char *name)
+{
+	const char *failure = source_failure(&reader->source);
+	if (failure)
+		notice("%s: %s; reading it as far as it goes", name, failure);
+	if (reader->overlong_count > 0)
+		notice("%s: lines of over 1 MiB are skipped: %" PRIu64 ", first at line %" PRIu64,
+		       name, reader->overlong_count, reader->first_overlong);
+	if (reader_has_given_up(reader))
+		notice("%s: over 1 GiB or %d lines with no record, from line %" PRIu64
+		       " on; cut that part out",
+		       name, LOG_MOST_IDLE_LINES, reader->last_record + 1);
 }

@@ -119,6 +119,22 @@ struct bench_totals parse_bench_comment(const char *comment)
 	return totals;
 }
 
+uint64_t forget_unknown(struct call_draft *draft, const char *comment)
+{
+	struct span list = comment_value(comment, "unknown=");
+	uint64_t words = 0;
+	for (size_t at = 0; at < list.length;) {
+		struct span name = {list.start + at, strcspn(list.start + at, "," BLANKS)};
+		const struct field *field = routine_field(draft->function->routine, name);
+		if (field && field->role == FIELD_INPUT) {
+			draft_set(draft, field, (struct value){.kind = VALUE_UNKNOWN});
+			words |= (uint64_t)1 << field->word;
+		}
+		at += name.length + 1;
+	}
+	return words;
+}
+
 bool is_own_option(const char *name)
 {
 	static const char *const options[] = {"lib",	 "iters", "warmup",   "seed",

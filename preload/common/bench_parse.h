@@ -26,6 +26,9 @@ static inline bool is_whole_command(const struct command_words *command, bool ma
 /* A line with no comment, or with someone else's, stands for one call at level 1. */
 struct bench_totals parse_bench_comment(const char *comment);
 
+/* Makes unknown what the comment lists as such, and gives a bit for each of those inputs. */
+uint64_t forget_unknown(struct call_draft *draft, const char *comment);
+
 /* Takes one `--flag value` of diag-bench's function. Gives NULL, or what is wrong with it. */
 const char *parse_own_argument(struct call_draft *draft, const char *flag, const char *value);
 

@@ -5,67 +5,12 @@
 #include "common/intern.h"
 #include "common/trace_encoding.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <strings.h>
-
-#define LONGEST_NUMBER 63
 #define LONGEST_NAME 128
 
 struct description {
 	const struct function *function;
 	const struct field *arg_fields[CATALOG_MAX_ARGS];
 };
-
-struct span span_of(const char *text)
-{
-	return (struct span){text, strlen(text)};
-}
-
-bool span_is(struct span span, const char *text)
-{
-	return strlen(text) == span.length && memcmp(span.start, text, span.length) == 0;
-}
-
-/* Not strtoll, which needs the text to end, and is much of the time that a log takes. */
-bool span_to_integer(struct span span, int64_t *integer)
-{
-	bool negative = span.length > 0 && span.start[0] == '-';
-	int64_t sum = 0;
-	for (size_t i = negative; i < span.length; i++) {
-		int digit = span.start[i] - '0';
-		if (digit < 0 || digit > 9 || __builtin_mul_overflow(sum, 10, &sum) ||
-		    __builtin_add_overflow(sum, negative ? -digit : digit, &sum))
-			return false;
-	}
-	*integer = sum;
-	return span.length > negative;
-}
-
-static bool copy_number(struct span span, char copy[LONGEST_NUMBER + 1])
-{
-	if (span.length == 0 || span.length > LONGEST_NUMBER || span.start[0] == ' ')
-		return false;
-	*(char *)mempcpy(copy, span.start, span.length) = '\0';
-	return true;
-}
-
-/* strtod would take an address for a number in hexadecimal. */
-bool span_to_real(struct span span, double *real)
-{
-	int64_t integer;
-	if (span_to_integer(span, &integer) && (integer != 0 || span.length == 1)) {
-		*real = (double)integer;
-		return true;
-	}
-	char copy[LONGEST_NUMBER + 1];
-	if (!copy_number(span, copy) || strpbrk(copy, "xX"))
-		return false;
-	char *end;
-	*real = strtod(copy, &end);
-	return *end == '\0';
-}
 
 static const struct enumeration *describe_enumeration(uint16_t index)
 {
@@ -173,10 +118,11 @@ void draft_start_uncatalogued(struct call_draft *draft, struct span name, const 
 
 const struct field *routine_field(const struct routine *routine, struct span name)
 {
+	const int case_bit = 'a' ^ 'A';
+	int initial = name.length > 0 ? name.start[0] | case_bit : 0;
 	FOR_EACH_FIELD(field, routine)
-		if (field->role <= FIELD_OUTPUT &&
-		    strncasecmp(field->name, name.start, name.length) == 0 &&
-		    strlen(field->name) == name.length)
+		if ((field->name[0] | case_bit) == initial && field->role <= FIELD_OUTPUT &&
+		    span_is_in_any_case(name, field->name))
 			return field;
 	return NULL;
 }
@@ -211,9 +157,7 @@ static bool find_enumerator(const struct enumeration *enumeration, struct span n
 			    int64_t *number)
 {
 	for (size_t i = 0; enumeration && i < enumeration->count; i++) {
-		const char *candidate = enumeration->members[i].name;
-		if (strncasecmp(candidate, name.start, name.length) == 0 &&
-		    strlen(candidate) == name.length) {
+		if (span_is_in_any_case(name, enumeration->members[i].name)) {
 			*number = enumeration->members[i].value;
 			return true;
 		}
@@ -241,8 +185,7 @@ static bool encode(const struct field *field, struct value value, uint64_t *word
 		return value.kind == VALUE_UNSIGNED || value.kind == VALUE_ADDRESS ||
 		       (is_integer && value.integer >= 0);
 	case FIELD_LETTER:
-		letter = name.start[0];
-		*words = (uint8_t)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
+		*words = (uint8_t)upper_case(name.start[0]);
 		return is_name && name.length == 1;
 	case FIELD_TEXT:
 		*words = is_name ? (uintptr_t)intern(name.start, name.length) : 0;
@@ -284,16 +227,6 @@ static bool parse_real(struct span text, struct value *value)
 				       &value->imaginary));
 }
 
-static bool parse_address(struct span text, struct value *value)
-{
-	char copy[LONGEST_NUMBER + 1];
-	char *end;
-	if (!copy_number(text, copy))
-		return false;
-	*value = (struct value){VALUE_ADDRESS, .integer = (int64_t)strtoull(copy, &end, 16)};
-	return *end == '\0';
-}
-
 static bool parse(const struct field *field, struct span text, struct value *value)
 {
 	switch (field->type) {
@@ -302,9 +235,11 @@ static bool parse(const struct field *field, struct span text, struct value *val
 		return span_to_integer(text, &value->integer) ||
 		       find_enumerator(field->enumeration, text, &value->integer);
 	case FIELD_SIGNED:
-	case FIELD_UNSIGNED:
 		value->kind = VALUE_SIGNED;
 		return span_to_integer(text, &value->integer);
+	case FIELD_UNSIGNED:
+		value->kind = VALUE_UNSIGNED;
+		return span_to_unsigned(text, (uint64_t *)&value->integer);
 	case FIELD_LETTER:
 		*value = (struct value){VALUE_LETTER,
 					.integer = text.length ? (uint8_t)text.start[0] : 0};
@@ -314,7 +249,8 @@ static bool parse(const struct field *field, struct span text, struct value *val
 		return true;
 	case FIELD_ADDRESS:
 	case FIELD_HANDLE:
-		return parse_address(text, value);
+		value->kind = VALUE_ADDRESS;
+		return span_to_address(text, &value->integer);
 	default:
 		return parse_real(text, value);
 	}

@@ -4,12 +4,7 @@
 #define DIAGTRACE_CALL_DRAFT_H
 
 #include "common/call.h"
-
-/* A piece of a longer text. */
-struct span {
-	const char *start;
-	size_t length;
-};
+#include "common/span.h"
 
 struct call_draft {
 	const struct function *function;
@@ -42,11 +37,6 @@ bool draft_set(struct call_draft *draft, const struct field *field, struct value
 /* The whole text must be a value of the field's type: a number, RE,IM or (RE,IM), a letter in
  * either case, an enumerator's name or number, or a hexadecimal address. */
 bool draft_parse(struct call_draft *draft, const struct field *field, struct span text);
-
-struct span span_of(const char *text);
-bool span_is(struct span span, const char *text);
-bool span_to_integer(struct span span, int64_t *integer);
-bool span_to_real(struct span span, double *real);
 
 static inline const struct field *draft_field(const struct call_draft *draft, const char *name)
 {

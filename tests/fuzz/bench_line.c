@@ -1,6 +1,6 @@
 /* A file of lines, as `diag-bench -f` reads it. Each call that it accepts must print as a line that
  * gives the same call again. */
-#include "bench/request.h"
+#include "bench/line_file.h"
 #include "common/bench_parse.h"
 #include "common/capture.h"
 #include "support/fuzz.h"
@@ -8,18 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A file with no good line would end the process. */
-#define GOOD_LINE OWN_CLIENT " ddot --n 1\n"
-
 static struct request request_for(const void *text, size_t size)
 {
-	struct capture file;
-	fputs(GOOD_LINE, capture_start(&file));
-	fwrite(text, 1, size, file.stream);
-	char *whole = capture_finish(&file);
-	struct request request;
-	request_parse(&request, (char *[]){"-f", fuzz_file(whole, file.length), NULL});
-	free(whole);
+	struct request request = {.file = fuzz_file(text, size)};
+	read_line_file(&request, &(struct job){0}, (char *[]){NULL});
 	return request;
 }
 
@@ -37,9 +29,9 @@ static void check_round_trip(const struct job *job)
 {
 	char *line = line_of(job);
 	struct request again = request_for(line, strlen(line));
-	if (again.line_count != 2)
+	if (again.line_count != 1)
 		fuzz_fail("a printed line parses", line);
-	char *reprinted = line_of(&again.lines[1]);
+	char *reprinted = line_of(again.lines);
 	if (strcmp(line, reprinted) != 0)
 		fuzz_fail("a printed line gives the same call", line);
 	free(reprinted);
@@ -50,7 +42,7 @@ static void check_round_trip(const struct job *job)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct request request = request_for(data, size);
-	for (size_t i = 1; i < request.line_count; i++)
+	for (size_t i = 0; i < request.line_count; i++)
 		check_round_trip(&request.lines[i]);
 	free(request.lines);
 	return 0;

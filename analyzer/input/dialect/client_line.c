@@ -5,6 +5,7 @@
 #include "common/hash_table.h"
 #include "common/prefix.h"
 #include "common/trace_encoding.h"
+#include "input/dialect/memo.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -214,27 +215,12 @@ static bool spread_precision(struct reading *reading)
 	return true;
 }
 
-/* Gives a bit for each input that our own comment lists. */
-static uint64_t forget_unknown(struct call_draft *draft, const char *comment)
-{
-	const char *name = comment ? strstr(comment, " unknown=") : NULL;
-	uint64_t words = 0;
-	for (name = name ? strchr(name, '=') : ""; *name == '=' || *name == ',';) {
-		size_t length = strcspn(++name, ", ");
-		const struct field *field =
-			routine_field(draft->function->routine, (struct span){name, length});
-		if (draft_set(draft, field, (struct value){.kind = VALUE_UNKNOWN}))
-			words |= (uint64_t)1 << field->word;
-		name += length;
-	}
-	return words;
-}
-
 /* A library writes every flag, so a line that lacks one was cut, unless our comment accounts for
  * it. */
-static bool check_against_own_line(const struct bench_client *client, struct client_line *line)
+static bool check_against_own_line(const struct bench_client *client, const char *comment,
+				   struct client_line *line)
 {
-	uint64_t excused = forget_unknown(&line->draft, line->words.comment);
+	uint64_t excused = forget_unknown(&line->draft, comment);
 	uint64_t missing = 0;
 	struct bench_command command = {line->draft.function->routine, line->draft.inputs, NULL};
 	struct capture own;
@@ -246,12 +232,13 @@ static bool check_against_own_line(const struct bench_client *client, struct cli
 }
 
 static bool read_as(const struct bench_client *client, const struct catalog_function *function,
-		    option_reader *read_options, struct client_line *line)
+		    const struct command_words *words, option_reader *read_options,
+		    struct client_line *line)
 {
-	struct reading reading = {.client = client, .line = line, .next = line->words.words + 1};
+	struct reading reading = {.client = client, .line = line, .next = words->words + 1};
 	line->known = known_form_of(client, function);
 	line->length = 0;
-	if (line->known->form.is_wide && !word_after(&line->words, "--api"))
+	if (line->known->form.is_wide && !word_after(words, "--api"))
 		return false;
 	draft_start(&line->draft, function);
 	append(line, client->program);
@@ -259,8 +246,8 @@ static bool read_as(const struct bench_client *client, const struct catalog_func
 		if (!read_word(&reading, *reading.next++))
 			return false;
 	if (read_options)
-		read_options(&line->draft, &line->words);
-	return spread_precision(&reading) && check_against_own_line(client, line);
+		read_options(&line->draft, words);
+	return spread_precision(&reading) && check_against_own_line(client, words->comment, line);
 }
 
 bool is_commented_out(const struct log_line *line)
@@ -304,23 +291,44 @@ static const char *function_of(struct command_words *words)
 	return "";
 }
 
-enum log_verdict read_client_line(const struct bench_client *client, struct log_line *line,
-				  char *name, option_reader *read_options, struct client_line *out)
+static bool read_command(const struct bench_client *client, char *text, bool may_be_cut,
+			 option_reader *read_options, struct client_line *out)
 {
+	struct command_words words;
+	if (!split_command(text, &words) || !is_whole_command(&words, may_be_cut))
+		return false;
+	const struct candidates *candidates = candidates_for(client, function_of(&words));
+	out->record = (struct log_record){
+		.totals = parse_bench_comment(words.comment),
+		.form = is_own_comment(words.comment) ? LOG_ONLY_FORM : LOG_BENCH_FORM,
+	};
+	for (size_t i = 0; candidates && i < candidates->count; i++)
+		if (read_as(client, candidates->functions[i], &words, read_options, out))
+			return true;
+	return false;
+}
+
+enum log_verdict read_client_line(const struct bench_client *client, const struct log_line *line,
+				  const char *name, option_reader *read_options,
+				  struct client_line *out)
+{
+	static struct hash_table memo;
+
 	const char *arguments = name + strcspn(name, " ");
 	arguments += strspn(arguments, " ");
 	if (is_commented_out(line) || is_typed(line->text, name) || *arguments != '-')
 		return LOG_NOT_MINE;
-	if (!split_command(name, &out->words) || !is_whole_command(&out->words, line->may_be_cut))
-		return LOG_NOT_UNDERSTOOD;
-	const struct candidates *candidates = candidates_for(client, function_of(&out->words));
-	out->record = (struct log_record){
-		.draft = &out->draft,
-		.totals = parse_bench_comment(out->words.comment),
-		.form = is_own_comment(out->words.comment) ? LOG_ONLY_FORM : LOG_BENCH_FORM,
-	};
-	for (size_t i = 0; candidates && i < candidates->count; i++)
-		if (read_as(client, candidates->functions[i], read_options, out))
-			return LOG_UNDERSTOOD;
-	return LOG_NOT_UNDERSTOOD;
+	if (line->may_be_cut || !memo_recall(&memo, span_of(name), out, sizeof *out)) {
+		char *text = checked(strdup(name));
+		bool understood = read_command(client, text, line->may_be_cut, read_options, out);
+		free(text);
+		if (!understood)
+			return LOG_NOT_UNDERSTOOD;
+		if (!line->may_be_cut)
+			memo_keep(&memo, span_of(name), out, sizeof *out);
+	}
+	/* A recalled record points into an earlier copy. */
+	out->record.draft = &out->draft;
+	out->record.vendor_command = out->record.vendor_command ? out->command : NULL;
+	return LOG_UNDERSTOOD;
 }

@@ -7,7 +7,6 @@
 #include "input/log_dialect.h"
 
 struct client_line {
-	struct command_words words;
 	struct call_draft draft;
 	const struct known_form *known;
 	/* All but its twin key. It has a vendor's command only where ours would differ, so that
@@ -21,8 +20,9 @@ struct client_line {
 typedef void option_reader(struct call_draft *draft, const struct command_words *words);
 
 /* `name` is where the client's name starts in the line. Gives a record only with LOG_UNDERSTOOD. */
-enum log_verdict read_client_line(const struct bench_client *client, struct log_line *line,
-				  char *name, option_reader *read_options, struct client_line *out);
+enum log_verdict read_client_line(const struct bench_client *client, const struct log_line *line,
+				  const char *name, option_reader *read_options,
+				  struct client_line *out);
 
 /* The word after the flag, the empty string if it is last, or NULL if it is absent. */
 const char *word_after(const struct command_words *words, const char *flag);

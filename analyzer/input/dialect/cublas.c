@@ -1,12 +1,8 @@
 /* CUBLAS_LOGINFO_DBG: a block for each call. A line names the function, one follows for each
  * argument, and one near the end has the process and the handle's state. Scalars are addresses. */
-#include "common/allocate.h"
-#include "common/hash_table.h"
 #include "common/prefix.h"
-#include "common/trace_encoding.h"
 #include "input/dialect/nvidia_arguments.h"
-
-#include <stdlib.h>
+#include "input/dialect/writers.h"
 
 #define OPENING "I! cuBLAS (v"
 #define DETAIL "i!"
@@ -19,17 +15,6 @@ struct block {
 	uint32_t pid;
 	const struct field *unconfirmed; /* a number that no further line has shown to be whole */
 };
-
-static struct block *block_of(struct hash_table *blocks, int32_t rank)
-{
-	uint64_t key = hash_word(0, (uint32_t)rank);
-	struct block *block = hash_table_find(blocks, key, NULL, NULL);
-	if (!block) {
-		block = allocate(sizeof *block);
-		hash_table_add(blocks, key, block);
-	}
-	return block;
-}
 
 static void close_block(struct log *log, struct block *block)
 {
@@ -124,7 +109,7 @@ static void read_state(struct block *block, const char *text)
 
 static enum log_verdict read_line(struct log *log, void *blocks, struct log_line *line)
 {
-	struct block *block = block_of(blocks, line->rank);
+	struct block *block = writer_of(log, blocks, line->rank, 0, sizeof *block);
 	if (*line->marker == *OPENING)
 		return open_block(log, block, line);
 	if (!block->first_line)
@@ -144,16 +129,15 @@ static enum log_verdict read_line(struct log *log, void *blocks, struct log_line
 
 static void finish(struct log *log, void *state)
 {
-	struct hash_table *blocks = state;
-	for (size_t i = 0; i < blocks->capacity; i++)
-		if (blocks->entries[i].item)
-			close_block(log, blocks->entries[i].item);
-	hash_table_free(blocks, free);
+	struct writers *blocks = state;
+	for (size_t i = 0; i < blocks->count; i++)
+		close_block(log, blocks->states[i]);
+	writers_free(blocks);
 }
 
 const struct log_dialect cublas_dialect = {
 	.markers = {OPENING, DETAIL " ", DETAIL "Process="},
-	.state_size = sizeof(struct hash_table),
+	.state_size = sizeof(struct writers),
 	.read = read_line,
 	.finish = finish,
 };

@@ -1,10 +1,9 @@
 /* MIOpen's log: sorts its lines by thread, gathers blocks, and pairs each with its command. */
-#include "common/allocate.h"
 #include "common/prefix.h"
 #include "common/trace_encoding.h"
 #include "input/dialect/miopen_block.h"
 #include "input/dialect/miopen_command.h"
-#include "input/log_dialect.h"
+#include "input/dialect/writers.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -13,7 +12,6 @@
 #define PROGRAM "MIOpenDriver"
 #define COMMAND_OPENING "Command ["
 #define DIGITS "0123456789"
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_" DIGITS
 
 enum block_state {
 	BETWEEN_BLOCKS,
@@ -33,31 +31,20 @@ struct thread {
 	/* The last block's call waits for the thread's next line, which may be its command. */
 	bool is_waiting;
 	struct call_draft call;
+	uint64_t shape_key; /* if the driver has a command for it */
 };
 
 struct state {
-	struct hash_table threads_by_id;
-	struct thread **threads;
-	size_t thread_count;
+	struct writers threads;
 	struct hash_table facts;
 };
 
-static uint64_t thread_key(int32_t rank, uint32_t tid)
+static struct thread *thread_of(struct log *log, struct state *state, int32_t rank, uint32_t tid)
 {
-	return hash_word(0, (uint64_t)(uint32_t)rank << 32 | tid);
-}
-
-static struct thread *thread_of(struct state *state, int32_t rank, uint32_t tid)
-{
-	uint64_t key = thread_key(rank, tid);
-	struct thread *thread = hash_table_find(&state->threads_by_id, key, NULL, NULL);
-	if (!thread) {
-		thread = allocate(sizeof *thread);
-		thread->tid = tid;
-		thread->memory = (struct miopen_memory){.facts = &state->facts, .rank = rank};
-		hash_table_add(&state->threads_by_id, key, thread);
-		APPEND(state->threads, state->thread_count, thread);
-	}
+	struct thread *thread = writer_of(log, &state->threads, rank, tid, sizeof *thread);
+	thread->tid = tid;
+	thread->memory.facts = &state->facts;
+	thread->memory.rank = rank;
 	return thread;
 }
 
@@ -66,33 +53,24 @@ static const struct miopen_function *function_of(const struct call_draft *call)
 	return miopen_function_named(call->function->routine->name);
 }
 
-/* The rank is in the key because the last calls are added after the last line, whoever wrote it. */
 static void add_call(struct log *log, const struct thread *thread, const struct call_draft *call,
-		     const char *command)
+		     uint64_t shape_key, const char *command)
 {
 	const struct miopen_function *function = function_of(call);
 	struct log_record record = {
 		.draft = call, .totals = ONE_CALL, .tid = thread->tid, .vendor_command = command};
 	if (function) {
 		record.form = command ? LOG_BENCH_FORM : LOG_TRACE_FORM;
-		record.twin_key = hash_word(miopen_shape_key(function, call) + function->form,
-					    (uint32_t)thread->memory.rank);
+		record.twin_key = hash_word(shape_key, function->form);
 	}
-	log_add(log, &record);
+	log_add_for_rank(log, thread->memory.rank, &record);
 }
 
 static void add_waiting_call(struct log *log, struct thread *thread)
 {
 	if (thread->is_waiting)
-		add_call(log, thread, &thread->call, NULL);
+		add_call(log, thread, &thread->call, thread->shape_key, NULL);
 	thread->is_waiting = false;
-}
-
-static bool is_command_of(const struct miopen_command *command, const struct call_draft *call)
-{
-	const struct miopen_function *function = function_of(call);
-	return function && miopen_shape_key(function, call) ==
-				   miopen_shape_key(command->function, &command->draft);
 }
 
 static void fill_unknown_inputs(struct call_draft *call, const struct call_draft *source)
@@ -106,18 +84,18 @@ static void fill_unknown_inputs(struct call_draft *call, const struct call_draft
 						field->name));
 }
 
-static enum log_verdict read_logged_command(struct log *log, struct thread *thread, char *words,
-					    struct span tag, bool may_be_cut)
+static enum log_verdict read_logged_command(struct log *log, struct thread *thread,
+					    const char *words, struct span tag, bool may_be_cut)
 {
 	struct miopen_command command;
 	if (!words || !miopen_read_command(words, tag, may_be_cut, &command))
 		return LOG_NOT_UNDERSTOOD;
-	bool is_twin = thread->is_waiting && is_command_of(&command, &thread->call);
+	bool is_twin = thread->is_waiting && thread->shape_key == command.shape_key;
 	if (is_twin)
 		fill_unknown_inputs(&thread->call, &command.draft);
 	add_waiting_call(log, thread);
-	add_call(log, thread, is_twin ? &thread->call : &command.draft, command.text);
-	free(command.text);
+	add_call(log, thread, is_twin ? &thread->call : &command.draft, command.shape_key,
+		 command.text);
 	return LOG_UNDERSTOOD;
 }
 
@@ -148,14 +126,14 @@ static void open_block(struct log *log, struct thread *thread, const char *proto
 	reject_open_block(log, thread);
 	const char *end = strchrnul(prototype, '(');
 	const char *name = end;
-	while (name > prototype && strchr(NAME_CHARACTERS, name[-1]))
+	while (name > prototype && is_in_name(name[-1]))
 		name--;
 	struct miopen_block *block = &thread->block;
 	bool is_public = name > prototype && name[-1] != ':' && has_prefix(name, "miopen") &&
 			 (size_t)(end - name) < sizeof block->function;
 	if (is_public)
 		*(char *)mempcpy(block->function, name, end - name) = '\0';
-	block->length = 0;
+	block->length = block->count = 0;
 	thread->state = is_public ? IN_CALL : IN_SKIPPED_BLOCK;
 	thread->first_line = line;
 	thread->has_prefixed_parameters = false;
@@ -178,10 +156,13 @@ static void close_block(struct log *log, struct thread *thread, bool is_prefixed
 	if (thread->state == IN_CALL) {
 		thread->block.is_unprefixed = !is_prefixed;
 		thread->is_waiting =
-			miopen_read_block(&thread->block, &thread->memory, &thread->call);
+			miopen_read_block(log, &thread->block, &thread->memory, &thread->call);
 		if (!thread->is_waiting)
 			log_reject(log, thread->first_line);
-		else if (!function_of(&thread->call))
+		else if (function_of(&thread->call))
+			thread->shape_key =
+				miopen_shape_key(function_of(&thread->call), &thread->call);
+		else
 			add_waiting_call(log, thread);
 	}
 	thread->state = BETWEEN_BLOCKS;
@@ -191,7 +172,9 @@ static enum log_verdict read_block_line(struct log *log, struct thread *thread, 
 					bool is_prefixed)
 {
 	text += strspn(text, " \t");
-	struct span name = {text, strspn(text, NAME_CHARACTERS ".")};
+	struct span name = {text, 0};
+	while (is_in_name(text[name.length]) || text[name.length] == '.')
+		name.length++;
 	bool is_last = strcmp(text, "}") == 0;
 	if (!is_last && (name.length == 0 || !has_prefix(text + name.length, " =")))
 		return LOG_NOT_MINE;
@@ -231,7 +214,7 @@ static uint32_t thread_id_before(const char *start, const char *marker)
 /* As in `Info2 [GetWorkSpaceSize] text`. */
 static bool is_message(const char *text)
 {
-	return isupper((uint8_t)*text) && has_prefix(text + strspn(text, NAME_CHARACTERS), " [");
+	return isupper((uint8_t)*text) && has_prefix(after_name(text), " [");
 }
 
 /* [TID ]MIOpen(BACKEND)[ELAPSED]: TEXT */
@@ -243,7 +226,7 @@ static enum log_verdict read_prefixed(struct log *log, struct state *state, stru
 		return *text ? LOG_NOT_MINE : LOG_NOT_UNDERSTOOD;
 	text += 1 + strspn(text + 1, " \t");
 	struct thread *thread =
-		thread_of(state, line->rank, thread_id_before(line->text, line->marker));
+		thread_of(log, state, line->rank, thread_id_before(line->text, line->marker));
 
 	if (has_prefix(text, COMMAND_OPENING)) {
 		char *tag = text + strlen(COMMAND_OPENING);
@@ -271,7 +254,7 @@ static struct span tag_before(const char *start, const char *path)
 	if (path - start < 2 || !has_prefix(path - 2, ": "))
 		return span_of("");
 	struct span tag = {path - 2, 0};
-	for (; tag.start > start && strchr(NAME_CHARACTERS, tag.start[-1]); tag.start--)
+	for (; tag.start > start && is_in_name(tag.start[-1]); tag.start--)
 		tag.length++;
 	return has_prefix(tag.start, "miopen") ? tag : span_of("");
 }
@@ -292,7 +275,7 @@ static enum log_verdict read_bare_command(struct log *log, struct state *state,
 	char *words = after_program(line->marker);
 	struct span tag = tag_before(line->text, path);
 	if (tag.length > 0)
-		return read_logged_command(log, thread_of(state, line->rank, 0), words, tag,
+		return read_logged_command(log, thread_of(log, state, line->rank, 0), words, tag,
 					   line->may_be_cut);
 	if (!words || is_comment_or_prompt(line->text, line->marker) ||
 	    !(line->may_be_cut || strstr(words, " -") || strstr(words, "# calls=")))
@@ -303,15 +286,13 @@ static enum log_verdict read_bare_command(struct log *log, struct state *state,
 	log_add(log, &(struct log_record){.draft = &command.draft,
 					  .totals = command.totals,
 					  .vendor_command = command.text});
-	free(command.text);
 	return LOG_UNDERSTOOD;
 }
 
 /* In 1.x only a block's first line has the prefix. */
 static enum log_verdict read_unmarked(struct log *log, struct state *state, struct log_line *line)
 {
-	struct thread *thread =
-		hash_table_find(&state->threads_by_id, thread_key(line->rank, 0), NULL, NULL);
+	struct thread *thread = find_writer(&state->threads, line->rank, 0);
 	if (!thread || thread->state == BETWEEN_BLOCKS || thread->has_prefixed_parameters)
 		return LOG_NOT_MINE;
 	return read_block_line(log, thread, line->text, false);
@@ -337,12 +318,13 @@ static enum log_verdict read_line(struct log *log, void *state, struct log_line 
 static void finish(struct log *log, void *context)
 {
 	struct state *state = context;
-	for (size_t i = 0; i < state->thread_count; i++) {
-		add_waiting_call(log, state->threads[i]);
-		reject_open_block(log, state->threads[i]);
+	for (size_t i = 0; i < state->threads.count; i++) {
+		struct thread *thread = state->threads.states[i];
+		add_waiting_call(log, thread);
+		reject_open_block(log, thread);
+		free(thread->block.text);
 	}
-	free(state->threads);
-	hash_table_free(&state->threads_by_id, free);
+	writers_free(&state->threads);
 	hash_table_free(&state->facts, free);
 }
 

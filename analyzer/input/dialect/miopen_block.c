@@ -1,14 +1,17 @@
 #include "input/dialect/miopen_block.h"
 
+#include "common/allocate.h"
 #include "common/intern.h"
 #include "common/prefix.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* The values of miopenDataType_t and miopenPoolingWorkspaceIndexMode_t that calls imply. */
 #define FLOAT_TYPE 1
 #define MASK_INDEX_MODE 0
+
+#define LONGEST_BLOCK 16384
 
 #define ANY_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -23,33 +26,40 @@ static const char *after(const char *text)
 	return text + strlen(text) + 1;
 }
 
-#define FOR_EACH_PARAMETER(name, block) \
-	for (const char *(name) = (block)->text; (name) < (block)->text + (block)->length; \
-	     (name) = after(after(name)))
+/* NULL if the block has no such parameter. */
+static const char *value_named(const struct miopen_block *block, struct span name)
+{
+	for (unsigned i = 0; i < block->count; i++)
+		if (span_is_in_any_case(name, block->text + block->starts[i]))
+			return block->text + block->starts[i] + name.length + 1;
+	return NULL;
+}
 
 bool miopen_block_add(struct miopen_block *block, struct span name, const char *value)
 {
-	FOR_EACH_PARAMETER(known, block)
-	if (span_is(name, known))
+	size_t length = block->length + name.length + strlen(value) + 2;
+	if (block->count == MIOPEN_MOST_PARAMETERS || length > LONGEST_BLOCK ||
+	    value_named(block, name))
 		return false;
-	size_t size = name.length + strlen(value) + 2;
-	if (size > sizeof block->text - block->length)
-		return false;
+	if (length > block->capacity) {
+		block->capacity = 2 * length;
+		block->text = checked(realloc(block->text, block->capacity));
+	}
 	char *end = mempcpy(block->text + block->length, name.start, name.length);
 	*end = '\0';
 	memcpy(end + 1, value, strlen(value) + 1);
-	block->length += size;
+	block->starts[block->count++] = (uint16_t)block->length;
+	block->length = length;
 	return true;
 }
 
 /* The value of the first of the names that the block has, or an empty text. */
 static const char *parameter_among(const struct reading *reading, const char *const *names)
 {
-	for (; *names; names++)
-		FOR_EACH_PARAMETER(name, reading->block)
-	if (strcasecmp(name, *names) == 0)
-		return after(name);
-	return "";
+	const char *value = NULL;
+	for (; *names && !value; names++)
+		value = value_named(reading->block, span_of(*names));
+	return value ? value : "";
 }
 
 #define PARAMETER(reading, ...) parameter_among(reading, ANY_OF(__VA_ARGS__))
@@ -363,19 +373,20 @@ static bool read_shape(const struct reading *reading)
 /* Scalars behind pointers are logged as addresses, and a handle as its stream. */
 static void read_plain_parameters(const struct reading *reading)
 {
-	FOR_EACH_PARAMETER(name, reading->block)
-	{
+	for (unsigned i = 0; i < reading->block->count; i++) {
+		const char *name = reading->block->text + reading->block->starts[i];
 		const struct field *field = draft_field(reading->draft, name);
 		if (field && field_is_in_shape(reading->draft->function->routine, field))
 			draft_parse(reading->draft, field, span_of(after(name)));
 	}
 }
 
-bool miopen_read_block(const struct miopen_block *block, struct miopen_memory *memory,
-		       struct call_draft *draft)
+bool miopen_read_block(struct log *log, const struct miopen_block *block,
+		       struct miopen_memory *memory, struct call_draft *draft)
 {
 	if (!draft_start_named(draft, span_of(block->function))) {
-		draft_start_uncatalogued(draft, span_of(block->function), "miopen");
+		draft_start_uncatalogued(draft, span_of(log_name(log, span_of(block->function))),
+					 "miopen");
 		return true;
 	}
 	struct reading reading = {block, memory, draft};

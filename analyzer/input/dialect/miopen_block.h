@@ -3,11 +3,17 @@
 #define DIAGTRACE_MIOPEN_BLOCK_H
 
 #include "input/dialect/miopen_memory.h"
+#include "input/log_dialect.h"
+
+#define MIOPEN_MOST_PARAMETERS 128
 
 struct miopen_block {
 	char function[96];
-	char text[3072]; /* names and values by turns, each ended by a zero */
+	char *text; /* names and values by turns, each ended by a zero; its owner frees it */
 	size_t length;
+	size_t capacity;
+	uint16_t starts[MIOPEN_MOST_PARAMETERS]; /* of the names */
+	unsigned count;
 	bool is_unprefixed; /* as in 1.x, which had no layout but NCHW */
 };
 
@@ -15,7 +21,7 @@ struct miopen_block {
 bool miopen_block_add(struct miopen_block *block, struct span name, const char *value);
 
 /* Fails if a descriptor is absent or garbled, or if the descriptors are not those of one call. */
-bool miopen_read_block(const struct miopen_block *block, struct miopen_memory *memory,
-		       struct call_draft *draft);
+bool miopen_read_block(struct log *log, const struct miopen_block *block,
+		       struct miopen_memory *memory, struct call_draft *draft);
 
 #endif

@@ -1,13 +1,16 @@
 #include "input/dialect/miopen_command.h"
 
+#include "common/allocate.h"
 #include "common/bench_parse.h"
 #include "common/capture.h"
+#include "common/intern.h"
+#include "input/dialect/memo.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 #define LONGEST_VALUE 200
 
 struct setting {
@@ -85,7 +88,7 @@ static bool check_value(struct reading *reading, struct setting *setting)
 	case MIOPEN_TENSOR:
 		return read_tensor(word, &reading->tensor);
 	case MIOPEN_NAME:
-		return is_integer || consists_of(word, NAME_CHARACTERS);
+		return is_integer || (*word && !*after_name(word));
 	default:
 		return false;
 	}
@@ -278,19 +281,7 @@ static void fill_draft(struct reading *reading, struct call_draft *draft)
 	}
 }
 
-/* What our own line says was unknown stays so, although the driver has a default for it. */
-static void forget_listed(const char *comment, struct call_draft *draft)
-{
-	const char *name = comment ? strstr(comment, " unknown=") : NULL;
-	for (name = name ? strchr(name, '=') : NULL; name && (*name == '=' || *name == ',');) {
-		struct span listed = {name + 1, strcspn(name + 1, ", ")};
-		draft_set(draft, routine_field(draft->function->routine, listed),
-			  (struct value){.kind = VALUE_UNKNOWN});
-		name = listed.start + listed.length;
-	}
-}
-
-static char *rebuild(const struct reading *reading)
+static const char *rebuild(const struct reading *reading)
 {
 	struct capture text;
 	fprintf(capture_start(&text), MIOPEN_DRIVER " %s", reading->type->word);
@@ -305,11 +296,14 @@ static char *rebuild(const struct reading *reading)
 		else
 			fputs(setting->word, text.stream);
 	}
-	return capture_finish(&text);
+	char *command = capture_finish(&text);
+	const char *interned = intern_text(command);
+	free(command);
+	return interned;
 }
 
-bool miopen_read_command(char *words, struct span tag, bool may_be_cut,
-			 struct miopen_command *command)
+static bool read_words(char *words, struct span tag, bool may_be_cut,
+		       struct miopen_command *command)
 {
 	struct command_words split;
 	struct reading reading = {0};
@@ -331,8 +325,26 @@ bool miopen_read_command(char *words, struct span tag, bool may_be_cut,
 	if (is_logged)
 		count_all_groups(&reading);
 	fill_draft(&reading, &command->draft);
-	forget_listed(is_ours ? split.comment : NULL, &command->draft);
+	/* What our own line says was unknown stays so, although the driver has a default for it. */
+	forget_unknown(&command->draft, is_ours ? split.comment : NULL);
 	command->totals = parse_bench_comment(is_ours ? split.comment : NULL);
+	command->shape_key = miopen_shape_key(command->function, &command->draft);
 	command->text = rebuild(&reading);
 	return true;
+}
+
+bool miopen_read_command(const char *words, struct span tag, bool may_be_cut,
+			 struct miopen_command *command)
+{
+	static struct hash_table memo;
+
+	struct span whole = span_of(tag.length > 0 ? tag.start : words);
+	if (!may_be_cut && memo_recall(&memo, whole, command, sizeof *command))
+		return true;
+	char *copy = checked(strdup(words));
+	bool understood = read_words(copy, tag, may_be_cut, command);
+	free(copy);
+	if (understood && !may_be_cut)
+		memo_keep(&memo, whole, command, sizeof *command);
+	return understood;
 }

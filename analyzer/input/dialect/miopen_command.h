@@ -7,13 +7,14 @@
 struct miopen_command {
 	const struct miopen_function *function;
 	struct call_draft draft;
+	uint64_t shape_key;
 	struct bench_totals totals;
-	char *text; /* rebuilt from checked words */
+	const char *text; /* rebuilt from checked words, and interned */
 };
 
-/* `words` follow the program's name, and are written in. `tag` names the function that logged them,
- * or is empty. After a success the caller frees the text. */
-bool miopen_read_command(char *words, struct span tag, bool may_be_cut,
+/* `words` follow the program's name. `tag` is empty, or is the name of the function that logged
+ * them, earlier in the same line. */
+bool miopen_read_command(const char *words, struct span tag, bool may_be_cut,
 			 struct miopen_command *command);
 
 #endif

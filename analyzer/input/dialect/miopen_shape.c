@@ -2,7 +2,6 @@
 
 #include "common/trace_encoding.h"
 
-#include <stdio.h>
 #include <string.h>
 
 const char *miopen_read_numbers(const char *text, const char *separators,
@@ -26,8 +25,8 @@ void miopen_set(struct call_draft *draft, const char *name, int64_t number)
 
 void miopen_set_layout(struct call_draft *draft, const char *name, const char *letters)
 {
-	char enumerator[32];
-	snprintf(enumerator, sizeof enumerator, MIOPEN_LAYOUT_PREFIX "%s", letters);
+	char enumerator[32] = MIOPEN_LAYOUT_PREFIX;
+	strncat(enumerator, letters, sizeof enumerator - sizeof MIOPEN_LAYOUT_PREFIX);
 	draft_set(draft, draft_field(draft, name), text_value(enumerator));
 }
 
@@ -36,7 +35,7 @@ void miopen_set_spatial(struct call_draft *draft, const char *prefix, const int6
 {
 	for (size_t i = 0; i < 3 && (count == 2 || count == 3); i++) {
 		char name[32];
-		snprintf(name, sizeof name, "%s_%c", prefix, "dhw"[i]);
+		memcpy(stpcpy(name, prefix), (char[]){'_', "dhw"[i], '\0'}, sizeof "_d");
 		miopen_set(draft, name, i + count < 3 ? flat : numbers[i + count - 3]);
 	}
 }

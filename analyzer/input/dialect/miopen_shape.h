@@ -5,6 +5,8 @@
 #include "common/call_draft.h"
 #include "common/client/miopen_driver.h"
 
+#include <ctype.h>
+
 #define MIOPEN_MOST_NUMBERS 12
 
 struct miopen_numbers {
@@ -16,6 +18,18 @@ struct miopen_tensor {
 	struct miopen_numbers lengths;
 	struct miopen_numbers strides; /* none if they are not known */
 };
+
+static inline bool is_in_name(char c)
+{
+	return isalnum((uint8_t)c) || c == '_';
+}
+
+static inline const char *after_name(const char *text)
+{
+	while (is_in_name(*text))
+		text++;
+	return text;
+}
 
 /* Reads numbers that are not negative, with any of `separators` between, and gives the rest. */
 const char *miopen_read_numbers(const char *text, const char *separators,

@@ -1,7 +1,6 @@
 #include "input/dialect/nvidia_arguments.h"
 
 #include <string.h>
-#include <strings.h>
 
 const struct field *logged_argument(const struct call_draft *draft, struct span name,
 				    unsigned position)
@@ -10,8 +9,7 @@ const struct field *logged_argument(const struct call_draft *draft, struct span 
 	const struct catalog_arg *args = catalog_args_of(function);
 	unsigned index = 0;
 	while (index < function->arg_count &&
-	       (strlen(catalog_text(args[index].name)) != name.length ||
-		strncasecmp(catalog_text(args[index].name), name.start, name.length) != 0))
+	       !span_is_in_any_case(name, catalog_text(args[index].name)))
 		index++;
 	if (index == function->arg_count &&
 	    (position >= index || args[position].passing == CATALOG_DERIVED))

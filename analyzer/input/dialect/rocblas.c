@@ -8,6 +8,7 @@
 #define PREFIX "rocblas"
 #define PROFILE_KEY "rocblas_function:"
 #define OTHER_VALUE 2.0
+#define MOST_STARTS 32 /* in one line; each may cost a pass over it */
 
 struct state {
 	/* Once lines end in the atomics mode, one that does not has lost its end. */
@@ -207,7 +208,9 @@ static enum log_verdict read_line(struct log *log, void *state, struct log_line 
 	enum log_verdict verdict = LOG_NOT_MINE;
 	if (is_commented_out(line))
 		return verdict;
-	for (char *start = first_name(line); start; start = strstr(start + 1, PREFIX)) {
+	char *start = first_name(line);
+	for (int tried = 0; start && tried < MOST_STARTS;
+	     tried++, start = strstr(start + 1, PREFIX)) {
 		enum log_verdict part = read_from(log, state, line, start);
 		if (part == LOG_UNDERSTOOD)
 			return verdict == LOG_NOT_MINE ? part : verdict;

@@ -3,10 +3,10 @@
  * only the templates and kernels. */
 #include "common/allocate.h"
 #include "common/hash_table.h"
-#include "common/intern.h"
 #include "common/prefix.h"
 #include "common/trace_encoding.h"
 #include "input/dialect/client_line.h"
+#include "input/dialect/writers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,9 +54,9 @@ struct service {
 };
 
 struct state {
-	struct block **blocks;
-	size_t block_count;
+	struct writers blocks;
 	size_t open_count;
+	size_t held_lines;
 	struct hash_table services;
 };
 
@@ -143,6 +143,7 @@ static void end_block(struct log *log, struct state *state, struct block *block)
 	if (block->count > 0)
 		add_entries(log, state, block);
 	state->open_count -= block->kind != NO_BLOCK;
+	state->held_lines -= block->count;
 	free(block->entries);
 	block->entries = NULL;
 	block->count = 0;
@@ -150,21 +151,11 @@ static void end_block(struct log *log, struct state *state, struct block *block)
 	block->kind = NO_BLOCK;
 }
 
-static struct block *block_of(struct state *state, int32_t rank)
-{
-	for (size_t i = 0; i < state->block_count; i++)
-		if (state->blocks[i]->rank == rank)
-			return state->blocks[i];
-	struct block *block = allocate(sizeof *block);
-	block->rank = rank;
-	APPEND(state->blocks, state->block_count, block);
-	return block;
-}
-
 static void start_block(struct log *log, struct state *state, struct block *block,
 			enum block_kind kind, const struct log_line *line, const char *start)
 {
 	end_block(log, state, block);
+	block->rank = line->rank;
 	block->kind = kind;
 	block->margin = start - line->text;
 	block->first_line = line->number;
@@ -227,7 +218,21 @@ static const char *find_level(const struct block *block, const struct log_line *
 	return start + indent;
 }
 
-static enum log_verdict read_tree_line(struct block *block, const struct log_line *line)
+static enum log_verdict hold_entry(struct log *log, struct state *state, struct block *block,
+				   struct entry entry, struct span name)
+{
+	entry.name = log_name(log, name);
+	if (!entry.name)
+		return LOG_NOT_UNDERSTOOD;
+	if (++state->held_lines > LOG_MOST_HELD_LINES)
+		log_refuse(log, LOG_MOST_HELD_LINES,
+			   "lines in trees or profiles that have not ended");
+	APPEND(block->entries, block->count, entry);
+	return LOG_UNDERSTOOD;
+}
+
+static enum log_verdict read_tree_line(struct log *log, struct state *state, struct block *block,
+				       const struct log_line *line)
 {
 	struct entry entry = {.calls = 1};
 	const char *name = find_level(block, line, &entry);
@@ -243,9 +248,7 @@ static enum log_verdict read_tree_line(struct block *block, const struct log_lin
 	struct span text = {name, (opening ? opening : line->end) - name};
 	if (block->count == 0 && !(opening && read_root_arguments(&block->root, text, opening + 1)))
 		return LOG_NOT_UNDERSTOOD;
-	entry.name = intern(text.start, text.length);
-	APPEND(block->entries, block->count, entry);
-	return LOG_UNDERSTOOD;
+	return hold_entry(log, state, block, entry, text);
 }
 
 static bool read_milliseconds(const char **at, uint64_t *ns)
@@ -287,17 +290,13 @@ static enum log_verdict read_profile_line(struct log *log, struct state *state, 
 	const char *name = find_level(block, line, &entry);
 	if (!name || name >= calls)
 		return LOG_NOT_UNDERSTOOD;
-	if (!read_totals(calls + strlen(CALLS), line->may_be_cut, &entry)) {
-		if (!block->lost_level || entry.level < block->lost_level)
-			block->lost_level = entry.level;
-		return LOG_NOT_UNDERSTOOD;
-	}
 	if (block->lost_level && entry.level > block->lost_level)
 		return LOG_NOT_UNDERSTOOD;
-	block->lost_level = 0;
-	entry.name = intern(name, calls - name);
-	APPEND(block->entries, block->count, entry);
-	return LOG_UNDERSTOOD;
+	enum log_verdict verdict = LOG_NOT_UNDERSTOOD;
+	if (read_totals(calls + strlen(CALLS), line->may_be_cut, &entry))
+		verdict = hold_entry(log, state, block, entry, (struct span){name, calls - name});
+	block->lost_level = verdict == LOG_UNDERSTOOD ? 0 : entry.level;
+	return verdict;
 }
 
 static enum log_verdict read_bench(struct log *log, struct log_line *line, char *name)
@@ -324,7 +323,7 @@ static enum log_verdict read_line(struct log *log, void *context, struct log_lin
 		log_note(log, "rocSOLVER", span_of(at));
 		return LOG_UNDERSTOOD;
 	}
-	struct block *block = block_of(state, line->rank);
+	struct block *block = writer_of(log, &state->blocks, line->rank, 0, sizeof *block);
 	if ((at = strstr(line->text, ENTER FAMILY)))
 		return read_enter(log, state, block, line, at);
 	if ((at = strstr(line->text, PROFILE))) {
@@ -339,7 +338,7 @@ static enum log_verdict read_line(struct log *log, void *context, struct log_lin
 		return read_profile_line(log, state, block, line, at);
 	if (block->kind != TREE && block->kind != DOUBTFUL_TREE)
 		return LOG_NOT_MINE;
-	enum log_verdict verdict = read_tree_line(block, line);
+	enum log_verdict verdict = read_tree_line(log, state, block, line);
 	if (verdict == LOG_NOT_UNDERSTOOD && awaits_arguments(block))
 		block->kind = DOUBTFUL_TREE;
 	return verdict;
@@ -348,13 +347,13 @@ static enum log_verdict read_line(struct log *log, void *context, struct log_lin
 static void finish(struct log *log, void *context)
 {
 	struct state *state = context;
-	for (size_t i = 0; i < state->block_count; i++) {
-		if (awaits_arguments(state->blocks[i]))
-			log_reject(log, state->blocks[i]->first_line);
-		end_block(log, state, state->blocks[i]);
-		free(state->blocks[i]);
+	for (size_t i = 0; i < state->blocks.count; i++) {
+		struct block *block = state->blocks.states[i];
+		if (awaits_arguments(block))
+			log_reject(log, block->first_line);
+		end_block(log, state, block);
 	}
-	free(state->blocks);
+	writers_free(&state->blocks);
 	hash_table_free(&state->services, free);
 }
 

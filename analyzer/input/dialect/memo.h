@@ -1,0 +1,13 @@
+/* What recent texts were read as. A log repeats a few commands, which are slow to check. */
+#ifndef DIAGTRACE_MEMO_H
+#define DIAGTRACE_MEMO_H
+
+#include "common/hash_table.h"
+#include "common/span.h"
+
+/* Copies out what was kept for the text, if it still is. The table starts as zeros. */
+bool memo_recall(const struct hash_table *memo, struct span text, void *value, size_t size);
+
+void memo_keep(struct hash_table *memo, struct span text, const void *value, size_t size);
+
+#endif
