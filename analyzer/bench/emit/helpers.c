@@ -1,5 +1,6 @@
 /* The functions that an emitted main may call. */
 #include "bench/emit/parts.h"
+#include "bench/random.h"
 
 static const char *const sources[HELPER_COUNT] = {
 	[HELPER_ALLOCATE] = "// Zeros, starting `offset` bytes past a multiple of 64: rounding can "
@@ -13,13 +14,7 @@ static const char *const sources[HELPER_COUNT] = {
 			    "\t}\n"
 			    "\treturn memset(memory + offset, 0, size);\n"
 			    "}\n",
-	[HELPER_RANDOM] = "// Uniform in [-1, 1).\n"
-			  "static double next_random(void)\n"
-			  "{\n"
-			  "\tstatic uint64_t state = SEED;\n"
-			  "\tstate = state * 6364136223846793005U + 1442695040888963407U;\n"
-			  "\treturn (double)(state >> 11) * 0x1p-52 - 1;\n"
-			  "}\n",
+	[HELPER_RANDOM] = NEXT_RANDOM_SOURCE,
 	[HELPER_CHECKSUM] =
 		"// CRC-32, as in zlib.\n"
 		"static uint32_t checksum(uint32_t crc, const void *bytes, size_t size)\n"

@@ -5,6 +5,8 @@
 #include "bench/emit/emit.h"
 #include "common/capture.h"
 
+#define DEFAULT_REPEATS 5
+
 enum helper {
 	HELPER_ALLOCATE,
 	HELPER_RANDOM,

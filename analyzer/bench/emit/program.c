@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define DEFAULT_REPEATS 5
-
 static void emit_earlier_calls(struct emitter *emitter)
 {
 	for (size_t i = 0; i < emitter->replay->earlier_count; i++) {

@@ -1,6 +1,7 @@
 #include "bench/gpu/emit_buffers.h"
 
 #include "bench/emit/parts.h"
+#include "bench/random.h"
 
 #include <string.h>
 
@@ -48,12 +49,7 @@ static const struct {
 	 "\t\tfailure = values[i];\n"
 	 "\tfree(values);\n"
 	 "\treturn failure;\n}\n"},
-	{{"next_random("},
-	 "// Uniform in [-1, 1).\n"
-	 "static double next_random(void)\n{\n"
-	 "\tstatic uint64_t state = SEED;\n"
-	 "\tstate = state * 6364136223846793005U + 1442695040888963407U;\n"
-	 "\treturn (double)(state >> 11) * 0x1p-52 - 1;\n}\n"},
+	{{"next_random("}, NEXT_RANDOM_SOURCE},
 	{{"narrow("},
 	 "// The bits of the nearest number in a floating-point format that C lacks.\n"
 	 "static unsigned narrow(double value, int exponent_bits, int fraction_bits)\n{\n"

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_REPEATS 5
 #define TAB_WIDTH 8
 
 static const struct toolkit_part {
