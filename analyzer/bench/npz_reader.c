@@ -110,16 +110,15 @@ static bool read_member(struct file file, const struct zip_central *central,
 {
 	struct zip_member member = central->member;
 	struct zip_local local;
-	if (member.size == UINT32_MAX || central->local_offset == UINT32_MAX)
-		return FAIL(problem, "it is past the 2 GiB that can be read");
 	if (!read_at(file, central->local_offset, &local, sizeof local) ||
 	    local.magic != ZIP_LOCAL_MAGIC)
 		return FAIL(problem, DAMAGED);
 	uint64_t start = central->local_offset + sizeof local + local.member.name_length +
 			 local.member.extra_length;
-	if (!has_range(file, start, member.stored_size))
+	if (!has_range(file, start, member.stored_size) ||
+	    (member.method != ZIP_DEFLATED && member.stored_size != member.size))
 		return FAIL(problem, DAMAGED);
-	if (member.size > available_memory() || !(array->bytes = malloc(member.size + 1UL)))
+	if (!(array->bytes = malloc(member.size + 1UL)))
 		return FAIL(problem, "not enough memory for %s", array->name);
 	array->file_offset = member.method == ZIP_STORED ? start : 0;
 	bool unpacked = member.method == ZIP_DEFLATED
@@ -150,6 +149,8 @@ static bool read_members(struct npz *npz, struct file file, struct problem *prob
 				    ? "it is cut short"
 				    : "it is not an .npz file");
 	uint64_t offset = end.directory_offset;
+	uint64_t stored = 0;
+	double room = available_memory();
 	for (unsigned i = 0; i < end.members; i++) {
 		struct zip_central central;
 		if (!read_at(file, offset, &central, sizeof central) ||
@@ -162,6 +163,13 @@ static bool read_members(struct npz *npz, struct file file, struct problem *prob
 			  central.member.extra_length + central.comment_length;
 		if (stem <= 0 || memcmp(name + stem, NPY_SUFFIX, strlen(NPY_SUFFIX)) != 0)
 			continue;
+		if (central.member.size == UINT32_MAX || central.local_offset == UINT32_MAX)
+			return FAIL(problem, "it is past the 2 GiB that can be read");
+		/* Members that share their bytes could unpack to any size. */
+		if ((stored += central.member.stored_size) > file.size)
+			return FAIL(problem, DAMAGED);
+		if ((room -= central.member.size) < 0)
+			return FAIL(problem, "not enough memory for its arrays");
 		APPEND(npz->arrays, npz->count, (struct npz_array){0});
 		struct npz_array *array = &npz->arrays[npz->count - 1];
 		snprintf(array->name, sizeof array->name, "%.*s", stem, name);

@@ -113,11 +113,16 @@ Test(bench_data, says_what_is_wrong_with_a_file)
 		  "np.savez('single.npz', **{**f, 'a': f['a'].astype('f4')})\n"
 		  "np.savez('small.npz', **{**f, 'a': f['a'][:4]})\n"
 		  "np.savez('row.npz', **{**f, 'a': f['a'].reshape(1, 25)})\n"
+		  "import zipfile\n"
+		  "with zipfile.ZipFile('shared.npz', 'w') as z:\n"
+		  "    with z.open('a.npy', 'w') as a: np.save(a, np.zeros(9999))\n"
+		  "    z.filelist *= 9\n"
 		  "np.savez('lacking.npz', **{k: f[k] for k in f if k != 'ipiv'})");
 	assert_refused("dgetrs --data none.npz", "none.npz: No such file");
 	assert_refused("dgetrs --data text.npz", "not an .npz file");
 	assert_refused("dgetrs --data cut.npz --emit-c", "cut short");
 	assert_refused("dgetrs --data flipped.npz", "is damaged");
+	assert_refused("dgetrs --data shared.npz", "it is damaged");
 	assert_refused("dgetrs --data later.npz", "format 2");
 	assert_refused("dgetrs --data single.npz", "its a is not of the type <f8");
 	assert_refused("dgetrs --data small.npz", "a has 20 elements, and the call needs 25");

@@ -44,8 +44,10 @@ $(FUZZ_DIR)/%/fuzzer: $(FUZZ_DIR)/obj/tests/fuzz/%.o $(FUZZ_DIR)/libfuzzed.a
 
 include $(filter-out %/fuzz.mk,$(wildcard tests/fuzz/*.mk))
 
-# What the project prints is dropped; the sanitizers' reports are not.
-run_fuzzer = $< -close_fd_mask=3 -timeout=60 -print_final_stats=1 -artifact_prefix=$(<D)/ \
+# What the project prints is dropped; the sanitizers' reports are not. Leaks are looked for only at
+# exit, since each newly interned text would set off a search.
+run_fuzzer = $< -close_fd_mask=3 -detect_leaks=0 -timeout=60 -print_final_stats=1 \
+	-artifact_prefix=$(<D)/ \
 	$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $($*_FUZZ_FLAGS) $(1) $(<D)/seeds \
 	>$(<D)/log 2>&1 || { tail -n 60 $(<D)/log; false; }
 
@@ -69,6 +71,12 @@ $(ALL_FUZZ_TARGETS:%=test-fuzz-%): test-fuzz-%: $(FUZZ_DIR)/%/fuzzer
 
 fuzz-build: $(FUZZ_TARGETS:%=$(FUZZ_DIR)/%/fuzzer) $(FUZZ_TARGETS:%=$(FUZZ_DIR)/%/seeds)
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+
+ifeq ($(wildcard $(shell $(FUZZ_CC) -print-runtime-dir 2>/dev/null)/libclang_rt.fuzzer*),)
+test-fuzz:
+	@echo 'Skipped the fuzz targets: they need $(FUZZ_CC) and its libFuzzer (libclang-rt-dev)' >&2
+else
 test-fuzz: $(FUZZ_TARGETS:%=test-fuzz-%)
+endif
 
 -include $(shell find $(wildcard $(FUZZ_DIR)/obj) /dev/null -name '*.d')
