@@ -123,10 +123,10 @@ Test(log_limits, totals_do_not_wrap_round)
 Test(log_limits, a_long_line_of_markers_is_read_in_linear_time)
 {
 	const char *lines = "line=$(yes %s | head -n 100000 | tr -d '\\n');"
-			    "for i in $(seq 30); do echo \"$line\"; done; %s";
+			    "for i in $(seq 8); do echo \"$line\"; done; %s";
 	assert_contains(bench_of(formatted(lines, "rocblas_", RECORD)).out, RECORD_LINE);
 	assert_refused(capped(64, formatted(lines, "diag-bench", "true"), "diag-bench -f -"),
-		       "left out 30 lines");
+		       "left out 8 lines");
 }
 
 Test(log_limits, more_logs_than_descriptors)

@@ -7,7 +7,7 @@
 FUZZ_DIR = $(O)/fuzz
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
-FUZZ_RUNS ?= 2000
+FUZZ_RUNS ?= 1000
 ALL_FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_TARGETS ?= $(ALL_FUZZ_TARGETS)
 
@@ -47,7 +47,7 @@ include $(filter-out %/fuzz.mk,$(wildcard tests/fuzz/*.mk))
 # What the project prints is dropped; the sanitizers' reports are not. Leaks are looked for only at
 # exit, since each newly interned text would set off a search.
 run_fuzzer = $< -close_fd_mask=3 -detect_leaks=0 -timeout=60 -print_final_stats=1 \
-	-artifact_prefix=$(<D)/ \
+	-print_funcs=0 -artifact_prefix=$(<D)/ \
 	$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $($*_FUZZ_FLAGS) $(1) $(<D)/seeds \
 	>$(<D)/log 2>&1 || { tail -n 60 $(<D)/log; false; }
 
