@@ -264,13 +264,12 @@ void library_hook(const struct elf_object *object, const struct census *census,
 	library->hook_count = 0;
 	memset(library->table, 0, library->table_size * sizeof *library->table);
 
-	for (const Elf64_Sym *symbol = object->symbols.first; symbol < object->symbols.end;
-	     symbol++) {
-		struct catalog_spelling spelling;
-		if (!is_catalogued(library, census, symbol, &spelling))
+	for (uint32_t i = 0; i < census->symbols; i++) {
+		struct catalog_spelling spelling = census->found[i].spelling;
+		if (!census_covers(census, spelling.function))
 			continue;
 		spelling.function = recognise_form(object, spelling.function);
-		add_hook(library, symbol, &spelling);
+		add_hook(library, census->found[i].symbol, &spelling);
 	}
 	if (library->first_hook == &hooks[hooks_taken]) {
 		library->hook_capacity = library->hook_count;

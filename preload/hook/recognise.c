@@ -1,14 +1,18 @@
 #include "hook/recognise.h"
 
 #include "record/filter.h"
+#include "record/memory.h"
 #include "record/settings.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 
 /* Hand-written C often has its own daxpy, ddot, dscal and idamax, taking values where BLAS takes
  * pointers, so bare names are weaker evidence. */
 #define DECORATED_FUNCTIONS_NEEDED 4
 #define FUNCTIONS_NEEDED 12
+#define USUAL_SYMBOLS 16384
 #define PREFETCH_DISTANCE 16
 
 struct distinct {
@@ -35,6 +39,21 @@ static bool group_has_soname(unsigned group, const char *soname)
 	return false;
 }
 
+/* Only the part that is used takes memory. */
+static struct recognised *room_for(size_t count)
+{
+	static struct recognised *room;
+	static size_t capacity;
+
+	if (count > capacity || !room) {
+		if (room)
+			munmap(room, capacity * sizeof *room);
+		capacity = MAX(count, USUAL_SYMBOLS);
+		room = memory_map(capacity * sizeof *room);
+	}
+	return room;
+}
+
 struct census recognise_library(const struct elf_symbols *symbols, const char *soname)
 {
 	static struct {
@@ -43,6 +62,7 @@ struct census recognise_library(const struct elf_symbols *symbols, const char *s
 	} groups[CATALOG_MAX_FAMILIES];
 
 	struct census census = {0};
+	struct recognised *found = NULL;
 	const char *routine = NULL;
 	bool has_helper = false;
 	for (const Elf64_Sym *symbol = symbols->first; symbol < symbols->end; symbol++) {
@@ -53,8 +73,13 @@ struct census recognise_library(const struct elf_symbols *symbols, const char *s
 		const char *name = symbols->strings + symbol->st_name;
 		if (!elf_defines_function(symbol) || !catalog_recognise(name, &spelling))
 			continue;
-		if (census.symbols++ == 0)
+		if (census.symbols == 0) {
+			census.found = found = room_for((size_t)(symbols->end - symbol));
 			memset(groups, 0, sizeof groups);
+		}
+		if (!found)
+			break;
+		found[census.symbols++] = (struct recognised){symbol, spelling};
 		const struct catalog_function *function = spelling.function;
 		unsigned group = catalog_families[function->family].group;
 		count_once(&groups[group].all, function);

@@ -7,9 +7,15 @@
 #include "hook/elf_object.h"
 #include "record/modules.h"
 
+struct recognised {
+	const Elf64_Sym *symbol;
+	struct catalog_spelling spelling;
+};
+
 struct census {
 	uint32_t groups;  /* a bit for each group of families that the object is a library of */
 	uint32_t symbols; /* catalogued functions that it defines, counting each spelling */
+	const struct recognised *found; /* those, until the next census */
 	/* An example, if it has both a routine that computes and one of a library's helpers. */
 	const char *supported_routine;
 };
