@@ -10,6 +10,20 @@ static pthread_t owner;
 static unsigned depth;
 static struct interruptions owners;
 
+/* ThreadSanitizer would take our lock for the program's own synchronisation, and miss real races.
+ * So it is told to ignore that, and the memory which the lock guards. */
+typedef void annotation(const char *file, int line);
+__attribute__((weak, visibility("default"))) annotation AnnotateIgnoreSyncBegin,
+	AnnotateIgnoreSyncEnd, AnnotateIgnoreWritesBegin, AnnotateIgnoreWritesEnd;
+
+static void annotate(annotation *synchronisation, annotation *accesses)
+{
+	if (synchronisation && accesses) {
+		synchronisation(__FILE__, __LINE__);
+		accesses(__FILE__, __LINE__);
+	}
+}
+
 void interruptions_hold(struct interruptions *earlier)
 {
 	sigset_t all;
@@ -23,11 +37,13 @@ void interruptions_hold(struct interruptions *earlier)
 	 */
 	if (earlier->cancel_type == PTHREAD_CANCEL_ASYNCHRONOUS)
 		poll(NULL, 0, 0);
+	annotate(AnnotateIgnoreSyncBegin, AnnotateIgnoreWritesBegin);
 }
 
 /* Signals are last, since a handler may jump away. */
 void interruptions_restore(const struct interruptions *earlier)
 {
+	annotate(AnnotateIgnoreSyncEnd, AnnotateIgnoreWritesEnd);
 	pthread_setcancelstate(earlier->cancel_state, NULL);
 	pthread_setcanceltype(earlier->cancel_type, NULL);
 	errno = earlier->saved_errno;

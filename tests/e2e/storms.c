@@ -103,7 +103,7 @@ Test(storms, asynchronous_cancellation)
 
 static const char *every_storm(void)
 {
-	return formatted("come-and-go=%d crowd=20 'reload=%s' signals=%d", rounds(20, 1000),
+	return formatted("come-and-go=%d fork crowd=20 'reload=%s' signals=%d", rounds(20, 1000),
 			 program_path("."), rounds(200, 4000));
 }
 
@@ -124,6 +124,16 @@ Test(storms, under_gccs_address_sanitizer)
 Test(storms, under_gccs_thread_sanitizer)
 {
 	weather_sanitized("storms-gcc-tsan");
+}
+
+Test(storms, thread_sanitizer_still_finds_a_real_race)
+{
+	struct outcome outcome = run(COMMAND(.argv = steps("storms-gcc-tsan", "race"),
+					     .traced = true, .prepare = fix_addresses));
+
+	cr_assert_eq(count_occurrences(outcome.err, "WARNING: ThreadSanitizer"), 1, "%s",
+		     outcome.err);
+	assert_contains(outcome.err, "raced_for");
 }
 
 Test(storms, under_clangs_address_sanitizer)

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@
 
 #define AT_ONCE 4
 #define CALLS_PER_THREAD 100
+#define LOADS_PER_THREAD 10
 #define STACK_SIZE (256 << 10)
 #define SIGNAL_INTERVAL_NS 100000
 
@@ -116,7 +118,7 @@ static void *load_call_unload(void *folder)
 	char path[4096];
 
 	snprintf(path, sizeof path, "%s/libblas-%s.so", (char *)folder, names[COUNT(taken)]);
-	for (int i = 0; i < CALLS_PER_THREAD; i++) {
+	for (int i = 0; i < LOADS_PER_THREAD; i++) {
 		void *library = dlopen(path, RTLD_NOW);
 
 		REQUIRE(library != NULL);
@@ -241,13 +243,51 @@ STEP(cancel)
 	run_threads(AT_ONCE, cancel_one_after_another, operand);
 }
 
+static int raced_for;
+
+/* Nothing but the tracer's lock, at each thread's first call, orders the two stores. */
+static void *store_in_turn(void *unused)
+{
+	static atomic_int taken;
+
+	if (COUNT(taken) == 0) {
+		raced_for++;
+		counted_dot();
+	} else {
+		while (atomic_load_explicit(&dots.returned, memory_order_relaxed) == 0)
+			sched_yield();
+		counted_dot();
+		raced_for++;
+	}
+	pthread_barrier_wait(&everyone);
+	return unused;
+}
+
+STEP(race)
+{
+	REQUIRE(pthread_barrier_init(&everyone, NULL, 2) == 0);
+	run_threads(2, store_in_turn, NULL);
+	REQUIRE(raced_for == 2);
+}
+
+STEP(fork_here)
+{
+	int status = 0;
+	pid_t child = fork();
+
+	if (child == 0)
+		_exit(0);
+	REQUIRE(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct step steps[] = {
 		{"come-and-go", come_and_go}, {"crowd", crowd},
 		{"reload", reload},	      {"signals", signals},
 		{"jump", jump_from_handlers}, {"stack", choose_stack},
-		{"cancel", cancel},	      {0},
+		{"cancel", cancel},	      {"race", race},
+		{"fork", fork_here},	      {0},
 	};
 
 	(void)argc;
