@@ -11,6 +11,7 @@
 #include "record/run.h"
 #include "record/settings.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -19,6 +20,14 @@
 
 static pid_t first_pid;
 static void (*programs_gmon_start)(void);
+
+/* Before 2.34, glibc's fork leaves it to the handlers to keep the errno of its failure. */
+static void after_fork_in_parent(void)
+{
+	int cause = errno;
+	critical_leave();
+	errno = cause;
+}
 
 static void after_fork_in_child(void)
 {
@@ -71,7 +80,7 @@ static void start(void)
 	run_join();
 	settings_load();
 	control_start();
-	pthread_atfork(critical_enter, critical_leave, after_fork_in_child);
+	pthread_atfork(critical_enter, after_fork_in_parent, after_fork_in_child);
 	scan_new_objects();
 	take_over_gmon_start();
 }

@@ -3,13 +3,16 @@
 #include "hook/libraries.h"
 #include "hook/patch.h"
 #include "hook/thunks.h"
+#include "record/critical.h"
 #include "record/recorder.h"
-#include "record/trace_file.h"
+#include "record/run.h"
+#include "record/thread.h"
 
 #include <dlfcn.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 enum {
 	LONGJMP,
@@ -53,18 +56,28 @@ static void replacement_longjmp_chk(struct __jmp_buf_tag *target, int value)
 	((jump_function *)pointer_at(originals[LONGJMP_CHK]))(target, value);
 }
 
+/* An exec ends the calls of other threads as a crash would, and the trace has to tell them apart.
+ * That of a child of vfork ends nothing. */
+static void note_exec(bool has_begun)
+{
+	if (!trace_file_exists() || run_pid() != getpid())
+		return;
+	critical_enter();
+	threads_seal_all();
+	trace_file_note_exec(has_begun);
+	critical_leave();
+}
+
 static int exec_failed(int result)
 {
-	trace_file_note_exec(false);
+	note_exec(false);
 	return result;
 }
 
-/* An exec ends the calls of other threads as a crash would, and the trace has to tell them apart.
- */
 static int noted_exec(int which, const char *path, char *const *argv, char *const *environment)
 {
 	void *original = pointer_at(originals[which]);
-	trace_file_note_exec(true);
+	note_exec(true);
 	return exec_failed(which == EXECV || which == EXECVP
 				   ? ((exec_function *)original)(path, argv)
 				   : ((execve_function *)original)(path, argv, environment));
@@ -93,7 +106,7 @@ static int replacement_execvpe(const char *name, char *const *argv, char *const 
 static int replacement_fexecve(int descriptor, char *const *argv, char *const *environment)
 {
 	fexecve_function *original = pointer_at(originals[FEXECVE]);
-	trace_file_note_exec(true);
+	note_exec(true);
 	return exec_failed(original(descriptor, argv, environment));
 }
 
@@ -101,7 +114,7 @@ static int replacement_execveat(int folder, const char *path, char *const *argv,
 				char *const *environment, int flags)
 {
 	execveat_function *original = pointer_at(originals[EXECVEAT]);
-	trace_file_note_exec(true);
+	note_exec(true);
 	return exec_failed(original(folder, path, argv, environment, flags));
 }
 

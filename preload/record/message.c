@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <locale.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -46,6 +47,11 @@ bool write_without_signals(int descriptor, const char *bytes, size_t length)
 	}
 	errno = cause;
 	return false;
+}
+
+const char *error_text(int number)
+{
+	return strerror_l(number, newlocale(LC_ALL_MASK, "C", (locale_t)0));
 }
 
 void message(enum message_level level, const char *format, ...)

@@ -18,6 +18,9 @@ extern enum message_level message_threshold;
 void message(enum message_level level, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
+/* Unlike strerror, it never allocates to load a translation. */
+const char *error_text(int number);
+
 /* All of it, or else fails with errno set. Needs the critical section. */
 bool write_without_signals(int descriptor, const char *bytes, size_t length);
 

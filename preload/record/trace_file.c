@@ -2,7 +2,6 @@
 
 #include "common/trace_encoding.h"
 #include "record/clock.h"
-#include "record/critical.h"
 #include "record/memory.h"
 #include "record/message.h"
 #include "record/run.h"
@@ -128,7 +127,7 @@ void trace_file_stop(enum trace_stop reason, const char *cause)
 static void stop_for_errno(void)
 {
 	trace_file_stop(errno == EFBIG ? TRACE_STOP_SIZE_LIMIT : TRACE_STOP_WRITE_FAILED,
-			errno == ESTALE ? "the file has been replaced" : strerror(errno));
+			errno == ESTALE ? "the file has been replaced" : error_text(errno));
 }
 
 static uint32_t round_to_pages(uint32_t size)
@@ -343,13 +342,9 @@ uint64_t trace_file_calibrate(void)
 
 void trace_file_note_exec(bool has_begun)
 {
-	if (!file->header || file->header->pid != (uint32_t)getpid())
-		return;
-	critical_enter();
 	file->header->flags &= ~(uint32_t)TRACE_REPLACED;
 	file->header->flags |= has_begun ? TRACE_REPLACED : 0;
 	publish_header();
-	critical_leave();
 }
 
 /* A short run, or a summary, may have had no cause to reopen the file since it went. */

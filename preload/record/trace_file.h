@@ -53,8 +53,7 @@ uint64_t trace_file_calibrate(void);
 
 void trace_file_note_exit(void);
 
-/* Before an exec and after one that fails. A child of vfork may call it, and changes nothing. It
- * needs no critical section. */
+/* Before an exec and after one that fails, if the file exists. */
 void trace_file_note_exec(bool has_begun);
 
 /* In the child of a fork: the file is the parent's. */

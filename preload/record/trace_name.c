@@ -2,6 +2,7 @@
 
 #include "common/trace_identity.h"
 #include "record/environment.h"
+#include "record/message.h"
 #include "record/run.h"
 #include "record/settings.h"
 
@@ -95,7 +96,7 @@ static const char *find_wanted_path(char wanted[PATH_MAX], char path[PATH_MAX])
 	size_t length = snprintf(path, PATH_MAX, "%s%s%s", relative ? settings.start_directory : "",
 				 relative ? "/" : "", wanted);
 	if (length + sizeof "/" TRACE_DEFAULT_NAME > PATH_MAX)
-		return strerror(ENAMETOOLONG);
+		return error_text(ENAMETOOLONG);
 
 	struct stat status;
 	if (path[length - 1] == '/')
@@ -107,7 +108,7 @@ static const char *find_wanted_path(char wanted[PATH_MAX], char path[PATH_MAX])
 	char rank[16] = "";
 	if (this_run.rank != TRACE_NO_RANK && !tells_ranks_apart(settings.output))
 		(void)snprintf(rank, sizeof rank, ".r%d", this_run.rank);
-	return with_suffix(wanted, path, rank) ? NULL : strerror(ENAMETOOLONG);
+	return with_suffix(wanted, path, rank) ? NULL : error_text(ENAMETOOLONG);
 }
 
 static bool still_names(const char *path, int descriptor)
@@ -223,13 +224,13 @@ const char *trace_name_claim(char path[PATH_MAX], struct claimed_file *file,
 	}
 	for (unsigned attempt = 0; !create(path, file, write_header); attempt++) {
 		if (errno != EEXIST || attempt == MAX_ATTEMPTS)
-			return strerror(errno);
+			return error_text(errno);
 		char suffix[32];
 		int length = snprintf(suffix, sizeof suffix, ".%d", (int)run_pid());
 		if (attempt > 0)
 			(void)snprintf(suffix + length, sizeof suffix - length, ".%u", attempt);
 		if (!with_suffix(path, wanted, suffix))
-			return strerror(ENAMETOOLONG);
+			return error_text(ENAMETOOLONG);
 	}
 	return NULL;
 }

@@ -85,10 +85,8 @@ Test(kills, of_a_trace_that_turns_into_a_summary)
 
 Test(kills, on_a_network_file_system_lose_calls_but_repeat_none)
 {
-	const char *nfs = formatted("LD_PRELOAD=%s", program_path("libpretend-nfs.so"));
-
-	kill_at_random(LIST(TRACE, nfs), rounds(10, 250), true);
-	kill_at_random(LIST(SUMMARY, nfs), rounds(20, 250), true);
+	kill_at_random(LIST(TRACE, pretend_nfs()), rounds(10, 250), true);
+	kill_at_random(LIST(SUMMARY, pretend_nfs()), rounds(20, 250), true);
 }
 
 static void kill_at_each_step(const char *setting)

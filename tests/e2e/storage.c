@@ -133,12 +133,19 @@ Test(storage, summary_deleted_while_running)
 	cr_assert_str_eq(list_folder("."), "");
 }
 
+Test(storage, buffered_trace_is_written_before_an_exec)
+{
+	expect_output(COMMAND(.argv = steps("process", "stuck-thread dots=7 exec-shell=execl"),
+			      .env = LIST(pretend_nfs())),
+		      "28\none two\n");
+	cr_assert_eq(own_calls("trace.bin", "ddot"), 7);
+}
+
 Test(storage, buffered_trace_truncated_while_running)
 {
-	expect_output(
-		COMMAND(.argv = steps("process", "dot=1 'shell=: >trace.bin' " MANY_DOTS),
-			.env = LIST(formatted("LD_PRELOAD=%s", program_path("libpretend-nfs.so")))),
-		"1\n" THEIR_SUM);
+	expect_output(COMMAND(.argv = steps("process", "dot=1 'shell=: >trace.bin' " MANY_DOTS),
+			      .env = LIST(pretend_nfs())),
+		      "1\n" THEIR_SUM);
 }
 
 Test(storage, trace_replaced_while_running)

@@ -6,11 +6,6 @@
 
 #define SMALL_LIMIT "DIAGTRACE_MAX_SIZE=200K"
 
-static const char *pretend_nfs(void)
-{
-	return formatted("LD_PRELOAD=%s", program_path("libpretend-nfs.so"));
-}
-
 /* Its error handler returns. */
 static const char *preload_openblas(void)
 {

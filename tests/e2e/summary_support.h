@@ -6,6 +6,11 @@
 
 #define SUMMARY "DIAGTRACE_MODE=summary"
 
+static inline const char *pretend_nfs(void)
+{
+	return formatted("LD_PRELOAD=%s", program_path("libpretend-nfs.so"));
+}
+
 /* A command's JSON as sorted lines, one for each node, shape or finding, without what depends on
  * timing or on the process. Two runs of one program give the same. */
 char *untimed_rows(const char *command, const char *input);
