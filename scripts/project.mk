@@ -147,6 +147,10 @@ endef
 # clang-tidy counts the warnings it suppressed in system headers; show its output only on failure.
 tidy = { $(CLANG_TIDY) --quiet $< -- $(LINT_CFLAGS) $(1) >$@.log 2>&1 || { cat $@.log; false; }; }
 
+# Each assertion doubles a test's paths, and the static analyzer would spend its whole default
+# budget, seconds long, on every one.
+$(O)/lint/tests/%: LINT_CFLAGS += -Xclang -analyzer-config -Xclang max-nodes=30000
+
 $(O)/lint/%.tidy: % .clang-tidy $(filter %.h,$(SOURCES))
 	$(call check,$(call tidy,))
 
