@@ -7,26 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/catalog.h"
+#include "catalog_support.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
-static const struct catalog_function *find(const char *symbol)
-{
-	const struct catalog_function *function = catalog_find(symbol, strlen(symbol));
-
-	cr_assert_not_null(function, "%s", symbol);
-	return function;
-}
-
-static size_t position(const struct catalog_function *function, const char *name)
-{
-	for (size_t i = 0; i < function->arg_count; i++)
-		if (strcmp(catalog_text(catalog_args_of(function)[i].name), name) == 0)
-			return i;
-	cr_assert_fail("%s has no %s", catalog_text(function->symbol), name);
-	return 0;
-}
 
 Test(catalog_cuda, names_functions_as_documented)
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/catalog.h"
+#include "catalog_support.h"
 
 #define ROW_MAJOR "101"
 #define COLUMN_MAJOR "102"
@@ -14,15 +14,6 @@ struct call {
 	const struct catalog_function *function;
 	double values[CATALOG_MAX_ARGS];
 };
-
-static size_t position(const struct catalog_function *function, const char *name)
-{
-	for (size_t i = 0; i < function->arg_count; i++)
-		if (strcmp(catalog_text(catalog_args_of(function)[i].name), name) == 0)
-			return i;
-	cr_assert_fail("%s has no %s", catalog_text(function->symbol), name);
-	return 0;
-}
 
 /* From text such as "dgemv trans=N m=3". What is not named is unknown. */
 __attribute__((format(printf, 1, 2))) static struct call call(const char *format, ...)

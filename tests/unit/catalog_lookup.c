@@ -3,17 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/catalog.h"
+#include "catalog_support.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
-static const struct catalog_function *find(const char *symbol)
-{
-	const struct catalog_function *function = catalog_find(symbol, strlen(symbol));
-
-	cr_assert_not_null(function, "%s", symbol);
-	return function;
-}
 
 Test(catalog_lookup, finds_every_function_by_its_symbol)
 {
