@@ -165,10 +165,8 @@ static bool turn(struct summary *summary, struct thread *self, bool is_busy)
 bool summary_turn(struct thread *self)
 {
 	struct summary *summary = self->summary;
-	sigset_t all;
-	sigset_t signals;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &signals);
+	struct interruptions earlier;
+	interruptions_hold(&earlier);
 	if (settings.gpu_time)
 		critical_enter();
 	while (!try_lock(summary))
@@ -177,7 +175,7 @@ bool summary_turn(struct thread *self)
 	unlock(summary);
 	if (settings.gpu_time)
 		critical_leave();
-	pthread_sigmask(SIG_SETMASK, &signals, NULL);
+	interruptions_restore(&earlier);
 	return turned;
 }
 

@@ -2,6 +2,7 @@
 
 #include "record/critical.h"
 #include "record/memory.h"
+#include "record/run.h"
 #include "record/snapshot.h"
 #include "record/summary.h"
 
@@ -9,7 +10,6 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* One pointer and no more: static TLS comes out of every thread's stack. */
@@ -66,7 +66,7 @@ struct thread *thread_create(struct thread **home)
 void thread_enrol(struct thread *thread)
 {
 	thread->stream = ++enrolled->streams;
-	thread->tid = (uint32_t)syscall(SYS_gettid);
+	thread->tid = (uint32_t)run_tid();
 	thread->next = enrolled->first;
 	thread->link = &enrolled->first;
 	if (thread->next)

@@ -149,7 +149,7 @@ Test(processes, vfork_child_makes_the_first_call)
 
 	cr_assert_str_eq(outcome.out, "child: 0\n28000\n");
 	assert_calls(read_calls(formatted("%d.bin", pid)), "ddot n=2" BLAS,
-		     formatted("ddot .pid=%d x7000" BLAS, pid));
+		     formatted("ddot .pid=%d .tid=%d x7000" BLAS, pid, pid));
 }
 
 Test(processes, exec_keeps_the_pid_but_not_the_file)

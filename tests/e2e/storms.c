@@ -98,7 +98,7 @@ Test(storms, signal_handlers_that_call_and_jump)
 
 Test(storms, asynchronous_cancellation)
 {
-	weather(steps("storms", formatted("cancel=%d", rounds(600, 10000))), TRACE);
+	weather_both(formatted("cancel=%d", rounds(600, 10000)));
 }
 
 static const char *every_storm(void)
