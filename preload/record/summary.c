@@ -29,6 +29,7 @@ struct summary {
 	bool is_shared;
 	struct chunk window;
 	struct trace_window_half *half; /* the one that is being filled, or NULL */
+	size_t written; /* where its records end in the file, if the window is a buffer */
 	struct totals totals;
 	struct fold fold;
 };
@@ -128,8 +129,7 @@ static bool make_window_fit(struct summary *summary, size_t needed, bool is_busy
 	*window = (struct chunk){0};
 	bool opened = chunk_open(window, (struct trace_chunk){.kind = TRACE_CHUNK_WINDOW,
 							      .size = size,
-							      .stream = summary->totals.stream}) &&
-		      (!window->buffered || chunk_write_part(window, 0, 0));
+							      .stream = summary->totals.stream});
 	critical_leave();
 	return opened;
 }
@@ -185,8 +185,14 @@ static void publish(struct summary *summary)
 	if (!window->buffered || !summary->half || !totals_flush(&summary->totals))
 		return;
 	size_t start = (size_t)((uint8_t *)summary->half - window->base);
-	if (chunk_write_part(window, start, start + half_size(summary)) &&
-	    summary->half == uncommitted_half(summary)) {
+	size_t written = summary->written;
+	if (summary->thread)
+		summary->written =
+			(size_t)(__atomic_load_n(&summary->thread->chunk.cursor, __ATOMIC_ACQUIRE) -
+				 window->base);
+	if (summary->half != uncommitted_half(summary)) {
+		chunk_write_records(window, written, summary->written);
+	} else if (chunk_write_part(window, start, start + half_size(summary))) {
 		commit(summary);
 		chunk_write_part(window, offsetof(struct trace_window, commits),
 				 sizeof(struct trace_window));

@@ -2,8 +2,10 @@
 
 #include "record/critical.h"
 #include "record/memory.h"
+#include "record/message.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 #define FIRST_CHUNK_SIZE (4U << 10)
 #define CHUNK_DOUBLINGS 4
@@ -15,6 +17,7 @@ struct totals_chunk {
 	/* What has changed since it was last written or sealed. An end of 0 means nothing. */
 	uint32_t changes_start;
 	uint32_t changes_end;
+	uint32_t entries_end; /* in the file, if the chunk is a buffer */
 };
 
 struct stored_sums {
@@ -90,7 +93,7 @@ static struct tally_entry *add_entry(struct tally *tally, size_t size, const uin
 		*stored = (struct stored_sums){append(owner, description, length), owner};
 		entry->sums = stored;
 	} else {
-		trace_file_stop(TRACE_STOP_WRITE_FAILED, strerror(ENOMEM));
+		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
 	}
 	critical_leave();
 	return entry;
@@ -134,9 +137,14 @@ bool totals_flush(struct totals *totals)
 			continue;
 		/* A checksum in the file must go before what it covers changes. */
 		bool was_sealed = owner->chunk.written > 0;
+		uint32_t old_end = MIN(owner->changes_end, owner->entries_end);
 		if ((was_sealed && !chunk_write_part(&owner->chunk, 0, 0)) ||
-		    !chunk_write_part(&owner->chunk, owner->changes_start, owner->changes_end))
+		    (owner->changes_start < old_end &&
+		     !chunk_write_part(&owner->chunk, owner->changes_start, old_end)) ||
+		    (old_end < owner->changes_end &&
+		     !chunk_write_records(&owner->chunk, old_end, owner->changes_end)))
 			return false;
+		owner->entries_end = MAX(owner->entries_end, owner->changes_end);
 		owner->changes_end = 0;
 		owner->chunk.written = 0;
 	}

@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -268,6 +269,9 @@ bool chunk_open(struct chunk *chunk, struct trace_chunk header)
 	*stored = header;
 	__atomic_store_n(&stored->magic, TRACE_CHUNK_MAGIC, __ATOMIC_RELEASE);
 	*chunk = (struct chunk){base + sizeof header, base, offset, header.size, 0, is_buffered()};
+	/* Records in the file without their header would look like damage. */
+	if (chunk->buffered)
+		chunk_write_part(chunk, 0, 0);
 	return true;
 }
 
@@ -277,12 +281,16 @@ static uint32_t used_bytes(const struct chunk *chunk)
 	return (uint32_t)(__atomic_load_n(&chunk->cursor, __ATOMIC_ACQUIRE) - chunk->base);
 }
 
-bool chunk_write_part(const struct chunk *chunk, size_t start, size_t end)
+/* A kill can cut a write short. So the first of any new records gets its tag only when the rest are
+ * there, and the header with its checksum comes last. */
+static bool write_part(const struct chunk *chunk, size_t start, size_t end, size_t held_back)
 {
+	size_t rest = start + held_back;
 	int descriptor = reopen();
 	bool written =
 		descriptor >= 0 &&
-		write_at(descriptor, chunk->base + start, end - start, chunk->offset + start) &&
+		write_at(descriptor, chunk->base + rest, end - rest, chunk->offset + rest) &&
+		write_at(descriptor, chunk->base + start, held_back, chunk->offset + start) &&
 		write_at(descriptor, chunk->base, sizeof(struct trace_chunk), chunk->offset) &&
 		write_buffered_header(descriptor);
 	if (!written)
@@ -295,9 +303,20 @@ bool chunk_write_part(const struct chunk *chunk, size_t start, size_t end)
 	return written;
 }
 
+bool chunk_write_part(const struct chunk *chunk, size_t start, size_t end)
+{
+	return write_part(chunk, start, end, 0);
+}
+
+bool chunk_write_records(const struct chunk *chunk, size_t start, size_t end)
+{
+	start = MAX(start, sizeof(struct trace_chunk));
+	return write_part(chunk, start, end, start < end);
+}
+
 static void write_buffer(struct chunk *chunk, uint32_t used)
 {
-	if (chunk_write_part(chunk, chunk->written, used))
+	if (chunk_write_records(chunk, chunk->written, used))
 		chunk->written = used;
 }
 

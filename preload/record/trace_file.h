@@ -48,6 +48,9 @@ void chunk_close(struct chunk *chunk);
 /* For a buffered chunk whose records change in place. The chunk's header is written after it. */
 bool chunk_write_part(const struct chunk *chunk, size_t start, size_t end);
 
+/* The same for records that follow those in the file: a kill leaves all of them or none. */
+bool chunk_write_records(const struct chunk *chunk, size_t start, size_t end);
+
 /* Improves the rate of the clock that the header states. Gives the ticks until it is due again. */
 uint64_t trace_file_calibrate(void);
 

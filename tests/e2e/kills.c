@@ -1,4 +1,5 @@
 /* Whenever a process is killed, its trace opens and holds every call that had returned. */
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -87,6 +88,28 @@ Test(kills, on_a_network_file_system_lose_calls_but_repeat_none)
 {
 	kill_at_random(LIST(TRACE, pretend_nfs()), rounds(10, 250), true);
 	kill_at_random(LIST(SUMMARY, pretend_nfs()), rounds(20, 250), true);
+}
+
+static void tear_each_write(const char *mode)
+{
+	const char *preload = formatted("%s:%s", pretend_nfs(), program_path("libtorn-writes.so"));
+	int torn = 0;
+
+	while (run(COMMAND(.argv = steps("long-run", "sizes=400 solves=3000"), .traced = true,
+			   .env = LIST(mode, preload, formatted("TORN_WRITE=%d", torn))))
+		       .status == -SIGKILL) {
+		assert_lacks(analyze("profile").err, "damage");
+		cr_assert_eq(unlink(scratch_path("trace.bin")), 0);
+		torn++;
+	}
+	cr_assert_gt(torn, 0);
+	cr_assert_eq(own_calls("trace.bin", "dgesv"), 3000);
+}
+
+Test(kills, in_the_middle_of_writing_a_buffer)
+{
+	tear_each_write(TRACE);
+	tear_each_write(SUMMARY);
 }
 
 static void kill_at_each_step(const char *setting)

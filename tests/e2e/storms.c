@@ -38,6 +38,11 @@ static const cJSON *weather(const char *const *argv, const char *mode)
 	return counts;
 }
 
+static int page_kib(void)
+{
+	return getpagesize() / 1024;
+}
+
 static void weather_both(const char *words)
 {
 	for (const char *const *mode = modes; *mode; mode++)
@@ -54,8 +59,7 @@ Test(storms, threads_that_come_and_go_leave_nothing_behind)
 
 		cr_assert_eq(json_number(counts, "ddot.0"), 100 * threads);
 		cr_assert_lt(json_number(counts, "at_exit.mappings"), 400);
-		cr_assert_lt(json_number(counts, "at_exit.kib"),
-			     2000 * (size_t)getpagesize() / 512);
+		cr_assert_lt(json_number(counts, "at_exit.kib"), 4000 * page_kib());
 		cr_assert_lt(file_size("trace.bin"), 2 * (size_t)threads * getpagesize());
 	}
 }
@@ -71,8 +75,7 @@ Test(storms, threads_that_are_all_alive_take_a_few_pages_each)
 
 		cr_assert_eq(json_number(counts, "ddot.0"), 200 * threads);
 		cr_assert_lt(json_number(counts, "in_crowd.mappings"), 7 * threads);
-		cr_assert_lt(json_number(counts, "in_crowd.kib"),
-			     16 * threads * (getpagesize() / 1024));
+		cr_assert_lt(json_number(counts, "in_crowd.kib"), 16 * threads * page_kib());
 		cr_assert_lt(file_size("trace.bin"), 4 * (size_t)threads * getpagesize());
 	}
 }

@@ -17,11 +17,11 @@ grep -v 'Total time used' output
 [ "$status" = 0 ]
 [ -n "$build" ] || exit 0
 
-"$build/diag-analyze" profile --flat --format csv trace.bin >profile 2>complaints
+"$build/diag-analyze" profile --flat --format csv trace.bin >profile.csv 2>complaints
 if grep -v 'pooled' complaints >&2; then
 	exit 1
 fi
 awk -F, -v run="$tester $input.in, $mode" -v bytes="$(wc -c <trace.bin)" '
 	NR == 1 { for (i = 1; i <= NF; i++) if ($i == "calls") column = i; next }
 	{ calls += $column }
-	END { printf "%s: %.0f calls in %.0f bytes\n", run, calls, bytes; exit !calls }' profile >&2
+	END { printf "%s: %.0f calls in %.0f bytes\n", run, calls, bytes; exit !calls }' profile.csv >&2

@@ -1,0 +1,19 @@
+/* A kill can stop a write between two pages. This does that to the write, among those that span
+ * pages, whose number is in TORN_WRITE. */
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+ssize_t pwrite(int descriptor, const void *bytes, size_t length, off_t offset)
+{
+	static long spanning;
+	const char *chosen = getenv("TORN_WRITE");
+	size_t on_first_page = getpagesize() - offset % getpagesize();
+
+	if (length > on_first_page && chosen && spanning++ == strtol(chosen, NULL, 10)) {
+		syscall(SYS_pwrite64, descriptor, bytes, on_first_page, offset);
+		raise(SIGKILL);
+	}
+	return syscall(SYS_pwrite64, descriptor, bytes, length, offset);
+}
