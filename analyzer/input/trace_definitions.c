@@ -15,7 +15,8 @@
 
 struct definitions {
 	struct hash_table facts; /* their places */
-	const char *excess;	 /* what there are too many of, or NULL */
+	struct hash_table libraries;
+	const char *excess; /* what there are too many of, or NULL */
 	unsigned limit;
 };
 
@@ -129,6 +130,17 @@ static void read_fields(const struct trace *trace, struct byte_reader *in, struc
 	}
 }
 
+static void count_library(struct trace *trace, const struct function *function)
+{
+	struct hash_table *libraries = &((struct definitions *)trace->reading)->libraries;
+	uint64_t key = hash_word(hash_word(0, (uintptr_t)function->library),
+				 (uintptr_t)function->routine->family);
+	if (function->library && !hash_table_find(libraries, key, NULL, NULL))
+		hash_table_add(libraries, key, (void *)function);
+	if (libraries->count > TRACE_MAX_LIBRARIES)
+		note_excess(trace, "traced libraries", TRACE_MAX_LIBRARIES);
+}
+
 static const struct function *read_function(struct trace *trace, struct byte_reader *in)
 {
 	struct field fields[MAX_FIELDS];
@@ -147,6 +159,7 @@ static const struct function *read_function(struct trace *trace, struct byte_rea
 	function.routine = routine_intern(&routine);
 	const struct function *interned = intern(&function, sizeof function);
 	APPEND(trace->process.functions, trace->process.function_count, interned);
+	count_library(trace, interned);
 	return interned;
 }
 
@@ -191,6 +204,7 @@ bool trace_read_definitions(struct trace *trace)
 	trace_read_records(trace, &trace->definitions, read_definition);
 	trace->reading = NULL;
 	hash_table_free(&definitions.facts, free);
+	hash_table_free(&definitions.libraries, NULL);
 	if (definitions.excess)
 		notice("%s: more than %u %s, which is the limit", trace->process.path,
 		       definitions.limit, definitions.excess);

@@ -4,9 +4,10 @@
 
 #include "input/trace_chunks.h"
 
-/* Both are searched through, so these keep the work linear. */
+/* Views search through each of these, so limits keep the work linear. */
 #define TRACE_MAX_FACTS 4096
 #define TRACE_MAX_ENUMERATORS 4096 /* in one enumeration */
+#define TRACE_MAX_LIBRARIES 1024   /* each counted once for each family that it serves */
 
 /* Gives false, after saying why, for a trace that passes a limit. */
 bool trace_read_definitions(struct trace *trace);
