@@ -389,7 +389,7 @@ static inline bool may_be_repeated(const struct decoder *decoder, const struct f
 	const struct byte_reader *in = &decoder->in;
 	const struct call *call = &frame->call;
 	uint64_t code = in->next < in->end ? *in->next - (uint64_t)TRACE_FIRST_SHORT_ENTER : 1;
-	uint64_t slot = code >> 1 | code << 63;
+	uint64_t slot = code >> 1 | code << 63; /* An odd code gives no site. */
 	return slot < decoder->site_count && decoder->sites[slot] == frame->site &&
 	       frame->below->ready && call->inputs == frame->site->inputs &&
 	       !decoder->calls.next_stack && call->ending == ENDED_BY_RETURN &&

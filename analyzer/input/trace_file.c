@@ -111,6 +111,7 @@ static struct trace *open_at(const char *path, int descriptor, uint64_t start)
 		.is_reduced = header->flags & TRACE_REDUCED,
 		.called_exec = header->flags & TRACE_REPLACED,
 		.start_unix_ns = header->start_unix_ns,
+		.facts = allocate(0), /* Views form the pointer to its end. */
 	};
 	trace_index_chunks(trace, descriptor);
 	return trace;

@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "common/hash_table.h"
 #include "common/trace_encoding.h"
+#include "model/finding.h"
 
 #include <stdlib.h>
 
@@ -16,11 +17,8 @@ static int by_rank(const void *left, const void *right)
 /* Traces from earlier releases do not have it. */
 static uint64_t job_size_of(const struct process *process)
 {
-	for (const struct fact *fact = process->facts; fact < process->facts + process->fact_count;
-	     fact++)
-		if (strcmp(fact->key, "job_size") == 0 && strcmp(fact->section, "run") == 0)
-			return strtoull(fact->value, NULL, 10);
-	return 0;
+	const struct fact *fact = finding_fact(process, "run", "job_size");
+	return fact ? strtoull(fact->value, NULL, 10) : 0;
 }
 
 struct balance balance_of(const struct inputs *inputs)

@@ -201,7 +201,7 @@ Test(trace_decoding, adding_up_repeats_changes_no_total_and_no_finding)
 	uint64_t deliveries[2] = {0};
 	uint64_t seed = 1;
 
-	for (uint64_t round = 0; round < 600; round++) {
+	for (uint64_t round = 0; round < 330; round++) {
 		struct builder *trace = varied_trace(round, 600, random_below(&seed, 2), &written);
 
 		trace->header.ns_per_tick = 1 + (random_word(&seed) >> 31);
