@@ -59,7 +59,7 @@ static struct elf_symbols full_symbol_table(char *image, size_t size)
 /* nvcc links its runtime statically by default, and the driver's calls show what that does. */
 static bool has_cpu_library(const struct census *census)
 {
-	for (uint32_t group = 0; group < catalog_family_count; group++)
+	for (uint32_t group = 0; group < CATALOG_MAX_FAMILIES; group++)
 		if ((census->groups >> group & 1) && !catalog_families[group].is_gpu)
 			return true;
 	return false;

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved.
 ssize_t pwrite(int descriptor, const void *bytes, size_t length, off_t offset)
 {
 	static long spanning;
