@@ -75,7 +75,9 @@ class Described:
 
 
 def compile_cxx(source: str, *options: str) -> str:
-    command = [*shlex.split(os.environ.get("CXX", "c++")), "-std=c++14", "-w", *options]
+    # Once preprocessed, the C++ library's headers lose the leniency that clang shows the system's.
+    quiet = ["-w", "-Wno-invalid-constexpr"]
+    command = [*shlex.split(os.environ.get("CXX", "c++")), "-std=c++14", *quiet, *options]
     done = subprocess.run(
         [*command, "-xc++", "-"], input=source, text=True, capture_output=True, check=False
     )
