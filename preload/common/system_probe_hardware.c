@@ -24,10 +24,24 @@ static bool is_relevant_feature(const char *flag)
 	return false;
 }
 
+/* An Arm kernel gives the maker's and the core's numbers in place of a name. */
+static void note_cpu(const struct probe *probe, const char *cpuinfo)
+{
+	const char *implementer = labelled_value(cpuinfo, "CPU implementer");
+	const char *part = labelled_value(cpuinfo, "CPU part");
+	if (!implementer || !part) {
+		fact_labelled(probe, "cpu", cpuinfo, "model name");
+		return;
+	}
+	parts_add("implementer %.*s, part %.*s", (int)strcspn(implementer, "\n"), implementer,
+		  (int)strcspn(part, "\n"), part);
+	fact_parts(probe, "cpu", FACT_TEXT);
+}
+
 static void probe_model(const struct probe *probe)
 {
 	const char *text = probe_read(probe, "/proc/cpuinfo");
-	fact_labelled(probe, "cpu", text, "model name");
+	note_cpu(probe, text);
 	const char *flag = labelled_value(text, "flags");
 	flag = flag ? flag : labelled_value(text, "Features");
 	if (!flag) {

@@ -157,6 +157,13 @@ Test(system_probes, each_failure_says_why_and_the_rest_go_on)
 	expect_no("\nrocm.");
 }
 
+Test(system_probes, an_arm_processor_goes_by_its_numbers)
+{
+	put("/proc/cpuinfo", "processor\t: 0\nCPU implementer\t: 0x41\nCPU architecture: 8\n"
+			     "CPU variant\t: 0x0\nCPU part\t: 0xd4f\nCPU revision\t: 0\n");
+	expect("hardware.cpu=implementer 0x41, part 0xd4f\n");
+}
+
 Test(system_probes, only_listed_variables_that_hold_no_secret)
 {
 	setenv("OMP_NUM_THREADS", "3", 1);
