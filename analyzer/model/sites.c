@@ -84,13 +84,23 @@ static Dwfl_Module *module_of(const struct object_file *object, const struct pro
 	return opened->module;
 }
 
-/* The line is in the innermost function, which may have been inlined. */
-static const char *inlined_function(Dwfl_Module *module, Dwarf_Addr address)
+/* libdw goes by the index in .debug_aranges, in which clang leaves no entries. */
+static Dwarf_Die *unit_containing(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
 {
-	Dwarf_Addr bias;
-	Dwarf_Die *unit = dwfl_module_addrdie(module, address, &bias);
+	Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
+	if (unit && dwarf_haspc(unit, address - *bias) > 0)
+		return unit;
+	unit = dwfl_module_nextcu(module, NULL, bias);
+	while (unit && dwarf_haspc(unit, address - *bias) <= 0)
+		unit = dwfl_module_nextcu(module, unit, bias);
+	return unit;
+}
+
+/* The line is in the innermost function, which may have been inlined. */
+static const char *inlined_function(Dwarf_Die *unit, Dwarf_Addr address)
+{
 	Dwarf_Die *scopes = NULL;
-	int count = unit ? dwarf_getscopes(unit, address - bias, &scopes) : 0;
+	int count = dwarf_getscopes(unit, address, &scopes);
 	const char *name = NULL;
 	for (int i = 0; i < count && !name && dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++)
 		if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine)
@@ -113,12 +123,16 @@ static struct source_place look_up(Dwfl_Module *module, uint64_t return_address)
 {
 	struct source_place place = {0};
 	Dwarf_Addr in_call = return_address - 1;
-	const char *function = inlined_function(module, in_call);
+	Dwarf_Addr bias;
+	Dwarf_Die *unit = unit_containing(module, in_call, &bias);
+	const char *function = unit ? inlined_function(unit, in_call - bias) : NULL;
 	function = function ? function : containing_symbol(module, in_call);
 	/* A symbol may end in @ and its version. */
 	place.function = function ? demangled(intern(function, strcspn(function, "@"))) : NULL;
-	Dwfl_Line *line = dwfl_module_getsrc(module, in_call);
-	const char *file = line ? dwfl_lineinfo(line, NULL, &place.line, NULL, NULL, NULL) : NULL;
+	Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, in_call - bias) : NULL;
+	const char *file = line && dwarf_lineno(line, &place.line) == 0
+				   ? dwarf_linesrc(line, NULL, NULL)
+				   : NULL;
 	place.file = file && place.line > 0 ? intern_text(file) : NULL;
 	return place;
 }

@@ -40,6 +40,16 @@ Test(call_sites, have_function_file_and_line)
 	}
 }
 
+/* As in a program that clang has compiled. */
+Test(call_sites, need_no_index_of_addresses)
+{
+	long lines[PLACES];
+	run_ok(COMMAND(.argv = LIST(require_command("objcopy", "binutils"), "-R", ".debug_aranges",
+				    program_path("callers"), "unindexed")));
+	trace_callers(scratch_path("unindexed"), "DIAGTRACE_BACKTRACE", lines);
+	assert_place(json_at(read_calls("trace.bin"), "1.site"), "inlined_norm", lines[INLINED]);
+}
+
 Test(call_sites, group_a_profile)
 {
 	long lines[PLACES];
