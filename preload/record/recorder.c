@@ -113,7 +113,7 @@ RARE static struct plan *make_plan(struct hook *hook)
 	pause_check_handler();
 	struct plan *plan = plan_make(hook);
 	if (!plan)
-		trace_file_stop(TRACE_STOP_WRITE_FAILED, strerror(ENOMEM));
+		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
 	critical_leave();
 	return plan;
 }

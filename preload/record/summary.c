@@ -5,6 +5,7 @@
 #include "record/critical.h"
 #include "record/fold.h"
 #include "record/memory.h"
+#include "record/message.h"
 #include "record/quick.h"
 #include "record/settings.h"
 
@@ -75,7 +76,7 @@ bool summary_adopt(struct thread *self)
 	else if (summaries)
 		summary = add_summary(self->stream);
 	if (!summary) {
-		trace_file_stop(TRACE_STOP_WRITE_FAILED, strerror(ENOMEM));
+		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
 		return false;
 	}
 	summary->thread = self;

@@ -2,6 +2,7 @@
 
 #include "record/critical.h"
 #include "record/memory.h"
+#include "record/message.h"
 #include "record/run.h"
 #include "record/snapshot.h"
 #include "record/summary.h"
@@ -59,7 +60,7 @@ struct thread *thread_create(struct thread **home)
 	if (*home)
 		pthread_setspecific(exit_key, *home);
 	else
-		trace_file_stop(TRACE_STOP_WRITE_FAILED, strerror(ENOMEM));
+		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
 	return *home;
 }
 
