@@ -48,7 +48,7 @@ aarch64_ENVIRONMENT = PLATFORM_TRACER=$(call platform_dir,aarch64)/libdiagtrace.
 	PLATFORM_LIBRARIES=$(ARM_LIBDIR) PLATFORM_EMULATOR=qemu-aarch64 \
 	QEMU_LD_PREFIX=$(ARM_ROOT) QEMU_CPU=max,sve=off,pauth-impdef=on
 ARM_LINKER_CASES = @($(LINKER_SUITES)|footprint)/!(fortran_*|three_real_*|*_written|writes_nothing_*)
-ARM_OTHER_CASES = control/needs_*|live_text/the_programs_locale*|rocm_standins/@(kernel|pointer)_*
+ARM_OTHER_CASES = control/@(needs|calls_in_a_region)_*|live_text/*locale*|rocm_standins/@(kernel|pointer)_*
 aarch64_TESTS = @($(ARM_LINKER_CASES)|$(ARM_OTHER_CASES))
 
 missing_for = $(firstword $(foreach need,$($(1)_NEEDS),$(if $(shell command -v $(need)),,$(need))))

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -14,6 +15,13 @@
 #include <unistd.h>
 
 #define SONAME "libunwind.so.8"
+
+/* On aarch64, libunwind 1.6 goes astray or crashes at a function that signs its return address. */
+#ifdef __aarch64__
+#define LIBUNWIND_IS_SOUND false
+#else
+#define LIBUNWIND_IS_SOUND true
+#endif
 
 /* libunwind tests an address by writing from it to a pipe that it keeps open. A program that closes
  * all its descriptors and opens files would have those read and written. So it is given a pipe
@@ -76,9 +84,19 @@ static int find_object(struct dl_phdr_info *info, size_t size, void *found)
 	return 1;
 }
 
-void unwinder_load(void)
+/* It is slower. The first call loads libgcc, which must not happen inside a traced call. */
+static void use_glibcs_unwinder(void)
 {
-	int saved_errno = errno;
+	void *address;
+	if (backtrace(&address, 1) > 0)
+		__atomic_store_n(&backtrace_unwinder, backtrace, __ATOMIC_RELEASE);
+	else
+		message(MESSAGE_WARNING,
+			"DIAGTRACE_BACKTRACE needs libgcc_s.so.1; keeping call sites alone");
+}
+
+static void use_libunwind(void)
+{
 	void *library = dlopen(SONAME, RTLD_NOW | RTLD_LOCAL);
 	void *unwind = library ? dlsym(library, "unw_backtrace") : NULL;
 	struct elf_object object = {.start = (uintptr_t)unwind};
@@ -96,5 +114,14 @@ void unwinder_load(void)
 			"DIAGTRACE_BACKTRACE needs " SONAME ": %s; keeping call sites alone",
 			dlerror());
 	}
+}
+
+void unwinder_load(void)
+{
+	int saved_errno = errno;
+	if (LIBUNWIND_IS_SOUND)
+		use_libunwind();
+	else
+		use_glibcs_unwinder();
 	errno = saved_errno;
 }

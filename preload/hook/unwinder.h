@@ -1,5 +1,5 @@
-/* Loading libunwind for DIAGTRACE_BACKTRACE. It is never linked: it would take over the exceptions
- * of a program whose C++ comes from a library. */
+/* Loading an unwinder for DIAGTRACE_BACKTRACE. libunwind is never linked: it would take over the
+ * exceptions of a program whose C++ comes from a library. */
 #ifndef DIAGTRACE_UNWINDER_H
 #define DIAGTRACE_UNWINDER_H
 
