@@ -164,8 +164,10 @@ static char *read_totals(const struct builder *trace, uint64_t choice,
 				      .patterns = choice % 5 ? NULL : "dg*"};
 	struct totals totals = {
 		.profile = {.selection = &selection, .grouping = choice % 4},
-		.shapes = {&selection, .for_bench = choice / 4 % 2, .pools_reals = choice / 8 % 2},
-		.findings = {&inputs, &selection},
+		.shapes = {.selection = &selection,
+			   .for_bench = choice / 4 % 2,
+			   .pools_reals = choice / 8 % 2},
+		.findings = {.inputs = &inputs, .selection = &selection},
 	};
 
 	CHECK(open_bytes(&inputs, trace->bytes, trace->size), "it should open");

@@ -63,7 +63,8 @@ static void put_notes(struct writer *writer, struct written_call *call)
 	if (call->has_operand_file)
 		put_numbers(trace, TRACE_OPERAND_FILE, NUMBERS(FILE_TEXT, 2));
 	for (; one_in(writer, 30); call->launch_count++) {
-		put_numbers(trace, TRACE_LAUNCH, NUMBERS(++writer->launches));
+		writer->launches++;
+		put_numbers(trace, TRACE_LAUNCH, NUMBERS(writer->launches));
 		call->device_ns += writer->launches;
 	}
 }
