@@ -41,7 +41,7 @@ bool miopen_block_add(struct miopen_block *block, struct span name, const char *
 	if (block->count == MIOPEN_MOST_PARAMETERS || length > LONGEST_BLOCK ||
 	    value_named(block, name))
 		return false;
-	if (length > block->capacity) {
+	if (!block->text || length > block->capacity) {
 		block->capacity = 2 * length;
 		block->text = checked(realloc(block->text, block->capacity));
 	}
