@@ -171,7 +171,8 @@ static void add_hook(struct library *library, const Elf64_Sym *symbol,
 	}
 	struct hook *hook = &library->first_hook[library->hook_count];
 	uint16_t function = (uint16_t)(spelling->function - catalog_functions);
-	if (hook->function != function)
+	/* Reading a new hook before writing it would fault its page in twice. */
+	if (hook >= hooks + hooks_taken || hook->function != function)
 		*hook = (struct hook){.function = function};
 	hook->target = target;
 	hook->module = library->module;
