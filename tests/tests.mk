@@ -32,7 +32,8 @@ test-build: all $(O)/tests/unit $(O)/tests/e2e $(TEST_PROGRAMS)
 test: test-build
 	$(Q)status=0; for suite in unit e2e; do \
 		$(O)/tests/$$suite $(CRITERION_FLAGS) || status=1; \
-	done; $(if $(FILTER),,$(MAKE) --no-print-directory test-fuzz || status=1;) exit $$status
+	done; exit $$status
+	$(Q)$(if $(FILTER),,$(MAKE) --no-print-directory test-fuzz)
 
 test-unit: $(O)/tests/unit
 	$(Q)$< $(CRITERION_FLAGS)
