@@ -14,7 +14,7 @@ void library_hook(const struct elf_object *object, const struct census *census,
 /* Pausing clears the flag that a call tests in any case. This needs no lock. */
 void hooks_follow_pause(void);
 
-/* Takes the functions that have been called off the fast path, for live text. */
+/* Takes the functions that have been called off the quick path, for live text. */
 void hooks_make_special(void);
 
 /* Says whether this very load of the object has been hooked. */

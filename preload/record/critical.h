@@ -1,6 +1,6 @@
-/* The one lock round everything that the preload does off the fast path. While it is held, signals
- * and cancellation wait, so a handler may call BLAS at any instant; on release errno is as it was.
- * A thread may take it again. */
+/* The one lock round everything that the preload does beyond writing a call. While it is held,
+ * signals and cancellation wait, so a handler may call BLAS at any instant; on release errno is as
+ * it was. A thread may take it again. */
 #ifndef DIAGTRACE_CRITICAL_H
 #define DIAGTRACE_CRITICAL_H
 

@@ -3,6 +3,7 @@
 #include "record/clock.h"
 #include "record/message.h"
 #include "record/settings.h"
+#include "record/storage.h"
 #include "record/trace_name.h"
 #include "record/workroom.h"
 
@@ -125,9 +126,9 @@ static bool append(struct destination *destination, const char *text, size_t len
 	const int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
 	if (!destination->path[0] && !find_path(destination))
 		return false;
-	int descriptor = open(destination->path, flags, 0666);
+	int descriptor = storage_open(destination->path, flags);
 	if (descriptor < 0 && errno == ENOENT && make_parents(destination->path))
-		descriptor = open(destination->path, flags, 0666);
+		descriptor = storage_open(destination->path, flags);
 	if (descriptor < 0)
 		return false;
 	bool written = write_header(descriptor) && write_without_signals(descriptor, text, length);
@@ -150,7 +151,7 @@ bool live_output_send(enum live_output output)
 	if (append(destination, text, length))
 		return true;
 	message(MESSAGE_WARNING, "cannot write %s: %s; no more live text goes there",
-		destination->path[0] ? destination->path : destination->pattern, strerror(errno));
+		destination->path[0] ? destination->path : destination->pattern, error_text(errno));
 	for (unsigned i = 0; i < OUTPUT_COUNT; i++)
 		destinations[i].has_failed |= destinations[i].pattern == destination->pattern;
 	return false;

@@ -7,6 +7,7 @@
 #include "record/message.h"
 #include "record/npz_writer.h"
 #include "record/safe_read.h"
+#include "record/storage.h"
 #include "record/trace_file.h"
 
 #include <errno.h>
@@ -263,9 +264,8 @@ static int create_beside_trace(char path[PATH_MAX], const struct snapshot *snaps
 				      catalog_text(snapshot->plan->function->name),
 				      snapshot->number, attempt ? "-" : "", attempt);
 		errno = ENAMETOOLONG;
-		int descriptor = length < PATH_MAX
-					 ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
-					 : -1;
+		int descriptor =
+			length < PATH_MAX ? storage_open(path, O_WRONLY | O_CREAT | O_EXCL) : -1;
 		if (descriptor >= 0 || errno != EEXIST)
 			return descriptor;
 	}
@@ -289,7 +289,7 @@ static void write_file(struct snapshot *snapshot)
 		if (descriptor >= 0)
 			unlink(path);
 		message(MESSAGE_WARNING, "cannot write %s: %s; no more operands are saved", path,
-			strerror(cause));
+			error_text(cause));
 		__atomic_store_n(&totals.has_failed, true, __ATOMIC_RELAXED);
 		return;
 	}
