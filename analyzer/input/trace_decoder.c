@@ -424,7 +424,7 @@ static __attribute__((noinline)) void give_repeats(struct decoder *decoder,
 				   (after = read_repeat(next, entry, &gap, &length));
 	     next = after) {
 		uint64_t start_ns = trace_ns(trace, ticks + gap);
-		uint64_t ns = trace_ns(trace, ticks + gap + length) - start_ns;
+		uint64_t ns = ns_between(start_ns, trace_ns(trace, ticks + gap + length));
 		if (ns >= REPEAT_LIMIT_NS)
 			break;
 		first_start_ns = count++ ? first_start_ns : start_ns;

@@ -16,13 +16,18 @@ static int16_t find_catalog_arg(const struct catalog_function *function, const c
 
 const struct routine *routine_intern(const struct routine *draft)
 {
-	struct routine routine = *draft;
+	struct routine routine;
 	struct field fields[MAX_FIELDS];
-	routine.shape_words = 0;
-	routine.has_references = false;
+	/* Its padding is interned too, and the draft's may hold anything. */
+	memset(&routine, 0, sizeof routine);
+	routine.name = draft->name;
+	routine.family = draft->family;
+	routine.catalog = draft->catalog;
+	routine.field_count = draft->field_count;
+	routine.input_words = draft->input_words;
+	routine.output_words = draft->output_words;
 	routine.is_gpu = routine.catalog && catalog_families[routine.catalog->family].is_gpu;
 	routine.is_region = routine.family && strcmp(routine.family, TRACE_REGION_FAMILY) == 0;
-	routine.status = routine.kernel = NULL;
 	for (unsigned i = 0; i < routine.field_count; i++) {
 		struct field *field = &fields[i];
 		*field = draft->fields[i];

@@ -46,6 +46,23 @@ Test(trace_decoding, quick_numbers_agree_with_plain_ones_on_any_bytes)
 	}
 }
 
+/* A call that goes on in the next chunk is recognised by its routine's address. */
+Test(trace_decoding, a_routine_is_one_whatever_its_drafts_padding_holds)
+{
+	const struct routine *routines[2];
+
+	for (int i = 0; i < 2; i++) {
+		struct routine draft;
+
+		memset(&draft, i, sizeof(draft));
+		draft.name = draft.family = "sample";
+		draft.catalog = NULL;
+		draft.field_count = draft.input_words = draft.output_words = 0;
+		routines[i] = routine_intern(&draft);
+	}
+	cr_expect_eq(routines[0], routines[1]);
+}
+
 static uint64_t address_of(const struct handle *handle)
 {
 	return handle ? handle->address : 0;
