@@ -227,7 +227,7 @@ void print_run_page(struct view *view, struct inputs *inputs, bool redacts)
 		.findings = {.inputs = inputs, .selection = &view->selection},
 		.balance = balance_of(inputs),
 	};
-	inputs_read(inputs, add_call, &run);
+	inputs_read_totals(inputs, add_call, &run);
 	findings_finish(&run.findings);
 	profile_finish(&run.profile.tree);
 	balance_finish(&run.balance);

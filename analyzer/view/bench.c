@@ -73,7 +73,7 @@ static void print_csv(FILE *out, const struct bench_list *list, size_t top)
 void view_bench(struct view *view, struct inputs *inputs)
 {
 	struct shape_table table = {.selection = &view->selection, .for_bench = true};
-	inputs_read(inputs, shapes_add, &table);
+	inputs_read_totals(inputs, shapes_add, &table);
 	shapes_finish(&table);
 	struct bench_list list = bench_list_of(&table, view->dialect);
 	if (list.count == 0)

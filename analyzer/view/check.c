@@ -189,7 +189,7 @@ void view_check(struct view *view, struct inputs *inputs)
 {
 	struct findings findings = {.inputs = inputs, .selection = &view->selection};
 	const struct finding_list *list = &findings.list;
-	inputs_read(inputs, findings_add, &findings);
+	inputs_read_totals(inputs, findings_add, &findings);
 	findings_finish(&findings);
 	if (view->format == FORMAT_JSON) {
 		fputc('{', view->out);

@@ -144,7 +144,7 @@ void view_report(struct view *view, struct inputs *inputs)
 	};
 	if (folds && !view->selection.patterns)
 		report.bench.selection = &report.bench_selection;
-	inputs_read(inputs, add_call, &report);
+	inputs_read_totals(inputs, add_call, &report);
 	findings_finish(&report.findings);
 	shown_profile_finish(&report.profile, view);
 	shapes_finish(&report.bench);

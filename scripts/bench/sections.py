@@ -17,11 +17,15 @@ LONGER = 10
 
 
 def analysis(bench: Bench) -> Section:
-    long_trace = "long.bin"
+    long_trace, varied_trace = "long.bin", "varied.bin"
     longer = Loop(bench, LONGER * bench.profile_calls)
     longer.diagtrace(DIAGTRACE_MAX_SIZE="8G")
     longer.check_diagtrace()
     (bench.scratch / TRACE).rename(bench.scratch / long_trace)
+    varied = Loop(bench, bench.profile_calls, "varied")
+    varied.diagtrace()
+    varied.check_diagtrace()
+    (bench.scratch / TRACE).rename(bench.scratch / varied_trace)
     loop = Loop(bench, bench.profile_calls)
     loop.diagtrace()
     loop.check_diagtrace()
@@ -32,6 +36,7 @@ def analysis(bench: Bench) -> Section:
         {
             "ours": lambda: bench.time_and_memory([bench.analyzer, "profile", TRACE]),
             "theirs": lambda: bench.time_and_memory(["uftrace", "report", "--no-pager"]),
+            "varied": lambda: bench.time_and_memory([bench.analyzer, "profile", varied_trace]),
             "longer": lambda: bench.time_and_memory([bench.analyzer, "profile", long_trace]),
         }
     )
@@ -47,6 +52,7 @@ def analysis(bench: Bench) -> Section:
             at_most=1.2 * LONGER,
         ),
         Row("    memory", long["mib"], "MiB", at_most=64),
+        Row("  with a new length and result each time", median["varied"]["seconds"], "s"),
         Row("uftrace report (recorded without arguments)", theirs["seconds"], "s"),
         Row("  over diag-analyze's", theirs["seconds"] / ours["seconds"], "times", at_least=15),
         Row("  memory", theirs["mib"], "MiB"),
