@@ -2,6 +2,7 @@
 
 #include "bench/address_limit.h"
 #include "common/allocate.h"
+#include "common/count.h"
 #include "common/intern.h"
 #include "common/prefix.h"
 #include "common/system_library.h"
@@ -11,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static void **handles;
 static size_t handle_count;

@@ -1,4 +1,5 @@
 #include "cli/output.h"
+#include "common/count.h"
 #include "export/chrome.h"
 #include "export/folded.h"
 #include "export/html.h"
@@ -7,8 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define COUNT(array) (sizeof(array) / sizeof(array)[0])
 
 static const char usage[] =
 	"Usage: diag-analyze export --format chrome|folded|html [OPTIONS] [INPUT...]\n"

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "common/count.h"
 #include "input/notice.h"
 
 #include <errno.h>
@@ -10,7 +11,6 @@
 
 #define COMMON_OPTIONS "Fso"
 #define FIRST_OWN_OPTION 256
-#define COUNT(array) (sizeof(array) / sizeof(array)[0])
 
 static const char usage[] =
 	"Usage: diag-analyze [COMMAND] [OPTIONS] [INPUT...]\n"

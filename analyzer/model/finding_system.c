@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 #include "common/blind_spot.h"
+#include "common/count.h"
 #include "common/library_probe.h"
 #include "common/trace_encoding.h"
 
@@ -9,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define MILLICORES 1000
 
 static const struct implementation {

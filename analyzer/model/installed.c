@@ -1,6 +1,7 @@
 #include "model/installed.h"
 
 #include "common/catalog.h"
+#include "common/count.h"
 #include "common/library_probe.h"
 #include "common/prefix.h"
 #include "common/system_probe_parts.h"
@@ -19,7 +20,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define PATIENCE_S 20
 #define MAX_ANSWERS 128
 

@@ -4,9 +4,9 @@
 #define DIAGTRACE_TRANSLATE_OPERATION_H
 
 #include "common/call_draft.h"
+#include "common/count.h"
 
 #define OPERATION_NAME_SIZE 64
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 struct argument {
 	const char *name;

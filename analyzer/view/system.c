@@ -1,6 +1,7 @@
 #include "view/system.h"
 
 #include "common/allocate.h"
+#include "common/count.h"
 #include "common/library_probe.h"
 #include "common/safe_text.h"
 #include "common/secrets.h"
@@ -12,8 +13,6 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* Facts that belong with the libraries. */
 static const struct {

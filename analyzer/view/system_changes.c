@@ -1,14 +1,13 @@
 #include "view/system_changes.h"
 
 #include "common/allocate.h"
+#include "common/count.h"
 #include "common/intern.h"
 #include "common/trace_encoding.h"
 #include "view/system.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static const char *const sections[] = {"libraries", "threading", "environment", "cuda",
 				       "rocm",	    "hardware",	 "os",		"run"};

@@ -1,10 +1,10 @@
 #include "common/library_probe.h"
 
+#include "common/count.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 struct inquiry {
 	function_finder *find;

@@ -1,11 +1,11 @@
 #include "common/secrets.h"
 
+#include "common/count.h"
 #include "common/prefix.h"
 
 #include <string.h>
 #include <strings.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 #define SHORTEST_TOKEN 20
 

@@ -1,13 +1,12 @@
 #include "common/system_library.h"
 
+#include "common/count.h"
 #include "common/intern.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* In order of preference. */
 static const struct {

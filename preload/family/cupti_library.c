@@ -1,5 +1,6 @@
 #include "family/cupti_library.h"
 
+#include "common/count.h"
 #include "common/prefix.h"
 #include "hook/thunks.h"
 #include "record/environment.h"
@@ -10,7 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define STEM "libcupti"
 
 static const char *const sonames[] = {STEM ".so.13", STEM ".so.12", STEM ".so.11.8", STEM ".so"};

@@ -1,5 +1,6 @@
 /* Only OpenBLAS is asked: the others' getters would start their thread runtimes. */
 #include "record/library_threads.h"
+#include "common/count.h"
 
 #include "hook/libraries.h"
 #include "record/environment.h"
@@ -8,7 +9,6 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define MOST_THREADS 65536
 
 static long ask(const struct module *module, const char *name)

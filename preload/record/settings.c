@@ -1,5 +1,6 @@
 #include "record/settings.h"
 
+#include "common/count.h"
 #include "common/prefix.h"
 #include "common/trace_encoding.h"
 #include "record/environment.h"
@@ -20,7 +21,6 @@
 #include <unistd.h>
 
 #define PREFIX "DIAGTRACE_"
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 struct settings settings = {
 	.output = TRACE_DEFAULT_NAME,

@@ -8,8 +8,7 @@
 #include <string.h>
 
 #include "catalog_support.h"
-
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#include "common/count.h"
 
 Test(catalog_cuda, names_functions_as_documented)
 {

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "catalog_support.h"
-
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#include "common/count.h"
 
 Test(catalog_lookup, finds_every_function_by_its_symbol)
 {

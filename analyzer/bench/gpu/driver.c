@@ -1,6 +1,7 @@
 #include "bench/gpu/driver.h"
 
 #include "common/allocate.h"
+#include "common/count.h"
 #include "common/intern.h"
 
 #include <dlfcn.h>
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define CUDA_STUB_LIBRARY 34
 #define CUDA_NO_DEVICE 100
 
