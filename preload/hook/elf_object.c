@@ -108,6 +108,18 @@ bool elf_object_contains(const struct elf_object *object, uintptr_t address)
 	return false;
 }
 
+void elf_object_code(const struct elf_object *object, uintptr_t *start, uintptr_t *end)
+{
+	*start = *end = 0;
+	for (size_t i = 0; i < object->segment_count; i++) {
+		const Elf64_Phdr *segment = &object->segments[i];
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+			continue;
+		*start = *end ? *start : object->base + segment->p_vaddr;
+		*end = object->base + segment->p_vaddr + segment->p_memsz;
+	}
+}
+
 static size_t round_up(size_t size, size_t alignment)
 {
 	return (size + alignment - 1) & ~(alignment - 1);

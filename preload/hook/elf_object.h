@@ -47,6 +47,9 @@ void elf_object_read_dynamic(struct elf_object *object, const Elf64_Dyn *dynamic
 
 bool elf_object_contains(const struct elf_object *object, uintptr_t address);
 
+/* The span of its code. Another object may lie in a gap between its other segments. */
+void elf_object_code(const struct elf_object *object, uintptr_t *start, uintptr_t *end);
+
 /* Gives the size of the build id, or 0. */
 size_t elf_object_build_id(const struct elf_object *object, const uint8_t **id);
 

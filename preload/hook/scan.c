@@ -51,12 +51,11 @@ static bool is_this_library(const struct elf_object *object)
 static struct module *register_module(const struct elf_object *object)
 {
 	struct module loaded = {
-		.start = object->start,
-		.end = object->end,
 		.base = object->base,
 		.name = *object->name ? object->name : "/proc/self/exe",
 		.soname = object->soname,
 	};
+	elf_object_code(object, &loaded.start, &loaded.end);
 	const uint8_t *id;
 	size_t size = elf_object_build_id(object, &id);
 	if (size > 0 && size <= MAX_BUILD_ID_SIZE) {

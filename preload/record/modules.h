@@ -11,7 +11,7 @@
 #define MAX_BUILD_ID_SIZE 32
 
 struct module {
-	uintptr_t start;
+	uintptr_t start; /* of its code */
 	uintptr_t end;
 	uintptr_t base;
 	const char *name;
