@@ -26,7 +26,8 @@ struct entry {
 	const char *name;
 	uint64_t start_ns;
 	struct trace_sums sums;
-	int64_t device_ns; /* of its own launches */
+	uint64_t device_ns;
+	uint64_t callees_device_ns;
 	size_t length;
 	uint8_t description[];
 };
@@ -239,9 +240,9 @@ static void add_call(void *context, struct call *call)
 		&entry->sums,
 		&(struct trace_sums){call->count, call->elapsed_ns, known->min_ns, known->max_ns,
 				     known->last_start_ns - call->thread->process->start_ns});
-	entry_at(call->tally)->device_ns += (int64_t)call->device_ns;
+	entry_at(call->tally)->device_ns += call->device_ns;
 	if (call->caller)
-		entry_at(call->caller->tally)->device_ns -= (int64_t)call->device_ns;
+		entry_at(call->caller->tally)->callees_device_ns += call->device_ns;
 }
 
 static uint64_t example_key(const struct thread_identity *thread, const char *name,
@@ -276,7 +277,9 @@ static void write_entry(struct chunk_writer *writer, const struct entry *entry,
 	out = varint_put(out, entry->sums.min_ticks);
 	out = varint_put(out, entry->sums.max_ticks);
 	out = varint_put(out, entry->sums.last_start);
-	out = varint_put(out, entry->device_ns > 0 ? (uint64_t)entry->device_ns : 0);
+	out = varint_put(out, entry->device_ns > entry->callees_device_ns
+				      ? entry->device_ns - entry->callees_device_ns
+				      : 0);
 	struct byte_reader in = {entry->description, entry->description + entry->length, false};
 	for (int i = 0; i < NUMBERS_BEFORE_ORDINAL; i++)
 		out = varint_put(out, varint_get(&in));
