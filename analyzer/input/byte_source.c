@@ -1,22 +1,93 @@
 #include "input/byte_source.h"
 
 #include "common/allocate.h"
+#include "common/prefix.h"
 #include "input/notice.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define READ_SIZE ((size_t)64 << 10)
+#define GZIP_MAGIC "\037\213"
+#define WITH_GZIP_HEADER 16 /* added to inflate's window bits */
 
-/* The times in a trace keep it from packing nearly so well. */
-#define LARGEST_RATIO 200
-#define SIZE_AT_ANY_RATIO ((uint64_t)64 << 20)
+/* Not gzread, which cannot tell how much of a pipe it has read. */
+struct gzip {
+	z_stream stream;
+	bool is_between_members;
+	uint8_t packed[READ_SIZE];
+};
+
+/* Gives less than READ_SIZE only at the end. */
+static size_t read_block(struct byte_source *source, void *block)
+{
+	size_t size = 0;
+	while (size < READ_SIZE && !source->has_ended) {
+		ssize_t count = read(source->descriptor, (char *)block + size, READ_SIZE - size);
+		if (count < 0 && errno != EINTR)
+			source->failure = strerror(errno);
+		source->has_ended = count == 0 || source->failure;
+		size += count > 0 ? (size_t)count : 0;
+	}
+	source->bytes_read += size;
+	progress_advance(size);
+	return size;
+}
+
+static bool has_packed_bytes(struct byte_source *source)
+{
+	struct gzip *gzip = source->gzip;
+	if (gzip->stream.avail_in == 0) {
+		gzip->stream.next_in = gzip->packed;
+		gzip->stream.avail_in = (uInt)read_block(source, gzip->packed);
+	}
+	return gzip->stream.avail_in > 0;
+}
+
+/* A member may be followed by another, or by zeros that pad the file. */
+static bool start_next_member(struct byte_source *source)
+{
+	z_stream *stream = &source->gzip->stream;
+	for (; has_packed_bytes(source); stream->next_in++, stream->avail_in--)
+		if (*stream->next_in)
+			return inflateReset(stream) == Z_OK;
+	return false;
+}
+
+static size_t unpack_block(struct byte_source *source, void *block)
+{
+	struct gzip *gzip = source->gzip;
+	gzip->stream.next_out = block;
+	gzip->stream.avail_out = READ_SIZE;
+	while (gzip->stream.avail_out > 0 && !source->failure &&
+	       (gzip->is_between_members ? start_next_member(source)
+					 : has_packed_bytes(source) || !source->failure)) {
+		int code = inflate(&gzip->stream, Z_NO_FLUSH);
+		gzip->is_between_members = code == Z_STREAM_END;
+		if (code != Z_OK && code != Z_STREAM_END)
+			source->failure = code == Z_BUF_ERROR	 ? "the gzip data is cut short"
+					  : code == Z_DATA_ERROR ? "the gzip data is damaged"
+								 : zError(code);
+	}
+	return READ_SIZE - gzip->stream.avail_out;
+}
 
 void source_open(struct byte_source *source, int descriptor)
 {
-	*source = (struct byte_source){.file = checked(gzdopen(descriptor, "rb"))};
+	*source = (struct byte_source){.descriptor = descriptor};
+	source_refill(source);
+	if (!has_prefix(source->bytes, GZIP_MAGIC))
+		return;
+	struct gzip *gzip = allocate(sizeof *gzip);
+	gzip->stream.next_in = memcpy(gzip->packed, source->bytes, source->end);
+	gzip->stream.avail_in = (uInt)source->end;
+	int code = inflateInit2(&gzip->stream, WITH_GZIP_HEADER + MAX_WBITS);
+	source->gzip = gzip;
+	source->failure = code == Z_OK ? source->failure : zError(code);
+	source->end = 0;
 	source_refill(source);
 }
 
@@ -25,71 +96,24 @@ bool source_refill(struct byte_source *source)
 	size_t kept = source->end - source->start;
 	if (source->start > 0)
 		memmove(source->bytes, source->bytes + source->start, kept);
-	if (kept + READ_SIZE > source->capacity) {
+	if (!source->bytes || kept + READ_SIZE > source->capacity) {
 		source->capacity = 2 * kept + READ_SIZE;
 		source->bytes = checked(realloc(source->bytes, source->capacity + 1));
 	}
-	int count = gzread(source->file, source->bytes + kept, READ_SIZE);
+	size_t count = (source->gzip ? unpack_block : read_block)(source, source->bytes + kept);
 	source->start = 0;
-	source->end = kept + (count > 0 ? (size_t)count : 0);
+	source->end = kept + count;
 	source->bytes[source->end] = '\0';
-	z_off_t offset = gzoffset(source->file);
-	if (offset > 0 && (uint64_t)offset > source->counted) {
-		progress_advance((uint64_t)offset - source->counted);
-		source->counted = (uint64_t)offset;
-	}
 	return count > 0;
-}
-
-const char *source_failure(const struct byte_source *source)
-{
-	int code;
-	const char *text = gzerror(source->file, &code);
-	if (code == Z_BUF_ERROR)
-		return "the gzip data is cut short";
-	return code == Z_OK	      ? NULL
-	       : code == Z_ERRNO      ? strerror(errno)
-	       : code == Z_DATA_ERROR ? "the gzip data is damaged"
-				      : text;
-}
-
-/* A pipe does not tell how much of it has been read. */
-static bool is_bomb(const struct byte_source *source)
-{
-	uint64_t size = (uint64_t)gztell(source->file);
-	return source->counted > 0 && size > SIZE_AT_ANY_RATIO &&
-	       size / source->counted > LARGEST_RATIO;
-}
-
-int source_spool(struct byte_source *source)
-{
-	FILE *copy = tmpfile();
-	if (!copy)
-		return -1;
-	do {
-		if (is_bomb(source)) {
-			notice("gzip data that grows over %d times is refused; if it is a trace, "
-			       "unpack it first",
-			       LARGEST_RATIO);
-			fclose(copy);
-			errno = EFBIG;
-			return -1;
-		}
-		fwrite(source->bytes + source->start, 1, source->end - source->start, copy);
-		source->start = source->end;
-	} while (!ferror(copy) && source_refill(source));
-	int descriptor = fflush(copy) != 0 || ferror(copy) ? -1 : dup(fileno(copy));
-	int failure = errno;
-	fclose(copy);
-	errno = failure;
-	return descriptor;
 }
 
 void source_close(struct byte_source *source)
 {
-	int saved_errno = errno;
-	gzclose(source->file);
+	if (source->gzip)
+		inflateEnd(&source->gzip->stream);
+	if (source->bytes)
+		close(source->descriptor);
+	free(source->gzip);
 	free(source->bytes);
 	*source = (struct byte_source){0};
-	errno = saved_errno;
 }

@@ -5,15 +5,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <zlib.h>
 
 struct byte_source {
-	gzFile file;
-	char *bytes; /* with a zero at `end` */
+	char *bytes; /* with a zero at `end`; NULL while the source is not open */
 	size_t capacity;
 	size_t start;
 	size_t end;
-	uint64_t counted; /* towards the progress bar */
+	int descriptor;
+	bool has_ended;
+	uint64_t bytes_read; /* from the descriptor */
+	struct gzip *gzip;   /* or NULL */
+	const char *failure;
 };
 
 /* Takes over the descriptor, and reads the first bytes. */
@@ -23,10 +25,10 @@ void source_open(struct byte_source *source, int descriptor);
 bool source_refill(struct byte_source *source);
 
 /* Why reading ended early, or NULL. */
-const char *source_failure(const struct byte_source *source);
-
-/* Copies the rest to a file that can be read out of order. Gives its descriptor, or -1. */
-int source_spool(struct byte_source *source);
+static inline const char *source_failure(const struct byte_source *source)
+{
+	return source->failure;
+}
 
 /* Closing it again does nothing. */
 void source_close(struct byte_source *source);

@@ -8,6 +8,7 @@
 #include "input/trace_definitions.h"
 #include "input/trace_device.h"
 #include "input/trace_order.h"
+#include "input/trace_spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,18 +38,20 @@ static bool is_trace(const struct byte_source *source)
 	       memcmp(source->bytes, TRACE_MAGIC, TRACE_MAGIC_SIZE) == 0;
 }
 
-/* A trace is read out of order, which neither a pipe nor gzip allows. */
-static bool add_trace(struct inputs *inputs, const char *name, struct byte_source *source,
-		      bool is_plain_file)
+static bool add_trace(struct inputs *inputs, const char *name, const struct stat *status,
+		      struct byte_source *source, bool is_plain_file)
 {
-	int descriptor = is_plain_file ? open(name, O_RDONLY | O_CLOEXEC) : source_spool(source);
-	source_close(source);
-	if (descriptor < 0)
+	int descriptor = is_plain_file ? dup(source->descriptor) : spool_trace(name, source);
+	if (descriptor < 0 && is_plain_file)
 		notice("%s: %s", name, strerror(errno));
+	source_close(source);
 	struct trace *trace = descriptor < 0 ? NULL : trace_open(name, descriptor, is_plain_file);
 	for (struct trace *each = trace; each;
-	     each = trace_open_next(each, &inputs->unreadable_count))
+	     each = trace_open_next(each, &inputs->unreadable_count)) {
+		each->device = status->st_dev;
+		each->inode = status->st_ino;
 		APPEND(inputs->traces, inputs->count, each);
+	}
 	return trace != NULL;
 }
 
@@ -68,8 +71,8 @@ static bool add_file(struct inputs *inputs, const char *path)
 	struct byte_source source;
 	source_open(&source, descriptor);
 	if (is_trace(&source))
-		return add_trace(inputs, name, &source,
-				 S_ISREG(status.st_mode) && !is_stdin && gzdirect(source.file));
+		return add_trace(inputs, name, &status, &source,
+				 S_ISREG(status.st_mode) && !is_stdin && !source.gzip);
 	struct log *log = log_open(name, &status, source);
 	if (log)
 		APPEND(inputs->logs, inputs->log_count, log);
@@ -144,12 +147,13 @@ static void sort_and_drop_repeats(struct inputs *inputs)
 static bool open_paths(struct inputs *inputs, char *const *paths, size_t count, bool is_share)
 {
 	*inputs = (struct inputs){0};
-	bool is_directory = false;
+	bool is_file = false;
 	size_t unreadable = 0;
 	for (size_t i = 0; i < count; i++) {
 		struct stat status;
 		bool exists = stat(paths[i], &status) == 0;
-		is_directory = exists && S_ISDIR(status.st_mode);
+		bool is_directory = exists && S_ISDIR(status.st_mode);
+		is_file = exists && S_ISREG(status.st_mode);
 		if (is_directory ? add_directory(inputs, paths[i]) : add_file(inputs, paths[i]))
 			continue;
 		if (!exists || is_directory)
@@ -161,8 +165,7 @@ static bool open_paths(struct inputs *inputs, char *const *paths, size_t count, 
 		return inputs->log_count > 0 && unreadable == 0;
 	if (unreadable > 0)
 		notice("going on without %zu of the %zu inputs", unreadable, count);
-	if (count == 1 && !is_share && !is_directory && inputs->count == 1 &&
-	    inputs->traces[0]->spool < 0)
+	if (count == 1 && !is_share && is_file && inputs->count == 1)
 		point_to_rest_of_run(paths[0], &inputs->traces[0]->header);
 
 	sort_and_drop_repeats(inputs);
@@ -224,14 +227,14 @@ bool inputs_have_device_time(const struct inputs *inputs)
 bool inputs_include_file(const struct inputs *inputs, const char *path)
 {
 	struct stat status;
-	if (stat(path, &status) != 0)
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
 		return false;
 	for (size_t i = 0; i < inputs->count; i++)
 		if (inputs->traces[i]->device == status.st_dev &&
 		    inputs->traces[i]->inode == status.st_ino)
 			return true;
 	for (size_t i = 0; i < inputs->log_count; i++)
-		if (S_ISREG(status.st_mode) && inputs->logs[i]->status.st_dev == status.st_dev &&
+		if (inputs->logs[i]->status.st_dev == status.st_dev &&
 		    inputs->logs[i]->status.st_ino == status.st_ino)
 			return true;
 	return false;

@@ -165,7 +165,7 @@ void log_read(struct log *log, struct log_calls *calls)
 	log->calls = calls;
 	log->was_read = true;
 	size_t latest = 0;
-	for (bool has_line = log->reader.source.file || reopen(log); has_line;
+	for (bool has_line = log->reader.source.bytes || reopen(log); has_line;
 	     has_line = read_log_line(&log->reader, &log->line))
 		read_line(log, count, &latest, &log->line);
 	report_unread_text(&log->reader, log->process.path);

@@ -12,6 +12,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define FIXED_TEXT(field) intern(field, strnlen(field, sizeof(field)))
 
@@ -25,11 +26,11 @@ bool trace_peek(const char *path, struct trace_header *header)
 	struct stat status;
 	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
 		return false;
-	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-	if (descriptor < 0)
+	gzFile file = gzopen(path, "rbe");
+	if (!file)
 		return false;
-	bool whole = pread(descriptor, header, sizeof *header, 0) == sizeof *header;
-	close(descriptor);
+	bool whole = gzread(file, header, sizeof *header) == sizeof *header;
+	gzclose(file);
 	return whole && has_magic(header);
 }
 
@@ -93,8 +94,6 @@ static struct trace *open_at(const char *path, int descriptor, uint64_t start)
 	trace->size = start + ((header->flags & TRACE_REDUCED) && !trace->cut_short
 				       ? header->reserved_size
 				       : size);
-	trace->device = status.st_dev;
-	trace->inode = status.st_ino;
 	trace->spool = -1;
 	trace->process = (struct process){
 		.path = trace->process.path,

@@ -38,6 +38,7 @@ struct trace {
 	struct trace_header header;
 	uint64_t start;
 	uint64_t size; /* the offset at which it ends */
+	/* Of the input, and not of its spool. Whoever opens the trace sets them. */
 	dev_t device;
 	ino_t inode;
 	int spool; /* holds an input that cannot be opened again, or -1 */
@@ -59,7 +60,7 @@ struct trace {
 	uint64_t damaged_at; /* the first place, or 0 */
 };
 
-/* Reads just the header, and says nothing if the file is not a trace. */
+/* Reads just the header, gzipped or not, and says nothing if the file is not a trace. */
 bool trace_peek(const char *path, struct trace_header *header);
 
 /* Gives NULL after saying why. Takes over `descriptor`; if `reopenable`, it keeps none open. */

@@ -18,7 +18,7 @@ static const char *keep(char *text)
 static const char *beside_trace(struct trace *trace, const char *name)
 {
 	if (!trace->folder) {
-		char *real = trace->spool < 0 ? realpath(trace->process.path, NULL) : NULL;
+		char *real = realpath(trace->process.path, NULL);
 		trace->folder = intern(real, real ? (size_t)(strrchr(real, '/') + 1 - real) : 0);
 		free(real);
 	}

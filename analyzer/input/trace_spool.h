@@ -1,0 +1,10 @@
+/* A trace is read out of order, which neither a pipe nor gzip allows. */
+#ifndef DIAGTRACE_TRACE_SPOOL_H
+#define DIAGTRACE_TRACE_SPOOL_H
+
+#include "input/byte_source.h"
+
+/* Copies the rest to a nameless file under TMPDIR. Gives its descriptor, or -1 after saying why. */
+int spool_trace(const char *name, struct byte_source *source);
+
+#endif
