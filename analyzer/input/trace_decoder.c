@@ -1,11 +1,11 @@
 #include "input/trace_decoder.h"
 
 #include "common/allocate.h"
+#include "common/trace_numbers.h"
 #include "input/call_stack.h"
 #include "input/inputs.h"
 #include "input/trace_chunks.h"
 #include "input/trace_device.h"
-#include "input/trace_numbers.h"
 #include "input/trace_stacks.h"
 #include "input/trace_totals.h"
 
@@ -165,7 +165,7 @@ static inline bool read_inputs(struct decoder *decoder, struct site *site)
 {
 	if (site->borrower)
 		site_recall_inputs(site);
-	if (!quick_changes_get(&decoder->in, site->inputs, site->routine->input_words))
+	if (!changes_get(&decoder->in, site->inputs, site->routine->input_words))
 		return false;
 	site_inputs_changed(site);
 	return true;
@@ -215,7 +215,7 @@ static HOT struct frame *read_end(struct decoder *decoder, enum trace_tag tag)
 	struct frame *frame = decoder->calls.top;
 	uint64_t *outputs = frame->site->outputs;
 	if (tag == TRACE_LEAVE_CHANGED &&
-	    !quick_changes_get(&decoder->in, outputs, frame->routine->output_words))
+	    !changes_get(&decoder->in, outputs, frame->routine->output_words))
 		return NULL;
 	decoder->ticks += elapsed;
 	if (tag != TRACE_UNWIND)

@@ -51,17 +51,6 @@ static inline struct byte_reader bytes_get(struct byte_reader *in)
 	return (struct byte_reader){in->next - length, in->next, false};
 }
 
-/* A mask and then the words that it names. Gives false for a bad record. */
-static inline bool changes_get(struct byte_reader *in, uint64_t *words, unsigned count)
-{
-	uint64_t changed = varint_get(in);
-	if (changed >> count)
-		return false;
-	for (; changed; changed &= changed - 1)
-		words[__builtin_ctzll(changed)] = varint_get(in);
-	return !in->overrun;
-}
-
 /* Values are stored as words that make short varints: integers zigzagged, and reals with their
  * bytes reversed, because a round number's mantissa ends in zeros. */
 static inline uint64_t word_from_signed(int64_t value)

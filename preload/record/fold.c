@@ -1,5 +1,6 @@
 #include "record/fold.h"
 
+#include "common/trace_numbers.h"
 #include "record/device_work.h"
 
 struct reading {
@@ -7,8 +8,8 @@ struct reading {
 	struct totals *totals;
 	struct byte_reader in;
 	uint64_t ticks;
-	uint64_t *
-		next_site; /* in the thread's arena, where they lie in the order of their records */
+	/* In the thread's arena, where sites lie in the order of their records. */
+	uint64_t *next_site;
 	uint32_t site_count;
 	uint32_t in_flight; /* when the window began */
 	uint32_t restated;
@@ -129,7 +130,7 @@ static bool leave(struct reading *reading, uint32_t ending, const uint64_t *outp
 static bool read_enter(struct reading *reading, uint64_t code)
 {
 	struct fold_site *noted = &reading->fold->sites[code >> 1];
-	reading->ticks += varint_get(&reading->in);
+	reading->ticks += short_varint_get(&reading->in);
 	if (code & 1)
 		read_inputs(reading, noted);
 	return enter(reading, noted, reading->ticks);
@@ -139,7 +140,7 @@ static bool read_end(struct reading *reading, enum trace_tag tag)
 {
 	const struct fold_frame *frame = &reading->fold->frames[reading->fold->depth - 1];
 	uint64_t *outputs = frame->site->site->words + frame->plan->input_words;
-	reading->ticks += varint_get(&reading->in);
+	reading->ticks += short_varint_get(&reading->in);
 	if (tag == TRACE_LEAVE_CHANGED)
 		changes_get(&reading->in, outputs, frame->plan->output_words);
 	return tag == TRACE_UNWIND ? leave(reading, TRACE_ENTRY_UNWOUND, NULL)

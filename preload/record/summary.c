@@ -41,6 +41,17 @@ static struct summaries {
 	struct tally_budget budget;
 } * summaries;
 
+static struct summaries *new_summaries(void)
+{
+	struct summaries *all = memory_map_for_this_process(sizeof *all);
+	if (!all)
+		return NULL;
+	for (int level = 0; level < TALLY_LEVELS; level++)
+		all->budget.most_whole[level] = MOST_WHOLE_ENTRIES;
+	all->budget.most_pools = MOST_POOLS;
+	return all;
+}
+
 static struct summary *find_unused(void)
 {
 	struct summary *summary = summaries->first;
@@ -54,9 +65,6 @@ static struct summary *add_summary(uint32_t stream)
 	struct summary *summary = memory_map_for_this_process(sizeof *summary);
 	if (!summary)
 		return NULL;
-	for (int level = 0; level < TALLY_LEVELS; level++)
-		summaries->budget.most_whole[level] = MOST_WHOLE_ENTRIES;
-	summaries->budget.most_pools = MOST_POOLS;
 	totals_start(&summary->totals, stream, &summaries->budget);
 	summary->next = summaries->first;
 	summaries->first = summary;
@@ -67,7 +75,7 @@ static struct summary *add_summary(uint32_t stream)
 /* A window with the stream's number tells a reader that the thread's calls go on there. */
 bool summary_adopt(struct thread *self)
 {
-	summaries = summaries ? summaries : memory_map_for_this_process(sizeof *summaries);
+	summaries = summaries ? summaries : new_summaries();
 	bool may_share =
 		summaries && summaries->count >= MOST_UNSHARED_SUMMARIES && self->sequence == 0;
 	struct summary *summary = may_share ? find_unused() : NULL;
@@ -113,11 +121,11 @@ static void commit(struct summary *summary)
 }
 
 /* A window that is outgrown stays in the file, where the count of commits shows its age. */
-static bool make_window_fit(struct summary *summary, size_t needed, bool is_busy)
+static bool make_window_fit(struct summary *summary, size_t needed, bool may_grow)
 {
 	struct chunk *window = &summary->window;
 	uint32_t size = window->base ? window->size : FIRST_WINDOW_SIZE;
-	if (window->base && is_busy && size < USUAL_WINDOW_SIZE &&
+	if (window->base && may_grow && size < USUAL_WINDOW_SIZE &&
 	    size <= settings.max_size / GROWING_WINDOW_SHARE)
 		size *= 4;
 	while (trace_window_half_size(size) < needed)
@@ -136,7 +144,7 @@ static bool make_window_fit(struct summary *summary, size_t needed, bool is_busy
 }
 
 /* A buffered file is committed only when it is written, since it has room for one epoch alone. */
-static bool turn(struct summary *summary, struct thread *self, bool is_busy)
+static bool turn(struct summary *summary, struct thread *self, bool may_grow)
 {
 	uint64_t start = clock_ticks();
 	complete_frames(self);
@@ -146,7 +154,7 @@ static bool turn(struct summary *summary, struct thread *self, bool is_busy)
 	self->chunk = (struct chunk){0};
 	summary->half = NULL;
 	if (!folded ||
-	    !make_window_fit(summary, sizeof *summary->half + records_least_room(self), is_busy))
+	    !make_window_fit(summary, sizeof *summary->half + records_least_room(self), may_grow))
 		return false;
 	struct trace_window_half *half = uncommitted_half(summary);
 	memset(half, 0, half_size(summary));
@@ -172,7 +180,7 @@ bool summary_turn(struct thread *self)
 		critical_enter();
 	while (!try_lock(summary))
 		sched_yield();
-	bool turned = turn(summary, self, summary->half != NULL);
+	bool turned = turn(summary, self, true);
 	unlock(summary);
 	if (settings.gpu_time)
 		critical_leave();

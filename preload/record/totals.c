@@ -28,12 +28,16 @@ struct stored_sums {
 _Static_assert(TALLY_MAX_DESCRIPTION + 2 * sizeof(struct trace_open_sums) < FIRST_CHUNK_SIZE / 2,
 	       "any entry fits any chunk, and its length two bytes");
 
+static uint64_t *seal_of(const struct totals_chunk *owner)
+{
+	return &((struct trace_chunk *)owner->chunk.base)->seal;
+}
+
 static void note_change(struct totals_chunk *owner, const void *start, size_t size)
 {
 	uint32_t offset = (uint32_t)((const uint8_t *)start - owner->chunk.base);
 	if (owner->changes_end == 0) {
-		__atomic_store_n(&((struct trace_chunk *)owner->chunk.base)->seal, 0,
-				 __ATOMIC_RELAXED);
+		__atomic_store_n(seal_of(owner), 0, __ATOMIC_RELAXED);
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 		owner->changes_start = offset;
 	}
@@ -154,7 +158,8 @@ bool totals_flush(struct totals *totals)
 void totals_seal(struct totals *totals)
 {
 	for (struct totals_chunk *owner = totals->chunks; owner; owner = owner->next) {
-		chunk_seal(&owner->chunk);
+		if (*seal_of(owner) == 0)
+			chunk_seal(&owner->chunk);
 		owner->changes_end = 0;
 	}
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/capture.h"
-#include "input/trace_numbers.h"
+#include "common/trace_numbers.h"
 #include "model/findings.h"
 #include "model/profile.h"
 #include "model/shapes.h"
@@ -18,6 +18,18 @@ static struct written_calls written;
 static bool have_read_alike(const struct byte_reader *a, const struct byte_reader *b)
 {
 	return a->next == b->next && a->overrun == b->overrun;
+}
+
+static bool read_changes_plainly(struct byte_reader *in, uint64_t *words, unsigned count)
+{
+	uint64_t mask = varint_get(in);
+
+	if (mask >= UINT64_C(1) << count)
+		return false;
+	for (unsigned i = 0; i < count; i++)
+		if (mask >> i & 1)
+			words[i] = varint_get(in);
+	return !in->overrun;
 }
 
 Test(trace_decoding, quick_numbers_agree_with_plain_ones_on_any_bytes)
@@ -38,8 +50,8 @@ Test(trace_decoding, quick_numbers_agree_with_plain_ones_on_any_bytes)
 		CHECK(short_varint_get(&in[1]) == value && have_read_alike(&in[0], &in[1]) &&
 			      word_get(&in[2]) == value && have_read_alike(&in[0], &in[2]),
 		      "a number in round %d", round);
-		CHECK(changes_get(&in[3], words[0], 12) ==
-				      quick_changes_get(&in[4], words[1], 12) &&
+		CHECK(read_changes_plainly(&in[3], words[0], 12) ==
+				      changes_get(&in[4], words[1], 12) &&
 			      have_read_alike(&in[3], &in[4]) &&
 			      memcmp(words[0], words[1], sizeof(*words)) == 0,
 		      "changes in round %d", round);
