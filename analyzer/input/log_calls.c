@@ -3,7 +3,6 @@
 #include "common/allocate.h"
 #include "common/hash_table.h"
 #include "common/intern.h"
-#include "common/trace_encoding.h"
 
 #include <stdlib.h>
 
@@ -22,8 +21,7 @@ struct log_calls {
 	void *context;
 	struct hash_table twins;
 	struct hash_table threads;
-	/* The latest record at each level. The last of all waits, in case its bench line is next.
-	 */
+	/* The latest record at each level. The last waits, in case its bench line is next. */
 	struct kept_record stack[LOG_MAX_DEPTH];
 	uint32_t depth;
 	struct call *waiting;
@@ -69,11 +67,7 @@ static uint64_t count_new_calls(struct log_calls *calls, const struct log_record
 {
 	if (record->form == LOG_ONLY_FORM)
 		return record->totals.calls;
-	struct twins *twins = hash_table_find(&calls->twins, key, NULL, NULL);
-	if (!twins) {
-		twins = allocate(sizeof *twins);
-		hash_table_add(&calls->twins, key, twins);
-	}
+	struct twins *twins = hash_table_obtain(&calls->twins, key, sizeof *twins);
 	uint64_t before = most_in_one_form(twins);
 	twins->calls[record->form] += record->totals.calls;
 	return most_in_one_form(twins) - before;

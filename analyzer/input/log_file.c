@@ -2,7 +2,6 @@
 
 #include "common/allocate.h"
 #include "common/intern.h"
-#include "common/trace_encoding.h"
 #include "input/notice.h"
 
 #include <errno.h>
@@ -85,9 +84,7 @@ const char *log_name(struct log *log, struct span name)
 	if (name.length > LOG_LONGEST_NAME)
 		return NULL;
 	const char *text = intern(name.start, name.length);
-	uint64_t key = hash_word(0, (uintptr_t)text);
-	if (!hash_table_find(&log->names, key, NULL, NULL))
-		hash_table_add(&log->names, key, (void *)text);
+	hash_table_add_first(&log->names, hash_word(0, (uintptr_t)text), text);
 	if (log->names.count > LOG_MOST_NAMES)
 		log_refuse(log, LOG_MOST_NAMES, "distinct names of unknown functions");
 	return text;

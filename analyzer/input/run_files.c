@@ -1,6 +1,7 @@
 #include "input/run_files.h"
 
 #include "common/allocate.h"
+#include "common/capture.h"
 #include "common/safe_text.h"
 #include "common/trace_identity.h"
 #include "input/notice.h"
@@ -108,9 +109,8 @@ static struct hash_table find_superseded(struct joined_file *files, size_t count
 		const struct joined_file *holder = hash_table_find(&holders, rank, NULL, NULL);
 		if (!holder)
 			hash_table_add(&holders, rank, in_order[i]);
-		else if (run_key(holder->header) != run_key(header) &&
-			 !hash_table_find(&superseded, run, NULL, NULL))
-			hash_table_add(&superseded, run, in_order[i]);
+		else if (run_key(holder->header) != run_key(header))
+			hash_table_add_first(&superseded, run, in_order[i]);
 	}
 	hash_table_free(&holders, NULL);
 	free(in_order);
@@ -215,8 +215,7 @@ static void name_unreadable(struct trace_list *run)
 {
 	struct hash_table names = {0};
 	for (size_t i = 0; i < run->count; i++)
-		if (!hash_table_find(&names, name_key(run->files[i].path), NULL, NULL))
-			hash_table_add(&names, name_key(run->files[i].path), &run->files[i]);
+		hash_table_add_first(&names, name_key(run->files[i].path), &run->files[i]);
 	for (size_t i = 0; i < run->other_count; i++) {
 		if (!hash_table_find(&names, name_key(run->others[i]), NULL, NULL))
 			continue;
@@ -258,16 +257,14 @@ struct trace_list newest_run_in(const char *directory)
 /* A directory stands for its newest run; any other run has to be spelled out. */
 static char *command_for(const char *directory, const struct trace_list *run, bool is_newest)
 {
-	char *text;
-	size_t length;
-	FILE *out = checked(open_memstream(&text, &length));
+	struct capture command;
+	FILE *out = capture_start(&command);
 	fputs("diag-analyze", out);
 	for (size_t i = 0; i < (is_newest ? 1 : run->count); i++) {
 		fputc(' ', out);
 		print_shell_word(out, is_newest ? directory : run->files[i].path);
 	}
-	fclose(out);
-	return text;
+	return capture_finish(&command);
 }
 
 void point_to_rest_of_run(const char *path, const struct trace_header *header)

@@ -135,8 +135,8 @@ static void count_library(struct trace *trace, const struct function *function)
 	struct hash_table *libraries = &((struct definitions *)trace->reading)->libraries;
 	uint64_t key = hash_word(hash_word(0, (uintptr_t)function->library),
 				 (uintptr_t)function->routine->family);
-	if (function->library && !hash_table_find(libraries, key, NULL, NULL))
-		hash_table_add(libraries, key, (void *)function);
+	if (function->library)
+		hash_table_add_first(libraries, key, function);
 	if (libraries->count > TRACE_MAX_LIBRARIES)
 		note_excess(trace, "traced libraries", TRACE_MAX_LIBRARIES);
 }
@@ -191,8 +191,8 @@ static bool read_definition(struct trace *trace, uint8_t kind, struct byte_reade
 	} else if (kind <= TRACE_DEFINE_HANDLE) {
 		uint64_t id = varint_get(in);
 		const void *item = read_numbered(trace, kind, id, in);
-		if (!in->overrun && !trace_defined(trace, kind, id))
-			hash_table_add(&trace->defined, key_of(kind, id), (void *)item);
+		if (!in->overrun)
+			hash_table_add_first(&trace->defined, key_of(kind, id), item);
 	}
 	return !in->overrun;
 }

@@ -41,11 +41,7 @@ static void find_servers(struct trace *trace)
 	for (size_t i = 0; i < trace->process.function_count; i++) {
 		const struct function *function = trace->process.functions[i];
 		uint64_t key = servers_key(function->routine->family, function);
-		struct servers *servers = hash_table_find(&trace->servers, key, NULL, NULL);
-		if (!servers) {
-			servers = allocate(sizeof *servers);
-			hash_table_add(&trace->servers, key, servers);
-		}
+		struct servers *servers = hash_table_obtain(&trace->servers, key, sizeof *servers);
 		servers->first = servers->first ? servers->first : function->library;
 		servers->are_several |= function->library && function->library != servers->first;
 	}

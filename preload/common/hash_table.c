@@ -25,6 +25,22 @@ void hash_table_add(struct hash_table *table, uint64_t hash, void *item)
 	place(table, (struct hash_entry){hash, item});
 }
 
+void hash_table_add_first(struct hash_table *table, uint64_t hash, const void *item)
+{
+	if (!hash_table_find(table, hash, NULL, NULL))
+		hash_table_add(table, hash, (void *)item);
+}
+
+void *hash_table_obtain(struct hash_table *table, uint64_t hash, size_t size)
+{
+	void *item = hash_table_find(table, hash, NULL, NULL);
+	if (!item) {
+		item = allocate(size);
+		hash_table_add(table, hash, item);
+	}
+	return item;
+}
+
 void hash_table_free(struct hash_table *table, void (*free_item)(void *item))
 {
 	for (size_t i = 0; free_item && i < table->capacity; i++)

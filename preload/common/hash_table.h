@@ -3,6 +3,8 @@
 #ifndef DIAGTRACE_HASH_TABLE_H
 #define DIAGTRACE_HASH_TABLE_H
 
+#include "common/hash.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -31,6 +33,11 @@ static inline void *hash_table_find(const struct hash_table *table, uint64_t has
 }
 
 void hash_table_add(struct hash_table *table, uint64_t hash, void *item);
+
+/* These two are for a hash that is itself the key. The first adds the item unless the key has one.
+ * The second gives the key's item, which starts as `size` zeros. */
+void hash_table_add_first(struct hash_table *table, uint64_t hash, const void *item);
+void *hash_table_obtain(struct hash_table *table, uint64_t hash, size_t size);
 
 /* Frees the table, and each item too if `free_item` is given. */
 void hash_table_free(struct hash_table *table, void (*free_item)(void *item));

@@ -2,7 +2,8 @@
 
 #include "common/allocate.h"
 #include "common/hash_table.h"
-#include "common/trace_encoding.h"
+
+#include <string.h>
 
 struct bytes {
 	const void *bytes;

@@ -1,13 +1,14 @@
 #include "common/launcher.h"
 
+#include "common/hash.h"
 #include "common/system_probe_parts.h"
-#include "common/trace_encoding.h"
 #include "common/trace_identity.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MOST_ANCESTORS 32

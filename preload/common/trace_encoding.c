@@ -3,20 +3,6 @@
 _Static_assert(sizeof(struct trace_header) == 232, "the header's layout is part of the format");
 _Static_assert(sizeof(struct trace_chunk) == 48, "a chunk's layout is part of the format");
 
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
-{
-	const uint8_t *next = bytes;
-	uint64_t word;
-	hash = hash_word(hash, length);
-	for (; length >= sizeof word; length -= sizeof word, next += sizeof word) {
-		memcpy(&word, next, sizeof word);
-		hash = hash_word(hash, word);
-	}
-	word = 0;
-	memcpy(&word, next, length);
-	return hash_word(hash, word);
-}
-
 uint32_t trace_chunk_header_checksum(const struct trace_chunk *chunk)
 {
 	size_t first = offsetof(struct trace_chunk, kind);

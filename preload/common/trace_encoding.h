@@ -2,6 +2,7 @@
 #ifndef DIAGTRACE_TRACE_ENCODING_H
 #define DIAGTRACE_TRACE_ENCODING_H
 
+#include "common/hash.h"
 #include "common/trace_format.h"
 
 #include <stdbool.h>
@@ -97,14 +98,6 @@ static inline double f64_from_word(uint64_t word)
 	memcpy(&value, &bits, sizeof value);
 	return value;
 }
-
-static inline uint64_t hash_word(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-	return hash ^ (hash >> 32);
-}
-
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);
 
 uint32_t trace_chunk_header_checksum(const struct trace_chunk *chunk);
 uint64_t trace_seal(const uint8_t *records, uint32_t length);

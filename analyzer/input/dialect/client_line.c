@@ -4,7 +4,6 @@
 #include "common/capture.h"
 #include "common/hash_table.h"
 #include "common/prefix.h"
-#include "common/trace_encoding.h"
 #include "input/dialect/memo.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 #include "input/dialect/client_values.h"
 
 #include "common/allocate.h"
-#include "common/trace_encoding.h"
+#include "common/hash.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,6 @@
 /* CUSOLVERDN_LOG_LEVEL=5: [cusolverDn][pid][Api][function] name=value ... */
-#include "common/allocate.h"
 #include "common/hash_table.h"
 #include "common/prefix.h"
-#include "common/trace_encoding.h"
 #include "input/dialect/nvidia_arguments.h"
 
 #include <stdlib.h>
@@ -20,11 +18,7 @@ struct latest_call {
 static bool is_served_call(struct hash_table *threads, uint64_t thread, struct span name,
 			   const struct call_draft *draft, bool is_typed, const char *arguments)
 {
-	struct latest_call *latest = hash_table_find(threads, thread, NULL, NULL);
-	if (!latest) {
-		latest = allocate(sizeof *latest);
-		hash_table_add(threads, thread, latest);
-	}
+	struct latest_call *latest = hash_table_obtain(threads, thread, sizeof *latest);
 	size_t skipped = strlen(PREFIX "X");
 	if (name.length <= skipped || name.length - skipped >= sizeof latest->routine)
 		return false;

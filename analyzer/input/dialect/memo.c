@@ -1,7 +1,6 @@
 #include "input/dialect/memo.h"
 
 #include "common/allocate.h"
-#include "common/trace_encoding.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,5 @@
 /* MIOpen's log: sorts its lines by thread, gathers blocks, and pairs each with its command. */
 #include "common/prefix.h"
-#include "common/trace_encoding.h"
 #include "input/dialect/miopen_block.h"
 #include "input/dialect/miopen_command.h"
 #include "input/dialect/writers.h"

@@ -1,7 +1,6 @@
 #include "input/dialect/miopen_memory.h"
 
 #include "common/allocate.h"
-#include "common/trace_encoding.h"
 
 struct fact {
 	int64_t value;

@@ -1,6 +1,6 @@
 #include "input/dialect/miopen_shape.h"
 
-#include "common/trace_encoding.h"
+#include "common/hash.h"
 
 #include <string.h>
 

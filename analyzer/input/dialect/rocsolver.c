@@ -4,7 +4,6 @@
 #include "common/allocate.h"
 #include "common/hash_table.h"
 #include "common/prefix.h"
-#include "common/trace_encoding.h"
 #include "input/dialect/client_line.h"
 #include "input/dialect/writers.h"
 
