@@ -72,7 +72,7 @@ static inline void frame_mark_unusual(struct frame *frame)
 	frame->below->ready = NULL;
 }
 
-/* The rare parts of the three functions below. */
+/* The rare parts of the three inline functions below. */
 struct frame *set_up_frame(struct call_stack *calls);
 void finish_unusual_push(struct call_stack *calls, struct frame *frame);
 void keep_outputs(struct frame *frame, const struct trace *trace, const uint64_t *outputs);

@@ -1,5 +1,6 @@
 #include "input/trace_nan.h"
 
+#include "common/count.h"
 #include "common/intern.h"
 
 struct nan_report read_nan_report(struct byte_reader *payload)
@@ -12,7 +13,7 @@ struct nan_report read_nan_report(struct byte_reader *payload)
 	uint64_t origin = varint_get(payload);
 	bool is_infinite = varint_get(payload) != 0;
 	struct byte_reader name = bytes_get(payload);
-	if (payload->overrun || origin == 0 || origin >= sizeof states / sizeof *states)
+	if (payload->overrun || origin == 0 || origin >= COUNT(states))
 		return (struct nan_report){.state = NAN_NONE};
 	return (struct nan_report){states[origin], is_infinite,
 				   intern(name.next, (size_t)(name.end - name.next))};

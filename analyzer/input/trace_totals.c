@@ -9,8 +9,9 @@
 
 struct entry {
 	uint64_t flags;
+	struct entry *first_child;
 	struct entry *last_child;
-	struct entry *next; /* among its parent's children, which form a ring */
+	struct entry *next; /* among its parent's children */
 	struct trace_open_sums sums;
 	size_t length;
 	const uint8_t *description; /* from the function on */
@@ -50,10 +51,10 @@ static bool read_sums(uint8_t kind, struct byte_reader *in, struct trace_open_su
 
 static void add_child(struct entry *parent, struct entry *child)
 {
-	struct entry *last = parent->last_child;
-	child->next = last ? last->next : child;
-	if (last)
-		last->next = child;
+	if (parent->last_child)
+		parent->last_child->next = child;
+	else
+		parent->first_child = child;
 	parent->last_child = child;
 }
 
@@ -175,11 +176,6 @@ static void leave(struct totals *totals, const struct entry *entry, struct frame
 	totals->sink(totals->context, call);
 }
 
-#define FOR_EACH_CHILD(child, parent) \
-	for (const struct entry *(child) = (parent)->last_child ? (parent)->last_child->next \
-								: NULL; \
-	     (child); (child) = (child) == (parent)->last_child ? NULL : (child)->next)
-
 static void give_children(struct totals *totals, const struct entry *parent);
 
 static void give_call(struct totals *totals, const struct entry *entry, const struct entry *callees)
@@ -203,21 +199,21 @@ static void give_call(struct totals *totals, const struct entry *entry, const st
 static void give_entry(struct totals *totals, const struct entry *entry)
 {
 	const struct entry *holder = entry;
-	FOR_EACH_CHILD(child, entry)
-	if ((child->flags & TRACE_ENTRY_OUTCOME) && sums_of(totals, holder)->calls == 0 &&
-	    sums_of(totals, child)->calls > 0 && entry->sums.device_ns == 0)
-		holder = child;
+	for (const struct entry *child = entry->first_child; child; child = child->next)
+		if ((child->flags & TRACE_ENTRY_OUTCOME) && sums_of(totals, holder)->calls == 0 &&
+		    sums_of(totals, child)->calls > 0 && entry->sums.device_ns == 0)
+			holder = child;
 	give_call(totals, holder, entry);
-	FOR_EACH_CHILD(child, entry)
-	if ((child->flags & TRACE_ENTRY_OUTCOME) && child != holder)
-		give_call(totals, child, NULL);
+	for (const struct entry *child = entry->first_child; child; child = child->next)
+		if ((child->flags & TRACE_ENTRY_OUTCOME) && child != holder)
+			give_call(totals, child, NULL);
 }
 
 static void give_children(struct totals *totals, const struct entry *parent)
 {
-	FOR_EACH_CHILD(child, parent)
-	if (!(child->flags & TRACE_ENTRY_OUTCOME))
-		give_entry(totals, child);
+	for (const struct entry *child = parent->first_child; child; child = child->next)
+		if (!(child->flags & TRACE_ENTRY_OUTCOME))
+			give_entry(totals, child);
 }
 
 static void give_orphans(struct totals *totals)
@@ -228,8 +224,8 @@ static void give_orphans(struct totals *totals)
 	struct call *unknown = &call_stack_push(&totals->calls, &totals->site, 0)->call;
 	unknown->totals = &known;
 	unknown->count = 0;
-	FOR_EACH_CHILD(child, &totals->orphans)
-	give_entry(totals, child);
+	for (const struct entry *child = totals->orphans.first_child; child; child = child->next)
+		give_entry(totals, child);
 	call_stack_pop(&totals->calls, ENDED_UNKNOWN, 0);
 }
 

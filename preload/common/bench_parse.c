@@ -1,5 +1,6 @@
 #include "common/bench_parse.h"
 
+#include "common/count.h"
 #include "common/prefix.h"
 
 #include <ctype.h>
@@ -81,7 +82,7 @@ bool parse_duration(struct span text, uint64_t *ns)
 		double ns;
 	} units[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
 
-	for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+	for (size_t i = 0; i < COUNT(units); i++) {
 		size_t length = strlen(units[i].name);
 		double count;
 		if (text.length <= length ||
@@ -140,7 +141,7 @@ bool is_own_option(const char *name)
 	static const char *const options[] = {"lib",	 "iters", "warmup",   "seed",
 					      "threads", "data",  "verify",   "emit-c",
 					      "format",	 "guard", "reference"};
-	for (size_t i = 0; i < sizeof options / sizeof *options; i++)
+	for (size_t i = 0; i < COUNT(options); i++)
 		if (strcmp(name, options[i]) == 0)
 			return true;
 	return false;
@@ -155,12 +156,10 @@ bool own_option_takes_value(const char *name)
 const char *parse_own_argument(struct call_draft *draft, const char *flag, const char *value)
 {
 	const struct routine *routine = draft->function->routine;
-	if (strncmp(flag, "--", 2) != 0)
+	if (!skip_prefix(&flag, "--"))
 		return "expected a flag";
-	const char *name = flag + 2;
-	if (has_prefix(name, OWN_OPTION_PREFIX))
-		name += strlen(OWN_OPTION_PREFIX);
-	const struct field *field = draft_field(draft, name);
+	skip_prefix(&flag, OWN_OPTION_PREFIX);
+	const struct field *field = draft_field(draft, flag);
 	if (!field || !field_is_in_shape(routine, field))
 		return "no such argument";
 	if (!value)

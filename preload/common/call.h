@@ -111,9 +111,8 @@ struct call_totals {
 	uint64_t min_ns;
 	uint64_t max_ns;
 	uint64_t last_start_ns;
-	/* Of the first: its place among the calls to its function that its
-	 * thread's summary has, or in a reduced trace among all the process's. 0 if it is not
-	 * known. */
+	/* Of the first: its place among the calls to its function that its thread's summary has, or
+	 * in a reduced trace among all the process's. 0 if it is not known. */
 	uint64_t ordinal;
 	bool is_blurred; /* they had many real values or handles, so those are unknown */
 	bool is_pooled;	 /* they had many shapes, so the inputs are unknown */
@@ -130,13 +129,12 @@ struct call {
 	/* A line of a log or an entry of a summary may stand for many calls, and its times are
 	 * their sums. It is 0 for one that only brings the time of callees. */
 	uint64_t count;
-	const struct call_totals
-		*totals;     /* if it is from a summary; it then has the first's start */
+	/* If it is from a summary or is a sum of repeats; it then has the first's start. */
+	const struct call_totals *totals;
 	uint64_t start_ns;   /* from the start of the earliest process among the inputs */
 	uint64_t elapsed_ns; /* as far as is known, if it did not return */
 	uint64_t nested_ns;
-	uint64_t device_ns; /* of the work that it and its callees launched; 0 if none was measured
-			     */
+	uint64_t device_ns; /* of the work that it and its callees launched, if measured */
 	const uint64_t *inputs;
 	const uint64_t *outputs;		 /* NULL unless it returned */
 	const char *vendor_command;		 /* from the log that it is in, interned; or NULL */

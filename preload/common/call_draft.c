@@ -44,7 +44,7 @@ static const struct description *describe(const struct catalog_function *entry)
 	for (unsigned i = 0; i < list.count; i++) {
 		const struct catalog_field *field = &list.fields[i];
 		fields[i] = (struct field){
-			.name = intern_text(field->arg ? catalog_text(field->arg->name) : "result"),
+			.name = intern_text(catalog_field_name(field)),
 			.enumeration = field->type == FIELD_ENUM
 					       ? describe_enumeration(field->enumeration)
 					       : NULL,

@@ -8,14 +8,13 @@
 
 struct call_draft {
 	const struct function *function;
-	/* For each of the catalog's arguments, the field of its input or else its output, or NULL.
-	 */
+	/* By the catalog's argument: the field of its input or else its output, or NULL. */
 	const struct field *const *arg_fields;
 	uint64_t inputs[TRACE_MAX_WORDS];
 	uint64_t outputs[TRACE_MAX_WORDS];
 };
 
-/* Every value starts unknown. Both of these fail only for a NULL function. */
+/* Every value starts unknown. It fails only for a NULL function. */
 bool draft_start(struct call_draft *draft, const struct catalog_function *function);
 
 /* By the documented name, in its current form: cublasDgemm is cublasDgemm_v2. */

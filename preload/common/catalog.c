@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/catalog_tables.h"
+#include "common/count.h"
 
 #define SLOT_INDEX_MASK 0xffffU
 #define WHEEL_PREFIX "scipy_"
@@ -109,7 +110,7 @@ static bool has_suffix(const struct hashed_name *name, const struct suffix *suff
 static bool recognise_decorated(const struct hashed_name *name, bool was_upper_case,
 				struct catalog_spelling *spelling)
 {
-	for (size_t i = 0; i < sizeof(suffixes) / sizeof(suffixes[0]); i++) {
+	for (size_t i = 0; i < COUNT(suffixes); i++) {
 		const struct suffix *suffix = &suffixes[i];
 		const struct catalog_function *function =
 			has_suffix(name, suffix) ? find_start(name, name->length - suffix->length)

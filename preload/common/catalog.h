@@ -33,11 +33,9 @@ enum catalog_type {
 
 enum catalog_passing {
 	CATALOG_BY_VALUE,
-	CATALOG_BY_REFERENCE, /* a pointer to one scalar, which is always safe to read unless null
-			       */
+	CATALOG_BY_REFERENCE, /* a pointer to one scalar, safe to read unless null */
 	CATALOG_ARRAY,
-	CATALOG_MAYBE_ON_DEVICE, /* a pointer to one scalar, to be read only if its recipe says so
-				  */
+	CATALOG_MAYBE_ON_DEVICE, /* a pointer to one scalar, read only if its recipe says so */
 	CATALOG_DERIVED,	 /* not passed at all: its recipe gives it. These come last */
 };
 
@@ -53,9 +51,8 @@ enum catalog_abi {
 };
 
 enum catalog_flag {
-	CATALOG_OFF_BY_DEFAULT =
-		1,	      /* does no work, and tracing it would distort its caller's time */
-	CATALOG_NO_BENCH = 2, /* computes nothing that is worth repeating */
+	CATALOG_OFF_BY_DEFAULT = 1, /* does no work, and would distort its caller's time */
+	CATALOG_NO_BENCH = 2,	    /* computes nothing that is worth repeating */
 	CATALOG_VARIADIC = 4,
 	CATALOG_DEVICE_WORK = 8, /* the driver call that puts a kernel, copy or fill on a device */
 };

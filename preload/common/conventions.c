@@ -1,5 +1,7 @@
 #include "common/conventions.h"
 
+#include "common/count.h"
+
 #include <fnmatch.h>
 #include <stddef.h>
 
@@ -13,7 +15,7 @@ bool soname_has_wide_integers(const char *soname)
 	static const char *const globs[] = {"lib*blas64[._-]*", "lib*lapack64[._-]*",
 					    "lib*lapacke64[._-]*", "libblis64[._-]*",
 					    "lib*_ilp64[._-]*"};
-	for (size_t i = 0; i < sizeof globs / sizeof *globs; i++)
+	for (size_t i = 0; i < COUNT(globs); i++)
 		if (matches(globs[i], soname))
 			return true;
 	return false;

@@ -1,5 +1,6 @@
 #include "common/launcher.h"
 
+#include "common/count.h"
 #include "common/hash.h"
 #include "common/system_probe_parts.h"
 #include "common/trace_identity.h"
@@ -151,7 +152,7 @@ static const struct launcher launchers[] = {
 
 static void find_launcher(struct launched *process)
 {
-	for (size_t i = 0; i < sizeof launchers / sizeof *launchers && !process->job; i++) {
+	for (size_t i = 0; i < COUNT(launchers) && !process->job; i++) {
 		const struct launcher *launcher = &launchers[i];
 		int32_t rank = count_in(launcher->rank);
 		int32_t size = count_in(launcher->size);

@@ -1,6 +1,7 @@
 #include "common/library_probe.h"
 
 #include "common/count.h"
+#include "common/prefix.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -34,7 +35,7 @@ static bool ask_openblas(const struct inquiry *inquiry, const char *prefix, cons
 	if (!get_config)
 		return false;
 	const char *config = get_config();
-	const char *number = strncmp(config, "OpenBLAS ", 9) == 0 ? config + 9 : "";
+	const char *number = has_prefix(config, "OpenBLAS ") ? config + strlen("OpenBLAS ") : "";
 	snprintf(answers->version, sizeof answers->version, "OpenBLAS%s%.*s", *number ? " " : "",
 		 (int)strcspn(number, " "), number);
 	answers->integer_bits = strstr(config, "USE64BITINT") ? 64 : 32;

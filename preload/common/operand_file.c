@@ -1,6 +1,6 @@
 #include "common/operand_file.h"
 
-#include <string.h>
+#include "common/prefix.h"
 
 /* In both CBLAS and LAPACKE, where the layout is the first argument. */
 #define ROW_MAJOR 101
@@ -22,7 +22,7 @@ uint64_t leading_dimension(const struct catalog_function *function, unsigned arr
 {
 	unsigned next = array + 1;
 	if (next == function->arg_count ||
-	    strncmp(catalog_text(catalog_args_of(function)[next].name), "ld", 2) != 0 ||
+	    !has_prefix(catalog_text(catalog_args_of(function)[next].name), "ld") ||
 	    !(numbers[next] >= 1 && numbers[next] <= (double)count))
 		return 0;
 	return count % (uint64_t)numbers[next] == 0 ? (uint64_t)numbers[next] : 0;

@@ -29,9 +29,8 @@ struct profile_node {
 	struct profile_node **children;
 	size_t child_count;
 	uint64_t folded_calls; /* in a folded tree, those of `calls` that were recursive */
-	bool is_measured; /* some of its calls are from a trace; otherwise a time of 0 is not known
-			   */
-	bool is_group;	  /* a thread, process or handle, with the totals of its children */
+	bool is_measured;      /* some call is from a trace; otherwise a time of 0 is not known */
+	bool is_group;	       /* a thread, process or handle, with the totals of its children */
 };
 
 /* All zeros is an empty tree. */

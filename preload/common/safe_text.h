@@ -7,12 +7,12 @@
 /* Control characters and stray bytes become \xNN. */
 void print_plain(FILE *out, const char *text);
 
+/* The same, with dots in place of what lies past `limit` bytes. */
+void print_shortened(FILE *out, const char *text, size_t limit);
+
 /* For JSON with no white space outside its strings. Control characters become \uNNNN, and stray
  * bytes U+FFFD. */
 void print_json_safely(FILE *out, const char *json);
-
-/* The same, with dots in place of what lies past `limit` bytes. */
-void print_shortened(FILE *out, const char *text, size_t limit);
 
 /* As one word of a shell command, quoted only if it has to be. */
 void print_shell_word(FILE *out, const char *text);

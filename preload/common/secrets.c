@@ -2,6 +2,7 @@
 
 #include "common/count.h"
 #include "common/prefix.h"
+#include "common/span.h"
 
 #include <string.h>
 #include <strings.h>
@@ -48,19 +49,14 @@ static bool is_issued_token(const char *word, size_t length)
 	for (size_t i = 0; i < COUNT(prefixes); i++)
 		if (has_prefix(word, prefixes[i]))
 			return true;
-	return strncmp(word, "hf_", 3) == 0 && !memchr(word + 3, '_', length - 3);
+	return has_prefix(word, "hf_") && !memchr(word + 3, '_', length - 3);
 }
-
-struct span {
-	const char *start;
-	size_t length;
-};
 
 /* A value runs to the end of a word that it is the point of, and otherwise as in a script. */
 static struct span value_at(const char *start, bool fills_word)
 {
 	if (fills_word)
-		return (struct span){start, strlen(start)};
+		return span_of(start);
 	if (*start == '"' || *start == '\'')
 		return (struct span){start + 1, strcspn(start + 1, *start == '"' ? "\"" : "'")};
 	return (struct span){start, strcspn(start, " \t\n&;\"'")};
@@ -81,7 +77,7 @@ static struct span url_secret(const char *authority)
 static struct span secret_for(const char *name, size_t length, bool starts_word, const char *end)
 {
 	const char *after = name + length;
-	if (strncmp(after, "://", 3) == 0)
+	if (has_prefix(after, "://"))
 		return url_secret(after + 3);
 	if (is_issued_token(name, length))
 		return (struct span){name, strspn(name, NAME_CHARACTERS ".")};
@@ -89,9 +85,9 @@ static struct span secret_for(const char *name, size_t length, bool starts_word,
 		return (struct span){after, 0};
 	if (*name == '-' && after + 1 < end && (!*after || *after == ' ') && after[1] != '-')
 		return value_at(after + 1, !*after);
-	if (strncmp(after, ": ", 2) == 0)
+	if (has_prefix(after, ": "))
 		return (struct span){after + 2, strcspn(after + 2, "\n\"'")};
-	if (strncmp(after, "\":", 2) == 0)
+	if (has_prefix(after, "\":"))
 		return value_at(after + 2 + strspn(after + 2, " "), false);
 	const char *equals = after + strspn(after, " ");
 	if (*equals == '=')

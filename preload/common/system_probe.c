@@ -1,3 +1,4 @@
+#include "common/count.h"
 #include "common/system_probe_parts.h"
 
 #include <gnu/libc-version.h>
@@ -39,7 +40,7 @@ void probe_machine_under(const char *root, fact_sink *sink, void *context)
 		{"environment", probe_packages},
 		{"environment", probe_other_variables},
 	};
-	for (size_t i = 0; i < sizeof probes / sizeof *probes; i++)
+	for (size_t i = 0; i < COUNT(probes); i++)
 		probes[i].run(&(struct probe){sink, context, root, probes[i].section});
 }
 

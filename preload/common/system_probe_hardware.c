@@ -1,4 +1,5 @@
 /* Processors, caches and memory. */
+#include "common/count.h"
 #include "common/system_probe_parts.h"
 
 #include "common/prefix.h"
@@ -18,7 +19,7 @@ static bool is_relevant_feature(const char *flag)
 {
 	static const char prefixes[][12] = {"sse", "ssse",  "avx", "fma",  "f16c",	"amx",
 					    "sve", "asimd", "sme", "bf16", "hypervisor"};
-	for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+	for (size_t i = 0; i < COUNT(prefixes); i++)
 		if (has_prefix(flag, prefixes[i]))
 			return !has_prefix(flag, "smep");
 	return false;

@@ -1,4 +1,5 @@
 /* The command, who ran it, what compiled it, and the modes that it computes in. */
+#include "common/count.h"
 #include "common/launcher.h"
 #include "common/secrets.h"
 #include "common/system_probe_parts.h"
@@ -40,7 +41,7 @@ static size_t read_comment_section(int file)
 
 	Elf64_Ehdr header;
 	if (!read_at(file, &header, sizeof header, 0) || header.e_shstrndx >= header.e_shnum ||
-	    header.e_shnum > sizeof sections / sizeof *sections ||
+	    header.e_shnum > COUNT(sections) ||
 	    !read_at(file, sections, header.e_shnum * sizeof *sections, header.e_shoff))
 		return 0;
 	uint64_t names = sections[header.e_shstrndx].sh_offset;

@@ -20,7 +20,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 #define TRACE_MAX_DEPTH 256
 #define TRACE_MAX_SITES 1024 /* in one chunk */
 #define TRACE_MAX_WORDS 48   /* in a call's inputs, and in its outputs */
-#define TRACE_MAX_ID (1U << 24)
 #define TRACE_MAX_STACK_FRAMES 64
 #define TRACE_NO_RANK (-1)
 

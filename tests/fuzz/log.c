@@ -2,6 +2,7 @@
 #include "common/allocate.h"
 #include "common/bench_parse.h"
 #include "common/capture.h"
+#include "common/count.h"
 #include "input/log_dialect.h"
 #include "support/fuzz.h"
 #include "view/bench.h"
@@ -83,7 +84,7 @@ static void print_some_view(struct inputs *inputs, size_t choice)
 {
 	static void (*const views[])(struct view *, struct inputs *) = {
 		view_shapes, view_calls, view_profile, view_bench, view_check, view_report};
-	const size_t count = sizeof views / sizeof *views;
+	const size_t count = COUNT(views);
 	struct capture output;
 	struct view view = {.out = capture_start(&output),
 			    .format = choice / count % (FORMAT_CSV + 1),

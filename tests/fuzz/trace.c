@@ -4,6 +4,7 @@
  * at each magic number, each piece is padded to whole blocks, and its sizes and checksums are
  * repaired, unless a reserved byte in it asks to leave them. A real trace is an input as it is. */
 #include "common/allocate.h"
+#include "common/count.h"
 #include "common/trace_encoding.h"
 #include "export/chrome.h"
 #include "export/folded.h"
@@ -128,7 +129,7 @@ static void print_some_view(struct inputs *inputs, uint64_t choices)
 	view.flat = choose(&choices, 2);
 	view.selection.levels = choose(&choices, 4) ? UINT32_MAX : 2;
 	view.selection.patterns = choose(&choices, 4) ? NULL : "dge*,cublas";
-	views[choose(&choices, sizeof views / sizeof *views)](&view, inputs);
+	views[choose(&choices, COUNT(views))](&view, inputs);
 	check_output(capture_finish(&output), view.format == FORMAT_JSON);
 	hash_table_free(&view.selection.verdicts, NULL);
 }

@@ -5,6 +5,7 @@
 
 #include "common/bench_parse.h"
 #include "common/capture.h"
+#include "common/count.h"
 #include "common/safe_text.h"
 #include "input/dialect/miopen_command.h"
 #include "seeded.h"
@@ -20,9 +21,8 @@ static double random_real(uint64_t *seed, bool single)
 	memcpy(&wide, &bits, sizeof wide);
 	memcpy(&narrow, &bits, sizeof narrow);
 	double real = single ? narrow : wide;
-	return isnan(real) || random_below(seed, 4) == 0
-		       ? edges[random_below(seed, sizeof edges / sizeof *edges)]
-		       : real;
+	return isnan(real) || random_below(seed, 4) == 0 ? edges[random_below(seed, COUNT(edges))]
+							 : real;
 }
 
 static struct value random_enumerator(const struct field *field, uint64_t *seed)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "catalog_support.h"
+#include "common/count.h"
 
 #define ROW_MAJOR "101"
 #define COLUMN_MAJOR "102"
@@ -147,7 +148,7 @@ Test(catalog_flops, drivers_have_the_textbook_leading_terms)
 		{"dgesvd jobu=S jobvt=S m=1e5 n=1e6", 80},
 	};
 
-	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++)
+	for (size_t i = 0; i < COUNT(cases); i++)
 		cr_expect_float_eq(flops(call("%s", cases[i].text)) / 1e15, cases[i].cubes, 1e-3,
 				   "%s", cases[i].text);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/catalog.h"
+#include "common/count.h"
 
 #define CHECKER "python3 -B '" SOURCE_DIR "/tests/catalog/check_rocm_headers.py'"
 
@@ -66,7 +67,7 @@ static double flops_of(const char *symbol)
 	cr_assert_not_null(function, "%s", symbol);
 	for (size_t i = 0; i < function->arg_count; i++) {
 		values[i] = NAN;
-		for (size_t j = 0; j < sizeof given / sizeof *given; j++)
+		for (size_t j = 0; j < COUNT(given); j++)
 			if (strcmp(catalog_text(catalog_args_of(function)[i].name),
 				   given[j].name) == 0)
 				values[i] = given[j].value;
@@ -96,7 +97,7 @@ Test(catalog_rocm, operation_counts)
 		{"rocsolver_sposv_strided_batched", 3 * (220 + 165 + 2 * 2 * 100)},
 	};
 
-	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+	for (size_t i = 0; i < COUNT(cases); i++)
 		cr_expect_float_eq(flops_of(cases[i].symbol), cases[i].flops, 1e-9, "%s gives %g",
 				   cases[i].symbol, flops_of(cases[i].symbol));
 }

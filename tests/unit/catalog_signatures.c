@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/catalog.h"
+#include "common/count.h"
 
 #define SCRIPTS "python3 -B '" SOURCE_DIR "/tests/catalog/"
 
@@ -129,7 +130,7 @@ Test(catalog_signatures, say_what_a_prototype_cannot)
 		{"LAPACKE_dgesvd", "superb", CATALOG_F64, CATALOG_ARRAY, CATALOG_OUT},
 	};
 
-	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
+	for (size_t i = 0; i < COUNT(cases); i++) {
 		const struct catalog_arg *arg = argument(cases[i].symbol, cases[i].name);
 
 		cr_expect(arg->type == cases[i].type && arg->passing == cases[i].passing &&

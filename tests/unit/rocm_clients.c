@@ -6,6 +6,7 @@
 
 #include "common/allocate.h"
 #include "common/capture.h"
+#include "common/count.h"
 #include "input/dialect/client_line.h"
 #include "input/inputs.h"
 #include "model/bench_list.h"
@@ -164,6 +165,6 @@ Test(rocm_clients, a_cut_log_gives_only_commands_that_the_whole_gives)
 {
 	static const char *const names[] = {"rocblas-trace", "rocblas-bench", "rocblas-profile",
 					    "rocsolver",     "hipblaslt",     "cublaslt"};
-	for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+	for (size_t i = 0; i < COUNT(names); i++)
 		check_prefixes(names[i]);
 }

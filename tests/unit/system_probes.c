@@ -1,5 +1,6 @@
 /* The probes, on the files of machines that this one is not. */
 #include "common/allocate.h"
+#include "common/count.h"
 #include "common/secrets.h"
 #include "common/system_probe.h"
 
@@ -191,7 +192,7 @@ Test(secrets, are_hidden_and_nothing_else_is)
 		{"ghp_0123456789abcdefghij|", "***|"},
 		{"--max-tokens=9|--no-auth|--n|http://host/a@b|--token|", NULL},
 	};
-	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+	for (size_t i = 0; i < COUNT(cases); i++) {
 		char words[128] = "";
 		size_t length = strlen(cases[i][0]);
 		for (size_t at = 0; at < length; at++)

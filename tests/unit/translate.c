@@ -3,6 +3,7 @@
 
 #include "common/call_text.h"
 #include "common/capture.h"
+#include "common/count.h"
 #include "seeded.h"
 
 #include <stdlib.h>
@@ -242,7 +243,7 @@ Test(translate, legacy_cublas)
 		{"cublasZrotg", "rocblas_zrotg a=? b=?"},
 	};
 
-	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+	for (size_t i = 0; i < COUNT(cases); i++) {
 		struct call_draft draft;
 		struct translation result;
 		cr_assert(draft_start(&draft, catalog_find(cases[i][0], strlen(cases[i][0]))));
@@ -334,7 +335,7 @@ static bool is_blas_that_rocblas_lacks(const char *name)
 {
 	static const char *const parts[] = {"abs1", "dsdot", "axpby", "lsame", "xerbla"};
 
-	for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+	for (size_t i = 0; i < COUNT(parts); i++)
 		if (strstr(name, parts[i]))
 			return true;
 	return false;

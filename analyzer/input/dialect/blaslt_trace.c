@@ -1,5 +1,6 @@
 /* The lines of hipBLASLt and cuBLASLt that start [time][library][pid][level][function]. Only a
  * product's Trace line has its shape, so the Api line for the same call is passed over. */
+#include "common/count.h"
 #include "common/prefix.h"
 #include "input/dialect/client_line.h"
 #include "input/dialect/hipblaslt.h"
@@ -74,7 +75,7 @@ static const char *enumerator_named(const struct field *field, struct span word)
 		{"EPILOGUE_DGELU_BGRADB", "EPILOGUE_BGRADB"},
 	};
 
-	for (size_t i = 0; i < sizeof own_names / sizeof *own_names; i++)
+	for (size_t i = 0; i < COUNT(own_names); i++)
 		if (span_is(word, own_names[i][0]))
 			word = span_of(own_names[i][1]);
 	for (size_t i = 0; i < field->enumeration->count; i++) {

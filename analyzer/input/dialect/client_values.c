@@ -1,7 +1,9 @@
 #include "input/dialect/client_values.h"
 
 #include "common/allocate.h"
+#include "common/count.h"
 #include "common/hash.h"
+#include "common/prefix.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -10,7 +12,7 @@
 static uint64_t seed_of(const struct client_form *form)
 {
 	const char *name = form->function.text;
-	bool is_dotc = strncmp(name, "dotc", 4) == 0 && !strstr(name, "_ex");
+	bool is_dotc = has_prefix(name, "dotc") && !strstr(name, "_ex");
 	size_t stem = is_dotc ? 3 : strcspn(name, "_");
 	const char *suffix = name + strcspn(name, "_");
 	uint64_t seed = hash_bytes(hash_bytes(form->is_wide, name, stem), suffix, strlen(suffix));
@@ -111,7 +113,7 @@ const struct field *field_of_key(const struct known_form *known, const struct ca
 
 	const struct routine *routine = draft->function->routine;
 	const struct field *field = field_named(known, routine, key);
-	for (size_t i = 0; !field && i < sizeof other_names / sizeof *other_names; i++)
+	for (size_t i = 0; !field && i < COUNT(other_names); i++)
 		if (names_agree(key, span_of(other_names[i][0])))
 			field = field_named(known, routine, span_of(other_names[i][1]));
 	return field;

@@ -2,6 +2,8 @@
 #include "input/dialect/hipblaslt.h"
 
 #include "common/client/hipblaslt.h"
+#include "common/count.h"
+#include "common/prefix.h"
 #include "input/dialect/client_line.h"
 
 #include <string.h>
@@ -49,7 +51,7 @@ static void read_options(struct call_draft *draft, const struct command_words *w
 static void set_column_major(struct call_draft *draft)
 {
 	static const char *const orders[] = {"ordera", "orderb", "orderc", "orderd"};
-	for (size_t i = 0; i < sizeof orders / sizeof *orders; i++)
+	for (size_t i = 0; i < COUNT(orders); i++)
 		draft_set(draft, draft_field(draft, orders[i]), text_value("HIPBLASLT_ORDER_COL"));
 }
 
@@ -102,7 +104,7 @@ static enum log_verdict read_profile(struct log *log, const struct log_line *lin
 	while (next_pair(&list)) {
 		const struct field *field = field_of_key(known, &draft, list.key);
 		struct span value = list.value;
-		if (span_is(list.key, "compute_type") && strncmp(value.start, "c_", 2) == 0)
+		if (span_is(list.key, "compute_type") && has_prefix(value.start, "c_"))
 			value = (struct span){value.start + 2, value.length - 2};
 		if (field ? !read_client_value(&hipblaslt_client, &draft, field, value)
 			  : !read_extra(&extras, list.key, value))

@@ -1,6 +1,7 @@
 #include "input/dialect/miopen_block.h"
 
 #include "common/allocate.h"
+#include "common/count.h"
 #include "common/intern.h"
 #include "common/prefix.h"
 
@@ -330,7 +331,7 @@ static bool read_activation(const struct reading *reading)
 	const char *text = PARAMETER(reading, "activDesc");
 	if (!read_mode(&text, reading->draft))
 		return false;
-	for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+	for (size_t i = 0; i < COUNT(fields); i++) {
 		struct span number = {text, strcspn(text, ",")};
 		text += number.length;
 		if (!draft_parse(reading->draft, draft_field(reading->draft, fields[i]), number) ||

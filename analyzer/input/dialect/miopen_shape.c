@@ -1,5 +1,6 @@
 #include "input/dialect/miopen_shape.h"
 
+#include "common/count.h"
 #include "common/hash.h"
 
 #include <string.h>
@@ -121,7 +122,7 @@ uint64_t miopen_shape_key(const struct miopen_function *function, const struct c
 		"pad_h", "pad_w", "dilation_h", "dilation_w", "bn_mode", "algorithm"};
 
 	uint64_t key = hash_word(function->direction, (uintptr_t)function->operation);
-	for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+	for (size_t i = 0; i < COUNT(fields); i++)
 		key = hash_word(key, miopen_get(draft, fields[i]));
 	size_t skipped = MIOPEN_AXES;
 	if (!function->operation->has_3d_form)

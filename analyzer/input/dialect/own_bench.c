@@ -1,6 +1,7 @@
 /* Lines for diag-bench. Those for the vendors' clients are read with their logs. */
 #include "common/bench_parse.h"
 #include "common/intern.h"
+#include "common/prefix.h"
 #include "input/log_dialect.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@ static bool read_arguments(char *const *word, struct call_draft *draft, struct l
 	struct operand_file file = {0};
 	while (*word) {
 		const char *flag = *word++;
-		bool is_option = strncmp(flag, "--", 2) == 0 && is_own_option(flag + 2);
+		bool is_option = has_prefix(flag, "--") && is_own_option(flag + 2);
 		if (is_option && !own_option_takes_value(flag + 2))
 			continue;
 		if (!*word || (!is_option && parse_own_argument(draft, flag, *word)))

@@ -139,7 +139,7 @@ static void add_traced(struct log *log, struct state *state, struct call_draft *
 		/* From 7.0 on, a bench line does not mention that atomics are not allowed. */
 		bool is_inexact = (unknown_inputs(draft) & known->flag_words) ||
 				  atomics == ATOMICS_NOT_ALLOWED;
-		bool is_dotc = strncmp(known->form.function.text, "dotc", 4) == 0;
+		bool is_dotc = has_prefix(known->form.function.text, "dotc");
 		state->inexact_key = is_inexact ? record.twin_key : 0;
 		state->dotc_key = is_dotc ? record.twin_key : 0;
 	}

@@ -1,6 +1,7 @@
 #include "input/dialect/rocblas_trace.h"
 
 #include "common/allocate.h"
+#include "common/count.h"
 #include "common/prefix.h"
 #include "common/trace_encoding.h"
 
@@ -82,7 +83,7 @@ static const struct catalog_function *find_misnamed(struct span name)
 	if (!has_prefix(name.start, PREFIX))
 		return find_formatted(PREFIX, name, "", "");
 	/* rocblas_batched_strsm_64 is rocblas_strsm_batched_64. */
-	for (size_t i = 0; i < sizeof batchings / sizeof *batchings; i++) {
+	for (size_t i = 0; i < COUNT(batchings); i++) {
 		size_t skipped = strlen(PREFIX) + strlen(batchings[i]);
 		size_t stem = strlen("strsm");
 		if (name.length < skipped + stem || memcmp(name.start + strlen(PREFIX) - 1,
@@ -148,7 +149,7 @@ static struct plan *make_plan(const struct catalog_function *function)
 	struct call_draft draft;
 	draft_start(&draft, function);
 	lay_out_prototype(&plan->layouts[plan->count++], &draft);
-	for (size_t i = 0; known && i < sizeof departures / sizeof *departures; i++)
+	for (size_t i = 0; known && i < COUNT(departures); i++)
 		if (plan->count < MOST_LAYOUTS &&
 		    list_has(departures[i].functions, span_of(known->form.function.text)))
 			lay_out_list(&plan->layouts[plan->count++], &draft, departures[i].fields);
@@ -205,7 +206,7 @@ bool read_gemm_flags(struct call_draft *draft, const struct field *field, struct
 
 	if (span_is(text, "none"))
 		return draft_set(draft, field, integer_value(0));
-	for (size_t i = 0; i < sizeof bits / sizeof *bits; i++)
+	for (size_t i = 0; i < COUNT(bits); i++)
 		if (span_is(text, bits[i]))
 			return draft_set(draft, field, integer_value(1 << i));
 	return span_is(text, "invalid") || draft_parse(draft, field, text);
@@ -215,7 +216,7 @@ bool read_gemm_flags(struct call_draft *draft, const struct field *field, struct
 static const char *after_address(const char *start)
 {
 	if (start[0] != '0')
-		return start[0] == '(' && strncmp(start, "(nil)", 5) == 0 ? start + 5 : NULL;
+		return start[0] == '(' && has_prefix(start, "(nil)") ? start + 5 : NULL;
 	const char *at = start + (start[1] == 'x' ? 2 : 1);
 	const char *digits = at;
 	while (isxdigit((uint8_t)*at))
@@ -276,8 +277,7 @@ static const char *read_field(struct call_draft *draft, const struct plan *plan,
 		return read_size(start, &draft->inputs[field->word]);
 	}
 	/* A scalar on the device was an address before 3.5, and rot's always are. */
-	bool may_be_address = !field || (field->type >= FIELD_F32 && field->type <= FIELD_C64) ||
-			      field->type == FIELD_SCALAR;
+	bool may_be_address = !field || field_type_is_real(field->type);
 	const char *end = may_be_address ? after_address(start) : NULL;
 	if (end)
 		return end;

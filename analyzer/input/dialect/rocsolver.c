@@ -64,7 +64,7 @@ static uint64_t key_of(const struct call_draft *draft)
 	const struct routine *routine = draft->function->routine;
 	uint64_t words = ~0ULL;
 	FOR_EACH_FIELD(field, routine)
-		if (field->role == FIELD_INPUT && strncmp(field->name, "stride", 6) == 0)
+		if (field->role == FIELD_INPUT && has_prefix(field->name, "stride"))
 			words &= ~((uint64_t)1 << field->word);
 	return twin_key_of(known_form_of(&rocsolver_client, routine->catalog), draft, words);
 }

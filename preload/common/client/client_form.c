@@ -32,14 +32,13 @@ bool list_has(const char *list, struct span word)
 	return false;
 }
 
-/* Not tolower, which follows the traced program's locale. */
 static char next_letter(struct span *name)
 {
 	while (name->length > 0) {
 		char c = *name->start++;
 		name->length--;
 		if (c != '-' && c != '_')
-			return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+			return upper_case(c);
 	}
 	return '\0';
 }

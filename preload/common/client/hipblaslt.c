@@ -2,6 +2,7 @@
 #include "common/client/hipblaslt.h"
 
 #include "common/client/client_form.h"
+#include "common/count.h"
 
 #include <string.h>
 
@@ -57,11 +58,9 @@ static const struct epilogue {
 	{"HIPBLASLT_EPILOGUE_SWISH_BIAS_EXT", {false, false, "d", "swish"}},
 };
 
-#define EPILOGUE_COUNT (sizeof epilogues / sizeof *epilogues)
-
 const char *epilogue_with(const struct epilogue_parts *parts)
 {
-	for (size_t i = 0; i < EPILOGUE_COUNT; i++) {
+	for (size_t i = 0; i < COUNT(epilogues); i++) {
 		const struct epilogue_parts *listed = &epilogues[i].parts;
 		if (listed->gradient == parts->gradient && listed->use_e == parts->use_e &&
 		    strcmp(listed->bias_source, parts->bias_source) == 0 &&
@@ -86,7 +85,7 @@ static bool describe(const struct catalog_function *function, struct client_form
 static const char *enumerator_word(const struct field *field, const struct enumerator *member)
 {
 	(void)field;
-	for (size_t i = 0; i < sizeof enumerators / sizeof *enumerators; i++)
+	for (size_t i = 0; i < COUNT(enumerators); i++)
 		if (strcmp(enumerators[i].name, member->name) == 0)
 			return enumerators[i].word;
 	return NULL;
@@ -104,7 +103,7 @@ static struct client_word real_word(double real, bool single_precision)
 static bool is_column_major(const struct bench_command *command)
 {
 	static const char *const orders[] = {"ordera", "orderb", "orderc", "orderd"};
-	for (size_t i = 0; i < sizeof orders / sizeof *orders; i++)
+	for (size_t i = 0; i < COUNT(orders); i++)
 		if (routine_input(command->routine, command->inputs, orders[i]).integer !=
 		    COLUMN_MAJOR)
 			return false;
@@ -119,7 +118,7 @@ static const struct epilogue_parts *parts_of(const struct bench_command *command
 		*missing |= field ? (uint64_t)1 << field->word : 0;
 		return &epilogues[0].parts;
 	}
-	for (size_t i = 0; epilogue.text && i < EPILOGUE_COUNT; i++)
+	for (size_t i = 0; epilogue.text && i < COUNT(epilogues); i++)
 		if (strcmp(epilogues[i].name, epilogue.text) == 0)
 			return &epilogues[i].parts;
 	return NULL;

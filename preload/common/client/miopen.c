@@ -1,6 +1,8 @@
 /* A call as the MIOpenDriver command that MIOpen would log for it. */
 #include "common/call_draft.h"
 #include "common/client/miopen_driver.h"
+#include "common/count.h"
+#include "common/prefix.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -88,11 +90,10 @@ static const char *layout_word(struct value layout)
 {
 	static const char *const words[] = {"NCHW", "NHWC", "CHWN", "NCDHW", "NDHWC"};
 
-	size_t length = strlen(MIOPEN_LAYOUT_PREFIX);
-	if (layout.kind != VALUE_TEXT || strncmp(layout.text, MIOPEN_LAYOUT_PREFIX, length) != 0)
+	if (layout.kind != VALUE_TEXT || !skip_prefix(&layout.text, MIOPEN_LAYOUT_PREFIX))
 		return NULL;
-	for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-		if (strcmp(layout.text + length, words[i]) == 0)
+	for (size_t i = 0; i < COUNT(words); i++)
+		if (strcmp(layout.text, words[i]) == 0)
 			return words[i];
 	return NULL;
 }

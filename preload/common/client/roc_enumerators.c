@@ -1,5 +1,6 @@
 /* How rocBLAS and rocSOLVER write their enumerators, in logs and on the command line. */
 #include "common/client/client_form.h"
+#include "common/count.h"
 
 /* By value, which no two of these enumerations share. The algorithm and the operation of geam_ex
  * count from 0, and are written as numbers. */
@@ -34,7 +35,7 @@ const char *roc_enumerator_word(const struct field *field, const struct enumerat
 {
 	if (member->value == BF8_DATATYPE && field->enumeration->members[0].value == FIRST_DATATYPE)
 		return "bf8_r";
-	if ((uint64_t)member->value >= sizeof words / sizeof *words || !*words[member->value])
+	if ((uint64_t)member->value >= COUNT(words) || !*words[member->value])
 		return NULL;
 	return words[member->value];
 }

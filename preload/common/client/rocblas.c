@@ -1,5 +1,6 @@
 /* rocblas-bench, with each function's flags in the order that rocBLAS logs them. */
 #include "common/client/client_form.h"
+#include "common/count.h"
 
 #include <string.h>
 
@@ -132,7 +133,7 @@ static const struct row *row_of(const char *text, struct name *name)
 	name->batching.length -= strlen(name->extension);
 	if (name->batching.length > 0 && !list_has("_batched _strided_batched", name->batching))
 		return NULL;
-	for (size_t i = 0; i < sizeof precisions / sizeof *precisions; i++) {
+	for (size_t i = 0; i < COUNT(precisions); i++) {
 		size_t letters = strlen(precisions[i].letters);
 		if ((letters == 0) != (extension != NULL) ||
 		    strncmp(text, precisions[i].letters, letters) != 0)
@@ -142,7 +143,7 @@ static const struct row *row_of(const char *text, struct name *name)
 		struct client_word key;
 		snprintf(key.text, sizeof key.text, "%.*s%s", (int)name->stem.length,
 			 name->stem.start, name->extension);
-		for (size_t j = 0; j < sizeof rows / sizeof *rows; j++)
+		for (size_t j = 0; j < COUNT(rows); j++)
 			if (list_has(rows[j].stems, span_of(key.text)))
 				return &rows[j];
 	}

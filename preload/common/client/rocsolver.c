@@ -1,5 +1,6 @@
 /* rocsolver-bench. rocSOLVER logs a function's scalar arguments in the order of its prototype. */
 #include "common/client/client_form.h"
+#include "common/count.h"
 #include "common/trace_encoding.h"
 
 #include <float.h>
@@ -47,7 +48,7 @@ static bool describe(const struct catalog_function *function, struct client_form
 	snprintf(form->function.text, sizeof form->function.text, "%s", name + 1);
 	form->is_alias = strstr(catalog_text(function->symbol), "_64") != NULL;
 	form->flags[form->count++] = (struct client_flag){span_of("-r"), NULL, precision};
-	for (size_t i = 0; i < sizeof exceptions / sizeof *exceptions; i++) {
+	for (size_t i = 0; i < COUNT(exceptions); i++) {
 		if (strcmp(exceptions[i].function, name + 1) == 0) {
 			form_add_flags(form, function, exceptions[i].flags);
 			return true;
