@@ -7,7 +7,6 @@
 #include "support/fuzz.h"
 #include "view/bench.h"
 
-#include <cjson/cJSON.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,21 +36,6 @@ __attribute__((constructor)) static void fence_dialect(void)
 }
 #endif
 
-static void check_output(struct capture *output, bool is_json)
-{
-	char *text = capture_finish(output);
-	for (const char *c = text; *c; c++)
-		if ((uint8_t)*c < ' ' && *c != '\n')
-			fuzz_fail("output has no control character", text);
-	for (const char *next = text; is_json && next[strspn(next, "\n")];) {
-		cJSON *value = cJSON_ParseWithOpts(next, &next, false);
-		if (!value)
-			fuzz_fail("JSON parses", text);
-		cJSON_Delete(value);
-	}
-	free(text);
-}
-
 static void check_command(const struct bench_entry *entry)
 {
 	struct command_words words;
@@ -73,7 +57,7 @@ static void print_bench_lines(struct inputs *inputs)
 			check_command(list.entries[i]);
 		struct capture output;
 		print_bench_text(capture_start(&output), &list, 0);
-		check_output(&output, false);
+		fuzz_check_output(capture_finish(&output), "\n", false);
 		bench_list_free(&list);
 	}
 	shapes_release(&table);
@@ -91,7 +75,7 @@ static void print_some_view(struct inputs *inputs, size_t choice)
 			    .style = PLAIN_STYLE,
 			    .selection.levels = UINT32_MAX};
 	views[choice % count](&view, inputs);
-	check_output(&output, view.format == FORMAT_JSON);
+	fuzz_check_output(capture_finish(&output), "\n", view.format == FORMAT_JSON);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -3,7 +3,7 @@
  * Most of a trace is padding, and a checksum would stop nearly every mutation. So the input is cut
  * at each magic number, each piece is padded to whole blocks, and its sizes and checksums are
  * repaired, unless a reserved byte in it asks to leave them. A real trace is an input as it is. */
-#include "common/allocate.h"
+#include "common/capture.h"
 #include "common/count.h"
 #include "common/trace_encoding.h"
 #include "export/chrome.h"
@@ -12,7 +12,6 @@
 #include "export/reduced.h"
 #include "support/fuzz.h"
 
-#include <cjson/cJSON.h>
 #include <stdlib.h>
 
 #define LARGEST_TRACE (2U << 20)
@@ -95,20 +94,6 @@ static void print_page(struct view *view, struct inputs *inputs)
 	print_run_page(view, inputs, view->flat);
 }
 
-static void check_output(char *text, bool is_json)
-{
-	for (const char *c = text; *c; c++)
-		if ((uint8_t)*c < ' ' && *c != '\n' && *c != '\t')
-			fuzz_fail("output has no control character", c);
-	for (const char *next = text; is_json && next[strspn(next, "\n")];) {
-		cJSON *value = cJSON_ParseWithOpts(next, &next, false);
-		if (!value)
-			fuzz_fail("JSON parses", next);
-		cJSON_Delete(value);
-	}
-	free(text);
-}
-
 static unsigned choose(uint64_t *choices, unsigned count)
 {
 	unsigned choice = *choices % count;
@@ -130,7 +115,7 @@ static void print_some_view(struct inputs *inputs, uint64_t choices)
 	view.selection.levels = choose(&choices, 4) ? UINT32_MAX : 2;
 	view.selection.patterns = choose(&choices, 4) ? NULL : "dge*,cublas";
 	views[choose(&choices, COUNT(views))](&view, inputs);
-	check_output(capture_finish(&output), view.format == FORMAT_JSON);
+	fuzz_check_output(capture_finish(&output), "\n\t", view.format == FORMAT_JSON);
 	hash_table_free(&view.selection.verdicts, NULL);
 }
 
@@ -166,13 +151,11 @@ static bool open_bytes(struct inputs *inputs, const void *bytes, size_t size)
 
 static void reduce_and_print(struct inputs *inputs, uint64_t choices)
 {
-	char *bytes;
-	size_t size;
-	FILE *out = checked(open_memstream(&bytes, &size));
-	write_reduced(out, inputs);
-	fclose(out);
+	struct capture reduced;
+	write_reduced(capture_start(&reduced), inputs);
+	char *bytes = capture_finish(&reduced);
 	inputs_close(inputs);
-	if (!open_bytes(inputs, bytes, size))
+	if (!open_bytes(inputs, bytes, reduced.length))
 		fuzz_fail("a reduced trace opens", "");
 	print_some_view(inputs, choices);
 	free(bytes);

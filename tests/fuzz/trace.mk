@@ -9,7 +9,6 @@ $(FUZZ_DIR)/traces: $(FUZZ_DIR)/write_traces $(wildcard tests/fixtures/v*/*.bin)
 	$(Q)$(RM) -r $@ && mkdir -p $@ && $< $@ $(filter %.bin,$^)
 
 trace_SEEDS = $(FUZZ_DIR)/traces
-# What is interned would start a search for leaks after each input. The search at exit remains.
-trace_FUZZ_FLAGS = -max_len=16384 -detect_leaks=0
+trace_FUZZ_FLAGS = -max_len=16384
 
 -include $(O)/obj/tests/fuzz/seeds/trace.d

@@ -1,7 +1,6 @@
 /* What NVIDIA's headers cannot say: where a pointer points, what is hooked and what a call costs.
  */
 #include <criterion/criterion.h>
-#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,27 +135,6 @@ Test(catalog_cuda, marks_workspace_queries)
 	cr_expect_eq(find("cusolverDnDgeqrf")->query, CATALOG_NO_EXPRESSION);
 }
 
-/* From text such as "cublasDger_v2 m=3 n=4". What is not named is unknown. */
-static double flops(const char *call)
-{
-	double values[CATALOG_MAX_ARGS];
-	char text[200];
-	char *rest = text;
-
-	snprintf(text, sizeof(text), "%s", call);
-	const struct catalog_function *function = find(strsep(&rest, " "));
-
-	for (size_t i = 0; i < CATALOG_MAX_ARGS; i++)
-		values[i] = NAN;
-	while (rest) {
-		char *value = strsep(&rest, " ");
-		const char *name = strsep(&value, "=");
-
-		values[position(function, name)] = strtod(value, NULL);
-	}
-	return catalog_evaluate(function->flops, values);
-}
-
 /* Of cudaDataType, 0 and 1 are real and 4 and 5 complex. Side 0 is left. */
 Test(catalog_cuda, counts_flops)
 {
@@ -187,20 +165,9 @@ Test(catalog_cuda, counts_flops)
 	};
 
 	for (size_t i = 0; i < COUNT(cases); i++)
-		cr_expect_float_eq(flops(cases[i].call), cases[i].flops, 1e-9, "%s: %g",
-				   cases[i].call, flops(cases[i].call));
-	cr_expect(isnan(flops("cublasGemmEx m=2 n=3 k=5")));
-}
-
-static bool serves(const struct catalog_family *family, const char *soname)
-{
-	char *copy = strdup(catalog_text(family->sonames));
-	bool found = false;
-
-	for (char *rest = copy; rest && !found;)
-		found = fnmatch(strsep(&rest, ","), soname, 0) == 0;
-	free(copy);
-	return found;
+		cr_expect_float_eq(flops(call("%s", cases[i].call)), cases[i].flops, 1e-9, "%s: %g",
+				   cases[i].call, flops(call("%s", cases[i].call)));
+	cr_expect(isnan(flops(call("cublasGemmEx m=2 n=3 k=5"))));
 }
 
 Test(catalog_cuda, gives_each_library_one_family)
@@ -223,7 +190,7 @@ Test(catalog_cuda, gives_each_library_one_family)
 		for (uint32_t j = 0; j < catalog_family_count; j++) {
 			const char *name = catalog_text(catalog_families[j].name);
 
-			cr_expect_eq(serves(&catalog_families[j], cases[i][0]),
+			cr_expect_eq(is_served_by(&catalog_families[j], cases[i][0]),
 				     strcmp(name, cases[i][1]) == 0, "%s as %s", cases[i][0], name);
 		}
 }

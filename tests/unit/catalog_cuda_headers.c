@@ -6,28 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/catalog.h"
+#include "catalog_support.h"
 
 #define CHECKER "python3 -B '" SOURCE_DIR "/tests/catalog/check_cuda.py' \"$CUDA_HOME/include\""
-
-static const char *type_name(uint8_t type, uint16_t enumeration)
-{
-	static const char *const names[] = {
-		[CATALOG_VOID] = "void",       [CATALOG_INT] = "int",
-		[CATALOG_I32] = "i32",	       [CATALOG_I64] = "i64",
-		[CATALOG_U8] = "u8",	       [CATALOG_U16] = "u16",
-		[CATALOG_U32] = "u32",	       [CATALOG_U64] = "u64",
-		[CATALOG_CHAR] = "char",       [CATALOG_STRING] = "string",
-		[CATALOG_F32] = "f32",	       [CATALOG_F64] = "f64",
-		[CATALOG_C32] = "c32",	       [CATALOG_C64] = "c64",
-		[CATALOG_POINTER] = "pointer", [CATALOG_ADDRESS] = "address",
-		[CATALOG_HANDLE] = "handle",   [CATALOG_HANDLE32] = "handle32",
-		[CATALOG_STRUCT] = "struct",   [CATALOG_SCALAR] = "scalar",
-	};
-
-	return type == CATALOG_ENUM ? catalog_text(catalog_enumerations[enumeration].name)
-				    : names[type];
-}
 
 static void print_argument(FILE *out, const struct catalog_arg *arg)
 {

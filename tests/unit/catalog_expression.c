@@ -1,52 +1,11 @@
 #include <criterion/criterion.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "catalog_support.h"
 #include "common/count.h"
 
 #define ROW_MAJOR "101"
 #define COLUMN_MAJOR "102"
-
-struct call {
-	const struct catalog_function *function;
-	double values[CATALOG_MAX_ARGS];
-};
-
-/* From text such as "dgemv trans=N m=3". What is not named is unknown. */
-__attribute__((format(printf, 1, 2))) static struct call call(const char *format, ...)
-{
-	struct call made;
-	char text[200];
-	char *rest = text;
-	va_list numbers;
-
-	va_start(numbers, format);
-	vsnprintf(text, sizeof(text), format, numbers);
-	va_end(numbers);
-	const char *symbol = strsep(&rest, " ");
-
-	made.function = catalog_find(symbol, strlen(symbol));
-	cr_assert_not_null(made.function, "%s", symbol);
-	for (size_t i = 0; i < CATALOG_MAX_ARGS; i++)
-		made.values[i] = NAN;
-	while (rest) {
-		char *value = strsep(&rest, " ");
-		const char *name = strsep(&value, "=");
-
-		made.values[position(made.function, name)] =
-			value[0] >= 'A' ? value[0] : strtod(value, NULL);
-	}
-	return made;
-}
-
-static double flops(struct call made)
-{
-	return catalog_evaluate(made.function->flops, made.values);
-}
 
 static double query(struct call made)
 {

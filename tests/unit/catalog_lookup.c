@@ -1,5 +1,4 @@
 #include <criterion/criterion.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -121,18 +120,7 @@ Test(catalog_lookup, relates_families)
 
 static bool serves(const char *soname, const char *symbol)
 {
-	const char *globs = catalog_text(catalog_families[find(symbol)->family].sonames);
-
-	while (*globs) {
-		int length = (int)strcspn(globs, ",");
-		char glob[64];
-
-		snprintf(glob, sizeof(glob), "%.*s", length, globs);
-		if (fnmatch(glob, soname, 0) == 0)
-			return true;
-		globs += length + (globs[length] == ',');
-	}
-	return false;
+	return is_served_by(&catalog_families[find(symbol)->family], soname);
 }
 
 Test(catalog_lookup, knows_libraries_by_soname)

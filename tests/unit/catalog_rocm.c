@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/catalog.h"
+#include "catalog_support.h"
 #include "common/count.h"
 
 #define CHECKER "python3 -B '" SOURCE_DIR "/tests/catalog/check_rocm_headers.py'"
@@ -61,10 +61,9 @@ static double flops_of(const char *symbol)
 		{"m", 10},	    {"n", 10},	   {"k", 4},	    {"nrhs", 2},
 		{"batch_count", 3}, {"side", 141}, {"a_type", 154}, {"x_type", 151},
 	};
-	const struct catalog_function *function = catalog_find(symbol, strlen(symbol));
+	const struct catalog_function *function = find(symbol);
 	double values[CATALOG_MAX_ARGS];
 
-	cr_assert_not_null(function, "%s", symbol);
 	for (size_t i = 0; i < function->arg_count; i++) {
 		values[i] = NAN;
 		for (size_t j = 0; j < COUNT(given); j++)

@@ -5,24 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/catalog.h"
+#include "catalog_support.h"
 #include "common/count.h"
 
 #define SCRIPTS "python3 -B '" SOURCE_DIR "/tests/catalog/"
-
-static const char *type_name(uint8_t type, uint16_t enumeration)
-{
-	static const char *const names[] = {
-		[CATALOG_VOID] = "void",       [CATALOG_INT] = "int", [CATALOG_I32] = "i32",
-		[CATALOG_I64] = "i64",	       [CATALOG_U32] = "u32", [CATALOG_U64] = "u64",
-		[CATALOG_CHAR] = "char",       [CATALOG_F32] = "f32", [CATALOG_F64] = "f64",
-		[CATALOG_STRING] = "string",   [CATALOG_C32] = "c32", [CATALOG_C64] = "c64",
-		[CATALOG_POINTER] = "pointer",
-	};
-
-	return type == CATALOG_ENUM ? catalog_text(catalog_enumerations[enumeration].name)
-				    : names[type];
-}
 
 static void print_signature(FILE *out, const struct catalog_function *function)
 {
@@ -98,14 +84,9 @@ Test(catalog_signatures, cover_what_the_reference_libraries_export)
 
 static const struct catalog_arg *argument(const char *symbol, const char *name)
 {
-	const struct catalog_function *function = catalog_find(symbol, strlen(symbol));
+	const struct catalog_function *function = find(symbol);
 
-	cr_assert_not_null(function, "%s", symbol);
-	for (size_t i = 0; i < function->arg_count; i++)
-		if (strcmp(catalog_text(catalog_args_of(function)[i].name), name) == 0)
-			return &catalog_args_of(function)[i];
-	cr_assert_fail("%s has no %s", symbol, name);
-	return NULL;
+	return &catalog_args_of(function)[position(function, name)];
 }
 
 Test(catalog_signatures, say_what_a_prototype_cannot)

@@ -1,27 +1,26 @@
-/* Finding what the catalog must have. Each fails the test if it is not there. */
+/* What the tests of the catalog share. */
 #ifndef DIAGTRACE_TEST_CATALOG_SUPPORT_H
 #define DIAGTRACE_TEST_CATALOG_SUPPORT_H
 
-#include <criterion/criterion.h>
-#include <string.h>
-
 #include "common/catalog.h"
 
-static inline const struct catalog_function *find(const char *symbol)
-{
-	const struct catalog_function *function = catalog_find(symbol, strlen(symbol));
+/* These two fail the test if it is not there. */
+const struct catalog_function *find(const char *symbol);
+size_t position(const struct catalog_function *function, const char *name);
 
-	cr_assert_not_null(function, "%s", symbol);
-	return function;
-}
+/* As the scripts in tests/catalog spell it. */
+const char *type_name(uint8_t type, uint16_t enumeration);
 
-static inline size_t position(const struct catalog_function *function, const char *name)
-{
-	for (size_t i = 0; i < function->arg_count; i++)
-		if (strcmp(catalog_text(catalog_args_of(function)[i].name), name) == 0)
-			return i;
-	cr_assert_fail("%s has no %s", catalog_text(function->symbol), name);
-	return 0;
-}
+bool is_served_by(const struct catalog_family *family, const char *soname);
+
+struct call {
+	const struct catalog_function *function;
+	double values[CATALOG_MAX_ARGS];
+};
+
+/* From text such as "dgemv trans=N m=3". What is not named is unknown. */
+__attribute__((format(printf, 1, 2))) struct call call(const char *format, ...);
+
+double flops(struct call made);
 
 #endif

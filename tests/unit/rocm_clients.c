@@ -1,24 +1,16 @@
 /* AMD's bench lines for every function, with seeded values, and their logs cut at every byte. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common/allocate.h"
 #include "common/capture.h"
 #include "common/count.h"
 #include "input/dialect/client_line.h"
-#include "input/inputs.h"
 #include "model/bench_list.h"
 #include "seeded.h"
+#include "trace_support.h"
 
 #define ROUNDS 6
-
-/* Criterion's redirection would fill its pipe. */
-static void discard_notices(void)
-{
-	stderr = fopen("/dev/null", "we");
-}
 
 TestSuite(rocm_clients, .init = discard_notices);
 
@@ -114,13 +106,10 @@ Test(rocm_clients, every_function_that_computes_has_a_line_that_reads_back)
 /* Each command between newlines. */
 static char *commands_in(const char *log, size_t size)
 {
-	int file = memfd_create("log", MFD_CLOEXEC);
-	CHECK(write(file, log, size) == (ssize_t)size, "cannot write");
-	char *path = format_text("/proc/self/fd/%d", file);
 	struct selection selection = {.levels = UINT32_MAX};
 	struct shape_table table = {.selection = &selection, .for_bench = true};
 	struct inputs inputs;
-	if (inputs_open(&inputs, &path, 1)) {
+	if (open_bytes(&inputs, (const uint8_t *)log, size)) {
 		inputs_read(&inputs, shapes_add, &table);
 		inputs_close(&inputs);
 	}
@@ -132,8 +121,6 @@ static char *commands_in(const char *log, size_t size)
 		fprintf(commands.stream, "\n%s\n", list.entries[i]->command);
 	bench_list_free(&list);
 	shapes_release(&table);
-	free(path);
-	close(file);
 	return capture_finish(&commands);
 }
 

@@ -1,4 +1,4 @@
-/* What the tests of the trace reader share. */
+/* What the tests of the readers share. */
 #ifndef DIAGTRACE_TEST_TRACE_SUPPORT_H
 #define DIAGTRACE_TEST_TRACE_SUPPORT_H
 
