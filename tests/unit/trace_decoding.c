@@ -252,6 +252,22 @@ Test(trace_decoding, adding_up_repeats_changes_no_total_and_no_finding)
 	cr_expect_lt(deliveries[1], deliveries[0] * 95 / 100, "repeats should be added up");
 }
 
+/* At 2 ns a tick, the time wraps round within one of the repeats. */
+Test(trace_decoding, repeats_add_up_alike_where_the_clock_wraps)
+{
+	struct builder *trace = new_trace(1);
+	uint64_t deliveries[2] = {0};
+
+	trace->writes_only_changes = true;
+	trace->header.ns_per_tick = UINT64_C(2) << 32;
+	start_thread(trace, 1);
+	for (uint64_t i = 0, start = (UINT64_C(1) << 63) - 550; i < 10; i++, start += 100)
+		leaf(trace, start, start + 90, DDOT, INTEGERS(4));
+	finish_trace(trace, 0);
+	expect_same_totals(trace, 0, deliveries);
+	cr_expect_lt(deliveries[1], deliveries[0]);
+}
+
 /* Averaged with the brief calls round them, the long ones would pass for tiny. */
 Test(trace_decoding, a_flood_of_repeats_is_judged_call_by_call)
 {

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "common/allocate.h"
+#include "common/capture.h"
 #include "common/trace_encoding.h"
+#include "export/reduced.h"
 #include "seeded.h"
 #include "trace_support.h"
 #include "view/view.h"
@@ -246,6 +248,57 @@ Test(trace_reading, every_view_survives_random_mutations)
 	cr_assert_gt(spoiled, 1000, "the mutations should be noticed");
 	fclose(out);
 	free(mutant);
+	free_trace(trace);
+}
+
+/* Views add the count to the pointer, which C does not allow for a null one. */
+Test(trace_reading, a_trace_with_no_facts_has_an_empty_array_of_them)
+{
+	struct builder *trace = new_trace(1);
+	struct inputs inputs;
+
+	finish_trace(trace, 10);
+	cr_assert(open_bytes(&inputs, trace->bytes, trace->size));
+	cr_expect_eq(inputs_process(&inputs, 0)->fact_count, 0);
+	cr_expect_not_null(inputs_process(&inputs, 0)->facts);
+	inputs_close(&inputs);
+	free_trace(trace);
+}
+
+static void add_device_time(void *sum, struct call *call)
+{
+	*(uint64_t *)sum += call->device_ns;
+}
+
+Test(trace_reading, reducing_keeps_a_device_time_that_no_signed_integer_holds)
+{
+	const uint64_t each_ns = UINT64_C(3) << 61;
+	struct builder *trace = new_trace(1);
+	struct inputs inputs;
+	struct capture reduced;
+	uint64_t sum = 0;
+
+	start_thread(trace, 1);
+	for (uint64_t launch = 1; launch <= 2; launch++) {
+		enter(trace, 10 * launch, DDOT, INTEGERS(4));
+		put_numbers(trace, TRACE_LAUNCH, NUMBERS(launch));
+		leave(trace, 10 * launch + 5);
+	}
+	start_chunk(trace, TRACE_CHUNK_DEVICE_WORK, 0);
+	for (uint64_t launch = 1; launch <= 2; launch++)
+		put_numbers(trace, TRACE_DEVICE_KERNEL, NUMBERS(launch, each_ns, 0, 0, 0));
+	finish_trace(trace, 100);
+	cr_assert(open_bytes(&inputs, trace->bytes, trace->size));
+	write_reduced(capture_start(&reduced), &inputs);
+	inputs_close(&inputs);
+
+	uint8_t *bytes = (uint8_t *)capture_finish(&reduced);
+
+	cr_assert(open_bytes(&inputs, bytes, reduced.length));
+	inputs_read(&inputs, add_device_time, &sum);
+	cr_expect_eq(sum, 2 * each_ns);
+	inputs_close(&inputs);
+	free(bytes);
 	free_trace(trace);
 }
 
