@@ -258,14 +258,14 @@ static void read_logs(struct inputs *inputs, call_sink *sink, void *context)
 	log_calls_close(calls);
 }
 
-static void read_calls(struct inputs *inputs, bool adds_up_repeats, call_sink *sink, void *context)
+static void read_calls(struct inputs *inputs, enum summing summing, call_sink *sink, void *context)
 {
 	progress_start(total_size(inputs, 1));
 	for (size_t i = 0; i < inputs->count; i++) {
 		struct trace *trace = inputs->traces[i];
 		trace->process.pooled_calls = 0;
 		for (size_t j = 0; j < trace->thread_count; j++)
-			decode_stream(trace, &trace->threads[j], adds_up_repeats, sink, context);
+			decode_stream(trace, &trace->threads[j], summing, sink, context);
 	}
 	read_logs(inputs, sink, context);
 	progress_finish();
@@ -273,12 +273,17 @@ static void read_calls(struct inputs *inputs, bool adds_up_repeats, call_sink *s
 
 void inputs_read(struct inputs *inputs, call_sink *sink, void *context)
 {
-	read_calls(inputs, false, sink, context);
+	read_calls(inputs, SUM_NOTHING, sink, context);
 }
 
 void inputs_read_totals(struct inputs *inputs, call_sink *sink, void *context)
 {
-	read_calls(inputs, true, sink, context);
+	read_calls(inputs, SUM_EQUAL_CALLS, sink, context);
+}
+
+void inputs_read_times(struct inputs *inputs, call_sink *sink, void *context)
+{
+	read_calls(inputs, SUM_CALLS_OF_A_SITE, sink, context);
 }
 
 void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context, bool show_progress)

@@ -41,6 +41,10 @@ void inputs_read(struct inputs *inputs, call_sink *sink, void *context);
  * that follow at once and differ from it only in their times may come as one, with totals. */
 void inputs_read_totals(struct inputs *inputs, call_sink *sink, void *context);
 
+/* Quicker still, for a sink that looks at no numbers among a call's values, its status included:
+ * the calls of a sum may differ in those too. */
+void inputs_read_times(struct inputs *inputs, call_sink *sink, void *context);
+
 /* Gives each call whole, in order of entry, without a link to its caller. Those that are there only
  * as totals are left out, with a notice. */
 void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context,

@@ -14,7 +14,7 @@
 /* What runs for every record is made part of both loops over them. */
 #define HOT inline __attribute__((always_inline))
 
-#define LONGEST_REPEAT 6 /* in bytes */
+#define LONGEST_TIMED_TAG ((ptrdiff_t)3) /* with a short time, in bytes */
 
 struct decoder {
 	struct trace *trace;
@@ -383,13 +383,15 @@ enum call_event decoder_next(struct decoder *decoder, struct call **call)
 }
 
 /* Says whether the call that has just ended is one that others could be exactly like, and the next
- * record enters its site with the same inputs. */
-static inline bool may_be_repeated(const struct decoder *decoder, const struct frame *frame)
+ * record enters its site. */
+static inline bool may_be_repeated(const struct decoder *decoder, const struct frame *frame,
+				   enum summing summing)
 {
 	const struct byte_reader *in = &decoder->in;
 	const struct call *call = &frame->call;
-	uint64_t code = in->next < in->end ? *in->next - (uint64_t)TRACE_FIRST_SHORT_ENTER : 1;
-	uint64_t slot = code >> 1 | code << 63; /* An odd code gives no site. */
+	if (in->next == in->end || (summing == SUM_EQUAL_CALLS && (*in->next & 1)))
+		return false;
+	uint64_t slot = (*in->next - (uint64_t)TRACE_FIRST_SHORT_ENTER) >> 1;
 	return slot < decoder->site_count && decoder->sites[slot] == frame->site &&
 	       frame->below->ready && call->inputs == frame->site->inputs &&
 	       !decoder->calls.next_stack && call->ending == ENDED_BY_RETURN &&
@@ -397,22 +399,33 @@ static inline bool may_be_repeated(const struct decoder *decoder, const struct f
 	       !call_failed(call);
 }
 
-/* Takes an entry and a plain return, each with a short time. Gives the record after them, or NULL.
- */
-static inline const uint8_t *read_repeat(const uint8_t *next, uint8_t entry, uint64_t *gap,
-					 uint64_t *length)
+/* Takes an entry and a return, each with a short time. Changes to the site's words can stay if it
+ * fails, since reading those records again makes the same ones. */
+static HOT bool read_repeat(struct byte_reader *in, uint8_t entry, struct site *site_if_varying,
+			    uint64_t *gap, uint64_t *length)
 {
-	bool is_repeat = *next++ == entry && two_byte_varint_get(&next, gap) &&
-			 *next++ == TRACE_LEAVE_SAME && two_byte_varint_get(&next, length);
-	return is_repeat ? next : NULL;
+	struct site *site = site_if_varying;
+	if (in->end - in->next < 2 * LONGEST_TIMED_TAG)
+		return false;
+	uint8_t tag = *in->next++;
+	if ((site ? tag & ~1 : tag) != entry || !two_byte_varint_get(&in->next, gap))
+		return false;
+	if (tag != entry && !(changes_get(in, site->inputs, site->routine->input_words) &&
+			      in->end - in->next >= LONGEST_TIMED_TAG))
+		return false;
+	tag = *in->next++;
+	if (tag == TRACE_LEAVE_SAME)
+		return two_byte_varint_get(&in->next, length);
+	return site && tag == TRACE_LEAVE_CHANGED && two_byte_varint_get(&in->next, length) &&
+	       changes_get(in, site->outputs, site->routine->output_words);
 }
 
-static __attribute__((noinline)) void give_repeats(struct decoder *decoder,
-						   const struct call *first)
+static HOT void give_repeats(struct decoder *decoder, const struct call *first,
+			     struct site *site_if_varying)
 {
 	const struct trace *trace = decoder->trace;
 	const uint8_t *next = decoder->in.next;
-	const uint8_t entry = *next;
+	const uint8_t entry = *next & ~1;
 	struct call_totals totals = {.min_ns = UINT64_MAX};
 	uint64_t count = 0;
 	uint64_t total_ns = 0;
@@ -420,9 +433,8 @@ static __attribute__((noinline)) void give_repeats(struct decoder *decoder,
 	uint64_t first_start_ns = 0;
 	uint64_t gap;
 	uint64_t length;
-	for (const uint8_t *after; decoder->in.end - next >= LONGEST_REPEAT &&
-				   (after = read_repeat(next, entry, &gap, &length));
-	     next = after) {
+	for (struct byte_reader in = decoder->in;
+	     read_repeat(&in, entry, site_if_varying, &gap, &length); next = in.next) {
 		uint64_t start_ns = trace_ns(trace, ticks + gap);
 		uint64_t ns = ns_between(start_ns, trace_ns(trace, ticks + gap + length));
 		if (ns >= REPEAT_LIMIT_NS)
@@ -449,7 +461,17 @@ static __attribute__((noinline)) void give_repeats(struct decoder *decoder,
 	decoder->sink(decoder->context, &repeats);
 }
 
-void decode_stream(struct trace *trace, const struct trace_stream *stream, bool adds_up_repeats,
+/* Whether a call is a query depends on its inputs, so those may not vary where it could be one. */
+static __attribute__((noinline, flatten)) void
+sum_repeats(struct decoder *decoder, struct frame *frame, enum summing summing)
+{
+	if (summing == SUM_CALLS_OF_A_SITE && !frame->site->can_be_query)
+		give_repeats(decoder, &frame->call, frame->site);
+	else
+		give_repeats(decoder, &frame->call, NULL);
+}
+
+void decode_stream(struct trace *trace, const struct trace_stream *stream, enum summing summing,
 		   call_sink *sink, void *context)
 {
 	struct decoder *decoder = decoder_open(trace, stream);
@@ -460,8 +482,8 @@ void decode_stream(struct trace *trace, const struct trace_stream *stream, bool 
 		if (event != CALL_ENDED)
 			continue;
 		sink(context, &frame->call);
-		if (adds_up_repeats && may_be_repeated(decoder, frame))
-			give_repeats(decoder, &frame->call);
+		if (summing != SUM_NOTHING && may_be_repeated(decoder, frame, summing))
+			sum_repeats(decoder, frame, summing);
 	}
 	decoder_close(decoder);
 }

@@ -10,10 +10,15 @@ enum call_event {
 	CALL_ENDED,
 };
 
+enum summing {
+	SUM_NOTHING,
+	SUM_EQUAL_CALLS,     /* for inputs_read_totals */
+	SUM_CALLS_OF_A_SITE, /* for inputs_read_times */
+};
+
 /* Gives each call as it ends, and a summary's totals when their turn comes. A call that was open
- * when a trace turned into a summary has no count and no time. inputs_read_totals describes
- * repeats. */
-void decode_stream(struct trace *trace, const struct trace_stream *stream, bool adds_up_repeats,
+ * when a trace turned into a summary has no count and no time. */
+void decode_stream(struct trace *trace, const struct trace_stream *stream, enum summing summing,
 		   call_sink *sink, void *context);
 
 /* For asking for one event at a time. Totals are left out, and a call that was open when they began

@@ -60,7 +60,9 @@ static inline uint64_t word_get(struct byte_reader *in)
 /* A mask and then the words that it names. Gives false for a bad record. */
 static inline bool changes_get(struct byte_reader *in, uint64_t *words, unsigned count)
 {
-	uint64_t changed = short_varint_get(in);
+	/* A mask nearly always takes one byte, so this branch is predicted. */
+	bool is_one_byte = in->next < in->end && *in->next < 0x80;
+	uint64_t changed = is_one_byte ? *in->next++ : short_varint_get(in);
 	if (changed >> count)
 		return false;
 	for (; changed; changed &= changed - 1)

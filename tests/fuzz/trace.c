@@ -134,13 +134,15 @@ static void add_call(void *context, struct call *call)
 static void check_repeats(struct inputs *inputs)
 {
 	struct sums one_by_one = {0};
-	struct sums added_up = {0};
+	struct sums added_up[2] = {0};
 	/* The first reading may find damage, which changes how the next ends its open calls. */
 	inputs_read(inputs, add_call, &(struct sums){0});
 	inputs_read(inputs, add_call, &one_by_one);
-	inputs_read_totals(inputs, add_call, &added_up);
-	if (one_by_one.calls != added_up.calls || one_by_one.ns != added_up.ns)
-		fuzz_fail("adding up repeats changes no total", "");
+	inputs_read_totals(inputs, add_call, &added_up[0]);
+	inputs_read_times(inputs, add_call, &added_up[1]);
+	for (size_t i = 0; i < COUNT(added_up); i++)
+		if (one_by_one.calls != added_up[i].calls || one_by_one.ns != added_up[i].ns)
+			fuzz_fail("adding up repeats changes no total", "");
 }
 
 static bool open_bytes(struct inputs *inputs, const void *bytes, size_t size)

@@ -227,29 +227,76 @@ static void expect_same_totals(struct builder *trace, uint64_t choice, uint64_t 
 }
 
 /* A tick is no whole number of nanoseconds, so that a sum of ticks would round otherwise. */
+static struct builder *maybe_spoiled_trace(uint64_t round)
+{
+	uint64_t seed = ~round;
+	struct builder *trace = varied_trace(round, 600, random_below(&seed, 2), &written);
+
+	trace->header.ns_per_tick = 1 + (random_word(&seed) >> 31);
+	finish_trace(trace, random_below(&seed, 2) * 100000000);
+	remove_seals(trace);
+	for (uint64_t left = round % 3 * 3; left > 0; left--) {
+		size_t victim = random_used_byte(trace, &seed);
+
+		if (victim >= TRACE_BLOCK_SIZE)
+			trace->bytes[victim] = (uint8_t)random_below(&seed, left % 2 ? 256 : 40);
+	}
+	if (round % 11 == 0)
+		trace->size -= random_below(&seed, trace->size / 2);
+	return trace;
+}
+
 Test(trace_decoding, adding_up_repeats_changes_no_total_and_no_finding)
 {
 	uint64_t deliveries[2] = {0};
-	uint64_t seed = 1;
+
+	for (uint64_t round = 0; round < 330; round++)
+		expect_same_totals(maybe_spoiled_trace(round), round, deliveries);
+	cr_expect_lt(deliveries[1], deliveries[0] * 95 / 100, "repeats should be added up");
+}
+
+static void add_to_profile(void *context, struct call *call)
+{
+	struct totals *totals = context;
+
+	profile_add(&totals->profile, call);
+	totals->deliveries++;
+}
+
+static char *read_profile(const struct builder *trace, enum grouping grouping,
+			  void (*read)(struct inputs *, call_sink *, void *), uint64_t *deliveries)
+{
+	struct inputs inputs;
+	struct selection all = {.levels = UINT32_MAX};
+	struct totals totals = {.profile = {.selection = &all, .grouping = grouping},
+				.findings.inputs = &inputs};
+
+	CHECK(open_bytes(&inputs, trace->bytes, trace->size), "it should open");
+	read(&inputs, add_to_profile, &totals);
+	char *text = totals_text(&totals);
+
+	*deliveries += totals.deliveries;
+	profile_release(&totals.profile);
+	inputs_close(&inputs);
+	return text;
+}
+
+Test(trace_decoding, adding_up_calls_whose_values_differ_changes_no_profile)
+{
+	uint64_t deliveries[2] = {0};
 
 	for (uint64_t round = 0; round < 330; round++) {
-		struct builder *trace = varied_trace(round, 600, random_below(&seed, 2), &written);
+		struct builder *trace = maybe_spoiled_trace(round);
+		char *equal = read_profile(trace, round % 4, inputs_read_totals, &deliveries[0]);
+		char *varied = read_profile(trace, round % 4, inputs_read_times, &deliveries[1]);
 
-		trace->header.ns_per_tick = 1 + (random_word(&seed) >> 31);
-		finish_trace(trace, random_below(&seed, 2) * 100000000);
-		remove_seals(trace);
-		for (uint64_t left = round % 3 * 3; left > 0; left--) {
-			size_t victim = random_used_byte(trace, &seed);
-
-			if (victim >= TRACE_BLOCK_SIZE)
-				trace->bytes[victim] =
-					(uint8_t)random_below(&seed, left % 2 ? 256 : 40);
-		}
-		if (round % 11 == 0)
-			trace->size -= random_below(&seed, trace->size / 2);
-		expect_same_totals(trace, round, deliveries);
+		CHECK(strcmp(equal, varied) == 0, "round %" PRIu64 ":%s\nand:%s", round, equal,
+		      varied);
+		free(equal);
+		free(varied);
+		free_trace(trace);
 	}
-	cr_expect_lt(deliveries[1], deliveries[0] * 95 / 100, "repeats should be added up");
+	cr_expect_lt(deliveries[1], deliveries[0] * 98 / 100, "more calls should be added up");
 }
 
 /* At 2 ns a tick, the time wraps round within one of the repeats. */
