@@ -174,11 +174,21 @@ static bool create(char *path, struct claimed_file *file, header_writer *write_h
 	return false;
 }
 
+/* If the new name exists, ext4 starts writing the whole file to the disk before it returns. */
+static void keep_as_old(const char *path)
+{
+	static char old[PATH_MAX];
+
+	if (snprintf(old, sizeof old, "%s.old", path) >= PATH_MAX)
+		return;
+	unlink(old);
+	(void)rename(path, old);
+}
+
 /* Moves a finished run's file, or one that is no trace, out of the way. */
 static void retire(const char *path)
 {
 	static struct trace_header holder;
-	static char old[PATH_MAX];
 
 	int descriptor = storage_open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
 	if (descriptor < 0)
@@ -200,8 +210,8 @@ static void retire(const char *path)
 	if (!in_use && still_names(path, descriptor)) {
 		if (is_litter)
 			unlink(path);
-		else if (snprintf(old, sizeof old, "%s.old", path) < PATH_MAX)
-			(void)rename(path, old);
+		else
+			keep_as_old(path);
 	}
 	close(descriptor);
 }
