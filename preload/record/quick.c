@@ -145,8 +145,24 @@ void complete_frames(struct thread *self)
 	}
 }
 
-static inline uint8_t *put_raw_changes(uint8_t *out, const struct frame *frame, uint64_t changed,
-				       unsigned first)
+/* A computed real nearly always takes 9 bytes or 10, and a loop would have to guess which. The
+ * tenth is stored in any case, as the zero that must follow a record. */
+static inline uint8_t *put_word(uint8_t *out, uint64_t word)
+{
+	if (word >> 56 == 0)
+		return varint_put(out, word);
+	uint64_t low = (word & 0x0fffffff) | (word & 0x00fffffff0000000) << 4;
+	low += (low & 0x0fffc0000fffc000) * 3;
+	low += low & 0x3f803f803f803f80;
+	low |= 0x8080808080808080;
+	memcpy(out, &low, sizeof low);
+	out[8] = (uint8_t)(word >> 56);
+	out[9] = (uint8_t)(word >> 63);
+	return out + 9 + (word >> 63);
+}
+
+static inline __attribute__((always_inline)) uint8_t *
+put_raw_changes(uint8_t *out, const struct frame *frame, uint64_t changed, unsigned first)
 {
 	struct site *site = frame->site;
 	const struct step *steps = site->plan->steps;
@@ -154,7 +170,7 @@ static inline uint8_t *put_raw_changes(uint8_t *out, const struct frame *frame, 
 	for (; changed; changed &= changed - 1) {
 		int i = __builtin_ctzll(changed);
 		site->words[i] = frame->inputs[i];
-		out = varint_put(out, plain_word(&steps[i], frame->inputs[i]));
+		out = put_word(out, plain_word(&steps[i], frame->inputs[i]));
 	}
 	return out;
 }
