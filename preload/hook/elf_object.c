@@ -4,23 +4,39 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-/* The GNU hash table states no count: the last symbol is at the end of the last chain. */
-static size_t count_by_gnu_hash(const uint32_t *table)
+struct gnu_hash {
+	uint32_t bucket_count;
+	uint32_t first_hashed; /* the symbols before it are undefined or local */
+	uint32_t filter_words;
+	uint32_t filter_shift;
+	uint64_t filter[]; /* and then the buckets, and a word for each hashed symbol */
+};
+
+static const uint32_t *buckets_of(const struct gnu_hash *table)
 {
-	uint32_t bucket_count = table[0];
-	uint32_t first_hashed = table[1];
-	const uint32_t *buckets = table + 4 + (size_t)table[2] * 2;
-	const uint32_t *chains = buckets + bucket_count;
+	return (const uint32_t *)(table->filter + table->filter_words);
+}
+
+/* Gives the index after the last symbol of the chain that starts at `index`. */
+static size_t chain_end(const struct gnu_hash *table, uint32_t index)
+{
+	const uint32_t *chains = buckets_of(table) + table->bucket_count;
+	while (!(chains[index - table->first_hashed] & 1))
+		index++;
+	return (size_t)index + 1;
+}
+
+/* The table states no count: the last symbol is at the end of the last chain. */
+static size_t count_by_gnu_hash(const struct gnu_hash *table)
+{
 	uint32_t last = 0;
-	for (uint32_t i = 0; i < bucket_count; i++)
-		last = buckets[i] > last ? buckets[i] : last;
-	if (last < first_hashed || last == 0)
-		return first_hashed;
-	while (!(chains[last - first_hashed] & 1))
-		last++;
-	return (size_t)last + 1;
+	for (uint32_t i = 0; i < table->bucket_count; i++)
+		last = MAX(last, buckets_of(table)[i]);
+	return last < table->first_hashed || last == 0 ? table->first_hashed
+						       : chain_end(table, last);
 }
 
 /* The loader adds the base to these entries, unless the dynamic section is read-only. */
@@ -44,13 +60,13 @@ static struct elf_relocations relocations_at(const struct elf_object *object, ui
 void elf_object_read_dynamic(struct elf_object *object, const Elf64_Dyn *dynamic)
 {
 	uintptr_t entries[DT_NUM] = {0};
-	uintptr_t gnu_hash = 0;
+	const struct gnu_hash *gnu_hash = NULL;
 	size_t relative_count = 0;
 	for (; dynamic && dynamic->d_tag != DT_NULL; dynamic++) {
 		if (dynamic->d_tag > 0 && dynamic->d_tag < DT_NUM)
 			entries[dynamic->d_tag] = dynamic->d_un.d_val;
 		else if (dynamic->d_tag == DT_GNU_HASH)
-			gnu_hash = dynamic->d_un.d_ptr;
+			gnu_hash = table_at(object, dynamic->d_un.d_ptr);
 		else if (dynamic->d_tag == DT_RELACOUNT)
 			relative_count = dynamic->d_un.d_val;
 	}
@@ -65,8 +81,8 @@ void elf_object_read_dynamic(struct elf_object *object, const Elf64_Dyn *dynamic
 	Elf64_Sym *symbols = table_at(object, entries[DT_SYMTAB]);
 	const uint32_t *hash = table_at(object, entries[DT_HASH]);
 	if (symbols && strings && (hash || gnu_hash)) {
-		size_t count = hash ? hash[1] : count_by_gnu_hash(table_at(object, gnu_hash));
-		object->symbols = (struct elf_symbols){symbols, symbols + count, strings};
+		size_t count = hash ? hash[1] : count_by_gnu_hash(gnu_hash);
+		object->symbols = (struct elf_symbols){symbols, symbols + count, strings, gnu_hash};
 	}
 	object->data_relocations =
 		relocations_at(object, entries[DT_RELA], entries[DT_RELASZ], relative_count);
@@ -230,12 +246,28 @@ int elf_object_protection(const struct elf_object *object, uintptr_t address, ui
 				      : protection;
 }
 
-const Elf64_Sym *elf_find_symbol(const struct elf_symbols *symbols, const char *name)
+static const Elf64_Sym *find_among(const struct elf_symbols *symbols, size_t first, size_t end,
+				   const char *name)
 {
-	for (const Elf64_Sym *symbol = symbols->first; symbol < symbols->end; symbol++) {
+	for (const Elf64_Sym *symbol = symbols->first + first; symbol < symbols->first + end;
+	     symbol++) {
 		const char *candidate = symbols->strings + symbol->st_name;
 		if (candidate[0] == name[0] && strcmp(candidate, name) == 0)
 			return symbol;
 	}
 	return NULL;
+}
+
+const Elf64_Sym *elf_find_symbol(const struct elf_symbols *symbols, const char *name)
+{
+	const struct gnu_hash *table = symbols->gnu_hash;
+	if (!table || table->bucket_count == 0)
+		return find_among(symbols, 0, (size_t)(symbols->end - symbols->first), name);
+	uint32_t hash = 5381;
+	for (const char *letter = name; *letter; letter++)
+		hash = hash * 33 + (uint8_t)*letter;
+	uint32_t chain = buckets_of(table)[hash % table->bucket_count];
+	const Elf64_Sym *hashed =
+		chain ? find_among(symbols, chain, chain_end(table, chain), name) : NULL;
+	return hashed ? hashed : find_among(symbols, 0, table->first_hashed, name);
 }

@@ -11,6 +11,7 @@ struct elf_symbols {
 	Elf64_Sym *first;
 	Elf64_Sym *end;
 	const char *strings;
+	const struct gnu_hash *gnu_hash; /* or NULL */
 };
 
 struct elf_relocations {

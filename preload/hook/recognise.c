@@ -1,5 +1,6 @@
 #include "hook/recognise.h"
 
+#include "common/catalog_tables.h"
 #include "record/filter.h"
 #include "record/memory.h"
 #include "record/settings.h"
@@ -14,6 +15,8 @@
 #define FUNCTIONS_NEEDED 12
 #define USUAL_SYMBOLS 16384
 #define PREFETCH_DISTANCE 16
+#define MANY_SYMBOLS 1000
+#define CACHE_LINE 64
 
 struct distinct {
 	const struct catalog_function *functions[FUNCTIONS_NEEDED];
@@ -54,6 +57,14 @@ static struct recognised *room_for(size_t count)
 	return room;
 }
 
+/* Reading a table in order takes far less time than missing the cache at each line of it in turn.
+ */
+static void bring_into_cache(const void *table, size_t size)
+{
+	for (size_t at = 0; at < size; at += CACHE_LINE)
+		(void)((const volatile char *)table)[at];
+}
+
 struct census recognise_library(const struct elf_symbols *symbols, const char *soname)
 {
 	static struct {
@@ -61,6 +72,8 @@ struct census recognise_library(const struct elf_symbols *symbols, const char *s
 		struct distinct decorated;
 	} groups[CATALOG_MAX_FAMILIES];
 
+	if (symbols->end - symbols->first > MANY_SYMBOLS)
+		bring_into_cache(catalog_slots, catalog_slot_count * sizeof *catalog_slots);
 	struct census census = {0};
 	struct recognised *found = NULL;
 	const char *routine = NULL;

@@ -77,12 +77,18 @@ static bool begin_tracing(void)
 	return true;
 }
 
+static bool is_part_of_libc(const char *soname)
+{
+	return strcmp(soname, "libc.so.6") == 0 || strcmp(soname, "libdl.so.2") == 0 ||
+	       strcmp(soname, "libpthread.so.0") == 0;
+}
+
 /* Most processes load nothing but these, and need never touch the catalog's pages. */
 static bool is_worth_reading(const struct elf_object *object)
 {
-	return *object->name && strcmp(object->soname, "libc.so.6") != 0 &&
-	       !is_this_library(object) && object->base != getauxval(AT_BASE) &&
-	       object->start != getauxval(AT_SYSINFO_EHDR) && !library_is_hooked(object);
+	return *object->name && !is_part_of_libc(object->soname) && !is_this_library(object) &&
+	       object->base != getauxval(AT_BASE) && object->start != getauxval(AT_SYSINFO_EHDR) &&
+	       !library_is_hooked(object);
 }
 
 void scan_new_objects(void)

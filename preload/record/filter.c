@@ -55,10 +55,12 @@ const char *filter_first_unmatched(const char *patterns)
 	return NULL;
 }
 
+/* In a multibyte locale fnmatch converts both texts first, which is most of its time. */
 bool soname_is_among(const char *globs, const char *soname)
 {
 	while (next_pattern(&globs))
-		if (fnmatch(pattern, soname, 0) == 0)
+		if (strncmp(pattern, soname, strcspn(pattern, "*?[\\")) == 0 &&
+		    fnmatch(pattern, soname, 0) == 0)
 			return true;
 	return false;
 }

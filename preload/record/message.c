@@ -56,14 +56,14 @@ const char *error_text(int number)
 
 void message(enum message_level level, const char *format, ...)
 {
-	static char line[PATH_MAX + 512] = PREFIX;
+	static char line[PATH_MAX + 512];
 
 	if (level > message_threshold)
 		return;
 	critical_enter();
 	va_list arguments;
 	va_start(arguments, format);
-	(void)vsnprintf(line + strlen(PREFIX), sizeof line - strlen(PREFIX), format, arguments);
+	(void)vsnprintf(stpcpy(line, PREFIX), sizeof line - strlen(PREFIX), format, arguments);
 	va_end(arguments);
 	size_t length = 0;
 	for (; line[length]; length++)
