@@ -5,8 +5,8 @@
 #include "record/library_threads.h"
 #include "record/memory.h"
 #include "record/message.h"
-#include "record/npz_writer.h"
 #include "record/safe_read.h"
+#include "record/snapshot_members.h"
 #include "record/storage.h"
 #include "record/trace_file.h"
 
@@ -21,7 +21,6 @@
 
 #define KEPT_CAPACITY ((size_t)1 << 20)
 #define MOST_NAME_TRIES 1000
-#define LONGEST_TEXT 63
 
 static struct {
 	uint32_t files;
@@ -35,11 +34,6 @@ void snapshots_forget(void)
 	memset(&totals, 0, sizeof totals);
 }
 
-static bool is_known(const struct snapshot *snapshot, const struct catalog_field *field)
-{
-	return !(snapshot->inputs[snapshot->plan->input_words - 1] >> field->word & 1);
-}
-
 void snapshot_start(struct snapshot *snapshot, const struct plan *plan, const uint64_t *inputs)
 {
 	snapshot->plan = plan;
@@ -50,7 +44,7 @@ void snapshot_start(struct snapshot *snapshot, const struct plan *plan, const ui
 		const struct catalog_field *field = &plan->operands->fields[i];
 		double *number = &snapshot->numbers[field->arg - catalog_args_of(plan->function)];
 		uint64_t word = inputs[field->word];
-		if (!is_known(snapshot, field))
+		if (!snapshot_knows(snapshot, field))
 			continue;
 		if (field->type == FIELD_SIGNED || field->type == FIELD_ENUM)
 			*number = (double)signed_from_word(word);
@@ -60,17 +54,6 @@ void snapshot_start(struct snapshot *snapshot, const struct plan *plan, const ui
 			*number = field->type == FIELD_F32 ? f32_from_word(word)
 							   : f64_from_word(word);
 	}
-}
-
-static struct npy_type type_of(const struct plan *plan, const struct catalog_arg *arg)
-{
-	enum catalog_type integer = plan->integer_bits == 64 ? CATALOG_I64 : CATALOG_I32;
-	return npy_type_of(arg->type == CATALOG_INT ? integer : arg->type);
-}
-
-static bool is_input_array(const struct catalog_arg *arg)
-{
-	return arg->passing == CATALOG_ARRAY && (arg->direction & CATALOG_IN);
 }
 
 static size_t room_left(void)
@@ -93,10 +76,10 @@ static enum snapshot_state measure(struct snapshot *snapshot)
 		if (!is_input_array(arg))
 			continue;
 		double extent = catalog_evaluate(arg->extent, snapshot->numbers);
-		if (isnan(extent) || !type_of(snapshot->plan, arg).kind)
+		if (isnan(extent) || !element_type(snapshot->plan, arg).kind)
 			return SNAPSHOT_UNSIZED;
 		extent = extent > 0 ? extent : 0;
-		size += extent * type_of(snapshot->plan, arg).size;
+		size += extent * element_type(snapshot->plan, arg).size;
 		if (!has_room(size))
 			return SNAPSHOT_PAST_CAP;
 		snapshot->counts[i] = (uint64_t)extent;
@@ -135,8 +118,9 @@ static bool copy_arrays(struct snapshot *snapshot, const struct saved_call *save
 			address = READ_AS(uintptr_t,
 					  (const char *)saved + plan->operands->offsets[i]);
 		snapshot->alignments[i] = address % OPERAND_ALIGNMENT;
-		size_t size =
-			is_input_array(arg) ? snapshot->counts[i] * type_of(plan, arg).size : 0;
+		size_t size = is_input_array(arg)
+				      ? snapshot->counts[i] * element_type(plan, arg).size
+				      : 0;
 		if (size > 0 && !read_safely(out, address, size))
 			return false;
 		out += size;
@@ -168,91 +152,6 @@ void snapshot_free(struct snapshot *snapshot)
 	munmap(snapshot, sizeof *snapshot);
 }
 
-static void add_integer(const char *name, int64_t value)
-{
-	npz_add(&(struct npy_array){name, npy_type_of(CATALOG_I64), .bytes = &value});
-}
-
-static void add_text(const char *name, const char *text, size_t length)
-{
-	static uint32_t characters[LONGEST_TEXT];
-
-	length = length < LONGEST_TEXT ? length : LONGEST_TEXT;
-	for (size_t i = 0; i < length; i++)
-		characters[i] = (uint8_t)text[i];
-	npz_add(&(struct npy_array){
-		name, {'U', (uint8_t)(length * sizeof *characters)}, .bytes = characters});
-}
-
-/* Reals are moved as bits, since loading a signalling NaN could change it. */
-static void add_scalar(const struct catalog_field *field, const uint64_t *words)
-{
-	const char *name = catalog_text(field->arg->name);
-	union {
-		uint32_t f32[2];
-		uint64_t f64[2];
-	} parts;
-	for (unsigned i = 0; i < 2 && i < field_type_words(field->type); i++) {
-		if (field->type == FIELD_F32 || field->type == FIELD_C32)
-			parts.f32[i] = __builtin_bswap32((uint32_t)words[i]);
-		else
-			parts.f64[i] = __builtin_bswap64(words[i]);
-	}
-	if (field->type == FIELD_SIGNED || field->type == FIELD_ENUM)
-		add_integer(name, signed_from_word(*words));
-	else if (field->type == FIELD_LETTER)
-		add_text(name, &(char){(char)*words}, 1);
-	else if (field->type >= FIELD_F32 && field->type <= FIELD_C64)
-		npz_add(&(struct npy_array){name, npy_type_of(field->arg->type), .bytes = &parts});
-}
-
-static void add_arrays(const struct snapshot *snapshot)
-{
-	const struct catalog_function *function = snapshot->plan->function;
-	const char *bytes = snapshot->bytes;
-	for (unsigned i = 0; i < function->arg_count; i++) {
-		const struct catalog_arg *arg = &catalog_args_of(function)[i];
-		if (!is_input_array(arg))
-			continue;
-		uint64_t count = snapshot->counts[i];
-		uint64_t leading = leading_dimension(function, i, snapshot->numbers, count);
-		struct npy_array array = {catalog_text(arg->name),
-					  type_of(snapshot->plan, arg),
-					  bytes,
-					  {count},
-					  .dimensions = leading ? 2 : 1};
-		if (leading) {
-			array.by_columns = !is_row_major(function, snapshot->numbers);
-			array.shape[!array.by_columns] = leading;
-			array.shape[array.by_columns] = count / leading;
-		}
-		npz_add(&array);
-		bytes += count * array.type.size;
-	}
-}
-
-static bool write_members(int descriptor, const struct snapshot *snapshot)
-{
-	const struct plan *plan = snapshot->plan;
-	const char *name = catalog_text(plan->function->name);
-	npz_start(descriptor);
-	add_integer(MEMBER_VERSION, OPERAND_FILE_VERSION);
-	add_text(MEMBER_FUNCTION, name, strlen(name));
-	add_integer(MEMBER_THREADS, snapshot->threads);
-	npz_add(&(struct npy_array){MEMBER_ALIGNMENT,
-				    npy_type_of(CATALOG_U8),
-				    snapshot->alignments,
-				    {plan->function->arg_count},
-				    .dimensions = 1});
-	for (unsigned i = 0; i < plan->operands->input_count; i++) {
-		const struct catalog_field *field = &plan->operands->fields[i];
-		if (is_known(snapshot, field))
-			add_scalar(field, &snapshot->inputs[field->word]);
-	}
-	add_arrays(snapshot);
-	return npz_finish();
-}
-
 /* An earlier run's file is never replaced: its trace may still name it. */
 static int create_beside_trace(char path[PATH_MAX], const struct snapshot *snapshot)
 {
@@ -278,7 +177,7 @@ static void write_file(struct snapshot *snapshot)
 
 	snapshot->threads = library_threads(snapshot->plan);
 	int descriptor = create_beside_trace(path, snapshot);
-	bool written = descriptor >= 0 && write_members(descriptor, snapshot);
+	bool written = descriptor >= 0 && snapshot_write_members(descriptor, snapshot);
 	int cause = errno;
 	/* NFS reports a failed write only now. */
 	if (descriptor >= 0 && close(descriptor) != 0 && written) {

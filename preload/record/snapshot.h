@@ -3,6 +3,7 @@
 #ifndef DIAGTRACE_SNAPSHOT_H
 #define DIAGTRACE_SNAPSHOT_H
 
+#include "common/operand_file.h"
 #include "common/trace_format.h"
 #include "record/machine.h"
 #include "record/plan.h"
@@ -37,6 +38,23 @@ struct snapshot {
 	uint32_t file_text;
 	uint32_t threads;
 };
+
+static inline bool snapshot_knows(const struct snapshot *snapshot,
+				  const struct catalog_field *field)
+{
+	return !(snapshot->inputs[snapshot->plan->input_words - 1] >> field->word & 1);
+}
+
+static inline struct npy_type element_type(const struct plan *plan, const struct catalog_arg *arg)
+{
+	enum catalog_type integer = plan->integer_bits == 64 ? CATALOG_I64 : CATALOG_I32;
+	return npy_type_of(arg->type == CATALOG_INT ? integer : arg->type);
+}
+
+static inline bool is_input_array(const struct catalog_arg *arg)
+{
+	return arg->passing == CATALOG_ARRAY && (arg->direction & CATALOG_IN);
+}
 
 /* Fills in `numbers`. */
 void snapshot_start(struct snapshot *snapshot, const struct plan *plan, const uint64_t *inputs);
