@@ -1,4 +1,5 @@
 /* Questions to the CUDA driver. None of them makes a context or waits for a device. */
+#include "common/count.h"
 #include "family/cuda_abi.h"
 #include "family/services.h"
 #include "hook/libraries.h"
@@ -15,7 +16,7 @@ static name_getter *name_getters[2];
 struct recipe_value cuda_kernel_name(const struct live_call *call, int64_t operand)
 {
 	(void)call;
-	for (size_t i = 0; i < sizeof name_getters / sizeof *name_getters && operand; i++) {
+	for (size_t i = 0; i < COUNT(name_getters) && operand; i++) {
 		name_getter *get_name = __atomic_load_n(&name_getters[i], __ATOMIC_RELAXED);
 		const char *name = NULL;
 		if (get_name && get_name(&name, operand) == 0 && name)

@@ -1,5 +1,6 @@
 /* Device time. CUPTI reports each kernel, copy and fill some time after it has run, under a number
  * that a callback has noted in the call which launched it. The analyzer joins the two. */
+#include "common/count.h"
 #include "family/cuda_abi.h"
 #include "family/cupti_library.h"
 #include "family/services.h"
@@ -38,7 +39,7 @@ static const struct activity {
 	 ABI_MEMORY_CORRELATION},
 };
 
-#define ACTIVITIES_END (activities + sizeof activities / sizeof *activities)
+#define ACTIVITIES_END (activities + COUNT(activities))
 
 enum state {
 	UNUSED,

@@ -1,5 +1,6 @@
 #include "record/library_facts.h"
 
+#include "common/count.h"
 #include "common/library_probe.h"
 #include "common/prefix.h"
 #include "common/system_probe_parts.h"
@@ -29,7 +30,7 @@ static const struct module *mkl_interface(void)
 	static const char layers[][20] = {"libmkl_intel_lp64", "libmkl_intel_ilp64",
 					  "libmkl_gf_lp64", "libmkl_gf_ilp64"};
 	const struct module *module = NULL;
-	for (size_t i = 0; i < sizeof layers / sizeof *layers && !module; i++)
+	for (size_t i = 0; i < COUNT(layers) && !module; i++)
 		module = loaded_module(layers[i]);
 	return module;
 }
@@ -49,7 +50,7 @@ static const struct module *module_behind(const struct module *module)
 static void add_mkl_layers(const struct module *interface, struct library_answers *answers)
 {
 	static const char kernels[][16] = {"libmkl_avx", "libmkl_mc", "libmkl_def"};
-	for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) {
+	for (size_t i = 0; i < COUNT(kernels); i++) {
 		const struct module *file = loaded_module(kernels[i]);
 		const char *name = file ? file->soname + strlen("libmkl_") : "";
 		if (file && strcspn(name, ".") < sizeof answers->kernel && !*answers->kernel)

@@ -1,7 +1,7 @@
 /* Only OpenBLAS is asked: the others' getters would start their thread runtimes. */
 #include "record/library_threads.h"
-#include "common/count.h"
 
+#include "common/count.h"
 #include "hook/libraries.h"
 #include "record/environment.h"
 #include "record/modules.h"

@@ -1,7 +1,7 @@
 #include "hook/rehearsal.h"
 
 #include "common/own_cost.h"
-#include "hook/patch.h"
+#include "hook/elf_object.h"
 #include "hook/thunks.h"
 #include "record/call_records.h"
 #include "record/clock.h"

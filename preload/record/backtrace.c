@@ -3,6 +3,7 @@
 #include "record/call_records.h"
 #include "record/critical.h"
 #include "record/definitions.h"
+#include "record/hexadecimal.h"
 #include "record/settings.h"
 #include "record/texts.h"
 
@@ -13,14 +14,6 @@
 
 int (*backtrace_unwinder)(void **addresses, int most);
 
-static char *put_hexadecimal(char *out, uint64_t number, char after)
-{
-	for (int shift = (63 - __builtin_clzll(number | 1)) / 4 * 4; shift >= 0; shift -= 4)
-		*out++ = "0123456789abcdef"[number >> shift & 15];
-	*out++ = after;
-	return out;
-}
-
 static char *put_frame(char *out, uintptr_t address)
 {
 	struct module *module = module_containing(address);
@@ -29,8 +22,8 @@ static char *put_frame(char *out, uintptr_t address)
 		define_module(module);
 		critical_leave();
 	}
-	out = put_hexadecimal(out, module ? module->id : 0, '+');
-	return put_hexadecimal(out, address - (module ? module->base : 0), ' ');
+	out = stpcpy(put_hexadecimal(out, module ? module->id : 0), "+");
+	return stpcpy(put_hexadecimal(out, address - (module ? module->base : 0)), " ");
 }
 
 /* A stack is kept as a text, so that one which recurs costs a call a few bytes. */
@@ -47,7 +40,7 @@ void backtrace_record(struct thread *self, uintptr_t return_address)
 	while (first < count && (uintptr_t)addresses[first] != return_address)
 		first++;
 
-	char text[TRACE_MAX_STACK_FRAMES * LONGEST_FRAME_TEXT];
+	char text[TRACE_MAX_STACK_FRAMES * LONGEST_FRAME_TEXT + 1];
 	char *end = text;
 	for (int i = first; i < count && i - first < (int)settings.backtrace_frames; i++)
 		end = put_frame(end, (uintptr_t)addresses[i]);

@@ -11,7 +11,6 @@
 
 /* A site, and a call at it with every word changed. */
 #define MAX_RECORD_SIZE ((8 + TRACE_MAX_WORDS) * VARINT_MAX_SIZE)
-#define SITE_HEADER_WORDS (sizeof(struct site) / sizeof(uint64_t))
 #define MAX_SITE_WORDS (SITE_HEADER_WORDS + (size_t)2 * TRACE_MAX_WORDS)
 
 _Static_assert((TRACE_MAX_DEPTH + 2) * MAX_SITE_WORDS < SITE_ARENA_WORDS &&

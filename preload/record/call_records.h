@@ -20,12 +20,18 @@ void records_flush(struct thread *self);
 struct site *records_add_site(struct thread *self, const struct plan *plan,
 			      uintptr_t return_address, const struct module *caller);
 
-/* Finds or defines a site, and leaves room for a record. NULL when recording has stopped. */
+/* The rare part of records_site. */
 struct site *records_prepare_site(struct thread *self, struct plan *plan, uintptr_t return_address);
 
 static inline bool records_have_room(const struct thread *self)
 {
 	return (uintptr_t)self->chunk.cursor < (uintptr_t)self->limit;
+}
+
+/* Fails when recording has stopped. */
+static inline bool records_make_room(struct thread *self)
+{
+	return records_have_room(self) || records_start_chunk(self);
 }
 
 /* Gives the site's entry in the table, or else the free one where it belongs. */
@@ -44,6 +50,17 @@ static inline uint16_t *site_entry(struct thread *self, const struct plan *plan,
 static inline struct site *site_at(struct thread *self, uint16_t position)
 {
 	return position ? (struct site *)&self->site_arena[position] : NULL;
+}
+
+/* Finds or defines a site, and leaves room for a record. NULL when recording has stopped. */
+static inline struct site *records_site(struct thread *self, struct plan *plan,
+					uintptr_t return_address)
+{
+	struct site *site = records_have_room(self)
+				    ? site_at(self, *site_entry(self, plan, return_address))
+				    : NULL;
+	return __builtin_expect(site != NULL, 1) ? site
+						 : records_prepare_site(self, plan, return_address);
 }
 
 static inline void records_commit(struct thread *self, uint8_t tag, uint8_t *end)

@@ -117,13 +117,6 @@ static void resolve_inputs(const struct frame *frame, const struct routine *rout
 	}
 }
 
-/* A call that one library passes to another is shown once. */
-static bool is_forwarded(const struct thread *self, uint32_t index)
-{
-	const struct frame *frame = &self->frames[index];
-	return index > 0 && !frame->plan->is_region && frame->level == frame[-1].level;
-}
-
 static void print_trace_line(const struct call *call)
 {
 	const struct routine *routine = call->function->routine;
@@ -159,7 +152,7 @@ static void print_entry(void *context)
 	struct call call = {.function = describe(frame->plan)->function, .inputs = inputs};
 	resolve_inputs(frame, call.function->routine, inputs, handles);
 	for (uint32_t i = 0; i < self->depth; i++) {
-		call.depth += i > 0 && !is_forwarded(self, i);
+		call.depth += i > 0 && !is_forwarded(self, &self->frames[i]);
 		call.is_query = key_of(&self->frames[i], call.is_query).is_query;
 	}
 	if (live_layers & DIAGTRACE_LAYER_TRACE)
@@ -176,7 +169,7 @@ void live_entered(struct thread *self)
 		frame->profiled_start = frame->start;
 		frame->nested_ticks = 0;
 	}
-	if ((layers & ~DIAGTRACE_LAYER_PROFILE) && !is_forwarded(self, self->depth - 1))
+	if ((layers & ~DIAGTRACE_LAYER_PROFILE) && !is_forwarded(self, frame))
 		workroom_run(print_entry, self);
 }
 
@@ -188,7 +181,7 @@ static void add_to_profile(void *context)
 	const struct thread *self = call->thread;
 	struct profile_node *node = &profile.root;
 	for (uint32_t i = 0; i < self->depth; i++) {
-		if (is_forwarded(self, i))
+		if (is_forwarded(self, &self->frames[i]))
 			continue;
 		struct profile_key key = key_of(&self->frames[i], node->key.is_query);
 		node = profile_child(&profile, node, &key);
@@ -206,7 +199,7 @@ void live_ending(struct thread *self, uint64_t now, bool returned)
 	if (!(__atomic_load_n(&live_layers, __ATOMIC_RELAXED) & DIAGTRACE_LAYER_PROFILE) ||
 	    frame->profiled_start != frame->start)
 		return;
-	if (is_forwarded(self, self->depth - 1)) {
+	if (is_forwarded(self, frame)) {
 		frame[-1].nested_ticks += frame->nested_ticks;
 		return;
 	}

@@ -128,7 +128,7 @@ static struct discovery scan_arguments(const struct check *check, enum catalog_d
 
 static void record_discovery(struct thread *self, enum trace_nan origin, struct discovery discovery)
 {
-	if (!records_have_room(self) && !records_start_chunk(self))
+	if (!records_make_room(self))
 		return;
 	size_t length = strnlen(discovery.argument, LONGEST_NAME);
 	uint8_t *size = self->chunk.cursor + 1;

@@ -1,6 +1,6 @@
 #include "record/npz_writer.h"
 
-#include "record/trace_file.h"
+#include "record/storage.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,5 +1,6 @@
 #include "record/pause.h"
 
+#include "common/count.h"
 #include "record/message.h"
 
 #include <signal.h>
@@ -47,7 +48,7 @@ static int signal_named(const char *name)
 	number = *end || number < -NSIG || number > NSIG ? 0 : base + number;
 	if (number >= SIGRTMIN && number <= SIGRTMAX)
 		return (int)number;
-	for (size_t i = 0; i < sizeof signals / sizeof *signals && !base; i++)
+	for (size_t i = 0; i < COUNT(signals) && !base; i++)
 		if (number == signals[i].number || strcasecmp(name, signals[i].name) == 0)
 			return signals[i].number;
 	return 0;

@@ -55,10 +55,10 @@ struct operand_plan {
 
 /* The steps as the quick trampoline runs them: for each word, the code that compares it. */
 struct quick_plan {
-	uintptr_t code[MOST_QUICK_WORDS];
-	uint16_t offsets[MOST_QUICK_WORDS];
 	uint32_t name;
 	uint32_t first_output;
+	uint16_t offsets[MOST_QUICK_WORDS];
+	uintptr_t code[MOST_QUICK_WORDS];
 	uintptr_t entry; /* 0 if the function cannot take that path */
 };
 

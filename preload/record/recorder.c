@@ -132,7 +132,7 @@ RARE static void unwind_to(struct thread *self, uint32_t depth)
 	uint64_t now = clock_ticks();
 	for (; self->depth > depth; self->depth--) {
 		live_ending(self, now, false);
-		if (records_have_room(self) || records_start_chunk(self))
+		if (records_make_room(self))
 			record_unwind(self, now);
 	}
 }
@@ -180,14 +180,9 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 	if (level == 0)
 		return false;
 	uintptr_t return_address = saved->return_address;
-	struct site *site = records_have_room(self)
-				    ? site_at(self, *site_entry(self, plan, return_address))
-				    : NULL;
-	if (unlikely(!site)) {
-		site = records_prepare_site(self, plan, return_address);
-		if (!site)
-			return false;
-	}
+	struct site *site = records_site(self, plan, return_address);
+	if (!site)
+		return false;
 
 	struct frame *frame = &self->frames[self->depth];
 	frame->saved = saved;
@@ -279,7 +274,7 @@ static inline void pop(struct thread *self, const struct saved_call *saved, uint
 	if (unlikely(self->depth == 0 || self->frames[self->depth - 1].saved != saved) &&
 	    !bring_to_top(self, saved))
 		return;
-	if (records_have_room(self) || records_start_chunk(self)) {
+	if (records_make_room(self)) {
 		const struct frame *frame = &self->frames[self->depth - 1];
 		const struct plan *plan = frame->plan;
 		uint64_t outputs[TRACE_MAX_WORDS];
@@ -370,7 +365,7 @@ void call_launched(uint32_t correlation)
 	if (!self || self->depth == 0)
 		return;
 	begin_work(self, __builtin_frame_address(0));
-	if (records_have_room(self) || records_start_chunk(self))
+	if (records_make_room(self))
 		record_number(self, TRACE_LAUNCH, correlation);
 	set_busy(self, NULL);
 }

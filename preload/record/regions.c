@@ -78,20 +78,12 @@ static const struct saved_call *place_within(const struct frame *outer)
 	return (const struct saved_call *)(above - sizeof(uint64_t));
 }
 
-static struct site *site_for(struct thread *self, struct plan *plan, uintptr_t return_address)
-{
-	struct site *site = records_have_room(self)
-				    ? site_at(self, *site_entry(self, plan, return_address))
-				    : NULL;
-	return site ? site : records_prepare_site(self, plan, return_address);
-}
-
 bool region_push(struct thread *self, const char *name, uintptr_t return_address)
 {
 	bool paused = is_paused();
 	bool wanted = !paused && self->depth < MAX_DEPTH && !trace_file_has_stopped();
 	struct plan *plan = wanted ? defined_plan(name) : NULL;
-	struct site *site = plan ? site_for(self, plan, return_address) : NULL;
+	struct site *site = plan ? records_site(self, plan, return_address) : NULL;
 	if (!site) {
 		self->unrecorded_regions++;
 		return paused;
@@ -126,7 +118,7 @@ bool region_pop(struct thread *self)
 	const struct frame *frame = &self->frames[self->depth - 1];
 	uint64_t now = clock_ticks();
 	live_ending(self, now, true);
-	bool has_room = records_have_room(self) || records_start_chunk(self);
+	bool has_room = records_make_room(self);
 	self->unrecorded_regions = frame->unrecorded_regions;
 	self->depth--;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -4,6 +4,7 @@
 #include "common/trace_format.h"
 #include "record/clock.h"
 #include "record/environment.h"
+#include "record/hexadecimal.h"
 #include "record/memory.h"
 
 #include <pthread.h>
@@ -12,14 +13,6 @@
 #include <unistd.h>
 
 struct run this_run = {.rank = TRACE_NO_RANK};
-
-/* A short process would pay five page faults for printf. */
-static char *put_hex(char *out, uint64_t number)
-{
-	for (int shift = (63 - __builtin_clzll(number | 1)) / 4 * 4; shift >= 0; shift -= 4)
-		*out++ = "0123456789abcdef"[number >> shift & 15];
-	return out;
-}
 
 void run_join(void)
 {
@@ -34,10 +27,10 @@ void run_join(void)
 		return;
 	}
 	if (launched->agent)
-		put_hex(this_run.id, launched->agent);
+		put_hexadecimal(this_run.id, launched->agent);
 	else
-		put_hex(stpcpy(put_hex(this_run.id, clock_start_unix_ns()), "-"),
-			(unsigned)getpid());
+		put_hexadecimal(stpcpy(put_hexadecimal(this_run.id, clock_start_unix_ns()), "-"),
+				(unsigned)getpid());
 	environment_set("DIAGTRACE_RUN", this_run.id);
 }
 

@@ -13,11 +13,6 @@
 /* The arithmetic must not be moved across the changes to the floating-point state. */
 #define SEPARATE __attribute__((noinline))
 
-static bool is_forwarded(const struct thread *self, const struct frame *frame)
-{
-	return self->depth > 0 && frame[-1].level == frame->level;
-}
-
 static bool is_watched(struct operand_choice choice)
 {
 	return choice.on_error || choice.on_nan;
@@ -79,7 +74,7 @@ static void note_file(struct thread *self, struct snapshot *snapshot)
 {
 	uint32_t text = snapshot->file_text;
 	snapshot->file_text = 0;
-	if (!text || !(records_have_room(self) || records_start_chunk(self)))
+	if (!text || !records_make_room(self))
 		return;
 	record_operand_file(self, text, snapshot->threads);
 	critical_enter();

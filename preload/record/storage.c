@@ -1,5 +1,7 @@
 #include "record/storage.h"
 
+#include "common/count.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -40,7 +42,7 @@ bool storage_is_remote(int descriptor)
 	struct statfs status;
 	if (fstatfs(descriptor, &status) != 0)
 		return true;
-	for (size_t i = 0; i < sizeof remote / sizeof *remote; i++)
+	for (size_t i = 0; i < COUNT(remote); i++)
 		if ((uint32_t)status.f_type == remote[i])
 			return true;
 	return false;

@@ -10,8 +10,9 @@
 
 #define SITE_TABLE_SIZE (1U << SITE_TABLE_BITS)
 #define SITE_ARENA_WORDS (1U << 15)
+#define SITE_HEADER_WORDS (sizeof(struct site) / sizeof(uint64_t))
 /* Position 0 has a site of zeros, which matches no call. */
-#define FIRST_SITE_POSITION (sizeof(struct site) / sizeof(uint64_t))
+#define FIRST_SITE_POSITION SITE_HEADER_WORDS
 
 /* A function as called from one place, within the current chunk. A call is stored as its
  * difference from the one before it at the same site. */
@@ -47,13 +48,13 @@ struct frame {
 
 /* All zeros, as far as `site_table`, is a thread that has recorded nothing. */
 struct thread {
-	struct chunk chunk;
 	uint8_t *limit; /* a cursor below this has room for any record */
 	uint64_t last_ticks;
 	uint64_t upkeep_due;
 	const void *busy; /* the stack position of the recorder, while it runs */
 	uint32_t depth;
 	uint32_t stream;
+	struct chunk chunk; /* its cursor shares a cache line with the above */
 	uint32_t tid;
 	uint32_t sequence;
 	uint32_t doublings; /* of the next chunk's size */
@@ -80,6 +81,12 @@ extern __thread struct thread *this_thread
 static inline bool has_call_within(const struct thread *self, uint32_t depth)
 {
 	return depth > 0 && self->frames[depth - 1].level > 0;
+}
+
+/* Says whether the frame's caller only passed the call on, from one library to another. */
+static inline bool is_forwarded(const struct thread *self, const struct frame *frame)
+{
+	return frame > self->frames && !frame->plan->is_region && frame->level == frame[-1].level;
 }
 
 /* The fences order the flag against a signal handler on this thread. */

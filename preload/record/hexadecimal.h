@@ -1,0 +1,16 @@
+/* A number as text, where printf would cost too much: page faults at start-up, or time in a call.
+ */
+#ifndef DIAGTRACE_HEXADECIMAL_H
+#define DIAGTRACE_HEXADECIMAL_H
+
+#include <stdint.h>
+
+/* Gives the end of the digits, and stores no zero there. */
+static inline char *put_hexadecimal(char *out, uint64_t number)
+{
+	for (int shift = (63 - __builtin_clzll(number | 1)) / 4 * 4; shift >= 0; shift -= 4)
+		*out++ = "0123456789abcdef"[number >> shift & 15];
+	return out;
+}
+
+#endif
