@@ -1,15 +1,11 @@
 #include "cli/output.h"
+#include "cli/shard.h"
 #include "common/allocate.h"
-#include "common/intern.h"
-#include "common/launcher.h"
-#include "common/trace_encoding.h"
 #include "export/reduced.h"
 #include "input/notice.h"
-#include "input/run_files.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,85 +25,14 @@ static const char usage[] =
 	"                      files. FILE (" DEFAULT_SHARD_NAME ") gets the rank in place of %r,\n"
 	"                      or else before .bin\n";
 
-static char *shard_name(const char *pattern, int32_t rank)
+/* Other ranks may be making the same ones. A failure shows when the file is opened. */
+static void make_folders_for(const char *path)
 {
-	const char *place = strstr(pattern, "%r");
-	if (place)
-		return format_text("%.*s%" PRId32 "%s", (int)(place - pattern), pattern, rank,
-				   place + 2);
-	size_t length = strlen(pattern);
-	size_t stem =
-		length >= 4 && strcmp(pattern + length - 4, ".bin") == 0 ? length - 4 : length;
-	return format_text("%.*s.r%" PRId32 "%s", (int)stem, pattern, rank, pattern + stem);
-}
-
-/* The file itself need not exist yet. */
-static uint64_t path_key(const char *path)
-{
-	char *copy = checked(strdup(path));
-	char *folder = realpath(dirname(copy), NULL);
-	const char *slash = strrchr(path, '/');
-	char *full = format_text("%s/%s", folder ? folder : "", slash ? slash + 1 : path);
-	uint64_t key = hash_word(0, (uintptr_t)intern_text(full));
-	free(full);
-	free(folder);
-	free(copy);
-	return key;
-}
-
-static int by_name(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-/* The other ranks are writing their results meanwhile, perhaps into a folder that is an input. All
- * must see the same list, so those are left out of it. */
-static void add_folder(char ***paths, size_t *count, const char *folder,
-		       const struct hash_table *results)
-{
-	struct trace_list run = newest_run_in(folder);
-	size_t first = *count;
-	for (size_t i = 0; i < run.count; i++) {
-		const char *path = run.files[i].path;
-		if (!(run.files[i].header.flags & TRACE_REDUCED) ||
-		    !hash_table_find(results, path_key(path), NULL, NULL))
-			APPEND(*paths, *count, (char *)intern_text(path));
+	for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
+		char *folder = checked(strndup(path, slash - path));
+		mkdir(folder, 0777);
+		free(folder);
 	}
-	if (*count > first)
-		qsort(*paths + first, *count - first, sizeof **paths, by_name);
-	else
-		notice("%s: no trace in this directory", folder);
-	trace_list_free(&run);
-}
-
-static bool take_share(struct options *options, const struct launched *launched)
-{
-	const char *pattern = options->output ? options->output : DEFAULT_SHARD_NAME;
-	struct hash_table results = {0};
-	for (int32_t rank = 0; rank < launched->size; rank++) {
-		char *name = shard_name(pattern, rank);
-		hash_table_add(&results, path_key(name), options);
-		if (rank == launched->rank)
-			options->output = intern_text(name);
-		free(name);
-	}
-	char **paths = NULL;
-	size_t count = 0;
-	for (size_t i = 0; i < options->operand_count; i++) {
-		struct stat status;
-		if (stat(options->operands[i], &status) == 0 && S_ISDIR(status.st_mode))
-			add_folder(&paths, &count, options->operands[i], &results);
-		else
-			APPEND(paths, count, options->operands[i]);
-	}
-	hash_table_free(&results, NULL);
-	if (!paths)
-		return false;
-	options->operands = paths;
-	options->operand_count = 0;
-	for (size_t i = (size_t)launched->rank; i < count; i += (size_t)launched->size)
-		paths[options->operand_count++] = paths[i];
-	return true;
 }
 
 /* It appears whole or not at all, so that no reader and no other rank meets half of it. */
@@ -115,8 +40,7 @@ static bool write_file(const char *path, struct inputs *inputs)
 {
 	struct stat status;
 	bool is_replaced = lstat(path, &status) != 0 || S_ISREG(status.st_mode);
-	const char *slash = strrchr(path, '/');
-	const char *name = slash ? slash + 1 : path;
+	const char *name = basename(path);
 	char *draft = format_text("%.*s.%s.%d", (int)(name - path), path, name, getpid());
 	FILE *out = fopen(is_replaced ? draft : path, "we");
 	bool written = out != NULL;
@@ -169,6 +93,8 @@ static int execute(struct options *options)
 {
 	bool is_shard = own_option(options, "shard");
 	check_usage(options, is_shard);
+	if (is_shard && !options->output)
+		options->output = DEFAULT_SHARD_NAME;
 	if (is_shard && !take_share(options, launched_as()))
 		return EXIT_USAGE;
 	if (is_shard && options->operand_count == 0) {
@@ -180,6 +106,8 @@ static int execute(struct options *options)
 	bool opened =
 		is_shard ? inputs_open_share(&inputs, options->operands, options->operand_count)
 			 : open_operands(options, &inputs);
+	if (opened && is_shard)
+		make_folders_for(options->output);
 	bool done = opened && write_results(options, &inputs);
 	inputs_close(&inputs);
 	return done ? EXIT_SUCCESS : EXIT_USAGE;

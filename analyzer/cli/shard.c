@@ -1,0 +1,161 @@
+#include "cli/shard.h"
+
+#include "common/allocate.h"
+#include "common/intern.h"
+#include "common/prefix.h"
+#include "common/trace_encoding.h"
+#include "input/notice.h"
+#include "input/run_files.h"
+#include "input/trace_file.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct listing {
+	struct hash_table results; /* of all the ranks, by path_key */
+	struct trace_list inputs;  /* a header is zeros where none was read; paths are interned */
+	struct trace_list left_out;
+};
+
+static char *result_name(const char *pattern, int32_t rank)
+{
+	if (!strstr(pattern, "%r")) {
+		const char *end = strrchr(pattern, '.');
+		end = end && strcmp(end, ".bin") == 0 ? end : pattern + strlen(pattern);
+		return format_text("%.*s.r%" PRId32 "%s", (int)(end - pattern), pattern, rank, end);
+	}
+	struct capture name;
+	FILE *out = capture_start(&name);
+	while (*pattern)
+		skip_prefix(&pattern, "%r") ? fprintf(out, "%" PRId32, rank)
+					    : fputc(*pattern++, out);
+	return capture_finish(&name);
+}
+
+/* The file itself need not exist yet. */
+static uint64_t path_key(const char *path)
+{
+	char *full = realpath(path, NULL);
+	if (!full) {
+		char *given = format_text("%.*s.", (int)(basename(path) - path), path);
+		char *folder = realpath(given, NULL);
+		full = format_text("%s/%s", folder ? folder : given, basename(path));
+		free(folder);
+		free(given);
+	}
+	uint64_t key = hash_word(0, (uintptr_t)intern_text(full));
+	free(full);
+	return key;
+}
+
+static bool is_result(const struct listing *listing, const char *path)
+{
+	return hash_table_find(&listing->results, path_key(path), NULL, NULL) != NULL;
+}
+
+static int by_path(const void *left, const void *right)
+{
+	const struct listed_trace *a = left;
+	const struct listed_trace *b = right;
+	return strcmp(a->path, b->path);
+}
+
+/* The other ranks are writing their results meanwhile, perhaps into a folder that is an input. All
+ * must see the same list, so those are left out of it. */
+static void add_folder(struct listing *listing, const char *folder)
+{
+	struct trace_list run = newest_run_in(folder);
+	if (run.count > 0)
+		qsort(run.files, run.count, sizeof *run.files, by_path);
+	else
+		notice("%s: no trace in this directory", folder);
+	for (size_t i = 0; i < run.count; i++) {
+		struct listed_trace file = run.files[i];
+		bool is_left_out =
+			(file.header.flags & TRACE_REDUCED) && is_result(listing, file.path);
+		struct trace_list *list = is_left_out ? &listing->left_out : &listing->inputs;
+		file.path = (char *)intern_text(file.path);
+		APPEND(list->files, list->count, file);
+	}
+	trace_list_free(&run);
+}
+
+static void add_operand(struct listing *listing, const char *path)
+{
+	struct stat status;
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		add_folder(listing, path);
+	else
+		APPEND(listing->inputs.files, listing->inputs.count,
+		       (struct listed_trace){.path = (char *)intern_text(path)});
+}
+
+static uint64_t process_key(const struct trace_header *header)
+{
+	return hash_word(hash_word(hash_word(0, header->start_unix_ns), header->pid), header->rank);
+}
+
+/* A result starts with the first process of one of its inputs. One that does not was made from
+ * other files, and may be all that is left of them. */
+static const char *result_of_other_inputs(struct listing *listing)
+{
+	struct hash_table processes = {0};
+	for (size_t i = 0; i < listing->inputs.count && listing->left_out.count > 0; i++) {
+		struct listed_trace *file = &listing->inputs.files[i];
+		struct stat status;
+		if (file->header.version ||
+		    (stat(file->path, &status) == 0 && S_ISREG(status.st_mode) &&
+		     trace_peek(file->path, &file->header)))
+			hash_table_add(&processes, process_key(&file->header), file);
+	}
+	const char *path = NULL;
+	for (size_t i = 0; i < listing->left_out.count && !path; i++) {
+		const struct listed_trace *file = &listing->left_out.files[i];
+		if (!hash_table_find(&processes, process_key(&file->header), NULL, NULL))
+			path = file->path;
+	}
+	hash_table_free(&processes, NULL);
+	return path;
+}
+
+/* A rank that looked only at its own share would write over another's. */
+static bool results_spare_inputs(struct listing *listing)
+{
+	const char *at_risk = result_of_other_inputs(listing);
+	for (size_t i = 0; i < listing->inputs.count && !at_risk; i++)
+		if (is_result(listing, listing->inputs.files[i].path))
+			at_risk = listing->inputs.files[i].path;
+	if (at_risk)
+		notice("%s is an input; not writing over it. Give the results another name with -o",
+		       at_risk);
+	return !at_risk;
+}
+
+bool take_share(struct options *options, const struct launched *launched)
+{
+	const char *pattern = options->output;
+	struct listing listing = {0};
+	for (int32_t rank = 0; rank < launched->size; rank++) {
+		char *name = result_name(pattern, rank);
+		hash_table_add(&listing.results, path_key(name), options);
+		if (rank == launched->rank)
+			options->output = intern_text(name);
+		free(name);
+	}
+	for (size_t i = 0; i < options->operand_count; i++)
+		add_operand(&listing, options->operands[i]);
+	bool is_safe = results_spare_inputs(&listing);
+
+	options->operands = NULL;
+	options->operand_count = 0;
+	for (size_t i = 0; i < listing.inputs.count; i++)
+		if (i % launched->size == (size_t)launched->rank)
+			APPEND(options->operands, options->operand_count,
+			       listing.inputs.files[i].path);
+	hash_table_free(&listing.results, NULL);
+	free(listing.left_out.files);
+	free(listing.inputs.files);
+	return is_safe && listing.inputs.count > 0;
+}
