@@ -237,16 +237,15 @@ static bool measure_inputs(struct options *options, struct growth *growth)
 static void print_page(FILE *out, const struct scale_report *report)
 {
 	cJSON *results = scale_json(report);
-	cJSON *unfitted = cJSON_GetObjectItemCaseSensitive(results, "unfitted");
+	cJSON *unfitted = json_member(results, "unfitted");
 	for (size_t i = 0; i < report->growth.size_count; i++) {
 		const struct problem_size *size = &report->growth.sizes[i];
 		if (!size->failure)
 			continue;
 		char *name = format_text("the run at n = %" PRIu64, size->n);
-		cJSON *row = cJSON_CreateObject();
+		cJSON *row = json_append_object(unfitted);
 		json_add(row, "name", json_text(name));
 		json_add(row, "reason", json_text(size->failure));
-		cJSON_AddItemToArray(unfitted, row);
 		free(name);
 	}
 	print_scale_page(out, results);

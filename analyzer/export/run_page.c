@@ -7,6 +7,7 @@
 #include "view/profile.h"
 #include "view/redact.h"
 #include "view/system.h"
+#include "view/system_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -209,8 +210,7 @@ static void print_system(struct page *page, const struct inputs *inputs)
 	size_t total = 0;
 	const cJSON *section;
 	const cJSON *fact;
-	cJSON_DeleteItemFromObjectCaseSensitive(cJSON_GetObjectItemCaseSensitive(system, "run"),
-						"argv");
+	cJSON_DeleteItemFromObjectCaseSensitive(json_member(system, "run"), "argv");
 	page_begin_list(page, "system", SYSTEM_ROOM);
 	cJSON_ArrayForEach(section, system)
 		cJSON_ArrayForEach(fact, section)

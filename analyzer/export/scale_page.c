@@ -11,15 +11,10 @@
 
 extern const char scale_page_body[], scale_page_script[];
 
-static const cJSON *member(const cJSON *object, const char *key)
-{
-	return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
 /* view/json.h makes its numbers as raw text. */
 static double number_in(const cJSON *object, const char *key)
 {
-	const cJSON *item = member(object, key);
+	const cJSON *item = json_member(object, key);
 	return cJSON_IsRaw(item) ? strtod(item->valuestring, NULL) : cJSON_GetNumberValue(item);
 }
 
@@ -30,21 +25,20 @@ static void copy_number(cJSON *to, const cJSON *from, const char *key)
 
 static void copy_text(const struct page *page, cJSON *to, const cJSON *from, const char *key)
 {
-	json_add(to, key,
-		 page_text(page, cJSON_GetStringValue(member(from, key)), PAGE_LONGEST_TEXT));
+	json_add(to, key, page_text(page, json_member_text(from, key), PAGE_LONGEST_TEXT));
 }
 
 /* A least-squares line passes through the mean of its points, all of them. */
 static void add_points(cJSON *item, const cJSON *fit)
 {
 	cJSON *points = json_add(item, "points", cJSON_CreateArray());
-	int count = cJSON_GetArraySize(member(fit, "values"));
+	int count = cJSON_GetArraySize(json_member(fit, "values"));
 	int stride = count / MOST_POINTS + 1;
 	int index = 0;
 	int fitted = 0;
 	double sum = 0;
 	const cJSON *value;
-	cJSON_ArrayForEach(value, member(fit, "values")) {
+	cJSON_ArrayForEach(value, json_member(fit, "values")) {
 		double point[] = {number_in(value, "n"), number_in(value, "value")};
 		if (index % stride == 0 || !value->next)
 			cJSON_AddItemToArray(points, cJSON_CreateDoubleArray(point, 2));
@@ -65,8 +59,8 @@ static cJSON *fit_item(const struct page *page, const cJSON *fit)
 	copy_text(page, item, fit, "metric");
 	copy_number(item, fit, "exponent");
 	copy_number(item, fit, "r2");
-	json_add(item, "gated", cJSON_CreateBool(cJSON_IsTrue(member(fit, "gated"))));
-	json_add(item, "exceeds", cJSON_CreateBool(cJSON_IsTrue(member(fit, "exceeds"))));
+	json_add(item, "gated", cJSON_CreateBool(cJSON_IsTrue(json_member(fit, "gated"))));
+	json_add(item, "exceeds", cJSON_CreateBool(cJSON_IsTrue(json_member(fit, "exceeds"))));
 	add_points(item, fit);
 	return item;
 }
@@ -85,10 +79,10 @@ static void print_list(struct page *page, const cJSON *results, const char *name
 {
 	const cJSON *element;
 	page_begin_list(page, name, room);
-	cJSON_ArrayForEach(element, member(results, name))
+	cJSON_ArrayForEach(element, json_member(results, name))
 		if (!page_add(page, item_for(page, element)))
 			break;
-	page_end_list(page, (size_t)cJSON_GetArraySize(member(results, name)));
+	page_end_list(page, (size_t)cJSON_GetArraySize(json_member(results, name)));
 }
 
 void print_scale_page(FILE *out, const cJSON *results)

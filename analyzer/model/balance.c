@@ -3,7 +3,7 @@
 #include "common/allocate.h"
 #include "common/hash_table.h"
 #include "common/trace_encoding.h"
-#include "model/finding.h"
+#include "model/facts.h"
 
 #include <stdlib.h>
 
@@ -17,7 +17,7 @@ static int by_rank(const void *left, const void *right)
 /* Traces from earlier releases do not have it. */
 static uint64_t job_size_of(const struct process *process)
 {
-	const struct fact *fact = finding_fact(process, "run", "job_size");
+	const struct fact *fact = fact_of(process, "run", "job_size");
 	return fact ? strtoull(fact->value, NULL, 10) : 0;
 }
 

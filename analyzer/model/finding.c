@@ -86,12 +86,3 @@ void finding_list_free(struct finding_list *list)
 	free(list->items);
 	hash_table_free(&list->groups, NULL);
 }
-
-const struct fact *finding_fact(const struct process *process, const char *section, const char *key)
-{
-	for (size_t i = 0; i < process->fact_count; i++)
-		if (strcmp(process->facts[i].section, section) == 0 &&
-		    strcmp(process->facts[i].key, key) == 0)
-			return &process->facts[i];
-	return NULL;
-}

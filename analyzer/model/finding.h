@@ -59,10 +59,6 @@ void finding_add_for_process(struct finding_list *list, const char *kind, enum s
 
 void finding_list_free(struct finding_list *list);
 
-/* The first fact of this name, or NULL. */
-const struct fact *finding_fact(const struct process *process, const char *section,
-				const char *key);
-
 /* False for what only groups calls, such as a named region. */
 static inline bool is_library_call(const struct call *call)
 {

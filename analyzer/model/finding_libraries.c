@@ -5,6 +5,7 @@
 #include "common/call_text.h"
 #include "common/trace_encoding.h"
 #include "input/inputs.h"
+#include "model/facts.h"
 #include "model/finding_system.h"
 
 #include <inttypes.h>
@@ -172,10 +173,9 @@ static void report_reference_blas(const struct library_watch *watch, struct find
 
 static bool is_filtered(const struct process *process)
 {
-	return process->pooled_calls > 0 ||
-	       finding_fact(process, "environment", "DIAGTRACE_LEVELS") ||
-	       finding_fact(process, "environment", "DIAGTRACE_INCLUDE") ||
-	       finding_fact(process, "environment", "DIAGTRACE_EXCLUDE");
+	return process->pooled_calls > 0 || fact_of(process, "environment", "DIAGTRACE_LEVELS") ||
+	       fact_of(process, "environment", "DIAGTRACE_INCLUDE") ||
+	       fact_of(process, "environment", "DIAGTRACE_EXCLUDE");
 }
 
 static void report_hidden_calls(const struct library_watch *watch, struct finding_list *list)

@@ -5,6 +5,7 @@
 #include "common/count.h"
 #include "common/library_probe.h"
 #include "common/trace_encoding.h"
+#include "model/facts.h"
 
 #include <regex.h>
 #include <stdlib.h>
@@ -85,7 +86,7 @@ bool is_one_installation(const struct object_file *a, const struct object_file *
 /* 0 if it is not known. */
 static long number_fact(const struct process *process, const char *section, const char *key)
 {
-	const struct fact *fact = finding_fact(process, section, key);
+	const struct fact *fact = fact_of(process, section, key);
 	long number = fact && fact->kind != FACT_FAILURE ? strtol(fact->value, NULL, 10) : 0;
 	return number > 0 && number < INT32_MAX ? number : 0;
 }

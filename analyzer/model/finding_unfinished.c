@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "common/call_text.h"
 #include "common/trace_encoding.h"
+#include "model/facts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +33,7 @@ static bool was_replaced(struct hash_table *last_programs, const struct inputs *
 
 static bool called_exit(const struct thread_identity *thread)
 {
-	const struct fact *fact = finding_fact(thread->process, "run", "exit_thread");
+	const struct fact *fact = fact_of(thread->process, "run", "exit_thread");
 	return thread->tid == (fact ? strtoull(fact->value, NULL, 10) : thread->pid);
 }
 

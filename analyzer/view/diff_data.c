@@ -104,8 +104,7 @@ static cJSON *system_changes_json(const struct system_changes *system)
 {
 	cJSON *list = system->are_comparable ? cJSON_CreateArray() : cJSON_CreateNull();
 	for (size_t i = 0; i < system->count; i++) {
-		cJSON *object = cJSON_CreateObject();
-		cJSON_AddItemToArray(list, object);
+		cJSON *object = json_append_object(list);
 		json_add(object, "section", json_text(system->changes[i]->section));
 		json_add(object, "key", json_text(system->changes[i]->key));
 		for (enum side side = BEFORE; side < SIDE_COUNT; side++)

@@ -3,18 +3,16 @@
 #include "common/safe_text.h"
 #include "common/system_probe_parts.h"
 #include "view/hosts.h"
+#include "view/hosts_text.h"
 #include "view/system.h"
+#include "view/system_text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define LONGEST_COMMAND 300
+#define MOST_LIBRARIES 16
 #define FILTERS "DIAGTRACE_INCLUDE DIAGTRACE_EXCLUDE DIAGTRACE_LEVELS DIAGTRACE_START"
-
-static const cJSON *member(const cJSON *object, const char *key)
-{
-	return cJSON_GetObjectItemCaseSensitive(object, key);
-}
 
 static void start_line(const struct view *view, const char *label)
 {
@@ -40,7 +38,7 @@ static void print_command(FILE *out, const cJSON *command)
 
 static void print_memory(FILE *out, const cJSON *owner)
 {
-	const cJSON *memory = member(owner, "memory_bytes");
+	const cJSON *memory = json_member(owner, "memory_bytes");
 	if (cJSON_IsRaw(memory))
 		fprintf(out, ", %.1f GiB", strtod(memory->valuestring, NULL) / (1 << 30));
 	fputc('\n', out);
@@ -48,18 +46,18 @@ static void print_memory(FILE *out, const cJSON *owner)
 
 static void print_cuda(const struct view *view, const cJSON *cuda)
 {
-	if (!member(cuda, "driver_version"))
+	if (!json_member(cuda, "driver_version"))
 		return;
 	start_line(view, "CUDA");
-	print_item(view->out, "driver ", member(cuda, "driver_version"), "\n");
+	print_item(view->out, "driver ", json_member(cuda, "driver_version"), "\n");
 	int ordinal = 0;
 	const cJSON *device;
-	cJSON_ArrayForEach(device, member(cuda, "devices")) {
+	cJSON_ArrayForEach(device, json_member(cuda, "devices")) {
 		start_line(view, "");
 		fprintf(view->out, "GPU %d: ", ordinal++);
-		print_item(view->out, "", member(device, "name"), ", ");
-		print_item(view->out, "compute capability ", member(device, "compute_capability"),
-			   "");
+		print_item(view->out, "", json_member(device, "name"), ", ");
+		print_item(view->out, "compute capability ",
+			   json_member(device, "compute_capability"), "");
 		print_memory(view->out, device);
 	}
 }
@@ -90,11 +88,11 @@ static void print_place(FILE *out, const cJSON *system)
 	int count = 0;
 	const cJSON *group;
 	cJSON_ArrayForEach(group, hosts_of(system))
-		count += cJSON_GetArraySize(member(group, "names"));
+		count += cJSON_GetArraySize(json_member(group, "names"));
 	if (count > 0)
 		fprintf(out, "%d hosts, ", count);
 	else
-		print_item(out, "", member(member(system, "run"), "host"), ", ");
+		print_item(out, "", json_member(json_member(system, "run"), "host"), ", ");
 }
 
 static void print_summarised(const struct view *view, const struct inputs *inputs)
@@ -113,10 +111,10 @@ static void print_summarised(const struct view *view, const struct inputs *input
 
 static void print_machine(FILE *out, const cJSON *hardware)
 {
-	print_item(out, "", member(hardware, "cpu"), ", ");
-	print_item(out, "", member(hardware, "usable_cores"), " of ");
-	print_item(out, "", member(hardware, "online_cores"), " cores usable");
-	const cJSON *quota = member(hardware, "cpu_quota_millicores");
+	print_item(out, "", json_member(hardware, "cpu"), ", ");
+	print_item(out, "", json_member(hardware, "usable_cores"), " of ");
+	print_item(out, "", json_member(hardware, "online_cores"), " cores usable");
+	const cJSON *quota = json_member(hardware, "cpu_quota_millicores");
 	if (cJSON_IsRaw(quota))
 		fprintf(out, ", CPU quota %g", strtod(quota->valuestring, NULL) / 1000);
 	print_memory(out, hardware);
@@ -127,7 +125,7 @@ static void print_settings(const struct view *view, const cJSON *system)
 	const char *separator = "";
 	const cJSON *variable;
 	start_line(view, "Threads");
-	cJSON_ArrayForEach(variable, member(system, "threading")) {
+	cJSON_ArrayForEach(variable, json_member(system, "threading")) {
 		if (!cJSON_IsString(variable))
 			continue;
 		fputs(separator, view->out);
@@ -138,7 +136,7 @@ static void print_settings(const struct view *view, const cJSON *system)
 	fputs(*separator ? "\n" : "no thread variable is set\n", view->out);
 
 	const char *label = "Filters";
-	cJSON_ArrayForEach(variable, member(system, "environment")) {
+	cJSON_ArrayForEach(variable, json_member(system, "environment")) {
 		if (!has_word(FILTERS, ' ', variable->string, strlen(variable->string)))
 			continue;
 		start_line(view, label);
@@ -148,40 +146,51 @@ static void print_settings(const struct view *view, const cJSON *system)
 	}
 }
 
+static void print_libraries(const struct view *view, const cJSON *libraries)
+{
+	FILE *out = view->out;
+	int shown = 0;
+	const cJSON *library = libraries->child;
+	for (; library && (view->unfolded || shown < MOST_LIBRARIES); library = library->next) {
+		start_line(view, shown++ ? "" : "Library");
+		print_item(out, "", json_member(library, "families"), ": ");
+		print_item(out, "", json_member(library, "path"), "");
+		if (json_member_text(library, "version"))
+			print_item(out, " (", json_member(library, "version"), ")");
+		fputc('\n', out);
+	}
+	if (library) {
+		start_line(view, "");
+		fprintf(out, "... %d more; `diag-analyze sysinfo` shows them\n",
+			cJSON_GetArraySize(libraries) - shown);
+	}
+}
+
 static void print_run(const struct view *view, const struct inputs *inputs)
 {
 	FILE *out = view->out;
 	cJSON *system = system_json(inputs);
 	blank_what_varies(system);
-	const cJSON *run = member(system, "run");
-	const cJSON *os = member(system, "os");
+	const cJSON *run = json_member(system, "run");
+	const cJSON *os = json_member(system, "os");
 
 	start_line(view, "Command");
-	print_command(out, member(run, "command"));
+	print_command(out, json_member(run, "command"));
 	start_line(view, "Started");
-	print_item(out, "", member(run, "time"), " on ");
+	print_item(out, "", json_member(run, "time"), " on ");
 	print_place(out, system);
 	print_processes(view, inputs);
 	print_summarised(view, inputs);
 	start_line(view, "Machine");
-	print_machine(out, member(system, "hardware"));
+	print_machine(out, json_member(system, "hardware"));
 	start_line(view, "System");
-	print_item(out, "", member(os, "distribution"), ", ");
-	print_item(out, "Linux ", member(os, "kernel"), ", ");
-	print_item(out, "glibc ", member(os, "glibc"), "\n");
-	print_cuda(view, member(system, "cuda"));
+	print_item(out, "", json_member(os, "distribution"), ", ");
+	print_item(out, "Linux ", json_member(os, "kernel"), ", ");
+	print_item(out, "glibc ", json_member(os, "glibc"), "\n");
+	print_cuda(view, json_member(system, "cuda"));
 	print_settings(view, system);
 
-	const cJSON *libraries = member(system, "libraries");
-	const cJSON *library;
-	cJSON_ArrayForEach(library, libraries) {
-		start_line(view, library == libraries->child ? "Library" : "");
-		print_item(out, "", member(library, "families"), ": ");
-		print_item(out, "", member(library, "path"), "");
-		if (cJSON_IsString(member(library, "version")))
-			print_item(out, " (", member(library, "version"), ")");
-		fputc('\n', out);
-	}
+	print_libraries(view, json_member(system, "libraries"));
 	if (hosts_of(system)) {
 		start_line(view, "Hosts");
 		print_hosts(out, hosts_of(system), "         ", !view->unfolded);

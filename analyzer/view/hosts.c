@@ -2,22 +2,17 @@
 
 #include "common/allocate.h"
 #include "common/intern.h"
-#include "common/safe_text.h"
 #include "common/system_probe_parts.h"
 #include "common/trace_encoding.h"
 #include "input/trace_file.h"
 #include "view/ranks.h"
 #include "view/system.h"
+#include "view/system_text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define VARIES "(varies)"
 #define BUILD_ID_DIGITS 8
-#define BRIEF_GROUPS 3
-#define BRIEF_NAMES 3
-#define BRIEF_DIFFERENCES 4
-#define BRIEF_LENGTH 70
 
 /* The rest of the hardware follows from these, or depends on where and when a rank ran. */
 #define COMPARED_HARDWARE "cpu features online_cores usable_cores cpu_quota_millicores memory_bytes"
@@ -51,16 +46,6 @@ struct comparison {
 	size_t key_count;
 };
 
-static const cJSON *member(const cJSON *object, const char *key)
-{
-	return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
-static const char *text_of(const cJSON *object, const char *key)
-{
-	return cJSON_GetStringValue(member(object, key));
-}
-
 static const struct trait *key_of(const struct trait *trait)
 {
 	return intern(&(struct trait){trait->section, trait->key, NULL}, sizeof *trait);
@@ -77,7 +62,7 @@ static void add_trait(struct group *host, const char *section, const char *key, 
 /* Like machines report sizes that are a few pages apart. */
 static void round_sizes(cJSON *owner)
 {
-	cJSON *size = cJSON_GetObjectItemCaseSensitive(owner, "memory_bytes");
+	cJSON *size = json_member(owner, "memory_bytes");
 	if (cJSON_IsRaw(size)) {
 		char *text = format_text("%.0f GiB", strtod(size->valuestring, NULL) / (1 << 30));
 		cJSON_ReplaceItemInObjectCaseSensitive(owner, "memory_bytes", json_text(text));
@@ -125,7 +110,7 @@ static void find_traits(struct group *host, const struct inputs *processes)
 	round_sizes(system);
 	for (size_t i = 0; i < sizeof sections / sizeof *sections; i++) {
 		cJSON *fact;
-		cJSON_ArrayForEach(fact, member(system, sections[i])) {
+		cJSON_ArrayForEach(fact, json_member(system, sections[i])) {
 			if (!fact->string)
 				add_library(host, fact);
 			else if (is_compared(sections[i], fact))
@@ -208,8 +193,7 @@ static int largest_first(const void *left, const void *right)
 
 static void add_difference(cJSON *differences, const struct trait *trait)
 {
-	cJSON *object = cJSON_CreateObject();
-	cJSON_AddItemToArray(differences, object);
+	cJSON *object = json_append_object(differences);
 	json_add(object, "section", json_text(trait->section));
 	json_add(object, "key", json_text(trait->key));
 	json_add(object, "value", json_text(trait->value));
@@ -289,87 +273,5 @@ cJSON *hosts_json(const struct inputs *inputs)
 /* A trace's facts can make a section of any name, but never one that is a list. */
 const cJSON *hosts_of(const cJSON *system)
 {
-	return cJSON_IsArray(member(system, "hosts")) ? member(system, "hosts") : NULL;
-}
-
-static void blank(cJSON *section, const char *key)
-{
-	if (cJSON_IsObject(section)) {
-		if (member(section, key))
-			cJSON_ReplaceItemInObjectCaseSensitive(section, key, json_text(VARIES));
-		return;
-	}
-	cJSON *library;
-	cJSON_ArrayForEach(library, section) {
-		if (strcmp(text_of(library, "path"), key) != 0)
-			continue;
-		cJSON_Delete(cJSON_DetachItemViaPointer(section, library));
-		return;
-	}
-}
-
-void blank_what_varies(cJSON *system)
-{
-	const cJSON *group;
-	const cJSON *difference;
-	cJSON_ArrayForEach(group, hosts_of(system))
-		cJSON_ArrayForEach(difference, member(group, "differences"))
-			blank(cJSON_GetObjectItemCaseSensitive(system,
-							       text_of(difference, "section")),
-			      text_of(difference, "key"));
-}
-
-static void print_members(FILE *out, const cJSON *group, bool in_brief)
-{
-	const cJSON *names = member(group, "names");
-	int count = cJSON_GetArraySize(names);
-	int shown = 0;
-	for (const cJSON *name = names->child; name && !(in_brief && shown == BRIEF_NAMES);
-	     name = name->next) {
-		fputs(shown++ ? ", " : "", out);
-		print_plain(out, name->valuestring);
-	}
-	if (shown < count)
-		fprintf(out, " and %d more", count - shown);
-	const char *ranks = text_of(group, "ranks");
-	if (*ranks) {
-		fprintf(out, " (rank%s ", strpbrk(ranks, "-,") ? "s" : "");
-		print_shortened(out, ranks, in_brief ? BRIEF_LENGTH / 2 : SIZE_MAX);
-		fputc(')', out);
-	}
-}
-
-static void print_differences(FILE *out, const cJSON *group, const char *indent, bool in_brief)
-{
-	int count = 0;
-	const cJSON *difference;
-	cJSON_ArrayForEach(difference, member(group, "differences")) {
-		if (++count > BRIEF_DIFFERENCES && in_brief)
-			continue;
-		const char *value = text_of(difference, "value");
-		fprintf(out, "%s  ", indent);
-		print_plain(out, text_of(difference, "key"));
-		fputs(": ", out);
-		print_shortened(out, value ? value : "absent", in_brief ? BRIEF_LENGTH : SIZE_MAX);
-		fputc('\n', out);
-	}
-	if (count > BRIEF_DIFFERENCES && in_brief)
-		fprintf(out, "%s  ... %d more; `diag-analyze sysinfo` shows them\n", indent,
-			count - BRIEF_DIFFERENCES);
-}
-
-void print_hosts(FILE *out, const cJSON *hosts, const char *indent, bool in_brief)
-{
-	int count = cJSON_GetArraySize(hosts);
-	int shown = 0;
-	for (const cJSON *group = hosts->child; group && !(in_brief && shown == BRIEF_GROUPS);
-	     group = group->next) {
-		fputs(shown++ ? indent : "", out);
-		print_members(out, group, in_brief);
-		fputs(count == 1 ? ", all alike\n" : "\n", out);
-		print_differences(out, group, indent, in_brief);
-	}
-	if (shown < count)
-		fprintf(out, "%s... %d more kind%s of host; `diag-analyze sysinfo` shows them\n",
-			indent, count - shown, plural(count - shown));
+	return cJSON_IsArray(json_member(system, "hosts")) ? json_member(system, "hosts") : NULL;
 }

@@ -74,6 +74,13 @@ cJSON *json_add(cJSON *object, const char *key, cJSON *item)
 	return item;
 }
 
+cJSON *json_append_object(cJSON *list)
+{
+	cJSON *object = checked(cJSON_CreateObject());
+	cJSON_AddItemToArray(list, object);
+	return object;
+}
+
 void json_add_device_time(cJSON *object, uint64_t device_ns)
 {
 	if (device_ns > 0)

@@ -22,6 +22,20 @@ cJSON *json_shape_arguments(const struct routine *routine, const uint64_t *input
 /* Gives the item back. */
 cJSON *json_add(cJSON *object, const char *key, cJSON *item);
 
+/* Gives the new, empty object. */
+cJSON *json_append_object(cJSON *list);
+
+/* These give NULL if there is no such member, or no object. */
+static inline cJSON *json_member(const cJSON *object, const char *key)
+{
+	return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+static inline const char *json_member_text(const cJSON *object, const char *key)
+{
+	return cJSON_GetStringValue(json_member(object, key));
+}
+
 /* Adds `device_ns` if any was measured. */
 void json_add_device_time(cJSON *object, uint64_t device_ns);
 

@@ -2,7 +2,7 @@
 
 #include "common/own_cost.h"
 #include "common/safe_text.h"
-#include "model/finding.h"
+#include "model/facts.h"
 
 #include <stdlib.h>
 
@@ -25,8 +25,7 @@ static double least_cost(const struct inputs *inputs, const char *key)
 {
 	double least = 0;
 	for (size_t i = 0; i < inputs->count; i++) {
-		const struct fact *fact =
-			finding_fact(inputs_process(inputs, i), OWN_COST_SECTION, key);
+		const struct fact *fact = fact_of(inputs_process(inputs, i), OWN_COST_SECTION, key);
 		double cost = fact ? (double)strtoull(fact->value, NULL, 10) : 0;
 		least = i == 0 || cost < least ? cost : least;
 	}

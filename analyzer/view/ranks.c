@@ -122,8 +122,7 @@ cJSON *balance_json(const struct balance *balance)
 		json_add(object, "device", spread_json(balance->device));
 	cJSON *each = json_add(object, "each", cJSON_CreateArray());
 	for (size_t i = 0; i < balance->count; i++) {
-		cJSON *rank = cJSON_CreateObject();
-		cJSON_AddItemToArray(each, rank);
+		cJSON *rank = json_append_object(each);
 		json_add(rank, "rank", json_count(balance->ranks[i].rank));
 		json_add(rank, "host", json_text(balance->ranks[i].host));
 		json_add(rank, "traced_ns", json_count(balance->ranks[i].traced_ns));

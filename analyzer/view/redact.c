@@ -1,37 +1,52 @@
 #include "view/redact.h"
 
 #include "common/allocate.h"
-#include "common/intern.h"
 #include "common/prefix.h"
+#include "common/trace_encoding.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+/* A trie, since a job may have thousands of hosts and every word is held against them. */
 struct redaction {
-	struct private_name {
-		const char *text;
-		size_t length;
-		const char *replacement;
-	} * names;
-	size_t count;
+	struct hash_table prefixes; /* by the prefix before the last character, and that */
 };
+
+struct prefix {
+	const char *replacement; /* NULL unless it is a whole name */
+};
+
+struct private_name {
+	size_t length;
+	const char *replacement;
+};
+
+static uint64_t key_of(const struct prefix *before, char character)
+{
+	return hash_word(0, (uint64_t)(uintptr_t)before << CHAR_BIT | (unsigned char)character);
+}
 
 /* A name that is only a number could not be told from a measurement. */
 static void add_name(struct redaction *redaction, const char *text, size_t length,
 		     const char *replacement)
 {
-	if (strspn(text, "0123456789/") >= length)
+	if (length == 0 || strspn(text, "0123456789/") >= length)
 		return;
-	char *copy = checked(strndup(text, length));
-	struct private_name name = {intern_text(copy), length, replacement};
-	free(copy);
-	for (size_t i = 0; i < redaction->count; i++)
-		if (redaction->names[i].text == name.text)
-			return;
-	APPEND(redaction->names, redaction->count, name);
+	struct prefix *prefix = NULL;
+	for (size_t i = 0; i < length; i++) {
+		uint64_t key = key_of(prefix, text[i]);
+		prefix = hash_table_find(&redaction->prefixes, key, NULL, NULL);
+		if (!prefix) {
+			prefix = allocate(sizeof *prefix);
+			hash_table_add(&redaction->prefixes, key, prefix);
+		}
+	}
+	if (!prefix->replacement)
+		prefix->replacement = replacement;
 }
 
 static void add_user(struct redaction *redaction, const char *user)
@@ -102,13 +117,18 @@ static struct private_name name_at(const struct redaction *redaction, const char
 	if (has_prefix(text, "/home/")) {
 		size_t user = strcspn(text + strlen("/home/"), "/ \t\n\"'\\,:;)");
 		if (user > 0)
-			found = (struct private_name){text, strlen("/home/") + user, "~"};
+			found = (struct private_name){strlen("/home/") + user, "~"};
 	}
-	for (size_t i = 0; i < redaction->count; i++) {
-		const struct private_name *name = &redaction->names[i];
-		if ((!follows_word || *text == '/') && name->length > found.length &&
-		    strncmp(text, name->text, name->length) == 0 && !is_in_word(text[name->length]))
-			found = *name;
+	if (follows_word && *text != '/')
+		return found;
+	const struct prefix *prefix = NULL;
+	for (size_t length = 1; text[length - 1]; length++) {
+		prefix = hash_table_find(&redaction->prefixes, key_of(prefix, text[length - 1]),
+					 NULL, NULL);
+		if (!prefix)
+			break;
+		if (prefix->replacement && length > found.length && !is_in_word(text[length]))
+			found = (struct private_name){length, prefix->replacement};
 	}
 	return found;
 }
@@ -168,7 +188,7 @@ char *redacted_text(const struct redaction *redaction, const char *text)
 
 void redaction_free(struct redaction *redaction)
 {
-	free(redaction->names);
+	hash_table_free(&redaction->prefixes, free);
 	free(redaction);
 }
 

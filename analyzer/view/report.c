@@ -5,6 +5,7 @@
 #include "view/profile.h"
 #include "view/ranks.h"
 #include "view/system.h"
+#include "view/system_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -39,20 +39,13 @@ static const struct fit *fits_end(const struct scale_report *report)
 	return report->growth.fits + report->growth.fit_count;
 }
 
-static cJSON *new_element(cJSON *list)
-{
-	cJSON *element = cJSON_CreateObject();
-	cJSON_AddItemToArray(list, element);
-	return element;
-}
-
 static void add_values(cJSON *object, const struct growth *growth, const struct fit *fit)
 {
 	cJSON *values = json_add(object, "values", cJSON_CreateArray());
 	for (size_t i = 0; i < growth->size_count; i++) {
 		if (growth->sizes[i].failure)
 			continue;
-		cJSON *point = new_element(values);
+		cJSON *point = json_append_object(values);
 		json_add(point, "n", cJSON_CreateNumber((double)growth->sizes[i].n));
 		json_add(point, "value", cJSON_CreateNumber(fit_value(growth, fit, i)));
 	}
@@ -60,7 +53,7 @@ static void add_values(cJSON *object, const struct growth *growth, const struct 
 
 static void add_fit(cJSON *list, const struct scale_report *report, const struct fit *fit)
 {
-	cJSON *object = new_element(list);
+	cJSON *object = json_append_object(list);
 	json_add(object, "name", json_text(fit->series->name));
 	if (metric_of(fit))
 		json_add(object, "metric", json_text(metric_of(fit)));
@@ -92,7 +85,7 @@ cJSON *scale_json(const struct scale_report *report)
 	for (size_t i = 0; i < growth->size_count; i++) {
 		if (!growth->sizes[i].failure)
 			continue;
-		cJSON *failure = new_element(failures);
+		cJSON *failure = json_append_object(failures);
 		json_add(failure, "n", cJSON_CreateNumber((double)growth->sizes[i].n));
 		json_add(failure, "reason", json_text(growth->sizes[i].failure));
 	}

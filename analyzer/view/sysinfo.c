@@ -1,6 +1,8 @@
 #include "common/safe_text.h"
 #include "view/hosts.h"
+#include "view/hosts_text.h"
 #include "view/system.h"
+#include "view/system_text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,6 +5,7 @@
 #include "common/intern.h"
 #include "common/trace_encoding.h"
 #include "view/system.h"
+#include "view/system_text.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -49,14 +50,16 @@ static struct system_change *fact_named(struct gatherer *gatherer, const char *k
 /* A key gets several values when several libraries serve one family. */
 static void add_value(struct gatherer *gatherer, const char *key, const cJSON *item)
 {
-	char **value = &fact_named(gatherer, key)->values[gatherer->side];
+	struct system_change *fact = fact_named(gatherer, key);
 	if (!item || cJSON_IsNull(item) || (cJSON_IsArray(item) && !item->child))
 		return;
 	char *text = system_item_text(item);
-	char *joined = format_text("%s%s%s", *value ? *value : "", *value ? ", " : "", text);
+	char **value = &fact->values[gatherer->side];
+	size_t *length = &fact->lengths[gatherer->side];
+	const char *separator = *value ? ", " : "";
+	*value = checked(realloc(*value, *length + strlen(separator) + strlen(text) + 1));
+	*length = stpcpy(stpcpy(*value + *length, separator), text) - *value;
 	free(text);
-	free(*value);
-	*value = joined;
 }
 
 static void add_item(struct gatherer *gatherer, const char *key, const cJSON *item)
@@ -80,15 +83,10 @@ static void add_item(struct gatherer *gatherer, const char *key, const cJSON *it
 	}
 }
 
-static const cJSON *member(const cJSON *object, const char *key)
-{
-	return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
 static int by_path(const void *left, const void *right)
 {
-	return strcmp(member(*(const cJSON *const *)left, "path")->valuestring,
-		      member(*(const cJSON *const *)right, "path")->valuestring);
+	return strcmp(json_member(*(const cJSON *const *)left, "path")->valuestring,
+		      json_member(*(const cJSON *const *)right, "path")->valuestring);
 }
 
 /* Libraries are matched by the family that they serve, since a path is what may have changed. */
@@ -104,10 +102,10 @@ static void add_libraries(struct gatherer *gatherer, const cJSON *libraries)
 	if (count > 1)
 		qsort(sorted, count, sizeof(cJSON *), by_path);
 	for (size_t i = 0; i < count; i++) {
-		cJSON_ArrayForEach(item, member(sorted[i], "families")) {
+		cJSON_ArrayForEach(item, json_member(sorted[i], "families")) {
 			for (size_t j = 0; j < COUNT(members); j++) {
 				char *key = format_text("%s.%s", item->valuestring, members[j]);
-				add_value(gatherer, key, member(sorted[i], members[j]));
+				add_value(gatherer, key, json_member(sorted[i], members[j]));
 				free(key);
 			}
 		}
@@ -117,7 +115,7 @@ static void add_libraries(struct gatherer *gatherer, const cJSON *libraries)
 
 static void add_section(struct gatherer *gatherer, const cJSON *system, const struct inputs *inputs)
 {
-	const cJSON *section = member(system, gatherer->section);
+	const cJSON *section = json_member(system, gatherer->section);
 	if (cJSON_IsArray(section))
 		add_libraries(gatherer, section);
 	else

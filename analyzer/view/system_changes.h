@@ -8,8 +8,9 @@ struct system_changes {
 	struct system_change {
 		const char *section;
 		const char *key;
-		char *values[SIDE_COUNT]; /* NULL where it is not set or not known */
-	} * *changes;			  /* libraries and threads first */
+		char *values[SIDE_COUNT];   /* NULL where it is not set or not known */
+		size_t lengths[SIDE_COUNT]; /* while they are gathered */
+	} * *changes;			    /* libraries and threads first */
 	size_t count;
 	bool are_comparable; /* a log says too little to be held against a trace */
 };

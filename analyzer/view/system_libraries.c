@@ -1,0 +1,183 @@
+#include "view/system_libraries.h"
+
+#include "common/count.h"
+#include "common/hash_table.h"
+#include "common/intern.h"
+#include "common/library_probe.h"
+#include "common/system_library.h"
+#include "common/trace_encoding.h"
+#include "model/facts.h"
+#include "model/installed.h"
+#include "view/fact_json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Facts that belong with the libraries. */
+static const struct {
+	const char *section;
+	const char *member;
+	bool is_number;
+} library_facts[] = {
+	{LIBRARY_VERSIONS, "version", false},
+	{LIBRARY_INTEGER_BITS, "integer_bits", true},
+	{LIBRARY_KERNELS, "kernel", false},
+	{LIBRARY_THREADS, "threads", true},
+};
+
+struct libraries {
+	cJSON *list;
+	struct hash_table by_path; /* each rank may have a copy of its own */
+};
+
+bool is_about_a_library(const struct fact *fact)
+{
+	for (size_t i = 0; i < COUNT(library_facts); i++)
+		if (strcmp(fact->section, library_facts[i].section) == 0)
+			return true;
+	return false;
+}
+
+static uint64_t key_of(const char *path)
+{
+	return hash_word(0, (uintptr_t)intern_text(path));
+}
+
+static cJSON *library_at(const struct libraries *libraries, const char *path)
+{
+	return hash_table_find(&libraries->by_path, key_of(path), NULL, NULL);
+}
+
+static cJSON *new_library(struct libraries *libraries, const char *path)
+{
+	cJSON *entry = json_append_object(libraries->list);
+	hash_table_add(&libraries->by_path, key_of(path), entry);
+	json_add(entry, "path", json_text(path));
+	json_add(entry, "families", cJSON_CreateArray());
+	return entry;
+}
+
+static void add_family(cJSON *library, const char *family)
+{
+	cJSON *families = json_member(library, "families");
+	const cJSON *known;
+	cJSON_ArrayForEach(known, families)
+		if (strcmp(known->valuestring, family) == 0)
+			return;
+	cJSON_AddItemToArray(families, json_text(family));
+}
+
+/* Two files may share a soname, so the answers must come from a process that called this one. */
+static void add_called_library(struct libraries *libraries, const struct process *process,
+			       const struct function *function)
+{
+	const struct object_file *file = function->library;
+	cJSON *entry = library_at(libraries, file->path);
+	if (!entry) {
+		entry = new_library(libraries, file->path);
+		json_add(entry, "soname", json_text(file->soname));
+		json_add(entry, "build_id",
+			 json_text(file->build_id && *file->build_id ? file->build_id : NULL));
+	}
+	add_family(entry, function->routine->family);
+	for (size_t i = 0; i < COUNT(library_facts); i++) {
+		const char *member = library_facts[i].member;
+		if (json_member(entry, member))
+			continue;
+		const struct fact *fact = fact_of(process, library_facts[i].section, file->soname);
+		if (fact)
+			json_add(entry, member,
+				 library_facts[i].is_number
+					 ? json_count(strtoull(fact->value, NULL, 10))
+					 : json_text(fact->value));
+	}
+	if (function->integer_bits && !json_member(entry, "integer_bits"))
+		json_add(entry, "integer_bits", json_count(function->integer_bits));
+}
+
+static void describe_called_libraries(struct libraries *libraries, const struct inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		for (size_t j = 0; j < process->function_count; j++)
+			if (process->functions[j]->library)
+				add_called_library(libraries, process, process->functions[j]);
+	}
+}
+
+static void add_installed_library(struct libraries *libraries, const char *file, const char *family)
+{
+	cJSON *entry = library_at(libraries, file);
+	cJSON *answers = cJSON_CreateObject();
+	if (!entry)
+		probe_installed_library(file, add_fact_member, answers);
+	const cJSON *path = json_member(answers, "path");
+	const char *name = cJSON_IsString(path) ? path->valuestring : file;
+	entry = library_at(libraries, name);
+	if (!entry && answers->child) {
+		entry = new_library(libraries, name);
+		const cJSON *answer;
+		cJSON_ArrayForEach(answer, answers)
+			if (answer != path)
+				json_add(entry, answer->string, cJSON_Duplicate(answer, true));
+	}
+	if (entry)
+		add_family(entry, family);
+	cJSON_Delete(answers);
+}
+
+/* The system's own, and then what the loader finds, which LD_LIBRARY_PATH can change. */
+static void describe_installed_libraries(struct libraries *libraries)
+{
+	static const char *const others[][2] = {
+		{"blas", "libblas.so.3"},	   {"lapack", "liblapack.so.3"},
+		{"blas", "libopenblas.so.0"},	   {"blas", "libblis.so.4"},
+		{"blas", "libmkl_rt.so"},	   {"blas", "libmkl_rt.so.2"},
+		{"blas", "libmkl_rt.so.3"},	   {"cublas", "libcublas.so.13"},
+		{"cublas", "libcublas.so.12"},	   {"cublas", "libcublas.so.11"},
+		{"cusolver", "libcusolver.so.12"}, {"cusolver", "libcusolver.so.11"},
+		{"cudnn", "libcudnn.so.9"},	   {"rocblas", "librocblas.so.5"},
+		{"rocblas", "librocblas.so.4"},	   {"rocsolver", "librocsolver.so.0"},
+	};
+	for (uint32_t i = 0; i < catalog_family_count; i++) {
+		const char *family = catalog_text(catalog_families[i].name);
+		const char *path = system_library_path(family);
+		if (path)
+			add_installed_library(libraries, path, family);
+	}
+	for (size_t i = 0; i < COUNT(others); i++)
+		add_installed_library(libraries, others[i][1], others[i][0]);
+}
+
+/* Every library has the same members, null where they are not known. */
+static void complete_libraries(cJSON *libraries)
+{
+	static const char *const members[] = {"version",      "soname", "build_id",
+					      "integer_bits", "kernel", "threads"};
+	cJSON *entry;
+	cJSON_ArrayForEach(entry, libraries) {
+		if (!json_member(entry, "version"))
+			json_add(entry, "version_error",
+				 json_text(
+					 "it has no known way to tell, or no call of it returned"));
+		for (size_t i = 0; i < COUNT(members); i++) {
+			cJSON *item = cJSON_DetachItemFromObjectCaseSensitive(entry, members[i]);
+			json_add(entry, members[i], item ? item : cJSON_CreateNull());
+		}
+		cJSON *reason = cJSON_DetachItemFromObjectCaseSensitive(entry, "version_error");
+		if (reason)
+			json_add(entry, "version_error", reason);
+	}
+}
+
+cJSON *libraries_json(const struct inputs *inputs)
+{
+	struct libraries libraries = {.list = cJSON_CreateArray()};
+	if (inputs->count == 0 && inputs->log_count == 0)
+		describe_installed_libraries(&libraries);
+	else
+		describe_called_libraries(&libraries, inputs);
+	hash_table_free(&libraries.by_path, NULL);
+	complete_libraries(libraries.list);
+	return libraries.list;
+}
