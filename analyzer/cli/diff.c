@@ -125,8 +125,7 @@ static int compare_and_judge(struct options *options, struct inputs *inputs,
 	if (!output_open(options, &inputs[names_second ? AFTER : BEFORE]))
 		return EXIT_USAGE;
 	struct diff_report report = {.names = options->operands};
-	compare_runs(&report.comparison, inputs, &view->selection,
-		     view->format == FORMAT_TEXT && !view->unfolded);
+	compare_runs(&report.comparison, inputs, &view->selection, view_folds(view));
 	report.system = compare_systems(inputs);
 	printers[view->format](view, &report);
 	bool is_written = output_close(options);

@@ -2,7 +2,9 @@
 
 #include "cli/empty_run.h"
 #include "cli/options.h"
+#include "cli/trace_pattern.h"
 #include "common/allocate.h"
+#include "common/count.h"
 #include "input/notice.h"
 
 #include <errno.h>
@@ -61,91 +63,6 @@ static char *preload_list(void)
 	return list;
 }
 
-static void print_literal_pattern(FILE *out, const char *text)
-{
-	for (; *text; text++)
-		*text == '%' ? fputs("%%", out) : fputc(*text, out);
-}
-
-/* A variable that holds folders may make the path absolute, and no wildcard could stand for it. */
-static char *with_folders_expanded(const char *pattern)
-{
-	struct capture expanded;
-	FILE *out = capture_start(&expanded);
-	while (*pattern) {
-		const char *end = strncmp(pattern, "%q{", 3) == 0 ? strchr(pattern, '}') : NULL;
-		char *name = end ? checked(strndup(pattern + 3, end - pattern - 3)) : NULL;
-		const char *value = name ? getenv(name) : NULL;
-		free(name);
-		if (value && strchr(value, '/')) {
-			print_literal_pattern(out, value);
-			pattern = end + 1;
-		} else {
-			size_t length = pattern[0] == '%' && pattern[1] ? 2 : 1;
-			fwrite(pattern, 1, length, out);
-			pattern += length;
-		}
-	}
-	return capture_finish(&expanded);
-}
-
-static char *pattern_in(const char *folder, const char *pattern)
-{
-	struct capture joined;
-	FILE *out = capture_start(&joined);
-	print_literal_pattern(out, folder);
-	fprintf(out, "/%s", pattern);
-	return capture_finish(&joined);
-}
-
-/* Absolute, so that processes which start in other folders write where they can be found. */
-static char *output_pattern(const char *trace_folder)
-{
-	const char *setting = getenv("DIAGTRACE_OUTPUT");
-	char *pattern =
-		trace_folder ? pattern_in(trace_folder, "trace.bin")
-			     : with_folders_expanded(setting && *setting ? setting : "trace.bin");
-	char *folder = pattern[0] == '/' ? NULL : get_current_dir_name();
-	if (!folder)
-		return pattern;
-	char *absolute = pattern_in(folder, pattern);
-	free(folder);
-	free(pattern);
-	return absolute;
-}
-
-/* The pattern with a wildcard for each placeholder, and without its extension. */
-static char *glob_for(const char *pattern)
-{
-	char *glob = literal_glob(pattern);
-	char *end = glob;
-	for (const char *c = glob; *c; c++) {
-		bool is_placeholder = c[0] == '%' && c[1] && *++c != '%';
-		if (is_placeholder && *c == 'q' && strchr(c, '}'))
-			c = strchr(c, '}');
-		*end++ = (char)(is_placeholder ? '*' : *c);
-	}
-	*end = '\0';
-	char *extension = strrchr(glob, '.');
-	if (extension && strcmp(extension, ".bin") == 0)
-		*extension = '\0';
-	return glob;
-}
-
-static void find_traces(const char *pattern, const char *run, struct trace_list *traces)
-{
-	char *stem = glob_for(pattern);
-	char *files = format_text("%s*", stem);
-	char *in_folder = format_text("%s*/trace*.bin", stem);
-	trace_list_add(traces, files);
-	if (stem[strlen(stem) - 1] != '/')
-		trace_list_add(traces, in_folder);
-	trace_list_keep_run(traces, run, 0);
-	free(in_folder);
-	free(files);
-	free(stem);
-}
-
 /* The terminal has already sent its own signals to the whole process group. */
 static void pass_on(int number, siginfo_t *sender, void *context)
 {
@@ -173,10 +90,7 @@ static _Noreturn void become_program(const struct launch *launch, char *const *s
 static int run_and_wait(const struct launch *launch, char *const *settings)
 {
 	static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
-	enum {
-		SIGNAL_COUNT = sizeof signals / sizeof *signals
-	};
-	struct sigaction before[SIGNAL_COUNT];
+	struct sigaction before[COUNT(signals)];
 	sigset_t all;
 	sigset_t mask;
 	sigfillset(&all);
@@ -194,7 +108,7 @@ static int run_and_wait(const struct launch *launch, char *const *settings)
 		exit(CANNOT_EXECUTE);
 	}
 	signal_received = 0;
-	for (int i = 0; i < SIGNAL_COUNT; i++)
+	for (size_t i = 0; i < COUNT(signals); i++)
 		sigaction(signals[i],
 			  &(struct sigaction){.sa_sigaction = pass_on,
 					      .sa_flags = SA_SIGINFO | SA_RESTART},
@@ -202,14 +116,14 @@ static int run_and_wait(const struct launch *launch, char *const *settings)
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 	int status = 0;
 	waitpid(child, &status, 0);
-	for (int i = 0; i < SIGNAL_COUNT; i++)
+	for (size_t i = 0; i < COUNT(signals); i++)
 		sigaction(signals[i], &before[i], NULL);
 	if (launch->is_unattended && signal_received)
 		raise(signal_received);
 	return status;
 }
 
-int launch_with(const struct launch *launch, struct trace_list *traces)
+int launch_traced(const struct launch *launch, struct trace_list *traces)
 {
 	char *const *argv = launch->argv;
 	struct timespec now;
@@ -241,9 +155,12 @@ int launch_with(const struct launch *launch, struct trace_list *traces)
 	return status;
 }
 
-int launch_traced(char *const *argv, struct trace_list *traces)
+char **paths_of(const struct trace_list *traces)
 {
-	return launch_with(&(struct launch){.argv = argv}, traces);
+	char **paths = allocate(traces->count * sizeof *paths);
+	for (size_t i = 0; i < traces->count; i++)
+		paths[i] = traces->files[i].path;
+	return paths;
 }
 
 void exit_like(int status)

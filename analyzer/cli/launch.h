@@ -14,10 +14,10 @@ struct launch {
 };
 
 /* Gives the program's wait status and its traces. Exits as a shell would if it cannot start. */
-int launch_with(const struct launch *launch, struct trace_list *traces);
+int launch_traced(const struct launch *launch, struct trace_list *traces);
 
-/* The same, with this process's streams. */
-int launch_traced(char *const *argv, struct trace_list *traces);
+/* As operands. The caller frees the array, and the list keeps the texts. */
+char **paths_of(const struct trace_list *traces);
 
 /* Ends this process in the way that a wait status describes. */
 _Noreturn void exit_like(int status);

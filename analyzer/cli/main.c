@@ -1,16 +1,13 @@
 #include "cli/launch.h"
 #include "cli/output.h"
-#include "common/allocate.h"
 
 #include <stdlib.h>
 
 static _Noreturn void run_and_analyze(struct options *options)
 {
 	struct trace_list traces = {0};
-	int status = launch_traced(options->operands, &traces);
-	char **paths = allocate(traces.count * sizeof *paths);
-	for (size_t i = 0; i < traces.count; i++)
-		paths[i] = traces.files[i].path;
+	int status = launch_traced(&(struct launch){.argv = options->operands}, &traces);
+	char **paths = paths_of(&traces);
 	options->operands = paths;
 	options->operand_count = traces.count;
 	if (traces.count > 0)

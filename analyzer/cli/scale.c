@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/sweep.h"
 #include "common/allocate.h"
+#include "common/count.h"
 #include "common/safe_text.h"
 #include "common/trace_identity.h"
 #include "export/html.h"
@@ -212,7 +213,7 @@ static bool measure_inputs(struct options *options, struct growth *growth)
 {
 	static const char *const for_programs[] = {"begin",    "end",  "step",	 "sizes",
 						   "template", "deck", "repeat", "keep"};
-	for (size_t i = 0; i < sizeof for_programs / sizeof *for_programs; i++) {
+	for (size_t i = 0; i < COUNT(for_programs); i++) {
 		if (own_option(options, for_programs[i])) {
 			notice("--%s needs a program, after --", for_programs[i]);
 			exit_for_usage();

@@ -4,6 +4,7 @@
 #include "cli/launch.h"
 #include "common/allocate.h"
 #include "common/capture.h"
+#include "common/count.h"
 #include "input/notice.h"
 
 #include <errno.h>
@@ -167,7 +168,7 @@ static int launch_at(const struct sweep *sweep, const struct problem_size *size,
 	}
 	APPEND(argv, count, NULL);
 	char *folder = folder_for_traces(sweep, size);
-	int status = launch_with(
+	int status = launch_traced(
 		&(struct launch){argv, folder, .is_unattended = true, .input = input}, traces);
 	free(folder);
 	while (count > 0)
@@ -178,9 +179,7 @@ static int launch_at(const struct sweep *sweep, const struct problem_size *size,
 
 static void read_run(struct growth *growth, size_t size_index, const struct trace_list *traces)
 {
-	char **paths = allocate(traces->count * sizeof *paths);
-	for (size_t i = 0; i < traces->count; i++)
-		paths[i] = traces->files[i].path;
+	char **paths = paths_of(traces);
 	struct inputs inputs;
 	if (inputs_open(&inputs, paths, traces->count))
 		growth_add_run(growth, size_index, &inputs, true);
@@ -250,17 +249,15 @@ static void note_signal(int number)
 bool sweep_run(const struct sweep *sweep, struct growth *growth)
 {
 	static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGPIPE};
-	sighandler_t before[sizeof signals / sizeof *signals];
-	const size_t count = sizeof signals / sizeof *signals;
-
+	sighandler_t before[COUNT(signals)];
 	atexit(remove_files_of_run);
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < COUNT(signals); i++) {
 		before[i] = signal(signals[i], note_signal);
 		if (before[i] == SIG_IGN)
 			signal(signals[i], SIG_IGN);
 	}
 	bool done = run_rounds(sweep, growth);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < COUNT(signals); i++)
 		signal(signals[i], before[i]);
 	if (told_to_end)
 		exit_like(W_EXITCODE(0, told_to_end));

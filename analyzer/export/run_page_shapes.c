@@ -93,12 +93,6 @@ static cJSON *shape_item(const struct page *page, const struct shape *shape)
 	return item;
 }
 
-static struct cost shape_cost(const struct shape *shape)
-{
-	return (struct cost){cost_ns(shape->total_ns, shape->device_ns), shape_flops(shape),
-			     shape->calls};
-}
-
 void print_page_shapes(struct page *page, struct page_shapes *shapes, enum bench_dialect dialect,
 		       size_t room)
 {

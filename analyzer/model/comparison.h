@@ -16,8 +16,8 @@ struct compared_run {
 	struct profile profile;
 	struct profile_tree folded;
 	struct shape_table shapes;
-	struct work
-		total; /* of the selected calls that are inside no other; regions are not calls */
+	/* Of the selected calls that are inside no other. Regions are not calls. */
+	struct work total;
 	bool has_fatal_call;
 	bool has_pooled_calls;
 };

@@ -61,8 +61,7 @@ static void find_overlap(void *context, struct call *call)
 			finding->message = format_text(
 				"threads %" PRIu32 " and %" PRIu32 " used handle %#" PRIx64
 				" at once; they share its stream, modes and workspace, so give "
-				"each "
-				"its own",
+				"each its own",
 				use->thread->tid, call->thread->tid, call->handle->address);
 		}
 	}

@@ -118,8 +118,7 @@ static void print_complaint(FILE *out, const struct status_watch *watch, const s
 		struct value value = call_value(call, field);
 		if (field->type == FIELD_ENUM && value.text && strstr(value.text, "RowMajor"))
 			fputs("; a row-major call reaches that with rows and columns exchanged, "
-			      "and "
-			      "perhaps its operands too",
+			      "and perhaps its operands too",
 			      out);
 	}
 }

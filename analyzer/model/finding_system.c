@@ -16,17 +16,17 @@
 static const struct implementation {
 	const char *paths; /* a regular expression for all but the end of the file's name */
 	const char *thread_variable; /* NULL for the reference, which has no threads */
-} implementations[] =
-	{
-		{"openblas.*/lib(blas|lapack)|/lib.*openblas", "OPENBLAS_NUM_THREADS"},
-		{"/libmkl", "MKL_NUM_THREADS"},
-		{"blis.*/libblas|/libblis", "BLIS_NUM_THREADS"},
-		{"/(blas|lapack)(64)?/lib(blas|lapack)(64)?\\.so|/"
-		 "lib(blas|lapack)(64)?\\.so\\.3\\.|"
-		 "/lib(ref|R)(blas|lapack)\\.so",
-		 NULL},
-},
-  unknown_implementation;
+} implementations[] = {
+	{"openblas.*/lib(blas|lapack)|/lib.*openblas", "OPENBLAS_NUM_THREADS"},
+	{"/libmkl", "MKL_NUM_THREADS"},
+	{"blis.*/libblas|/libblis", "BLIS_NUM_THREADS"},
+	{"/(blas|lapack)(64)?/lib(blas|lapack)(64)?\\.so|"
+	 "/lib(blas|lapack)(64)?\\.so\\.3\\.|"
+	 "/lib(ref|R)(blas|lapack)\\.so",
+	 NULL},
+};
+
+static const struct implementation unknown_implementation;
 
 /* Anchored, so that the time is linear in the path's length. */
 static const struct implementation *match_implementation(const char *path)

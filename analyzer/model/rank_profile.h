@@ -19,8 +19,7 @@ struct rank_profile rank_profile_of(const struct inputs *inputs, enum grouping g
 /* Takes each call just after profile_add, whose tally it reads. */
 void rank_profile_add(struct rank_profile *ranks, struct call *call);
 
-/* Once, when the calls have been read. `shown` is the profile's tree, or what `reshape` made of it.
- */
+/* Once, after the last call. `shown` is the profile's tree, or what the reshaper made of it. */
 void rank_profile_finish(struct rank_profile *ranks, struct profile_tree *shown,
 			 profile_reshaper *reshape_or_null);
 

@@ -212,7 +212,7 @@ double shape_flops(const struct shape *shape)
 	return shape->flops > 0 ? shape->flops * (double)shape->calls : 0;
 }
 
-static struct cost cost_of(const struct shape *shape)
+struct cost shape_cost(const struct shape *shape)
 {
 	return (struct cost){cost_ns(shape->total_ns, shape->device_ns), shape_flops(shape),
 			     shape->calls};
@@ -223,7 +223,7 @@ static int costliest_first(const void *left, const void *right)
 {
 	const struct shape *a = *(struct shape *const *)left;
 	const struct shape *b = *(struct shape *const *)right;
-	int order = compare_costs(cost_of(a), cost_of(b));
+	int order = compare_costs(shape_cost(a), shape_cost(b));
 	if (order)
 		return order;
 	if (a->routine != b->routine)

@@ -15,8 +15,7 @@ struct shape {
 	uint64_t min_ns; /* of the calls that returned; UINT64_MAX if none did */
 	uint64_t max_ns;
 	uint64_t device_ns;
-	/* Those that returned with no failure, and whose work was timed; and the time of that work.
-	 */
+	/* Those that returned with no failure and whose work was timed, and that time. */
 	uint64_t good_calls;
 	uint64_t good_ns;
 	double flops;	  /* of one call, once the table is finished; NaN if not known */
@@ -54,6 +53,8 @@ struct cost {
 	double flops;
 	uint64_t calls;
 };
+
+struct cost shape_cost(const struct shape *shape);
 
 /* Negative if `a` is the costlier. */
 int compare_costs(struct cost a, struct cost b);

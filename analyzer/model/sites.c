@@ -140,10 +140,9 @@ static struct source_place look_up(Dwfl_Module *module, uint64_t return_address)
 static const char *text_of(const struct source_place *place, struct code_address address)
 {
 	const char *path = address.object ? address.object->path : "";
-	const char *slash = strrchr(path, '/');
 	char *where = place->file ? format_text("%s:%d", place->file, place->line)
-				  : format_text("%s%s0x%" PRIx64, slash ? slash + 1 : path,
-						*path ? "+" : "", address.offset);
+				  : format_text("%s%s0x%" PRIx64, basename(path), *path ? "+" : "",
+						address.offset);
 	char *whole = place->function ? format_text("%s (%s)", place->function, where) : NULL;
 	const char *text = intern_text(whole ? whole : where);
 	free(whole);

@@ -1,16 +1,12 @@
 #include "model/translate_operation.h"
 
+#include "common/system_probe_parts.h"
+
 #include <string.h>
 
 bool is_among(const char *word, const char *words)
 {
-	while (*words) {
-		size_t length = strcspn(words, " ");
-		if (span_is((struct span){words, length}, word))
-			return true;
-		words += length + (words[length] == ' ');
-	}
-	return false;
+	return has_word(words, ' ', word, strlen(word));
 }
 
 bool is_complex_operation(const struct operation *operation)

@@ -1,6 +1,7 @@
 #include "view/hosts.h"
 
 #include "common/allocate.h"
+#include "common/count.h"
 #include "common/intern.h"
 #include "common/system_probe_parts.h"
 #include "common/trace_encoding.h"
@@ -86,7 +87,7 @@ static void add_library(struct group *host, cJSON *library)
 {
 	static const char *const ignored[] = {"families", "soname", "integer_bits",
 					      "version_error"};
-	for (size_t i = 0; i < sizeof ignored / sizeof *ignored; i++)
+	for (size_t i = 0; i < COUNT(ignored); i++)
 		cJSON_DeleteItemFromObjectCaseSensitive(library, ignored[i]);
 	cJSON *path = cJSON_DetachItemFromObjectCaseSensitive(library, "path");
 	cJSON *build = cJSON_DetachItemFromObjectCaseSensitive(library, "build_id");
@@ -108,7 +109,7 @@ static void find_traits(struct group *host, const struct inputs *processes)
 					       "rocm",	   "os",	"environment"};
 	cJSON *system = system_json(processes);
 	round_sizes(system);
-	for (size_t i = 0; i < sizeof sections / sizeof *sections; i++) {
+	for (size_t i = 0; i < COUNT(sections); i++) {
 		cJSON *fact;
 		cJSON_ArrayForEach(fact, json_member(system, sections[i])) {
 			if (!fact->string)
@@ -229,8 +230,7 @@ static cJSON *group_json(struct comparison *all, const struct group *group)
 	return object;
 }
 
-/* A group is said to lack only what is usual, or each would list what is peculiar to every other.
- */
+/* A group is said to lack only what is usual, or each would list the quirks of every other. */
 static void keep_usual_keys(struct comparison *all)
 {
 	size_t kept = 0;

@@ -30,10 +30,9 @@ void shown_profile_add(void *context, struct call *call)
 
 void shown_profile_finish(struct shown_profile *shown, const struct view *view)
 {
-	bool folds = view->format == FORMAT_TEXT && !view->unfolded;
-	profile_reshaper *reshape = view->flat ? profile_flatten
-				    : folds    ? profile_fold_recursion
-					       : NULL;
+	profile_reshaper *reshape = view->flat	       ? profile_flatten
+				    : view_folds(view) ? profile_fold_recursion
+						       : NULL;
 	struct profile_tree *tree = reshape ? &shown->reshaped : &shown->profile.tree;
 	profile_finish(&shown->profile.tree);
 	if (reshape)

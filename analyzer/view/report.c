@@ -136,7 +136,7 @@ static void print_csv(const struct view *view, const struct report *report,
  * functions are selected the bench lines are of the program's own calls. */
 void view_report(struct view *view, struct inputs *inputs)
 {
-	bool folds = view->format == FORMAT_TEXT && !view->unfolded;
+	bool folds = view_folds(view);
 	struct report report = {
 		.profile = shown_profile_of(view, inputs),
 		.findings = {.inputs = inputs, .selection = &view->selection},

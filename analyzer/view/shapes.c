@@ -114,7 +114,7 @@ static void print_csv_row(FILE *out, const struct shape *shape, bool with_pooled
 
 void view_shapes(struct view *view, struct inputs *inputs)
 {
-	bool folds = view->format == FORMAT_TEXT && !view->unfolded;
+	bool folds = view_folds(view);
 	struct shape_table table = {.selection = &view->selection, .pools_reals = folds};
 	inputs_read_totals(inputs, shapes_add, &table);
 	shapes_finish(&table);

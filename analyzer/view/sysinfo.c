@@ -1,3 +1,4 @@
+#include "common/count.h"
 #include "common/safe_text.h"
 #include "view/hosts.h"
 #include "view/hosts_text.h"
@@ -21,7 +22,7 @@ static void print_size(FILE *out, const cJSON *item)
 	static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
 	double size = strtod(item->valuestring, NULL) / 1024;
 	size_t unit = 0;
-	for (; size >= 1024 && unit + 1 < sizeof units / sizeof *units; unit++)
+	for (; size >= 1024 && unit + 1 < COUNT(units); unit++)
 		size /= 1024;
 	fprintf(out, " (%.1f %s)", size, units[unit]);
 }

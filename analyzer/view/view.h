@@ -31,6 +31,11 @@ struct view {
 	bool has_failed; /* set by a view whose check did not pass */
 };
 
+static inline bool view_folds(const struct view *view)
+{
+	return view->format == FORMAT_TEXT && !view->unfolded;
+}
+
 void view_report(struct view *view, struct inputs *inputs);
 void view_profile(struct view *view, struct inputs *inputs);
 void view_shapes(struct view *view, struct inputs *inputs);

@@ -1,0 +1,92 @@
+#include "cli/trace_pattern.h"
+
+#include "common/allocate.h"
+#include "common/capture.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void print_literal_pattern(FILE *out, const char *text)
+{
+	for (; *text; text++)
+		*text == '%' ? fputs("%%", out) : fputc(*text, out);
+}
+
+/* A variable that holds folders may make the path absolute, and no wildcard could stand for it. */
+static char *with_folders_expanded(const char *pattern)
+{
+	struct capture expanded;
+	FILE *out = capture_start(&expanded);
+	while (*pattern) {
+		const char *end = strncmp(pattern, "%q{", 3) == 0 ? strchr(pattern, '}') : NULL;
+		char *name = end ? checked(strndup(pattern + 3, end - pattern - 3)) : NULL;
+		const char *value = name ? getenv(name) : NULL;
+		free(name);
+		if (value && strchr(value, '/')) {
+			print_literal_pattern(out, value);
+			pattern = end + 1;
+		} else {
+			size_t length = pattern[0] == '%' && pattern[1] ? 2 : 1;
+			fwrite(pattern, 1, length, out);
+			pattern += length;
+		}
+	}
+	return capture_finish(&expanded);
+}
+
+static char *pattern_in(const char *folder, const char *pattern)
+{
+	struct capture joined;
+	FILE *out = capture_start(&joined);
+	print_literal_pattern(out, folder);
+	fprintf(out, "/%s", pattern);
+	return capture_finish(&joined);
+}
+
+char *output_pattern(const char *trace_folder)
+{
+	const char *setting = getenv("DIAGTRACE_OUTPUT");
+	char *pattern =
+		trace_folder ? pattern_in(trace_folder, "trace.bin")
+			     : with_folders_expanded(setting && *setting ? setting : "trace.bin");
+	char *folder = pattern[0] == '/' ? NULL : get_current_dir_name();
+	if (!folder)
+		return pattern;
+	char *absolute = pattern_in(folder, pattern);
+	free(folder);
+	free(pattern);
+	return absolute;
+}
+
+/* The pattern with a wildcard for each placeholder, and without its extension. */
+static char *glob_for(const char *pattern)
+{
+	char *glob = literal_glob(pattern);
+	char *end = glob;
+	for (const char *c = glob; *c; c++) {
+		bool is_placeholder = c[0] == '%' && c[1] && *++c != '%';
+		if (is_placeholder && *c == 'q' && strchr(c, '}'))
+			c = strchr(c, '}');
+		*end++ = (char)(is_placeholder ? '*' : *c);
+	}
+	*end = '\0';
+	char *extension = strrchr(glob, '.');
+	if (extension && strcmp(extension, ".bin") == 0)
+		*extension = '\0';
+	return glob;
+}
+
+void find_traces(const char *pattern, const char *run, struct trace_list *traces)
+{
+	char *stem = glob_for(pattern);
+	char *files = format_text("%s*", stem);
+	char *in_folder = format_text("%s*/trace*.bin", stem);
+	trace_list_add(traces, files);
+	if (stem[strlen(stem) - 1] != '/')
+		trace_list_add(traces, in_folder);
+	trace_list_keep_run(traces, run, 0);
+	free(in_folder);
+	free(files);
+	free(stem);
+}

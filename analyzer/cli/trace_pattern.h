@@ -1,0 +1,13 @@
+/* Where a launched program's traces go, and finding them there afterwards. */
+#ifndef DIAGTRACE_TRACE_PATTERN_H
+#define DIAGTRACE_TRACE_PATTERN_H
+
+#include "input/run_files.h"
+
+/* A value for DIAGTRACE_OUTPUT: in the folder, or for NULL where the user's own value says. It is
+ * absolute, so that processes which start in other folders can be found. The caller frees it. */
+char *output_pattern(const char *trace_folder);
+
+void find_traces(const char *pattern, const char *run, struct trace_list *traces);
+
+#endif
