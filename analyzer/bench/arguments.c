@@ -18,7 +18,7 @@ static bool is_unknown_input(const struct call_draft *draft, const struct field 
 	       field_value(routine, field, draft->inputs).kind == VALUE_UNKNOWN;
 }
 
-bool set_argument(struct call_draft *draft, unsigned index, double number)
+bool set_from_number(struct call_draft *draft, unsigned index, double number)
 {
 	const struct field *field = draft->arg_fields[index];
 	if (!field || !(fabs(number) < (double)INT64_MAX))
@@ -44,8 +44,8 @@ uint64_t apply_defaults(struct call_draft *draft)
 			const struct field *field =
 				rule->kind == RULE_DEFAULT ? draft->arg_fields[rule->arg] : NULL;
 			if (is_unknown_input(draft, field) &&
-			    set_argument(draft, rule->arg,
-					 catalog_evaluate(rule->first, numbers))) {
+			    set_from_number(draft, rule->arg,
+					    catalog_evaluate(rule->first, numbers))) {
 				applied |= (uint64_t)1 << field->word;
 				progress = true;
 			}
@@ -91,8 +91,7 @@ static bool ask(struct invocation *query, struct operand *arrays, struct problem
 		const struct catalog_arg *arg = &catalog_args_of(function)[i];
 		if (arg->passing != CATALOG_ARRAY)
 			continue;
-		/* Untouched pages cost nothing, and some routines look at an array even in a query.
-		 */
+		/* Untouched pages cost nothing, and some routines read an array in a query. */
 		double numbers[CATALOG_MAX_ARGS];
 		routine_numbers(query->draft.function->routine, query->draft.inputs, numbers);
 		double extent = catalog_evaluate(arg->extent, numbers);
@@ -122,7 +121,7 @@ bool query_workspace(struct invocation *invocation, uint64_t *queried, struct pr
 	unsigned count = function->arg_count;
 	for (unsigned i = 0; i < count; i++) {
 		answers[i] = array_sized_by(&invocation->draft, i);
-		if (answers[i] >= 0 && set_argument(&query->draft, i, -1))
+		if (answers[i] >= 0 && set_from_number(&query->draft, i, -1))
 			*queried |= (uint64_t)1 << invocation->draft.arg_fields[i]->word;
 	}
 	bool asked = check_arguments(&query->draft, 0, problem) &&
@@ -134,8 +133,8 @@ bool query_workspace(struct invocation *invocation, uint64_t *queried, struct pr
 		double size = operand_element(answer, 0);
 		bool is_rounded = (answer->type == CATALOG_F32 || answer->type == CATALOG_C32) &&
 				  size >= 0x1p24;
-		set_argument(&invocation->draft, i,
-			     fmax(1, is_rounded ? nextafterf((float)size, INFINITY) : size));
+		set_from_number(&invocation->draft, i,
+				fmax(1, is_rounded ? nextafterf((float)size, INFINITY) : size));
 	}
 	for (unsigned i = 0; i < count; i++)
 		operand_free(&arrays[i]);

@@ -4,9 +4,8 @@
 
 #include "bench/invocation.h"
 
-/* A number as the catalog's expressions give it: a letter's code, an enumerator's value or itself.
- */
-bool set_argument(struct call_draft *draft, unsigned index, double number);
+/* A number as the catalog's expressions give it: a letter's code, an enumerator or itself. */
+bool set_from_number(struct call_draft *draft, unsigned index, double number);
 
 /* Gives a bit for each input word that it set. */
 uint64_t apply_defaults(struct call_draft *draft);

@@ -4,8 +4,7 @@
 
 #include "bench/invocation.h"
 
-/* The documented extent of an array that the call writes; 0 for a workspace or any other argument.
- */
+/* The documented extent of an array that the call writes; 0 for a workspace or anything else. */
 size_t checksummed_elements(const struct invocation *call, unsigned index);
 
 /* The CRC-32 of those arrays one after another, as zlib.crc32 gives it in Python. */

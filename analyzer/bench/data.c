@@ -197,8 +197,7 @@ bool replay_plan_with_data(struct replay *replay, const struct call_draft *line,
 	struct call_draft completed = *line;
 	struct npz npz = {0};
 	struct problem cause;
-	bool usable = (!routine->is_gpu || FAIL(&cause, "only a call on the host takes --data")) &&
-		      npz_read(&npz, path, &cause) && check_identity(&npz, routine->name, &cause) &&
+	bool usable = npz_read(&npz, path, &cause) && check_identity(&npz, routine->name, &cause) &&
 		      take_scalars(&npz, &completed, &cause);
 	bool planned = usable && replay_plan(replay, &completed, settings, problem);
 	if (planned) {

@@ -91,17 +91,13 @@ static bool pass_argument(struct invocation *invocation, unsigned *count, unsign
 	enum catalog_type type = invocation_type(invocation, arg->type);
 	struct value value = invocation_input(invocation, index);
 	union scalar *scalar = &invocation->scalars[index];
-	bool is_opaque =
-		type == CATALOG_POINTER || type == CATALOG_HANDLE || type == CATALOG_ADDRESS;
+	bool is_opaque = type == CATALOG_HANDLE || type == CATALOG_ADDRESS;
 	if (arg->passing == CATALOG_DERIVED)
 		return true;
-	if (invocation->pointers[index])
-		pass_word(invocation, count,
-			  (union scalar){.pointer = invocation->pointers[index]});
-	else if (arg->passing == CATALOG_ARRAY)
+	if (arg->passing == CATALOG_ARRAY)
 		pass_word(invocation, count,
 			  (union scalar){.pointer = invocation->operands[index]->data});
-	else if (type == CATALOG_POINTER && !invocation->draft.function->routine->is_gpu)
+	else if (type == CATALOG_POINTER)
 		pass_word(invocation, count, (union scalar){.integer = (intptr_t)select_none});
 	else if (is_opaque || type == CATALOG_STRING)
 		pass_word(invocation, count, (union scalar){.pointer = value.text});
@@ -187,7 +183,7 @@ void invocation_collect(struct invocation *invocation)
 			draft_set(
 				&invocation->draft, field,
 				value_of(&invocation->result, invocation_result_type(invocation)));
-		else if (field->role != FIELD_INPUT && !invocation->pointers[index])
+		else if (field->role != FIELD_INPUT)
 			draft_set(&invocation->draft, field,
 				  value_of(&invocation->scalars[index],
 					   invocation_type(invocation, args[index].type)));

@@ -23,8 +23,6 @@ struct invocation {
 	struct call_draft draft; /* its inputs, and after the call its outputs */
 	struct entry_point entry;
 	struct operand *operands[CATALOG_MAX_ARGS];
-	/* What is passed for an array or an opaque argument. A backend may set its own. */
-	void *pointers[CATALOG_MAX_ARGS];
 
 	union scalar scalars[CATALOG_MAX_ARGS];
 	union scalar result;
@@ -71,7 +69,7 @@ static inline void invocation_call(struct invocation *invocation)
 /* Copies the outputs and the result into the draft. */
 void invocation_collect(struct invocation *invocation);
 
-/* `info`, a LAPACKE function's result or a vendor's status, once collected; else 0. */
+/* `info` or a LAPACKE function's result, once collected; else 0. */
 int64_t invocation_status(const struct invocation *invocation);
 
 #endif

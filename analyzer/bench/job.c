@@ -25,18 +25,6 @@ static uint64_t now_ns(void)
 	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static bool time_one_call(struct replay *replay, uint64_t *ns, struct problem *problem)
-{
-	if (!replay_restore(replay, problem))
-		return false;
-	last_rejection.position = 0;
-	uint64_t start = now_ns();
-	invocation_call(replay->call);
-	*ns = now_ns() - start;
-	invocation_collect(replay->call);
-	return true;
-}
-
 /* A library counts its arguments as the function that rejects them declares them. */
 static void describe_rejection(const struct catalog_function *function, int64_t position,
 			       struct problem *problem)
@@ -114,8 +102,13 @@ enum job_state job_repeat(timed_call *time_call, void *context, const struct job
 static enum job_state time_on_host(void *context, uint64_t *ns, struct problem *problem)
 {
 	struct replay *replay = context;
-	if (!time_one_call(replay, ns, problem))
+	if (!replay_restore(replay, problem))
 		return JOB_REFUSED;
+	last_rejection.position = 0;
+	uint64_t start = now_ns();
+	invocation_call(replay->call);
+	*ns = now_ns() - start;
+	invocation_collect(replay->call);
 	return has_failed(replay->call, problem) ? JOB_FAILED : JOB_RAN;
 }
 

@@ -35,15 +35,9 @@ static bool load(const char *path, struct problem *problem)
 	return true;
 }
 
-static const char *file_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
-}
-
 static bool load_beside(const char *path, const char *name, const char *suffix)
 {
-	char *sibling = format_text("%.*s%s%s", (int)(file_name(path) - path), path, name, suffix);
+	char *sibling = format_text("%.*s%s%s", (int)(basename(path) - path), path, name, suffix);
 	void *handle = dlopen(sibling, RTLD_LAZY | RTLD_GLOBAL);
 	free(sibling);
 	if (handle)
@@ -54,7 +48,7 @@ static bool load_beside(const char *path, const char *name, const char *suffix)
 /* MKL's interface layers name none of the files that they need: a program links those itself. */
 static void load_mkl_layers(const char *path)
 {
-	const char *name = file_name(path);
+	const char *name = basename(path);
 	const char *suffix = strstr(name, ".so");
 	const char *layer = getenv("MKL_THREADING_LAYER");
 	if (!has_prefix(name, "libmkl_") || !strstr(name, "lp64") || !suffix ||
@@ -76,7 +70,7 @@ static bool load_listed(const char *list, bool lapack, struct problem *problem)
 	char *rest = copy;
 	bool loaded = true;
 	for (const char *path; loaded && (path = strsep(&rest, ":"));) {
-		if (!*path || (strstr(file_name(path), "lapack") != NULL) != lapack)
+		if (!*path || (strstr(basename(path), "lapack") != NULL) != lapack)
 			continue;
 		load_mkl_layers(path);
 		loaded = load(path, problem);
@@ -104,14 +98,20 @@ static bool mentions(const void *handle, const char *symbol)
 	return dlsym((void *)handle, symbol) != NULL;
 }
 
+const char *real_path(const char *path)
+{
+	char *real = realpath(path, NULL);
+	const char *kept = intern_text(real ? real : path);
+	free(real);
+	return kept;
+}
+
 static void describe(void *handle, void *address, struct entry_point *entry)
 {
 	Dl_info file = {.dli_fname = ""};
 	dladdr(address, &file);
-	char *path = realpath(file.dli_fname, NULL);
-	entry->path = intern_text(path ? path : file.dli_fname);
-	free(path);
-	const char *name = file_name(file.dli_fname);
+	entry->path = real_path(file.dli_fname);
+	const char *name = basename(file.dli_fname);
 	memcpy(&entry->address, &address, sizeof address);
 	entry->wide_integers |= soname_has_wide_integers(name);
 	entry->results = fortran_results_of(name, mentions, handle);
@@ -151,11 +151,7 @@ static bool find_in(void *handle, const struct catalog_function *function,
 static const char *path_of(void *handle)
 {
 	struct link_map *map = NULL;
-	char *real =
-		dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? realpath(map->l_name, NULL) : NULL;
-	const char *path = intern_text(real ? real : "");
-	free(real);
-	return path;
+	return real_path(dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "");
 }
 
 /* A file that defines the function itself comes before one that only depends on such a file. */
@@ -187,11 +183,6 @@ static bool has_wide_blas_under_plain_names(void)
 	return false;
 }
 
-static const char *family_of(const struct catalog_function *function)
-{
-	return catalog_text(catalog_families[catalog_families[function->family].parent].name);
-}
-
 bool library_is_fallback(const struct catalog_function *function, const struct entry_point *entry)
 {
 	bool is_listed = false;
@@ -199,8 +190,9 @@ bool library_is_fallback(const struct catalog_function *function, const struct e
 		struct entry_point found;
 		const char *path = path_of(handles[i]);
 		is_listed |= find_in(handles[i], function, &found) && found.path == entry->path &&
-			     (path == entry->path || is_system_library(family_of(function), path) ||
-			      !is_system_library(family_of(function), entry->path));
+			     (path == entry->path ||
+			      is_system_library(parent_family_of(function), path) ||
+			      !is_system_library(parent_family_of(function), entry->path));
 	}
 	return listed_count > 0 && entry->path && !is_listed;
 }
@@ -208,7 +200,7 @@ bool library_is_fallback(const struct catalog_function *function, const struct e
 const char *library_beneath(const struct catalog_function *function,
 			    const struct entry_point *entry)
 {
-	if (!entry->path || strcmp(family_of(function), "lapack") != 0)
+	if (!entry->path || strcmp(parent_family_of(function), "lapack") != 0)
 		return NULL;
 	struct entry_point blas = {0};
 	void *handle = dlopen(entry->path, RTLD_LAZY | RTLD_NOLOAD);
@@ -223,7 +215,7 @@ const char *library_beneath(const struct catalog_function *function,
 		describe(handle, first, &blas);
 	/* OpenBLAS's LAPACK calls its own kernels for the commonest factorisations, whatever else
 	 * is loaded. */
-	size_t folder = file_name(entry->path) - entry->path;
+	size_t folder = basename(entry->path) - entry->path;
 	bool uses_both = first && own != blas.path && mentions(handle, "openblas_get_config") &&
 			 strncmp(own, entry->path, folder) == 0;
 	dlclose(handle);

@@ -14,6 +14,15 @@ struct entry_point {
 	enum fortran_results results;
 };
 
+/* Such as blas for a CBLAS function. */
+static inline const char *parent_family_of(const struct catalog_function *function)
+{
+	return catalog_text(catalog_families[catalog_families[function->family].parent].name);
+}
+
+/* Interned, and as it was given if it cannot be resolved. */
+const char *real_path(const char *path);
+
 /* Loads a colon-separated list of files, or nothing for NULL. A process has one list: what is in it
  * also serves the calls that other libraries make. */
 bool libraries_load(const char *list, struct problem *problem);

@@ -56,7 +56,7 @@ bool operand_allocate(struct operand *operand, bool guarded, struct problem *pro
 
 static size_t parts_of(const struct operand *operand)
 {
-	return operand->type == CATALOG_C32 || operand->type == CATALOG_C64 ? 2 : 1;
+	return catalog_type_is_complex(operand->type) ? 2 : 1;
 }
 
 static void store_part(struct operand *operand, size_t part, double value)
@@ -70,7 +70,7 @@ static void store_part(struct operand *operand, size_t part, double value)
 		       &(int64_t){(int64_t)value}, element_size(operand->type));
 }
 
-static void store_real(struct operand *operand, size_t index, double value)
+void operand_store(struct operand *operand, size_t index, double value)
 {
 	store_part(operand, index * parts_of(operand), value);
 	if (parts_of(operand) == 2)
@@ -104,19 +104,16 @@ void operand_fill(struct operand *operand, uint64_t *random_state)
 	}
 	if (fill->kind == FILL_SEQUENCE) {
 		for (size_t i = 0; i < operand->count; i++)
-			store_real(operand, i, fill->start + (double)i * fill->step);
+			operand_store(operand, i, fill->terms.start + (double)i * fill->terms.step);
 		return;
 	}
 	double scale = fill->diagonal_count > 0 ? 1 / (double)fill->diagonal_count : 1;
 	for (size_t part = 0; part < operand->count * parts_of(operand); part++)
 		store_part(operand, part, scale * next_random(random_state));
-	for (int64_t i = 0; i < fill->diagonal_count; i++) {
-		int64_t pairs = i * (i - 1) / 2;
-		double place = fill->start + (double)i * fill->step + (double)pairs * fill->growth;
-		if (!(place >= 0 && place < (double)operand->count))
-			break;
-		store_real(operand, (size_t)place, 3.5 + next_random(random_state) / 2);
-	}
+	size_t length = operand_diagonal_length(operand);
+	for (size_t i = 0; i < length; i++)
+		operand_store(operand, (size_t)progression_at(&fill->terms, i),
+			      3.5 + next_random(random_state) / 2);
 }
 
 void operand_free(struct operand *operand)

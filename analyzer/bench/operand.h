@@ -3,24 +3,21 @@
 #define DIAGTRACE_BENCH_OPERAND_H
 
 #include "bench/problem.h"
+#include "bench/progression.h"
 #include "common/catalog.h"
 
 enum fill_kind {
 	FILL_ZERO,
 	FILL_RANDOM,   /* uniform in [-1, 1) */
 	FILL_SEQUENCE, /* element i is start + i*step */
-	/* Random over `diagonal_count`, but for a real diagonal in [3, 4), whose element i is at
-	 * start + i*step + i*(i - 1)/2*growth. */
-	FILL_DOMINANT,
+	FILL_DOMINANT, /* random over `diagonal_count`, but for a real diagonal in [3, 4) */
 };
 
 /* Described as data, so that it can be written out as C too. */
 struct fill {
 	enum fill_kind kind;
-	int64_t diagonal_count;
-	double start;
-	double step;
-	double growth;
+	size_t diagonal_count;
+	struct progression terms; /* the sequence, or the places of the diagonal */
 };
 
 /* Elements from --data, which take the place of a fill. The operand owns them. */
@@ -51,10 +48,23 @@ static inline size_t operand_size(const struct operand *operand)
 	return operand->count * element_size(operand->type);
 }
 
+static inline bool is_floating(enum catalog_type type)
+{
+	return type >= CATALOG_F32 && type <= CATALOG_C64;
+}
+
+static inline size_t operand_diagonal_length(const struct operand *operand)
+{
+	return places_within(&operand->fill.terms, operand->fill.diagonal_count, operand->count);
+}
+
 /* A guarded operand ends at a page that cannot be touched, in place of being aligned. */
 bool operand_allocate(struct operand *operand, bool guarded, struct problem *problem);
 
 void operand_fill(struct operand *operand, uint64_t *random_state);
+
+/* Sets the real part of an element, and clears any imaginary one. */
+void operand_store(struct operand *operand, size_t index, double value);
 
 /* The real part of an element. */
 double operand_element(const struct operand *operand, size_t index);

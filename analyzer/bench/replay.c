@@ -13,27 +13,13 @@
 #define MOST_ELEMENTS 0x1p48
 #define DEEPEST_PREPARATION 4
 
-static double at_index(catalog_expression expression, double *numbers, double index)
-{
-	numbers[CATALOG_INDEX_SLOT] = index;
-	return catalog_evaluate(expression, numbers);
-}
-
 static struct fill fill_by_rule(const struct catalog_rule *rule, double *numbers)
 {
-	double start = at_index(rule->second, numbers, 0);
-	double step = at_index(rule->second, numbers, 1) - start;
+	struct progression terms = progression_of(rule->second, numbers);
 	if (rule->kind == RULE_VALUES)
-		return (struct fill){FILL_SEQUENCE, .start = start, .step = step};
+		return (struct fill){FILL_SEQUENCE, .terms = terms};
 	double count = catalog_evaluate(rule->first, numbers);
-	return (struct fill){FILL_DOMINANT, count > 0 ? (int64_t)count : 0, start, step,
-			     at_index(rule->second, numbers, 2) - start - 2 * step};
-}
-
-static bool is_random_by_default(const struct catalog_arg *arg)
-{
-	return (arg->direction & CATALOG_IN) && arg->type >= CATALOG_F32 &&
-	       arg->type <= CATALOG_C64;
+	return (struct fill){FILL_DOMINANT, count > 0 ? (size_t)count : 0, terms};
 }
 
 static bool refuse_extent(const struct routine *routine, const struct catalog_arg *arg,
@@ -72,7 +58,8 @@ static bool plan_operands(struct replay *replay, struct invocation *invocation,
 			APPEND(replay->operands, replay->operand_count, operand);
 		}
 		operand->count = extent > (double)operand->count ? (size_t)extent : operand->count;
-		if (operand->fill.kind == FILL_ZERO && is_random_by_default(arg))
+		if (operand->fill.kind == FILL_ZERO && (arg->direction & CATALOG_IN) &&
+		    is_floating(arg->type))
 			operand->fill.kind = FILL_RANDOM;
 	}
 	for (const struct catalog_rule *rule = catalog_rules_of(routine->catalog); rule->kind;
@@ -118,8 +105,8 @@ static bool plan_earlier(struct replay *replay, const struct invocation *later,
 	draft_start(&earlier->draft, &catalog_functions[rule->other]);
 	for (rule++; rule->kind == RULE_BIND || rule->kind == RULE_SHARE; rule++) {
 		if (rule->kind == RULE_BIND)
-			set_argument(&earlier->draft, rule->arg,
-				     catalog_evaluate(rule->first, numbers));
+			set_from_number(&earlier->draft, rule->arg,
+					catalog_evaluate(rule->first, numbers));
 		else
 			earlier->operands[rule->arg] = later->operands[rule->other];
 	}

@@ -5,6 +5,7 @@
 #include "bench/rejection.h"
 #include "bench/shared_memory.h"
 #include "bench/verify/verify.h"
+#include "common/count.h"
 #include "common/safe_text.h"
 #include "input/notice.h"
 
@@ -25,7 +26,7 @@ bool become_worker(const struct job_options *options, struct problem *problem)
 						"MKL_NUM_THREADS", "BLIS_NUM_THREADS"};
 	char count[24];
 	snprintf(count, sizeof count, "%" PRId64, options->threads);
-	for (size_t i = 0; i < sizeof variables / sizeof *variables && options->threads; i++)
+	for (size_t i = 0; i < COUNT(variables) && options->threads; i++)
 		setenv(variables[i], count, 1);
 	return libraries_load(options->library, problem);
 }

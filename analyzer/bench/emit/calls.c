@@ -44,7 +44,7 @@ static struct parameter parameter_for(struct emitter *emitter, const struct invo
 		const char *text = invocation_input(invocation, index).text;
 		return (struct parameter){pointer, text ? string_literal(text) : "NULL"};
 	}
-	if (arg->type == CATALOG_POINTER && !invocation->draft.function->routine->is_gpu) {
+	if (arg->type == CATALOG_POINTER) {
 		use_helper(emitter, HELPER_SELECT);
 		return (struct parameter){emit_text("long (*%s)(void)", name), "select_none"};
 	}

@@ -69,9 +69,8 @@ void emit_given(struct emitter *emitter, const struct operand *operand, const ch
 		return;
 	}
 	if (!(emitter->helpers >> HELPER_READ & 1)) {
-		const char *slash = strrchr(emitter->options->data, '/');
 		emit_line(emitter, "const char *data_path = argc > 1 ? argv[1] : %s;",
-			  string_literal(slash ? slash + 1 : emitter->options->data));
+			  string_literal(basename(emitter->options->data)));
 	}
 	use_helper(emitter, HELPER_READ);
 	use_helper(emitter, HELPER_CHECKSUM);

@@ -2,6 +2,7 @@
 #include "bench/emit/parts.h"
 #include "common/allocate.h"
 #include "common/capture.h"
+#include "common/count.h"
 #include "common/safe_text.h"
 #include "common/system_probe.h"
 
@@ -40,9 +41,7 @@ FILE *start_comment(struct capture *line, const char *label)
 
 static void add_path(struct paths *paths, const char *path)
 {
-	char *real = realpath(path, NULL);
-	const char *kept = emit_text("%s", real ? real : path);
-	free(real);
+	const char *kept = real_path(path);
 	for (size_t i = 0; i < paths->count; i++)
 		if (paths->items[i] == kept)
 			return;
@@ -65,14 +64,15 @@ static struct paths libraries_of(const struct emitter *emitter)
 	return paths;
 }
 
-static void print_bench_line(FILE *out, const struct emitter *emitter)
+void print_opening(FILE *out, const struct call_draft *draft, const struct job_options *options)
 {
-	const struct call_draft *draft = &emitter->replay->call->draft;
-	const struct job_options *options = emitter->options;
+	const struct routine *routine = draft->function->routine;
 	struct capture line;
 	uint64_t missing = 0;
+	fprintf(out, "// One call to %s, written by " OWN_CLIENT " " DIAGTRACE_VERSION ".\n//\n",
+		routine->name);
 	print_own_command(start_comment(&line, "Line"),
-			  &(struct bench_command){.routine = draft->function->routine,
+			  &(struct bench_command){.routine = routine,
 						  .inputs = draft->inputs,
 						  .library = options->library},
 			  &missing);
@@ -82,7 +82,7 @@ static void print_bench_line(FILE *out, const struct emitter *emitter)
 	} else {
 		fprintf(line.stream, " --seed %" PRId64, options->seed);
 	}
-	if (options->threads)
+	if (options->threads && !routine->is_gpu)
 		fprintf(line.stream, " --threads %" PRId64, options->threads);
 	end_comment(out, &line);
 }
@@ -147,7 +147,7 @@ static void print_run_command(FILE *out, const struct emitter *emitter)
 						"MKL_THREADING_LAYER", "MKL_CBWR"};
 	struct capture line;
 	start_comment(&line, "Run");
-	for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+	for (size_t i = 0; i < COUNT(variables); i++) {
 		const char *value = getenv(variables[i]);
 		if (!value)
 			continue;
@@ -226,7 +226,7 @@ static void print_library(FILE *out, const char *path)
 	struct capture line;
 	void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
 	print_plain(start_comment(&line, "Library"), path);
-	for (size_t i = 0; handle && i < sizeof getters / sizeof *getters; i++) {
+	for (size_t i = 0; handle && i < COUNT(getters); i++) {
 		const char *(*getter)(void) = (const char *(*)(void))dlsym(handle, getters[i]);
 		if (!getter)
 			continue;
@@ -240,9 +240,7 @@ static void print_library(FILE *out, const char *path)
 void print_heading(FILE *out, const struct emitter *emitter)
 {
 	struct paths libraries = libraries_of(emitter);
-	fprintf(out, "// One call to %s, written by " OWN_CLIENT " " DIAGTRACE_VERSION ".\n//\n",
-		emitter->replay->call->draft.function->routine->name);
-	print_bench_line(out, emitter);
+	print_opening(out, &emitter->replay->call->draft, emitter->options);
 	print_build_command(out, emitter, libraries);
 	print_run_command(out, emitter);
 	fputs("//\n", out);

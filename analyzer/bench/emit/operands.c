@@ -17,19 +17,6 @@ static void emit_loop(struct emitter *emitter, uint64_t count, const char *state
 	emit_line(emitter, "\t%s;", statement);
 }
 
-static int64_t diagonal_length(const struct operand *operand)
-{
-	const struct fill *fill = &operand->fill;
-	int64_t i = 0;
-	for (; i < fill->diagonal_count; i++) {
-		int64_t pairs = i * (i - 1) / 2;
-		double place = fill->start + (double)i * fill->step + (double)pairs * fill->growth;
-		if (!(place >= 0 && place < (double)operand->count))
-			break;
-	}
-	return i;
-}
-
 static void emit_random(struct emitter *emitter, const struct operand *operand, const char *name)
 {
 	const struct fill *fill = &operand->fill;
@@ -37,17 +24,17 @@ static void emit_random(struct emitter *emitter, const struct operand *operand, 
 	if (catalog_type_is_complex(operand->type))
 		parts = emit_text("((%s *)%s)", operand->type == CATALOG_C32 ? "float" : "double",
 				  name);
-	const char *scale = fill->diagonal_count > 0
-				    ? emit_text("1.0 / %" PRId64 " * ", fill->diagonal_count)
-				    : "";
+	const char *scale =
+		fill->diagonal_count > 0 ? emit_text("1.0 / %zu * ", fill->diagonal_count) : "";
 	use_helper(emitter, HELPER_RANDOM);
 	emit_loop(emitter, operand->count * (catalog_type_is_complex(operand->type) ? 2 : 1),
 		  emit_text("%s[i] = %snext_random()", parts, scale));
-	if (diagonal_length(operand) > 0)
-		emit_loop(emitter, (uint64_t)diagonal_length(operand),
+	size_t length = operand_diagonal_length(operand);
+	if (length > 0)
+		emit_loop(emitter, length,
 			  emit_text("%s[(size_t)(%.17g%s%s)] = 3.5 + next_random() / 2", name,
-				    fill->start, term(fill->step, "i"),
-				    term(fill->growth, "(i * (i - 1) / 2)")));
+				    fill->terms.start, term(fill->terms.step, "i"),
+				    term(fill->terms.growth, "(i * (i - 1) / 2)")));
 }
 
 static void emit_fill(struct emitter *emitter, const struct operand *operand, const char *name)
@@ -60,7 +47,8 @@ static void emit_fill(struct emitter *emitter, const struct operand *operand, co
 		break;
 	case FILL_SEQUENCE:
 		emit_loop(emitter, operand->count,
-			  emit_text("%s[i] = %.17g%s", name, fill->start, term(fill->step, "i")));
+			  emit_text("%s[i] = %.17g%s", name, fill->terms.start,
+				    term(fill->terms.step, "i")));
 		break;
 	case FILL_RANDOM:
 	case FILL_DOMINANT:

@@ -6,6 +6,7 @@
 #include "common/capture.h"
 
 #define DEFAULT_REPEATS 5
+#define TAB_WIDTH 8
 
 enum helper {
 	HELPER_ALLOCATE,
@@ -24,6 +25,9 @@ static inline void use_helper(struct emitter *emitter, enum helper helper)
 
 void print_helpers(FILE *out, unsigned helpers);
 void print_heading(FILE *out, const struct emitter *emitter);
+
+/* The title, and the bench line that the program stands for. */
+void print_opening(FILE *out, const struct call_draft *draft, const struct job_options *options);
 
 /* A labelled line of the heading. Whatever is written to its stream stays within the comment. */
 FILE *start_comment(struct capture *line, const char *label);

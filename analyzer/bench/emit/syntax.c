@@ -11,7 +11,6 @@
 #include <string.h>
 
 #define TABS "\t\t\t\t\t\t\t\t"
-#define TAB_WIDTH 8
 #define LINE_WIDTH 96
 
 static const char *keep(struct capture *capture)

@@ -1,6 +1,7 @@
 #include "bench/gpu/buffers.h"
 
 #include "bench/memory_limit.h"
+#include "common/count.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -127,7 +128,7 @@ bool buffer_status(const struct buffer_store *store, const struct buffer *buffer
 void buffer_free(const struct buffer_store *store, struct buffer *buffer)
 {
 	const uint64_t addresses[] = {buffer->address, buffer->list, buffer->saved};
-	for (size_t i = 0; i < sizeof addresses / sizeof *addresses; i++) {
+	for (size_t i = 0; i < COUNT(addresses); i++) {
 		if (buffer->is_on_host)
 			free(on_host(addresses[i]));
 		else if (addresses[i])

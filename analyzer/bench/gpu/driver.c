@@ -1,8 +1,8 @@
 #include "bench/gpu/driver.h"
 
+#include "bench/library.h"
 #include "common/allocate.h"
 #include "common/count.h"
-#include "common/intern.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -118,11 +118,7 @@ static const char *path_of(void *library, const char *symbol)
 	dlinfo(library, RTLD_DI_LINKMAP, (void *)&opened);
 	bool is_named = dladdr(dlsym(library, symbol), &file) && file.dli_sname &&
 			strcmp(file.dli_sname, symbol) == 0;
-	const char *name = is_named || !opened ? file.dli_fname : opened->l_name;
-	char *real = realpath(name, NULL);
-	const char *path = intern_text(real ? real : name);
-	free(real);
-	return path;
+	return real_path(is_named || !opened ? file.dli_fname : opened->l_name);
 }
 
 void *gpu_library_with(const struct catalog_function *function, const char *list, const char **path,

@@ -1,6 +1,7 @@
 #include "bench/gpu/elements.h"
 
 #include "bench/random.h"
+#include "common/count.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,11 +24,9 @@ static const struct element_type types[] = {
 	{"CUDA_R_8F_E5M2", "uint8_t", 29, 1, 1, PART_NARROW, 5, 2},
 };
 
-#define TYPE_COUNT (sizeof types / sizeof *types)
-
 const struct element_type *element_type_of(double value)
 {
-	for (size_t i = 0; i < TYPE_COUNT; i++)
+	for (size_t i = 0; i < COUNT(types); i++)
 		if (types[i].value == value)
 			return &types[i];
 	return NULL;
@@ -35,7 +34,7 @@ const struct element_type *element_type_of(double value)
 
 const struct element_type *element_type_named(const char *name)
 {
-	for (size_t i = 0; i < TYPE_COUNT; i++)
+	for (size_t i = 0; i < COUNT(types); i++)
 		if (strcmp(types[i].name, name) == 0)
 			return &types[i];
 	return NULL;
@@ -77,21 +76,6 @@ static void store_element(void *data, const struct element_type *type, size_t in
 		store(data, type, 2 * index + 1, imaginary);
 }
 
-static double diagonal_place(const struct contents *contents, size_t index)
-{
-	double at = (double)index;
-	return contents->start + at * contents->step + at * (at - 1) / 2 * contents->growth;
-}
-
-size_t diagonal_length(const struct layout *layout, const struct contents *contents)
-{
-	size_t length = 0;
-	while (length < contents->diagonal_count && diagonal_place(contents, length) >= 0 &&
-	       diagonal_place(contents, length) < (double)layout->extent)
-		length++;
-	return length;
-}
-
 void write_contents(void *data, const struct layout *layout, const struct contents *contents,
 		    uint64_t *random_state)
 {
@@ -99,16 +83,17 @@ void write_contents(void *data, const struct layout *layout, const struct conten
 	if (contents->kind == CONTENTS_SEQUENCE) {
 		for (size_t i = 0; i < count; i++)
 			store_element(data, layout->type, i,
-				      contents->start + (double)i * contents->step,
+				      contents->terms.start + (double)i * contents->terms.step,
 				      contents->imaginary);
 		return;
 	}
 	for (size_t part = 0; part < count * layout->type->parts; part++)
 		store(data, layout->type, part, contents->scale * next_random(random_state));
-	size_t length = diagonal_length(layout, contents);
+	size_t length = places_within(&contents->terms, contents->diagonal_count, layout->extent);
 	for (size_t member = 0; member < layout->members; member++)
 		for (size_t i = 0; i < length; i++)
 			store_element(data, layout->type,
-				      member * layout->stride + (size_t)diagonal_place(contents, i),
+				      member * layout->stride +
+					      (size_t)progression_at(&contents->terms, i),
 				      3.5 + next_random(random_state) / 2, 0);
 }

@@ -2,6 +2,8 @@
 #ifndef DIAGTRACE_BENCH_GPU_ELEMENTS_H
 #define DIAGTRACE_BENCH_GPU_ELEMENTS_H
 
+#include "bench/progression.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -31,17 +33,13 @@ enum contents_kind {
 	CONTENTS_ZERO,
 	CONTENTS_RANDOM,   /* uniform in [-1, 1), times `scale` */
 	CONTENTS_SEQUENCE, /* element i is start + i*step, with `imaginary` beside it */
-	/* Random, but each member has a real diagonal in [3, 4), whose element i is at
-	 * start + i*step + i*(i - 1)/2*growth. */
-	CONTENTS_DOMINANT,
+	CONTENTS_DOMINANT, /* random, but each member has a real diagonal in [3, 4) */
 };
 
 struct contents {
 	enum contents_kind kind;
 	double scale;
-	double start;
-	double step;
-	double growth;
+	struct progression terms; /* the sequence, or the places of the diagonal */
 	double imaginary;
 	size_t diagonal_count;
 };
@@ -68,9 +66,6 @@ static inline size_t layout_bytes(const struct layout *layout)
 {
 	return layout_count(layout) * element_bytes(layout);
 }
-
-/* How much of the diagonal lies within a member. A line's leading dimension may be too small. */
-size_t diagonal_length(const struct layout *layout, const struct contents *contents);
 
 /* `data` starts as zeros. */
 void write_contents(void *data, const struct layout *layout, const struct contents *contents,

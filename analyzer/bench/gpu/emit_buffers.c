@@ -2,6 +2,7 @@
 
 #include "bench/emit/parts.h"
 #include "bench/random.h"
+#include "common/count.h"
 
 #include <string.h>
 
@@ -66,7 +67,7 @@ static const struct {
 
 void print_gpu_helpers(FILE *out, const char *body)
 {
-	for (size_t i = 0; i < sizeof helpers / sizeof *helpers; i++) {
+	for (size_t i = 0; i < COUNT(helpers); i++) {
 		const char *const *users = helpers[i].users;
 		if (strstr(body, users[0]) || (users[1] && strstr(body, users[1])) ||
 		    (users[2] && strstr(body, users[2])))
@@ -101,15 +102,15 @@ static void emit_element(FILE *out, int depth, const struct buffer *buffer, cons
 static void emit_sequence(FILE *out, const struct buffer *buffer)
 {
 	const struct contents *contents = &buffer->contents;
-	const char *value = real_literal(contents->start, false);
+	const char *value = real_literal(contents->terms.start, false);
 	size_t count = layout_count(&buffer->layout);
 	if (count == 1) {
 		emit_element(out, 1, buffer, "0", value, contents->imaginary);
 		return;
 	}
-	if (contents->step != 0)
+	if (contents->terms.step != 0)
 		value = emit_text("%s + (double)i * %s", value,
-				  real_literal(contents->step, false));
+				  real_literal(contents->terms.step, false));
 	fprintf(out, "\tfor (size_t i = 0; i < %zu; i++) {\n", count);
 	emit_element(out, 2, buffer, "i", value, contents->imaginary);
 	fputs("\t}\n", out);
@@ -119,16 +120,17 @@ static void emit_diagonal(FILE *out, const struct buffer *buffer)
 {
 	const struct contents *contents = &buffer->contents;
 	const struct layout *layout = &buffer->layout;
-	size_t count = diagonal_length(layout, contents);
+	size_t count = places_within(&contents->terms, contents->diagonal_count, layout->extent);
 	if (count == 0)
 		return;
 	fprintf(out, "\tfor (int64_t member = 0; member < %zu; member++) { // A large diagonal.\n",
 		layout->members);
 	fprintf(out, "\t\tfor (int64_t i = 0; i < %zu; i++) {\n", count);
 	fprintf(out, "\t\t\tint64_t at = member * %zu + %.0f + i * %.0f%s;\n", layout->stride,
-		contents->start, contents->step,
-		contents->growth != 0 ? emit_text(" + i * (i - 1) / 2 * %.0f", contents->growth)
-				      : "");
+		contents->terms.start, contents->terms.step,
+		contents->terms.growth != 0
+			? emit_text(" + i * (i - 1) / 2 * %.0f", contents->terms.growth)
+			: "");
 	emit_element(out, 3, buffer, "at", "3.5 + next_random() / 2", 0);
 	fputs("\t\t}\n\t}\n", out);
 }

@@ -3,14 +3,13 @@
 #include "bench/gpu/emit_buffers.h"
 #include "bench/gpu/gpu.h"
 #include "common/capture.h"
+#include "common/count.h"
 #include "common/safe_text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define TAB_WIDTH 8
 
 static const struct toolkit_part {
 	const char *family;
@@ -25,8 +24,7 @@ static const struct toolkit_part {
 static const struct toolkit_part *toolkit_part_of(const struct routine *routine)
 {
 	const struct toolkit_part *part = toolkit;
-	while (part < &toolkit[sizeof toolkit / sizeof *toolkit - 1] &&
-	       strcmp(part->family, routine->family) != 0)
+	while (part < &toolkit[COUNT(toolkit) - 1] && strcmp(part->family, routine->family) != 0)
 		part++;
 	return part;
 }
@@ -46,7 +44,7 @@ static const char *enumerator_literal(const char *enumeration, struct value valu
 	};
 	if (strlen(value.text) > 1)
 		return value.text;
-	for (size_t i = 0; i < sizeof lettered / sizeof *lettered; i++)
+	for (size_t i = 0; i < COUNT(lettered); i++)
 		if (strcmp(lettered[i].enumeration, enumeration) == 0 && value.integer < 3)
 			return lettered[i].names[value.integer];
 	return emit_text("%" PRId64, value.integer);
@@ -192,16 +190,7 @@ static void print_gpu_heading(FILE *out, const struct gpu_plan *plan,
 	const struct routine *routine = plan->line.function->routine;
 	const char *name = routine->name;
 	struct capture line;
-	uint64_t missing = 0;
-	fprintf(out, "// One call to %s, written by " OWN_CLIENT " " DIAGTRACE_VERSION ".\n//\n",
-		name);
-	print_own_command(start_comment(&line, "Line"),
-			  &(struct bench_command){.routine = routine,
-						  .inputs = plan->line.inputs,
-						  .library = options->library},
-			  &missing);
-	fprintf(line.stream, " --seed %" PRId64, options->seed);
-	end_comment(out, &line);
+	print_opening(out, &plan->line, options);
 	fprintf(start_comment(&line, "Build"),
 		"cuda=${CUDA_HOME:-/usr/local/cuda}; cc -Wall -Werror -o %s %s.c "
 		"-I\"$cuda/include\" "

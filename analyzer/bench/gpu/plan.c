@@ -134,7 +134,7 @@ static uint64_t complete(struct planned_call *call)
 		FOR_EACH_RULE(rule, call->step->function)
 		if (rule->kind == DEVICE_DEFAULT &&
 		    input_of(draft, rule->arg).kind == VALUE_UNKNOWN &&
-		    set_argument(draft, rule->arg, catalog_evaluate(rule->first, call->numbers)))
+		    set_from_number(draft, rule->arg, catalog_evaluate(rule->first, call->numbers)))
 			applied |= (uint64_t)1 << draft->arg_fields[rule->arg]->word;
 	} while (applied != before);
 	return applied;
@@ -176,23 +176,16 @@ static bool choose_width(struct planned_call *call, struct problem *problem)
 		    catalog_text(call->step->function->name), first_too_wide(call));
 }
 
-static double at_index(struct planned_call *call, catalog_expression expression, double index)
-{
-	call->numbers[CATALOG_INDEX_SLOT] = index;
-	return catalog_evaluate(expression, call->numbers);
-}
-
 static struct contents contents_by_rule(struct planned_call *call, const struct device_rule *rule)
 {
-	struct contents contents = {CONTENTS_SEQUENCE, .start = at_index(call, rule->second, 0)};
-	contents.step = at_index(call, rule->second, 1) - contents.start;
+	struct contents contents = {CONTENTS_SEQUENCE,
+				    .terms = progression_of(rule->second, call->numbers)};
 	if (rule->kind == DEVICE_VALUES)
 		return contents;
 	double count = fmin(fmax(catalog_evaluate(rule->first, call->numbers), 1), MOST_ELEMENTS);
 	contents.kind = CONTENTS_DOMINANT;
 	contents.diagonal_count = (size_t)count;
 	contents.scale = 1 / count;
-	contents.growth = at_index(call, rule->second, 2) - contents.start - 2 * contents.step;
 	return contents;
 }
 
@@ -211,7 +204,8 @@ static void choose_contents(struct planned_call *call, const struct device_rule 
 	else if (given.kind != VALUE_UNKNOWN)
 		buffer->contents = (struct contents){
 			CONTENTS_SEQUENCE, .imaginary = given.imaginary,
-			.start = given.kind == VALUE_SIGNED ? (double)given.integer : given.real};
+			.terms.start =
+				given.kind == VALUE_SIGNED ? (double)given.integer : given.real};
 	else if ((operand->other & OPERAND_IS_READ) && !(is_integer && is_typed))
 		buffer->contents =
 			(struct contents){CONTENTS_RANDOM, .scale = is_integer ? INTEGER_SCALE : 1};
@@ -357,8 +351,8 @@ static bool plan_earlier(struct gpu_plan *plan, const struct planned_call *later
 	draft_start(&draft, step.function);
 	for (rule++; rule->kind == DEVICE_BIND || rule->kind == DEVICE_SHARE; rule++) {
 		if (rule->kind == DEVICE_BIND)
-			set_argument(&draft, rule->arg,
-				     catalog_evaluate(rule->first, later->numbers));
+			set_from_number(&draft, rule->arg,
+					catalog_evaluate(rule->first, later->numbers));
 		else
 			step.arguments[rule->arg] = later->step->arguments[rule->other];
 	}

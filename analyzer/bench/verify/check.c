@@ -4,19 +4,19 @@
 #include <math.h>
 #include <string.h>
 
-void finding_add(struct finding *finding, const char *name, double error, double tolerance)
+void assessment_add(struct assessment *assessment, const char *name, double error, double tolerance)
 {
-	size_t length = strlen(finding->checked);
-	snprintf(finding->checked + length, sizeof finding->checked - length, " %s", name);
+	size_t length = strlen(assessment->checked);
+	snprintf(assessment->checked + length, sizeof assessment->checked - length, " %s", name);
 	error = isnan(error) ? INFINITY : error;
-	if (length > 0 && !(error / tolerance > finding->error / finding->tolerance) &&
-	    finding->tolerance > 0)
+	if (length > 0 && !(error / tolerance > assessment->error / assessment->tolerance) &&
+	    assessment->tolerance > 0)
 		return;
-	if (finding_is_wrong(finding) && error <= tolerance)
+	if (assessment_is_wrong(assessment) && error <= tolerance)
 		return;
-	snprintf(finding->worst, sizeof finding->worst, "%s", name);
-	finding->error = error;
-	finding->tolerance = tolerance;
+	snprintf(assessment->worst, sizeof assessment->worst, "%s", name);
+	assessment->error = error;
+	assessment->tolerance = tolerance;
 }
 
 double epsilon_of(enum catalog_type type)

@@ -8,7 +8,7 @@
 #include <complex.h>
 
 /* The worst of the errors that one kind of check found, each relative to its operand's size. */
-struct finding {
+struct assessment {
 	char checked[96]; /* the names of what it covered, each after a space */
 	char worst[32];
 	double error;
@@ -16,16 +16,12 @@ struct finding {
 	struct problem obstacle; /* empty unless something could not be checked */
 };
 
-void finding_add(struct finding *finding, const char *name, double error, double tolerance);
+void assessment_add(struct assessment *assessment, const char *name, double error,
+		    double tolerance);
 
-static inline bool finding_is_wrong(const struct finding *finding)
+static inline bool assessment_is_wrong(const struct assessment *assessment)
 {
-	return finding->error > finding->tolerance;
-}
-
-static inline bool is_floating(enum catalog_type type)
-{
-	return type >= CATALOG_F32 && type <= CATALOG_C64;
+	return assessment->error > assessment->tolerance;
 }
 
 double epsilon_of(enum catalog_type type);
@@ -43,16 +39,16 @@ void numbers_after(const struct invocation *call, double numbers[CATALOG_MAX_ARG
 /* The argument of that name, or -1. */
 int argument_index(const struct invocation *call, const char *name);
 
-void check_residuals(const struct invocation *call, struct finding *finding);
+void check_residuals(const struct invocation *call, struct assessment *assessment);
 
 bool has_comparable_results(const struct catalog_function *function);
 
 /* Asks the reference's process to run compare_with_own. */
 void check_against_reference(const struct job *job, const struct invocation *call,
-			     struct finding *finding);
+			     struct assessment *assessment);
 
 /* Makes the call with this process's library on the inputs of `theirs`, and compares. */
 void compare_with_own(const struct job *job, const struct invocation *theirs,
-		      struct finding *finding);
+		      struct assessment *assessment);
 
 #endif

@@ -3,6 +3,7 @@
 #include "bench/verify/check.h"
 #include "common/allocate.h"
 #include "common/catalog_rules.h"
+#include "common/count.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,9 +34,7 @@ struct result {
 
 static bool is_blas(const struct catalog_function *function)
 {
-	return strcmp(catalog_text(
-			      catalog_families[catalog_families[function->family].parent].name),
-		      "blas") == 0;
+	return strcmp(parent_family_of(function), "blas") == 0;
 }
 
 static const struct catalog_rule *rule_for(const struct catalog_function *function, int argument)
@@ -129,7 +128,7 @@ static double problem_size(const struct invocation *call, const double *numbers)
 {
 	static const char *const names[] = {"m", "n", "k"};
 	double size = 4;
-	for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+	for (size_t i = 0; i < COUNT(names); i++)
 		if (argument_index(call, names[i]) >= 0)
 			size = fmax(size, numbers[argument_index(call, names[i])]);
 	return size;
@@ -180,12 +179,6 @@ static size_t list_results(const struct invocation *own, struct result *results)
 	return count;
 }
 
-static void store_integer(struct operand *operand, size_t index, double value)
-{
-	memcpy((char *)operand->data + index * element_size(operand->type),
-	       &(int64_t){(int64_t)value}, element_size(operand->type));
-}
-
 /* Moves each number by a few units in its last place. */
 static void disturb(struct operand *operand)
 {
@@ -214,7 +207,7 @@ static bool call_on_their_inputs(struct replay *replay, const struct invocation 
 		if (given->type == operand->type)
 			memcpy(operand->data, given->saved, count * element_size(given->type));
 		for (size_t j = 0; j < count && given->type != operand->type; j++)
-			store_integer(operand, j, creal(element_of(given->saved, given->type, j)));
+			operand_store(operand, j, creal(element_of(given->saved, given->type, j)));
 		if (disturbed && is_floating(operand->type))
 			disturb(operand);
 	}
@@ -268,8 +261,8 @@ static void allow_for_conditioning(struct result *result, const struct invocatio
 	free(values.elements);
 }
 
-static bool compare(struct replay *replay, const struct invocation *theirs, struct finding *finding,
-		    struct problem *problem)
+static bool compare(struct replay *replay, const struct invocation *theirs,
+		    struct assessment *assessment, struct problem *problem)
 {
 	struct result results[CATALOG_MAX_ARGS + 1];
 	double numbers[CATALOG_MAX_ARGS];
@@ -288,17 +281,17 @@ static bool compare(struct replay *replay, const struct invocation *theirs, stru
 		if (disturbed)
 			allow_for_conditioning(result, replay->call, numbers);
 		if (result->tolerance > WIDEST_TOLERANCE && isfinite(result->error))
-			(void)FAIL(&finding->obstacle, "%s is too ill-conditioned to compare",
+			(void)FAIL(&assessment->obstacle, "%s is too ill-conditioned to compare",
 				   result->name);
 		else if (result->own.count > 0)
-			finding_add(finding, result->name, result->error, result->tolerance);
+			assessment_add(assessment, result->name, result->error, result->tolerance);
 		free(result->own.elements);
 	}
 	return true;
 }
 
 void compare_with_own(const struct job *job, const struct invocation *theirs,
-		      struct finding *finding)
+		      struct assessment *assessment)
 {
 	struct job own = without_workspace(job);
 	struct problem problem;
@@ -310,8 +303,8 @@ void compare_with_own(const struct job *job, const struct invocation *theirs,
 		planned = job_plan(&own, &replay, &problem);
 	}
 	if (!planned || !replay_prepare(&replay, &problem) ||
-	    !compare(&replay, theirs, finding, &problem))
-		(void)FAIL(&finding->obstacle, "the reference gave no answer: %.400s",
+	    !compare(&replay, theirs, assessment, &problem))
+		(void)FAIL(&assessment->obstacle, "the reference gave no answer: %.400s",
 			   problem.text);
 	replay_free(&replay);
 }

@@ -30,7 +30,7 @@ struct exchange {
 	struct sent_operand operands[CATALOG_MAX_ARGS];
 	size_t size;
 	uint64_t outputs[TRACE_MAX_WORDS];
-	struct finding finding;
+	struct assessment assessment;
 };
 
 static struct exchange *exchange;
@@ -61,17 +61,18 @@ static bool is_own_judge(const struct catalog_function *function)
 	       share_text(library_beneath(function, &entry)) == exchange->blas;
 }
 
-static bool answer(struct finding *finding)
+static bool answer(struct assessment *assessment)
 {
 	static struct invocation theirs;
 	static struct operand operands[CATALOG_MAX_ARGS];
 	char *bytes = mmap(NULL, exchange->size, PROT_READ, MAP_SHARED, operand_file, 0);
 	if (bytes == MAP_FAILED)
-		return FAIL(&finding->obstacle, "not enough memory for the reference's operands");
+		return FAIL(&assessment->obstacle,
+			    "not enough memory for the reference's operands");
 	theirs.draft = exchange->job->line;
 	memcpy(theirs.draft.outputs, exchange->outputs, sizeof exchange->outputs);
 	if (is_own_judge(function_of(&theirs)))
-		return FAIL(&finding->obstacle,
+		return FAIL(&assessment->obstacle,
 			    "the library is itself the reference; name another with --reference");
 	for (size_t i = 0; i < CATALOG_MAX_ARGS; i++) {
 		const struct sent_operand *sent = &exchange->operands[i];
@@ -81,7 +82,7 @@ static bool answer(struct finding *finding)
 					       .saved = bytes + sent->before};
 		theirs.operands[i] = sent->count ? &operands[i] : NULL;
 	}
-	compare_with_own(exchange->job, &theirs, finding);
+	compare_with_own(exchange->job, &theirs, assessment);
 	return true;
 }
 
@@ -94,13 +95,13 @@ static _Noreturn void serve(const char *libraries)
 		int status = -1;
 		pid_t child = ready ? fork_dependent() : -1;
 		if (child == 0) {
-			answer(&exchange->finding);
+			answer(&exchange->assessment);
 			_exit(EXIT_SUCCESS);
 		}
 		if (!ready)
-			exchange->finding.obstacle = problem;
+			exchange->assessment.obstacle = problem;
 		else if (child < 0 || waitpid(child, &status, 0) < 0 || status != 0)
-			(void)FAIL(&exchange->finding.obstacle, "the reference library crashed");
+			(void)FAIL(&exchange->assessment.obstacle, "the reference library crashed");
 		if (send(channel, &token, 1, MSG_NOSIGNAL) != 1)
 			break;
 	}
@@ -154,7 +155,7 @@ static bool send_operands(const struct invocation *call)
 }
 
 void check_against_reference(const struct job *job, const struct invocation *call,
-			     struct finding *finding)
+			     struct assessment *assessment)
 {
 	char token = 0;
 	*exchange = (struct exchange){job, share_text(call->entry.path),
@@ -162,13 +163,13 @@ void check_against_reference(const struct job *job, const struct invocation *cal
 				      .size = ALIGNMENT};
 	memcpy(exchange->outputs, call->draft.outputs, sizeof exchange->outputs);
 	if (!send_operands(call))
-		(void)FAIL(&finding->obstacle, "cannot pass the operands to the reference: %s",
+		(void)FAIL(&assessment->obstacle, "cannot pass the operands to the reference: %s",
 			   strerror(errno));
 	else if (send(channel, &token, 1, MSG_NOSIGNAL) != 1 ||
 		 TEMP_FAILURE_RETRY(read(channel, &token, 1)) != 1)
-		(void)FAIL(&finding->obstacle, "the reference's process has ended");
+		(void)FAIL(&assessment->obstacle, "the reference's process has ended");
 	else
-		*finding = exchange->finding;
+		*assessment = exchange->assessment;
 	if (ftruncate(operand_file, 0) != 0)
-		(void)FAIL(&finding->obstacle, "cannot pass the operands to the reference");
+		(void)FAIL(&assessment->obstacle, "cannot pass the operands to the reference");
 }

@@ -299,7 +299,7 @@ static bool choose_equations(struct trial *trial)
 	return chosen;
 }
 
-void check_residuals(const struct invocation *call, struct finding *finding)
+void check_residuals(const struct invocation *call, struct assessment *assessment)
 {
 	struct trial trial = {.call = call};
 	routine_numbers(call->draft.function->routine, call->draft.inputs, trial.numbers);
@@ -320,8 +320,9 @@ void check_residuals(const struct invocation *call, struct finding *finding)
 	for (size_t i = EQUATION_NONE + 1; i < EQUATION_COUNT; i++) {
 		const char *name = trial.arrays[i];
 		if (name)
-			finding_add(finding, name, residuals[i](&trial, name),
-				    16 * (double)longest * epsilon_of(array(&trial, name)->type));
+			assessment_add(assessment, name, residuals[i](&trial, name),
+				       16 * (double)longest *
+					       epsilon_of(array(&trial, name)->type));
 	}
 	free(trial.x);
 }

@@ -18,34 +18,30 @@ __attribute__((format(printf, 2, 3))) static void say(struct verdict *verdict, c
 	va_end(arguments);
 }
 
-static void report(struct verdict *verdict, const struct finding *finding, const char *method)
+static void report(struct verdict *verdict, const struct assessment *assessment, const char *method)
 {
-	bool is_wrong = finding_is_wrong(finding);
-	if (*finding->checked)
+	bool is_wrong = assessment_is_wrong(assessment);
+	if (*assessment->checked)
 		say(verdict, "%s %s, error %.1e, tolerance %.1e",
-		    is_wrong ? finding->worst : finding->checked + 1, method, finding->error,
-		    finding->tolerance);
-	if (*finding->obstacle.text)
-		say(verdict, "%s", finding->obstacle.text);
+		    is_wrong ? assessment->worst : assessment->checked + 1, method,
+		    assessment->error, assessment->tolerance);
+	if (*assessment->obstacle.text)
+		say(verdict, "%s", assessment->obstacle.text);
 }
 
 /* A call passes only if every check that the catalog has for it could be made. */
 void verify_call(const struct job *job, const struct invocation *call, struct verdict *verdict)
 {
 	const struct routine *routine = call->draft.function->routine;
-	struct finding residual = {0};
-	struct finding compared = {0};
+	struct assessment residual = {0};
+	struct assessment compared = {0};
 	*verdict = (struct verdict){.kind = VERDICT_NOT_VERIFIED};
-	if (routine->is_gpu) {
-		say(verdict, "the results of GPU calls cannot be checked");
-		return;
-	}
 	check_residuals(call, &residual);
 	if (has_comparable_results(routine->catalog))
 		check_against_reference(job, call, &compared);
 	report(verdict, &residual, "by residual");
 	report(verdict, &compared, "against the reference");
-	if (finding_is_wrong(&residual) || finding_is_wrong(&compared))
+	if (assessment_is_wrong(&residual) || assessment_is_wrong(&compared))
 		verdict->kind = VERDICT_WRONG;
 	else if (!*verdict->text)
 		say(verdict, "the catalog has no check for this call of %s", routine->name);
