@@ -1,33 +1,25 @@
 #include "bench/memory_limit.h"
 
-#include "common/prefix.h"
+#include "common/system_probe_parts.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static double number_after(const char *path, const char *label)
+static void keep_limit(void *limit, const struct fact *fact)
 {
-	double number = INFINITY;
-	char line[256];
-	FILE *file = fopen(path, "re");
-	while (file && fgets(line, sizeof line, file)) {
-		char *end;
-		if (!has_prefix(line, label))
-			continue;
-		double value = strtod(line + strlen(label), &end);
-		number = end > line + strlen(label) ? value : INFINITY;
-		break;
-	}
-	if (file)
-		fclose(file);
-	return number;
+	if (fact->kind == FACT_NUMBER && strcmp(fact->key, "memory_limit_bytes") == 0)
+		*(double *)limit = strtod(fact->value, NULL);
 }
 
 double available_memory(void)
 {
-	return fmin(1024 * number_after("/proc/meminfo", "MemAvailable:"),
-		    fmin(number_after("/sys/fs/cgroup/memory.max", ""),
-			 number_after("/sys/fs/cgroup/memory/memory.limit_in_bytes", "")));
+	static double limit = NAN;
+	const struct probe probe = {keep_limit, &limit, "", "hardware"};
+	if (isnan(limit)) {
+		limit = INFINITY;
+		probe_cgroups(&probe);
+	}
+	const char *kib = labelled_value(probe_read(&probe, "/proc/meminfo"), "MemAvailable");
+	return kib ? fmin(1024 * strtod(kib, NULL), limit) : limit;
 }

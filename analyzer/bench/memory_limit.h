@@ -2,7 +2,7 @@
 #define DIAGTRACE_BENCH_MEMORY_LIMIT_H
 
 /* The bytes that this process can use without being killed: what the machine has free, or the limit
- * of its container if that is less. Infinite if neither is known. */
+ * of its container or batch job if that is less. Infinite if neither is known. */
 double available_memory(void);
 
 #endif
