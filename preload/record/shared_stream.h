@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_SHARED_STREAM_H
 #define DIAGTRACE_SHARED_STREAM_H
 
-#include "record/trace_file.h"
+#include "record/chunk.h"
 
 struct shared_stream {
 	enum trace_chunk_kind kind;

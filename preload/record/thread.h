@@ -3,10 +3,10 @@
 #ifndef DIAGTRACE_THREAD_H
 #define DIAGTRACE_THREAD_H
 
+#include "record/chunk.h"
 #include "record/machine.h"
 #include "record/plan.h"
 #include "record/quick_layout.h"
-#include "record/trace_file.h"
 
 #define SITE_TABLE_SIZE (1U << SITE_TABLE_BITS)
 #define SITE_ARENA_WORDS (1U << 15)

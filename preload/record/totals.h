@@ -4,7 +4,7 @@
 #define DIAGTRACE_TOTALS_H
 
 #include "common/tally.h"
-#include "record/trace_file.h"
+#include "record/chunk.h"
 
 #define TOTALS_BUCKETS 65536
 

@@ -1,6 +1,5 @@
 #include "record/trace_file.h"
 
-#include "common/trace_encoding.h"
 #include "record/clock.h"
 #include "record/memory.h"
 #include "record/message.h"
@@ -10,9 +9,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -207,7 +205,7 @@ bool trace_file_open(void)
 	return true;
 }
 
-static uint8_t *map_chunk(int descriptor, uint64_t offset, uint32_t size)
+static uint8_t *map_space(int descriptor, uint64_t offset, uint32_t size)
 {
 	if (!reserve(descriptor, offset, size, is_buffered()))
 		return NULL;
@@ -243,56 +241,36 @@ bool trace_file_turns_to_summary(uint32_t wanted)
 	return true;
 }
 
-bool chunk_open(struct chunk *chunk, struct trace_chunk header)
+struct file_space trace_file_extend(uint32_t least_size)
 {
+	struct file_space space = {.size = round_to_pages(least_size)};
 	if (!trace_file_open())
-		return false;
-	uint64_t offset = file->header->reserved_size;
-	header.size = round_to_pages(header.size);
-	if (trace_file_turns_to_summary(header.size) &&
-	    offset + header.size - file->summary_start > MAX_SUMMARY_SIZE) {
+		return space;
+	space.offset = file->header->reserved_size;
+	space.buffered = is_buffered();
+	if (trace_file_turns_to_summary(space.size) &&
+	    space.offset + space.size - file->summary_start > MAX_SUMMARY_SIZE) {
 		trace_file_stop(TRACE_STOP_SIZE_LIMIT, "its summary has too many call paths");
-		return false;
+		return space;
 	}
 	int descriptor = reopen();
-	uint8_t *base = descriptor < 0 ? NULL : map_chunk(descriptor, offset, header.size);
-	if (!base)
+	space.base = descriptor < 0 ? NULL : map_space(descriptor, space.offset, space.size);
+	if (!space.base)
 		stop_for_errno();
 	if (descriptor >= 0)
 		close(descriptor);
-	if (!base)
-		return false;
-
-	struct trace_chunk *stored = (struct trace_chunk *)base;
-	header.header_size = sizeof header;
-	header.header_checksum = trace_chunk_header_checksum(&header);
-	*stored = header;
-	__atomic_store_n(&stored->magic, TRACE_CHUNK_MAGIC, __ATOMIC_RELEASE);
-	*chunk = (struct chunk){base + sizeof header, base, offset, header.size, 0, is_buffered()};
-	/* Records in the file without their header would look like damage. */
-	if (chunk->buffered)
-		chunk_write_part(chunk, 0, 0);
-	return true;
+	return space;
 }
 
-/* At exit another thread may be adding records, hence the one reading of its cursor. */
-static uint32_t used_bytes(const struct chunk *chunk)
+bool trace_file_write(const uint8_t *base, uint64_t offset, const struct byte_range *ranges,
+		      size_t count)
 {
-	return (uint32_t)(__atomic_load_n(&chunk->cursor, __ATOMIC_ACQUIRE) - chunk->base);
-}
-
-/* A kill can cut a write short. So the first of any new records gets its tag only when the rest are
- * there, and the header with its checksum comes last. */
-static bool write_part(const struct chunk *chunk, size_t start, size_t end, size_t held_back)
-{
-	size_t rest = start + held_back;
 	int descriptor = reopen();
-	bool written =
-		descriptor >= 0 &&
-		write_at(descriptor, chunk->base + rest, end - rest, chunk->offset + rest) &&
-		write_at(descriptor, chunk->base + start, held_back, chunk->offset + start) &&
-		write_at(descriptor, chunk->base, sizeof(struct trace_chunk), chunk->offset) &&
-		write_buffered_header(descriptor);
+	bool written = descriptor >= 0;
+	for (const struct byte_range *range = ranges; written && range < ranges + count; range++)
+		written = write_at(descriptor, base + range->start, range->end - range->start,
+				   offset + range->start);
+	written = written && write_buffered_header(descriptor);
 	if (!written)
 		stop_for_errno();
 	/* NFS reports a failed write only now. */
@@ -301,50 +279,6 @@ static bool write_part(const struct chunk *chunk, size_t start, size_t end, size
 		written = false;
 	}
 	return written;
-}
-
-bool chunk_write_part(const struct chunk *chunk, size_t start, size_t end)
-{
-	return write_part(chunk, start, end, 0);
-}
-
-bool chunk_write_records(const struct chunk *chunk, size_t start, size_t end)
-{
-	start = MAX(start, sizeof(struct trace_chunk));
-	return write_part(chunk, start, end, start < end);
-}
-
-static void write_buffer(struct chunk *chunk, uint32_t used)
-{
-	if (chunk_write_records(chunk, chunk->written, used))
-		chunk->written = used;
-}
-
-void chunk_flush(struct chunk *chunk)
-{
-	if (chunk->buffered && used_bytes(chunk) > chunk->written)
-		write_buffer(chunk, used_bytes(chunk));
-}
-
-void chunk_seal(struct chunk *chunk)
-{
-	if (!chunk->base)
-		return;
-	struct trace_chunk *header = (struct trace_chunk *)chunk->base;
-	uint32_t used = used_bytes(chunk);
-	__atomic_store_n(&header->seal,
-			 trace_seal(chunk->base + sizeof *header, used - (uint32_t)sizeof *header),
-			 __ATOMIC_RELEASE);
-	if (chunk->buffered)
-		write_buffer(chunk, used);
-}
-
-void chunk_close(struct chunk *chunk)
-{
-	chunk_seal(chunk);
-	if (chunk->base)
-		munmap(chunk->base, chunk->size);
-	*chunk = (struct chunk){0};
 }
 
 /* Due again when the run is twice as old, so the error in a killed run's times stays small. */

@@ -1,5 +1,5 @@
-/* This process's trace file, and the chunks that are handed out of it. The file is created when
- * the first chunk is wanted. Any failure gives one message and ends the handing out for good.
+/* This process's trace file, and the space that is handed out of it. The file is created when
+ * space is first wanted. Any failure gives one message and ends the handing out for good.
  * Everything here but the four questions needs the critical section. */
 #ifndef DIAGTRACE_TRACE_FILE_H
 #define DIAGTRACE_TRACE_FILE_H
@@ -7,14 +7,16 @@
 #include "common/trace_format.h"
 #include "record/storage.h"
 
-/* All zeros is a chunk that is not open. */
-struct chunk {
-	uint8_t *cursor; /* just past the last whole record */
-	uint8_t *base;
+struct file_space {
+	uint8_t *base; /* NULL when recording has stopped */
 	uint64_t offset;
 	uint32_t size;
-	uint32_t written; /* bytes already in the file, if the chunk is a buffer */
-	bool buffered;
+	bool buffered; /* else the file itself is mapped there */
+};
+
+struct byte_range {
+	size_t start;
+	size_t end;
 };
 
 bool trace_file_prepare(void);
@@ -35,21 +37,12 @@ void trace_file_stop(enum trace_stop reason, const char *cause);
 /* Says whether calls are now kept as totals, which starts when `wanted` more bytes are too many. */
 bool trace_file_turns_to_summary(uint32_t wanted);
 
-/* The caller fills in what the chunk is for. Its size may be raised. */
-bool chunk_open(struct chunk *chunk, struct trace_chunk header);
+/* Gives zeroed memory for the next part of the file, which the caller unmaps. */
+struct file_space trace_file_extend(uint32_t least_size);
 
-/* Makes sure that the records so far are in the file. */
-void chunk_flush(struct chunk *chunk);
-
-/* The same, with a checksum over them. More records may follow. */
-void chunk_seal(struct chunk *chunk);
-void chunk_close(struct chunk *chunk);
-
-/* For a buffered chunk whose records change in place. The chunk's header is written after it. */
-bool chunk_write_part(const struct chunk *chunk, size_t start, size_t end);
-
-/* The same for records that follow those in the file: a kill leaves all of them or none. */
-bool chunk_write_records(const struct chunk *chunk, size_t start, size_t end);
+/* Writes ranges of a buffered space, in the order given. */
+bool trace_file_write(const uint8_t *base, uint64_t offset, const struct byte_range *ranges,
+		      size_t count);
 
 /* Improves the rate of the clock that the header states. Gives the ticks until it is due again. */
 uint64_t trace_file_calibrate(void);

@@ -1,0 +1,34 @@
+/* A part of the trace file that one writer fills with records. These functions need the critical
+ * section. */
+#ifndef DIAGTRACE_CHUNK_H
+#define DIAGTRACE_CHUNK_H
+
+#include "record/trace_file.h"
+
+/* All zeros is a chunk that is not open. */
+struct chunk {
+	uint8_t *cursor; /* just past the last whole record */
+	uint8_t *base;
+	uint64_t offset;
+	uint32_t size;
+	uint32_t written; /* bytes already in the file, if the chunk is a buffer */
+	bool buffered;
+};
+
+/* The caller fills in what the chunk is for. Its size may be raised. */
+bool chunk_open(struct chunk *chunk, struct trace_chunk header);
+
+/* Makes sure that the records so far are in the file. */
+void chunk_flush(struct chunk *chunk);
+
+/* The same, with a checksum over them. More records may follow. */
+void chunk_seal(struct chunk *chunk);
+void chunk_close(struct chunk *chunk);
+
+/* For a buffered chunk whose records change in place. The chunk's header is written after it. */
+bool chunk_write_part(const struct chunk *chunk, size_t start, size_t end);
+
+/* The same for records that follow those in the file: a kill leaves all of them or none. */
+bool chunk_write_records(const struct chunk *chunk, size_t start, size_t end);
+
+#endif
