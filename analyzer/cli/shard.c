@@ -1,9 +1,9 @@
 #include "cli/shard.h"
 
 #include "common/allocate.h"
+#include "common/hash_table.h"
 #include "common/intern.h"
 #include "common/prefix.h"
-#include "common/trace_encoding.h"
 #include "input/notice.h"
 #include "input/run_files.h"
 #include "input/trace_file.h"

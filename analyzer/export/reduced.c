@@ -11,6 +11,7 @@
 #include "model/findings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define BUCKETS (1U << 16)
 #define NUMBERS_BEFORE_ORDINAL 7

@@ -2,7 +2,6 @@
 
 #include "common/allocate.h"
 #include "common/hash_table.h"
-#include "common/trace_encoding.h"
 #include "model/facts.h"
 
 #include <stdlib.h>
@@ -110,11 +109,8 @@ uint64_t longest_host_wall_ns(const struct inputs *inputs)
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
 		uint64_t key = hash_word(0, (uintptr_t)process->host);
+		hash_table_add_first(&first_on_host, key, process);
 		const struct process *first = hash_table_find(&first_on_host, key, NULL, NULL);
-		if (!first) {
-			first = process;
-			hash_table_add(&first_on_host, key, (void *)process);
-		}
 		if (process->end_ns > first->start_ns + longest)
 			longest = process->end_ns - first->start_ns;
 	}

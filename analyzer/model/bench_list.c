@@ -3,10 +3,11 @@
 #include "common/allocate.h"
 #include "common/call_text.h"
 #include "common/capture.h"
+#include "common/hash_table.h"
 #include "common/safe_text.h"
-#include "common/trace_encoding.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void describe_call(struct bench_entry *entry)
 {

@@ -3,10 +3,11 @@
 #include "common/allocate.h"
 #include "common/call_text.h"
 #include "common/capture.h"
-#include "common/trace_encoding.h"
+#include "common/hash_table.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool counts_in_total(struct selection *selection, const struct call *call)
 {

@@ -1,9 +1,10 @@
 #include "model/finding.h"
 
 #include "common/allocate.h"
-#include "common/trace_encoding.h"
+#include "common/hash_table.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void copy_call(struct call_copy *copy, const struct call *call)
 {

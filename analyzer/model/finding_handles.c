@@ -2,7 +2,7 @@
 
 #include "common/allocate.h"
 #include "common/bench_line.h"
-#include "common/trace_encoding.h"
+#include "common/hash_table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,13 +3,14 @@
 #include "common/allocate.h"
 #include "common/bench_line.h"
 #include "common/call_text.h"
-#include "common/trace_encoding.h"
+#include "common/hash_table.h"
 #include "input/inputs.h"
 #include "model/facts.h"
 #include "model/finding_system.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define TINY_NS 2000
 #define FEWEST_IN_FLOOD 10000

@@ -1,7 +1,7 @@
 #include "model/finding_numbers.h"
 
 #include "common/allocate.h"
-#include "common/trace_encoding.h"
+#include "common/hash_table.h"
 
 #include <stdlib.h>
 
@@ -34,11 +34,8 @@ static struct namesakes *namesakes_of(const struct hash_table *table, const void
 
 static void add_example(struct hash_table *table, const void *owner, const struct call *example)
 {
-	struct namesakes *namesakes = namesakes_of(table, owner, example);
-	if (!namesakes) {
-		namesakes = allocate(sizeof *namesakes);
-		hash_table_add(table, key_of(owner, example), namesakes);
-	}
+	struct namesakes *namesakes =
+		hash_table_obtain(table, key_of(owner, example), sizeof *namesakes);
 	APPEND(namesakes->starts, namesakes->count, example->start_ns);
 }
 
@@ -143,9 +140,8 @@ void number_calls(struct finding_list *list, const struct inputs *traces)
 		add_example(&table, finding->process, example);
 		if (finding->number)
 			add_example(&table, example->thread, example);
-		uint64_t key = hash_word(0, (uintptr_t)finding->process);
-		if (!hash_table_find(&processes, key, NULL, NULL))
-			hash_table_add(&processes, key, finding);
+		hash_table_add_first(&processes, hash_word(0, (uintptr_t)finding->process),
+				     finding);
 	}
 
 	struct inputs concerned = {0};

@@ -4,12 +4,13 @@
 #include "common/call_text.h"
 #include "common/capture.h"
 #include "common/catalog_rules.h"
+#include "common/hash.h"
 #include "common/intern.h"
-#include "common/trace_encoding.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #define LONGEST_NAME 63
 #define PLACEHOLDER "INFO"

@@ -3,8 +3,8 @@
 #include "common/allocate.h"
 #include "common/blind_spot.h"
 #include "common/count.h"
+#include "common/hash_table.h"
 #include "common/library_probe.h"
-#include "common/trace_encoding.h"
 #include "model/facts.h"
 
 #include <regex.h>

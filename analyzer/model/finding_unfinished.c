@@ -2,7 +2,7 @@
 
 #include "common/allocate.h"
 #include "common/call_text.h"
-#include "common/trace_encoding.h"
+#include "common/hash_table.h"
 #include "model/facts.h"
 
 #include <stdlib.h>
@@ -24,8 +24,7 @@ static bool was_replaced(struct hash_table *last_programs, const struct inputs *
 {
 	for (size_t i = last_programs->count ? 0 : inputs->count; i-- > 0;) {
 		const struct process *other = inputs_process(inputs, i);
-		if (!hash_table_find(last_programs, pid_key(other), NULL, NULL))
-			hash_table_add(last_programs, pid_key(other), (void *)other);
+		hash_table_add_first(last_programs, pid_key(other), other);
 	}
 	return process->called_exec ||
 	       hash_table_find(last_programs, pid_key(process), NULL, NULL) != process;

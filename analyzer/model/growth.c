@@ -2,11 +2,12 @@
 
 #include "common/allocate.h"
 #include "common/capture.h"
-#include "common/trace_encoding.h"
+#include "common/hash_table.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MOST_SIZES_NAMED 6
 

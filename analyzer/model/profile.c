@@ -1,8 +1,8 @@
 #include "model/profile.h"
 
 #include "common/allocate.h"
+#include "common/hash_table.h"
 #include "common/intern.h"
-#include "common/trace_encoding.h"
 #include "input/process.h"
 #include "model/sites.h"
 

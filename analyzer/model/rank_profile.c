@@ -1,7 +1,7 @@
 #include "model/rank_profile.h"
 
 #include "common/allocate.h"
-#include "common/trace_encoding.h"
+#include "common/hash_table.h"
 
 #include <stdlib.h>
 
@@ -13,16 +13,6 @@ struct part {
 static uint64_t key_of(const struct profile_node *node)
 {
 	return hash_word(0, (uintptr_t)node);
-}
-
-static void *item_for(struct hash_table *table, const struct profile_node *node, size_t size)
-{
-	void *item = hash_table_find(table, key_of(node), NULL, NULL);
-	if (!item) {
-		item = allocate(size);
-		hash_table_add(table, key_of(node), item);
-	}
-	return item;
 }
 
 struct rank_profile rank_profile_of(const struct inputs *inputs, enum grouping grouping)
@@ -40,8 +30,8 @@ void rank_profile_add(struct rank_profile *ranks, struct call *call)
 	const struct rank_load *rank = balance_rank_of(&ranks->balance, call);
 	if (!rank || !ranks->parts || !call->tally)
 		return;
-	struct part *part =
-		item_for(&ranks->parts[rank - ranks->balance.ranks], call->tally, sizeof *part);
+	struct part *part = hash_table_obtain(&ranks->parts[rank - ranks->balance.ranks],
+					      key_of(call->tally), sizeof *part);
 	part->node = call->tally;
 	part->total_ns += call->elapsed_ns;
 }
@@ -63,8 +53,9 @@ static void add_to_spreads(struct rank_profile *ranks, const struct rank_load *r
 	for (size_t i = 0; i < own->child_count; i++) {
 		const struct profile_node *child = own->children[i];
 		struct profile_node *row = profile_child(shown, place, &child->key);
-		spread_add(item_for(&ranks->spreads, row, sizeof(struct spread_sum)), rank,
-			   child->total_ns);
+		struct spread_sum *sum =
+			hash_table_obtain(&ranks->spreads, key_of(row), sizeof *sum);
+		spread_add(sum, rank, child->total_ns);
 		add_to_spreads(ranks, rank, child, shown, row);
 	}
 }

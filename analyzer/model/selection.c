@@ -2,10 +2,11 @@
 
 #include "common/allocate.h"
 #include "common/catalog_match.h"
-#include "common/trace_encoding.h"
+#include "common/hash_table.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static bool matches(const char *pattern, const struct routine *routine)

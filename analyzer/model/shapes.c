@@ -2,11 +2,12 @@
 
 #include "common/allocate.h"
 #include "common/bench_line.h"
+#include "common/hash_table.h"
 #include "common/system_library.h"
-#include "common/trace_encoding.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MOST_UNPOOLED_SHAPES 8
 

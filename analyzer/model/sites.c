@@ -3,7 +3,6 @@
 #include "common/allocate.h"
 #include "common/hash_table.h"
 #include "common/intern.h"
-#include "common/trace_encoding.h"
 #include "input/demangle.h"
 #include "input/notice.h"
 #include "input/process.h"
@@ -12,6 +11,7 @@
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 struct opened_object {

@@ -2,9 +2,9 @@
 
 #include "common/allocate.h"
 #include "common/count.h"
+#include "common/hash_table.h"
 #include "common/intern.h"
 #include "common/system_probe_parts.h"
-#include "common/trace_encoding.h"
 #include "input/trace_file.h"
 #include "view/ranks.h"
 #include "view/system.h"
@@ -123,13 +123,7 @@ static void find_traits(struct group *host, const struct inputs *processes)
 
 static size_t *holders_of(struct comparison *all, const struct trait *trait)
 {
-	uint64_t key = hash_word(0, (uintptr_t)trait);
-	size_t *count = hash_table_find(&all->holders, key, NULL, NULL);
-	if (!count) {
-		count = allocate(sizeof *count);
-		hash_table_add(&all->holders, key, count);
-	}
-	return count;
+	return hash_table_obtain(&all->holders, hash_word(0, (uintptr_t)trait), sizeof(size_t));
 }
 
 static void add_host(struct comparison *all, const struct inputs *processes)

@@ -1,8 +1,8 @@
 #include "view/hosts_text.h"
 
+#include "common/hash_table.h"
 #include "common/intern.h"
 #include "common/safe_text.h"
-#include "common/trace_encoding.h"
 #include "view/hosts.h"
 
 #include <string.h>
@@ -29,12 +29,11 @@ void blank_what_varies(cJSON *system)
 			const char *key = json_member_text(difference, "key");
 			cJSON *section =
 				json_member(system, json_member_text(difference, "section"));
-			if (section != libraries && json_member(section, key))
+			if (section == libraries)
+				hash_table_add_first(&varying, key_of(key), difference);
+			else if (json_member(section, key))
 				cJSON_ReplaceItemInObjectCaseSensitive(section, key,
 								       json_text(VARIES));
-			if (section == libraries &&
-			    !hash_table_find(&varying, key_of(key), NULL, NULL))
-				hash_table_add(&varying, key_of(key), difference);
 		}
 	}
 	for (cJSON *library = libraries->child, *next; library; library = next) {

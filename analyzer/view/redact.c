@@ -1,8 +1,8 @@
 #include "view/redact.h"
 
 #include "common/allocate.h"
+#include "common/hash_table.h"
 #include "common/prefix.h"
-#include "common/trace_encoding.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -37,14 +37,9 @@ static void add_name(struct redaction *redaction, const char *text, size_t lengt
 	if (length == 0 || strspn(text, "0123456789/") >= length)
 		return;
 	struct prefix *prefix = NULL;
-	for (size_t i = 0; i < length; i++) {
-		uint64_t key = key_of(prefix, text[i]);
-		prefix = hash_table_find(&redaction->prefixes, key, NULL, NULL);
-		if (!prefix) {
-			prefix = allocate(sizeof *prefix);
-			hash_table_add(&redaction->prefixes, key, prefix);
-		}
-	}
+	for (size_t i = 0; i < length; i++)
+		prefix = hash_table_obtain(&redaction->prefixes, key_of(prefix, text[i]),
+					   sizeof *prefix);
 	if (!prefix->replacement)
 		prefix->replacement = replacement;
 }

@@ -2,13 +2,14 @@
 
 #include "common/allocate.h"
 #include "common/count.h"
+#include "common/hash_table.h"
 #include "common/intern.h"
-#include "common/trace_encoding.h"
 #include "view/system.h"
 #include "view/system_text.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const sections[] = {"libraries", "threading", "environment", "cuda",
 				       "rocm",	    "hardware",	 "os",		"run"};

@@ -5,7 +5,6 @@
 #include "common/intern.h"
 #include "common/library_probe.h"
 #include "common/system_library.h"
-#include "common/trace_encoding.h"
 #include "model/facts.h"
 #include "model/installed.h"
 #include "view/fact_json.h"
