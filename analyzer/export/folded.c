@@ -81,7 +81,7 @@ bool print_folded_stacks(struct view *view, struct inputs *inputs, enum folded_w
 {
 	struct profile profile = {.selection = &view->selection, .grouping = view->grouping};
 	const struct profile_node *root = &profile.tree.root;
-	inputs_read_totals(inputs, profile_add, &profile);
+	inputs_read_times(inputs, profile_add, &profile);
 	profile_finish(&profile.tree);
 	bool is_lacking = !print_children(view->out, root, NULL, weight) && root->child_count > 0;
 	if (is_lacking && weight == WEIGHT_HOST_OR_CALLS) {

@@ -237,7 +237,7 @@ static void print_csv(FILE *out, const struct shown_profile *shown)
 void view_profile(struct view *view, struct inputs *inputs)
 {
 	struct shown_profile shown = shown_profile_of(view, inputs);
-	inputs_read_totals(inputs, shown_profile_add, &shown);
+	inputs_read_times(inputs, shown_profile_add, &shown);
 	shown_profile_finish(&shown, view);
 	if (view->format == FORMAT_JSON) {
 		fputc('{', view->out);
