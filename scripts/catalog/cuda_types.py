@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import ClassVar
 
 from clang_ast import CType, Declarations, Prototype
 from model import Argument, Function
@@ -82,6 +83,7 @@ class Translator:
     family: str
     symbol: str
     declared: Declarations
+    host_outputs: ClassVar = HOST_OUTPUTS
 
     def value_type(self, kind: CType) -> str:
         """The type that is left when the written stars are taken away, if the catalog has it."""
@@ -114,7 +116,7 @@ class Translator:
     def is_host_output(self, name: str) -> bool:
         return any(
             re.search(function, self.symbol) and re.fullmatch(argument, name)
-            for function, argument in HOST_OUTPUTS
+            for function, argument in self.host_outputs
         )
 
     def is_made_here(self, name: str, kind: CType) -> bool:

@@ -6,7 +6,7 @@ import ast
 import re
 from dataclasses import dataclass
 
-from bytecode import STACK_DEPTH, Code, Compiler, fold, number, parse, stack_depth
+from bytecode import Code, Compiler, fold, number, parse
 from model import Argument, Catalog, CatalogError, Function
 from reader import expect, split_list
 
@@ -209,7 +209,4 @@ class DeviceCompiler:
 def device_rules_for(catalog: Catalog, function: Function) -> tuple[DeviceRule, ...]:
     if not function.gpu or "nobench" in function.flags:
         return ()
-    rules = DeviceCompiler(catalog, function).rules()
-    if any(stack_depth(code) > STACK_DEPTH for rule in rules for code in (rule.first, rule.second)):
-        raise CatalogError("an expression is nested too deeply")
-    return tuple(rules)
+    return tuple(DeviceCompiler(catalog, function).rules())

@@ -15,7 +15,7 @@ from cuda_drift import Drift, find_drift, narrowed, read_drifts, stack_words, wr
 from cuda_headers import SOURCES, read_source, versions
 from cuda_types import Translator, Unforwardable
 from model import Function
-from writer import CUDA_PRECISION_LETTER, declarations, enumeration_text
+from writer import CUDA_PRECISION_LETTER, declarations, enumerations_text
 
 BANNER = "# Made by scripts/catalog/extract_cuda.py from {}.\n# Corrections go in *.notes.\n"
 
@@ -92,10 +92,7 @@ def write_catalog(folder: Path, release: Release, include: Path) -> None:
         text = BANNER.format(versions(include)) + f"in {family}\n\n"
         text += declarations(members, "c", CUDA_PRECISION_LETTER)
         (folder / f"{family}.api").write_text(text, encoding="utf-8")
-    used = {argument.type for each in functions for argument in each.arguments}
-    used |= {each.result for each in functions}
-    names = sorted(used & set(release.enumerations) | set(INDIRECT_ENUMERATIONS))
-    text = "".join(enumeration_text(name, release.enumerations[name], LETTERS) for name in names)
+    text = enumerations_text(functions, release.enumerations, LETTERS, INDIRECT_ENUMERATIONS)
     banner = BANNER.format(versions(include))
     (folder / "cuda-enums.def").write_text(f"{banner}\n{text}", encoding="utf-8")
 

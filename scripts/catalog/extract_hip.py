@@ -16,7 +16,7 @@ from cuda_drift import find_drift, narrowed
 from cuda_types import Translator
 from extract_cuda import Release
 from model import Argument, Function
-from writer import declarations, enumeration_text
+from writer import declarations, enumerations_text
 
 BANNER = "# Made by scripts/catalog/extract_hip.py from ROCm {}.\n# Corrections go in *.notes.\n"
 
@@ -48,16 +48,12 @@ SUFFIXES = re.compile(r"(_v\d)?(_spt)?(R0\d00)?$")
 
 
 class RuntimeTranslator(Translator):
+    host_outputs = HOST_OUTPUTS
+
     def value_type(self, kind: CType) -> str:
         if any(ADDRESS.fullmatch(name) for name in kind.names):
             return "address"
         return "u8" if kind.names[-1] in ("bool", "_Bool") else super().value_type(kind)
-
-    def is_host_output(self, name: str) -> bool:
-        return any(
-            re.search(function, self.symbol) and re.fullmatch(argument, name)
-            for function, argument in HOST_OUTPUTS
-        )
 
     def by_pointer(self, name: str, kind: CType) -> Argument:
         target = "address" if kind.stars == 2 else self.value_type(kind)
@@ -127,10 +123,7 @@ def main() -> None:
     for family in HEADERS:
         text = declarations((each for each in functions if each.family == family), "c")
         (folder / f"{family}.api").write_text(f"{banner}in {family}\n\n{text}", encoding="utf-8")
-    used = {argument.type for each in functions for argument in each.arguments}
-    used |= {each.result for each in functions}
-    names = sorted(used & set(release.enumerations))
-    text = "".join(enumeration_text(name, release.enumerations[name], {}) for name in names)
+    text = enumerations_text(functions, release.enumerations, {})
     (folder / "hip-enums.def").write_text(f"{banner}\n{text}", encoding="utf-8")
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from model import Argument, Function
-from writer import ROCM_PRECISION_LETTER, declarations, enumeration_text
+from writer import ROCM_PRECISION_LETTER, declarations, enumerations_text
 
 BANNER = "# Made by scripts/catalog/extract_rocm.py.\n# Corrections go in *.notes.\n"
 FAMILIES = ("rocblas", "rocsolver", "miopen")
@@ -142,20 +142,18 @@ def main() -> None:
     enumerations: dict[str, dict[str, int]] = {}
     for kind, name, value in rows(tables / "enums.tsv"):
         enumerations.setdefault(kind, {})[name] = int(value)
-    used = set(INDIRECT_ENUMERATIONS)
+    everything = []
     for family in FAMILIES:
         functions = []
         for result, symbol, *parameters in rows(tables / f"{family}.tsv"):
             if "..." in parameters:
                 print(f"left out {symbol}: it is variadic")
                 continue
-            function = Translator(symbol, enumerations).function(family, result, parameters)
-            used |= {function.result, *(each.type for each in function.arguments)}
-            functions.append(function)
+            functions.append(Translator(symbol, enumerations).function(family, result, parameters))
+        everything += functions
         text = f"{BANNER}in {family}\n\n" + declarations(functions, "c", ROCM_PRECISION_LETTER)
         (folder / f"{family}.api").write_text(text, encoding="utf-8")
-    names = sorted(used & set(enumerations))
-    text = "".join(enumeration_text(name, enumerations[name], LETTERS) for name in names)
+    text = enumerations_text(everything, enumerations, LETTERS, INDIRECT_ENUMERATIONS)
     (folder / "rocm-enums.def").write_text(f"{BANNER}\n{text}", encoding="utf-8")
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
-from bytecode import INDEX_SLOT, STACK_DEPTH, Code
+from bytecode import INDEX_SLOT, STACK_DEPTH, Code, stack_depth
 from device_rules import DeviceRule, device_rules_for
 from model import Catalog, CatalogError, Function
 from reader import blaming, read_catalog
@@ -15,6 +16,8 @@ from recipes import Recipe, RecipeCompiler, constants_of
 from resolve import resolve
 from rules import Rule, rules_for
 from scan_rules import ScanRule, scan_rules_for
+
+AnyRule = TypeVar("AnyRule")
 
 PASSING = {
     "value": "BY_VALUE",
@@ -90,6 +93,7 @@ class Tables:
         self.recipes_size = 1
         self.argument_lists: dict[tuple[str, ...], int] = {}
         self.arguments: list[str] = []
+        self.function_numbers = {symbol: index for index, symbol in enumerate(catalog.functions)}
         self.family_numbers = {name: index for index, name in enumerate(catalog.families)}
         self.enumeration_numbers = {name: n for n, name in enumerate(catalog.enumerations, 1)}
 
@@ -103,6 +107,8 @@ class Tables:
 
     def expression(self, code: Code) -> int:
         if code not in self.expressions:
+            if stack_depth(code) > STACK_DEPTH:
+                raise CatalogError("an expression is nested too deeply")
             words = []
             for operation, *operand in code:
                 words.append(f"OP_{operation}")
@@ -169,79 +175,54 @@ class Tables:
                 flags=" | ".join(f"CATALOG_{FLAGS[flag]}" for flag in sorted(function.flags)),
             )
 
-    def rules(self) -> tuple[list[str], list[int]]:
-        """Gives the rules, and where each function's start."""
-        numbers = {symbol: index for index, symbol in enumerate(self.catalog.functions)}
+    def rule_table(
+        self,
+        rules_of: Callable[[Catalog, Function], tuple[AnyRule, ...]],
+        row: Callable[[AnyRule], str],
+    ) -> tuple[list[str], list[int]]:
+        """Gives the rules of one kind, and where each function's start."""
         rows = ["{0}"]
-        places: dict[tuple[Rule, ...], int] = {(): 0}
+        places: dict[tuple[AnyRule, ...], int] = {(): 0}
         starts = []
         for function in self.catalog.functions.values():
             with blaming(f"{function.place}: {function.symbol}"):
-                rules = rules_for(self.catalog, function)
-            if rules not in places:
-                places[rules] = len(rows)
-                rows += [
-                    record(
-                        first=self.expression(rule.first),
-                        second=self.string(rule.reason) or self.expression(rule.second),
-                        other=numbers[rule.other] if isinstance(rule.other, str) else rule.other,
-                        kind=f"RULE_{rule.kind}",
-                        arg=rule.arg,
-                    )
-                    for rule in rules
-                ] + ["{0}"]
+                rules = rules_of(self.catalog, function)
+                if rules not in places:
+                    places[rules] = len(rows)
+                    rows += [*map(row, rules), "{0}"]
             starts.append(places[rules])
         return rows, starts
 
-    def device_rules(self) -> tuple[list[str], list[int]]:
-        """The same for the rules of GPU libraries."""
-        numbers = {symbol: index for index, symbol in enumerate(self.catalog.functions)}
-        rows = ["{0}"]
-        places: dict[tuple[DeviceRule, ...], int] = {(): 0}
-        starts = []
-        for function in self.catalog.functions.values():
-            with blaming(f"{function.place}: {function.symbol}"):
-                rules = device_rules_for(self.catalog, function)
-            if rules not in places:
-                places[rules] = len(rows)
-                rows += [
-                    record(
-                        first=self.expression(rule.first),
-                        second=self.expression(rule.second),
-                        text=self.string(rule.text),
-                        other=numbers[rule.other] if isinstance(rule.other, str) else rule.other,
-                        kind=f"DEVICE_{rule.kind}",
-                        arg=rule.arg,
-                    )
-                    for rule in rules
-                ] + ["{0}"]
-            starts.append(places[rules])
-        return rows, starts
+    def other(self, rule: Rule | DeviceRule) -> int:
+        return self.function_numbers[rule.other] if isinstance(rule.other, str) else rule.other
 
-    def scan_rules(self) -> tuple[list[str], list[int]]:
-        """The same for the elements that calls read and write."""
-        rows = ["{0}"]
-        places: dict[tuple[ScanRule, ...], int] = {(): 0}
-        starts = []
-        for function in self.catalog.functions.values():
-            with blaming(f"{function.place}: {function.symbol}"):
-                rules = scan_rules_for(self.catalog, function)
-            if rules not in places:
-                places[rules] = len(rows)
-                rows += [
-                    record(
-                        **{
-                            name: self.expression(code) for name, code in rule.expressions().items()
-                        },
-                        storage=f"SCAN_{rule.storage}",
-                        direction=rule.direction and f"CATALOG_{rule.direction.upper()}",
-                        arg=rule.arg,
-                        real_diagonal=int(rule.real_diagonal),
-                    )
-                    for rule in rules
-                ] + ["{0}"]
-            starts.append(places[rules])
-        return rows, starts
+    def rule(self, rule: Rule) -> str:
+        return record(
+            first=self.expression(rule.first),
+            second=self.string(rule.reason) or self.expression(rule.second),
+            other=self.other(rule),
+            kind=f"RULE_{rule.kind}",
+            arg=rule.arg,
+        )
+
+    def device_rule(self, rule: DeviceRule) -> str:
+        return record(
+            first=self.expression(rule.first),
+            second=self.expression(rule.second),
+            text=self.string(rule.text),
+            other=self.other(rule),
+            kind=f"DEVICE_{rule.kind}",
+            arg=rule.arg,
+        )
+
+    def scan_rule(self, rule: ScanRule) -> str:
+        return record(
+            **{name: self.expression(code) for name, code in rule.expressions().items()},
+            storage=f"SCAN_{rule.storage}",
+            direction=rule.direction and f"CATALOG_{rule.direction.upper()}",
+            arg=rule.arg,
+            real_diagonal=int(rule.real_diagonal),
+        )
 
     def families(self) -> list[str]:
         return [
@@ -261,13 +242,12 @@ class Tables:
         ]
 
     def replacements(self) -> list[str]:
-        numbers = {symbol: index for index, symbol in enumerate(self.catalog.functions)}
         return [
             record(
                 sonames=self.string(",".join(self.catalog.generations[each.generation].sonames)),
                 exports=self.string(self.catalog.generations[each.generation].exports),
-                replaced=numbers[each.replaces],
-                function=numbers[each.symbol],
+                replaced=self.function_numbers[each.replaces],
+                function=self.function_numbers[each.symbol],
             )
             for each in self.catalog.functions.values()
             if each.replaces
@@ -291,9 +271,9 @@ def generate(catalog: Catalog) -> str:
     enumerations, enumerators = tables.enumerations()
     functions = [tables.function(function) for function in catalog.functions.values()]
     replacements = tables.replacements()
-    rules, first_rules = tables.rules()
-    device_rules, first_device_rules = tables.device_rules()
-    scan_rules, first_scan_rules = tables.scan_rules()
+    rules, first_rules = tables.rule_table(rules_for, tables.rule)
+    device_rules, first_device_rules = tables.rule_table(device_rules_for, tables.device_rule)
+    scan_rules, first_scan_rules = tables.rule_table(scan_rules_for, tables.scan_rule)
     slots = hash_slots(list(catalog.functions))
     strings = "\n".join(f'\t"{text}\\0"' for text in tables.strings)
     limits = {

@@ -6,16 +6,7 @@ import ast
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bytecode import (
-    STACK_DEPTH,
-    Code,
-    Compiler,
-    MissingArgument,
-    at_least_zero,
-    fold,
-    parse,
-    stack_depth,
-)
+from bytecode import Code, Compiler, MissingArgument, at_least_zero, fold, parse
 from model import TYPES, Argument, Catalog, CatalogError, Function
 
 
@@ -104,6 +95,4 @@ def resolve(catalog: Catalog, function: Function) -> Expressions:
                 extents[index] = inherited_extent(borrowed, model, argument)
 
     flops = flops and at_least_zero(flops)
-    if any(stack_depth(code) > STACK_DEPTH for code in (flops, query, *extents)):
-        raise CatalogError("an expression is nested too deeply")
     return Expressions(flops, query, extents)

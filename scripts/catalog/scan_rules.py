@@ -6,18 +6,7 @@ import ast
 import re
 from dataclasses import dataclass, replace
 
-from bytecode import (
-    STACK_DEPTH,
-    UNKNOWN,
-    Code,
-    Compiler,
-    choose,
-    fold,
-    negate,
-    number,
-    parse,
-    stack_depth,
-)
+from bytecode import UNKNOWN, Code, Compiler, choose, fold, negate, number, parse
 from model import COMPLEX_TYPES, Argument, Catalog, CatalogError, Function
 
 FLOATING_TYPES = ("f32", "f64", *COMPLEX_TYPES)
@@ -185,6 +174,4 @@ def scan_rules_for(catalog: Catalog, function: Function) -> tuple[ScanRule, ...]
             found = {"inout": found["in"]}
         rules += [replace(rule, direction=direction) for direction, rule in found.items()]
     rules.insert(0, ScanRule(when=fold("AND", legal or [ONE]), storage="CALL"))
-    if any(stack_depth(code) > STACK_DEPTH for r in rules for code in r.expressions().values()):
-        raise CatalogError("an expression is nested too deeply")
     return tuple(rules)

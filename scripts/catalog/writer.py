@@ -137,3 +137,16 @@ def wrap(text: str) -> str:
         glued, 100, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
     )
     return filled.replace("~", " ")
+
+
+def enumerations_text(
+    functions: Iterable[Function],
+    declared: dict[str, dict[str, int]],
+    letters: dict[str, str],
+    indirect: Iterable[str] = (),
+) -> str:
+    """The enumerations that the functions take or return, and the `indirect` ones."""
+    names = set(indirect)
+    for function in functions:
+        names |= {function.result, *(each.type for each in function.arguments)} & set(declared)
+    return "".join(enumeration_text(name, declared[name], letters) for name in sorted(names))

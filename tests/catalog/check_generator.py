@@ -33,6 +33,7 @@ MISTAKES = [
     ("", "df: flops s == 'U'", "s cannot be one of"),
     ("", "define loop(a) = loop(a)\ndf: flops loop(n)", "cannot call loop"),
     ("", "df: flops " + "n + (" * 20 + "n" + ")" * 20, "nested too deeply"),
+    ("", "df: default n = " + "n + (" * 20 + "n" + ")" * 20, "df: an expression is nested too"),
 ]
 
 
