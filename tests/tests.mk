@@ -15,14 +15,15 @@ TEST_CFLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(O))"' \
 
 $(UNIT_OBJECTS) $(E2E_OBJECTS): PROJECT_CFLAGS += $(TEST_CFLAGS)
 
-include $(wildcard tests/standins/*.mk) $(wildcard tests/programs/*.mk) tests/fuzz/fuzz.mk
+include tests/subjects.mk $(wildcard tests/standins/*.mk) $(wildcard tests/programs/*.mk) \
+	tests/long.mk tests/fuzz/fuzz.mk
 
 $(O)/tests/unit: $(UNIT_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
 	$(call say,LINK)
 	$(Q)mkdir -p $(@D) && \
 		$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(ANALYZER_LIBS) $(CRITERION_LIBS)
 
-$(O)/tests/e2e: $(E2E_OBJECTS)
+$(O)/tests/e2e: $(E2E_OBJECTS) $(O)/obj/tests/unit/trace_builder.o
 	$(call say,LINK)
 	$(Q)mkdir -p $(@D) && \
 		$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcjson -lm $(CRITERION_LIBS)

@@ -1,6 +1,15 @@
-# What the analyzer's tests trace. interception.mk, which is read later, defines REFERENCE_LAPACK.
+# What the tests of the analyzer and of diag-bench trace or run.
+$(call program,workload,workload inside_dgemv,$(REFERENCE_LAPACK))
+$(call program,long-run,long_run,-Iinclude $(REFERENCE_LAPACK))
+$(call program,growth,growth,-Iinclude $(REFERENCE_BLAS))
+$(call program,layouts,layouts,-llapacke $(REFERENCE_LAPACK))
+$(call program,faults,faults,-llapacke $(CHOSEN_LAPACK))
+$(call program,captured,captured,-llapacke $(CHOSEN_LAPACK) -lz -lm)
+$(call program,nans,nans,-rdynamic -llapacke $(CHOSEN_LAPACK) -lz -lm)
+$(call program,planted_nans,planted_nans,-llapacke $(CHOSEN_LAPACK) -lm)
 
-$(call subject,workload,tests/programs/workload.c tests/programs/inside_dgemv.c,$$(REFERENCE_LAPACK))
-$(call standin,libblas-sleeping.so,sleeping_blas)
+TEST_PROGRAMS += $(PROGRAM_DIR)/bench_sweep
 
-$(O)/tests/e2e: $(O)/obj/tests/unit/trace_builder.o
+$(PROGRAM_DIR)/bench_sweep: tests/programs/bench_sweep.c $(O)/libcommon.a
+	$(call say,CC)
+	$(Q)mkdir -p $(@D) && $(COMPILE) $(LDFLAGS) -o $@ $(filter %.c %.a,$^) -lm

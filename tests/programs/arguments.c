@@ -2,19 +2,13 @@
 #include <cblas-netlib.h>
 #include <complex.h>
 #include <lapacke.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
+#include "fortran_routines.h"
+#include "guard_page.h"
 #include "steps.h"
 
-#define PAGE ((size_t)getpagesize())
 #define INT(value) (&(int){value})
 
-void dgemm_(const char *transa, const char *transb, const int *m, const int *n, const int *k,
-	    const double *alpha, const double *a, const int *lda, const double *b, const int *ldb,
-	    const double *beta, double *c, const int *ldc, size_t, size_t);
-void sscal_(const int *n, const float *alpha, float *x, const int *incx);
-void dscal_(const int *n, const double *alpha, double *x, const int *incx);
 void cscal_(const int *n, const float complex *alpha, float complex *x, const int *incx);
 void drotg_(double *a, double *b, double *c, double *s);
 float sdot_(const int *n, const float *x, const int *incx, const float *y, const int *incy);
@@ -150,24 +144,16 @@ STEP(complex_by_value)
 		printf("%g%+gi %g%+gi\n", creal(z[i]), cimag(z[i]), crealf(c[i]), cimagf(c[i]));
 }
 
-static void *at_end_of_memory(const void *value, size_t size)
-{
-	char *pages = mmap(NULL, 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	REQUIRE(pages != MAP_FAILED && mprotect(pages, PAGE, PROT_READ | PROT_WRITE) == 0);
-	return memcpy(pages + PAGE - size, value, size);
-}
-
 STEP(page_edges)
 {
-	const char *letter = at_end_of_memory("N", 1);
-	const int *one = at_end_of_memory(INT(1), sizeof(int));
-	const double *two = at_end_of_memory(&(double){2}, sizeof(double));
+	const char *letter = before_guard_page("N", 1);
+	const int *one = before_guard_page(INT(1), sizeof(int));
+	const double *two = before_guard_page(&(double){2}, sizeof(double));
 	double c = 1;
 	float x = 1;
 
 	dgemm_(letter, letter, one, one, one, two, two, one, two, one, two, &c, one, 1, 1);
-	sscal_(one, at_end_of_memory(&(float){3}, sizeof(float)), &x, one);
+	sscal_(one, before_guard_page(&(float){3}, sizeof(float)), &x, one);
 	printf("%g %g\n", c, x);
 }
 

@@ -1,12 +1,11 @@
 /* Prints bench lines for every routine of one family: small sizes that all differ, in each layout,
  * with each value of each option in turn. Whatever the table leaves out is left to the defaults. */
 #include "common/catalog.h"
+#include "common/count.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* The first row that fits a routine and names an argument gives its values, from LAPACK's
  * documentation. Patterns are for Fortran names. A value of - leaves the argument out. */

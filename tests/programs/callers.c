@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-double ddot_(const int *n, const double *x, const int *incx, const double *y, const int *incy);
+#include "fortran_routines.h"
 
 static const double x[] = {1, 2, 3};
 static const int one = 1;

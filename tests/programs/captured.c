@@ -4,16 +4,12 @@
 #include <fenv.h>
 #include <lapacke.h>
 #include <math.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#define PAGE ((size_t)getpagesize())
+#include "guard_page.h"
+#include "steps.h"
 
 static unsigned long crc;
 
@@ -48,11 +44,6 @@ static double *random_array(size_t count)
 	return array;
 }
 
-static char *mapping(size_t size, int protection)
-{
-	return mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-}
-
 static void svd(int m, int n, int lwork)
 {
 	static double work[1 << 16];
@@ -72,7 +63,7 @@ static void svd(int m, int n, int lwork)
 	crc = 0;
 }
 
-static void svds(void)
+STEP(svds)
 {
 	svd(9, 7, -1);
 	svd(9, 7, 1 << 16);
@@ -96,29 +87,28 @@ static void cholesky(int bad, bool through_lapacke)
 	report(info);
 }
 
-static void choleskys(void)
+STEP(choleskys)
 {
 	cholesky(0, false);
 	cholesky(4, false);
 	cholesky(0, false);
 }
 
-static void lapacke(void)
+STEP(lapacke)
 {
 	cholesky(5, true);
 }
 
 /* The last 4 rows of 10, so that lda*n elements run 6 past the end of the mapping. */
-static void submatrix(void)
+STEP(submatrix)
 {
 	static const double missing[6];
 	int m = 4;
 	int lda = 10;
 	static int pivots[4]; /* the file has its alignment, which on the stack would vary */
 	int info;
-	char *pages = mapping(2 * PAGE, PROT_NONE);
-	mprotect(pages, PAGE, PROT_READ | PROT_WRITE);
-	double *a = (double *)(pages + PAGE) - 34;
+	double *a = room_before_guard_page(34 * sizeof *a);
+
 	fill(a, 34);
 	LAPACK_dgetrf(&m, &m, a, &lda, pivots, &info);
 	sum(a, 34 * sizeof *a);
@@ -127,7 +117,7 @@ static void submatrix(void)
 	report(info);
 }
 
-static void solve(void)
+STEP(solve)
 {
 	int n = 5;
 	int pivots[5];
@@ -140,7 +130,7 @@ static void solve(void)
 	report(info);
 }
 
-static void row_major(void)
+STEP(row_major)
 {
 	double *a = random_array(2 * 3 * 6);
 	double *b = random_array(2 * 4 * 5);
@@ -152,19 +142,21 @@ static void row_major(void)
 	report(0);
 }
 
-static void crash(void)
+STEP(crash)
 {
-	cblas_dscal(3, 2, (double *)mapping(PAGE, PROT_READ), 1);
+	static const double read_only[] = {1, 2, 3};
+
+	cblas_dscal(3, 2, (double *)read_only, 1);
 }
 
-static void many(void)
+STEP(many)
 {
 	for (int i = 0; i < 40; i++)
 		cblas_dscal(3, 2, random_array(3), 1);
 }
 
 /* With alpha 0 and beta 1 the library looks at nothing. */
-static void absurd_sizes(void)
+STEP(absurd_sizes)
 {
 	double *x = random_array(1);
 	for (int i = 0; i < 2; i++)
@@ -174,7 +166,7 @@ static void absurd_sizes(void)
 }
 
 /* Unknown arguments are NaNs to the tracer, and a product of large sizes is inexact. */
-static void state(void)
+STEP(state)
 {
 	double *x = random_array(1);
 	int free_descriptor = dup(0);
@@ -195,7 +187,7 @@ static void state(void)
 	printf("errno=%d changed=%d leaked=%d\n", kept_errno, changed, dup(0) - free_descriptor);
 }
 
-static void forks(void)
+STEP(forks)
 {
 	cblas_dscal(3, 2, random_array(3), 1);
 	if (fork() > 0)
@@ -206,20 +198,13 @@ static void forks(void)
 
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} cases[] = {
+	static const struct step steps[] = {
 		{"svds", svds},		  {"choleskys", choleskys}, {"lapacke", lapacke},
 		{"submatrix", submatrix}, {"solve", solve},	    {"row-major", row_major},
 		{"crash", crash},	  {"many", many},	    {"absurd-sizes", absurd_sizes},
-		{"state", state},	  {"forks", forks}};
+		{"state", state},	  {"forks", forks},	    {0},
+	};
 
-	for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
-		if (strcmp(argv[1], cases[i].name) == 0) {
-			cases[i].run();
-			return 0;
-		}
-	}
-	return 2;
+	(void)argc;
+	return take_steps(steps, argv);
 }

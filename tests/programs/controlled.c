@@ -14,11 +14,8 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-double ddot_(const int *n, const double *x, const int *incx, const double *y, const int *incy);
 double cblas_ddot(int n, const double *x, int incx, const double *y, int incy);
-void dscal_(const int *n, const double *alpha, double *x, const int *incx);
-void dgetri_(const int *n, double *a, const int *lda, const int *ipiv, double *work,
-	     const int *lwork, int *info);
+#include "fortran_routines.h"
 #include "inside_dgemv.h"
 #ifdef __cplusplus
 }

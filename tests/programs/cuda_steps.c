@@ -1,7 +1,6 @@
 #include "cuda_steps.h"
 
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,15 +8,6 @@
 
 CUstream stream;
 struct operands *on_device;
-
-const void *before_guard_page(const void *value, size_t size)
-{
-	size_t page = (size_t)getpagesize();
-	char *pages = mmap(NULL, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	REQUIRE(pages != MAP_FAILED && mprotect(pages, page, PROT_READ | PROT_WRITE) == 0);
-	return memcpy(pages + page - size, value, size);
-}
 
 /* The tests take cuStreamCreate for the end of the preparations. */
 STEP(start)

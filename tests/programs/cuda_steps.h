@@ -6,6 +6,7 @@
 #include <cuda.h>
 
 #include "../standins/cuda/device.h"
+#include "guard_page.h"
 #include "steps.h"
 
 /* Every CUDA library's success is 0. */
@@ -31,8 +32,5 @@ void start_driver(void);
 void start_blas(void);
 void start_lt(void);
 void start_solver(void);
-
-/* A copy whose last byte is the last before an unreadable page. */
-const void *before_guard_page(const void *value, size_t size);
 
 #endif

@@ -1,16 +1,11 @@
 /* Mistakes for `diag-analyze check` to find. */
-#include "steps.h"
-
 #include <lapacke.h>
 #include <pthread.h>
 
-#define ORDER 400
+#include "fortran_routines.h"
+#include "steps.h"
 
-void dgemm_(const char *transa, const char *transb, const int *m, const int *n, const int *k,
-	    const double *alpha, const double *a, const int *lda, const double *b, const int *ldb,
-	    const double *beta, double *c, const int *ldc, size_t transa_length,
-	    size_t transb_length);
-void dscal_(const int *n, const double *alpha, double *x, const int *incx);
+#define ORDER 400
 
 static const int one = 1;
 static double a[ORDER * ORDER];

@@ -1,15 +1,10 @@
 /* Work whose growth with n is known. */
 #include <diagtrace.h>
 
+#include "fortran_routines.h"
 #include "steps.h"
 
 #define LARGEST 64
-
-double ddot_(const int *n, const double *x, const int *incx, const double *y, const int *incy);
-double dnrm2_(const int *n, const double *x, const int *incx);
-void dgemm_(const char *transa, const char *transb, const int *m, const int *n, const int *k,
-	    const double *alpha, const double *a, const int *lda, const double *b, const int *ldb,
-	    const double *beta, double *c, const int *ldc, size_t, size_t);
 
 static const int one = 1;
 static const int three = 3;

@@ -1,10 +1,6 @@
 #include "inside_dgemv.h"
 
-#include <stddef.h>
-
-void dgemv_(const char *trans, const int *m, const int *n, const double *alpha, const double *a,
-	    const int *lda, const double *x, const int *incx, const double *beta, double *y,
-	    const int *incy, size_t trans_length);
+#include "fortran_routines.h"
 
 static _Thread_local void (*next_action)(void);
 

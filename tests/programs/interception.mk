@@ -1,17 +1,6 @@
-# The programs of the interception and recording tests. standins.mk defines `subject` and `library`.
+# The programs of the interception and recording tests.
 
 GFORTRAN ?= gfortran
-
-# Debian's alternatives may point libblas.so.3 at any BLAS, so name the reference one's folder. It
-# must be an RPATH, which unlike a RUNPATH also serves LAPACK's own need of the BLAS.
-reference = $(SYSTEM_LIBDIR)/$(1)/lib$(1).so.3 \
-	-Xlinker --disable-new-dtags -Xlinker -rpath=$(SYSTEM_LIBDIR)/$(1)
-REFERENCE_BLAS = $(call reference,blas)
-REFERENCE_LAPACK = $(call reference,lapack) $(REFERENCE_BLAS)
-BESIDE = -Xlinker -rpath='$$$$ORIGIN'
-
-program = $(call subject,$(1),$(patsubst %,tests/programs/%.c,$(2)) $(4),$(3))
-plugin = $(call library,$(1),tests/programs/$(2).c $(4),$(3) -ldl)
 
 $(call program,process,process inside_dgemv,$(REFERENCE_BLAS))
 $(call program,thread-state,thread_state inside_dgemv,$(REFERENCE_BLAS) -lm -z now)

@@ -11,15 +11,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "fortran_routines.h"
 #include "steps.h"
 
 #define SOLVERS 3
 #define SOLVES_OF_A_BRIEF_THREAD 100
 /* The entries and exits of the system calls that map a new chunk and close the file. */
 #define STOPS_AFTER_GROWTH 6
-
-void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *pivots, double *b,
-	    const int *ldb, int *info);
 
 static volatile uint64_t *returned;
 

@@ -7,5 +7,5 @@ $(call controlled,controlled,-fPIE -pie)
 $(call controlled,controlled-no-pie,-fno-pie -no-pie)
 $(call controlled,controlled-cxx,-fno-pie -no-pie,$(CXX) -Wno-deprecated)
 
-# The loader prefers its functions to libc's, and it reports any call that is made while armed.
+# The loader prefers its functions to libc's, and it counts their calls.
 $(call program,heap-watch,heap_watch,$(REFERENCE_BLAS) -Iinclude -rdynamic)

@@ -2,15 +2,9 @@
 #include <diagtrace.h>
 #include <math.h>
 
+#include "fortran_routines.h"
 #include "steps.h"
 #include "tagged_dot.h"
-
-void dscal_(const int *n, const double *alpha, double *x, const int *incx);
-void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *pivots, double *b,
-	    const int *ldb, int *info);
-void dgetrf_(const int *m, const int *n, double *a, const int *lda, int *pivots, int *info);
-void dgeqrf_(const int *m, const int *n, double *a, const int *lda, double *tau, double *work,
-	     const int *lwork, int *info);
 
 static const int one = 1;
 

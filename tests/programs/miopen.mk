@@ -1,4 +1,4 @@
-# MIOpen's stand-in, and its caller. interception.mk defines `program`.
+# MIOpen's stand-in, and its caller.
 
 SUBJECT_HEADERS += tests/standins/miopen/api.h
 

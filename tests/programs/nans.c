@@ -4,20 +4,14 @@
 #include <fenv.h>
 #include <lapacke.h>
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <zlib.h>
 
-#define PAGE ((size_t)getpagesize())
+#include "fortran_routines.h"
+#include "guard_page.h"
+#include "steps.h"
 
 static const int one = 1;
 static const int two = 2;
-
-void dgemm_(const char *transa, const char *transb, const int *m, const int *n, const int *k,
-	    const double *alpha, const double *a, const int *lda, const double *b, const int *ldb,
-	    const double *beta, double *c, const int *ldc, size_t, size_t);
 
 /* The reference one would end the program. */
 void xerbla_(const char *name, const int *position, size_t length)
@@ -31,7 +25,7 @@ static void gemm(const char *transa, int m, double alpha, const double *a, int l
 	dgemm_(transa, "N", &m, &two, &two, &alpha, a, &lda, b, &two, &(double){0}, c, &ldc, 1, 1);
 }
 
-static void singular(void)
+STEP(singular)
 {
 	double a[] = {1, 2, 0, 0};
 	double b[] = {1, 3};
@@ -43,7 +37,12 @@ static void singular(void)
 	cblas_ddot(2, a, 1, b, 1);
 }
 
-static void overflow(void)
+STEP(rotate)
+{
+	cblas_drotm(1, (double[]){1e200}, 1, (double[]){1}, 1, (double[]){0, NAN, 1e200, 1, NAN});
+}
+
+STEP(overflow)
 {
 	const double a[] = {1, 1, 1, 1e200};
 	const float large[] = {1, 1e30F};
@@ -52,20 +51,18 @@ static void overflow(void)
 	gemm("N", 2, NAN, a, 2, a, c, 2);
 	cblas_sdot(2, large, 1, large, 1);
 	cblas_zdotu_sub(2, a, 1, a, 1, c);
-	cblas_drotm(1, (double[]){1e200}, 1, (double[]){1}, 1, (double[]){0, NAN, 1e200, 1, NAN});
+	rotate("");
 }
 
 /* NaNs that end where an unreadable page begins. */
 static double *before_guard(size_t count)
 {
-	char *pages = mmap(NULL, (size_t)2 * PAGE, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	mprotect(pages + PAGE, PAGE, PROT_NONE);
-	memset(pages, 0xff, PAGE);
-	return (double *)(pages + PAGE) - count;
+	size_t size = count * sizeof(double);
+
+	return memset(room_before_guard_page(size), 0xff, size);
 }
 
-static void guarded(void)
+STEP(guarded)
 {
 	double *a = before_guard(7);
 	double *b = before_guard(4);
@@ -82,7 +79,7 @@ static void guarded(void)
 	cblas_dasum(100, a, -6);
 }
 
-static void unwritten(void)
+STEP(unwritten)
 {
 	double *garbage = before_guard(400);
 	double *work = garbage + 100;
@@ -97,7 +94,7 @@ static void unwritten(void)
 }
 
 /* Even comparing a signalling NaN would raise an exception. */
-static void signalling(void)
+STEP(signalling)
 {
 	const double x[] = {__builtin_nans("")};
 	double y[1];
@@ -110,18 +107,16 @@ static void signalling(void)
 
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} cases[] = {
-		{"singular", singular},	  {"overflow", overflow},     {"guarded", guarded},
-		{"unwritten", unwritten}, {"signalling", signalling},
+	static const struct step steps[] = {
+		{"singular", singular},
+		{"overflow", overflow},
+		{"guarded", guarded},
+		{"rotate", rotate},
+		{"unwritten", unwritten},
+		{"signalling", signalling},
+		{0},
 	};
-	for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof *cases; i++) {
-		if (strcmp(argv[1], cases[i].name) == 0) {
-			cases[i].run();
-			return 0;
-		}
-	}
-	return 2;
+
+	(void)argc;
+	return take_steps(steps, argv);
 }

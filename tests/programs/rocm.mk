@@ -1,4 +1,4 @@
-# AMD's stack. interception.mk defines `program`.
+# AMD's stack.
 
 ROCM_STANDINS = tests/standins/rocm
 SUBJECT_HEADERS += $(ROCM_STANDINS)/api.h

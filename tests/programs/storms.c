@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "fortran_routines.h"
 #include "steps.h"
 #include "tagged_dot.h"
 
@@ -19,10 +20,8 @@
 #define STACK_SIZE (256 << 10)
 #define SIGNAL_INTERVAL_NS 100000
 
-double dasum_(const int *n, const double *x, const int *incx);
-
 /* Relaxed, or the counting itself would hide races from ThreadSanitizer. */
-#define COUNT(counter) atomic_fetch_add_explicit(&(counter), 1, memory_order_relaxed)
+#define INCREMENT(counter) atomic_fetch_add_explicit(&(counter), 1, memory_order_relaxed)
 
 static struct calls {
 	atomic_long begun;
@@ -36,9 +35,9 @@ static struct usage {
 
 static void counted_dot(void)
 {
-	COUNT(dots.begun);
+	INCREMENT(dots.begun);
 	REQUIRE(tagged_dot(1) == 1);
-	COUNT(dots.returned);
+	INCREMENT(dots.returned);
 }
 
 static struct usage measure_usage(void)
@@ -117,14 +116,14 @@ static void *load_call_unload(void *folder)
 	const int zero = 0;
 	char path[4096];
 
-	snprintf(path, sizeof path, "%s/libblas-%s.so", (char *)folder, names[COUNT(taken)]);
+	snprintf(path, sizeof path, "%s/libblas-%s.so", (char *)folder, names[INCREMENT(taken)]);
 	for (int i = 0; i < LOADS_PER_THREAD; i++) {
 		void *library = dlopen(path, RTLD_NOW);
 
 		REQUIRE(library != NULL);
-		COUNT(dots.begun);
+		INCREMENT(dots.begun);
 		((__typeof__(ddot_) *)dlsym(library, "ddot_"))(&zero, NULL, &zero, NULL, &zero);
-		COUNT(dots.returned);
+		INCREMENT(dots.returned);
 		dlclose(library);
 	}
 	return NULL;
@@ -152,9 +151,9 @@ static void call_from_handler(int signal_number)
 	if (signals_left == 0)
 		return;
 	signals_left--;
-	COUNT(sums.begun);
+	INCREMENT(sums.begun);
 	REQUIRE(dasum_(&one, &value, &one) == value);
-	COUNT(sums.returned);
+	INCREMENT(sums.returned);
 	if (handlers_jump)
 		siglongjmp(restart, signal_number);
 }
@@ -250,7 +249,7 @@ static void *store_in_turn(void *unused)
 {
 	static atomic_int taken;
 
-	if (COUNT(taken) == 0) {
+	if (INCREMENT(taken) == 0) {
 		raced_for++;
 		counted_dot();
 	} else {

@@ -1,5 +1,4 @@
 $(call subject,killed,tests/programs/killed.c,$(REFERENCE_LAPACK))
-$(call standin,libtorn-writes.so,torn_writes)
 
 storms = $(call subject,storms$(1),tests/programs/storms.c,$(REFERENCE_BLAS) -ldl -lrt $(2),$(3))
 $(call storms)

@@ -1,7 +1,7 @@
 #ifndef DIAGTRACE_TEST_TAGGED_DOT_H
 #define DIAGTRACE_TEST_TAGGED_DOT_H
 
-double ddot_(const int *n, const double *x, const int *incx, const double *y, const int *incy);
+#include "fortran_routines.h"
 
 /* A call that a test can tell from the others: its n and its result are both `tag`. */
 static inline double tagged_dot(int tag)

@@ -4,20 +4,17 @@
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "fortran_routines.h"
+#include "guard_page.h"
 #include "inside_dgemv.h"
 #include "steps.h"
 #include "tagged_dot.h"
 
-#define PAGE ((size_t)getpagesize())
 #define STACK_SIZE 65536
-
-void sscal_(const int *n, const float *alpha, float *x, const int *incx);
-double dasum_(const int *n, const double *x, const int *incx);
 
 static void show_and_set_errno(void)
 {
@@ -168,9 +165,8 @@ static ucontext_t main_context, coroutine;
 /* The stack has an unreadable page just above it. */
 static void prepare_coroutine(void)
 {
-	char *stack = mmap(NULL, STACK_SIZE + PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *stack = room_before_guard_page(STACK_SIZE);
 
-	REQUIRE(stack != MAP_FAILED && mprotect(stack, STACK_SIZE, PROT_READ | PROT_WRITE) == 0);
 	REQUIRE(getcontext(&coroutine) == 0);
 	coroutine.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK_SIZE};
 	coroutine.uc_link = &main_context;
@@ -185,11 +181,6 @@ static void yield(void)
 {
 	REQUIRE(swapcontext(&coroutine, &main_context) == 0);
 }
-
-void daxpy_(const int *n, const double *alpha, const double *x, const int *incx, double *y,
-	    const int *incy);
-void dger_(const int *m, const int *n, const double *alpha, const double *x, const int *incx,
-	   const double *y, const int *incy, double *a, const int *lda);
 
 /* The BLAS function is the coroutine, so nothing but its own arguments lies above it. */
 STEP(top_of_coroutine)

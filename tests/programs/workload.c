@@ -4,19 +4,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "fortran_routines.h"
 #include "inside_dgemv.h"
 #include "steps.h"
 
 #define LARGEST 200
-
-double ddot_(const int *n, const double *x, const int *incx, const double *y, const int *incy);
-void dgemm_(const char *transa, const char *transb, const int *m, const int *n, const int *k,
-	    const double *alpha, const double *a, const int *lda, const double *b, const int *ldb,
-	    const double *beta, double *c, const int *ldc, size_t, size_t);
-void dgesv_(const int *n, const int *nrhs, double *a, const int *lda, int *ipiv, double *b,
-	    const int *ldb, int *info);
-void dgeqrf_(const int *m, const int *n, double *a, const int *lda, double *tau, double *work,
-	     const int *lwork, int *info);
 
 static const int one = 1;
 static double a[LARGEST * LARGEST];

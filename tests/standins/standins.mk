@@ -1,22 +1,6 @@
 # Small libraries for the cases that no installed one shows. The tracer knows libblas-*.so and
 # liblapack-*.so by name.
 
-# These are the tracer's subjects, so they take none of the flags that the tracer was built with.
-SUBJECT_FLAGS = -O2 -gdwarf-4 -D_GNU_SOURCE -pthread $(WARNINGS)
-SUBJECT_HEADERS = $(wildcard tests/programs/*.h)
-
-# $(call subject,NAME,SOURCES AND LIBRARIES,FLAGS,COMPILER)
-define subject_rule
-TEST_PROGRAMS += $(PROGRAM_DIR)/$(1)
-$(PROGRAM_DIR)/$(1): $(2) $(SUBJECT_HEADERS) $(lastword $(MAKEFILE_LIST))
-	$$(call say,CC)
-	$$(Q)mkdir -p $$(@D) && $(or $(4),$(CC)) $(SUBJECT_FLAGS) \
-		-Xlinker --no-as-needed -o $$@ $(2) $(3)
-endef
-subject = $(eval $(subject_rule))
-library = $(call subject,$(1),$(2),-fPIC -shared -Xlinker -soname=$(notdir $(1)) $(3))
-standin = $(call library,$(1),tests/standins/$(2).c,$(3))
-
 $(call standin,libblas-one.so,constant_blas,-DANSWER=1)
 $(call standin,libblas-two.so,constant_blas,-DANSWER=2)
 $(call standin,private/libblas-private.so,constant_blas,-DANSWER=3)
@@ -42,6 +26,9 @@ $(call standin,libblas-forwarder.so,ddot_wrapper,-ldl)
 $(call standin,libddot-wrapper.so,ddot_wrapper,-ldl)
 $(call standin,libdlsym-wrapper.so,dlsym_wrapper,-ldl)
 $(call standin,libpretend-nfs.so,pretend_nfs)
+$(call standin,libtorn-writes.so,torn_writes)
+$(call standin,libblas-sleeping.so,sleeping_blas)
+$(call standin,crashing/libcuda.so.1,crashing_driver)
 $(foreach count,3 4,$(call standin,libdecorated-$(count).so,shared_names,-DDECORATED=$(count)))
 $(foreach count,11 12,$(call standin,libbare-$(count).so,shared_names,-DBARE=$(count)))
 $(call standin,libblas-faulty.so,faulty_blas,-DSYSTEM_LIBDIR='"$(SYSTEM_LIBDIR)"' -ldl)

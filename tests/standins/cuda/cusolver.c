@@ -62,18 +62,6 @@ cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t str
 	return CUSOLVER_STATUS_SUCCESS;
 }
 
-cusolverStatus_t cusolverDnSetMathMode(UNUSED cusolverDnHandle_t handle,
-				       UNUSED cusolverMathMode_t mode)
-{
-	return CUSOLVER_STATUS_SUCCESS;
-}
-
-cusolverStatus_t cusolverDnSetDeterministicMode(UNUSED cusolverDnHandle_t handle,
-						UNUSED cusolverDeterministicMode_t mode)
-{
-	return CUSOLVER_STATUS_SUCCESS;
-}
-
 cusolverStatus_t cusolverDnDgetrf_bufferSize(UNUSED cusolverDnHandle_t handle, UNUSED int m,
 					     UNUSED int n, UNUSED double *a, UNUSED int lda,
 					     int *size)

@@ -129,7 +129,13 @@ WAITS(cuCtxSynchronize_v2, UNUSED CUcontext context)
 WAITS(cuStreamSynchronize, UNUSED CUstream stream)
 WAITS(cuStreamSynchronize_ptsz, UNUSED CUstream stream)
 WAITS(cuStreamQuery, UNUSED CUstream stream)
-WAITS(cuEventQuery, UNUSED CUevent event)
+
+CUresult cuEventQuery(UNUSED CUevent event)
+{
+	CUresult status = wait_for_device(__func__);
+
+	return status == CUDA_SUCCESS ? CUDA_ERROR_NOT_READY : status;
+}
 
 /* Under capture a real event would become part of the program's graph. */
 CUresult cuEventRecord(CUevent event, UNUSED CUstream stream)

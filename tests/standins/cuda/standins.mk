@@ -16,10 +16,12 @@ $(call cuda_standin,libcuda.so.1, \
 $(call cuda_standin,libcupti.so.13,cupti_activity cupti_callbacks,$(VERSIONED))
 $(call cuda_standin,libcublas.so.13,cublas runtime,$(VERSIONED))
 $(call cuda_standin,libcublasLt.so.13,cublas_lt runtime,$(VERSIONED))
-$(call cuda_standin,libcusolver.so.12,cusolver runtime,$(VERSIONED),$(CUDA_STANDINS)/libcublas.so.13)
+$(call cuda_standin,libcusolver.so.12,cusolver cusolver_modes runtime,$(VERSIONED), \
+	$(CUDA_STANDINS)/libcublas.so.13)
 $(call cuda_standin,strict/libcublas.so.13,strict_cublas strict runtime,$(VERSIONED))
 $(call cuda_standin,strict/libcublasLt.so.13,strict_cublas_lt strict runtime,$(VERSIONED))
-$(call cuda_standin,strict/libcusolver.so.12,strict_cusolver strict runtime,$(VERSIONED))
+$(call cuda_standin,strict/libcusolver.so.12,strict_cusolver cusolver_modes strict runtime, \
+	$(VERSIONED))
 $(call cuda_standin,libhide-profiler.so,hide_cupti)
 ifneq ($(call cuda_header,cudnn.h),)
 $(call cuda_standin,libcudnn.so.9,cudnn_front,$(VERSIONED))

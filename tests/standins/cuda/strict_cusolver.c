@@ -33,18 +33,6 @@ OBJECT(cusolverDnCreate, cusolverDnDestroy, cusolverDnHandle_t, "handle")
 OBJECT(cusolverDnCreateParams, cusolverDnDestroyParams, cusolverDnParams_t, "params")
 OBJECT(cusolverDnCreateSyevjInfo, cusolverDnDestroySyevjInfo, syevjInfo_t, "syevj")
 
-cusolverStatus_t cusolverDnSetMathMode(UNUSED cusolverDnHandle_t handle,
-				       UNUSED cusolverMathMode_t mode)
-{
-	return CUSOLVER_STATUS_SUCCESS;
-}
-
-cusolverStatus_t cusolverDnSetDeterministicMode(UNUSED cusolverDnHandle_t handle,
-						UNUSED cusolverDeterministicMode_t mode)
-{
-	return CUSOLVER_STATUS_SUCCESS;
-}
-
 /* Every function finds the matrix singular under STANDIN_SINGULAR. */
 static cusolverStatus_t finish(cusolverDnHandle_t handle, int *info)
 {

@@ -1,3 +1,0 @@
-# It has no run path, so that a test can choose its libraries.
-$(call subject,captured,tests/programs/captured.c,-llapacke $(SYSTEM_LIBDIR)/lapack/liblapack.so.3 \
-	$(SYSTEM_LIBDIR)/blas/libblas.so.3 -lz -lm)

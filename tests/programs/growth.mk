@@ -1,1 +1,0 @@
-$(call subject,growth,tests/programs/growth.c,-Iinclude $$(REFERENCE_BLAS))

@@ -1,1 +1,0 @@
-$(call standin,crashing/libcuda.so.1,crashing_driver)
