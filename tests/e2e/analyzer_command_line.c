@@ -149,7 +149,7 @@ Test(analyzer_command_line, run_fails_as_a_shell_does)
 	cr_assert_eq(missing.status, 127);
 	cr_assert_str_eq(missing.err,
 			 "diag-analyze: cannot run ./missing: No such file or directory\n");
-	write_file("data", "", 0);
+	write_text("data", "");
 	cr_assert_eq(analyze("run", "--", "./data").status, 126);
 }
 
@@ -168,7 +168,7 @@ Test(analyzer_command_line, run_follows_the_output_setting)
 {
 	static const char *const patterns[] = {"out/%h/t.%p.bin", "folder/", "%q{AREA}/t.bin"};
 
-	for (size_t i = 0; i < sizeof(patterns) / sizeof(*patterns); i++) {
+	for (size_t i = 0; i < COUNT(patterns); i++) {
 		struct outcome outcome = run_script(formatted(
 			"AREA=\"$PWD/area\" DIAGTRACE_OUTPUT='%s' \"$0\" run \"$1\" dot=1 "
 			"child-dot=2",

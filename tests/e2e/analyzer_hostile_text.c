@@ -10,8 +10,6 @@
 
 static const char *const commands[] = {"report", "profile", "shapes", "calls", "bench", "sysinfo"};
 
-#define COMMAND_COUNT (sizeof(commands) / sizeof(*commands))
-
 static void save_with_text(const char *text)
 {
 	struct builder *trace = new_trace(1);
@@ -45,7 +43,7 @@ static void assert_printable(const char *text)
 Test(analyzer_hostile_text, no_output_has_a_control_character)
 {
 	save_with_text(HOSTILE);
-	for (size_t i = 0; i < COMMAND_COUNT; i++) {
+	for (size_t i = 0; i < COUNT(commands); i++) {
 		const char *text = output_of(commands[i], "trace.bin");
 
 		assert_contains(text, "\\x1b[2J");
@@ -53,7 +51,7 @@ Test(analyzer_hostile_text, no_output_has_a_control_character)
 		assert_printable(output_of(commands[i], "--format", "csv", "trace.bin"));
 		assert_printable(output_of(commands[i], "--format", "json", "trace.bin"));
 	}
-	write_file(HOSTILE, "", 0);
+	write_text(HOSTILE, "");
 	assert_refused(analyze(HOSTILE), "the file is empty");
 	assert_printable(analyze(HOSTILE).err);
 }
@@ -98,7 +96,7 @@ static void assert_table(const char *csv)
 Test(analyzer_hostile_text, csv_keeps_its_columns_and_has_no_formula)
 {
 	save_with_text(HOSTILE);
-	for (size_t i = 0; i < COMMAND_COUNT; i++) {
+	for (size_t i = 0; i < COUNT(commands); i++) {
 		const char *csv = output_of(commands[i], "--format", "csv", "trace.bin");
 
 		assert_contains(csv, "\"'=a'b\"\"c,");

@@ -22,7 +22,7 @@ Test(analyzer_inputs, a_directory_stands_for_its_newest_run)
 	save_process("out/z.bin", 10, "earlier");
 	save_process("out/no-extension", 20, "later");
 	save_process("out/a.bin", 21, "later");
-	write_file("out/notes.bin", "text", 4);
+	write_text("out/notes.bin", "text");
 
 	struct outcome outcome = analyze("calls", "--format", "json", "out");
 
@@ -99,8 +99,8 @@ Test(analyzer_inputs, a_missing_trace_is_explained)
 
 Test(analyzer_inputs, a_wrong_file_is_named_for_what_it_is)
 {
-	write_file("empty", "", 0);
-	write_file("text", "hello\n", 6);
+	write_text("empty", "");
+	write_text("text", "hello\n");
 	write_file("packed", "\037\213\010", 3);
 	write_file("converted", "\211DIAG\n\032\1\0\0\0", 11);
 	assert_refused(analyze("empty"), "empty: the file is empty");

@@ -127,15 +127,6 @@ static void save_run(const char *folder)
 		save_process(formatted("%s/trace.%u.bin", folder, pid), pid, "run");
 }
 
-static void spoil(const char *name, size_t offset, size_t length)
-{
-	size_t size;
-	char *bytes = read_file(name, &size);
-
-	memset(bytes + offset, 0, length);
-	write_file(name, bytes, size);
-}
-
 static void expect_gates_to_give(int status, const char *run)
 {
 	struct outcome outcomes[] = {
@@ -157,15 +148,15 @@ Test(analyzer_limits, no_gate_passes_a_run_with_an_unreadable_trace)
 	expect_gates_to_give(0, "whole");
 
 	save_run("magic");
-	spoil("magic/trace.2.bin", 0, 4);
+	spoil_file("magic/trace.2.bin", 0, 4, 0);
 	expect_gates_to_give(2, "magic");
 
 	save_run("header");
-	spoil("header/trace.2.bin", offsetof(struct trace_header, ns_per_tick), 8);
+	spoil_file("header/trace.2.bin", offsetof(struct trace_header, ns_per_tick), 8, 0);
 	expect_gates_to_give(2, "header");
 
 	output_of("reduce", "whole", "-o", "reduced.bin");
 	expect_gates_to_give(0, "reduced.bin");
-	spoil("reduced.bin", file_size("reduced.bin") / 3, 4);
+	spoil_file("reduced.bin", file_size("reduced.bin") / 3, 4, 0);
 	expect_gates_to_give(2, "reduced.bin");
 }

@@ -21,8 +21,7 @@ Test(analyzer_recorded, a_rate_is_2mnk_over_the_time)
 Test(analyzer_recorded, a_call_lasts_at_least_as_long_as_it_sleeps)
 {
 	run_ok(COMMAND(.argv = steps("workload", "dot=30 dot=10"), .traced = true,
-		       .env = LIST(
-			       formatted("LD_PRELOAD=%s", program_path("libblas-sleeping.so")))));
+		       .env = LIST(preloading("libblas-sleeping.so"))));
 
 	const cJSON *calls = read_calls("trace.bin");
 	const double calibration = 0.99;
@@ -60,7 +59,7 @@ Test(analyzer_recorded, bench_lines_are_a_script_that_passes_each_argument)
 static const char *bench_line_with(const char *library)
 {
 	run_ok(COMMAND(.argv = steps("workload", "dot=1"), .traced = true,
-		       .env = LIST(formatted("LD_PRELOAD=%s", library))));
+		       .env = LIST(preloading(library))));
 	return output_of("bench");
 }
 

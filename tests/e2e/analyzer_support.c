@@ -52,42 +52,6 @@ char *quiet_output(const char *const *arguments)
 	return outcome.out;
 }
 
-void assert_refused(struct outcome outcome, const char *reason)
-{
-	cr_assert(outcome.status == 2 && !*outcome.out, "expected \"%s\", not status %d:\n%s%s",
-		  reason, outcome.status, outcome.out, outcome.err);
-	assert_contains(outcome.err, reason);
-}
-
-static bool includes(const cJSON *actual, const cJSON *expected)
-{
-	if (!actual || !expected->child)
-		return cJSON_Compare(actual, expected, true);
-	if (actual->type != expected->type ||
-	    (cJSON_IsArray(actual) && cJSON_GetArraySize(actual) != cJSON_GetArraySize(expected)))
-		return false;
-
-	const cJSON *part;
-	int index = 0;
-
-	cJSON_ArrayForEach(part, expected)
-		if (!includes(part->string ? cJSON_GetObjectItemCaseSensitive(actual, part->string)
-					   : cJSON_GetArrayItem(actual, index++),
-			      part))
-			return false;
-	return true;
-}
-
-void assert_json(const cJSON *actual, const char *expected)
-{
-	char *text = formatted("%s", expected);
-
-	for (char *quote = text; (quote = strchr(quote, '\''));)
-		*quote = '"';
-	cr_assert(includes(actual, parse_json(text)), "expected:\n%s\nbut got:\n%.3000s", text,
-		  cJSON_PrintUnformatted(actual));
-}
-
 struct outcome run_script(const char *script)
 {
 	return run(COMMAND(.argv = LIST("sh", "-c", script, build_path("diag-analyze"),

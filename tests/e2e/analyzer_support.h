@@ -29,12 +29,6 @@ struct outcome trace_workload(const char *words);
 #define output_of(...) quiet_output(LIST(__VA_ARGS__))
 char *quiet_output(const char *const *arguments);
 
-/* Fails unless the status is 2, stdout is empty and stderr holds `reason`. */
-void assert_refused(struct outcome outcome, const char *reason);
-
-/* `expected` has single quotes in place of double ones. Objects may have more keys than it. */
-void assert_json(const cJSON *actual, const char *expected);
-
 /* Runs a script in which $0 is diag-analyze and $1 the workload. */
 struct outcome run_script(const char *script);
 

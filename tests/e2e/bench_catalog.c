@@ -6,8 +6,7 @@
 
 static const char *reference_libraries(void)
 {
-	return formatted("%s:%s:%s", require_system_file("blas/libblas.so.3", "libblas3"),
-			 require_system_file("lapack/liblapack.so.3", "liblapack3"),
+	return formatted("%s:%s:%s", NETLIB_BLAS, NETLIB_LAPACK,
 			 require_system_file("liblapacke.so.3", "liblapacke"));
 }
 
@@ -85,12 +84,11 @@ Test(bench_catalog, lapack_replays_or_refuses_by_name_and_all_that_scipy_wraps_r
 {
 	const char *replayed = sweep("lapack", true);
 
-	require_system_file("/usr/lib/python3/dist-packages/scipy", "python3-scipy");
 	const char *script = "from scipy.linalg import _flapack\n"
 			     "print(*(name for name in dir(_flapack) if name[0] in 'sdcz'\n"
 			     "        and '_' not in name and name[1:] != 'lamch'\n"
 			     "        and name[1:] != 'lartg'))";
-	char *wrapped = run_ok(COMMAND(.argv = LIST(SYSTEM_PYTHON, "-c", script))).out;
+	char *wrapped = run_ok(COMMAND(.argv = LIST(debian_python(), "-c", script))).out;
 
 	assert_contains(wrapped, " dgesdd ");
 	for (char *name, *rest = wrapped; (name = strtok_r(NULL, " \n", &rest));)

@@ -5,12 +5,6 @@
 #include "real_support.h"
 
 #define FAULTY_LIBRARY program_path("libblas-faulty.so")
-#define NETLIB_BLAS require_system_file("blas/libblas.so.3", "libblas3")
-#define NETLIB_LAPACK require_system_file("lapack/liblapack.so.3", "liblapack3")
-#define OPENBLAS_FILE \
-	require_system_file("openblas-pthread/libopenblas.so.0", "libopenblas0-pthread")
-#define BLIS_FILE require_system_file("blis-serial/libblas.so.3", "libblis4-serial")
-#define MKL_FILE(name) require_cached("mkl/lib/" name, "extra")
 
 /* Each call is made once, on one thread. */
 #define bench_with_input(text, ...) \

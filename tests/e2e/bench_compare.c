@@ -108,7 +108,7 @@ Test(bench_compare, thousands_of_lines_fit_in_little_memory)
 
 Test(bench_compare, a_terminal_sees_progress)
 {
-	write_file("mix.sh", mix, strlen(mix));
+	write_text("mix.sh", mix);
 	struct outcome ran = run_ok(
 		COMMAND(.argv = LIST(require_command("script", "bsdutils"), "-qec",
 				     "\"$BENCH\" -f mix.sh --iters 1 --lib \"$BLAS\"", "/dev/null"),

@@ -40,19 +40,19 @@ Test(bench_data, c_program_on_openblas)
 	check_cases(openblas_backend());
 }
 
-static void check_script(const char *python, const char *library_path, const char *name,
+static void check_script(const char *python, const char *const *env, const char *name,
 			 const char *setting, const char *function, int index)
 {
 	struct outcome outcome = run_ok(
 		COMMAND(.argv = LIST(python, script_path("captured.py"), name), .traced = true,
-			.env = LIST(library_path, formatted("DIAGTRACE_CAPTURE=%s", setting))));
+			.env = EXTENDED(env, formatted("DIAGTRACE_CAPTURE=%s", setting))));
 	assert_replays(line_with_data(), function, outcome.out, index);
 }
 
-static void check_scipy(const char *python, const char *library_path)
+static void check_scipy(const char *python, const char *const *env)
 {
-	check_script(python, library_path, "svds", "dgesdd@3", "dgesdd", 2);
-	check_script(python, library_path, "cholesky", "errors", "dpotrf", 0);
+	check_script(python, env, "svds", "dgesdd@3", "dgesdd", 2);
+	check_script(python, env, "cholesky", "errors", "dpotrf", 0);
 	cr_assert_str_eq(run_numpy("saved = np.load('trace.dpotrf.1.npz')\n"
 				   "print((saved['a'] == np.load('original.npy')).all())"),
 			 "True\n");
@@ -60,15 +60,14 @@ static void check_scipy(const char *python, const char *library_path)
 
 Test(bench_data, debian_scipy_on_reference)
 {
-	require_system_file("/usr/lib/python3/dist-packages/scipy", "python3-scipy");
-	check_scipy(SYSTEM_PYTHON, reference_backend().env[1]);
+	check_scipy(debian_python(), reference_backend().env);
 }
 
 Test(bench_data, wheels_of_both_integer_widths)
 {
 	const char *python = require_cached("venv/bin/python", "test");
-	check_scipy(python, "LD_LIBRARY_PATH");
-	check_script(python, "LD_LIBRARY_PATH", "product", "cblas_dgemm", "cblas_dgemm", 0);
+	check_scipy(python, LIST("LD_LIBRARY_PATH"));
+	check_script(python, LIST("LD_LIBRARY_PATH"), "product", "cblas_dgemm", "cblas_dgemm", 0);
 	assert_contains(read_file("cblas_dgemm.c", NULL), "scipy_cblas_dgemm64_(");
 }
 
@@ -91,11 +90,9 @@ Test(bench_data, reads_format_1_and_what_numpy_makes_of_it)
 		assert_replays(formatted("diag-bench dgetrs %s", *lines), "dgetrs", printed, 0);
 }
 
-static void assert_refused(const char *arguments, const char *message)
+static void assert_line_refused(const char *arguments, const char *message)
 {
-	struct outcome outcome = run_line(formatted("diag-bench %s", arguments));
-	cr_assert(outcome.status == 2 && !*outcome.out, "%s: %s", arguments, outcome.out);
-	assert_contains(outcome.err, message);
+	assert_refused(run_line(formatted("diag-bench %s", arguments)), message);
 }
 
 Test(bench_data, says_what_is_wrong_with_a_file)
@@ -107,7 +104,7 @@ Test(bench_data, says_what_is_wrong_with_a_file)
 	cr_assert_not_null(last_array);
 	last_array[5 + 128] ^= 1;
 	write_file("flipped.npz", bytes, size);
-	write_file("text.npz", "hello", 5);
+	write_text("text.npz", "hello");
 	run_numpy("f = dict(np.load('" FIXTURE "'))\n"
 		  "np.savez('later.npz', **{**f, 'diagtrace_version': 2})\n"
 		  "np.savez('single.npz', **{**f, 'a': f['a'].astype('f4')})\n"
@@ -118,18 +115,18 @@ Test(bench_data, says_what_is_wrong_with_a_file)
 		  "    with z.open('a.npy', 'w') as a: np.save(a, np.zeros(9999))\n"
 		  "    z.filelist *= 9\n"
 		  "np.savez('lacking.npz', **{k: f[k] for k in f if k != 'ipiv'})");
-	assert_refused("dgetrs --data none.npz", "none.npz: No such file");
-	assert_refused("dgetrs --data text.npz", "not an .npz file");
-	assert_refused("dgetrs --data cut.npz --emit-c", "cut short");
-	assert_refused("dgetrs --data flipped.npz", "is damaged");
-	assert_refused("dgetrs --data shared.npz", "it is damaged");
-	assert_refused("dgetrs --data later.npz", "format 2");
-	assert_refused("dgetrs --data single.npz", "its a is not of the type <f8");
-	assert_refused("dgetrs --data small.npz", "a has 20 elements, and the call needs 25");
-	assert_refused("dgetrs --data row.npz", "does not have the shape");
-	assert_refused("dgetrs --data lacking.npz", "no array ipiv");
-	assert_refused("dgetrs --n 4 --data " FIXTURE, "saved with n=5, and the line has 4");
-	assert_refused("dgesv --data " FIXTURE, "operands of dgetrs, not of dgesv");
+	assert_line_refused("dgetrs --data none.npz", "none.npz: No such file");
+	assert_line_refused("dgetrs --data text.npz", "not an .npz file");
+	assert_line_refused("dgetrs --data cut.npz --emit-c", "cut short");
+	assert_line_refused("dgetrs --data flipped.npz", "is damaged");
+	assert_line_refused("dgetrs --data shared.npz", "it is damaged");
+	assert_line_refused("dgetrs --data later.npz", "format 2");
+	assert_line_refused("dgetrs --data single.npz", "its a is not of the type <f8");
+	assert_line_refused("dgetrs --data small.npz", "a has 20 elements, and the call needs 25");
+	assert_line_refused("dgetrs --data row.npz", "does not have the shape");
+	assert_line_refused("dgetrs --data lacking.npz", "no array ipiv");
+	assert_line_refused("dgetrs --n 4 --data " FIXTURE, "saved with n=5, and the line has 4");
+	assert_line_refused("dgesv --data " FIXTURE, "operands of dgetrs, not of dgesv");
 }
 
 Test(bench_data, emitted_c_notices_another_file)

@@ -29,12 +29,10 @@ Test(bench_emit, each_kind_of_argument_and_fill)
 
 Test(bench_emit, one_vendors_lapack_on_anothers_blas)
 {
-	check_line(formatted("dgesdd --m 40 --n 30 --jobz S --threads 1 --lib %s:%s",
-			     require_system_file("lapack/liblapack.so.3", "liblapack3"),
-			     require_system_file("blis-serial/libblas.so.3", "libblis4-serial")));
+	check_line(formatted("dgesdd --m 40 --n 30 --jobz S --threads 1 --lib %s:%s", NETLIB_LAPACK,
+			     BLIS_FILE));
 	check_line(formatted(
-		"dgetrf --m 40 --n 30 --threads 1 --lib %s:%s",
-		require_system_file("lapack/liblapack.so.3", "liblapack3"),
+		"dgetrf --m 40 --n 30 --threads 1 --lib %s:%s", NETLIB_LAPACK,
 		require_system_file("openblas-pthread/libblas.so.3", "libopenblas0-pthread")));
 }
 
@@ -53,16 +51,14 @@ static const char *result_with(const char *arguments, const char *library)
 
 Test(bench_emit, a_hidden_result_as_mkl_has_it)
 {
-	cr_assert_str_eq(
-		result_with("zdotc --n 5", require_cached("mkl/lib/libmkl_rt.so", "extra")),
-		result_with("zdotc --n 5", require_system_file("blas/libblas.so.3", "libblas3")));
+	cr_assert_str_eq(result_with("zdotc --n 5", MKL_FILE("libmkl_rt.so")),
+			 result_with("zdotc --n 5", NETLIB_BLAS));
 	assert_lacks(read_file("zdotc.c", NULL), "*result");
 }
 
 Test(bench_emit, links_the_layers_that_mkl_does_not_name)
 {
-	check_line(formatted("dgetrf --m 9 --n 9 --lib %s",
-			     require_cached("mkl/lib/libmkl_intel_lp64.so", "extra")));
+	check_line(formatted("dgetrf --m 9 --n 9 --lib %s", MKL_FILE("libmkl_intel_lp64.so")));
 }
 
 Test(bench_emit, takes_one_line_that_can_be_made)

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define SCAL "cublasDscal --n 5 --alpha 2.5"
 #define HALF_PRODUCT \
 	"cublasLtMatmul --m 24 --n 8 --k 16 --atype CUDA_R_16F --dtype CUDA_R_16F" \
@@ -79,22 +78,11 @@ static struct outcome bench(const char *words)
 	return bench_with(NULL, words, false);
 }
 
-static void write_text(const char *name, const char *text)
-{
-	write_file(name, text, strlen(text));
-}
-
 static const cJSON *only_result(const char *setting, const char *words, int status)
 {
 	struct outcome outcome = bench_with(setting, formatted("%s --format json", words), false);
 	cr_assert_eq(outcome.status, status, "%s: %s%s", words, outcome.out, outcome.err);
 	return json_at(parse_json(outcome.out), "results.0");
-}
-
-static void assert_refused(struct outcome outcome, const char *reason)
-{
-	cr_assert_eq(outcome.status, 2, "%s%s", outcome.out, outcome.err);
-	assert_contains(outcome.err, reason);
 }
 
 Test(bench_gpu, each_kind_of_call_gets_what_it_needs)
@@ -141,9 +129,7 @@ Test(bench_gpu, the_device_times_the_call_and_not_the_restoring)
 
 static char *first_scal_report(const char *messages)
 {
-	const char *report = strstr(messages, "scal 2.5 ");
-	cr_assert_not_null(report, "%s", messages);
-	return formatted("%.*s\n", (int)strcspn(report, "\n"), report);
+	return formatted("scal 2.5 %s\n", rest_of_line(messages, "scal 2.5 "));
 }
 
 Test(bench_gpu, every_iteration_sees_the_seeded_operands)
@@ -251,12 +237,9 @@ static const char *build_emitted(const char *line)
 	require_cuda_file("cuda-real/lib/libcusolver.so");
 	const char *name = formatted("%.*s", (int)strcspn(line, " "), line);
 	const char *source = bench(formatted("%s --emit-c --iters 2", line)).out;
-	const char *build = strstr(source, "// Build ");
-	cr_assert_not_null(build, "%s", source);
-	build += strlen("// Build ");
+
 	write_text(formatted("%s.c", name), source);
-	run_ok(COMMAND(.argv = LIST("sh", "-c",
-				    formatted("%.*s", (int)strcspn(build, "\n"), build))));
+	run_ok(COMMAND(.argv = LIST("sh", "-c", rest_of_line(source, "// Build "))));
 	return scratch_path(name);
 }
 

@@ -44,13 +44,6 @@ Test(bench_output, csv_has_a_cell_for_each_heading)
 	cr_assert_eq(2 * count_occurrences(row, ","), count_occurrences(ran.out, ","));
 }
 
-static void assert_refused(struct outcome outcome, const char *message)
-{
-	cr_assert_eq(outcome.status, 2, "%s", outcome.err);
-	cr_assert_str_empty(outcome.out);
-	assert_contains(outcome.err, message);
-}
-
 Test(bench_output, bad_requests_get_a_message)
 {
 	assert_refused(bench_once("dgemmm"), "dgemmm: no such function");

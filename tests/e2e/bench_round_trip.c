@@ -4,22 +4,6 @@
 
 #include "real_support.h"
 
-static const char *const *at_top_level(const char *const *env)
-{
-	static const char *all[8] = {"DIAGTRACE_LEVELS=1"};
-	size_t count = 1;
-
-	while (*env)
-		all[count++] = *env++;
-	all[count] = NULL;
-	return all;
-}
-
-static int by_text(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* Each distinct call as its name and arguments, sorted. */
 static char **calls_in(const char *folder, size_t *count)
 {
@@ -44,7 +28,7 @@ static void check_round_trip(struct command program, size_t fewest_lines)
 
 	make_folder(first);
 	make_folder(second);
-	program.env = at_top_level(program.env);
+	program.env = EXTENDED(program.env, "DIAGTRACE_LEVELS=1");
 	program.folder = first;
 	program.traced = true;
 	run_ok(program);
@@ -74,8 +58,7 @@ static void check_python(const char *python, const char *const *env)
 
 Test(bench_round_trip, debians_numpy_and_scipy)
 {
-	require_system_file("/usr/lib/python3/dist-packages/scipy", "python3-scipy");
-	check_python(SYSTEM_PYTHON, reference_backend().env);
+	check_python(debian_python(), reference_backend().env);
 }
 
 Test(bench_round_trip, numpy_and_scipy_from_pypi)
@@ -86,9 +69,7 @@ Test(bench_round_trip, numpy_and_scipy_from_pypi)
 static void check_r(const char *script, size_t fewest_lines)
 {
 	check_round_trip(
-		COMMAND(.argv = LIST(require_command("Rscript", "r-base-core"), "--vanilla",
-				     "--default-packages=base", script_path(script)),
-			.env = reference_backend().env),
+		COMMAND(.argv = LIST(RSCRIPT, script_path(script)), .env = reference_backend().env),
 		fewest_lines);
 }
 
@@ -100,10 +81,9 @@ Test(bench_round_trip, r)
 
 static void check_octave(const char *script, size_t fewest_lines)
 {
-	check_round_trip(COMMAND(.argv = LIST(require_command("octave-cli", "octave"), "--norc",
-					      "--no-history", script_path(script)),
-				 .env = openblas_backend().env),
-			 fewest_lines);
+	check_round_trip(
+		COMMAND(.argv = LIST(OCTAVE, script_path(script)), .env = openblas_backend().env),
+		fewest_lines);
 }
 
 Test(bench_round_trip, octave)

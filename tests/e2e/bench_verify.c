@@ -34,7 +34,7 @@ static void check_accepted(const char *library)
 			    "diag-bench ssygv --itype 3 --jobz V --uplo U --n 45\n"
 			    "diag-bench cheevr --jobz V --range I --il 2 --iu 9 --vl 0 --vu 1 "
 			    "--abstol 0 --n 45\n";
-	for (size_t i = 0; i < sizeof routines / sizeof *routines; i++) {
+	for (size_t i = 0; i < COUNT(routines); i++) {
 		int prefix = (int)strcspn(routines[i], "?");
 		for (const char *precision = "sdcz"; *precision; precision++)
 			lines = formatted("%sdiag-bench %.*s%c%s\n", lines, prefix, routines[i],

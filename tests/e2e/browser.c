@@ -85,11 +85,7 @@ static const cJSON *send_command(const char *method, cJSON *parameters)
 
 const cJSON *tell_browser(const char *method, const char *parameters)
 {
-	char *json = formatted("%s", parameters);
-
-	for (char *quote = json; (quote = strchr(quote, '\''));)
-		*quote = '"';
-	return send_command(method, parse_json(json));
+	return send_command(method, parse_quoted_json(parameters));
 }
 
 static void start_browser(void)

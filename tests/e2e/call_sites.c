@@ -98,7 +98,7 @@ Test(call_sites, a_backtrace_keeps_that_many_frames)
 Test(call_sites, a_backtrace_leaves_the_programs_descriptors_alone)
 {
 	require_system_file("libunwind.so.8", "libunwind8");
-	write_file("data", "untouched", 9);
+	write_text("data", "untouched");
 	struct outcome outcome = run_both(COMMAND(.argv = LIST(program_path("callers"), "data"),
 						  .env = LIST("DIAGTRACE_BACKTRACE=8")));
 	assert_contains(outcome.out, "moved 0\n");

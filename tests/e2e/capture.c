@@ -19,11 +19,10 @@ static struct outcome capture(const char *name, const char *setting)
 
 static struct outcome capture_after(void (*prepare)(void), const char *name, const char *setting)
 {
-	struct backend backend = reference_backend();
 	return run_both_with_messages(
 		COMMAND(.argv = LIST(program_path("captured"), name),
-			.env = LIST(backend.env[1], "DIAGTRACE_LEVELS=1",
-				    formatted("DIAGTRACE_CAPTURE=%s", setting)),
+			.env = EXTENDED(reference_backend().env, "DIAGTRACE_LEVELS=1",
+					formatted("DIAGTRACE_CAPTURE=%s", setting)),
 			.prepare = prepare));
 }
 
@@ -90,20 +89,18 @@ Test(capture, lines_read_back_and_move_with_the_trace)
 	cr_assert_eq(run_line("mv trace.* \"it's here\"").status, 0);
 	const char *lines = analyze("bench", "--levels", "1", "it's here").out;
 	assert_contains(lines, "s here/trace.dgetrs.1.npz' --threads 1  # calls=1");
-	write_file("lines.sh", lines, strlen(lines));
+	write_text("lines.sh", lines);
 	cr_assert_str_eq(analyze("bench", "lines.sh").out, lines);
 	cr_assert_eq(run_line("diag-bench -f lines.sh --iters 1").status, 0);
 }
 
 Test(capture, notes_a_thread_count_that_the_program_set)
 {
-	require_system_file("/usr/lib/python3/dist-packages/numpy", "python3-numpy");
-	run_ok(COMMAND(.argv = LIST(SYSTEM_PYTHON, "-c",
+	run_ok(COMMAND(.argv = LIST(debian_python(), "-c",
 				    "import ctypes, numpy as np\n"
 				    "ctypes.CDLL('libopenblas.so.0').openblas_set_num_threads(3)\n"
 				    "np.linalg.cholesky(np.eye(3))"),
-		       .env = LIST(openblas_backend().env[1], "OPENBLAS_NUM_THREADS=1",
-				   "DIAGTRACE_CAPTURE=dpotrf"),
+		       .env = EXTENDED(openblas_backend().env, "DIAGTRACE_CAPTURE=dpotrf"),
 		       .traced = true));
 	assert_contains(line_with_data(), " --threads 3");
 }
@@ -161,7 +158,7 @@ static void forbid_process_vm_readv(void)
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
-	struct sock_fprog program = {sizeof filter / sizeof *filter, filter};
+	struct sock_fprog program = {COUNT(filter), filter};
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
 	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
 		_exit(77);

@@ -29,13 +29,7 @@ cJSON *trace_cuda(const char *words, const char *output);
 /* The calls in a trace of cuda/steps that follow `start`. */
 cJSON *calls_after_start(const char *input);
 
-/* The one node with this name in a list of profile nodes, shapes or bench lines. */
-const cJSON *only_named(const cJSON *list, const char *name);
-
-void assert_number(const cJSON *root, const char *path, double expected);
-void assert_string(const cJSON *root, const char *path, const char *expected);
-
-/* Fails unless the value is null or absent. */
-void assert_unknown(const cJSON *root, const char *path);
+/* What trace.bin gives as the version of the library whose path has this in it. */
+const char *version_of(const char *soname);
 
 #endif

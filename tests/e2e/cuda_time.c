@@ -201,7 +201,7 @@ Test(cuda_time, a_program_whose_initialisation_fails)
 
 static const char *hiding_cupti(void)
 {
-	return formatted("LD_PRELOAD=%s", require_cuda_file("cuda/libhide-profiler.so"));
+	return preloading(require_cuda_file("cuda/libhide-profiler.so"));
 }
 
 static void assert_host_times_only(void)

@@ -86,11 +86,8 @@ Test(diff, calls_and_shapes_come_and_go)
 
 Test(diff, names_the_libraries_and_thread_settings_that_differ)
 {
-	const char *openblas =
-		require_system_file("openblas-pthread/libopenblas.so.0", "libopenblas0-pthread");
-
 	trace_as("a", "solve=100", "OPENBLAS_NUM_THREADS", NULL);
-	trace_as("b", "solve=100", "OPENBLAS_NUM_THREADS=1", formatted("LD_PRELOAD=%s", openblas));
+	trace_as("b", "solve=100", "OPENBLAS_NUM_THREADS=1", preloading(OPENBLAS_FILE));
 	cJSON *results = analyze_json("diff", "a", "b");
 	const cJSON *system = json_at(results, "system");
 	const cJSON *path = entry_with(system, "key", "\"lapack.path\"");
@@ -142,7 +139,7 @@ Test(diff, flops_and_calls_can_be_gated)
 Test(diff, a_gate_that_cannot_tell_does_not_pass)
 {
 	const char *killed = source_path("tests/fixtures/v1/killed.bin");
-	const char *untimed = source_path("tests/fixtures/logs/rocblas-bench.log");
+	const char *untimed = sample_log("rocblas-bench");
 
 	save_run("base", 1000000000, 10);
 	cr_assert_eq(analyze("diff", "base", killed).status, 0);
@@ -161,7 +158,7 @@ Test(diff, a_lost_rank_does_not_pass_for_a_speedup)
 						   formatted("DIAGTRACE_RUN=%s", *job),
 						   "WORLD_SIZE=2", formatted("RANK=%d", rank))));
 	cr_assert_eq(gate("0", "--metric", "calls", "a", "b"), 0);
-	write_file("b/trace.r1.bin", "", 0);
+	write_text("b/trace.r1.bin", "");
 	cr_assert_eq(gate("0", "--metric", "calls", "a", "b"), 2);
 }
 
@@ -210,7 +207,7 @@ Test(diff, a_log_matches_a_trace_on_the_arguments_that_both_know)
 		"MKL_VERBOSE DGEMM(N,T,64,32,16,0x7ffc1000,0x7f001000,64,0x7f002000,32,0x7ffc1008,"
 		"0x7f003000,64) 2.00ms CNR:OFF Dyn:1 FastMM:1 TID:0  NThr:1\n";
 
-	write_file("mkl.log", log, strlen(log));
+	write_text("mkl.log", log);
 	trace_as("b", "multiply=3", NULL, NULL);
 	assert_json(analyze_json("diff", "mkl.log", "b"),
 		    "{'system':null,'shapes':[{'args':{'m':64,'alpha':null},'change':'changed',"

@@ -158,13 +158,13 @@ Test(export_page, shows_ranks_device_time_and_logs)
 
 	const char *line = "./rocblas-bench -f dot -r f64_r -n 5 --incx 1 --incy 1\n";
 
-	write_file("log", line, strlen(line));
+	write_text("log", line);
 	show("log");
 	assert_texts("#weight", "calls");
 	assert_texts(".frame", "all|rocblas_ddot");
 	assert_contains(texts("#rates"), "No call has both");
 	assert_texts("#ranks", "");
-	show("--select", "dgemm", source_path("tests/fixtures/logs/mkl.log"));
+	show("--select", "dgemm", sample_log("mkl"));
 	assert_contains(texts("#rate-plot circle"), "dgemm");
 
 	trace_cuda_with(GPU_TIME, "getrf", "2 3 4\n");

@@ -74,9 +74,8 @@ Test(export_chrome, a_long_kernel_keeps_its_short_launch)
 
 Test(export_chrome, explains_that_a_log_has_no_timeline)
 {
-	assert_refused(
-		analyze("export", "--format", "chrome", source_path("tests/fixtures/logs/mkl.log")),
-		"a log does not say when its calls were made");
+	assert_refused(analyze("export", "--format", "chrome", sample_log("mkl")),
+		       "a log does not say when its calls were made");
 }
 
 Test(export_folded, gives_self_time_for_each_path)
@@ -107,7 +106,7 @@ Test(export_folded, counts_the_calls_of_a_log_with_no_times)
 {
 	const char *line = "./rocblas-bench -f dot -r f64_r -n 5 --incx 1 --incy 1\n";
 
-	write_file("log", formatted("%s%s", line, line), 2 * strlen(line));
+	write_text("log", formatted("%s%s", line, line));
 
 	struct outcome outcome = analyze("export", "--format", "folded", "log");
 
@@ -154,7 +153,7 @@ Test(export_options, mistakes_are_refused_before_anything_is_written)
 	};
 
 	save_sample();
-	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++)
+	for (size_t i = 0; i < COUNT(cases); i++)
 		assert_refused(analyze("export", "-o", "run.json", cases[i][0], cases[i][1]),
 			       cases[i][2]);
 	cr_assert(!file_exists("run.json"));

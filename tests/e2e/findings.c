@@ -127,6 +127,19 @@ Test(findings, a_call_that_made_an_inf_is_told_from_one_that_was_handed_a_nan)
 		       "{'severity':'warning','call':2}", "was handed NaN");
 }
 
+/* The tracer does not scan drotm's param, since which of its elements are read depends on it. */
+Test(findings, an_inf_after_an_input_that_was_not_scanned_blames_no_call)
+{
+	const char *const *env = EXTENDED(reference_backend().env, "DIAGTRACE_CHECK=nan");
+
+	run_ok(COMMAND(.argv = steps("nans", "rotate rotate"), .env = env, .traced = true));
+	assert_finding(checked_findings("trace.bin", 0), "nan-output",
+		       "{'severity':'warning','name':'cblas_drotm','call':1,'count':2}",
+		       "returned Inf in y");
+	run_ok(COMMAND(.argv = steps("nans", "overflow"), .env = env, .traced = true));
+	assert_json(checked_findings("trace.bin", 1), "[{'kind':'first-nan','name':'dgemm'}]");
+}
+
 Test(findings, heavy_work_shows_reference_blas_or_hidden_calls)
 {
 	assert_finding(faults("heavy", 0), "reference-blas", "{'severity':'note','name':'dgemm'}",
@@ -213,6 +226,28 @@ Test(findings, a_gpu_status_and_a_handle_for_each_call)
 			"error: cublasDgemm failed with status CUBLAS_STATUS_INVALID_VALUE");
 }
 
+Test(findings, the_status_of_a_size_query_is_no_failure)
+{
+	const cJSON *findings =
+		after_steps("rocm-6/calls", "create=0 ask-size getrf gemm=96 take-size gemm=-1", 1);
+
+	assert_count(read_calls("trace.bin"), "* .result=rocblas_status_size_increased", 2);
+	assert_finding(findings, "error-status", "{'name':'rocblas_dgemm','call':2,'count':1}",
+		       "rocblas_status_invalid_size");
+}
+
+Test(findings, work_that_is_not_ready_and_a_symbol_that_is_absent_are_no_failures)
+{
+	expect_output(on_standins("lookup",
+				  "open=libcuda.so.1 dlsym=cuInit call dlsym=cuEventQuery call "
+				  "dlsym=cuGetProcAddress adopt=1 query=2000:cuNothing",
+				  LIST("DIAGTRACE_INCLUDE=cuEventQuery,cuGetProcAddress")),
+		      "0\n600\nnull 500 0\n");
+	assert_calls(read_calls("trace.bin"), "cuEventQuery .result=CUDA_ERROR_NOT_READY",
+		     "cuGetProcAddress .result=CUDA_ERROR_NOT_FOUND");
+	cr_assert_str_eq(output_of("check"), "No findings.\n");
+}
+
 static void assert_cause(const char *script, const char *cause)
 {
 	assert_contains(run_script(formatted("TMPDIR=\"$PWD\" %s", script)).err, cause);
@@ -244,20 +279,17 @@ static void assert_healthy(const char *const *argv)
 
 Test(findings, healthy_numpy_and_scipy)
 {
-	require_system_file("/usr/lib/python3/dist-packages/scipy", "python3-scipy");
-	assert_healthy(LIST(SYSTEM_PYTHON, script_path("solvers.py")));
+	assert_healthy(LIST(debian_python(), script_path("solvers.py")));
 }
 
 Test(findings, healthy_r)
 {
-	assert_healthy(LIST(require_command("Rscript", "r-base-core"), "--vanilla",
-			    script_path("solvers.R")));
+	assert_healthy(LIST(RSCRIPT, script_path("solvers.R")));
 }
 
 Test(findings, healthy_octave)
 {
-	assert_healthy(LIST(require_command("octave-cli", "octave"), "--norc", "--no-history",
-			    script_path("solvers.m")));
+	assert_healthy(LIST(OCTAVE, script_path("solvers.m")));
 }
 
 Test(findings, carry_the_programs_stack_if_it_was_kept)

@@ -9,23 +9,15 @@ struct outcome run_line(const char *line)
 			   .env = LIST(formatted("PATH=%s:%s", BUILD_DIR, getenv("PATH")))));
 }
 
-static const char *commented_command(const char *source, const char *label)
-{
-	const char *start = strstr(source, label);
-	cr_assert_not_null(start, "%s", source);
-	start += strlen(label);
-	return formatted("%.*s", (int)strcspn(start, "\n"), start);
-}
-
 struct outcome run_emitted(const char *line, const char *name)
 {
 	struct outcome source = run_line(formatted("%s --emit-c", line));
 	cr_assert(source.status == 0, "%s: %s", line, source.err);
-	write_file(formatted("%s.c", name), source.out, strlen(source.out));
+	write_text(formatted("%s.c", name), source.out);
 	struct outcome built =
-		run_line(formatted("%s -Wextra", commented_command(source.out, "\n// Build")));
+		run_line(formatted("%s -Wextra", rest_of_line(source.out, "\n// Build")));
 	cr_assert(built.status == 0, "%s: %s", line, built.err);
-	struct outcome ran = run_line(commented_command(source.out, "\n// Run"));
+	struct outcome ran = run_line(rest_of_line(source.out, "\n// Run"));
 	cr_assert(ran.status == 0, "%s: %s", line, ran.err);
 	return ran;
 }
@@ -34,8 +26,7 @@ struct outcome capture_case(const char *name, const char *setting, struct backen
 {
 	return run_both_with_messages(
 		COMMAND(.argv = LIST(program_path("captured"), name),
-			.env = LIST(backend.env[0], backend.env[1],
-				    formatted("DIAGTRACE_CAPTURE=%s", setting))));
+			.env = EXTENDED(backend.env, formatted("DIAGTRACE_CAPTURE=%s", setting))));
 }
 
 const char *line_with_data(void)
@@ -76,8 +67,7 @@ void assert_replays(const char *line, const char *name, const char *printed, int
 
 const char *run_numpy(const char *script)
 {
-	require_system_file("/usr/lib/python3/dist-packages/numpy", "python3-numpy");
-	return run_ok(COMMAND(.argv = LIST(SYSTEM_PYTHON, "-c",
+	return run_ok(COMMAND(.argv = LIST(debian_python(), "-c",
 					   formatted("import numpy as np\n%s", script))))
 		.out;
 }

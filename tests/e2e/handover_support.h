@@ -10,7 +10,7 @@ struct outcome run_line(const char *line);
 /* Emits the line as NAME.c, and builds and runs that by the commands in its own comment. */
 struct outcome run_emitted(const char *line, const char *name);
 
-/* Runs a case of tests/programs/captured.c, untraced and with DIAGTRACE_CAPTURE. The outcome's
+/* Runs a step of tests/programs/captured.c, untraced and with DIAGTRACE_CAPTURE. The outcome's
  * `err` has the tracer's messages. */
 struct outcome capture_case(const char *name, const char *setting, struct backend backend);
 

@@ -1,32 +1,19 @@
 /* What holds for every kind of log, shown on MKL's and on our own bench lines. */
+#include "log_support.h"
 #include "support/subjects.h"
 
 #include <string.h>
 
-#define MKL_LOG "tests/fixtures/logs/mkl.log"
+#define MKL_LOG sample_log("mkl")
 #define MKL_SCRIPT \
 	"diag-bench zaxpy --n 5000000000 --incx 1 --incy -1  # calls=1 total=1.25s unknown=za\n" \
 	"diag-bench dpotrf --uplo L --n 120 --lda 128  # calls=1 total=2.50ms\n" \
 	"diag-bench dgemm --transa N --transb T --m 70 --n 50 --k 30 --lda 70 --ldb 50 --ldc 70" \
 	"  # calls=2 total=42.0us unknown=alpha,beta\n"
 
-static struct outcome bench_of(const char *text)
-{
-	write_file("given.log", text, strlen(text));
-	return analyze("bench", "given.log");
-}
-
-/* Runs the sample through a shell pipeline first. */
-static struct outcome bench_after(const char *filter)
-{
-	return run(
-		COMMAND(.argv = LIST("sh", "-c", formatted("(%s) <\"$0\" | \"$1\" bench -", filter),
-				     source_path(MKL_LOG), build_path("diag-analyze"))));
-}
-
 Test(log_input, gives_a_ranked_script_and_counts_its_records)
 {
-	struct outcome outcome = analyze("bench", source_path(MKL_LOG));
+	struct outcome outcome = analyze("bench", MKL_LOG);
 	cr_assert_eq(outcome.status, 0);
 	cr_assert_str_eq(outcome.out, MKL_SCRIPT);
 	assert_contains(outcome.err, "5 records used, 0 not understood");
@@ -50,14 +37,15 @@ Test(log_input, reads_a_log_however_it_was_saved)
 		"head -c 5000 /dev/zero; cat",
 		"head -c -1",
 	};
-	for (size_t i = 0; i < sizeof filters / sizeof *filters; i++)
-		cr_expect_str_eq(bench_after(filters[i]).out, MKL_SCRIPT, "after %s", filters[i]);
+	for (size_t i = 0; i < COUNT(filters); i++)
+		cr_expect_str_eq(bench_after(filters[i], MKL_LOG).out, MKL_SCRIPT, "after %s",
+				 filters[i]);
 }
 
 Test(log_input, names_the_cause_when_it_cannot_read_one)
 {
-	assert_contains(bench_after("iconv -t UTF-16").err, "UTF-16");
-	assert_contains(bench_after("gzip | head -c -30").err, "gzip data is cut short");
+	assert_contains(bench_after("iconv -t UTF-16", MKL_LOG).err, "UTF-16");
+	assert_contains(bench_after("gzip | head -c -30", MKL_LOG).err, "gzip data is cut short");
 	struct outcome outcome = bench_of("nothing to see\n");
 	cr_assert_eq(outcome.status, 2);
 	assert_contains(outcome.err, "no calls");
@@ -65,7 +53,7 @@ Test(log_input, names_the_cause_when_it_cannot_read_one)
 
 Test(log_input, says_so_when_a_log_has_no_calls)
 {
-	struct outcome outcome = bench_after("head -n 2");
+	struct outcome outcome = bench_after("head -n 2", MKL_LOG);
 	cr_assert_eq(outcome.status, 0);
 	cr_assert_str_empty(outcome.out);
 	assert_contains(outcome.err, "no calls");
@@ -86,7 +74,7 @@ Test(log_input, gives_the_first_line_that_it_did_not_understand)
 
 Test(log_input, shows_outputs_and_times_and_invents_nothing)
 {
-	const char *log = source_path(MKL_LOG);
+	const char *log = MKL_LOG;
 	const cJSON *calls = read_calls(log);
 	cr_assert_eq(cJSON_GetArraySize(calls), 5);
 	cr_assert_eq(json_number(calls, "0.duration_ns"), 41200);

@@ -25,13 +25,6 @@ static struct outcome bench_of(const char *writer)
 	return capped(64, writer, "diag-analyze bench -");
 }
 
-static void assert_refused(struct outcome outcome, const char *cause)
-{
-	assert_contains(outcome.err, cause);
-	cr_assert_eq(outcome.status, 2);
-	cr_assert_str_empty(outcome.out);
-}
-
 static void shell(const char *script)
 {
 	run_ok(COMMAND(.argv = LIST("sh", "-c", script)));

@@ -1,16 +1,16 @@
 /* cuBLAS's and cuSOLVER's own logs of a PyTorch script on an H100. Among other things it multiplied
  * row-major 96x160 and 160x48 floats, made six bfloat16 products of 32x40 and 40x24, and factorised
  * and solved a double system of order 80 with three right-hand sides. */
-#include "support/harness.h"
+#include "log_support.h"
 
 #include <string.h>
 
-#define CUBLAS_LOG "tests/fixtures/logs/cublas.log"
-#define CUSOLVER_LOG "tests/fixtures/logs/cusolver.log"
+#define CUBLAS_LOG sample_log("cublas")
+#define CUSOLVER_LOG sample_log("cusolver")
 
 Test(log_nvidia, rebuilds_cublas_calls)
 {
-	struct outcome outcome = analyze("bench", source_path(CUBLAS_LOG));
+	struct outcome outcome = analyze("bench", CUBLAS_LOG);
 	assert_contains(
 		outcome.out,
 		"diag-bench cublasSgemm --transa N --transb N --m 48 --n 96 --k 160 --lda 48 "
@@ -22,19 +22,18 @@ Test(log_nvidia, rebuilds_cublas_calls)
 			"--stridec 768 --batchcount 6 --computetype CUBLAS_COMPUTE_32F ");
 	cr_assert_eq(count_occurrences(outcome.out, "cublasDtrsm --side L "), 2);
 	cr_assert_eq(count_occurrences(outcome.out, "\n"), 8);
-	size_t blocks = count_occurrences(read_file(source_path(CUBLAS_LOG), NULL), ") called:");
+	size_t blocks = count_occurrences(read_file(CUBLAS_LOG, NULL), ") called:");
 	assert_contains(outcome.err, formatted("%zu records used, 0 not understood", blocks));
 }
 
 Test(log_nvidia, groups_cublas_calls_by_handle)
 {
-	const cJSON *calls = parse_json_lines(analyze("calls", "--format", "json", "--select",
-						      "cublasSgemm", source_path(CUBLAS_LOG))
-						      .out);
+	const cJSON *calls = parse_json_lines(
+		analyze("calls", "--format", "json", "--select", "cublasSgemm", CUBLAS_LOG).out);
 	cr_assert_str_eq(json_string(calls, "0.handle"), "0x23b02840");
 	cr_assert_str_eq(json_string(calls, "0.args.stream"), "0x0");
 	cr_assert_eq(json_number(calls, "0.pid"), 958);
-	assert_contains(analyze("profile", "--by", "handle", source_path(CUBLAS_LOG)).out,
+	assert_contains(analyze("profile", "--by", "handle", CUBLAS_LOG).out,
 			"handle 0x23b02840\n");
 }
 
@@ -42,13 +41,13 @@ Test(log_nvidia, keeps_interleaved_ranks_apart)
 {
 	const char *script =
 		"paste -d '\\n' <(sed 's/^/0: /' \"$0\") <(echo; sed 's/^/1: /' \"$0\") >ranks.log";
-	run_ok(COMMAND(.argv = LIST("bash", "-c", script, source_path(CUBLAS_LOG))));
+	run_ok(COMMAND(.argv = LIST("bash", "-c", script, CUBLAS_LOG)));
 	cr_assert_eq(count_occurrences(analyze("bench", "ranks.log").out, "# calls=2 "), 8);
 }
 
 Test(log_nvidia, counts_a_cusolver_call_once_though_another_serves_it)
 {
-	struct outcome outcome = analyze("bench", source_path(CUSOLVER_LOG));
+	struct outcome outcome = analyze("bench", CUSOLVER_LOG);
 	cr_assert_eq(count_occurrences(outcome.out, "\n"), 2);
 	assert_contains(outcome.out, "diag-bench cusolverDnDgetrf --m 80 --n 80 --lda 80 ");
 	assert_contains(outcome.out,
@@ -64,8 +63,7 @@ Test(log_nvidia, reads_cusolver_letters_and_functions_logged_without_a_precision
 			  "[2026-01-31 12:00:00][cusolverDn][7][Api][cusolverDnXsyevd_legacy] "
 			  "handle=0x1 JOBZ=1 uplo=1 n=8 "
 			  "d_A=0x10 lda=8 d_W=0x10 pBuffer=0x10 lwork=77 d_info=0x20\n";
-	write_file("given.log", log, strlen(log));
-	const char *script = analyze("bench", "given.log").out;
+	const char *script = bench_of(log).out;
 	assert_contains(script, "cusolverDnDgesvd --jobu S --jobvt N --m 30 --n 20 --lda 30 --ldu "
 				"30 --ldvt 20 --lwork 99 ");
 	assert_contains(script, "cusolverDnXsyevd --jobz CUSOLVER_EIG_MODE_VECTOR --uplo U --n 8 "
@@ -73,19 +71,17 @@ Test(log_nvidia, reads_cusolver_letters_and_functions_logged_without_a_precision
 }
 
 /* A value is known or left off, and never shortened. */
-static void assert_no_wrong_value(const char *name, const char *from, size_t length)
+static void assert_no_wrong_value(const char *path, const char *from, size_t length)
 {
-	const char *log = strstr(read_file(source_path(name), NULL), from);
-	const char *whole = analyze("bench", source_path(name)).out;
+	const char *log = strstr(read_file(path, NULL), from);
+	const char *whole = analyze("bench", path).out;
 	size_t commands = 0;
-	for (size_t cut = 1; cut < length && cut < strlen(log); cut += 3) {
-		write_file("cut.log", log, cut);
-		for (char *line = strtok(analyze("bench", "cut.log").out, "\n"); line;
-		     line = strtok(NULL, "\n")) {
-			*strstr(line, " # ") = '\0';
-			cr_assert(strstr(whole, line), "cut at %zu gives %s", cut, line);
-			commands++;
-		}
+	for (size_t cut = strlen(from); cut < length; cut += PREFIXES_PER_RUN) {
+		char *script = bench_of_prefixes(log, cut, strnlen(log, length));
+
+		for (char *line = strtok(script, "\n"); line; line = strtok(NULL, "\n"), commands++)
+			assert_contains(whole,
+					formatted("%.*s", (int)strcspn(line, "#") - 1, line));
 	}
 	cr_assert_gt(commands, 0);
 }

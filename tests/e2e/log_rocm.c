@@ -1,5 +1,6 @@
 /* The logs of rocBLAS, rocSOLVER and hipBLASLt, and cuBLASLt's, which are laid out like the last.
  */
+#include "log_support.h"
 #include "support/subjects.h"
 
 #include <string.h>
@@ -12,17 +13,6 @@
 	"------- ENTER rocsolver_" letter "getrf trace tree -------\n" \
 	"rocsolver_getrf_template (m: " rows ", n: 8, shiftA: 0, lda: 99, shiftP: 0, bc: 1)\n"
 
-static const char *fixture(const char *name)
-{
-	return source_path(formatted("tests/fixtures/logs/%s.log", name));
-}
-
-static struct outcome bench_of(const char *text)
-{
-	write_file("given.log", text, strlen(text));
-	return analyze("bench", "given.log");
-}
-
 static const char *filtered(const char *filter, const char *text)
 {
 	return run_ok(COMMAND(.argv = LIST("sh", "-c", filter), .input = text)).out;
@@ -30,7 +20,7 @@ static const char *filtered(const char *filter, const char *text)
 
 static const char *text_of(const char *name)
 {
-	return read_file(fixture(name), NULL);
+	return read_file(sample_log(name), NULL);
 }
 
 /* Fails unless the log gives the same script as a vendor's bench lines, with their counts. */
@@ -56,14 +46,15 @@ Test(log_rocm, a_call_in_three_forms_counts_once)
 	assert_gives(
 		formatted("%s%s%s", text_of("rocblas-trace"), bench, text_of("rocblas-profile")),
 		bench);
-	cr_assert_str_eq(analyze("bench", fixture("rocblas-bench"), fixture("rocblas-trace")).out,
-			 analyze("bench", fixture("rocblas-bench")).out);
+	cr_assert_str_eq(
+		analyze("bench", sample_log("rocblas-bench"), sample_log("rocblas-trace")).out,
+		analyze("bench", sample_log("rocblas-bench")).out);
 	assert_gives("[0] " TRACED_GEMM "\n[1] " GEMM "\n", GEMM "\n" GEMM "\n");
 }
 
 Test(log_rocm, a_profile_does_not_know_other_scalars)
 {
-	const char *script = analyze("bench", fixture("rocblas-profile")).out;
+	const char *script = analyze("bench", sample_log("rocblas-profile")).out;
 	assert_contains(script, GEMM "  # calls=2\n");
 	assert_contains(script, "-k 32 --a_type i8_r");
 	assert_contains(script, "--solution_index -17 --flags 8  # calls=1 unknown=alpha\n");
@@ -109,7 +100,7 @@ Test(log_rocm, other_releases_keep_their_flags)
 		 "--scaleB --a_type f8_r --b_type f8_r --c_type f16_r --d_type f16_r "
 		 "--compute_type f32_r --scale_type f32_r --bias_type f16_r"},
 	};
-	for (size_t i = 0; i < sizeof twins / sizeof *twins; i++)
+	for (size_t i = 0; i < COUNT(twins); i++)
 		assert_gives(formatted("%s\n%s \n", twins[i][0], twins[i][1]),
 			     formatted("%s\n", twins[i][1]));
 	cr_assert_eq(json_number(analyze_json("shapes", "given.log"), "shapes.0.args.k"), 7);
@@ -185,7 +176,7 @@ Test(log_rocm, scripts_read_back)
 	for (const char *const *name =
 		     LIST("rocblas-trace", "rocblas-profile", "rocsolver", "hipblaslt", "cublaslt");
 	     *name; name++) {
-		const char *script = analyze("bench", fixture(*name)).out;
+		const char *script = analyze("bench", sample_log(*name)).out;
 		cr_assert_str_not_empty(script);
 		cr_expect_str_eq(bench_of(script).out, script);
 	}
@@ -217,7 +208,7 @@ Test(log_rocm, a_tree_has_no_strides)
 
 Test(log_rocm, rocsolver_profile_times_the_calls_that_its_trees_counted)
 {
-	const cJSON *profile = analyze_json("profile", fixture("rocsolver"));
+	const cJSON *profile = analyze_json("profile", sample_log("rocsolver"));
 	cr_assert_eq(cJSON_GetArraySize(json_at(profile, "profile")), 3);
 	cr_assert_str_eq(json_string(profile, "profile.0.name"), "rocsolver_dgetrf");
 	cr_assert_eq(json_number(profile, "profile.0.calls"), 1);
@@ -274,11 +265,11 @@ Test(log_rocm, hipblaslt_forms_agree)
 
 Test(log_rocm, cublaslt_variants_are_one_function_and_count_once)
 {
-	const cJSON *calls = read_calls(fixture("cublaslt"));
+	const cJSON *calls = read_calls(sample_log("cublaslt"));
 	cr_assert_eq(cJSON_GetArraySize(calls), 2);
 	cr_assert_str_eq(json_string(calls, "0.name"), "cublasLtMatmul");
 	cr_assert_eq(json_number(calls, "0.pid"), 983);
-	const char *script = analyze("bench", fixture("cublaslt")).out;
+	const char *script = analyze("bench", sample_log("cublaslt")).out;
 	assert_contains(script, "--transa N --transb N --m 24 --n 32 --k 40 --atype CUDA_R_16BF");
 	assert_contains(script, "--batchcount 6 --stridea 960 --strideb 1280");
 	assert_contains(script, "--transa T --transb N --m 256 --n 64 --k 128");

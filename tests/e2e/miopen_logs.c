@@ -1,7 +1,8 @@
 /* MIOpen's logs. The fixtures' blocks have short prototypes, and lack some parameters. */
+#include "log_support.h"
 #include "miopen_support.h"
 
-#define FIXTURE(name) source_path("tests/fixtures/logs/miopen-" name ".log")
+#define FIXTURE(name) sample_log("miopen-" name)
 #define LOGGED "MIOpen(HIP): Command [LogCmdConvolution] " DRIVER
 #define SMALL(n) \
 	" -n " #n \
@@ -20,22 +21,9 @@
 #define ACTIVATION(name) ACTIVATION_START ACTIVATION_MODE(name) ACTIVATION_END
 #define ACTIVATION_FLAGS(mode) " -n 2 -c 3 -H 4 -W 5 -m " #mode " --forw 1 -A 1 -B 1 -G 1"
 
-static struct outcome bench_of(const char *text)
-{
-	write_file("given.log", text, strlen(text));
-	return analyze("bench", "given.log");
-}
-
 static size_t count_logged(const cJSON *calls, const char *pattern)
 {
 	return count_calls(calls, formatted("%s .ended=null", pattern));
-}
-
-static struct outcome bench_after(const char *filter, const char *fixture)
-{
-	return run(
-		COMMAND(.argv = LIST("sh", "-c", formatted("(%s) <\"$0\" | \"$1\" bench -", filter),
-				     fixture, build_path("diag-analyze"))));
 }
 
 Test(miopen_logs, commands_give_the_lines_of_the_trace)
@@ -93,7 +81,7 @@ Test(miopen_logs, interleaved_calls_in_both_forms_count_once)
 		"sed 's/$/\\nloss = 0.25\\n}/'",
 		"sort -s -k1,1 | cut -d' ' -f2-",
 	};
-	for (size_t i = 0; i < sizeof filters / sizeof *filters; i++)
+	for (size_t i = 0; i < COUNT(filters); i++)
 		cr_expect_str_eq(bench_after(filters[i], FIXTURE("threads")).out, THREADS_SCRIPT,
 				 "after %s", filters[i]);
 }
@@ -213,7 +201,7 @@ Test(miopen_logs, lets_no_shell_code_or_path_through)
 					      " -S `x`",   " -d /etc/x",     " --in_data x",
 					      " -I ../x",  " -n '1 x'",	     " -m 'conv|x'",
 					      " -k",	   " -k 99999999999"};
-	for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+	for (size_t i = 0; i < COUNT(endings); i++) {
 		struct outcome outcome =
 			bench_of(formatted(LOGGED "conv" SMALL(2) "%s\n", endings[i]));
 		cr_expect_str_empty(outcome.out, "%s", endings[i]);
@@ -242,18 +230,6 @@ Test(miopen_logs, reads_its_own_lines_back)
 		     line = strtok(NULL, "\n"))
 			assert_contains(again, formatted("%s\n", line));
 	}
-}
-
-#define PREFIXES_PER_RUN 200
-
-static char *bench_of_prefixes(const char *text, size_t shortest, size_t limit)
-{
-	const char *arguments[PREFIXES_PER_RUN + 3] = {build_path("diag-analyze"), "bench"};
-	for (size_t i = 0; i < PREFIXES_PER_RUN && shortest + i < limit; i++) {
-		arguments[i + 2] = formatted("%zu.log", i);
-		write_file(arguments[i + 2], text, shortest + i);
-	}
-	return run_ok(COMMAND(.argv = arguments)).out;
 }
 
 Test(miopen_logs, every_prefix_gives_only_commands_of_the_whole)

@@ -38,7 +38,7 @@ Test(naming, killed_run_counts_as_finished)
 
 Test(naming, file_that_is_no_trace_is_kept_as_old)
 {
-	write_file("trace.bin", "mine", 4);
+	write_text("trace.bin", "mine");
 	record("dot=1", NULL);
 	assert_holds("trace.bin", 1);
 	cr_assert_str_eq(read_file("trace.bin.old", NULL), "mine");

@@ -12,7 +12,7 @@ static struct outcome run_case(const char *name, struct backend backend, const c
 {
 	return run_both_with_messages(
 		COMMAND(.argv = LIST(program_path("nans"), name),
-			.env = LIST(backend.env[0], backend.env[1], setting, further_setting)));
+			.env = EXTENDED(backend.env, setting, further_setting)));
 }
 
 static cJSON *check_case(const char *name)
@@ -87,8 +87,8 @@ static const cJSON *skip_clean_call(const cJSON *call)
 Test(nan_check, scans_exactly_what_the_reference_library_reads)
 {
 	char *lines = run_ok(COMMAND(.argv = LIST(program_path("planted_nans")), .traced = true,
-				     .env = LIST(reference_backend().env[1], CHECK,
-						 "DIAGTRACE_LEVELS=1")))
+				     .env = EXTENDED(reference_backend().env, CHECK,
+						     "DIAGTRACE_LEVELS=1")))
 			      .out;
 	const cJSON *call = read_calls("trace.bin")->child;
 	for (char *line; (line = strsep(&lines, "\n")) && *line;) {
@@ -125,34 +125,28 @@ Test(nan_check, failures_and_nans_are_saved_together)
 /* That perturbation fills each new allocation with ones, which read as NaNs. */
 static void assert_healthy(const char *const *argv, const char *input)
 {
-	struct backend (*const backends[])(void) = {reference_backend, openblas_backend};
-	for (size_t i = 0; i < sizeof backends / sizeof *backends; i++) {
-		const char *const *env = backends[i]().env;
+	const struct backend backends[] = {reference_backend(), openblas_backend()};
+	for (size_t i = 0; i < COUNT(backends); i++) {
 		run_ok(COMMAND(.argv = argv, .input = input, .traced = true,
-			       .env = LIST(env[0], env[1], env[2], CHECK, "DIAGTRACE_LEVELS=2",
-					   "MALLOC_PERTURB_=256")));
+			       .env = EXTENDED(backends[i].env, CHECK, "DIAGTRACE_LEVELS=2",
+					       "MALLOC_PERTURB_=256")));
 		cr_assert_eq(count_reports(), 0);
 	}
 }
 
 Test(nan_check, healthy_numpy_and_scipy)
 {
-	require_system_file("/usr/lib/python3/dist-packages/scipy", "python3-scipy");
-	assert_healthy(LIST(SYSTEM_PYTHON, script_path("solvers.py")), NULL);
+	assert_healthy(LIST(debian_python(), script_path("solvers.py")), NULL);
 }
 
 Test(nan_check, healthy_r)
 {
-	assert_healthy(LIST(require_command("Rscript", "r-base-core"), "--vanilla",
-			    script_path("solvers.R")),
-		       NULL);
+	assert_healthy(LIST(RSCRIPT, script_path("solvers.R")), NULL);
 }
 
 Test(nan_check, healthy_octave)
 {
-	assert_healthy(LIST(require_command("octave-cli", "octave"), "--norc", "--no-history",
-			    script_path("solvers.m")),
-		       NULL);
+	assert_healthy(LIST(OCTAVE, script_path("solvers.m")), NULL);
 }
 
 Test(nan_check, healthy_netlib_tester)

@@ -6,10 +6,8 @@
 
 static struct command on_nfs(const char *words)
 {
-	static const char *env[2];
-
-	env[0] = formatted("LD_PRELOAD=%s", program_path("libpretend-nfs.so"));
-	return COMMAND(.argv = steps("process", words), .env = env, .traced = true);
+	return COMMAND(.argv = steps("process", words), .env = EXTENDED(NULL, pretend_nfs()),
+		       .traced = true);
 }
 
 Test(network_storage, trace_is_accessible_in_memory_only_on_a_local_disk)

@@ -51,10 +51,9 @@ Test(other_tools, valgrind)
 static void check_both_orders(const char *preload, const char *const *argv, const char *output)
 {
 	for (int tracer_last = 0; tracer_last <= 1; tracer_last++) {
-		expect_output(
-			COMMAND(.argv = argv, .tracer_last = tracer_last,
-				.env = LIST(formatted("LD_PRELOAD=%s", program_path(preload)))),
-			output);
+		expect_output(COMMAND(.argv = argv, .tracer_last = tracer_last,
+				      .env = LIST(preloading(preload))),
+			      output);
 		assert_calls(read_calls("trace.bin"), "ddot n=3" BLAS);
 		cr_assert_eq(remove(scratch_path("trace.bin")), 0);
 	}

@@ -43,7 +43,7 @@ Test(own_cost, is_measured_and_leaves_no_call_in_the_trace)
  */
 Test(own_cost, a_killed_runs_times_are_right)
 {
-	const char *sleeping = formatted("LD_PRELOAD=%s", program_path("libblas-sleeping.so"));
+	const char *sleeping = preloading("libblas-sleeping.so");
 	struct timespec start;
 	struct timespec end;
 

@@ -36,7 +36,7 @@ Test(processes, concurrent_threads)
 Test(processes, many_brief_threads_make_a_small_file)
 {
 	assert_calls(trace_steps("process", "brief-threads=1000", ""), "ddot x1000" BLAS);
-	cr_assert_lt(file_size("trace.bin"), 1000 * 8192);
+	cr_assert_lt(file_size("trace.bin"), 1000 * (2 * platform_page_size()));
 }
 
 Test(processes, call_from_a_threads_destructor)
@@ -170,7 +170,7 @@ Test(processes, no_form_of_exec_looks_like_a_death_unless_it_failed)
 					       {"execle", "one two three\n"},
 					       {"fexecve", "one two three\n"}};
 
-	for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+	for (size_t i = 0; i < COUNT(forms); i++) {
 		const char *form = forms[i][0];
 
 		trace_steps("process", formatted("stuck-thread exec-shell=%s", form), forms[i][1]);

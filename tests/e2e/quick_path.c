@@ -6,15 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A function that ends by jumping to another leaves it a return address in either trampoline. */
 static char *untimed_calls(const char *tester, const char *input, const char *setting)
 {
-	struct backend backend = reference_backend();
 	const char *script = "\"$0\" calls --format json | sed -E "
 			     "'s/\"(pid|tid|start_ns|duration_ns)\":[0-9]+//g;"
-			     " s/,\"stack\":\\[[^]]*\\]//'";
+			     " s/,\"stack\":\\[[^]]*\\]//; s/libdiagtrace[.]so\"[^}]*//'";
 
 	run_ok(COMMAND(.argv = LIST(tester), .input = input, .traced = true,
-		       .env = LIST(backend.env[0], setting)));
+		       .env = EXTENDED(reference_backend().env, setting)));
 	return run_ok(COMMAND(.argv = LIST("sh", "-c", script, build_path("diag-analyze")))).out;
 }
 

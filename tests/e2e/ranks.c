@@ -133,7 +133,7 @@ Test(ranks, csv_has_the_spread_at_the_end_of_its_rows)
 	assert_contains(profile, "\ndgesv,0,3,1800,900,0,dgesv,,300,600,900,1\n");
 	assert_contains(report, "\nranks,traced,,,,,,700,1200,1600,2\n");
 	assert_contains(report, "\nprofile,dgesv,,3,1800,900,,300,600,900,1\n");
-	write_file("report.csv", report, strlen(report));
+	write_text("report.csv", report);
 	cr_assert_str_eq(run_ok(COMMAND(.argv = LIST("python3", "-c",
 						     "import csv; print({len(row) for row in "
 						     "csv.reader(open('report.csv'))})")))
@@ -261,15 +261,6 @@ Test(ranks, a_library_that_differs_moves_from_the_common_part_to_its_hosts)
 	assert_contains(text, "/opt/new.so: absent\n\n");
 }
 
-static void spoil(const char *name, size_t offset, size_t length, int byte)
-{
-	size_t size;
-	char *bytes = read_file(name, &size);
-
-	memset(bytes + offset, byte, length);
-	write_file(name, bytes, size);
-}
-
 Test(ranks, a_thousand_files_merge_with_few_descriptors_and_the_damaged_are_named)
 {
 	for (int rank = 0; rank < 1000; rank++) {
@@ -278,14 +269,14 @@ Test(ranks, a_thousand_files_merge_with_few_descriptors_and_the_damaged_are_name
 		define(trace, "hardware", "cpu", formatted("model %d", rank));
 		save_with_dot(trace, rank == 617 ? 9000 : 1000);
 	}
-	write_file("trace.r10.bin", "", 0);
+	write_text("trace.r10.bin", "");
 	write_file("trace.r11.bin", read_file("trace.r11.bin", NULL), 100);
-	spoil("trace.r12.bin", 0, TRACE_BLOCK_SIZE, 0);
-	spoil("trace.r13.bin", TRACE_MAGIC_SIZE, 400, 0x7f);
-	spoil("trace.r14.bin", offsetof(struct trace_header, ns_per_tick), 8, 0);
-	spoil("trace.r15.bin", offsetof(struct trace_header, run), 160, 0x7f);
-	spoil("trace.r500.bin", TRACE_BLOCK_SIZE + 100, 8, 0x7f);
-	write_file("notes.txt", "", 0);
+	spoil_file("trace.r12.bin", 0, TRACE_BLOCK_SIZE, 0);
+	spoil_file("trace.r13.bin", TRACE_MAGIC_SIZE, 400, 0x7f);
+	spoil_file("trace.r14.bin", offsetof(struct trace_header, ns_per_tick), 8, 0);
+	spoil_file("trace.r15.bin", offsetof(struct trace_header, run), 160, 0x7f);
+	spoil_file("trace.r500.bin", TRACE_BLOCK_SIZE + 100, 8, 0x7f);
+	write_text("notes.txt", "");
 
 	struct outcome outcome = run_script("ulimit -n 16 && \"$0\" .");
 

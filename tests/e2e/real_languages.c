@@ -5,11 +5,8 @@
 
 static struct outcome run_r(struct backend backend, const char *argument, const char *expression)
 {
-	const char *rscript = require_command("Rscript", "r-base-core");
 	struct outcome outcome =
-		run_both(COMMAND(.argv = LIST(rscript, "--vanilla", "--default-packages=base",
-					      argument, expression),
-				 .env = backend.env));
+		run_both(COMMAND(.argv = LIST(RSCRIPT, argument, expression), .env = backend.env));
 
 	cr_assert(outcome.status == 0, "%s", outcome.err);
 	return outcome;
@@ -66,10 +63,8 @@ Test(real_r, still_names_its_own_libraries)
 
 static void check_octave(struct backend backend)
 {
-	const char *octave = require_command("octave-cli", "octave");
 	struct outcome outcome = run_both(
-		COMMAND(.argv = LIST(octave, "--norc", "--no-history", script_path("linalg.m")),
-			.env = backend.env));
+		COMMAND(.argv = LIST(OCTAVE, script_path("linalg.m")), .env = backend.env));
 
 	cr_assert(outcome.status == 0, "%s", outcome.err);
 	assert_contains(outcome.out, "chol 3\n");

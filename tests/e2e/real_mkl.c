@@ -4,7 +4,7 @@
 /* The results are worked by hand: 1*1 + 2*6.5, and (1-2i)(1+i) + (3-4i)2 + (5-6i)3i. */
 static void check_layer(const char *layer, int layer_code, const char *n_seen, int index)
 {
-	const char *mkl = require_cached("mkl/lib/libmkl_rt.so", "extra");
+	const char *mkl = MKL_FILE("libmkl_rt.so");
 	struct outcome outcome =
 		run_both(COMMAND(.argv = LIST("python3", script_path("mkl_layers.py"), mkl, layer),
 				 .env = LIST("MKL_THREADING_LAYER=SEQUENTIAL")));

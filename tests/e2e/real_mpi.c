@@ -25,18 +25,12 @@ static void write_input(const char *folder)
 				     ORDER, BLOCK, RANKS);
 
 	make_folder(folder);
-	write_file(formatted("%s/hpccinf.txt", folder), text, strlen(text));
+	write_text(formatted("%s/hpccinf.txt", folder), text);
 }
 
 static const char *summary_value(const char *results, const char *key)
 {
-	const char *label = formatted("\n%s=", key);
-
-	assert_contains(results, label);
-
-	const char *value = strstr(results, label) + strlen(label);
-
-	return formatted("%.*s", (int)strcspn(value, "\n"), value);
+	return rest_of_line(results, formatted("\n%s=", key));
 }
 
 static const char *run_hpcc(struct backend backend, const char *folder, bool traced)

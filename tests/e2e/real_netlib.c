@@ -64,16 +64,6 @@ static char *run_tester(const char *tester, const char *input, struct backend ba
 	return results[1];
 }
 
-static double calls_in_profile(const cJSON *profile, const char *name)
-{
-	const cJSON *node;
-
-	cJSON_ArrayForEach(node, profile)
-		if (strcmp(json_string(node, "name"), name) == 0)
-			return json_number(node, "calls");
-	return 0;
-}
-
 /* Reads lines like " DGEMM  PASSED THE COMPUTATIONAL TESTS ( 17496 CALLS)". The CBLAS testers
  * print two for each function, one per layout. */
 static cJSON *printed_counts(char *results)
@@ -118,7 +108,7 @@ static void check_counts(const char *tester, const char *input_name, struct back
 	cr_assert(functions > 0 && (size_t)cJSON_GetArraySize(counts) == functions,
 		  "%s tests %zu functions but printed %s", tester, functions, cJSON_Print(counts));
 	cJSON_ArrayForEach(count, counts) {
-		double traced = calls_in_profile(profile, count->string);
+		double traced = calls_named(profile, count->string);
 
 		cr_expect(traced == count->valuedouble, "%s: %s printed %g, the profile has %g",
 			  count->string, tester, count->valuedouble, traced);
@@ -194,7 +184,7 @@ static void check_lapack_tester(const char *tester, const char *input, const cha
 	assert_contains(results, "passed the threshold");
 	assert_contains(results, "passed the tests of the error exits");
 	assert_contains(results, "End of tests");
-	cr_assert(calls_in_profile(json_at(profile, "profile"), function) > 0, "no %s", function);
+	cr_assert(calls_named(json_at(profile, "profile"), function) > 0, "no %s", function);
 }
 
 /* Every path of the stock input, but with its first five sizes: the other two take minutes. */

@@ -11,12 +11,6 @@ struct serving_files {
 /* Without MKL_CBWR, the last bits of a result may depend on where an array was allocated. */
 #define MKL_ENV LIST("MKL_NUM_THREADS=1", "MKL_CBWR=COMPATIBLE")
 
-static const char *debian_python(void)
-{
-	require_system_file("/usr/lib/python3/dist-packages/scipy", "python3-scipy");
-	return SYSTEM_PYTHON;
-}
-
 static cJSON *check_linalg(const char *python, const char *const *env, struct serving_files files)
 {
 	struct outcome outcome =

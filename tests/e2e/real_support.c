@@ -10,26 +10,21 @@ static const char *folder_of(const char *path)
 
 static struct backend make_backend(const char *blas, const char *lapack)
 {
-	static const char *env[4] = {"OPENBLAS_NUM_THREADS=1"};
 	const char *folders = formatted("%s:%s", folder_of(blas), folder_of(lapack));
 
-	env[1] = formatted("LD_LIBRARY_PATH=%s", folders);
-	/* R's launcher puts this first, and by default it names the system's choice. */
-	env[2] = formatted("R_LD_LIBRARY_PATH=%s", folders);
+	/* R's launcher puts its own variable first, and by default it names the system's choice. */
+	const char *const *env =
+		EXTENDED(LIST("OPENBLAS_NUM_THREADS=1"), formatted("LD_LIBRARY_PATH=%s", folders),
+			 formatted("R_LD_LIBRARY_PATH=%s", folders));
+
 	return (struct backend){.env = env,
 				.blas = blas + strlen(SYSTEM_LIBDIR "/"),
 				.lapack = lapack + strlen(SYSTEM_LIBDIR "/")};
 }
 
-static const char *reference_lapack(void)
-{
-	return require_system_file("lapack/liblapack.so.3", "liblapack3");
-}
-
 struct backend reference_backend(void)
 {
-	return make_backend(require_system_file("blas/libblas.so.3", "libblas3"),
-			    reference_lapack());
+	return make_backend(NETLIB_BLAS, NETLIB_LAPACK);
 }
 
 struct backend openblas_backend(void)
@@ -46,8 +41,7 @@ struct backend openblas_backend(void)
 
 struct backend blis_backend(void)
 {
-	return make_backend(require_system_file("blis-serial/libblas.so.3", "libblis4-serial"),
-			    reference_lapack());
+	return make_backend(BLIS_FILE, NETLIB_LAPACK);
 }
 
 const char *require_cached(const char *name, const char *tier)
@@ -68,14 +62,8 @@ const char *script_path(const char *name)
 	return source_path(formatted("tests/programs/%s", name));
 }
 
-cJSON *read_own_calls(const char *input)
+const char *debian_python(void)
 {
-	return parse_json_lines(run_analyzer_for_json(LIST("calls", "--levels", "1", input)));
-}
-
-void assert_count(const cJSON *calls, const char *pattern, size_t expected)
-{
-	size_t count = count_calls(calls, pattern);
-
-	cr_assert(count == expected, "%zu calls are \"%s\", not %zu", count, pattern, expected);
+	require_system_file("/usr/lib/python3/dist-packages/scipy", "python3-scipy");
+	return "/usr/bin/python3";
 }

@@ -4,8 +4,16 @@
 
 #include "support/harness.h"
 
-/* Debian's, which sees Debian's NumPy; the first python3 in PATH may not. */
-#define SYSTEM_PYTHON "/usr/bin/python3"
+#define NETLIB_BLAS require_system_file("blas/libblas.so.3", "libblas3")
+#define NETLIB_LAPACK require_system_file("lapack/liblapack.so.3", "liblapack3")
+#define OPENBLAS_FILE \
+	require_system_file("openblas-pthread/libopenblas.so.0", "libopenblas0-pthread")
+#define BLIS_FILE require_system_file("blis-serial/libblas.so.3", "libblis4-serial")
+#define MKL_FILE(name) require_cached("mkl/lib/" name, "extra")
+
+/* The start of a command line. */
+#define RSCRIPT require_command("Rscript", "r-base-core"), "--vanilla", "--default-packages=base"
+#define OCTAVE require_command("octave-cli", "octave"), "--norc", "--no-history"
 
 /* One of the system's BLAS libraries and the LAPACK that goes with it. */
 struct backend {
@@ -25,10 +33,7 @@ const char *require_cached(const char *name, const char *tier);
 /* A script in tests/programs/. */
 const char *script_path(const char *name);
 
-/* The calls that the program made itself. What lies beneath them varies with the library. */
-cJSON *read_own_calls(const char *input);
-
-/* Fails unless the pattern describes exactly so many calls. */
-void assert_count(const cJSON *calls, const char *pattern, size_t expected);
+/* It sees Debian's NumPy and SciPy, which the first python3 in PATH may not. */
+const char *debian_python(void);
 
 #endif

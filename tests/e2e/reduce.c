@@ -12,7 +12,7 @@ static void assert_same_views(const char *reduced, const char *original)
 		{"shapes", "--levels", "999"},	{"bench", "--levels", "999"},
 	};
 
-	for (size_t i = 0; i < sizeof views / sizeof *views; i++) {
+	for (size_t i = 0; i < COUNT(views); i++) {
 		const char *const *view = views[i];
 		const char *ours =
 			analyze(view[0], view[1], view[2], "--format", "csv", reduced).out;
@@ -147,8 +147,8 @@ Test(reduce, refuses_what_it_cannot_do_and_loses_nothing)
 		"MKL_VERBOSE DDOT(4,0x1,1,0x2,1) 1.00us CNR:OFF Dyn:1 FastMM:1 TID:0  NThr:1\n";
 
 	save_sample();
-	write_file("log", log, strlen(log));
-	write_file("kept", "mine", 4);
+	write_text("log", log);
+	write_text("kept", "mine");
 	assert_refused(analyze("reduce", "-o", "kept", "log"), "only traces");
 	cr_assert_str_eq(read_file("kept", NULL), "mine");
 	assert_refused(analyze("reduce", "-o", "trace.bin"), "is an input");

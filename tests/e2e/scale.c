@@ -147,8 +147,8 @@ Test(scale, a_deck_goes_by_path_by_standard_input_or_under_a_fixed_name)
 		"--deck INPUT -- sh -c '$0 $(cat INPUT)' \"$1\"",
 	};
 
-	write_file("deck.in", "dots={N}\ndots={N}\n", 18);
-	for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+	write_text("deck.in", "dots={N}\ndots={N}\n");
+	for (size_t i = 0; i < COUNT(ways); i++) {
 		struct outcome outcome = run_script(formatted(
 			"$0 scale --sizes 7,14,28 --format json --template deck.in %s", ways[i]));
 
@@ -236,7 +236,7 @@ Test(scale, a_log_without_times_has_no_fit_of_time)
 		char *line = formatted("./rocblas-bench -f dot -r f64_r -n %d --incx 1 --incy 1\n",
 				       n * n);
 
-		write_file(formatted("%d.log", n), line, strlen(line));
+		write_text(formatted("%d.log", n), line);
 	}
 	cJSON *results = scale_json(1, "10=10.log", "20=20.log", "40=40.log");
 
@@ -323,7 +323,7 @@ Test(scale, bad_usage_runs_nothing)
 		{"1=missing", "missing: No such file"},
 	};
 
-	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+	for (size_t i = 0; i < COUNT(cases); i++)
 		assert_refused(run_script(formatted("$0 scale %s", cases[i][0])), cases[i][1]);
 	cr_assert_str_empty(list_folder("."));
 }

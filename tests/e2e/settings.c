@@ -128,7 +128,7 @@ Test(settings, quiet_and_error_levels_hide_warnings)
 
 Test(settings, quiet_hides_a_failure_to_write)
 {
-	write_file("file", "", 0);
+	write_text("file", "");
 	cr_assert_str_eq(
 		messages_with(LIST("DIAGTRACE_LOG_LEVEL=quiet", "DIAGTRACE_OUTPUT=file/t.bin")).err,
 		"");
@@ -164,7 +164,7 @@ Test(settings, bad_value_or_name_warns_and_leaves_the_default)
 		{"DIAGTRACE_OUTPUTS", "other.bin"},
 	};
 
-	for (size_t i = 0; i < sizeof(mistakes) / sizeof(*mistakes); i++) {
+	for (size_t i = 0; i < COUNT(mistakes); i++) {
 		const char *setting = formatted("%s=%s", mistakes[i][0], mistakes[i][1]);
 		struct outcome outcome = messages_with(LIST(setting));
 

@@ -11,14 +11,11 @@ static void assert_counted(const cJSON *counts, const cJSON *shapes, const char 
 {
 	double returned = json_number(counts, formatted("%s.0", name));
 	double begun = json_number(counts, formatted("%s.1", name));
-	double traced = 0;
+	double traced = calls_named(shapes, name);
 	const cJSON *shape;
 
-	cJSON_ArrayForEach(shape, shapes) {
+	cJSON_ArrayForEach(shape, shapes)
 		cr_assert_leq(json_number(shape, "args.n"), 1, "garbled: %s", cJSON_Print(shape));
-		if (strcmp(json_string(shape, "name"), name) == 0)
-			traced += json_number(shape, "calls");
-	}
 	cr_assert(returned <= traced && traced <= begun, "%s: %.0f calls, not %.0f to %.0f", name,
 		  traced, returned, begun);
 }
@@ -84,7 +81,7 @@ static void weather_signals(const char *options)
 {
 	static const char *const stacks[] = {"", "stack=lower", "stack=higher"};
 
-	for (size_t i = 0; i < sizeof stacks / sizeof *stacks; i++)
+	for (size_t i = 0; i < COUNT(stacks); i++)
 		weather_both(
 			formatted("%s %s signals=%d", options, stacks[i], rounds(1000, 50000)));
 }
@@ -179,7 +176,7 @@ Test(storms, a_summary_of_each_single_fault_agrees_with_its_trace)
 		{"load-races", "fork-during-reloads=" BESIDE "libblas-one.so"},
 	};
 
-	for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+	for (size_t i = 0; i < COUNT(faults); i++) {
 		const char *rows[2];
 
 		for (const char *const *mode = modes; *mode; mode++) {

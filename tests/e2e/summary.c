@@ -9,8 +9,8 @@
 /* Its error handler returns. */
 static const char *preload_openblas(void)
 {
-	return formatted("LD_PRELOAD=%s", require_system_file("openblas-pthread/liblapack.so.3",
-							      "libopenblas0-pthread"));
+	return preloading(
+		require_system_file("openblas-pthread/liblapack.so.3", "libopenblas0-pthread"));
 }
 
 static struct outcome record(const char *program, const char *words, const char *const *env)
@@ -23,17 +23,13 @@ static void assert_summaries_agree(struct command command, const char *limit)
 {
 	const char *const modes[] = {"DIAGTRACE_MODE=trace", SUMMARY, limit};
 	static const char *const views[] = {"profile", "shapes", "check"};
-	const char *const *own = command.env ? command.env : LIST(NULL);
+	const char *const *own = command.env;
 	const char *expected[3];
 	struct outcome first;
 
 	command.traced = true;
 	for (size_t mode = 0; mode < 3; mode++) {
-		const char *env[8] = {modes[mode]};
-
-		for (size_t i = 0; own[i]; i++)
-			env[i + 1] = own[i];
-		command.env = env;
+		command.env = EXTENDED(own, modes[mode]);
 
 		struct outcome outcome = run(command);
 
@@ -57,7 +53,7 @@ Test(summary, counts_what_the_program_did_in_a_small_file)
 {
 	expect_output(COMMAND(.argv = steps("process", "dots=2100000"), .env = LIST(SUMMARY)),
 		      "8400000\n");
-	cr_assert_lt(file_size("trace.bin"), 128 * 1024);
+	cr_assert_lt(file_size("trace.bin"), 32 * platform_page_size());
 
 	const cJSON *shapes = json_at(analyze_json("shapes", "trace.bin"), "shapes");
 	const cJSON *shape;
@@ -78,7 +74,7 @@ Test(summary, counts_what_the_program_did_in_a_small_file)
 
 Test(summary, a_calls_time_is_in_its_total)
 {
-	const char *sleeping = formatted("LD_PRELOAD=%s", program_path("libblas-sleeping.so"));
+	const char *sleeping = preloading("libblas-sleeping.so");
 
 	record("process", "dot=20 dot=20 dot=20", LIST(SUMMARY, sleeping));
 	cr_assert_geq(json_number(analyze_json("shapes", "trace.bin"), "shapes.0.total_ns"), 59e6);
@@ -140,7 +136,7 @@ Test(summary, keeps_the_first_nan)
 {
 	assert_summaries_agree(
 		COMMAND(.argv = steps("faults", "scale=1 heavy scale=1e200 scale=1e200 scale=1"),
-			.env = LIST("DIAGTRACE_CHECK=nan", reference_backend().env[0])),
+			.env = EXTENDED(reference_backend().env, "DIAGTRACE_CHECK=nan")),
 		"DIAGTRACE_MAX_SIZE=1K");
 	assert_contains(untimed_rows("check", "trace.bin"), "first-nan");
 }
@@ -193,7 +189,7 @@ Test(summary, does_not_grow_with_threads_that_come_and_go)
 {
 	record("process", "brief-threads=3000", LIST(SUMMARY));
 	cr_assert_eq(own_calls("trace.bin", "ddot"), 3000);
-	cr_assert_lt(file_size("trace.bin"), 1024 * 1024);
+	cr_assert_lt(file_size("trace.bin"), 256 * platform_page_size());
 	assert_contains(analyze("profile", "--by", "thread").out, "short-lived threads");
 }
 
@@ -257,7 +253,7 @@ Test(summary, a_long_call_keeps_its_nan_its_operands_and_its_stack)
 	const char *const modes[] = {SUMMARY, "DIAGTRACE_MAX_SIZE=32K"};
 
 	for (size_t i = 0; i < 2; i++) {
-		record("long-run", "factor-nan", LIST(modes[i], env[0], env[1], env[2]));
+		record("long-run", "factor-nan", EXTENDED(env, modes[i]));
 		cr_assert_eq(analyze("reduce", "-o", "reduced").status, 0);
 
 		const char *findings = analyze("check", "reduced").out;

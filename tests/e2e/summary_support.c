@@ -22,7 +22,7 @@ static void add_rows(struct rows *rows, const char *path, const cJSON *list)
 		if (json_find(item, "severity") &&
 		    strcmp(json_string(item, "severity"), "note") == 0)
 			continue;
-		for (size_t i = 0; i < sizeof steady / sizeof *steady; i++)
+		for (size_t i = 0; i < COUNT(steady); i++)
 			if (json_find(item, steady[i]))
 				line = formatted("%s %s=%s", line, steady[i],
 						 cJSON_PrintUnformatted(json_at(item, steady[i])));
@@ -33,11 +33,6 @@ static void add_rows(struct rows *rows, const char *path, const cJSON *list)
 			add_rows(rows, formatted("%s/%s", path, json_string(item, "name")),
 				 json_at(item, "children"));
 	}
-}
-
-static int by_text(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
 char *untimed_rows(const char *command, const char *input)
@@ -58,16 +53,4 @@ char *untimed_rows(const char *command, const char *input)
 	fclose(out);
 	free(rows.lines);
 	return text;
-}
-
-double own_calls(const char *input, const char *name)
-{
-	const cJSON *profile = json_at(analyze_json("profile", input), "profile");
-	const cJSON *node;
-	double calls = 0;
-
-	cJSON_ArrayForEach(node, profile)
-		if (strcmp(json_string(node, "name"), name) == 0)
-			calls += json_number(node, "calls");
-	return calls;
 }

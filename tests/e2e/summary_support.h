@@ -6,16 +6,8 @@
 
 #define SUMMARY "DIAGTRACE_MODE=summary"
 
-static inline const char *pretend_nfs(void)
-{
-	return formatted("LD_PRELOAD=%s", program_path("libpretend-nfs.so"));
-}
-
 /* A command's JSON as sorted lines, one for each node, shape or finding, without what depends on
  * timing or on the process. Two runs of one program give the same. */
 char *untimed_rows(const char *command, const char *input);
-
-/* The calls at the top of the profile, whatever the analyzer has to say of the input. */
-double own_calls(const char *input, const char *name);
 
 #endif

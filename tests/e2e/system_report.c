@@ -53,7 +53,8 @@ static void check_hardware(const cJSON *system)
 		     strtod(shell("getconf _PHYS_PAGES"), NULL) * getpagesize());
 	cr_assert_eq(json_number(system, "hardware.caches.0.size_bytes"),
 		     strtod(shell("lscpu -B --caches=ONE-SIZE | sed 1d"), NULL));
-	assert_contains(cJSON_Print(json_at(system, "hardware.features")), "\"sse2\"");
+	assert_contains(cJSON_Print(json_at(system, "hardware.features")),
+			platform_is_aarch64() ? "\"asimd\"" : "\"sse2\"");
 	cr_assert_eq(cJSON_GetArraySize(system), 8);
 }
 
@@ -106,7 +107,7 @@ Test(system_report, blis)
 
 Test(system_report, mkl)
 {
-	const char *said = trace_library(require_cached("mkl/lib/libmkl_rt.so", "extra"),
+	const char *said = trace_library(MKL_FILE("libmkl_rt.so"),
 					 "product()\n"
 					 "version = create_string_buffer(200)\n"
 					 "blas.MKL_Get_Version_String(version, 199)\n"
@@ -155,22 +156,21 @@ static void check_interpreter(const char *name, const char *const *argv)
 
 Test(system_report, r)
 {
-	check_interpreter("R", LIST(require_command("Rscript", "r-base-core"), "--vanilla",
-				    "--default-packages=base", "-e",
-				    "x <- solve(diag(2)); cat(format(getRversion()))"));
+	check_interpreter("R",
+			  LIST(RSCRIPT, "-e", "x <- solve(diag(2)); cat(format(getRversion()))"));
 }
 
 Test(system_report, octave)
 {
-	check_interpreter("Octave", LIST(require_command("octave-cli", "octave"), "--norc",
-					 "--eval", "x = rand(4) * rand(4); printf('%s', version)"));
+	check_interpreter("Octave",
+			  LIST(OCTAVE, "--eval", "x = rand(4) * rand(4); printf('%s', version)"));
 }
 
 Test(system_report, a_virtual_environment_that_was_not_activated)
 {
 	const char *script = "import numpy; x = numpy.ones((9, 9)); x @ x\n"
 			     "print('numpy', numpy.__version__, end='')";
-	const char *python = require_cached("venv/bin/python", "extra");
+	const char *python = require_cached("venv/bin/python", "test");
 	const char *said = run_ok(COMMAND(.argv = LIST(python, "-c", script), .traced = true)).out;
 	const cJSON *system = recorded_system();
 

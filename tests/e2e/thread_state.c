@@ -18,7 +18,7 @@ Test(thread_state, errno_passes_in_and_out)
 
 Test(thread_state, errno_survives_the_tracers_own_failure)
 {
-	write_file("file", "", 0);
+	write_text("file", "");
 
 	struct outcome outcome =
 		run_both_with_messages(COMMAND(.argv = steps("thread-state", "errno=2"),
@@ -42,7 +42,7 @@ Test(thread_state, first_call_on_a_16_kb_stack)
 
 Test(thread_state, warning_on_a_16_kb_stack)
 {
-	write_file("file", "", 0);
+	write_text("file", "");
 	assert_one_warning(
 		run_both_with_messages(COMMAND(.argv = steps("thread-state", "small-stack"),
 					       .env = LIST("DIAGTRACE_OUTPUT=file/trace.bin"))),

@@ -42,7 +42,7 @@ Test(translate, lapacke_gives_the_line_of_the_fortran_call_beneath_it)
 
 static const char *translated(const char *dialect, const char *lines)
 {
-	write_file("lines.txt", lines, strlen(lines));
+	write_text("lines.txt", lines);
 	struct outcome outcome = analyze("bench", "--dialect", dialect, "lines.txt");
 	cr_assert_eq(outcome.status, 0, "%s", outcome.err);
 	return outcome.out;

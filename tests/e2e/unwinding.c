@@ -1,6 +1,4 @@
 /* Calls that are left without returning must not adopt the calls that follow them. */
-#include <unistd.h>
-
 #include "support/subjects.h"
 
 #define UNWOUND " .ended=unwound .duration_ns=null" BLAS
@@ -45,8 +43,7 @@ Test(unwinding, siglongjmp_from_handlers_that_interrupt_the_tracer)
 	expect_output(COMMAND(.argv = steps("escapes", "jump-storm=1000")), "2\n");
 	assert_undamaged("trace.bin");
 	cr_assert_lt(file_size("trace.bin"),
-		     2000 * (size_t)getpagesize() +
-			     32 * (size_t)profiled_calls("trace.bin", "ddot"),
+		     2000 * platform_page_size() + 32 * (size_t)profiled_calls("trace.bin", "ddot"),
 		     "%zu bytes", file_size("trace.bin"));
 
 	const cJSON *profile = json_at(analyze_json("profile", "trace.bin"), "profile");

@@ -10,43 +10,10 @@
 
 #define CALLS_SHOWN 40
 
-cJSON *parse_json(const char *text)
-{
-	cJSON *value = cJSON_ParseWithOpts(text, NULL, true);
-
-	cr_assert(value, "not JSON:\n%s", text);
-	return value;
-}
-
-cJSON *parse_json_lines(const char *text)
-{
-	cJSON *values = cJSON_CreateArray();
-
-	while (*text) {
-		const char *line_end = strchrnul(text, '\n');
-		const char *value_end = NULL;
-		int length = (int)(line_end - text);
-		cJSON *value = cJSON_ParseWithLengthOpts(text, (size_t)length, &value_end, false);
-
-		/* Criterion reports even an assertion that holds, which is slow for every line. */
-		if (!value || value_end != line_end || !*line_end)
-			cr_assert_fail("not a line of JSON: %.*s", length, text);
-		cJSON_AddItemToArray(values, value);
-		text = line_end + 1;
-	}
-	return values;
-}
-
 const char *run_analyzer_for_json(const char *const *arguments)
 {
-	const char *all[32] = {arguments[0], "--format", "json"};
-
-	for (size_t i = 1; arguments[i]; i++) {
-		cr_assert(i + 3 < sizeof(all) / sizeof(*all), "too many arguments");
-		all[i + 2] = arguments[i];
-	}
-
-	struct outcome outcome = run_analyzer(all);
+	struct outcome outcome =
+		run_analyzer(joined_lists(LIST(arguments[0], "--format", "json"), arguments + 1));
 
 	cr_assert(outcome.status == 0, "diag-analyze %s gave status %d:\n%s", arguments[0],
 		  outcome.status, outcome.err);
@@ -58,46 +25,9 @@ cJSON *read_calls(const char *input)
 	return parse_json_lines(run_analyzer_for_json(LIST("calls", input)));
 }
 
-const cJSON *json_find(const cJSON *root, const char *path)
+cJSON *read_own_calls(const char *input)
 {
-	while (root && *path) {
-		size_t length = strcspn(path, ".");
-		char *key = strndup(path, length);
-
-		root = cJSON_IsArray(root) && isdigit((unsigned char)*path)
-			       ? cJSON_GetArrayItem(root, (int)strtol(key, NULL, 10))
-			       : cJSON_GetObjectItemCaseSensitive(root, key);
-		free(key);
-		path += length + (path[length] == '.');
-	}
-	return root;
-}
-
-const cJSON *json_at(const cJSON *root, const char *path)
-{
-	const cJSON *value = json_find(root, path);
-
-	if (!value)
-		cr_assert_fail("no %s in %.2000s", path, cJSON_PrintUnformatted(root));
-	return value;
-}
-
-double json_number(const cJSON *root, const char *path)
-{
-	const cJSON *value = json_at(root, path);
-
-	if (!cJSON_IsNumber(value))
-		cr_assert_fail("%s is not a number in %.2000s", path, cJSON_PrintUnformatted(root));
-	return cJSON_GetNumberValue(value);
-}
-
-const char *json_string(const cJSON *root, const char *path)
-{
-	const cJSON *value = json_at(root, path);
-
-	if (!cJSON_IsString(value))
-		cr_assert_fail("%s is not a string in %.2000s", path, cJSON_PrintUnformatted(root));
-	return cJSON_GetStringValue(value);
+	return parse_json_lines(run_analyzer_for_json(LIST("calls", "--levels", "1", input)));
 }
 
 struct pattern {
@@ -215,4 +145,11 @@ cJSON *select_calls(const cJSON *calls, const char *pattern)
 size_t count_calls(const cJSON *calls, const char *pattern)
 {
 	return (size_t)cJSON_GetArraySize(select_calls(calls, pattern));
+}
+
+void assert_count(const cJSON *calls, const char *pattern, size_t expected)
+{
+	size_t count = count_calls(calls, pattern);
+
+	cr_assert(count == expected, "%zu calls are \"%s\", not %zu", count, pattern, expected);
 }

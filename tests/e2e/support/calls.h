@@ -2,13 +2,10 @@
 #ifndef DIAGTRACE_TEST_CALLS_H
 #define DIAGTRACE_TEST_CALLS_H
 
-#include <cjson/cJSON.h>
 #include <stddef.h>
 
+#include "json.h"
 #include "text.h"
-
-cJSON *parse_json(const char *text);
-cJSON *parse_json_lines(const char *text); /* gives an array */
 
 /* Adds --format json, and fails unless the status is 0: analyze_json("profile", "trace.bin"). */
 #define analyze_json(...) parse_json(run_analyzer_for_json(LIST(__VA_ARGS__)))
@@ -17,12 +14,8 @@ const char *run_analyzer_for_json(const char *const *arguments);
 /* The array of what `diag-analyze calls` prints for a trace or a folder. */
 cJSON *read_calls(const char *input);
 
-/* `path` is keys and array indexes with dots between, such as "profile.0.children". Only
- * json_find accepts that nothing is there. */
-const cJSON *json_find(const cJSON *root, const char *path);
-const cJSON *json_at(const cJSON *root, const char *path);
-double json_number(const cJSON *root, const char *path);
-const char *json_string(const cJSON *root, const char *path);
+/* The calls that the program made itself. What lies beneath them varies with the library. */
+cJSON *read_own_calls(const char *input);
 
 /* A pattern describes a call in words separated by spaces:
  *
@@ -43,5 +36,8 @@ void assert_call_list(const cJSON *calls, const char *const *patterns);
 /* The calls that one pattern describes, at any depth. */
 cJSON *select_calls(const cJSON *calls, const char *pattern);
 size_t count_calls(const cJSON *calls, const char *pattern);
+
+/* Fails unless the pattern describes exactly so many calls. */
+void assert_count(const cJSON *calls, const char *pattern, size_t expected);
 
 #endif

@@ -69,19 +69,10 @@ static void set_environment(const struct command *command)
 static const char *const *under_emulator(const char *const *argv)
 {
 	const char *preloads = getenv("LD_PRELOAD");
-	size_t count = 0;
+	const char *setting = formatted("LD_PRELOAD=%s", preloads ? preloads : "");
 
-	while (argv[count])
-		count++;
-
-	const char **all = calloc(count + 4, sizeof(*all));
-
-	all[0] = platform_emulator();
-	all[1] = "-E";
-	all[2] = formatted("LD_PRELOAD=%s", preloads ? preloads : "");
-	memcpy(all + 3, argv, count * sizeof(*all));
 	unsetenv("LD_PRELOAD");
-	return all;
+	return joined_lists(LIST(platform_emulator(), "-E", setting), argv);
 }
 
 static __attribute__((noreturn)) void become(const struct command *command, const char *folder,
@@ -286,13 +277,14 @@ void assert_one_warning(struct outcome outcome, const char *part)
 	assert_contains(outcome.err, part);
 }
 
+void assert_refused(struct outcome outcome, const char *reason)
+{
+	cr_assert(outcome.status == 2 && !*outcome.out, "expected \"%s\", not status %d:\n%s%s",
+		  reason, outcome.status, outcome.out, outcome.err);
+	assert_contains(outcome.err, reason);
+}
+
 struct outcome run_analyzer(const char *const *arguments)
 {
-	const char *argv[64] = {build_path("diag-analyze")};
-
-	for (size_t i = 0; arguments[i]; i++) {
-		cr_assert(i + 2 < sizeof(argv) / sizeof(*argv), "too many arguments");
-		argv[i + 1] = arguments[i];
-	}
-	return run(COMMAND(.argv = argv));
+	return run(COMMAND(.argv = joined_lists(LIST(build_path("diag-analyze")), arguments)));
 }

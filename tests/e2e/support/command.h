@@ -42,6 +42,9 @@ struct outcome run_both_with_messages(struct command command);
 /* Fails unless `err` is one line from the tracer that contains `part`. */
 void assert_one_warning(struct outcome outcome, const char *part);
 
+/* Fails unless the status is 2, stdout is empty and stderr holds `reason`. */
+void assert_refused(struct outcome outcome, const char *reason);
+
 /* Runs diag-analyze in the scratch folder: analyze("profile", "trace.bin"). */
 #define analyze(...) run_analyzer(LIST(__VA_ARGS__))
 struct outcome run_analyzer(const char *const *arguments);

@@ -5,6 +5,7 @@
 #include <criterion/stats.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -139,12 +140,28 @@ char *read_file(const char *name, size_t *size_or_null)
 	return bytes;
 }
 
+/* Emptying the file first would make ext4 wait for the disk when it is closed. */
 void write_file(const char *name, const void *bytes, size_t size)
 {
-	FILE *file = fopen(scratch_path(name), "wbe");
+	int file = open(scratch_path(name), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
 
-	cr_assert(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0,
+	cr_assert(file >= 0 && write(file, bytes, size) == (ssize_t)size &&
+			  ftruncate(file, (off_t)size) == 0 && close(file) == 0,
 		  "cannot write %s: %s", name, strerror(errno));
+}
+
+void write_text(const char *name, const char *text)
+{
+	write_file(name, text, strlen(text));
+}
+
+void spoil_file(const char *name, size_t offset, size_t length, int byte)
+{
+	size_t size;
+	char *bytes = read_file(name, &size);
+
+	memset(bytes + offset, byte, length);
+	write_file(name, bytes, size);
 }
 
 void make_folder(const char *name)
@@ -167,4 +184,9 @@ char *list_folder(const char *name)
 			names = formatted("%s%s%s", names, *names ? " " : "", entry);
 	}
 	return names;
+}
+
+const char *sample_log(const char *name)
+{
+	return source_path(formatted("tests/fixtures/logs/%s.log", name));
 }

@@ -25,9 +25,14 @@ bool file_exists(const char *name);
 size_t file_size(const char *name);
 char *read_file(const char *name, size_t *size_or_null); /* adds a final NUL */
 void write_file(const char *name, const void *bytes, size_t size);
+void write_text(const char *name, const char *text);
+void spoil_file(const char *name, size_t offset, size_t length, int byte);
 void make_folder(const char *name);
 
 /* The names in a folder, sorted and separated by spaces. */
 char *list_folder(const char *name);
+
+/* "mkl" is tests/fixtures/logs/mkl.log. */
+const char *sample_log(const char *name);
 
 #endif

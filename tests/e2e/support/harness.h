@@ -7,7 +7,9 @@
 
 #include "calls.h"
 #include "command.h"
+#include "common/count.h"
 #include "files.h"
+#include "json.h"
 #include "platform.h"
 #include "text.h"
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "text.h"
 
@@ -39,6 +40,13 @@ bool platform_is_aarch64(void)
 #else
 	return platform_emulator() != NULL;
 #endif
+}
+
+size_t platform_page_size(void)
+{
+	const char *emulated = platform_emulator() ? getenv("QEMU_PAGESIZE") : NULL;
+
+	return emulated ? strtoul(emulated, NULL, 10) : (size_t)getpagesize();
 }
 
 const char *on_platform(const char *text)

@@ -24,6 +24,11 @@ const char *const *steps(const char *program, const char *words)
 	return argv;
 }
 
+const char *preloading(const char *library)
+{
+	return formatted("LD_PRELOAD=%s", program_path(library));
+}
+
 void expect_output(struct command command, const char *output)
 {
 	struct outcome outcome = run_both(command);
@@ -64,6 +69,11 @@ static long sum_calls(const cJSON *nodes, const char *name)
 long profiled_calls(const char *input, const char *name)
 {
 	return sum_calls(json_at(analyze_json("profile", input), "profile"), name);
+}
+
+double own_calls(const char *input, const char *name)
+{
+	return calls_named(json_at(analyze_json("profile", input), "profile"), name);
 }
 
 void assert_undamaged(const char *input)

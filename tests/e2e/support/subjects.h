@@ -18,6 +18,10 @@
 /* steps("process", "dot=1 fork dot=2") is an argv. A word in single quotes may hold spaces. */
 const char *const *steps(const char *program, const char *words);
 
+/* The setting of LD_PRELOAD for a stand-in, or for a library with an absolute path. */
+const char *preloading(const char *library);
+#define pretend_nfs() preloading("libpretend-nfs.so")
+
 /* Checks that tracing changes nothing, and that the program prints `output` and exits with 0. */
 void expect_output(struct command command, const char *output);
 
@@ -29,6 +33,9 @@ const char *only_file(const char *glob_pattern);
 
 /* A function's calls at any depth according to the profile, for traces too long to list. */
 long profiled_calls(const char *input, const char *name);
+
+/* The same at the top of the profile. */
+double own_calls(const char *input, const char *name);
 
 /* Fails if the analyzer has anything to say about the state of the trace. */
 void assert_undamaged(const char *input);

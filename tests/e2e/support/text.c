@@ -19,6 +19,26 @@ char *formatted(const char *format, ...)
 	return text;
 }
 
+static size_t length_of(const char *const *list)
+{
+	size_t length = 0;
+
+	while (list && list[length])
+		length++;
+	return length;
+}
+
+const char *const *joined_lists(const char *const *first, const char *const *second)
+{
+	size_t split = length_of(first);
+	size_t length = split + length_of(second);
+	const char **all = calloc(length + 1, sizeof(*all));
+
+	for (size_t i = 0; i < length; i++)
+		all[i] = i < split ? first[i] : second[i - split];
+	return all;
+}
+
 size_t count_occurrences(const char *text, const char *part)
 {
 	size_t count = 0;
@@ -50,4 +70,16 @@ void skip_test(const char *format, ...)
 		      criterion_current_test->name, reason);
 	cr_skip_test("%s", reason);
 	abort();
+}
+
+int by_text(const void *left, const void *right)
+{
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+char *rest_of_line(const char *text, const char *start)
+{
+	assert_contains(text, start);
+	text = strstr(text, start) + strlen(start);
+	return formatted("%.*s", (int)strcspn(text, "\n"), text);
 }

@@ -8,10 +8,20 @@
 /* A list of strings that ends in NULL and lives as long as the enclosing block. */
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* These lists last as long as the test. A null one is taken as empty. */
+#define EXTENDED(list, ...) joined_lists(list, LIST(__VA_ARGS__))
+const char *const *joined_lists(const char *const *first, const char *const *second);
+
 PRINTF_LIKE char *formatted(const char *format, ...);
 size_t count_occurrences(const char *text, const char *part);
 void assert_contains(const char *text, const char *part);
 void assert_lacks(const char *text, const char *part);
+
+/* What follows the first `start`, without the newline. Fails if there is none. */
+char *rest_of_line(const char *text, const char *start);
+
+/* Compares strings for qsort and bsearch. */
+int by_text(const void *left, const void *right);
 
 /* Prints the reason, which Criterion alone would show only when verbose. */
 PRINTF_LIKE __attribute__((noreturn)) void skip_test(const char *format, ...);

@@ -1,56 +1,9 @@
-/* The header's account of the GPU, and the toolkit's real libraries as far as they go without one.
- */
+/* The toolkit's real libraries, as far as they go without a GPU. */
 #include "cuda_support.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #define RUNTIME " @libcudart.so.13"
-
-static const char *version_of(const char *soname)
-{
-	const cJSON *library;
-
-	cJSON_ArrayForEach(library, json_at(analyze_json("sysinfo", "trace.bin"), "libraries"))
-		if (strstr(json_string(library, "path"), soname))
-			return json_string(library, "version");
-	cr_assert_fail("%s is not among the libraries", soname);
-	return NULL;
-}
-
-Test(cuda_header, has_the_driver_devices_and_libraries)
-{
-	trace_cuda("gemm=1", "3\n");
-
-	const cJSON *cuda = json_at(analyze_json("sysinfo", "trace.bin"), "cuda");
-	const char *report = analyze("trace.bin").out;
-
-	assert_string(cuda, "driver_version", "13.2");
-	cr_assert(cJSON_Compare(json_at(cuda, "devices"),
-				parse_json("[{\"name\": \"Stand-in H100\", \"compute_capability\":"
-					   " \"9.0\", \"memory_bytes\": 85899345920},"
-					   " {\"name\": \"Stand-in L4\", \"compute_capability\":"
-					   " \"8.9\", \"memory_bytes\": 25769803776}]"),
-				true),
-		  "%s", cJSON_Print(cuda));
-	cr_assert_str_eq(version_of("libcublas.so"), "13.7.5");
-	cr_assert_str_eq(version_of("libcusolver.so"), "12.8.6");
-	assert_contains(report, "Stand-in H100");
-	assert_contains(report, "13.2");
-}
-
-Test(cuda_header, has_the_devices_when_the_driver_is_filtered_out)
-{
-	expect_output(on_standins("steps", "start gemm=1", LIST("DIAGTRACE_INCLUDE=cublasDgemm")),
-		      "3\n");
-	assert_string(analyze_json("sysinfo", "trace.bin"), "cuda.devices.1.name", "Stand-in L4");
-}
-
-Test(cuda_header, has_no_devices_when_initialisation_fails)
-{
-	expect_output(on_standins("steps", "init", LIST("STANDIN_NO_DEVICE=1")), "100\n");
-	assert_unknown(analyze_json("sysinfo", "trace.bin"), "cuda.devices.0");
-}
 
 static const char *toolkit_file(const char *name)
 {
@@ -64,16 +17,16 @@ static const char *toolkit_file(const char *name)
 /* The scratch folder comes first, so its libcuda.so.1 hides any that the machine has. */
 static struct command on_toolkit(const char *program, const char *words)
 {
-	static const char *env[3] = {GPU_TIME};
+	const char *folders =
+		formatted("LD_LIBRARY_PATH=%s:%s", scratch_folder(), toolkit_file("."));
 
 	require_cuda_file(program);
-	env[1] = formatted("LD_LIBRARY_PATH=%s:%s", scratch_folder(), toolkit_file("."));
-	return COMMAND(.argv = steps(program, words), .env = env);
+	return COMMAND(.argv = steps(program, words), .env = EXTENDED(LIST(GPU_TIME), folders));
 }
 
 static void use_no_driver(void)
 {
-	write_file("libcuda.so.1", "", 0);
+	write_text("libcuda.so.1", "");
 }
 
 static void use_driver(const char *path)
@@ -132,7 +85,7 @@ static cJSON *trace_runtime_on_standin(const char *program)
 	struct command command = on_toolkit(program, "allocate");
 
 	use_driver(require_cuda_file("cuda/libcuda.so.1"));
-	command.env = LIST(command.env[1]);
+	command.env = EXTENDED(command.env, "DIAGTRACE_GPU_TIME=0");
 	expect_output(command, "cudaErrorSymbolNotFound\ncudaErrorSymbolNotFound\n");
 	return read_calls("trace.bin");
 }
