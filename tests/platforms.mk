@@ -1,6 +1,7 @@
 # The linker cases on other platforms. Each has a folder in $(O), where make builds what differs, and
 # runs this build's end-to-end tests as tests/e2e/support/platform.h describes.
-PLATFORMS = clang glibc-2.28 aarch64
+BUILT_PLATFORMS = clang glibc-2.28 aarch64
+PLATFORMS = $(BUILT_PLATFORMS) aarch64-64k
 .PHONY: test-platforms platform-programs $(PLATFORMS:%=test-%) $(PLATFORMS:%=build-%)
 
 LINKER_SUITES = binding|scope|pointers|spellings|conventions|arguments|unwinding|thread_state
@@ -42,7 +43,6 @@ aarch64_BUILD = CC='aarch64-linux-gnu-gcc $(ARM_FLAGS)' CXX='aarch64-linux-gnu-g
 	SYSTEM_LIBDIR=$(ARM_LIBDIR) $(O)/aarch64/libdiagtrace.so platform-programs \
 	WANTED_PROGRAMS='$(BLAS_PROGRAMS) process arguments conventions wide-values throw rocm-6/% \
 	controlled%'
-# With SVE on, QEMU 7.2 faults in strlen when QEMU_PAGESIZE asks for larger pages.
 aarch64_ENVIRONMENT = PLATFORM_TRACER=$(call platform_dir,aarch64)/libdiagtrace.so \
 	PLATFORM_PROGRAMS=$(call platform_dir,aarch64)/tests/programs \
 	PLATFORM_LIBRARIES=$(ARM_LIBDIR) PLATFORM_EMULATOR=qemu-aarch64 \
@@ -51,9 +51,18 @@ ARM_LINKER_CASES = @($(LINKER_SUITES)|footprint)/!(fortran_*|three_real_*|*_writ
 ARM_OTHER_CASES = control/@(needs|calls_in_a_region)_*|live_text/*locale*|rocm_standins/@(kernel|pointer)_*
 aarch64_TESTS = @($(ARM_LINKER_CASES)|$(ARM_OTHER_CASES))
 
+# The same build with the 64 KiB pages of Grace machines. QEMU 7.2 still keeps its accounts in 4 KiB,
+# and takes the end of the loader's last page for unmapped. So strlen faults there with SVE on, and a
+# second preload cannot be opened.
+aarch64-64k_NEEDS = $(aarch64_NEEDS)
+aarch64-64k_ENVIRONMENT = $(aarch64_ENVIRONMENT) QEMU_PAGESIZE=65536
+PAGED_TRACES = processes/@(fork|sigkill)|storage/file_size_limit|summary/@(a_forked|a_trace_at)_*
+aarch64-64k_TESTS = @(@(binding|pointers|unwinding)/!(*_written)|$(PAGED_TRACES))
+build-aarch64-64k: build-aarch64
+
 missing_for = $(firstword $(foreach need,$($(1)_NEEDS),$(if $(shell command -v $(need)),,$(need))))
 
-$(PLATFORMS:%=build-%): build-%: $(CATALOG_TABLES)
+$(BUILT_PLATFORMS:%=build-%): build-%: $(CATALOG_TABLES)
 	+$(Q)$(if $(call missing_for,$*),:,$(MAKE) --no-print-directory O=$(O)/$* \
 		CATALOG_TABLES=$(CATALOG_TABLES) CFLAGS=-O2 $($*_BUILD))
 
