@@ -51,6 +51,33 @@ Test(cuda_driver, kernel_names_are_demangled)
 	assert_contains(analyze("profile", "--all", "trace.bin").out, "app::scale");
 }
 
+/* Each argument is a template of the one before it, twice. */
+static const char *doubling_name(int doublings)
+{
+	const char *name = "_Z1f1AIiiE";
+	for (int i = 0; i < doublings; i++) {
+		int digit = i < 10 ? '0' + i : 'A' + i - 10;
+		name = formatted("%sS_IS%c_S%c_E", name, digit, digit);
+	}
+	return name;
+}
+
+Test(cuda_driver, a_kernel_name_that_stands_for_too_much_stays_mangled)
+{
+	assert_string(trace_cuda(formatted("compile=%s launch", doubling_name(1)), ""),
+		      "1.args.kernel", "f(A<int, int>, A<A<int, int>, A<int, int> >)");
+	assert_string(trace_cuda(formatted("compile=%s launch", doubling_name(12)), ""),
+		      "1.args.kernel", doubling_name(12));
+
+	expect_output(
+		on_standins("steps", formatted("start compile=%s launch", doubling_name(35)), NULL),
+		"");
+	struct outcome terabyte = analyze("calls", "--format", "json", "trace.bin");
+	cr_assert_eq(terabyte.status, 0);
+	assert_contains(terabyte.out, doubling_name(35));
+	assert_contains(terabyte.err, "stay mangled");
+}
+
 Test(cuda_driver, kernels_are_named_however_they_were_found)
 {
 	assert_calls(trace_cuda("first_function launch first_kernel launch kernel=long launch"

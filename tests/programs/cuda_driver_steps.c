@@ -52,6 +52,14 @@ STEP(get_function)
 	free(name);
 }
 
+STEP(compile_function)
+{
+	const struct kernel image[KERNELS_IN_MODULE] = {{.name = operand, .duration_ns = 1}};
+
+	SUCCEED(cuModuleLoadData(&module, image));
+	SUCCEED(cuModuleGetFunction(&function, module, operand));
+}
+
 STEP(get_kernel)
 {
 	SUCCEED(cuLibraryGetKernel((CUkernel *)&function, library, operand));
@@ -161,6 +169,7 @@ const struct step driver_steps[] = {
 	{"init", init},
 	{"version", version},
 	{"function", get_function},
+	{"compile", compile_function},
 	{"kernel", get_kernel},
 	{"kernel_to_function", kernel_to_function},
 	{"first_function", first_function},
