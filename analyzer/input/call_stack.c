@@ -6,6 +6,7 @@
 #include "input/trace_operands.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool site_define(struct site *site, const struct trace *trace, uint64_t function, uint64_t module,
 		 uint64_t offset, uint64_t input_words, uint64_t output_words)
@@ -22,6 +23,11 @@ bool site_define(struct site *site, const struct trace *trace, uint64_t function
 	const struct routine *routine = site->routine = site->function->routine;
 	site->object = trace_defined(trace, TRACE_DEFINE_MODULE, module);
 	site->offset = offset;
+	/* A traced function that ends by jumping to another leaves it our return address. */
+	if (site->object && strcmp(site->object->soname, "libdiagtrace.so") == 0) {
+		site->object = NULL;
+		site->offset = 0;
+	}
 	site->can_be_query = !routine->has_references && routine->catalog &&
 			     routine->catalog->query != CATALOG_NO_EXPRESSION;
 	site->is_query = false;

@@ -178,5 +178,6 @@ const struct source_place *source_place_of(const struct call *call, struct code_
 
 const char *call_site_text(const struct call *call)
 {
-	return call->is_logged ? NULL : source_place_of(call, call_site(call))->text;
+	struct code_address site = call_site(call);
+	return code_address_is_known(site) ? source_place_of(call, site)->text : NULL;
 }

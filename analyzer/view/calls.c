@@ -170,7 +170,7 @@ static void print_csv(const struct view *view, const struct call *call)
 	fprintf(out, ",%s,%d,", call->is_logged ? "" : endings[call->ending], call->is_query);
 	print_csv_cell(out, call->site_object ? call->site_object->path : "");
 	fputc(',', out);
-	if (!call->is_logged)
+	if (code_address_is_known(call_site(call)))
 		fprintf(out, "0x%" PRIx64, call->site_offset);
 	fprintf(out, ",%" PRIu64, call->count);
 	end_row_with_device_time(out, call->device_ns);

@@ -5,12 +5,11 @@
 cJSON *place_json(const struct call *call, struct code_address address)
 {
 	const struct source_place unknown = {0};
-	const struct source_place *place =
-		call->is_logged ? &unknown : source_place_of(call, address);
+	bool is_known = code_address_is_known(address);
+	const struct source_place *place = is_known ? source_place_of(call, address) : &unknown;
 	cJSON *object = cJSON_CreateObject();
 	json_add(object, "object", json_text(address.object ? address.object->path : NULL));
-	json_add(object, "offset",
-		 call->is_logged ? cJSON_CreateNull() : json_address(address.offset));
+	json_add(object, "offset", is_known ? json_address(address.offset) : cJSON_CreateNull());
 	json_add(object, "function", json_text(place->function));
 	json_add(object, "file", json_text(place->file));
 	json_add(object, "line", place->file ? json_count(place->line) : cJSON_CreateNull());

@@ -189,6 +189,11 @@ static inline struct value call_value(const struct call *call, const struct fiel
 			   field->role == FIELD_INPUT ? call->inputs : call->outputs);
 }
 
+static inline bool code_address_is_known(struct code_address address)
+{
+	return address.object || address.offset;
+}
+
 static inline struct code_address call_site(const struct call *call)
 {
 	return (struct code_address){call->site_object, call->site_offset};

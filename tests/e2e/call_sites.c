@@ -1,8 +1,9 @@
 /* The program prints the line of each call that it makes: main's, solve's, residual's, and that of
  * a function inlined in solve. */
-#include "support/harness.h"
+#include "real_support.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
 	IN_MAIN,
@@ -105,4 +106,21 @@ Test(call_sites, a_backtrace_leaves_the_programs_descriptors_alone)
 	cr_assert_str_eq(read_file("data", NULL), "untouched");
 	assert_contains(analyze("calls", "trace.bin").out, "from main (");
 	cr_assert_gt(cJSON_GetArraySize(json_at(read_calls("trace.bin"), "2.stack")), 2);
+}
+
+/* Debian's cblas_srotg is one jump to srotg_. */
+Test(call_sites, a_call_that_was_jumped_to_has_no_site)
+{
+	const char *tester = require_system_file("blas/xscblat1", "libblas-test");
+	run_ok(COMMAND(.argv = LIST(tester), .traced = true, .env = reference_backend().env));
+	const cJSON *call;
+	int jumps = 0;
+	cJSON_ArrayForEach(call, read_calls("trace.bin")) {
+		if (strcmp(json_string(call, "name"), "srotg") != 0)
+			continue;
+		cr_assert(cJSON_IsNull(json_at(call, "site.object")));
+		cr_assert(cJSON_IsNull(json_at(call, "site.offset")));
+		jumps++;
+	}
+	cr_assert_gt(jumps, 0);
 }

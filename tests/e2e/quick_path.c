@@ -6,12 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A function that ends by jumping to another leaves it a return address in either trampoline. */
 static char *untimed_calls(const char *tester, const char *input, const char *setting)
 {
 	const char *script = "\"$0\" calls --format json | sed -E "
 			     "'s/\"(pid|tid|start_ns|duration_ns)\":[0-9]+//g;"
-			     " s/,\"stack\":\\[[^]]*\\]//; s/libdiagtrace[.]so\"[^}]*//'";
+			     " s/,\"stack\":\\[[^]]*\\]//'";
 
 	run_ok(COMMAND(.argv = LIST(tester), .input = input, .traced = true,
 		       .env = EXTENDED(reference_backend().env, setting)));
