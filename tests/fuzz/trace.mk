@@ -6,7 +6,8 @@ $(FUZZ_DIR)/write_traces: $(call objects,tests/fuzz/seeds/trace.c tests/unit/tra
 	$(Q)mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
 $(FUZZ_DIR)/traces: $(FUZZ_DIR)/write_traces $(wildcard tests/fixtures/v*/*.bin)
-	$(Q)$(RM) -r $@ && mkdir -p $@ && $< $@ $(filter %.bin,$^)
+	$(Q)$(RM) -r $@ && mkdir -p $@ && $< $@ $(filter %.bin,$^) && \
+		gzip -n <$(firstword $(filter %.bin,$^)) >$@/gzipped
 
 trace_SEEDS = $(FUZZ_DIR)/traces
 trace_FUZZ_FLAGS = -max_len=16384
