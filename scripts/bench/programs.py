@@ -35,7 +35,7 @@ def mix_on(bench: Bench, name: str, libraries: dict[str, str]) -> list[Row]:
 
 def scipy_mix(bench: Bench) -> Section:
     return (
-        "SciPy's svd, eigh and solve (n = 500) and 20,000 8x8 products: recorded against paused",
+        "SciPy's svd (900 x 600), eigh, solve (600) and 20,000 8x8 products: recorded over paused",
         [
             *mix_on(bench, "on OpenBLAS", OPENBLAS),
             *mix_on(bench, "on reference LAPACK", REFERENCE),
@@ -77,7 +77,7 @@ def start_times(bench: Bench, command: Sequence[str], times: int) -> tuple[float
 
 def start_up(bench: Bench) -> Section:
     _, to_true = start_times(bench, ["/bin/true"], 100)
-    importing, to_import = start_times(bench, [SYSTEM_PYTHON, "-c", "import scipy.linalg"], 8)
+    importing, to_import = start_times(bench, [SYSTEM_PYTHON, "-c", "import scipy.linalg"], 30)
     return "Start-up: wall time", [
         Row("added to /bin/true", to_true, "ms", at_most=0.5),
         Row("import scipy.linalg", importing, "ms"),

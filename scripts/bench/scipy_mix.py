@@ -12,14 +12,14 @@ import sys
 import time
 from collections.abc import Callable
 
-ORDER = 500
+ROWS, COLUMNS = 900, 600
 PRODUCTS = 20_000
 
 numpy = importlib.import_module("numpy")
 linalg = importlib.import_module("scipy.linalg")
 tracer = ctypes.CDLL(None)
-matrix = numpy.random.default_rng(1).standard_normal((ORDER, ORDER))
-symmetric = matrix + matrix.T
+matrix = numpy.random.default_rng(1).standard_normal((ROWS, COLUMNS))
+symmetric = matrix.T @ matrix
 small = matrix[:8, :8].copy()
 
 
@@ -29,9 +29,9 @@ def products() -> None:
 
 
 PARTS: dict[str, Callable[[], object]] = {
-    "svd": lambda: linalg.svd(matrix),
+    "svd": lambda: linalg.svd(matrix, full_matrices=False),
     "eigh": lambda: linalg.eigh(symmetric),
-    "solve": lambda: linalg.solve(matrix, symmetric),
+    "solve": lambda: linalg.solve(symmetric, matrix[0]),
     "products": products,
 }
 
