@@ -6,6 +6,7 @@
 #include "common/count.h"
 
 #define SLOT_INDEX_MASK 0xffffU
+#define CACHE_LINE 64
 #define WHEEL_PREFIX "scipy_"
 #define WHEEL_PREFIX_LENGTH (sizeof(WHEEL_PREFIX) - 1)
 #define MAX_SPELLING (CATALOG_MAX_SYMBOL + sizeof("_64_") - 1)
@@ -20,7 +21,7 @@ static const struct suffix {
 	{"_", 1, false, true},	  {"", 0, false, false},
 };
 
-/* FNV-1a, as in generate.py. */
+/* FNV-1a, as in lookup.py. */
 #define EMPTY_HASH 2166136261U
 
 static uint32_t hash_further(uint32_t hash, char letter)
@@ -154,4 +155,18 @@ bool catalog_recognise(const char *symbol, struct catalog_spelling *spelling)
 	bool was_upper_case = copy_in_lower_case(lowered, text) && hash_name(&name, lowered);
 
 	return recognise_decorated(&name, was_upper_case, spelling);
+}
+
+/* Reading a table in order takes far less time than missing the cache at each line of it in turn.
+ */
+static void bring_into_cache(const void *table, size_t size)
+{
+	for (size_t at = 0; at < size; at += CACHE_LINE)
+		(void)((const volatile char *)table)[at];
+}
+
+void catalog_warm_up(void)
+{
+	bring_into_cache(catalog_slots, catalog_slot_count * sizeof *catalog_slots);
+	bring_into_cache(catalog_spelling_filter, sizeof catalog_spelling_filter);
 }

@@ -168,6 +168,21 @@ struct catalog_spelling {
  * every symbol of every loaded object, allocates nothing and does not depend on the locale. */
 bool catalog_recognise(const char *symbol, struct catalog_spelling *spelling);
 
+#define CATALOG_FILTER_INDEX_BITS 20
+
+extern const uint32_t catalog_spelling_filter[1U << (CATALOG_FILTER_INDEX_BITS - 5)];
+
+/* Rules out nine in ten other names without reading them, by the hash that an object's GNU hash
+ * table holds for each. The lowest bit there has another use. */
+static inline bool catalog_may_recognise(uint32_t gnu_hash)
+{
+	uint32_t index = (gnu_hash | 1) * 0x9e3779b1U >> (32 - CATALOG_FILTER_INDEX_BITS);
+	return catalog_spelling_filter[index / 32] >> index % 32 & 1;
+}
+
+/* Makes many lookups quicker, when the processor's caches hold none of the catalog. */
+void catalog_warm_up(void);
+
 /* `values` has an entry for each argument: its number, its upper-case letter's code or its
  * enumerator's value, and NaN where unknown. Gives NaN for CATALOG_NO_EXPRESSION, and when the
  * answer depends on an unknown value. */

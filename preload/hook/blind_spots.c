@@ -51,7 +51,8 @@ static struct elf_symbols full_symbol_table(char *image, size_t size)
 		for (const Elf64_Sym *symbol = first; symbol < end; symbol++)
 			if (symbol->st_name >= names->sh_size)
 				return none;
-		return (struct elf_symbols){first, end, image + names->sh_offset, NULL};
+		return (struct elf_symbols){
+			.first = first, .end = end, .strings = image + names->sh_offset};
 	}
 	return none;
 }

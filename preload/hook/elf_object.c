@@ -82,7 +82,13 @@ void elf_object_read_dynamic(struct elf_object *object, const Elf64_Dyn *dynamic
 	const uint32_t *hash = table_at(object, entries[DT_HASH]);
 	if (symbols && strings && (hash || gnu_hash)) {
 		size_t count = hash ? hash[1] : count_by_gnu_hash(gnu_hash);
-		object->symbols = (struct elf_symbols){symbols, symbols + count, strings, gnu_hash};
+		object->symbols = (struct elf_symbols){
+			.first = symbols, .end = symbols + count, .strings = strings};
+	}
+	if (object->symbols.first && gnu_hash && gnu_hash->bucket_count > 0) {
+		object->symbols.gnu_hash = gnu_hash;
+		object->symbols.first_hashed = symbols + gnu_hash->first_hashed;
+		object->symbols.hashes = buckets_of(gnu_hash) + gnu_hash->bucket_count;
 	}
 	object->data_relocations =
 		relocations_at(object, entries[DT_RELA], entries[DT_RELASZ], relative_count);
@@ -261,7 +267,7 @@ static const Elf64_Sym *find_among(const struct elf_symbols *symbols, size_t fir
 const Elf64_Sym *elf_find_symbol(const struct elf_symbols *symbols, const char *name)
 {
 	const struct gnu_hash *table = symbols->gnu_hash;
-	if (!table || table->bucket_count == 0)
+	if (!table)
 		return find_among(symbols, 0, (size_t)(symbols->end - symbols->first), name);
 	uint32_t hash = 5381;
 	for (const char *letter = name; *letter; letter++)

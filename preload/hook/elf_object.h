@@ -11,7 +11,10 @@ struct elf_symbols {
 	Elf64_Sym *first;
 	Elf64_Sym *end;
 	const char *strings;
-	const struct gnu_hash *gnu_hash; /* or NULL */
+	/* These are NULL without a GNU hash table. */
+	const struct gnu_hash *gnu_hash;
+	const Elf64_Sym *first_hashed;
+	const uint32_t *hashes; /* of the names from that one on */
 };
 
 struct elf_relocations {

@@ -1,6 +1,5 @@
 #include "hook/recognise.h"
 
-#include "common/catalog_tables.h"
 #include "record/filter.h"
 #include "record/memory.h"
 #include "record/settings.h"
@@ -14,9 +13,8 @@
 #define DECORATED_FUNCTIONS_NEEDED 4
 #define FUNCTIONS_NEEDED 12
 #define USUAL_SYMBOLS 16384
-#define PREFETCH_DISTANCE 16
+#define BATCH_SIZE 64
 #define MANY_SYMBOLS 1000
-#define CACHE_LINE 64
 
 struct distinct {
 	const struct catalog_function *functions[FUNCTIONS_NEEDED];
@@ -57,12 +55,39 @@ static struct recognised *room_for(size_t count)
 	return room;
 }
 
-/* Reading a table in order takes far less time than missing the cache at each line of it in turn.
- */
-static void bring_into_cache(const void *table, size_t size)
+/* Goes through the symbols that may be catalogued, a batch at a time: testing each by itself would
+ * mispredict a branch at every other. */
+struct candidates {
+	const struct elf_symbols *symbols;
+	const Elf64_Sym *batch;
+	const Elf64_Sym *next_batch;
+	uint64_t left; /* a bit for each symbol of the batch */
+};
+
+static void read_batch(struct candidates *candidates)
 {
-	for (size_t at = 0; at < size; at += CACHE_LINE)
-		(void)((const volatile char *)table)[at];
+	const struct elf_symbols *symbols = candidates->symbols;
+	const Elf64_Sym *batch = candidates->batch = candidates->next_batch;
+	size_t count = MIN((size_t)(symbols->end - batch), BATCH_SIZE);
+	uint64_t chosen = symbols->hashes ? 0 : UINT64_MAX >> (BATCH_SIZE - count);
+	for (size_t i = 0; symbols->hashes && i < count; i++)
+		chosen |= (uint64_t)catalog_may_recognise(
+				  symbols->hashes[batch - symbols->first_hashed + i])
+			  << i;
+	candidates->left = chosen;
+	candidates->next_batch += count;
+	/* The table is in order of hash, so the names are scattered. */
+	for (; chosen; chosen &= chosen - 1)
+		__builtin_prefetch(symbols->strings + batch[__builtin_ctzll(chosen)].st_name);
+}
+
+static const Elf64_Sym *next_candidate(struct candidates *candidates)
+{
+	while (!candidates->left && candidates->next_batch < candidates->symbols->end)
+		read_batch(candidates);
+	uint64_t left = candidates->left;
+	candidates->left &= left - 1;
+	return left ? candidates->batch + __builtin_ctzll(left) : NULL;
 }
 
 struct census recognise_library(const struct elf_symbols *symbols, const char *soname)
@@ -73,15 +98,15 @@ struct census recognise_library(const struct elf_symbols *symbols, const char *s
 	} groups[CATALOG_MAX_FAMILIES];
 
 	if (symbols->end - symbols->first > MANY_SYMBOLS)
-		bring_into_cache(catalog_slots, catalog_slot_count * sizeof *catalog_slots);
+		catalog_warm_up();
 	struct census census = {0};
 	struct recognised *found = NULL;
 	const char *routine = NULL;
 	bool has_helper = false;
-	for (const Elf64_Sym *symbol = symbols->first; symbol < symbols->end; symbol++) {
-		/* The table is in order of hash, so the names are scattered. */
-		if (symbols->end - symbol > PREFETCH_DISTANCE)
-			__builtin_prefetch(symbols->strings + symbol[PREFETCH_DISTANCE].st_name);
+	struct candidates candidates = {.symbols = symbols,
+					.next_batch = symbols->hashes ? symbols->first_hashed
+								      : symbols->first};
+	for (const Elf64_Sym *symbol; (symbol = next_candidate(&candidates));) {
 		struct catalog_spelling spelling;
 		const char *name = symbols->strings + symbol->st_name;
 		if (!elf_defines_function(symbol) || !catalog_recognise(name, &spelling))

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from bytecode import INDEX_SLOT, STACK_DEPTH, Code, stack_depth
 from device_rules import DeviceRule, device_rules_for
+from lookup import hash_slots, initials, spelling_filter, third_letters
 from model import Catalog, CatalogError, Function
 from reader import blaming, read_catalog
 from recipes import Recipe, RecipeCompiler, constants_of
@@ -32,40 +33,6 @@ FLAGS = {
     "variadic": "VARIADIC",
     "device-work": "DEVICE_WORK",
 }
-
-
-def symbol_hash(symbol: str) -> int:
-    """FNV-1a, as in catalog.c."""
-    value = 2166136261
-    for byte in symbol.encode():
-        value = (value ^ byte) * 16777619 % 2**32
-    return value
-
-
-def hash_slots(symbols: list[str]) -> list[int]:
-    if len(symbols) >= 0xFFFF:
-        raise CatalogError("too many functions for the hash table's 16-bit indices")
-    slots = [0] * (1 << (2 * len(symbols)).bit_length())
-    for index, symbol in enumerate(symbols):
-        value = symbol_hash(symbol)
-        slot = value % len(slots)
-        while slots[slot]:
-            slot = (slot + 1) % len(slots)
-        slots[slot] = value & 0xFFFF0000 | index + 1
-    return slots
-
-
-def initials(catalog: Catalog) -> list[int]:
-    letters = {symbol[0] for symbol in catalog.functions}
-    for symbol, function in catalog.functions.items():
-        if catalog.families[function.family].abi == "fortran":
-            letters.add(symbol[0].upper())
-    return [int(chr(code) in letters) for code in range(256)]
-
-
-def third_letters(catalog: Catalog) -> list[int]:
-    letters = {symbol[2:3] for symbol in catalog.functions if symbol.startswith("_")}
-    return [int(chr(code) in letters) for code in range(256)]
 
 
 def array(declaration: str, rows: Iterable[object]) -> str:
@@ -321,6 +288,7 @@ def generate(catalog: Catalog) -> str:
             array("int32_t catalog_recipes", (", ".join(each) or 0 for each in tables.recipes)),
             array("double catalog_constants", tables.constants),
             array("uint32_t catalog_slots", slots),
+            array("uint32_t catalog_spelling_filter", spelling_filter(catalog)),
             array("bool catalog_is_initial", initials(catalog)),
             array("bool catalog_is_third_letter", third_letters(catalog)),
             array("bool catalog_is_decorated", decorated),

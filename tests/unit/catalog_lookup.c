@@ -1,4 +1,5 @@
 #include <criterion/criterion.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -57,6 +58,54 @@ Test(catalog_lookup, recognises_the_spellings_in_use)
 			     cases[i].spelled);
 		cr_expect_eq(spelling.bare, cases[i].bare, "%s", cases[i].spelled);
 	}
+}
+
+/* As the GNU hash section has it. */
+static uint32_t gnu_hash(const char *name)
+{
+	uint32_t hash = 5381;
+
+	for (; *name; name++)
+		hash = hash * 33 + (uint8_t)*name;
+	return hash;
+}
+
+static void check_filter(const char *stem, uint32_t *recognised)
+{
+	static const char *const suffixes[] = {"", "_", "__", "64", "_64", "64_", "_64_"};
+	struct catalog_spelling spelling;
+	char name[256];
+
+	for (size_t i = 0; i < 2 * COUNT(suffixes); i++) {
+		snprintf(name, sizeof name, "%s%s%s", i % 2 ? "scipy_" : "", stem, suffixes[i / 2]);
+		if (!catalog_recognise(name, &spelling))
+			continue;
+		++*recognised;
+		if (!catalog_may_recognise(gnu_hash(name)) ||
+		    !catalog_may_recognise(gnu_hash(name) ^ 1))
+			cr_assert_fail("%s is filtered out", name);
+	}
+}
+
+Test(catalog_lookup, the_filter_passes_every_spelling_and_few_strangers)
+{
+	uint32_t recognised = 0;
+	uint32_t strangers_passed = 0;
+
+	cr_assert_eq(gnu_hash("printf"), 0x156b2bb8);
+	for (uint32_t i = 0; i < catalog_function_count; i++) {
+		char name[256];
+
+		snprintf(name, sizeof name, "%s_kernel", catalog_text(catalog_functions[i].symbol));
+		strangers_passed += catalog_may_recognise(gnu_hash(name));
+		name[strlen(name) - strlen("_kernel")] = '\0';
+		check_filter(name, &recognised);
+		for (char *letter = name; *letter; letter++)
+			*letter = (char)toupper(*letter);
+		check_filter(name, &recognised);
+	}
+	cr_expect_gt(recognised, 5 * catalog_function_count);
+	cr_expect_lt(strangers_passed, catalog_function_count / 10);
 }
 
 Test(catalog_lookup, rejects_strangers)
