@@ -54,7 +54,18 @@ uint64_t apply_defaults(struct call_draft *draft)
 	return applied;
 }
 
-bool check_arguments(const struct call_draft *draft, uint64_t spared, struct problem *problem)
+static uint64_t words_with_defaults(const struct call_draft *draft)
+{
+	uint64_t words = 0;
+	for (const struct catalog_rule *rule = catalog_rules_of(draft->function->routine->catalog);
+	     rule->kind; rule++)
+		if (rule->kind == RULE_DEFAULT &&
+		    is_unknown_input(draft, draft->arg_fields[rule->arg]))
+			words |= (uint64_t)1 << draft->arg_fields[rule->arg]->word;
+	return words;
+}
+
+static bool has_all_but(const struct call_draft *draft, uint64_t spared, struct problem *problem)
 {
 	const struct routine *routine = draft->function->routine;
 	char names[sizeof problem->text / 2] = "";
@@ -63,6 +74,13 @@ bool check_arguments(const struct call_draft *draft, uint64_t spared, struct pro
 			snprintf(names + strlen(names), sizeof names - strlen(names), " --%s",
 				 field->name);
 	return !*names || FAIL(problem, "%s needs%s", routine->name, names);
+}
+
+/* A default is usually missing only because what it is made from is. */
+bool check_arguments(const struct call_draft *draft, uint64_t spared, struct problem *problem)
+{
+	return has_all_but(draft, spared | words_with_defaults(draft), problem) &&
+	       has_all_but(draft, spared, problem);
 }
 
 /* The array that an unknown size is the extent of, if setting that size to -1 makes a query. */

@@ -48,6 +48,7 @@ Test(bench_output, bad_requests_get_a_message)
 {
 	assert_refused(bench_once("dgemmm"), "dgemmm: no such function");
 	assert_refused(bench_once("dpotrf", "--m", "3"), "dpotrf takes --uplo --n --lda");
+	assert_refused(bench_once("dgesdd"), "dgesdd needs --m --n\n");
 	assert_refused(bench_once("dpotrf", "--n", "2000000000"), "impossible size");
 	assert_refused(bench_once("dpotrf", "--n", "10000000"), "not enough memory");
 	assert_refused(bench_once("dpotrf", "--n", "3", "--lib", "/no/libblas.so"),
