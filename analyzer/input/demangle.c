@@ -9,13 +9,14 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #define LONGEST_NAME (64 << 10)
-/* Processor time: a sum to start with, and more for each name. */
-#define FIRST_MICROSECONDS 250000
+/* Processor time: each name adds to what is left, up to a most. */
+#define MOST_MICROSECONDS 250000
 #define MICROSECONDS_FOR_A_NAME 1000
 
 /* From the C++ runtime, whose header is not C. */
@@ -27,7 +28,7 @@ static void allow_time(suseconds_t microseconds)
 {
 	struct itimerval timer;
 	getitimer(ITIMER_PROF, &timer);
-	timeradd(&timer.it_value, (&(struct timeval){0, microseconds}), &timer.it_value);
+	timer.it_value.tv_usec = MIN(timer.it_value.tv_usec + microseconds, MOST_MICROSECONDS);
 	setitimer(ITIMER_PROF, &timer, NULL);
 }
 
@@ -38,7 +39,7 @@ static _Noreturn void answer_names(int asker)
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	signal(SIGPROF, SIG_DFL);
-	allow_time(FIRST_MICROSECONDS);
+	allow_time(MOST_MICROSECONDS);
 	while (recv(asker, name, sizeof name, 0) > 0) {
 		allow_time(MICROSECONDS_FOR_A_NAME);
 		char *readable = __cxa_demangle(name, NULL, NULL, NULL);
