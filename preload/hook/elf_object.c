@@ -57,6 +57,21 @@ static struct elf_relocations relocations_at(const struct elf_object *object, ui
 	return (struct elf_relocations){table + skipped, table + count};
 }
 
+/* An object that exports nothing may have a GNU table that leaves out its symbols. */
+static struct elf_symbols symbols_by(Elf64_Sym *first, const char *strings,
+				     const uint32_t *sysv_hash, const struct gnu_hash *gnu_hash)
+{
+	size_t gnu_count = gnu_hash ? count_by_gnu_hash(gnu_hash) : 0;
+	size_t count = sysv_hash ? sysv_hash[1] : gnu_count;
+	struct elf_symbols symbols = {.first = first, .end = first + count, .strings = strings};
+	if (gnu_hash && gnu_hash->bucket_count > 0 && gnu_count == count) {
+		symbols.gnu_hash = gnu_hash;
+		symbols.first_hashed = first + gnu_hash->first_hashed;
+		symbols.hashes = buckets_of(gnu_hash) + gnu_hash->bucket_count;
+	}
+	return symbols;
+}
+
 void elf_object_read_dynamic(struct elf_object *object, const Elf64_Dyn *dynamic)
 {
 	uintptr_t entries[DT_NUM] = {0};
@@ -80,16 +95,8 @@ void elf_object_read_dynamic(struct elf_object *object, const Elf64_Dyn *dynamic
 
 	Elf64_Sym *symbols = table_at(object, entries[DT_SYMTAB]);
 	const uint32_t *hash = table_at(object, entries[DT_HASH]);
-	if (symbols && strings && (hash || gnu_hash)) {
-		size_t count = hash ? hash[1] : count_by_gnu_hash(gnu_hash);
-		object->symbols = (struct elf_symbols){
-			.first = symbols, .end = symbols + count, .strings = strings};
-	}
-	if (object->symbols.first && gnu_hash && gnu_hash->bucket_count > 0) {
-		object->symbols.gnu_hash = gnu_hash;
-		object->symbols.first_hashed = symbols + gnu_hash->first_hashed;
-		object->symbols.hashes = buckets_of(gnu_hash) + gnu_hash->bucket_count;
-	}
+	if (symbols && strings)
+		object->symbols = symbols_by(symbols, strings, hash, gnu_hash);
 	object->data_relocations =
 		relocations_at(object, entries[DT_RELA], entries[DT_RELASZ], relative_count);
 	object->plt_relocations =

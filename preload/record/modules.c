@@ -1,21 +1,17 @@
 #include "record/modules.h"
 
-#include "common/trace_encoding.h"
+#include "common/hash.h"
 #include "record/memory.h"
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static struct module *newest;
 
-/* A path and a build id spare the system call. */
-static uint64_t file_identity(const struct module *loaded)
+static uint64_t file_identity(const char *name)
 {
-	const char *name = loaded->name;
-	if (name[0] == '/' && loaded->build_id_size > 0)
-		return hash_bytes(hash_bytes(0, name, strlen(name)), loaded->build_id,
-				  loaded->build_id_size);
 	struct stat status;
 	if (stat(name, &status) != 0)
 		return hash_bytes(0, name, strlen(name));
@@ -47,7 +43,7 @@ static struct module *add(const struct module *loaded, uint64_t identity)
 
 struct module *module_register(const struct module *loaded)
 {
-	uint64_t identity = file_identity(loaded);
+	uint64_t identity = file_identity(loaded->name);
 	struct module *known = NULL;
 	for (struct module *module = newest; module; module = module->older) {
 		if (module->file_identity == identity)

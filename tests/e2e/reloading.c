@@ -1,6 +1,8 @@
 /* Libraries that come and go. */
 #include "support/subjects.h"
 
+#include <unistd.h>
+
 #define ONE BESIDE "libblas-one.so"
 #define TWO BESIDE "libblas-two.so"
 
@@ -80,10 +82,22 @@ Test(reloading, one_file_does_not_use_up_the_thunks)
 {
 	const char *words = "open=" SYSTEM_LIBDIR "/lapack/liblapack.so.3";
 
-	for (int i = 0; i < LAPACKE_COPIES; i++)
-		words = formatted("%s open=%s close", words, lapacke_file());
+	for (int i = 0; i < LAPACKE_COPIES; i++) {
+		const char *link = scratch_path(formatted("%d.so", i));
+
+		cr_assert_eq(symlink(lapacke_file(), link), 0);
+		words = formatted("%s open=%s close", words, link);
+	}
 	words = formatted("%s open=" ONE " dot=ddot_", words);
 	expect_output(COMMAND(.argv = steps("loader", words), .env = LIST(REFERENCE_LIBRARIES)),
+		      "1\n");
+	assert_calls(read_calls("trace.bin"), "ddot @libblas-one");
+}
+
+Test(reloading, an_object_whose_gnu_hash_table_has_none_of_its_symbols)
+{
+	expect_output(COMMAND(.argv = steps("loader", "open=" BESIDE "only-imports.so open=" ONE
+						      " dot=ddot_")),
 		      "1\n");
 	assert_calls(read_calls("trace.bin"), "ddot @libblas-one");
 }

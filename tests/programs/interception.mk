@@ -49,6 +49,8 @@ $(call sanitized,static-asan,-fsanitize=address -static-libasan)
 $(call sanitized,tsan,-fsanitize=thread)
 
 $(call plugin,libpointers.so,pointers,$(REFERENCE_BLAS))
+$(call plugin,only-imports.so,only_imports,-Xlinker --hash-style=both \
+	-T tests/programs/only_imports.ld)
 $(call plugin,plugin-lp64.so,plugin,$(REFERENCE_BLAS))
 $(call plugin,plugin-ilp64.so,plugin,$(call reference,blas64))
 $(call plugin,plugin-one.so,plugin,$(BESIDE) -z lazy,$(PROGRAM_DIR)/libblas-one.so)
