@@ -174,14 +174,17 @@ static bool create(char *path, struct claimed_file *file, header_writer *write_h
 	return false;
 }
 
-/* If the new name exists, ext4 starts writing the whole file to the disk before it returns. */
+/* If the new name exists, ext4 starts writing the whole file to the disk before it returns. But
+ * another user's file may turn out not to move. */
 static void keep_as_old(const char *path)
 {
 	static char old[PATH_MAX];
 
 	if (snprintf(old, sizeof old, "%s.old", path) >= PATH_MAX)
 		return;
-	unlink(old);
+	struct stat status;
+	if (lstat(path, &status) == 0 && status.st_uid == geteuid())
+		unlink(old);
 	(void)rename(path, old);
 }
 
