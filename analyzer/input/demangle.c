@@ -2,6 +2,7 @@
  * hours. The demangler cannot be stopped, and so it runs in a process that can. */
 #include "input/demangle.h"
 
+#include "common/hash_table.h"
 #include "common/intern.h"
 #include "common/prefix.h"
 #include "input/notice.h"
@@ -64,7 +65,7 @@ static int start_demangler(void)
 	return ends[0];
 }
 
-const char *demangled(const char *text)
+static const char *ask_demangler(const char *text)
 {
 	static enum {
 		NOT_STARTED,
@@ -73,7 +74,7 @@ const char *demangled(const char *text)
 	} state;
 	static int demangler;
 
-	if (state == STOPPED || !has_prefix(text, "_Z") || strlen(text) >= sizeof name)
+	if (state == STOPPED || strlen(text) >= sizeof name)
 		return text;
 	if (state == NOT_STARTED)
 		demangler = start_demangler();
@@ -82,6 +83,19 @@ const char *demangled(const char *text)
 	    recv(demangler, name, sizeof name, 0) > 0)
 		return intern_text(name);
 	state = STOPPED;
-	notice("could not demangle %.40s... in time; C++ names stay mangled from here on", text);
+	notice("could not demangle %.40s...; C++ names stay mangled from here on", text);
 	return text;
+}
+
+/* Every rank of a job has the same kernels. */
+const char *demangled(const char *text)
+{
+	static struct hash_table answers;
+
+	if (!has_prefix(text, "_Z"))
+		return text;
+	const char **answer = hash_table_obtain(&answers, text_key(text), sizeof *answer);
+	if (!*answer)
+		*answer = ask_demangler(intern_text(text));
+	return *answer;
 }

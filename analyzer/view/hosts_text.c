@@ -13,11 +13,6 @@
 #define BRIEF_DIFFERENCES 4
 #define BRIEF_LENGTH 70
 
-static uint64_t key_of(const char *path)
-{
-	return hash_word(0, (uintptr_t)intern_text(path));
-}
-
 void blank_what_varies(cJSON *system)
 {
 	cJSON *libraries = json_member(system, "libraries");
@@ -30,7 +25,7 @@ void blank_what_varies(cJSON *system)
 			cJSON *section =
 				json_member(system, json_member_text(difference, "section"));
 			if (section == libraries)
-				hash_table_add_first(&varying, key_of(key), difference);
+				hash_table_add_first(&varying, text_key(key), difference);
 			else if (json_member(section, key))
 				cJSON_ReplaceItemInObjectCaseSensitive(section, key,
 								       json_text(VARIES));
@@ -38,7 +33,7 @@ void blank_what_varies(cJSON *system)
 	}
 	for (cJSON *library = libraries->child, *next; library; library = next) {
 		next = library->next;
-		if (hash_table_find(&varying, key_of(json_member_text(library, "path")), NULL,
+		if (hash_table_find(&varying, text_key(json_member_text(library, "path")), NULL,
 				    NULL))
 			cJSON_Delete(cJSON_DetachItemViaPointer(libraries, library));
 	}

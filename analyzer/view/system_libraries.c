@@ -37,20 +37,15 @@ bool is_about_a_library(const struct fact *fact)
 	return false;
 }
 
-static uint64_t key_of(const char *path)
-{
-	return hash_word(0, (uintptr_t)intern_text(path));
-}
-
 static cJSON *library_at(const struct libraries *libraries, const char *path)
 {
-	return hash_table_find(&libraries->by_path, key_of(path), NULL, NULL);
+	return hash_table_find(&libraries->by_path, text_key(path), NULL, NULL);
 }
 
 static cJSON *new_library(struct libraries *libraries, const char *path)
 {
 	cJSON *entry = json_append_object(libraries->list);
-	hash_table_add(&libraries->by_path, key_of(path), entry);
+	hash_table_add(&libraries->by_path, text_key(path), entry);
 	json_add(entry, "path", json_text(path));
 	json_add(entry, "families", cJSON_CreateArray());
 	return entry;

@@ -36,3 +36,8 @@ const char *intern_text(const char *text)
 {
 	return intern(text, strlen(text));
 }
+
+uint64_t text_key(const char *text)
+{
+	return hash_word(0, (uintptr_t)intern_text(text));
+}

@@ -4,10 +4,14 @@
 #define DIAGTRACE_INTERN_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* A structure's padding must have been zeroed. */
 const void *intern(const void *bytes, size_t size);
 
 const char *intern_text(const char *text);
+
+/* A hash that is itself the key: equal for equal texts, and for no others. */
+uint64_t text_key(const char *text);
 
 #endif
