@@ -15,7 +15,7 @@
 
 struct listing {
 	struct hash_table results; /* of all the ranks, by path_key */
-	struct trace_list inputs;  /* a header is zeros where none was read; paths are interned */
+	struct trace_list inputs;  /* only their paths count, and those are interned */
 	struct trace_list left_out;
 };
 
@@ -45,7 +45,7 @@ static uint64_t path_key(const char *path)
 		free(folder);
 		free(given);
 	}
-	uint64_t key = hash_word(0, (uintptr_t)intern_text(full));
+	uint64_t key = text_key(full);
 	free(full);
 	return key;
 }
@@ -97,31 +97,33 @@ static uint64_t process_key(const struct trace_header *header)
 	return hash_word(hash_word(hash_word(0, header->start_unix_ns), header->pid), header->rank);
 }
 
-/* A result starts with the first process of one of its inputs. One that does not was made from
- * other files, and may be all that is left of them. */
-static const char *result_of_other_inputs(struct listing *listing)
+static bool note_process(void *processes, const struct trace_header *header)
+{
+	hash_table_add_first(processes, process_key(header), processes);
+	return true;
+}
+
+static bool is_noted(void *processes, const struct trace_header *header)
+{
+	return hash_table_find(processes, process_key(header), NULL, NULL) != NULL;
+}
+
+/* A result with a process that no input has may be all that is left of that process. */
+static const char *result_of_other_inputs(const struct listing *listing)
 {
 	struct hash_table processes = {0};
-	for (size_t i = 0; i < listing->inputs.count && listing->left_out.count > 0; i++) {
-		struct listed_trace *file = &listing->inputs.files[i];
-		struct stat status;
-		if (file->header.version ||
-		    (stat(file->path, &status) == 0 && S_ISREG(status.st_mode) &&
-		     trace_peek(file->path, &file->header)))
-			hash_table_add(&processes, process_key(&file->header), file);
-	}
+	for (size_t i = 0; i < listing->inputs.count && listing->left_out.count > 0; i++)
+		trace_peek_each(listing->inputs.files[i].path, note_process, &processes);
 	const char *path = NULL;
-	for (size_t i = 0; i < listing->left_out.count && !path; i++) {
-		const struct listed_trace *file = &listing->left_out.files[i];
-		if (!hash_table_find(&processes, process_key(&file->header), NULL, NULL))
-			path = file->path;
-	}
+	for (size_t i = 0; i < listing->left_out.count && !path; i++)
+		if (!trace_peek_each(listing->left_out.files[i].path, is_noted, &processes))
+			path = listing->left_out.files[i].path;
 	hash_table_free(&processes, NULL);
 	return path;
 }
 
 /* A rank that looked only at its own share would write over another's. */
-static bool results_spare_inputs(struct listing *listing)
+static bool results_spare_inputs(const struct listing *listing)
 {
 	const char *at_risk = result_of_other_inputs(listing);
 	for (size_t i = 0; i < listing->inputs.count && !at_risk; i++)

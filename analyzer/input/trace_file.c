@@ -21,17 +21,35 @@ static bool has_magic(const struct trace_header *header)
 	return memcmp(header->magic, TRACE_MAGIC, TRACE_MAGIC_SIZE) == 0;
 }
 
-bool trace_peek(const char *path, struct trace_header *header)
+bool trace_peek_each(const char *path, header_visitor *visit, void *context)
 {
 	struct stat status;
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-		return false;
-	gzFile file = gzopen(path, "rbe");
+	gzFile file =
+		stat(path, &status) == 0 && S_ISREG(status.st_mode) ? gzopen(path, "rbe") : NULL;
 	if (!file)
-		return false;
-	bool whole = gzread(file, header, sizeof *header) == sizeof *header;
+		return true;
+	struct trace_header header;
+	bool goes_on = true;
+	while (gzread(file, &header, sizeof header) == sizeof header && has_magic(&header)) {
+		goes_on = visit(context, &header);
+		if (!goes_on || !(header.flags & TRACE_FOLLOWED) ||
+		    header.reserved_size < sizeof header || header.reserved_size > INT32_MAX ||
+		    gzseek(file, (z_off_t)(header.reserved_size - sizeof header), SEEK_CUR) < 0)
+			break;
+	}
 	gzclose(file);
-	return whole && has_magic(header);
+	return goes_on;
+}
+
+static bool keep_first(void *first, const struct trace_header *header)
+{
+	*(struct trace_header *)first = *header;
+	return false;
+}
+
+bool trace_peek(const char *path, struct trace_header *header)
+{
+	return !trace_peek_each(path, keep_first, header);
 }
 
 static bool read_header(struct trace *trace, int descriptor)

@@ -63,6 +63,10 @@ struct trace {
 /* Reads just the header, gzipped or not, and says nothing if the file is not a trace. */
 bool trace_peek(const char *path, struct trace_header *header);
 
+/* The same for each process in the file, until the visitor gives false; then so does this. */
+typedef bool header_visitor(void *context, const struct trace_header *header);
+bool trace_peek_each(const char *path, header_visitor *visit, void *context);
+
 /* Gives NULL after saying why. Takes over `descriptor`; if `reopenable`, it keeps none open. */
 struct trace *trace_open(const char *path, int descriptor, bool reopenable);
 

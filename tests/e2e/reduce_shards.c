@@ -1,6 +1,8 @@
 /* Where the ranks of `reduce --shard` write. They do not talk, so they can be run in turn. */
 #include "summary_support.h"
 
+#include <stdio.h>
+
 static const char *const *as_rank(int rank, int size)
 {
 	static const char *variables[5] = {"SLURM_JOB_ID=7", "SLURM_STEP_ID=0"};
@@ -52,4 +54,13 @@ Test(reduce_shards, a_second_round_keeps_the_results_of_the_first)
 	}
 	cr_assert_eq(own_calls("out", "ddot"), 280);
 	cr_assert_eq(own_calls("fewer", "ddot"), 280);
+}
+
+Test(reduce_shards, a_result_is_kept_if_it_alone_has_any_process)
+{
+	for (int again = 0; again < 2; again++)
+		cr_assert_eq(shard(0, 1, "-o", "sum.bin", ".").status, 0);
+	cr_assert_eq(remove(scratch_path("trace.r2.bin")), 0);
+	assert_refused(shard(0, 1, "-o", "sum.bin", "."), "sum.r0.bin is an input");
+	cr_assert_eq(own_calls("sum.r0.bin", "ddot"), 280);
 }
