@@ -219,6 +219,24 @@ struct cost shape_cost(const struct shape *shape)
 			     shape->calls};
 }
 
+static int compare_texts(const char *a, const char *b)
+{
+	return strcmp(a ? a : "", b ? b : "");
+}
+
+static int compare_names(const struct shape *a, const struct shape *b)
+{
+	int order = compare_texts(a->library, b->library);
+	order = order ? order : compare_texts(a->vendor_command, b->vendor_command);
+	FOR_EACH_FIELD(field, a->routine)
+		if (!order && field->type == FIELD_TEXT && field_is_in_shape(a->routine, field))
+			order = compare_texts(field_value(a->routine, field, a->inputs).text,
+					      field_value(b->routine, field, b->inputs).text);
+	return order ? order
+		     : strverscmp(a->operand_file ? a->operand_file->path : "",
+				  b->operand_file ? b->operand_file->path : "");
+}
+
 /* Ties are broken by content, so that the order does not depend on addresses. */
 static int costliest_first(const void *left, const void *right)
 {
@@ -236,7 +254,7 @@ static int costliest_first(const void *left, const void *right)
 			if (a->inputs[i] != b->inputs[i])
 				return a->inputs[i] < b->inputs[i] ? -1 : 1;
 	}
-	return (a->level > b->level) - (a->level < b->level);
+	return a->level != b->level ? (a->level < b->level ? -1 : 1) : compare_names(a, b);
 }
 
 /* A pool has calls of its own only if it overflowed, and then takes in its members too. */

@@ -153,3 +153,17 @@ Test(log_input, does_not_write_over_a_log)
 	cr_assert_eq(analyze("bench", "-o", "given.log", "given.log").status, 2);
 	cr_assert_str_eq(read_file("given.log", NULL), MKL_SCRIPT);
 }
+
+Test(log_input, lines_of_equal_cost_are_in_the_order_of_their_operand_files)
+{
+	const char *backwards = "";
+	const char *forwards = "";
+	for (int i = 1; i <= 12; i++) {
+		const char *line = formatted(
+			"diag-bench dpotrf --uplo U --n 4 --lda 4 --data /%d.npz  # calls=1\n", i);
+		backwards = formatted("%s%s", line, backwards);
+		forwards = formatted("%s%s", forwards, line);
+	}
+	write_text("lines.sh", backwards);
+	assert_contains(analyze("bench", "lines.sh").out, forwards);
+}
