@@ -4,6 +4,7 @@
 #include "common/blind_spot.h"
 #include "input/inputs.h"
 #include "input/notice.h"
+#include "input/trace_spool.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -19,8 +20,7 @@ static int mailbox = -1;
 
 char *temporary_name(void)
 {
-	const char *folder = getenv("TMPDIR");
-	return format_text("%s/diagtrace-XXXXXX", folder && *folder == '/' ? folder : "/tmp");
+	return format_text("%s/diagtrace-XXXXXX", temporary_folder());
 }
 
 void empty_run_prepare(void)

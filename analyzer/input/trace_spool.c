@@ -48,17 +48,21 @@ static int copy_rest(struct byte_source *source, int descriptor)
 	return 0;
 }
 
-int spool_trace(const char *name, struct byte_source *source)
+const char *temporary_folder(void)
 {
 	const char *folder = getenv("TMPDIR");
-	folder = folder && *folder == '/' ? folder : "/tmp";
+	return folder && *folder == '/' && access(folder, W_OK) == 0 ? folder : "/tmp";
+}
+
+int spool_trace(const char *name, struct byte_source *source)
+{
+	const char *folder = temporary_folder();
 	allow_all_descriptors();
 	int descriptor = open_nameless_file(folder);
 	int error = descriptor < 0 ? errno : copy_rest(source, descriptor);
 	if (error == EOVERFLOW)
-		notice("%s: gzip data that grows over %d times is refused; if it is a trace, "
-		       "unpack "
-		       "it first",
+		notice("%s: gzip data that grows over %d times is refused; "
+		       "if it is a trace, unpack it first",
 		       name, LARGEST_RATIO);
 	else if (error)
 		notice("%s: cannot copy it to %s: %s; TMPDIR names another folder", name, folder,

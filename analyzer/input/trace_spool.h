@@ -7,4 +7,7 @@
 /* Copies the rest to a nameless file under TMPDIR. Gives its descriptor, or -1 after saying why. */
 int spool_trace(const char *name, struct byte_source *source);
 
+/* TMPDIR, or /tmp if that cannot be written, as when the job that it was for has ended. */
+const char *temporary_folder(void);
+
 #endif

@@ -53,8 +53,10 @@ Test(packed_traces, are_copied_under_tmpdir_and_leave_nothing_there)
 	make_folder("spool");
 	shell("cat trace.bin | TMPDIR=\"$PWD/spool\" \"$0\" profile -");
 	cr_assert_str_empty(list_folder("spool"));
-	assert_refused(run_script("cat trace.bin | TMPDIR=\"$PWD/absent\" \"$0\" profile -"),
-		       "/absent: No such file");
+	shell("cat trace.bin | TMPDIR=\"$PWD/absent\" \"$0\" profile -");
+	assert_refused(run_script("trap '' XFSZ; ulimit -f 1; cat trace.bin | "
+				  "TMPDIR=\"$PWD/spool\" \"$0\" profile -"),
+		       "/spool: File too large");
 }
 
 Test(packed_traces, may_not_grow_without_bound_from_a_pipe)
