@@ -28,7 +28,7 @@ OLD_CC = $(CC) --sysroot=$(OLD_SYSROOT) -B$(OLD_SYSROOT)/usr/lib64 -L$(OLD_SYSRO
 TOO_NEW = exception|three_real_*|*_thunks*
 glibc-2.28_NEEDS = $(OLD_SYSROOT)/lib64/ld-2.28.so
 glibc-2.28_BUILD = CC='$(OLD_CC)' SYSTEM_LIBDIR=$(SYSTEM_LIBDIR) platform-programs \
-	WANTED_PROGRAMS='$(BLAS_PROGRAMS)'
+	WANTED_PROGRAMS='$(BLAS_PROGRAMS) only-imports.so'
 glibc-2.28_ENVIRONMENT = PLATFORM_PROGRAMS=$(call platform_dir,glibc-2.28)/tests/programs
 glibc-2.28_TESTS = @(binding|scope|pointers|spellings|unwinding|thread_state|reloading)/!($(TOO_NEW))
 
