@@ -147,10 +147,8 @@ void complete_frames(struct thread *self)
 
 /* A computed real nearly always takes 9 bytes or 10, and a loop would have to guess which. The
  * tenth is stored in any case, as the zero that must follow a record. */
-static inline uint8_t *put_word(uint8_t *out, uint64_t word)
+static __attribute__((noinline)) uint8_t *put_long_word(uint8_t *out, uint64_t word)
 {
-	if (word >> 56 == 0)
-		return varint_put(out, word);
 	uint64_t low = (word & 0x0fffffff) | (word & 0x00fffffff0000000) << 4;
 	low += (low & 0x0fffc0000fffc000) * 3;
 	low += low & 0x3f803f803f803f80;
@@ -159,6 +157,11 @@ static inline uint8_t *put_word(uint8_t *out, uint64_t word)
 	out[8] = (uint8_t)(word >> 56);
 	out[9] = (uint8_t)(word >> 63);
 	return out + 9 + (word >> 63);
+}
+
+static inline uint8_t *put_word(uint8_t *out, uint64_t word)
+{
+	return word >> 56 ? put_long_word(out, word) : varint_put(out, word);
 }
 
 static inline __attribute__((always_inline)) uint8_t *
@@ -175,8 +178,8 @@ put_raw_changes(uint8_t *out, const struct frame *frame, uint64_t changed, unsig
 	return out;
 }
 
-static inline void commit_entry(struct thread *self, struct frame *frame, uint64_t changed,
-				uint64_t now)
+static inline __attribute__((always_inline)) void
+commit_entry(struct thread *self, struct frame *frame, uint64_t changed, uint64_t now)
 {
 	uint8_t tag;
 	uint8_t *out = put_entry_start(self, frame->site, changed, now, &tag);
