@@ -48,12 +48,13 @@ static bool is_this_library(const struct elf_object *object)
 	return elf_object_contains(object, (uintptr_t)thunks);
 }
 
-static struct module *register_module(const struct elf_object *object)
+static struct module *register_module(const struct elf_object *object, bool is_hooked)
 {
 	struct module loaded = {
 		.base = object->base,
 		.name = *object->name ? object->name : "/proc/self/exe",
 		.soname = object->soname,
+		.is_hooked = is_hooked,
 	};
 	elf_object_code(object, &loaded.start, &loaded.end);
 	const uint8_t *id;
@@ -131,7 +132,7 @@ void scan_new_objects(void)
 			state = begin_tracing() ? TRACING : FAILED;
 			first_unprepared = 0;
 		}
-		struct module *module = state == TRACING ? register_module(object) : NULL;
+		struct module *module = state == TRACING ? register_module(object, true) : NULL;
 		if (module) {
 			recognise_conventions(object, module);
 			library_hook(object, &census, module);
@@ -140,7 +141,7 @@ void scan_new_objects(void)
 	}
 	for (size_t i = first_unprepared; i < list.count && state == TRACING; i++) {
 		const struct elf_object *object = object_at(i);
-		note_loaded_software(object, register_module(object));
+		note_loaded_software(object, register_module(object, library_is_hooked(object)));
 		if (hooked && !is_this_library(object))
 			slots_repair(object);
 	}

@@ -10,8 +10,13 @@
 
 static struct module *newest;
 
-static uint64_t file_identity(const char *name)
+/* Only a library's hooks need the file itself to be known, which takes a system call. */
+static uint64_t file_identity(const struct module *loaded)
 {
+	const char *name = loaded->name;
+	if (!loaded->is_hooked && name[0] == '/' && loaded->build_id_size > 0)
+		return hash_bytes(hash_bytes(0, name, strlen(name)), loaded->build_id,
+				  loaded->build_id_size);
 	struct stat status;
 	if (stat(name, &status) != 0)
 		return hash_bytes(0, name, strlen(name));
@@ -43,7 +48,7 @@ static struct module *add(const struct module *loaded, uint64_t identity)
 
 struct module *module_register(const struct module *loaded)
 {
-	uint64_t identity = file_identity(loaded->name);
+	uint64_t identity = file_identity(loaded);
 	struct module *known = NULL;
 	for (struct module *module = newest; module; module = module->older) {
 		if (module->file_identity == identity)

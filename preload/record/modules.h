@@ -18,6 +18,7 @@ struct module {
 	const char *soname;
 	uint8_t build_id[MAX_BUILD_ID_SIZE];
 	uint8_t build_id_size;
+	bool is_hooked;
 	bool wide_integers;
 	bool is_linear_algebra; /* it has the soname of a BLAS or a LAPACK */
 	enum fortran_results results;
@@ -33,8 +34,9 @@ struct module {
 	struct module *older;
 };
 
-/* Gives the lasting record of a loaded object: the same one each time that file is loaded. Needs
- * the critical section, and gives NULL without memory. */
+/* Gives the lasting record of a loaded object: the same one each time that file is loaded, or if
+ * it is not hooked, loaded by that path. Needs the critical section, and gives NULL without memory.
+ */
 struct module *module_register(const struct module *loaded);
 
 /* These need no lock. The others follow the newest through `older`. */
