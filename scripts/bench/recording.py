@@ -69,6 +69,13 @@ def recording(bench: Bench) -> Section:
     def middle(name: str, base: str = "untraced") -> float:
         return median(added(each, name, base) for each in rounds)
 
+    def least(name: str) -> float:
+        return min(each[name]["ns"] for each in rounds)
+
+    # Another tenant of the core slows instructions and not the counter, and so raises the ratios.
+    best_floor = least("floor") - least("untraced")
+    best_ours = least("ours") - least("untraced")
+    best_dgemm = least("dgemm") - least("dgemm untraced")
     floor, ours = middle("floor"), middle("ours")
     dgemm_ns, pair_ns = middle("dgemm", "dgemm untraced"), middle("pair", "pair untraced")
     return f"Recording {ddot.calls:,} ddot calls (n = 4): the calling thread's CPU time per call", [
@@ -83,6 +90,10 @@ def recording(bench: Bench) -> Section:
         Row("  as a summary", middle("summary"), "ns"),
         Row("  while paused", middle("paused"), "ns", at_most=5),
         Row("  written", median(each["ours"]["bytes"] for each in rounds), "bytes", at_most=6),
+        Row("untraced, in its quickest round", least("untraced"), "ns"),
+        Row("  added by the floor, in its quickest", best_floor, "ns"),
+        Row("  diagtrace's quickest, over that", best_ours / best_floor, "times"),
+        Row("  the same for dgemm", best_dgemm / best_floor, "times"),
         Row("added by uftrace with arguments", middle("uftrace"), "ns"),
         Row("  over diagtrace's", middle("uftrace") / ours, "times", at_least=8),
         Row("  written", median(each["uftrace"]["bytes"] for each in rounds), "bytes"),
