@@ -20,11 +20,15 @@ static const uint32_t *buckets_of(const struct gnu_hash *table)
 	return (const uint32_t *)(table->filter + table->filter_words);
 }
 
+static const uint32_t *hashes_of(const struct gnu_hash *table)
+{
+	return buckets_of(table) + table->bucket_count;
+}
+
 /* Gives the index after the last symbol of the chain that starts at `index`. */
 static size_t chain_end(const struct gnu_hash *table, uint32_t index)
 {
-	const uint32_t *chains = buckets_of(table) + table->bucket_count;
-	while (!(chains[index - table->first_hashed] & 1))
+	while (!(hashes_of(table)[index - table->first_hashed] & 1))
 		index++;
 	return (size_t)index + 1;
 }
@@ -67,7 +71,7 @@ static struct elf_symbols symbols_by(Elf64_Sym *first, const char *strings,
 	if (gnu_hash && gnu_hash->bucket_count > 0 && gnu_count == count) {
 		symbols.gnu_hash = gnu_hash;
 		symbols.first_hashed = first + gnu_hash->first_hashed;
-		symbols.hashes = buckets_of(gnu_hash) + gnu_hash->bucket_count;
+		symbols.hashes = hashes_of(gnu_hash);
 	}
 	return symbols;
 }
