@@ -97,7 +97,7 @@ struct census recognise_library(const struct elf_symbols *symbols, const char *s
 		struct distinct decorated;
 	} groups[CATALOG_MAX_FAMILIES];
 
-	if (symbols->end - symbols->first > MANY_SYMBOLS)
+	if (symbols->hashes && symbols->end - symbols->first > MANY_SYMBOLS)
 		catalog_warm_up();
 	struct census census = {0};
 	struct recognised *found = NULL;
