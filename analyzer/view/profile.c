@@ -4,6 +4,7 @@
 #include "common/profile_text.h"
 #include "common/safe_text.h"
 #include "input/notice.h"
+#include "view/gpu_times.h"
 #include "view/own_cost.h"
 #include "view/ranks.h"
 
@@ -70,30 +71,6 @@ static void print_summary(FILE *out, const struct shown_profile *shown, const st
 	fprintf(out, ", %.1f%% of the %s wall time\n", 100 * wall_share(profile, inputs),
 		duration_text(longest_host_wall_ns(inputs)).text);
 	print_balance_text(out, balance);
-}
-
-/* Nobody should take the time of a launch for the time of its kernel. */
-static void print_meaning_of_gpu_times(FILE *out, const struct inputs *inputs)
-{
-	const char *gap = inputs_fact(inputs, "cuda", "device_time_gap");
-	if (inputs_have_device_time(inputs))
-		fputs("Host time is spent in a call; device time is what the work that it launched "
-		      "kept the GPU busy.\n",
-		      out);
-	else
-		fputs("These are host times: for an asynchronous GPU call, the time to launch its "
-		      "work.\n",
-		      out);
-	if (gap) {
-		fputs(inputs_have_device_time(inputs) ? "Some device time is missing: "
-						      : "There is no device time: ",
-		      out);
-		print_plain(out, gap);
-		fputs(".\n", out);
-	} else if (inputs_fact(inputs, "cuda", "driver_version") &&
-		   !inputs_fact(inputs, "cuda", "device_time")) {
-		fputs("Run with DIAGTRACE_GPU_TIME=1 to measure the time on the device.\n", out);
-	}
 }
 
 bool print_profile_text(const struct view *view, const struct shown_profile *shown,
