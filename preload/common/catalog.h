@@ -28,7 +28,13 @@ enum catalog_type {
 	CATALOG_HANDLE,	  /* a library's context, which calls are grouped by */
 	CATALOG_HANDLE32, /* the same as an int */
 	CATALOG_STRUCT,	  /* by value, with no floating-point member if it is 16 bytes or less */
-	CATALOG_SCALAR,	  /* a number whose format depends on the other arguments */
+	CATALOG_I8,
+	CATALOG_I16,
+	CATALOG_F16, /* as a scalar, this and the next are passed as 16-bit integers */
+	CATALOG_BF16,
+	CATALOG_E5M2, /* 8-bit reals, only ever in arrays */
+	CATALOG_E4M3,
+	CATALOG_SCALAR, /* a number whose format depends on the other arguments */
 };
 
 enum catalog_passing {
@@ -37,6 +43,14 @@ enum catalog_passing {
 	CATALOG_ARRAY,
 	CATALOG_MAYBE_ON_DEVICE, /* a pointer to one scalar, read only if its recipe says so */
 	CATALOG_DERIVED,	 /* not passed at all: its recipe gives it. These come last */
+};
+
+/* An argument's part in a batch whose members come in groups. */
+enum catalog_grouping {
+	CATALOG_UNGROUPED,
+	CATALOG_GROUP_COUNT,
+	CATALOG_PER_GROUP, /* a scalar by reference that is followed by those of the other groups */
+	CATALOG_PER_MEMBER, /* an array that is passed as a list of addresses; it has no `extent` */
 };
 
 enum catalog_direction {
@@ -73,6 +87,7 @@ struct catalog_arg {
 	uint8_t type; /* of the scalar, or of an array's elements */
 	uint8_t passing;
 	uint8_t direction;
+	uint8_t grouping;
 };
 
 struct catalog_function {
@@ -153,6 +168,15 @@ static inline const char *catalog_text(uint32_t offset)
 static inline const struct catalog_arg *catalog_args_of(const struct catalog_function *function)
 {
 	return catalog_args + function->first_arg;
+}
+
+/* The position of the argument that counts a batch's groups, or -1. */
+static inline int catalog_group_count_arg(const struct catalog_function *function)
+{
+	for (int i = 0; i < function->arg_count; i++)
+		if (catalog_args_of(function)[i].grouping == CATALOG_GROUP_COUNT)
+			return i;
+	return -1;
 }
 
 /* The function with exactly this undecorated symbol, or NULL. */

@@ -19,6 +19,12 @@ enum catalog_rule_kind {
 	RULE_COMPARE,  /* `first` says whether the function defines each element of `arg` */
 	RULE_RESIDUAL, /* `first` is the number of the equation that `arg` satisfies */
 	RULE_REFUSE,   /* no replay if `first` holds; `second` is the reason, for catalog_text */
+	RULE_BATCH,    /* the call has `first` members */
+	RULE_MEMBERS,  /* each has `first` elements of `arg`, `second` past those of the one before
+			*/
+	RULE_SIZED,    /* the function `other` gives the bytes in `arg`; RULE_BIND follows */
+	RULE_VARIANT,  /* if `first` holds, each member gives what the function `other` would */
+	RULE_SAME,     /* that function's argument `arg` is our argument `other` */
 	/* For these the index is the call's status. */
 	RULE_MEANS,	/* if `first` holds, `second` says what went wrong, for catalog_text */
 	RULE_TOLERATE,	/* if `first` holds, nothing went wrong */
@@ -41,14 +47,20 @@ static inline const struct catalog_rule *catalog_rules_of(const struct catalog_f
 	return &catalog_rules[catalog_first_rules[function - catalog_functions]];
 }
 
+/* The first rule of a kind, or NULL. */
+static inline const struct catalog_rule *catalog_find_rule(const struct catalog_function *function,
+							   enum catalog_rule_kind kind)
+{
+	for (const struct catalog_rule *rule = catalog_rules_of(function); rule->kind; rule++)
+		if (rule->kind == kind)
+			return rule;
+	return NULL;
+}
+
 static inline bool catalog_is_error_handler(const struct catalog_function *function)
 {
-	if (!function || !(function->flags & CATALOG_NO_BENCH))
-		return false;
-	for (const struct catalog_rule *rule = catalog_rules_of(function); rule->kind; rule++)
-		if (rule->kind == RULE_COMPLAINS)
-			return true;
-	return false;
+	return function && (function->flags & CATALOG_NO_BENCH) &&
+	       catalog_find_rule(function, RULE_COMPLAINS);
 }
 
 #endif

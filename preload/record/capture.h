@@ -23,6 +23,10 @@ static inline size_t captured_text_limit(const struct step *step, const struct s
 				   : SIZE_MAX;
 }
 
+/* The loads that few functions have, which are kept out of the recorder's loop. */
+bool capture_rare_word(const struct step *step, const struct saved_call *saved, const char *source,
+		       uint64_t *word);
+
 static inline __attribute__((always_inline)) bool
 capture_word(const struct step *step, const struct saved_call *saved, uint64_t *word)
 {
@@ -65,8 +69,15 @@ capture_word(const struct step *step, const struct saved_call *saved, uint64_t *
 	case LOAD_TEXT:
 		*word = text_id(text_keep(source, captured_text_limit(step, saved)));
 		return *word != 0;
-	default:
+	case LOAD_NOTHING:
 		return false;
+	default: {
+		/* With a word of its own here, the caller's can stay in a register. */
+		uint64_t rare = 0;
+		bool known = capture_rare_word(step, saved, source, &rare);
+		*word = rare;
+		return known;
+	}
 	}
 }
 

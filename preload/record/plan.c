@@ -48,6 +48,8 @@ static enum load load_for(unsigned type, bool wide_integers)
 		[CATALOG_C64] = LOAD_F64,	 [CATALOG_POINTER] = LOAD_U64,
 		[CATALOG_ADDRESS] = LOAD_U64,	 [CATALOG_HANDLE] = LOAD_U64,
 		[CATALOG_HANDLE32] = LOAD_U32,	 [CATALOG_STRUCT] = LOAD_NOTHING,
+		[CATALOG_I8] = LOAD_I8,		 [CATALOG_I16] = LOAD_I16,
+		[CATALOG_F16] = LOAD_F16,	 [CATALOG_BF16] = LOAD_BF16,
 		[CATALOG_SCALAR] = LOAD_NOTHING,
 	};
 	return type == CATALOG_INT && wide_integers ? LOAD_I64 : loads[type];
@@ -57,13 +59,23 @@ static struct step step_for_arg(const struct plan *plan, const struct argument_l
 				const struct catalog_arg *arg)
 {
 	size_t index = arg - catalog_args_of(plan->function);
-	return (struct step){
+	struct step step = {
 		.offset = layout->offsets[index],
 		.length_offset = layout->length_offsets[index],
 		.load = load_for(arg->type, plan->integer_bits == 64),
 		.indirect = arg->passing == CATALOG_BY_REFERENCE ||
 			    arg->passing == CATALOG_MAYBE_ON_DEVICE,
 	};
+	if (arg->grouping == CATALOG_PER_GROUP) {
+		int count = catalog_group_count_arg(plan->function);
+		step.length_offset = layout->offsets[count];
+		step.count_is_indirect =
+			catalog_args_of(plan->function)[count].passing == CATALOG_BY_REFERENCE;
+		step.is_complex = catalog_type_is_complex(arg->type);
+		step.element_load = step.load;
+		step.load = LOAD_PER_GROUP;
+	}
+	return step;
 }
 
 static bool needs_more_than_a_step(const struct catalog_field *field)
@@ -98,7 +110,7 @@ static void add_steps(struct plan *plan, const struct catalog_field *field, stru
 	for (unsigned i = 0; i < field_type_words(field->type); i++) {
 		steps[i] = step;
 		step.displacement = argument_part_distance(
-			step.offset, step.load == LOAD_F32 ? sizeof(float) : sizeof(double));
+			step.offset, field->type == FIELD_C32 ? sizeof(float) : sizeof(double));
 	}
 }
 

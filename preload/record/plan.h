@@ -19,16 +19,25 @@ enum load {
 	LOAD_F32,
 	LOAD_F64,
 	LOAD_TEXT,
+	LOAD_I8,
+	LOAD_I16,
+	LOAD_F16, /* this and the next give a float's word */
+	LOAD_BF16,
+	LOAD_PER_GROUP, /* the value that all of a batch's groups have, if they agree */
 	LOAD_NOTHING,
 };
 
 /* Fills one word. */
 struct step {
 	uint16_t offset;	/* in the saved call */
-	uint16_t length_offset; /* of a Fortran string's length */
+	uint16_t length_offset; /* of a Fortran string's length, or of the count of groups */
 	uint8_t load;
 	bool indirect;
 	uint8_t displacement; /* of an imaginary part */
+	/* For LOAD_PER_GROUP. */
+	uint8_t element_load : 5;
+	bool is_complex : 1;
+	bool count_is_indirect : 1;
 };
 
 /* What a GPU function needs beyond its steps. */

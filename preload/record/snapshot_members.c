@@ -39,6 +39,8 @@ static void add_scalar(const struct catalog_field *field, const uint64_t *words)
 		add_integer(name, signed_from_word(*words));
 	else if (field->type == FIELD_LETTER)
 		add_text(name, &(char){(char)*words}, 1);
+	else if (field->type == FIELD_F32) /* which a half-precision scalar is recorded as */
+		npz_add(&(struct npy_array){name, npy_type_of(CATALOG_F32), .bytes = &parts});
 	else if (field->type >= FIELD_F32 && field->type <= FIELD_C64)
 		npz_add(&(struct npy_array){name, npy_type_of(field->arg->type), .bytes = &parts});
 }

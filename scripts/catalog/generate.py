@@ -113,6 +113,7 @@ class Tables:
                 type=self.type(argument.type),
                 passing=f"CATALOG_{PASSING[argument.passing]}",
                 direction=f"CATALOG_{argument.direction.upper()}",
+                grouping=argument.grouping and f"CATALOG_{argument.grouping.upper()}",
             )
             for argument, extent in zip(recipes.function.arguments, extents)
         )

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-INTEGER_TYPES = ("int", "i32", "i64", "u8", "u16", "u32", "u64")
+INTEGER_TYPES = ("int", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64")
 POINTER_TYPES = ("pointer", "address", "handle", "handle32")
 COMPLEX_TYPES = ("c32", "c64")
+NARROW_REAL_TYPES = ("f16", "bf16", "e5m2", "e4m3")
 OTHER_TYPES = ("char", "string", "f32", "f64", "scalar", "struct")
-TYPES = (*INTEGER_TYPES, *COMPLEX_TYPES, *POINTER_TYPES, *OTHER_TYPES)
+TYPES = (*INTEGER_TYPES, *COMPLEX_TYPES, *NARROW_REAL_TYPES, *POINTER_TYPES, *OTHER_TYPES)
 
 # What T and R stand for in each precision.
 PRECISIONS = {
@@ -16,6 +17,17 @@ PRECISIONS = {
     "d": {"T": "f64", "R": "f64"},
     "c": {"T": "c32", "R": "f32"},
     "z": {"T": "c64", "R": "f64"},
+}
+
+# The same for the products in low precision, where S is the type of the factors' elements.
+LOW_PRECISIONS = {
+    "h": {"S": "f16", "T": "f16"},
+    "b": {"S": "bf16", "T": "bf16"},
+    "sh": {"S": "f16", "T": "f32"},
+    "sb": {"S": "bf16", "T": "f32"},
+    "s8u8s32": {"S": "i8", "T": "i32"},
+    "s16s16s32": {"S": "i16", "T": "i32"},
+    **{f"{each}{each}f32": {"S": each, "T": "f32"} for each in NARROW_REAL_TYPES},
 }
 
 
@@ -32,6 +44,7 @@ class Argument:
     dimensions: str = ""  # the text between the brackets; empty when unknown
     used_if: str = ""
     struct_size: int = 0
+    grouping: str = ""  # group_count, per_group or per_member
     # Recipes: whether a `device` argument is on the host, a scalar's format, a derived value.
     host: str = ""
     format: str = ""
@@ -50,6 +63,9 @@ class Function:
     query: str = ""
     like: str = ""
     renamed: dict[str, str] = field(default_factory=dict)  # from the names that `like` uses
+    variant_if: str = ""  # when each member gives the results of the function that it is like
+    batch: str = ""  # the count of members
+    sized: dict[str, str] = field(default_factory=dict)  # the function that sizes each array
     rules: dict[tuple[str, str], str] = field(default_factory=dict)  # by clause and argument
     before: list[str] = field(default_factory=list)
     refusals: dict[str, str] = field(default_factory=dict)  # each reason's condition

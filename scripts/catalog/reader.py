@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from model import (
+    LOW_PRECISIONS,
     PRECISIONS,
     TYPES,
     Argument,
@@ -159,6 +160,8 @@ def read_argument(text: str, abi: str, precision: dict[str, str]) -> Argument:
     argument = Argument(
         match["name"], kind, passing, direction, match["dimensions"] or "", match["used_if"] or ""
     )
+    if passing == "array" and match["mark"] == "*":
+        argument.grouping = "per_member"
     if re.fullmatch(r"struct\d+", kind):
         argument.type, argument.struct_size = "struct", int(kind[len("struct") :])
     return argument
@@ -191,13 +194,34 @@ def set_recipe(function: Function, purpose: str, text: str) -> None:
         setattr(argument, purpose, recipe)
 
 
+def set_groups(function: Function) -> None:
+    count = function.argument("group_count")
+    if not count or not function.argument("group_size"):
+        raise CatalogError(f"{function.symbol} lacks group_count or group_size")
+    for argument in function.arguments:
+        if argument.passing == "reference":
+            argument.grouping = "per_group"
+    count.grouping = "group_count"
+    function.batch = "group_count*group_size if group_count > 0 else 0"
+
+
+def set_model(function: Function, keyword: str, text: str) -> None:
+    text, _, condition = text.partition(" when ") if keyword == "variant" else (text, "", "")
+    function.like, pairs = expect(r"(\w+)(?:\((.+)\))?", text, "a function").groups("")
+    for pair in split_list(pairs):
+        theirs, ours = expect(r"(\w+)=(\w+)", pair, "a renaming").groups()
+        function.renamed[theirs] = ours
+    if keyword == "variant":
+        function.variant_if = condition or "1"
+
+
 def apply_clause(function: Function, clause: str) -> None:
     keyword, _, rest = clause.partition(" ")
     if clause in FLAGS:
         function.flags.add(clause)
     elif clause == "on":
         function.flags.discard("off")
-    elif keyword in ("flops", "query", "name") and rest:
+    elif keyword in ("flops", "query", "name", "batch") and rest:
         setattr(function, keyword, rest)
     elif keyword == "times" and rest:
         function.flops = function.flops and f"({rest})*({function.flops})"
@@ -234,11 +258,13 @@ def apply_clause(function: Function, clause: str) -> None:
         function.arguments.append(Argument(name, kind, "derived", value=value))
     elif keyword in ("on-entry", "on-success") and rest:
         getattr(function, keyword.replace("-", "_")).append(rest)
-    elif keyword == "like":
-        function.like, pairs = expect(r"(\w+)(?:\((.+)\))?", rest, "a function").groups("")
-        for pair in split_list(pairs):
-            theirs, ours = expect(r"(\w+)=(\w+)", pair, "a renaming").groups()
-            function.renamed[theirs] = ours
+    elif keyword in ("like", "variant"):
+        set_model(function, keyword, rest)
+    elif clause == "grouped":
+        set_groups(function)
+    elif keyword == "sized":
+        name, sizer = expect(r"(\w+) = (\w+)", rest, "a size").groups()
+        function.sized[name] = sizer
     else:
         revise_argument(function, clause)
 
@@ -251,7 +277,7 @@ def read_functions(catalog: Catalog, family: Family, place: str, clauses: list[s
         symbol = expect(r"\w+", BRACES.sub(choice, pattern, count=1), "a symbol")[0]
         if symbol in catalog.functions:
             raise CatalogError(f"{symbol} is also declared at {catalog.functions[symbol].place}")
-        precision = PRECISIONS.get(choice[:1].lower(), {})
+        precision = LOW_PRECISIONS.get(choice) or PRECISIONS.get(choice[:1].lower(), {})
         arguments = [read_argument(text, family.abi, precision) for text in texts]
         function = Function(symbol, family.name, arguments, precision.get(result, result))
         function.place = place

@@ -6,7 +6,7 @@ import ast
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bytecode import Code, Compiler, MissingArgument, at_least_zero, fold, parse
+from bytecode import Code, Compiler, MissingArgument, at_least_zero, choose, fold, number, parse
 from model import TYPES, Argument, Catalog, CatalogError, Function
 
 
@@ -41,6 +41,10 @@ def check_signature(catalog: Catalog, function: Function) -> None:
             raise CatalogError(f"{argument.name} must be a struct by value, with its size")
         if argument.passing == "value" and argument.direction != "in":
             raise CatalogError(f"{argument.name} is passed by value and cannot be an output")
+        if argument.grouping == "per_member" and not function.batch:
+            raise CatalogError(f"{argument.name} is a list, and the function is no batch")
+        if argument.type in ("e5m2", "e4m3") and argument.passing != "array":
+            raise CatalogError(f"{argument.name} has a type that only an array can have")
         if argument.used_if and not argument.dimensions:
             raise CatalogError(f"{argument.name} has a condition but no extent")
     for name in function.renamed.values():
@@ -76,7 +80,8 @@ def inherited_extent(compiler: Compiler, model: Function, array: Argument) -> Co
     return ()
 
 
-def resolve(catalog: Catalog, function: Function) -> Expressions:
+def resolve_member(catalog: Catalog, function: Function) -> Expressions:
+    """For one member, if the function is a batch."""
     check_signature(catalog, function)
     own = Compiler(catalog, function)
     flops = own.text(function.flops) if function.flops else ()
@@ -96,3 +101,31 @@ def resolve(catalog: Catalog, function: Function) -> Expressions:
 
     flops = flops and at_least_zero(flops)
     return Expressions(flops, query, extents)
+
+
+def stride_of(function: Function, array: Argument) -> Argument | None:
+    if not function.batch or array.passing != "array":
+        return None
+    return function.argument(f"stride{array.name}") or function.argument(f"stride_{array.name}")
+
+
+def resolve(catalog: Catalog, function: Function) -> Expressions:
+    whole = resolve_member(catalog, function)
+    if not function.batch:
+        return whole
+    own = Compiler(catalog, function)
+    count = at_least_zero(own.text(function.batch))
+
+    def unless_empty(code: Code) -> Code:
+        """An empty batch has no sizes to know."""
+        return code and choose(count, code, number(0))
+
+    whole.flops = whole.flops and unless_empty(fold("MULTIPLY", [count, whole.flops]))
+    for index, array in enumerate(function.arguments):
+        stride, member = stride_of(function, array), whole.extents[index]
+        if array.grouping == "per_member":
+            whole.extents[index] = ()
+        elif stride and member:
+            last = own.text(f"(({function.batch}) - 1)*max({stride.name}, 0)")
+            whole.extents[index] = unless_empty(fold("ADD", [member, last]))
+    return whole

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bytecode import Code, Compiler, MissingArgument, choose, fold, number, parse
 from model import Argument, Catalog, CatalogError, Function
 from reader import split_list
+from resolve import resolve_member, stride_of
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,43 @@ class RuleCompiler:
             raise CatalogError(f"{earlier.symbol} has no argument {', '.join(given)}")
         return rules
 
+    def members(self) -> list[Rule]:
+        """The members of a list are put end to end, as strided ones are by default."""
+        if not self.function.batch:
+            return []
+        rules = [Rule("BATCH", first=self.compiler.text(self.function.batch))]
+        extents = resolve_member(self.catalog, self.function).extents
+        for position, (array, extent) in enumerate(zip(self.function.arguments, extents)):
+            stride = stride_of(self.function, array)
+            if stride:
+                rules.append(Rule("DEFAULT", self.position(stride.name), extent))
+                rules.append(Rule("MEMBERS", position, extent, self.compiler.text(stride.name)))
+            elif array.grouping == "per_member":
+                rules.append(Rule("MEMBERS", position, extent, extent))
+        return rules
+
+    def sizes(self) -> list[Rule]:
+        rules = []
+        for name, sizer in self.function.sized.items():
+            call, *bindings = self.before(sizer)
+            rules += [replace(call, kind="SIZED", arg=self.position(name)), *bindings]
+        return rules
+
+    def variant(self) -> list[Rule]:
+        """A CBLAS function is a variant of the CBLAS form of the one that it is like."""
+        function = self.function
+        if not function.variant_if:
+            return []
+        symbol = f"cblas_{function.like}" if function.family == "cblas" else function.like
+        if symbol not in self.catalog.functions:
+            raise CatalogError(f"{symbol} is not declared")
+        rules = [Rule("VARIANT", first=self.compiler.text(function.variant_if), other=symbol)]
+        for position, theirs in enumerate(self.catalog.functions[symbol].arguments):
+            ours = function.argument(function.renamed.get(theirs.name, theirs.name))
+            if ours and (ours.passing == "array") == (theirs.passing == "array"):
+                rules.append(Rule("SAME", position, other=function.arguments.index(ours)))
+        return rules
+
 
 OUTPUT = ("out", "reference")
 UNPREPARED = "its interface lacks the routine that would prepare its operands"
@@ -126,16 +164,19 @@ def rules_for(catalog: Catalog, function: Function) -> tuple[Rule, ...]:
     for source in filter(None, (model, function)):
         compiler = RuleCompiler(catalog, function, source)
         excused = () if source is function else (MissingArgument,)
+        is_for_one_member = source is model and bool(function.batch)
         found: list[Rule | None] = []
         for array in source.arguments:
             if ">=" in array.dimensions:
                 with suppress(MissingArgument):
                     found.append(compiler.packed(array))
         for (kind, name), text in source.rules.items():
+            if is_for_one_member and kind in ("compare", "residual"):
+                continue
             with suppress(*excused):
                 found.append(compiler.for_argument(kind, name, text))
         chosen.update({(purpose(rule), rule.arg): rule for rule in found if rule})
-        if source.before:
+        if source.before and not is_for_one_member:
             try:
                 earlier = [rule for text in source.before for rule in compiler.before(text)]
             except excused:
@@ -147,4 +188,6 @@ def rules_for(catalog: Catalog, function: Function) -> tuple[Rule, ...]:
         for kind, text, condition in source.statuses:
             with suppress(*excused):
                 statuses.append(Rule(kind, first=compiler.compiler.text(condition), reason=text))
-    return (*refusals, *statuses, *chosen.values(), *earlier)
+    own = RuleCompiler(catalog, function, function)
+    forms = (*own.members(), *own.sizes(), *own.variant())
+    return (*refusals, *statuses, *chosen.values(), *forms, *earlier)

@@ -147,7 +147,8 @@ def legal_values(catalog: Catalog, function: Function) -> list[Code]:
 
 def scan_rules_for(catalog: Catalog, function: Function) -> tuple[ScanRule, ...]:
     source = catalog.functions.get(function.like, function)
-    if not source.scan or catalog.families[function.family].gpu:
+    is_plain = not (function.batch or function.variant_if)
+    if not source.scan or not is_plain or catalog.families[function.family].gpu:
         return ()
     compiler = ScanCompiler(catalog, function, function.renamed)
     parts, conditions = read_clauses(source)
