@@ -29,6 +29,7 @@ struct entry {
 	struct trace_sums sums;
 	uint64_t device_ns;
 	uint64_t callees_device_ns;
+	struct trace_launch_sums launches;
 	size_t length;
 	uint8_t description[];
 };
@@ -227,6 +228,19 @@ static void start_thread(struct reduction *reduction, const struct thread_identi
 	reduction->thread = thread;
 }
 
+/* As in a summary, the calls that went wrong are not timed, and leave their launches with the rest.
+ */
+static void add_launches(struct entry *place, const struct entry *outcome, const struct call *call)
+{
+	place->launches.launches += call->sure_launches;
+	place->launches.untimed_launches += call->untimed_launches;
+	if (outcome == place) {
+		struct timed_calls timed = call_timed_on_device(call);
+		place->launches.timed_calls += timed.count;
+		place->launches.timed_ns += timed.device_ns;
+	}
+}
+
 static void add_call(void *context, struct call *call)
 {
 	struct reduction *reduction = context;
@@ -242,6 +256,7 @@ static void add_call(void *context, struct call *call)
 		&(struct trace_sums){call->count, call->elapsed_ns, known->min_ns, known->max_ns,
 				     known->last_start_ns - call->thread->process->start_ns});
 	entry_at(call->tally)->device_ns += call->device_ns;
+	add_launches(entry_at(call->tally), entry, call);
 	if (call->caller)
 		entry_at(call->caller->tally)->callees_device_ns += call->device_ns;
 }
@@ -281,12 +296,21 @@ static void write_entry(struct chunk_writer *writer, const struct entry *entry,
 	out = varint_put(out, entry->device_ns > entry->callees_device_ns
 				      ? entry->device_ns - entry->callees_device_ns
 				      : 0);
+	bool has_launches = entry->launches.timed_calls > 0 || entry->launches.launches > 0;
+	if (has_launches) {
+		out = varint_put(out, entry->launches.timed_calls);
+		out = varint_put(out, entry->launches.timed_ns);
+		out = varint_put(out, entry->launches.launches);
+		out = varint_put(out, entry->launches.untimed_launches);
+	}
 	struct byte_reader in = {entry->description, entry->description + entry->length, false};
 	for (int i = 0; i < NUMBERS_BEFORE_ORDINAL; i++)
 		out = varint_put(out, varint_get(&in));
 	varint_get(&in);
 	out = mempcpy(varint_put(out, number ? *number : 0), in.next, (size_t)(in.end - in.next));
-	chunk_writer_add(writer, TRACE_ENTRY_CLOSED, payload, (size_t)(out - payload));
+	chunk_writer_add(writer,
+			 has_launches ? TRACE_ENTRY_CLOSED_WITH_LAUNCHES : TRACE_ENTRY_CLOSED,
+			 payload, (size_t)(out - payload));
 }
 
 static void write_entries(FILE *out, const struct reduction *reduction)

@@ -112,6 +112,8 @@ struct frame *set_up_frame(struct call_stack *calls)
 	call->operand_file = NULL;
 	call->nan = (struct nan_report){.state = NAN_NONE};
 	call->launch_count = 0;
+	call->sure_launches = call->untimed_launches = 0;
+	call->lacks_device_time = false;
 	call->depth = caller ? caller->depth + 1 : 0;
 	call->region_depth =
 		caller ? caller->region_depth + caller->function->routine->is_region : 0;

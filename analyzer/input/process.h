@@ -28,7 +28,9 @@ struct process {
 	/* On the same scale as a call's start. The end is known once the calls have been read. */
 	uint64_t start_ns;
 	uint64_t end_ns;
-	uint64_t pooled_calls; /* likewise */
+	uint64_t pooled_calls;	/* likewise */
+	uint64_t sure_launches; /* likewise: the sums of its calls' */
+	uint64_t untimed_launches;
 	struct fact *facts;
 	size_t fact_count;
 	const struct function **functions; /* those that it called */

@@ -242,6 +242,14 @@ static bool drops_next_frame(const struct decoder *decoder)
 		decoder->ticks - age != frame->start_ticks);
 }
 
+static void note_missing_device_time(struct call_stack *calls)
+{
+	for (struct frame *frame = calls->top; frame != &calls->floor; frame = frame->below) {
+		frame_mark_unusual(frame);
+		frame->call.lacks_device_time = true;
+	}
+}
+
 /* Gives false for a bad record, and a frame only if the call began in a chunk that is lost. */
 static bool read_in_flight(struct decoder *decoder, struct frame **entered)
 {
@@ -258,15 +266,25 @@ static bool read_in_flight(struct decoder *decoder, struct frame **entered)
 	} else {
 		*entered = call_stack_push(&decoder->calls, decoder->sites[slot],
 					   decoder->ticks - age);
+		note_missing_device_time(&decoder->calls);
 	}
 	return true;
 }
 
-static void add_launch(const struct trace *trace, struct frame *frame, uint64_t correlation)
+static void add_launch(struct call_stack *calls, uint64_t correlation, bool is_sure)
 {
-	frame->call.device_ns += trace_device_ns(trace, correlation);
+	struct frame *frame = calls->top;
+	uint64_t ns = trace_device_ns(calls->trace, correlation);
+	frame->call.device_ns += ns;
 	frame = frame->forwarder ? frame->forwarder : frame;
 	frame_mark_unusual(frame);
+	frame->call.sure_launches += is_sure;
+	calls->trace->process.sure_launches += is_sure;
+	if (is_sure && ns == 0) {
+		calls->trace->process.untimed_launches++;
+		frame->call.untimed_launches++;
+		note_missing_device_time(calls);
+	}
 	APPEND(frame->launches, frame->call.launch_count, (uint32_t)correlation);
 	frame->call.launches = frame->launches;
 }
@@ -275,10 +293,10 @@ static void add_launch(const struct trace *trace, struct frame *frame, uint64_t 
 static bool read_extension(struct decoder *decoder, uint8_t tag)
 {
 	struct byte_reader payload = bytes_get(&decoder->in);
-	if (tag == TRACE_LAUNCH && decoder->calls.depth > 0) {
+	if ((tag == TRACE_LAUNCH || tag == TRACE_POSSIBLE_LAUNCH) && decoder->calls.depth > 0) {
 		uint64_t correlation = varint_get(&payload);
 		if (correlation != decoder->last_correlation)
-			add_launch(decoder->trace, decoder->calls.top, correlation);
+			add_launch(&decoder->calls, correlation, tag == TRACE_LAUNCH);
 		decoder->last_correlation = correlation;
 	} else if (tag == TRACE_STACK) {
 		decoder->calls.next_stack = trace_stack(decoder->trace, varint_get(&payload));
@@ -474,6 +492,8 @@ sum_repeats(struct decoder *decoder, struct frame *frame, enum summing summing)
 void decode_stream(struct trace *trace, const struct trace_stream *stream, enum summing summing,
 		   call_sink *sink, void *context)
 {
+	if (stream == trace->threads)
+		trace->process.sure_launches = trace->process.untimed_launches = 0;
 	struct decoder *decoder = decoder_open(trace, stream);
 	decoder->sink = sink;
 	decoder->context = context;

@@ -13,6 +13,7 @@ struct entry {
 	struct entry *last_child;
 	struct entry *next; /* among its parent's children */
 	struct trace_open_sums sums;
+	struct trace_launch_sums launches;
 	size_t length;
 	const uint8_t *description; /* from the function on */
 };
@@ -31,21 +32,35 @@ struct totals {
 	void *context;
 };
 
-static bool read_sums(uint8_t kind, struct byte_reader *in, struct trace_open_sums *sums)
+static bool take_from_end(struct byte_reader *in, void *sums, size_t size)
 {
-	if (kind == TRACE_ENTRY_OPEN) {
-		if ((size_t)(in->end - in->next) < sizeof *sums)
-			return false;
-		in->end -= sizeof *sums;
-		memcpy(sums, in->end, sizeof *sums);
-		return true;
-	}
+	if ((size_t)(in->end - in->next) < size)
+		return false;
+	in->end -= size;
+	memcpy(sums, in->end, size);
+	return true;
+}
+
+static bool read_sums(uint8_t kind, struct byte_reader *in, struct trace_open_sums *sums,
+		      struct trace_launch_sums *launches)
+{
+	if (kind == TRACE_ENTRY_OPEN_WITH_LAUNCHES &&
+	    !take_from_end(in, launches, sizeof *launches))
+		return false;
+	if (kind == TRACE_ENTRY_OPEN || kind == TRACE_ENTRY_OPEN_WITH_LAUNCHES)
+		return take_from_end(in, sums, sizeof *sums);
 	sums->latest.calls = varint_get(in);
 	sums->latest.ticks = varint_get(in);
 	sums->latest.min_ticks = varint_get(in);
 	sums->latest.max_ticks = varint_get(in);
 	sums->latest.last_start = varint_get(in);
 	sums->device_ns = varint_get(in);
+	if (kind == TRACE_ENTRY_CLOSED_WITH_LAUNCHES) {
+		launches->timed_calls = varint_get(in);
+		launches->timed_ns = varint_get(in);
+		launches->launches = varint_get(in);
+		launches->untimed_launches = varint_get(in);
+	}
 	return true;
 }
 
@@ -67,9 +82,10 @@ static bool read_entry(struct trace *trace, uint8_t kind, struct byte_reader *in
 {
 	struct totals *totals = trace->reading;
 	struct trace_open_sums sums = {0};
-	if (kind != TRACE_ENTRY_OPEN && kind != TRACE_ENTRY_CLOSED)
+	struct trace_launch_sums launches = {0};
+	if (kind > TRACE_ENTRY_OPEN_WITH_LAUNCHES)
 		return true;
-	if (!read_sums(kind, in, &sums))
+	if (!read_sums(kind, in, &sums, &launches))
 		return false;
 	uint64_t id = varint_get(in);
 	uint64_t parent_id = varint_get(in);
@@ -80,7 +96,8 @@ static bool read_entry(struct trace *trace, uint8_t kind, struct byte_reader *in
 		totals->latest_epoch = sums.epoch;
 	size_t length = (size_t)(in->end - in->next);
 	struct entry *entry = allocate(sizeof *entry + length);
-	*entry = (struct entry){.flags = flags, .sums = sums, .length = length};
+	*entry = (struct entry){
+		.flags = flags, .sums = sums, .launches = launches, .length = length};
 	entry->description = memcpy(entry + 1, in->next, length);
 	struct entry *parent = entry_numbered(totals, parent_id);
 	add_child(parent ? parent : parent_id ? &totals->orphans : &totals->top, entry);
@@ -167,9 +184,17 @@ static void leave(struct totals *totals, const struct entry *entry, struct frame
 	known->last_start_ns = trace_ns(trace, sums->last_start);
 	call->count = sums->calls;
 	call->device_ns += entry->sums.device_ns;
+	known->timed_calls = entry->launches.timed_calls;
+	known->timed_ns = entry->launches.timed_ns;
+	struct call *visible = frame->forwarder ? &frame->forwarder->call : call;
+	visible->sure_launches += entry->launches.launches;
+	visible->untimed_launches += entry->launches.untimed_launches;
+	trace->process.sure_launches += entry->launches.launches;
+	trace->process.untimed_launches += entry->launches.untimed_launches;
 	call_stack_pop(&totals->calls, endings[entry->flags & TRACE_ENTRY_ENDINGS],
 		       trace_duration_ns(trace, sums->ticks));
-	if (frame->forwarder || (call->count == 0 && call->nested_ns == 0 && call->device_ns == 0))
+	if (frame->forwarder || (call->count == 0 && call->nested_ns == 0 && call->device_ns == 0 &&
+				 call->sure_launches == 0))
 		return;
 	trace->process.has_device_time |= call->device_ns > 0;
 	trace->process.pooled_calls += known->is_pooled ? call->count : 0;

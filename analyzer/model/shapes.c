@@ -179,9 +179,11 @@ void shapes_add(void *context, struct call *call)
 	};
 	struct shape *shape = hash_table_find(&table->shapes, hash_of(&key), has_key, &key);
 	bool returned = call->ending == ENDED_BY_RETURN;
-	uint64_t work_ns = routine->is_gpu ? call->device_ns : call->elapsed_ns;
-	bool good = returned && !call_failed(call) &&
+	struct timed_calls timed = call_timed_on_device(call);
+	uint64_t work_ns = routine->is_gpu ? timed.device_ns : call->elapsed_ns;
+	bool good = returned && !call_failed(call) && count > 0 &&
 		    (work_ns > 0 || !(routine->is_gpu || call->is_logged));
+	uint64_t good_calls = routine->is_gpu ? timed.count : count;
 	bool one_time = returned && (!call->is_logged || (count == 1 && call->elapsed_ns > 0));
 	uint64_t min_ns = call->totals ? call->totals->min_ns : call->elapsed_ns;
 	uint64_t max_ns = call->totals ? call->totals->max_ns : call->elapsed_ns;
@@ -193,7 +195,7 @@ void shapes_add(void *context, struct call *call)
 			   .min_ns = one_time ? min_ns : UINT64_MAX,
 			   .max_ns = one_time ? max_ns : 0,
 			   .device_ns = call->device_ns,
-			   .good_calls = good ? count : 0,
+			   .good_calls = good ? good_calls : 0,
 			   .good_ns = good ? work_ns : 0,
 			   .level = call_level(call),
 		   });

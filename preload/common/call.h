@@ -114,6 +114,9 @@ struct call_totals {
 	/* Of the first: its place among the calls to its function that its thread's summary has, or
 	 * in a reduced trace among all the process's. 0 if it is not known. */
 	uint64_t ordinal;
+	/* Those whose work on a device was all timed, and that time. */
+	uint64_t timed_calls;
+	uint64_t timed_ns;
 	bool is_blurred; /* they had many real values or handles, so those are unknown */
 	bool is_pooled;	 /* they had many shapes, so the inputs are unknown */
 };
@@ -143,13 +146,17 @@ struct call {
 	/* The correlation numbers of the device work that it launched itself. */
 	const uint32_t *launches;
 	uint32_t launch_count;
+	/* Its own launches that must have had work, and those of them that have no device time. */
+	uint64_t sure_launches;
+	uint64_t untimed_launches;
 	void *tally; /* for the consumer; NULL at first */
 	struct nan_report nan;
 	uint32_t depth;
 	uint32_t region_depth; /* how many of its callers are regions */
 	enum ending ending;
-	bool is_query;	/* asks for a workspace size, or is part of a call that does */
-	bool is_logged; /* so it has no start, and a time of 0 is not known */
+	bool is_query;		/* asks for a workspace size, or is part of a call that does */
+	bool is_logged;		/* so it has no start, and a time of 0 is not known */
+	bool lacks_device_time; /* of some of the work that it or its callees launched */
 };
 
 typedef void call_sink(void *context, struct call *call);
@@ -225,6 +232,21 @@ static inline const char *call_kernel(const struct call *call)
 {
 	const struct field *kernel = call->function->routine->kernel;
 	return kernel ? call_value(call, kernel).text : NULL;
+}
+
+/* Of the calls that it stands for, those whose work on a device was all timed. */
+struct timed_calls {
+	uint64_t count;
+	uint64_t device_ns;
+};
+
+static inline struct timed_calls call_timed_on_device(const struct call *call)
+{
+	if (call->totals)
+		return (struct timed_calls){call->totals->timed_calls, call->totals->timed_ns};
+	bool is_timed = call->count > 0 && call->device_ns > 0 && !call->lacks_device_time;
+	return is_timed ? (struct timed_calls){call->count, call->device_ns}
+			: (struct timed_calls){0};
 }
 
 /* What a call or a sum of calls is ranked by. */

@@ -12,7 +12,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 
 #define TRACE_MAGIC "\211DIAG\r\n\032"
 #define TRACE_MAGIC_SIZE 8
-#define TRACE_VERSION 2
+#define TRACE_VERSION 3
 #define TRACE_BLOCK_SIZE 4096 /* chunks start at, and measure, multiples of this */
 #define TRACE_MAX_CHUNK_SIZE (1U << 20)
 #define TRACE_REGION_FAMILY "region"
@@ -115,6 +115,9 @@ static inline size_t trace_window_half_offset(uint32_t chunk_size, uint64_t comm
 enum trace_entry_kind {
 	TRACE_ENTRY_CLOSED = 1, /* its sums are varints */
 	TRACE_ENTRY_OPEN = 2,	/* it ends in a trace_open_sums */
+	/* As those two, with a trace_launch_sums after the other sums. */
+	TRACE_ENTRY_CLOSED_WITH_LAUNCHES = 3,
+	TRACE_ENTRY_OPEN_WITH_LAUNCHES = 4,
 };
 
 enum trace_entry_flag {
@@ -143,6 +146,14 @@ struct trace_open_sums {
 	uint64_t device_ns;
 };
 
+/* A call is timed if it went well, has device time, and lacks the work of no TRACE_LAUNCH. */
+struct trace_launch_sums {
+	uint64_t timed_calls;
+	uint64_t timed_ns; /* their device time, with their callees' */
+	uint64_t launches; /* the entry's own TRACE_LAUNCH records */
+	uint64_t untimed_launches;
+};
+
 enum trace_definition {
 	TRACE_DEFINE_FACT = 1,
 	TRACE_DEFINE_MODULE = 2,
@@ -163,6 +174,7 @@ enum trace_tag {
 	TRACE_FIRST_EXTENSION = 7, /* from here on a length follows, so that a reader can skip */
 	TRACE_LAUNCH = 7,
 	TRACE_OPERAND_FILE = 8,
+	TRACE_POSSIBLE_LAUNCH = 9, /* one that may rightly have no work, as a copy of 0 bytes has */
 	TRACE_NAN = 12,
 	TRACE_STACK = 16,
 	TRACE_FIRST_SHORT_ENTER = 32,

@@ -5,6 +5,7 @@
 #include "record/definitions.h"
 #include "record/memory.h"
 #include "record/shared_stream.h"
+#include "record/timed_calls.h"
 #include "record/totals.h"
 
 #define MEETING_PLACES (1U << 18)
@@ -19,6 +20,8 @@ static struct meetings {
 	struct meeting {
 		struct device_work work; /* with no kind until some has come */
 		struct tally_entry *entry;
+		struct timed_call *call;
+		bool is_awaited;
 	} places[MEETING_PLACES];
 } * meetings;
 
@@ -53,9 +56,19 @@ static struct meeting *meeting_for(uint32_t correlation)
 	struct meeting *meeting = &meetings->places[index];
 	if (meeting->work.correlation != correlation) {
 		write_unclaimed(meeting);
+		timed_call_forget_launch(meeting->call);
 		*meeting = (struct meeting){.work.correlation = correlation};
 	}
 	return meeting;
+}
+
+static void add_to_totals(struct meeting *meeting, uint64_t ns)
+{
+	totals_add_device_time(meeting->entry, ns);
+	timed_call_add_work(meeting->call, ns, meeting->is_awaited);
+	if (meeting->is_awaited)
+		totals_add_launches(meeting->entry, 0, -1);
+	meeting->is_awaited = false;
 }
 
 void device_work_record(const struct device_work *work)
@@ -64,7 +77,7 @@ void device_work_record(const struct device_work *work)
 		return;
 	struct meeting *meeting = trace_file_is_summary() ? meeting_for(work->correlation) : NULL;
 	if (meeting && meeting->entry)
-		totals_add_device_time(meeting->entry, work->duration_ns);
+		add_to_totals(meeting, work->duration_ns);
 	else if (!meeting || meetings->is_finished)
 		write_work(work);
 	else if (meeting->work.kind)
@@ -74,14 +87,20 @@ void device_work_record(const struct device_work *work)
 }
 
 /* Driver calls within one runtime call share its number, and the work counts once. */
-void device_work_credit(uint32_t correlation, struct tally_entry *entry)
+void device_work_credit(uint32_t correlation, bool is_awaited, struct tally_entry *entry,
+			struct timed_call *call)
 {
 	struct meeting *meeting = meeting_for(correlation);
 	if (!meeting || meeting->entry)
 		return;
 	meeting->entry = entry;
+	meeting->call = call;
+	meeting->is_awaited = is_awaited;
+	timed_call_add_launch(call, is_awaited);
+	if (is_awaited)
+		totals_add_launches(entry, 1, 1);
 	if (meeting->work.kind)
-		totals_add_device_time(entry, meeting->work.duration_ns);
+		add_to_totals(meeting, meeting->work.duration_ns);
 	meeting->work.kind = 0;
 }
 

@@ -18,9 +18,12 @@ void device_work_record(const struct device_work *work);
 
 void device_work_flush(void);
 
-/* In a summary: the work with this number, past or to come, counts for the entry. */
+/* In a summary: the work with this number, past or to come, counts for the entry and the call.
+ * `is_awaited` says that there must be some. */
 struct tally_entry;
-void device_work_credit(uint32_t correlation, struct tally_entry *entry);
+struct timed_call;
+void device_work_credit(uint32_t correlation, bool is_awaited, struct tally_entry *entry,
+			struct timed_call *call);
 
 /* Writes the work whose launches are still in a window, or were recorded one by one. */
 void device_work_finish(void);

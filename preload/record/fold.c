@@ -84,6 +84,8 @@ static bool enter(struct reading *reading, struct fold_site *noted, uint64_t sta
 	struct fold_frame *frame = &fold->frames[fold->depth++];
 	frame->plan = plan;
 	frame->site = noted;
+	frame->timed = NULL;
+	frame->began_before_summary = false;
 	frame->earlier_turn_ticks = turn_ticks_before(fold, start);
 	memcpy(frame->inputs, noted->site->words, plan->input_words * sizeof *frame->inputs);
 
@@ -124,6 +126,8 @@ static bool leave(struct reading *reading, uint32_t ending, const uint64_t *outp
 	if (entry)
 		totals_add(reading->totals, entry, frame->call.start,
 			   turns < ticks ? ticks - turns : 0);
+	if (frame->timed)
+		timed_call_close(frame->timed, entry == frame->place ? entry : NULL);
 	return entry != NULL;
 }
 
@@ -153,13 +157,30 @@ static bool read_in_flight(struct reading *reading)
 	struct fold_site *noted = &reading->fold->sites[varint_get(&reading->in)];
 	uint64_t age = varint_get(&reading->in);
 	read_inputs(reading, noted);
-	if (reading->restated++ == reading->fold->depth)
-		return enter(reading, noted, reading->ticks - age);
-	struct fold_frame *frame = &reading->fold->frames[reading->restated - 1];
+	struct fold_frame *frame = &reading->fold->frames[reading->restated];
+	if (reading->restated++ == reading->fold->depth) {
+		bool entered = enter(reading, noted, reading->ticks - age);
+		frame->began_before_summary = true;
+		return entered;
+	}
 	frame->site = noted;
 	frame->call.notes_length = 0;
 	reading->stack = 0;
 	return true;
+}
+
+/* Gives the innermost open call that can have a rate. One that began before the summary cannot,
+ * since its first launches are not known here. */
+static struct timed_call *call_to_time(struct fold *fold)
+{
+	struct timed_call *call = NULL;
+	for (struct fold_frame *frame = fold->frames; frame < fold->frames + fold->depth; frame++) {
+		if (!frame->timed && !frame->began_before_summary && !frame->plan->is_region &&
+		    frame->plan->gpu && frame->plan->function->flops != CATALOG_NO_EXPRESSION)
+			frame->timed = timed_call_open(call);
+		call = frame->timed ? frame->timed : call;
+	}
+	return call;
 }
 
 static void read_extension(struct reading *reading, enum trace_tag tag)
@@ -178,8 +199,9 @@ static void read_extension(struct reading *reading, enum trace_tag tag)
 	struct fold_frame *frame =
 		&reading->fold
 			 ->frames[(is_restated ? reading->restated : reading->fold->depth) - 1];
-	if (tag == TRACE_LAUNCH) {
-		device_work_credit((uint32_t)varint_get(&payload), frame->place);
+	if (tag == TRACE_LAUNCH || tag == TRACE_POSSIBLE_LAUNCH) {
+		device_work_credit((uint32_t)varint_get(&payload), tag == TRACE_LAUNCH,
+				   frame->place, call_to_time(reading->fold));
 	} else if (frame->call.notes_length + size <= sizeof frame->call.notes) {
 		memcpy(frame->call.notes + frame->call.notes_length, record, size);
 		frame->call.notes_length += size;

@@ -4,6 +4,7 @@
 #define DIAGTRACE_FOLD_H
 
 #include "record/thread.h"
+#include "record/timed_calls.h"
 #include "record/totals.h"
 
 #define FOLD_NAME_SLOTS 65537 /* more than a hook can number */
@@ -23,6 +24,8 @@ struct fold_frame {
 	const struct plan *plan;
 	struct fold_site *site;
 	struct tally_entry *place;
+	struct timed_call *timed; /* from its first launch on, if it has a count of operations */
+	bool began_before_summary;
 	uint64_t earlier_turn_ticks;
 	uint64_t inputs[TRACE_MAX_WORDS];
 };

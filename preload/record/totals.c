@@ -3,6 +3,7 @@
 #include "record/critical.h"
 #include "record/memory.h"
 #include "record/message.h"
+#include "record/settings.h"
 
 #include <errno.h>
 #include <sys/param.h>
@@ -27,6 +28,12 @@ struct stored_sums {
 
 _Static_assert(TALLY_MAX_DESCRIPTION + 2 * sizeof(struct trace_open_sums) < FIRST_CHUNK_SIZE / 2,
 	       "any entry fits any chunk, and its length two bytes");
+
+static size_t size_of_sums(void)
+{
+	return sizeof(struct trace_open_sums) +
+	       (settings.gpu_time ? sizeof(struct trace_launch_sums) : 0);
+}
 
 static uint64_t *seal_of(const struct totals_chunk *owner)
 {
@@ -75,12 +82,13 @@ static struct trace_open_sums *append(struct totals_chunk *owner, const uint8_t 
 	uint8_t *record = owner->chunk.cursor;
 	uint8_t *payload = record + 1 + LENGTH_SIZE;
 	uint8_t *sums = payload + length + -(uintptr_t)(payload + length) % sizeof(uint64_t);
-	uint8_t *end = sums + sizeof(struct trace_open_sums);
+	uint8_t *end = sums + size_of_sums();
 	note_change(owner, record, (size_t)(end - record));
 	memcpy(payload, description, length);
 	record[1] = (uint8_t)((end - payload) | 0x80);
 	record[2] = (uint8_t)((end - payload) >> 7);
-	__atomic_store_n(record, TRACE_ENTRY_OPEN, __ATOMIC_RELEASE);
+	uint8_t kind = settings.gpu_time ? TRACE_ENTRY_OPEN_WITH_LAUNCHES : TRACE_ENTRY_OPEN;
+	__atomic_store_n(record, kind, __ATOMIC_RELEASE);
 	owner->chunk.cursor = end;
 	return (struct trace_open_sums *)sums;
 }
@@ -88,7 +96,7 @@ static struct trace_open_sums *append(struct totals_chunk *owner, const uint8_t 
 static struct tally_entry *add_entry(struct tally *tally, size_t size, const uint8_t *description,
 				     size_t length)
 {
-	size_t room = 1 + LENGTH_SIZE + length + sizeof(uint64_t) + sizeof(struct trace_open_sums);
+	size_t room = 1 + LENGTH_SIZE + length + sizeof(uint64_t) + size_of_sums();
 	critical_enter();
 	struct totals_chunk *owner = chunk_with_room((struct totals *)tally, room);
 	struct stored_sums *stored = owner ? memory_keep(sizeof *stored + size) : NULL;
@@ -132,6 +140,28 @@ void totals_add_device_time(struct tally_entry *entry, uint64_t ns)
 	const struct stored_sums *stored = entry->sums;
 	note_change(stored->chunk, stored->sums, sizeof *stored->sums);
 	stored->sums->device_ns += ns;
+}
+
+static struct trace_launch_sums *launch_sums_to_change(struct tally_entry *entry)
+{
+	const struct stored_sums *stored = entry->sums;
+	struct trace_launch_sums *sums = (struct trace_launch_sums *)(stored->sums + 1);
+	note_change(stored->chunk, sums, sizeof *sums);
+	return sums;
+}
+
+void totals_add_timed_calls(struct tally_entry *entry, uint64_t calls, uint64_t ns)
+{
+	struct trace_launch_sums *sums = launch_sums_to_change(entry);
+	sums->timed_ns += ns;
+	sums->timed_calls += calls;
+}
+
+void totals_add_launches(struct tally_entry *entry, int launches, int untimed)
+{
+	struct trace_launch_sums *sums = launch_sums_to_change(entry);
+	sums->launches += (uint64_t)launches;
+	sums->untimed_launches += (uint64_t)untimed;
 }
 
 bool totals_flush(struct totals *totals)

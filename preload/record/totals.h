@@ -26,6 +26,10 @@ void totals_add(const struct totals *totals, struct tally_entry *entry, uint64_t
 /* The rest need the critical section. */
 void totals_add_device_time(struct tally_entry *entry, uint64_t ns);
 
+/* Entries have room for these only if device time is on. */
+void totals_add_timed_calls(struct tally_entry *entry, uint64_t calls, uint64_t ns);
+void totals_add_launches(struct tally_entry *entry, int launches, int untimed);
+
 /* Writes what has changed, if the file is buffered. */
 bool totals_flush(struct totals *totals);
 

@@ -1,0 +1,27 @@
+/* In a summary, finding out which calls had all their work timed. A rate is right only for those.
+ * A call's work is reported in any order, and mostly after the call has ended. These need the
+ * critical section. */
+#ifndef DIAGTRACE_TIMED_CALLS_H
+#define DIAGTRACE_TIMED_CALLS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct tally_entry;
+
+/* A call that has launched work. It lasts while it is open, or has a callee or launch that does.
+ * Each function takes NULL for none, and acts on the call's callers too. */
+struct timed_call;
+
+/* Gives NULL if there is no memory. */
+struct timed_call *timed_call_open(struct timed_call *caller);
+
+/* `entry` is where the call counts, or NULL if it must not count. */
+void timed_call_close(struct timed_call *call, struct tally_entry *entry);
+
+/* A call that awaits a launch's work is not timed until that has come. */
+void timed_call_add_launch(struct timed_call *call, bool is_awaited);
+void timed_call_add_work(struct timed_call *call, uint64_t ns, bool was_awaited);
+void timed_call_forget_launch(struct timed_call *call);
+
+#endif
