@@ -17,7 +17,7 @@ struct spread {
 	uint64_t min_ns;
 	uint64_t mean_ns;
 	uint64_t max_ns;
-	const struct rank_load *slowest;
+	const struct rank_load *slowest; /* has max_ns; the job may be waiting for another */
 };
 
 struct balance {

@@ -23,7 +23,7 @@ void rank_profile_add(struct rank_profile *ranks, struct call *call);
 void rank_profile_finish(struct rank_profile *ranks, struct profile_tree *shown,
 			 profile_reshaper *reshape_or_null);
 
-/* Of a node of `shown`. No rank is its slowest if none made the call. */
+/* Of a node of `shown`. It names no rank if none made the call. */
 struct spread rank_profile_spread(const struct rank_profile *ranks,
 				  const struct profile_node *node);
 

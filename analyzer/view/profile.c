@@ -56,6 +56,15 @@ static double wall_share(const struct profile *profile, const struct inputs *inp
 	return wall_ns ? (double)profile->busiest_thread_ns / (double)wall_ns : 0;
 }
 
+uint64_t profile_run_ns(const struct profile *profile, const struct balance *balance,
+			const struct inputs *inputs)
+{
+	size_t ranks = balance->count > 0 ? balance->count : 1;
+	uint64_t run_ns = ranks * longest_host_wall_ns(inputs);
+	bool fits = profile->thread_count <= ranks && profile->tree.root.total_ns <= run_ns;
+	return fits && inputs->log_count == 0 ? run_ns : 0;
+}
+
 static void print_summary(FILE *out, const struct shown_profile *shown, const struct inputs *inputs)
 {
 	const struct profile *profile = &shown->profile;
@@ -88,9 +97,10 @@ bool print_profile_text(const struct view *view, const struct shown_profile *sho
 		return false;
 	fputc('\n', view->out);
 	struct profile_columns columns = spread_columns(&shown->ranks);
-	bool has_left_out =
-		print_wide_profile_table(view->out, shown->tree, view->unfolded ? 0 : row_limit,
-					 &view->style, shown->ranks.parts ? &columns : NULL);
+	uint64_t run_ns = profile_run_ns(profile, &shown->ranks.balance, inputs);
+	bool has_left_out = print_wide_profile_table(view->out, shown->tree, run_ns,
+						     view->unfolded ? 0 : row_limit, &view->style,
+						     shown->ranks.parts ? &columns : NULL);
 	print_own_cost(view, &profile->tree, inputs);
 	return has_left_out;
 }

@@ -20,6 +20,11 @@ void shown_profile_add(void *context, struct call *call);
 void shown_profile_finish(struct shown_profile *shown, const struct view *view);
 void shown_profile_release(struct shown_profile *shown);
 
+/* What a row's time is a share of: the wall time, once for each rank. It is 0 if the rows add up
+ * threads that may overlap, or include a log, since their times are then no share of the run. */
+uint64_t profile_run_ns(const struct profile *profile, const struct balance *balance,
+			const struct inputs *inputs);
+
 /* Says whether rows were left out. */
 bool print_profile_text(const struct view *view, const struct shown_profile *shown,
 			const struct inputs *inputs, size_t row_limit);

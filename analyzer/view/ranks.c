@@ -45,13 +45,13 @@ char *missing_ranks_text(const struct balance *balance)
 	return capture_finish(&text);
 }
 
-static void print_spread(FILE *out, const char *label, struct spread spread)
+static void print_spread(FILE *out, const char *label, const char *measure, struct spread spread)
 {
 	if (spread.max_ns == 0)
 		return;
-	fprintf(out, "%s: min %s, mean %s, max %s; the slowest is rank %" PRId32 " on ", label,
+	fprintf(out, "%s: min %s, mean %s, max %s; most %s: rank %" PRId32 " on ", label,
 		duration_text(spread.min_ns).text, duration_text(spread.mean_ns).text,
-		duration_text(spread.max_ns).text, spread.slowest->rank);
+		duration_text(spread.max_ns).text, measure, spread.slowest->rank);
 	print_plain(out, spread.slowest->host);
 	if (spread.mean_ns > 0)
 		fprintf(out, ", %.0f%% over the mean",
@@ -62,8 +62,8 @@ static void print_spread(FILE *out, const char *label, struct spread spread)
 void print_balance_text(FILE *out, const struct balance *balance)
 {
 	if (balance_compares_ranks(balance)) {
-		print_spread(out, "Per rank", balance->traced);
-		print_spread(out, "Device time per rank", balance->device);
+		print_spread(out, "Per rank", "time in traced calls", balance->traced);
+		print_spread(out, "Device time per rank", "device time", balance->device);
 	}
 	if (balance->count == balance->job_size)
 		return;
@@ -91,7 +91,7 @@ static void print_columns(FILE *out, const void *ranks, const struct profile_nod
 
 static void print_headings(FILE *out)
 {
-	fprintf(out, COLUMNS, "rank min", "mean", "max", "slowest");
+	fprintf(out, COLUMNS, "rank min", "mean", "max", "max on");
 }
 
 struct profile_columns spread_columns(const struct rank_profile *ranks)

@@ -21,7 +21,7 @@ struct profile_columns spread_columns(const struct rank_profile *ranks);
 cJSON *balance_json(const struct balance *balance);
 cJSON *spread_json(struct spread spread);
 
-/* Four cells, each after a comma. They are empty if no rank is the slowest. */
+/* Four cells, each after a comma. They are empty if no rank made the call. */
 void print_spread_cells(FILE *out, struct spread spread);
 
 #endif

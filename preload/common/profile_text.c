@@ -132,11 +132,11 @@ static void print_children(struct table *table, const struct profile_node *paren
 bool print_profile_table(FILE *out, const struct profile_tree *tree, size_t row_limit,
 			 const struct text_style *style)
 {
-	return print_wide_profile_table(out, tree, row_limit, style, NULL);
+	return print_wide_profile_table(out, tree, 0, row_limit, style, NULL);
 }
 
-bool print_wide_profile_table(FILE *out, const struct profile_tree *tree, size_t row_limit,
-			      const struct text_style *style,
+bool print_wide_profile_table(FILE *out, const struct profile_tree *tree, uint64_t run_ns,
+			      size_t row_limit, const struct text_style *style,
 			      const struct profile_columns *columns_or_null)
 {
 	/* Twice the limit leaves room for ties, and still bounds a profile that is all ties. */
@@ -144,14 +144,14 @@ bool print_wide_profile_table(FILE *out, const struct profile_tree *tree, size_t
 		.out = out,
 		.style = style,
 		.columns = columns_or_null,
-		.whole_ns = tree->root.total_ns,
+		.whole_ns = run_ns ? run_ns : tree->root.total_ns,
 		.least_ns = time_of_rank(tree, row_limit),
 		.rows_left = row_limit ? 2 * row_limit : SIZE_MAX,
 		.has_device_time = tree->root.device_ns > 0,
 		.whole_names = row_limit == 0,
 	};
 	fprintf(out, "%s%10s %9s %9s %7s%s", style->heading, "calls",
-		table.has_device_time ? "host" : "total", "nested", "share",
+		table.has_device_time ? "host" : "total", "nested", run_ns ? "% run" : "% table",
 		table.has_device_time ? "    device" : "");
 	if (table.columns)
 		table.columns->print_headings(out);

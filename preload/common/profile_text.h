@@ -19,8 +19,9 @@ struct profile_columns {
 	const void *context;
 };
 
-bool print_wide_profile_table(FILE *out, const struct profile_tree *tree, size_t row_limit,
-			      const struct text_style *style,
+/* Percentages are of `run_ns`, or of the table's own total if that is 0. The heading says which. */
+bool print_wide_profile_table(FILE *out, const struct profile_tree *tree, uint64_t run_ns,
+			      size_t row_limit, const struct text_style *style,
 			      const struct profile_columns *columns_or_null);
 
 #endif

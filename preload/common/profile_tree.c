@@ -29,27 +29,40 @@ static int costliest_first(const void *left, const void *right)
 	return strcmp(a->key.name, b->key.name);
 }
 
-static void finish_node(struct profile_node *node, bool is_sum)
+static void sort_children(struct profile_node *node)
 {
 	for (size_t i = 0; i < node->child_count; i++)
-		finish_node(node->children[i], node->children[i]->is_group);
+		sort_children(node->children[i]);
 	if (node->child_count > 1)
 		sort_array(node->children, node->child_count, sizeof(struct profile_node *),
 			   costliest_first);
-	if (!is_sum || node->calls > 0)
-		return;
-	for (size_t i = 0; i < node->child_count; i++) {
-		node->calls += node->children[i]->calls;
-		node->is_measured |= node->children[i]->is_measured;
-		node->total_ns += node->children[i]->total_ns;
-		node->device_ns += node->children[i]->device_ns;
+}
+
+static void sum_children(struct profile_node *sum, const struct profile_node *parent)
+{
+	sum->calls = sum->total_ns = sum->device_ns = 0;
+	for (size_t i = 0; i < parent->child_count; i++) {
+		const struct profile_node *child = parent->children[i];
+		sum->calls += child->calls;
+		sum->is_measured |= child->is_measured;
+		sum->total_ns += child->total_ns;
+		sum->device_ns += child->device_ns;
 	}
-	node->nested_ns = node->total_ns;
+	sum->nested_ns = sum->total_ns;
+}
+
+static void sum_groups(struct profile_node *node)
+{
+	for (size_t i = 0; i < node->child_count; i++)
+		sum_groups(node->children[i]);
+	if (node->is_group || !node->parent)
+		sum_children(node, node);
 }
 
 void profile_finish(struct profile_tree *tree)
 {
-	finish_node(&tree->root, true);
+	sum_groups(&tree->root);
+	sort_children(&tree->root);
 }
 
 static struct profile_node *counterpart(struct profile_tree *tree, struct profile_node *parent,
@@ -98,9 +111,9 @@ static void flatten_children(const struct profile_node *node, struct profile_tre
 
 void profile_flatten(const struct profile_tree *tree, struct profile_tree *flat)
 {
-	add_totals(&flat->root, &tree->root, false);
+	sum_children(&flat->root, &tree->root);
 	flatten_children(&tree->root, flat, &flat->root);
-	profile_finish(flat);
+	sort_children(&flat->root);
 }
 
 static void fold_children(const struct profile_node *node, struct profile_tree *folded,
@@ -126,9 +139,9 @@ static void fold_children(const struct profile_node *node, struct profile_tree *
 
 void profile_fold_recursion(const struct profile_tree *tree, struct profile_tree *folded)
 {
-	add_totals(&folded->root, &tree->root, false);
+	sum_children(&folded->root, &tree->root);
 	fold_children(&tree->root, folded, &folded->root);
-	profile_finish(folded);
+	sort_children(&folded->root);
 }
 
 static void free_node(void *item)

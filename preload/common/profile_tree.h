@@ -84,6 +84,8 @@ static inline uint64_t profile_cost_ns(const struct profile_node *node)
 /* Sums the groups and the root, and puts the costliest children first. */
 void profile_finish(struct profile_tree *tree);
 
+/* The next two copy the totals of groups, so a tree that has groups must be finished first. */
+
 /* A node for each name, in each group. Time inside a recursive call counts once. */
 void profile_flatten(const struct profile_tree *tree, struct profile_tree *flat);
 

@@ -12,7 +12,7 @@ Test(analyzer_profile, text_is_nested_and_costliest_first)
 	cr_assert_str_eq(output_of("profile"),
 			 "7 traced calls took 5.00us on 2 threads; on the busiest, 4.31us, "
 			 "43.1% of the 10.0us wall time\n\n"
-			 "     calls     total    nested   share  function\n"
+			 "     calls     total    nested % table  function\n"
 			 "         1    4.00us    3.00us   80.0%  dgesv\n"
 			 "         1    3.00us    2.00us   60.0%    dgetrf\n"
 			 "         2    2.00us         -   40.0%      dgemm\n"
@@ -96,8 +96,8 @@ Test(analyzer_profile, recursion_folds_in_text_and_counts_once_when_flat)
 
 	assert_contains(output_of("profile"),
 			"function\n"
-			"         3     800ns     200ns  100.0%  dgetrf (2 recursive)\n"
-			"         2     200ns         -   25.0%    dgemm\n");
+			"         3     800ns     200ns   80.0%  dgetrf (2 recursive)\n"
+			"         2     200ns         -   20.0%    dgemm\n");
 	cr_assert_eq(count_occurrences(output_of("profile", "--all"), "dgetrf"), 3);
 	assert_json(json_at(analyze_json("profile"), "profile.0.children.0.children"),
 		    "[{'name':'dgetrf','total_ns':100,'children':[{'name':'dgemm'}]}]");
@@ -122,7 +122,7 @@ Test(analyzer_profile, a_long_tail_folds_only_in_text)
 
 	/* 120 rows are shown, and 1 + 2 + ... + 80 is 3240. */
 	assert_contains(output_of("profile"),
-			"step81\n        80    3.24us         -   16.1%  ... 80 more\n");
+			"step81\n        80    3.24us         -    0.3%  ... 80 more\n");
 	cr_assert_lt(count_occurrences(output_of("report"), "\n"), 60);
 	assert_contains(output_of("shapes"), "... 100 more");
 	cr_assert_eq(count_occurrences(output_of("profile", "--all"), "step"), FUNCTIONS);

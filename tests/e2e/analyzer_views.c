@@ -187,9 +187,9 @@ Test(analyzer_views, the_report_is_the_default)
 			 "Filters  DIAGTRACE_LEVELS=2\n"
 			 "Library  lapack, blas: " SAMPLE_LIBRARY_PATH "\n\n"
 			 "2 traced calls took 250ns, 25.0% of the 1.00us wall time\n\n"
-			 "     calls     total    nested   share  function\n"
-			 "         1     250ns     100ns  100.0%  dgesv\n"
-			 "         1     100ns         -   40.0%    dgetrf\n\n"
+			 "     calls     total    nested   % run  function\n"
+			 "         1     250ns     100ns   25.0%  dgesv\n"
+			 "         1     100ns         -   10.0%    dgetrf\n\n"
 			 "Costliest calls\n"
 			 "diag-bench dgesv --n 8 --nrhs 1" LIB "  # calls=1 total=250ns\n");
 	assert_json(analyze_json("report"),

@@ -132,7 +132,8 @@ Test(export_page, hostile_names_stay_text)
 	assert_contains(texts("#system"), "cpu" HOSTILE_NAME_SHOWN);
 	assert_contains(texts("#system summary"), "__proto__");
 	click(".frame:nth-child(2)");
-	assert_contains(texts("#frame-detail"), HOSTILE_NAME_SHOWN ": 100.0% of all, 2 calls");
+	assert_contains(texts("#frame-detail"),
+			HOSTILE_NAME_SHOWN ": 100.0% of this graph, 2 calls");
 	press("/");
 	type_text("<img (");
 	assert_texts("#shape-count", "0 of 2 shapes");
@@ -151,8 +152,9 @@ Test(export_page, shows_ranks_device_time_and_logs)
 	for (int rank = 0; rank < 3; rank++)
 		save_rank("job", rank);
 	show("job");
-	assert_contains(texts("#spreads"), "min 1.00 µs, mean 2.00 µs, max 3.00 µs. "
-					   "The slowest is rank 2 on node2, 50.0% over the mean.");
+	assert_contains(texts("#spreads"),
+			"min 1.00 µs, mean 2.00 µs, max 3.00 µs. "
+			"Most time in traced calls: rank 2 on node2, 50.0% over the mean.");
 	click("#ranks th button");
 	assert_texts("#ranks td:nth-child(3)", "1.00 µs|2.00 µs|3.00 µs");
 

@@ -21,9 +21,9 @@ static inline char *profile_rows(const char *text)
 	size_t name_column = 0;
 	char *rest = formatted("%s", text);
 	for (const char *line; (line = strsep(&rest, "\n"));) {
-		const char *heading = strstr(line, "share  function");
+		const char *heading = strstr(line, " nested ") ? strstr(line, "function") : NULL;
 		if (heading) {
-			name_column = heading - line + strlen("share  ");
+			name_column = heading - line;
 			rows = formatted("%s-\n", rows);
 		} else if (name_column && strlen(line) > name_column) {
 			rows = formatted("%s%ld %s\n", rows, strtol(line, NULL, 10),

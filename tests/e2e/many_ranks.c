@@ -49,13 +49,13 @@ Test(many_ranks, hosts_whose_names_start_alike_are_all_redacted)
 	cr_assert_eq(count_occurrences(json, "\"names\":[\"HOST\"]"), 120);
 }
 
-Test(many_ranks, the_page_keeps_the_slowest_and_says_so)
+Test(many_ranks, the_page_keeps_those_with_most_time_and_says_so)
 {
 	save_ranks(4500, 1);
 	output_of("export", "-o", "page.html", ".");
 	cr_assert_lt(file_size("page.html"), 5000000);
 	open_page("page.html");
-	assert_contains(texts("#ranks .left-out"), " of 4,500 ranks. They are the fastest");
+	assert_contains(texts("#ranks .left-out"), " of 4,500 ranks. They have the least time");
 	assert_contains(texts("#spreads"), "min 100 ns");
 	assert_lacks(texts("#spreads"), "among the inputs");
 	assert_evaluates("data.ranks.items.every((each, place) => each.rank === 4499 - place)",

@@ -89,8 +89,8 @@ Test(ranks, the_job_and_each_row_have_a_spread)
 
 	const char *text = output_of(".");
 
-	assert_contains(text, "Per rank: min 700ns, mean 1.20us, max 1.60us; the slowest is rank 2 "
-			      "on node, 33% over the mean\n");
+	assert_contains(text, "Per rank: min 700ns, mean 1.20us, max 1.60us; most time in traced "
+			      "calls: rank 2 on node, 33% over the mean\n");
 	assert_contains(text, "  300ns    600ns    900ns      r1  dgesv\n");
 	assert_lacks(text, "Left out");
 }
@@ -103,6 +103,25 @@ Test(ranks, a_flat_row_is_summed_in_each_rank_first)
 	assert_contains(output_of("profile", "--flat", "."),
 			"  300ns    466ns    600ns      r0  dgemm\n");
 	assert_lacks(output_of("profile", "--by", "process", "."), "rank min");
+}
+
+Test(ranks, a_site_has_the_same_spread_in_every_form_of_the_table)
+{
+	save_job(3);
+	for (const char *const *form = LIST("--format=text", "--flat", "--all"); *form; form++)
+		assert_contains(output_of("profile", "--by", "site", *form, "."),
+				"  300ns    600ns    900ns      r1  liblapack.so+");
+}
+
+Test(ranks, a_share_of_the_run_is_the_mean_of_the_ranks)
+{
+	save_with_dot(new_rank(0, 2, "node"), 1000);
+	save_with_dot(new_rank(1, 2, "node"), 3000);
+
+	const char *text = output_of("profile", ".");
+
+	assert_contains(text, "   % run  rank min     mean      max  max on  function\n");
+	assert_contains(text, "   20.0%    1.00us   2.00us   3.00us      r1  ddot\n");
 }
 
 Test(ranks, a_folded_row_has_the_time_that_was_folded_into_it)
@@ -182,7 +201,7 @@ Test(ranks, device_time_has_a_spread_of_its_own)
 	assert_json(analyze_json("profile", "."),
 		    "{'ranks':{'device':{" SPREAD(100, 200, 300, 1) "}}}");
 	assert_contains(output_of("profile", "."), "Device time per rank: min 100ns, mean 200ns, "
-						   "max 300ns; the slowest is rank 1 on ");
+						   "max 300ns; most device time: rank 1 on ");
 }
 
 static void save_host(int rank, const char *cpu, const char *threads)
@@ -282,7 +301,7 @@ Test(ranks, a_thousand_files_merge_with_few_descriptors_and_the_damaged_are_name
 
 	cr_assert_eq(outcome.status, 0, "%s", outcome.err);
 	assert_contains(outcome.out, "994 traced calls");
-	assert_contains(outcome.out, "max 9.00us; the slowest is rank 617 on node617");
+	assert_contains(outcome.out, "max 9.00us; most time in traced calls: rank 617 on node617");
 	assert_contains(outcome.out, "6 of 1000 ranks (10-15)\n");
 	cr_assert_lt(count_occurrences(outcome.out, "\n"), 50, "%s", outcome.out);
 	for (int rank = 10; rank <= 15; rank++)

@@ -11,7 +11,7 @@ function hueOf(name) {
 }
 
 function frameText(node, kind) {
-	const parts = [`${percentText(node.weights[kind], tree.weights[kind])} of all`];
+	const parts = [`${percentText(node.weights[kind], wholeOf(kind))} of ${isShareOfRun(kind) ? "the run" : "this graph"}`];
 	if (node.parent)
 		parts.push(counted(node.calls, "call"));
 	if (node.total)

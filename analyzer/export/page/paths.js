@@ -31,6 +31,10 @@ weigh(tree);
 const weightKinds = ["host", "device", "calls"].filter((kind) => tree.weights[kind] > 0);
 const hasDeviceTime = weightKinds.includes("device");
 
+// The run's time is given only where the host time of a path is a share of it.
+const isShareOfRun = (kind) => kind === "host" && run.run_ns > 0;
+const wholeOf = (kind) => (isShareOfRun(kind) ? run.run_ns : tree.weights[kind]);
+
 function shareBar(part, whole, tone = "note") {
 	const fill = element("div", { class: tone });
 	fill.style.width = percentText(part, whole);

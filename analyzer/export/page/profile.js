@@ -13,8 +13,8 @@ function profileRow(node) {
 	const row = element("tr", { tabindex: -1, "aria-level": node.depth }, name,
 		cell(countText(node.calls)), cell(durationText(node.total)), cell(durationText(node.self)),
 		hasDeviceTime ? cell(durationText(node.device_ns ?? null)) : null,
-		cell(percentText(node.weights[kind], tree.weights[kind])),
-		cell(shareBar(node.weights[kind], tree.weights[kind])));
+		cell(percentText(node.weights[kind], wholeOf(kind))),
+		cell(shareBar(node.weights[kind], wholeOf(kind))));
 	if (node.children.length > 0)
 		row.setAttribute("aria-expanded", node.isOpen);
 	return row;
@@ -103,5 +103,6 @@ function showProfile() {
 	find("#collapse").addEventListener("click", () => openWhere(() => false));
 	find("#profile .device").hidden = !hasDeviceTime;
 	const kind = weightKinds[0];
+	find("#share-heading").textContent = isShareOfRun(kind) ? "Of the run" : "Of this table";
 	openWhere((node) => node.depth < DEPTH_OPEN_AT_FIRST && node.weights[kind] >= SHARE_OPEN_AT_FIRST * tree.weights[kind]);
 }

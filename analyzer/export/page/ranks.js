@@ -4,7 +4,7 @@ function spreadText(spread, index) {
 	const excess = percentText(spread.max - spread.mean, spread.mean);
 	return `${index === 0 ? "Time in traced calls" : "Device time"}: min ${durationText(spread.min)}, ` +
 		`mean ${durationText(spread.mean)}, max ${durationText(spread.max)}. ` +
-		`The slowest is rank ${spread.rank} on ${spread.host}, ${excess} over the mean.`;
+		`Most ${index === 0 ? "time in traced calls" : "device time"}: rank ${spread.rank} on ${spread.host}, ${excess} over the mean.`;
 }
 
 function showRanks() {
@@ -17,15 +17,15 @@ function showRanks() {
 	const show = sortableTable("#ranks", [
 		{ title: "Rank", ascends: true, value: (rank) => rank.rank, cell: (rank) => rank.rank },
 		{ title: "Host", kind: "text", ascends: true, value: (rank) => rank.host, cell: (rank) => rank.host },
-		timeColumn("Time", (rank) => rank.total),
+		timeColumn("Traced", (rank) => rank.total),
 		...(device ? [timeColumn("Device", (rank) => rank.device_ns)] : []),
 		{ title: "Of the mean", value: timeOf, cell: (rank) => percentText(timeOf(rank), spread.mean) },
 		{
-			title: "Against the slowest",
+			title: "Against the max",
 			kind: "text wide",
 			cell: (rank) => shareBar(timeOf(rank), spread.max, rank.rank === spread.rank ? "warning" : "note"),
 		},
 	]);
 	show(data.ranks.items);
-	noteLeftOut("#ranks", data.ranks, "rank", "They are the fastest, and count in the min and the mean.");
+	noteLeftOut("#ranks", data.ranks, "rank", "They have the least time in traced calls, and count in the min and the mean.");
 }
