@@ -76,7 +76,7 @@ static void on_driver_call(void *user, int domain, uint32_t id, const void *data
 	const char *bytes = data;
 	if (domain == ABI_DRIVER_API_DOMAIN &&
 	    READ_AS(int, bytes + ABI_CALLBACK_SITE) == ABI_API_ENTER)
-		call_launched(READ_AS(uint32_t, bytes + ABI_CALLBACK_CORRELATION));
+		call_launched(TRACE_LAUNCH, READ_AS(uint32_t, bytes + ABI_CALLBACK_CORRELATION));
 }
 
 static void lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)

@@ -359,14 +359,14 @@ void call_followed(const struct saved_call *saved)
 	gpu_call_returned(saved->hook->plan, saved, false);
 }
 
-void call_launched(uint32_t correlation)
+void call_launched(enum trace_tag tag, uint32_t correlation)
 {
 	struct thread *self = this_thread ? idle_thread(__builtin_frame_address(0)) : NULL;
 	if (!self || self->depth == 0)
 		return;
 	begin_work(self, __builtin_frame_address(0));
 	if (records_make_room(self))
-		record_number(self, TRACE_LAUNCH, correlation);
+		record_number(self, tag, correlation);
 	set_busy(self, NULL);
 }
 

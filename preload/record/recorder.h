@@ -2,6 +2,7 @@
 #ifndef DIAGTRACE_RECORDER_H
 #define DIAGTRACE_RECORDER_H
 
+#include "common/trace_format.h"
 #include "record/hook.h"
 #include "record/machine.h"
 
@@ -18,7 +19,7 @@ void calls_jumped_over(uintptr_t stack_pointer);
 void call_followed(const struct saved_call *saved);
 
 /* Credits the device work that will bear this number to the thread's innermost recorded call. */
-void call_launched(uint32_t correlation);
+void call_launched(enum trace_tag tag, uint32_t correlation);
 
 /* The program's named regions; see regions.h. */
 bool call_enter_region(const char *name, uintptr_t return_address);
