@@ -60,14 +60,20 @@ static void describe_device(const struct module *driver, int ordinal)
 			  bytes);
 }
 
-static void describe_driver(const struct module *driver)
+/* Gives 0 if it is not known. */
+static int version_of(const struct module *driver)
 {
 	int (*get_version)(int *version) = library_function(driver, "cuDriverGetVersion");
-	int (*get_count)(int *count) = library_function(driver, "cuDeviceGetCount");
 	int version;
+	return get_version && get_version(&version) == 0 ? version : 0;
+}
+
+static void describe_driver(const struct module *driver, int version)
+{
+	int (*get_count)(int *count) = library_function(driver, "cuDeviceGetCount");
 	int count;
 
-	if (get_version && get_version(&version) == 0)
+	if (version)
 		note_fact("cuda", "driver_version", FACT_TEXT, "%d.%d", version / 1000,
 			  version % 1000 / 10);
 	if (get_count && get_count(&count) == 0)
@@ -88,8 +94,9 @@ struct recipe_value cuda_initialised(const struct live_call *call, int64_t opera
 			 __ATOMIC_RELAXED);
 	__atomic_store_n(&name_getters[1], library_function(driver, "cuKernelGetName"),
 			 __ATOMIC_RELAXED);
-	describe_driver(driver);
+	int version = version_of(driver);
+	describe_driver(driver, version);
 	if (settings.gpu_time)
-		cupti_start();
+		cupti_start(driver, version / 1000);
 	return UNKNOWN_VALUE;
 }

@@ -52,6 +52,7 @@ static enum state state;
 static struct cupti cupti;
 static void *subscriber;
 static pid_t measured_pid;
+static const char *problem; /* why measuring could not begin, or NULL */
 
 static bool change_state(enum state from, enum state to)
 {
@@ -165,16 +166,8 @@ static void release(void)
 
 static const char *begin_measuring(void)
 {
-	if (!cupti_load(&cupti))
-		return "CUPTI was not found; put libcupti.so on LD_LIBRARY_PATH or set CUDA_HOME";
-	gpu_calls_ignore_from(module_containing((uintptr_t)cupti.subscribe));
-	int status = cupti.subscribe(&subscriber, on_driver_call, NULL);
-	if (status != 0)
-		return status == ABI_MULTIPLE_SUBSCRIBERS
-			       ? "another profiler is using CUPTI"
-			       : "CUPTI could not start; it may not match the driver";
 	enable_launch_callbacks();
-	status = cupti.register_buffers(lend_buffer, take_buffer);
+	int status = cupti.register_buffers(lend_buffer, take_buffer);
 	for (const struct activity *activity = activities; activity < ACTIVITIES_END && status == 0;
 	     activity++)
 		status = cupti.enable_activity(activity->kind);
@@ -186,13 +179,28 @@ static const char *begin_measuring(void)
 	return NULL;
 }
 
-void cupti_start(void)
+static bool subscribe_to(const struct cupti *copy)
+{
+	cupti = *copy;
+	gpu_calls_ignore_from(module_containing((uintptr_t)cupti.subscribe));
+	int status = cupti.subscribe(&subscriber, on_driver_call, NULL);
+	if (status == ABI_MULTIPLE_SUBSCRIBERS)
+		problem = "another profiler is using CUPTI";
+	else if (status != 0)
+		problem = "CUPTI could not start; it may not match the driver";
+	else
+		problem = begin_measuring();
+	return status == 0 || status == ABI_MULTIPLE_SUBSCRIBERS;
+}
+
+void cupti_start(const struct module *driver, int driver_major)
 {
 	if (!change_state(UNUSED, STARTING)) {
 		report_gap("the program uses CUPTI itself");
 		return;
 	}
-	const char *problem = begin_measuring();
+	problem = "CUPTI was not found; put libcupti.so on LD_LIBRARY_PATH or set CUDA_HOME";
+	cupti_search(driver, driver_major, subscribe_to);
 	change_state(STARTING, problem ? THE_PROGRAMS : MEASURING);
 	if (problem) {
 		report_gap(problem);

@@ -26,7 +26,12 @@ struct cupti {
 	int (*flush_all)(uint32_t flags);
 };
 
-/* Takes the loader's lock, so it must not run in the critical section. */
-bool cupti_load(struct cupti *cupti);
+/* Gives false to be offered another copy. */
+typedef bool cupti_attempt(const struct cupti *cupti);
+
+/* Offers the copies that it finds, likeliest first. `driver_major` is 0 if it is not known. Takes
+ * the loader's lock, so it must not run in the critical section. */
+struct module;
+void cupti_search(const struct module *driver, int driver_major, cupti_attempt *attempt);
 
 #endif

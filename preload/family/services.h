@@ -14,7 +14,7 @@ service_function cuda_initialised;
 service_function cupti_claimed;
 
 /* Starts measuring device time, or warns that it cannot. */
-void cupti_start(void);
+void cupti_start(const struct module *driver, int driver_major);
 
 /* Keeps a fact for the system report. */
 void note_fact(const char *section, const char *key, enum fact_kind kind, const char *format, ...)

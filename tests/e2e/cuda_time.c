@@ -228,7 +228,10 @@ static void check_found(const char *visible, const char *setting)
 
 Test(cuda_cupti, found_on_the_loaders_path)
 {
-	check_found("libcupti.so.13", NULL);
+	make_folder("elsewhere");
+	cr_assert(symlink(require_cuda_file("cuda/libcupti.so.13"),
+			  scratch_path("elsewhere/libcupti.so.13")) == 0);
+	check_found("[!/]*", formatted("LD_LIBRARY_PATH=elsewhere:%s", program_path("cuda")));
 }
 
 Test(cuda_cupti, found_beside_the_libraries)

@@ -3,6 +3,7 @@
 
 #include <cupti.h>
 #include <dlfcn.h>
+#include <link.h>
 
 #define CUPTI(function) ((__typeof__(function) *)find(#function))
 
@@ -11,10 +12,11 @@ static int callbacks;
 static int records;
 static uint64_t device_ns;
 
+static void *library;
+
 static void *find(const char *name)
 {
-	void *library = dlopen("libcupti.so.13", RTLD_LAZY);
-
+	library = library ? library : dlopen("libcupti.so.13", RTLD_LAZY);
 	REQUIRE(library);
 	return dlsym(library, name);
 }
@@ -52,9 +54,32 @@ STEP(load)
 	REQUIRE(find("cuptiSubscribe"));
 }
 
+/* Later steps use the CUPTI that this library needs. */
+STEP(load_through)
+{
+	library = dlopen(operand, RTLD_NOW);
+	if (!library)
+		require(false, dlerror());
+}
+
+static int print_if_cupti(struct dl_phdr_info *object, UNUSED size_t size, void *count)
+{
+	const char *name = strstr(object->dlpi_name, "/libcupti.so");
+
+	if (name) {
+		puts(name + 1);
+		++*(int *)count;
+	}
+	return 0;
+}
+
 STEP(is_loaded)
 {
-	puts(dlopen("libcupti.so.13", RTLD_LAZY | RTLD_NOLOAD) ? "CUPTI" : "no CUPTI");
+	int count = 0;
+
+	dl_iterate_phdr(print_if_cupti, &count);
+	if (count == 0)
+		puts("no CUPTI");
 }
 
 STEP(subscribe)
@@ -94,6 +119,7 @@ STEP(print_profile)
 
 const struct step cupti_steps[] = {
 	{"cupti_load", load},
+	{"cupti_through", load_through},
 	{"cupti_is_loaded", is_loaded},
 	{"cupti_subscribe", subscribe},
 	{"cupti_configure", configure},

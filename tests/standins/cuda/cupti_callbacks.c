@@ -1,5 +1,7 @@
 /* The stand-in CUPTI's one subscriber and its callbacks on driver functions.
- * STANDIN_OTHER_TOOL pretends that a tool such as Nsight holds the subscription. */
+ * STANDIN_OTHER_TOOL pretends that a tool such as Nsight holds the subscription.
+ * With -DREFUSING it does not suit the driver, and with -DNEWER it has a function that others lack.
+ */
 #include "cupti_shared.h"
 
 #include <dlfcn.h>
@@ -7,6 +9,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#ifdef REFUSING
+#define IS_REFUSING true
+#else
+#define IS_REFUSING false
+#endif
 
 #define NAMED(function) [CUPTI_DRIVER_TRACE_CBID_##function] = #function
 
@@ -75,7 +83,7 @@ bool cupti_is_usable(const char *function)
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
 			   void *user_data)
 {
-	if (!cupti_is_usable(__func__))
+	if (IS_REFUSING || !cupti_is_usable(__func__))
 		return CUPTI_ERROR_NOT_INITIALIZED;
 	if (the_subscriber.callback || getenv("STANDIN_OTHER_TOOL"))
 		return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
@@ -128,6 +136,13 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
 	*name = names[id] ? names[id] : "INVALID";
 	return CUPTI_SUCCESS;
 }
+
+#ifdef NEWER
+CUptiResult cuptiActivityEnableDriverApi(UNUSED CUpti_CallbackId id, UNUSED uint8_t enable)
+{
+	return CUPTI_SUCCESS;
+}
+#endif
 
 CUptiResult cuptiGetVersion(uint32_t *version)
 {

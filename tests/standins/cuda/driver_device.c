@@ -44,7 +44,9 @@ CUresult cuInit(unsigned flags)
 
 CUresult cuDriverGetVersion(int *version)
 {
-	*version = 13020;
+	const char *chosen = getenv("STANDIN_DRIVER_VERSION");
+
+	*version = chosen ? (int)strtol(chosen, NULL, 10) : 13020;
 	return CUDA_SUCCESS;
 }
 

@@ -14,6 +14,12 @@ VERSIONED = -Xlinker --default-symver
 $(call cuda_standin,libcuda.so.1, \
 	driver_device driver_lookup driver_memory driver_modules driver_streams)
 $(call cuda_standin,libcupti.so.13,cupti_activity cupti_callbacks,$(VERSIONED))
+$(call cuda_standin,newer/libcupti.so.13,cupti_activity cupti_callbacks,$(VERSIONED) -DNEWER)
+$(call cuda_standin,refusing/libcupti.so.13,cupti_activity cupti_callbacks,$(VERSIONED) -DREFUSING)
+$(call cuda_standin,older/libcupti.so.12,cupti_activity cupti_callbacks,$(VERSIONED))
+$(call cuda_standin,older/libcudart.so.12,runtime)
+$(call cuda_standin,newer/libprofiler.so,profiler,-Xlinker -z -Xlinker now -Xlinker --disable-new-dtags \
+	-Xlinker -rpath=$(abspath $(CUDA_STANDINS))/newer,$(CUDA_STANDINS)/newer/libcupti.so.13)
 $(call cuda_standin,libcublas.so.13,cublas runtime,$(VERSIONED))
 $(call cuda_standin,libcublasLt.so.13,cublas_lt runtime,$(VERSIONED))
 $(call cuda_standin,libcusolver.so.12,cusolver cusolver_modes runtime,$(VERSIONED), \
