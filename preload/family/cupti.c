@@ -2,6 +2,7 @@
  * that a callback has noted in the call which launched it. The analyzer joins the two. */
 #include "common/count.h"
 #include "family/cuda_abi.h"
+#include "family/cupti_flush.h"
 #include "family/cupti_library.h"
 #include "family/services.h"
 #include "record/capture.h"
@@ -13,11 +14,10 @@
 #include "record/modules.h"
 #include "record/recorder.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* CUPTI hands back only full buffers until exit, so a kill loses up to one for each thread. */
+/* A kill loses up to one for each thread, unless the program has just waited for the device. */
 #define BUFFER_SIZE ((size_t)512 << 10)
 #define FLUSH_PERIOD_MS 1000
 #define MOST_CALLBACK_IDS 4096
@@ -52,6 +52,7 @@ static enum state state;
 static struct cupti cupti;
 static void *subscriber;
 static pid_t measured_pid;
+static bool is_copy_or_fill[MOST_CALLBACK_IDS];
 static const char *problem; /* why measuring could not begin, or NULL */
 
 static bool change_state(enum state from, enum state to)
@@ -73,11 +74,15 @@ static void report_gap(const char *cause)
 static void on_driver_call(void *user, int domain, uint32_t id, const void *data)
 {
 	(void)user;
-	(void)id;
+	if (domain != ABI_DRIVER_API_DOMAIN || id >= MOST_CALLBACK_IDS)
+		return;
 	const char *bytes = data;
-	if (domain == ABI_DRIVER_API_DOMAIN &&
-	    READ_AS(int, bytes + ABI_CALLBACK_SITE) == ABI_API_ENTER)
-		call_launched(TRACE_LAUNCH, READ_AS(uint32_t, bytes + ABI_CALLBACK_CORRELATION));
+	bool has_entered = READ_AS(int, bytes + ABI_CALLBACK_SITE) == ABI_API_ENTER;
+	cupti_note_launch(has_entered);
+	if (has_entered)
+		call_launched(is_copy_or_fill[id] || cuda_is_capturing() ? TRACE_POSSIBLE_LAUNCH
+									 : TRACE_LAUNCH,
+			      READ_AS(uint32_t, bytes + ABI_CALLBACK_CORRELATION));
 }
 
 static void lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
@@ -144,19 +149,15 @@ static void enable_launch_callbacks(void)
 		if (cupti.get_callback_name(ABI_DRIVER_API_DOMAIN, id, &name) != 0 || !name)
 			continue;
 		const struct catalog_function *function = catalog_find(name, strlen(name));
+		is_copy_or_fill[id] = !strstr(name, "Launch");
 		if (function && (function->flags & CATALOG_DEVICE_WORK))
 			cupti.enable_callback(1, subscriber, ABI_DRIVER_API_DOMAIN, id);
 	}
 }
 
-static void flush_at_exit(void)
-{
-	if (getpid() == measured_pid && __atomic_load_n(&state, __ATOMIC_ACQUIRE) == MEASURING)
-		cupti.flush_all(ABI_FLUSH_FORCED);
-}
-
 static void release(void)
 {
+	cupti_flush_end();
 	for (const struct activity *activity = activities; activity < ACTIVITIES_END; activity++)
 		cupti.disable_activity(activity->kind);
 	cupti.flush_all(ABI_FLUSH_FORCED);
@@ -201,14 +202,14 @@ void cupti_start(const struct module *driver, int driver_major)
 	}
 	problem = "CUPTI was not found; put libcupti.so on LD_LIBRARY_PATH or set CUDA_HOME";
 	cupti_search(driver, driver_major, subscribe_to);
-	change_state(STARTING, problem ? THE_PROGRAMS : MEASURING);
 	if (problem) {
+		change_state(STARTING, THE_PROGRAMS);
 		report_gap(problem);
 		return;
 	}
 	measured_pid = getpid();
-	/* Handlers run in reverse, so this precedes the runtime's and CUPTI's own shutdown. */
-	atexit(flush_at_exit);
+	cupti_flush_begin(cupti.flush_all);
+	change_state(STARTING, MEASURING);
 	note_fact("cuda", "device_time", FACT_TEXT, "measured by CUPTI");
 }
 

@@ -20,11 +20,25 @@ static struct recipe_value redirect(const struct live_call *call, int64_t operan
 	return UNKNOWN_VALUE;
 }
 
+/* Given 0 for CUDA's and 1 for HIP's. It is a fact, since the launch itself may be filtered out. */
+static struct recipe_value graph_launched(const struct live_call *call, int64_t operand)
+{
+	static bool seen[2];
+
+	(void)call;
+	if (!__atomic_exchange_n(&seen[operand != 0], true, __ATOMIC_RELAXED))
+		note_fact(operand ? "rocm" : "cuda", "graphs", FACT_TEXT, "launched");
+	return UNKNOWN_VALUE;
+}
+
 service_function *const family_services[SERVICE_COUNT] = {
 	[SERVICE_REDIRECT] = redirect,
 	[SERVICE_CUDA_KERNEL_NAME] = cuda_kernel_name,
 	[SERVICE_CUDA_INITIALISED] = cuda_initialised,
 	[SERVICE_CUPTI_CLAIMED] = cupti_claimed,
+	[SERVICE_CUDA_CAPTURING] = cuda_capturing,
+	[SERVICE_CUDA_WAITED] = cuda_waited,
+	[SERVICE_GRAPH_LAUNCHED] = graph_launched,
 };
 
 void note_fact(const char *section, const char *key, enum fact_kind kind, const char *format, ...)

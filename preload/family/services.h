@@ -13,6 +13,12 @@ service_function cuda_initialised;
 /* The program is about to use CUPTI, which serves one client at a time. */
 service_function cupti_claimed;
 
+/* A stream's capture has begun, given 1, or is about to end, given 0. */
+service_function cuda_capturing;
+
+/* The program has waited for a device. */
+service_function cuda_waited;
+
 /* Starts measuring device time, or warns that it cannot. */
 void cupti_start(const struct module *driver, int driver_major);
 

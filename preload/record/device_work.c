@@ -5,6 +5,7 @@
 #include "record/definitions.h"
 #include "record/memory.h"
 #include "record/shared_stream.h"
+#include "record/thread.h"
 #include "record/timed_calls.h"
 #include "record/totals.h"
 
@@ -22,6 +23,7 @@ static struct meetings {
 		struct tally_entry *entry;
 		struct timed_call *call;
 		bool is_awaited;
+		bool is_written;
 	} places[MEETING_PLACES];
 } * meetings;
 
@@ -39,11 +41,12 @@ static void write_work(const struct device_work *work)
 
 static void write_unclaimed(struct meeting *meeting)
 {
-	if (meeting->work.kind && meetings->unclaimed_written < 2 * MEETING_PLACES) {
+	if (meeting->work.kind && !meeting->is_written &&
+	    meetings->unclaimed_written < 2 * MEETING_PLACES) {
 		meetings->unclaimed_written++;
 		write_work(&meeting->work);
+		meeting->is_written = true;
 	}
-	meeting->work.kind = 0;
 }
 
 static struct meeting *meeting_for(uint32_t correlation)
@@ -104,15 +107,27 @@ void device_work_credit(uint32_t correlation, bool is_awaited, struct tally_entr
 	meeting->work.kind = 0;
 }
 
+void device_work_claim_soon(void)
+{
+	struct thread *self = this_thread;
+	if (self && self->summary && !self->busy)
+		self->limit = NULL;
+}
+
+/* Once its launch has been added up, nothing refers to such a record. */
+void device_work_save_waiting(void)
+{
+	for (uint32_t i = 0; meetings && i < meetings->used; i++)
+		write_unclaimed(&meetings->places[i]);
+	device_work_flush();
+}
+
 void device_work_finish(void)
 {
 	if (!meetings)
 		return;
-	for (uint32_t i = 0; i < meetings->used; i++)
-		if (meetings->places[i].work.kind)
-			write_unclaimed(&meetings->places[i]);
+	device_work_save_waiting();
 	meetings->is_finished = true;
-	device_work_flush();
 }
 
 void device_work_flush(void)

@@ -25,6 +25,14 @@ struct timed_call;
 void device_work_credit(uint32_t correlation, bool is_awaited, struct tally_entry *entry,
 			struct timed_call *call);
 
+/* In a summary, work waits in memory until its launch is added up. This has that done for the
+ * calling thread at its next record, and does not need the critical section. */
+void device_work_claim_soon(void);
+
+/* Writes the work that is waiting. Unlike the next, it lets the process go on, as after an exec
+ * that fails. */
+void device_work_save_waiting(void);
+
 /* Writes the work whose launches are still in a window, or were recorded one by one. */
 void device_work_finish(void);
 

@@ -17,7 +17,15 @@ Recipe = Tuple[str, ...]
 
 ARITHMETIC = {ast.Add: "ADD", ast.Mult: "MULTIPLY"}
 OPERAND_COUNTS = {"load": 3, "text": 1, "create": 1, "destroy": 1, "set": 3, "first_known": 2}
-SERVICES = ("redirect", "cuda_kernel_name", "cuda_initialised", "cupti_claimed")
+SERVICES = (
+    "redirect",
+    "cuda_kernel_name",
+    "cuda_initialised",
+    "cupti_claimed",
+    "cuda_capturing",
+    "cuda_waited",
+    "graph_launched",
+)
 
 
 def node(operation: str, *operands: Recipe) -> Recipe:
