@@ -2,6 +2,7 @@
 
 #include "common/safe_text.h"
 #include "input/notice.h"
+#include "view/gpu_times.h"
 #include "view/json.h"
 
 #define NO_EQUIVALENT "# no equivalent: "
@@ -81,11 +82,14 @@ void view_bench(struct view *view, struct inputs *inputs)
 	if (view->format == FORMAT_JSON) {
 		fputc('{', view->out);
 		print_bench_members(view->out, &list, view->top);
+		print_gpu_caveats_member(view->out, inputs);
 		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
 		print_csv(view->out, &list, view->top);
+		notice_gpu_caveats(inputs);
 	} else {
 		print_bench_text(view->out, &list, view->top);
+		print_gpu_caveats(view->out, "# ", inputs);
 	}
 	bench_list_free(&list);
 	shapes_release(&table);

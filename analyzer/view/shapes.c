@@ -2,6 +2,7 @@
 
 #include "common/call_text.h"
 #include "common/safe_text.h"
+#include "view/gpu_times.h"
 #include "view/json.h"
 #include "view/view.h"
 
@@ -125,7 +126,9 @@ void view_shapes(struct view *view, struct inputs *inputs)
 		fputs("{\"shapes\":[", view->out);
 		for (size_t i = 0; i < count; i++)
 			json_print_element(view->out, i, shape_json(table.sorted[i]));
-		fputs("\n]}\n", view->out);
+		fputs("\n]", view->out);
+		print_gpu_caveats_member(view->out, inputs);
+		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
 		bool with_pooled = false;
 		for (size_t i = 0; i < count; i++)
@@ -135,8 +138,10 @@ void view_shapes(struct view *view, struct inputs *inputs)
 			with_pooled ? ",pooled" : "");
 		for (size_t i = 0; i < count; i++)
 			print_csv_row(view->out, table.sorted[i], with_pooled);
+		notice_gpu_caveats(inputs);
 	} else {
 		print_text(view, &table, count, inputs_have_device_time(inputs));
+		print_gpu_caveats(view->out, "", inputs);
 	}
 	shapes_release(&table);
 }

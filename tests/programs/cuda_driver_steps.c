@@ -1,6 +1,9 @@
 /* Steps that call the driver directly. */
 #include "cuda_steps.h"
 
+#include <pthread.h>
+#include <signal.h>
+
 CUresult cuLaunchKernel_ptsz(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
 			     unsigned, CUstream, void **, void **);
 
@@ -95,6 +98,27 @@ STEP(launch)
 		SUCCEED(cuLaunchKernel(function, 2, 3, 4, 5, 6, 7, 8, stream, NULL, NULL));
 }
 
+static void *launch_once(UNUSED void *nothing)
+{
+	launch("");
+	return NULL;
+}
+
+/* Waits for the SIGUSR1 by which the stand-in CUPTI says that the launch hangs. */
+STEP(hang_in_thread)
+{
+	pthread_t thread;
+	sigset_t hung;
+	int number;
+
+	sigemptyset(&hung);
+	sigaddset(&hung, SIGUSR1);
+	pthread_sigmask(SIG_BLOCK, &hung, NULL);
+	REQUIRE(pthread_create(&thread, NULL, launch_once, NULL) == 0);
+	sigwait(&hung, &number);
+	pthread_sigmask(SIG_UNBLOCK, &hung, NULL);
+}
+
 STEP(launch_per_thread)
 {
 	SUCCEED(cuLaunchKernel_ptsz(function, 2, 3, 4, 5, 6, 7, 8, stream, NULL, NULL));
@@ -176,6 +200,7 @@ const struct step driver_steps[] = {
 	{"first_kernel", first_kernel},
 	{"replace_module", replace_module},
 	{"launch", launch},
+	{"hang_in_thread", hang_in_thread},
 	{"launch_ptsz", launch_per_thread},
 	{"launch_ex", launch_ex},
 	{"launch_badly", launch_badly},

@@ -9,6 +9,8 @@
 CUstream stream;
 struct operands *on_device;
 
+static bool unblocks;
+
 /* The tests take cuStreamCreate for the end of the preparations. */
 STEP(start)
 {
@@ -46,6 +48,38 @@ STEP(exit_now)
 	exit(0);
 }
 
+STEP(exit_at_once)
+{
+	fflush(stdout);
+	_exit(0);
+}
+
+STEP(execute)
+{
+	fflush(stdout);
+	execl(operand, operand, (char *)NULL);
+}
+
+static void exit_in_handler(UNUSED int number)
+{
+	sigset_t none;
+
+	sigemptyset(&none);
+	if (unblocks)
+		sigprocmask(SIG_SETMASK, &none, NULL);
+	_exit(0);
+}
+
+/* SIGUSR2 then ends the program. The operand says how its handler hides from the signal mask. */
+STEP(exit_on_signal)
+{
+	struct sigaction action = {.sa_handler = exit_in_handler};
+
+	action.sa_flags = strcmp(operand, "nodefer") == 0 ? SA_NODEFER : 0;
+	unblocks = strcmp(operand, "unblock") == 0;
+	REQUIRE(sigaction(SIGUSR2, &action, NULL) == 0);
+}
+
 STEP(die)
 {
 	raise(SIGKILL);
@@ -65,6 +99,9 @@ static const struct step process_steps[] = {
 	{"start", start},
 	{"fork", fork_child},
 	{"exit", exit_now},
+	{"_exit", exit_at_once},
+	{"exec", execute},
+	{"exit_on_signal", exit_on_signal},
 	{"die", die},
 	{"touch", touch_device},
 	{"signal", send_signal},

@@ -136,6 +136,11 @@ STEP(module_kernel)
 	report(ext_launch(function, 1024, 2, 3, 256, 1, 1, 64, NULL, NULL, NULL, NULL, NULL, 1));
 }
 
+STEP(graph)
+{
+	REQUIRE(hipGraphLaunch(NULL, NULL) == 0);
+}
+
 STEP(touch_device)
 {
 	printf("%d\n", *(char *)device);
@@ -161,6 +166,7 @@ int main(int argc, char **argv)
 		{"take-size", take_size},
 		{"variadic", variadic},
 		{"module-kernel", module_kernel},
+		{"graph", graph},
 		{"touch-device", touch_device},
 		{0},
 	};

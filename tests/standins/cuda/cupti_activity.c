@@ -1,12 +1,16 @@
 /* The stand-in CUPTI's activity records. As documented for the real one, a worker thread delivers
  * only buffers that are full and complete, a flush only complete ones, and a forced flush all.
- * STANDIN_RECORD_LIMIT is the number of records after which the rest are dropped. */
+ * STANDIN_RECORD_LIMIT is the number of records after which the rest are dropped.
+ * With STANDIN_HANG, a kernel that never finishes blocks its launch, which keeps the lock and
+ * raises SIGUSR1. */
 #include "cupti_shared.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct buffer {
 	struct buffer *next;
@@ -116,6 +120,10 @@ void record_work(const struct work *work, uint32_t correlation)
 	union record record = describe(work, correlation);
 	size_t size = record_size(record.any.kind);
 
+	while (work->kernel.duration_ns == NEVER_FINISHES && getenv("STANDIN_HANG")) {
+		kill(getpid(), SIGUSR1);
+		sleep(1000);
+	}
 	if (is_enabled[record.any.kind] && request_buffer) {
 		struct buffer *buffer = records_left > 0 ? buffer_with_room(size) : NULL;
 

@@ -56,6 +56,7 @@ struct extent {
 };
 
 int hipMemset3DAsync(struct pitched_pointer memory, int value, struct extent extent, void *stream);
+int hipGraphLaunch(void *graph, void *stream);
 int hipLaunchKernel(const void *stub, struct dim3 grid, struct dim3 block, void **arguments,
 		    size_t shared, void *stream);
 

@@ -43,6 +43,11 @@ int hipLaunchKernel(const void *stub, struct dim3 grid, struct dim3 block, void 
 	return 0;
 }
 
+int hipGraphLaunch(void *graph, void *stream)
+{
+	return 0;
+}
+
 int ext_launch(void *function, unsigned global_x, unsigned global_y, unsigned global_z,
 	       unsigned local_x, unsigned local_y, unsigned local_z, size_t shared, void *stream,
 	       void **arguments, void **extra, void *start, void *stop, unsigned flags)
