@@ -31,6 +31,10 @@ static void check_staged_install(void)
 			       .env = LIST(search)));
 
 	cr_assert_str_eq(preload.out, "/opt/diag/lib/libdiagtrace.so\n");
+	assert_lacks(run_ok(COMMAND(.argv = LIST(pkg_config, "--libs", "diagtrace"),
+				    .env = LIST(search)))
+			     .out,
+		     "-l");
 	run_ok(COMMAND(.argv = LIST(pkg_config, "--exact-version", DIAGTRACE_VERSION, "diagtrace"),
 		       .env = LIST(search)));
 
