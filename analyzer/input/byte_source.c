@@ -4,6 +4,7 @@
 #include "common/prefix.h"
 #include "input/notice.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,13 +48,24 @@ static bool has_packed_bytes(struct byte_source *source)
 	return gzip->stream.avail_in > 0;
 }
 
-/* A member may be followed by another, or by zeros that pad the file. */
+/* Tapes pad with zeros, flash with 0xff, XMODEM with ^Z, and editors and echo add a newline. */
+static bool is_padding(uint8_t byte)
+{
+	return byte == 0 || byte == 0xff || byte == 0x1a || isspace(byte);
+}
+
+/* A member may be followed by padding, and then by another. */
 static bool start_next_member(struct byte_source *source)
 {
 	z_stream *stream = &source->gzip->stream;
-	for (; has_packed_bytes(source); stream->next_in++, stream->avail_in--)
-		if (*stream->next_in)
+	for (; has_packed_bytes(source); stream->next_in++, stream->avail_in--) {
+		if (*stream->next_in == GZIP_MAGIC[0])
 			return inflateReset(stream) == Z_OK;
+		if (!is_padding(*stream->next_in)) {
+			source->failure = "the gzip data is damaged or is followed by other data";
+			break;
+		}
+	}
 	return false;
 }
 

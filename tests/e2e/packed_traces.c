@@ -77,6 +77,11 @@ Test(packed_traces, may_be_several_members_and_padding_but_other_text_is_reporte
 	struct outcome mixed = analyze("calls", "mixed");
 
 	cr_assert_str_eq(output_of("calls", "padded"), calls);
+	for (const char *const *tail = LIST("\\n", "\\r\\n \\0\\n", "\\377\\377\\032"); *tail;
+	     tail++) {
+		shell(formatted("(cat packed; printf '%s') >padded", *tail));
+		cr_assert_str_eq(output_of("calls", "padded"), calls);
+	}
 	cr_assert_str_eq(mixed.out, calls);
 	assert_contains(mixed.err, "mixed: the gzip data is damaged");
 }
