@@ -63,7 +63,7 @@ static bool lacks_loader(const char *path)
 	Elf64_Ehdr header;
 	bool lacks = pread(file, &header, sizeof header, 0) == sizeof header &&
 		     memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
-		     header.e_ident[EI_CLASS] == ELFCLASS64;
+		     header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_entry != 0;
 	for (size_t i = 0; lacks && i < header.e_phnum; i++) {
 		Elf64_Phdr segment;
 		lacks = pread(file, &segment, sizeof segment,
@@ -86,10 +86,13 @@ static const char *cause_in_file(const char *program)
 {
 	char *path = find_program(program);
 	const char *cause = NULL;
-	if (lacks_loader(path))
+	struct stat status;
+	bool is_program =
+		stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+	if (is_program && lacks_loader(path))
 		cause = "it is linked statically, so no library can be preloaded; link it "
 			"dynamically";
-	else if (changes_identity(path))
+	else if (is_program && changes_identity(path))
 		cause = "it is setuid or setgid, so the loader ignores LD_PRELOAD; trace a plain "
 			"copy";
 	free(path);
@@ -106,49 +109,108 @@ static const char *cause_when_loaded(void)
 {
 	const char *start = getenv("DIAGTRACE_START");
 	if (start && strcasecmp(start, "paused") == 0)
-		return "DIAGTRACE_START=paused was set, and no call was made while recording was "
-		       "on";
+		return "ran with DIAGTRACE_START=paused, and made no call while recording was on";
 	if (is_set("DIAGTRACE_INCLUDE") || is_set("DIAGTRACE_EXCLUDE"))
-		return "it loaded a numerical library, but DIAGTRACE_INCLUDE or DIAGTRACE_EXCLUDE "
+		return "loaded a numerical library, but DIAGTRACE_INCLUDE or DIAGTRACE_EXCLUDE "
 		       "filtered out every call that it made";
-	return "it loaded a numerical library but never called it";
+	return "loaded a numerical library but never called it";
 }
 
-static const char *cause_in_mailbox(int wait_status)
+/* What the processes that exited with no trace have said. */
+struct reasons {
+	bool said[UCHAR_MAX + 1];
+};
+
+static struct reasons read_mailbox(void)
 {
-	bool said[UCHAR_MAX + 1] = {false};
+	struct reasons reasons = {0};
 	unsigned char letters[512];
-	for (ssize_t count; (count = read(mailbox, letters, sizeof letters)) > 0;)
+	for (ssize_t count; mailbox >= 0 && (count = read(mailbox, letters, sizeof letters)) > 0;)
 		for (ssize_t i = 0; i < count; i++)
-			said[letters[i]] = true;
-	if (said[UNTRACED_STOPPED])
+			reasons.said[letters[i]] = true;
+	return reasons;
+}
+
+static const char *obstacle(const struct reasons *reasons)
+{
+	if (reasons->said[UNTRACED_STOPPED])
 		return "it made calls, but the trace could not be written; see DIAGTRACE_OUTPUT";
-	if (said[UNTRACED_STATIC])
+	if (reasons->said[UNTRACED_STATIC])
 		return "its BLAS is linked statically, where calls cannot be seen; link it to a "
 		       "shared one";
-	if (said[UNTRACED_UNHOOKED])
+	if (reasons->said[UNTRACED_UNHOOKED])
 		return "its numerical library was loaded with dlmopen or built with -nostartfiles, "
 		       "and could not be hooked";
-	/* A process that is killed leaves no word, and may be the one that mattered. */
-	if (WIFSIGNALED(wait_status))
-		return NULL;
-	if (said[UNTRACED_LOADED])
-		return cause_when_loaded();
-	return said[UNTRACED_NO_LIBRARY]
-		       ? "it loaded no BLAS, LAPACK or GPU library; one that is linked statically "
-			 "into a stripped program would not show"
-		       : NULL;
+	return NULL;
 }
 
-void empty_run_explain(const char *program, int wait_status)
+/* A process that is killed leaves no word. */
+static void explain_lone_process(const char *program, const struct reasons *reasons, int status)
 {
 	const char *cause = cause_in_file(program);
-	if (!cause && mailbox >= 0)
-		cause = cause_in_mailbox(wait_status);
+	cause = cause ? cause : obstacle(reasons);
 	if (cause) {
 		notice("%s wrote no trace: %s", program, cause);
+	} else if (!WIFSIGNALED(status) && reasons->said[UNTRACED_LOADED]) {
+		notice("%s wrote no trace: it %s", program, cause_when_loaded());
+	} else if (!WIFSIGNALED(status) && reasons->said[UNTRACED_NO_LIBRARY]) {
+		notice("%s wrote no trace: it loaded no BLAS, LAPACK or GPU library; one that is "
+		       "linked statically into a stripped program would not show",
+		       program);
 	} else {
 		notice("%s wrote no trace", program);
 		explain_missing_trace();
 	}
+}
+
+/* A launcher's own word is that it loaded no library, and says nothing of the program that it
+ * started. Nor is it known which process said what. */
+static void explain_job(char *const *argv, const struct reasons *reasons, int status)
+{
+	notice("no process of this run wrote a trace");
+	if (obstacle(reasons)) {
+		notice("for at least one of them, %s", obstacle(reasons));
+		return;
+	}
+	for (char *const *word = argv + 1; *word; word++) {
+		if (cause_in_file(*word)) {
+			notice("%s cannot be traced: %s", *word, cause_in_file(*word));
+			return;
+		}
+	}
+	if (status != 0)
+		notice("%s failed, and its processes may have ended before their first call",
+		       argv[0]);
+	else if (reasons->said[UNTRACED_LOADED])
+		notice("at least one of them %s", cause_when_loaded());
+	else
+		notice("none was seen to load a BLAS, LAPACK or GPU library; one that is built "
+		       "into "
+		       "the program may not show, and processes on other hosts need LD_PRELOAD "
+		       "passed to them, as diagtrace-parallel(7) shows");
+}
+
+bool has_reaped_children(pid_t process)
+{
+	char *path = format_text("/proc/%d/stat", (int)process);
+	FILE *file = fopen(path, "re");
+	free(path);
+	if (!file)
+		return false;
+	char line[512] = "";
+	const char *field = fread(line, 1, sizeof line - 1, file) ? strrchr(line, ')') : NULL;
+	fclose(file);
+	/* Field 11 counts the page faults of those children, and every process has some. */
+	for (int number = 2; field && number < 11; number++)
+		field = strchr(field + 1, ' ');
+	return field && strtoull(field, NULL, 10) > 0;
+}
+
+void empty_run_explain(char *const *argv, int wait_status, bool had_children)
+{
+	struct reasons reasons = read_mailbox();
+	if (had_children)
+		explain_job(argv, &reasons, wait_status);
+	else
+		explain_lone_process(argv[0], &reasons, wait_status);
 }

@@ -87,7 +87,7 @@ static _Noreturn void become_program(const struct launch *launch, char *const *s
 }
 
 /* Whatever ends the program, this process stays to report on it. */
-static int run_and_wait(const struct launch *launch, char *const *settings)
+static int run_and_wait(const struct launch *launch, char *const *settings, bool *had_children)
 {
 	static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 	struct sigaction before[COUNT(signals)];
@@ -115,6 +115,8 @@ static int run_and_wait(const struct launch *launch, char *const *settings)
 			  &before[i]);
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 	int status = 0;
+	waitid(P_PID, (id_t)child, &(siginfo_t){0}, WEXITED | WNOWAIT);
+	*had_children = has_reaped_children(child);
 	waitpid(child, &status, 0);
 	for (size_t i = 0; i < COUNT(signals); i++)
 		sigaction(signals[i], &before[i], NULL);
@@ -137,7 +139,8 @@ int launch_traced(const struct launch *launch, struct trace_list *traces)
 			    format_text("LD_PRELOAD=%s", preload), NULL};
 	empty_run_prepare();
 
-	int status = run_and_wait(launch, settings);
+	bool had_children;
+	int status = run_and_wait(launch, settings, &had_children);
 	if (WIFSIGNALED(status))
 		notice("%s was killed by signal %d (%s)", argv[0], WTERMSIG(status),
 		       strsignal(WTERMSIG(status)));
@@ -145,7 +148,7 @@ int launch_traced(const struct launch *launch, struct trace_list *traces)
 	bool started = !WIFEXITED(status) ||
 		       (WEXITSTATUS(status) != NOT_FOUND && WEXITSTATUS(status) != CANNOT_EXECUTE);
 	if (traces->count == 0 && started)
-		empty_run_explain(argv[0], status);
+		empty_run_explain(argv, status, had_children);
 	empty_run_clean_up();
 	for (char **setting = settings; *setting; setting++)
 		free(*setting);
