@@ -41,7 +41,6 @@ static struct {
 	enum export_format format;
 	struct timeline_limits limits;
 	enum folded_weight weight;
-	bool redacts;
 } request;
 
 static enum export_format format_of(const struct options *options)
@@ -111,7 +110,7 @@ static void print_export(struct view *view, struct inputs *inputs)
 	else if (request.format == EXPORT_FOLDED)
 		view->has_failed = !print_folded_stacks(view, inputs, request.weight);
 	else
-		print_run_page(view, inputs, request.redacts);
+		print_run_page(view, inputs);
 }
 
 static int execute(struct options *options)
@@ -131,11 +130,7 @@ static int execute(struct options *options)
 	refuse_unless(request.format != EXPORT_CHROME, view->grouping, "by", "folded or html");
 	refuse_unless(request.format == EXPORT_HTML, view->dialect, "dialect", "html");
 	refuse_unless(request.format == EXPORT_HTML, view->redacts, "redact", "html");
-	/* The page redacts its own data: a filter over all of it would rewrite its script. */
-	request.redacts = view->redacts;
-	view->redacts = false;
 	view->format = FORMAT_TEXT;
-	/* Nothing here is a check, so a failure means inputs that the format cannot show. */
 	return print_view_of_operands(options, print_export) ? EXIT_USAGE : EXIT_SUCCESS;
 }
 

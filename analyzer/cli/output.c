@@ -1,7 +1,7 @@
 #include "cli/output.h"
 
 #include "input/notice.h"
-#include "view/redact.h"
+#include "input/private_facts.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -67,9 +67,8 @@ int print_view_of_operands(struct options *options,
 	bool done = open_operands(options, &inputs) && output_open(options, &inputs);
 	if (done) {
 		if (view->redacts)
-			print_redacted(print, view, &inputs);
-		else
-			print(view, &inputs);
+			inputs_redact(&inputs);
+		print(view, &inputs);
 		done = output_close(options);
 	}
 	inputs_close(&inputs);

@@ -6,7 +6,7 @@
 
 #include <cjson/cJSON.h>
 
-void print_run_page(struct view *view, struct inputs *inputs, bool redacts);
+void print_run_page(struct view *view, struct inputs *inputs);
 
 /* `results` is {fits: [{name, metric, exponent, r2, values: [{n, value}], gated, exceeds}],
  * unfitted: [{name, metric?, reason}], threshold, command}. */

@@ -1,7 +1,8 @@
 #include "export/page.h"
 
+#include "common/capture.h"
 #include "common/safe_text.h"
-#include "view/redact.h"
+#include "input/redaction.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ void page_begin(struct page *page)
 	fputs(page->body, page->out);
 	print_frame(page->out, "@BODY@", "@DATA@");
 	fprintf(page->out, "{\"version\":\"%s\",\"redacted\":%s", DIAGTRACE_VERSION,
-		page->redaction ? "true" : "false");
+		is_redacting() ? "true" : "false");
 }
 
 void page_end(struct page *page)
@@ -74,23 +75,18 @@ void page_end_list(struct page *page, size_t total)
 	fprintf(page->out, "],\"total\":%zu}", total);
 }
 
-static char *public_text(const struct page *page, const char *text)
+static char *plain_text(const char *text)
 {
 	struct capture capture;
 	print_plain(capture_start(&capture), text);
-	char *plain = capture_finish(&capture);
-	if (!page->redaction)
-		return plain;
-	char *redacted = redacted_text(page->redaction, plain);
-	free(plain);
-	return redacted;
+	return capture_finish(&capture);
 }
 
-cJSON *page_text(const struct page *page, const char *text, size_t limit)
+cJSON *page_text(const char *text, size_t limit)
 {
 	if (!text)
 		return cJSON_CreateNull();
-	char *whole = public_text(page, text);
+	char *whole = plain_text(text);
 	struct capture capture;
 	print_shortened(capture_start(&capture), whole, limit);
 	char *shortened = capture_finish(&capture);
@@ -100,9 +96,9 @@ cJSON *page_text(const struct page *page, const char *text, size_t limit)
 	return item;
 }
 
-cJSON *page_command(const struct page *page, const char *command)
+cJSON *page_command(const char *command)
 {
-	char *whole = public_text(page, command);
+	char *whole = plain_text(command);
 	cJSON *item = json_text(strlen(whole) <= LONGEST_COMMAND ? whole : NULL);
 	free(whole);
 	return item;

@@ -14,9 +14,8 @@ struct page {
 	FILE *out;
 	const char *body;
 	const char *script;
-	const struct redaction *redaction; /* or NULL */
-	size_t room;			   /* left in the open list */
-	size_t count;			   /* of its items */
+	size_t room;  /* left in the open list */
+	size_t count; /* of its items */
 };
 
 void page_begin(struct page *page);
@@ -30,11 +29,10 @@ bool page_add(struct page *page, cJSON *item);
 /* `total` counts the items that were left out too. */
 void page_end_list(struct page *page, size_t total);
 
-/* Made printable, redacted, and only then shortened, so that no part of a private name is left.
- * NULL gives null. */
-cJSON *page_text(const struct page *page, const char *text, size_t limit);
+/* Made printable and shortened. NULL gives null. */
+cJSON *page_text(const char *text, size_t limit);
 
 /* Null if it is too long, since part of a command is no command. */
-cJSON *page_command(const struct page *page, const char *command);
+cJSON *page_command(const char *command);
 
 #endif

@@ -1,11 +1,12 @@
 #include "common/allocate.h"
+#include "common/intern.h"
 #include "export/html.h"
 #include "export/run_page_parts.h"
+#include "input/redaction.h"
 #include "model/balance.h"
 #include "view/check.h"
 #include "view/header.h"
 #include "view/profile.h"
-#include "view/redact.h"
 #include "view/system.h"
 #include "view/system_text.h"
 
@@ -43,13 +44,13 @@ static void add_call(void *context, struct call *call)
 	balance_add(&run->balance, call);
 }
 
-static cJSON *captured_lines(const struct page *page, struct capture *capture)
+static cJSON *captured_lines(struct capture *capture)
 {
 	cJSON *lines = cJSON_CreateArray();
 	char *text = capture_finish(capture);
 	char *rest;
 	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-		cJSON_AddItemToArray(lines, page_text(page, line, PAGE_LONGEST_TEXT));
+		cJSON_AddItemToArray(lines, page_text(line, PAGE_LONGEST_TEXT));
 	free(text);
 	return lines;
 }
@@ -71,14 +72,14 @@ static void print_overview(struct page *page, const struct run *run, const struc
 	struct capture capture;
 	struct view text = {.out = capture_start(&capture), .style = PLAIN_STYLE};
 	print_system_header(&text, inputs);
-	print_list(page, "header", HEADER_ROOM, captured_lines(page, &capture));
+	print_list(page, "header", HEADER_ROOM, captured_lines(&capture));
 
 	struct shown_profile without_table = {.profile = run->profile,
 					      .ranks.balance = run->balance};
 	without_table.profile.tree.root.child_count = 0;
 	text.out = capture_start(&capture);
 	print_profile_text(&text, &without_table, inputs, 0);
-	print_list(page, "overview", SMALL_ROOM, captured_lines(page, &capture));
+	print_list(page, "overview", SMALL_ROOM, captured_lines(&capture));
 }
 
 static void print_totals(struct page *page, const struct view *view, const struct run *run,
@@ -92,7 +93,10 @@ static void print_totals(struct page *page, const struct view *view, const struc
 	json_add_device_time(item, run->profile.tree.root.device_ns);
 	json_add(item, "summaries", json_count(summaries));
 	json_add(item, "job_size", json_count(run->balance.job_size));
-	json_add(item, "select", page_text(page, view->selection.patterns, PAGE_LONGEST_NAME));
+	const char *patterns = view->selection.patterns;
+	json_add(item, "select",
+		 page_text(patterns ? redacted_text(intern_text(patterns)) : NULL,
+			   PAGE_LONGEST_NAME));
 	if (view->selection.levels != UINT32_MAX)
 		json_add(item, "levels", json_count(view->selection.levels));
 	page_begin_list(page, "run", SMALL_ROOM);
@@ -110,14 +114,14 @@ static void print_findings(struct page *page, const struct view *view,
 		cJSON *item = cJSON_CreateObject();
 		struct capture calls;
 		next = print_finding_calls(capture_start(&calls), list, index);
-		json_add(item, "lines", captured_lines(page, &calls));
+		json_add(item, "lines", captured_lines(&calls));
 		json_add(item, "severity", json_text(severity_name(finding->severity)));
 		json_add(item, "kind", json_text(finding->kind));
-		json_add(item, "message", page_text(page, finding->message, PAGE_LONGEST_TEXT));
+		json_add(item, "message", page_text(finding->message, PAGE_LONGEST_TEXT));
 		json_add(item, "count", json_count(finding->count));
 		char *command = finding_command(view, finding);
 		if (command)
-			json_add(item, "line", page_command(page, command));
+			json_add(item, "line", page_command(command));
 		free(command);
 		if (!page_add(page, item))
 			break;
@@ -138,14 +142,14 @@ static int slowest_first(const void *left, const void *right)
 			    : (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-static cJSON *spread_item(const struct page *page, const struct spread *spread)
+static cJSON *spread_item(const struct spread *spread)
 {
 	cJSON *item = cJSON_CreateObject();
 	json_add(item, "min", json_count(spread->min_ns));
 	json_add(item, "mean", json_count(spread->mean_ns));
 	json_add(item, "max", json_count(spread->max_ns));
 	json_add(item, "rank", cJSON_CreateNumber(spread->slowest->rank));
-	json_add(item, "host", page_text(page, spread->slowest->host, PAGE_LONGEST_NAME));
+	json_add(item, "host", page_text(spread->slowest->host, PAGE_LONGEST_NAME));
 	return item;
 }
 
@@ -155,9 +159,9 @@ static void print_ranks(struct page *page, struct balance *balance)
 	size_t count = balance_compares_ranks(balance) ? balance->count : 0;
 	cJSON *spreads = cJSON_CreateArray();
 	if (count > 0) {
-		cJSON_AddItemToArray(spreads, spread_item(page, &balance->traced));
+		cJSON_AddItemToArray(spreads, spread_item(&balance->traced));
 		if (balance->device.max_ns > 0)
-			cJSON_AddItemToArray(spreads, spread_item(page, &balance->device));
+			cJSON_AddItemToArray(spreads, spread_item(&balance->device));
 		qsort(balance->ranks, count, sizeof *balance->ranks, slowest_first);
 	}
 	print_list(page, "spreads", SMALL_ROOM, spreads);
@@ -166,7 +170,7 @@ static void print_ranks(struct page *page, struct balance *balance)
 		const struct rank_load *load = &balance->ranks[i];
 		cJSON *item = cJSON_CreateObject();
 		json_add(item, "rank", cJSON_CreateNumber(load->rank));
-		json_add(item, "host", page_text(page, load->host, PAGE_LONGEST_NAME));
+		json_add(item, "host", page_text(load->host, PAGE_LONGEST_NAME));
 		json_add(item, "total", json_count(load->traced_ns));
 		json_add_device_time(item, load->device_ns);
 		if (!page_add(page, item))
@@ -179,9 +183,9 @@ static void add_fact(struct page *page, const char *section, const char *key, co
 {
 	cJSON *row = cJSON_CreateArray();
 	char *text = system_item_text(fact);
-	cJSON_AddItemToArray(row, page_text(page, section, PAGE_LONGEST_NAME));
-	cJSON_AddItemToArray(row, page_text(page, key ? key : "", PAGE_LONGEST_NAME));
-	cJSON_AddItemToArray(row, page_text(page, text, PAGE_LONGEST_TEXT));
+	cJSON_AddItemToArray(row, page_text(section, PAGE_LONGEST_NAME));
+	cJSON_AddItemToArray(row, page_text(key ? key : "", PAGE_LONGEST_NAME));
+	cJSON_AddItemToArray(row, page_text(text, PAGE_LONGEST_TEXT));
 	page_add(page, row);
 	free(text);
 }
@@ -219,7 +223,7 @@ static void print_system(struct page *page, const struct inputs *inputs)
 	cJSON_Delete(system);
 }
 
-void print_run_page(struct view *view, struct inputs *inputs, bool redacts)
+void print_run_page(struct view *view, struct inputs *inputs)
 {
 	struct run run = {
 		.profile = {.selection = &view->selection, .grouping = view->grouping},
@@ -232,11 +236,7 @@ void print_run_page(struct view *view, struct inputs *inputs, bool redacts)
 	profile_finish(&run.profile.tree);
 	balance_finish(&run.balance);
 
-	struct redaction *redaction = redacts ? redaction_for(inputs) : NULL;
-	struct page page = {.out = view->out,
-			    .body = run_page_body,
-			    .script = run_page_script,
-			    .redaction = redaction};
+	struct page page = {.out = view->out, .body = run_page_body, .script = run_page_script};
 	page_begin(&page);
 	print_totals(&page, view, &run, inputs);
 	print_overview(&page, &run, inputs);
@@ -247,8 +247,6 @@ void print_run_page(struct view *view, struct inputs *inputs, bool redacts)
 	print_system(&page, inputs);
 	page_end(&page);
 
-	if (redaction)
-		redaction_free(redaction);
 	balance_release(&run.balance);
 	finding_list_free(&run.findings.list);
 	profile_release(&run.profile);

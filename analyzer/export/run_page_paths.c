@@ -39,7 +39,7 @@ static int heaviest_first(const void *left, const void *right)
 	return (a->id > b->id) - (a->id < b->id);
 }
 
-static cJSON *path_item(const struct page *page, const struct path *path)
+static cJSON *path_item(const struct path *path)
 {
 	const struct profile_node *node = path->node;
 	cJSON *item = cJSON_CreateObject();
@@ -47,7 +47,7 @@ static cJSON *path_item(const struct page *page, const struct path *path)
 	json_add(item, "id", json_count(path->id));
 	if (path->parent_id != NO_PARENT)
 		json_add(item, "parent", json_count(path->parent_id));
-	json_add(item, "name", page_text(page, label, PAGE_LONGEST_NAME));
+	json_add(item, "name", page_text(label, PAGE_LONGEST_NAME));
 	json_add(item, "calls", json_count(node->calls));
 	json_add(item, "total", json_time(node->total_ns, node->is_measured));
 	json_add(item, "self",
@@ -70,7 +70,7 @@ void print_page_paths(struct page *page, const struct profile_tree *tree, size_t
 		qsort(paths.each, paths.count, sizeof *paths.each, heaviest_first);
 	page_begin_list(page, "paths", room);
 	for (size_t i = 0; paths.each && i < paths.count; i++)
-		if (!page_add(page, path_item(page, &paths.each[i])))
+		if (!page_add(page, path_item(&paths.each[i])))
 			break;
 	page_end_list(page, paths.count);
 	free(paths.each);

@@ -37,7 +37,7 @@ static double size_of(const struct shape *shape)
 	return size;
 }
 
-static cJSON *arguments_of(const struct page *page, const struct shape *shape)
+static cJSON *arguments_of(const struct shape *shape)
 {
 	struct capture capture;
 	FILE *out = capture_start(&capture);
@@ -48,13 +48,12 @@ static cJSON *arguments_of(const struct page *page, const struct shape *shape)
 	if (shape->is_query)
 		fputs(" (workspace query)", out);
 	char *text = capture_finish(&capture);
-	cJSON *item = page_text(page, text, PAGE_LONGEST_TEXT);
+	cJSON *item = page_text(text, PAGE_LONGEST_TEXT);
 	free(text);
 	return item;
 }
 
-static void add_bench_line(const struct page *page, cJSON *item, struct shape *shape,
-			   enum bench_dialect dialect)
+static void add_bench_line(cJSON *item, struct shape *shape, enum bench_dialect dialect)
 {
 	struct bench_list lines =
 		bench_list_of(&(struct shape_table){.sorted = &shape, .count = 1}, dialect);
@@ -66,17 +65,17 @@ static void add_bench_line(const struct page *page, cJSON *item, struct shape *s
 				    entry->varying);
 		char *line = capture_finish(&capture);
 		line[strlen(line) - 1] = '\0';
-		json_add(item, "line", page_command(page, line));
+		json_add(item, "line", page_command(line));
 		free(line);
 	}
 	bench_list_free(&lines);
 }
 
-static cJSON *shape_item(const struct page *page, const struct shape *shape)
+static cJSON *shape_item(const struct shape *shape)
 {
 	cJSON *item = cJSON_CreateObject();
-	json_add(item, "name", page_text(page, shape->routine->name, PAGE_LONGEST_NAME));
-	json_add(item, "args", arguments_of(page, shape));
+	json_add(item, "name", page_text(shape->routine->name, PAGE_LONGEST_NAME));
+	json_add(item, "args", arguments_of(shape));
 	json_add(item, "level", json_count(shape->level));
 	json_add(item, "calls", json_count(shape->calls));
 	json_add(item, "total", json_time(shape->total_ns, !shape->is_logged));
@@ -107,9 +106,9 @@ void print_page_shapes(struct page *page, struct page_shapes *shapes, enum bench
 			(i < lined->count && compare_costs(shape_cost(lined->sorted[i]),
 							   shape_cost(others->sorted[j])) <= 0);
 		struct shape *shape = has_line ? lined->sorted[i++] : others->sorted[j++];
-		cJSON *item = shape_item(page, shape);
+		cJSON *item = shape_item(shape);
 		if (has_line)
-			add_bench_line(page, item, shape, dialect);
+			add_bench_line(item, shape, dialect);
 		if (!page_add(page, item))
 			break;
 	}

@@ -23,9 +23,9 @@ static void copy_number(cJSON *to, const cJSON *from, const char *key)
 	json_add(to, key, cJSON_CreateNumber(number_in(from, key)));
 }
 
-static void copy_text(const struct page *page, cJSON *to, const cJSON *from, const char *key)
+static void copy_text(cJSON *to, const cJSON *from, const char *key)
 {
-	json_add(to, key, page_text(page, json_member_text(from, key), PAGE_LONGEST_TEXT));
+	json_add(to, key, page_text(json_member_text(from, key), PAGE_LONGEST_TEXT));
 }
 
 /* A least-squares line passes through the mean of its points, all of them. */
@@ -52,11 +52,11 @@ static void add_points(cJSON *item, const cJSON *fit)
 	json_add(item, "log_factor", json_measure(fitted ? sum / fitted : NAN));
 }
 
-static cJSON *fit_item(const struct page *page, const cJSON *fit)
+static cJSON *fit_item(const cJSON *fit)
 {
 	cJSON *item = cJSON_CreateObject();
-	copy_text(page, item, fit, "name");
-	copy_text(page, item, fit, "metric");
+	copy_text(item, fit, "name");
+	copy_text(item, fit, "metric");
 	copy_number(item, fit, "exponent");
 	copy_number(item, fit, "r2");
 	json_add(item, "gated", cJSON_CreateBool(cJSON_IsTrue(json_member(fit, "gated"))));
@@ -65,22 +65,22 @@ static cJSON *fit_item(const struct page *page, const cJSON *fit)
 	return item;
 }
 
-static cJSON *unfitted_item(const struct page *page, const cJSON *unfitted)
+static cJSON *unfitted_item(const cJSON *unfitted)
 {
 	cJSON *item = cJSON_CreateObject();
-	copy_text(page, item, unfitted, "name");
-	copy_text(page, item, unfitted, "metric");
-	copy_text(page, item, unfitted, "reason");
+	copy_text(item, unfitted, "name");
+	copy_text(item, unfitted, "metric");
+	copy_text(item, unfitted, "reason");
 	return item;
 }
 
 static void print_list(struct page *page, const cJSON *results, const char *name, size_t room,
-		       cJSON *(*item_for)(const struct page *page, const cJSON *element))
+		       cJSON *(*item_for)(const cJSON *element))
 {
 	const cJSON *element;
 	page_begin_list(page, name, room);
 	cJSON_ArrayForEach(element, json_member(results, name))
-		if (!page_add(page, item_for(page, element)))
+		if (!page_add(page, item_for(element)))
 			break;
 	page_end_list(page, (size_t)cJSON_GetArraySize(json_member(results, name)));
 }
@@ -90,7 +90,7 @@ void print_scale_page(FILE *out, const cJSON *results)
 	struct page page = {.out = out, .body = scale_page_body, .script = scale_page_script};
 	page_begin(&page);
 	cJSON *run = cJSON_CreateObject();
-	copy_text(&page, run, results, "command");
+	copy_text(run, results, "command");
 	copy_number(run, results, "threshold");
 	page_begin_list(&page, "run", RUN_ROOM);
 	page_add(&page, run);

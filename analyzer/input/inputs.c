@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "input/log_file.h"
 #include "input/notice.h"
+#include "input/private_facts.h"
 #include "input/run_files.h"
 #include "input/trace_decoder.h"
 #include "input/trace_definitions.h"
@@ -179,6 +180,8 @@ static bool open_paths(struct inputs *inputs, char *const *paths, size_t count, 
 								 : trace->header.exit_ticks);
 		if (!trace_read_definitions(trace))
 			return false;
+		if (trace->header.version == 1)
+			hide_evident_secrets(process);
 		trace_read_device_work(trace);
 	}
 	return true;

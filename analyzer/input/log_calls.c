@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "common/hash_table.h"
 #include "common/intern.h"
+#include "input/redaction.h"
 
 #include <stdlib.h>
 
@@ -91,10 +92,20 @@ static const struct function *function_of(const struct log_record *record)
 {
 	if (!record->library)
 		return record->draft->function;
-	struct object_file file = {intern_text(record->library), intern_text(""), intern_text("")};
+	struct object_file file = {redacted_path(intern_text(record->library)), intern_text(""),
+				   intern_text("")};
 	struct function function = *record->draft->function;
 	function.library = intern(&file, sizeof file);
 	return intern(&function, sizeof function);
+}
+
+static const struct operand_file *operand_file_of(const struct log_record *record)
+{
+	if (!record->operand_file)
+		return NULL;
+	struct operand_file file = *record->operand_file;
+	file.path = redacted_path(file.path);
+	return intern(&file, sizeof file);
 }
 
 static const struct handle *handle_of(const struct routine *routine, const uint64_t *inputs)
@@ -138,7 +149,8 @@ bool log_calls_add(struct log_calls *calls, const struct process *process, int32
 		return false;
 	uint64_t key = hash_word((uint32_t)rank, record->twin_key);
 	uint64_t count = count_new_calls(calls, record, key);
-	const char *command = record->vendor_command ? intern_text(record->vendor_command) : NULL;
+	const char *command =
+		record->vendor_command ? redacted_text(intern_text(record->vendor_command)) : NULL;
 	if (count == 0 && record->form != LOG_ONLY_FORM && command) {
 		if (calls->waiting && calls->waiting_key == key &&
 		    !calls->waiting->vendor_command) {
@@ -174,7 +186,7 @@ bool log_calls_add(struct log_calls *calls, const struct process *process, int32
 		.inputs = kept->inputs,
 		.outputs = kept->outputs,
 		.vendor_command = command,
-		.operand_file = record->operand_file,
+		.operand_file = operand_file_of(record),
 		.depth = depth,
 		.is_query = !record->is_no_query && routine_is_queried(routine, kept->inputs),
 		.is_logged = true,

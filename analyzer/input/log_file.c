@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "common/intern.h"
 #include "input/notice.h"
+#include "input/redaction.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -62,7 +63,7 @@ struct log *log_open(const char *path, const struct stat *status, struct byte_so
 
 static bool reopen(struct log *log)
 {
-	int descriptor = open(log->process.path, O_RDONLY | O_CLOEXEC);
+	int descriptor = open(unredacted(log->process.path), O_RDONLY | O_CLOEXEC);
 	if (descriptor < 0) {
 		notice("%s: %s", log->process.path, strerror(errno));
 		exit(EXIT_BAD_INPUT);
@@ -115,10 +116,11 @@ void log_note(struct log *log, const char *library, struct span text)
 	for (size_t i = 0; i < process->fact_count; i++)
 		if (strcmp(process->facts[i].key, library) == 0)
 			return;
-	if (process->fact_count < MOST_NOTES)
-		APPEND(process->facts, process->fact_count,
-		       ((struct fact){"notes", intern_text(library), FACT_TEXT,
-				      intern(text.start, text.length), text.length}));
+	if (process->fact_count == MOST_NOTES)
+		return;
+	const char *note = redacted_text(intern(text.start, text.length));
+	APPEND(process->facts, process->fact_count,
+	       ((struct fact){"notes", intern_text(library), FACT_TEXT, note, strlen(note)}));
 }
 
 static bool offer(struct log *log, size_t index, struct log_line *line)

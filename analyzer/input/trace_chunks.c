@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 #include "input/notice.h"
+#include "input/redaction.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@ static ssize_t read_at(const struct trace *trace, void *bytes, size_t size, uint
 {
 	if (trace->spool >= 0)
 		return pread(trace->spool, bytes, size, (off_t)offset);
-	int descriptor = open(trace->process.path, O_RDONLY | O_CLOEXEC);
+	int descriptor = open(unredacted(trace->process.path), O_RDONLY | O_CLOEXEC);
 	if (descriptor < 0)
 		return -1;
 	struct stat status;

@@ -3,8 +3,10 @@
 #include "common/allocate.h"
 #include "common/catalog_fields.h"
 #include "common/intern.h"
+#include "common/prefix.h"
 #include "input/demangle.h"
 #include "input/notice.h"
+#include "input/redaction.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -71,8 +73,8 @@ static void read_fact(struct trace *trace, struct byte_reader *in)
 
 static const struct object_file *read_module(struct byte_reader *in)
 {
-	struct object_file object = {.path = text_get(in)};
-	object.soname = text_get(in);
+	struct object_file object = {.path = redacted_path(text_get(in))};
+	object.soname = redacted_path(text_get(in));
 	struct byte_reader id = bytes_get(in);
 	char digits[2 * MAX_BUILD_ID_BYTES + 1] = "";
 	for (size_t i = 0; i < MAX_BUILD_ID_BYTES && id.next + i < id.end; i++)
@@ -141,6 +143,20 @@ static void count_library(struct trace *trace, const struct function *function)
 		note_excess(trace, "traced libraries", TRACE_MAX_LIBRARIES);
 }
 
+/* The user chose what follows a region's colon. */
+static const char *redacted_name(const char *name, const char *family)
+{
+	const char *chosen = name;
+	if (!is_redacting() || strcmp(family, TRACE_REGION_FAMILY) != 0)
+		return redacted_text(name);
+	skip_prefix(&chosen, TRACE_REGION_FAMILY ":");
+	char *whole = format_text("%.*s%s", (int)(chosen - name), name,
+				  redacted_path(intern_text(chosen)));
+	name = intern_text(whole);
+	free(whole);
+	return name;
+}
+
 static const struct function *read_function(struct trace *trace, struct byte_reader *in)
 {
 	struct field fields[MAX_FIELDS];
@@ -149,6 +165,8 @@ static const struct function *read_function(struct trace *trace, struct byte_rea
 	const char *catalog_symbol = text_get(in);
 	routine.catalog = catalog_find(catalog_symbol, strlen(catalog_symbol));
 	routine.family = text_get(in);
+	routine.name = redacted_name(routine.name, routine.family);
+	function.symbol = redacted_name(function.symbol, routine.family);
 	function.library = trace_defined(trace, TRACE_DEFINE_MODULE, varint_get(in));
 	function.integer_bits = varint_get(in);
 	routine.input_words = small_number_get(in, TRACE_MAX_WORDS);
@@ -174,7 +192,7 @@ static const void *read_numbered(struct trace *trace, enum trace_definition kind
 	case TRACE_DEFINE_FUNCTION:
 		return read_function(trace, in);
 	case TRACE_DEFINE_TEXT:
-		return demangled(text_get(in));
+		return redacted_text(demangled(text_get(in)));
 	default:
 		return intern(&(struct handle){varint_get(in), id, &trace->process},
 			      sizeof(struct handle));

@@ -3,9 +3,11 @@
 #include "common/allocate.h"
 #include "common/intern.h"
 #include "common/system_library.h"
+#include "input/redaction.h"
 #include "input/trace_definitions.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *keep(char *text)
 {
@@ -15,14 +17,22 @@ static const char *keep(char *text)
 }
 
 /* The trace has only the file's name, so that the two can be moved together. */
-static const char *beside_trace(struct trace *trace, const char *name)
+static const char *beside_trace(struct trace *trace, const struct function *function,
+				const char *name)
 {
 	if (!trace->folder) {
-		char *real = realpath(trace->process.path, NULL);
+		char *real = realpath(unredacted(trace->process.path), NULL);
 		trace->folder = intern(real, real ? (size_t)(strrchr(real, '/') + 1 - real) : 0);
 		free(real);
 	}
-	return keep(format_text("%s%s", trace->folder, name));
+	/* The name is the trace's, then the function's and a number. Only the first is private. */
+	const char *own = strstr(name, function->routine->name);
+	for (const char *later = own; later && *later;
+	     later = strstr(later + 1, function->routine->name))
+		own = later;
+	int length = (int)(own ? (size_t)(own - name) : strlen(name));
+	const char *start = keep(format_text("%s%.*s", trace->folder, length, name));
+	return keep(format_text("%s%s", redacted_path(start), name + length));
 }
 
 /* The libraries that served one family at one integer width. */
@@ -86,7 +96,7 @@ const struct operand_file *read_operand_file(struct trace *trace, const struct f
 	uint64_t threads = varint_get(in);
 	if (!name || in->overrun)
 		return NULL;
-	struct operand_file file = {beside_trace(trace, name), libraries_beneath(trace, function),
-				    threads};
+	struct operand_file file = {beside_trace(trace, function, name),
+				    libraries_beneath(trace, function), threads};
 	return intern(&file, sizeof file);
 }

@@ -3,7 +3,7 @@
 #include "common/allocate.h"
 #include "common/capture.h"
 #include "common/safe_text.h"
-#include "common/secrets.h"
+#include "input/redaction.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +22,7 @@ static cJSON *command_json(const struct fact *argv)
 	FILE *out = capture_start(&command);
 	for (size_t at = 0; at < argv->length; at += strlen(argv->value + at) + 1) {
 		fputs(at ? " " : "", out);
-		print_shell_word(out, argv->value + at);
+		(is_redacting() ? print_shell_path : print_shell_word)(out, argv->value + at);
 	}
 	cJSON *item = json_text(capture_finish(&command));
 	free(command.text);
@@ -50,7 +50,6 @@ static cJSON *owner_of(cJSON *section, const char **key)
 	return cJSON_IsObject(element) ? element : NULL;
 }
 
-/* A trace from an earlier release has its secrets in it. */
 void add_fact_member(void *owner, const struct fact *given)
 {
 	struct fact fact = *given;
@@ -59,8 +58,6 @@ void add_fact_member(void *owner, const struct fact *given)
 		return;
 	char *value = memcpy(allocate(given->length + 1), given->value, given->length);
 	fact.value = value;
-	if (strcmp(fact.key, "argv") == 0)
-		fact.length = hide_secrets(value, fact.length);
 	if (fact.kind == FACT_LIST && strcmp(fact.key, "argv") == 0)
 		json_add(section, "command", command_json(&fact));
 

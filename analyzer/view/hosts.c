@@ -5,6 +5,7 @@
 #include "common/hash_table.h"
 #include "common/intern.h"
 #include "common/system_probe_parts.h"
+#include "input/redaction.h"
 #include "input/trace_file.h"
 #include "view/ranks.h"
 #include "view/system.h"
@@ -157,7 +158,7 @@ static int by_host_then_rank(const void *left, const void *right)
 	const struct process *a = &(*(struct trace *const *)left)->process;
 	const struct process *b = &(*(struct trace *const *)right)->process;
 	if (a->host != b->host)
-		return strverscmp(a->host, b->host);
+		return strverscmp(unredacted(a->host), unredacted(b->host));
 	if (a->rank != b->rank)
 		return (uint32_t)a->rank < (uint32_t)b->rank ? -1 : 1;
 	return (a->start_unix_ns > b->start_unix_ns) - (a->start_unix_ns < b->start_unix_ns);
@@ -183,7 +184,7 @@ static int largest_first(const void *left, const void *right)
 	const struct group *b = *(struct group *const *)right;
 	if (a->host_count != b->host_count)
 		return a->host_count < b->host_count ? 1 : -1;
-	return strverscmp(a->names[0], b->names[0]);
+	return strverscmp(unredacted(a->names[0]), unredacted(b->names[0]));
 }
 
 static void add_difference(cJSON *differences, const struct trait *trait)

@@ -1,5 +1,9 @@
+#include "common/allocate.h"
 #include "common/count.h"
 #include "common/safe_text.h"
+#include "common/secrets.h"
+#include "input/private_facts.h"
+#include "input/redaction.h"
 #include "view/hosts.h"
 #include "view/hosts_text.h"
 #include "view/system.h"
@@ -97,12 +101,32 @@ static void ignore_call(void *context, struct call *call)
 	(void)call;
 }
 
+/* With no input, no reader has redacted these facts. */
+static void redact_machine(cJSON *owner, const char *key)
+{
+	cJSON *item;
+	cJSON_ArrayForEach(item, owner) {
+		const char *name = item->string ? item->string : key;
+		if (!cJSON_IsString(item)) {
+			redact_machine(item, name);
+			continue;
+		}
+		const char *text = item->valuestring;
+		if (!variable_is_harmless(name, text))
+			text = STARS;
+		text = strcmp(name, "host") == 0 ? "HOST" : redacted_fact_text(name, text);
+		checked(cJSON_SetValuestring(item, text));
+	}
+}
+
 void view_sysinfo(struct view *view, struct inputs *inputs)
 {
 	/* A log has no header: what it says of its libraries is among its calls. */
 	if (inputs->log_count > 0)
 		inputs_read(inputs, ignore_call, NULL);
 	cJSON *system = system_json(inputs);
+	if (is_redacting() && inputs->count == 0 && inputs->log_count == 0)
+		redact_machine(system, "");
 	if (view->format == FORMAT_JSON) {
 		json_print(view->out, system);
 		fputc('\n', view->out);

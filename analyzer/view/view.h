@@ -28,7 +28,8 @@ struct view {
 	bool flat;
 	bool unfolded;
 	bool redacts;
-	bool has_failed; /* set by a view whose check did not pass */
+	bool has_failed;     /* set by a view whose check did not pass */
+	bool has_no_results; /* set, after saying why, by a view that cannot show its inputs */
 };
 
 static inline bool view_folds(const struct view *view)

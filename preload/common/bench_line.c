@@ -39,7 +39,7 @@ bool print_own_command(FILE *out, const struct bench_command *command, uint64_t 
 	}
 	if (command->library) {
 		fputs(" --lib ", out);
-		print_shell_word(out, command->library);
+		print_shell_path(out, command->library);
 	}
 	return true;
 }
@@ -47,7 +47,7 @@ bool print_own_command(FILE *out, const struct bench_command *command, uint64_t 
 void print_data_options(FILE *out, const struct operand_file *file)
 {
 	fputs(" --data ", out);
-	print_shell_word(out, file->path);
+	print_shell_path(out, file->path);
 	if (file->threads)
 		fprintf(out, " --threads %" PRIu64, file->threads);
 }

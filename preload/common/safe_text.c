@@ -113,6 +113,18 @@ void print_shell_word(FILE *out, const char *text)
 	fputc('\'', out);
 }
 
+void print_shell_path(FILE *out, const char *path)
+{
+	if (path[0] != '~' || (path[1] && path[1] != '/')) {
+		print_shell_word(out, path);
+		return;
+	}
+	size_t home = path[1] ? 2 : 1;
+	fwrite(path, 1, home, out);
+	if (path[home])
+		print_shell_word(out, path + home);
+}
+
 void print_csv_cell(FILE *out, const char *text)
 {
 	bool quoted = strpbrk(text, ",;\"") != NULL;

@@ -17,6 +17,9 @@ void print_json_safely(FILE *out, const char *json);
 /* As one word of a shell command, quoted only if it has to be. */
 void print_shell_word(FILE *out, const char *text);
 
+/* The same, but a leading ~ stays outside the quotes, so that it stands for the home folder. */
+void print_shell_path(FILE *out, const char *path);
+
 /* Text that a spreadsheet would take for a formula gets an apostrophe in front. */
 void print_csv_cell(FILE *out, const char *text);
 

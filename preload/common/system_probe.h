@@ -5,6 +5,8 @@
 
 #include "common/trace_format.h"
 
+#include <stdbool.h>
+
 #define FACT_MAX_LENGTH 32768
 
 struct fact {
@@ -16,6 +18,12 @@ struct fact {
 };
 
 typedef void fact_sink(void *context, const struct fact *fact);
+
+/* For the relative paths in the command line. The text must last. */
+void probe_note_start_folder(const char *folder);
+
+/* False for a recorded variable whose value is not plainly harmless. */
+bool variable_is_harmless(const char *name, const char *value);
 
 void probe_process(fact_sink *sink, void *context);
 void probe_machine(fact_sink *sink, void *context);

@@ -14,8 +14,24 @@
 
 static char buffer[FACT_MAX_LENGTH];
 
+static const char *start_folder;
+
+void probe_note_start_folder(const char *folder)
+{
+	start_folder = folder;
+}
+
+/* The program may have changed folder before its first call. */
+static bool is_existing_path(const char *value, const void *context)
+{
+	(void)context;
+	return path_exists(value, start_folder) || (*value != '/' && path_exists(value, NULL));
+}
+
 static void probe_command(const struct probe *probe)
 {
+	static char safe[FACT_MAX_LENGTH];
+
 	int file = probe_open(probe, "/proc/self/cmdline");
 	if (file < 0) {
 		fact_unreadable(probe, "argv");
@@ -26,7 +42,13 @@ static void probe_command(const struct probe *probe)
 		length += count;
 	close(file);
 	buffer[length] = '\0';
-	fact_bytes(probe, "argv", FACT_LIST, buffer, hide_secrets(buffer, length));
+	if (keeps_all_arguments())
+		fact_bytes(probe, "argv", FACT_LIST, buffer, length);
+	else
+		fact_bytes(probe, "argv", FACT_LIST, safe,
+			   safe_arguments(&(struct argument_filter){is_existing_path, NULL}, buffer,
+					  length, safe, sizeof safe));
+	fact_text(probe, KEPT_ARGUMENTS_FACT, keeps_all_arguments() ? "all" : "safe");
 }
 
 static bool read_at(int file, void *bytes, size_t size, uint64_t offset)

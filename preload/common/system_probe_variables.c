@@ -1,5 +1,7 @@
 /* Allow-lists of variables: a trace gets attached to bug reports, and environments hold secrets. */
+#include "common/count.h"
 #include "common/secrets.h"
+#include "common/span.h"
 #include "common/system_probe_parts.h"
 
 #include <stdio.h>
@@ -30,6 +32,49 @@ static bool is_listed(const char *list, const char *entry)
 	       has_word(list, ' ', entry, strcspn(entry, "_=") + 1);
 }
 
+/* A prefix admits variables that we know nothing about. These are the ones whose text is known to
+ * be a setting. */
+static const char text_variables[] =
+	"OMP_PROC_BIND OMP_PLACES OMP_SCHEDULE OMP_WAIT_POLICY OMP_DISPLAY_ENV OMP_TARGET_OFFLOAD "
+	"OMP_ALLOCATOR GOMP_SPINCOUNT OPENBLAS_CORETYPE MKL_CBWR MKL_ENABLE_INSTRUCTIONS "
+	"MKL_INTERFACE_LAYER MKL_BLAS_COMPUTE_MODE BLIS_ARCH_TYPE BLIS_MODEL_TYPE BLIS_THREAD_IMPL "
+	"CUBLAS_LOGDEST_DBG CUBLAS_EMULATION_STRATEGY CUBLASLT_LOG_FILE CUSOLVERDN_LOG_FILE "
+	"HSA_CU_MASK HSA_TOOLS_LIB ROCBLAS_LOG_PATH ROCBLAS_LOG_TRACE_PATH ROCBLAS_LOG_BENCH_PATH "
+	"ROCBLAS_LOG_PROFILE_PATH ROCSOLVER_LOG_PATH ROCSOLVER_LOG_TRACE_PATH "
+	"ROCSOLVER_LOG_BENCH_PATH ROCSOLVER_LOG_PROFILE_PATH HIPBLASLT_LOG_FILE MIOPEN_FIND_MODE "
+	"MIOPEN_FIND_ENFORCE MIOPEN_USER_DB_PATH MIOPEN_CUSTOM_CACHE_DIR "
+	"MIOPEN_DEBUG_FIND_ONLY_SOLVER";
+
+static bool is_switch(const char *value)
+{
+	static const char words[][9] = {"true", "false", "on",	   "off",
+					"yes",	"no",	 "enable", "disable"};
+	for (size_t i = 0; i < COUNT(words); i++)
+		if (span_is_in_any_case(span_of(value), words[i]))
+			return true;
+	return false;
+}
+
+/* Such as 4, 4,2, 0-3 8-11, :4096:8, 10.3.0 or 512M. */
+static bool is_numeric(const char *value)
+{
+	const char *unit = value + strspn(value, "0123456789 ,.:-");
+	return is_plain_number(value) || (strlen(unit) <= 2 && !unit[strspn(unit, "BKMGbkmg")]);
+}
+
+bool variable_is_harmless(const char *name, const char *value)
+{
+	size_t length = strlen(name);
+	if (!is_listed(thread_variables, name) && !is_listed(other_variables, name))
+		return true;
+	if (is_secret_name(name, length) || strstr(value, "://"))
+		return false;
+	return has_word(thread_variables, ' ', name, length) ||
+	       has_word(other_variables, ' ', name, length) ||
+	       has_word(text_variables, ' ', name, length) || is_numeric(value) ||
+	       is_switch(value) || path_exists(value, NULL);
+}
+
 static void report_variable(const struct probe *probe, const char *entry)
 {
 	static char copy[FACT_MAX_LENGTH];
@@ -39,7 +84,8 @@ static void report_variable(const struct probe *probe, const char *entry)
 	if (!value || value - copy > 128 || is_secret_name(copy, value - copy))
 		return;
 	*value++ = '\0';
-	fact_bytes(probe, copy, FACT_TEXT, value, hide_secrets(value, strlen(value)));
+	fact_text(probe, copy,
+		  keeps_all_arguments() || variable_is_harmless(copy, value) ? value : STARS);
 }
 
 void probe_thread_variables(const struct probe *probe)

@@ -2,6 +2,8 @@
 
 #include "common/count.h"
 #include "common/prefix.h"
+#include "common/secrets.h"
+#include "common/system_probe.h"
 #include "common/trace_encoding.h"
 #include "record/environment.h"
 #include "record/filter.h"
@@ -169,6 +171,7 @@ static const struct variable {
 	{PREFIX "LEVELS", parse_levels},
 	{PREFIX "MODE", parse_mode},
 	{PREFIX "MAX_SIZE", parse_max_size},
+	{PREFIX "ARGS", secrets_parse_setting},
 	{PREFIX "GPU_TIME", parse_gpu_time},
 	{PREFIX "BACKTRACE", parse_backtrace},
 	{PREFIX "CHECK", parse_check},
@@ -230,6 +233,7 @@ void settings_load(void)
 {
 	if (getcwd(scratch, sizeof scratch))
 		settings.start_directory = memory_keep_text(scratch);
+	probe_note_start_folder(settings.start_directory);
 
 	for (size_t i = 0; i < COUNT(variables); i++) {
 		/* Copied, because a program that sets its title writes over its environment. */

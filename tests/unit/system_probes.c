@@ -1,7 +1,6 @@
 /* The probes, on the files of machines that this one is not. */
 #include "common/allocate.h"
 #include "common/count.h"
-#include "common/secrets.h"
 #include "common/system_probe.h"
 
 #include <criterion/criterion.h>
@@ -172,34 +171,12 @@ Test(system_probes, only_listed_variables_that_hold_no_secret)
 	setenv("MKL_LICENSE_KEY", "private", 1);
 	setenv("DATABASE", "private", 1);
 	setenv("MIOPEN_MIRROR", "https://me:private@example.org/", 1);
+	setenv("HSA_UNKNOWN", "private", 1);
+	setenv("PYTHONPATH", "/a:https://me:private@example.org/", 1);
+	setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8", 1);
+	expect("environment.CUBLAS_WORKSPACE_CONFIG=:4096:8\n");
 	expect("threading.OMP_NUM_THREADS=3\n");
 	expect("environment.MKL_CBWR=AVX2\n");
-	expect("environment.MIOPEN_MIRROR=https://me:***@example.org/\n");
-	expect_no("=private");
-}
-
-Test(secrets, are_hidden_and_nothing_else_is)
-{
-	static const char *const cases[][2] = {
-		{"app|--token=two words|-n|4|", "app|--token=***|-n|4|"},
-		{"app|--api-key|abcdef|x|", "app|--api-key|***|x|"},
-		{"sh|-c|cd x; PGPASSWORD='a b c' app --secret abcd x|",
-		 "sh|-c|cd x; PGPASSWORD='***' app --secret *** x|"},
-		{"--db=pg://me:p@ss@host/a?token=abcd&n=1|",
-		 "--db=pg://me:***@host/a?token=***&n=1|"},
-		{"-H|Authorization: Bearer abcd|", "-H|Authorization: ***|"},
-		{"{\"password\": \"abcd\"}|", "{\"password\": \"***\"}|"},
-		{"ghp_0123456789abcdefghij|", "***|"},
-		{"--max-tokens=9|--no-auth|--n|http://host/a@b|--token|", NULL},
-	};
-	for (size_t i = 0; i < COUNT(cases); i++) {
-		char words[128] = "";
-		size_t length = strlen(cases[i][0]);
-		for (size_t at = 0; at < length; at++)
-			words[at] = (char)(cases[i][0][at] == '|' ? '\0' : cases[i][0][at]);
-		length = hide_secrets(words, length);
-		for (size_t at = 0; at < length; at++)
-			words[at] = (char)(words[at] ? words[at] : '|');
-		cr_expect_str_eq(words, cases[i][1] ? cases[i][1] : cases[i][0]);
-	}
+	expect("environment.MIOPEN_MIRROR=***\n");
+	expect_no("private");
 }

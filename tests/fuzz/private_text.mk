@@ -1,0 +1,1 @@
+private_text_FUZZ_FLAGS = -max_len=200
