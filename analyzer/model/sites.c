@@ -6,8 +6,9 @@
 #include "input/demangle.h"
 #include "input/notice.h"
 #include "input/process.h"
+#include "input/redaction.h"
+#include "model/code_index.h"
 
-#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@
 
 struct opened_object {
 	Dwfl *session;
-	Dwfl_Module *module; /* NULL if the file cannot be used */
+	struct code_index *index; /* NULL if the file cannot be used */
 };
 
 struct known_place {
@@ -54,23 +55,23 @@ static void open_object(struct opened_object *opened, const struct object_file *
 	static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
 						 .section_address = dwfl_offline_section_address};
 	struct stat status;
-	if (stat(object->path, &status) != 0 || !S_ISREG(status.st_mode))
+	const char *path = unredacted(object->path);
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
 		return;
 	/* libdw would otherwise download debug information, unasked and for minutes. */
 	unsetenv("DEBUGINFOD_URLS");
 	opened->session = checked(dwfl_begin(&callbacks));
-	Dwfl_Module *module =
-		dwfl_report_elf(opened->session, object->path, object->path, -1, 0, true);
+	Dwfl_Module *module = dwfl_report_elf(opened->session, path, path, -1, 0, true);
 	dwfl_report_end(opened->session, NULL, NULL);
 	if (module && is_what_ran(module, object, &status, process))
-		opened->module = module;
+		opened->index = code_index_of(module);
 	else
 		notice("%s has been rebuilt or replaced since the run; its call sites are shown as "
 		       "offsets",
 		       object->path);
 }
 
-static Dwfl_Module *module_of(const struct object_file *object, const struct process *process)
+static struct code_index *index_of(const struct object_file *object, const struct process *process)
 {
 	static struct hash_table objects;
 
@@ -81,59 +82,18 @@ static Dwfl_Module *module_of(const struct object_file *object, const struct pro
 		hash_table_add(&objects, key, opened);
 		open_object(opened, object, process);
 	}
-	return opened->module;
+	return opened->index;
 }
 
-/* libdw goes by the index in .debug_aranges, in which clang leaves no entries. */
-static Dwarf_Die *unit_containing(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
+static struct source_place look_up(struct code_index *index, uint64_t return_address)
 {
-	Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
-	if (unit && dwarf_haspc(unit, address - *bias) > 0)
-		return unit;
-	unit = dwfl_module_nextcu(module, NULL, bias);
-	while (unit && dwarf_haspc(unit, address - *bias) <= 0)
-		unit = dwfl_module_nextcu(module, unit, bias);
-	return unit;
-}
-
-/* The line is in the innermost function, which may have been inlined. */
-static const char *inlined_function(Dwarf_Die *unit, Dwarf_Addr address)
-{
-	Dwarf_Die *scopes = NULL;
-	int count = dwarf_getscopes(unit, address, &scopes);
-	const char *name = NULL;
-	for (int i = 0; i < count && !name && dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++)
-		if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine)
-			name = dwarf_diename(&scopes[i]);
-	free(scopes);
-	return name;
-}
-
-/* In a stripped file the nearest symbol is usually some other function's. */
-static const char *containing_symbol(Dwfl_Module *module, Dwarf_Addr address)
-{
-	GElf_Off offset;
-	GElf_Sym symbol;
-	const char *name =
-		dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-	return name && offset < symbol.st_size ? name : NULL;
-}
-
-static struct source_place look_up(Dwfl_Module *module, uint64_t return_address)
-{
-	struct source_place place = {0};
-	Dwarf_Addr in_call = return_address - 1;
-	Dwarf_Addr bias;
-	Dwarf_Die *unit = unit_containing(module, in_call, &bias);
-	const char *function = unit ? inlined_function(unit, in_call - bias) : NULL;
-	function = function ? function : containing_symbol(module, in_call);
+	struct code_place found = code_index_find(index, return_address - 1);
+	struct source_place place = {.line = found.line};
 	/* A symbol may end in @ and its version. */
-	place.function = function ? demangled(intern(function, strcspn(function, "@"))) : NULL;
-	Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, in_call - bias) : NULL;
-	const char *file = line && dwarf_lineno(line, &place.line) == 0
-				   ? dwarf_linesrc(line, NULL, NULL)
-				   : NULL;
-	place.file = file && place.line > 0 ? intern_text(file) : NULL;
+	if (found.function)
+		place.function = demangled(intern(found.function, strcspn(found.function, "@")));
+	if (found.file)
+		place.file = redacted_path(intern_text(found.file));
 	return place;
 }
 
@@ -167,10 +127,10 @@ const struct source_place *source_place_of(const struct call *call, struct code_
 		return &known->place;
 	known = allocate(sizeof *known);
 	known->address = address;
-	Dwfl_Module *module =
-		address.object ? module_of(address.object, call->thread->process) : NULL;
-	if (module)
-		known->place = look_up(module, address.offset);
+	struct code_index *index =
+		address.object ? index_of(address.object, call->thread->process) : NULL;
+	if (index)
+		known->place = look_up(index, address.offset);
 	known->place.text = text_of(&known->place, address);
 	hash_table_add(&places, hash, known);
 	return &known->place;

@@ -1,0 +1,20 @@
+/* The function and line at an address of one object. libdw's own look-ups go through every symbol
+ * and every entry of a unit each time, so those are indexed here once. */
+#ifndef DIAGTRACE_CODE_INDEX_H
+#define DIAGTRACE_CODE_INDEX_H
+
+#include <elfutils/libdwfl.h>
+
+/* Its texts are the module's, and may be NULL. */
+struct code_place {
+	const char *function; /* the innermost, which may have been inlined; mangled */
+	const char *file;
+	int line;
+};
+
+/* It lasts as long as the process. */
+struct code_index *code_index_of(Dwfl_Module *module);
+
+struct code_place code_index_find(struct code_index *index, Dwarf_Addr address);
+
+#endif
