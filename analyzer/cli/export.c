@@ -106,9 +106,9 @@ static enum folded_weight weight_option(const struct options *options)
 static void print_export(struct view *view, struct inputs *inputs)
 {
 	if (request.format == EXPORT_CHROME)
-		view->has_failed = !print_chrome_trace(view, inputs, request.limits);
+		view->has_no_results = !print_chrome_trace(view, inputs, request.limits);
 	else if (request.format == EXPORT_FOLDED)
-		view->has_failed = !print_folded_stacks(view, inputs, request.weight);
+		view->has_no_results = !print_folded_stacks(view, inputs, request.weight);
 	else
 		print_run_page(view, inputs);
 }
@@ -131,7 +131,7 @@ static int execute(struct options *options)
 	refuse_unless(request.format == EXPORT_HTML, view->dialect, "dialect", "html");
 	refuse_unless(request.format == EXPORT_HTML, view->redacts, "redact", "html");
 	view->format = FORMAT_TEXT;
-	return print_view_of_operands(options, print_export) ? EXIT_USAGE : EXIT_SUCCESS;
+	return print_view_of_operands(options, print_export);
 }
 
 const struct command export_command = {

@@ -1,11 +1,18 @@
 #include "cli/output.h"
 
+#include "cli/output_file.h"
 #include "input/notice.h"
 #include "input/private_facts.h"
+#include "input/trace_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static struct output_file output;
 
 static bool wants_colour(FILE *out)
 {
@@ -13,41 +20,85 @@ static bool wants_colour(FILE *out)
 	return takes_escapes(out) && !(refusal && *refusal);
 }
 
-static FILE *open_path(const char *path, const struct inputs *inputs)
+static bool names_file(const struct options *options)
 {
-	if (!path || strcmp(path, "-") == 0)
-		return stdout;
-	if (inputs_include_file(inputs, path)) {
-		notice("%s is an input; not writing over it", path);
-		return NULL;
-	}
-	FILE *out = fopen(path, "we");
-	if (!out)
-		notice("cannot write %s: %s", path, strerror(errno));
-	return out;
+	return options->output && strcmp(options->output, "-") != 0;
+}
+
+static bool say_cannot_write(const struct options *options)
+{
+	notice("cannot write %s: %s", names_file(options) ? options->output : "the results",
+	       strerror(errno));
+	return false;
+}
+
+/* The writer holds a lock on its trace for as long as it lives. */
+static bool is_live_trace(const char *path)
+{
+	struct trace_header header;
+	int file = trace_peek(path, &header) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	if (file < 0)
+		return false;
+	bool is_live = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+	close(file);
+	if (is_live)
+		notice("%s is the trace of process %" PRIu32
+		       ", which is still running; not writing over it",
+		       path, header.pid);
+	return is_live;
+}
+
+/* The program may be about to record there, or may just have. */
+static bool is_any_trace(const char *path)
+{
+	struct trace_header header;
+	bool is_trace = trace_peek(path, &header);
+	if (is_trace)
+		notice("%s is a trace; not writing over it", path);
+	return is_trace;
+}
+
+bool output_check(const struct options *options)
+{
+	if (!names_file(options))
+		return true;
+	return !is_any_trace(options->output) &&
+	       (output_file_can_be_written(options->output) || say_cannot_write(options));
 }
 
 bool output_open(struct options *options, const struct inputs *inputs)
 {
 	struct view *view = &options->view;
-	view->out = open_path(options->output, inputs);
-	if (view->out)
-		view->style = wants_colour(view->out) ? COLOUR_STYLE : PLAIN_STYLE;
-	return view->out != NULL;
+	output = (struct output_file){stdout, NULL};
+	if (names_file(options)) {
+		if (inputs_include_file(inputs, options->output)) {
+			notice("%s is an input; not writing over it", options->output);
+			return false;
+		}
+		if (is_live_trace(options->output))
+			return false;
+		if (!output_file_open(&output, options->output))
+			return say_cannot_write(options);
+	}
+	view->out = output.stream;
+	view->style = wants_colour(view->out) ? COLOUR_STYLE : PLAIN_STYLE;
+	return true;
 }
 
 bool output_close(struct options *options)
 {
 	struct view *view = &options->view;
+	int cause = errno; /* of a write that failed while the view was printed */
 	if (view->selection.verdicts.count > 0 && !view->selection.has_matched)
 		notice("no call matches --select %s", view->selection.patterns);
 	hash_table_free(&view->selection.verdicts, NULL);
-	bool failed = ferror(view->out);
-	if (fclose(view->out) == 0 && !failed)
-		return true;
-	notice("cannot write %s: %s", options->output ? options->output : "the results",
-	       strerror(errno));
-	return false;
+	/* A program may have started to record there since the output was opened. */
+	if (view->has_no_results || (output.target && is_live_trace(output.target))) {
+		output_file_discard(&output);
+		return false;
+	}
+	errno = cause;
+	return output_file_commit(&output) || say_cannot_write(options);
 }
 
 bool open_operands(const struct options *options, struct inputs *inputs)

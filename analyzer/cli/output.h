@@ -1,8 +1,12 @@
-/* Where a command's results go. */
+/* Where a command's results go. A file is left as it was until output_close. */
 #ifndef DIAGTRACE_OUTPUT_H
 #define DIAGTRACE_OUTPUT_H
 
 #include "cli/options.h"
+
+/* For a command that starts a program, so that hours of running do not end in a mistyped path.
+ * Gives false after saying why. */
+bool output_check(const struct options *options);
 
 /* Sets the view's stream and style. Both give false after saying why. */
 bool output_open(struct options *options, const struct inputs *inputs);

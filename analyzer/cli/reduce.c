@@ -1,10 +1,10 @@
 #include "cli/output.h"
 #include "cli/shard.h"
 #include "common/allocate.h"
+#include "common/intern.h"
 #include "export/reduced.h"
 #include "input/notice.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +23,7 @@ static const char usage[] =
 	"  -o, --output FILE   write it there, and not to standard output\n"
 	"  --shard             under mpirun, srun or torchrun: take this rank's share of the\n"
 	"                      files. FILE (" DEFAULT_SHARD_NAME ") gets the rank in place of %r,\n"
-	"                      or else before .bin\n";
+	"                      or else before .bin. FILE may be a folder, ending in /\n";
 
 /* Other ranks may be making the same ones. A failure shows when the file is opened. */
 static void make_folders_for(const char *path)
@@ -35,38 +35,12 @@ static void make_folders_for(const char *path)
 	}
 }
 
-/* It appears whole or not at all, so that no reader and no other rank meets half of it. */
-static bool write_file(const char *path, struct inputs *inputs)
-{
-	struct stat status;
-	bool is_replaced = lstat(path, &status) != 0 || S_ISREG(status.st_mode);
-	const char *name = basename(path);
-	char *draft = format_text("%.*s.%s.%d", (int)(name - path), path, name, getpid());
-	FILE *out = fopen(is_replaced ? draft : path, "we");
-	bool written = out != NULL;
-	if (out) {
-		write_reduced(out, inputs);
-		written = !ferror(out);
-		written &= fclose(out) == 0;
-	}
-	written = written && (!is_replaced || rename(draft, path) == 0);
-	if (!written) {
-		notice("cannot write %s: %s", path, strerror(errno));
-		unlink(draft);
-	}
-	free(draft);
-	return written;
-}
-
 static bool write_results(struct options *options, struct inputs *inputs)
 {
-	const char *path = options->output;
 	if (inputs->log_count > 0) {
 		notice("%s is a log; only traces can be reduced", inputs_log(inputs, 0)->path);
 		return false;
 	}
-	if (path && strcmp(path, "-") != 0 && !inputs_include_file(inputs, path))
-		return write_file(path, inputs);
 	if (!output_open(options, inputs))
 		return false;
 	write_reduced(options->view.out, inputs);
@@ -89,12 +63,27 @@ static void check_usage(const struct options *options, bool is_shard)
 	exit_for_usage();
 }
 
+/* A folder stands for the default name inside it. */
+static const char *shard_pattern(const char *output)
+{
+	if (!output || !*output)
+		return DEFAULT_SHARD_NAME;
+	struct stat status;
+	bool has_slash = output[strlen(output) - 1] == '/';
+	if (!has_slash && (stat(output, &status) != 0 || !S_ISDIR(status.st_mode)))
+		return output;
+	char *joined = format_text("%s%s" DEFAULT_SHARD_NAME, output, has_slash ? "" : "/");
+	output = intern_text(joined);
+	free(joined);
+	return output;
+}
+
 static int execute(struct options *options)
 {
 	bool is_shard = own_option(options, "shard");
 	check_usage(options, is_shard);
-	if (is_shard && !options->output)
-		options->output = DEFAULT_SHARD_NAME;
+	if (is_shard)
+		options->output = shard_pattern(options->output);
 	if (is_shard && !take_share(options, launched_as()))
 		return EXIT_USAGE;
 	if (is_shard && options->operand_count == 0) {

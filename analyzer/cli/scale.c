@@ -5,6 +5,7 @@
 #include "common/allocate.h"
 #include "common/count.h"
 #include "common/safe_text.h"
+#include "common/secrets.h"
 #include "common/trace_identity.h"
 #include "export/html.h"
 #include "input/notice.h"
@@ -113,14 +114,39 @@ static void read_sizes(const struct options *options, struct growth *growth)
 		add_size(growth, n);
 }
 
-static char *command_text(char *const *argv)
+/* A word with a mark in it is judged as the program got it at the first size. */
+static bool is_harmless_value(const char *value, const void *first_size)
 {
+	char *filled = sweep_fill_in(value, *(const uint64_t *)first_size);
+	bool is_harmless = strcmp(value, DECK_MARK) == 0 || is_plain_number(filled) ||
+			   path_exists(filled, NULL);
+	free(filled);
+	return is_harmless;
+}
+
+static char *command_text(char *const *argv, uint64_t first_size)
+{
+	struct capture given;
+	capture_start(&given);
+	for (char *const *word = argv; *word; word++)
+		fwrite(*word, 1, strlen(*word) + 1, given.stream);
+	const char *words = capture_finish(&given);
+	size_t length = given.length;
+	size_t room = SAFE_ARGUMENTS_ROOM(length);
+	char *safe = allocate(room);
+	if (!keeps_all_arguments()) {
+		length = safe_arguments(&(struct argument_filter){is_harmless_value, &first_size},
+					words, length, safe, room);
+		words = safe;
+	}
 	struct capture command;
 	FILE *out = capture_start(&command);
-	for (char *const *word = argv; *word; word++) {
-		fputs(word == argv ? "" : " ", out);
-		print_shell_word(out, *word);
+	for (size_t at = 0; at < length; at += strlen(words + at) + 1) {
+		fputs(at ? " " : "", out);
+		print_shell_word(out, words + at);
 	}
+	free(safe);
+	free(given.text);
 	return capture_finish(&command);
 }
 
@@ -132,7 +158,6 @@ static bool is_same_file(const char *one, const char *other)
 	       a.st_ino == b.st_ino;
 }
 
-/* The output is opened first, so that hours of runs do not end in a mistyped path. */
 static bool measure_program(struct options *options, struct scale_report *report)
 {
 	struct sweep sweep = {
@@ -149,9 +174,11 @@ static bool measure_program(struct options *options, struct scale_report *report
 		refuse("--keep needs a directory");
 	if (is_same_file(options->output, sweep.template_path))
 		refuse("the output is the template; not writing over it");
-	report->command = command_text(sweep.argv);
-	bool done = sweep_prepare(&sweep) && output_open(options, &(struct inputs){0}) &&
-		    sweep_run(&sweep, &report->growth);
+	report->command = command_text(sweep.argv, report->growth.sizes[0].n);
+	/* The second check is for a trace that --keep has put there. */
+	bool done = sweep_prepare(&sweep) && output_check(options) &&
+		    sweep_run(&sweep, &report->growth) && output_check(options) &&
+		    output_open(options, &(struct inputs){0});
 	free(sweep.template);
 	return done;
 }

@@ -1,5 +1,6 @@
 #include "cli/shard.h"
 
+#include "cli/trace_pattern.h"
 #include "common/allocate.h"
 #include "common/hash_table.h"
 #include "common/intern.h"
@@ -38,13 +39,7 @@ static char *result_name(const char *pattern, int32_t rank)
 static uint64_t path_key(const char *path)
 {
 	char *full = realpath(path, NULL);
-	if (!full) {
-		char *given = format_text("%.*s.", (int)(basename(path) - path), path);
-		char *folder = realpath(given, NULL);
-		full = format_text("%s/%s", folder ? folder : given, basename(path));
-		free(folder);
-		free(given);
-	}
+	full = full ? full : with_real_folder(path);
 	uint64_t key = text_key(full);
 	free(full);
 	return key;

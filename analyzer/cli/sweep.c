@@ -18,8 +18,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define SIZE_MARK "{N}"
-#define DECK_MARK "{DECK}"
 #define LARGEST_TEMPLATE_MIB 64
 
 static volatile sig_atomic_t told_to_end;
@@ -97,6 +95,13 @@ static void print_filled_in(FILE *out, const char *text, size_t length, uint64_t
 	}
 }
 
+char *sweep_fill_in(const char *word, uint64_t n)
+{
+	struct capture filled;
+	print_filled_in(capture_start(&filled), word, strlen(word), n);
+	return capture_finish(&filled);
+}
+
 /* It keeps the template's name, since a program may go by the extension. */
 static bool write_deck(const struct sweep *sweep, uint64_t n)
 {
@@ -161,11 +166,8 @@ static int launch_at(const struct sweep *sweep, const struct problem_size *size,
 {
 	char **argv = NULL;
 	size_t count = 0;
-	for (char *const *word = sweep->argv; *word; word++) {
-		struct capture filled;
-		print_filled_in(capture_start(&filled), *word, strlen(*word), size->n);
-		APPEND(argv, count, capture_finish(&filled));
-	}
+	for (char *const *word = sweep->argv; *word; word++)
+		APPEND(argv, count, sweep_fill_in(*word, size->n));
 	APPEND(argv, count, NULL);
 	char *folder = folder_for_traces(sweep, size);
 	int status = launch_traced(

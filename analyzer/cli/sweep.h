@@ -4,6 +4,9 @@
 
 #include "model/growth.h"
 
+#define SIZE_MARK "{N}"
+#define DECK_MARK "{DECK}"
+
 struct sweep {
 	char *const *argv;
 	const char *template_path; /* or NULL */
@@ -22,5 +25,8 @@ bool sweep_prepare(struct sweep *sweep);
 /* A run that fails is noted in `growth`; false is for trouble here, and comes after saying why. If
  * this process is told to end, it removes its files and does so. */
 bool sweep_run(const struct sweep *sweep, struct growth *growth);
+
+/* A word of the command, as the run at size `n` gets it. The caller frees it. */
+char *sweep_fill_in(const char *word, uint64_t n);
 
 #endif

@@ -59,6 +59,28 @@ char *output_pattern(const char *trace_folder)
 	return absolute;
 }
 
+char *with_real_folder(const char *path)
+{
+	char *given = format_text("%.*s.", (int)(basename(path) - path), path);
+	char *folder = realpath(given, NULL);
+	char *full = format_text("%s/%s", folder ? folder : given, basename(path));
+	free(folder);
+	free(given);
+	return full;
+}
+
+bool is_path_of_trace(const char *path)
+{
+	char *pattern = output_pattern(NULL);
+	char *trace = with_real_folder(pattern);
+	char *other = with_real_folder(path);
+	bool is_same = strcmp(trace, other) == 0;
+	free(other);
+	free(trace);
+	free(pattern);
+	return is_same;
+}
+
 /* The pattern with a wildcard for each placeholder, and without its extension. */
 static char *glob_for(const char *pattern)
 {

@@ -10,4 +10,10 @@ char *output_pattern(const char *trace_folder);
 
 void find_traces(const char *pattern, const char *run, struct trace_list *traces);
 
+/* Whether a program that is run now is sure to record there. */
+bool is_path_of_trace(const char *path);
+
+/* The file itself need not exist. The caller frees the path. */
+char *with_real_folder(const char *path);
+
 #endif

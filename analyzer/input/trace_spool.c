@@ -22,7 +22,7 @@ static void allow_all_descriptors(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-static int open_nameless_file(const char *folder)
+int open_nameless_file(const char *folder)
 {
 	char *path = format_text("%s/diagtrace-XXXXXX", folder);
 	int descriptor = mkostemp(path, O_CLOEXEC);

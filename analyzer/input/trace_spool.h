@@ -10,4 +10,7 @@ int spool_trace(const char *name, struct byte_source *source);
 /* TMPDIR, or /tmp if that cannot be written, as when the job that it was for has ended. */
 const char *temporary_folder(void);
 
+/* Gives a descriptor, or -1. */
+int open_nameless_file(const char *folder);
+
 #endif

@@ -37,6 +37,14 @@ Test(reduce_shards, missing_folders_are_made)
 	assert_refused(shard(0, 2, "-o", "trace.r0.bin/sum", "."), "Not a directory");
 }
 
+Test(reduce_shards, a_folder_gets_the_default_names)
+{
+	cr_assert_eq(shard(0, 2, "-o", "new/small/", ".").status, 0);
+	cr_assert_eq(shard(1, 2, "-o", "new/small", ".").status, 0);
+	cr_assert_str_eq(list_folder("new/small"), "summary.r0.bin summary.r1.bin");
+	cr_assert_eq(own_calls("new/small", "ddot"), 280);
+}
+
 Test(reduce_shards, no_rank_writes_over_the_share_of_another)
 {
 	assert_refused(shard(0, 2, "-o", "trace.bin", "trace.r1.bin", "trace.r0.bin"), "an input");
