@@ -13,6 +13,8 @@ from reader import read_catalog  # noqa: E402
 
 SIZES = {"m": 48, "n": 32, "k": 16, "kl": 3, "ku": 2, "k1": 1, "k2": 8, "nrhs": 4, "rank": 8}
 SIZES.update({"p": 4, "niters": 2, "batchcount": 3, "batchsize": 3})
+# cuSOLVER takes one right-hand side in the first, and at most 32 rows and columns in the second.
+LIMITED_SIZES = {"potrsBatched": {"nrhs": 1}, "gesvdjBatched": {"m": 32, "n": 24}}
 TYPES = {"cudaDataType": "CUDA_R_32F", "cublasComputeType_t": "CUBLAS_COMPUTE_32F"}
 TYPES.update({"cublasMath_t": "CUBLAS_DEFAULT_MATH"})
 
@@ -20,9 +22,10 @@ TYPES.update({"cublasMath_t": "CUBLAS_DEFAULT_MATH"})
 def line_for(function: Function) -> str:
     name = function.name or function.symbol
     types = {**TYPES, "cudaDataType": "CUDA_C_32F"} if is_complex_ex(name) else TYPES
+    sizes = {**SIZES, **LIMITED_SIZES.get(name[len("cusolverDnS") :], {})}
     words = ["diag-bench", name]
     for argument in function.arguments:
-        value = SIZES.get(argument.name) if argument.type[0] == "i" else types.get(argument.type)
+        value = sizes.get(argument.name) if argument.type[0] == "i" else types.get(argument.type)
         if value and argument.passing in ("value", "derived"):
             words += [f"--{argument.name}", str(value)]
     return " ".join(words)
