@@ -18,7 +18,7 @@ static bool ask_by_property(const struct module *module, const char *name, int p
 	return true;
 }
 
-/* Every vendor's number leaves two digits for the minor version. */
+/* A number leaves two digits for the minor version, but NCCL's left only one up to 2.8. */
 static bool ask_for_number(const struct module *module, const char *name, int scale,
 			   int parts[PARTS])
 {
@@ -26,9 +26,11 @@ static bool ask_for_number(const struct module *module, const char *name, int sc
 	int number;
 	if (!get_version || get_version(&number) != 0)
 		return false;
-	parts[MAJOR] = number / scale;
-	parts[MINOR] = number % scale / (scale / 100);
-	parts[PATCH] = number % (scale / 100);
+	int minor_scale = scale / 100;
+	int major_scale = number < scale ? scale / 10 : scale;
+	parts[MAJOR] = number / major_scale;
+	parts[MINOR] = number % major_scale / minor_scale;
+	parts[PATCH] = number % minor_scale;
 	return true;
 }
 

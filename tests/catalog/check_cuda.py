@@ -174,6 +174,17 @@ def is_extracted_release(include: Path, family: str) -> bool:
     return bool(re.search(rf"{label} {major}\.{minor}\b", banner))
 
 
+def owner_of(enumerator: str) -> str:
+    return next((each for each in ("cudnn", "nccl") if enumerator.lower().startswith(each)), "cuda")
+
+
+def extensions() -> set[str]:
+    """These are held against the headers of a release that declares them."""
+    text = (CATALOG / "cuda-extensions.api").read_text(encoding="utf-8")
+    names = re.findall(r"^(\w+)[{(]", text, re.MULTILINE)
+    return {name + suffix for name in names for suffix in ("", "_ptsz")}
+
+
 def check_family(include: Path, family: str, catalog: Catalog) -> Iterator[str]:
     functions = catalog.families[family]
     values = {name: v for each in catalog.enumerations.values() for name, v in each.items()}
@@ -196,13 +207,14 @@ def check_family(include: Path, family: str, catalog: Catalog) -> Iterator[str]:
                 yield f"{symbol} is {' '.join(ours)}, but its header says {' '.join(theirs)}"
         if is_extracted_release(include, family):
             # Other releases move enumerators such as CU_LIMIT_MAX, and cuDNN 8 its statuses.
+            # cuDNN's and NCCL's headers bring in CUDA's, which may be of another release.
             for name, value in described.enumerators.items():
-                if values[name] != value:
+                if values[name] != value and is_extracted_release(include, owner_of(name)):
                     yield f"{name} is {values[name]}, but its header says {value}"
     if is_extracted_release(include, family):
         missing = declared - set(functions) - set(LEFT_OUT)
         yield from (f"{each} is not in the catalog" for each in sorted(missing))
-        strangers = set(functions) - declared if has_every_header else set()
+        strangers = set(functions) - declared - extensions() if has_every_header else set()
         yield from (f"{each} is in no header" for each in sorted(strangers))
     yield from (f"{each} {LEFT_OUT[each]}" for each in LEFT_OUT if each in functions)
 

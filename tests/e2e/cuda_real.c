@@ -69,6 +69,19 @@ Test(cuda_real, the_stub_itself)
 	assert_calls(read_calls("trace.bin"), "cuInit .result=CUDA_ERROR_STUB_LIBRARY");
 }
 
+Test(cuda_real, the_launches_that_nvcc_compiles)
+{
+	use_no_driver();
+	expect_output(on_toolkit("cuda-real/shared-runtime", "launch"),
+		      "cudaErrorInsufficientDriver\ncudaErrorInsufficientDriver\n");
+	assert_calls(
+		read_calls("trace.bin"),
+		"cudaLaunchKernel .symbol=__cudaLaunchKernel griddimx=2 griddimz=4 blockdimx=5 "
+		"blockdimz=7 sharedmem=8 .result=cudaErrorInsufficientDriver" RUNTIME,
+		"cudaLaunchKernel .symbol=__cudaLaunchKernel_ptsz griddimy=3 sharedmem=9");
+	assert_contains(analyze("check", "trace.bin").out, "cudaErrorInsufficientDriver");
+}
+
 /* Its calls cannot be seen, but those that it makes of the driver can, so nothing is missed. */
 Test(cuda_real, a_static_runtime_gets_no_warning)
 {

@@ -21,6 +21,20 @@ STEP(allocate)
 	puts(cudaGetErrorName(cudaGetLastError()));
 }
 
+/* As crt/device_functions.h declares them for C++. */
+typedef cudaError_t launcher(cudaKernel_t, dim3, dim3, void **, size_t, cudaStream_t);
+launcher launch_kernel __asm__("__cudaLaunchKernel");
+launcher launch_kernel_per_thread __asm__("__cudaLaunchKernel_ptsz");
+
+STEP(launch)
+{
+	dim3 grid = {2, 3, 4};
+	dim3 block = {5, 6, 7};
+
+	puts(cudaGetErrorName(launch_kernel(NULL, grid, block, NULL, 8, NULL)));
+	puts(cudaGetErrorName(launch_kernel_per_thread(NULL, grid, block, NULL, 9, NULL)));
+}
+
 #ifndef RUNTIME_ONLY
 STEP(create_handles)
 {
@@ -45,6 +59,7 @@ int main(__attribute__((unused)) int argc, char **argv)
 	static const struct step steps[] = {
 		{"count", count_devices},
 		{"allocate", allocate},
+		{"launch", launch},
 #ifndef RUNTIME_ONLY
 		{"create", create_handles},
 		{"versions", print_versions},

@@ -28,6 +28,9 @@ $(call cuda_standin,strict/libcublas.so.13,strict_cublas strict runtime,$(VERSIO
 $(call cuda_standin,strict/libcublasLt.so.13,strict_cublas_lt strict runtime,$(VERSIONED))
 $(call cuda_standin,strict/libcusolver.so.12,strict_cusolver cusolver_modes strict runtime, \
 	$(VERSIONED))
+$(call cuda_standin,other-releases/libnccl.so.2,other_nccl)
+$(call cuda_standin,other-releases/libcudnn.so.8,other_cudnn)
+$(call cuda_standin,other-releases/libcuda.so.1,other_driver)
 $(call cuda_standin,libhide-profiler.so,hide_cupti)
 ifneq ($(call cuda_header,cudnn.h),)
 $(call cuda_standin,libcudnn.so.9,cudnn_front,$(VERSIONED))
