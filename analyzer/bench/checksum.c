@@ -7,7 +7,8 @@ size_t checksummed_elements(const struct invocation *call, unsigned index)
 {
 	const struct catalog_arg *arg = &catalog_args_of(function_of(call))[index];
 	const struct operand *operand = call->operands[index];
-	if (!operand || !(arg->direction & CATALOG_OUT) || strstr(catalog_text(arg->name), "work"))
+	if (!operand || operand->sized_by || !(arg->direction & CATALOG_OUT) ||
+	    strstr(catalog_text(arg->name), "work"))
 		return 0;
 	double numbers[CATALOG_MAX_ARGS];
 	routine_numbers(call->draft.function->routine, call->draft.inputs, numbers);

@@ -47,8 +47,7 @@ static bool is_left_out(const struct table *table, size_t row)
 
 static struct table table_of(const struct request *request, const struct outcome *outcomes)
 {
-	struct table table = {request, outcomes,
-			      .columns = request->library_count ? request->library_count : 1};
+	struct table table = {request, outcomes, .columns = request_columns(request)};
 	table.totals_ns = allocate(table.columns * sizeof *table.totals_ns);
 	for (size_t column = 0; column < table.columns; column++) {
 		table.totals_ns[column] = NAN;
@@ -127,11 +126,8 @@ static void print_routines_served(FILE *out, const struct table *table, size_t c
 	free(named);
 }
 
-static void print_library(FILE *out, const struct table *table, size_t column)
+static void print_services(FILE *out, const struct table *table, size_t column)
 {
-	fprintf(out, "%-2s ", label_of(column).text);
-	print_plain(out, table->request->libraries[column]);
-	fputc('\n', out);
 	for (size_t row = 0; row < table->request->line_count; row++) {
 		const struct outcome *outcome = cell(table, row, column);
 		size_t first = 0;
@@ -139,7 +135,7 @@ static void print_library(FILE *out, const struct table *table, size_t column)
 			first++;
 		if (first < row || !outcome->served_by)
 			continue;
-		fputs("   served by ", out);
+		fprintf(out, "%-2s served by ", label_of(column).text);
 		print_service(out, outcome);
 		fputs(":\n", out);
 		print_routines_served(out, table, column, outcome);
@@ -161,14 +157,10 @@ static uint64_t number_of(const struct table *table, size_t row)
 	return number ? number : 1;
 }
 
-static void print_row(FILE *out, const struct table *table, size_t row)
+static void print_row_name(FILE *out, const struct table *table, size_t row)
 {
 	const struct job *job = &table->request->lines[row];
 	const struct routine *routine = job->line.function->routine;
-	fprintf(out, "%5" PRIu64 " %8" PRIu64, number_of(table, row), job->traced.calls);
-	for (size_t column = 0; column < table->columns; column++)
-		print_cell(out, column, median_of(cell(table, row, column)),
-			   median_of(cell(table, row, 0)), state_name(cell(table, row, column)));
 	fprintf(out, "  %s%s", is_nested(table, row) ? "(nested) " : "", routine->name);
 	uint64_t defaulted = 0;
 	for (size_t column = 0; column < table->columns; column++)
@@ -195,7 +187,10 @@ static void print_omissions(FILE *out, const struct table *table)
 	if (!left_out)
 		return;
 	fprintf(out, "Left out of the total for not running%s: line%s",
-		table->columns > 1 ? " on every library" : "", plural(left_out));
+		table->request->thread_count_count > 1 ? " in every column"
+		: table->columns > 1		       ? " on every library"
+						       : "",
+		plural(left_out));
 	for (size_t row = 0; row < table->request->line_count; row++)
 		if (is_left_out(table, row))
 			fprintf(out, " %" PRIu64, number_of(table, row));
@@ -205,55 +200,92 @@ static void print_omissions(FILE *out, const struct table *table)
 static void print_remark(FILE *out, const struct table *table, size_t row, size_t column,
 			 const char *label, const char *text)
 {
-	fprintf(out, "Line %" PRIu64 ", %s, on %s: %s: ", number_of(table, row),
+	fprintf(out, "      Line %" PRIu64 ", %s, on %s: %s: ", number_of(table, row),
 		table->request->lines[row].line.function->routine->name, label_of(column).text,
 		label);
 	print_plain(out, text);
 	fputc('\n', out);
 }
 
-static void print_remarks(FILE *out, const struct table *table, size_t column)
+/* A library that cannot be loaded gives every line the same reason. */
+static bool repeats_refusal(const struct table *table, size_t row, size_t column)
+{
+	const struct outcome *outcome = cell(table, row, column);
+	return row > 0 && outcome->state == JOB_REFUSED && outcome[-1].state == JOB_REFUSED &&
+	       strcmp(outcome->problem.text, outcome[-1].problem.text) == 0;
+}
+
+static void print_remarks(FILE *out, const struct table *table, size_t row)
+{
+	for (size_t column = 0; column < table->columns; column++) {
+		const struct outcome *outcome = cell(table, row, column);
+		if (outcome->state == JOB_WAITING || repeats_refusal(table, row, column))
+			continue;
+		if (outcome->state != JOB_RAN)
+			print_remark(out, table, row, column, state_name(outcome),
+				     outcome->problem.text);
+		else if (table->request->lines[row].options.verify &&
+			 outcome->verdict.kind != VERDICT_PASSED)
+			print_remark(out, table, row, column, verdict_name(&outcome->verdict),
+				     outcome->verdict.text);
+	}
+}
+
+static void print_verified(FILE *out, const struct table *table, size_t column)
 {
 	size_t asked = 0;
 	size_t passed = 0;
-	const char *previous = "";
 	for (size_t row = 0; row < table->request->line_count; row++) {
 		const struct outcome *outcome = cell(table, row, column);
-		bool verifies = table->request->lines[row].options.verify;
-		/* A library that cannot be loaded gives every line the same reason. */
-		bool repeats = isnan(table->totals_ns[column]) &&
-			       strcmp(previous, outcome->problem.text) == 0;
-		previous = outcome->problem.text;
-		asked += verifies;
-		if (outcome->state != JOB_RAN && !repeats)
-			print_remark(out, table, row, column, state_name(outcome), previous);
-		if (outcome->state != JOB_RAN || !verifies)
-			continue;
-		if (outcome->verdict.kind == VERDICT_PASSED)
-			passed++;
-		else
-			print_remark(out, table, row, column, verdict_name(&outcome->verdict),
-				     outcome->verdict.text);
+		asked += table->request->lines[row].options.verify;
+		passed += outcome->state == JOB_RAN && outcome->verdict.kind == VERDICT_PASSED;
 	}
 	if (asked)
 		fprintf(out, "Verified on %s: %zu of %zu line%s.\n", label_of(column).text, passed,
 			asked, plural(asked));
 }
 
-void print_comparison(FILE *out, const struct request *request, const struct outcome *outcomes)
+void print_comparison_start(FILE *out, const struct request *request)
 {
-	struct table table = table_of(request, outcomes);
-	for (size_t column = 0; column < table.columns; column++)
-		print_library(out, &table, column);
+	for (size_t column = 0; column < request_columns(request); column++) {
+		int64_t threads = column_threads(request, column);
+		fprintf(out, "%-2s ", label_of(column).text);
+		if (request->library_count)
+			print_plain(out, column_library(request, column));
+		if (request->thread_count_count > 1)
+			fprintf(out, "%s%" PRId64 " thread%s", request->library_count ? ", " : "",
+				threads, plural((uint64_t)threads));
+		fputc('\n', out);
+	}
 	fprintf(out, "\n%5s %8s", "line", "calls");
-	for (size_t column = 0; column < table.columns; column++) {
+	for (size_t column = 0; column < request_columns(request); column++) {
 		fprintf(out, " %*s", TIME_WIDTH, label_of(column).text);
 		if (column > 0)
 			fprintf(out, " %*s/A", RATIO_WIDTH - 2, label_of(column).text);
 	}
 	fputs("  median time of a call to\n", out);
-	for (size_t row = 0; row < request->line_count; row++)
-		print_row(out, &table, row);
+}
+
+void print_comparison_cell(FILE *out, const struct request *request, const struct outcome *outcomes,
+			   size_t index)
+{
+	struct table table = {request, outcomes, .columns = request_columns(request)};
+	size_t row = index % request->line_count;
+	size_t column = index / request->line_count;
+	if (column == 0)
+		fprintf(out, "%5" PRIu64 " %8" PRIu64, number_of(&table, row),
+			request->lines[row].traced.calls);
+	print_cell(out, column, median_of(&outcomes[index]), median_of(cell(&table, row, 0)),
+		   state_name(&outcomes[index]));
+	if (column + 1 < table.columns)
+		return;
+	print_row_name(out, &table, row);
+	print_remarks(out, &table, row);
+}
+
+void print_comparison_end(FILE *out, const struct request *request, const struct outcome *outcomes)
+{
+	struct table table = table_of(request, outcomes);
 	fprintf(out, "%14s", "total");
 	for (size_t column = 0; column < table.columns; column++)
 		print_cell(out, column, total_of(&table, column), total_of(&table, 0), "-");
@@ -261,7 +293,10 @@ void print_comparison(FILE *out, const struct request *request, const struct out
 		plural(table.counted));
 	print_omissions(out, &table);
 	for (size_t column = 0; column < table.columns; column++)
-		print_remarks(out, &table, column);
+		print_verified(out, &table, column);
+	fputc('\n', out);
+	for (size_t column = 0; column < table.columns; column++)
+		print_services(out, &table, column);
 	free(table.totals_ns);
 }
 
@@ -283,8 +318,9 @@ void print_totals_as_json(FILE *out, const struct request *request, const struct
 	for (size_t column = 0; column < table.columns; column++) {
 		cJSON *object = cJSON_CreateObject();
 		double total = total_of(&table, column);
-		json_add(object, "lib",
-			 json_text(request->library_count ? request->libraries[column] : NULL));
+		int64_t threads = column_threads(request, column);
+		json_add(object, "lib", json_text(column_library(request, column)));
+		json_add(object, "threads", json_time((uint64_t)threads, threads > 0));
 		json_add(object, "projected_ns",
 			 json_time(isnan(total) ? 0 : (uint64_t)total, !isnan(total)));
 		json_add(object, "ratio", json_measure(ratio_of(total, total_of(&table, 0))));

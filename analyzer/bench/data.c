@@ -154,8 +154,8 @@ static bool give_array(struct npz_array *array, const struct invocation *call, u
 	struct npy_type type = npy_type_of(operand->type);
 	if (!array)
 		return FAIL(problem, "it has no array %s", operand->name);
-	if (type.kind == 'i' && is_integer(array->type) && array->type.size != type.size &&
-	    !convert_integers(array, type))
+	if (type.kind == 'i' && type.size >= sizeof(int32_t) && is_integer(array->type) &&
+	    array->type.size != type.size && !convert_integers(array, type))
 		return FAIL(problem, "its %s does not fit this library's integers", array->name);
 	if (!type.kind || array->type.kind != type.kind || array->type.size != type.size)
 		return FAIL(problem, "its %s is not of the type <%c%d", array->name,
@@ -176,7 +176,7 @@ static bool give_arrays(const struct npz *npz, const struct invocation *call,
 			  alignments->count == function->arg_count;
 	for (unsigned i = 0; i < function->arg_count; i++) {
 		struct operand *operand = call->operands[i];
-		if (!operand)
+		if (!operand || catalog_args_of(function)[i].passing != CATALOG_ARRAY)
 			continue;
 		operand->fill = (struct fill){.kind = FILL_ZERO};
 		if (is_aligned)

@@ -1,5 +1,7 @@
 #include "bench/invocation.h"
 
+#include "bench/narrow.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -18,7 +20,13 @@ static ffi_type *ffi_type_of(enum catalog_type type)
 	case CATALOG_CHAR:
 	case CATALOG_U8:
 		return &ffi_type_uint8;
+	case CATALOG_I8:
+		return &ffi_type_sint8;
+	case CATALOG_I16:
+		return &ffi_type_sint16;
 	case CATALOG_U16:
+	case CATALOG_F16:
+	case CATALOG_BF16:
 		return &ffi_type_uint16;
 	case CATALOG_I32:
 	case CATALOG_ENUM:
@@ -42,8 +50,8 @@ static ffi_type *ffi_type_of(enum catalog_type type)
 	}
 }
 
-static bool load_scalar(union scalar *scalar, enum catalog_type type, struct value value,
-			const char *name, struct problem *problem)
+bool load_scalar(union scalar *scalar, enum catalog_type type, struct value value, const char *name,
+		 struct problem *problem)
 {
 	*scalar = (union scalar){.f64 = {0, 0}};
 	if (type == CATALOG_F32 || type == CATALOG_C32)
@@ -51,7 +59,10 @@ static bool load_scalar(union scalar *scalar, enum catalog_type type, struct val
 	else if (type == CATALOG_F64 || type == CATALOG_C64)
 		*scalar = (union scalar){.f64 = {value.real, value.imaginary}};
 	else
-		scalar->integer = value.integer;
+		scalar->integer = is_narrow(type) ? narrow_bits(value.real, type) : value.integer;
+	if ((type == CATALOG_I8 && value.integer != (int8_t)value.integer) ||
+	    (type == CATALOG_I16 && value.integer != (int16_t)value.integer))
+		return FAIL(problem, "--%s %" PRId64 " does not fit its type", name, value.integer);
 	if (type == CATALOG_I32 && value.integer != (int32_t)value.integer)
 		return FAIL(problem, "--%s %" PRId64 " does not fit this library's 32-bit integers",
 			    name, value.integer);
@@ -94,9 +105,11 @@ static bool pass_argument(struct invocation *invocation, unsigned *count, unsign
 	bool is_opaque = type == CATALOG_HANDLE || type == CATALOG_ADDRESS;
 	if (arg->passing == CATALOG_DERIVED)
 		return true;
-	if (arg->passing == CATALOG_ARRAY)
+	const struct operand *operand = invocation->operands[index];
+	if (operand)
 		pass_word(invocation, count,
-			  (union scalar){.pointer = invocation->operands[index]->data});
+			  (union scalar){.pointer = operand->is_list ? (void *)operand->list
+								     : operand->data});
 	else if (type == CATALOG_POINTER)
 		pass_word(invocation, count, (union scalar){.integer = (intptr_t)select_none});
 	else if (is_opaque || type == CATALOG_STRING)

@@ -22,7 +22,7 @@ union scalar {
 struct invocation {
 	struct call_draft draft; /* its inputs, and after the call its outputs */
 	struct entry_point entry;
-	struct operand *operands[CATALOG_MAX_ARGS];
+	struct operand *operands[CATALOG_MAX_ARGS]; /* arrays, and scalars that each group has */
 
 	union scalar scalars[CATALOG_MAX_ARGS];
 	union scalar result;
@@ -55,6 +55,10 @@ struct value invocation_input(const struct invocation *invocation, unsigned inde
 /* Whether the result comes back through a first argument, and its type in this library. */
 bool has_hidden_result(const struct invocation *invocation);
 enum catalog_type invocation_result_type(const struct invocation *invocation);
+
+/* Fails if the value does not fit the type. */
+bool load_scalar(union scalar *scalar, enum catalog_type type, struct value value, const char *name,
+		 struct problem *problem);
 
 /* Lays out the arguments, or lays them out again after a call has changed some. Fails if a value
  * does not fit its type. */

@@ -80,6 +80,13 @@ static bool wants_another(const struct job_options *options, size_t done, uint64
 	       (done < MOST_ITERATIONS && now_ns() - start < options->budget_ns);
 }
 
+/* A slow call is better timed once than given up. */
+static bool is_short_of_time(const struct job_options *options, uint64_t start, uint64_t last_ns)
+{
+	return !options->iterations &&
+	       (double)(now_ns() - start + 2 * last_ns) > 1e9 * options->timeout_s / 2;
+}
+
 enum job_state job_repeat(timed_call *time_call, void *context, const struct job_options *options,
 			  struct outcome *outcome)
 {
@@ -88,10 +95,13 @@ enum job_state job_repeat(timed_call *time_call, void *context, const struct job
 	uint64_t start = now_ns();
 	enum job_state state = JOB_RAN;
 	for (int64_t made = 0; state == JOB_RAN && wants_another(options, count, start); made++) {
-		uint64_t ns;
+		uint64_t ns = 0;
 		state = time_call(context, &ns, &outcome->problem);
-		if (state == JOB_RAN && made >= options->warmups)
+		bool is_last = is_short_of_time(options, start, ns);
+		if (state == JOB_RAN && (made >= options->warmups || is_last))
 			APPEND(times, count, ns);
+		if (is_last)
+			break;
 	}
 	if (state == JOB_RAN && count > 0)
 		summarise(times, count, outcome);
@@ -149,9 +159,9 @@ void job_run(const struct job *job, struct outcome *outcome)
 	outcome->blas = share_text(library_beneath(function_of(replay.call), &replay.call->entry));
 	outcome->is_fallback = library_is_fallback(function_of(replay.call), &replay.call->entry);
 	bool ready = planned && replay_prepare(&replay, problem) && replay_save(&replay, problem);
-	enum job_state state = ready ? measure(&replay, options, outcome) : JOB_REFUSED;
-	if (state == JOB_RAN && options->verify)
-		verify_call(job, replay.call, &outcome->verdict);
+	/* Before the check, so that the times are kept even if that is given up. */
+	outcome->state = ready ? measure(&replay, options, outcome) : JOB_REFUSED;
+	if (outcome->state == JOB_RAN && options->verify)
+		verify_call(job, &replay, &outcome->verdict);
 	replay_free(&replay);
-	outcome->state = state;
 }

@@ -17,6 +17,7 @@ struct job_options {
 	int64_t threads; /* 0 leaves the library's choice */
 	int64_t seed;
 	uint64_t budget_ns;
+	double timeout_s; /* for all of the job: loading, preparing, timing and checking */
 	bool guarded;
 	bool verify;
 };
@@ -34,6 +35,7 @@ enum job_state {
 	JOB_FAILED,  /* the library rejected the call, or reported a failure */
 	JOB_REFUSED, /* the call could not be made */
 	JOB_CRASHED,
+	JOB_TIMED_OUT,
 };
 
 /* It lies in memory shared with the worker, so its pointers come from share_text. */

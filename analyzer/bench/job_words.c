@@ -14,6 +14,23 @@ static const char *parse_count(const char *text, int64_t least, int64_t *count)
 	return least ? "expected a number from 1" : "expected a number from 0";
 }
 
+static const char *parse_seconds(const char *text, double *seconds)
+{
+	if (span_to_real(span_of(text), seconds) && *seconds > 0)
+		return NULL;
+	return "expected a number of seconds above 0";
+}
+
+static const char *parse_threads(struct request *request, const char *text, int64_t *threads)
+{
+	const char *cause = parse_count(text, 1, threads);
+	for (size_t i = 0; i < request->thread_count_count; i++)
+		if (request->thread_counts[i] == *threads)
+			return cause;
+	APPEND(request->thread_counts, request->thread_count_count, *threads);
+	return cause;
+}
+
 static const char *parse_format(const char *text, enum format *format)
 {
 	static const char *const names[] = {
@@ -40,7 +57,9 @@ static const char *parse_option(struct request *request, struct job_options *opt
 	} else if (strcmp(name, "warmup") == 0) {
 		return parse_count(value, 0, &options->warmups);
 	} else if (strcmp(name, "threads") == 0) {
-		return parse_count(value, 1, &options->threads);
+		return parse_threads(request, value, &options->threads);
+	} else if (strcmp(name, "timeout") == 0) {
+		return parse_seconds(value, &options->timeout_s);
 	} else if (strcmp(name, "seed") == 0) {
 		return parse_count(value, 0, &options->seed);
 	} else if (strcmp(name, "format") == 0) {
@@ -79,6 +98,24 @@ static bool start_line(struct job *job, const char *name, struct problem *proble
 	       FAIL(problem, "%s computes nothing that can be repeated", name);
 }
 
+/* The last value wins, so that a flag can be added to a traced line, but never in silence. */
+static void note_if_replaced(struct request *request, char *const *flag)
+{
+	char *text = request->dropped.text;
+	if (strcmp(*flag, "--lib") == 0 || strcmp(*flag, "--threads") == 0)
+		return;
+	for (char *const *later = flag + 2; *later && later[1]; later++) {
+		if (strcasecmp(*later, *flag) != 0 || strcmp(later[1], flag[1]) == 0)
+			continue;
+		size_t length = strlen(text);
+		snprintf(text + length, sizeof request->dropped.text - length,
+			 "%s%s %s is replaced by %s %s",
+			 length ? "; " : "only --lib and --threads can be compared: ", *flag,
+			 flag[1], *later, later[1]);
+		return;
+	}
+}
+
 /* Flags match exactly, never by prefix: dtpqrt has --l. */
 bool parse_words(struct request *request, struct job *job, char *const *word,
 		 struct problem *problem)
@@ -97,6 +134,8 @@ bool parse_words(struct request *request, struct job *job, char *const *word,
 		} else if (is_option) {
 			cause = parse_option(request, &job->options, flag + 2, value);
 		} else if (strcmp(flag, "-f") == 0 && !job->line.function) {
+			cause = request->file ? "only one file can be run; join them with cat"
+					      : NULL;
 			request->file = value;
 		} else if (!job->line.function) {
 			cause = "no such option";
@@ -105,6 +144,8 @@ bool parse_words(struct request *request, struct job *job, char *const *word,
 		}
 		if (cause)
 			return FAIL(problem, "%s: %s", flag, cause);
+		if (takes_value)
+			note_if_replaced(request, word - 1);
 	}
 	return true;
 }

@@ -3,6 +3,7 @@
 #include "bench/job_words.h"
 #include "common/allocate.h"
 #include "common/bench_parse.h"
+#include "common/count.h"
 #include "input/log_lines.h"
 #include "input/notice.h"
 
@@ -26,27 +27,47 @@ static char *find_command(char *text)
 		bool is_quoted = name > text && strchr("`'\"", name[-1]);
 		if (*function != '-' && !is_quoted &&
 		    (*after == '#' || strncmp(after, "--", 2) == 0 ||
-		     (name == text && *function && !*after)))
+		     (name == text && *function && !*after) ||
+		     (*after == '-' && catalog_find(function, strcspn(function, " \t")))))
 			return name;
 	}
 	return NULL;
 }
 
-/* The command's options are read again after the line's, and so win. */
+static bool is_for_a_vendors_client(const char *text)
+{
+	static const char *const clients[] = {"rocblas-bench ", "rocsolver-bench ",
+					      "hipblaslt-bench ", "MIOpenDriver "};
+	for (size_t i = 0; i < COUNT(clients); i++)
+		if (strstr(text, clients[i]))
+			return true;
+	return false;
+}
+
+/* The command's options are read again after the line's, and so win. A line that is accepted may
+ * still leave a warning in `problem`. */
 static bool parse_line(char *text, char *const *arguments, struct job *job, struct problem *problem)
 {
 	struct command_words command;
 	struct request scratch = {0};
+	struct request command_line = {0};
 	struct job overridden = {0};
 	if (!split_command(text, &command))
 		return FAIL(problem, "it is not a plain command");
 	bool parsed = parse_words(&scratch, job, command.words + 1, problem) &&
 		      (job->line.function || FAIL(problem, "it names no function"));
+	if (parsed && (scratch.library_count > 1 || scratch.thread_count_count > 1))
+		parsed = FAIL(problem, "to compare, repeat --lib or --threads on the command line");
+	if (parsed)
+		*problem = scratch.dropped;
 	overridden.options = job->options;
-	parse_words(&scratch, &overridden, arguments, problem);
+	parse_words(&command_line, &overridden, arguments, problem);
 	job->options = overridden.options;
 	job->traced = parse_bench_comment(command.comment);
 	free(scratch.libraries);
+	free(scratch.thread_counts);
+	free(command_line.libraries);
+	free(command_line.thread_counts);
 	return parsed;
 }
 
@@ -61,7 +82,7 @@ static bool read_lines(struct request *request, struct line_reader *reader,
 			continue;
 		char *command = find_command(line.text);
 		if (!command) {
-			others++;
+			others += is_for_a_vendors_client(line.text);
 			continue;
 		}
 		if (++commands > MOST_BENCH_LINES) {
@@ -75,12 +96,12 @@ static bool read_lines(struct request *request, struct line_reader *reader,
 		job.line_number = line.number;
 		struct problem problem = {"it is cut short"};
 		bool is_cut = line.may_be_cut && source_failure(&reader->source);
-		if (!is_cut && parse_line(command, arguments, &job, &problem)) {
+		if (!is_cut && parse_line(command, arguments, &job, &problem))
 			APPEND(request->lines, request->line_count, job);
-		} else {
-			notice("%s:%" PRIu64 ": %s", request->file, line.number, problem.text);
+		else
 			request->has_bad_lines = true;
-		}
+		if (*problem.text)
+			notice("%s:%" PRIu64 ": %s", request->file, line.number, problem.text);
 	}
 	report_unread_text(reader, request->file);
 	request->has_bad_lines |= source_failure(&reader->source) != NULL;
@@ -91,7 +112,9 @@ static bool read_lines(struct request *request, struct line_reader *reader,
 		       "; `diag-analyze bench --dialect diag` translates a vendor's",
 		       request->file, others, plural(others));
 	if (request->line_count == 0)
-		notice("%s has no line for " OWN_CLIENT, request->file);
+		notice("%s has no line for " OWN_CLIENT
+		       "; `diag-analyze bench` prints those of a trace or a log",
+		       request->file);
 	return request->line_count > 0;
 }
 

@@ -1,5 +1,6 @@
 #include "bench/operand.h"
 
+#include "bench/narrow.h"
 #include "bench/random.h"
 
 #include <errno.h>
@@ -13,8 +14,14 @@ size_t element_size(enum catalog_type type)
 	switch (type) {
 	case CATALOG_CHAR:
 	case CATALOG_U8:
+	case CATALOG_I8:
+	case CATALOG_E5M2:
+	case CATALOG_E4M3:
 		return 1;
 	case CATALOG_U16:
+	case CATALOG_I16:
+	case CATALOG_F16:
+	case CATALOG_BF16:
 		return 2;
 	case CATALOG_I32:
 	case CATALOG_U32:
@@ -35,6 +42,17 @@ static size_t stagger(void)
 	return 64 * (1 + count++ % 7 * 9);
 }
 
+static bool list_members(struct operand *operand, struct problem *problem)
+{
+	operand->list = calloc(operand->members.count + 1, sizeof *operand->list);
+	if (!operand->list)
+		return FAIL(problem, "not enough memory for the addresses of %s", operand->name);
+	for (size_t i = 0; i < operand->members.count; i++)
+		operand->list[i] = (char *)operand->data +
+				   i * operand->members.stride * element_size(operand->type);
+	return true;
+}
+
 bool operand_allocate(struct operand *operand, bool guarded, struct problem *problem)
 {
 	size_t page = (size_t)getpagesize();
@@ -51,7 +69,7 @@ bool operand_allocate(struct operand *operand, bool guarded, struct problem *pro
 			    operand->name, strerror(errno));
 	operand->data =
 		mapping + page + (guarded ? usable - size : stagger() + operand->misalignment);
-	return true;
+	return !operand->is_list || list_members(operand, problem);
 }
 
 static size_t parts_of(const struct operand *operand)
@@ -67,7 +85,9 @@ static void store_part(struct operand *operand, size_t part, double value)
 		((double *)operand->data)[part] = value;
 	else
 		memcpy((char *)operand->data + part * element_size(operand->type),
-		       &(int64_t){(int64_t)value}, element_size(operand->type));
+		       &(int64_t){is_narrow(operand->type) ? narrow_bits(value, operand->type)
+							   : (int64_t)value},
+		       element_size(operand->type));
 }
 
 void operand_store(struct operand *operand, size_t index, double value)
@@ -84,6 +104,15 @@ double operand_element(const struct operand *operand, size_t index)
 		return ((const float *)operand->data)[index];
 	if (operand->type == CATALOG_F64 || operand->type == CATALOG_C64)
 		return ((const double *)operand->data)[index];
+	if (operand->type == CATALOG_I8)
+		return ((const int8_t *)operand->data)[index];
+	if (operand->type == CATALOG_I16)
+		return ((const int16_t *)operand->data)[index];
+	if (is_narrow(operand->type))
+		return narrow_value(element_size(operand->type) == 1
+					    ? ((const uint8_t *)operand->data)[index]
+					    : ((const uint16_t *)operand->data)[index],
+				    operand->type);
 	if (element_size(operand->type) == sizeof(int64_t))
 		return (double)((const int64_t *)operand->data)[index];
 	return element_size(operand->type) == sizeof(int32_t)
@@ -108,12 +137,18 @@ void operand_fill(struct operand *operand, uint64_t *random_state)
 		return;
 	}
 	double scale = fill->diagonal_count > 0 ? 1 / (double)fill->diagonal_count : 1;
+	double middle = 0;
+	if (is_small_integer(operand->type))
+		scale = middle = SMALL_INTEGER_MIDDLE;
 	for (size_t part = 0; part < operand->count * parts_of(operand); part++)
-		store_part(operand, part, scale * next_random(random_state));
+		store_part(operand, part, middle + scale * next_random(random_state));
 	size_t length = operand_diagonal_length(operand);
-	for (size_t i = 0; i < length; i++)
-		operand_store(operand, (size_t)progression_at(&fill->terms, i),
-			      3.5 + next_random(random_state) / 2);
+	for (size_t member = 0; length > 0 && member < (operand->members.count ?: 1); member++)
+		for (size_t i = 0; i < length; i++)
+			operand_store(operand,
+				      member * operand->members.stride +
+					      (size_t)progression_at(&fill->terms, i),
+				      3.5 + next_random(random_state) / 2);
 }
 
 void operand_free(struct operand *operand)
@@ -121,6 +156,10 @@ void operand_free(struct operand *operand)
 	if (operand->mapping)
 		munmap(operand->mapping, operand->mapping_size);
 	free(operand->saved);
+	free(operand->list);
+	free(operand->sized_by);
+	operand->list = NULL;
+	operand->sized_by = NULL;
 	free(operand->given.bytes);
 	operand->given = (struct given){0};
 	operand->mapping = operand->data = operand->saved = NULL;

@@ -8,7 +8,7 @@
 
 enum fill_kind {
 	FILL_ZERO,
-	FILL_RANDOM,   /* uniform in [-1, 1) */
+	FILL_RANDOM,   /* uniform in [-1, 1), or for integers in [0, 64) */
 	FILL_SEQUENCE, /* element i is start + i*step */
 	FILL_DOMINANT, /* random over `diagonal_count`, but for a real diagonal in [3, 4) */
 };
@@ -27,15 +27,30 @@ struct given {
 	uint64_t file_offset; /* 0 unless the file has these very bytes */
 };
 
+/* An array's division among the members of a batch, in elements. */
+struct members {
+	size_t count; /* 0 if it is not divided */
+	size_t length;
+	size_t stride;
+};
+
+struct invocation;
+
 struct operand {
 	const char *name;
 	enum catalog_type type; /* never CATALOG_INT */
 	bool is_restored;	/* the timed call both reads and writes it */
+	bool is_list;		/* the call is given the members' addresses */
+	bool lacks_size;
 	size_t count;
+	struct members members;
+	struct invocation
+		*sized_by; /* the call that gave its size, if only the library knows that */
 	struct fill fill;
 	struct given given;
 	size_t misalignment; /* bytes past a multiple of 64 */
 	void *data;
+	void **list;
 	void *saved; /* as it was before the timed call, if it is restored */
 	void *mapping;
 	size_t mapping_size;
@@ -53,9 +68,18 @@ static inline bool is_floating(enum catalog_type type)
 	return type >= CATALOG_F32 && type <= CATALOG_C64;
 }
 
+/* Small enough that no kernel saturates, and the same whether it takes them as signed or not. */
+#define SMALL_INTEGER_MIDDLE 32
+
+static inline bool is_small_integer(enum catalog_type type)
+{
+	return type == CATALOG_I8 || type == CATALOG_I16;
+}
+
 static inline size_t operand_diagonal_length(const struct operand *operand)
 {
-	return places_within(&operand->fill.terms, operand->fill.diagonal_count, operand->count);
+	return places_within(&operand->fill.terms, operand->fill.diagonal_count,
+			     operand->members.count ? operand->members.length : operand->count);
 }
 
 /* A guarded operand ends at a page that cannot be touched, in place of being aligned. */

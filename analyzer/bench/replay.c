@@ -1,7 +1,9 @@
 #include "bench/replay.h"
 
 #include "bench/arguments.h"
+#include "bench/batch.h"
 #include "bench/memory_limit.h"
+#include "bench/narrow.h"
 #include "common/allocate.h"
 #include "common/catalog_rules.h"
 
@@ -10,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_ELEMENTS 0x1p48
 #define DEEPEST_PREPARATION 4
 
 static struct fill fill_by_rule(const struct catalog_rule *rule, double *numbers)
@@ -29,6 +30,16 @@ static bool refuse_extent(const struct routine *routine, const struct catalog_ar
 		    routine->name, catalog_text(arg->name));
 }
 
+static bool make_room(struct operand *operand, double extent, struct problem *problem)
+{
+	if (extent > MOST_ELEMENTS)
+		return FAIL(problem, "impossible size: %s would have %.3g elements", operand->name,
+			    extent);
+	operand->lacks_size |= isnan(extent);
+	operand->count = extent > (double)operand->count ? (size_t)extent : operand->count;
+	return true;
+}
+
 /* An array that is shared with a later call is made as this one needs it, and large enough for
  * both. */
 static bool plan_operands(struct replay *replay, struct invocation *invocation,
@@ -42,12 +53,6 @@ static bool plan_operands(struct replay *replay, struct invocation *invocation,
 		const char *name = catalog_text(arg->name);
 		if (arg->passing != CATALOG_ARRAY)
 			continue;
-		double extent = catalog_evaluate(arg->extent, numbers);
-		if (isnan(extent))
-			return refuse_extent(routine, arg, problem);
-		if (extent > MOST_ELEMENTS)
-			return FAIL(problem, "impossible size: %s would have %.3g elements", name,
-				    extent);
 		struct operand *operand = invocation->operands[i];
 		if (!operand) {
 			operand = invocation->operands[i] = allocate(sizeof *operand);
@@ -57,9 +62,12 @@ static bool plan_operands(struct replay *replay, struct invocation *invocation,
 								   arg->direction == CATALOG_INOUT};
 			APPEND(replay->operands, replay->operand_count, operand);
 		}
-		operand->count = extent > (double)operand->count ? (size_t)extent : operand->count;
+		double extent = catalog_evaluate(arg->extent, numbers);
+		if (!plan_members(invocation, i, numbers, &extent, problem) ||
+		    !make_room(operand, extent, problem))
+			return false;
 		if (operand->fill.kind == FILL_ZERO && (arg->direction & CATALOG_IN) &&
-		    is_floating(arg->type))
+		    (is_floating(arg->type) || is_narrow(arg->type) || is_small_integer(arg->type)))
 			operand->fill.kind = FILL_RANDOM;
 	}
 	for (const struct catalog_rule *rule = catalog_rules_of(routine->catalog); rule->kind;
@@ -87,7 +95,8 @@ static bool check_replayable(const struct call_draft *draft, struct problem *pro
 				    catalog_text(rule->second));
 	for (unsigned i = 0; i < routine->catalog->arg_count; i++) {
 		const struct catalog_arg *arg = &catalog_args_of(routine->catalog)[i];
-		if (arg->passing == CATALOG_ARRAY && arg->extent == CATALOG_NO_EXPRESSION)
+		if (arg->passing == CATALOG_ARRAY && arg->extent == CATALOG_NO_EXPRESSION &&
+		    arg->grouping != CATALOG_PER_MEMBER)
 			return refuse_extent(routine, arg, problem);
 	}
 	return true;
@@ -96,8 +105,8 @@ static bool check_replayable(const struct call_draft *draft, struct problem *pro
 static bool plan_invocation(struct replay *replay, struct invocation *invocation, unsigned depth,
 			    struct problem *problem);
 
-static bool plan_earlier(struct replay *replay, const struct invocation *later,
-			 const struct catalog_rule *rule, unsigned depth, struct problem *problem)
+/* The call that a rule names, with the arguments that the rules after it give. */
+static struct invocation *bind_call(const struct invocation *later, const struct catalog_rule *rule)
 {
 	struct invocation *earlier = allocate(sizeof *earlier);
 	double numbers[CATALOG_MAX_ARGS];
@@ -110,6 +119,40 @@ static bool plan_earlier(struct replay *replay, const struct invocation *later,
 		else
 			earlier->operands[rule->arg] = later->operands[rule->other];
 	}
+	return earlier;
+}
+
+static bool ask_size(const struct invocation *invocation, const struct catalog_rule *rule,
+		     struct problem *problem)
+{
+	struct operand *operand = invocation->operands[rule->arg];
+	struct invocation *query = operand->sized_by = bind_call(invocation, rule);
+	if (!library_find(function_of(query), &query->entry, problem) ||
+	    !invocation_load(query, problem))
+		return false;
+	invocation_call(query);
+	operand->lacks_size = false;
+	operand->fill.kind = FILL_ZERO;
+	return make_room(operand,
+			 ceil((double)query->result.returned / (double)element_size(operand->type)),
+			 problem);
+}
+
+/* Comes last, since the size of a packed factor is learnt in planning the call that packs it. */
+static bool check_sizes(const struct invocation *invocation, struct problem *problem)
+{
+	const struct routine *routine = invocation->draft.function->routine;
+	for (unsigned i = 0; i < routine->catalog->arg_count; i++)
+		if (invocation->operands[i] && invocation->operands[i]->lacks_size)
+			return refuse_extent(routine, &catalog_args_of(routine->catalog)[i],
+					     problem);
+	return true;
+}
+
+static bool plan_earlier(struct replay *replay, const struct invocation *later,
+			 const struct catalog_rule *rule, unsigned depth, struct problem *problem)
+{
+	struct invocation *earlier = bind_call(later, rule);
 	bool planned = plan_invocation(replay, earlier, depth + 1, problem);
 	APPEND(replay->earlier, replay->earlier_count, earlier);
 	if (planned || later != replay->call)
@@ -123,6 +166,8 @@ static bool plan_invocation(struct replay *replay, struct invocation *invocation
 			    struct problem *problem)
 {
 	const struct catalog_function *function = function_of(invocation);
+	if (!check_groups(&invocation->draft, problem))
+		return false;
 	uint64_t defaulted = apply_defaults(&invocation->draft);
 	uint64_t queried = 0;
 	if (depth > DEEPEST_PREPARATION)
@@ -131,18 +176,22 @@ static bool plan_invocation(struct replay *replay, struct invocation *invocation
 	if (!check_replayable(&invocation->draft, problem) ||
 	    !library_find(function, &invocation->entry, problem) ||
 	    !query_workspace(invocation, &queried, problem) ||
+	    !plan_groups(replay, invocation, problem) ||
 	    !plan_operands(replay, invocation, problem))
 		return false;
 	if (invocation == replay->call) {
 		replay->defaulted = defaulted;
 		replay->queried = queried;
 	}
-	for (const struct catalog_rule *rule = catalog_rules_of(function); rule->kind; rule++)
+	for (const struct catalog_rule *rule = catalog_rules_of(function); rule->kind; rule++) {
+		if (rule->kind == RULE_SIZED && !ask_size(invocation, rule, problem))
+			return false;
 		if (rule->kind == RULE_BEFORE && !replay->settings.has_data &&
 		    holds(rule, &invocation->draft) &&
 		    !plan_earlier(replay, invocation, rule, depth, problem))
 			return false;
-	return true;
+	}
+	return check_sizes(invocation, problem);
 }
 
 bool replay_plan(struct replay *replay, const struct call_draft *line,
@@ -159,7 +208,8 @@ static bool check_memory(const struct replay *replay, struct problem *problem)
 	double needed = 0;
 	for (size_t i = 0; i < replay->operand_count; i++)
 		needed += (double)operand_size(replay->operands[i]) *
-			  (replay->operands[i]->is_restored ? 2 : 1);
+				  (replay->operands[i]->is_restored ? 2 : 1) +
+			  (double)(replay->operands[i]->members.count * sizeof(void *));
 	double available = available_memory();
 	return needed <= available ||
 	       FAIL(problem,

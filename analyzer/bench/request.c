@@ -6,10 +6,13 @@
 #include "input/notice.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#define DEFAULT_TIMEOUT_S 600
 #define LONGEST_BUDGET_NS 200000000
 #define SHORTEST_BUDGET_NS 20000000
 #define WHOLE_BUDGET_NS 10000000000
@@ -23,7 +26,8 @@ static const char usage[] =
 	"\n"
 	"  --lib PATH[:PATH...]      use these libraries; repeat the option to compare\n"
 	"  --iters N, --warmup N     timed calls, and untimed ones before them\n"
-	"  --threads N               the library's thread count\n"
+	"  --threads N               the library's thread count; repeat the option to compare\n"
+	"  --timeout SECONDS         give up on a line after this long (600)\n"
 	"  --seed N                  for the operands\n"
 	"  --data FILE               operands that DIAGTRACE_CAPTURE saved\n"
 	"  --verify                  check the results\n"
@@ -52,10 +56,24 @@ static void require_files(const char *list)
 	}
 }
 
+/* OpenBLAS and MKL start no more threads than that, whatever they are asked for. */
+static void check_thread_counts(const struct request *request)
+{
+	cpu_set_t allowed;
+	if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+		return;
+	for (size_t i = 0; i < request->thread_count_count; i++)
+		if (request->thread_counts[i] > CPU_COUNT(&allowed))
+			notice("--threads %" PRId64 " is more than the processors available (%d), "
+			       "so the library may use fewer",
+			       request->thread_counts[i], CPU_COUNT(&allowed));
+}
+
 void request_parse(struct request *request, char **arguments)
 {
-	const struct job defaults = {.options = {.warmups = 1, .seed = 1},
-				     .traced = {.calls = 1, .level = 1}};
+	const struct job defaults = {
+		.options = {.warmups = 1, .seed = 1, .timeout_s = DEFAULT_TIMEOUT_S},
+		.traced = {.calls = 1, .level = 1}};
 	for (char **word = arguments; *word; word++) {
 		if (strcmp(*word, "-h") == 0 || strcmp(*word, "--help") == 0)
 			exit(fputs(usage, stdout) < 0);
@@ -67,6 +85,9 @@ void request_parse(struct request *request, char **arguments)
 	struct problem problem;
 	if (!parse_words(request, &job, arguments, &problem))
 		exit_for_usage(problem.text);
+	if (*request->dropped.text)
+		notice("%s", request->dropped.text);
+	check_thread_counts(request);
 	for (size_t i = 0; i < request->library_count; i++)
 		require_files(request->libraries[i]);
 	require_files(job.options.reference);

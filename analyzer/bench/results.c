@@ -10,8 +10,8 @@
 const char *state_name(const struct outcome *outcome)
 {
 	static const char *const names[] = {
-		[JOB_WAITING] = "waiting", [JOB_RAN] = "ran",	      [JOB_FAILED] = "failed",
-		[JOB_REFUSED] = "refused", [JOB_CRASHED] = "crashed",
+		[JOB_WAITING] = "-",	   [JOB_RAN] = "ran",	      [JOB_FAILED] = "failed",
+		[JOB_REFUSED] = "refused", [JOB_CRASHED] = "crashed", [JOB_TIMED_OUT] = "failed",
 	};
 	return names[outcome->state];
 }
@@ -151,6 +151,8 @@ static cJSON *outcome_json(const struct job *job, const struct outcome *outcome,
 	json_add(object, "queried", values_json(routine, outcome->inputs, false, outcome->queried));
 	json_add(object, "outputs", values_json(routine, outputs_of(outcome), true, 0));
 	json_add(object, "lib", json_text(job->options.library));
+	json_add(object, "threads",
+		 json_time((uint64_t)job->options.threads, job->options.threads > 0));
 	json_add(object, "library", json_text(outcome->served_by));
 	json_add(object, "blas", json_text(outcome->blas));
 	json_add(object, "fallback", cJSON_CreateBool(outcome->is_fallback));
@@ -192,7 +194,8 @@ static void print_values_cell(FILE *out, const struct routine *routine, const ui
 
 static const char csv_header[] =
 	"line,name,args,defaults,queried,outputs,lib,library,blas,fallback,status,message,calls,"
-	"level,iterations,min_ns,median_ns,spread,gflops,ratio,verify,verify_message,checksum\n";
+	"level,iterations,min_ns,median_ns,spread,gflops,ratio,verify,verify_message,checksum,"
+	"threads\n";
 
 static void print_csv(FILE *out, const struct job *job, const struct outcome *outcome, double ratio)
 {
@@ -220,32 +223,61 @@ static void print_csv(FILE *out, const struct job *job, const struct outcome *ou
 	print_next_csv_cell(out, job->options.verify ? verdict_name(&outcome->verdict) : NULL);
 	print_next_csv_cell(out, outcome->verdict.text);
 	print_next_csv_cell(out, checksum_text(outcome).text);
-	fputc('\n', out);
+	fprintf(out, ",%.0" PRId64 "\n", job->options.threads);
 }
 
-void print_results(FILE *out, const struct request *request, const struct job *jobs,
-		   const struct outcome *outcomes, size_t count)
+size_t results_job_for_turn(const struct results *results, size_t turn)
 {
+	size_t columns = request_columns(results->request);
+	if (!results_are_a_table(results))
+		return turn;
+	return turn % columns * results->request->line_count + turn / columns;
+}
+
+static void print_start(const struct results *results)
+{
+	if (results->request->format == FORMAT_JSON)
+		fputs("{\"results\":[", results->out);
+	else if (results->request->format == FORMAT_CSV)
+		fputs(csv_header, results->out);
+	else if (results_are_a_table(results))
+		print_comparison_start(results->out, results->request);
+}
+
+void print_result(struct results *results, size_t index)
+{
+	const struct request *request = results->request;
+	const struct job *job = &results->jobs[index];
+	const struct outcome *outcome = &results->outcomes[index];
+	double ratio = ratio_to_first(request, results->outcomes, index);
+	if (results->printed++ == 0)
+		print_start(results);
+	if (request->format == FORMAT_JSON)
+		json_print_element(results->out, index, outcome_json(job, outcome, ratio));
+	else if (request->format == FORMAT_CSV)
+		print_csv(results->out, job, outcome, ratio);
+	else if (results_are_a_table(results))
+		print_comparison_cell(results->out, request, results->outcomes, index);
+	else
+		print_text(results->out, job, outcome);
+}
+
+void print_results_end(const struct results *results)
+{
+	const struct request *request = results->request;
+	if (results->printed == 0)
+		print_start(results);
 	if (request->format == FORMAT_JSON) {
-		fputs("{\"results\":[", out);
-		for (size_t i = 0; i < count; i++)
-			json_print_element(out, i,
-					   outcome_json(&jobs[i], &outcomes[i],
-							ratio_to_first(request, outcomes, i)));
-		fputs("\n]", out);
-		print_totals_as_json(out, request, outcomes);
-		fputs("}\n", out);
-	} else if (request->format == FORMAT_CSV) {
-		fputs(csv_header, out);
-		for (size_t i = 0; i < count; i++)
-			print_csv(out, &jobs[i], &outcomes[i],
-				  ratio_to_first(request, outcomes, i));
-	} else if (request->library_count > 1) {
-		print_comparison(out, request, outcomes);
-	} else {
-		for (size_t i = 0; i < count; i++)
-			print_text(out, &jobs[i], &outcomes[i]);
-		if (request->file)
-			print_projected_total(out, request, outcomes);
+		fputs("\n]", results->out);
+		print_totals_as_json(results->out, request, results->outcomes);
+		fputs("}\n", results->out);
+	} else if (results_are_a_table(results)) {
+		/* A row that was begun still needs its name. */
+		for (size_t turn = results->printed; turn % request_columns(request); turn++)
+			print_comparison_cell(results->out, request, results->outcomes,
+					      results_job_for_turn(results, turn));
+		print_comparison_end(results->out, request, results->outcomes);
+	} else if (request->format == FORMAT_TEXT && request->file) {
+		print_projected_total(results->out, request, results->outcomes);
 	}
 }

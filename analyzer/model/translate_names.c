@@ -1,5 +1,6 @@
 #include "model/translate_names.h"
 
+#include "common/catalog_rules.h"
 #include "common/intern.h"
 
 #include <ctype.h>
@@ -170,7 +171,9 @@ bool start_target_draft(struct call_draft *draft, const struct operation *operat
 	size_t capitals = !spelling->has_capitals ? 0 : is_among(stem, MIXED_GEMV_STEMS) ? 3 : 1;
 	for (char *letter = name + strlen(spelling->prefix); capitals-- > 0; letter++)
 		*letter = (char)toupper((unsigned char)*letter);
+	/* A variant such as hgemm is in few CPU libraries, so cuBLAS's is the better line. */
 	return draft_start_named(draft, span_of(name)) &&
+	       !catalog_find_rule(draft->function->routine->catalog, RULE_VARIANT) &&
 	       is_among(draft->function->routine->family, spelling->families);
 }
 

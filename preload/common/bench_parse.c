@@ -138,9 +138,9 @@ uint64_t forget_unknown(struct call_draft *draft, const char *comment)
 
 bool is_own_option(const char *name)
 {
-	static const char *const options[] = {"lib",	 "iters", "warmup",   "seed",
-					      "threads", "data",  "verify",   "emit-c",
-					      "format",	 "guard", "reference"};
+	static const char *const options[] = {"lib",	 "iters", "warmup",    "seed",
+					      "threads", "data",  "verify",    "emit-c",
+					      "format",	 "guard", "reference", "timeout"};
 	for (size_t i = 0; i < COUNT(options); i++)
 		if (strcmp(name, options[i]) == 0)
 			return true;

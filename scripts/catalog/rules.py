@@ -138,8 +138,11 @@ class RuleCompiler:
         if symbol not in self.catalog.functions:
             raise CatalogError(f"{symbol} is not declared")
         rules = [Rule("VARIANT", first=self.compiler.text(function.variant_if), other=symbol)]
-        for position, theirs in enumerate(self.catalog.functions[symbol].arguments):
-            ours = function.argument(function.renamed.get(theirs.name, theirs.name))
+        plain = self.catalog.functions[symbol]
+        fortran_names = {ours: theirs for theirs, ours in plain.renamed.items()}
+        for position, theirs in enumerate(plain.arguments):
+            name = fortran_names.get(theirs.name, theirs.name)
+            ours = function.argument(function.renamed.get(name, name))
             if ours and (ours.passing == "array") == (theirs.passing == "array"):
                 rules.append(Rule("SAME", position, other=function.arguments.index(ours)))
         return rules

@@ -83,7 +83,7 @@ Test(bench_verify, rejects_one_slightly_wrong_element)
 
 static void assert_not_verified(struct outcome ran, const char *reason)
 {
-	cr_assert_eq(ran.status, 0, "%s", ran.err);
+	cr_assert_eq(ran.status, 3, "%s", ran.err);
 	assert_contains(ran.out, "not verified: ");
 	assert_contains(ran.out, reason);
 }

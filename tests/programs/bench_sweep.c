@@ -1,6 +1,7 @@
 /* Prints bench lines for every routine of one family: small sizes that all differ, in each layout,
- * with each value of each option in turn. Whatever the table leaves out is left to the defaults. */
-#include "common/catalog.h"
+ * with each value of each option in turn. Whatever the table leaves out is left to the defaults.
+ * The vendors' batches and low-precision and packed products count as a family, `variants`. */
+#include "common/catalog_rules.h"
 #include "common/count.h"
 
 #include <fnmatch.h>
@@ -61,6 +62,12 @@ static const struct {
 	{"?@(ge|gb|po|pp|pb)svx", "fact=N,E,F"},
 	{"?larf[gb]*|?larf|?larz|?larfy|?la[cr][grt2][vt]|?lapll|?lassq|?*rscl|?laswp|?latzm|*1",
 	 "incx=2"},
+	{"*_compute", "transa=P,N,T transb=N,P,T"},
+	{"*_pack", "identifier=A,B trans=N,T"},
+	{"*_batch*", "group_count=1 group_size=3 batch_size=3"},
+	{"?get*_batch*", "m=7"},
+	{"@([hb]|s[bh])gem[mv]*|gemm_*|*_@(batch*|compute)", "alpha=1,-0.5 beta=0,2 offsetc=F,R,C"},
+	{"[cz]syrk_batch*|bgemv", "trans=N,T"},
 	{"[cz]@(syrk|syr2k)|[sd]*", "trans=N,T transr=N,T"},
 	{"*", "m=9,5 n=7 k=3 l=2 p=6 kl=2 ku=3 kd=2 ka=3 kb=2 nrhs=4 nb=2 mb=3 ncvt=4 nru=6 ncc=3 "
 	      "il=2 iu=4 k2=5 i=3 i1=2 i2=5 kase=0 est=0 itrans=0 iuplo=0 ident=I wantt=1 iloz=1 "
@@ -173,12 +180,20 @@ static void print_lines(const struct catalog_function *function, const char *lay
 	}
 }
 
+static const char *family_of(const struct catalog_function *function)
+{
+	if (catalog_find_rule(function, RULE_BATCH) || catalog_find_rule(function, RULE_VARIANT) ||
+	    catalog_find_rule(function, RULE_SIZED))
+		return "variants";
+	return catalog_text(catalog_families[function->family].name);
+}
+
 int main(int count, char **arguments)
 {
 	for (uint32_t i = 0; i < catalog_function_count && count == 2; i++) {
 		const struct catalog_function *function = &catalog_functions[i];
-		const char *family = catalog_text(catalog_families[function->family].name);
-		if (strcmp(family, arguments[1]) != 0 || (function->flags & CATALOG_NO_BENCH))
+		if (strcmp(family_of(function), arguments[1]) != 0 ||
+		    (function->flags & CATALOG_NO_BENCH))
 			continue;
 		const char *first = catalog_text(catalog_args_of(function)->name);
 		print_lines(function, "");

@@ -3,7 +3,9 @@
 #include <criterion/criterion.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "catalog_support.h"
 #include "common/count.h"
@@ -18,8 +20,9 @@ static void print_signature(FILE *out, const struct catalog_function *function)
 		catalog_text(function->symbol),
 		type_name(function->result_type, function->result_enumeration));
 	for (size_t i = 0; i < function->arg_count; i++)
-		fprintf(out, " %s%s", type_name(args[i].type, args[i].enumeration),
-			args[i].passing == CATALOG_BY_VALUE ? "" : "*");
+		fprintf(out, " %s%s%s", type_name(args[i].type, args[i].enumeration),
+			args[i].passing == CATALOG_BY_VALUE ? "" : "*",
+			args[i].grouping == CATALOG_PER_MEMBER ? "*" : "");
 	fputs(function->flags & CATALOG_VARIADIC ? " ...\n" : "\n", out);
 }
 
@@ -37,6 +40,25 @@ Test(catalog_signatures, agree_with_the_headers)
 	signal(SIGPIPE, SIG_IGN);
 	FILE *checker =
 		start(SCRIPTS "check_signatures.py' ${LAPACK_SOURCES:+\"$LAPACK_SOURCES\"}", "w");
+
+	for (uint32_t i = 0; i < catalog_function_count; i++)
+		if (!catalog_families[catalog_functions[i].family].is_gpu)
+			print_signature(checker, &catalog_functions[i]);
+	cr_assert_eq(pclose(checker), 0);
+}
+
+Test(catalog_signatures, agree_with_mkls_headers)
+{
+	char folder[4096];
+	const char *cache = getenv("XDG_CACHE_HOME");
+
+	snprintf(folder, sizeof(folder), "%s%s/diagtrace/mkl-include/include",
+		 cache ? cache : getenv("HOME"), cache ? "" : "/.cache");
+	if (access(folder, R_OK) != 0)
+		cr_skip_test("MKL's headers are missing: run scripts/setup extra");
+	signal(SIGPIPE, SIG_IGN);
+	setenv("MKL_HEADERS", folder, 1);
+	FILE *checker = start(SCRIPTS "check_mkl_headers.py' \"$MKL_HEADERS\"", "w");
 
 	for (uint32_t i = 0; i < catalog_function_count; i++)
 		if (!catalog_families[catalog_functions[i].family].is_gpu)

@@ -3,6 +3,7 @@
 
 #include "common/call_text.h"
 #include "common/capture.h"
+#include "common/catalog_rules.h"
 #include "common/count.h"
 #include "seeded.h"
 
@@ -349,6 +350,10 @@ Test(translate, cpu_calls_come_back_from_rocm_unchanged)
 		const struct catalog_function *function = &catalog_functions[i];
 		const char *family = catalog_text(catalog_families[function->family].name);
 		const char *name = catalog_text(function->name);
+		/* The CPU vendors' batches and low-precision products are never a target. */
+		if (catalog_find_rule(function, RULE_BATCH) ||
+		    catalog_find_rule(function, RULE_VARIANT) || strstr(name, "_pack"))
+			continue;
 		if (strcmp(family, "lapack") == 0)
 			solvers += survives_round_trip(function, &seed);
 		else if (strcmp(family, "blas") == 0 && !is_blas_that_rocblas_lacks(name))

@@ -1,5 +1,6 @@
 /* Prototypes, scalar arguments and calls in C. They follow invocation_load. */
 #include "bench/emit/parts.h"
+#include "bench/narrow.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -18,7 +19,7 @@ static const struct catalog_arg *arg_of(const struct invocation *invocation, uns
 static bool has_scalar(const struct invocation *invocation, unsigned index)
 {
 	const struct catalog_arg *arg = arg_of(invocation, index);
-	return arg->passing != CATALOG_ARRAY && arg->passing != CATALOG_DERIVED &&
+	return !invocation->operands[index] && arg->passing != CATALOG_DERIVED &&
 	       arg->type != CATALOG_STRING &&
 	       strcmp(c_type(invocation_type(invocation, arg->type)), "void *") != 0;
 }
@@ -31,8 +32,11 @@ static struct parameter parameter_for(struct emitter *emitter, const struct invo
 	const char *name = scalar_variable(emitter, invocation, index);
 	const char *pointer =
 		emit_text("%s%s *%s", arg->direction == CATALOG_IN ? "const " : "", type, name);
-	if (arg->passing == CATALOG_ARRAY) {
-		const struct operand *operand = invocation->operands[index];
+	const struct operand *operand = invocation->operands[index];
+	if (operand && operand->is_list)
+		return (struct parameter){emit_text("%s **%s", type, catalog_text(arg->name)),
+					  emit_text("list_%s", operand_variable(emitter, operand))};
+	if (operand) {
 		const char *variable = operand_variable(emitter, operand);
 		bool same_type = strcmp(c_type(operand->type), type) == 0;
 		return (struct parameter){emit_text("%s%s *%s",
@@ -103,6 +107,9 @@ void print_prototypes(FILE *out, struct emitter *emitter)
 		if (first == i)
 			print_prototype(out, emitter, nth_call(replay, i));
 	}
+	for (size_t i = 0; i < replay->operand_count; i++)
+		if (replay->operands[i]->sized_by)
+			print_prototype(out, emitter, replay->operands[i]->sized_by);
 }
 
 static const char *scalar_literal(const struct invocation *invocation, unsigned index)
@@ -117,6 +124,8 @@ static const char *scalar_literal(const struct invocation *invocation, unsigned 
 				 real_literal(value.imaginary, single));
 	if (type == CATALOG_F32 || type == CATALOG_F64)
 		return real_literal(value.real, single);
+	if (is_narrow(type))
+		return emit_text("0x%04x /* %g */", narrow_bits(value.real, type), value.real);
 	if (type == CATALOG_CHAR && isalnum((uint8_t)value.integer))
 		return emit_text("'%c'", (char)value.integer);
 	if (type == CATALOG_ENUM && value.text)
@@ -146,20 +155,37 @@ void emit_updated_scalars(struct emitter *emitter)
 				  scalar_literal(call, i));
 }
 
-void emit_call(struct emitter *emitter, const struct invocation *invocation)
+static void emit_call_between(struct emitter *emitter, const struct invocation *invocation,
+			      const char *before, const char *after)
 {
 	struct parameter parameters[MAX_PASSED];
 	size_t count = list_parameters(emitter, invocation, parameters);
-	bool assigns = invocation == emitter->replay->call && !has_hidden_result(invocation) &&
-		       function_of(invocation)->result_type != CATALOG_VOID;
 	struct wrapped_list list = {emitter->out, emitter->depth + 1, .column = 8 * emitter->depth};
 	for (int i = 0; i < emitter->depth; i++)
 		fputc('\t', list.out);
-	list.column +=
-		fprintf(list.out, "%s%s(", assigns ? "result = " : "", invocation->entry.symbol);
+	list.column += fprintf(list.out, "%s%s(", before, invocation->entry.symbol);
 	for (size_t i = 0; i < count; i++)
 		list_add(&list, parameters[i].argument);
-	fputs(");\n", list.out);
+	fprintf(list.out, ")%s;\n", after);
+}
+
+void emit_call(struct emitter *emitter, const struct invocation *invocation)
+{
+	bool assigns = invocation == emitter->replay->call && !has_hidden_result(invocation) &&
+		       function_of(invocation)->result_type != CATALOG_VOID;
+	emit_call_between(emitter, invocation, assigns ? "result = " : "", "");
+}
+
+void emit_sized_allocation(struct emitter *emitter, const struct operand *operand)
+{
+	const char *name = operand_variable(emitter, operand);
+	emit_line(emitter, "%s *%s;", c_type(operand->type), name);
+	emit_line(emitter, "{");
+	emitter->depth++;
+	emit_scalars(emitter, operand->sized_by);
+	emit_call_between(emitter, operand->sized_by, emit_text("%s = allocate(", name), ", 0)");
+	emitter->depth--;
+	emit_line(emitter, "}");
 }
 
 static void emit_output(struct emitter *emitter, const char *name, const char *variable,

@@ -1,5 +1,6 @@
 /* The functions that an emitted main may call. */
 #include "bench/emit/parts.h"
+#include "bench/narrow.h"
 #include "bench/random.h"
 
 static const char *const sources[HELPER_COUNT] = {
@@ -15,6 +16,7 @@ static const char *const sources[HELPER_COUNT] = {
 			    "\treturn memset(memory + offset, 0, size);\n"
 			    "}\n",
 	[HELPER_RANDOM] = NEXT_RANDOM_SOURCE,
+	[HELPER_NARROW] = NARROW_SOURCE,
 	[HELPER_CHECKSUM] =
 		"// CRC-32, as in zlib.\n"
 		"static uint32_t checksum(uint32_t crc, const void *bytes, size_t size)\n"

@@ -1,5 +1,6 @@
 /* Allocating and filling the operands in C, to the same bits as operand_fill. */
 #include "bench/emit/parts.h"
+#include "bench/narrow.h"
 
 #include <inttypes.h>
 
@@ -17,24 +18,56 @@ static void emit_loop(struct emitter *emitter, uint64_t count, const char *state
 	emit_line(emitter, "\t%s;", statement);
 }
 
+static const char *random_element(struct emitter *emitter, const struct operand *operand)
+{
+	if (is_small_integer(operand->type))
+		return emit_text("%d + %d * next_random()", SMALL_INTEGER_MIDDLE,
+				 SMALL_INTEGER_MIDDLE);
+	if (is_narrow(operand->type)) {
+		struct narrow_format format = narrow_format_of(operand->type);
+		use_helper(emitter, HELPER_NARROW);
+		return emit_text("narrow(next_random(), %d, %d)", format.exponent_bits,
+				 format.fraction_bits);
+	}
+	size_t count = operand->fill.diagonal_count;
+	return count > 0 ? emit_text("1.0 / %zu * next_random()", count) : "next_random()";
+}
+
+static void emit_diagonal(struct emitter *emitter, const struct operand *operand, const char *name)
+{
+	const struct progression *terms = &operand->fill.terms;
+	bool is_divided = operand->members.count > 0;
+	if (is_divided)
+		emit_line(emitter, "for (size_t member = 0; member < %zu; member++)",
+			  operand->members.count);
+	emitter->depth += is_divided;
+	emit_loop(emitter, operand_diagonal_length(operand),
+		  emit_text("%s[%s(size_t)(%.17g%s%s)] = 3.5 + next_random() / 2", name,
+			    is_divided ? emit_text("member * %zu + ", operand->members.stride) : "",
+			    terms->start, term(terms->step, "i"),
+			    term(terms->growth, "(i * (i - 1) / 2)")));
+	emitter->depth -= is_divided;
+}
+
+static void emit_list(struct emitter *emitter, const struct operand *operand, const char *name)
+{
+	emit_line(emitter, "%s **list_%s = allocate(%zu * sizeof *list_%s, 0);",
+		  c_type(operand->type), name, operand->members.count, name);
+	emit_loop(emitter, operand->members.count,
+		  emit_text("list_%s[i] = %s + i * %zu", name, name, operand->members.stride));
+}
+
 static void emit_random(struct emitter *emitter, const struct operand *operand, const char *name)
 {
-	const struct fill *fill = &operand->fill;
 	const char *parts = name;
 	if (catalog_type_is_complex(operand->type))
 		parts = emit_text("((%s *)%s)", operand->type == CATALOG_C32 ? "float" : "double",
 				  name);
-	const char *scale =
-		fill->diagonal_count > 0 ? emit_text("1.0 / %zu * ", fill->diagonal_count) : "";
 	use_helper(emitter, HELPER_RANDOM);
 	emit_loop(emitter, operand->count * (catalog_type_is_complex(operand->type) ? 2 : 1),
-		  emit_text("%s[i] = %snext_random()", parts, scale));
-	size_t length = operand_diagonal_length(operand);
-	if (length > 0)
-		emit_loop(emitter, length,
-			  emit_text("%s[(size_t)(%.17g%s%s)] = 3.5 + next_random() / 2", name,
-				    fill->terms.start, term(fill->terms.step, "i"),
-				    term(fill->terms.growth, "(i * (i - 1) / 2)")));
+		  emit_text("%s[i] = %s", parts, random_element(emitter, operand)));
+	if (operand_diagonal_length(operand) > 0)
+		emit_diagonal(emitter, operand, name);
 }
 
 static void emit_fill(struct emitter *emitter, const struct operand *operand, const char *name)
@@ -64,8 +97,14 @@ void emit_operands(struct emitter *emitter)
 		const struct operand *operand = replay->operands[i];
 		const char *name = operand_variable(emitter, operand);
 		use_helper(emitter, HELPER_ALLOCATE);
+		if (operand->sized_by) {
+			emit_sized_allocation(emitter, operand);
+			continue;
+		}
 		emit_line(emitter, "%s *%s = allocate(%zu * sizeof *%s, %zu);",
 			  c_type(operand->type), name, operand->count, name, operand->misalignment);
 		emit_fill(emitter, operand, name);
+		if (operand->is_list)
+			emit_list(emitter, operand, name);
 	}
 }

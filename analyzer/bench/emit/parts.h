@@ -11,6 +11,7 @@
 enum helper {
 	HELPER_ALLOCATE,
 	HELPER_RANDOM,
+	HELPER_NARROW,
 	HELPER_CHECKSUM,
 	HELPER_READ,
 	HELPER_SELECT,
@@ -43,6 +44,9 @@ void print_prototypes(FILE *out, struct emitter *emitter);
 void emit_scalars(struct emitter *emitter, const struct invocation *invocation);
 void emit_updated_scalars(struct emitter *emitter);
 void emit_call(struct emitter *emitter, const struct invocation *invocation);
+
+/* Allocates an operand with the size that its library gives where the program runs. */
+void emit_sized_allocation(struct emitter *emitter, const struct operand *operand);
 void emit_outputs(struct emitter *emitter);
 
 const char *real_literal(double real, bool single_precision);

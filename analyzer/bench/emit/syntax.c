@@ -64,9 +64,17 @@ const char *c_type(enum catalog_type type)
 		return "int";
 	case CATALOG_I64:
 		return "int64_t";
+	case CATALOG_I8:
+		return "int8_t";
+	case CATALOG_I16:
+		return "int16_t";
 	case CATALOG_U8:
+	case CATALOG_E5M2:
+	case CATALOG_E4M3:
 		return "uint8_t";
 	case CATALOG_U16:
+	case CATALOG_F16:
+	case CATALOG_BF16:
 		return "uint16_t";
 	case CATALOG_U32:
 		return "uint32_t";
@@ -96,7 +104,7 @@ static bool is_reserved(const char *name)
 		" short signed sizeof static struct switch union void while linux unix stdin"
 		" stdout stderr allocate argc argv data_path checksum crc elapsed fastest free i "
 		"memcpy next_random"
-		" printf read_array repeat result seconds select_none started ";
+		" member narrow printf read_array repeat result seconds select_none started ";
 	return strstr(reserved, emit_text(" %s ", name)) != NULL;
 }
 

@@ -1,13 +1,26 @@
 #include "bench/verify/check.h"
 
+#include "common/prefix.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
+/* Each member of a batch adds the same names. */
+static bool is_listed(const char *list, const char *name)
+{
+	for (; (list = strchr(list, ' ')); list++)
+		if (strcspn(list + 1, " ") == strlen(name) && has_prefix(list + 1, name))
+			return true;
+	return false;
+}
+
 void assessment_add(struct assessment *assessment, const char *name, double error, double tolerance)
 {
 	size_t length = strlen(assessment->checked);
-	snprintf(assessment->checked + length, sizeof assessment->checked - length, " %s", name);
+	if (!is_listed(assessment->checked, name))
+		snprintf(assessment->checked + length, sizeof assessment->checked - length, " %s",
+			 name);
 	error = isnan(error) ? INFINITY : error;
 	if (length > 0 && !(error / tolerance > assessment->error / assessment->tolerance) &&
 	    assessment->tolerance > 0)

@@ -39,16 +39,34 @@ void numbers_after(const struct invocation *call, double numbers[CATALOG_MAX_ARG
 /* The argument of that name, or -1. */
 int argument_index(const struct invocation *call, const char *name);
 
+/* A call as the reference can make it. For a batch, or a product of narrow or packed factors, that
+ * is the ordinary routine, once for each member. */
+struct plain_call {
+	struct invocation call;
+	size_t members;
+};
+
+/* It borrows the replay's operands. */
+bool plain_call_of(const struct replay *replay, struct plain_call *plain, struct problem *problem);
+
+struct member {
+	struct invocation call;
+	struct operand operands[CATALOG_MAX_ARGS];
+};
+
+/* Narrows a plain call's operands to those of one member. */
+void take_member(const struct plain_call *plain, size_t index, struct member *member);
+
 void check_residuals(const struct invocation *call, struct assessment *assessment);
 
 bool has_comparable_results(const struct catalog_function *function);
 
 /* Asks the reference's process to run compare_with_own. */
-void check_against_reference(const struct job *job, const struct invocation *call,
+void check_against_reference(const struct job *job, const struct plain_call *plain,
 			     struct assessment *assessment);
 
 /* Makes the call with this process's library on the inputs of `theirs`, and compares. */
-void compare_with_own(const struct job *job, const struct invocation *theirs,
+void compare_with_own(const struct job *job, const struct plain_call *theirs,
 		      struct assessment *assessment);
 
 #endif

@@ -1,4 +1,5 @@
 /* Comparing two libraries' results, element by element. */
+#include "bench/narrow.h"
 #include "bench/rejection.h"
 #include "bench/verify/check.h"
 #include "common/allocate.h"
@@ -154,7 +155,7 @@ static size_t list_results(const struct invocation *own, struct result *results)
 		const struct operand *operand = own->operands[i];
 		const struct catalog_rule *rule = rule_for(routine->catalog, i);
 		bool is_written = catalog_args_of(routine->catalog)[i].direction & CATALOG_OUT;
-		if (!operand || strstr(operand->name, "work") ||
+		if (!operand || operand->sized_by || strstr(operand->name, "work") ||
 		    !(rule || (is_written && is_blas(routine->catalog))))
 			continue;
 		results[count++] = (struct result){
@@ -221,16 +222,25 @@ static bool call_on_their_inputs(struct replay *replay, const struct invocation 
 }
 
 /* The reference may need more workspace than the line's library did. */
-static struct job without_workspace(const struct job *job)
+static struct job without_workspace(const struct job *job, const struct call_draft *draft)
 {
 	struct job copy = *job;
-	const struct routine *routine = job->line.function->routine;
+	const struct routine *routine = draft->function->routine;
 	draft_start(&copy.line, routine->catalog);
 	FOR_EACH_FIELD(field, routine)
 		if (field->role == FIELD_INPUT && !strstr(field->name, "work"))
-			draft_set(&copy.line, field, field_value(routine, field, job->line.inputs));
+			draft_set(&copy.line, field, field_value(routine, field, draft->inputs));
 	copy.options.data = NULL;
 	return copy;
+}
+
+/* What a result loses by being of a coarser type than the reference's, as a share of `scale`. */
+static double coarseness(enum catalog_type type, double root, double scale)
+{
+	if (is_narrow(type))
+		return fmin(ldexp(root, -narrow_format_of(type).fraction_bits),
+			    WIDEST_TOLERANCE / 2);
+	return is_floating(type) ? 0 : 1 / scale;
 }
 
 static void measure(struct result *result, const struct invocation *own,
@@ -246,6 +256,9 @@ static void measure(struct result *result, const struct invocation *own,
 		result->scale = 1;
 	result->error = distance(result->own, values) / result->scale;
 	result->tolerance = 16 * root * result->epsilon;
+	if (!result->field && result->epsilon > 0)
+		result->tolerance +=
+			coarseness(theirs->operands[result->argument]->type, root, result->scale);
 	free(values.elements);
 }
 
@@ -290,20 +303,32 @@ static bool compare(struct replay *replay, const struct invocation *theirs,
 	return true;
 }
 
-void compare_with_own(const struct job *job, const struct invocation *theirs,
+static bool compare_members(struct replay *replay, const struct plain_call *theirs,
+			    struct assessment *assessment, struct problem *problem)
+{
+	static struct member member;
+	for (size_t i = 0; i < theirs->members; i++) {
+		take_member(theirs, i, &member);
+		if (!compare(replay, &member.call, assessment, problem))
+			return false;
+	}
+	return true;
+}
+
+void compare_with_own(const struct job *job, const struct plain_call *theirs,
 		      struct assessment *assessment)
 {
-	struct job own = without_workspace(job);
+	struct job own = without_workspace(job, &theirs->call.draft);
 	struct problem problem;
 	struct replay replay;
 	bool planned = job_plan(&own, &replay, &problem);
 	if (!planned) {
 		replay_free(&replay);
-		own.line = job->line;
+		own.line = theirs->call.draft;
 		planned = job_plan(&own, &replay, &problem);
 	}
 	if (!planned || !replay_prepare(&replay, &problem) ||
-	    !compare(&replay, theirs, assessment, &problem))
+	    !compare_members(&replay, theirs, assessment, &problem))
 		(void)FAIL(&assessment->obstacle, "the reference gave no answer: %.400s",
 			   problem.text);
 	replay_free(&replay);

@@ -18,6 +18,7 @@
 struct sent_operand {
 	enum catalog_type type;
 	size_t count;
+	struct members members;
 	size_t before; /* offsets in the file of operands */
 	size_t after;
 };
@@ -25,6 +26,9 @@ struct sent_operand {
 /* The job lay in memory before either process was forked. */
 struct exchange {
 	const struct job *job;
+	const struct catalog_function *function;
+	uint64_t inputs[TRACE_MAX_WORDS]; /* with those that the line left out */
+	size_t members;
 	const char *served_by;
 	const char *blas;
 	struct sent_operand operands[CATALOG_MAX_ARGS];
@@ -63,26 +67,30 @@ static bool is_own_judge(const struct catalog_function *function)
 
 static bool answer(struct assessment *assessment)
 {
-	static struct invocation theirs;
+	static struct plain_call plain;
+	struct invocation *theirs = &plain.call;
 	static struct operand operands[CATALOG_MAX_ARGS];
 	char *bytes = mmap(NULL, exchange->size, PROT_READ, MAP_SHARED, operand_file, 0);
 	if (bytes == MAP_FAILED)
 		return FAIL(&assessment->obstacle,
 			    "not enough memory for the reference's operands");
-	theirs.draft = exchange->job->line;
-	memcpy(theirs.draft.outputs, exchange->outputs, sizeof exchange->outputs);
-	if (is_own_judge(function_of(&theirs)))
+	plain.members = exchange->members;
+	draft_start(&theirs->draft, exchange->function);
+	memcpy(theirs->draft.inputs, exchange->inputs, sizeof exchange->inputs);
+	memcpy(theirs->draft.outputs, exchange->outputs, sizeof exchange->outputs);
+	if (is_own_judge(exchange->function))
 		return FAIL(&assessment->obstacle,
 			    "the library is itself the reference; name another with --reference");
 	for (size_t i = 0; i < CATALOG_MAX_ARGS; i++) {
 		const struct sent_operand *sent = &exchange->operands[i];
 		operands[i] = (struct operand){.type = sent->type,
 					       .count = sent->count,
+					       .members = sent->members,
 					       .data = bytes + sent->after,
 					       .saved = bytes + sent->before};
-		theirs.operands[i] = sent->count ? &operands[i] : NULL;
+		theirs->operands[i] = sent->count ? &operands[i] : NULL;
 	}
-	compare_with_own(exchange->job, &theirs, assessment);
+	compare_with_own(exchange->job, &plain, assessment);
 	return true;
 }
 
@@ -143,7 +151,8 @@ static bool send_operands(const struct invocation *call)
 		struct sent_operand *sent = &exchange->operands[i];
 		if (!operand || strstr(operand->name, "work"))
 			continue;
-		*sent = (struct sent_operand){operand->type, .count = operand->count};
+		*sent = (struct sent_operand){operand->type, .count = operand->count,
+					      .members = operand->members};
 		if (!send_bytes(operand->data, operand_size(operand), &sent->after))
 			return false;
 		sent->before = sent->after;
@@ -154,13 +163,20 @@ static bool send_operands(const struct invocation *call)
 	return true;
 }
 
-void check_against_reference(const struct job *job, const struct invocation *call,
+void check_against_reference(const struct job *job, const struct plain_call *plain,
 			     struct assessment *assessment)
 {
+	const struct invocation *call = &plain->call;
 	char token = 0;
-	*exchange = (struct exchange){job, share_text(call->entry.path),
-				      share_text(library_beneath(function_of(call), &call->entry)),
-				      .size = ALIGNMENT};
+	*exchange = (struct exchange){
+		.job = job,
+		.function = function_of(call),
+		.members = plain->members,
+		.served_by = share_text(call->entry.path),
+		.blas = share_text(library_beneath(function_of(call), &call->entry)),
+		.size = ALIGNMENT,
+	};
+	memcpy(exchange->inputs, call->draft.inputs, sizeof exchange->inputs);
 	memcpy(exchange->outputs, call->draft.outputs, sizeof exchange->outputs);
 	if (!send_operands(call))
 		(void)FAIL(&assessment->obstacle, "cannot pass the operands to the reference: %s",

@@ -30,15 +30,22 @@ static void report(struct verdict *verdict, const struct assessment *assessment,
 }
 
 /* A call passes only if every check that the catalog has for it could be made. */
-void verify_call(const struct job *job, const struct invocation *call, struct verdict *verdict)
+void verify_call(const struct job *job, const struct replay *replay, struct verdict *verdict)
 {
-	const struct routine *routine = call->draft.function->routine;
+	static struct plain_call plain;
+	static struct member member;
+	const struct routine *routine = replay->call->draft.function->routine;
 	struct assessment residual = {0};
 	struct assessment compared = {0};
 	*verdict = (struct verdict){.kind = VERDICT_NOT_VERIFIED};
-	check_residuals(call, &residual);
-	if (has_comparable_results(routine->catalog))
-		check_against_reference(job, call, &compared);
+	if (plain_call_of(replay, &plain, &compared.obstacle)) {
+		for (size_t i = 0; i < plain.members; i++) {
+			take_member(&plain, i, &member);
+			check_residuals(&member.call, &residual);
+		}
+		if (has_comparable_results(function_of(&plain.call)))
+			check_against_reference(job, &plain, &compared);
+	}
 	report(verdict, &residual, "by residual");
 	report(verdict, &compared, "against the reference");
 	if (assessment_is_wrong(&residual) || assessment_is_wrong(&compared))

@@ -9,6 +9,6 @@
  * the system's. */
 void reference_start(const char *libraries);
 
-void verify_call(const struct job *job, const struct invocation *call, struct verdict *verdict);
+void verify_call(const struct job *job, const struct replay *replay, struct verdict *verdict);
 
 #endif

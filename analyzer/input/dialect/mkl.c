@@ -38,11 +38,28 @@ static bool is_address(struct span text)
 	       (text.length == 16 && text.start[0] == '0' && !memchr(text.start, '.', 16));
 }
 
+/* A batch of several groups has a list such as {4,4,4}. Gives the value that all of them have, or
+ * no text. */
+static struct span shared_by_groups(struct span list)
+{
+	struct span first = {list.start + 1, strcspn(list.start + 1, ",}")};
+	size_t period = first.length + 1;
+	for (size_t i = 1 + period; i + 1 < list.length; i++)
+		if (list.start[i] != list.start[i - period])
+			return span_of("");
+	return (list.length - 1) % period == 0 ? first : span_of("");
+}
+
 static bool read_argument(struct call_draft *draft, const struct catalog_arg *arg,
 			  const struct field *field, struct span text)
 {
 	if (text.length == 0)
 		return false;
+	if (arg->grouping == CATALOG_PER_GROUP && text.start[0] == '{') {
+		text = shared_by_groups(text);
+		if (text.length == 0)
+			return true;
+	}
 	/* What a scalar held before the call changed it is not known. */
 	if (!field || is_address(text) || arg->direction == CATALOG_INOUT)
 		return true;
@@ -60,6 +77,8 @@ static const char *read_arguments(struct call_draft *draft, const char *opening)
 		const char *start = ++at;
 		if (*at == '(')
 			at = strchrnul(at, ')') + (strchr(at, ')') != NULL);
+		if (*at == '{')
+			at = strchrnul(at, '}');
 		while (*at && *at != ',' && *at != ')')
 			at++;
 		if (*at != (i + 1 < function->arg_count ? ',' : ')') ||
