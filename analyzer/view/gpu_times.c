@@ -37,6 +37,8 @@ static const char *why_untimed(const struct process *process)
 {
 	if (process->fate == PROCESS_RUNNING)
 		return "the process is still running";
+	if (process->fate == PROCESS_EXITED && process->is_summarised)
+		return "they were not reported in time for the summary";
 	return process->called_exec ? "the process called exec before they were reported"
 				    : "the process ended before they were reported";
 }

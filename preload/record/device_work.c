@@ -1,5 +1,6 @@
 #include "record/device_work.h"
 
+#include "common/hash.h"
 #include "common/trace_encoding.h"
 #include "record/clock.h"
 #include "record/definitions.h"
@@ -17,14 +18,16 @@ static struct shared_stream stream = {.kind = TRACE_CHUNK_DEVICE_WORK};
 static struct meetings {
 	bool is_finished;
 	uint32_t unclaimed_written;
-	uint32_t used; /* those from here on have never been touched */
+	uint64_t opened;
 	struct meeting {
 		struct device_work work; /* with no kind until some has come */
 		struct tally_entry *entry;
 		struct timed_call *call;
+		struct meeting *next; /* in its bucket */
 		bool is_awaited;
 		bool is_written;
 	} places[MEETING_PLACES];
+	struct meeting *buckets[MEETING_PLACES];
 } * meetings;
 
 static void write_work(const struct device_work *work)
@@ -49,20 +52,39 @@ static void write_unclaimed(struct meeting *meeting)
 	}
 }
 
+static struct meeting **bucket_of(uint32_t correlation)
+{
+	return &meetings->buckets[hash_word(0, correlation) % MEETING_PLACES];
+}
+
+static void vacate(struct meeting *meeting)
+{
+	struct meeting **link = bucket_of(meeting->work.correlation);
+	while (*link != meeting)
+		link = &(*link)->next;
+	*link = meeting->next;
+	write_unclaimed(meeting);
+	timed_call_forget_launch(meeting->call);
+}
+
+/* Places are taken in turn and not by number, since CUPTI also numbers the many calls that launch
+ * nothing. */
 static struct meeting *meeting_for(uint32_t correlation)
 {
 	meetings = meetings ? meetings : memory_map_for_this_process(sizeof *meetings);
 	if (!meetings)
 		return NULL;
-	uint32_t index = correlation % MEETING_PLACES;
-	meetings->used = index < meetings->used ? meetings->used : index + 1;
-	struct meeting *meeting = &meetings->places[index];
-	if (meeting->work.correlation != correlation) {
-		write_unclaimed(meeting);
-		timed_call_forget_launch(meeting->call);
-		*meeting = (struct meeting){.work.correlation = correlation};
-	}
-	return meeting;
+	struct meeting **bucket = bucket_of(correlation);
+	struct meeting *meeting = *bucket;
+	while (meeting && meeting->work.correlation != correlation)
+		meeting = meeting->next;
+	if (meeting)
+		return meeting;
+	meeting = &meetings->places[meetings->opened % MEETING_PLACES];
+	if (meetings->opened++ >= MEETING_PLACES)
+		vacate(meeting);
+	*meeting = (struct meeting){.work.correlation = correlation, .next = *bucket};
+	return *bucket = meeting;
 }
 
 static void add_to_totals(struct meeting *meeting, uint64_t ns)
@@ -117,7 +139,7 @@ void device_work_claim_soon(void)
 /* Once its launch has been added up, nothing refers to such a record. */
 void device_work_save_waiting(void)
 {
-	for (uint32_t i = 0; meetings && i < meetings->used; i++)
+	for (uint32_t i = 0; meetings && i < meetings->opened && i < MEETING_PLACES; i++)
 		write_unclaimed(&meetings->places[i]);
 	device_work_flush();
 }

@@ -61,6 +61,18 @@ Test(cuda_caveats, a_summary_counts_the_launches_that_it_has_added_up)
 	assert_contains(analyze("trace.bin").out, "missing for 29000 of 30000 launches.");
 }
 
+Test(cuda_caveats, a_summary_loses_nothing_to_other_calls_between_its_launches)
+{
+	record_steps("start function=plain launch=30000",
+		     LIST(GPU_TIME, SUMMARY, "STANDIN_CORRELATION_STEP=1024"));
+
+	const cJSON *json = analyze_json("shapes", "trace.bin");
+
+	assert_number(only_named(json_at(json, "shapes"), "cuLaunchKernel"), "device_ns",
+		      30000 * 100);
+	cr_assert_null(json_find(json, "caveats"));
+}
+
 Test(cuda_caveats, a_whole_run_has_none)
 {
 	for (size_t i = 0; i < COUNT(modes); i++) {

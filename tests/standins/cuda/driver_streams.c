@@ -37,7 +37,10 @@ CUresult submit(uint32_t id, CUstream stream, const struct work *works, size_t c
 	if (!driver_is_usable("work"))
 		return CUDA_ERROR_NOT_INITIALIZED;
 
-	uint32_t correlation = next_correlation++;
+	/* CUPTI numbers the calls that launch nothing too. */
+	const char *step = getenv("STANDIN_CORRELATION_STEP");
+	uint32_t correlation =
+		atomic_fetch_add(&next_correlation, step ? (uint32_t)strtoul(step, NULL, 10) : 1);
 
 	if (cupti)
 		cupti->call(id, correlation, true);
