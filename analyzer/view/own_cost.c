@@ -1,5 +1,6 @@
 #include "view/own_cost.h"
 
+#include "common/call_text.h"
 #include "common/own_cost.h"
 #include "common/safe_text.h"
 #include "model/facts.h"
@@ -16,7 +17,7 @@ struct search {
 	double least_total_ns;
 	struct distorted {
 		const struct profile_node *node;
-		double part;
+		double calls_beneath;
 	} rows[MOST_NAMED]; /* the costliest first */
 };
 
@@ -57,11 +58,22 @@ static double visit(struct search *search, const struct profile_node *node)
 	double total_ns = (double)node->total_ns;
 	double own_ns = (double)node->calls * search->inside_ns + beneath * search->whole_ns;
 	if (total_ns > search->least_total_ns && own_ns >= LARGE_PART * total_ns)
-		consider(search,
-			 (struct distorted){node, own_ns < total_ns ? own_ns / total_ns : 1});
+		consider(search, (struct distorted){node, beneath});
 	return beneath + (double)node->calls;
 }
 
+static void print_row(FILE *out, const struct distorted *row)
+{
+	print_plain(out, row->node->key.name);
+	if (row->calls_beneath > 0)
+		fprintf(out, " (%.0f traced calls inside)", row->calls_beneath);
+	else
+		fprintf(out, " (%s a call)",
+			duration_text(row->node->total_ns / row->node->calls).text);
+}
+
+/* No share of a row is claimed. The processor overlaps a brief function's work with the tracer's,
+ * so the costs that were measured on an empty one do not add to its time. */
 void print_own_cost(const struct view *view, const struct profile_tree *tree,
 		    const struct inputs *inputs)
 {
@@ -75,14 +87,13 @@ void print_own_cost(const struct view *view, const struct profile_tree *tree,
 	visit(&search, &tree->root);
 	if (!search.rows[0].node)
 		return;
-	fputs("Tracing itself is about", view->out);
+	fputs("Tracing itself inflates the time of ", view->out);
 	for (size_t i = 0; i < MOST_NAMED && search.rows[i].node; i++) {
-		fprintf(view->out, "%s %.0f%% of %s", i ? "," : "", 100 * search.rows[i].part,
-			i ? "" : "the time of ");
-		print_plain(view->out, search.rows[i].node->key.name);
+		fputs(i ? ", " : "", view->out);
+		print_row(view->out, &search.rows[i]);
 	}
 	fprintf(view->out,
-		", or more:\nit adds %.0fns to the time of a call, and %.0fns to that of each of "
-		"its callers.\n",
+		":\na traced call that does nothing reads as %.0fns, and adds %.0fns to its "
+		"callers.\n",
 		search.inside_ns, search.whole_ns);
 }

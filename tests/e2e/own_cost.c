@@ -23,8 +23,10 @@ static void save_with_cost(uint64_t dgemm_ns)
 Test(own_cost, is_named_where_it_is_a_large_part_of_a_row)
 {
 	save_with_cost(34);
-	assert_contains(output_of("report"),
-			"about 50% of the time of dgetrf, 29% of dgemm, or more");
+	assert_contains(
+		output_of("report"),
+		"inflates the time of dgetrf (4 traced calls inside), dgemm (34ns a call):\n"
+		"a traced call that does nothing reads as 10ns, and adds 40ns to its callers.\n");
 	save_with_cost(1000);
 	assert_lacks(output_of("report"), "Tracing itself");
 }
