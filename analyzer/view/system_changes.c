@@ -23,6 +23,7 @@ static const char *const ignored_keys[] = {
 struct gatherer {
 	struct system_changes all;
 	struct hash_table by_key;
+	struct hash_table listed; /* the values that each fact has on each side */
 	const char *section;
 	enum side side;
 	bool has_many_processes; /* each may be bound to its own core, and any may be the first */
@@ -48,13 +49,20 @@ static struct system_change *fact_named(struct gatherer *gatherer, const char *k
 	return fact;
 }
 
-/* A key gets several values when several libraries serve one family. */
+/* A key gets several values when several libraries serve one family. Those that agree, as the files
+ * of one MKL do, give one. */
 static void add_value(struct gatherer *gatherer, const char *key, const cJSON *item)
 {
 	struct system_change *fact = fact_named(gatherer, key);
 	if (!item || cJSON_IsNull(item) || (cJSON_IsArray(item) && !item->child))
 		return;
 	char *text = system_item_text(item);
+	uint64_t listing = hash_word(hash_word(gatherer->side, (uintptr_t)fact), text_key(text));
+	if (hash_table_find(&gatherer->listed, listing, NULL, NULL)) {
+		free(text);
+		return;
+	}
+	hash_table_add(&gatherer->listed, listing, fact);
 	char **value = &fact->values[gatherer->side];
 	size_t *length = &fact->lengths[gatherer->side];
 	const char *separator = *value ? ", " : "";
@@ -174,6 +182,7 @@ struct system_changes compare_systems(const struct inputs inputs[SIDE_COUNT])
 	for (size_t i = 0; i < gatherer.all.count; i++)
 		forget_build_id_of_other_file(&gatherer, gatherer.all.changes[i]);
 	hash_table_free(&gatherer.by_key, NULL);
+	hash_table_free(&gatherer.listed, NULL);
 
 	struct system_changes *all = &gatherer.all;
 	size_t kept = 0;
