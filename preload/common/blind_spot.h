@@ -2,7 +2,8 @@
 #ifndef DIAGTRACE_BLIND_SPOT_H
 #define DIAGTRACE_BLIND_SPOT_H
 
-/* The facts of this section have a key from the table below, and a file's path as their value. */
+/* The facts of this section have a file's path as their value. Their keys are from the table below,
+ * with .2, .3 and so on for further files. */
 #define BLIND_SPOT_SECTION "blind_spots"
 
 enum blind_spot {

@@ -3,93 +3,66 @@
 #include "common/blind_spot.h"
 #include "hook/libraries.h"
 #include "hook/scan.h"
+#include "hook/static_blas.h"
 #include "record/definitions.h"
 #include "record/environment.h"
+#include "record/filter.h"
 #include "record/message.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-static bool found[BLIND_SPOT_COUNT];
+#define MOST_OF_A_KIND 64
 
+static unsigned found[BLIND_SPOT_COUNT];
+
+/* A fact supersedes one with the same key, so each file after the first gets a number. */
 static void note(enum blind_spot spot, const char *path)
 {
-	found[spot] = true;
+	if (found[spot] == MOST_OF_A_KIND)
+		return;
+	char key[24];
+	found[spot]++;
+	(void)snprintf(key, sizeof key, found[spot] > 1 ? "%s.%u" : "%s", blind_spots[spot].key,
+		       found[spot]);
 	message(MESSAGE_WARNING, "%s %s", path, blind_spots[spot].cause);
-	if (trace_file_exists())
-		define_late_fact(BLIND_SPOT_SECTION, blind_spots[spot].key, FACT_TEXT, path);
-}
-
-static bool is_within(size_t offset, size_t length, size_t size)
-{
-	return offset <= size && length <= size - offset;
-}
-
-static struct elf_symbols full_symbol_table(char *image, size_t size)
-{
-	const struct elf_symbols none = {0};
-	const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
-	if (size < sizeof *header ||
-	    !is_within(header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), size))
-		return none;
-	const Elf64_Shdr *sections = (const Elf64_Shdr *)(image + header->e_shoff);
-	for (size_t i = 0; i < header->e_shnum; i++) {
-		const Elf64_Shdr *table = &sections[i];
-		if (table->sh_type != SHT_SYMTAB || table->sh_link >= header->e_shnum)
-			continue;
-		const Elf64_Shdr *names = &sections[table->sh_link];
-		if (!is_within(table->sh_offset, table->sh_size, size) || names->sh_size == 0 ||
-		    !is_within(names->sh_offset, names->sh_size, size) ||
-		    image[names->sh_offset + names->sh_size - 1] != '\0')
-			return none;
-		Elf64_Sym *first = (Elf64_Sym *)(image + table->sh_offset);
-		Elf64_Sym *end = first + table->sh_size / sizeof *first;
-		for (const Elf64_Sym *symbol = first; symbol < end; symbol++)
-			if (symbol->st_name >= names->sh_size)
-				return none;
-		return (struct elf_symbols){
-			.first = first, .end = end, .strings = image + names->sh_offset};
-	}
-	return none;
-}
-
-/* nvcc links its runtime statically by default, and the driver's calls show what that does. */
-static bool has_cpu_library(const struct census *census)
-{
-	for (uint32_t group = 0; group < CATALOG_MAX_FAMILIES; group++)
-		if ((census->groups >> group & 1) && !catalog_families[group].is_gpu)
-			return true;
-	return false;
-}
-
-/* A static link takes only what is used, which may be one routine and its helpers. */
-static void report_static_library(void)
-{
-	int file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
-	if (file < 0)
-		return;
-	struct stat status;
-	char *image = fstat(file, &status) == 0
-			      ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
-			      : MAP_FAILED;
-	close(file);
-	if (image == MAP_FAILED)
-		return;
-	struct elf_symbols symbols = full_symbol_table(image, status.st_size);
-	struct census census = recognise_library(&symbols, "");
-	if (has_cpu_library(&census) || census.supported_routine)
-		note(BLIND_SPOT_STATIC, program_invocation_name);
-	munmap(image, status.st_size);
+	define_late_fact(BLIND_SPOT_SECTION, key, FACT_TEXT, path);
 }
 
 static bool is_unhooked_library(const struct elf_object *object)
 {
 	return *object->name && !library_is_hooked(object) &&
 	       recognise_library(&object->symbols, object->soname).groups;
+}
+
+/* Most processes load nothing else, and reading these would slow them all. */
+static bool is_system_runtime(const struct elf_object *object)
+{
+	return soname_is_among(
+		       "libc.so.6 libm.so.6 libdl.so.2 libpthread.so.0 librt.so.1 ld-linux* "
+		       "linux-vdso* libgcc_s* libstdc++* libgfortran* libpython3*",
+		       object->soname) ||
+	       elf_object_contains(object, (uintptr_t)found);
+}
+
+static void report_static_library(const struct elf_object *object, const char *path)
+{
+	if (!is_system_runtime(object) && has_static_blas(object, path) &&
+	    !is_unhooked_library(object))
+		note(BLIND_SPOT_STATIC, *object->name ? path : program_invocation_name);
+}
+
+void blind_spots_examine(const struct elf_object *object, const struct module *module)
+{
+	static uint32_t newest_examined;
+
+	if (module->is_hooked || module->id <= newest_examined)
+		return;
+	newest_examined = module->id;
+	report_static_library(object, module->name);
 }
 
 /* From glibc 2.35 the debugger's view of the loader goes on to the other namespaces. */
@@ -129,10 +102,14 @@ static int report_unscanned(struct dl_phdr_info *info, size_t size, void *positi
 	struct elf_object object = elf_object_from(info);
 	if ((*index)++ == 0)
 		report_other_namespaces(&object);
-	if (info->dlpi_adds == scan_loads_seen())
+	bool all_are_scanned = info->dlpi_adds == scan_loads_seen();
+	bool all_are_examined = modules_newest() != NULL;
+	if (all_are_scanned && all_are_examined)
 		return 1;
 	elf_object_read(&object);
-	if (is_unhooked_library(&object))
+	if (!all_are_examined)
+		report_static_library(&object, *object.name ? object.name : "/proc/self/exe");
+	if (!all_are_scanned && is_unhooked_library(&object))
 		note(BLIND_SPOT_UNHOOKED, object.name);
 	return 0;
 }
@@ -166,7 +143,6 @@ void blind_spots_report(void)
 	const char *mailbox = has_trace ? NULL : environment_get(UNTRACED_VARIABLE);
 	if (message_threshold < MESSAGE_WARNING && !has_trace && !mailbox)
 		return;
-	report_static_library();
 	size_t index = 0;
 	dl_iterate_phdr(report_unscanned, &index);
 	if (mailbox)

@@ -3,6 +3,8 @@
 #include "common/library_probe.h"
 #include "common/prefix.h"
 #include "common/system_probe_parts.h"
+#include "hook/blind_spots.h"
+#include "hook/untraced_libraries.h"
 #include "record/definitions.h"
 
 #include <limits.h>
@@ -107,6 +109,8 @@ void note_loaded_software(const struct elf_object *object, const struct module *
 
 	if (!module)
 		return;
+	blind_spots_examine(object, module);
+	note_untraced_library(module->soname);
 	enum runtime loaded = runtime_named(module->soname);
 	bool is_new = loaded != RUNTIME_COUNT && module->id > newest_runtime;
 	for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)

@@ -1,4 +1,4 @@
-/* Noting the thread runtimes and the interpreter for the system report, as they are loaded. */
+/* Noting the thread runtimes, the interpreter and untraced libraries, as they are loaded. */
 #ifndef DIAGTRACE_LOADED_SOFTWARE_H
 #define DIAGTRACE_LOADED_SOFTWARE_H
 

@@ -15,6 +15,7 @@
 #define USUAL_SYMBOLS 16384
 #define BATCH_SIZE 64
 #define MANY_SYMBOLS 1000
+#define LONGEST_STUB 16
 
 struct distinct {
 	const struct catalog_function *functions[FUNCTIONS_NEEDED];
@@ -90,7 +91,26 @@ static const Elf64_Sym *next_candidate(struct candidates *candidates)
 	return left ? candidates->batch + __builtin_ctzll(left) : NULL;
 }
 
-struct census recognise_library(const struct elf_symbols *symbols, const char *soname)
+/* A bit for each function of the catalog. */
+struct function_set {
+	uint8_t bits[(UINT16_MAX + 1) / 8];
+};
+
+/* SciPy's modules have a stub for each routine, which jumps to the one that they import. */
+static bool is_linked_function(const Elf64_Sym *symbol, const char *name,
+			       const struct function_set *imports,
+			       struct catalog_spelling *spelling)
+{
+	if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx == SHN_UNDEF ||
+	    (symbol->st_size > 0 && symbol->st_size <= LONGEST_STUB) ||
+	    !catalog_recognise(name, spelling))
+		return false;
+	return !isset(imports->bits, spelling->function - catalog_functions);
+}
+
+/* With `imports_or_null`, the symbols are those of a full table. */
+static struct census take_census(const struct elf_symbols *symbols, const char *soname,
+				 const struct function_set *imports_or_null)
 {
 	static struct {
 		struct distinct all;
@@ -109,7 +129,9 @@ struct census recognise_library(const struct elf_symbols *symbols, const char *s
 	for (const Elf64_Sym *symbol; (symbol = next_candidate(&candidates));) {
 		struct catalog_spelling spelling;
 		const char *name = symbols->strings + symbol->st_name;
-		if (!elf_defines_function(symbol) || !catalog_recognise(name, &spelling))
+		if (imports_or_null
+			    ? !is_linked_function(symbol, name, imports_or_null, &spelling)
+			    : !elf_defines_function(symbol) || !catalog_recognise(name, &spelling))
 			continue;
 		if (census.symbols == 0) {
 			census.found = found = room_for((size_t)(symbols->end - symbol));
@@ -138,6 +160,25 @@ struct census recognise_library(const struct elf_symbols *symbols, const char *s
 			census.groups |= 1U << group;
 	census.supported_routine = has_helper ? routine : NULL;
 	return census;
+}
+
+struct census recognise_library(const struct elf_symbols *symbols, const char *soname)
+{
+	return take_census(symbols, soname, NULL);
+}
+
+struct census recognise_linked_library(const struct elf_symbols *symbols,
+				       const struct elf_symbols *dynamic)
+{
+	static struct function_set imports;
+
+	memset(&imports, 0, sizeof imports);
+	struct catalog_spelling spelling;
+	for (const Elf64_Sym *symbol = dynamic->first; symbol < dynamic->end; symbol++)
+		if (symbol->st_shndx == SHN_UNDEF &&
+		    catalog_recognise(dynamic->strings + symbol->st_name, &spelling))
+			setbit(imports.bits, spelling.function - catalog_functions);
+	return take_census(symbols, "", &imports);
 }
 
 static bool is_of_generation(const struct elf_object *object,

@@ -22,6 +22,11 @@ struct census {
 
 struct census recognise_library(const struct elf_symbols *symbols, const char *soname);
 
+/* The same for a file's full symbol table, in which the linker has made hidden functions local.
+ * Those that the file also imports are only wrappers, and do not count. */
+struct census recognise_linked_library(const struct elf_symbols *symbols,
+				       const struct elf_symbols *dynamic);
+
 static inline bool census_covers(const struct census *census,
 				 const struct catalog_function *function)
 {
