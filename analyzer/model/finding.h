@@ -26,6 +26,7 @@ struct finding {
 	const struct process *process; /* or NULL */
 	struct call_copy example;      /* the earliest of the calls that it stands for, if any */
 	uint64_t count;
+	uint64_t cost_ns;		    /* the time that it is about, or 0 */
 	const struct process *last_counted; /* if the count is of processes */
 	bool is_numbered;
 	uint64_t number;   /* of the example among its function's calls, from 1; or 0 */

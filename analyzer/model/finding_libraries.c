@@ -5,7 +5,7 @@
 #include "common/call_text.h"
 #include "common/hash_table.h"
 #include "input/inputs.h"
-#include "model/facts.h"
+#include "model/coverage.h"
 #include "model/finding_system.h"
 
 #include <inttypes.h>
@@ -22,9 +22,15 @@
 
 _Static_assert(REPEAT_LIMIT_NS <= TINY_NS, "a sum of repeats must be judged as each of them is");
 
+struct library_use {
+	bool is_identified;
+	const struct implementation *implementation;
+};
+
 /* A leaf is a call with no traced call beneath it. */
 struct function_use {
 	const struct function *function;
+	const struct implementation *implementation; /* of its library, or NULL */
 	bool has_leaf;
 	double leaf_flops;
 	double largest_leaf_flops;
@@ -35,6 +41,18 @@ struct function_use {
 	struct call_copy first_tiny;
 };
 
+static const struct implementation *library_implementation(struct library_watch *watch,
+							   const struct object_file *library)
+{
+	if (!library)
+		return NULL;
+	struct library_use *use =
+		hash_table_obtain(&watch->libraries, hash_word(0, (uintptr_t)library), sizeof *use);
+	if (!use->is_identified)
+		*use = (struct library_use){true, implementation_of(watch->process, library)};
+	return use->implementation;
+}
+
 static struct function_use *use_of(struct library_watch *watch, const struct function *function)
 {
 	uint64_t key = hash_word(0, (uintptr_t)function);
@@ -42,6 +60,7 @@ static struct function_use *use_of(struct library_watch *watch, const struct fun
 	if (!use) {
 		use = allocate(sizeof *use);
 		use->function = function;
+		use->implementation = library_implementation(watch, function->library);
 		hash_table_add(&watch->functions, key, use);
 		APPEND(watch->uses, watch->use_count, use);
 	}
@@ -155,7 +174,7 @@ static void report_reference_blas(const struct library_watch *watch, struct find
 	uint64_t ns = 0;
 	for (size_t i = 0; i < watch->use_count; i++) {
 		const struct function_use *use = watch->uses[i];
-		if (!computes_blas(use) || !is_reference_library(use->function->library))
+		if (!computes_blas(use) || !is_reference(use->implementation))
 			continue;
 		flops += use->leaf_flops;
 		ns += use->leaf_ns;
@@ -172,11 +191,10 @@ static void report_reference_blas(const struct library_watch *watch, struct find
 		       path, duration_text(ns).text, flops / (double)ns));
 }
 
-static bool is_filtered(const struct process *process)
+static bool may_lack_callees(const struct process *process, const struct call *call)
 {
-	return process->pooled_calls > 0 || fact_of(process, "environment", "DIAGTRACE_LEVELS") ||
-	       fact_of(process, "environment", "DIAGTRACE_INCLUDE") ||
-	       fact_of(process, "environment", "DIAGTRACE_EXCLUDE");
+	return process->pooled_calls > 0 || process_was_filtered(process) ||
+	       process_deepest_level(process) <= call_level(call);
 }
 
 static void report_hidden_calls(const struct library_watch *watch, struct finding_list *list)
@@ -186,11 +204,11 @@ static void report_hidden_calls(const struct library_watch *watch, struct findin
 		const struct function_use *use = watch->uses[i];
 		if (has_leaves_of(use, "lapack", "lapacke") &&
 		    use->largest_leaf_flops >= COSTLY_DRIVER_FLOPS &&
-		    !is_reference_library(use->function->library) &&
+		    !is_reference(use->implementation) &&
 		    (!costliest || use->leaf_ns > costliest->leaf_ns))
 			costliest = use;
 	}
-	if (!costliest || is_filtered(watch->process))
+	if (!costliest || may_lack_callees(watch->process, &costliest->largest_leaf.call))
 		return;
 	const char *path = costliest->function->library->path;
 	advise(list, "hidden-calls", SEVERITY_NOTE, path, &costliest->largest_leaf,
@@ -199,10 +217,27 @@ static void report_hidden_calls(const struct library_watch *watch, struct findin
 			   costliest->function->routine->name, path));
 }
 
+static size_t folder_length(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? (size_t)(slash - path) : 0;
+}
+
+/* As the files of one OpenBLAS or one MKL are. */
+static bool is_one_installation(const struct function_use *a, const struct function_use *b)
+{
+	const char *ours = a->function->library->path;
+	const char *theirs = b->function->library->path;
+	size_t length = folder_length(ours);
+	return (a->implementation == b->implementation || !a->implementation ||
+		!b->implementation) &&
+	       length == folder_length(theirs) && strncmp(ours, theirs, length) == 0;
+}
+
 /* A front library always has a call beneath it, so it does not count as a BLAS of its own. */
 static void report_blas_libraries(const struct library_watch *watch, struct finding_list *list)
 {
-	const struct object_file *first = NULL;
+	const struct function_use *first = NULL;
 	struct hash_table asked = {0};
 	for (size_t i = 0; i < watch->use_count; i++) {
 		const struct function *function = watch->uses[i]->function;
@@ -210,17 +245,19 @@ static void report_blas_libraries(const struct library_watch *watch, struct find
 		if (function->library && !function->routine->is_gpu &&
 		    !hash_table_find(&asked, key, NULL, NULL)) {
 			hash_table_add(&asked, key, watch->uses[i]);
-			report_threads(list, watch->process, function->library);
+			report_threads(list, watch->process, function->library,
+				       watch->uses[i]->implementation);
 		}
 		if (!computes_blas(watch->uses[i]))
 			continue;
-		first = first ? first : function->library;
-		if (!is_one_installation(first, function->library))
+		first = first ? first : watch->uses[i];
+		if (!is_one_installation(first, watch->uses[i]))
 			finding_add_for_process(
 				list, "two-blas", SEVERITY_NOTE, watch->process,
 				format_text("two BLAS libraries work in one process, %s and %s; "
 					    "their thread pools can compete for the cores",
-					    first->path, function->library->path));
+					    first->function->library->path,
+					    function->library->path));
 	}
 	hash_table_free(&asked, NULL);
 }
@@ -232,6 +269,7 @@ void library_watch_report(struct library_watch *watch, struct finding_list *list
 	report_flood(watch, list);
 	report_hidden_calls(watch, list);
 	hash_table_free(&watch->functions, free);
+	hash_table_free(&watch->libraries, free);
 	free(watch->uses);
 	*watch = (struct library_watch){0};
 }

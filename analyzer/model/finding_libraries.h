@@ -8,6 +8,7 @@
 struct library_watch {
 	const struct process *process;
 	struct hash_table functions;
+	struct hash_table libraries;
 	struct function_use **uses;
 	size_t use_count;
 	uint64_t traced_ns;

@@ -19,6 +19,7 @@ void findings_add(void *context, struct call *call)
 	if (call->handle)
 		handle_watch_add(&findings->handles, call);
 	library_watch_add(&findings->libraries, &findings->list, call);
+	untraced_watch_add(&findings->untraced, call);
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -77,6 +78,7 @@ void findings_finish(struct findings *findings)
 	unfinished_watch_release(&findings->unfinished);
 	nan_watch_report(&findings->nans, list);
 	library_watch_report(&findings->libraries, list);
+	untraced_watch_report(&findings->untraced, list, findings->inputs);
 	handle_watch_report(&findings->handles, list, &traces);
 	for (size_t i = 0; i < traces.count; i++)
 		report_process(list, inputs_process(&traces, i));

@@ -7,6 +7,7 @@
 #include "model/finding_nan.h"
 #include "model/finding_status.h"
 #include "model/finding_unfinished.h"
+#include "model/finding_untraced.h"
 #include "model/selection.h"
 
 struct findings {
@@ -18,6 +19,7 @@ struct findings {
 	struct nan_watch nans;
 	struct handle_watch handles;
 	struct library_watch libraries;
+	struct untraced_watch untraced;
 };
 
 /* A call_sink for inputs_read or inputs_read_totals. */

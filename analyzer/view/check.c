@@ -156,6 +156,8 @@ void print_findings_member(const struct view *view, const struct finding_list *l
 		json_add(object, "severity", json_text(severity_name(finding->severity)));
 		json_add(object, "message", json_text(finding->message));
 		json_add(object, "count", json_count(finding->count));
+		if (finding->cost_ns)
+			json_add(object, "cost_ns", json_count(finding->cost_ns));
 		if (finding->process)
 			json_add(object, "pid", json_count(finding->process->pid));
 		if (finding_call(finding))

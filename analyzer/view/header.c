@@ -1,7 +1,7 @@
 #include "view/header.h"
 
 #include "common/safe_text.h"
-#include "common/system_probe_parts.h"
+#include "model/coverage.h"
 #include "view/hosts.h"
 #include "view/hosts_text.h"
 #include "view/system.h"
@@ -12,7 +12,6 @@
 
 #define LONGEST_COMMAND 300
 #define MOST_LIBRARIES 16
-#define FILTERS "DIAGTRACE_INCLUDE DIAGTRACE_EXCLUDE DIAGTRACE_LEVELS DIAGTRACE_START"
 
 static void start_line(const struct view *view, const char *label)
 {
@@ -137,7 +136,8 @@ static void print_settings(const struct view *view, const cJSON *system)
 
 	const char *label = "Filters";
 	cJSON_ArrayForEach(variable, json_member(system, "environment")) {
-		if (!has_word(FILTERS, ' ', variable->string, strlen(variable->string)))
+		if (!cJSON_IsString(variable) ||
+		    !setting_is_filter(variable->string, variable->valuestring))
 			continue;
 		start_line(view, label);
 		print_plain(view->out, variable->string);

@@ -1,6 +1,7 @@
 #include "common/safe_text.h"
 #include "view/bench.h"
 #include "view/check.h"
+#include "view/gpu_times.h"
 #include "view/header.h"
 #include "view/profile.h"
 #include "view/ranks.h"
@@ -102,6 +103,7 @@ static void print_csv(const struct view *view, const struct report *report,
 		      const struct inputs *inputs)
 {
 	FILE *out = view->out;
+	notice_gpu_caveats(inputs);
 	cJSON *system = system_json(inputs);
 	bool has_spreads = report->profile.ranks.parts;
 	const char *row_end = has_spreads ? ",,,,\n" : "\n";

@@ -5,28 +5,28 @@
 #include "common/intern.h"
 #include "common/library_probe.h"
 #include "common/system_library.h"
-#include "model/facts.h"
 #include "model/installed.h"
+#include "model/library_facts.h"
 #include "view/fact_json.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Facts that belong with the libraries. */
+/* Facts that belong with the libraries. Those with a member are shown as they are. */
 static const struct {
 	const char *section;
 	const char *member;
 	bool is_number;
 } library_facts[] = {
-	{LIBRARY_VERSIONS, "version", false},
-	{LIBRARY_INTEGER_BITS, "integer_bits", true},
-	{LIBRARY_KERNELS, "kernel", false},
-	{LIBRARY_THREADS, "threads", true},
+	{LIBRARY_VERSIONS, "version", false}, {LIBRARY_INTEGER_BITS, "integer_bits", true},
+	{LIBRARY_KERNELS, "kernel", false},   {LIBRARY_THREADS, NULL, true},
+	{LIBRARY_THREAD_TIMES, NULL, false},  {LIBRARY_IMPLEMENTATIONS, NULL, false},
 };
 
 struct libraries {
 	cJSON *list;
-	struct hash_table by_path; /* each rank may have a copy of its own */
+	struct hash_table by_path;	/* each rank may have a copy of its own */
+	struct hash_table thread_times; /* by path too */
 };
 
 bool is_about_a_library(const struct fact *fact)
@@ -62,40 +62,79 @@ static void add_family(cJSON *library, const char *family)
 }
 
 /* Two files may share a soname, so the answers must come from a process that called this one. */
-static void add_called_library(struct libraries *libraries, const struct process *process,
-			       const struct function *function)
+static void add_answers(struct libraries *libraries, const struct process *process,
+			const struct object_file *file, cJSON *entry)
 {
-	const struct object_file *file = function->library;
-	cJSON *entry = library_at(libraries, file->path);
-	if (!entry) {
-		entry = new_library(libraries, file->path);
-		json_add(entry, "soname", json_text(file->soname));
-		json_add(entry, "build_id",
-			 json_text(file->build_id && *file->build_id ? file->build_id : NULL));
-	}
-	add_family(entry, function->routine->family);
 	for (size_t i = 0; i < COUNT(library_facts); i++) {
 		const char *member = library_facts[i].member;
-		if (json_member(entry, member))
+		if (!member || json_member(entry, member))
 			continue;
-		const struct fact *fact = fact_of(process, library_facts[i].section, file->soname);
+		const struct fact *fact = library_fact(process, library_facts[i].section, file);
 		if (fact)
 			json_add(entry, member,
 				 library_facts[i].is_number
 					 ? json_count(strtoull(fact->value, NULL, 10))
 					 : json_text(fact->value));
 	}
-	if (function->integer_bits && !json_member(entry, "integer_bits"))
-		json_add(entry, "integer_bits", json_count(function->integer_bits));
+	struct thread_times *times =
+		hash_table_obtain(&libraries->thread_times, text_key(file->path), sizeof *times);
+	thread_times_add(times, process, file);
+}
+
+static void add_called_libraries(struct libraries *libraries, const struct process *process)
+{
+	struct hash_table asked = {0};
+	for (size_t i = 0; i < process->function_count; i++) {
+		const struct function *function = process->functions[i];
+		const struct object_file *file = function->library;
+		if (!file)
+			continue;
+		cJSON *entry = library_at(libraries, file->path);
+		if (!entry) {
+			entry = new_library(libraries, file->path);
+			json_add(entry, "soname", json_text(file->soname));
+			json_add(entry, "build_id",
+				 json_text(file->build_id && *file->build_id ? file->build_id
+									     : NULL));
+		}
+		add_family(entry, function->routine->family);
+		uint64_t key = hash_word(0, (uintptr_t)entry);
+		if (!hash_table_find(&asked, key, NULL, NULL)) {
+			hash_table_add(&asked, key, entry);
+			add_answers(libraries, process, file, entry);
+		}
+		if (function->integer_bits && !json_member(entry, "integer_bits"))
+			json_add(entry, "integer_bits", json_count(function->integer_bits));
+	}
+	hash_table_free(&asked, NULL);
+}
+
+static void add_threads(cJSON *entry, struct thread_times *times)
+{
+	json_add(entry, "threads", json_count((uint64_t)thread_times_usual(times)));
+	cJSON *seen = json_add(entry, "threads_seen", cJSON_CreateArray());
+	thread_times_sort(times);
+	for (size_t i = 0; i < times->count; i++)
+		cJSON_AddItemToArray(seen, json_count((uint64_t)times->items[i]->threads));
+}
+
+static void free_thread_times(void *times)
+{
+	thread_times_free(times);
+	free(times);
 }
 
 static void describe_called_libraries(struct libraries *libraries, const struct inputs *inputs)
 {
-	for (size_t i = 0; i < inputs->count; i++) {
-		const struct process *process = inputs_process(inputs, i);
-		for (size_t j = 0; j < process->function_count; j++)
-			if (process->functions[j]->library)
-				add_called_library(libraries, process, process->functions[j]);
+	for (size_t i = 0; i < inputs->count; i++)
+		add_called_libraries(libraries, inputs_process(inputs, i));
+	cJSON *entry;
+	cJSON_ArrayForEach(entry, libraries->list) {
+		struct thread_times *times =
+			hash_table_find(&libraries->thread_times,
+					text_key(json_member_text(entry, "path")), NULL, NULL);
+		if (times && times->count > 0)
+			add_threads(entry, times);
 	}
 }
 
@@ -146,8 +185,8 @@ static void describe_installed_libraries(struct libraries *libraries)
 /* Every library has the same members, null where they are not known. */
 static void complete_libraries(cJSON *libraries)
 {
-	static const char *const members[] = {"version",      "soname", "build_id",
-					      "integer_bits", "kernel", "threads"};
+	static const char *const members[] = {"version", "soname",  "build_id",	   "integer_bits",
+					      "kernel",	 "threads", "threads_seen"};
 	cJSON *entry;
 	cJSON_ArrayForEach(entry, libraries) {
 		if (!json_member(entry, "version"))
@@ -172,6 +211,7 @@ cJSON *libraries_json(const struct inputs *inputs)
 	else
 		describe_called_libraries(&libraries, inputs);
 	hash_table_free(&libraries.by_path, NULL);
+	hash_table_free(&libraries.thread_times, free_thread_times);
 	complete_libraries(libraries.list);
 	return libraries.list;
 }

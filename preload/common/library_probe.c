@@ -113,7 +113,8 @@ void library_ask(function_finder *find, const void *library, enum library_state 
 	*answers = (struct library_answers){0};
 	if (!ask_openblas(&inquiry, "", "") && !ask_openblas(&inquiry, "scipy_", "64_") &&
 	    !ask_openblas(&inquiry, "scipy_", "") && !ask_openblas(&inquiry, "", "64_") &&
-	    !ask_mkl(&inquiry) && !ask_blis(&inquiry) && !is_forwarder(&inquiry))
+	    state != LIBRARY_UNCALLED && !ask_mkl(&inquiry) && !ask_blis(&inquiry) &&
+	    !is_forwarder(&inquiry))
 		ask_lapack(&inquiry);
 	int threads = answers->get_threads ? answers->get_threads() : 0;
 	if (threads > 0)

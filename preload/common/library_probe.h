@@ -8,8 +8,17 @@
 /* Sections of facts whose keys are sonames. */
 #define LIBRARY_VERSIONS "versions"
 #define LIBRARY_THREADS "library_threads"
+#define LIBRARY_THREAD_TIMES "library_thread_times" /* a list of THREADS=NANOSECONDS */
+#define LIBRARY_IMPLEMENTATIONS "library_implementations"
 #define LIBRARY_KERNELS "library_kernels"
 #define LIBRARY_INTEGER_BITS "library_integer_bits"
+
+/* What a file's contents show it to be. A version starts with the same word. */
+#define IMPLEMENTATION_OPENBLAS "OpenBLAS"
+#define IMPLEMENTATION_MKL "MKL"
+#define IMPLEMENTATION_BLIS "BLIS"
+#define IMPLEMENTATION_REFERENCE "reference"
+#define IMPLEMENTATION_OTHER "other" /* it starts threads, so it is not the reference */
 
 /* Empty or 0 where it is not known. */
 struct library_answers {
@@ -22,6 +31,7 @@ struct library_answers {
 
 /* How much of a library's start-up the questions may cause. */
 enum library_state {
+	LIBRARY_UNCALLED,  /* none: only its constructors have run */
 	LIBRARY_CALLED,	   /* none: some call has returned, which may have needed no start-up */
 	LIBRARY_STARTED,   /* none: a matrix product has returned */
 	LIBRARY_DISPOSABLE /* any: the process is there only to ask */

@@ -8,6 +8,7 @@
 #include "hook/libraries.h"
 #include "record/machine.h"
 #include "record/modules.h"
+#include "record/thread_counts.h"
 
 #include <errno.h>
 #include <string.h>
@@ -68,11 +69,12 @@ static void note_threads(struct module *module, int threads)
 		note_fact(LIBRARY_THREADS, module->soname, FACT_NUMBER, "%d", threads);
 }
 
-static void ask(struct module *module, enum library_state state)
+/* Says whether the library gave its version. */
+static bool ask(struct module *module, enum library_state state)
 {
 	const struct module *behind = module_behind(module);
 	if (!behind)
-		return;
+		return false;
 	struct library_answers answers;
 	library_ask(find_function, behind, state, &answers);
 	if (has_prefix(answers.version, "MKL"))
@@ -89,16 +91,7 @@ static void ask(struct module *module, enum library_state state)
 		module->threads_getter = (uintptr_t)answers.get_threads - behind->base;
 		__atomic_store_n(&module->threads_owner, behind, __ATOMIC_RELEASE);
 	}
-}
-
-/* A program often sets the count after its first call: NumPy makes one while it is imported. */
-static void ask_threads_again(struct module *module)
-{
-	const struct module *owner = __atomic_load_n(&module->threads_owner, __ATOMIC_ACQUIRE);
-	if (!owner || !owner->end)
-		return;
-	int (*get_threads)(void) = pointer_at(owner->base + module->threads_getter);
-	note_threads(module, get_threads());
+	return *answers.version;
 }
 
 static bool is_matrix_product(const struct catalog_function *function)
@@ -109,6 +102,31 @@ static bool is_matrix_product(const struct catalog_function *function)
 		if (strcmp(catalog_text(catalog_args_of(function)[i].name), "ldc") == 0)
 			return true;
 	return false;
+}
+
+static void note_contents(struct module *module)
+{
+	if (module->implementation)
+		note_fact(LIBRARY_IMPLEMENTATIONS, module->soname, FACT_TEXT, "%s",
+			  module->implementation);
+	note_threads(module, module->is_serial);
+}
+
+void library_note_first_call(const struct plan *plan)
+{
+	struct module *module = plan->module;
+	if (plan->gpu || __atomic_exchange_n(&module->was_called, true, __ATOMIC_RELAXED))
+		return;
+	int saved_errno = errno;
+	uint32_t floating_point = machine_quiet_floating_point();
+	note_contents(module);
+	/* A library that answers this early has nothing to add later. */
+	if (ask(module, LIBRARY_UNCALLED)) {
+		__atomic_store_n(&module->version_known, true, __ATOMIC_RELAXED);
+		__atomic_store_n(&module->has_multiplied, true, __ATOMIC_RELAXED);
+	}
+	machine_restore_floating_point(floating_point);
+	errno = saved_errno;
 }
 
 void library_note_facts(const struct plan *plan)
@@ -122,8 +140,7 @@ void library_note_facts(const struct plan *plan)
 		ask(module, LIBRARY_STARTED);
 	else if (is_first)
 		ask(module, LIBRARY_CALLED);
-	else
-		ask_threads_again(module);
+	thread_counts_ask(module);
 	machine_restore_floating_point(floating_point);
 	errno = saved_errno;
 }

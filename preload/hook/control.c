@@ -2,6 +2,7 @@
 #include "hook/control.h"
 
 #include "hook/libraries.h"
+#include "record/coverage.h"
 #include "record/critical.h"
 #include "record/live.h"
 #include "record/pause.h"
@@ -92,6 +93,7 @@ EXPORT diagtrace_status diagtrace_set_max_levels(int levels)
 	if (levels < 1)
 		return DIAGTRACE_INVALID_VALUE;
 	__atomic_store_n(&settings.levels, (uint32_t)levels, __ATOMIC_RELAXED);
+	coverage_note_levels((uint32_t)levels);
 	return DIAGTRACE_OK;
 }
 

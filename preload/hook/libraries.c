@@ -1,9 +1,11 @@
 #include "hook/libraries.h"
 
 #include "common/trace_encoding.h"
+#include "hook/implementation.h"
 #include "hook/patch.h"
 #include "hook/rehearsal.h"
 #include "hook/thunks.h"
+#include "record/coverage.h"
 #include "record/filter.h"
 #include "record/machine.h"
 #include "record/memory.h"
@@ -11,6 +13,7 @@
 #include "record/objects.h"
 #include "record/plan.h"
 #include "record/route.h"
+#include "record/settings.h"
 
 /* The last is for the rehearsal. */
 #define LIBRARY_HOOKS (THUNK_COUNT - 1)
@@ -248,11 +251,23 @@ void hooks_make_special(void)
 	}
 }
 
+static uint32_t count_filtered(const struct library *library)
+{
+	uint32_t count = 0;
+	for (uint32_t i = 0; i < library->hook_count; i++) {
+		const struct hook *hook = &library->first_hook[i];
+		count += !hook->selected &&
+			 !(catalog_functions[hook->function].flags & CATALOG_OFF_BY_DEFAULT);
+	}
+	return count;
+}
+
 void library_hook(const struct elf_object *object, const struct census *census,
 		  struct module *module)
 {
 	if (!newest)
 		rehearse_calls(&hooks[LIBRARY_HOOKS]);
+	recognise_implementation(object, module);
 	struct library *library = find_or_add(module, census->symbols);
 	if (!library)
 		return;
@@ -276,6 +291,8 @@ void library_hook(const struct elf_object *object, const struct census *census,
 		library->hook_capacity = library->hook_count;
 		__atomic_store_n(&hooks_taken, hooks_taken + library->hook_count, __ATOMIC_SEQ_CST);
 	}
+	if (settings.include || settings.exclude)
+		coverage_note_filtered(count_filtered(library));
 	route_hooks(library->first_hook, library->hook_count);
 	rewrite_symbols(library, object, census);
 	__atomic_store_n(&library->loaded, true, __ATOMIC_RELEASE);

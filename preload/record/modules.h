@@ -23,11 +23,15 @@ struct module {
 	bool is_linear_algebra; /* it has the soname of a BLAS or a LAPACK */
 	enum fortran_results results;
 	/* The rest is not for the caller of module_register to fill in. */
+	const char *implementation; /* as its contents show, or NULL */
+	bool is_serial;
+	bool was_called;
 	bool version_known;
 	bool has_multiplied;
-	int threads;			    /* as last noted */
-	const struct module *threads_owner; /* or NULL */
-	uintptr_t threads_getter;	    /* from the owner's base */
+	int threads;			     /* as last noted */
+	const struct module *threads_owner;  /* or NULL */
+	uintptr_t threads_getter;	     /* from the owner's base */
+	struct thread_counts *thread_counts; /* or NULL */
 	uint32_t id;
 	uint32_t defined_in; /* the generation of the trace file that describes it */
 	uint64_t file_identity;

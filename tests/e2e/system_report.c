@@ -85,7 +85,7 @@ Test(system_report, openblas_behind_its_front_and_a_later_thread_count)
 	cr_assert_str_eq(formatted("%s %s\n", json_string(library, "version"),
 				   json_string(library, "kernel")),
 			 said);
-	cr_assert_eq(json_number(library, "threads"), 3);
+	assert_json(library, "{'threads_seen':[1,3]}");
 	cr_assert_eq(json_number(library, "integer_bits"), 32);
 }
 
@@ -217,7 +217,7 @@ Test(system_report, secrets_never_reach_the_trace)
 	const char *trace = read_file("trace.bin", &size);
 
 	cr_assert_null(memmem(trace, size, "opensesame", strlen("opensesame")));
-	assert_contains(analyze("sysinfo", "trace.bin").out, "--token=*** ftp://me:***@host");
+	assert_contains(analyze("sysinfo", "trace.bin").out, " -c '***'\n");
 }
 
 Test(system_report, redaction_covers_every_format)

@@ -1,0 +1,61 @@
+#include "model/coverage.h"
+
+#include "common/coverage.h"
+#include "model/facts.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define INCLUDE "DIAGTRACE_INCLUDE"
+#define EXCLUDE "DIAGTRACE_EXCLUDE"
+#define LEVELS "DIAGTRACE_LEVELS"
+#define START "DIAGTRACE_START"
+
+/* The preload records all levels for any value but a number from 1. */
+static uint32_t level_limit(const char *value)
+{
+	char *end;
+	long long levels = strtoll(value, &end, 10);
+	return !*end && levels >= 1 && levels < UINT32_MAX ? (uint32_t)levels : UINT32_MAX;
+}
+
+bool setting_is_filter(const char *variable, const char *value)
+{
+	if (strcmp(variable, LEVELS) == 0)
+		return level_limit(value) != UINT32_MAX;
+	if (strcmp(variable, START) == 0)
+		return strcasecmp(value, "paused") == 0;
+	return *value && (strcmp(variable, INCLUDE) == 0 || strcmp(variable, EXCLUDE) == 0);
+}
+
+static const char *value_of(const struct process *process, const char *section, const char *key)
+{
+	const struct fact *fact = fact_of(process, section, key);
+	return fact ? fact->value : "";
+}
+
+static bool has_filter(const struct process *process, const char *variable)
+{
+	return setting_is_filter(variable, value_of(process, "environment", variable));
+}
+
+/* A trace before format 3 has only the variables. */
+bool process_was_filtered(const struct process *process)
+{
+	const char *count = value_of(process, COVERAGE_SECTION, COVERAGE_FILTERED);
+	return *count ? strcmp(count, "0") != 0
+		      : has_filter(process, INCLUDE) || has_filter(process, EXCLUDE);
+}
+
+bool process_was_paused(const struct process *process)
+{
+	return fact_of(process, COVERAGE_SECTION, COVERAGE_PAUSED) || has_filter(process, START);
+}
+
+uint32_t process_deepest_level(const struct process *process)
+{
+	uint32_t by_variable = level_limit(value_of(process, "environment", LEVELS));
+	uint32_t by_program = level_limit(value_of(process, COVERAGE_SECTION, COVERAGE_LEVELS));
+	return by_variable < by_program ? by_variable : by_program;
+}

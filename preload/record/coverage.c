@@ -1,0 +1,48 @@
+#include "record/coverage.h"
+
+#include "common/coverage.h"
+#include "record/critical.h"
+#include "record/definitions.h"
+#include "record/pause.h"
+
+#include <stdio.h>
+
+static void note_number(const char *key, uint32_t number)
+{
+	char text[16];
+	(void)snprintf(text, sizeof text, "%u", number);
+	define_late_fact(COVERAGE_SECTION, key, FACT_NUMBER, text);
+}
+
+void coverage_check_pause(void)
+{
+	static bool is_noted;
+
+	if (pause_switch_count() == 0 || __atomic_exchange_n(&is_noted, true, __ATOMIC_RELAXED))
+		return;
+	critical_enter();
+	define_late_fact(COVERAGE_SECTION, COVERAGE_PAUSED, FACT_NUMBER, "1");
+	critical_leave();
+}
+
+void coverage_note_levels(uint32_t levels)
+{
+	static uint32_t lowest = UINT32_MAX;
+
+	critical_enter();
+	if (levels < lowest) {
+		lowest = levels;
+		note_number(COVERAGE_LEVELS, levels);
+	}
+	critical_leave();
+}
+
+void coverage_note_filtered(uint32_t count)
+{
+	static uint32_t total;
+
+	critical_enter();
+	total += count;
+	note_number(COVERAGE_FILTERED, total);
+	critical_leave();
+}
