@@ -114,11 +114,13 @@ static uint64_t describe(FILE *out, struct untraced_watch *watch, const struct i
 		holds_of_each &= is_mostly_untraced(own_ns, lifetime_ns);
 	}
 	uint64_t wall_ns = longest_host_wall_ns(inputs);
-	if (is_mostly_untraced(traced_ns, wall_ns) && wall_ns - traced_ns >= LEAST_UNTRACED_NS) {
+	/* The inputs may have been recorded hours apart, and the time between them is nobody's. */
+	uint64_t lived_ns = lifetimes_ns < wall_ns ? lifetimes_ns : wall_ns;
+	if (is_mostly_untraced(traced_ns, lived_ns) && lived_ns - traced_ns >= LEAST_UNTRACED_NS) {
 		fprintf(out, "at least %s of the %s run (%.0f%%) went outside the traced calls",
-			duration_text(wall_ns - traced_ns).text, duration_text(wall_ns).text,
-			untraced_percent(traced_ns, wall_ns));
-		return wall_ns - traced_ns;
+			duration_text(lived_ns - traced_ns).text, duration_text(lived_ns).text,
+			untraced_percent(traced_ns, lived_ns));
+		return lived_ns - traced_ns;
 	}
 	if (!holds_of_each || (lifetimes_ns - traced_ns) / inputs->count < LEAST_UNTRACED_NS)
 		return 0;

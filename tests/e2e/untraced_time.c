@@ -61,6 +61,17 @@ Test(untraced_time, many_processes_are_each_held_against_their_own_time)
 	cr_assert_str_eq(findings_text(), "No findings.\n");
 }
 
+Test(untraced_time, the_time_between_two_processes_is_not_theirs)
+{
+	struct builder *later = new_trace(3600);
+
+	start_thread(later, 1);
+	leaf(later, 0, SECOND, DDOT, INTEGERS(2));
+	save_trace(later, "trace.bin", SECOND);
+	save_run(1, 1, SECOND, SECOND);
+	cr_assert_str_eq(findings_text(), "No findings.\n");
+}
+
 Test(untraced_time, a_call_that_was_killed_may_have_taken_any_time)
 {
 	struct builder *trace = new_trace(1);
