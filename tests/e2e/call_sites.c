@@ -124,3 +124,32 @@ Test(call_sites, a_call_that_was_jumped_to_has_no_site)
 	}
 	cr_assert_gt(jumps, 0);
 }
+
+/* Counted and not timed, so that a busy machine changes nothing. */
+static double instructions_to_name(int sites, const char *debug_flag)
+{
+	const char *valgrind = require_command("valgrind", "valgrind");
+	const char *script =
+		"{ echo 'double ddot_(int *, double *, int *, double *, int *), x; int n = 1;'; "
+		"seq $0 | sed 's/.*/void f&(void) { ddot_(\\&n, \\&x, \\&n, \\&x, \\&n); }/'; "
+		"echo 'int main(void) {'; seq $0 | sed 's/.*/f&();/'; echo '}'; } >app.c && "
+		"cc $1 app.c -o app -l:libblas.so.3";
+
+	run_ok(COMMAND(.argv = LIST("sh", "-c", script, formatted("%d", sites), debug_flag)));
+	run_ok(COMMAND(.argv = LIST("./app"), .traced = true));
+
+	struct outcome outcome = run_ok(
+		COMMAND(.argv = LIST(valgrind, "--tool=callgrind", "--callgrind-out-file=/dev/null",
+				     build_path("diag-analyze"), "profile", "--by", "site",
+				     "--all")));
+
+	assert_contains(outcome.out, formatted(" f%d (", sites));
+	return strtod(rest_of_line(outcome.err, "Collected : "), NULL);
+}
+
+Test(call_sites, are_named_in_linear_time)
+{
+	for (const char *const *flag = LIST("-g", "-g0"); *flag; flag++)
+		cr_expect_lt(instructions_to_name(1000, *flag),
+			     12 * instructions_to_name(100, *flag), "%s", *flag);
+}

@@ -2,9 +2,13 @@
 #include "analyzer_support.h"
 
 #include <fcntl.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
 #define OLD "old results\n"
 
@@ -86,6 +90,28 @@ Test(output_files, a_mode_and_a_link_are_kept)
 	cr_assert_eq(run_script("umask 027; \"$0\" -o out/dangling").status, 0);
 	cr_assert_eq(status_of("out/new").st_mode, S_IFREG | 0640);
 	cr_assert_str_eq(list_folder("out"), "dangling new x");
+}
+
+/* Without its ACL, the mask would become the group's own permission. */
+Test(output_files, an_acl_is_kept)
+{
+	const char *name = "system.posix_acl_access";
+	const struct {
+		struct posix_acl_xattr_header header;
+		struct posix_acl_xattr_entry entries[5];
+	} acl = {{POSIX_ACL_XATTR_VERSION},
+		 {{ACL_USER_OBJ, ACL_READ | ACL_WRITE, -1},
+		  {ACL_USER, ACL_READ, getuid()},
+		  {ACL_GROUP_OBJ, 0, -1},
+		  {ACL_MASK, ACL_READ, -1},
+		  {ACL_OTHER, 0, -1}}};
+	char kept[sizeof acl];
+
+	if (setxattr(scratch_path("out/x"), name, &acl, sizeof acl, 0) != 0)
+		skip_test("the file system of TMPDIR has no ACLs");
+	output_of("calls", "-o", "out/x");
+	cr_assert_eq(getxattr(scratch_path("out/x"), name, kept, sizeof kept), sizeof acl);
+	cr_assert_arr_eq(kept, &acl, sizeof acl);
 }
 
 Test(output_files, devices_pipes_and_descriptors_are_written_to)
