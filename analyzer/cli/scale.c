@@ -230,8 +230,10 @@ static bool read_given_run(const struct options *options, struct growth *growth,
 		notice("%s is an input; not writing over it", options->output);
 		done = false;
 	}
-	if (done)
+	if (done) {
+		mention_missing_ranks(&inputs, run->n);
 		growth_add_run(growth, add_size(growth, run->n), &inputs, false);
+	}
 	inputs_close(&inputs);
 	return done;
 }

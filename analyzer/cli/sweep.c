@@ -6,6 +6,7 @@
 #include "common/capture.h"
 #include "common/count.h"
 #include "input/notice.h"
+#include "model/balance.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -179,14 +180,26 @@ static int launch_at(const struct sweep *sweep, const struct problem_size *size,
 	return status;
 }
 
+void mention_missing_ranks(const struct inputs *inputs, uint64_t n)
+{
+	struct balance balance = balance_of(inputs);
+	if (balance.count < balance.job_size)
+		notice("n = %" PRIu64 " counts only %zu of the job's %" PRIu64
+		       " ranks; the others made no call, or their traces are elsewhere",
+		       n, balance.count, balance.job_size);
+	balance_release(&balance);
+}
+
 static void read_run(struct growth *growth, size_t size_index, const struct trace_list *traces)
 {
 	char **paths = paths_of(traces);
 	struct inputs inputs;
-	if (inputs_open(&inputs, paths, traces->count))
+	if (inputs_open(&inputs, paths, traces->count)) {
+		mention_missing_ranks(&inputs, growth->sizes[size_index].n);
 		growth_add_run(growth, size_index, &inputs, true);
-	else
+	} else {
 		growth_add_failure(growth, size_index, "its traces could not be read");
+	}
 	inputs_close(&inputs);
 	free(paths);
 }

@@ -29,4 +29,7 @@ bool sweep_run(const struct sweep *sweep, struct growth *growth);
 /* A word of the command, as the run at size `n` gets it. The caller frees it. */
 char *sweep_fill_in(const char *word, uint64_t n);
 
+/* A rank with no trace may have made no call, so the run is still fitted. */
+void mention_missing_ranks(const struct inputs *inputs, uint64_t n);
+
 #endif

@@ -327,3 +327,12 @@ Test(scale, bad_usage_runs_nothing)
 		assert_refused(run_script(formatted("$0 scale %s", cases[i][0])), cases[i][1]);
 	cr_assert_str_empty(list_folder("."));
 }
+
+Test(scale, says_when_it_counts_only_some_ranks)
+{
+	struct outcome outcome = run_script(
+		"\"$0\" scale --sizes 1,2,3 -- env SLURM_JOB_ID=7 SLURM_STEP_ID=0 SLURM_NTASKS=4 "
+		"SLURM_PROCID=0 \"$1\" dots={N}");
+
+	cr_assert_eq(count_occurrences(outcome.err, " counts only 1 of the job's 4 ranks"), 3);
+}
