@@ -86,9 +86,10 @@ static void add_leaf(struct function_use *use, const struct call *call)
 /* Work on a device is tiny if launching it takes longer than doing it. */
 static bool is_tiny(const struct call *call)
 {
-	return call->function->routine->is_gpu
-		       ? call->device_ns > 0 && call->device_ns < call->elapsed_ns
-		       : call->elapsed_ns < TINY_NS * call->count;
+	if (!call->function->routine->is_gpu)
+		return call->elapsed_ns < TINY_NS * call->count;
+	struct timed_calls timed = call_timed_on_device(call);
+	return timed.count > 0 && timed.device_ns / timed.count < call->elapsed_ns / call->count;
 }
 
 void library_watch_add(struct library_watch *watch, struct finding_list *list,

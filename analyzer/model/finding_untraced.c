@@ -122,7 +122,8 @@ static uint64_t describe(FILE *out, struct untraced_watch *watch, const struct i
 			untraced_percent(traced_ns, lived_ns));
 		return lived_ns - traced_ns;
 	}
-	if (!holds_of_each || (lifetimes_ns - traced_ns) / inputs->count < LEAST_UNTRACED_NS)
+	if (inputs->count < 2 || !holds_of_each ||
+	    (lifetimes_ns - traced_ns) / inputs->count < LEAST_UNTRACED_NS)
 		return 0;
 	fprintf(out,
 		"each of the %zu processes spent most of its time outside the traced calls, at "

@@ -1,0 +1,12 @@
+/* A loaded object's file, whose section headers and symbol table the loader never checked. */
+#include "hook/static_blas.h"
+#include "record/settings.h"
+#include "support/fuzz.h"
+
+struct settings settings;
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	has_static_blas(&(struct elf_object){.name = ""}, fuzz_file(data, size));
+	return 0;
+}
