@@ -51,6 +51,7 @@ static bool traced_time_is_known(const struct process *process, const struct pro
 	return !process->incomplete && !process_was_paused(process) &&
 	       !process_was_filtered(process) &&
 	       (!time->has_used_a_gpu || process->has_device_time) &&
+	       process->untimed_launches == 0 &&
 	       (!time->has_unfinished_call || process->fate == PROCESS_EXITED);
 }
 

@@ -16,8 +16,9 @@ static const char *const sections[] = {"libraries", "threading", "environment", 
 
 /* These differ between any two runs, or repeat another fact. */
 static const char *const ignored_keys[] = {
-	"time", "pid",		"id",	   "processes",	  "argv",	    "directory",  "home",
-	"user", "*_used_bytes", "*_error", "logs.*.path", "caches.*.cores", "call_cost*",
+	"time",	      "pid",	   "id",	   "processes", "argv",	       "directory",
+	"home",	      "user",	   "*_used_bytes", "*_error",	"logs.*.path", "caches.*.cores",
+	"call_cost*", "args_kept",
 };
 
 struct gatherer {
