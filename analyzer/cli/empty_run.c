@@ -111,8 +111,8 @@ static const char *cause_when_loaded(void)
 	if (start && strcasecmp(start, "paused") == 0)
 		return "ran with DIAGTRACE_START=paused, and made no call while recording was on";
 	if (is_set("DIAGTRACE_INCLUDE") || is_set("DIAGTRACE_EXCLUDE"))
-		return "loaded a numerical library, but DIAGTRACE_INCLUDE or DIAGTRACE_EXCLUDE "
-		       "filtered out every call that it made";
+		return "loaded a numerical library, but never called it or had every call "
+		       "filtered out by DIAGTRACE_INCLUDE or DIAGTRACE_EXCLUDE";
 	return "loaded a numerical library but never called it";
 }
 
@@ -155,7 +155,7 @@ static void explain_lone_process(const char *program, const struct reasons *reas
 		notice("%s wrote no trace: it %s", program, cause_when_loaded());
 	} else if (!WIFSIGNALED(status) && reasons->said[UNTRACED_NO_LIBRARY]) {
 		notice("%s wrote no trace: it loaded no BLAS, LAPACK or GPU library; one that is "
-		       "linked statically into a stripped program would not show",
+		       "linked statically into a stripped program may not show",
 		       program);
 	} else {
 		notice("%s wrote no trace", program);

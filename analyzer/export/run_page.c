@@ -91,6 +91,7 @@ static void print_totals(struct page *page, const struct view *view, const struc
 	cJSON *item = cJSON_CreateObject();
 	json_add(item, "total", json_count(run->profile.tree.root.total_ns));
 	json_add_device_time(item, run->profile.tree.root.device_ns);
+	json_add(item, "run_ns", json_count(profile_run_ns(&run->profile, &run->balance, inputs)));
 	json_add(item, "summaries", json_count(summaries));
 	json_add(item, "job_size", json_count(run->balance.job_size));
 	const char *patterns = view->selection.patterns;

@@ -86,7 +86,7 @@ static bool is_compared(const char *section, const cJSON *fact)
 
 static void add_library(struct group *host, cJSON *library)
 {
-	static const char *const ignored[] = {"families", "soname", "integer_bits",
+	static const char *const ignored[] = {"families", "soname", "integer_bits", "threads_seen",
 					      "version_error"};
 	for (size_t i = 0; i < COUNT(ignored); i++)
 		cJSON_DeleteItemFromObjectCaseSensitive(library, ignored[i]);

@@ -49,6 +49,7 @@ static void use_the_mouse(void)
 	assert_widths("100,80,60,40,14,6,0");
 
 	assert_texts("#profile tbody tr:nth-child(2) td", "dgetrf|1|3.00 µs|1.00 µs|60.0%|");
+	assert_texts("#share-heading", "Of this table");
 	click(PROFILE_NAMES);
 	assert_texts(PROFILE_NAMES, "dgesv|ddot|dgeqrf|dgeqrf (query)");
 	click("#expand");
@@ -132,8 +133,7 @@ Test(export_page, hostile_names_stay_text)
 	assert_contains(texts("#system"), "cpu" HOSTILE_NAME_SHOWN);
 	assert_contains(texts("#system summary"), "__proto__");
 	click(".frame:nth-child(2)");
-	assert_contains(texts("#frame-detail"),
-			HOSTILE_NAME_SHOWN ": 100.0% of this graph, 2 calls");
+	assert_contains(texts("#frame-detail"), HOSTILE_NAME_SHOWN ": 66.7% of the run, 2 calls");
 	press("/");
 	type_text("<img (");
 	assert_texts("#shape-count", "0 of 2 shapes");
@@ -278,4 +278,17 @@ Test(export_page, of_scale_draws_each_fit_through_its_points)
 	press("/");
 	type_text("time");
 	assert_texts(".card circle", "N = 2: 60 ns|N = 4: 240 ns|N = 8: 960 ns");
+}
+
+Test(export_page, one_threads_calls_are_shares_of_the_run)
+{
+	struct builder *trace = new_trace(1);
+
+	start_thread(trace, 1);
+	leaf(trace, 0, 100, DDOT, INTEGERS(2));
+	save_trace(trace, "trace.bin", 10000);
+	show("trace.bin");
+	assert_texts("#share-heading", "Of the run");
+	assert_texts("#profile tbody td", "ddot|1|100 ns|100 ns|1.0%|");
+	assert_contains(texts("#frame-detail"), "1.0% of the run");
 }
