@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "input/notice.h"
 #include "model/balance.h"
+#include "view/gpu_times.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -68,7 +69,24 @@ static void mention_limits(const struct diff_report *report, const struct inputs
 			notice("%s pools some shapes, which may look new or vanished for that "
 			       "reason",
 			       report->names[side]);
+		notice_gpu_caveats(&inputs[side]);
 	}
+}
+
+/* A run that lacks some of its device time looks fast. */
+static bool are_wholly_timed(const struct diff_report *report, const struct inputs *inputs)
+{
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+		for (size_t i = 0; i < inputs[side].count; i++) {
+			if (report->comparison.has_device_time &&
+			    inputs_process(&inputs[side], i)->untimed_launches > 0) {
+				notice("cannot gate on time: %s lacks some of its device time",
+				       report->names[side]);
+				return false;
+			}
+		}
+	}
+	return true;
 }
 
 static int judge_metric(const struct comparison *comparison, enum metric metric, double limit)
@@ -101,6 +119,8 @@ static int judge(const struct gate *gate, const struct diff_report *report,
 		notice("cannot gate on part of a run");
 		return EXIT_USAGE;
 	}
+	if (gate->metrics[METRIC_TIME] && !are_wholly_timed(report, inputs))
+		return EXIT_USAGE;
 	int worst = EXIT_SUCCESS;
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
 		int status = gate->metrics[metric]

@@ -231,8 +231,8 @@ static bool read_given_run(const struct options *options, struct growth *growth,
 		done = false;
 	}
 	if (done) {
-		mention_missing_ranks(&inputs, run->n);
 		growth_add_run(growth, add_size(growth, run->n), &inputs, false);
+		mention_what_run_lacks(&inputs, run->n);
 	}
 	inputs_close(&inputs);
 	return done;

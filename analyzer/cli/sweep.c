@@ -7,6 +7,7 @@
 #include "common/count.h"
 #include "input/notice.h"
 #include "model/balance.h"
+#include "view/gpu_times.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -180,7 +181,7 @@ static int launch_at(const struct sweep *sweep, const struct problem_size *size,
 	return status;
 }
 
-void mention_missing_ranks(const struct inputs *inputs, uint64_t n)
+void mention_what_run_lacks(const struct inputs *inputs, uint64_t n)
 {
 	struct balance balance = balance_of(inputs);
 	if (balance.count < balance.job_size)
@@ -188,6 +189,7 @@ void mention_missing_ranks(const struct inputs *inputs, uint64_t n)
 		       " ranks; the others made no call, or their traces are elsewhere",
 		       n, balance.count, balance.job_size);
 	balance_release(&balance);
+	notice_gpu_caveats(inputs);
 }
 
 static void read_run(struct growth *growth, size_t size_index, const struct trace_list *traces)
@@ -195,8 +197,8 @@ static void read_run(struct growth *growth, size_t size_index, const struct trac
 	char **paths = paths_of(traces);
 	struct inputs inputs;
 	if (inputs_open(&inputs, paths, traces->count)) {
-		mention_missing_ranks(&inputs, growth->sizes[size_index].n);
 		growth_add_run(growth, size_index, &inputs, true);
+		mention_what_run_lacks(&inputs, growth->sizes[size_index].n);
 	} else {
 		growth_add_failure(growth, size_index, "its traces could not be read");
 	}

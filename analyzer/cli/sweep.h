@@ -29,7 +29,8 @@ bool sweep_run(const struct sweep *sweep, struct growth *growth);
 /* A word of the command, as the run at size `n` gets it. The caller frees it. */
 char *sweep_fill_in(const char *word, uint64_t n);
 
-/* A rank with no trace may have made no call, so the run is still fitted. */
-void mention_missing_ranks(const struct inputs *inputs, uint64_t n);
+/* For a run that has been read. A rank with no trace may have made no call, so it is still fitted.
+ */
+void mention_what_run_lacks(const struct inputs *inputs, uint64_t n);
 
 #endif
