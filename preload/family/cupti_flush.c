@@ -20,7 +20,8 @@
 
 static int (*flush)(uint32_t flags);
 static pid_t measured_pid; /* or 0 */
-static int launches_in_progress;
+static int launching_threads;
+static __thread bool is_launching __attribute__((tls_model("initial-exec")));
 static int open_captures;
 
 /* A child of fork has a copy of CUPTI's state, but not its threads. */
@@ -32,14 +33,15 @@ static bool is_measuring(void)
 
 void cupti_note_launch(bool has_entered)
 {
-	__atomic_fetch_add(&launches_in_progress, has_entered ? 1 : -1, __ATOMIC_RELAXED);
+	__atomic_fetch_add(&launching_threads, has_entered - is_launching, __ATOMIC_RELAXED);
+	is_launching = has_entered;
 }
 
-/* A launch may hold CUPTI's locks, and never returns if it was interrupted or the device hangs. */
-static bool launches_come_to_rest(void)
+/* A launch may hold CUPTI's locks, and never returns if the device hangs. */
+static bool other_threads_come_to_rest(void)
 {
 	for (int waited_ms = 0; waited_ms < MOST_WAIT_MS; waited_ms++) {
-		if (__atomic_load_n(&launches_in_progress, __ATOMIC_RELAXED) <= 0)
+		if (__atomic_load_n(&launching_threads, __ATOMIC_RELAXED) <= is_launching)
 			return true;
 		poll(NULL, 0, 1);
 	}
@@ -48,7 +50,7 @@ static bool launches_come_to_rest(void)
 
 static void flush_at_exit(void)
 {
-	if (is_measuring() && (launches_come_to_rest() || !may_be_in_signal_handler()))
+	if (is_measuring() && !(is_launching && may_be_in_signal_handler()))
 		flush(ABI_FLUSH_FORCED);
 }
 
@@ -73,7 +75,7 @@ void cupti_before_leaving(void)
 	if (is_measuring() && !may_be_in_signal_handler()) {
 		struct interruptions earlier;
 		interruptions_hold(&earlier);
-		if (launches_come_to_rest())
+		if (other_threads_come_to_rest())
 			flush(ABI_FLUSH_FORCED);
 		interruptions_restore(&earlier);
 	}
