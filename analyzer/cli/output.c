@@ -3,6 +3,7 @@
 #include "cli/output_file.h"
 #include "input/notice.h"
 #include "input/private_facts.h"
+#include "input/run_files.h"
 #include "input/trace_file.h"
 
 #include <errno.h>
@@ -103,11 +104,14 @@ bool output_close(struct options *options)
 
 bool open_operands(const struct options *options, struct inputs *inputs)
 {
-	static char *const default_input[] = {"trace.bin"};
-
 	if (options->operand_count > 0)
 		return inputs_open(inputs, options->operands, options->operand_count);
-	return !options->command->needs_input || inputs_open(inputs, default_input, 1);
+	if (!options->command->needs_input)
+		return true;
+	char *path = default_input();
+	bool opened = inputs_open(inputs, &path, 1);
+	free(path);
+	return opened;
 }
 
 int print_view_of_operands(struct options *options,

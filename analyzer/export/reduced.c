@@ -81,7 +81,7 @@ static const struct tally_rule *rule_of(struct reduction *reduction, const struc
 	rule = allocate(sizeof *rule);
 	rule->input_words = (uint8_t)routine->input_words;
 	rule->output_words = (uint8_t)routine->output_words;
-	rule->is_region = routine->is_region;
+	rule->is_region = routine->is_region && !routine->is_proxy;
 	FOR_EACH_FIELD(field, routine)
 		tally_rule_add_field(rule, routine->catalog, routine->family, field);
 	hash_table_add(&reduction->rules, key, rule);

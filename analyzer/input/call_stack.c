@@ -103,6 +103,8 @@ struct frame *set_up_frame(struct call_stack *calls)
 	frame->has_served_outputs = false;
 	frame->is_inside_query = caller && caller->is_query;
 	call->caller = caller;
+	call->is_on_worker =
+		caller && (caller->is_on_worker || caller->function->routine->is_proxy);
 	call->count = 1;
 	call->totals = NULL;
 	call->thread = calls->thread;

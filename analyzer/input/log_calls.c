@@ -190,6 +190,8 @@ bool log_calls_add(struct log_calls *calls, const struct process *process, int32
 		.depth = depth,
 		.is_query = !record->is_no_query && routine_is_queried(routine, kept->inputs),
 		.is_logged = true,
+		/* A line does not say how many of its calls were timed on the device. */
+		.lacks_device_time = count > 1,
 	};
 	calls->waiting = &kept->call;
 	calls->waiting_key = key;

@@ -6,9 +6,9 @@
 #include "common/system_probe.h"
 
 enum process_fate {
-	PROCESS_EXITED,
+	PROCESS_EXITED, /* by exit or _exit */
 	PROCESS_RUNNING,
-	PROCESS_VANISHED, /* by a signal, _exit or exec */
+	PROCESS_VANISHED, /* by a signal or exec; before format 3, by _exit too */
 };
 
 struct process {
@@ -19,8 +19,15 @@ struct process {
 	uint32_t pid;
 	int32_t rank;
 	enum process_fate fate;
-	bool incomplete;    /* some of its calls are missing from the input */
-	bool is_summarised; /* some of its calls are there only as totals */
+	uint32_t exit_status;
+	bool exited_at_once;	 /* by _exit */
+	bool hides_exit_at_once; /* its format does not tell _exit from a signal */
+	bool incomplete; /* for any of the next three reasons, its last calls may be missing */
+	bool is_damaged;
+	bool may_lack_last_calls;
+	const char *stop_cause; /* why recording stopped early, or NULL */
+	uint64_t missed_calls;	/* in gaps, after which recording went on */
+	bool is_summarised;	/* some of its calls are there only as totals */
 	bool is_reduced;
 	bool called_exec;
 	bool has_device_time;

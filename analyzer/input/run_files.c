@@ -12,7 +12,9 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
+#define DEFAULT_NAME "trace.bin"
 #define NS_PER_S 1000000000U
 #define YEAR_S ((uint64_t)366 * 24 * 3600)
 
@@ -252,6 +254,28 @@ struct trace_list newest_run_in(const char *directory)
 		       directory, list.count, list.count == 1 ? "" : "s", dropped);
 	name_unreadable(&list);
 	return list;
+}
+
+char *default_input(void)
+{
+	struct trace_list list = list_traces("trace", ".[0-9]*.bin");
+	if (list.count > 0)
+		trace_list_add(&list, DEFAULT_NAME);
+	struct trace_header newest = newest_of(&list);
+	trace_list_keep_run(&list, newest.run, newest.job);
+	const struct listed_trace *first = NULL;
+	bool has_default = false;
+	for (const struct listed_trace *file = list.files; file < list.files + list.count; file++) {
+		has_default |= strcmp(file->path, DEFAULT_NAME) == 0;
+		if (!first || file->header.start_unix_ns < first->header.start_unix_ns)
+			first = file;
+	}
+	bool is_displaced = first && !has_default && access(DEFAULT_NAME, F_OK) == 0;
+	char *path = checked(strdup(is_displaced ? first->path : DEFAULT_NAME));
+	if (is_displaced)
+		notice("reading %s, since " DEFAULT_NAME " is not of the newest run", path);
+	trace_list_free(&list);
+	return path;
 }
 
 /* A directory stands for its newest run; any other run has to be spelled out. */

@@ -37,4 +37,8 @@ bool point_to_ranks(const char *path);
 /* A glob that matches only this text. The caller frees it. */
 char *literal_glob(const char *text);
 
+/* trace.bin, unless a later run found that name taken and put its pid in the name. The caller frees
+ * it. */
+char *default_input(void);
+
 #endif

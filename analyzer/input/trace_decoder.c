@@ -298,6 +298,8 @@ static bool read_extension(struct decoder *decoder, uint8_t tag)
 		if (correlation != decoder->last_correlation)
 			add_launch(&decoder->calls, correlation, tag == TRACE_LAUNCH);
 		decoder->last_correlation = correlation;
+	} else if (tag == TRACE_GAP) {
+		decoder->has_lost_records = true;
 	} else if (tag == TRACE_STACK) {
 		decoder->calls.next_stack = trace_stack(decoder->trace, varint_get(&payload));
 	} else if (decoder->calls.depth > 0) {
@@ -385,7 +387,8 @@ static HOT enum call_event next_event(struct decoder *decoder, struct frame **vi
 			decoder->in.next < decoder->in.end && *decoder->in.next != TRACE_END
 				? read_record(decoder, &frame)
 				: pass_end_of_records(decoder, &frame);
-		if (event == NO_MORE_CALLS || (frame && !frame->forwarder)) {
+		if (event == NO_MORE_CALLS ||
+		    (frame && !frame->forwarder && !frame->routine->is_proxy)) {
 			*visible = frame;
 			return event;
 		}

@@ -92,7 +92,21 @@ void trace_note_damage(struct trace *trace, uint64_t offset)
 {
 	if (!trace->damaged_at || offset < trace->damaged_at)
 		trace->damaged_at = offset;
-	trace->process.incomplete = true;
+	trace->process.incomplete = trace->process.is_damaged = true;
+}
+
+static const char *stop_cause(uint32_t stop)
+{
+	switch (stop) {
+	case TRACE_STOP_NONE:
+		return NULL;
+	case TRACE_STOP_SIZE_LIMIT:
+		return "at a size limit";
+	case TRACE_STOP_LOW_DISK:
+		return "to leave the program room on a nearly full disk";
+	default:
+		return "when a write failed";
+	}
 }
 
 /* The size is taken after the header, so that a trace which is growing does not look cut short. */
@@ -112,6 +126,9 @@ static struct trace *open_at(const char *path, int descriptor, uint64_t start)
 	trace->size = start + ((header->flags & TRACE_REDUCED) && !trace->cut_short
 				       ? header->reserved_size
 				       : size);
+	if (!(header->flags & TRACE_REDUCED) && !trace->cut_short && !header->stop &&
+	    size % TRACE_BLOCK_SIZE == TRACE_FAILURE_HOLE)
+		trace->header.stop = TRACE_STOP_WRITE_FAILED;
 	trace->spool = -1;
 	trace->process = (struct process){
 		.path = trace->process.path,
@@ -121,15 +138,23 @@ static struct trace *open_at(const char *path, int descriptor, uint64_t start)
 		.pid = header->pid,
 		.rank = header->rank,
 		.fate = find_fate(header, descriptor),
-		.incomplete = trace->cut_short || header->stop != TRACE_STOP_NONE ||
-			      (header->flags & TRACE_LOSSY) ||
-			      ((header->flags & TRACE_BUFFERED) && !header->exit_ticks),
+		.exit_status = header->exit_status,
+		.exited_at_once = header->flags & TRACE_EXITED_AT_ONCE,
+		.hides_exit_at_once = !(header->flags & TRACE_NOTES_EXIT_AT_ONCE),
+		.is_damaged = trace->cut_short || (header->flags & TRACE_LOSSY),
+		.may_lack_last_calls = (header->flags & TRACE_BUFFERED) && !header->exit_ticks &&
+				       !(header->flags & TRACE_REPLACED),
+		.stop_cause = stop_cause(header->stop),
+		.missed_calls = header->missed_calls,
 		.is_summarised = header->flags & TRACE_SUMMARISED,
 		.is_reduced = header->flags & TRACE_REDUCED,
 		.called_exec = header->flags & TRACE_REPLACED,
 		.start_unix_ns = header->start_unix_ns,
 		.facts = allocate(0), /* Views form the pointer to its end. */
 	};
+	struct process *process = &trace->process;
+	process->incomplete =
+		process->is_damaged || process->may_lack_last_calls || process->stop_cause;
 	trace_index_chunks(trace, descriptor);
 	return trace;
 }
@@ -182,10 +207,12 @@ void trace_report_losses(const struct trace *trace)
 		notice("%s: damaged, first in the chunk at byte %" PRIu64
 		       "; the calls in damaged chunks are left out",
 		       process->path, trace->damaged_at);
-	if (trace->header.stop != TRACE_STOP_NONE)
+	if (process->missed_calls > 0)
+		notice("%s: recording had a gap, in which %" PRIu64 " call%s went unrecorded",
+		       process->path, process->missed_calls, process->missed_calls == 1 ? "" : "s");
+	if (process->stop_cause)
 		notice("%s: recording stopped early, %s; later calls are missing", process->path,
-		       trace->header.stop == TRACE_STOP_SIZE_LIMIT ? "at a size limit"
-								   : "when a write failed");
+		       process->stop_cause);
 	if (trace->header.flags & TRACE_LOSSY)
 		notice("%s: the trace of process %" PRIu32
 		       " was cut short or damaged when it was reduced",
@@ -196,7 +223,7 @@ void trace_report_losses(const struct trace *trace)
 	else if (process->fate == PROCESS_RUNNING)
 		notice("%s: process %" PRIu32 " is still running; these are its calls so far",
 		       process->path, process->pid);
-	else if ((trace->header.flags & TRACE_BUFFERED) && process->fate == PROCESS_VANISHED)
+	else if (process->may_lack_last_calls)
 		notice("%s: written through buffers by a process that did not exit normally; its "
 		       "last calls may be missing",
 		       process->path);

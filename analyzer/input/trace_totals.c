@@ -193,8 +193,9 @@ static void leave(struct totals *totals, const struct entry *entry, struct frame
 	trace->process.untimed_launches += entry->launches.untimed_launches;
 	call_stack_pop(&totals->calls, endings[entry->flags & TRACE_ENTRY_ENDINGS],
 		       trace_duration_ns(trace, sums->ticks));
-	if (frame->forwarder || (call->count == 0 && call->nested_ns == 0 && call->device_ns == 0 &&
-				 call->sure_launches == 0))
+	if (frame->forwarder || frame->routine->is_proxy ||
+	    (call->count == 0 && call->nested_ns == 0 && call->device_ns == 0 &&
+	     call->sure_launches == 0))
 		return;
 	trace->process.has_device_time |= call->device_ns > 0;
 	trace->process.pooled_calls += known->is_pooled ? call->count : 0;

@@ -5,6 +5,7 @@
 #include "common/hash_table.h"
 #include "model/facts.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -60,6 +61,12 @@ void report_unfinished(struct unfinished_watch *watch, struct finding_list *list
 				      name, duration_text(age_ns(call)).text);
 	} else if (process->fate == PROCESS_EXITED && called_exit(call->thread)) {
 		message = format_text("the process exited from inside %s", name);
+	} else if (process->exit_status != 0) {
+		severity = SEVERITY_NOTE;
+		message =
+			format_text("a thread was still in %s when the process exited with status "
+				    "%" PRIu32,
+				    name, process->exit_status);
 	} else if (process->fate == PROCESS_EXITED ||
 		   was_replaced(&watch->last_programs, inputs, process)) {
 		severity = SEVERITY_NOTE;
@@ -71,7 +78,8 @@ void report_unfinished(struct unfinished_watch *watch, struct finding_list *list
 	}
 	struct finding *finding = finding_add(list, "unfinished-call", severity, call, message);
 	finding->is_numbered = true;
-	finding->is_continued = !is_programs_call(call);
+	finding->is_continued =
+		!is_programs_call(call) && !call->caller->function->routine->is_proxy;
 }
 
 void unfinished_watch_release(struct unfinished_watch *watch)

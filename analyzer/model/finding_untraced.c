@@ -48,7 +48,7 @@ void untraced_watch_add(struct untraced_watch *watch, const struct call *call)
  * killed in a call, which may have run for hours. */
 static bool traced_time_is_known(const struct process *process, const struct process_time *time)
 {
-	return !process->incomplete && !process_was_paused(process) &&
+	return !process->incomplete && process->missed_calls == 0 && !process_was_paused(process) &&
 	       !process_was_filtered(process) &&
 	       (!time->has_used_a_gpu || process->has_device_time) &&
 	       process->untimed_launches == 0 &&

@@ -1,5 +1,6 @@
 #include "model/findings.h"
 
+#include "model/finding_endings.h"
 #include "model/finding_numbers.h"
 #include "model/finding_system.h"
 
@@ -82,6 +83,7 @@ void findings_finish(struct findings *findings)
 	handle_watch_report(&findings->handles, list, &traces);
 	for (size_t i = 0; i < traces.count; i++)
 		report_process(list, inputs_process(&traces, i));
+	report_endings(list, findings->inputs);
 	if (list->count > 1)
 		qsort(list->items, list->count, sizeof(struct finding *), gravest_first);
 	drop_unselected(list, findings->selection);

@@ -146,8 +146,12 @@ void profile_add(void *context, struct call *call)
 	struct profile_node *node = call->tally ? call->tally : node_of(profile, call);
 	node->calls += call->count;
 	node->is_measured |= !call->is_logged;
-	node->total_ns += call->elapsed_ns;
-	node->nested_ns += call->nested_ns;
+	if (call->is_on_worker) {
+		node->worker_ns += call->elapsed_ns;
+	} else {
+		node->total_ns += call->elapsed_ns;
+		node->nested_ns += call->nested_ns;
+	}
 	node->device_ns += call->device_ns;
 	node->unreturned_calls += call->ending == ENDED_BY_RETURN ? 0
 				  : call->is_logged		  ? 1

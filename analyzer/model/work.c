@@ -30,9 +30,11 @@ double work_amount(const struct work *work, enum metric metric)
 	return ns || work->is_measured || work->calls == 0 ? (double)ns : NAN;
 }
 
+/* A crash handler, or MPI_Abort, ends a process by _exit with a failure. */
 static bool has_vanished(const struct process *process)
 {
-	return process->fate == PROCESS_VANISHED && !process->called_exec;
+	return (process->fate == PROCESS_VANISHED && !process->called_exec) ||
+	       (process->exited_at_once && process->exit_status != 0);
 }
 
 bool call_was_fatal(const struct call *call)
@@ -51,9 +53,9 @@ const char *why_run_is_partial(const struct inputs *inputs, bool has_fatal_call,
 		const struct process *process = inputs_process(inputs, i);
 		if (process->fate == PROCESS_RUNNING)
 			return "a process is still running";
-		if (process->incomplete)
+		if (process->incomplete || process->missed_calls > 0)
 			return "a trace lacks some of its calls";
-		/* Forked workers end by _exit as a matter of course. */
+		/* A pool of forked workers may end them by a signal as a matter of course. */
 		if (!succeeded && has_vanished(process) &&
 		    (inputs->count == 1 || process->rank >= 0))
 			return "a process was ended by a signal or _exit";

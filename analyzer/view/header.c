@@ -2,6 +2,7 @@
 
 #include "common/safe_text.h"
 #include "model/coverage.h"
+#include "model/finding_endings.h"
 #include "view/hosts.h"
 #include "view/hosts_text.h"
 #include "view/system.h"
@@ -63,23 +64,52 @@ static void print_cuda(const struct view *view, const cJSON *cuda)
 
 static void print_processes(const struct view *view, const struct inputs *inputs)
 {
-	size_t counts[PROCESS_VANISHED + 1] = {0};
-	for (size_t i = 0; i < inputs->count; i++)
-		counts[inputs_process(inputs, i)->fate]++;
+	size_t running = 0;
+	size_t killed = 0;
+	size_t failed = 0;
+	const char *cause = "a signal";
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		bool was_killed = process->fate == PROCESS_VANISHED && !process->called_exec;
+		running += process->fate == PROCESS_RUNNING;
+		/* Recording that has stopped may not have noted the exit. */
+		killed += was_killed && !process->stop_cause;
+		failed += process->exit_status != 0;
+		cause = was_killed && process->hides_exit_at_once ? "a signal, _exit or exec"
+								  : cause;
+	}
+	const struct process *first = inputs_process(inputs, 0);
 	if (inputs->count > 1) {
 		fprintf(view->out, "%zu processes", inputs->count);
-		if (counts[PROCESS_RUNNING])
-			fprintf(view->out, ", %zu still running", counts[PROCESS_RUNNING]);
-		if (counts[PROCESS_VANISHED])
-			fprintf(view->out, ", %zu ended by a signal, _exit or exec",
-				counts[PROCESS_VANISHED]);
+		if (running)
+			fprintf(view->out, ", %zu still running", running);
+		if (failed)
+			fprintf(view->out, ", %zu exited with a failure", failed);
+		if (killed)
+			fprintf(view->out, ", %zu ended by %s", killed, cause);
 	} else {
-		fprintf(view->out, "process %u%s", inputs_process(inputs, 0)->pid,
-			counts[PROCESS_RUNNING]	   ? ", still running"
-			: counts[PROCESS_VANISHED] ? ", ended by a signal, _exit or exec"
-						   : "");
+		fprintf(view->out, "process %u%s", first->pid, running ? ", still running" : "");
+		if (failed)
+			fprintf(view->out, ", exit status %u", first->exit_status);
+		if (killed)
+			fprintf(view->out, ", ended by %s", cause);
 	}
 	fputc('\n', view->out);
+}
+
+static void print_missing_calls(const struct view *view, const struct inputs *inputs)
+{
+	char *text = missing_calls_text(inputs);
+	if (text)
+		fprintf(view->out, "%sIncomplete%s: %s\n", view->style.alarm, view->style.reset,
+			text);
+	free(text);
+	bool was_paused = false;
+	for (size_t i = 0; i < inputs->count; i++)
+		was_paused |= process_was_paused(inputs_process(inputs, i));
+	if (was_paused)
+		fputs("Recording was paused for part of the run; calls made then are not here.\n",
+		      view->out);
 }
 
 static void print_place(FILE *out, const cJSON *system)
@@ -174,6 +204,7 @@ static void print_run(const struct view *view, const struct inputs *inputs)
 	const cJSON *run = json_member(system, "run");
 	const cJSON *os = json_member(system, "os");
 
+	print_missing_calls(view, inputs);
 	start_line(view, "Command");
 	print_command(out, json_member(run, "command"));
 	start_line(view, "Started");

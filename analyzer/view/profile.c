@@ -114,6 +114,8 @@ static cJSON *node_json(const struct rank_profile *ranks, const struct profile_n
 	json_add(object, "self_ns",
 		 json_time(profile_self_ns(node), node->is_measured || node->total_ns));
 	json_add_device_time(object, node->device_ns);
+	if (node->worker_ns)
+		json_add(object, "worker_ns", json_count(node->worker_ns));
 	if (node->key.kernel)
 		json_add(object, "kernel", json_text(node->key.kernel));
 	if (node->key.is_query)
@@ -150,6 +152,7 @@ void print_profile_members(FILE *out, const struct shown_profile *shown,
 	for (size_t i = 0; i < shown->tree->root.child_count; i++)
 		json_print_element(out, i, node_json(&shown->ranks, shown->tree->root.children[i]));
 	fputs("\n]", out);
+	print_gpu_caveats_member(out, inputs);
 }
 
 static void print_rows_under(FILE *out, const struct rank_profile *ranks,
@@ -232,6 +235,7 @@ void view_profile(struct view *view, struct inputs *inputs)
 		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
 		print_csv(view->out, &shown);
+		notice_gpu_caveats(inputs);
 	} else if (print_profile_text(view, &shown, inputs, ROW_LIMIT)) {
 		fprintf(view->out, "%sThe cheapest rows are left out; --all shows them.%s\n",
 			view->style.faint, view->style.reset);

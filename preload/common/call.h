@@ -40,6 +40,7 @@ struct routine {
 	bool has_references; /* to texts or handles */
 	bool is_gpu;
 	bool is_region; /* named by the program, and no function at all */
+	bool is_proxy;	/* only ever a caller: another thread's call, round those of a worker */
 };
 
 struct object_file {
@@ -155,6 +156,7 @@ struct call {
 	uint32_t region_depth; /* how many of its callers are regions */
 	enum ending ending;
 	bool is_query;		/* asks for a workspace size, or is part of a call that does */
+	bool is_on_worker;	/* it ran beside the calls round it, on a library's worker thread */
 	bool is_logged;		/* so it has no start, and a time of 0 is not known */
 	bool lacks_device_time; /* of some of the work that it or its callees launched */
 };

@@ -22,6 +22,7 @@ BIND_TO_FIRST_VERSION(dlopen);
 BIND_TO_FIRST_VERSION(dlsym);
 BIND_TO_FIRST_VERSION(pthread_getcpuclockid);
 BIND_TO_FIRST_VERSION(pthread_key_create);
+BIND_TO_FIRST_VERSION(pthread_mutex_trylock);
 BIND_TO_FIRST_VERSION(pthread_setspecific);
 BIND_TO_FIRST_VERSION(pthread_sigmask);
 

@@ -88,6 +88,9 @@ static void print_row(const struct table *table, const struct profile_node *node
 	if (node->folded_calls)
 		fprintf(out, " %s(%" PRIu64 " recursive)%s", style->faint, node->folded_calls,
 			style->reset);
+	if (node->worker_ns)
+		fprintf(out, " %s(%s on worker threads)%s", style->faint,
+			duration_text(node->worker_ns).text, style->reset);
 	if (node->unreturned_calls)
 		fprintf(out, " %s(%" PRIu64 " with no return)%s", style->alarm,
 			node->unreturned_calls, style->reset);

@@ -59,8 +59,36 @@ static void sum_groups(struct profile_node *node)
 		sum_children(node, node);
 }
 
+static bool ran_only_on_workers(const struct profile_node *node)
+{
+	return node->worker_ns > 0 && node->total_ns == 0;
+}
+
+/* If the calling thread shared the work, its own share is how long the work took. If it only
+ * waited, the workers' time is taken out of the caller's own, as far as that goes. */
+static void place_workers_time(struct profile_node *node)
+{
+	uint64_t wanted_ns = 0;
+	for (size_t i = 0; i < node->child_count; i++)
+		if (ran_only_on_workers(node->children[i]))
+			wanted_ns += node->children[i]->worker_ns;
+	uint64_t own_ns = profile_self_ns(node);
+	for (size_t i = 0; i < node->child_count; i++) {
+		struct profile_node *child = node->children[i];
+		if (ran_only_on_workers(child)) {
+			child->total_ns = wanted_ns <= own_ns
+						  ? child->worker_ns
+						  : (uint64_t)((unsigned __int128)child->worker_ns *
+							       own_ns / wanted_ns);
+			node->nested_ns += child->total_ns;
+		}
+		place_workers_time(child);
+	}
+}
+
 void profile_finish(struct profile_tree *tree)
 {
+	place_workers_time(&tree->root);
 	sum_groups(&tree->root);
 	sort_children(&tree->root);
 }
@@ -94,6 +122,7 @@ static void add_totals(struct profile_node *sum, const struct profile_node *node
 	} else {
 		sum->total_ns += node->total_ns;
 		sum->device_ns += node->device_ns;
+		sum->worker_ns += node->worker_ns;
 		sum->nested_ns += node->total_ns - profile_self_ns(node);
 	}
 }
@@ -122,8 +151,9 @@ static void fold_children(const struct profile_node *node, struct profile_tree *
 	for (size_t i = 0; i < node->child_count; i++) {
 		const struct profile_node *child = node->children[i];
 		struct profile_node *outer = place;
-		while (outer && !same_function(outer, child))
+		while (outer->parent && !same_function(outer, child))
 			outer = outer->parent;
+		outer = outer->parent ? outer : NULL;
 		/* What passes to an outer call of the same function leaves those in between. */
 		for (struct profile_node *between = place; outer && between != outer;
 		     between = between->parent) {

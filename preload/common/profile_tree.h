@@ -25,6 +25,7 @@ struct profile_node {
 	uint64_t total_ns;
 	uint64_t nested_ns;
 	uint64_t device_ns;
+	uint64_t worker_ns; /* of its calls on worker threads, which ran beside the rest */
 	uint64_t unreturned_calls;
 	struct profile_node **children;
 	size_t child_count;

@@ -219,20 +219,40 @@ static bool find_path(struct tally *tally, struct tally_entry *entry, uint64_t s
 	return true;
 }
 
-static bool spend(uint32_t *count, uint32_t most)
+/* Under a limit on bytes, new entries give up detail at these percentages of the room. Nested calls
+ * do so first, and the last of the room is kept for call paths. */
+enum {
+	NESTED_WHOLE_UNTIL = 25,
+	WHOLE_UNTIL = 40,
+	BLURRING_LASTS = 20,
+	POOLS_UNTIL = 75,
+	FAILURES_UNTIL = 85,
+};
+
+static bool has_left(const struct tally_budget *budget, const uint32_t *count, uint32_t most,
+		     unsigned until_percent)
 {
-	if (__atomic_load_n(count, __ATOMIC_RELAXED) >= most)
-		return false;
-	__atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
-	return true;
+	return __atomic_load_n(count, __ATOMIC_RELAXED) < most &&
+	       __atomic_load_n(&budget->used_percent, __ATOMIC_RELAXED) < until_percent;
 }
 
-static bool can_afford(struct tally_budget *budget, unsigned level, uint32_t loss)
+/* Gives the count that such an entry would add to, or NULL if there can be no more of them. */
+static uint32_t *count_with_room(struct tally_budget *budget, unsigned level, uint32_t loss,
+				 bool is_failure)
 {
 	unsigned i = level > TALLY_LEVELS ? TALLY_LEVELS - 1 : level - (level > 0);
-	if (loss & TRACE_ENTRY_POOLED)
-		return spend(&budget->pools, budget->most_pools);
-	return spend(&budget->entries[i], budget->most_whole[i] * (loss ? 2 : 1));
+	unsigned until = (i == 0 ? WHOLE_UNTIL : NESTED_WHOLE_UNTIL) + (loss ? BLURRING_LASTS : 0);
+	if (loss & TRACE_ENTRY_POOLED) {
+		if (has_left(budget, &budget->pools, budget->most_pools, POOLS_UNTIL))
+			return &budget->pools;
+	} else if (has_left(budget, &budget->entries[i], budget->most_whole[i] * (loss ? 2 : 1),
+			    until)) {
+		return &budget->entries[i];
+	}
+	return is_failure && has_left(budget, &budget->failures, MOST_WHOLE_FAILURES,
+				      FAILURES_UNTIL)
+		       ? &budget->failures
+		       : NULL;
 }
 
 /* An entry that exists goes on taking its calls, whatever the budget. */
@@ -250,9 +270,13 @@ static struct tally_entry *find_or_add(struct tally *tally, struct tally_entry *
 		/* A region has nothing but its name to lose, and leaves the room for shapes to
 		 * calls. */
 		uint32_t cost = call->rule->is_region ? TRACE_ENTRY_POOLED : loss;
-		if (can_afford(budget, level_under(parent, call->rule, flags), cost) ||
-		    (is_failure && spend(&budget->failures, MOST_WHOLE_FAILURES)))
-			return *link = add(tally, parent, call, flags);
+		uint32_t *count = count_with_room(budget, level_under(parent, call->rule, flags),
+						  cost, is_failure);
+		if (count) {
+			*link = add(tally, parent, call, flags);
+			__atomic_fetch_add(count, *link != NULL, __ATOMIC_RELAXED);
+			return *link;
+		}
 		if (cost & TRACE_ENTRY_POOLED)
 			break;
 	}

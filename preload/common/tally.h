@@ -69,7 +69,13 @@ struct tally_budget {
 	uint32_t entries[TALLY_LEVELS];
 	uint32_t pools;
 	uint32_t failures;
+	uint32_t used_percent; /* of the bytes that the entries may take, if those are limited */
 };
+
+static inline void tally_budget_note_use(struct tally_budget *budget, unsigned percent)
+{
+	__atomic_store_n(&budget->used_percent, percent, __ATOMIC_RELAXED);
+}
 
 struct tally {
 	struct tally_entry **buckets;

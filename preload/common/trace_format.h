@@ -33,12 +33,16 @@ enum trace_flag {
 	TRACE_FOLLOWED = 32, /* another process's trace starts where this one ends */
 	TRACE_LOSSY = 64,    /* the original was cut short or damaged */
 	TRACE_WAS_RUNNING = 128,
+	/* These are the writer's again. */
+	TRACE_EXITED_AT_ONCE = 256,	/* by _exit or quick_exit */
+	TRACE_NOTES_EXIT_AT_ONCE = 512, /* else a process that did so looks killed */
 };
 
 enum trace_stop {
 	TRACE_STOP_NONE,
 	TRACE_STOP_SIZE_LIMIT,
 	TRACE_STOP_WRITE_FAILED,
+	TRACE_STOP_LOW_DISK, /* the rest of the disk was left to the program */
 };
 
 struct trace_header {
@@ -58,9 +62,16 @@ struct trace_header {
 	uint32_t stop;
 	uint64_t ns_per_tick; /* 32.32 fixed point */
 	uint64_t reserved_size;
-	uint64_t exit_ticks; /* 0 unless the process ran its exit handlers */
-	uint64_t last_ticks; /* in a reduced trace, the last moment that the original knew of */
+	uint64_t exit_ticks;   /* 0 unless the process called exit or _exit */
+	uint64_t last_ticks;   /* in a reduced trace, the last moment that the original knew of */
+	uint64_t missed_calls; /* left out while the process was short of descriptors or memory */
+	uint32_t exit_status;
+	uint32_t reserved;
 };
+
+/* A full copy-on-write disk refuses even a change to the header, but lets a file grow by a hole.
+ * A hole of this size after the last chunk stands for TRACE_STOP_WRITE_FAILED. */
+#define TRACE_FAILURE_HOLE 512
 
 #define TRACE_CHUNK_MAGIC 0x4b4e4843U
 
@@ -163,6 +174,10 @@ enum trace_definition {
 	TRACE_DEFINE_HANDLE = 6,
 };
 
+enum trace_function_flag {
+	TRACE_FUNCTION_PROXY = 1, /* on a worker thread, it stands for another thread's open call */
+};
+
 enum trace_tag {
 	TRACE_END = 0,
 	TRACE_LEAVE_SAME = 1,
@@ -175,6 +190,7 @@ enum trace_tag {
 	TRACE_LAUNCH = 7,
 	TRACE_OPERAND_FILE = 8,
 	TRACE_POSSIBLE_LAUNCH = 9, /* one that may rightly have no work, as a copy of 0 bytes has */
+	TRACE_GAP = 10,		   /* the ends of the open calls may be missing */
 	TRACE_NAN = 12,
 	TRACE_STACK = 16,
 	TRACE_FIRST_SHORT_ENTER = 32,

@@ -2,6 +2,7 @@
 #include "hook/control.h"
 
 #include "hook/libraries.h"
+#include "hook/scan.h"
 #include "record/coverage.h"
 #include "record/critical.h"
 #include "record/live.h"
@@ -128,6 +129,7 @@ EXPORT diagtrace_status diagtrace_region_begin(const char *name)
 {
 	if (!name || !*name || strnlen(name, LONGEST_REGION_NAME + 1) > LONGEST_REGION_NAME)
 		return DIAGTRACE_INVALID_VALUE;
+	scan_prepare_to_record();
 	return call_enter_region(name, (uintptr_t)__builtin_return_address(0)) ? DIAGTRACE_OK
 									       : DIAGTRACE_FAILED;
 }

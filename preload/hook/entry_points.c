@@ -6,14 +6,14 @@
 #include "hook/unwinder.h"
 #include "record/clock.h"
 #include "record/critical.h"
-#include "record/definitions.h"
+#include "record/live.h"
 #include "record/recorder.h"
 #include "record/run.h"
 #include "record/settings.h"
+#include "record/standard_error.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
@@ -77,11 +77,15 @@ static void start(void)
 {
 	first_pid = getpid();
 	clock_start();
+	standard_error_note();
 	run_join();
 	settings_load();
 	control_start();
 	pthread_atfork(critical_enter, after_fork_in_parent, after_fork_in_child);
 	scan_new_objects();
+	/* Live text must follow standard error if it is redirected before any library is loaded. */
+	if (live_is_on())
+		scan_prepare_to_record();
 	take_over_gmon_start();
 }
 
@@ -106,24 +110,17 @@ __attribute__((constructor)) static void start_if_nothing_has(void)
 		unwinder_load();
 }
 
-/* A call in flight on the thread that exits has ended the process; one on another has not. */
-static void note_exit_thread(void)
+static void finish_process(void *unused)
 {
-	if (!trace_file_exists() || run_tid() == run_pid())
-		return;
-	char number[24];
-	(void)snprintf(number, sizeof number, "%d", (int)run_tid());
-	define_late_fact("run", "exit_thread", FACT_NUMBER, number);
+	(void)unused;
+	recorder_exit();
+	if (getpid() == first_pid)
+		blind_spots_report();
 }
 
 /* Recording goes on after this, for the destructors that follow. The child of a fork does not look
  * for blind spots: the loader's lock may have been held when it was made. */
 __attribute__((destructor)) static void finish(void)
 {
-	critical_enter();
-	note_exit_thread();
-	recorder_exit();
-	if (getpid() == first_pid)
-		blind_spots_report();
-	critical_leave();
+	critical_run(finish_process, NULL);
 }

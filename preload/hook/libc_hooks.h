@@ -1,16 +1,33 @@
-/* The few libc functions that would notice thunks or bypass the trampoline. They are redirected as
- * libraries are, not exported, which RTLD_DEEPBIND would bypass; and only once a library is hooked.
- */
+/* The few libc functions that would notice the preload, or do something behind its back. They are
+ * redirected as libraries are, not exported, which RTLD_DEEPBIND would bypass; and only once there
+ * is something to trace. */
 #ifndef DIAGTRACE_LIBC_HOOKS_H
 #define DIAGTRACE_LIBC_HOOKS_H
 
 #include "hook/elf_object.h"
 
-/* Does nothing unless the object is part of libc. */
+/* A list of these ends with one that has no name. */
+struct libc_hook {
+	const char *name;
+	void *replacement;
+	void *original;	 /* NULL if this glibc lacks it */
+	void *duplicate; /* before glibc 2.34, libpthread has its own copies of some */
+};
+
+/* Each of these is in a file of that name. */
+extern struct libc_hook address_hooks[], jump_hooks[], process_hooks[], signal_hooks[],
+	stream_hooks[], thread_hooks[];
+
+/* The first finds the originals, and the second redirects them. They do nothing unless the object
+ * is part of libc. */
+void libc_hooks_find(const struct elf_object *object);
 void libc_hooks_install(const struct elf_object *object);
 
-/* What stands in for the libc function at this address, or 0. */
+/* What stands in for the libc function at this address, and the reverse; or 0. */
 uintptr_t libc_replacement_for(uintptr_t address);
+uintptr_t libc_original_of(uintptr_t address);
+
+bool is_part_of_libc(const struct elf_object *object);
 
 /* Points each of the object's functions at its replacement, unless that is 0. */
 void redirect_symbols(const struct elf_object *object, uintptr_t (*replacement_for)(uintptr_t));

@@ -30,6 +30,15 @@
 	movq	$0, THREAD_BUSY(SELF)
 	.endm
 
+	/* See record/mapping.h. It may raise SIGBUS, so it comes after the test of upkeep, which
+	 * turns away a thread that might be blocking that. */
+	.macro	require_intact_file otherwise
+	mov	mapping_sentinel + SENTINEL_WORD(%rip), %rax
+	mov	(%rax), %rax
+	cmp	mapping_sentinel + SENTINEL_EXPECTED(%rip), %rax
+	jne	\otherwise
+	.endm
+
 	.macro	read_counter
 	rdtsc
 	shl	$32, %rdx
@@ -156,6 +165,7 @@ quick_trampoline:
 	mov	%rax, %r11
 	cmp	THREAD_UPKEEP_DUE(SELF), %r11
 	jae	.Ldecline_entry
+	require_intact_file .Ldecline_entry
 	require_short_record .Llong_entry
 	mov	SITE_REPEAT_TAG(SITE), %eax
 	test	%eax, %eax
@@ -180,6 +190,7 @@ quick_trampoline:
 	jne	.Ldecline_return
 	cmp	THREAD_UPKEEP_DUE(SELF), %r11
 	jae	.Ldecline_return
+	require_intact_file .Ldecline_return
 	mov	FRAME_SITE(FRAME), SITE
 	mov	SITE_RAW_PLAN(SITE), PLAN
 	test	PLAN, PLAN

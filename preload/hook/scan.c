@@ -3,8 +3,11 @@
 #include "hook/libc_hooks.h"
 #include "hook/libraries.h"
 #include "hook/loaded_software.h"
+#include "hook/signal_hooks.h"
 #include "hook/slots.h"
 #include "hook/thunks.h"
+#include "record/critical.h"
+#include "record/function_bounds.h"
 #include "record/message.h"
 #include "record/recorder.h"
 
@@ -66,40 +69,54 @@ static struct module *register_module(const struct elf_object *object, bool is_h
 	return module_register(&loaded);
 }
 
+static enum {
+	IDLE,
+	TRACING,
+	FAILED
+} state;
+
 /* Until now the process has been left alone. */
-static bool begin_tracing(void)
+static void begin_tracing(void)
 {
-	if (!recorder_prepare()) {
+	for (size_t i = 0; i < list.startup_count; i++)
+		libc_hooks_find(object_at(i));
+	state = recorder_prepare() && signal_hooks_start() ? TRACING : FAILED;
+	if (state == FAILED)
 		message(MESSAGE_ERROR, "out of memory or thread keys; running untraced");
-		return false;
-	}
-	for (size_t i = 0; i < list.count; i++)
+	for (size_t i = 0; i < list.startup_count && state == TRACING; i++)
 		libc_hooks_install(object_at(i));
-	return true;
 }
 
-static bool is_part_of_libc(const char *soname)
+static const void *unwind_index_of(const struct elf_object *object)
 {
-	return strcmp(soname, "libc.so.6") == 0 || strcmp(soname, "libdl.so.2") == 0 ||
-	       strcmp(soname, "libpthread.so.0") == 0;
+	for (size_t i = 0; i < object->segment_count; i++)
+		if (object->segments[i].p_type == PT_GNU_EH_FRAME)
+			return pointer_at(object->base + object->segments[i].p_vaddr);
+	return NULL;
+}
+
+static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
+{
+	for (size_t i = first; i < end && state == TRACING; i++) {
+		const struct elf_object *object = object_at(i);
+		note_loaded_software(object, register_module(object, library_is_hooked(object)));
+		if (has_new_hooks && !is_this_library(object))
+			slots_repair(object);
+	}
 }
 
 /* Most processes load nothing but these, and need never touch the catalog's pages. */
 static bool is_worth_reading(const struct elf_object *object)
 {
-	return *object->name && !is_part_of_libc(object->soname) && !is_this_library(object) &&
+	return *object->name && !is_part_of_libc(object) && !is_this_library(object) &&
 	       object->base != getauxval(AT_BASE) && object->start != getauxval(AT_SYSINFO_EHDR) &&
 	       !library_is_hooked(object);
 }
 
 void scan_new_objects(void)
 {
-	static enum {
-		IDLE,
-		TRACING,
-		FAILED
-	} state;
 	static bool scanning;
+	static bool all_are_prepared;
 
 	/* A resolver that we call may itself load a library. */
 	if (scanning || state == FAILED)
@@ -119,7 +136,8 @@ void scan_new_objects(void)
 	size_t first = list.loads - loads < list.count - list.startup_count
 			       ? list.count - (size_t)(list.loads - loads)
 			       : list.startup_count;
-	size_t first_unprepared = first;
+	if (list.startup_count == 0)
+		list.startup_count = list.count;
 	bool hooked = false;
 	for (size_t i = first; i < list.count && state != FAILED; i++) {
 		const struct elf_object *object = object_at(i);
@@ -128,26 +146,32 @@ void scan_new_objects(void)
 		struct census census = recognise_library(&object->symbols, object->soname);
 		if (!census.groups)
 			continue;
-		if (state == IDLE) {
-			state = begin_tracing() ? TRACING : FAILED;
-			first_unprepared = 0;
-		}
+		if (state == IDLE)
+			begin_tracing();
 		struct module *module = state == TRACING ? register_module(object, true) : NULL;
 		if (module) {
 			recognise_conventions(object, module);
+			function_bounds_note(module, unwind_index_of(object));
 			library_hook(object, &census, module);
 			hooked = true;
 		}
 	}
-	for (size_t i = first_unprepared; i < list.count && state == TRACING; i++) {
-		const struct elf_object *object = object_at(i);
-		note_loaded_software(object, register_module(object, library_is_hooked(object)));
-		if (hooked && !is_this_library(object))
-			slots_repair(object);
-	}
-	if (list.startup_count == 0)
-		list.startup_count = list.count;
+	prepare_objects(all_are_prepared ? first : 0, list.count, hooked || !all_are_prepared);
+	all_are_prepared = state == TRACING;
 	scanning = false;
+}
+
+/* Only the objects that came with the program are sure to be whole. The next scan does the rest. */
+void scan_prepare_to_record(void)
+{
+	if (__atomic_load_n(&state, __ATOMIC_ACQUIRE) != IDLE)
+		return;
+	critical_enter();
+	if (state == IDLE) {
+		begin_tracing();
+		prepare_objects(0, list.startup_count, true);
+	}
+	critical_leave();
 }
 
 const struct elf_object *scan_startup_object(uintptr_t address)

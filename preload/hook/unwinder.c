@@ -34,12 +34,13 @@ static int make_no_pipe(int descriptors[2])
 	return 0;
 }
 
+/* The process's own id would not do once its first thread had ended. */
 static ssize_t write_or_test(int descriptor, const void *bytes, size_t size)
 {
 	if (descriptor != NO_PIPE)
 		return write(descriptor, bytes, size);
 	char byte;
-	return process_vm_readv(getpid(), &(struct iovec){&byte, 1}, 1,
+	return process_vm_readv((pid_t)syscall(SYS_gettid), &(struct iovec){&byte, 1}, 1,
 				&(struct iovec){(void *)bytes, 1}, 1, 0);
 }
 

@@ -73,12 +73,19 @@ void records_commit_note(struct thread *self, uint8_t tag, uint8_t *end)
 
 uint32_t records_least_room(const struct thread *self)
 {
-	return 3 * MAX_RECORD_SIZE +
-	       self->depth * (MAX_RECORD_SIZE + TALLY_MAX_NOTES + VARINT_MAX_SIZE);
+	uint32_t room = 3 * MAX_RECORD_SIZE;
+	for (const struct frame *frame = self->frames; frame < self->frames + self->depth; frame++)
+		room += (9 + frame->plan->input_words) * VARINT_MAX_SIZE + frame->notes_length;
+	return room;
 }
 
 void records_begin(struct thread *self, uint8_t *end)
 {
+	static uint32_t epochs;
+
+	__atomic_store_n(&self->sites_epoch, __atomic_add_fetch(&epochs, 1, __ATOMIC_RELAXED),
+			 __ATOMIC_SEQ_CST);
+	self->is_in_gap = false;
 	self->limit = end - MAX_RECORD_SIZE;
 	memset(self->site_table, 0, sizeof self->site_table);
 	self->site_count = 0;
@@ -95,31 +102,65 @@ void records_flush(struct thread *self)
 		chunk_flush(&self->chunk);
 }
 
-static bool open_next_chunk(struct thread *self)
+void records_note_gap(struct thread *self)
 {
-	chunk_close(&self->chunk);
-	self->limit = NULL;
+	if (!self->chunk.base || self->is_in_gap)
+		return;
+	self->is_in_gap = true;
+	/* A record that a signal handler jumped out of may have left some bytes here. */
+	memset(self->chunk.cursor + 1, 0, 2);
+	if (self->depth > 0)
+		records_commit(self, TRACE_GAP, self->chunk.cursor + 2);
+}
+
+void records_note_missed_call(void)
+{
+	if (trace_file_has_stopped())
+		return;
+	critical_enter();
+	trace_file_note_missed(1);
+	critical_leave();
+}
+
+/* The old chunk is kept until there is a new one, so that it can say if there will be a gap. */
+static void open_next_chunk(void *context)
+{
+	struct thread *self = context;
 	if (!self->stream) {
 		thread_enrol(self);
 		self->last_ticks = clock_ticks();
 	}
-	uint32_t usual = FIRST_CHUNK_SIZE << self->doublings;
-	self->doublings += self->doublings < CHUNK_DOUBLINGS;
-	uint32_t least = sizeof(struct trace_chunk) + records_least_room(self);
-	uint32_t size = usual > least ? usual : least;
-	if (trace_file_turns_to_summary(size))
-		return summary_adopt(self) && summary_turn(self);
-	if (!chunk_open(&self->chunk, (struct trace_chunk){
-					      .kind = TRACE_CHUNK_CALLS,
-					      .size = size,
-					      .stream = self->stream,
-					      .sequence = self->sequence++,
-					      .tid = self->tid,
-					      .base_ticks = self->last_ticks,
-				      }))
-		return false;
-	records_begin(self, self->chunk.base + self->chunk.size);
-	return true;
+	if (!self->is_in_gap || (!chunk_is_stored(&self->chunk) && trace_file_open()))
+		chunk_seal(&self->chunk);
+	struct trace_chunk header = {
+		.kind = TRACE_CHUNK_CALLS,
+		.size = FIRST_CHUNK_SIZE << self->doublings,
+		.stream = self->stream,
+		.sequence = self->sequence,
+		.tid = self->tid,
+		.base_ticks = self->last_ticks,
+	};
+	uint32_t least = sizeof header + records_least_room(self);
+	struct chunk next;
+	bool is_stored = chunk_is_stored(&self->chunk);
+	if (is_stored && trace_file_turns_to_summary(least)) {
+		records_note_gap(self);
+		chunk_close(&self->chunk);
+		self->limit = NULL;
+		if (summary_adopt(self))
+			summary_turn(self);
+	} else if (is_stored && chunk_open(&next, header, least)) {
+		chunk_release(&self->chunk);
+		self->chunk = next;
+		self->sequence++;
+		self->doublings += self->doublings < CHUNK_DOUBLINGS;
+		records_begin(self, next.base + next.size);
+	} else {
+		records_note_gap(self);
+		self->limit = NULL;
+		if (trace_file_has_stopped())
+			chunk_close(&self->chunk);
+	}
 }
 
 bool records_start_chunk(struct thread *self)
@@ -127,23 +168,36 @@ bool records_start_chunk(struct thread *self)
 	if (trace_file_has_stopped() && !self->chunk.base)
 		return false;
 	if (self->summary)
-		return summary_turn(self);
-	critical_enter();
-	bool opened = open_next_chunk(self);
-	critical_leave();
-	return opened;
+		summary_turn(self);
+	else
+		critical_run(open_next_chunk, self);
+	return self->limit != NULL;
+}
+
+struct call_definitions {
+	struct plan *plan;
+	struct module *caller;
+};
+
+static bool are_defined(const struct call_definitions *wanted)
+{
+	return is_defined(&wanted->plan->defined_in) &&
+	       (!wanted->caller || is_defined(&wanted->caller->defined_in));
+}
+
+static void define_both(void *context)
+{
+	const struct call_definitions *wanted = context;
+	if (define_function(wanted->plan) && wanted->caller)
+		define_module(wanted->caller);
 }
 
 static bool define_call(struct plan *plan, struct module *caller)
 {
-	if (is_defined(&plan->defined_in) && (!caller || is_defined(&caller->defined_in)))
-		return true;
-	if (trace_file_has_stopped())
-		return false;
-	critical_enter();
-	bool defined = define_function(plan) && (!caller || define_module(caller));
-	critical_leave();
-	return defined;
+	struct call_definitions wanted = {plan, caller};
+	if (!are_defined(&wanted) && !trace_file_has_stopped())
+		critical_run(define_both, &wanted);
+	return are_defined(&wanted);
 }
 
 struct site *records_prepare_site(struct thread *self, struct plan *plan, uintptr_t return_address)

@@ -9,6 +9,12 @@
 /* Ends the chunk and opens one that starts by restating the calls in flight. */
 bool records_start_chunk(struct thread *self);
 
+/* For when the next chunk cannot be had: says that the ends of the open calls may be missing. There
+ * is room for it after any record. */
+void records_note_gap(struct thread *self);
+
+void records_note_missed_call(void);
+
 /* For a chunk or a window that is new: what it must have room for, and its first records. */
 uint32_t records_least_room(const struct thread *self);
 void records_begin(struct thread *self, uint8_t *end);
@@ -28,7 +34,7 @@ static inline bool records_have_room(const struct thread *self)
 	return (uintptr_t)self->chunk.cursor < (uintptr_t)self->limit;
 }
 
-/* Fails when recording has stopped. */
+/* Fails when recording has stopped, or is held up by a shortage. */
 static inline bool records_make_room(struct thread *self)
 {
 	return records_have_room(self) || records_start_chunk(self);
@@ -52,7 +58,7 @@ static inline struct site *site_at(struct thread *self, uint16_t position)
 	return position ? (struct site *)&self->site_arena[position] : NULL;
 }
 
-/* Finds or defines a site, and leaves room for a record. NULL when recording has stopped. */
+/* Finds or defines a site, and leaves room for a record. NULL if that fails. */
 static inline struct site *records_site(struct thread *self, struct plan *plan,
 					uintptr_t return_address)
 {

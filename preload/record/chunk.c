@@ -2,13 +2,13 @@
 
 #include "common/count.h"
 #include "common/trace_encoding.h"
+#include "record/mapping.h"
 
-#include <sys/mman.h>
 #include <sys/param.h>
 
-bool chunk_open(struct chunk *chunk, struct trace_chunk header)
+bool chunk_open(struct chunk *chunk, struct trace_chunk header, uint32_t least_size)
 {
-	struct file_space space = trace_file_extend(header.size);
+	struct file_space space = trace_file_extend(least_size, header.size);
 	if (!space.base)
 		return false;
 	struct trace_chunk *stored = (struct trace_chunk *)space.base;
@@ -81,10 +81,15 @@ void chunk_seal(struct chunk *chunk)
 		write_buffer(chunk, used);
 }
 
+void chunk_release(struct chunk *chunk)
+{
+	if (chunk->base)
+		mapping_close(chunk->base, chunk->size);
+	*chunk = (struct chunk){0};
+}
+
 void chunk_close(struct chunk *chunk)
 {
 	chunk_seal(chunk);
-	if (chunk->base)
-		munmap(chunk->base, chunk->size);
-	*chunk = (struct chunk){0};
+	chunk_release(chunk);
 }

@@ -15,15 +15,24 @@ struct chunk {
 	bool buffered;
 };
 
-/* The caller fills in what the chunk is for. Its size may be raised. */
-bool chunk_open(struct chunk *chunk, struct trace_chunk header);
+/* The caller fills in what the chunk is for, and the size that it would like. */
+bool chunk_open(struct chunk *chunk, struct trace_chunk header, uint32_t least_size);
 
 /* Makes sure that the records so far are in the file. */
 void chunk_flush(struct chunk *chunk);
 
 /* The same, with a checksum over them. More records may follow. */
 void chunk_seal(struct chunk *chunk);
+
+/* Closing is sealing and then releasing the memory. */
 void chunk_close(struct chunk *chunk);
+void chunk_release(struct chunk *chunk);
+
+/* Says whether the file has all the records. Those of a buffer wait there during a shortage. */
+static inline bool chunk_is_stored(const struct chunk *chunk)
+{
+	return !chunk->buffered || chunk->base + chunk->written == chunk->cursor;
+}
 
 /* For a buffered chunk whose records change in place. The chunk's header is written after it. */
 bool chunk_write_part(const struct chunk *chunk, size_t start, size_t end);

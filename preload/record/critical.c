@@ -1,8 +1,12 @@
 #include "record/critical.h"
 
-#include <errno.h>
+#include "record/mapping.h"
+#include "record/spare_stack.h"
+
 #include <poll.h>
 #include <pthread.h>
+
+#define LONGEST_WAIT_MS 1000
 
 /* Not a recursive mutex: that is owned by a tid, and the child of a fork could not release it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -10,58 +14,40 @@ static pthread_t owner;
 static unsigned depth;
 static struct interruptions owners;
 
-/* ThreadSanitizer would take our lock for the program's own synchronisation, and miss real races.
- * So it is told to ignore that, and the memory which the lock guards. */
-typedef void annotation(const char *file, int line);
-__attribute__((weak, visibility("default"))) annotation AnnotateIgnoreSyncBegin,
-	AnnotateIgnoreSyncEnd, AnnotateIgnoreWritesBegin, AnnotateIgnoreWritesEnd;
-
-static void annotate(annotation *synchronisation, annotation *accesses)
+static bool lock_soon(void)
 {
-	if (synchronisation && accesses) {
-		synchronisation(__FILE__, __LINE__);
-		accesses(__FILE__, __LINE__);
+	for (int waited = 0; waited < LONGEST_WAIT_MS; waited++) {
+		if (pthread_mutex_trylock(&lock) == 0)
+			return true;
+		poll(NULL, 0, 1);
 	}
+	return false;
 }
 
-void interruptions_hold(struct interruptions *earlier)
+/* Much of the work under the lock stores to the trace, so this is where its file is checked. */
+static bool enter(bool may_give_up)
 {
-	sigset_t all;
-	sigfillset(&all);
-	earlier->saved_errno = errno;
-	pthread_sigmask(SIG_SETMASK, &all, &earlier->signals);
-	pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &earlier->cancel_type);
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier->cancel_state);
-	/* glibc lets a cancelling signal that is already on its way strike in the next cancellation
-	 * point, whatever the state, and waits for it there. So let that be one that does no harm.
-	 */
-	if (earlier->cancel_type == PTHREAD_CANCEL_ASYNCHRONOUS)
-		poll(NULL, 0, 0);
-	annotate(AnnotateIgnoreSyncBegin, AnnotateIgnoreWritesBegin);
-}
-
-/* Signals are last, since a handler may jump away. */
-void interruptions_restore(const struct interruptions *earlier)
-{
-	annotate(AnnotateIgnoreSyncEnd, AnnotateIgnoreWritesEnd);
-	pthread_setcancelstate(earlier->cancel_state, NULL);
-	pthread_setcanceltype(earlier->cancel_type, NULL);
-	errno = earlier->saved_errno;
-	pthread_sigmask(SIG_SETMASK, &earlier->signals, NULL);
+	if (__atomic_load_n(&owner, __ATOMIC_RELAXED) == pthread_self()) {
+		depth++;
+		return true;
+	}
+	struct interruptions earlier;
+	interruptions_hold(&earlier);
+	if (may_give_up ? !lock_soon() : pthread_mutex_lock(&lock) != 0) {
+		interruptions_restore(&earlier);
+		return false;
+	}
+	__atomic_store_n(&owner, pthread_self(), __ATOMIC_RELAXED);
+	depth = 1;
+	owners = earlier;
+	if (!mappings_are_intact())
+		mappings_detach();
+	return true;
 }
 
 void critical_enter(void)
 {
-	if (__atomic_load_n(&owner, __ATOMIC_RELAXED) == pthread_self()) {
-		depth++;
-		return;
-	}
-	struct interruptions earlier;
-	interruptions_hold(&earlier);
-	pthread_mutex_lock(&lock);
-	__atomic_store_n(&owner, pthread_self(), __ATOMIC_RELAXED);
-	depth = 1;
-	owners = earlier;
+	enter(false);
 }
 
 void critical_leave(void)
@@ -72,4 +58,19 @@ void critical_leave(void)
 	__atomic_store_n(&owner, 0, __ATOMIC_RELAXED);
 	pthread_mutex_unlock(&lock);
 	interruptions_restore(&earlier);
+}
+
+void critical_run(void (*work)(void *context), void *context)
+{
+	critical_enter();
+	run_on_spare_stack(work, context);
+	critical_leave();
+}
+
+void critical_run_if_possible(void (*work)(void *context), void *context)
+{
+	if (!enter(true))
+		return;
+	run_on_spare_stack(work, context);
+	critical_leave();
 }

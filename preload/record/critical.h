@@ -4,20 +4,16 @@
 #ifndef DIAGTRACE_CRITICAL_H
 #define DIAGTRACE_CRITICAL_H
 
-#include <signal.h>
+#include "record/interruptions.h"
 
 void critical_enter(void);
 void critical_leave(void);
 
-/* The same shelter without the lock, for work on what is the thread's own. */
-struct interruptions {
-	sigset_t signals;
-	int cancel_state;
-	int cancel_type;
-	int saved_errno;
-};
+/* Enters, does the work on a spare stack, and leaves. */
+void critical_run(void (*work)(void *context), void *context);
 
-void interruptions_hold(struct interruptions *earlier);
-void interruptions_restore(const struct interruptions *earlier);
+/* The same, but it gives up if the lock does not come free soon. The lock's holder may be waiting
+ * for something that a signal handler on this thread has interrupted, such as malloc. */
+void critical_run_if_possible(void (*work)(void *context), void *context);
 
 #endif

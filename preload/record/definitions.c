@@ -2,9 +2,9 @@
 
 #include "common/system_probe.h"
 #include "common/trace_encoding.h"
-#include "record/machine.h"
 #include "record/memory.h"
 #include "record/shared_stream.h"
+#include "record/spare_stack.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -19,6 +19,9 @@ static struct late_fact {
 	struct fact fact;
 	struct late_fact *next;
 } * late_facts, **late_facts_end = &late_facts;
+
+/* If a shortage keeps any fact out of the file, all are defined again. */
+static uint32_t facts_defined_in;
 
 static uint8_t payload[MAX_PAYLOAD_SIZE];
 static uint8_t *payload_end = payload;
@@ -54,6 +57,8 @@ static bool commit(enum trace_definition kind, uint32_t *defined_in)
 	if (!append(kind))
 		return false;
 	chunk_seal(&stream.chunk);
+	if (!chunk_is_stored(&stream.chunk))
+		return false;
 	__atomic_store_n(defined_in, stream.generation, __ATOMIC_RELEASE);
 	return true;
 }
@@ -65,20 +70,35 @@ static void define_fact(void *context, const struct fact *fact)
 	put_text(fact->key);
 	put_number(fact->kind);
 	put_bytes(fact->value, fact->length);
-	append(TRACE_DEFINE_FACT);
+	if (!append(TRACE_DEFINE_FACT))
+		facts_defined_in = 0;
 }
 
-static bool begin(void)
+static void open_with_facts(void *is_open)
 {
 	if (!trace_file_open())
-		return false;
-	if (stream.generation != trace_file_generation()) {
+		return;
+	if (!is_defined(&facts_defined_in)) {
+		facts_defined_in = trace_file_generation();
 		probe_process(define_fact, NULL);
 		probe_machine(define_fact, NULL);
 		for (const struct late_fact *late = late_facts; late; late = late->next)
 			define_fact(NULL, &late->fact);
 	}
-	return true;
+	*(bool *)is_open = is_defined(&facts_defined_in);
+}
+
+static bool begin(void)
+{
+	bool is_open = false;
+	run_on_spare_stack(open_with_facts, &is_open);
+	return is_open;
+}
+
+void definitions_finish(void)
+{
+	if (trace_file_exists() && !trace_file_has_stopped() && begin())
+		chunk_seal(&stream.chunk);
 }
 
 void define_late_fact(const char *section, const char *key, enum fact_kind kind, const char *value)
@@ -97,7 +117,7 @@ void define_whole_late_fact(const struct fact *given)
 	late->fact = fact;
 	*late_facts_end = late;
 	late_facts_end = &late->next;
-	if (is_defined(&stream.generation)) {
+	if (is_defined(&facts_defined_in)) {
 		define_fact(NULL, &fact);
 		chunk_seal(&stream.chunk);
 	}
@@ -111,17 +131,14 @@ static void put_real_path(void *module)
 	put_text(realpath(name, path) ? path : name);
 }
 
-/* The realpath of glibc 2.28 takes 4 KiB of stack for each link, and follows up to 40. */
 bool define_module(struct module *module)
 {
-	static _Alignas(16) char stack[256 << 10];
-
 	if (is_defined(&module->defined_in))
 		return true;
 	if (!begin())
 		return false;
 	put_number(module->id);
-	machine_call_on_stack(put_real_path, module, stack + sizeof stack);
+	run_on_spare_stack(put_real_path, module);
 	put_text(module->soname);
 	put_bytes(module->build_id, module->build_id_size);
 	return commit(TRACE_DEFINE_MODULE, &module->defined_in);
@@ -148,10 +165,34 @@ static bool define_enumeration(uint16_t index)
 	return commit(TRACE_DEFINE_ENUMERATION, &defined_in[index]);
 }
 
+/* A region or a proxy, neither of which has any values. */
+static bool define_without_words(struct plan *plan)
+{
+	const unsigned numbers_that_are_zero = 4; /* from the integer bits to the count of fields */
+	const struct catalog_function *function = plan->function;
+
+	if (!begin() || (plan->module && !define_module(plan->module)))
+		return false;
+	put_number(plan->id);
+	put_text(plan->is_region ? plan->symbol : catalog_text(function->name));
+	put_text(plan->symbol);
+	put_text("");
+	put_text(plan->is_region ? TRACE_REGION_FAMILY
+				 : catalog_text(catalog_families[function->family].name));
+	put_number(plan->module ? plan->module->id : 0);
+	for (unsigned i = 0; i < numbers_that_are_zero; i++)
+		put_number(0);
+	if (plan->is_proxy)
+		put_number(TRACE_FUNCTION_PROXY);
+	return commit(TRACE_DEFINE_FUNCTION, &plan->defined_in);
+}
+
 bool define_function(struct plan *plan)
 {
 	if (is_defined(&plan->defined_in))
 		return true;
+	if (!is_call(plan))
+		return define_without_words(plan);
 	if (!begin() || !define_module(plan->module))
 		return false;
 	const struct catalog_function *function = plan->function;
@@ -178,24 +219,6 @@ bool define_function(struct plan *plan)
 		put_number(field->word);
 		put_number(field->type == FIELD_ENUM ? field->enumeration + 1U : 0);
 	}
-	return commit(TRACE_DEFINE_FUNCTION, &plan->defined_in);
-}
-
-bool define_region(struct plan *plan)
-{
-	const unsigned numbers_that_are_zero = 5; /* from the module to the count of fields */
-
-	if (is_defined(&plan->defined_in))
-		return true;
-	if (!begin())
-		return false;
-	put_number(plan->id);
-	put_text(plan->symbol);
-	put_text(plan->symbol);
-	put_text("");
-	put_text(TRACE_REGION_FAMILY);
-	for (unsigned i = 0; i < numbers_that_are_zero; i++)
-		put_number(0);
 	return commit(TRACE_DEFINE_FUNCTION, &plan->defined_in);
 }
 

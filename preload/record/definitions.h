@@ -1,6 +1,6 @@
 /* The part of the trace that explains the rest: the system's facts, and each module, function,
  * enumeration and text, before the first call that mentions it. Defining needs the critical
- * section, does nothing the second time, and fails only when recording has stopped. */
+ * section, does nothing the second time, and fails only when the file cannot grow. */
 #ifndef DIAGTRACE_DEFINITIONS_H
 #define DIAGTRACE_DEFINITIONS_H
 
@@ -17,13 +17,15 @@ static inline bool is_defined(const uint32_t *defined_in)
 
 bool define_module(struct module *module);
 bool define_function(struct plan *plan);
-bool define_region(struct plan *plan);
 bool define_text(uint32_t *defined_in, uint32_t id, const char *bytes, size_t length);
 bool define_handle(uint32_t *defined_in, uint32_t id, uint64_t address);
 
 /* Creates no trace, but goes into this one and any later one. The section's name must last. */
 void define_late_fact(const char *section, const char *key, enum fact_kind kind, const char *value);
 void define_whole_late_fact(const struct fact *given);
+
+/* At exit: defines the facts that a shortage has held up. */
+void definitions_finish(void);
 
 /* Where the newest definitions lie in the file. Needs no lock. */
 uint64_t definitions_offset(void);

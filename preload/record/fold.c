@@ -1,6 +1,7 @@
 #include "record/fold.h"
 
 #include "common/trace_numbers.h"
+#include "record/critical.h"
 #include "record/device_work.h"
 
 struct reading {
@@ -14,6 +15,7 @@ struct reading {
 	uint32_t in_flight; /* when the window began */
 	uint32_t restated;
 	uint32_t stack; /* of the next entry */
+	uint64_t missed_calls;
 };
 
 static uint64_t *calls_of_name(struct fold *fold, const struct plan *plan)
@@ -70,10 +72,20 @@ static bool place_failing_calls(struct reading *reading)
 		struct fold_frame *frame = &reading->fold->frames[i];
 		place = tally_place_failing(&reading->totals->tally, place, &frame->call);
 		if (!place)
-			return false;
+			return !trace_file_has_stopped();
 		frame->place = place;
 	}
 	return true;
+}
+
+/* During a shortage a new entry cannot be stored. The call then has no place, and neither have
+ * those inside it. */
+static struct tally_entry *find_place(struct reading *reading, const struct fold_frame *frame)
+{
+	const struct fold_frame *below = frame > reading->fold->frames ? frame - 1 : NULL;
+	if (below && !below->place)
+		return NULL;
+	return tally_place(&reading->totals->tally, below ? below->place : NULL, &frame->call);
 }
 
 static bool enter(struct reading *reading, struct fold_site *noted, uint64_t start)
@@ -95,22 +107,24 @@ static bool enter(struct reading *reading, struct fold_site *noted, uint64_t sta
 	call->module = noted->module;
 	call->offset = noted->offset;
 	call->start = start;
-	call->ordinal = *noted->calls_of_name += !(below && is_forwarding(below->plan, plan));
+	call->ordinal = *noted->calls_of_name +=
+		!plan->is_proxy && !(below && is_forwarding(below->plan, plan));
 	call->stack = reading->stack;
 	call->flags = 0;
 	call->inputs = frame->inputs;
 	call->notes_length = 0;
 	reading->stack = 0;
+	frame->place = NULL;
 	if (plan->tally_rule.is_error_handler)
 		return place_failing_calls(reading);
 
 	struct tally_entry *caller = below ? below->place : NULL;
-	if (!noted->place || noted->caller != caller) {
+	if (!noted->place || noted->caller != caller || (below && !caller)) {
 		noted->caller = caller;
-		noted->place = tally_place(&reading->totals->tally, caller, call);
+		noted->place = find_place(reading, frame);
 	}
 	frame->place = noted->place;
-	return frame->place != NULL;
+	return frame->place || !trace_file_has_stopped();
 }
 
 static bool leave(struct reading *reading, uint32_t ending, const uint64_t *outputs)
@@ -119,7 +133,8 @@ static bool leave(struct reading *reading, uint32_t ending, const uint64_t *outp
 	frame->call.flags = ending;
 	frame->call.outputs = outputs;
 	struct tally_entry *entry =
-		tally_outcome(&reading->totals->tally, frame->place, &frame->call);
+		frame->place ? tally_outcome(&reading->totals->tally, frame->place, &frame->call)
+			     : NULL;
 	uint64_t ticks = reading->ticks - frame->call.start;
 	uint64_t turns =
 		turn_ticks_before(reading->fold, reading->ticks) - frame->earlier_turn_ticks;
@@ -128,7 +143,8 @@ static bool leave(struct reading *reading, uint32_t ending, const uint64_t *outp
 			   turns < ticks ? ticks - turns : 0);
 	if (frame->timed)
 		timed_call_close(frame->timed, entry == frame->place ? entry : NULL);
-	return entry != NULL;
+	reading->missed_calls += !entry && is_call(frame->plan);
+	return entry || !trace_file_has_stopped();
 }
 
 static bool read_enter(struct reading *reading, uint64_t code)
@@ -165,6 +181,7 @@ static bool read_in_flight(struct reading *reading)
 	}
 	frame->site = noted;
 	frame->call.notes_length = 0;
+	frame->place = frame->place ? frame->place : find_place(reading, frame);
 	reading->stack = 0;
 	return true;
 }
@@ -200,8 +217,9 @@ static void read_extension(struct reading *reading, enum trace_tag tag)
 		&reading->fold
 			 ->frames[(is_restated ? reading->restated : reading->fold->depth) - 1];
 	if (tag == TRACE_LAUNCH || tag == TRACE_POSSIBLE_LAUNCH) {
-		device_work_credit((uint32_t)varint_get(&payload), tag == TRACE_LAUNCH,
-				   frame->place, call_to_time(reading->fold));
+		if (frame->place)
+			device_work_credit((uint32_t)varint_get(&payload), tag == TRACE_LAUNCH,
+					   frame->place, call_to_time(reading->fold));
 	} else if (frame->call.notes_length + size <= sizeof frame->call.notes) {
 		memcpy(frame->call.notes + frame->call.notes_length, record, size);
 		frame->call.notes_length += size;
@@ -242,5 +260,17 @@ bool fold_window(struct fold *fold, struct totals *totals, struct thread *self,
 		going = read_record(&reading);
 	while (going && fold->depth > self->depth)
 		going = leave(&reading, TRACE_ENTRY_UNWOUND, NULL);
+	if (reading.missed_calls > 0) {
+		critical_enter();
+		trace_file_note_missed(reading.missed_calls);
+		critical_leave();
+	}
 	return going;
+}
+
+void fold_drop_open_calls(struct fold *fold)
+{
+	for (; fold->depth > 0; fold->depth--)
+		if (fold->frames[fold->depth - 1].timed)
+			timed_call_close(fold->frames[fold->depth - 1].timed, NULL);
 }

@@ -49,6 +49,9 @@ struct fold {
 bool fold_window(struct fold *fold, struct totals *totals, struct thread *self,
 		 const struct trace_window_half *half, size_t size);
 
+/* For when there is no next window. Calls that are still open then enter the one after it. */
+void fold_drop_open_calls(struct fold *fold);
+
 /* The time of a turn is the tracer's, and is taken off the calls that are open across it. */
 void fold_note_turn(struct fold *fold, uint64_t start, uint64_t end);
 

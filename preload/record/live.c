@@ -186,8 +186,12 @@ static void add_to_profile(void *context)
 		struct profile_key key = key_of(&self->frames[i], node->key.is_query);
 		node = profile_child(&profile, node, &key);
 		node->is_measured = true;
-		node->total_ns += call->own_ticks;
-		node->nested_ns += i + 1 < self->depth ? call->own_ticks : 0;
+		if (self->frames[0].plan->is_proxy) {
+			node->worker_ns += self->frames[i].plan->is_proxy ? 0 : call->own_ticks;
+		} else {
+			node->total_ns += call->own_ticks;
+			node->nested_ns += i + 1 < self->depth ? call->own_ticks : 0;
+		}
 	}
 	node->calls++;
 	node->unreturned_calls += !call->returned;
@@ -214,6 +218,7 @@ static void convert_to_ns(struct profile_node *node, uint64_t ns_per_tick)
 {
 	node->total_ns = (uint64_t)((unsigned __int128)node->total_ns * ns_per_tick >> 32);
 	node->nested_ns = (uint64_t)((unsigned __int128)node->nested_ns * ns_per_tick >> 32);
+	node->worker_ns = (uint64_t)((unsigned __int128)node->worker_ns * ns_per_tick >> 32);
 }
 
 struct profile_request {

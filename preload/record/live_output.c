@@ -3,6 +3,8 @@
 #include "record/clock.h"
 #include "record/message.h"
 #include "record/settings.h"
+#include "record/size_limit.h"
+#include "record/standard_error.h"
 #include "record/storage.h"
 #include "record/trace_name.h"
 #include "record/workroom.h"
@@ -25,6 +27,7 @@ enum {
 static struct destination {
 	const char *pattern; /* NULL for stderr */
 	bool has_failed;
+	bool has_gaps;
 	char path[PATH_MAX]; /* empty until the first line */
 } destinations[OUTPUT_COUNT];
 
@@ -120,6 +123,17 @@ static bool write_header(int descriptor)
 	       write_without_signals(descriptor, HEADER, strlen(HEADER));
 }
 
+/* The disk is asked only when the file is about to grow into another block. */
+static bool may_grow(int descriptor, size_t length)
+{
+	struct stat status;
+	if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+		return true;
+	uint64_t size = (uint64_t)status.st_size;
+	return (size > 0 && (size - 1) % TRACE_BLOCK_SIZE + length < TRACE_BLOCK_SIZE) ||
+	       disk_can_spare(descriptor, size, length);
+}
+
 /* O_NONBLOCK keeps a named pipe that nobody reads from hanging the program. */
 static bool append(struct destination *destination, const char *text, size_t length)
 {
@@ -131,7 +145,8 @@ static bool append(struct destination *destination, const char *text, size_t len
 		descriptor = storage_open(destination->path, flags);
 	if (descriptor < 0)
 		return false;
-	bool written = write_header(descriptor) && write_without_signals(descriptor, text, length);
+	bool written = may_grow(descriptor, length) && write_header(descriptor) &&
+		       write_without_signals(descriptor, text, length);
 	int cause = errno;
 	close(descriptor);
 	errno = cause;
@@ -147,9 +162,18 @@ bool live_output_send(enum live_output output)
 	const char *text = workroom_text(&length);
 	previous_line_ns = this_line_ns;
 	if (!destination->pattern)
-		return write_without_signals(STDERR_FILENO, text, length);
+		return standard_error_is_in_place() &&
+		       write_without_signals(STDERR_FILENO, text, length);
 	if (append(destination, text, length))
 		return true;
+	if (is_shortage(errno)) {
+		if (!destination->has_gaps)
+			message(MESSAGE_WARNING,
+				"cannot write %s: %s; lines are left out until that passes",
+				destination->path, error_text(errno));
+		destination->has_gaps = true;
+		return false;
+	}
 	message(MESSAGE_WARNING, "cannot write %s: %s; no more live text goes there",
 		destination->path[0] ? destination->path : destination->pattern, error_text(errno));
 	for (unsigned i = 0; i < OUTPUT_COUNT; i++)

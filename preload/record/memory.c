@@ -21,6 +21,15 @@ void *memory_map_for_this_process(size_t size)
 	return memory;
 }
 
+bool memory_renew_for_this_process(void *memory, size_t size)
+{
+	if (mmap(memory, size, PROT_READ | PROT_WRITE,
+		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED)
+		return false;
+	madvise(memory, size, MADV_WIPEONFORK);
+	return true;
+}
+
 void *memory_keep(size_t size)
 {
 	static char *arena;

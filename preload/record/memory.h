@@ -3,12 +3,16 @@
 #ifndef DIAGTRACE_MEMORY_H
 #define DIAGTRACE_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 void *memory_map(size_t size);
 
 /* A mapping that a child process finds zeroed, even if it was forked without the fork handlers. */
 void *memory_map_for_this_process(size_t size);
+
+/* Gives its pages back and leaves it zeroed. Other threads can read it throughout. */
+bool memory_renew_for_this_process(void *memory, size_t size);
 
 /* These are never freed, and need the critical section. */
 void *memory_keep(size_t size);

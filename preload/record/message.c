@@ -1,6 +1,7 @@
 #include "record/message.h"
 
 #include "record/critical.h"
+#include "record/standard_error.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -54,22 +55,33 @@ const char *error_text(int number)
 	return strerror_l(number, newlocale(LC_ALL_MASK, "C", (locale_t)0));
 }
 
-void message(enum message_level level, const char *format, ...)
-{
-	static char line[PATH_MAX + 512];
-
-	if (level > message_threshold)
-		return;
-	critical_enter();
+struct request {
+	const char *format;
 	va_list arguments;
-	va_start(arguments, format);
-	(void)vsnprintf(stpcpy(line, PREFIX), sizeof line - strlen(PREFIX), format, arguments);
-	va_end(arguments);
+};
+
+static void write_message(void *context)
+{
+	struct request *request = context;
+	char line[2 * PATH_MAX + 512];
+	// NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): `message` has started it.
+	(void)vsnprintf(stpcpy(line, PREFIX), sizeof line - strlen(PREFIX), request->format,
+			request->arguments);
 	size_t length = 0;
 	for (; line[length]; length++)
 		if ((unsigned char)line[length] < ' ' || line[length] == '\177')
 			line[length] = '?';
 	line[length] = '\n';
-	write_without_signals(STDERR_FILENO, line, length + 1);
-	critical_leave();
+	if (standard_error_is_in_place())
+		write_without_signals(STDERR_FILENO, line, length + 1);
+}
+
+void message(enum message_level level, const char *format, ...)
+{
+	if (level > message_threshold)
+		return;
+	struct request request = {.format = format};
+	va_start(request.arguments, format);
+	critical_run(write_message, &request);
+	va_end(request.arguments);
 }

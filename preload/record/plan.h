@@ -79,18 +79,25 @@ struct plan {
 	struct module *module;
 	const char *symbol;
 	const struct description *description; /* made when live text first needs it */
+	struct plan *proxy;		       /* made when a worker thread first needs it */
 	uint32_t id;
 	uint32_t defined_in; /* the generation of the trace file that describes it */
 	bool is_special;     /* it needs more than its steps */
 	bool stays_special;  /* else only until a call has returned */
 	bool has_returned;
 	bool is_region; /* it has a name in `symbol`, and no module or words */
+	bool is_proxy;	/* it stands for an open call of another thread, and has no words */
 	uint8_t integer_bits;
 	uint8_t input_words;
 	uint8_t output_words;
 	struct tally_rule tally_rule;
 	struct step steps[]; /* one for each word, inputs first */
 };
+
+static inline bool is_call(const struct plan *plan)
+{
+	return !plan->is_region && !plan->is_proxy;
+}
 
 /* Whether a library only passes a call on to another, under the same name. */
 static inline bool is_forwarding(const struct plan *caller, const struct plan *callee)

@@ -2,6 +2,7 @@
 
 #include "record/call_records.h"
 #include "record/clock.h"
+#include "record/mapping.h"
 #include "record/settings.h"
 
 #define IS_AT(type, member, offset) \
@@ -32,6 +33,8 @@ IS_AT(plan, quick.code, PLAN_CODE);
 IS_AT(plan, quick.offsets, PLAN_OFFSETS);
 IS_AT(plan, quick.name, PLAN_NAME);
 IS_AT(plan, quick.first_output, PLAN_FIRST_OUTPUT);
+IS_AT(sentinel, word, SENTINEL_WORD);
+IS_AT(sentinel, expected, SENTINEL_EXPECTED);
 IS_AT(settings, levels, SETTINGS_LEVELS);
 _Static_assert(MOST_FRAMES == TRACE_MAX_DEPTH && TAG_OF_SAME_RETURN == TRACE_LEAVE_SAME &&
 		       MOST_QUICK_WORDS <= TRACE_MAX_WORDS,

@@ -5,27 +5,45 @@
 #include "record/capture.h"
 #include "record/clock.h"
 #include "record/critical.h"
+#include "record/definitions.h"
 #include "record/device_work.h"
 #include "record/gpu_calls.h"
 #include "record/library_facts.h"
 #include "record/live.h"
+#include "record/mapping.h"
 #include "record/message.h"
 #include "record/pause.h"
 #include "record/quick.h"
 #include "record/regions.h"
 #include "record/route.h"
+#include "record/run.h"
 #include "record/saved_operands.h"
 #include "record/settings.h"
 #include "record/snapshot.h"
+#include "record/spare_stack.h"
 #include "record/summary.h"
+#include "record/workers.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define RARE __attribute__((noinline, cold))
 
 static bool prepared;
+
+static void store_status(void *status)
+{
+	trace_file_note_status(*(int *)status, false);
+}
+
+static void note_status(int status, void *unused)
+{
+	(void)unused;
+	critical_run_if_possible(store_status, &status);
+}
 
 bool recorder_prepare(void)
 {
@@ -33,7 +51,28 @@ bool recorder_prepare(void)
 		return true;
 	clock_choose();
 	prepared = trace_file_prepare() && threads_prepare();
+	if (prepared)
+		on_exit(note_status, NULL);
 	return prepared;
+}
+
+/* A call in flight on the thread that exits has ended the process; one on another has not. */
+static void note_exit_thread(void)
+{
+	if (!trace_file_exists() || run_tid() == run_pid())
+		return;
+	char number[24];
+	(void)snprintf(number, sizeof number, "%d", (int)run_tid());
+	define_late_fact("run", "exit_thread", FACT_NUMBER, number);
+}
+
+static void finish_trace(void)
+{
+	note_exit_thread();
+	trace_file_note_exit();
+	definitions_finish();
+	threads_seal_all();
+	device_work_finish();
 }
 
 void recorder_exit(void)
@@ -42,9 +81,13 @@ void recorder_exit(void)
 		return;
 	pause_check_handler();
 	live_write_profile(true);
-	trace_file_note_exit();
-	threads_seal_all();
-	device_work_finish();
+	finish_trace();
+}
+
+void recorder_exit_at_once(void *status)
+{
+	trace_file_note_status(*(int *)status, true);
+	finish_trace();
 }
 
 void recorder_forked(void)
@@ -60,11 +103,50 @@ void recorder_forked(void)
 	snapshots_forget();
 }
 
+/* A store to the trace can raise SIGBUS, which kills a thread that blocks it. Such a thread is held
+ * while it records, which lets that signal in. Outside the recorder its mask is the program's. */
+RARE static void hold_if_blocking(struct thread *self)
+{
+	interruptions_hold(&self->before_hold);
+	self->is_held = sigismember(&self->before_hold.signals, SIGBUS);
+	self->takes_bus_errors = !self->is_held;
+	if (!self->is_held)
+		interruptions_restore(&self->before_hold);
+}
+
+RARE static void stop_for_spoiled_file(struct thread *self)
+{
+	if (!self->limit && trace_file_has_stopped())
+		return;
+	critical_enter();
+	trace_file_check();
+	if (!self->summary)
+		chunk_release(&self->chunk);
+	self->chunk = (struct chunk){0};
+	self->limit = NULL;
+	critical_leave();
+}
+
 static inline void begin_work(struct thread *self, const void *position)
 {
 	set_busy(self, position);
+	if (unlikely(!self->takes_bus_errors))
+		hold_if_blocking(self);
 	if (self->depth > 0 && !self->frames[self->depth - 1].plan)
 		complete_frames(self);
+	if (unlikely(!mappings_are_intact()))
+		stop_for_spoiled_file(self);
+}
+
+static inline void end_work(struct thread *self)
+{
+	if (unlikely(self->is_worker))
+		proxies_leave(self);
+	bool is_held = self->is_held;
+	self->is_held = false;
+	set_busy(self, NULL);
+	if (unlikely(is_held))
+		interruptions_restore(&self->before_hold);
 }
 
 /* Stacks grow down, so what lies at or below the present position has been left, by a jump that
@@ -107,24 +189,32 @@ static inline struct thread *idle_thread(const void *position)
 	return unlikely(!self || self->busy) ? find_idle_thread(position) : self;
 }
 
-RARE static struct plan *make_plan(struct hook *hook)
+static void make_plan_or_stop(void *hook)
 {
-	critical_enter();
 	pause_check_handler();
-	struct plan *plan = plan_make(hook);
-	if (!plan)
+	if (!plan_make(hook))
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
-	critical_leave();
-	return plan;
 }
 
-RARE static void upkeep(struct thread *self)
+RARE static struct plan *make_plan(struct hook *hook)
 {
-	critical_enter();
+	critical_run(make_plan_or_stop, hook);
+	return __atomic_load_n(&hook->plan, __ATOMIC_ACQUIRE);
+}
+
+static void calibrate_and_flush(void *context)
+{
+	struct thread *self = context;
 	uint64_t interval = trace_file_calibrate();
 	records_flush(self);
-	self->upkeep_due = clock_ticks() + interval;
-	critical_leave();
+	self->next_upkeep = clock_ticks() + interval;
+}
+
+RARE static void upkeep(struct thread *self, uint64_t now)
+{
+	if (now >= self->next_upkeep)
+		critical_run(calibrate_and_flush, self);
+	self->upkeep_due = self->takes_bus_errors && !self->is_worker ? self->next_upkeep : 0;
 }
 
 RARE static void unwind_to(struct thread *self, uint32_t depth)
@@ -155,14 +245,8 @@ RARE static void warn_of_depth(void)
 }
 
 /* Gives 0 for a call that is too deep to record. */
-static inline uint32_t level_of_nested_call(struct thread *self, const struct plan *plan,
-					    const struct saved_call *saved)
+static inline uint32_t level_of_nested_call(const struct thread *self, const struct plan *plan)
 {
-	if (unlikely(was_left(self->frames[self->depth - 1].saved, saved))) {
-		unwind_to(self, depth_above(self, (uintptr_t)saved));
-		if (self->depth == 0)
-			return 1;
-	}
 	const struct frame *caller = &self->frames[self->depth - 1];
 	uint32_t level = caller->level + !is_forwarding(caller->plan, plan);
 	if (level > settings.levels)
@@ -176,13 +260,20 @@ static inline uint32_t level_of_nested_call(struct thread *self, const struct pl
 
 static inline bool push(struct thread *self, struct plan *plan, const struct saved_call *saved)
 {
-	uint32_t level = self->depth == 0 ? 1 : level_of_nested_call(self, plan, saved);
+	if (self->depth > 0 && unlikely(was_left(self->frames[self->depth - 1].saved, saved)))
+		unwind_to(self, depth_above(self, (uintptr_t)saved));
+	if (self->depth == 0 && unlikely(self->origin != THREAD_OF_PROGRAM) &&
+	    !proxies_enter(self, plan, saved))
+		return false;
+	uint32_t level = self->depth == 0 ? 1 : level_of_nested_call(self, plan);
 	if (level == 0)
 		return false;
 	uintptr_t return_address = saved->return_address;
 	struct site *site = records_site(self, plan, return_address);
-	if (!site)
+	if (unlikely(!site)) {
+		records_note_missed_call();
 		return false;
+	}
 
 	struct frame *frame = &self->frames[self->depth];
 	frame->saved = saved;
@@ -209,7 +300,7 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	self->depth++;
 	if (unlikely(self->chunk.buffered) && self->last_ticks >= self->upkeep_due)
-		upkeep(self);
+		upkeep(self, self->last_ticks);
 	return true;
 }
 
@@ -217,14 +308,14 @@ RARE static void note_operands(struct thread *self, const struct saved_call *sav
 {
 	begin_work(self, saved);
 	operands_after_entry(self);
-	set_busy(self, NULL);
+	end_work(self);
 }
 
 RARE static void note_live_entry(struct thread *self, const struct saved_call *saved)
 {
 	begin_work(self, saved);
 	live_entered(self);
-	set_busy(self, NULL);
+	end_work(self);
 }
 
 int call_enter(struct hook *hook, const struct saved_call *saved)
@@ -239,7 +330,7 @@ int call_enter(struct hook *hook, const struct saved_call *saved)
 	if (self) {
 		begin_work(self, saved);
 		recorded = push(self, plan, saved);
-		set_busy(self, NULL);
+		end_work(self);
 	}
 	if (unlikely(plan->is_special)) {
 		if (recorded && live_is_on())
@@ -293,10 +384,17 @@ static inline void pop(struct thread *self, const struct saved_call *saved, uint
 		if (saved->hook->entry == plan->quick.entry && is_likely_quick(self, frame))
 			site_make_raw(frame->site);
 		if (unlikely(now >= self->upkeep_due))
-			upkeep(self);
+			upkeep(self, now);
 	} else {
 		self->depth--;
+		if (self->summary)
+			records_note_missed_call();
 	}
+}
+
+static void note_library_facts(void *plan)
+{
+	library_note_facts(plan);
 }
 
 RARE static void note_first_return(struct hook *hook)
@@ -307,7 +405,12 @@ RARE static void note_first_return(struct hook *hook)
 	__atomic_store_n(&plan->is_special, plan->stays_special, __ATOMIC_RELAXED);
 	hook_route(hook);
 	critical_leave();
-	library_note_facts(plan);
+	/* Not under the lock, since the library may take locks of its own. */
+	struct interruptions earlier;
+	interruptions_hold(&earlier);
+	run_on_spare_stack(note_library_facts, plan);
+	thread_forget_signal_mask();
+	interruptions_restore(&earlier);
 }
 
 static void special_call_returned(const struct saved_call *saved)
@@ -324,7 +427,7 @@ static void special_call_returned(const struct saved_call *saved)
 	begin_work(self, saved);
 	if (bring_to_top(self, saved))
 		operands_before_return(self, saved);
-	set_busy(self, NULL);
+	end_work(self);
 }
 
 RARE static void note_live_return(const struct saved_call *saved, uint64_t now)
@@ -335,7 +438,7 @@ RARE static void note_live_return(const struct saved_call *saved, uint64_t now)
 	begin_work(self, saved);
 	if (bring_to_top(self, saved))
 		live_ending(self, now, true);
-	set_busy(self, NULL);
+	end_work(self);
 }
 
 void call_leave(const struct saved_call *saved)
@@ -351,7 +454,7 @@ void call_leave(const struct saved_call *saved)
 		return;
 	begin_work(self, saved);
 	pop(self, saved, now);
-	set_busy(self, NULL);
+	end_work(self);
 }
 
 void call_followed(const struct saved_call *saved)
@@ -367,7 +470,7 @@ void call_launched(enum trace_tag tag, uint32_t correlation)
 	begin_work(self, __builtin_frame_address(0));
 	if (records_make_room(self))
 		record_number(self, tag, correlation);
-	set_busy(self, NULL);
+	end_work(self);
 }
 
 void call_unwound(void)
@@ -380,7 +483,7 @@ void call_unwound(void)
 	while (self->frames[depth].plan->is_region)
 		depth--;
 	unwind_to(self, depth);
-	set_busy(self, NULL);
+	end_work(self);
 }
 
 void calls_jumped_over(uintptr_t stack_pointer)
@@ -393,7 +496,7 @@ void calls_jumped_over(uintptr_t stack_pointer)
 			continue;
 		begin_work(self, __builtin_frame_address(0));
 		unwind_to(self, depth);
-		set_busy(self, NULL);
+		end_work(self);
 	}
 }
 
@@ -412,7 +515,7 @@ bool call_enter_region(const char *name, uintptr_t return_address)
 		return false;
 	begin_work(self, position);
 	bool entered = region_push(self, name, return_address);
-	set_busy(self, NULL);
+	end_work(self);
 	return entered;
 }
 
@@ -424,6 +527,6 @@ bool call_leave_region(void)
 		return false;
 	begin_work(self, position);
 	bool left = region_pop(self);
-	set_busy(self, NULL);
+	end_work(self);
 	return left;
 }

@@ -25,8 +25,9 @@ void call_launched(enum trace_tag tag, uint32_t correlation);
 bool call_enter_region(const char *name, uintptr_t return_address);
 bool call_leave_region(void);
 
-/* These two need the critical section. */
+/* These need the critical section. The second is for _exit, and takes a pointer to the status. */
 void recorder_exit(void);
+void recorder_exit_at_once(void *status);
 void recorder_forked(void);
 
 #endif

@@ -62,7 +62,7 @@ static struct plan *defined_plan(const char *name)
 	critical_enter();
 	plan = find(bucket, name);
 	plan = plan ? plan : add(bucket, name);
-	bool defined = plan && define_region(plan);
+	bool defined = plan && define_function(plan);
 	critical_leave();
 	return defined ? plan : NULL;
 }

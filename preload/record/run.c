@@ -48,12 +48,17 @@ pid_t run_pid(void)
 	return noted_pid && *noted_pid ? *noted_pid : getpid();
 }
 
+bool run_is_vfork_child(void)
+{
+	return run_pid() != getpid();
+}
+
 /* libc remembers a thread's id, and tells it only as the kernel's name for that thread's clock. */
 pid_t run_tid(void)
 {
 	const int clock_type_bits = 3;
 	clockid_t clock;
-	if (run_pid() != getpid() && pthread_getcpuclockid(pthread_self(), &clock) == 0)
+	if (run_is_vfork_child() && pthread_getcpuclockid(pthread_self(), &clock) == 0)
 		return ~clock >> clock_type_bits;
 	return (pid_t)syscall(SYS_gettid);
 }

@@ -2,6 +2,7 @@
 #ifndef DIAGTRACE_RUN_H
 #define DIAGTRACE_RUN_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -21,5 +22,6 @@ void run_join(void);
 void run_note_process(void);
 pid_t run_pid(void);
 pid_t run_tid(void);
+bool run_is_vfork_child(void);
 
 #endif

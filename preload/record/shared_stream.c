@@ -10,16 +10,21 @@ static bool make_room(struct shared_stream *stream, size_t needed)
 	struct chunk *chunk = &stream->chunk;
 	if (chunk->base && chunk->cursor + needed <= chunk->base + chunk->size)
 		return true;
-	chunk_close(chunk);
-	needed += sizeof(struct trace_chunk);
-	uint32_t sequence = stream->sequence++;
-	uint32_t size = FIRST_CHUNK_SIZE
-			<< 2 * (sequence < CHUNK_QUADRUPLINGS ? sequence : CHUNK_QUADRUPLINGS);
-	return chunk_open(chunk, (struct trace_chunk){
-					 .kind = stream->kind,
-					 .size = needed > size ? (uint32_t)needed : size,
-					 .sequence = sequence,
-				 });
+	chunk_seal(chunk);
+	uint32_t sequence = stream->sequence;
+	struct trace_chunk header = {
+		.kind = stream->kind,
+		.size = FIRST_CHUNK_SIZE
+			<< 2 * (sequence < CHUNK_QUADRUPLINGS ? sequence : CHUNK_QUADRUPLINGS),
+		.sequence = sequence,
+	};
+	struct chunk next;
+	if (!chunk_is_stored(chunk) || !chunk_open(&next, header, sizeof header + needed))
+		return false;
+	chunk_release(chunk);
+	*chunk = next;
+	stream->sequence++;
+	return true;
 }
 
 /* The tag goes in last: until then a reader finds the end of the chunk here. */

@@ -6,6 +6,7 @@
 #include "record/memory.h"
 #include "record/message.h"
 #include "record/safe_read.h"
+#include "record/size_limit.h"
 #include "record/snapshot_members.h"
 #include "record/storage.h"
 #include "record/trace_file.h"
@@ -26,6 +27,7 @@ static struct {
 	uint32_t files;
 	size_t bytes;
 	bool has_failed;
+	bool has_told_of_shortage;
 	unsigned warned; /* a bit for each state */
 } totals;
 
@@ -177,7 +179,9 @@ static void write_file(struct snapshot *snapshot)
 
 	snapshot->threads = library_threads(snapshot->plan);
 	int descriptor = create_beside_trace(path, snapshot);
-	bool written = descriptor >= 0 && snapshot_write_members(descriptor, snapshot);
+	bool written = descriptor >= 0 &&
+		       disk_can_spare(descriptor, totals.bytes, snapshot->size) &&
+		       snapshot_write_members(descriptor, snapshot);
 	int cause = errno;
 	/* NFS reports a failed write only now. */
 	if (descriptor >= 0 && close(descriptor) != 0 && written) {
@@ -187,9 +191,15 @@ static void write_file(struct snapshot *snapshot)
 	if (!written) {
 		if (descriptor >= 0)
 			unlink(path);
-		message(MESSAGE_WARNING, "cannot write %s: %s; no more operands are saved", path,
-			error_text(cause));
-		__atomic_store_n(&totals.has_failed, true, __ATOMIC_RELAXED);
+		if (!is_shortage(cause))
+			message(MESSAGE_WARNING, "cannot write %s: %s; no more operands are saved",
+				path, error_text(cause));
+		else if (!totals.has_told_of_shortage)
+			message(MESSAGE_WARNING,
+				"cannot write %s: %s; no operands are saved until that passes",
+				path, error_text(cause));
+		totals.has_told_of_shortage |= is_shortage(cause);
+		__atomic_store_n(&totals.has_failed, !is_shortage(cause), __ATOMIC_RELAXED);
 		return;
 	}
 	__atomic_add_fetch(&totals.files, 1, __ATOMIC_RELAXED);
@@ -217,9 +227,9 @@ static void warn_once(const struct snapshot *snapshot, enum snapshot_state state
 		catalog_text(snapshot->plan->function->name), snapshot->number, causes[state]);
 }
 
-void snapshot_write(struct snapshot *snapshot)
+static void write_or_warn(void *context)
 {
-	critical_enter();
+	struct snapshot *snapshot = context;
 	enum snapshot_state state = snapshot->state;
 	if (state == SNAPSHOT_TAKEN && !has_room((double)snapshot->size))
 		state = SNAPSHOT_PAST_CAP;
@@ -229,5 +239,9 @@ void snapshot_write(struct snapshot *snapshot)
 		else
 			warn_once(snapshot, state);
 	}
-	critical_leave();
+}
+
+void snapshot_write(struct snapshot *snapshot)
+{
+	critical_run(write_or_warn, snapshot);
 }

@@ -1,13 +1,10 @@
 #include "record/storage.h"
 
-#include "common/count.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 /* Otherwise what is printed to the closed stream, our own messages too, would land in the file. */
@@ -18,43 +15,45 @@ int storage_open(const char *path, int flags)
 		return descriptor;
 	int higher = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	close(descriptor);
-	return higher;
+	if (higher >= 0)
+		return higher;
+	if (flags & O_EXCL)
+		unlink(path);
+	errno = EMFILE;
+	return -1;
 }
 
-bool storage_is_remote(int descriptor)
+bool still_names(const char *path, int descriptor)
 {
-	enum {
-		NFS = 0x6969,
-		LUSTRE = 0x0bd00bd0,
-		GPFS = 0x47504653,
-		BEEGFS = 0x19830326,
-		CEPH = 0x00c36400,
-		FUSE = 0x65735546,
-		PLAN9 = 0x01021997,
-		OPENAFS = 0x5346414f,
-	};
-	const uint32_t cifs = 0xff534d42;
-	const uint32_t smb2 = 0xfe534d42;
-	const uint32_t panfs = 0xaad7aaea;
-	const uint32_t remote[] = {NFS,	  LUSTRE,  GPFS, BEEGFS, CEPH, FUSE,
-				   PLAN9, OPENAFS, cifs, smb2,	 panfs};
+	struct stat named;
+	struct stat opened;
+	return lstat(path, &named) == 0 && fstat(descriptor, &opened) == 0 &&
+	       named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+}
 
-	struct statfs status;
-	if (fstatfs(descriptor, &status) != 0)
+bool is_shortage(int cause)
+{
+	return cause == EMFILE || cause == ENFILE || cause == ENOMEM;
+}
+
+static bool is_within_file_limit(uint64_t size)
+{
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur)
 		return true;
-	for (size_t i = 0; i < COUNT(remote); i++)
-		if ((uint32_t)status.f_type == remote[i])
-			return true;
+	errno = EFBIG;
 	return false;
+}
+
+bool resize(int descriptor, uint64_t size)
+{
+	return is_within_file_limit(size) && ftruncate(descriptor, (off_t)size) == 0;
 }
 
 bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset)
 {
-	struct rlimit limit;
-	if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + length > limit.rlim_cur) {
-		errno = EFBIG;
+	if (!is_within_file_limit(offset + length))
 		return false;
-	}
 	for (size_t done = 0; done < length;) {
 		ssize_t count = pwrite(descriptor, (const char *)bytes + done, length - done,
 				       (off_t)(offset + done));

@@ -9,10 +9,13 @@
 /* Adds O_CLOEXEC, and never gives the number of a standard stream that the program has closed. */
 int storage_open(const char *path, int flags);
 
-/* Says whether a store to a mapped page raises SIGBUS when a server or a quota objects. */
-bool storage_is_remote(int descriptor);
+bool still_names(const char *path, int descriptor);
 
-/* These write all of it, and never raise SIGXFSZ. */
+/* Says whether this errno is of a kind that may pass, so that it is worth trying again. */
+bool is_shortage(int cause);
+
+/* These do all of it, and never raise SIGXFSZ. */
+bool resize(int descriptor, uint64_t size);
 bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset);
 bool write_zeros_at(int descriptor, size_t length, uint64_t offset);
 

@@ -4,22 +4,24 @@
 #include "record/clock.h"
 #include "record/critical.h"
 #include "record/fold.h"
+#include "record/mapping.h"
 #include "record/memory.h"
 #include "record/message.h"
 #include "record/quick.h"
 #include "record/settings.h"
+#include "record/spare_stack.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <sys/mman.h>
 
 #define MOST_WHOLE_ENTRIES 16384
 #define MOST_POOLS 65536
 #define FIRST_WINDOW_SIZE (4U << 10)
 #define USUAL_WINDOW_SIZE (64U << 10)
-#define GROWING_WINDOW_SHARE 64 /* as one part in so many of the size limit */
+#define GROWING_WINDOW_SHARE 64	  /* as one part in so many of the size limit */
+#define GROWING_WINDOW_PERCENT 25 /* of the summary's room */
 /* Past this many, a new thread adds to the totals of one that has ended. */
 #define MOST_UNSHARED_SUMMARIES 64
 
@@ -33,6 +35,7 @@ struct summary {
 	size_t written; /* where its records end in the file, if the window is a buffer */
 	struct totals totals;
 	struct fold fold;
+	uint64_t copy[TRACE_MAX_CHUNK_SIZE / 2 / sizeof(uint64_t)];
 };
 
 static struct summaries {
@@ -132,15 +135,37 @@ static bool make_window_fit(struct summary *summary, size_t needed, bool may_gro
 		size *= 2;
 	if (size == window->size)
 		return true;
+	bool must_grow = !window->base || half_size(summary) < needed;
+	struct trace_chunk header = {
+		.kind = TRACE_CHUNK_WINDOW, .size = size, .stream = summary->totals.stream};
+	struct chunk larger;
 	critical_enter();
-	if (window->base)
-		munmap(window->base, window->size);
-	*window = (struct chunk){0};
-	bool opened = chunk_open(window, (struct trace_chunk){.kind = TRACE_CHUNK_WINDOW,
-							      .size = size,
-							      .stream = summary->totals.stream});
+	bool is_wanted = must_grow || trace_file_summary_percent() < GROWING_WINDOW_PERCENT;
+	bool opened = is_wanted && chunk_open(&larger, header, size);
+	if (opened) {
+		chunk_release(window);
+		*window = larger;
+	}
 	critical_leave();
-	return opened;
+	return opened || !must_grow;
+}
+
+/* The window lies in the file, where others can change it, and fold_window trusts what it reads. So
+ * it reads a copy, taken while the file was still ours. */
+static bool fold_copy_of_window(struct summary *summary, struct thread *self)
+{
+	const struct trace_window *window = (const struct trace_window *)summary->window.base;
+	size_t size = half_size(summary);
+	memcpy(summary->copy, summary->half, size);
+	uint64_t commits = __atomic_load_n(&window->commits, __ATOMIC_ACQUIRE);
+	if (mappings_are_intact() && (commits == 0 || commits == summary->totals.commits))
+		return fold_window(&summary->fold, &summary->totals, self,
+				   (const struct trace_window_half *)summary->copy, size);
+	critical_enter();
+	mappings_detach();
+	trace_file_check();
+	critical_leave();
+	return false;
 }
 
 /* A buffered file is committed only when it is written, since it has room for one epoch alone. */
@@ -148,14 +173,17 @@ static bool turn(struct summary *summary, struct thread *self, bool may_grow)
 {
 	uint64_t start = clock_ticks();
 	complete_frames(self);
-	bool folded = !summary->half || fold_window(&summary->fold, &summary->totals, self,
-						    summary->half, half_size(summary));
-	self->limit = NULL;
-	self->chunk = (struct chunk){0};
-	summary->half = NULL;
-	if (!folded ||
-	    !make_window_fit(summary, sizeof *summary->half + records_least_room(self), may_grow))
+	bool has_window = (!summary->half || fold_copy_of_window(summary, self)) &&
+			  make_window_fit(summary, sizeof *summary->half + records_least_room(self),
+					  may_grow);
+	if (!has_window) {
+		records_note_gap(self);
+		fold_drop_open_calls(&summary->fold);
+		self->limit = NULL;
+		self->chunk = (struct chunk){0};
+		summary->half = NULL;
 		return false;
+	}
 	struct trace_window_half *half = uncommitted_half(summary);
 	memset(half, 0, half_size(summary));
 	*half = (struct trace_window_half){self->last_ticks, self->tid, summary->is_shared};
@@ -169,23 +197,28 @@ static bool turn(struct summary *summary, struct thread *self, bool may_grow)
 	return true;
 }
 
+static void turn_while_locked(void *context)
+{
+	struct thread *self = context;
+	struct summary *summary = self->summary;
+	while (!try_lock(summary))
+		sched_yield();
+	turn(summary, self, true);
+	unlock(summary);
+}
+
 /* Outside the critical section, so that threads add up side by side; but launches meet their
  * device time in a table that all share. */
-bool summary_turn(struct thread *self)
+void summary_turn(struct thread *self)
 {
-	struct summary *summary = self->summary;
 	struct interruptions earlier;
 	interruptions_hold(&earlier);
 	if (settings.gpu_time)
 		critical_enter();
-	while (!try_lock(summary))
-		sched_yield();
-	bool turned = turn(summary, self, true);
-	unlock(summary);
+	run_on_spare_stack(turn_while_locked, self);
 	if (settings.gpu_time)
 		critical_leave();
 	interruptions_restore(&earlier);
-	return turned;
 }
 
 static void publish(struct summary *summary)

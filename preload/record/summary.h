@@ -5,9 +5,8 @@
 
 #include "record/thread.h"
 
-/* Leaves the cursor in an empty half, after the calls in flight; or gives false if recording has
- * stopped. */
-bool summary_turn(struct thread *self);
+/* Leaves the cursor in an empty half, after the calls in flight; or else the thread has no room. */
+void summary_turn(struct thread *self);
 
 /* The rest need the critical section. */
 

@@ -10,11 +10,11 @@
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-/* One pointer and no more: static TLS comes out of every thread's stack. */
+/* As little as can be: static TLS comes out of every thread's stack. */
 __thread struct thread *this_thread __attribute__((tls_model("initial-exec")));
+__thread uint8_t this_threads_origin __attribute__((tls_model("initial-exec")));
 
 static pthread_key_t exit_key;
 
@@ -22,12 +22,12 @@ static pthread_key_t exit_key;
 static struct enrolled {
 	struct thread *first;
 	uint32_t streams;
+	struct thread_slot *newest_slot; /* of all threads, enrolled or not */
 } * enrolled;
 
-static void end_thread(void *unused)
+static void release_thread(void *unused)
 {
 	(void)unused;
-	critical_enter();
 	while (this_thread) {
 		struct thread *thread = this_thread;
 		this_thread = thread->interrupter;
@@ -40,9 +40,15 @@ static void end_thread(void *unused)
 			*thread->link = thread->next;
 		if (thread->next)
 			thread->next->link = thread->link;
-		munmap(thread, sizeof *thread);
+		struct thread_slot *slot = thread->slot;
+		if (memory_renew_for_this_process(thread, sizeof *thread) && slot)
+			slot->is_free = true;
 	}
-	critical_leave();
+}
+
+static void end_thread(void *unused)
+{
+	critical_run(release_thread, unused);
 }
 
 bool threads_prepare(void)
@@ -51,17 +57,47 @@ bool threads_prepare(void)
 	return enrolled && pthread_key_create(&exit_key, end_thread) == 0;
 }
 
+const struct thread_slot *threads_newest(void)
+{
+	return __atomic_load_n(&enrolled->newest_slot, __ATOMIC_ACQUIRE);
+}
+
+static struct thread_slot *add_slot(struct thread *thread)
+{
+	struct thread_slot *slot = thread ? memory_keep(sizeof *slot) : NULL;
+	if (slot) {
+		*slot = (struct thread_slot){.older = enrolled->newest_slot, .thread = thread};
+		__atomic_store_n(&enrolled->newest_slot, slot, __ATOMIC_RELEASE);
+	}
+	return slot;
+}
+
 struct thread *thread_create(struct thread **home)
 {
 	/* A signal handler may have made it since the caller looked. */
 	if (*home)
 		return *home;
-	*home = memory_map_for_this_process(sizeof **home);
-	if (*home)
-		pthread_setspecific(exit_key, *home);
-	else
+	struct thread_slot *slot = enrolled->newest_slot;
+	while (slot && !slot->is_free)
+		slot = slot->older;
+	slot = slot ? slot : add_slot(memory_map_for_this_process(sizeof **home));
+	if (!slot) {
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
-	return *home;
+		return NULL;
+	}
+	slot->is_free = slot->is_working_for_others = false;
+	slot->thread->slot = slot;
+	slot->thread->origin = this_threads_origin;
+	pthread_setspecific(exit_key, slot->thread);
+	return *home = slot->thread;
+}
+
+void thread_forget_signal_mask(void)
+{
+	for (struct thread *thread = this_thread; thread; thread = thread->interrupter) {
+		thread->takes_bus_errors = false;
+		thread->upkeep_due = 0;
+	}
 }
 
 void thread_enrol(struct thread *thread)
@@ -80,6 +116,7 @@ void threads_seal_all(void)
 	for (struct thread *thread = enrolled->first; thread; thread = thread->next) {
 		if (!thread->summary)
 			chunk_seal(&thread->chunk);
+		__atomic_store_n(&thread->next_upkeep, 0, __ATOMIC_RELAXED);
 		__atomic_store_n(&thread->upkeep_due, 0, __ATOMIC_RELAXED);
 	}
 	summaries_seal();
@@ -90,6 +127,9 @@ void threads_seal_all(void)
 void threads_forget(void)
 {
 	*enrolled = (struct enrolled){0};
-	if (this_thread)
+	this_threads_origin = THREAD_OF_PROGRAM;
+	if (this_thread) {
 		memset(this_thread, 0, offsetof(struct thread, site_table));
+		this_thread->slot = add_slot(this_thread);
+	}
 }

@@ -4,6 +4,7 @@
 #define DIAGTRACE_THREAD_H
 
 #include "record/chunk.h"
+#include "record/interruptions.h"
 #include "record/machine.h"
 #include "record/plan.h"
 #include "record/quick_layout.h"
@@ -46,12 +47,27 @@ struct frame {
 	uint8_t notes[TALLY_MAX_NOTES];
 };
 
+enum thread_origin {
+	THREAD_OF_PROGRAM,
+	THREAD_OF_POOL, /* such as OpenMP's, which runs both the program's code and libraries' */
+	THREAD_OF_LIBRARY,
+};
+
+/* Workers read other threads' open calls without the lock. So a thread's memory is never unmapped,
+ * and is used again for a later thread. */
+struct thread_slot {
+	struct thread_slot *older;
+	struct thread *thread;
+	bool is_free;
+	bool is_working_for_others; /* so it is of no interest to other workers */
+};
+
 /* All zeros, as far as `site_table`, is a thread that has recorded nothing. */
 struct thread {
 	uint8_t *limit; /* a cursor below this has room for any record */
 	uint64_t last_ticks;
-	uint64_t upkeep_due;
-	const void *busy; /* the stack position of the recorder, while it runs */
+	uint64_t upkeep_due; /* `next_upkeep`, or 0 to keep the thread off the quick path */
+	const void *busy;    /* the stack position of the recorder, while it runs */
 	uint32_t depth;
 	uint32_t stream;
 	struct chunk chunk; /* its cursor shares a cache line with the above */
@@ -67,14 +83,26 @@ struct thread {
 	struct thread *interrupter; /* for signal handlers that find this one busy */
 	struct thread *next;
 	struct thread **link;
+	struct thread_slot *slot;
+	uint64_t next_upkeep;
+	uint32_t sites_epoch; /* changes before the arena is used afresh */
+	uint8_t origin;
+	bool is_worker;	       /* it has made a call that may belong under another thread's */
+	bool takes_bus_errors; /* its signal mask is known not to block SIGBUS */
+	bool is_held;
+	bool is_in_gap; /* its chunk is full, and says that the next could not be had */
 
-	uint16_t site_table[SITE_TABLE_SIZE]; /* positions in the arena; 0 is free */
-	struct frame no_frame;		      /* zeros, below the first */
+	_Alignas(8) uint16_t site_table[SITE_TABLE_SIZE]; /* positions in the arena; 0 is free */
+	struct frame no_frame;				  /* zeros, below the first */
 	struct frame frames[TRACE_MAX_DEPTH];
 	uint64_t site_arena[SITE_ARENA_WORDS];
+	struct interruptions before_hold;
 };
 
 extern __thread struct thread *this_thread
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+extern __thread uint8_t this_threads_origin
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* Says whether any of the first `depth` frames is a call, and not a region. */
@@ -95,6 +123,17 @@ static inline void set_busy(struct thread *self, const void *position)
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	__atomic_store_n(&self->busy, position, __ATOMIC_RELAXED);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* For when the calling thread's signal mask may have changed. Its next call looks at it. */
+void thread_forget_signal_mask(void);
+
+const struct thread_slot *threads_newest(void);
+
+static inline void thread_note_working_for_others(struct thread *self, bool is_working)
+{
+	if (self->slot && self->slot->is_working_for_others != is_working)
+		__atomic_store_n(&self->slot->is_working_for_others, is_working, __ATOMIC_RELAXED);
 }
 
 /* These need the critical section. */

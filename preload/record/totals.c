@@ -67,9 +67,16 @@ static struct totals_chunk *chunk_with_room(struct totals *totals, size_t size)
 		.stream = totals->stream,
 		.sequence = sequence,
 	};
-	owner = memory_keep(sizeof *owner);
-	if (!owner || !chunk_open(&owner->chunk, header))
+	struct chunk chunk;
+	if (!chunk_open(&chunk, header, FIRST_CHUNK_SIZE))
 		return NULL;
+	tally_budget_note_use(totals->tally.budget, trace_file_summary_percent());
+	owner = memory_keep(sizeof *owner);
+	if (!owner) {
+		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
+		return NULL;
+	}
+	owner->chunk = chunk;
 	totals->chunk_count++;
 	owner->next = totals->chunks;
 	return totals->chunks = owner;
@@ -104,7 +111,7 @@ static struct tally_entry *add_entry(struct tally *tally, size_t size, const uin
 	if (entry) {
 		*stored = (struct stored_sums){append(owner, description, length), owner};
 		entry->sums = stored;
-	} else {
+	} else if (owner) {
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
 	}
 	critical_leave();

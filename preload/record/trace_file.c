@@ -1,31 +1,46 @@
 #include "record/trace_file.h"
 
+#include "record/bus_errors.h"
 #include "record/clock.h"
+#include "record/environment.h"
+#include "record/mapping.h"
 #include "record/memory.h"
 #include "record/message.h"
 #include "record/run.h"
 #include "record/settings.h"
+#include "record/size_limit.h"
 #include "record/trace_name.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define LONGEST_UPKEEP_INTERVAL_NS 100000000
-/* Calls stop this far short of the size limit, so that most summaries still fit under it. */
+#define LIMIT_LIFETIME_NS 100000000
+/* Calls stop a quarter short of the size limit, within these bounds, to leave room for the summary.
+ * The least gives way only to keep a quarter for calls. */
+#define LEAST_HEADROOM ((uint64_t)512 << 10)
 #define MOST_HEADROOM ((uint64_t)32 << 20)
 #define MAX_SUMMARY_SIZE ((uint64_t)256 << 20)
+/* A chunk that can be smaller takes at most one part in so many of the room that is left. */
+#define CHUNK_SHARE 16
+#define MOST_GIVEN_BACK ((uint64_t)64 << 20)
 
 /* All zeros until the file is created. */
 struct trace_file {
 	bool stopped;
-	uint64_t summary_start; /* the size at which calls began to be added up, or 0 */
+	bool is_in_shortage;
+	bool has_told_of_shortage;
 	uint32_t generation;
-	struct trace_header *header; /* the file's own first page, unless buffered */
-	struct trace_header buffered_header;
+	uint64_t summary_start;	     /* the size at which calls began to be added up, or 0 */
+	struct trace_header header;  /* our own copy, which nobody else can change */
+	struct trace_header *mapped; /* the file's, or NULL if it is written through buffers */
+	struct size_limit limit;
+	uint64_t limit_expiry_ns;
 	dev_t device;
 	ino_t inode;
 	char path[PATH_MAX];
@@ -37,12 +52,13 @@ bool trace_file_prepare(void)
 {
 	file = memory_map_for_this_process(sizeof *file);
 	run_note_process();
-	return file != NULL;
+	return file && mappings_prepare();
 }
 
 void trace_file_forget(void)
 {
 	memset(file, 0, offsetof(struct trace_file, path));
+	mappings_forget();
 	run_note_process();
 }
 
@@ -66,45 +82,63 @@ const char *trace_file_path(void)
 	return file->path;
 }
 
-static bool is_buffered(void)
-{
-	return file->header == &file->buffered_header;
-}
-
-/* Real zeros make a full disk fail here, and not as SIGBUS in the middle of a record. */
+/* Real zeros make a full disk fail here, while the file can still say so. */
 static bool reserve(int descriptor, uint64_t offset, size_t size, bool buffered)
 {
 	size_t length = buffered ? 1 : size;
 	return write_zeros_at(descriptor, length, offset + size - length);
 }
 
+/* The same inode may have been given other contents, as by cp or a shell's `>` or `>>`. */
+static bool is_still_ours(int descriptor)
+{
+	struct stat status;
+	uint64_t start_ticks;
+	return fstat(descriptor, &status) == 0 && status.st_dev == file->device &&
+	       status.st_ino == file->inode &&
+	       (uint64_t)status.st_size == file->header.reserved_size &&
+	       pread(descriptor, &start_ticks, sizeof start_ticks,
+		     offsetof(struct trace_header, start_ticks)) == sizeof start_ticks &&
+	       start_ticks == file->header.start_ticks;
+}
+
 /* No descriptor stays open: the program may close them all and reuse the numbers. */
 static int reopen(void)
 {
 	int descriptor = storage_open(file->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
-	if (descriptor < 0)
-		return -1;
-	struct stat status;
-	if (fstat(descriptor, &status) == 0 && status.st_dev == file->device &&
-	    status.st_ino == file->inode)
+	if (descriptor < 0 || is_still_ours(descriptor))
 		return descriptor;
 	close(descriptor);
 	errno = ESTALE;
 	return -1;
 }
 
-static bool write_buffered_header(int descriptor)
+/* Each word is stored whole, since a kill may come between any two. */
+static void update_mapped_header(void)
 {
-	return !is_buffered() || write_at(descriptor, file->header, sizeof *file->header, 0);
+	for (size_t offset = offsetof(struct trace_header, flags);
+	     file->mapped && offset < sizeof file->header; offset += sizeof(uint64_t)) {
+		uint64_t word;
+		memcpy(&word, (const char *)&file->header + offset, sizeof word);
+		__atomic_store_n((uint64_t *)((char *)file->mapped + offset), word,
+				 __ATOMIC_RELAXED);
+	}
+}
+
+static bool write_header_to(int descriptor)
+{
+	return write_at(descriptor, &file->header, sizeof file->header, 0);
 }
 
 static void publish_header(void)
 {
-	int descriptor = is_buffered() ? reopen() : -1;
-	if (descriptor >= 0) {
-		write_buffered_header(descriptor);
-		close(descriptor);
-	}
+	update_mapped_header();
+	int descriptor = file->mapped && mappings_are_intact() ? -1 : reopen();
+	if (descriptor < 0)
+		return;
+	if (!write_header_to(descriptor) && file->stopped)
+		resize(descriptor, file->header.reserved_size + TRACE_FAILURE_HOLE);
+	close(descriptor);
 }
 
 void trace_file_stop(enum trace_stop reason, const char *cause)
@@ -112,21 +146,54 @@ void trace_file_stop(enum trace_stop reason, const char *cause)
 	if (file->stopped)
 		return;
 	__atomic_store_n(&file->stopped, true, __ATOMIC_RELAXED);
-	if (!file->header) {
+	if (!file->generation) {
 		message(MESSAGE_ERROR, "cannot create %s: %s; running untraced",
 			*file->path ? file->path : "a trace", cause);
 		return;
 	}
 	message(MESSAGE_ERROR, "cannot extend %s: %s; later calls are not recorded", file->path,
 		cause);
-	file->header->stop = reason;
+	file->header.stop = reason;
 	publish_header();
 }
 
-static void stop_for_errno(void)
+static void stop_at_limit(void)
 {
-	trace_file_stop(errno == EFBIG ? TRACE_STOP_SIZE_LIMIT : TRACE_STOP_WRITE_FAILED,
-			errno == ESTALE ? "the file has been replaced" : error_text(errno));
+	char cause[80];
+	stpcpy(stpcpy(cause, "it has reached "), file->limit.name);
+	trace_file_stop(file->limit.reason, cause);
+}
+
+static void begin_shortage(const char *cause)
+{
+	if (!file->has_told_of_shortage)
+		message(MESSAGE_WARNING, "cannot %s %s: %s; calls are left out until that passes",
+			file->generation ? "extend" : "create", file->path, cause);
+	file->is_in_shortage = file->has_told_of_shortage = true;
+}
+
+static void fail_for_errno(void)
+{
+	if (is_shortage(errno))
+		begin_shortage(error_text(errno));
+	else if (errno == ESTALE)
+		trace_file_stop(TRACE_STOP_WRITE_FAILED, "it has been truncated or replaced");
+	else
+		trace_file_stop(errno == EFBIG ? TRACE_STOP_SIZE_LIMIT : TRACE_STOP_WRITE_FAILED,
+				error_text(errno));
+}
+
+void trace_file_check(void)
+{
+	if (file->stopped || mappings_are_intact())
+		return;
+	mappings_detach();
+	int descriptor = reopen();
+	if (descriptor >= 0)
+		close(descriptor);
+	trace_file_stop(TRACE_STOP_WRITE_FAILED, descriptor < 0
+							 ? "it has been truncated or replaced"
+							 : "its disk is full or has failed");
 }
 
 static uint32_t round_to_pages(uint32_t size)
@@ -149,6 +216,7 @@ static void describe_process(struct trace_header *header, uint32_t flags)
 		.flags = flags,
 		.ns_per_tick = clock_measure_ns_per_tick(),
 		.reserved_size = round_to_pages(sizeof *header),
+		.missed_calls = header->missed_calls,
 	};
 	memcpy(header->magic, TRACE_MAGIC, TRACE_MAGIC_SIZE);
 	memcpy(header->run, this_run.id, sizeof header->run);
@@ -157,64 +225,128 @@ static void describe_process(struct trace_header *header, uint32_t flags)
 
 static bool write_header(const struct claimed_file *claimed)
 {
-	struct trace_header *header = &file->buffered_header;
-	bool buffered = storage_is_remote(claimed->descriptor);
-	describe_process(header,
-			 (buffered ? TRACE_BUFFERED : 0) | (claimed->locked ? TRACE_LOCKED : 0));
+	struct trace_header *header = &file->header;
+	describe_process(header, TRACE_NOTES_EXIT_AT_ONCE | (claimed->locked ? TRACE_LOCKED : 0));
 	struct stat status;
-	if (fstat(claimed->descriptor, &status) != 0)
+	if (fstat(claimed->descriptor, &status) != 0 ||
+	    !disk_can_spare(claimed->descriptor, (uint64_t)status.st_size,
+			    header->header_size - (uint64_t)status.st_size))
 		return false;
 	file->device = status.st_dev;
 	file->inode = status.st_ino;
-	return write_at(claimed->descriptor, header, sizeof *header, 0) &&
-	       reserve(claimed->descriptor, sizeof *header, header->header_size - sizeof *header,
-		       buffered);
+	return write_header_to(claimed->descriptor) &&
+	       write_zeros_at(claimed->descriptor, header->header_size - sizeof *header,
+			      sizeof *header);
 }
 
 /* The mapping of the first page keeps the file's lock after the descriptor is closed, and until
  * this process ends or execs. So a buffered file has one too, and no child inherits it. */
 static void map_header(int descriptor)
 {
-	struct trace_header *header = &file->buffered_header;
-	bool buffered = header->flags & TRACE_BUFFERED;
-	void *page = mmap(NULL, header->header_size, buffered ? PROT_NONE : PROT_READ | PROT_WRITE,
-			  buffered ? MAP_PRIVATE : MAP_SHARED, descriptor, 0);
-	if (page == MAP_FAILED)
-		header->flags = TRACE_BUFFERED;
-	else
-		madvise(page, header->header_size, MADV_DONTFORK);
-	file->header = header->flags & TRACE_BUFFERED ? header : page;
+	size_t size = file->header.header_size;
+	file->mapped = bus_errors_are_caught() ? mapping_open(descriptor, 0, size) : NULL;
+	void *page = file->mapped;
+	if (!page) {
+		page = mmap(NULL, size, PROT_NONE, MAP_PRIVATE, descriptor, 0);
+		file->header.flags |= TRACE_BUFFERED;
+		file->header.flags &= page == MAP_FAILED ? ~(uint32_t)TRACE_LOCKED : UINT32_MAX;
+		write_header_to(descriptor);
+	}
+	if (page != MAP_FAILED)
+		madvise(page, size, MADV_DONTFORK);
+	mappings_watch(file->mapped ? &file->mapped->start_ticks : NULL, file->header.start_ticks);
 }
 
-bool trace_file_open(void)
+/* With LD_PRELOAD exported, our own commands are traced too. diag-bench may be traced on purpose,
+ * but `diag-analyze run`, which sets the variable below, is the only sure sign of that. */
+static bool is_unwanted(void)
+{
+	const char *name = program_invocation_short_name;
+	return strcmp(name, "diag-analyze") == 0 ||
+	       (strcmp(name, "diag-bench") == 0 && !environment_get("DIAGTRACE_UNTRACED") &&
+		trace_name_would_hide_a_run());
+}
+
+static bool create(void)
 {
 	static uint32_t generations;
 
-	if (file->stopped || file->header)
-		return !file->stopped;
+	if (is_unwanted()) {
+		message(MESSAGE_INFO, "not tracing %s over another run",
+			program_invocation_short_name);
+		__atomic_store_n(&file->stopped, true, __ATOMIC_RELAXED);
+		return false;
+	}
+	if (settings.max_size < round_to_pages(sizeof file->header)) {
+		trace_file_stop(TRACE_STOP_SIZE_LIMIT, "DIAGTRACE_MAX_SIZE is less than a page");
+		return false;
+	}
 	struct claimed_file claimed;
 	const char *problem = trace_name_claim(file->path, &claimed, write_header);
 	if (problem) {
-		trace_file_stop(TRACE_STOP_WRITE_FAILED, problem);
+		if (is_shortage(errno))
+			begin_shortage(problem);
+		else
+			trace_file_stop(TRACE_STOP_WRITE_FAILED, problem);
 		return false;
 	}
 	map_header(claimed.descriptor);
 	close(claimed.descriptor);
+	file->is_in_shortage = false;
 	__atomic_store_n(&file->generation, ++generations, __ATOMIC_RELAXED);
-	message(MESSAGE_INFO, "writing %s%s", file->path, is_buffered() ? " through buffers" : "");
+	message(MESSAGE_INFO, "writing %s%s", file->path, file->mapped ? "" : " through buffers");
 	return true;
 }
 
-static uint8_t *map_space(int descriptor, uint64_t offset, uint32_t size)
+/* During a shortage every call comes here, so the test for its end is a cheap one. */
+static bool shortage_has_passed(void)
 {
-	if (!reserve(descriptor, offset, size, is_buffered()))
-		return NULL;
-	file->header->reserved_size = offset + size;
-	if (is_buffered())
-		return write_buffered_header(descriptor) ? memory_map(size) : NULL;
-	void *base =
-		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
-	return base == MAP_FAILED ? NULL : base;
+	int descriptor = storage_open("/", O_PATH);
+	if (descriptor < 0 && is_shortage(errno))
+		return false;
+	if (descriptor >= 0)
+		close(descriptor);
+	file->is_in_shortage = false;
+	return true;
+}
+
+bool trace_file_open(void)
+{
+	trace_file_check();
+	if (file->stopped || (file->is_in_shortage && !shortage_has_passed()))
+		return false;
+	return file->generation || create();
+}
+
+void trace_file_note_missed(uint64_t calls)
+{
+	if (file->stopped)
+		return;
+	file->header.missed_calls += calls;
+	update_mapped_header();
+}
+
+/* Asking a network file system for its free space is slow. */
+static uint64_t size_limit(void)
+{
+	uint64_t now = clock_monotonic_ns();
+	if (now >= file->limit_expiry_ns) {
+		file->limit = size_limit_for(file->path, file->header.reserved_size);
+		file->limit_expiry_ns = now + LIMIT_LIFETIME_NS;
+	}
+	return file->limit.bytes;
+}
+
+static uint64_t room_below(uint64_t limit)
+{
+	return limit > file->header.reserved_size ? limit - file->header.reserved_size : 0;
+}
+
+static uint64_t room_for_calls(void)
+{
+	uint64_t limit = size_limit();
+	uint64_t headroom = MAX(limit / 4, MIN(limit - limit / 4, LEAST_HEADROOM));
+	return room_below(limit - MIN(headroom, MOST_HEADROOM));
 }
 
 bool trace_file_is_summary(void)
@@ -222,43 +354,92 @@ bool trace_file_is_summary(void)
 	return __atomic_load_n(&file->summary_start, __ATOMIC_RELAXED) != 0;
 }
 
-bool trace_file_turns_to_summary(uint32_t wanted)
+bool trace_file_turns_to_summary(uint32_t least_size)
 {
 	if (file->summary_start || !trace_file_open())
 		return file->summary_start;
-	uint64_t headroom =
-		settings.max_size / 4 < MOST_HEADROOM ? settings.max_size / 4 : MOST_HEADROOM;
-	if (!settings.summarises &&
-	    file->header->reserved_size + wanted <= settings.max_size - headroom)
+	if (!settings.summarises && round_to_pages(least_size) <= room_for_calls())
 		return false;
-	__atomic_store_n(&file->summary_start, file->header->reserved_size, __ATOMIC_RELAXED);
-	file->header->flags |= TRACE_SUMMARISED;
+	__atomic_store_n(&file->summary_start, file->header.reserved_size, __ATOMIC_RELAXED);
+	file->header.flags |= TRACE_SUMMARISED;
 	publish_header();
 	if (!settings.summarises)
-		message(MESSAGE_WARNING,
-			"%s has reached DIAGTRACE_MAX_SIZE; later calls are kept as totals",
-			file->path);
+		message(MESSAGE_WARNING, "%s has reached %s; later calls are kept as totals",
+			file->path, file->limit.name);
 	return true;
 }
 
-struct file_space trace_file_extend(uint32_t least_size)
+unsigned trace_file_summary_percent(void)
 {
-	struct file_space space = {.size = round_to_pages(least_size)};
-	if (!trace_file_open())
-		return space;
-	space.offset = file->header->reserved_size;
-	space.buffered = is_buffered();
-	if (trace_file_turns_to_summary(space.size) &&
-	    space.offset + space.size - file->summary_start > MAX_SUMMARY_SIZE) {
-		trace_file_stop(TRACE_STOP_SIZE_LIMIT, "its summary has too many call paths");
-		return space;
+	uint64_t used = file->header.reserved_size - file->summary_start;
+	return used ? (unsigned)(100 * used / (used + room_below(size_limit()))) : 0;
+}
+
+/* A user's quota does not show as free space, so we learn of it only when we have used it up. Any
+ * start of a trace can be read, but no part of a summary can be spared. */
+static void give_back_quota(int descriptor)
+{
+	uint64_t size = file->header.reserved_size;
+	uint64_t kept = size - MIN(size / 2, MOST_GIVEN_BACK);
+	kept = MAX(kept - kept % file->header.header_size, file->header.header_size);
+	if (file->summary_start)
+		return;
+	mappings_detach();
+	if (resize(descriptor, kept))
+		file->header.reserved_size = kept;
+}
+
+static uint8_t *map_space(int descriptor, uint64_t offset, uint32_t size)
+{
+	uint8_t *base = NULL;
+	if (reserve(descriptor, offset, size, !file->mapped))
+		base = file->mapped ? mapping_open(descriptor, offset, size) : memory_map(size);
+	if (!base) {
+		int cause = errno;
+		resize(descriptor, offset);
+		if (cause == EDQUOT)
+			give_back_quota(descriptor);
+		errno = cause;
+		return NULL;
 	}
+	file->header.reserved_size = offset + size;
+	update_mapped_header();
+	return base;
+}
+
+/* Gives 0 after stopping. */
+static uint32_t size_to_grant(uint32_t least_size, uint32_t usual_size)
+{
+	uint64_t room = trace_file_turns_to_summary(least_size) ? room_below(size_limit())
+								: room_for_calls();
+	uint32_t size = round_to_pages(MAX(least_size, MIN(usual_size, room / CHUNK_SHARE)));
+	if (size > room) {
+		stop_at_limit();
+		return 0;
+	}
+	if (file->summary_start &&
+	    file->header.reserved_size + size - file->summary_start > MAX_SUMMARY_SIZE) {
+		trace_file_stop(TRACE_STOP_SIZE_LIMIT, "its summary has too many call paths");
+		return 0;
+	}
+	return size;
+}
+
+struct file_space trace_file_extend(uint32_t least_size, uint32_t usual_size)
+{
+	struct file_space space = {0};
+	if (!trace_file_open() || !(space.size = size_to_grant(least_size, usual_size)))
+		return space;
+	space.offset = file->header.reserved_size;
+	space.buffered = !file->mapped;
 	int descriptor = reopen();
 	space.base = descriptor < 0 ? NULL : map_space(descriptor, space.offset, space.size);
-	if (!space.base)
-		stop_for_errno();
+	int cause = errno;
 	if (descriptor >= 0)
 		close(descriptor);
+	errno = cause;
+	if (!space.base)
+		fail_for_errno();
 	return space;
 }
 
@@ -268,16 +449,19 @@ bool trace_file_write(const uint8_t *base, uint64_t offset, const struct byte_ra
 	int descriptor = reopen();
 	bool written = descriptor >= 0;
 	for (const struct byte_range *range = ranges; written && range < ranges + count; range++)
-		written = write_at(descriptor, base + range->start, range->end - range->start,
+		written = offset + range->end <= file->header.reserved_size &&
+			  write_at(descriptor, base + range->start, range->end - range->start,
 				   offset + range->start);
-	written = written && write_buffered_header(descriptor);
-	if (!written)
-		stop_for_errno();
+	written = written && write_header_to(descriptor);
+	int cause = errno;
 	/* NFS reports a failed write only now. */
-	if (descriptor >= 0 && close(descriptor) != 0) {
-		stop_for_errno();
+	if (descriptor >= 0 && close(descriptor) != 0 && written) {
+		cause = errno;
 		written = false;
 	}
+	errno = cause;
+	if (!written)
+		fail_for_errno();
 	return written;
 }
 
@@ -285,18 +469,19 @@ bool trace_file_write(const uint8_t *base, uint64_t offset, const struct byte_ra
 uint64_t trace_file_calibrate(void)
 {
 	uint64_t ns_per_tick = clock_measure_ns_per_tick();
-	if (!file->header || ns_per_tick == 0)
+	if (!file->generation || ns_per_tick == 0)
 		return 0;
-	__atomic_store_n(&file->header->ns_per_tick, ns_per_tick, __ATOMIC_RELAXED);
+	file->header.ns_per_tick = ns_per_tick;
+	update_mapped_header();
 	uint64_t longest = ((uint64_t)LONGEST_UPKEEP_INTERVAL_NS << 32) / ns_per_tick;
 	uint64_t age = clock_ticks() - clock_start_ticks();
-	return file->header->exit_ticks ? 0 : age < longest ? age : longest;
+	return file->header.exit_ticks ? 0 : MIN(age, longest);
 }
 
 void trace_file_note_exec(bool has_begun)
 {
-	file->header->flags &= ~(uint32_t)TRACE_REPLACED;
-	file->header->flags |= has_begun ? TRACE_REPLACED : 0;
+	file->header.flags &= ~(uint32_t)TRACE_REPLACED;
+	file->header.flags |= has_begun ? TRACE_REPLACED : 0;
 	publish_header();
 }
 
@@ -311,13 +496,25 @@ static void warn_if_gone(void)
 			file->path);
 }
 
+void trace_file_note_status(int status, bool exits_at_once)
+{
+	file->header.flags |= exits_at_once ? TRACE_EXITED_AT_ONCE : 0;
+	file->header.exit_status = (uint32_t)status & UINT8_MAX;
+	if (file->generation)
+		publish_header();
+}
+
+/* If every call was missed, a file that says so is better than none. */
 void trace_file_note_exit(void)
 {
-	if (!file->header)
+	if (file->header.missed_calls > 0)
+		trace_file_open();
+	if (!file->generation)
 		return;
 	trace_file_calibrate();
-	file->header->exit_ticks = clock_ticks();
+	file->header.exit_ticks = clock_ticks();
 	publish_header();
-	if (!file->stopped && !is_buffered())
+	trace_file_check();
+	if (!file->stopped)
 		warn_if_gone();
 }

@@ -1,6 +1,7 @@
 /* This process's trace file, and the space that is handed out of it. The file is created when
- * space is first wanted. Any failure gives one message and ends the handing out for good.
- * Everything here but the four questions needs the critical section. */
+ * space is first wanted. A shortage of descriptors or memory holds that up until it passes; any
+ * other failure ends it for good. Everything here but the four questions needs the critical
+ * section, and whatever may open the file needs a spare stack too. */
 #ifndef DIAGTRACE_TRACE_FILE_H
 #define DIAGTRACE_TRACE_FILE_H
 
@@ -8,7 +9,7 @@
 #include "record/storage.h"
 
 struct file_space {
-	uint8_t *base; /* NULL when recording has stopped */
+	uint8_t *base; /* NULL if there is none to be had */
 	uint64_t offset;
 	uint32_t size;
 	bool buffered; /* else the file itself is mapped there */
@@ -34,11 +35,21 @@ bool trace_file_open(void);
 const char *trace_file_path(void); /* once it is open */
 void trace_file_stop(enum trace_stop reason, const char *cause);
 
-/* Says whether calls are now kept as totals, which starts when `wanted` more bytes are too many. */
-bool trace_file_turns_to_summary(uint32_t wanted);
+/* Stops if the file has been spoiled; see mapping.h. */
+void trace_file_check(void);
 
-/* Gives zeroed memory for the next part of the file, which the caller unmaps. */
-struct file_space trace_file_extend(uint32_t least_size);
+/* For calls that a shortage has kept out of the trace. */
+void trace_file_note_missed(uint64_t calls);
+
+/* Says whether calls are now kept as totals, which starts when so many more bytes are too many. */
+bool trace_file_turns_to_summary(uint32_t least_size);
+
+/* How much of the room that the summary had at its start is used. */
+unsigned trace_file_summary_percent(void);
+
+/* Gives zeroed memory for the next part of the file, for mapping_close to release. Near the size
+ * limit it is less than the usual size. */
+struct file_space trace_file_extend(uint32_t least_size, uint32_t usual_size);
 
 /* Writes ranges of a buffered space, in the order given. */
 bool trace_file_write(const uint8_t *base, uint64_t offset, const struct byte_range *ranges,
@@ -47,6 +58,7 @@ bool trace_file_write(const uint8_t *base, uint64_t offset, const struct byte_ra
 /* Improves the rate of the clock that the header states. Gives the ticks until it is due again. */
 uint64_t trace_file_calibrate(void);
 
+void trace_file_note_status(int status, bool exits_at_once);
 void trace_file_note_exit(void);
 
 /* Before an exec and after one that fails, if the file exists. */

@@ -1,13 +1,15 @@
 #include "record/trace_name.h"
 
-#include "common/trace_identity.h"
+#include "common/trace_format.h"
 #include "record/environment.h"
 #include "record/message.h"
+#include "record/older_traces.h"
 #include "record/run.h"
 #include "record/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -15,7 +17,8 @@
 #include <unistd.h>
 
 #define EXTENSION ".bin"
-#define MAX_ATTEMPTS 100000
+#define MAX_ATTEMPTS 1000
+#define LONGEST_WAIT_MS 1000
 
 /* Reads the placeholder after a '%', and gives its text. */
 static const char *placeholder(const char **pattern)
@@ -111,14 +114,6 @@ static const char *find_wanted_path(char wanted[PATH_MAX], char path[PATH_MAX])
 	return with_suffix(wanted, path, rank) ? NULL : error_text(ENAMETOOLONG);
 }
 
-static bool still_names(const char *path, int descriptor)
-{
-	struct stat named;
-	struct stat opened;
-	return lstat(path, &named) == 0 && fstat(descriptor, &opened) == 0 &&
-	       named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
-}
-
 static int open_unnamed_beside(char *path)
 {
 	char *name = strrchr(path, '/') + 1;
@@ -129,31 +124,47 @@ static int open_unnamed_beside(char *path)
 	return descriptor;
 }
 
-/* The file has a header before it has a name, so that no kill can leave it empty. It is then opened
- * by that name, since valgrind cannot bear a mapping of the unnamed one. */
-static int create_with_header(char *path, header_writer *write_header)
+/* The file has a header before it has a name, so that no kill can leave it empty. */
+static bool link_with_header(char *path, header_writer *write_header)
 {
 	struct claimed_file unnamed = {.descriptor = open_unnamed_beside(path)};
 	if (unnamed.descriptor < 0)
-		return -1;
-	unnamed.locked = flock(unnamed.descriptor, LOCK_EX | LOCK_NB) == 0;
+		return false;
 	char link[32];
 	(void)snprintf(link, sizeof link, "/proc/self/fd/%d", unnamed.descriptor);
 	bool named = write_header(&unnamed) &&
 		     linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
-	int descriptor = named ? storage_open(path, O_RDWR | O_NOFOLLOW) : -1;
 	close(unnamed.descriptor);
+	return named;
+}
+
+/* An unnamed file is opened again by its name, since valgrind cannot bear a mapping of it. NFS and
+ * some others have no unnamed files. */
+static int create_exclusively(char *path, header_writer *write_header)
+{
+	if (!link_with_header(path, write_header))
+		return storage_open(path, O_RDWR | O_CREAT | O_EXCL);
+	int descriptor = storage_open(path, O_RDWR | O_NOFOLLOW);
+	int cause = errno;
+	if (descriptor < 0)
+		unlink(path);
+	errno = cause;
 	return descriptor;
 }
 
-/* NFS and some others have no unnamed files. */
-static int create_exclusively(char *path, header_writer *write_header)
+/* Another process may be holding the lock for a moment, to see whose the file is. */
+static bool lock_soon(int descriptor)
 {
-	int descriptor = create_with_header(path, write_header);
-	return descriptor < 0 ? storage_open(path, O_RDWR | O_CREAT | O_EXCL) : descriptor;
+	for (int tries = 0; tries < LONGEST_WAIT_MS; tries++) {
+		if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+			return true;
+		if (errno != EWOULDBLOCK)
+			break;
+		poll(NULL, 0, 1);
+	}
+	return false;
 }
 
-/* Until the file is locked, another process may take it for litter and remove it. */
 static bool create(char *path, struct claimed_file *file, header_writer *write_header)
 {
 	file->descriptor = create_exclusively(path, write_header);
@@ -161,89 +172,113 @@ static bool create(char *path, struct claimed_file *file, header_writer *write_h
 		file->descriptor = create_exclusively(path, write_header);
 	if (file->descriptor < 0)
 		return false;
-	file->locked = flock(file->descriptor, LOCK_EX | LOCK_NB) == 0;
-	bool is_ours =
-		(file->locked || errno != EWOULDBLOCK) && still_names(path, file->descriptor);
-	if (is_ours && write_header(file))
+	file->locked = lock_soon(file->descriptor);
+	if (write_header(file))
 		return true;
-	int cause = is_ours ? errno : EEXIST;
-	if (is_ours)
-		unlink(path);
+	int cause = errno;
+	unlink(path);
 	close(file->descriptor);
 	errno = cause;
 	return false;
 }
 
-/* If the new name exists, ext4 starts writing the whole file to the disk before it returns. But
- * another user's file may turn out not to move. */
-static void keep_as_old(const char *path)
+static bool has_default_name(const char *path)
 {
-	static char old[PATH_MAX];
-
-	if (snprintf(old, sizeof old, "%s.old", path) >= PATH_MAX)
-		return;
-	struct stat status;
-	if (lstat(path, &status) == 0 && status.st_uid == geteuid())
-		unlink(old);
-	(void)rename(path, old);
+	return strcmp(strrchr(path, '/') + 1, TRACE_DEFAULT_NAME) == 0;
 }
 
-/* Moves a finished run's file, or one that is no trace, out of the way. */
-static void retire(const char *path)
+/* The user has named this very file, and not only its folder or a pattern. */
+static bool was_named_by_user(const char *path)
 {
-	static struct trace_header holder;
+	return !has_default_name(path) && !strchr(settings.output, '%') &&
+	       this_run.rank == TRACE_NO_RANK;
+}
 
-	int descriptor = storage_open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
-	if (descriptor < 0)
-		return;
-	bool locked = flock(descriptor, LOCK_EX | LOCK_NB) == 0;
-	bool in_use = !locked && errno == EWOULDBLOCK;
-	ssize_t length = pread(descriptor, &holder, sizeof holder, 0);
-	bool is_litter = length == 0;
-	if (length == sizeof holder && memcmp(holder.magic, TRACE_MAGIC, TRACE_MAGIC_SIZE) == 0) {
-		bool lock_tells = locked && (holder.flags & TRACE_LOCKED);
-		bool job_tells =
-			!trace_job_may_repeat(this_run.job) || holder.rank != this_run.rank;
-		is_litter = locked && holder.flags == TRACE_LOCKED && !holder.stop &&
-			    holder.reserved_size == holder.header_size;
-		in_use |= !is_litter &&
-			  (trace_is_of_run(&holder, this_run.id, job_tells ? this_run.job : 0) ||
-			   (!lock_tells && !holder.exit_ticks));
+/* As with DIAGTRACE_OUTPUT=$(mktemp). */
+static bool fill_empty_file(const char *path, struct claimed_file *file,
+			    header_writer *write_header)
+{
+	file->descriptor = storage_open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
+	if (file->descriptor < 0)
+		return false;
+	file->locked = flock(file->descriptor, LOCK_EX | LOCK_NB) == 0;
+	if (file->locked && lseek(file->descriptor, 0, SEEK_END) == 0 && write_header(file))
+		return true;
+	close(file->descriptor);
+	return false;
+}
+
+/* Number 1 is the pid alone. The rest are for a process that has called exec. */
+static bool with_pid(char result[PATH_MAX], const char *path, unsigned number)
+{
+	char suffix[32];
+	(void)snprintf(suffix, sizeof suffix, ".%d%s%.0u", (int)run_pid(), number > 1 ? "." : "",
+		       number - 1);
+	errno = ENAMETOOLONG;
+	return with_suffix(result, path, suffix);
+}
+
+static bool is_pid_name_taken(const char *path, unsigned number)
+{
+	char name[PATH_MAX];
+	struct stat status;
+	return with_pid(name, path, number) && lstat(name, &status) == 0;
+}
+
+/* Processes on other hosts, or in other containers, may have this pid too. */
+static bool create_with_pid(char *path, const char *wanted, struct claimed_file *file,
+			    header_writer *write_header)
+{
+	unsigned first = free_number(is_pid_name_taken, wanted);
+	for (unsigned attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+		if (with_pid(path, wanted, first + attempt) && create(path, file, write_header))
+			return true;
+		if (errno != EEXIST)
+			break;
 	}
-	if (!in_use && still_names(path, descriptor)) {
-		if (is_litter)
-			unlink(path);
-		else
-			keep_as_old(path);
-	}
-	close(descriptor);
+	return false;
+}
+
+bool trace_name_would_hide_a_run(void)
+{
+	char wanted[PATH_MAX];
+	char scratch[PATH_MAX];
+	if (find_wanted_path(wanted, scratch))
+		return false;
+	return !(was_named_by_user(wanted) && access(wanted, F_OK) != 0) &&
+	       has_other_runs_beside(wanted);
 }
 
 const char *trace_name_claim(char path[PATH_MAX], struct claimed_file *file,
 			     header_writer *write_header)
 {
-	static char wanted[PATH_MAX];
-
+	char wanted[PATH_MAX];
 	const char *problem = find_wanted_path(wanted, path);
+	errno = 0;
 	if (problem)
 		return problem;
 	memcpy(path, wanted, PATH_MAX);
 
 	struct stat status;
+	enum name_holder holder = HELD_BY_NOTHING;
 	if (lstat(path, &status) == 0) {
-		if (!S_ISREG(status.st_mode))
+		if (!S_ISREG(status.st_mode) && !has_default_name(path))
 			return "it exists and is not a regular file";
-		retire(path);
+		holder = S_ISREG(status.st_mode) ? make_way_at(path) : HELD_BY_OTHER_FILE;
 	}
-	for (unsigned attempt = 0; !create(path, file, write_header); attempt++) {
-		if (errno != EEXIST || attempt == MAX_ATTEMPTS)
-			return error_text(errno);
-		char suffix[32];
-		int length = snprintf(suffix, sizeof suffix, ".%d", (int)run_pid());
-		if (attempt > 0)
-			(void)snprintf(suffix + length, sizeof suffix - length, ".%u", attempt);
-		if (!with_suffix(path, wanted, suffix))
-			return error_text(ENAMETOOLONG);
-	}
+	if (holder == HELD_BY_EMPTY_FILE && was_named_by_user(path) &&
+	    fill_empty_file(path, file, write_header))
+		return NULL;
+	if (holder == HELD_BY_NOTHING && create(path, file, write_header))
+		return NULL;
+	if ((holder == HELD_BY_NOTHING && errno != EEXIST) ||
+	    !create_with_pid(path, wanted, file, write_header))
+		return error_text(errno);
+	if (holder == HELD_BY_ANOTHER_RUN)
+		message(MESSAGE_WARNING, "%s belongs to another run; writing %s", wanted, path);
+	/* An empty one may be a trace that another process of this run has just created. */
+	else if (holder == HELD_BY_OTHER_FILE)
+		message(MESSAGE_WARNING, "%s is not a trace, so it is left alone; writing %s",
+			wanted, path);
 	return NULL;
 }

@@ -19,7 +19,12 @@ struct claimed_file {
 /* Fails with errno set. It may be called several times. */
 typedef bool header_writer(const struct claimed_file *file);
 
-/* Creates a file with a header and gives its absolute path. On failure, gives the reason. */
+/* These two need a spare stack. The first says whether a new trace would displace one of another
+ * run, or pass for the newest run in its folder. */
+bool trace_name_would_hide_a_run(void);
+
+/* Creates a file with a header and gives its absolute path. On failure, gives the reason, and errno
+ * if there is one or else 0. */
 const char *trace_name_claim(char path[PATH_MAX], struct claimed_file *file,
 			     header_writer *write_header);
 

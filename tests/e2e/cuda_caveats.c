@@ -20,7 +20,7 @@ static int record_steps(const char *words, const char *const *settings)
 
 static void assert_said_everywhere(const char *input, const char *kind, const char *text)
 {
-	static const char *const listings[] = {"shapes", "bench"};
+	static const char *const listings[] = {"shapes", "bench", "profile", "report"};
 
 	assert_contains(analyze("report", input).out, text);
 	assert_contains(analyze("export", "--format", "html", input).out, text);

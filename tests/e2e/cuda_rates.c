@@ -78,6 +78,14 @@ Test(cuda_rates, a_call_with_part_of_its_work_timed_does_not_count)
 	assert_rate("start getrf", "STANDIN_RECORD_LIMIT=4", "cusolverDnDgetrf", NAN);
 }
 
+Test(cuda_rates, a_bench_line_for_many_calls_has_none)
+{
+	trace_cuda_with(GPU_TIME, "stream gemm=50 capture gemm=50 end_capture",
+			"150\n150\ncaptured 0\n");
+	write_text("lines.sh", analyze("bench", "trace.bin").out);
+	assert_rate_in("lines.sh", "cublasDgemm", NAN, "a log");
+}
+
 /* Format 2 recorded `start stream gemm=50 capture gemm=50 gemm=50 end_capture`. It does not say
  * how many of the calls were timed. */
 Test(cuda_rates, an_older_summary_has_device_time_and_no_rate)

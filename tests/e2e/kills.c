@@ -7,7 +7,7 @@
 #include "fault_support.h"
 
 #define SOLVERS 3
-#define SMALL_LIMIT "DIAGTRACE_MAX_SIZE=100K"
+#define SMALL_LIMIT "DIAGTRACE_MAX_SIZE=400K"
 
 static double solves_by(int solver, const cJSON *shapes, const char *name)
 {
@@ -84,15 +84,16 @@ Test(kills, of_a_trace_that_turns_into_a_summary)
 	kill_at_random(LIST(SMALL_LIMIT), rounds(40, 1000), false);
 }
 
-Test(kills, on_a_network_file_system_lose_calls_but_repeat_none)
+Test(kills, through_buffers_lose_calls_but_repeat_none)
 {
-	kill_at_random(LIST(TRACE, pretend_nfs()), rounds(10, 250), true);
-	kill_at_random(LIST(SUMMARY, pretend_nfs()), rounds(20, 250), true);
+	kill_at_random(LIST(TRACE, without_mappings()), rounds(10, 250), true);
+	kill_at_random(LIST(SUMMARY, without_mappings()), rounds(20, 250), true);
 }
 
 static void tear_each_write(const char *mode)
 {
-	const char *preload = formatted("%s:%s", pretend_nfs(), program_path("libtorn-writes.so"));
+	const char *preload =
+		formatted("%s:%s", without_mappings(), program_path("libtorn-writes.so"));
 	int torn = 0;
 
 	while (run(COMMAND(.argv = steps("long-run", "sizes=400 solves=3000"), .traced = true,

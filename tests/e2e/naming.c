@@ -18,14 +18,15 @@ static void assert_holds(const char *file, int tag)
 	assert_calls(read_calls(file), formatted("ddot n=%d" BLAS, tag));
 }
 
-Test(naming, finished_run_is_kept_as_old)
+Test(naming, no_earlier_trace_is_deleted)
 {
-	record("dot=1", NULL);
-	record("dot=2", NULL);
-	record("dot=3", NULL);
-	cr_assert_str_eq(list_folder("."), "trace.bin trace.bin.old");
-	assert_holds("trace.bin", 3);
-	assert_holds("trace.bin.old", 2);
+	for (int run = 1; run <= 7; run++)
+		record(formatted("dot=%d", run), NULL);
+	cr_assert_eq(count_occurrences(list_folder("."), "trace"), 7);
+	assert_holds("trace.bin", 7);
+	assert_holds("trace.bin.old", 6);
+	for (int run = 1; run <= 5; run++)
+		assert_holds(formatted("trace.bin.old.%d", run), run);
 }
 
 Test(naming, killed_run_counts_as_finished)
@@ -36,12 +37,81 @@ Test(naming, killed_run_counts_as_finished)
 	assert_holds("trace.bin", 2);
 }
 
-Test(naming, file_that_is_no_trace_is_kept_as_old)
+static struct outcome record_with_messages(const char *words, const char *const *env)
+{
+	return run_ok(COMMAND(.argv = steps("process", words), .env = env, .traced = true));
+}
+
+Test(naming, file_that_is_no_trace_stays_and_the_new_trace_is_the_default_input)
 {
 	write_text("trace.bin", "mine");
+	assert_one_warning(record_with_messages("dot=1", NULL), "trace.bin is not a trace");
+	cr_assert_str_eq(read_file("trace.bin", NULL), "mine");
+	assert_holds(only_file("trace.*.bin"), 1);
+	assert_contains(analyze("calls").out, "ddot n=1");
+}
+
+Test(naming, older_names_that_hold_other_files_are_passed_over)
+{
+	write_text("trace.bin.old", "mine");
+	write_text("trace.bin.old.1", "mine too");
 	record("dot=1", NULL);
-	assert_holds("trace.bin", 1);
+	record("dot=2", NULL);
 	cr_assert_str_eq(read_file("trace.bin.old", NULL), "mine");
+	cr_assert_str_eq(read_file("trace.bin.old.1", NULL), "mine too");
+	assert_holds("trace.bin.old.2", 1);
+	assert_holds("trace.bin", 2);
+}
+
+Test(naming, empty_file_is_filled_only_if_the_user_named_it)
+{
+	record("create=trace.bin dot=1", NULL);
+	cr_assert_eq(file_size("trace.bin"), 0);
+	assert_holds(only_file("trace.*.bin"), 1);
+	write_text("made-by-mktemp", "");
+	record("dot=2", LIST("DIAGTRACE_OUTPUT=made-by-mktemp"));
+	assert_holds("made-by-mktemp", 2);
+}
+
+Test(naming, our_own_commands_leave_the_users_run_alone)
+{
+	const char *const *const commands[] = {
+		LIST(build_path("diag-bench"), "ddot", "--n", "4"),
+		LIST(build_path("diag-analyze"), "sysinfo"),
+	};
+
+	record("dot=1", NULL);
+	record("dot=2", LIST("DIAGTRACE_OUTPUT=ranks/", "PMI_RANK=1", "PMI_SIZE=2"));
+	for (size_t i = 0; i < 2; i++) {
+		run_ok(COMMAND(.argv = commands[i], .traced = true));
+		run_ok(COMMAND(.argv = commands[i], .env = LIST("DIAGTRACE_OUTPUT=ranks/"),
+			       .traced = true));
+	}
+	cr_assert_str_eq(list_folder("."), "ranks trace.bin");
+	cr_assert_str_eq(list_folder("ranks"), "trace.r1.bin");
+	assert_holds("trace.bin", 1);
+	assert_contains(analyze("run", "--", build_path("diag-bench"), "ddot", "--n", "4").out,
+			"traced calls");
+}
+
+static size_t looks_at_names_in(int execs)
+{
+	char *words = "dot=1";
+
+	for (int i = 0; i < execs; i++)
+		words = formatted("%s exec dot=1", words);
+	run_ok(COMMAND(.argv = joined_lists(LIST(require_command("strace", "strace"), "-o", "log",
+						 "-e", "trace=%file", "-E",
+						 formatted("LD_PRELOAD=%s", platform_tracer())),
+					    steps("process", words)),
+		       .env = LIST(formatted("DIAGTRACE_OUTPUT=%d/", execs))));
+	cr_assert_eq(count_occurrences(list_folder(formatted("%d", execs)), ".bin"), execs + 1U);
+	return count_occurrences(read_file("log", NULL), "/trace.");
+}
+
+Test(naming, a_chain_of_execs_does_not_try_every_earlier_name)
+{
+	cr_assert_lt(looks_at_names_in(128), 16 * looks_at_names_in(16));
 }
 
 Test(naming, run_without_calls_leaves_the_last_trace_alone)
@@ -66,9 +136,11 @@ Test(naming, later_process_of_the_same_run_adds_its_pid)
 
 Test(naming, live_process_of_another_run_keeps_its_file)
 {
-	record(formatted("dot=1 'shell=env -u DIAGTRACE_RUN %s dot=2' dot=3",
-			 program_path("process")),
-	       NULL);
+	const char *words = formatted("dot=1 'shell=env -u DIAGTRACE_RUN %s dot=2' dot=3",
+				      program_path("process"));
+
+	assert_one_warning(record_with_messages(words, NULL), "belongs to another run");
+	assert_contains(analyze("calls").out, "ddot n=2");
 	assert_calls(read_calls("trace.bin"), "ddot n=1" BLAS, "ddot n=3" BLAS);
 	assert_holds(only_file("trace.*.bin"), 2);
 	cr_assert_not(file_exists("trace.bin.old"));
@@ -104,7 +176,8 @@ Test(naming, batch_scripts_and_jobs_of_one_are_not_ranks)
 			     "SLURM_STEP_ID=4294967290"));
 	record("dot=3", LIST("OMPI_COMM_WORLD_RANK=0", "OMPI_COMM_WORLD_SIZE=1"));
 	record("dot=4", LIST("RANK=1"));
-	cr_assert_str_eq(list_folder("."), "trace.bin trace.bin.old");
+	cr_assert_str_eq(list_folder("."),
+			 "trace.bin trace.bin.old trace.bin.old.1 trace.bin.old.2");
 }
 
 static void record_slurm_rank(int step, int rank, const char *words)

@@ -171,3 +171,25 @@ Test(real_mpi, each_torchrun_job_is_one_run)
 {
 	assert_jobs_are_runs(launch_torchrun);
 }
+
+/* MPI_Abort ends its rank by _exit too, and the launcher then kills the rest. */
+Test(real_mpi, the_rank_that_failed_is_named_and_the_others_are_excused)
+{
+	const char *script =
+		"if [ $OMPI_COMM_WORLD_RANK = 1 ]; then "
+		"until [ -e trace.r0.bin ]; do sleep 0.1; done; exec \"$1\" dots=9 _exit=3; "
+		"fi; exec \"$0\" stuck-thread $(seq -f 'dot=1 sleep-ms=%g' 400)";
+
+	run(COMMAND(.argv = LIST(MPIRUN, "-np", "2", "sh", "-c", script, program_path("process"),
+				 program_path("hazards")),
+		    .traced = true));
+
+	const cJSON *findings =
+		json_at(parse_json(analyze("check", "--format", "json", ".").out), "findings");
+
+	assert_json(json_at(findings, "0"), "{'kind':'failed-rank','severity':'error'}");
+	assert_contains(json_string(findings, "0.message"),
+			"rank 1 ended first, with exit status 3");
+	assert_contains(analyze("check", ".").out, "note: rank 0 was in dgemv when it was stopped");
+	assert_lacks(analyze("check", ".").out, "died");
+}

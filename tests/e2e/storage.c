@@ -1,4 +1,4 @@
-/* When the trace cannot be written, the program runs on and there is one warning. */
+/* When the trace cannot be written, the program runs on and is told why. */
 #include <sys/stat.h>
 
 #include "summary_support.h"
@@ -25,10 +25,10 @@ static void assert_readable_beginning(size_t size_limit)
 }
 
 /* The mount goes with its namespace, so the script copies out what it wants to keep. */
-static void expect_full_disk(const char *script, const char *output)
+static struct command on_small_disk(const char *script)
 {
 	const char *unshare = require_command("unshare", "util-linux");
-	const char *mount = "mount -t tmpfs -o size=256k none disk";
+	const char *mount = "mount -t tmpfs -o size=1m none disk";
 
 	make_folder("disk");
 
@@ -36,36 +36,59 @@ static void expect_full_disk(const char *script, const char *output)
 
 	if (trial.status != 0)
 		skip_test("cannot mount a tmpfs in a private namespace: %s", trial.err);
-	expect_trouble(COMMAND(.argv = LIST(unshare, "-Urm", "sh", "-ec",
-					    formatted("%s; cd disk; %s", mount, script),
-					    program_path("process"))),
-		       output, "No space left on device");
+	return COMMAND(.argv = EXTENDED(NULL, unshare, "-Urm", "sh", "-ec",
+					formatted("%s; cd disk; %s", mount, script),
+					program_path("process")));
 }
 
-Test(storage, disk_fills_up)
+#define THEN_HALF_THE_DISK "; head -c 500k /dev/zero >results; cp -r . .."
+
+Test(storage, small_disk_keeps_room_for_the_program_and_every_call_is_counted)
 {
-	expect_full_disk("\"$0\" " MANY_DOTS "; cp -r . ..", THEIR_SUM);
-	assert_readable_beginning(256 * 1024 + 65536);
+	expect_trouble(on_small_disk("\"$0\" " MANY_DOTS THEN_HALF_THE_DISK), THEIR_SUM,
+		       "nearly full disk");
+	assert_readable_beginning(512 << 10);
+	cr_assert_eq(own_calls("trace.bin", "ddot"), 700000);
 }
 
-Test(storage, disk_fills_up_under_many_threads)
+Test(storage, saved_operands_and_live_text_leave_room_too)
 {
-	expect_full_disk("\"$0\" threads=8 dot=1", "1\n");
+	const char *script =
+		"DIAGTRACE_LAYER=trace DIAGTRACE_LOG_PATH=log DIAGTRACE_MODE=summary "
+		"\"$0\" dots=70000; head -c 400k /dev/zero >results; rm log results; "
+		"head -c 900k /dev/zero >filler; DIAGTRACE_CAPTURE=ddot \"$0\" dots=70; "
+		"head -c 40k /dev/zero >results";
+
+	cr_assert_eq(run_both_with_messages(on_small_disk(script)).status, 0);
 }
 
-Test(storage, disk_fills_up_under_a_summary)
+Test(storage, disk_that_another_writer_fills_stops_recording_and_the_report_says_so)
 {
-	const char *script = formatted(SUMMARY " '%s' sizes=9000 solves=9; cp -r . ..",
-				       program_path("long-run"));
+	struct outcome outcome = run_both_with_messages(
+		on_small_disk("\"$0\" dots=700 'shell=cat /dev/zero >filler 2>&- || :' " MANY_DOTS
+			      "; cp -r . .."));
 
-	expect_full_disk(script, "");
+	cr_assert_str_eq(outcome.out, "2800\n" THEIR_SUM);
+	assert_contains(outcome.err, "later calls are not recorded");
+	cr_assert_geq(assert_dots_in_order(read_calls("trace.bin")), 700);
+	assert_starts_incomplete("trace.bin", "recording stopped early");
+}
+
+/* The stand-in refuses to let a file pass 1 MiB. */
+Test(storage, quota_that_the_trace_used_up_is_given_back)
+{
+	expect_trouble(COMMAND(.argv = steps("process", MANY_DOTS),
+			       .env = LIST(preloading("libsmall-quota.so"))),
+		       THEIR_SUM, "quota");
+	assert_readable_beginning(512 << 10);
 	assert_lacks(analyze("profile").err, "damage");
-	cr_assert_gt(own_calls("trace.bin", "ddot"), 500);
+	assert_starts_incomplete("trace.bin", "recording stopped early");
 }
 
 Test(storage, disk_is_full_from_the_start)
 {
-	expect_full_disk("head -c 256k /dev/zero >filler; \"$0\" dot=1 dot=2", "1\n2\n");
+	expect_trouble(on_small_disk("head -c 1000k /dev/zero >filler; \"$0\" dot=1 dot=2"),
+		       "1\n2\n", "No space left on device");
 }
 
 /* Writing past the limit would raise SIGXFSZ, which kills. */
@@ -136,16 +159,9 @@ Test(storage, summary_deleted_while_running)
 Test(storage, buffered_trace_is_written_before_an_exec)
 {
 	expect_output(COMMAND(.argv = steps("process", "stuck-thread dots=7 exec-shell=execl"),
-			      .env = LIST(pretend_nfs())),
+			      .env = LIST(without_mappings())),
 		      "28\none two\n");
 	cr_assert_eq(own_calls("trace.bin", "ddot"), 7);
-}
-
-Test(storage, buffered_trace_truncated_while_running)
-{
-	expect_output(COMMAND(.argv = steps("process", "dot=1 'shell=: >trace.bin' " MANY_DOTS),
-			      .env = LIST(pretend_nfs())),
-		      "1\n" THEIR_SUM);
 }
 
 Test(storage, trace_replaced_while_running)

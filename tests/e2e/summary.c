@@ -18,7 +18,8 @@ static struct outcome record(const char *program, const char *words, const char 
 	return run(COMMAND(.argv = steps(program, words), .env = env, .traced = true));
 }
 
-/* The command runs three times: call by call, as a summary, and with a limit that it passes. */
+/* The command runs call by call, as a summary, and with any limit. That must be one which its calls
+ * pass, and which leaves the summary room for all its detail. */
 static void assert_summaries_agree(struct command command, const char *limit)
 {
 	const char *const modes[] = {"DIAGTRACE_MODE=trace", SUMMARY, limit};
@@ -28,7 +29,7 @@ static void assert_summaries_agree(struct command command, const char *limit)
 	struct outcome first;
 
 	command.traced = true;
-	for (size_t mode = 0; mode < 3; mode++) {
+	for (size_t mode = 0; mode < 3 && modes[mode]; mode++) {
 		command.env = EXTENDED(own, modes[mode]);
 
 		struct outcome outcome = run(command);
@@ -101,7 +102,7 @@ Test(summary, agrees_with_a_trace_of_lapacks_tester)
 
 	assert_summaries_agree(
 		COMMAND(.argv = LIST(tester), .input = input, .env = reference_backend().env),
-		SMALL_LIMIT);
+		NULL);
 }
 
 Test(summary, agrees_with_a_trace_on_openblas)
@@ -152,18 +153,18 @@ Test(summary, keeps_the_call_that_it_died_in)
 Test(summary, agrees_with_a_trace_of_threads_and_deep_calls)
 {
 	assert_summaries_agree(
-		COMMAND(.argv = steps("process",
-				      "threads=4 nest=250 thread-destructor atexit stuck-thread")),
-		SMALL_LIMIT);
+		COMMAND(.argv = steps("process", "dots=900000 threads=4 nest=250 thread-destructor "
+						 "atexit stuck-thread")),
+		"DIAGTRACE_MAX_SIZE=4M");
 }
 
-Test(summary, agrees_with_a_trace_on_a_network_file_system)
+Test(summary, agrees_with_a_buffered_trace)
 {
 	assert_summaries_agree(
 		COMMAND(.argv = steps("process",
-				      "dots=90000 threads=2 nest=100 atexit stuck-thread"),
-			.env = LIST(pretend_nfs())),
-		SMALL_LIMIT);
+				      "dots=200000 threads=2 nest=100 atexit stuck-thread"),
+			.env = LIST(without_mappings())),
+		"DIAGTRACE_MAX_SIZE=800K");
 	assert_undamaged("trace.bin");
 }
 

@@ -281,6 +281,29 @@ STEP(die_inside_call)
 						     : abort);
 }
 
+STEP(succeed_at_once)
+{
+	_exit(0);
+}
+
+static void *call_after_joining(void *first_thread)
+{
+	pthread_join(*(pthread_t *)first_thread, NULL);
+	usleep(20000);
+	tagged_dot(1);
+	return NULL;
+}
+
+STEP(outlive_main)
+{
+	static pthread_t first_thread;
+	pthread_t thread;
+
+	first_thread = pthread_self();
+	REQUIRE(pthread_create(&thread, NULL, call_after_joining, &first_thread) == 0);
+	pthread_exit(NULL);
+}
+
 STEP(crash)
 {
 	const int n = 8;
@@ -354,6 +377,8 @@ int main(int argc, char **argv)
 		{"shell", shell},
 		{"die-inside", die_inside_call},
 		{"crash", crash},
+		{"exit-at-once", succeed_at_once},
+		{"outlive-main", outlive_main},
 		{"chdir", change_folder},
 		{"close-all", close_all},
 		{"close-stderr", close_errors},

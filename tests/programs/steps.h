@@ -35,20 +35,23 @@ static inline int number(const char *operand)
 static char **remaining_steps;
 
 /* `steps` ends with an entry that has no name. */
+static inline void take_step(const struct step *steps, const char *word)
+{
+	size_t length = strcspn(word, "=");
+	const struct step *step = steps;
+
+	while (step->name &&
+	       (strlen(step->name) != length || strncmp(step->name, word, length) != 0))
+		step++;
+	require(step->name != NULL, word);
+	step->take(word + length + (word[length] == '='));
+}
+
 static inline int take_steps(const struct step *steps, char **argv)
 {
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	for (remaining_steps = argv + 1; *remaining_steps;) {
-		const char *word = *remaining_steps++;
-		size_t length = strcspn(word, "=");
-		const struct step *step = steps;
-
-		while (step->name &&
-		       (strlen(step->name) != length || strncmp(step->name, word, length) != 0))
-			step++;
-		require(step->name != NULL, word);
-		step->take(word + length + (word[length] == '='));
-	}
+	for (remaining_steps = argv + 1; *remaining_steps;)
+		take_step(steps, *remaining_steps++);
 	return 0;
 }
 

@@ -100,3 +100,12 @@ void obey_permissions(void)
 {
 	prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
 }
+
+void assert_starts_incomplete(const char *input, const char *reason)
+{
+	const char *report = analyze("report", input).out;
+
+	cr_assert_eq(strstr(report, "Incomplete: "), report, "%s", report);
+	assert_contains(rest_of_line(report, "Incomplete: "), reason);
+	assert_contains(analyze("check", input).out, "[incomplete-trace]");
+}

@@ -20,7 +20,7 @@ const char *const *steps(const char *program, const char *words);
 
 /* The setting of LD_PRELOAD for a stand-in, or for a library with an absolute path. */
 const char *preloading(const char *library);
-#define pretend_nfs() preloading("libpretend-nfs.so")
+#define without_mappings() preloading("libno-shared-mappings.so")
 
 /* Checks that tracing changes nothing, and that the program prints `output` and exits with 0. */
 void expect_output(struct command command, const char *output);
@@ -39,6 +39,9 @@ double own_calls(const char *input, const char *name);
 
 /* Fails if the analyzer has anything to say about the state of the trace. */
 void assert_undamaged(const char *input);
+
+/* Fails unless the first line of the report, and a finding, give this reason for missing calls. */
+void assert_starts_incomplete(const char *input, const char *reason);
 
 /* Fails unless the calls are the first of those that the step `dots` makes. Gives their number. */
 int assert_dots_in_order(const cJSON *calls);

@@ -1,0 +1,31 @@
+/* Keeping signals and cancellation from interrupting the preload's own work. */
+#ifndef DIAGTRACE_INTERRUPTIONS_H
+#define DIAGTRACE_INTERRUPTIONS_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* The thread's state from before it was held. */
+struct interruptions {
+	sigset_t signals;
+	int cancel_state;
+	int cancel_type;
+	int saved_errno;
+	bool was_held;
+};
+
+/* The second also puts errno back. */
+void interruptions_hold(struct interruptions *earlier);
+void interruptions_restore(const struct interruptions *earlier);
+
+/* A fault kills a thread that blocks SIGBUS. So once its handler is there, holding unblocks it. */
+void interruptions_admit_bus_errors(void);
+
+/* For that handler, when someone has sent the signal. If the thread was being held, it keeps the
+ * signal for when the hold ends, and says so. `mask` is that of the interrupted code. */
+bool interruptions_defer(const siginfo_t *info, const sigset_t *mask);
+
+/* Sends a signal that has arrived once more, with its sender's details. */
+void signal_send_again(const siginfo_t *info, bool to_this_thread);
+
+#endif

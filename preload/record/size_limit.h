@@ -1,0 +1,20 @@
+/* How large the trace may grow: DIAGTRACE_MAX_SIZE, the process's limit on files, and the room that
+ * the program must keep on the disk. */
+#ifndef DIAGTRACE_SIZE_LIMIT_H
+#define DIAGTRACE_SIZE_LIMIT_H
+
+#include "common/trace_format.h"
+
+struct size_limit {
+	uint64_t bytes;
+	enum trace_stop reason;
+	const char *name; /* to follow "has reached" */
+};
+
+/* The tightest of them, for the file at `path` with its present size. */
+struct size_limit size_limit_for(const char *path, uint64_t size);
+
+/* Says whether another file of ours may grow from `size` by so much. If not, errno is ENOSPC. */
+bool disk_can_spare(int descriptor, uint64_t size, uint64_t more);
+
+#endif

@@ -1,0 +1,220 @@
+#include "record/workers.h"
+
+#include "common/count.h"
+#include "common/prefix.h"
+#include "record/call_records.h"
+#include "record/clock.h"
+#include "record/critical.h"
+#include "record/function_bounds.h"
+#include "record/memory.h"
+#include "record/settings.h"
+
+static bool is_thread_runtime(const struct module *module)
+{
+	static const char prefixes[][8] = {"libgomp", "libomp", "libiomp", "libtbb"};
+	for (size_t i = 0; i < COUNT(prefixes); i++)
+		if (has_prefix(module->soname, prefixes[i]))
+			return true;
+	return false;
+}
+
+enum thread_origin origin_of_new_thread(uintptr_t start_routine)
+{
+	const struct module *module = module_containing(start_routine);
+	if (module && module->is_hooked)
+		return THREAD_OF_LIBRARY;
+	bool is_in_call = this_thread && has_call_within(this_thread, this_thread->depth);
+	return is_in_call || (module && is_thread_runtime(module)) ? THREAD_OF_POOL
+								   : THREAD_OF_PROGRAM;
+}
+
+#define PEEK(value) __atomic_load_n(&(value), __ATOMIC_ACQUIRE)
+
+/* The other thread goes on meanwhile. What is read may be out of date, but a plan is never freed,
+ * and a site stays in place until its thread's next chunk. The copies go above the worker's own
+ * depth, which is 0. Gives their number. */
+static uint32_t copy_open_calls(struct thread *self, const struct thread *other)
+{
+	uint32_t epoch = PEEK(other->sites_epoch);
+	uint32_t depth = PEEK(other->depth);
+	for (uint32_t i = 0; i < depth; i++) {
+		const struct frame *theirs = &other->frames[i];
+		const struct plan *plan = PEEK(theirs->plan);
+		const struct site *site = plan ? NULL : PEEK(theirs->site);
+		self->frames[i].plan = (struct plan *)(site ? PEEK(site->plan) : plan);
+		self->frames[i].return_address =
+			site ? PEEK(site->return_address) : PEEK(theirs->return_address);
+		self->frames[i].level = PEEK(theirs->level);
+		if (site && PEEK(other->sites_epoch) != epoch) {
+			epoch = PEEK(other->sites_epoch);
+			depth = PEEK(other->depth);
+			i = UINT32_MAX;
+		} else if (!self->frames[i].plan) {
+			return i;
+		}
+	}
+	return depth;
+}
+
+/* Where in a library the worker's call comes from. */
+struct origin {
+	const struct module *library; /* or NULL */
+	struct function_bounds function;
+};
+
+/* How well a thread's open calls fit, from not at all upwards. */
+enum fit {
+	FIT_NONE,
+	FIT_ANY_CALL,
+	FIT_LIBRARY,
+	FIT_SHARES_WORK,
+};
+
+/* A thread that gives out work usually does a share of it, by the same code as its workers. Those
+ * calls lie beside the worker's, not round them. Otherwise the worker's call goes under the
+ * innermost one that its library serves. Sets `depth` to the calls that lie round it. */
+static enum fit find_fit(const struct frame *frames, uint32_t *depth, const struct origin *origin)
+{
+	uint32_t in_library = 0;
+	uint32_t in_any = 0;
+	for (uint32_t i = 0; i < *depth; i++) {
+		const struct plan *plan = frames[i].plan;
+		if (frames[i].return_address - 1 - origin->function.start <
+		    origin->function.end - origin->function.start) {
+			*depth = in_any;
+			return in_any ? FIT_SHARES_WORK : FIT_NONE;
+		}
+		if (plan->is_region || plan->gpu)
+			continue;
+		in_any = i + 1;
+		in_library = plan->module == origin->library ? i + 1 : in_library;
+	}
+	*depth = in_library ? in_library : in_any;
+	return in_library ? FIT_LIBRARY : in_any ? FIT_ANY_CALL : FIT_NONE;
+}
+
+/* A pool's thread may also be running the program's code. Its call then comes from inside a library
+ * if the call round it was filtered out, or if that file holds the program's code too, as
+ * PyTorch's holds both itself and MKL. */
+static enum fit least_fit(const struct thread *self, const struct origin *origin)
+{
+	if (self->origin == THREAD_OF_LIBRARY)
+		return FIT_ANY_CALL;
+	return settings.include || settings.exclude ? FIT_SHARES_WORK
+	       : origin->library->is_linear_algebra ? FIT_ANY_CALL
+						    : FIT_LIBRARY;
+}
+
+static bool is_called_from_outside(const struct frame *frames, const struct module *library)
+{
+	while (frames->plan->is_region)
+		frames++;
+	return frames->return_address < library->start || frames->return_address >= library->end;
+}
+
+static enum fit try_thread(struct thread *self, const struct thread *other,
+			   const struct origin *origin, uint32_t *depth)
+{
+	*depth = copy_open_calls(self, other);
+	enum fit fit = find_fit(self->frames, depth, origin);
+	if (fit < least_fit(self, origin) ||
+	    (self->origin == THREAD_OF_POOL && !origin->library->is_linear_algebra &&
+	     !is_called_from_outside(self->frames, origin->library))) {
+		*depth = 0;
+		return FIT_NONE;
+	}
+	return fit;
+}
+
+/* Leaves the calls to go under in the thread's frames, and gives their number. */
+static uint32_t find_open_calls(struct thread *self, const struct origin *origin)
+{
+	uint32_t depth = 0;
+	const struct thread *best = NULL;
+	enum fit best_fit = FIT_NONE;
+	for (const struct thread_slot *slot = threads_newest(); slot; slot = slot->older) {
+		if (PEEK(slot->is_working_for_others) || slot->thread == self)
+			continue;
+		enum fit fit = try_thread(self, slot->thread, origin, &depth);
+		if (fit == FIT_SHARES_WORK)
+			return depth;
+		best = fit > best_fit ? slot->thread : best;
+		best_fit = fit > best_fit ? fit : best_fit;
+	}
+	return best && try_thread(self, best, origin, &depth) != FIT_NONE ? depth : 0;
+}
+
+static void make_proxy(void *context)
+{
+	struct plan *plan = context;
+	struct plan *proxy = plan->proxy ? NULL : memory_keep(sizeof *proxy);
+	if (!proxy)
+		return;
+	*proxy = (struct plan){
+		.operands = plan->operands,
+		.function = plan->function,
+		.module = plan->module,
+		.symbol = plan->symbol,
+		.proxy = proxy,
+		.id = plan_next_id(),
+		.is_region = plan->is_region,
+		.is_proxy = true,
+	};
+	__atomic_store_n(&plan->proxy, proxy, __ATOMIC_RELEASE);
+}
+
+static bool enter_proxy(struct thread *self, const struct saved_call *saved, uint64_t now)
+{
+	struct frame *frame = &self->frames[self->depth];
+	if (!PEEK(frame->plan->proxy))
+		critical_run(make_proxy, frame->plan);
+	frame->plan = frame->plan->proxy;
+	frame->site = frame->plan ? records_site(self, frame->plan, frame->return_address) : NULL;
+	if (!frame->site)
+		return false;
+	frame->saved = saved;
+	frame->name = frame->plan->function->name;
+	frame->stack = frame->notes_length = 0;
+	frame->profiled_start = 0;
+	memset(frame->inputs, 0, sizeof frame->inputs);
+	record_enter(self, frame, 0, now);
+	frame->start = self->last_ticks;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	self->depth++;
+	return true;
+}
+
+bool proxies_enter(struct thread *self, const struct plan *plan, const struct saved_call *saved)
+{
+	uintptr_t site = saved->return_address - 1;
+	const struct module *module = module_containing(site);
+	struct origin origin = {.library = module && module->is_hooked ? module : NULL};
+	if (plan->gpu || (!origin.library && self->origin != THREAD_OF_LIBRARY))
+		return true;
+	self->is_worker = true;
+	self->upkeep_due = 0;
+	origin.function = function_bounds_around(origin.library, site);
+	uint32_t depth = find_open_calls(self, &origin);
+	thread_note_working_for_others(self, depth > 0);
+	if (depth > 0 && self->frames[depth - 1].level >= settings.levels)
+		return false;
+	uint64_t now = clock_ticks();
+	while (self->depth < depth) {
+		if (!enter_proxy(self, saved, now)) {
+			records_note_missed_call();
+			return false;
+		}
+	}
+	return true;
+}
+
+void proxies_leave(struct thread *self)
+{
+	while (self->depth > 0 && self->frames[self->depth - 1].plan->is_proxy) {
+		bool has_room = records_make_room(self);
+		self->depth--;
+		__atomic_signal_fence(__ATOMIC_SEQ_CST);
+		if (has_room)
+			record_leave(self, &self->frames[self->depth], 0, NULL, self->last_ticks);
+	}
+}
