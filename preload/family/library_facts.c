@@ -115,7 +115,7 @@ static void note_contents(struct module *module)
 void library_note_first_call(const struct plan *plan)
 {
 	struct module *module = plan->module;
-	if (plan->gpu || __atomic_exchange_n(&module->was_called, true, __ATOMIC_RELAXED))
+	if (__atomic_exchange_n(&module->was_called, true, __ATOMIC_RELAXED) || plan->gpu)
 		return;
 	int saved_errno = errno;
 	uint32_t floating_point = machine_quiet_floating_point();

@@ -14,15 +14,19 @@ static void note_number(const char *key, uint32_t number)
 	define_late_fact(COVERAGE_SECTION, key, FACT_NUMBER, text);
 }
 
+static void note_pause(void *unused)
+{
+	(void)unused;
+	note_number(COVERAGE_PAUSED, 1);
+}
+
 void coverage_check_pause(void)
 {
 	static bool is_noted;
 
 	if (pause_switch_count() == 0 || __atomic_exchange_n(&is_noted, true, __ATOMIC_RELAXED))
 		return;
-	critical_enter();
-	define_late_fact(COVERAGE_SECTION, COVERAGE_PAUSED, FACT_NUMBER, "1");
-	critical_leave();
+	critical_run(note_pause, NULL);
 }
 
 void coverage_note_levels(uint32_t levels)

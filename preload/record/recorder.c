@@ -4,6 +4,7 @@
 #include "record/call_records.h"
 #include "record/capture.h"
 #include "record/clock.h"
+#include "record/coverage.h"
 #include "record/critical.h"
 #include "record/definitions.h"
 #include "record/device_work.h"
@@ -22,6 +23,7 @@
 #include "record/snapshot.h"
 #include "record/spare_stack.h"
 #include "record/summary.h"
+#include "record/thread_counts.h"
 #include "record/workers.h"
 
 #include <errno.h>
@@ -69,6 +71,8 @@ static void note_exit_thread(void)
 static void finish_trace(void)
 {
 	note_exit_thread();
+	coverage_check_pause();
+	thread_counts_finish();
 	trace_file_note_exit();
 	definitions_finish();
 	threads_seal_all();
@@ -101,6 +105,7 @@ void recorder_forked(void)
 	live_forget();
 	operand_choice_forget();
 	snapshots_forget();
+	thread_counts_forget();
 }
 
 /* A store to the trace can raise SIGBUS, which kills a thread that blocks it. Such a thread is held
@@ -196,10 +201,28 @@ static void make_plan_or_stop(void *hook)
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
 }
 
+/* Not under the lock, since the library may take locks of its own. */
+static void ask_library(void (*ask)(void *plan), struct plan *plan)
+{
+	struct interruptions earlier;
+	interruptions_hold(&earlier);
+	run_on_spare_stack(ask, plan);
+	thread_forget_signal_mask();
+	interruptions_restore(&earlier);
+}
+
+static void note_first_call(void *plan)
+{
+	library_note_first_call(plan);
+}
+
 RARE static struct plan *make_plan(struct hook *hook)
 {
 	critical_run(make_plan_or_stop, hook);
-	return __atomic_load_n(&hook->plan, __ATOMIC_ACQUIRE);
+	struct plan *plan = __atomic_load_n(&hook->plan, __ATOMIC_ACQUIRE);
+	if (plan && !__atomic_load_n(&plan->module->was_called, __ATOMIC_RELAXED))
+		ask_library(note_first_call, plan);
+	return plan;
 }
 
 static void calibrate_and_flush(void *context)
@@ -214,7 +237,18 @@ RARE static void upkeep(struct thread *self, uint64_t now)
 {
 	if (now >= self->next_upkeep)
 		critical_run(calibrate_and_flush, self);
-	self->upkeep_due = self->takes_bus_errors && !self->is_worker ? self->next_upkeep : 0;
+	uint64_t next =
+		self->next_sample < self->next_upkeep ? self->next_sample : self->next_upkeep;
+	self->upkeep_due = self->takes_bus_errors && !self->is_worker ? next : 0;
+}
+
+RARE static void upkeep_after_return(struct thread *self, uint64_t now)
+{
+	if (now >= self->next_sample) {
+		coverage_check_pause();
+		self->next_sample = thread_counts_sample(self, self->next_sample, now);
+	}
+	upkeep(self, now);
 }
 
 RARE static void unwind_to(struct thread *self, uint32_t depth)
@@ -384,7 +418,7 @@ static inline void pop(struct thread *self, const struct saved_call *saved, uint
 		if (saved->hook->entry == plan->quick.entry && is_likely_quick(self, frame))
 			site_make_raw(frame->site);
 		if (unlikely(now >= self->upkeep_due))
-			upkeep(self, now);
+			upkeep_after_return(self, now);
 	} else {
 		self->depth--;
 		if (self->summary)
@@ -405,12 +439,7 @@ RARE static void note_first_return(struct hook *hook)
 	__atomic_store_n(&plan->is_special, plan->stays_special, __ATOMIC_RELAXED);
 	hook_route(hook);
 	critical_leave();
-	/* Not under the lock, since the library may take locks of its own. */
-	struct interruptions earlier;
-	interruptions_hold(&earlier);
-	run_on_spare_stack(note_library_facts, plan);
-	thread_forget_signal_mask();
-	interruptions_restore(&earlier);
+	ask_library(note_library_facts, plan);
 }
 
 static void special_call_returned(const struct saved_call *saved)

@@ -66,7 +66,7 @@ struct thread_slot {
 struct thread {
 	uint8_t *limit; /* a cursor below this has room for any record */
 	uint64_t last_ticks;
-	uint64_t upkeep_due; /* `next_upkeep`, or 0 to keep the thread off the quick path */
+	uint64_t upkeep_due; /* the next upkeep or sample, or 0 to stay off the quick path */
 	const void *busy;    /* the stack position of the recorder, while it runs */
 	uint32_t depth;
 	uint32_t stream;
@@ -85,6 +85,7 @@ struct thread {
 	struct thread **link;
 	struct thread_slot *slot;
 	uint64_t next_upkeep;
+	uint64_t next_sample; /* of the libraries' thread counts */
 	uint32_t sites_epoch; /* changes before the arena is used afresh */
 	uint8_t origin;
 	bool is_worker;	       /* it has made a call that may belong under another thread's */

@@ -52,10 +52,11 @@ static char *put_number_before(char *end, uint64_t number)
 	return end;
 }
 
-static void write_times(struct thread_counts *counts)
+static void write_times(void *context)
 {
 	static char list[FACT_MAX_LENGTH];
 
+	struct thread_counts *counts = context;
 	uint64_t ns_per_tick = clock_measure_ns_per_tick();
 	char *end = list + sizeof list;
 	char *start = end;
@@ -101,7 +102,7 @@ static struct count_time *add_time(struct module *module, int threads)
 		return NULL;
 	*time = (struct count_time){.older = counts->newest, .threads = threads};
 	__atomic_store_n(&counts->newest, time, __ATOMIC_RELEASE);
-	write_times(counts);
+	critical_run(write_times, counts);
 	return time;
 }
 
@@ -138,9 +139,7 @@ static void credit(struct module *module, uint64_t ticks)
 	if (__atomic_add_fetch(&counts->total_ticks, ticks, __ATOMIC_RELAXED) <
 	    __atomic_load_n(&counts->write_due, __ATOMIC_RELAXED))
 		return;
-	critical_enter();
-	write_times(counts);
-	critical_leave();
+	critical_run(write_times, counts);
 }
 
 void thread_counts_ask(struct module *module)
@@ -150,7 +149,7 @@ void thread_counts_ask(struct module *module)
 
 static bool is_first_of_its_library(const struct thread *self, const struct frame *frame)
 {
-	if (frame->plan->is_region)
+	if (!is_call(frame->plan))
 		return false;
 	for (const struct frame *outer = frame; outer-- > self->frames;)
 		if (outer->plan->module == frame->plan->module)
@@ -163,6 +162,9 @@ static bool is_first_of_its_library(const struct thread *self, const struct fram
 uint64_t thread_counts_sample(const struct thread *self, uint64_t due, uint64_t now)
 {
 	uint64_t interval = sample_interval();
+	/* The time of a worker's calls is in that of the call which gave out the work. */
+	if (self->frames[0].plan->is_proxy)
+		return now + interval;
 	for (const struct frame *frame = self->frames; frame <= &self->frames[self->depth]; frame++)
 		if (frame->start <= now && is_first_of_its_library(self, frame))
 			credit(frame->plan->module,

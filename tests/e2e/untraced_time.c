@@ -111,6 +111,11 @@ static const char *findings_of_python(const char *before_the_sleep)
 	return analyze("check", "trace.bin").out;
 }
 
+Test(untraced_time, a_pause_explains_it)
+{
+	assert_lacks(findings_of_python("CDLL(None).diagtrace_pause()"), "mostly-untraced");
+}
+
 Test(untraced_time, the_libraries_that_are_loaded_and_not_traced_are_named)
 {
 	const char *findings = findings_of_python("import scipy.fft, scipy.sparse.linalg");
