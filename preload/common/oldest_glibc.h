@@ -7,9 +7,11 @@
 #if defined __x86_64__
 #define FIRST_GLIBC "GLIBC_2.2.5"
 #define C99_SCANF_GLIBC "GLIBC_2.7"
+#define DLINFO_GLIBC "GLIBC_2.3.3"
 #elif defined __aarch64__
 #define FIRST_GLIBC "GLIBC_2.17"
 #define C99_SCANF_GLIBC FIRST_GLIBC
+#define DLINFO_GLIBC FIRST_GLIBC
 #endif
 
 #if defined FIRST_GLIBC && !defined __ASSEMBLER__
@@ -17,6 +19,8 @@
 #define BIND_TO(name, older, version) __asm__(".symver " #name ", " #older "@" version)
 #define BIND_TO_FIRST_VERSION(name) BIND_TO(name, name, FIRST_GLIBC)
 
+BIND_TO(dlinfo, dlinfo, DLINFO_GLIBC);
+BIND_TO_FIRST_VERSION(dlclose);
 BIND_TO_FIRST_VERSION(dlerror);
 BIND_TO_FIRST_VERSION(dlopen);
 BIND_TO_FIRST_VERSION(dlsym);

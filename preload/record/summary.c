@@ -20,8 +20,7 @@
 #define MOST_POOLS 65536
 #define FIRST_WINDOW_SIZE (4U << 10)
 #define USUAL_WINDOW_SIZE (64U << 10)
-#define GROWING_WINDOW_SHARE 64	  /* as one part in so many of the size limit */
-#define GROWING_WINDOW_PERCENT 25 /* of the summary's room */
+#define GROWING_WINDOW_SHARE 64 /* as one part in so many of the size limit */
 /* Past this many, a new thread adds to the totals of one that has ended. */
 #define MOST_UNSHARED_SUMMARIES 64
 
@@ -128,8 +127,7 @@ static bool make_window_fit(struct summary *summary, size_t needed, bool may_gro
 {
 	struct chunk *window = &summary->window;
 	uint32_t size = window->base ? window->size : FIRST_WINDOW_SIZE;
-	if (window->base && may_grow && size < USUAL_WINDOW_SIZE &&
-	    size <= settings.max_size / GROWING_WINDOW_SHARE)
+	if (window->base && may_grow && size < USUAL_WINDOW_SIZE)
 		size *= 4;
 	while (trace_window_half_size(size) < needed)
 		size *= 2;
@@ -140,7 +138,7 @@ static bool make_window_fit(struct summary *summary, size_t needed, bool may_gro
 		.kind = TRACE_CHUNK_WINDOW, .size = size, .stream = summary->totals.stream};
 	struct chunk larger;
 	critical_enter();
-	bool is_wanted = must_grow || trace_file_summary_percent() < GROWING_WINDOW_PERCENT;
+	bool is_wanted = must_grow || size <= trace_file_room() / GROWING_WINDOW_SHARE;
 	bool opened = is_wanted && chunk_open(&larger, header, size);
 	if (opened) {
 		chunk_release(window);

@@ -369,10 +369,15 @@ bool trace_file_turns_to_summary(uint32_t least_size)
 	return true;
 }
 
+uint64_t trace_file_room(void)
+{
+	return room_below(size_limit());
+}
+
 unsigned trace_file_summary_percent(void)
 {
 	uint64_t used = file->header.reserved_size - file->summary_start;
-	return used ? (unsigned)(100 * used / (used + room_below(size_limit()))) : 0;
+	return used ? (unsigned)(100 * used / (used + trace_file_room())) : 0;
 }
 
 /* A user's quota does not show as free space, so we learn of it only when we have used it up. Any
@@ -410,8 +415,8 @@ static uint8_t *map_space(int descriptor, uint64_t offset, uint32_t size)
 /* Gives 0 after stopping. */
 static uint32_t size_to_grant(uint32_t least_size, uint32_t usual_size)
 {
-	uint64_t room = trace_file_turns_to_summary(least_size) ? room_below(size_limit())
-								: room_for_calls();
+	uint64_t room =
+		trace_file_turns_to_summary(least_size) ? trace_file_room() : room_for_calls();
 	uint32_t size = round_to_pages(MAX(least_size, MIN(usual_size, room / CHUNK_SHARE)));
 	if (size > room) {
 		stop_at_limit();
@@ -515,6 +520,6 @@ void trace_file_note_exit(void)
 	file->header.exit_ticks = clock_ticks();
 	publish_header();
 	trace_file_check();
-	if (!file->stopped)
+	if (!file->stopped && file->mapped)
 		warn_if_gone();
 }

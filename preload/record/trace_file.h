@@ -44,7 +44,8 @@ void trace_file_note_missed(uint64_t calls);
 /* Says whether calls are now kept as totals, which starts when so many more bytes are too many. */
 bool trace_file_turns_to_summary(uint32_t least_size);
 
-/* How much of the room that the summary had at its start is used. */
+/* The bytes by which the file may still grow, and how much of the summary's room is used. */
+uint64_t trace_file_room(void);
 unsigned trace_file_summary_percent(void);
 
 /* Gives zeroed memory for the next part of the file, for mapping_close to release. Near the size

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "real_support.h"
 #include "summary_support.h"
 #include "support/subjects.h"
 
@@ -100,7 +101,7 @@ Test(resources, tracing_takes_under_two_kibibytes_of_stack)
 		LIST(without_mappings()),
 		LIST("DIAGTRACE_LAYER=bench,profile", "DIAGTRACE_LOG_PATH=log"),
 		LIST("DIAGTRACE_CHECK=nan", "DIAGTRACE_CAPTURE=ddot@1"),
-		LIST(preload_openblas()),
+		openblas_backend().env,
 	};
 
 	for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {

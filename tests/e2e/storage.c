@@ -55,7 +55,7 @@ Test(storage, saved_operands_and_live_text_leave_room_too)
 {
 	const char *script =
 		"DIAGTRACE_LAYER=trace DIAGTRACE_LOG_PATH=log DIAGTRACE_MODE=summary "
-		"\"$0\" dots=70000; head -c 400k /dev/zero >results; rm log results; "
+		"\"$0\" dots=70000; head -c 400k /dev/zero >results; rm -f log results; "
 		"head -c 900k /dev/zero >filler; DIAGTRACE_CAPTURE=ddot \"$0\" dots=70; "
 		"head -c 40k /dev/zero >results";
 

@@ -261,7 +261,7 @@ Test(summary, a_long_call_keeps_its_nan_its_operands_and_its_stack)
 
 		assert_contains(findings, "dgetrf was handed NaN");
 		assert_contains(findings, " --data ");
-		assert_contains(findings, "take_steps");
+		assert_contains(findings, "take_step");
 	}
 }
 
