@@ -21,8 +21,10 @@
 #define FIRST_WINDOW_SIZE (4U << 10)
 #define USUAL_WINDOW_SIZE (64U << 10)
 #define GROWING_WINDOW_SHARE 64 /* as one part in so many of the size limit */
-/* Past this many, a new thread adds to the totals of one that has ended. */
+/* Past this many, or this much of the room, a new thread adds to the totals of one that has ended.
+ */
 #define MOST_UNSHARED_SUMMARIES 64
+#define UNSHARED_UNTIL_PERCENT 10
 
 struct summary {
 	struct summary *next;
@@ -78,8 +80,9 @@ static struct summary *add_summary(uint32_t stream)
 bool summary_adopt(struct thread *self)
 {
 	summaries = summaries ? summaries : new_summaries();
-	bool may_share =
-		summaries && summaries->count >= MOST_UNSHARED_SUMMARIES && self->sequence == 0;
+	bool may_share = summaries && self->sequence == 0 &&
+			 (summaries->count >= MOST_UNSHARED_SUMMARIES ||
+			  trace_file_summary_percent() >= UNSHARED_UNTIL_PERCENT);
 	struct summary *summary = may_share ? find_unused() : NULL;
 	if (summary)
 		summary->is_shared = true;
@@ -122,24 +125,32 @@ static void commit(struct summary *summary)
 	__atomic_store_n(&window->commits, ++summary->totals.commits, __ATOMIC_RELEASE);
 }
 
-/* A window that is outgrown stays in the file, where the count of commits shows its age. */
+static uint32_t least_window_size(size_t half_size)
+{
+	uint32_t size = FIRST_WINDOW_SIZE;
+	while (trace_window_half_size(size) < half_size)
+		size *= 2;
+	return size;
+}
+
+/* A larger window means fewer turns, but near the size limit the room is better spent on detail. A
+ * window that is outgrown stays in the file, where the count of commits shows its age. */
 static bool make_window_fit(struct summary *summary, size_t needed, bool may_grow)
 {
 	struct chunk *window = &summary->window;
-	uint32_t size = window->base ? window->size : FIRST_WINDOW_SIZE;
-	if (window->base && may_grow && size < USUAL_WINDOW_SIZE)
-		size *= 4;
-	while (trace_window_half_size(size) < needed)
-		size *= 2;
-	if (size == window->size)
+	uint32_t least = least_window_size(needed);
+	uint32_t wanted = may_grow && window->size < USUAL_WINDOW_SIZE ? 4 * window->size : 0;
+	bool must_grow = least > window->size;
+	if (!must_grow && wanted == 0)
 		return true;
-	bool must_grow = !window->base || half_size(summary) < needed;
+	critical_enter();
+	uint32_t size = wanted > least && wanted <= trace_file_room() / GROWING_WINDOW_SHARE
+				? wanted
+				: least;
 	struct trace_chunk header = {
 		.kind = TRACE_CHUNK_WINDOW, .size = size, .stream = summary->totals.stream};
 	struct chunk larger;
-	critical_enter();
-	bool is_wanted = must_grow || size <= trace_file_room() / GROWING_WINDOW_SHARE;
-	bool opened = is_wanted && chunk_open(&larger, header, size);
+	bool opened = size > window->size && chunk_open(&larger, header, size);
 	if (opened) {
 		chunk_release(window);
 		*window = larger;

@@ -491,14 +491,16 @@ void trace_file_note_exec(bool has_begun)
 }
 
 /* A short run, or a summary, may have had no cause to reopen the file since it went. */
-static void warn_if_gone(void)
+static void stop_if_gone(void)
 {
 	int descriptor = reopen();
-	if (descriptor >= 0)
+	if (descriptor >= 0) {
 		close(descriptor);
-	else if (errno == ENOENT || errno == ESTALE)
-		message(MESSAGE_WARNING, "%s was deleted or moved while it was being written",
-			file->path);
+	} else if (errno == ENOENT || errno == ESTALE) {
+		message(MESSAGE_WARNING,
+			"%s was deleted, moved or changed while it was being written", file->path);
+		__atomic_store_n(&file->stopped, true, __ATOMIC_RELAXED);
+	}
 }
 
 void trace_file_note_status(int status, bool exits_at_once)
@@ -521,5 +523,5 @@ void trace_file_note_exit(void)
 	publish_header();
 	trace_file_check();
 	if (!file->stopped && file->mapped)
-		warn_if_gone();
+		stop_if_gone();
 }

@@ -145,9 +145,10 @@ static void limit_file_size(void)
 
 Test(capture, survives_a_limit_on_file_size)
 {
-	assert_one_warning(capture_after(limit_file_size, "svds", "dgesdd"), "File too large");
+	assert_contains(capture_after(limit_file_size, "svds", "dgesdd").err,
+			"File too large; no more operands are saved");
 	cr_assert_str_eq(list_folder("."), "trace.bin trace.dgesdd.2.npz");
-	cr_assert_eq(count_calls(read_own_calls("trace.bin"), "dgesdd"), 4);
+	cr_assert_eq(own_calls("trace.bin", "dgesdd"), 4);
 }
 
 static void forbid_process_vm_readv(void)

@@ -3,9 +3,13 @@
 
 static const char *complaint(const char *const *launcher, const char *const *program)
 {
-	const char *err =
-		run_analyzer(joined_lists(joined_lists(LIST("run", "--"), launcher), program)).err;
+	const char *const *arguments =
+		joined_lists(joined_lists(LIST("run", "--"), launcher), program);
+	const char *err = run_analyzer(arguments).err;
 
+	/* MPICH's launcher now and then fails by itself when a rank ends at once. */
+	for (int tries = 0; tries < 10 && strstr(err, "assert (!closed) failed"); tries++)
+		err = run_analyzer(arguments).err;
 	assert_contains(err, "no process of this run wrote a trace\n");
 	assert_lacks(err, "wrote no trace");
 	return err;

@@ -299,7 +299,7 @@ Test(findings, carry_the_programs_stack_if_it_was_kept)
 		faults_on(LIST("DIAGTRACE_CHECK=nan", "DIAGTRACE_BACKTRACE=8"), "scale=1e200", 1);
 
 	cr_assert_str_eq(json_string(findings, "0.stack.0.function"), "scale");
-	cr_assert_str_eq(json_string(findings, "0.stack.1.function"), "take_steps");
+	cr_assert_str_eq(json_string(findings, "0.stack.1.function"), "take_step");
 	assert_contains(analyze("check").out, "\n  stack  scale (");
 	cr_assert_null(
 		json_find(faults_on(LIST("DIAGTRACE_CHECK=nan"), "scale=1e200", 1), "0.stack"));

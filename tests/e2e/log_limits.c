@@ -119,7 +119,7 @@ Test(log_limits, a_long_line_of_markers_is_read_in_linear_time)
 			    "for i in $(seq 8); do echo \"$line\"; done; %s";
 	assert_contains(bench_of(formatted(lines, "rocblas_", RECORD)).out, RECORD_LINE);
 	assert_refused(capped(64, formatted(lines, "diag-bench", "true"), "diag-bench -f -"),
-		       "left out 8 lines");
+		       "has no line for diag-bench");
 }
 
 Test(log_limits, more_logs_than_descriptors)

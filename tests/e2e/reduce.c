@@ -73,7 +73,7 @@ Test(reduce, keeps_saved_operands_and_the_programs_stack)
 		    .env = LIST("DIAGTRACE_CAPTURE=errors", "DIAGTRACE_BACKTRACE=4")));
 	assert_reduces("trace.bin");
 	assert_contains(analyze("check", ".twice").out, " --data ");
-	assert_contains(analyze("check", ".twice").out, "take_steps");
+	assert_contains(analyze("check", ".twice").out, "take_step");
 }
 
 Test(reduce, keeps_ranks_apart_and_counts_none_twice)
