@@ -89,6 +89,12 @@ static void start(void)
 	take_over_gmon_start();
 }
 
+static void scan(void *unused)
+{
+	(void)unused;
+	scan_new_objects();
+}
+
 /* A library that does not need libc can be initialised before it, while there is no environment.
  * One that came with the program is not inside dlopen, where another thread may be. */
 static void object_initialising(uintptr_t caller)
@@ -99,7 +105,7 @@ static void object_initialising(uintptr_t caller)
 	if (!first_pid)
 		start();
 	else if (!scan_startup_object(caller))
-		scan_new_objects();
+		critical_run(scan, NULL);
 	critical_leave();
 }
 

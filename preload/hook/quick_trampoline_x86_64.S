@@ -190,7 +190,6 @@ quick_trampoline:
 	jne	.Ldecline_return
 	cmp	THREAD_UPKEEP_DUE(SELF), %r11
 	jae	.Ldecline_return
-	require_intact_file .Ldecline_return
 	mov	FRAME_SITE(FRAME), SITE
 	mov	SITE_RAW_PLAN(SITE), PLAN
 	test	PLAN, PLAN
@@ -215,11 +214,17 @@ quick_trampoline:
 	load	%xmm0, SAVED_VECTOR
 	load	%xmm1, SAVED_VECTOR+8
 	jmp	.Lentered
+	/* A short return follows its entry's test by microseconds, too soon to need another. */
 .Llong_return:
+	require_intact_file .Lreturn_to_spoiled_file
 	record_in_c quick_record_return
 	become_idle
 	move_results load
 	leave_frame ret
+
+.Lreturn_to_spoiled_file:
+	incl	THREAD_DEPTH(SELF)
+	jmp	.Ldecline_return
 
 .Lprobe_further:
 	inc	%eax

@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* A word of the file's header that never changes while the file is ours. The quick trampoline
- * compares it before each record. */
+ * compares it too. */
 struct sentinel {
 	const uint64_t *word;
 	uint64_t expected;

@@ -10,8 +10,8 @@
 
 #define SAMPLE_INTERVAL_NS 100000
 /* The times are written whenever they have grown by one part in so many. A killed process then has
- * nearly all of them, and a long run writes them only a few hundred times. */
-#define GROWTH_BETWEEN_WRITES 8
+ * most of them, and a long run writes them only a few dozen times. */
+#define GROWTH_BETWEEN_WRITES 2
 #define LONGEST_NUMBER 20
 
 struct count_time {
