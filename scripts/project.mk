@@ -66,7 +66,7 @@ uninstall:
 # The tarball is made without git, so that an unpacked one can make another.
 
 DIST_NAME = diagtrace-$(VERSION)
-DIST_ROOTS = Makefile README.md LICENSE preload analyzer include scripts tests man .ci \
+DIST_ROOTS = Makefile README.md CHANGELOG.md LICENSE preload analyzer include scripts tests man .ci \
 	.clang-format .clang-tidy .gitignore .mypy.ini .ruff.toml
 
 dist:
