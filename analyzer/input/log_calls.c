@@ -151,10 +151,14 @@ bool log_calls_add(struct log_calls *calls, const struct process *process, int32
 	uint64_t count = count_new_calls(calls, record, key);
 	const char *command =
 		record->vendor_command ? redacted_text(intern_text(record->vendor_command)) : NULL;
+	const char *left_out = record->totals.left_out && *record->totals.left_out
+				       ? intern_text(record->totals.left_out)
+				       : NULL;
 	if (count == 0 && record->form != LOG_ONLY_FORM && command) {
 		if (calls->waiting && calls->waiting_key == key &&
 		    !calls->waiting->vendor_command) {
 			calls->waiting->vendor_command = command;
+			calls->waiting->left_out = left_out ? left_out : calls->waiting->left_out;
 			fill_unknown_inputs(&calls->stack[calls->depth - 1], record->draft);
 		}
 		return true;
@@ -186,10 +190,12 @@ bool log_calls_add(struct log_calls *calls, const struct process *process, int32
 		.inputs = kept->inputs,
 		.outputs = kept->outputs,
 		.vendor_command = command,
+		.left_out = left_out,
 		.operand_file = operand_file_of(record),
 		.depth = depth,
 		.is_query = !record->is_no_query && routine_is_queried(routine, kept->inputs),
 		.is_logged = true,
+		.may_be_cut = record->totals.may_be_cut,
 		/* A line does not say how many of its calls were timed on the device. */
 		.lacks_device_time = count > 1,
 	};

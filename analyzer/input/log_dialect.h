@@ -16,8 +16,8 @@ struct log_line {
 	char *marker; /* where the dialect's marker starts, or NULL */
 	uint64_t number;
 	int32_t rank; /* from the tag, or TRACE_NO_RANK; interleaved blocks differ in it */
-	/* The input ends without a newline, so the line may lack its end. It can be used only if
-	 * its own form shows that it is whole. */
+	/* The input ends without a newline, so the line may lack its end. Unless its own form
+	 * shows that it is whole, a record from it says so in its totals. */
 	bool may_be_cut;
 };
 
@@ -77,6 +77,9 @@ _Noreturn void log_refuse(const struct log *log, int limit, const char *what);
 
 /* Interns the name of a function that the catalog lacks. NULL if it is too long. */
 const char *log_name(struct log *log, struct span name);
+
+/* Counts something interned against the limit on such names. */
+void log_count_name(struct log *log, const void *interned);
 
 struct log_dialect {
 	const char *markers[6]; /* the line is offered if it holds one of these */

@@ -80,23 +80,31 @@ void log_refuse(const struct log *log, int limit, const char *what)
 	exit(EXIT_BAD_INPUT);
 }
 
+void log_count_name(struct log *log, const void *interned)
+{
+	hash_table_add_first(&log->names, hash_word(0, (uintptr_t)interned), interned);
+	if (log->names.count > LOG_MOST_NAMES)
+		log_refuse(log, LOG_MOST_NAMES, "distinct names of unknown functions");
+}
+
 const char *log_name(struct log *log, struct span name)
 {
 	if (name.length > LOG_LONGEST_NAME)
 		return NULL;
 	const char *text = intern(name.start, name.length);
-	hash_table_add_first(&log->names, hash_word(0, (uintptr_t)text), text);
-	if (log->names.count > LOG_MOST_NAMES)
-		log_refuse(log, LOG_MOST_NAMES, "distinct names of unknown functions");
+	log_count_name(log, text);
 	return text;
 }
 
 void log_add_for_rank(struct log *log, int32_t rank, const struct log_record *record)
 {
-	if (log_calls_add(log->calls, &log->process, rank, record))
-		log->used++;
-	else
+	if (!log_calls_add(log->calls, &log->process, rank, record)) {
 		log_reject(log, log->line.number);
+		return;
+	}
+	log->used++;
+	if (record->totals.may_be_cut && log->line.may_be_cut)
+		log->flagged_line = log->line.number;
 }
 
 void log_add(struct log *log, const struct log_record *record)
@@ -188,6 +196,9 @@ static void report_counts(const struct log *log)
 		notice("%s: line %" PRIu64
 		       " has no newline and may be cut short; if it is whole, end it with one",
 		       path, log->cut_line);
+	if (log->flagged_line)
+		notice("%s: line %" PRIu64 " has no newline, so its last value may be cut short",
+		       path, log->flagged_line);
 	char *used = log->used ? format_text("%" PRIu64 " record%s used", log->used,
 					     log->used == 1 ? "" : "s")
 			       : format_text("no calls; 0 records used");

@@ -21,6 +21,7 @@ struct log {
 	uint64_t rejected;
 	uint64_t first_rejected;
 	uint64_t cut_line;
+	uint64_t flagged_line; /* was used, though it may be cut */
 };
 
 /* Takes over the source, and reads up to the first line of any dialect. Gives NULL after saying why

@@ -116,11 +116,12 @@ static void read_fields(const struct trace *trace, struct byte_reader *in, struc
 	for (unsigned left = small_number_get(in, MAX_FIELDS); left > 0 && !in->overrun; left--) {
 		struct field field = {.name = text_get(in)};
 		field.type = small_number_get(in, UINT16_MAX);
-		field.role = small_number_get(in, UINT16_MAX);
+		uint16_t role = small_number_get(in, UINT16_MAX);
 		field.word = small_number_get(in, TRACE_MAX_WORDS);
 		field.enumeration = trace_defined(trace, TRACE_DEFINE_ENUMERATION, varint_get(in));
-		if (field.role < FIELD_INPUT || field.role > FIELD_RESULT)
+		if (role < FIELD_INPUT || role > FIELD_RESULT)
 			continue;
+		field.role = (uint8_t)role;
 		bool input = field.role == FIELD_INPUT;
 		unsigned width = field_type_words(field.type);
 		uint64_t words = field_word_mask(field.type) << field.word;

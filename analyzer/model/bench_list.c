@@ -14,7 +14,8 @@ static void describe_call(struct bench_entry *entry)
 	const struct shape *shape = entry->shape;
 	struct capture text;
 	print_plain(capture_start(&text), shape->routine->name);
-	fputc(' ', text.stream);
+	if (shape->routine->shape_words)
+		fputc(' ', text.stream);
 	print_shape_arguments(text.stream, shape->routine, shape->inputs, shape->varying);
 	entry->command = capture_finish(&text);
 	entry->missing = entry->varying = 0;
@@ -59,16 +60,34 @@ static void write_translated(struct bench_entry *entry, enum bench_dialect diale
 	entry->varying = call.varying;
 }
 
+/* Such a call cannot be translated, and diag-bench cannot make it. */
+static void write_logged_command(struct bench_entry *entry, enum bench_dialect dialect)
+{
+	const struct shape *shape = entry->shape;
+	entry->runs = shape->vendor_command && dialect != DIALECT_DIAG &&
+		      !needs_translation(shape->routine, dialect);
+	if (!entry->runs)
+		return;
+	entry->command = checked(strdup(shape->vendor_command));
+	entry->varying = 0;
+	FOR_EACH_FIELD(field, shape->routine)
+		if (field_value(shape->routine, field, shape->inputs).kind == VALUE_UNKNOWN)
+			entry->missing |= (uint64_t)1 << field->word;
+}
+
 static struct bench_entry entry_for(const struct shape *shape, enum bench_dialect dialect)
 {
 	struct bench_entry entry = {
 		.shape = shape,
 		.routine = shape->routine,
-		.totals = {shape->calls, shape->total_ns, shape->device_ns, shape->level},
+		.totals = {shape->calls, shape->total_ns, shape->device_ns, shape->level,
+			   shape->may_be_cut, shape->left_out},
 		.flops = shape_flops(shape),
 		.varying = shape->varying,
 	};
-	if (needs_translation(shape->routine, dialect))
+	if (shape->routine->is_named_by_log)
+		write_logged_command(&entry, dialect);
+	else if (needs_translation(shape->routine, dialect))
 		write_translated(&entry, dialect);
 	else
 		write_untranslated(&entry);
@@ -84,7 +103,7 @@ static bool same_line(const void *item, const void *key)
 	const struct bench_entry *a = item;
 	const struct bench_entry *b = key;
 	return (a->totals.level > 1) == (b->totals.level > 1) &&
-	       strcmp(a->command, b->command) == 0;
+	       a->totals.left_out == b->totals.left_out && strcmp(a->command, b->command) == 0;
 }
 
 static void merge(struct bench_entry *sum, const struct bench_entry *part)
@@ -92,6 +111,7 @@ static void merge(struct bench_entry *sum, const struct bench_entry *part)
 	sum->totals.calls += part->totals.calls;
 	sum->totals.total_ns += part->totals.total_ns;
 	sum->totals.device_ns += part->totals.device_ns;
+	sum->totals.may_be_cut |= part->totals.may_be_cut;
 	sum->flops += part->flops;
 	if (part->routine == sum->routine)
 		sum->varying |= part->varying;
@@ -121,7 +141,8 @@ struct bench_list bench_list_of(const struct shape_table *table, enum bench_dial
 			free(entry.command);
 			continue;
 		}
-		uint64_t hash = hash_bytes(0, entry.command, strlen(entry.command));
+		uint64_t hash = hash_bytes((uintptr_t)entry.totals.left_out, entry.command,
+					   strlen(entry.command));
 		struct bench_entry *line = hash_table_find(&lines, hash, same_line, &entry);
 		if (line) {
 			merge(line, &entry);

@@ -15,6 +15,7 @@ struct shape_key {
 	const struct routine *routine;
 	const char *library;
 	const char *vendor_command;
+	const char *left_out;
 	const struct operand_file *operand_file;
 	const uint64_t *inputs;
 	uint64_t words; /* those that are compared */
@@ -48,8 +49,9 @@ static bool has_key(const void *item, const void *wanted)
 	const struct shape *shape = item;
 	const struct shape_key *key = wanted;
 	return shape->routine == key->routine && shape->library == key->library &&
-	       shape->vendor_command == key->vendor_command && shape->is_query == key->is_query &&
-	       shape->operand_file == key->operand_file && shape->is_pooled == key->is_pooled &&
+	       shape->vendor_command == key->vendor_command && shape->left_out == key->left_out &&
+	       shape->is_query == key->is_query && shape->operand_file == key->operand_file &&
+	       shape->is_pooled == key->is_pooled &&
 	       !differing_words(shape->inputs, key->inputs, key->words);
 }
 
@@ -57,9 +59,9 @@ static bool has_key(const void *item, const void *wanted)
  * in that never hash alike. */
 static uint64_t hash_of(const struct shape_key *key)
 {
-	uint64_t hash =
-		hash_word(key->nested, (uintptr_t)key->routine + (uintptr_t)key->vendor_command +
-					       (uintptr_t)key->operand_file);
+	uint64_t hash = hash_word(key->nested,
+				  (uintptr_t)key->routine + (uintptr_t)key->vendor_command +
+					  (uintptr_t)key->left_out + (uintptr_t)key->operand_file);
 	for (uint64_t words = key->words; words; words &= words - 1)
 		hash = hash_word(hash, key->inputs[__builtin_ctzll(words)]);
 	return hash;
@@ -72,6 +74,7 @@ static struct shape *add_shape(struct hash_table *shapes, const struct shape_key
 	*shape = (struct shape){.routine = key->routine,
 				.library = key->library,
 				.vendor_command = key->vendor_command,
+				.left_out = key->left_out,
 				.operand_file = key->operand_file,
 				.is_logged = true,
 				.min_ns = UINT64_MAX,
@@ -127,6 +130,7 @@ static void add_totals(struct shape *sum, const struct shape *part)
 {
 	sum->calls += part->calls;
 	sum->is_logged &= part->is_logged;
+	sum->may_be_cut |= part->may_be_cut;
 	sum->total_ns += part->total_ns;
 	sum->device_ns += part->device_ns;
 	sum->good_calls += part->good_calls;
@@ -170,6 +174,7 @@ void shapes_add(void *context, struct call *call)
 		.routine = routine,
 		.library = table->for_bench ? special_library(table, call->function) : NULL,
 		.vendor_command = vendor_command,
+		.left_out = table->for_bench ? call->left_out : NULL,
 		.operand_file = table->for_bench ? call->operand_file : NULL,
 		.inputs = is_pooled ? pooled_inputs(call, unknown_inputs) : call->inputs,
 		.words = routine->shape_words | unknown_word,
@@ -191,6 +196,7 @@ void shapes_add(void *context, struct call *call)
 		   &(struct shape){
 			   .calls = count,
 			   .is_logged = call->is_logged,
+			   .may_be_cut = call->may_be_cut,
 			   .total_ns = call->elapsed_ns,
 			   .min_ns = one_time ? min_ns : UINT64_MAX,
 			   .max_ns = one_time ? max_ns : 0,
@@ -230,6 +236,7 @@ static int compare_names(const struct shape *a, const struct shape *b)
 {
 	int order = compare_texts(a->library, b->library);
 	order = order ? order : compare_texts(a->vendor_command, b->vendor_command);
+	order = order ? order : compare_texts(a->left_out, b->left_out);
 	FOR_EACH_FIELD(field, a->routine)
 		if (!order && field->type == FIELD_TEXT && field_is_in_shape(a->routine, field))
 			order = compare_texts(field_value(a->routine, field, a->inputs).text,
@@ -237,6 +244,18 @@ static int compare_names(const struct shape *a, const struct shape *b)
 	return order ? order
 		     : strverscmp(a->operand_file ? a->operand_file->path : "",
 				  b->operand_file ? b->operand_file->path : "");
+}
+
+/* A log may give one function several lists of arguments. */
+static int compare_routines(const struct routine *a, const struct routine *b)
+{
+	int order = strcmp(a->name, b->name);
+	order = order ? order : a->field_count - b->field_count;
+	for (unsigned i = 0; !order && i < a->field_count; i++) {
+		order = strcmp(a->fields[i].name, b->fields[i].name);
+		order = order ? order : a->fields[i].type - b->fields[i].type;
+	}
+	return order;
 }
 
 /* Ties are broken by content, so that the order does not depend on addresses. */
@@ -248,7 +267,7 @@ static int costliest_first(const void *left, const void *right)
 	if (order)
 		return order;
 	if (a->routine != b->routine)
-		return strcmp(a->routine->name, b->routine->name);
+		return compare_routines(a->routine, b->routine);
 	FOR_EACH_FIELD(field, a->routine) {
 		if (!field_is_in_shape(a->routine, field) || field->type == FIELD_TEXT)
 			continue;

@@ -8,6 +8,7 @@ struct shape {
 	const struct routine *routine;
 	const char *library;	    /* in a table for bench lines, one that is not the system's */
 	const char *vendor_command; /* likewise, the log's own */
+	const char *left_out;	    /* likewise, what that does not say */
 	const struct operand_file *operand_file; /* likewise, and it makes a line of its own */
 	struct shape *pool; /* of the shapes that differ from this one only in real values */
 	uint64_t calls;
@@ -23,8 +24,9 @@ struct shape {
 	uint32_t level;	  /* the shallowest at which it was called */
 	uint16_t members; /* of a pool */
 	bool is_query;
-	bool is_pooled; /* it has the calls that came past a summary's limit on shapes */
-	bool is_logged; /* a time of 0 is then not known */
+	bool is_pooled;	 /* it has the calls that came past a summary's limit on shapes */
+	bool is_logged;	 /* a time of 0 is then not known */
+	bool may_be_cut; /* as one of its calls may */
 	uint64_t inputs[];
 };
 

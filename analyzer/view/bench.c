@@ -1,9 +1,13 @@
 #include "view/bench.h"
 
+#include "common/allocate.h"
 #include "common/safe_text.h"
 #include "input/notice.h"
 #include "view/gpu_times.h"
 #include "view/json.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 #define NO_EQUIVALENT "# no equivalent: "
 
@@ -15,6 +19,21 @@ void print_bench_text(FILE *out, const struct bench_list *list, size_t top)
 		print_bench_comment(out, &entry->totals, entry->routine, entry->missing,
 				    entry->varying);
 	}
+}
+
+/* The names that the comment has after `unknown=`. */
+static void add_unknown(cJSON *object, const struct bench_entry *entry)
+{
+	if (!entry->missing && !entry->totals.left_out)
+		return;
+	cJSON *names = json_add(object, "unknown", cJSON_CreateArray());
+	FOR_EACH_FIELD(field, entry->routine)
+		if (field_is_in_shape(entry->routine, field) && (entry->missing >> field->word & 1))
+			cJSON_AddItemToArray(names, json_text(field->name));
+	char *others = entry->totals.left_out ? checked(strdup(entry->totals.left_out)) : NULL;
+	for (char *rest = others; rest;)
+		cJSON_AddItemToArray(names, json_text(strsep(&rest, ",")));
+	free(others);
 }
 
 static cJSON *entry_json(const struct bench_entry *entry)
@@ -29,6 +48,9 @@ static cJSON *entry_json(const struct bench_entry *entry)
 	json_add(object, "total_ns", json_time(entry->totals.total_ns, !shape->is_logged));
 	json_add_device_time(object, entry->totals.device_ns);
 	json_add(object, "level", json_count(entry->totals.level));
+	add_unknown(object, entry);
+	if (entry->totals.may_be_cut)
+		json_add(object, "may_be_cut", cJSON_CreateTrue());
 	return object;
 }
 

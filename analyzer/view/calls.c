@@ -64,6 +64,8 @@ static void print_text(const struct view *view, const struct call *call)
 			duration_text(call->device_ns).text, view->style.reset);
 	if (call->is_query)
 		fprintf(out, " %s(workspace query)%s", view->style.faint, view->style.reset);
+	if (call->may_be_cut)
+		fprintf(out, " %s(may be cut short)%s", view->style.faint, view->style.reset);
 	if (call->nan.state != NAN_NONE) {
 		fprintf(out, " %s(%s %s in ", view->style.alarm, nan_states[call->nan.state],
 			nan_kind(call));
@@ -133,6 +135,8 @@ static void print_json(const struct view *view, const struct call *call)
 		json_add(object, "count", json_count(call->count));
 	if (call->is_query)
 		json_add(object, "query", cJSON_CreateTrue());
+	if (call->may_be_cut)
+		json_add(object, "may_be_cut", cJSON_CreateTrue());
 	if (call->nan.state != NAN_NONE) {
 		cJSON *nan = json_add(object, "nan", cJSON_CreateObject());
 		json_add(nan, "state", json_text(nan_states[call->nan.state]));

@@ -36,6 +36,14 @@ static cJSON *json_real(double real, bool single_precision)
 	return cJSON_CreateString(isnan(real) ? "NaN" : real > 0 ? "Infinity" : "-Infinity");
 }
 
+static cJSON *json_list(const char *integers)
+{
+	char *text = format_text("[%s]", integers);
+	cJSON *list = cJSON_CreateRaw(text);
+	free(text);
+	return list;
+}
+
 cJSON *json_value(struct value value)
 {
 	struct short_text buffer;
@@ -54,7 +62,8 @@ cJSON *json_value(struct value value)
 		return pair;
 	}
 	default:
-		return json_text(value_text(&value, &buffer));
+		return value.is_list ? json_list(value.text)
+				     : json_text(value_text(&value, &buffer));
 	}
 }
 

@@ -46,6 +46,8 @@ static void print_text_row(const struct view *view, const struct shape *shape, b
 			view->style.faint, view->style.reset);
 	if (shape->is_query)
 		fprintf(out, " %s(workspace query)%s", view->style.faint, view->style.reset);
+	if (shape->may_be_cut)
+		fprintf(out, " %s(may be cut short)%s", view->style.faint, view->style.reset);
 	fputc('\n', out);
 }
 
@@ -88,6 +90,8 @@ static cJSON *shape_json(const struct shape *shape)
 		json_add(object, "query", cJSON_CreateTrue());
 	if (shape->is_pooled)
 		json_add(object, "pooled", cJSON_CreateTrue());
+	if (shape->may_be_cut)
+		json_add(object, "may_be_cut", cJSON_CreateTrue());
 	return object;
 }
 

@@ -31,5 +31,6 @@ bool family_has_client(const char *family)
 
 bool print_native_command(FILE *out, const struct bench_command *command, uint64_t *missing)
 {
-	return client_of(command->routine->family)->print(out, command, missing);
+	return !command->routine->is_named_by_log &&
+	       client_of(command->routine->family)->print(out, command, missing);
 }

@@ -14,7 +14,7 @@ bool call_has_bench_line(const struct call *call)
 		return false;
 	/* A function whose definition is lost has neither a name nor arguments to give. */
 	if (!routine->catalog)
-		return routine->field_count > 0;
+		return routine->field_count > 0 || routine->is_named_by_log;
 	return !(routine->catalog->flags & (CATALOG_NO_BENCH | CATALOG_OFF_BY_DEFAULT));
 }
 
@@ -52,7 +52,8 @@ void print_data_options(FILE *out, const struct operand_file *file)
 		fprintf(out, " --threads %" PRIu64, file->threads);
 }
 
-static void print_names(FILE *out, const char *label, const struct routine *routine, uint64_t words)
+static void print_names(FILE *out, const char *label, const struct routine *routine, uint64_t words,
+			const char *others)
 {
 	FOR_EACH_FIELD(field, routine) {
 		if (field_is_in_shape(routine, field) && (words >> field->word & 1)) {
@@ -60,6 +61,10 @@ static void print_names(FILE *out, const char *label, const struct routine *rout
 			print_shell_word(out, field->name);
 			label = ",";
 		}
+	}
+	if (others && *others) {
+		fputs(label, out);
+		print_plain(out, others);
 	}
 }
 
@@ -71,9 +76,11 @@ void print_bench_comment(FILE *out, const struct bench_totals *totals,
 		fprintf(out, " total=%s", duration_text(totals->total_ns).text);
 	if (totals->level > 1)
 		fprintf(out, " level=%" PRIu32, totals->level);
-	print_names(out, " unknown=", routine, missing);
-	print_names(out, " varies=", routine, varying);
+	print_names(out, " unknown=", routine, missing, totals->left_out);
+	print_names(out, " varies=", routine, varying, NULL);
 	if (totals->device_ns > 0)
 		fprintf(out, " device=%s", duration_text(totals->device_ns).text);
+	if (totals->may_be_cut)
+		fputs(" may_be_cut=1", out);
 	fputc('\n', out);
 }

@@ -20,7 +20,11 @@ struct bench_totals {
 	uint64_t calls;
 	uint64_t total_ns; /* 0 if it is not known, as is the next */
 	uint64_t device_ns;
-	uint32_t level; /* 1 for the program's own calls */
+	uint32_t level;	 /* 1 for the program's own calls */
+	bool may_be_cut; /* a log ended in one of them, so its last number may have lost digits */
+	/* What changes the work but is neither on the line nor an unknown input: names with commas
+	 * between, for `unknown=`. Or NULL. */
+	const char *left_out;
 };
 
 /* Prints a command, and sets a bit in `missing` for the first word of each input that it had to

@@ -28,6 +28,7 @@ const struct routine *routine_intern(const struct routine *draft)
 	routine.output_words = draft->output_words;
 	routine.is_gpu = routine.catalog && catalog_families[routine.catalog->family].is_gpu;
 	routine.is_proxy = draft->is_proxy;
+	routine.is_named_by_log = draft->is_named_by_log;
 	routine.is_region = routine.family && strcmp(routine.family, TRACE_REGION_FAMILY) == 0;
 	for (unsigned i = 0; i < routine.field_count; i++) {
 		struct field *field = &fields[i];
@@ -126,7 +127,9 @@ struct value field_value(const struct routine *routine, const struct field *fiel
 	case FIELD_SCALAR:
 		return scalar_value(word[0], word + 1);
 	case FIELD_TEXT:
-		return *word ? (struct value){VALUE_TEXT, .text = referent(word)} : unknown;
+		return *word ? (struct value){VALUE_TEXT, .text = referent(word),
+					      .is_list = field->is_list}
+			     : unknown;
 	case FIELD_HANDLE: {
 		const struct handle *handle = referent(word);
 		return (struct value){VALUE_ADDRESS,
@@ -162,6 +165,8 @@ static double evaluate(const struct routine *routine, catalog_expression express
 
 double routine_flops(const struct routine *routine, const uint64_t *inputs)
 {
+	if (routine->is_named_by_log)
+		return f64_from_word(inputs[routine->input_words - 2]);
 	return routine->catalog ? evaluate(routine, routine->catalog->flops, inputs) : NAN;
 }
 

@@ -20,7 +20,8 @@ struct field {
 	const char *name;
 	const struct enumeration *enumeration;
 	uint16_t type;
-	uint16_t role;
+	uint8_t role;
+	bool is_list; /* a text of integers with commas between; only logs have these */
 	uint16_t word;
 	int16_t catalog_arg; /* or -1 */
 };
@@ -41,6 +42,8 @@ struct routine {
 	bool is_gpu;
 	bool is_region; /* named by the program, and no function at all */
 	bool is_proxy;	/* only ever a caller: another thread's call, round those of a worker */
+	/* A log gave its fields, and its last input word but one is its operation count. */
+	bool is_named_by_log;
 };
 
 struct object_file {
@@ -142,6 +145,7 @@ struct call {
 	const uint64_t *inputs;
 	const uint64_t *outputs;		 /* NULL unless it returned */
 	const char *vendor_command;		 /* from the log that it is in, interned; or NULL */
+	const char *left_out;			 /* likewise: as in struct bench_totals */
 	const struct operand_file *operand_file; /* or NULL */
 	const struct program_stack *stack;	 /* at its outermost caller, or NULL */
 	/* The correlation numbers of the device work that it launched itself. */
@@ -158,6 +162,7 @@ struct call {
 	bool is_query;		/* asks for a workspace size, or is part of a call that does */
 	bool is_on_worker;	/* it ran beside the calls round it, on a library's worker thread */
 	bool is_logged;		/* so it has no start, and a time of 0 is not known */
+	bool may_be_cut;	/* its log ends in a number, which may have lost digits */
 	bool lacks_device_time; /* of some of the work that it or its callees launched */
 };
 
@@ -181,6 +186,7 @@ struct value {
 	double real;
 	double imaginary;
 	const char *text;
+	bool is_list; /* as for a field */
 };
 
 /* Interns a routine. Takes the name, family, catalog entry, word counts and fields from `draft`,
