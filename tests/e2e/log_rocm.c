@@ -139,10 +139,10 @@ Test(log_rocm, a_broken_line_is_counted_and_gives_no_command)
 			 "rocblas_sgemm,N,T,720,560,400,1,0x10,720,0x20,560,0,0x30,72\n"
 			 "rocblas_sgemm,N,T,720,56epoch 3\n"
 			 "rocblas_saxpy,4" TRACED_GEMM ",atomics_allowed\n"
-			 "./rocblas-bench -f gemm -r f32_r --transposeA N --transposeB T -m 72\n"
+			 "./rocblas-bench -f gemm -r f32_r --transposeA N --transposeB T -m\n"
 			 "./rocsolver-bench -f potrf -r d --uplo L -n 50 --lda 5loss=0.2\n"
 			 "- { rocblas_function: \"rocblas_sasum\", N: 5, incx: 1, call_count: 1\n"
-			 "hipblaslt-bench --api_method c -m 768 -n 9\n"
+			 "hipblaslt-bench --api_method c -m 768 -n\n"
 			 "./rocblas-bench -f asum -r f32_r -n 5 --incx 1");
 	cr_assert_str_eq(outcome.out, GEMM "  # calls=2\n");
 	assert_contains(outcome.err, "8 recognised but not understood (first at line 2)");
@@ -150,9 +150,10 @@ Test(log_rocm, a_broken_line_is_counted_and_gives_no_command)
 
 Test(log_rocm, nothing_but_checked_words_reaches_the_script)
 {
-	for (const char *const *tail = LIST(
-		     "; touch x", " >x", " $(touch x)", " --yaml /etc/passwd", " -i '1 x'",
-		     " --device '#'", " --initialization ../x", " -m 1", " --alphai 'nan(x)y'");
+	for (const char *const *tail =
+		     LIST("; touch x", " >x", " $(touch x)", " --yaml /etc/passwd", " -i '1 x'",
+			  " --device '#'", " --yaml='x;touch x'", " --new `touch x`",
+			  " --alphai 'nan(x)y'");
 	     *tail; tail++) {
 		struct outcome outcome = bench_of(formatted(GEMM "%s\n", *tail));
 		cr_expect_str_empty(outcome.out, "%s", *tail);

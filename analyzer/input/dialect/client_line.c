@@ -7,10 +7,11 @@
 #include "input/dialect/memo.h"
 
 #include <ctype.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define PRECISIONS "h s d c z f16_r f32_r f64_r f32_c f64_c bf16_r i8_r i32_r"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 /* The functions that one -f may stand for. */
 struct candidates {
@@ -24,8 +25,10 @@ struct reading {
 	const struct bench_client *client;
 	struct client_line *line;
 	char *const *next;
-	uint64_t seen; /* a bit for each of the form's flags */
-	const char *precision;
+	uint64_t seen; /* a bit for each input that a flag has named */
+	/* Where each flag starts that gave no argument. */
+	char *const *others[MAX_COMMAND_WORDS];
+	size_t other_count;
 };
 
 static bool has_name(const void *item, const void *key)
@@ -73,23 +76,6 @@ static const struct candidates *candidates_for(const struct bench_client *client
 	return hash_table_find(&index, hash_of(&key), has_name, &key);
 }
 
-const char *word_after(const struct command_words *words, const char *flag)
-{
-	for (size_t i = 1; i < words->count; i++)
-		if (strcmp(words->words[i], flag) == 0)
-			return i + 1 < words->count ? words->words[i + 1] : "";
-	return NULL;
-}
-
-static bool append(struct client_line *line, const char *word)
-{
-	size_t room = sizeof line->command - line->length;
-	size_t length = (size_t)snprintf(line->command + line->length, room, "%s%s",
-					 line->length ? " " : "", word);
-	line->length += length < room ? length : 0;
-	return length < room;
-}
-
 /* Early releases wrote a letter. */
 static const char *spelled_out(const char *precision)
 {
@@ -100,153 +86,292 @@ static const char *spelled_out(const char *precision)
 	return letter ? types[letter - letters] : precision;
 }
 
-static int unseen_flag(const struct reading *reading, const char *name)
+/* Empty if the client has none. */
+static struct client_word default_of(const struct bench_client *client, struct span flag)
 {
-	const struct client_form *form = &reading->line->known->form;
-	for (unsigned i = 0; i < form->count; i++)
-		if (!(reading->seen >> i & 1) && span_is(form->flags[i].name, name))
+	struct client_word word = {""};
+	for (const char *list = client->defaults; list && *list;) {
+		struct span name = next_word(&list);
+		struct span value = next_word(&list);
+		if (name.length == flag.length &&
+		    memcmp(name.start, flag.start, flag.length) == 0) {
+			memcpy(word.text, value.start, value.length);
+			break;
+		}
+	}
+	return word;
+}
+
+static struct client_word precision_of(const struct bench_client *client,
+				       const struct command_words *words)
+{
+	const char *given = word_after(words, "-r");
+	given = given ? given : word_after(words, "--precision");
+	struct client_word word;
+	snprintf(word.text, sizeof word.text, "%s",
+		 spelled_out(given ? given : default_of(client, span_of("-r")).text));
+	return word;
+}
+
+static bool is_wide(const struct command_words *words)
+{
+	const char *api = word_after(words, "--api");
+	return api && strcmp(api, "1") == 0;
+}
+
+/* The client takes -r for every type that is not given. */
+static bool has_types_of(const struct client_form *form, const struct command_words *words,
+			 const char *precision)
+{
+	for (const struct client_flag *flag = form->flags; flag < form->flags + form->count;
+	     flag++) {
+		const char *given = flag->fixed ? word_after(words, flag->name.start) : NULL;
+		if (flag->fixed &&
+		    strcmp(given ? spelled_out(given) : precision, spelled_out(flag->fixed)) != 0)
+			return false;
+	}
+	return form->is_wide == is_wide(words);
+}
+
+static int flag_named(const struct reading *reading, const char *name, bool must_be_new)
+{
+	const struct known_form *known = reading->line->known;
+	for (unsigned i = 0; known && i < known->form.count; i++) {
+		const struct field *field = known->fields[i];
+		if (span_is(known->form.flags[i].name, name) &&
+		    !(must_be_new && field && (reading->seen >> field->word & 1)))
 			return (int)i;
+	}
 	return -1;
 }
 
-static bool give_value(struct reading *reading, int index, const char *text,
-		       struct client_word *word)
+/* Adds the flag under that spelling, and the word after it. */
+static bool add_pair(struct reading *reading, const char *spelling, const char *value)
 {
-	struct client_line *line = reading->line;
-	const char *fixed = line->known->form.flags[index].fixed;
-	const struct field *field = line->known->fields[index];
-	reading->seen |= (uint64_t)1 << index;
-	if (fixed) {
-		snprintf(word->text, sizeof word->text, "%s", fixed);
-		return strcmp(spelled_out(text), spelled_out(fixed)) == 0;
-	}
-	return !strchr(text, ',') &&
-	       read_client_value(reading->client, &line->draft, field, span_of(text)) &&
-	       value_word(reading->client, field,
-			  field_value(line->draft.function->routine, field, line->draft.inputs),
-			  word);
+	reading->next += 2;
+	return command_add(&reading->line->text, spelling) &&
+	       command_add(&reading->line->text, value);
+}
+
+static bool keep_other(struct reading *reading)
+{
+	reading->others[reading->other_count++] = reading->next;
+	return command_keep_flag(&reading->line->text, &reading->next);
+}
+
+/* A later release may have more types and more letters. */
+static bool may_be_enumerator(const struct field *field, const char *text)
+{
+	return field->type == FIELD_ENUM &&
+	       (strstr(field->name, "type")
+			? isalpha((uint8_t)*text) && !text[strspn(text, NAME_CHARACTERS)]
+			: isalnum((uint8_t)*text) && !text[1]);
 }
 
 static bool read_flag(struct reading *reading, int index, const char *spelling)
 {
-	struct client_word word;
-	return *reading->next && give_value(reading, index, *reading->next++, &word) &&
-	       append(reading->line, spelling) && append(reading->line, word.text);
-}
-
-static bool read_imaginary_part(struct reading *reading, const char *flag)
-{
 	struct call_draft *draft = &reading->line->draft;
-	const char *name = strcmp(flag, "--alphai") == 0 ? "alpha" : "beta";
-	struct value value = routine_input(draft->function->routine, draft->inputs, name);
-	if (value.kind == VALUE_UNKNOWN || !*reading->next ||
-	    !span_to_real(span_of(*reading->next++), &value.imaginary))
+	const struct field *field = reading->line->known->fields[index];
+	const char *text = reading->next[1];
+	if (!text || !field)
+		return text &&
+		       add_pair(reading, spelling, reading->line->known->form.flags[index].fixed);
+	reading->seen |= (uint64_t)1 << field->word;
+	if (strchr(text, ','))
 		return false;
-	value.kind = VALUE_COMPLEX;
-	return draft_set(draft, draft_field(draft, name), value) && append(reading->line, flag) &&
-	       append(reading->line,
-		      reading->client->real_word(value.imaginary, value.single_precision).text);
-}
-
-static bool is_plain_number(const char *word)
-{
-	double number;
-	return word[strspn(word, "0123456789+-.e")] == '\0' && span_to_real(span_of(word), &number);
+	if (!read_client_value(reading->client, draft, field,
+			       span_of(strstr(field->name, "type") ? spelled_out(text) : text)))
+		return may_be_enumerator(field, text) && keep_other(reading);
+	if (field_type_is_real(field->type) && is_number(text))
+		return add_pair(reading, spelling, text);
+	struct client_word word;
+	return value_word(reading->client, field,
+			  field_value(draft->function->routine, field, draft->inputs), &word) &&
+	       add_pair(reading, spelling, word.text);
 }
 
 static bool read_option(struct reading *reading, const struct client_option *option)
 {
-	if (!append(reading->line, option->name))
+	const char *value = reading->next[1];
+	bool has_value = value && !is_flag(value);
+	if (!option->values ? has_value
+	    : !has_value    ? !list_has(option->values, span_of(""))
+			    : strcmp(option->values, "#") == 0 && !is_number(value))
 		return false;
-	const char *value = *reading->next;
-	if (!option->values)
-		return true;
-	if (value && *value &&
-	    (is_plain_number(value) ? list_has(option->values, span_of("#"))
-				    : *value != '#' && list_has(option->values, span_of(value))))
-		return append(reading->line, *reading->next++);
-	return list_has(option->values, span_of(""));
+	return keep_other(reading);
 }
 
-static bool read_word(struct reading *reading, const char *word)
+static bool read_word(struct reading *reading)
 {
-	const struct client_form *form = &reading->line->known->form;
-	if (list_has("-f --function", span_of(word)))
-		return read_option(reading, &(struct client_option){word, form->function.text});
-	if (strcmp(word, "--api") == 0)
-		return read_option(reading, &(struct client_option){word, "#"}) &&
-		       strcmp(reading->next[-1], form->is_wide ? "1" : "0") == 0;
-	if (list_has("-r --precision", span_of(word))) {
-		bool is_first = !reading->precision;
-		reading->precision = *reading->next;
-		return is_first && read_option(reading, &(struct client_option){word, PRECISIONS});
-	}
-	int index = unseen_flag(reading, word);
+	const char *word = reading->next[0];
+	const char *value = reading->next[1];
+	int index = flag_named(reading, word, true);
 	if (index >= 0)
 		return read_flag(reading, index, word);
-	if (list_has("--alphai --betai", span_of(word)))
-		return read_imaginary_part(reading, word);
+	if (list_has("-f --function -r --precision", span_of(word)) ||
+	    (strcmp(word, "--api") == 0 && value && list_has("0 1", span_of(value))))
+		return value && *value && !value[strspn(value, NAME_CHARACTERS)] &&
+		       add_pair(reading, word, value);
 	for (const struct client_synonym *other = reading->client->synonyms; other->name; other++)
 		if (strcmp(word, other->name) == 0 &&
-		    (index = unseen_flag(reading, other->meaning)) >= 0)
-			return read_flag(reading, index, other->is_slip ? other->meaning : word);
+		    (index = flag_named(reading, other->meaning, true)) >= 0)
+			return read_flag(reading, index, other->meaning);
+	if ((index = flag_named(reading, word, false)) >= 0)
+		return read_flag(reading, index, word);
+	if (list_has("--alphai --betai", span_of(word)))
+		return read_option(reading, &(struct client_option){word, "#"});
 	for (const struct client_option *option = reading->client->options; option->name; option++)
 		if (strcmp(word, option->name) == 0)
 			return read_option(reading, option);
-	return false;
+	return keep_other(reading);
 }
 
-/* The client takes -r for every type that is not given. */
-static bool spread_precision(struct reading *reading)
+static void take_defaults(struct reading *reading, const char *precision)
 {
-	const struct client_form *form = &reading->line->known->form;
-	for (unsigned i = 0; i < form->count; i++) {
-		struct span name = form->flags[i].name;
-		struct client_word word;
-		bool is_type = form->flags[i].fixed || memmem(name.start, name.length, "_type", 5);
-		if (!is_type || (reading->seen >> i & 1))
+	const struct known_form *known = reading->line->known;
+	for (unsigned i = 0; i < known->form.count; i++) {
+		struct span name = known->form.flags[i].name;
+		if (!known->fields[i] || (reading->seen >> known->fields[i]->word & 1))
 			continue;
-		if (reading->precision
-			    ? !give_value(reading, (int)i, spelled_out(reading->precision), &word)
-			    : form->flags[i].fixed != NULL)
-			return false;
+		struct client_word word = default_of(reading->client, name);
+		bool is_type = span_is(name, "-r") ||
+			       (!*word.text && memmem(name.start, name.length, "_type", 5));
+		read_client_value(reading->client, &reading->line->draft, known->fields[i],
+				  span_of(is_type ? precision : word.text));
 	}
+}
+
+static void take_imaginary_part(struct call_draft *draft, const char *name, const char *text)
+{
+	struct value value = routine_input(draft->function->routine, draft->inputs, name);
+	if (text && value.kind != VALUE_UNKNOWN && span_to_real(span_of(text), &value.imaginary) &&
+	    value.imaginary != 0) {
+		value.kind = VALUE_COMPLEX;
+		draft_set(draft, draft_field(draft, name), value);
+	}
+}
+
+static bool adds_nothing(const struct bench_client *client, const char *own, char *const *flag)
+{
+	const char *value = flag[1] ? flag[1] : "";
+	return list_has(own, span_of(*flag)) ||
+	       (*value && strcmp(value, default_of(client, span_of(*flag)).text) == 0);
+}
+
+static bool respell(struct reading *reading, const char *own)
+{
+	struct command_text *text = &reading->line->text;
+	text->length = (size_t)snprintf(text->text, sizeof text->text, "%s", own);
+	for (size_t i = 0; i < reading->other_count; i++)
+		if (!adds_nothing(reading->client, own, reading->others[i]) &&
+		    !command_keep_flag(text, &reading->others[i]))
+			return false;
 	return true;
 }
 
-/* A library writes every flag, so a line that lacks one was cut, unless our comment accounts for
- * it. */
-static bool check_against_own_line(const struct bench_client *client, const char *comment,
-				   struct client_line *line)
+static bool compare_with_own_line(struct reading *reading)
 {
-	uint64_t excused = forget_unknown(&line->draft, comment);
+	struct client_line *line = reading->line;
 	uint64_t missing = 0;
 	struct bench_command command = {line->draft.function->routine, line->draft.inputs, NULL};
-	struct capture own;
-	bool runs = client->print(capture_start(&own), &command, &missing);
-	char *text = capture_finish(&own);
-	line->record.vendor_command = strcmp(text, line->command) == 0 ? NULL : line->command;
-	free(text);
-	return runs && !(missing & line->known->flag_words & ~excused);
+	struct capture capture;
+	bool runs = reading->client->print(capture_start(&capture), &command, &missing);
+	char *own = capture_finish(&capture);
+	bool fits = !runs || !reading->client->respells || respell(reading, own);
+	line->record.vendor_command =
+		runs && strcmp(own, line->command) == 0 ? NULL : line->command;
+	free(own);
+	return fits;
 }
 
-static bool read_as(const struct bench_client *client, const struct catalog_function *function,
-		    const struct command_words *words, option_reader *read_options,
-		    struct client_line *line)
+/* As a trace would name it, so that the two are known for one call. */
+static void start_uncatalogued(const struct bench_client *client, const char *function,
+			       const char *precision, struct client_line *line)
 {
-	struct reading reading = {.client = client, .line = line, .next = words->words + 1};
-	line->known = known_form_of(client, function);
-	line->length = 0;
-	if (line->known->form.is_wide && !word_after(words, "--api"))
+	const char *letter = "shdcz";
+	while (*letter && strcmp(spelled_out((char[]){*letter, '\0'}), precision) != 0)
+		letter++;
+	char name[2 * sizeof(struct client_word)];
+	snprintf(name, sizeof name, "%s_%.*s%s", client->family, !strstr(function, "_ex"), letter,
+		 function);
+	draft_start_uncatalogued(&line->draft, span_of(name), client->family);
+	line->record.twin_key = twin_key_of_name(span_of(name));
+	line->record.vendor_command = line->command;
+}
+
+static const char *function_of(const struct bench_client *client, struct command_words *words)
+{
+	for (size_t i = 1; i + 1 < words->count; i++) {
+		if (!list_has("-f --function", span_of(words->words[i])))
+			continue;
+		/* rocBLAS logs dot_ex_64, which the client does not know, and leaves out the 3 of
+		 * gemm_batched_ex3, so that it would run another function. */
+		char *width = strstr(words->words[i + 1], "_ex_64");
+		if (width && word_after(words, "--api"))
+			width[strlen("_ex")] = '\0';
+		if (strcmp(words->words[i + 1], "gemm_batched_ex") == 0 &&
+		    word_after(words, "--composite_compute_type"))
+			words->words[i + 1] = "gemm_batched_ex3";
+		/* A client that has one function needs no name for it. */
+		bool is_implied =
+			candidates_for(client, "") && strcmp(words->words[i + 1], "matmul") == 0;
+		return is_implied ? "" : words->words[i + 1];
+	}
+	return "";
+}
+
+static const struct catalog_function *catalogued(const struct bench_client *client,
+						 const char *function,
+						 const struct command_words *words,
+						 const char *precision)
+{
+	const struct candidates *candidates = candidates_for(client, function);
+	for (size_t i = 0; candidates && i < candidates->count; i++)
+		if (has_types_of(&known_form_of(client, candidates->functions[i])->form, words,
+				 precision))
+			return candidates->functions[i];
+	return NULL;
+}
+
+static bool is_own_comment(const char *comment)
+{
+	return comment && has_prefix(comment, " calls=");
+}
+
+static bool read_command(const struct bench_client *client, char *text, bool may_be_cut,
+			 option_reader *read_options, struct client_line *out)
+{
+	struct command_words words;
+	if (!split_client_command(text, &words) || !is_whole_command(&words, may_be_cut))
 		return false;
-	draft_start(&line->draft, function);
-	append(line, client->program);
+	const char *name = function_of(client, &words);
+	struct client_word precision = precision_of(client, &words);
+	const struct catalog_function *function = catalogued(client, name, &words, precision.text);
+	if (!function && (!*name || strlen(name) >= sizeof(struct client_word)))
+		return false;
+	out->record = (struct log_record){
+		.totals = parse_bench_comment(words.comment),
+		.form = is_own_comment(words.comment) ? LOG_ONLY_FORM : LOG_BENCH_FORM,
+	};
+	out->known = draft_start(&out->draft, function) ? known_form_of(client, function) : NULL;
+	out->text.length = 0;
+	command_add(&out->text, client->program);
+	struct reading reading = {.client = client, .line = out, .next = words.words + 1};
 	while (*reading.next)
-		if (!read_word(&reading, *reading.next++))
+		if (!read_word(&reading))
 			return false;
+	if (!function) {
+		start_uncatalogued(client, name, precision.text, out);
+		return true;
+	}
+	out->given = reading.seen;
+	take_defaults(&reading, precision.text);
+	take_imaginary_part(&out->draft, "alpha", word_after(&words, "--alphai"));
+	take_imaginary_part(&out->draft, "beta", word_after(&words, "--betai"));
 	if (read_options)
-		read_options(&line->draft, words);
-	return spread_precision(&reading) && check_against_own_line(client, words->comment, line);
+		read_options(&out->draft, &words);
+	forget_unknown(&out->draft, words.comment);
+	return compare_with_own_line(&reading);
 }
 
 bool is_commented_out(const struct log_line *line)
@@ -267,44 +392,10 @@ static bool is_typed(const char *start, const char *command)
 	return false;
 }
 
-static bool is_own_comment(const char *comment)
+static bool asks_for_no_call(const char *arguments)
 {
-	return comment && has_prefix(comment, " calls=");
-}
-
-static const char *function_of(struct command_words *words)
-{
-	for (size_t i = 1; i + 1 < words->count; i++) {
-		if (!list_has("-f --function", span_of(words->words[i])))
-			continue;
-		/* rocBLAS logs dot_ex_64, which the client does not know, and leaves out the 3 of
-		 * gemm_batched_ex3, so that it would run another function. */
-		char *width = strstr(words->words[i + 1], "_ex_64");
-		if (width && word_after(words, "--api"))
-			width[strlen("_ex")] = '\0';
-		if (strcmp(words->words[i + 1], "gemm_batched_ex") == 0 &&
-		    word_after(words, "--composite_compute_type"))
-			words->words[i + 1] = "gemm_batched_ex3";
-		return words->words[i + 1];
-	}
-	return "";
-}
-
-static bool read_command(const struct bench_client *client, char *text, bool may_be_cut,
-			 option_reader *read_options, struct client_line *out)
-{
-	struct command_words words;
-	if (!split_command(text, &words) || !is_whole_command(&words, may_be_cut))
-		return false;
-	const struct candidates *candidates = candidates_for(client, function_of(&words));
-	out->record = (struct log_record){
-		.totals = parse_bench_comment(words.comment),
-		.form = is_own_comment(words.comment) ? LOG_ONLY_FORM : LOG_BENCH_FORM,
-	};
-	for (size_t i = 0; candidates && i < candidates->count; i++)
-		if (read_as(client, candidates->functions[i], &words, read_options, out))
-			return true;
-	return false;
+	return *arguments != '-' ||
+	       list_has("-h --help --version", (struct span){arguments, strcspn(arguments, " ")});
 }
 
 enum log_verdict read_client_line(const struct bench_client *client, const struct log_line *line,
@@ -315,7 +406,7 @@ enum log_verdict read_client_line(const struct bench_client *client, const struc
 
 	const char *arguments = name + strcspn(name, " ");
 	arguments += strspn(arguments, " ");
-	if (is_commented_out(line) || is_typed(line->text, name) || *arguments != '-')
+	if (is_commented_out(line) || is_typed(line->text, name) || asks_for_no_call(arguments))
 		return LOG_NOT_MINE;
 	if (line->may_be_cut || !memo_recall(&memo, span_of(name), out, sizeof *out)) {
 		char *text = checked(strdup(name));
@@ -324,10 +415,20 @@ enum log_verdict read_client_line(const struct bench_client *client, const struc
 		if (!understood)
 			return LOG_NOT_UNDERSTOOD;
 		if (!line->may_be_cut)
-			memo_keep(&memo, span_of(name), out, sizeof *out);
+			memo_keep(&memo, span_of(name), out,
+				  offsetof(struct client_line, command) + out->text.length + 1);
 	}
 	/* A recalled record points into an earlier copy. */
 	out->record.draft = &out->draft;
 	out->record.vendor_command = out->record.vendor_command ? out->command : NULL;
 	return LOG_UNDERSTOOD;
+}
+
+bool add_if_uncatalogued(struct log *log, const struct client_line *line)
+{
+	if (line->known)
+		return false;
+	log_name(log, span_of(line->draft.function->routine->name));
+	log_add(log, &line->record);
+	return true;
 }

@@ -2,21 +2,29 @@
 #ifndef DIAGTRACE_CLIENT_LINE_H
 #define DIAGTRACE_CLIENT_LINE_H
 
-#include "common/bench_parse.h"
 #include "input/dialect/client_values.h"
+#include "input/dialect/command_text.h"
 #include "input/log_dialect.h"
 
 struct client_line {
 	struct call_draft draft;
-	const struct known_form *known;
+	const struct known_form *known; /* NULL if the catalog lacks the function */
+	uint64_t given;			/* a bit for each input that a flag gave, and no default */
 	/* All but its twin key. It has a vendor's command only where ours would differ, so that
 	 * calls that differ in a real alone can be pooled. */
 	struct log_record record;
-	char command[2048]; /* rebuilt from checked words */
-	size_t length;
+	/* With every flag, known or not. It comes last, as only the part in use is copied. */
+	union {
+		struct command_text text;
+		struct {
+			size_t length;
+			char command[sizeof((struct command_text){0}.text)];
+		};
+	};
 };
 
-/* Sets the values that options give. */
+/* Sets the values that options give, and the defaults that the client works out from other values.
+ */
 typedef void option_reader(struct call_draft *draft, const struct command_words *words);
 
 /* `name` is where the client's name starts in the line. Gives a record only with LOG_UNDERSTOOD. */
@@ -24,8 +32,8 @@ enum log_verdict read_client_line(const struct bench_client *client, const struc
 				  const char *name, option_reader *read_options,
 				  struct client_line *out);
 
-/* The word after the flag, the empty string if it is last, or NULL if it is absent. */
-const char *word_after(const struct command_words *words, const char *flag);
+/* Adds the record of a line that was understood, if the catalog lacks its function. */
+bool add_if_uncatalogued(struct log *log, const struct client_line *line);
 
 bool is_commented_out(const struct log_line *line);
 

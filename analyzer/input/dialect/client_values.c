@@ -59,6 +59,13 @@ uint64_t twin_key_of(const struct known_form *known, const struct call_draft *dr
 	return key;
 }
 
+uint64_t twin_key_of_name(struct span name)
+{
+	size_t width = strlen("_64");
+	bool is_wide = name.length > width && has_prefix(name.start + name.length - width, "_64");
+	return hash_bytes(0, name.start, name.length - (is_wide ? width : 0));
+}
+
 static const struct enumerator *enumerator_of(const struct bench_client *client,
 					      const struct field *field, struct span text)
 {

@@ -22,6 +22,9 @@ const struct known_form *known_form_of(const struct bench_client *client,
 uint64_t twin_key_of(const struct known_form *known, const struct call_draft *draft,
 		     uint64_t words);
 
+/* For a function that the catalog lacks, whose forms have only its name in common. */
+uint64_t twin_key_of_name(struct span name);
+
 static inline uint64_t unknown_inputs(const struct call_draft *draft)
 {
 	return draft->inputs[draft->function->routine->input_words - 1];

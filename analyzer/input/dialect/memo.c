@@ -9,6 +9,7 @@
 
 struct entry {
 	size_t length;
+	size_t value_size;
 	char text_then_value[];
 };
 
@@ -25,7 +26,8 @@ bool memo_recall(const struct hash_table *memo, struct span text, void *value, s
 	const struct entry *entry =
 		hash_table_find(memo, hash_bytes(0, text.start, text.length), has_text, &text);
 	if (entry)
-		memcpy(value, entry->text_then_value + entry->length, size);
+		memcpy(value, entry->text_then_value + entry->length,
+		       entry->value_size < size ? entry->value_size : size);
 	return entry != NULL;
 }
 
@@ -37,6 +39,7 @@ void memo_keep(struct hash_table *memo, struct span text, const void *value, siz
 		hash_table_free(memo, free);
 	struct entry *entry = allocate(sizeof *entry + text.length + size);
 	entry->length = text.length;
+	entry->value_size = size;
 	memcpy(mempcpy(entry->text_then_value, text.start, text.length), value, size);
 	hash_table_add(memo, hash_bytes(0, text.start, text.length), entry);
 }

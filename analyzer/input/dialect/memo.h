@@ -5,7 +5,8 @@
 #include "common/hash_table.h"
 #include "common/span.h"
 
-/* Copies out what was kept for the text, if it still is. The table starts as zeros. */
+/* Copies out what was kept for the text, if it still is, up to `size` bytes. The table starts as
+ * zeros. */
 bool memo_recall(const struct hash_table *memo, struct span text, void *value, size_t size);
 
 void memo_keep(struct hash_table *memo, struct span text, const void *value, size_t size);

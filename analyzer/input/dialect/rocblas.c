@@ -44,7 +44,7 @@ static enum log_verdict read_bench(struct log *log, struct state *state, struct 
 	struct client_line bench;
 	enum log_verdict verdict =
 		read_client_line(&rocblas_client, line, name, read_options, &bench);
-	if (verdict != LOG_UNDERSTOOD)
+	if (verdict != LOG_UNDERSTOOD || add_if_uncatalogued(log, &bench))
 		return verdict;
 	bench.record.twin_key = key_of(bench.known, &bench.draft);
 	if (bench.record.form == LOG_BENCH_FORM && bench.record.twin_key == state->dotc_key)

@@ -302,7 +302,7 @@ static enum log_verdict read_bench(struct log *log, struct log_line *line, char 
 {
 	struct client_line bench;
 	enum log_verdict verdict = read_client_line(&rocsolver_client, line, name, NULL, &bench);
-	if (verdict == LOG_UNDERSTOOD) {
+	if (verdict == LOG_UNDERSTOOD && !add_if_uncatalogued(log, &bench)) {
 		bench.record.twin_key = key_of(&bench.draft);
 		log_add(log, &bench.record);
 	}

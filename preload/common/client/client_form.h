@@ -27,8 +27,8 @@ struct client_form {
 	struct client_flag flags[MOST_CLIENT_FLAGS];
 };
 
-/* A flag that gives no argument. `values` is NULL for a switch, and otherwise the words that may
- * follow, among which # is any number and the empty word means that none need. */
+/* A flag that gives no argument. `values` is NULL for a switch and # for a number. Any other list
+ * of words allows any word, and one with the empty word also allows none. */
 struct client_option {
 	const char *name;
 	const char *values;
@@ -52,6 +52,12 @@ struct bench_client {
 	bench_printer *print;
 	const struct client_option *options;   /* ended by a NULL name */
 	const struct client_synonym *synonyms; /* likewise */
+	/* Flags with the values that the client gives them, as in "-r f32_r -m 128". A type that
+	 * has none takes -r's. */
+	const char *defaults;
+	/* A line that is read comes back as `print` has it, followed by the flags that it does not
+	 * print. Otherwise the line keeps its own flags and their order. */
+	bool respells;
 };
 
 extern const struct bench_client rocblas_client;

@@ -253,4 +253,9 @@ const struct bench_client rocblas_client = {
 	.print = print_rocblas_command,
 	.options = options,
 	.synonyms = synonyms,
+	.defaults = "-r f32_r -m 128 -n 128 -k 128 --kl 32 --ku 32 --lda 128 --ldb 128 --ldc 128 "
+		    "--ldd 128 --stride_a 16384 --stride_b 16384 --stride_c 16384 --stride_d 16384 "
+		    "--stride_x 16384 --stride_y 16384 --incx 1 --incy 1 --alpha 1 --beta 0 "
+		    "--transposeA N --transposeB N --side L --uplo U --diag N --batch_count 1 "
+		    "--batch 1 --algo 0 --solution_index 0 --flags 0 --geam_ex_op 0 --math_mode 0",
 };

@@ -158,4 +158,8 @@ const struct bench_client rocsolver_client = {
 	.print = print_rocsolver_command,
 	.options = options,
 	.synonyms = synonyms,
+	.defaults = "-r s --batch_count 1 --inca 1 --incb 1 --incc 1 --incx 1 --nc 0 --nv 0 "
+		    "--svect N --left_svect N --right_svect N --diag N --eorder E --erange A "
+		    "--srange A --max_sweeps 100 --esort A --abstol 0 --direct F --evect N "
+		    "--fast_alg O --itype 1 --trans N --uplo U",
 };
