@@ -49,13 +49,15 @@ static bool is_live_trace(const char *path)
 	return is_live;
 }
 
-/* The program may be about to record there, or may just have. */
-static bool is_any_trace(const char *path)
+/* Only an earlier result of `reduce` may be replaced, and only by a later one. */
+static bool is_kept_trace(const struct options *options)
 {
 	struct trace_header header;
-	bool is_trace = trace_peek(path, &header);
+	bool is_trace =
+		trace_peek(options->output, &header) &&
+		!((header.flags & TRACE_REDUCED) && strcmp(options->command->name, "reduce") == 0);
 	if (is_trace)
-		notice("%s is a trace; not writing over it", path);
+		notice("%s is a trace; not writing over it", options->output);
 	return is_trace;
 }
 
@@ -63,7 +65,7 @@ bool output_check(const struct options *options)
 {
 	if (!names_file(options))
 		return true;
-	return !is_any_trace(options->output) &&
+	return !is_kept_trace(options) &&
 	       (output_file_can_be_written(options->output) || say_cannot_write(options));
 }
 
@@ -76,7 +78,7 @@ bool output_open(struct options *options, const struct inputs *inputs)
 			notice("%s is an input; not writing over it", options->output);
 			return false;
 		}
-		if (is_live_trace(options->output))
+		if (is_live_trace(options->output) || is_kept_trace(options))
 			return false;
 		if (!output_file_open(&output, options->output))
 			return say_cannot_write(options);

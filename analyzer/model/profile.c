@@ -127,6 +127,12 @@ static void add_to_thread(struct profile *profile, const struct call *call)
 		profile->busiest_thread_ns = profile->thread_ns;
 }
 
+static bool ended_in_gap(const struct call *call)
+{
+	return call->ending == ENDED_UNKNOWN && !call->is_logged &&
+	       call->thread->process->missed_calls > 0 && !call->thread->process->incomplete;
+}
+
 void profile_add(void *context, struct call *call)
 {
 	struct profile *profile = context;
@@ -153,9 +159,8 @@ void profile_add(void *context, struct call *call)
 		node->nested_ns += call->nested_ns;
 	}
 	node->device_ns += call->device_ns;
-	node->unreturned_calls += call->ending == ENDED_BY_RETURN ? 0
-				  : call->is_logged		  ? 1
-								  : call->count;
+	if (call->ending != ENDED_BY_RETURN && !ended_in_gap(call))
+		node->unreturned_calls += call->is_logged ? 1 : call->count;
 }
 
 void profile_release(struct profile *profile)

@@ -3,6 +3,7 @@
 #include "common/allocate.h"
 #include "common/safe_text.h"
 #include "input/notice.h"
+#include "model/finding_endings.h"
 #include "view/json.h"
 
 #include <inttypes.h>
@@ -84,14 +85,25 @@ static cJSON *caveats_of(const struct inputs *inputs)
 	return caveats;
 }
 
+/* Standard error and the report's header have their own words for this one. */
+static cJSON *all_caveats_of(const struct inputs *inputs)
+{
+	cJSON *caveats = caveats_of(inputs);
+	char *missing = missing_calls_text(inputs);
+	if (missing)
+		add_caveat(caveats, "incomplete-trace", format_text("Incomplete: %s.", missing));
+	free(missing);
+	return caveats;
+}
+
 static const char *message_of(const cJSON *caveat)
 {
 	return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(caveat, "message"));
 }
 
-void print_gpu_caveats(FILE *out, const char *prefix, const struct inputs *inputs)
+/* Takes the caveats. */
+static void print_lines(FILE *out, const char *prefix, cJSON *caveats)
 {
-	cJSON *caveats = caveats_of(inputs);
 	for (const cJSON *caveat = caveats->child; caveat; caveat = caveat->next) {
 		fputs(prefix, out);
 		print_plain(out, message_of(caveat));
@@ -100,9 +112,14 @@ void print_gpu_caveats(FILE *out, const char *prefix, const struct inputs *input
 	cJSON_Delete(caveats);
 }
 
+void print_gpu_caveats(FILE *out, const char *prefix, const struct inputs *inputs)
+{
+	print_lines(out, prefix, all_caveats_of(inputs));
+}
+
 void print_gpu_caveats_member(FILE *out, const struct inputs *inputs)
 {
-	cJSON *caveats = caveats_of(inputs);
+	cJSON *caveats = all_caveats_of(inputs);
 	if (!caveats->child) {
 		cJSON_Delete(caveats);
 		return;
@@ -134,5 +151,5 @@ void print_meaning_of_gpu_times(FILE *out, const struct inputs *inputs)
 	    !inputs_fact(inputs, "cuda", "device_time") &&
 	    !inputs_fact(inputs, "cuda", "device_time_gap"))
 		fputs("Run with DIAGTRACE_GPU_TIME=1 to measure the time on the device.\n", out);
-	print_gpu_caveats(out, "", inputs);
+	print_lines(out, "", caveats_of(inputs));
 }

@@ -72,8 +72,8 @@ static void print_processes(const struct view *view, const struct inputs *inputs
 		const struct process *process = inputs_process(inputs, i);
 		bool was_killed = process->fate == PROCESS_VANISHED && !process->called_exec;
 		running += process->fate == PROCESS_RUNNING;
-		/* Recording that has stopped may not have noted the exit. */
-		killed += was_killed && !process->stop_cause;
+		/* A trace that has stopped or been cut may not have noted the exit. */
+		killed += was_killed && !process->stop_cause && !process->is_damaged;
 		failed += process->exit_status != 0;
 		cause = was_killed && process->hides_exit_at_once ? "a signal, _exit or exec"
 								  : cause;
@@ -97,7 +97,7 @@ static void print_processes(const struct view *view, const struct inputs *inputs
 	fputc('\n', view->out);
 }
 
-static void print_missing_calls(const struct view *view, const struct inputs *inputs)
+void print_missing_calls(const struct view *view, const struct inputs *inputs)
 {
 	char *text = missing_calls_text(inputs);
 	if (text)

@@ -6,4 +6,7 @@
 
 void print_system_header(const struct view *view, const struct inputs *inputs);
 
+/* The lines at the top of the header that say which calls the inputs lack, if any. */
+void print_missing_calls(const struct view *view, const struct inputs *inputs);
+
 #endif

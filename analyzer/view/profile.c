@@ -5,6 +5,7 @@
 #include "common/safe_text.h"
 #include "input/notice.h"
 #include "view/gpu_times.h"
+#include "view/header.h"
 #include "view/own_cost.h"
 #include "view/ranks.h"
 
@@ -229,6 +230,8 @@ void view_profile(struct view *view, struct inputs *inputs)
 	struct shown_profile shown = shown_profile_of(view, inputs);
 	inputs_read_times(inputs, shown_profile_add, &shown);
 	shown_profile_finish(&shown, view);
+	if (view->format == FORMAT_TEXT)
+		print_missing_calls(view, inputs);
 	if (view->format == FORMAT_JSON) {
 		fputc('{', view->out);
 		print_profile_members(view->out, &shown, inputs);

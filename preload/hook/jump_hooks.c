@@ -1,6 +1,7 @@
 /* The longjmp family, which leaves traced calls without passing through the trampoline. */
 #include "hook/libc_hooks.h"
 #include "record/recorder.h"
+#include "record/signal_mask.h"
 #include "record/thread.h"
 
 enum {
@@ -14,8 +15,10 @@ typedef void jump_function(struct __jmp_buf_tag *target, int value);
 static void jump(int which, struct __jmp_buf_tag *target, int value)
 {
 	calls_jumped_over(machine_jump_stack_pointer(target));
-	if (target->__mask_was_saved)
+	if (target->__mask_was_saved) {
+		signal_mask_note_jump(&target->__saved_mask);
 		thread_forget_signal_mask();
+	}
 	((jump_function *)jump_hooks[which].original)(target, value);
 }
 

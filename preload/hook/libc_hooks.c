@@ -1,12 +1,13 @@
 #include "hook/libc_hooks.h"
 
 #include "common/count.h"
+#include "common/prefix.h"
 #include "hook/patch.h"
 
 #include <string.h>
 
-static struct libc_hook *const lists[] = {address_hooks, jump_hooks,   process_hooks,
-					  signal_hooks,	 stream_hooks, thread_hooks};
+static struct libc_hook *const lists[] = {address_hooks, jump_hooks,   process_hooks, signal_hooks,
+					  mpi_hooks,	 stream_hooks, thread_hooks};
 
 #define FOR_EACH_HOOK(hook) \
 	for (size_t list = 0; list < COUNT(lists); list++) \
@@ -77,4 +78,30 @@ void libc_hooks_install(const struct elf_object *object)
 {
 	if (is_part_of_libc(object))
 		redirect_symbols(object, libc_replacement_for);
+}
+
+/* There is one replacement, so only one library is redirected: the first, or that one again if it
+ * has been loaded afresh. While it is redirected, its symbol points outside it. */
+bool mpi_hooks_install(const struct elf_object *object)
+{
+	static char chosen[64];
+
+	bool found = false;
+	for (struct libc_hook *hook = mpi_hooks; hook->name && has_prefix(object->soname, "libmpi");
+	     hook++) {
+		const Elf64_Sym *symbol = elf_find_symbol(&object->symbols, hook->name);
+		uintptr_t address = symbol ? object->base + symbol->st_value : 0;
+		if (!symbol || !elf_defines_function(symbol) ||
+		    !elf_object_contains(object, address) ||
+		    (*chosen && strcmp(chosen, object->soname) != 0))
+			continue;
+		hook->original = pointer_at(address);
+		*filter_entry(address) = 1;
+		found = true;
+	}
+	if (found) {
+		memcpy(chosen, object->soname, strnlen(object->soname, sizeof chosen - 1));
+		redirect_symbols(object, libc_replacement_for);
+	}
+	return found;
 }

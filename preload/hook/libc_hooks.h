@@ -1,6 +1,6 @@
-/* The few libc functions that would notice the preload, or do something behind its back. They are
- * redirected as libraries are, not exported, which RTLD_DEEPBIND would bypass; and only once there
- * is something to trace. */
+/* The few functions of libc, and one of MPI, that would notice the preload, or do something behind
+ * its back. They are redirected as libraries are, not exported, which RTLD_DEEPBIND would bypass;
+ * and only once there is something to trace. */
 #ifndef DIAGTRACE_LIBC_HOOKS_H
 #define DIAGTRACE_LIBC_HOOKS_H
 
@@ -15,13 +15,16 @@ struct libc_hook {
 };
 
 /* Each of these is in a file of that name. */
-extern struct libc_hook address_hooks[], jump_hooks[], process_hooks[], signal_hooks[],
+extern struct libc_hook address_hooks[], jump_hooks[], mpi_hooks[], process_hooks[], signal_hooks[],
 	stream_hooks[], thread_hooks[];
 
 /* The first finds the originals, and the second redirects them. They do nothing unless the object
  * is part of libc. */
 void libc_hooks_find(const struct elf_object *object);
 void libc_hooks_install(const struct elf_object *object);
+
+/* The same for an MPI library. Says whether it has redirected anything. */
+bool mpi_hooks_install(const struct elf_object *object);
 
 /* What stands in for the libc function at this address, and the reverse; or 0. */
 uintptr_t libc_replacement_for(uintptr_t address);

@@ -6,6 +6,7 @@
 #include "record/device_work.h"
 #include "record/recorder.h"
 #include "record/run.h"
+#include "record/signal_mask.h"
 #include "record/thread.h"
 
 #include <stdarg.h>
@@ -75,8 +76,11 @@ static void note_exec(bool has_begun)
 		bus_errors_note_exec(false);
 	if (has_own_trace())
 		critical_run_if_possible(note_exec_in_trace, &has_begun);
-	if (has_begun)
+	if (has_begun) {
 		bus_errors_note_exec(true);
+		signal_mask_close();
+		thread_forget_signal_mask();
+	}
 }
 
 static int exec_failed(int result)

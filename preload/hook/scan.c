@@ -85,6 +85,9 @@ static void begin_tracing(void)
 		message(MESSAGE_ERROR, "out of memory or thread keys; running untraced");
 	for (size_t i = 0; i < list.startup_count && state == TRACING; i++)
 		libc_hooks_install(object_at(i));
+	for (size_t i = 0; i < list.startup_count && state == TRACING; i++)
+		if (!is_part_of_libc(object_at(i)) && !is_this_library(object_at(i)))
+			signal_hooks_repair_wrapper(object_at(i));
 }
 
 static const void *unwind_index_of(const struct elf_object *object)
@@ -97,6 +100,8 @@ static const void *unwind_index_of(const struct elf_object *object)
 
 static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
 {
+	for (size_t i = first; i < end && state == TRACING; i++)
+		has_new_hooks |= mpi_hooks_install(object_at(i));
 	for (size_t i = first; i < end && state == TRACING; i++) {
 		const struct elf_object *object = object_at(i);
 		note_loaded_software(object, register_module(object, library_is_hooked(object)));

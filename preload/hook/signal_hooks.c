@@ -3,17 +3,17 @@
 #include "hook/libc_hooks.h"
 #include "record/bus_errors.h"
 #include "record/run.h"
+#include "record/signal_mask.h"
 #include "record/thread.h"
 
-#include <pthread.h>
-
-/* These can change a thread's signal mask, for good or while they wait. All have at most six
- * arguments, which are integers or pointers. */
+/* These can show a thread's signal mask, pass it on, or change it, for good or while they wait. All
+ * have at most six arguments, which are integers or pointers. */
 #define FOR_EACH_MASK_FUNCTION(apply) \
 	apply(sigprocmask) apply(pthread_sigmask) apply(sigblock) apply(sigsetmask) apply(sighold) \
 		apply(sigsuspend) apply(pselect) apply(ppoll) apply(__ppoll_chk) \
 			apply(epoll_pwait) apply(epoll_pwait2) apply(setcontext) \
-				apply(swapcontext)
+				apply(swapcontext) apply(system) apply(popen) apply(posix_spawn) \
+					apply(posix_spawnp)
 
 #define INDEX(name) MASK_##name,
 
@@ -29,12 +29,13 @@ enum {
 typedef long mask_function(long a, long b, long c, long d, long e, long f);
 typedef sighandler_t signal_function(int number, sighandler_t handler);
 
-/* The mask stays exactly as the program sets it. The recorder looks at it again at the thread's
- * next call, which may come from a handler that runs meanwhile. */
+/* They see the mask exactly as the program has set it. The recorder looks at it again at the
+ * thread's next call, which may come from a handler that runs meanwhile. */
 #define DEFINE_REPLACEMENT(name) \
 	static long replacement_##name(long a, long b, long c, long d, long e, long f) \
 	{ \
 		mask_function *original = signal_hooks[MASK_##name].original; \
+		signal_mask_close(); \
 		thread_forget_signal_mask(); \
 		long result = original(a, b, c, d, e, f); \
 		thread_forget_signal_mask(); \
@@ -111,7 +112,8 @@ static sighandler_t replacement_sigset(int number, sighandler_t handler)
 	sigset_t earlier;
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGBUS);
-	pthread_sigmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &signals, &earlier);
+	signal_mask_close();
+	signal_mask_change(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &signals, &earlier);
 	thread_forget_signal_mask();
 	return sigismember(&earlier, SIGBUS) ? SIG_HOLD : old;
 }
@@ -151,4 +153,32 @@ bool signal_hooks_start(void)
 		return false;
 	open_existing_handlers();
 	return true;
+}
+
+static void repair_words(void **word, void *const *end)
+{
+	for (; word < end; word++) {
+		if (!libc_replacement_for((uintptr_t)*word))
+			continue;
+		for (const struct libc_hook *hook = signal_hooks; hook->name; hook++)
+			if (*word == hook->original || *word == hook->duplicate)
+				*word = hook->replacement;
+	}
+}
+
+/* Saved addresses are among the variables that start as zeros. A program that has a sanitizer
+ * linked in may have gigabytes of those, and is then left as it is. */
+void signal_hooks_repair_wrapper(const struct elf_object *object)
+{
+	const size_t most_bytes = (size_t)256 << 20;
+	const Elf64_Sym *symbol = elf_find_symbol(&object->symbols, signal_hooks[SIGACTION].name);
+	for (size_t i = 0; symbol && elf_defines_function(symbol) && i < object->segment_count;
+	     i++) {
+		const Elf64_Phdr *segment = &object->segments[i];
+		uintptr_t start = object->base + segment->p_vaddr;
+		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W) &&
+		    segment->p_memsz - segment->p_filesz <= most_bytes)
+			repair_words(pointer_at((start + segment->p_filesz + 7) / 8 * 8),
+				     pointer_at((start + segment->p_memsz) / 8 * 8));
+	}
 }

@@ -1,5 +1,6 @@
 /* pthread_create, to learn which threads work for a library. */
 #include "hook/libc_hooks.h"
+#include "record/signal_mask.h"
 #include "record/workers.h"
 
 #include <pthread.h>
@@ -46,6 +47,10 @@ static int replacement_pthread_create(pthread_t *thread, const pthread_attr_t *a
 				      start_routine *routine, void *argument)
 {
 	create_function *original = thread_hooks[PTHREAD_CREATE].original;
+	if (signal_mask_is_opened()) {
+		signal_mask_close();
+		thread_forget_signal_mask();
+	}
 	enum thread_origin origin = origin_of_new_thread((uintptr_t)routine);
 	struct starting_thread *place = origin == THREAD_OF_PROGRAM ? NULL : take_place();
 	if (!place)

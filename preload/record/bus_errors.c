@@ -4,6 +4,7 @@
 #include "record/mapping.h"
 #include "record/memory.h"
 #include "record/run.h"
+#include "record/signal_mask.h"
 #include "record/thread.h"
 
 #include <errno.h>
@@ -62,12 +63,24 @@ static void handle(int number, siginfo_t *info, void *context)
 {
 	int saved_errno = errno;
 	bool is_fault = info->si_code > 0 && info->si_code != BUS_MCEERR_AO;
+	sigset_t *mask = &((ucontext_t *)context)->uc_sigmask;
 	bool is_dealt_with =
-		is_fault ? mapping_absorb_fault(info->si_addr)
-			 : interruptions_defer(info, &((ucontext_t *)context)->uc_sigmask);
+		is_fault ? mapping_absorb_fault(info->si_addr) : interruptions_defer(info, mask);
 	errno = saved_errno;
 	if (is_dealt_with)
 		return;
+	/* The program has it blocked: a fault kills, and a signal that was sent must wait. */
+	if (signal_mask_is_opened()) {
+		if (is_fault) {
+			die_of(info);
+			return;
+		}
+		signal_mask_close_in(mask);
+		thread_forget_signal_mask();
+		signal_mask_change(SIG_SETMASK, mask, NULL);
+		signal_send_again(info, info->si_code == SI_TKILL);
+		return;
+	}
 	struct sigaction action;
 	take_programs_action(&action);
 	if (!has_handler(&action)) {

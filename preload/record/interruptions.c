@@ -1,5 +1,7 @@
 #include "record/interruptions.h"
 
+#include "record/signal_mask.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
@@ -81,7 +83,7 @@ void interruptions_hold(struct interruptions *earlier)
 	earlier->saved_errno = errno;
 	earlier->was_held = state.is_held;
 	state.is_held = true;
-	pthread_sigmask(SIG_SETMASK, &all, &earlier->signals);
+	signal_mask_change(SIG_SETMASK, &all, &earlier->signals);
 	pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &earlier->cancel_type);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier->cancel_state);
 	/* glibc lets a cancelling signal that is already on its way strike in the next cancellation
@@ -100,7 +102,7 @@ void interruptions_restore(const struct interruptions *earlier)
 	pthread_setcancelstate(earlier->cancel_state, NULL);
 	pthread_setcanceltype(earlier->cancel_type, NULL);
 	errno = earlier->saved_errno;
-	pthread_sigmask(SIG_SETMASK, &earlier->signals, NULL);
+	signal_mask_change(SIG_SETMASK, &earlier->signals, NULL);
 	state.is_held = was_held;
 	if (state.has_deferred)
 		send_deferred();

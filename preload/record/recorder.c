@@ -20,6 +20,7 @@
 #include "record/run.h"
 #include "record/saved_operands.h"
 #include "record/settings.h"
+#include "record/signal_mask.h"
 #include "record/snapshot.h"
 #include "record/spare_stack.h"
 #include "record/summary.h"
@@ -33,6 +34,8 @@
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define RARE __attribute__((noinline, cold))
+
+#define MOST_HELD_RECORDS 16
 
 static bool prepared;
 
@@ -109,12 +112,24 @@ void recorder_forked(void)
 }
 
 /* A store to the trace can raise SIGBUS, which kills a thread that blocks it. Such a thread is held
- * while it records, which lets that signal in. Outside the recorder its mask is the program's. */
-RARE static void hold_if_blocking(struct thread *self)
+ * while it records, which lets that signal in and leaves the program's mask exact. That takes
+ * system calls, so after a few records its mask is opened instead. */
+RARE static void admit_bus_errors(struct thread *self)
 {
+	/* A mask that was opened inside a signal handler closes when that returns. Nothing tells
+	 * us, so it is opened again as often as a sample falls due. */
+	if (self->takes_bus_errors && clock_ticks() < self->next_sample)
+		return;
+	self->is_mask_opened =
+		(signal_mask_is_opened() || self->held_records >= MOST_HELD_RECORDS) &&
+		signal_mask_open();
+	self->takes_bus_errors = self->is_mask_opened;
+	if (self->is_mask_opened)
+		return;
 	interruptions_hold(&self->before_hold);
 	self->is_held = sigismember(&self->before_hold.signals, SIGBUS);
 	self->takes_bus_errors = !self->is_held;
+	self->held_records = self->is_held ? self->held_records + 1 : 0;
 	if (!self->is_held)
 		interruptions_restore(&self->before_hold);
 }
@@ -135,8 +150,8 @@ RARE static void stop_for_spoiled_file(struct thread *self)
 static inline void begin_work(struct thread *self, const void *position)
 {
 	set_busy(self, position);
-	if (unlikely(!self->takes_bus_errors))
-		hold_if_blocking(self);
+	if (unlikely(!self->takes_bus_errors || self->is_mask_opened))
+		admit_bus_errors(self);
 	if (self->depth > 0 && !self->frames[self->depth - 1].plan)
 		complete_frames(self);
 	if (unlikely(!mappings_are_intact()))

@@ -11,6 +11,8 @@
 #define KEPT_SHARE 20
 #define MOST_KEPT ((uint64_t)64 << 20)
 
+#define AMPLE_ROOM ((uint64_t)16 << 30)
+
 /* A file of ours also leaves at least as much room as it takes. Some FUSE file systems report no
  * blocks at all, which tells nothing. */
 static uint64_t limit_on_disk(const struct statfs *disk, uint64_t size)
@@ -31,15 +33,18 @@ static void tighten(struct size_limit *limit, struct size_limit other)
 
 struct size_limit size_limit_for(const char *path, uint64_t size)
 {
-	struct size_limit limit = {settings.max_size, TRACE_STOP_SIZE_LIMIT, "DIAGTRACE_MAX_SIZE"};
+	struct size_limit limit = {settings.max_size, TRACE_STOP_SIZE_LIMIT,
+				   .name = "DIAGTRACE_MAX_SIZE"};
 	struct rlimit files;
 	if (getrlimit(RLIMIT_FSIZE, &files) == 0)
-		tighten(&limit, (struct size_limit){files.rlim_cur, TRACE_STOP_SIZE_LIMIT,
-						    "the process's limit on the size of a file"});
+		tighten(&limit,
+			(struct size_limit){files.rlim_cur, TRACE_STOP_SIZE_LIMIT,
+					    .name = "the process's limit on the size of a file"});
 	struct statfs disk;
-	if (statfs(path, &disk) == 0)
-		tighten(&limit, (struct size_limit){limit_on_disk(&disk, size), TRACE_STOP_LOW_DISK,
-						    "its share of a nearly full disk"});
+	uint64_t on_disk = statfs(path, &disk) == 0 ? limit_on_disk(&disk, size) : UINT64_MAX;
+	tighten(&limit, (struct size_limit){on_disk, TRACE_STOP_LOW_DISK,
+					    .name = "its share of a nearly full disk"});
+	limit.is_volatile = on_disk < size + AMPLE_ROOM;
 	return limit;
 }
 

@@ -8,6 +8,7 @@
 struct size_limit {
 	uint64_t bytes;
 	enum trace_stop reason;
+	bool is_volatile; /* the disk is so full that other writers may change it at any moment */
 	const char *name; /* to follow "has reached" */
 };
 

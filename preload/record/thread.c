@@ -96,6 +96,7 @@ void thread_forget_signal_mask(void)
 {
 	for (struct thread *thread = this_thread; thread; thread = thread->interrupter) {
 		thread->takes_bus_errors = false;
+		thread->held_records = 0;
 		thread->upkeep_due = 0;
 	}
 }

@@ -91,7 +91,9 @@ struct thread {
 	bool is_worker;	       /* it has made a call that may belong under another thread's */
 	bool takes_bus_errors; /* its signal mask is known not to block SIGBUS */
 	bool is_held;
-	bool is_in_gap; /* its chunk is full, and says that the next could not be had */
+	bool is_mask_opened;  /* see signal_mask.h */
+	uint8_t held_records; /* in a row, since its mask last changed */
+	bool is_in_gap;	      /* its chunk is full, and says that the next could not be had */
 
 	_Alignas(8) uint16_t site_table[SITE_TABLE_SIZE]; /* positions in the arena; 0 is free */
 	struct frame no_frame;				  /* zeros, below the first */

@@ -330,7 +330,7 @@ void trace_file_note_missed(uint64_t calls)
 static uint64_t size_limit(void)
 {
 	uint64_t now = clock_monotonic_ns();
-	if (now >= file->limit_expiry_ns) {
+	if (now >= file->limit_expiry_ns || file->limit.is_volatile) {
 		file->limit = size_limit_for(file->path, file->header.reserved_size);
 		file->limit_expiry_ns = now + LIMIT_LIFETIME_NS;
 	}
@@ -415,10 +415,10 @@ static uint8_t *map_space(int descriptor, uint64_t offset, uint32_t size)
 /* Gives 0 after stopping. */
 static uint32_t size_to_grant(uint32_t least_size, uint32_t usual_size)
 {
-	uint64_t room =
+	uint64_t share =
 		trace_file_turns_to_summary(least_size) ? trace_file_room() : room_for_calls();
-	uint32_t size = round_to_pages(MAX(least_size, MIN(usual_size, room / CHUNK_SHARE)));
-	if (size > room) {
+	uint32_t size = round_to_pages(MAX(least_size, MIN(usual_size, share / CHUNK_SHARE)));
+	if (size > room_below(file->limit.bytes)) {
 		stop_at_limit();
 		return 0;
 	}
@@ -519,7 +519,9 @@ void trace_file_note_exit(void)
 	if (!file->generation)
 		return;
 	trace_file_calibrate();
-	file->header.exit_ticks = clock_ticks();
+	/* MPI_Abort has noted the end already, and takes a while to bring it about. */
+	if (!file->header.exit_ticks)
+		file->header.exit_ticks = clock_ticks();
 	publish_header();
 	trace_file_check();
 	if (!file->stopped && file->mapped)

@@ -67,29 +67,53 @@ enum fit {
 	FIT_NONE,
 	FIT_ANY_CALL,
 	FIT_LIBRARY,
+	FIT_KNOWN_CALLER,
 	FIT_SHARES_WORK,
 };
 
+/* The call that was last seen to share the work that a function does. A pair that two threads have
+ * mixed up only makes a poorer guess. */
+static struct known_caller {
+	uintptr_t function;
+	const struct plan *plan;
+} known_callers[64];
+
+static struct known_caller *known_caller_of(const struct origin *origin)
+{
+	return &known_callers[hash_word(0, origin->function.start) % COUNT(known_callers)];
+}
+
 /* A thread that gives out work usually does a share of it, by the same code as its workers. Those
- * calls lie beside the worker's, not round them. Otherwise the worker's call goes under the
- * innermost one that its library serves. Sets `depth` to the calls that lie round it. */
+ * calls lie beside the worker's, not round them. Otherwise the worker's call goes under the one
+ * that shared such work before, or the innermost that its library serves. Sets `depth` to the calls
+ * that lie round it. */
 static enum fit find_fit(const struct frame *frames, uint32_t *depth, const struct origin *origin)
 {
 	uint32_t in_library = 0;
 	uint32_t in_any = 0;
+	uint32_t in_known = 0;
+	struct known_caller *known = known_caller_of(origin);
+	const struct plan *known_plan =
+		known->function == origin->function.start ? known->plan : NULL;
 	for (uint32_t i = 0; i < *depth; i++) {
 		const struct plan *plan = frames[i].plan;
 		if (frames[i].return_address - 1 - origin->function.start <
 		    origin->function.end - origin->function.start) {
 			*depth = in_any;
+			if (in_any && frames[in_any - 1].plan != known_plan)
+				*known = (struct known_caller){origin->function.start,
+							       frames[in_any - 1].plan};
 			return in_any ? FIT_SHARES_WORK : FIT_NONE;
 		}
 		if (plan->is_region || plan->gpu)
 			continue;
 		in_any = i + 1;
+		in_known = plan == known_plan ? i + 1 : in_known;
 		in_library = plan->module == origin->library ? i + 1 : in_library;
 	}
-	*depth = in_library ? in_library : in_any;
+	*depth = in_known ? in_known : in_library ? in_library : in_any;
+	if (in_known)
+		return FIT_KNOWN_CALLER;
 	return in_library ? FIT_LIBRARY : in_any ? FIT_ANY_CALL : FIT_NONE;
 }
 
@@ -100,7 +124,7 @@ static enum fit least_fit(const struct thread *self, const struct origin *origin
 {
 	if (self->origin == THREAD_OF_LIBRARY)
 		return FIT_ANY_CALL;
-	return settings.include || settings.exclude ? FIT_SHARES_WORK
+	return settings.include || settings.exclude ? FIT_KNOWN_CALLER
 	       : origin->library->is_linear_algebra ? FIT_ANY_CALL
 						    : FIT_LIBRARY;
 }
@@ -132,14 +156,20 @@ static uint32_t find_open_calls(struct thread *self, const struct origin *origin
 	uint32_t depth = 0;
 	const struct thread *best = NULL;
 	enum fit best_fit = FIT_NONE;
+	uint32_t best_depth = 0;
 	for (const struct thread_slot *slot = threads_newest(); slot; slot = slot->older) {
 		if (PEEK(slot->is_working_for_others) || slot->thread == self)
 			continue;
 		enum fit fit = try_thread(self, slot->thread, origin, &depth);
 		if (fit == FIT_SHARES_WORK)
 			return depth;
-		best = fit > best_fit ? slot->thread : best;
-		best_fit = fit > best_fit ? fit : best_fit;
+		/* A call whose library shows what it calls is the likelier to show what its workers
+		 * do. */
+		if (fit > best_fit || (fit == best_fit && depth > best_depth)) {
+			best = slot->thread;
+			best_fit = fit;
+			best_depth = depth;
+		}
 	}
 	return best && try_thread(self, best, origin, &depth) != FIT_NONE ? depth : 0;
 }

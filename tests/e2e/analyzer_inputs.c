@@ -194,7 +194,7 @@ Test(analyzer_inputs, calls_whose_definitions_are_lost_count_but_have_no_bench_l
 	assert_contains(analyze("profile").out, "7 traced calls took 5.00us");
 	assert_contains(analyze("profile").out, "(unknown function 1)");
 	assert_contains(analyze("profile").err, "damaged");
-	cr_assert_str_empty(analyze("bench").out);
+	assert_lacks(analyze("bench").out, "diag-bench");
 }
 
 Test(analyzer_inputs, what_a_later_release_adds_is_skipped)

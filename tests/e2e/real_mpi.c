@@ -193,3 +193,23 @@ Test(real_mpi, the_rank_that_failed_is_named_and_the_others_are_excused)
 	assert_contains(analyze("check", ".").out, "note: rank 0 was in dgemv when it was stopped");
 	assert_lacks(analyze("check", ".").out, "died");
 }
+
+/* MPICH's launcher kills every rank, the one that called MPI_Abort too. */
+Test(real_mpi, the_rank_that_called_mpi_abort_is_named_under_mpich)
+{
+	write_text("abort.py",
+		   formatted("import ctypes, os, time\n"
+			     "mpi, blas = ctypes.CDLL('%s'), ctypes.CDLL('" SYSTEM_LIBDIR
+			     "/blas/libblas.so.3')\n"
+			     "world = 0x44000000\n"
+			     "mpi.MPI_Init(None, None)\n"
+			     "blas.cblas_ddot(0, None, 1, None, 1)\n"
+			     "mpi.MPI_Barrier(world)\n"
+			     "if os.environ['PMI_RANK'] == '1': mpi.MPI_Abort(world, 3)\n"
+			     "time.sleep(50)\n",
+			     require_system_file("libmpich.so.12", "libmpich12")));
+	run(COMMAND(.argv = LIST(require_command("mpirun.mpich", "mpich"), "-launcher", "fork",
+				 "-n", "2", debian_python(), "abort.py"),
+		    .env = LIST("UCX_TLS=self,sm"), .traced = true));
+	assert_contains(analyze("check", ".").out, "error: rank 1 ended with exit status 3");
+}

@@ -47,6 +47,30 @@ Test(resources, a_call_that_returns_in_a_gap_is_not_taken_for_a_death)
 	record("dots=1 inside-call starve-and-call=9000 free-descriptors", NULL);
 	assert_count(read_calls("trace.bin"), "dgemv .ended=unknown", 1);
 	assert_lacks(analyze("check").out, "unfinished-call");
+	assert_lacks(analyze("profile").out, "no return");
+}
+
+Test(resources, every_listing_of_a_trace_with_a_gap_says_so)
+{
+	static const char *const listings[] = {"report", "profile", "shapes", "bench"};
+
+	record("dots=1 starve-and-call=9000 free-descriptors", NULL);
+	for (size_t i = 0; i < 4; i++) {
+		assert_contains(analyze(listings[i]).out, "Incomplete: recording had a gap");
+		assert_json(analyze_json(listings[i], "trace.bin"),
+			    "{'caveats':[{'kind':'incomplete-trace'}]}");
+	}
+}
+
+Test(resources, results_are_not_written_over_another_trace)
+{
+	record("dots=1", LIST("DIAGTRACE_OUTPUT=other.bin"));
+	record("dots=2", NULL);
+	assert_refused(analyze("report", "-o", "other.bin"), "other.bin is a trace");
+	assert_refused(analyze("reduce", "-o", "other.bin"), "other.bin is a trace");
+	cr_assert_eq(own_calls("other.bin", "ddot"), 1);
+	for (int round = 0; round < 2; round++)
+		cr_assert_eq(analyze("reduce", "-o", "small.bin").status, 0);
 }
 
 Test(resources, a_death_after_a_gap_is_still_found)

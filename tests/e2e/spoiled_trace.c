@@ -2,6 +2,7 @@
  * takes its place. The untraced run of each program gives the expected output. */
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "summary_support.h"
 #include "support/subjects.h"
@@ -58,6 +59,7 @@ Test(spoiled_trace, cut_in_the_middle_and_still_readable)
 	survive_in_each_mode("dots=90000 truncate=32768 dots=90000", NULL);
 	cr_assert_gt(assert_dots_in_order(read_calls("trace.bin")), 100);
 	assert_starts_incomplete("trace.bin", "cut short");
+	assert_lacks(analyze("trace.bin").out, "by a signal");
 }
 
 static void assert_ends_in_own_data(void)
@@ -134,6 +136,10 @@ Test(spoiled_trace, the_programs_own_bus_errors_reach_it)
 		"handle-bus dots=9 block send-bus=all dots=9 show-mask unblock show-mask",
 		"handle-bus=ignore dots=9 send-bus exec show-action send-bus",
 		"dots=9 block dots=9 exec show-mask",
+		"dots=9 block dots=900 exec show-mask",
+		"block dots=900 show-mask dots=900 send-bus dots=900 show-mask",
+		"handle-bus block dots=900 send-bus=all dots=900 show-mask unblock",
+		"block dots=900 amid-calls send-bus=all show-mask",
 	};
 
 	for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
@@ -152,7 +158,8 @@ Test(spoiled_trace, the_programs_own_bus_errors_still_kill_it)
 		"dots=9 send-bus",
 		"dots=9 send-bus=all",
 		"handle-bus=ignore dots=9 own-fault",
-		"handle-bus dots=9 block dots=9 own-fault",
+		"handle-bus dots=9 block dots=1 own-fault",
+		"handle-bus dots=9 block dots=900 own-fault",
 		"handle-bus=once dots=9 own-fault own-fault",
 		"dots=9 block send-bus dots=9 show-mask unblock",
 	};
@@ -166,6 +173,34 @@ Test(spoiled_trace, a_thread_that_blocks_signals_keeps_the_call_that_it_died_in)
 	survive("block dots=7000 inside-call kill", NULL);
 	cr_assert_eq(own_calls("trace.bin", "ddot"), 7000);
 	assert_contains(analyze("check").out, "the process died in dgemv");
+}
+
+Test(spoiled_trace, a_thread_that_blocks_signals_makes_no_system_call_for_each_call)
+{
+	run_ok(COMMAND(.argv = joined_lists(LIST(require_command("strace", "strace"), "-o", "log",
+						 "-e", "trace=rt_sigprocmask", "-E",
+						 formatted("LD_PRELOAD=%s", platform_tracer())),
+					    steps("hazards", "block dots=200000"))));
+	cr_assert_eq(own_calls("trace.bin", "ddot"), 200000);
+	cr_assert_lt(count_occurrences(read_file("log", NULL), "\n"), 100000);
+}
+
+/* A sanitizer wraps the functions for signals, and has found libc's before the tracer does. */
+Test(spoiled_trace, under_a_sanitizer)
+{
+	static const char *const programs[] = {"hazards-address", "hazards-thread"};
+	static const char *const ways[] = {"dots=90 handle-bus truncate=0 dots=9",
+					   "dots=90 block truncate=0 dots=9"};
+
+	for (size_t i = 0; i < 4; i++) {
+		unlink(scratch_path("trace.bin"));
+
+		struct outcome outcome = run_ok(
+			COMMAND(.argv = steps(programs[i / 2], ways[i % 2]), .traced = true));
+
+		cr_assert_str_eq(outcome.out, "");
+		assert_one_warning(outcome, "truncated");
+	}
 }
 
 Test(spoiled_trace, python_with_faulthandler_and_regions_before_any_library)

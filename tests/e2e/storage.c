@@ -51,6 +51,15 @@ Test(storage, small_disk_keeps_room_for_the_program_and_every_call_is_counted)
 	cr_assert_eq(own_calls("trace.bin", "ddot"), 700000);
 }
 
+Test(storage, processes_that_share_a_small_disk_leave_room_together)
+{
+	const char *script =
+		"for i in $(seq 12); do \"$0\" " MANY_DOTS " & done >/dev/null 2>&1; wait; "
+		"head -c 24k /dev/zero >results";
+
+	cr_assert_eq(run_both(on_small_disk(script)).status, 0);
+}
+
 Test(storage, saved_operands_and_live_text_leave_room_too)
 {
 	const char *script =

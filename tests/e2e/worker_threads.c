@@ -116,6 +116,17 @@ Test(worker_threads, the_programs_own_openmp_threads_are_not_workers)
 	assert_count(read_calls("trace.bin"), "dcopy .depth=0", 36);
 }
 
+Test(worker_threads, do_not_go_under_another_threads_unrelated_call)
+{
+	record("keep-busy solve=O2 solve=O4 solve=P2", NULL);
+
+	const cJSON *top = json_at(analyze_json("profile", "trace.bin"), "profile");
+	const cJSON *pieces = json_at(child_named(top, "dposv"), "children.0.children");
+
+	cr_assert_eq(json_number(child_named(pieces, "dscal"), "calls"), 36);
+	cr_assert_eq(json_number(child_named(pieces, "dcopy"), "calls"), 36);
+}
+
 Test(worker_threads, the_live_profile_nests_them_too)
 {
 	record("solve=P2", LIST("DIAGTRACE_LAYER=profile", "DIAGTRACE_LOG_PATH=log"));

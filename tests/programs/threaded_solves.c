@@ -1,5 +1,6 @@
 /* Calls tests/standins/threaded_lapack.c. An operand is a way to share work and a thread count. */
 #include <diagtrace.h>
+#include <pthread.h>
 
 #include "steps.h"
 
@@ -31,6 +32,26 @@ STEP(solve_side_by_side)
 	solve_with("O", 1);
 }
 
+void dscal_(const int *n, const double *alpha, double *x, const int *incx);
+
+static void *scale_for_ever(void *unused)
+{
+	const int one = 1;
+	double x = 1;
+
+	for (;;)
+		dscal_(&one, &x, &x, &one);
+	return unused;
+}
+
+/* Another thread of the program is nearly always inside an unrelated call of the same library. */
+STEP(keep_busy)
+{
+	pthread_t thread;
+
+	REQUIRE(pthread_create(&thread, NULL, scale_for_ever, NULL) == 0);
+}
+
 STEP(begin_region)
 {
 	diagtrace_region_begin(operand);
@@ -44,11 +65,9 @@ STEP(end_region)
 int main(int argc, char **argv)
 {
 	static const struct step steps[] = {
-		{"solve", solve},
-		{"side-by-side", solve_side_by_side},
-		{"begin", begin_region},
-		{"end", end_region},
-		{0},
+		{"solve", solve},	  {"side-by-side", solve_side_by_side},
+		{"keep-busy", keep_busy}, {"begin", begin_region},
+		{"end", end_region},	  {0},
 	};
 
 	(void)argc;

@@ -41,15 +41,18 @@ function showSystem() {
 	const sections = new Map();
 	for (const [section, key, value] of data.system.items)
 		(sections.get(section) ?? sections.set(section, []).get(section)).push([key, value || "none"]);
-	find("#system").append(filled(factList(data.header.items.map(labelled)), { id: "system-header" }, []));
+	find("#system").append(filled(factList(data.header.items.filter(line => !isAboutMissingCalls(line)).map(labelled)), { id: "system-header" }, []));
 	for (const [name, pairs] of sections)
 		find("#system").append(element("details", {}, element("summary", {}, name), factList(pairs)));
 	noteLeftOut("#system", data.header, "opening line", "diag-analyze report has them.");
 	noteLeftOut("#system", data.system, "fact", "diag-analyze sysinfo has them.");
 }
 
-const title = labelled(data.header.items[0] ?? "")[1];
+const isAboutMissingCalls = line => /^(Incomplete: |Recording was paused)/.test(line);
+const title = labelled(data.header.items.find(line => !isAboutMissingCalls(line)) ?? "")[1];
 find("#title").textContent = title;
+find("#title").after(...data.header.items.filter(isAboutMissingCalls)
+	.map(line => element("p", { class: "missing" }, line)));
 showOverview();
 showFindings();
 find("#flame").hidden = find("#profile").hidden = weightKinds.length === 0;
