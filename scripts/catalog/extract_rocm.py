@@ -1,8 +1,10 @@
-"""Usage: extract_rocm.py FOLDER TABLES
+"""Usage: extract_rocm.py FOLDER RELEASE [OLDER_RELEASE...]
 
-Rewrites rocm-enums.def, rocblas.api, rocsolver.api and miopen.api in FOLDER. TABLES is a folder of
-tab-separated files with no heading. A row of rocblas.tsv, rocsolver.tsv or miopen.tsv is a result
-type, a symbol and a `type name` for each parameter. One of enums.tsv is a type, a name and a value.
+Rewrites rocm-enums.def, rocblas.api, rocsolver.api and miopen.api in FOLDER from AMD's headers.
+Each RELEASE is an installation's prefix, such as /opt/rocm, a checkout of rocm-libraries, or a
+folder with checkouts of rocBLAS, rocSOLVER and MIOpen side by side. It adds what only the older
+releases declare, and narrows a signature on which they disagree to what is safe under all. Needs
+Python 3.9 and clang.
 """
 
 from __future__ import annotations
@@ -12,11 +14,16 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from clang_ast import CType, Enum, Prototype
+from cuda_drift import find_drift, narrowed
 from model import Argument, Function
+from rocm_headers import LIBRARIES, Headers, read_headers
 from writer import ROCM_PRECISION_LETTER, declarations, enumerations_text
 
-BANNER = "# Made by scripts/catalog/extract_rocm.py.\n# Corrections go in *.notes.\n"
-FAMILIES = ("rocblas", "rocsolver", "miopen")
+BANNER = "# Made by scripts/catalog/extract_rocm.py{}.\n# Corrections go in *.notes.\n"
+
+# These only describe a graph, and would bring in hundreds of enumerators.
+LEFT_OUT = re.compile(r"miopenBackend(?!Execute)")
 
 # No prototype takes it by value.
 INDIRECT_ENUMERATIONS = ("miopenConvAlgorithm_t",)
@@ -33,15 +40,13 @@ LETTERS = {
 }
 NUMBERS = {
     "bool": "u8",
+    "_Bool": "u8",
     "int": "i32",
-    "int32_t": "i32",
-    "rocblas_int": "i32",
-    "uint32_t": "u32",
-    "rocblas_layer_mode_flags": "u32",
-    "int64_t": "i64",
-    "rocblas_stride": "i64",
-    "size_t": "u64",
-    "uint64_t": "u64",
+    "unsigned int": "u32",
+    "long": "i64",
+    "long long": "i64",
+    "unsigned long": "u64",
+    "unsigned long long": "u64",
     "float": "f32",
     "double": "f64",
     "rocblas_float_complex": "c32",
@@ -50,7 +55,6 @@ NUMBERS = {
 OBJECTS = {
     "rocblas_handle|miopenHandle_t": "handle",
     "hip(Stream|Event)_t|miopenAcceleratorQueue_t": "address",
-    r"miopen\w+(Descriptor_t|Function)|rocsolver_rfinfo": "pointer",
 }
 
 # The scalars that may be on a device: a pattern for the function, and their directions. A batch
@@ -79,13 +83,16 @@ HOST_OUTPUTS = [
 @dataclass
 class Translator:
     symbol: str
-    enumerations: dict[str, dict[str, int]]
+    enumerations: dict[str, Enum]
 
-    def value_type(self, spelling: str) -> str:
-        if spelling in self.enumerations:
-            return spelling
-        objects = (kind for pattern, kind in OBJECTS.items() if re.fullmatch(pattern, spelling))
-        return next(objects, NUMBERS.get(spelling, ""))
+    def value_type(self, kind: CType) -> str:
+        if kind.names[-1] in self.enumerations:
+            return self.enumerations[kind.names[-1]].name
+        for spelling in kind.names:
+            objects = (name for pattern, name in OBJECTS.items() if re.fullmatch(pattern, spelling))
+            if known := next(objects, NUMBERS.get(spelling, "")):
+                return known
+        return "pointer" if kind.hides_pointer else ""
 
     def scalar_direction(self, name: str) -> str:
         chosen = (directions for pattern, directions in SCALARS if re.match(pattern, self.symbol))
@@ -98,7 +105,7 @@ class Translator:
         )
 
     def by_pointer(self, name: str, target: str, is_const: bool) -> Argument:
-        if target in OBJECTS.values() and "create" in self.symbol.lower():
+        if target in ("handle", "address", "pointer") and "create" in self.symbol.lower():
             return Argument(name, "handle" if target == "handle" else "address", "reference", "out")
         if self.scalar_direction(name):
             return Argument(name, target or "scalar", "device", self.scalar_direction(name))
@@ -111,50 +118,85 @@ class Translator:
             name, target, "array", "in" if is_const else "out" if is_output else "inout"
         )
 
-    def argument(self, parameter: str) -> Argument:
-        *words, name = parameter.replace("*", " ").split()
-        name = name.lower()
-        target = self.value_type(next(word for word in words if word != "const"))
-        if parameter.count("*") > 1:
+    def argument(self, name: str, kind: CType) -> Argument:
+        target = self.value_type(kind)
+        if kind.stars > 1:
             return Argument(name, "pointer")
-        if "*" in parameter:
-            return self.by_pointer(name, target, "const" in words)
+        if kind.stars:
+            return self.by_pointer(name, target, kind.is_const)
         if not target:
-            sys.exit(f"extract_rocm.py: {self.symbol} takes '{parameter}', whose type is unknown")
+            sys.exit(f"extract_rocm.py: {self.symbol} takes the unknown type {kind.names[0]}")
         return Argument(name, target)
 
-    def function(self, family: str, result: str, parameters: list[str]) -> Function:
-        kind = "pointer" if "*" in result else self.value_type(result) or result
-        function = Function(self.symbol, family, list(map(self.argument, parameters)), kind)
+    def result(self, kind: CType) -> str:
+        if kind.stars:
+            return "pointer"
+        return "void" if kind.names == ["void"] else self.argument("result", kind).type
+
+    def function(self, family: str, prototype: Prototype) -> Function:
+        arguments = [
+            self.argument(name.lower() or f"unnamed{position}", kind)
+            for position, (name, kind) in enumerate(prototype.parameters, 1)
+        ]
+        function = Function(self.symbol, family, arguments, self.result(prototype.result))
         if self.symbol.endswith("_64"):
             function.name = self.symbol.removesuffix("_64")
         return function
 
 
-def rows(path: Path) -> list[list[str]]:
-    return [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()]
+def merged_functions(family: str, releases: list[Headers]) -> list[Function]:
+    forms: dict[str, list[Function]] = {}
+    for release in releases:
+        for symbol, prototype in release.declared.prototypes.items():
+            if not prototype.variadic and not LEFT_OUT.match(symbol):
+                translator = Translator(symbol, release.declared.enumerations)
+                forms.setdefault(symbol, []).append(translator.function(family, prototype))
+    functions = []
+    for symbol, (newest, *older) in forms.items():
+        drift = find_drift(newest, older)
+        if drift:
+            print(f"{symbol} differs between releases after {drift.agreed} arguments")
+        functions.append(narrowed(newest, drift) if drift else newest)
+    return functions
+
+
+def merged_enumerations(releases: list[Headers]) -> dict[str, dict[str, int]]:
+    """A renamed value keeps its oldest name, which is the one in traces and notes."""
+    merged: dict[str, dict[str, int]] = {}
+    for release in reversed(releases):
+        for enumeration in release.declared.enumerations.values():
+            values = merged.setdefault(enumeration.name, {})
+            for name, value in enumeration.values.items():
+                if value not in values.values():
+                    values.setdefault(name, value)
+    return {
+        name: dict(sorted(values.items(), key=lambda pair: pair[1]))
+        for name, values in merged.items()
+    }
 
 
 def main() -> None:
-    if len(sys.argv) != 3:
+    if len(sys.argv) < 3:
         sys.exit(__doc__)
-    folder, tables = map(Path, sys.argv[1:])
-    enumerations: dict[str, dict[str, int]] = {}
-    for kind, name, value in rows(tables / "enums.tsv"):
-        enumerations.setdefault(kind, {})[name] = int(value)
+    folder, *roots = map(Path, sys.argv[1:])
+    found = [read_headers(root) for root in roots]
+    texts = {}
     everything = []
-    for family in FAMILIES:
-        functions = []
-        for result, symbol, *parameters in rows(tables / f"{family}.tsv"):
-            if "..." in parameters:
-                print(f"left out {symbol}: it is variadic")
-                continue
-            functions.append(Translator(symbol, enumerations).function(family, result, parameters))
+    for family, library in LIBRARIES.items():
+        if family not in found[0]:
+            sys.exit(f"extract_rocm.py: {roots[0]} has no headers of {library.name}")
+        releases = [each[family] for each in found if family in each]
+        functions = merged_functions(family, releases)
         everything += functions
-        text = f"{BANNER}in {family}\n\n" + declarations(functions, "c", ROCM_PRECISION_LETTER)
-        (folder / f"{family}.api").write_text(text, encoding="utf-8")
+        versions = ", ".join(each.version for each in releases)
+        banner = BANNER.format(f" from {library.name} {versions}")
+        text = declarations(functions, "c", ROCM_PRECISION_LETTER)
+        texts[f"{family}.api"] = f"{banner}in {family}\n\n{text}"
+    enumerations = merged_enumerations([headers for each in found for headers in each.values()])
     text = enumerations_text(everything, enumerations, LETTERS, INDIRECT_ENUMERATIONS)
-    (folder / "rocm-enums.def").write_text(f"{BANNER}\n{text}", encoding="utf-8")
+    texts["rocm-enums.def"] = f"{BANNER.format('')}\n{text}"
+    for name, text in texts.items():
+        (folder / name).write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":
