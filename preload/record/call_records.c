@@ -143,7 +143,7 @@ static void open_next_chunk(void *context)
 	uint32_t least = sizeof header + records_least_room(self);
 	struct chunk next;
 	bool is_stored = chunk_is_stored(&self->chunk);
-	if (is_stored && trace_file_turns_to_summary(least)) {
+	if (is_stored && trace_turns_to_summary(least)) {
 		records_note_gap(self);
 		chunk_close(&self->chunk);
 		self->limit = NULL;

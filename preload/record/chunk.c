@@ -8,7 +8,7 @@
 
 bool chunk_open(struct chunk *chunk, struct trace_chunk header, uint32_t least_size)
 {
-	struct file_space space = trace_file_extend(least_size, header.size);
+	struct file_space space = trace_space_take(least_size, header.size);
 	if (!space.base)
 		return false;
 	struct trace_chunk *stored = (struct trace_chunk *)space.base;

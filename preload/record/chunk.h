@@ -3,7 +3,7 @@
 #ifndef DIAGTRACE_CHUNK_H
 #define DIAGTRACE_CHUNK_H
 
-#include "record/trace_file.h"
+#include "record/trace_space.h"
 
 /* All zeros is a chunk that is not open. */
 struct chunk {

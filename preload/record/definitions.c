@@ -235,7 +235,7 @@ bool define_text(uint32_t *defined_in, uint32_t id, const char *bytes, size_t le
 
 bool define_handle(uint32_t *defined_in, uint32_t id, uint64_t address)
 {
-	if ((id > MOST_SUMMARY_HANDLES && trace_file_is_summary()) || !begin())
+	if ((id > MOST_SUMMARY_HANDLES && trace_is_summary()) || !begin())
 		return false;
 	put_number(id);
 	put_number(address);

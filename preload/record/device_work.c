@@ -100,7 +100,7 @@ void device_work_record(const struct device_work *work)
 {
 	if (trace_file_generation() == 0)
 		return;
-	struct meeting *meeting = trace_file_is_summary() ? meeting_for(work->correlation) : NULL;
+	struct meeting *meeting = trace_is_summary() ? meeting_for(work->correlation) : NULL;
 	if (meeting && meeting->entry)
 		add_to_totals(meeting, work->duration_ns);
 	else if (!meeting || meetings->is_finished)

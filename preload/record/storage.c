@@ -31,6 +31,12 @@ bool still_names(const char *path, int descriptor)
 	       named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
 }
 
+uint32_t round_to_pages(uint32_t size)
+{
+	uint32_t page = (uint32_t)getpagesize();
+	return (size + page - 1) / page * page;
+}
+
 bool is_shortage(int cause)
 {
 	return cause == EMFILE || cause == ENFILE || cause == ENOMEM;

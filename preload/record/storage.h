@@ -9,6 +9,8 @@
 /* Adds O_CLOEXEC, and never gives the number of a standard stream that the program has closed. */
 int storage_open(const char *path, int flags);
 
+uint32_t round_to_pages(uint32_t size);
+
 bool still_names(const char *path, int descriptor);
 
 /* Says whether this errno is of a kind that may pass, so that it is worth trying again. */

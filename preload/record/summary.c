@@ -82,7 +82,7 @@ bool summary_adopt(struct thread *self)
 	summaries = summaries ? summaries : new_summaries();
 	bool may_share = summaries && self->sequence == 0 &&
 			 (summaries->count >= MOST_UNSHARED_SUMMARIES ||
-			  trace_file_summary_percent() >= UNSHARED_UNTIL_PERCENT);
+			  trace_summary_percent() >= UNSHARED_UNTIL_PERCENT);
 	struct summary *summary = may_share ? find_unused() : NULL;
 	if (summary)
 		summary->is_shared = true;
@@ -144,7 +144,7 @@ static bool make_window_fit(struct summary *summary, size_t needed, bool may_gro
 	if (!must_grow && wanted == 0)
 		return true;
 	critical_enter();
-	uint32_t size = wanted > least && wanted <= trace_file_room() / GROWING_WINDOW_SHARE
+	uint32_t size = wanted > least && wanted <= trace_space_left() / GROWING_WINDOW_SHARE
 				? wanted
 				: least;
 	struct trace_chunk header = {

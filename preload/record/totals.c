@@ -70,7 +70,7 @@ static struct totals_chunk *chunk_with_room(struct totals *totals, size_t size)
 	struct chunk chunk;
 	if (!chunk_open(&chunk, header, FIRST_CHUNK_SIZE))
 		return NULL;
-	tally_budget_note_use(totals->tally.budget, trace_file_summary_percent());
+	tally_budget_note_use(totals->tally.budget, trace_summary_percent());
 	owner = memory_keep(sizeof *owner);
 	if (!owner) {
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));

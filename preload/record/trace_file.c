@@ -20,14 +20,6 @@
 #include <unistd.h>
 
 #define LONGEST_UPKEEP_INTERVAL_NS 100000000
-#define LIMIT_LIFETIME_NS 100000000
-/* Calls stop a quarter short of the size limit, within these bounds, to leave room for the summary.
- * The least gives way only to keep a quarter for calls. */
-#define LEAST_HEADROOM ((uint64_t)512 << 10)
-#define MOST_HEADROOM ((uint64_t)32 << 20)
-#define MAX_SUMMARY_SIZE ((uint64_t)256 << 20)
-/* A chunk that can be smaller takes at most one part in so many of the room that is left. */
-#define CHUNK_SHARE 16
 #define MOST_GIVEN_BACK ((uint64_t)64 << 20)
 
 /* All zeros until the file is created. */
@@ -36,11 +28,8 @@ struct trace_file {
 	bool is_in_shortage;
 	bool has_told_of_shortage;
 	uint32_t generation;
-	uint64_t summary_start;	     /* the size at which calls began to be added up, or 0 */
 	struct trace_header header;  /* our own copy, which nobody else can change */
 	struct trace_header *mapped; /* the file's, or NULL if it is written through buffers */
-	struct size_limit limit;
-	uint64_t limit_expiry_ns;
 	dev_t device;
 	ino_t inode;
 	char path[PATH_MAX];
@@ -157,13 +146,6 @@ void trace_file_stop(enum trace_stop reason, const char *cause)
 	publish_header();
 }
 
-static void stop_at_limit(void)
-{
-	char cause[80];
-	stpcpy(stpcpy(cause, "it has reached "), file->limit.name);
-	trace_file_stop(file->limit.reason, cause);
-}
-
 static void begin_shortage(const char *cause)
 {
 	if (!file->has_told_of_shortage)
@@ -194,12 +176,6 @@ void trace_file_check(void)
 	trace_file_stop(TRACE_STOP_WRITE_FAILED, descriptor < 0
 							 ? "it has been truncated or replaced"
 							 : "its disk is full or has failed");
-}
-
-static uint32_t round_to_pages(uint32_t size)
-{
-	uint32_t page = (uint32_t)getpagesize();
-	return (size + page - 1) / page * page;
 }
 
 static void describe_process(struct trace_header *header, uint32_t flags)
@@ -326,58 +302,15 @@ void trace_file_note_missed(uint64_t calls)
 	update_mapped_header();
 }
 
-/* Asking a network file system for its free space is slow. */
-static uint64_t size_limit(void)
+uint64_t trace_file_size(void)
 {
-	uint64_t now = clock_monotonic_ns();
-	if (now >= file->limit_expiry_ns || file->limit.is_volatile) {
-		file->limit = size_limit_for(file->path, file->header.reserved_size);
-		file->limit_expiry_ns = now + LIMIT_LIFETIME_NS;
-	}
-	return file->limit.bytes;
+	return file->header.reserved_size;
 }
 
-static uint64_t room_below(uint64_t limit)
+void trace_file_note_summary(void)
 {
-	return limit > file->header.reserved_size ? limit - file->header.reserved_size : 0;
-}
-
-static uint64_t room_for_calls(void)
-{
-	uint64_t limit = size_limit();
-	uint64_t headroom = MAX(limit / 4, MIN(limit - limit / 4, LEAST_HEADROOM));
-	return room_below(limit - MIN(headroom, MOST_HEADROOM));
-}
-
-bool trace_file_is_summary(void)
-{
-	return __atomic_load_n(&file->summary_start, __ATOMIC_RELAXED) != 0;
-}
-
-bool trace_file_turns_to_summary(uint32_t least_size)
-{
-	if (file->summary_start || !trace_file_open())
-		return file->summary_start;
-	if (!settings.summarises && round_to_pages(least_size) <= room_for_calls())
-		return false;
-	__atomic_store_n(&file->summary_start, file->header.reserved_size, __ATOMIC_RELAXED);
 	file->header.flags |= TRACE_SUMMARISED;
 	publish_header();
-	if (!settings.summarises)
-		message(MESSAGE_WARNING, "%s has reached %s; later calls are kept as totals",
-			file->path, file->limit.name);
-	return true;
-}
-
-uint64_t trace_file_room(void)
-{
-	return room_below(size_limit());
-}
-
-unsigned trace_file_summary_percent(void)
-{
-	uint64_t used = file->header.reserved_size - file->summary_start;
-	return used ? (unsigned)(100 * used / (used + trace_file_room())) : 0;
 }
 
 /* A user's quota does not show as free space, so we learn of it only when we have used it up. Any
@@ -387,7 +320,7 @@ static void give_back_quota(int descriptor)
 	uint64_t size = file->header.reserved_size;
 	uint64_t kept = size - MIN(size / 2, MOST_GIVEN_BACK);
 	kept = MAX(kept - kept % file->header.header_size, file->header.header_size);
-	if (file->summary_start)
+	if (file->header.flags & TRACE_SUMMARISED)
 		return;
 	mappings_detach();
 	if (resize(descriptor, kept))
@@ -412,29 +345,9 @@ static uint8_t *map_space(int descriptor, uint64_t offset, uint32_t size)
 	return base;
 }
 
-/* Gives 0 after stopping. */
-static uint32_t size_to_grant(uint32_t least_size, uint32_t usual_size)
+struct file_space trace_file_extend(uint32_t size)
 {
-	uint64_t share =
-		trace_file_turns_to_summary(least_size) ? trace_file_room() : room_for_calls();
-	uint32_t size = round_to_pages(MAX(least_size, MIN(usual_size, share / CHUNK_SHARE)));
-	if (size > room_below(file->limit.bytes)) {
-		stop_at_limit();
-		return 0;
-	}
-	if (file->summary_start &&
-	    file->header.reserved_size + size - file->summary_start > MAX_SUMMARY_SIZE) {
-		trace_file_stop(TRACE_STOP_SIZE_LIMIT, "its summary has too many call paths");
-		return 0;
-	}
-	return size;
-}
-
-struct file_space trace_file_extend(uint32_t least_size, uint32_t usual_size)
-{
-	struct file_space space = {0};
-	if (!trace_file_open() || !(space.size = size_to_grant(least_size, usual_size)))
-		return space;
+	struct file_space space = {.size = size};
 	space.offset = file->header.reserved_size;
 	space.buffered = !file->mapped;
 	int descriptor = reopen();

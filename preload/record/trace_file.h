@@ -1,6 +1,6 @@
-/* This process's trace file, and the space that is handed out of it. The file is created when
+/* This process's trace file. The file is created when
  * space is first wanted. A shortage of descriptors or memory holds that up until it passes; any
- * other failure ends it for good. Everything here but the four questions needs the critical
+ * other failure ends it for good. Everything here but the three questions needs the critical
  * section, and whatever may open the file needs a spare stack too. */
 #ifndef DIAGTRACE_TRACE_FILE_H
 #define DIAGTRACE_TRACE_FILE_H
@@ -23,7 +23,6 @@ struct byte_range {
 bool trace_file_prepare(void);
 
 bool trace_file_has_stopped(void);
-bool trace_file_is_summary(void);
 
 /* Unlike the rest, it may be called before trace_file_prepare. */
 bool trace_file_exists(void);
@@ -41,16 +40,11 @@ void trace_file_check(void);
 /* For calls that a shortage has kept out of the trace. */
 void trace_file_note_missed(uint64_t calls);
 
-/* Says whether calls are now kept as totals, which starts when so many more bytes are too many. */
-bool trace_file_turns_to_summary(uint32_t least_size);
+uint64_t trace_file_size(void);
+void trace_file_note_summary(void);
 
-/* The bytes by which the file may still grow, and how much of the summary's room is used. */
-uint64_t trace_file_room(void);
-unsigned trace_file_summary_percent(void);
-
-/* Gives zeroed memory for the next part of the file, for mapping_close to release. Near the size
- * limit it is less than the usual size. */
-struct file_space trace_file_extend(uint32_t least_size, uint32_t usual_size);
+/* Adds whole pages to the open file, whatever its limits; trace_space.h minds those. */
+struct file_space trace_file_extend(uint32_t size);
 
 /* Writes ranges of a buffered space, in the order given. */
 bool trace_file_write(const uint8_t *base, uint64_t offset, const struct byte_range *ranges,

@@ -170,3 +170,12 @@ Test(resources, recording_stops_where_even_a_summary_cannot_fit)
 		assert_lacks(analyze("check").out, "unfinished-call");
 	}
 }
+
+/* It recorded `dots=1 inside-call starve-and-call=2000 free-descriptors dots=10 _exit=3`. */
+Test(resources, format_3_fixture)
+{
+	const char *fixture = source_path("tests/fixtures/v3/gap.bin");
+
+	cr_assert_eq(profiled_calls(fixture, "ddot") + missed_calls(fixture), 2011);
+	assert_contains(analyze(fixture).out, "exit status 3");
+}

@@ -152,3 +152,12 @@ Test(worker_threads, numpys_eigh_has_the_same_calls_on_one_thread_and_on_two)
 	cr_assert_gt(count_calls(two, "dlaed4"), 400);
 	assert_count(two, "dlaed4 .depth=0", 0);
 }
+
+/* It recorded `begin=step solve=P2 end`. */
+Test(worker_threads, format_3_fixture)
+{
+	const char *fixture = source_path("tests/fixtures/v3/workers.bin");
+
+	assert_undamaged(fixture);
+	assert_solves(json_at(analyze_json("profile", fixture), "profile.0.children"), 1);
+}
