@@ -6,16 +6,17 @@ PLATFORMS = $(BUILT_PLATFORMS) aarch64-64k
 
 LINKER_SUITES = binding|scope|pointers|spellings|conventions|arguments|unwinding|thread_state
 BLAS_PROGRAMS = libblas-% private/% libbare-% libdecorated-% plugin-% dot-% loader loader-gprof \
-	loader-own-names loader-%pointers loader-pointers-no-pie thread-state escapes% load-races
+	loader-own-names loader-%pointers loader-pointers-no-pie thread-state escapes% load-races \
+	hazards libno-shared-mappings.so
 platform_dir = $(abspath $(O)/$(1))
 
-platform-programs: $(filter-out %/dot-static-blas, \
+platform-programs: $(filter-out %/dot-static-blas %/dot-static-stripped, \
 	$(filter $(addprefix $(PROGRAM_DIR)/,$(WANTED_PROGRAMS)),$(TEST_PROGRAMS)))
 
 clang_NEEDS = clang
 clang_BUILD = CC=clang $(O)/clang/libdiagtrace.so
 clang_ENVIRONMENT = PLATFORM_TRACER=$(call platform_dir,clang)/libdiagtrace.so
-clang_TESTS = @($(LINKER_SUITES)|footprint|live_text)/*
+clang_TESTS = @($(LINKER_SUITES)|footprint|live_text|spoiled_trace|worker_threads)/*
 
 # This build's preload, in programs that are linked with the old glibc and run by its loader. The
 # system's LAPACK, OpenBLAS and C++ runtime are too new for it.
@@ -25,12 +26,12 @@ OLD_CC = $(CC) --sysroot=$(OLD_SYSROOT) -B$(OLD_SYSROOT)/usr/lib64 -L$(OLD_SYSRO
 	-Wl,--dynamic-linker=$(OLD_SYSROOT)/lib64/ld-linux-x86-64.so.2 \
 	-Wl,--disable-new-dtags,-rpath=$(OLD_SYSROOT)/lib64:$(OLD_GLIBC)/lib \
 	-Wl,-rpath-link=$(SYSTEM_LIBDIR)/blas
-TOO_NEW = exception|three_real_*|*_thunks*
+TOO_NEW = exception|three_real_*|*_thunks*|python_*|under_a_sanitizer
 glibc-2.28_NEEDS = $(OLD_SYSROOT)/lib64/ld-2.28.so
 glibc-2.28_BUILD = CC='$(OLD_CC)' SYSTEM_LIBDIR=$(SYSTEM_LIBDIR) platform-programs \
 	WANTED_PROGRAMS='$(BLAS_PROGRAMS) only-imports.so'
 glibc-2.28_ENVIRONMENT = PLATFORM_PROGRAMS=$(call platform_dir,glibc-2.28)/tests/programs
-glibc-2.28_TESTS = @(binding|scope|pointers|spellings|unwinding|thread_state|reloading)/!($(TOO_NEW))
+glibc-2.28_TESTS = @(binding|scope|pointers|spellings|unwinding|thread_state|reloading|spoiled_trace)/!($(TOO_NEW))
 
 # Debian's arm64 libraries under an emulator that enforces landing pads and checks signed return
 # addresses. It cannot run a shell or do without writable code, and Fortran needs another compiler.
@@ -49,7 +50,7 @@ aarch64_ENVIRONMENT = PLATFORM_TRACER=$(call platform_dir,aarch64)/libdiagtrace.
 	QEMU_LD_PREFIX=$(ARM_ROOT) QEMU_CPU=max,sve=off,pauth-impdef=on
 ARM_LINKER_CASES = @($(LINKER_SUITES)|footprint)/!(fortran_*|three_real_*|*_written|writes_nothing_*)
 ARM_OTHER_CASES = control/@(needs|calls_in_a_region)_*|live_text/*locale*|rocm_standins/@(kernel|pointer)_*
-aarch64_TESTS = @($(ARM_LINKER_CASES)|$(ARM_OTHER_CASES))
+aarch64_TESTS = @($(ARM_LINKER_CASES)|$(ARM_OTHER_CASES)|spoiled_trace/@(truncated|while_[st]*))
 
 # The same build with the 64 KiB pages of Grace machines. QEMU 7.2 still keeps its accounts in 4 KiB,
 # and takes the end of the loader's last page for unmapped. So strlen faults there with SVE on, and a

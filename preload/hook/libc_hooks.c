@@ -69,7 +69,10 @@ void libc_hooks_find(const struct elf_object *object)
 		if (!symbol || !elf_defines_function(symbol))
 			continue;
 		uintptr_t address = object->base + symbol->st_value;
-		*(hook->original ? &hook->duplicate : &hook->original) = pointer_at(address);
+		/* The copy in libpthread may only call libc's, which would lead back to us. */
+		bool is_better = !hook->original || strcmp(object->soname, "libc.so.6") == 0;
+		hook->duplicate = is_better ? hook->original : pointer_at(address);
+		hook->original = is_better ? pointer_at(address) : hook->original;
 		*filter_entry(address) = 1;
 	}
 }

@@ -102,6 +102,9 @@ void rehearse_calls(struct hook *spare)
 	if (plan) {
 		struct batch untraced = quickest_batch(spare->target, stage);
 		stage->thread.upkeep_due = UINT64_MAX;
+		/* The mask in the critical section is ours, and must not be taken for the
+		 * program's. */
+		stage->thread.takes_bus_errors = true;
 		stage->thread.last_ticks = clock_ticks();
 		records_begin(&stage->thread, stage->records + sizeof stage->records);
 		records_add_site(&stage->thread, plan, batch_site, NULL);

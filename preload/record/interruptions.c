@@ -10,12 +10,12 @@
 
 /* A whole siginfo_t would be too much: static TLS comes out of every thread's stack. */
 static __thread struct {
-	bool is_held;
-	bool has_deferred;
-	int code;
+	union sigval value;
 	pid_t sender;
 	uid_t user;
-	union sigval value;
+	short code;
+	bool is_held;
+	bool has_deferred;
 } state __attribute__((tls_model("initial-exec")));
 
 static bool admits_bus_errors;
@@ -45,7 +45,7 @@ bool interruptions_defer(const siginfo_t *info, const sigset_t *mask)
 {
 	if (!state.is_held || !sigismember(mask, SIGSEGV) || !sigismember(mask, SIGWINCH))
 		return false;
-	state.code = info->si_code;
+	state.code = (short)info->si_code;
 	state.sender = info->si_pid;
 	state.user = info->si_uid;
 	state.value = info->si_value;

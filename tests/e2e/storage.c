@@ -103,9 +103,10 @@ Test(storage, disk_is_full_from_the_start)
 /* Writing past the limit would raise SIGXFSZ, which kills. */
 Test(storage, file_size_limit)
 {
-	expect_trouble(COMMAND(.argv = steps("process", "limit-file-size=250000 " MANY_DOTS)),
+	expect_trouble(COMMAND(.argv = steps("process", "limit-file-size=2000000 " MANY_DOTS)),
 		       THEIR_SUM, "trace.bin");
-	assert_readable_beginning(250000);
+	assert_readable_beginning(2000000);
+	cr_assert_eq(own_calls("trace.bin", "ddot"), 700000);
 }
 
 Test(storage, file_size_limit_set_after_the_first_call)

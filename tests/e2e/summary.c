@@ -86,10 +86,10 @@ Test(summary, a_trace_at_its_limit_keeps_its_first_calls_and_all_its_totals)
 {
 	struct outcome outcome =
 		run_both_with_messages(COMMAND(.argv = steps("process", "dots=700000"),
-					       .env = LIST("DIAGTRACE_MAX_SIZE=512K")));
+					       .env = LIST("DIAGTRACE_MAX_SIZE=2M")));
 
 	assert_one_warning(outcome, "DIAGTRACE_MAX_SIZE");
-	cr_assert_leq(file_size("trace.bin"), 512 * 1024);
+	cr_assert_leq(file_size("trace.bin"), 2 << 20);
 	cr_assert_gt(assert_dots_in_order(read_calls("trace.bin")), 10000);
 	cr_assert_eq(own_calls("trace.bin", "ddot"), 700000);
 }
