@@ -2,13 +2,17 @@
 
 #include "common/allocate.h"
 #include "common/blind_spot.h"
+#include "common/capture.h"
+#include "input/demangle.h"
 #include "model/facts.h"
 #include "model/library_facts.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define MILLICORES 1000
+#define MOST_NAMED 4
 
 /* 0 if it is not known. */
 static long number_fact(const struct process *process, const char *section, const char *key)
@@ -67,8 +71,48 @@ static bool is_key_of_spot(const char *key, enum blind_spot spot)
 	       strncmp(key, blind_spots[spot].key, length) == 0;
 }
 
+static long list_length(const struct fact *list)
+{
+	long count = 0;
+	for (size_t at = 0; at < list->length; at += strlen(list->value + at) + 1)
+		count++;
+	return count;
+}
+
+/* The first few of a list that was cut from `total` names. */
+static void print_names(FILE *out, const struct fact *list, long total)
+{
+	long named = MIN(list_length(list), MOST_NAMED);
+	const char *item = list->value;
+	for (long i = 0; i < named; i++, item += strlen(item) + 1) {
+		const char *name = demangled(item);
+		bool is_last = i + 1 == named && total <= named;
+		fputs(i == 0 ? "" : is_last ? " and " : ", ", out);
+		fwrite(name, 1, name == item ? strlen(name) : strcspn(name, "("), out);
+	}
+	if (total > named)
+		fprintf(out, " and %ld more", total - named);
+}
+
+static void report_uncatalogued(struct finding_list *list, const struct process *process)
+{
+	const struct fact *functions = fact_of(process, BLIND_SPOT_SECTION, UNCATALOGUED_FUNCTIONS);
+	const struct fact *files = fact_of(process, BLIND_SPOT_SECTION, UNCATALOGUED_IMPORTERS);
+	if (!functions || !files)
+		return;
+	struct capture message;
+	FILE *out = capture_start(&message);
+	print_names(out, files, list_length(files));
+	fputs(list_length(files) == 1 ? " imports " : " import ", out);
+	print_names(out, functions, number_fact(process, BLIND_SPOT_SECTION, UNCATALOGUED_COUNT));
+	fputs(", " UNCATALOGUED_CAUSE, out);
+	finding_add_for_process(list, "blind-spot", SEVERITY_WARNING, process,
+				capture_finish(&message));
+}
+
 void report_process(struct finding_list *list, const struct process *process)
 {
+	report_uncatalogued(list, process);
 	for (size_t i = 0; i < process->fact_count; i++) {
 		const struct fact *fact = &process->facts[i];
 		if (strcmp(fact->section, "threading") == 0 &&

@@ -2,10 +2,10 @@
 #ifndef DIAGTRACE_BLIND_SPOT_H
 #define DIAGTRACE_BLIND_SPOT_H
 
-/* The facts of this section have a file's path as their value. Their keys are from the table below,
- * with .2, .3 and so on for further files. */
 #define BLIND_SPOT_SECTION "blind_spots"
 
+/* The fact for each of these has a file's path as its value. Its key is from the table below, with
+ * .2, .3 and so on for further files. */
 enum blind_spot {
 	BLIND_SPOT_STATIC,
 	BLIND_SPOT_DLMOPEN,
@@ -23,6 +23,13 @@ static const struct {
 	 "was never hooked, as happens when it is built with -nostartfiles; calls to it "
 	 "are not traced"},
 };
+
+/* The computing functions that are imported from AMD's libraries and are not in the catalog: a list
+ * of the first of them, the number of them all, and a list of the files that import them. */
+#define UNCATALOGUED_FUNCTIONS "uncatalogued_functions"
+#define UNCATALOGUED_COUNT "uncatalogued_count"
+#define UNCATALOGUED_IMPORTERS "uncatalogued_importers"
+#define UNCATALOGUED_CAUSE "which diagtrace does not know; such calls are not traced"
 
 /* Names a file of `diag-analyze run`. A process that exits with no trace puts a letter in it, at
  * the offset of that letter's code. */

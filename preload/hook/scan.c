@@ -6,6 +6,7 @@
 #include "hook/signal_hooks.h"
 #include "hook/slots.h"
 #include "hook/thunks.h"
+#include "hook/uncatalogued.h"
 #include "record/critical.h"
 #include "record/function_bounds.h"
 #include "record/message.h"
@@ -108,6 +109,8 @@ static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
 		if (has_new_hooks && !is_this_library(object))
 			slots_repair(object);
 	}
+	if (state == TRACING)
+		note_uncatalogued_imports(list.objects, first, end);
 }
 
 /* Most processes load nothing but these, and need never touch the catalog's pages. */

@@ -83,10 +83,11 @@ def read_headers(root: Path) -> dict[str, Headers]:
         for name, text in MISSING_HEADERS.items():
             (written / name).parent.mkdir(parents=True, exist_ok=True)
             (written / name).write_text(text, encoding="utf-8")
+        preprocess = ["-E", "-P", *MACROS, f"-I{linked}", f"-I{written}"]
         for family, (_, version) in places.items():
             options = ["-x", LIBRARIES[family].language]
             source = f"#include <stdbool.h>\n#include <{family}/{family}.h>\n"
             # Clang would put every comment, and so the whole manual, into its syntax tree.
-            source = run_clang(source, [*options, *MACROS, "-E", "-P", f"-I{linked}", f"-I{written}"])
+            source = run_clang(source, [*options, *preprocess])
             found[family] = Headers(version or "?", read_declarations(source, options, family))
     return found

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -51,27 +52,37 @@ Test(catalog_rocm, hsa_and_hip_agree_with_the_headers)
 	cr_assert_eq(pclose(checker), 0);
 }
 
-/* The arguments not named here are unknown. */
-static double flops_of(const char *symbol)
+Test(catalog_rocm, the_extractor_reads_installed_headers_and_checkouts)
 {
-	static const struct {
-		const char *name;
-		double value;
-	} given[] = {
-		{"m", 10},	    {"n", 10},	   {"k", 4},	    {"nrhs", 2},
-		{"batch_count", 3}, {"side", 141}, {"a_type", 154}, {"x_type", 151},
-	};
+	/* NOLINTBEGIN(cert-env33-c): the commands are constants */
+	if (system("command -v clang >/dev/null") != 0)
+		cr_skip_test("install clang");
+	cr_assert_eq(system("python3 -B '" SOURCE_DIR "/tests/catalog/check_rocm_extractor.py'"),
+		     0);
+	/* NOLINTEND(cert-env33-c) */
+}
+
+/* The arguments not named are unknown. */
+static double flops_with(const char *symbol, const char *const *names, const double *given)
+{
 	const struct catalog_function *function = find(symbol);
 	double values[CATALOG_MAX_ARGS];
 
 	for (size_t i = 0; i < function->arg_count; i++) {
 		values[i] = NAN;
-		for (size_t j = 0; j < COUNT(given); j++)
-			if (strcmp(catalog_text(catalog_args_of(function)[i].name),
-				   given[j].name) == 0)
-				values[i] = given[j].value;
+		for (size_t j = 0; names[j]; j++)
+			if (strcmp(catalog_text(catalog_args_of(function)[i].name), names[j]) == 0)
+				values[i] = given[j];
 	}
 	return catalog_evaluate(function->flops, values);
+}
+
+static double flops_of(const char *symbol)
+{
+	static const char *const names[] = {"m",    "n",      "k",	"nrhs", "batch_count",
+					    "side", "a_type", "x_type", NULL};
+
+	return flops_with(symbol, names, (const double[]){10, 10, 4, 2, 3, 141, 154, 151});
 }
 
 /* By LAPACK Working Note 41, an LU of order 10 takes 340 multiplications and 285 additions, and a
@@ -94,9 +105,28 @@ Test(catalog_rocm, operation_counts)
 		{"rocsolver_dgetrf", 340 + 285},
 		{"rocsolver_zgetrf_batched", 3 * (6 * 340 + 2 * 285)},
 		{"rocsolver_sposv_strided_batched", 3 * (220 + 165 + 2 * 2 * 100)},
+		{"rocblas_herk_ex", 8 * 4 * 55},
+		{"rocsolver_dsytrs_64", 2 * 2 * 100},
+		{"rocsolver_dgetrs_npvt_batched", 3 * 2 * (100 + 90)},
 	};
 
 	for (size_t i = 0; i < COUNT(cases); i++)
 		cr_expect_float_eq(flops_of(cases[i].symbol), cases[i].flops, 1e-9, "%s gives %g",
 				   cases[i].symbol, flops_of(cases[i].symbol));
+}
+
+Test(catalog_rocm, gesdd_counts_as_lapacks_does)
+{
+	static const char *const names[] = {"m", "n", "jobz", "left_svect", "right_svect", NULL};
+	static const double cases[][5] = {
+		{90, 20, 'N', 194, 194}, {90, 20, 'S', 192, 192}, {90, 20, 'A', 191, 191},
+		{20, 90, 'A', 194, 191}, {20, 90, 'S', 191, 194},
+	};
+
+	for (size_t i = 0; i < COUNT(cases); i++) {
+		double expected = flops_with("zgesdd", names, cases[i]);
+
+		cr_assert_gt(expected, 0);
+		cr_expect_float_eq(flops_with("rocsolver_zgesdd", names, cases[i]), expected, 1e-6);
+	}
 }
