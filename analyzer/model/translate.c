@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-#define FAMILIES_WITH_ROCM_CLIENTS "rocblas rocsolver hipblaslt miopen"
+#define FAMILIES_WITH_ROCM_CLIENTS "rocblas rocsolver hipblaslt miopen rocfft"
 #define ROCM_RUNTIMES "hip hsa"
 
 #define LU_CHOLESKY_AND_QR \
@@ -24,7 +24,12 @@
 #define LIBRARY_SETTINGS \
 	"lwork liwork lrwork lworkbytes workspacesizeinbytes workspaceinbytesondevice " \
 	"workspaceinbytesonhost lddx invasize strideinva algo solutionindex flags fastalg " \
-	"pointermode atomicsmode mathmode deterministicmode biastype"
+	"pointermode atomicsmode mathmode deterministicmode biastype auxtype lde fastaccum"
+
+/* Only hipBLASLt has these, and a call that does without one has 0. */
+#define HIPBLASLT_EXTRAS "biasstride otherattribute"
+/* A trace from before these were recorded has none. */
+#define LT_OPTIONS "scalea scaleb scalec scaled amaxd batchmode"
 
 #define ALPHA_VECTOR_MODES \
 	"CUBLASLT_POINTER_MODE_DEVICE_VECTOR CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO " \
@@ -105,8 +110,12 @@ static bool derive(struct operation *operation, const char *name, struct value *
 		return true;
 	}
 	/* The legacy cuBLAS forms do not have their scalars recorded. */
-	if (is_among(operation->stem, "rotg rotmg")) {
+	if (is_among(operation->stem, "rotg rotmg") || is_among(name, LT_OPTIONS)) {
 		*value = unknown_value();
+		return true;
+	}
+	if (is_among(name, HIPBLASLT_EXTRAS)) {
+		*value = integer_value(0);
 		return true;
 	}
 	/* A batch's pivots or Householder scalars are packed. */
@@ -130,6 +139,10 @@ static bool may_leave_out(struct operation *operation, const struct argument *ar
 	if (twin)
 		return argument->value.kind == VALUE_UNKNOWN ||
 		       is_same(argument->value, argument_value(operation, twin->equal_to));
+	if (is_among(argument->name, HIPBLASLT_EXTRAS))
+		return argument->value.kind == VALUE_UNKNOWN
+			       ? strcmp(argument->name, "otherattribute") != 0
+			       : argument->value.integer == 0;
 	return operation->batching == BATCH_POINTERS && has_prefix(argument->name, "stride");
 }
 
@@ -185,6 +198,9 @@ static bool write_call(struct operation operation, enum target target,
 		return false;
 	if (target == TARGET_CUBLAS)
 		use_cublas_types(&operation);
+	if (target == TARGET_HIPBLASLT && strcmp(operation.stem, LT_STEM) == 0 &&
+	    !use_hipblaslt_types(&operation))
+		return false;
 	return start_target_draft(&translation->draft, &operation, target) &&
 	       write_arguments(&operation, translation);
 }

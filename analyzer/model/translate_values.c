@@ -18,6 +18,11 @@ static const struct {
 	{"CUDA_C_64F", "rocblas_datatype_f64_c"},
 	{"CUDA_R_8I", "rocblas_datatype_i8_r"},
 	{"CUDA_R_32I", "rocblas_datatype_i32_r"},
+	{"CUDA_R_8F_E4M3", "HIP_R_8F_E4M3"},
+	{"CUDA_R_8F_E5M2", "HIP_R_8F_E5M2"},
+	/* These differ from CUDA's in their range, and not in the work. */
+	{"CUDA_R_8F_E4M3", "HIP_R_8F_E4M3_FNUZ"},
+	{"CUDA_R_8F_E5M2", "HIP_R_8F_E5M2_FNUZ"},
 	{"V", "rocblas_evect_original"},
 	{"I", "rocblas_evect_tridiagonal"},
 	{"N", "rocblas_evect_none"},
@@ -208,6 +213,21 @@ void use_cublas_types(struct operation *operation)
 			     strcmp(type, arithmetics[j].complex) == 0))
 				argument->value = text_value(arithmetics[j].compute);
 	}
+}
+
+bool use_hipblaslt_types(struct operation *operation)
+{
+	const char *compute = type_of(operation, "computetype");
+	for (size_t i = 0; compute && i < COUNT(arithmetics); i++)
+		if (has_prefix(compute, arithmetics[i].compute) &&
+		    (strstr(compute, "_PEDANTIC") || strstr(compute, "_EMULATED")))
+			set_argument(operation, "computetype", text_value(arithmetics[i].compute));
+	const char *result = type_of(operation, "dtype");
+	if (!result || may_be(operation, "ctype", result))
+		return true;
+	struct value beta = argument_value(operation, "beta");
+	set_argument(operation, "ctype", text_value(result));
+	return beta.kind != VALUE_UNKNOWN && beta.real == 0 && beta.integer == 0;
 }
 
 static bool is_type_argument(const struct argument *argument)

@@ -18,6 +18,9 @@ bool settle_gemm_types(struct operation *operation);
 /* Restates the types of an operation that has no precision as cuBLAS wants them. */
 void use_cublas_types(struct operation *operation);
 
+/* hipBLASLt has one type for C and D, so this fails if they differ and C is read. */
+bool use_hipblaslt_types(struct operation *operation);
+
 /* Turns type arguments that are all alike into a precision. False, with no change, if not. */
 bool types_to_precision(struct operation *operation);
 

@@ -21,7 +21,7 @@ enum recipe_operation {
 	RECIPE_LESS,
 	RECIPE_ADD,
 	RECIPE_MULTIPLY,
-	RECIPE_LOAD,	/* address, offset, size: a signed integer of 4 or 8 bytes */
+	RECIPE_LOAD,	/* address, offset, size: a signed integer of 1, 4 or 8 bytes */
 	RECIPE_TEXT,	/* a lasting copy of the string at an address */
 	RECIPE_CREATE,	/* an object, with all its attributes unknown */
 	RECIPE_DESTROY, /* an object */

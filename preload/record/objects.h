@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define OBJECT_ATTRIBUTES 16
+#define OBJECT_ATTRIBUTES 24
 
 /* Starts a new identity, with no attribute known. */
 void object_create(uint64_t address);

@@ -33,6 +33,8 @@ static struct recipe_value load(uint64_t address, int64_t offset, int64_t size)
 	if (address < LOWEST_ADDRESS)
 		return UNKNOWN_VALUE;
 	const char *source = (const char *)address + offset;
+	if (size == sizeof(int8_t))
+		return KNOWN_VALUE(READ_AS(int8_t, source));
 	if (size == sizeof(int32_t))
 		return KNOWN_VALUE(READ_AS(int32_t, source));
 	return size == sizeof(int64_t) ? KNOWN_VALUE(READ_AS(int64_t, source)) : UNKNOWN_VALUE;

@@ -8,6 +8,10 @@
 #define HALF_PRODUCT \
 	"cublasLtMatmul --m 24 --n 8 --k 16 --atype CUDA_R_16F --dtype CUDA_R_16F" \
 	" --computetype CUBLAS_COMPUTE_32F --scaletype CUDA_R_32F --workspacesizeinbytes 4096"
+#define FP8_PRODUCT \
+	"cublasLtMatmul --m 144 --n 16 --k 160 --transa T --atype CUDA_R_8F_E4M3 --dtype " \
+	"CUDA_R_16F" \
+	" --computetype CUBLAS_COMPUTE_32F --scaletype CUDA_R_32F --workspacesizeinbytes 4096"
 
 /* A line for each kind of operand and set-up, and what a trace of it must show. */
 static const struct {
@@ -56,6 +60,12 @@ static const struct {
 	 " deterministic_mode=CUSOLVER_ALLOW_NON_DETERMINISTIC_RESULTS"},
 	{"cusolverDnDsyevjBatched --n 4 --batchsize 5", "cusolverDnDsyevjBatched lwork=640"},
 	{HALF_PRODUCT " --ldc 0 --beta 1", "cublasLtMatmul ldc=0 beta=1"},
+	{FP8_PRODUCT " --scalea SCALE_SCALAR_32F --scaleb SCALE_OUTER_VEC_32F --fastaccum 1"
+		     " --scaled SCALE_SCALAR_32F --amaxd 1",
+	 "cublasLtMatmul scalea=SCALE_SCALAR_32F scaleb=SCALE_OUTER_VEC_32F scalec=SCALE_NONE"
+	 " scaled=SCALE_SCALAR_32F amaxd=1 fastaccum=1 batchmode=CUBLASLT_BATCH_MODE_STRIDED"},
+	{FP8_PRODUCT " --scalea SCALE_VEC32_UE8M0 --scaleb SCALE_VEC16_UE4M3",
+	 "cublasLtMatmul scalea=SCALE_VEC32_UE8M0 scaleb=SCALE_VEC16_UE4M3 amaxd=0 fastaccum=0"},
 };
 
 static const char *strict_path(void)
@@ -139,6 +149,14 @@ Test(bench_gpu, every_iteration_sees_the_seeded_operands)
 	const char *report = first_scal_report(messages);
 	cr_assert_eq(count_occurrences(messages, report), 4, "%s", messages);
 	assert_lacks(bench(SCAL " --seed 99 --iters 1").err, report);
+}
+
+Test(bench_gpu, a_product_is_refused_if_its_options_cannot_be_made)
+{
+	assert_contains(bench(HALF_PRODUCT " --batchmode CUBLASLT_BATCH_MODE_POINTER_ARRAY").err,
+			"cannot be replayed with a batch of pointers");
+	assert_contains(bench(FP8_PRODUCT " --scalea SCALE_VEC16_UE8M0_EXT").err,
+			"cannot be replayed with this scalea");
 }
 
 Test(bench_gpu, a_librarys_complaint_is_the_result)

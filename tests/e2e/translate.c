@@ -86,7 +86,7 @@ Test(translate, lt_matmul_keeps_its_epilogue)
 		"--strided 0 --ordera 0 --orderb 0 --orderc 0 --orderd 0 "
 		"--computetype CUBLAS_COMPUTE_32F --scaletype CUDA_R_32F "
 		"--epilogue CUBLASLT_EPILOGUE_RELU_BIAS",
-		"hipblaslt-bench --api_method c -m 2 -n 3 -k 4 --lda 5 --ldb 6 --ldc 7 --ldd 8 "
+		"hipblaslt-bench -m 2 -n 3 -k 4 --lda 5 --ldb 6 --ldc 7 --ldd 8 "
 		"--stride_a 0 --stride_b 0 --stride_c 0 --stride_d 0 --alpha 1.000000 --beta "
 		"0.000000 "
 		"--transA T --transB N --batch_count 1 --bias_vector --bias_source d "

@@ -184,21 +184,27 @@ Test(translate, results_out_of_place)
 #define MATMUL(p, lt, blas, epilogue) \
 	"alpha=1 beta=0 transa=T transb=N m=2 n=3 k=4 atype=" p "_R_8F_E4M3 btype=" p \
 	"_R_8F_E5M2 " \
-	"ctype=" p "_R_16BF dtype=" p "_R_16F lda=5 ldb=6 ldc=7 ldd=8 batchcount=9 stridea=10 " \
+	"ctype=" p "_R_16F dtype=" p "_R_16F lda=5 ldb=6 ldc=7 ldd=8 batchcount=9 stridea=10 " \
 	"strideb=11 stridec=12 strided=13 ordera=" lt "_ORDER_COL orderb=" lt "_ORDER_COL " \
 	"orderc=" lt "_ORDER_COL orderd=" lt "_ORDER_COL computetype=" blas "_COMPUTE_32F " \
-	"scaletype=" p "_R_32F epilogue=" lt "_EPILOGUE_" epilogue
+	"scaletype=" p "_R_32F epilogue=" lt "_EPILOGUE_" epilogue \
+	" scalea=SCALE_SCALAR_32F scaleb=SCALE_OUTER_VEC_32F scalec=SCALE_NONE scaled=SCALE_NONE " \
+	"amaxd=1 batchmode=" lt "_BATCH_MODE_STRIDED"
 #define CUBLASLT(epilogue) "cublasLtMatmul " MATMUL("CUDA", "CUBLASLT", "CUBLAS", epilogue)
-#define HIPBLASLT(epilogue) "hipblasLtMatmul " MATMUL("HIP", "HIPBLASLT", "HIPBLAS", epilogue)
+#define HIPBLASLT(epilogue) \
+	"hipblasLtMatmul " MATMUL("HIP", "HIPBLASLT", "HIPBLAS", \
+				  epilogue) " biasstride=0 otherattribute=0"
 
 Test(translate, lt_matmul)
 {
 	both_ways(CUBLASLT("GELU_BIAS"), HIPBLASLT("GELU_BIAS"));
 	both_ways(
-		CUBLASLT(
-			"RELU") " pointer_mode=CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST",
-		HIPBLASLT("RELU") " pointer_mode=HIPBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_"
-				  "HOST");
+		CUBLASLT("RELU pointer_mode=CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST"),
+		HIPBLASLT(
+			"RELU pointer_mode=HIPBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST"));
+	to_rocm(CUBLASLT("RELU") " computetype=CUBLAS_COMPUTE_32F_PEDANTIC", HIPBLASLT("RELU"));
+	to_diag(HIPBLASLT("RELU") " atype=HIP_R_8F_E4M3_FNUZ", CUBLASLT("RELU"));
+	to_diag(HIPBLASLT("BIAS") " biasstride=2", NONE);
 	to_rocm(CUBLASLT("RELU") " pointer_mode=CUBLASLT_POINTER_MODE_DEVICE_VECTOR", NONE);
 	to_rocm(CUBLASLT("RELU") " ordera=CUBLASLT_ORDER_COL32", NONE);
 	to_diag(HIPBLASLT("SWISH_EXT"), NONE);

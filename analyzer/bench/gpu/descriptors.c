@@ -1,6 +1,8 @@
 /* cuBLASLt takes a product's shape in descriptors, which a line holds as plain values. */
 #include "bench/gpu/plan.h"
 
+#include "common/count.h"
+
 #include <string.h>
 
 /* From cublasLt.h. An epilogue is made of these bits. */
@@ -11,6 +13,20 @@
 #define HEURISTIC_RESULT_WORDS 12 /* the algorithm comes first */
 #define POINTER_MODE_DEVICE_VECTOR 2
 #define POINTER_MODE_BETA_ON_HOST 4
+#define NO_SCALE (-1)
+/* Blocks of scales are laid out in tiles of so many rows and columns. */
+#define SCALE_TILE_ROWS 128
+#define SCALE_TILE_COLUMNS 4
+
+/* By cublasLtMatmulMatrixScale_t. */
+static const struct scaling {
+	const char *type;
+	double one;
+	size_t block; /* how many elements along k share a scale; 0 for all */
+} scalings[] = {
+	{"CUDA_R_32F", 1, 0}, {"CUDA_R_8F_E4M3", 1, 16}, {"CUDA_R_8U", 127, 32},
+	{"CUDA_R_32F", 1, 0}, {"CUDA_R_32F", 1, 128},	 {"CUDA_R_32F", 1, 128},
+};
 
 static const struct catalog_function *function_named(const char *symbol)
 {
@@ -98,13 +114,14 @@ static void set_integer(const struct descriptor *descriptor, const char *attribu
 		    (struct argument){PASS_VALUE_ADDRESS, .value = value, .size = size});
 }
 
-static void set_array(const struct descriptor *descriptor, const char *attribute, const char *name,
-		      struct layout layout)
+static struct buffer *set_array(const struct descriptor *descriptor, const char *attribute,
+				const char *name, struct layout layout)
 {
 	struct buffer *buffer = plan_buffer(descriptor->plan, name, layout);
 	buffer->contents = (struct contents){CONTENTS_RANDOM, .scale = 1};
 	set(descriptor, attribute,
 	    (struct argument){PASS_BUFFER_ADDRESS, .size = sizeof(void *), .buffer = buffer});
+	return buffer;
 }
 
 /* The library's choice when it is not told: D's type, unless that has 8 bits. */
@@ -147,6 +164,56 @@ static bool plan_epilogue(const struct descriptor *product, struct problem *prob
 	return true;
 }
 
+static size_t rounded_up(size_t count, size_t unit)
+{
+	return (count + unit - 1) / unit * unit;
+}
+
+/* `rows` names the operand's length that is not k. Every scale is 1. */
+static bool plan_scale(const struct descriptor *product, const char *matrix, const char *rows,
+		       struct problem *problem)
+{
+	struct gpu_plan *plan = product->plan;
+	int64_t mode = given_for(plan, "scale", matrix, "").integer;
+	if (mode == NO_SCALE)
+		return true;
+	if (mode < 0 || mode >= (rows ? (int64_t)COUNT(scalings) : 1))
+		return FAIL(problem, "cublasLtMatmul cannot be replayed with this scale%s", matrix);
+	const struct scaling *scaling = &scalings[mode];
+	size_t k = given_size(plan, "k");
+	size_t blocks = scaling->block ? rounded_up(k, scaling->block) / scaling->block : 1;
+	double count = mode == 0 ? 1
+				 : (double)rounded_up(given_size(plan, rows), SCALE_TILE_ROWS) *
+					   (double)rounded_up(blocks, SCALE_TILE_COLUMNS) *
+					   (double)given_size(plan, "batchcount");
+	if (count > 0x1p48)
+		return FAIL(problem, "impossible size: scale%s would have %.3g elements", matrix,
+			    count);
+	char attribute[64];
+	char name[16];
+	snprintf(attribute, sizeof attribute, "CUBLASLT_MATMUL_DESC_%c_SCALE_MODE",
+		 upper_case(*matrix));
+	set_integer(product, attribute, integer_value(mode), 4, 0);
+	snprintf(attribute, sizeof attribute, "CUBLASLT_MATMUL_DESC_%c_SCALE_POINTER",
+		 upper_case(*matrix));
+	snprintf(name, sizeof name, "scale%s", matrix);
+	set_array(product, attribute, name,
+		  (struct layout){element_type_named(scaling->type), (size_t)count, 1, 0})
+		->contents = (struct contents){CONTENTS_SEQUENCE, .terms.start = scaling->one};
+	return true;
+}
+
+static bool plan_scales(const struct descriptor *product, struct problem *problem)
+{
+	set_integer(product, "CUBLASLT_MATMUL_DESC_FAST_ACCUM",
+		    integer_value(given(product->plan, "fastaccum").integer != 0), 1, 0);
+	if (given(product->plan, "amaxd").integer)
+		set_array(product, "CUBLASLT_MATMUL_DESC_AMAX_D_POINTER", "amaxd",
+			  (struct layout){element_type_named("CUDA_R_32F"), 1, 1, 0});
+	return plan_scale(product, "a", "m", problem) && plan_scale(product, "b", "n", problem) &&
+	       plan_scale(product, "c", NULL, problem) && plan_scale(product, "d", NULL, problem);
+}
+
 static void place_scalars(struct gpu_plan *plan)
 {
 	int64_t mode = given(plan, "pointer_mode").integer;
@@ -180,6 +247,8 @@ static struct argument plan_layout(struct gpu_plan *plan, const char *matrix, co
 
 bool plan_descriptors(struct gpu_plan *plan, struct problem *problem)
 {
+	if (given(plan, "batchmode").integer)
+		return FAIL(problem, "cublasLtMatmul cannot be replayed with a batch of pointers");
 	struct descriptor product =
 		create(plan, "cublasLtMatmulDesc", "cublasLtMatmulDesc_t", "computedesc",
 		       (struct step){.arguments = {[1] = pass_value(given(plan, "computetype")),
@@ -190,7 +259,7 @@ bool plan_descriptors(struct gpu_plan *plan, struct problem *problem)
 	set_integer(&product, "CUBLASLT_MATMUL_DESC_POINTER_MODE", given(plan, "pointer_mode"), 4,
 		    0);
 	place_scalars(plan);
-	if (!plan_epilogue(&product, problem))
+	if (!plan_epilogue(&product, problem) || !plan_scales(&product, problem))
 		return false;
 
 	struct step heuristic = {

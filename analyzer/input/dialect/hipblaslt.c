@@ -1,10 +1,11 @@
-/* hipBLASLt's bench and profile lines. */
-#include "input/dialect/hipblaslt.h"
-
+/* hipBLASLt's trace, bench and profile lines. */
 #include "common/client/hipblaslt.h"
-#include "common/count.h"
+
 #include "common/prefix.h"
-#include "input/dialect/client_line.h"
+#include "input/dialect/blaslt_trace.h"
+#include "input/dialect/held_calls.h"
+#include "input/dialect/hipblaslt_options.h"
+#include "input/dialect/hipblaslt_profile.h"
 
 #include <string.h>
 
@@ -13,122 +14,113 @@
 
 /* The trace has the descriptors as the program made them, and the other forms as the library then
  * rewrote them. Only these are sure to agree. */
-uint64_t hipblaslt_twin_key(const struct call_draft *draft)
+static uint64_t twin_key(const struct call_draft *draft)
 {
-	uint64_t words = 0;
-	for (const char *names = "m n k lda ldb ldd batchcount atype"; *names;)
+	static uint64_t words;
+
+	for (const char *names = words ? "" : "m n k lda ldb ldd batchcount atype"; *names;)
 		words |= (uint64_t)1
 			 << routine_field(draft->function->routine, next_word(&names))->word;
 	return twin_key_of(known_form_of(&hipblaslt_client, draft->function->routine->catalog),
 			   draft, words);
 }
 
-static void set_epilogue(struct call_draft *draft, const struct epilogue_parts *parts)
+/* The library logs these as switches, but the client wants a number after each. */
+static bool give_number(struct command_text *command, const char *flag)
 {
-	const char *epilogue = epilogue_with(parts);
-	if (epilogue)
-		draft_set(draft, draft_field(draft, "epilogue"), text_value(epilogue));
+	char *end = strstr(command->text, flag);
+	if (!end)
+		return true;
+	end += strlen(flag);
+	if (*end && !has_prefix(end, " --"))
+		return true;
+	if (command->length + sizeof " 1" > sizeof command->text)
+		return false;
+	memmove(end + 2, end, strlen(end) + 1);
+	end[0] = ' ';
+	end[1] = '1';
+	command->length += 2;
+	return true;
 }
 
-static const char *word_or(const char *word, const char *otherwise)
+static bool put_slips_right(struct client_line *bench)
 {
-	return word ? word : otherwise;
+	const struct bench_command command = {bench->draft.function->routine, bench->draft.inputs,
+					      NULL};
+	return give_number(&bench->text, " --scaleC") && give_number(&bench->text, " --scaleD") &&
+	       (strstr(bench->command, " --any_stride") || !needs_any_stride(&command) ||
+		command_add(&bench->text, "--any_stride"));
 }
 
-static void read_options(struct call_draft *draft, const struct command_words *words)
+/* A line that starts as the library's does has lost its end if it has no types. One that a person
+ * has trimmed lacks the --api_method too, or keeps some type. */
+static bool is_cut_short(const struct client_line *bench)
 {
-	bool has_bias = word_after(words, "--bias_vector");
-	set_epilogue(draft,
-		     &(struct epilogue_parts){
-			     word_after(words, "--gradient"),
-			     word_after(words, "--use_e"),
-			     has_bias ? word_or(word_after(words, "--bias_source"), "d") : "",
-			     word_or(word_after(words, "--activation_type"), "none"),
-		     });
+	return has_prefix(bench->command, CLIENT "--api_method ") &&
+	       !strstr(bench->command, " --compute_type ") &&
+	       !strstr(bench->command, " --d_type ") && !strstr(bench->command, " -r ") &&
+	       !strstr(bench->command, " --precision ");
 }
 
-/* The client has no flag for the order of a matrix. */
-static void set_column_major(struct call_draft *draft)
-{
-	static const char *const orders[] = {"ordera", "orderb", "orderc", "orderd"};
-	for (size_t i = 0; i < COUNT(orders); i++)
-		draft_set(draft, draft_field(draft, orders[i]), text_value("HIPBLASLT_ORDER_COL"));
-}
-
-static enum log_verdict read_bench(struct log *log, struct log_line *line)
+static enum log_verdict read_bench(struct log *log, struct held_calls *held,
+				   const struct log_line *line)
 {
 	struct client_line bench;
-	enum log_verdict verdict =
-		read_client_line(&hipblaslt_client, line, line->marker, read_options, &bench);
-	if (verdict == LOG_UNDERSTOOD) {
-		set_column_major(&bench.draft);
-		/* It may say more than the trace line before it, even where we spell it alike. */
-		bench.record.vendor_command = bench.command;
-		bench.record.twin_key = hipblaslt_twin_key(&bench.draft);
-		log_add(log, &bench.record);
-	}
-	return verdict;
-}
-
-struct profile_extras {
-	int64_t calls;
-	bool gradient;
-	bool use_e;
-	bool has_bias;
-	struct client_word bias_source;
-	struct client_word activation;
-};
-
-static bool read_extra(struct profile_extras *extras, struct span key, struct span value)
-{
-	bool is_true = list_has("true 1", value);
-	extras->gradient |= is_true && span_is(key, "gradient");
-	extras->use_e |= is_true && span_is(key, "use_e");
-	extras->has_bias |= is_true && span_is(key, "bias_vector");
-	struct client_word *word = span_is(key, "bias_source")	     ? &extras->bias_source
-				   : span_is(key, "activation_type") ? &extras->activation
-								     : NULL;
-	if (word)
-		snprintf(word->text, sizeof word->text, "%.*s", (int)value.length, value.start);
-	return !span_is(key, "call_count") || span_to_integer(value, &extras->calls);
+	enum log_verdict verdict = read_client_line(&hipblaslt_client, line, line->marker,
+						    read_hipblaslt_options, &bench);
+	if (verdict != LOG_UNDERSTOOD || add_if_uncatalogued(log, &bench))
+		return verdict;
+	if (is_cut_short(&bench) || !put_slips_right(&bench))
+		return LOG_NOT_UNDERSTOOD;
+	/* It may say more than the trace line before it, even where we spell it alike. */
+	bench.record.vendor_command = bench.command;
+	bench.record.twin_key = twin_key(&bench.draft);
+	if (bench.record.form == LOG_BENCH_FORM)
+		release_twin(held, log, line->rank, bench.record.twin_key);
+	log_add(log, &bench.record);
+	return LOG_UNDERSTOOD;
 }
 
 static enum log_verdict read_profile(struct log *log, const struct log_line *line)
 {
-	struct call_draft draft;
-	draft_start_named(&draft, span_of("hipblasLtMatmul"));
-	const struct known_form *known =
-		known_form_of(&hipblaslt_client, draft.function->routine->catalog);
-	struct profile_extras extras = {.bias_source = {"d"}, .activation = {"none"}};
-	struct pair_list list = {.next = line->marker + strlen(PROFILE), .closing = '}'};
-	while (next_pair(&list)) {
-		const struct field *field = field_of_key(known, &draft, list.key);
-		struct span value = list.value;
-		if (span_is(list.key, "compute_type") && has_prefix(value.start, "c_"))
-			value = (struct span){value.start + 2, value.length - 2};
-		if (field ? !read_client_value(&hipblaslt_client, &draft, field, value)
-			  : !read_extra(&extras, list.key, value))
-			return LOG_NOT_UNDERSTOOD;
-	}
-	if (!list.is_closed || extras.calls <= 0)
+	struct client_line row;
+	if (is_commented_out(line))
+		return LOG_NOT_MINE;
+	if (!read_hipblaslt_profile(line->marker + strlen(PROFILE), &row))
 		return LOG_NOT_UNDERSTOOD;
-	set_epilogue(&draft,
-		     &(struct epilogue_parts){extras.gradient, extras.use_e,
-					      extras.has_bias ? extras.bias_source.text : "",
-					      extras.activation.text});
-	log_add(log, &(struct log_record){.draft = &draft,
-					  .totals = {.calls = (uint64_t)extras.calls, .level = 1},
-					  .form = LOG_PROFILE_FORM,
-					  .twin_key = hipblaslt_twin_key(&draft)});
+	row.record.twin_key = twin_key(&row.draft);
+	log_add(log, &row.record);
 	return LOG_UNDERSTOOD;
+}
+
+/* A trace line has no scales or swizzles, which the bench line after it or the profile has. */
+static enum log_verdict read_trace(struct log *log, struct held_calls *held,
+				   const struct log_line *line)
+{
+	struct call_draft draft;
+	struct log_record record = {0};
+	enum log_verdict verdict = read_blaslt_trace(line, &draft, &record);
+	if (record.draft) {
+		record.form = LOG_TRACE_FORM;
+		record.twin_key = twin_key(&draft);
+		hold_call(held, log, line->rank, &record);
+	}
+	return verdict;
 }
 
 static enum log_verdict read_line(struct log *log, void *state, struct log_line *line)
 {
-	(void)state;
-	if (*line->marker != '{')
-		return read_bench(log, line);
-	return is_commented_out(line) ? LOG_NOT_MINE : read_profile(log, line);
+	if (*line->marker == '[')
+		return read_trace(log, state, line);
+	return *line->marker == '{' ? read_profile(log, line) : read_bench(log, state, line);
 }
 
-const struct log_dialect hipblaslt_dialect = {.markers = {CLIENT, PROFILE}, .read = read_line};
+static void finish(struct log *log, void *state)
+{
+	release_calls(state, log);
+}
+
+const struct log_dialect hipblaslt_dialect = {.markers = {CLIENT, PROFILE, HIPBLASLT_MARKER},
+					      .state_size = sizeof(struct held_calls),
+					      .read = read_line,
+					      .finish = finish};

@@ -1,12 +1,22 @@
-/* hipblaslt-bench, with the flags that hipBLASLt 0.11 logs. Later clients take them too. */
+/* hipblaslt-bench. A flag that only some releases have is printed only for a call that needs it, so
+ * that most lines suit all of them. The order is that of the library's own log. */
 #include "common/client/hipblaslt.h"
 
 #include "common/client/client_form.h"
 #include "common/count.h"
 
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define COLUMN_MAJOR 0
+#define ROW_MAJOR 1
+#define NO_SCALE (-1)
+#define SCALAR_OPTION 1
+#define VECTOR_OPTION 2
+#define POINTER_MODE_DEVICE 1
+#define POINTER_MODE_ALPHA_VECTOR 4
 
 static const struct {
 	const char *name;
@@ -19,6 +29,9 @@ static const struct {
 	{"HIP_R_16BF", "bf16_r"},
 	{"HIP_R_32F", "f32_r"},
 	{"HIP_R_64F", "f64_r"},
+	{"HIP_C_32F", "f32_c"},
+	{"HIP_C_64F", "f64_c"},
+	{"HIP_R_4I", "i4_r"},
 	{"HIP_R_8I", "i8_r"},
 	{"HIP_R_32I", "i32_r"},
 	{"HIP_R_8F_E4M3", "f8_r"},
@@ -46,6 +59,8 @@ static const struct epilogue {
 	{"HIPBLASLT_EPILOGUE_RELU_BIAS", {false, false, "d", "relu"}},
 	{"HIPBLASLT_EPILOGUE_RELU_AUX", {false, true, "", "relu"}},
 	{"HIPBLASLT_EPILOGUE_RELU_AUX_BIAS", {false, true, "d", "relu"}},
+	{"HIPBLASLT_EPILOGUE_DRELU", {true, true, "", "relu"}},
+	{"HIPBLASLT_EPILOGUE_DRELU_BGRAD", {true, true, "d", "relu"}},
 	{"HIPBLASLT_EPILOGUE_GELU", {false, false, "", "gelu"}},
 	{"HIPBLASLT_EPILOGUE_GELU_BIAS", {false, false, "d", "gelu"}},
 	{"HIPBLASLT_EPILOGUE_GELU_AUX", {false, true, "", "gelu"}},
@@ -56,7 +71,46 @@ static const struct epilogue {
 	{"HIPBLASLT_EPILOGUE_BGRADB", {true, false, "b", "none"}},
 	{"HIPBLASLT_EPILOGUE_SWISH_EXT", {false, false, "", "swish"}},
 	{"HIPBLASLT_EPILOGUE_SWISH_BIAS_EXT", {false, false, "d", "swish"}},
+	{"HIPBLASLT_EPILOGUE_CLAMP_EXT", {false, false, "", "clamp"}},
+	{"HIPBLASLT_EPILOGUE_CLAMP_BIAS_EXT", {false, false, "d", "clamp"}},
+	{"HIPBLASLT_EPILOGUE_CLAMP_AUX_EXT", {false, true, "", "clamp"}},
+	{"HIPBLASLT_EPILOGUE_CLAMP_AUX_BIAS_EXT", {false, true, "d", "clamp"}},
+	{"HIPBLASLT_EPILOGUE_SIGMOID_EXT", {false, false, "", "sigmoid"}},
+	{"HIPBLASLT_EPILOGUE_SIGMOID_BIAS_EXT", {false, false, "d", "sigmoid"}},
+	{"HIPBLASLT_EPILOGUE_SIGMOID", {false, false, "", "sigmoid"}},
 };
+
+/* The client numbers the scale modes in its own way. */
+static const struct {
+	int64_t mode;
+	int64_t option;
+} scales[] = {
+	{NO_SCALE, 0}, {0, SCALAR_OPTION}, {3, VECTOR_OPTION},
+	{2, 3},	       {1002, 4},	   {1003, 5},
+	{1, 6},	       {1005, 7},	   {1004, 8},
+	{1001, 1001},  {1006, 1006},	   {1007, 1007},
+	{1008, 1008},  {1009, 1009},	   {1010, 1010},
+	{1011, 1011},  {1012, 1012},	   {1013, 1013},
+	{1014, 1014},  {1015, 1015},	   {1016, 1016},
+	{1017, 1017},
+};
+
+/* A line that is being printed. */
+struct product_line {
+	FILE *out;
+	const struct bench_command *command;
+	const struct epilogue_parts *parts;
+	enum hipblaslt_release release;
+	uint64_t missing;
+};
+
+struct value scale_of_option(int64_t option)
+{
+	for (size_t i = 0; i < COUNT(scales); i++)
+		if (scales[i].option == option)
+			return integer_value(scales[i].mode);
+	return (struct value){.kind = VALUE_UNKNOWN};
+}
 
 const char *epilogue_with(const struct epilogue_parts *parts)
 {
@@ -95,27 +149,222 @@ static struct client_word real_word(double real, bool single_precision)
 {
 	(void)single_precision;
 	struct client_word word;
-	if (snprintf(word.text, sizeof word.text, "%f", real) >= (int)sizeof word.text)
+	/* The library's six decimals would turn a small factor into 0, which skips work. */
+	if ((real != 0 && fabs(real) < 1e-3) ||
+	    snprintf(word.text, sizeof word.text, "%f", real) >= (int)sizeof word.text)
 		snprintf(word.text, sizeof word.text, "%g", real);
 	return word;
 }
 
-static bool is_column_major(const struct bench_command *command)
+static struct value input_of(const struct bench_command *command, const char *name)
 {
-	static const char *const orders[] = {"ordera", "orderb", "orderc", "orderd"};
-	for (size_t i = 0; i < COUNT(orders); i++)
-		if (routine_input(command->routine, command->inputs, orders[i]).integer !=
-		    COLUMN_MAJOR)
-			return false;
+	return routine_input(command->routine, command->inputs, name);
+}
+
+/* One of a matrix's values, such as lda. */
+static struct value input_for(const struct bench_command *command, const char *prefix, char matrix)
+{
+	char name[sizeof "stridea"];
+	snprintf(name, sizeof name, "%s%c", prefix, matrix);
+	return input_of(command, name);
+}
+
+static int64_t length_of(const struct bench_command *command, char matrix, bool wants_rows)
+{
+	struct value operation = input_for(command, "trans", matrix);
+	bool is_transposed = operation.text && *operation.text != 'N';
+	const char *rows = matrix == 'b' ? "k" : "m";
+	const char *columns = matrix == 'a' ? "k" : "n";
+	return input_of(command, wants_rows != is_transposed ? rows : columns).integer;
+}
+
+int64_t least_leading_dimension(const struct bench_command *command, char matrix)
+{
+	return length_of(command, matrix, true);
+}
+
+int64_t least_stride(const struct bench_command *command, char matrix)
+{
+	int64_t stride;
+	return __builtin_mul_overflow(input_for(command, "ld", matrix).integer,
+				      length_of(command, matrix, false), &stride)
+		       ? INT64_MAX
+		       : stride;
+}
+
+bool needs_any_stride(const struct bench_command *command)
+{
+	if (input_of(command, "batchcount").integer <= 1 || input_of(command, "batchmode").integer)
+		return false;
+	for (const char *matrix = "abcd"; *matrix; matrix++) {
+		struct value stride = input_for(command, "stride", *matrix);
+		if (stride.kind != VALUE_UNKNOWN && stride.integer < least_stride(command, *matrix))
+			return true;
+	}
+	return false;
+}
+
+static void leave_out(struct product_line *line, const char *name)
+{
+	const struct field *field = routine_field(line->command->routine, span_of(name));
+	line->missing |= field ? (uint64_t)1 << field->word : 0;
+}
+
+/* Gives 0 for one that is unknown, and says so if it `matters`. */
+static int64_t number_of(struct product_line *line, const char *name, bool matters)
+{
+	struct value value = input_of(line->command, name);
+	if (value.kind == VALUE_UNKNOWN && matters)
+		leave_out(line, name);
+	return value.kind == VALUE_UNKNOWN ? 0 : value.integer;
+}
+
+static bool type_has(const struct product_line *line, const char *name, const char *part)
+{
+	const char *type = input_of(line->command, name).text;
+	return type && strstr(type, part);
+}
+
+/* The library scales only products that have such a type. */
+static bool is_narrow(const struct product_line *line, const char *name)
+{
+	return type_has(line, name, "F_E") || type_has(line, name, "_4I");
+}
+
+static void print_input_scale(struct product_line *line, const char *name, const char *flag)
+{
+	struct value mode = input_of(line->command, name);
+	int64_t option = -1;
+	for (size_t i = 0; i < COUNT(scales) && mode.kind != VALUE_UNKNOWN; i++)
+		option = scales[i].mode == mode.integer ? scales[i].option : option;
+	if (option < 0 || (option > 0 && line->release == HIPBLASLT_ROCM_6_0)) {
+		if (is_narrow(line, "atype") || is_narrow(line, "btype"))
+			leave_out(line, name);
+	} else if (option > 0 && line->release > HIPBLASLT_ROCM_6_3) {
+		fprintf(line->out, " %s %" PRId64, flag, option);
+	} else if (option > 0 && line->release == HIPBLASLT_ROCM_6_3) {
+		fprintf(line->out, " %s %s", flag, option == VECTOR_OPTION ? "v" : "s");
+	} else if (option > 0) {
+		fprintf(line->out, " %s", flag);
+	}
+}
+
+/* `off` is the input's value in a call that does without it. */
+static void print_output_option(struct product_line *line, const char *name, int64_t off,
+				const char *words, enum hipblaslt_release since)
+{
+	struct value value = input_of(line->command, name);
+	if (value.kind != VALUE_UNKNOWN && value.integer == off)
+		return;
+	if (value.kind != VALUE_UNKNOWN && line->release >= since)
+		fprintf(line->out, " %s", words);
+	else if (is_narrow(line, "dtype"))
+		leave_out(line, name);
+}
+
+/* Only a product of a transposed A and a plain B, in 16 bits or fewer, can be swizzled. */
+static void print_swizzle(struct product_line *line, const char *order, const char *type,
+			  const char *flag)
+{
+	const char *transa = input_of(line->command, "transa").text;
+	const char *transb = input_of(line->command, "transb").text;
+	bool is_possible = transa && *transa == 'T' && transb && *transb == 'N' &&
+			   (is_narrow(line, type) || type_has(line, type, "_16"));
+	if (number_of(line, order, is_possible) != COLUMN_MAJOR)
+		fprintf(line->out, " %s", flag);
+}
+
+static bool scales_by_vector(const struct product_line *line)
+{
+	return input_of(line->command, "pointer_mode").integer ==
+	       (line->release == HIPBLASLT_ROCM_6_0 ? POINTER_MODE_DEVICE
+						    : POINTER_MODE_ALPHA_VECTOR);
+}
+
+/* The newest client refuses the gradient of a bias without a stride of the vector's length, and
+ * any other bias with a stride that is longer. */
+static void print_bias(struct product_line *line, bool is_batch)
+{
+	char source = *line->parts->bias_source;
+	int64_t length = input_of(line->command, source == 'b' ? "n" : "m").integer;
+	int64_t stride = is_batch ? number_of(line, "biasstride", true) : 0;
+	fprintf(line->out, " --bias_vector --bias_source %c", source);
+	if (source != 'd' && line->release == HIPBLASLT_NEWEST && stride < length)
+		stride = length;
+	if (source == 'd' && stride > length) {
+		leave_out(line, "biasstride");
+		stride = length;
+	}
+	if (stride > 0)
+		fprintf(line->out, " --bias_stride %" PRId64, stride);
+}
+
+static void print_options(struct product_line *line)
+{
+	bool is_batch = input_of(line->command, "batchcount").integer > 1;
+	/* A batch of pointers has no use for strides. */
+	bool may_be_listed = is_batch && input_of(line->command, "strided").integer == 0;
+	int64_t batch_mode = number_of(line, "batchmode", may_be_listed);
+	if (batch_mode)
+		fprintf(line->out, " --batch_mode %" PRId64, batch_mode);
+	print_input_scale(line, "scalea", "--scaleA");
+	print_input_scale(line, "scaleb", "--scaleB");
+	print_output_option(line, "scalec", NO_SCALE, "--scaleC 1", HIPBLASLT_ROCM_7_2);
+	print_output_option(line, "scaled", NO_SCALE, "--scaleD 1", HIPBLASLT_ROCM_7_2);
+	print_swizzle(line, "ordera", "atype", "--swizzleA");
+	print_swizzle(line, "orderb", "btype", "--swizzleB");
+	fputs(scales_by_vector(line) ? " --scaleAlpha_vector" : "", line->out);
+	print_output_option(line, "amaxd", 0, "--amaxD", HIPBLASLT_ROCM_6_2);
+	fputs(line->parts->gradient ? " --gradient" : "", line->out);
+	fputs(line->parts->use_e ? " --use_e" : "", line->out);
+	if (*line->parts->bias_source)
+		print_bias(line, is_batch);
+}
+
+/* ROCm 6's client has one word for both kinds of an 8-bit float, and chooses by the GPU. */
+static bool print_flag(struct product_line *line, const struct client_flag *flag)
+{
+	if (line->release > HIPBLASLT_ROCM_6_4 || !type_has(line, flag->argument, "_FNUZ"))
+		return print_client_flag(line->out, &hipblaslt_client, flag, line->command,
+					 &line->missing);
+	fprintf(line->out, " %.*s %s", (int)flag->name.length, flag->name.start,
+		type_has(line, flag->argument, "E4M3") ? "f8_r" : "bf8_r");
 	return true;
 }
 
-static const struct epilogue_parts *parts_of(const struct bench_command *command, uint64_t *missing)
+/* Prints the flag, with the options that the library logs before it. */
+static bool print_up_to(struct product_line *line, const struct client_flag *flag)
 {
-	const struct field *field = routine_field(command->routine, span_of("epilogue"));
-	struct value epilogue = routine_input(command->routine, command->inputs, "epilogue");
+	const struct bench_command *command = line->command;
+	if (span_is(flag->name, "--stride_a") && line->parts->use_e &&
+	    input_of(command, "lde").integer > input_of(command, "m").integer)
+		fprintf(line->out, " --lde %" PRId64, input_of(command, "lde").integer);
+	if (span_is(flag->name, "--a_type"))
+		print_options(line);
+	if (span_is(flag->name, "--compute_type") && line->parts->use_e &&
+	    input_of(command, "auxtype").kind != VALUE_UNKNOWN &&
+	    input_of(command, "auxtype").integer != input_of(command, "dtype").integer &&
+	    !print_flag(line, &(struct client_flag){span_of("--aux_type"), "auxtype", NULL}))
+		return false;
+	bool is_unused = (span_is(flag->name, "--bias_type") && !*line->parts->bias_source) ||
+			 (span_is(flag->name, "--alpha") && scales_by_vector(line) &&
+			  input_of(command, "alpha").kind == VALUE_UNKNOWN);
+	return is_unused || print_flag(line, flag);
+}
+
+static bool has_client_order(const struct bench_command *command)
+{
+	return input_of(command, "ordera").integer != ROW_MAJOR &&
+	       input_of(command, "orderb").integer != ROW_MAJOR &&
+	       input_of(command, "orderc").integer == COLUMN_MAJOR &&
+	       input_of(command, "orderd").integer == COLUMN_MAJOR;
+}
+
+static const struct epilogue_parts *parts_of(struct product_line *line)
+{
+	struct value epilogue = input_of(line->command, "epilogue");
 	if (epilogue.kind == VALUE_UNKNOWN) {
-		*missing |= field ? (uint64_t)1 << field->word : 0;
+		leave_out(line, "epilogue");
 		return &epilogues[0].parts;
 	}
 	for (size_t i = 0; epilogue.text && i < COUNT(epilogues); i++)
@@ -124,80 +373,60 @@ static const struct epilogue_parts *parts_of(const struct bench_command *command
 	return NULL;
 }
 
-static void print_parts(FILE *out, const struct epilogue_parts *parts)
+bool print_hipblaslt_for(FILE *out, const struct bench_command *command,
+			 enum hipblaslt_release release, uint64_t *missing)
 {
-	fputs(parts->gradient ? " --gradient" : "", out);
-	fputs(parts->use_e ? " --use_e" : "", out);
-	if (*parts->bias_source)
-		fprintf(out, " --bias_vector --bias_source %s", parts->bias_source);
+	struct client_form form;
+	struct product_line line = {out, command, .release = release};
+	line.parts = parts_of(&line);
+	/* Without its sizes, the line would time the client's default product. */
+	if (!describe_form(&hipblaslt_client, command->routine->catalog, &form) || !line.parts ||
+	    !has_client_order(command) || input_of(command, "m").kind == VALUE_UNKNOWN)
+		return false;
+	fputs(hipblaslt_client.program, out);
+	for (const struct client_flag *flag = form.flags; flag < form.flags + form.count; flag++)
+		if (!print_up_to(&line, flag))
+			return false;
+	if (strcmp(line.parts->activation, "none") != 0)
+		fprintf(out, " --activation_type %s", line.parts->activation);
+	fputs(needs_any_stride(command) ? " --any_stride" : "", out);
+	if (number_of(&line, "otherattribute", true) > 0)
+		leave_out(&line, "otherattribute");
+	*missing |= line.missing;
+	return true;
+}
+
+/* By the version in the file's name, as in libhipblaslt.so.0.10.60300. */
+static enum hipblaslt_release release_of(const char *library)
+{
+	const char *name = library ? strrchr(library, '/') : NULL;
+	const char *version = name ? strstr(name, ".so.") : NULL;
+	if (!version)
+		return HIPBLASLT_NEWEST;
+	char *end;
+	long major = strtol(version + strlen(".so."), &end, 10);
+	long minor = *end == '.' ? strtol(end + 1, NULL, 10) : INT32_MAX;
+	if (major > 0)
+		return major == 1 && minor <= 2 ? HIPBLASLT_ROCM_7_2 : HIPBLASLT_NEWEST;
+	return minor <= 6    ? HIPBLASLT_ROCM_6_0
+	       : minor == 7  ? HIPBLASLT_ROCM_6_1
+	       : minor == 8  ? HIPBLASLT_ROCM_6_2
+	       : minor <= 10 ? HIPBLASLT_ROCM_6_3
+			     : HIPBLASLT_ROCM_6_4;
 }
 
 bool print_hipblaslt_command(FILE *out, const struct bench_command *command, uint64_t *missing)
 {
-	struct client_form form;
-	const struct epilogue_parts *parts = parts_of(command, missing);
-	/* Without its sizes, the line would time the client's default product. */
-	if (!describe_form(&hipblaslt_client, command->routine->catalog, &form) || !parts ||
-	    !is_column_major(command) ||
-	    routine_input(command->routine, command->inputs, "m").kind == VALUE_UNKNOWN)
-		return false;
-	fprintf(out, "%s --api_method c", hipblaslt_client.program);
-	for (const struct client_flag *flag = form.flags; flag < form.flags + form.count; flag++) {
-		uint64_t harmless = 0;
-		bool is_unused = span_is(flag->name, "--bias_type") && !*parts->bias_source;
-		if (span_is(flag->name, "--a_type"))
-			print_parts(out, parts);
-		if (!print_client_flag(out, &hipblaslt_client, flag, command,
-				       is_unused ? &harmless : missing))
-			return false;
-	}
-	if (strcmp(parts->activation, "none") != 0)
-		fprintf(out, " --activation_type %s", parts->activation);
-	return true;
+	return print_hipblaslt_for(out, command, release_of(command->library), missing);
 }
 
-#define TYPES "f32_r f16_r bf16_r f8_r bf8_r f8_fnuz_r bf8_fnuz_r"
-
+/* Those whose values are checked. Any other flag is kept as it is. */
 static const struct client_option options[] = {
-	{"--api_method", "c cpp mix"},
-	{"--lde", "#"},
-	{"--stride_e", "#"},
-	{"--scaleA", " # s v"}, /* a switch before 6.3 */
-	{"--scaleB", " # s v"},
-	{"--scaleC", " #"},
-	{"--scaleD", " #"},
-	{"--scaleAlpha_vector", NULL},
-	{"--swizzleA", NULL},
-	{"--swizzleB", NULL},
-	{"--amaxD", NULL},
-	{"--gradient", NULL},
-	{"--use_e", NULL},
-	{"--aux_type", TYPES},
-	{"--bias_vector", NULL},
-	{"--bias_source", "a b d"},
-	{"--activation_type", "none relu gelu swish clamp sigmoid"},
-	{"--activation_arg1", "#"},
-	{"--activation_arg2", "#"},
-	{"--compute_input_typeA", TYPES},
-	{"--compute_input_typeB", TYPES},
-	{"--splitk", "#"},
-	{"--wgm", "#"},
-	{"--algo_method", "index heuristic all"},
-	{"--solution_index", "#"},
-	{"--requested_solution", "#"},
-	{"--workspace", "#"},
-	{"--c_equal_d", NULL},
-	{"--any_stride", NULL},
-	{"--flush", NULL},
-	{"--use_gpu_timer", NULL},
-	{"--print_kernel_info", NULL},
-	{"--initialization", "rand_int trig_float hpl special zero"},
-	{"--rotating", "#"},
-	{"--device", "#"},
-	{"-j", "#"},
-	{"--cold_iters", "#"},
-	{"-i", "#"},
-	{"--iters", "#"},
+	{"--lde", "#"},		{"--stride_e", "#"},  {"--batch_mode", "#"},
+	{"--bias_stride", "#"}, {"--rotating", "#"},  {"--solution_index", "#"},
+	{"--cold_iters", "#"},	{"--iters", "#"},     {"--device", "#"},
+	{"--swizzleA", NULL},	{"--swizzleB", NULL}, {"--bias_vector", NULL},
+	{"--gradient", NULL},	{"--use_e", NULL},    {"--any_stride", NULL},
 	{NULL, NULL},
 };
 
@@ -217,4 +446,6 @@ const struct bench_client hipblaslt_client = {
 	.print = print_hipblaslt_command,
 	.options = options,
 	.synonyms = synonyms,
+	.defaults = "-r f16_r -m 128 -n 128 -k 128 --alpha 1 --beta 0 --transA N --transB N "
+		    "--batch_count 1 --compute_type f32_r",
 };

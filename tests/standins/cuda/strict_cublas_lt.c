@@ -5,7 +5,7 @@
 
 #include "strict.h"
 
-#define MAX_ATTRIBUTES 16
+#define MAX_ATTRIBUTES 40
 #define ALGORITHM 0xa160
 
 /* Every kind of descriptor is an array of its attributes. */
@@ -23,9 +23,9 @@ static int64_t *create(void *descriptor)
 }
 
 static cublasStatus_t set(void *descriptor, int attribute, const void *value, size_t size,
-			  bool is_wide)
+			  size_t right_size)
 {
-	REQUIRE(attribute < MAX_ATTRIBUTES && size == (is_wide ? 8 : 4));
+	REQUIRE(attribute < MAX_ATTRIBUTES && size == right_size);
 	memcpy((int64_t *)descriptor + attribute, value, size);
 	return CUBLAS_STATUS_SUCCESS;
 }
@@ -79,8 +79,13 @@ cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t descriptor,
 					      cublasLtMatmulDescAttributes_t attribute,
 					      const void *value, size_t size)
 {
+	bool is_wide = attribute >= CUBLASLT_MATMUL_DESC_BIAS_POINTER &&
+		       attribute <= CUBLASLT_MATMUL_DESC_AMAX_D_POINTER;
+
 	return set(descriptor, attribute, value, size,
-		   attribute >= CUBLASLT_MATMUL_DESC_BIAS_POINTER);
+		   attribute == CUBLASLT_MATMUL_DESC_FAST_ACCUM ? 1
+		   : is_wide					? 8
+								: 4);
 }
 
 cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t layout,
@@ -88,14 +93,14 @@ cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t layout,
 						const void *value, size_t size)
 {
 	return set(layout, attribute, value, size,
-		   attribute == CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET);
+		   attribute == CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET ? 8 : 4);
 }
 
 cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t preference,
 						    cublasLtMatmulPreferenceAttributes_t attribute,
 						    const void *value, size_t size)
 {
-	return set(preference, attribute, value, size, true);
+	return set(preference, attribute, value, size, 8);
 }
 
 cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
@@ -140,6 +145,20 @@ static void check_epilogue(cublasLtMatmulDesc_t descriptor, int64_t m, int64_t n
 		(ld % 8 == 0 && has_matrix(auxiliary, m, n, ld, size)));
 }
 
+/* Blocks of scales come in tiles of 128 rows by 4 blocks. */
+static void check_scale(const void *scale, int64_t mode, int64_t rows, int64_t k)
+{
+	int64_t tile_k = mode == CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3 ? 64 : 128;
+	int64_t tiles = (rows + 127) / 128 * ((k + tile_k - 1) / tile_k);
+
+	if (mode == CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F)
+		REQUIRE(!scale || has_vector(scale, 1, 1, sizeof(float)));
+	else if (mode == CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F)
+		REQUIRE(has_vector(scale, rows, 1, sizeof(float)));
+	else
+		REQUIRE(has_bytes(scale, tiles * 128 * 4));
+}
+
 cublasStatus_t cublasLtMatmul(UNUSED cublasLtHandle_t handle, cublasLtMatmulDesc_t descriptor,
 			      const void *alpha, const void *a, cublasLtMatrixLayout_t a_layout,
 			      const void *b, cublasLtMatrixLayout_t b_layout, const void *beta,
@@ -167,5 +186,11 @@ cublasStatus_t cublasLtMatmul(UNUSED cublasLtHandle_t handle, cublasLtMatmulDesc
 	REQUIRE(algorithm->data[0] == ALGORITHM && algorithm->data[1] == workspace_size);
 	REQUIRE(has_bytes(workspace, (int64_t)workspace_size));
 	check_epilogue(descriptor, m, n, size_of(get(d_layout, CUBLASLT_MATRIX_LAYOUT_TYPE)));
+	check_scale((void *)get(descriptor, CUBLASLT_MATMUL_DESC_A_SCALE_POINTER),
+		    get(descriptor, CUBLASLT_MATMUL_DESC_A_SCALE_MODE), m,
+		    rows_of(a_layout, !transposes_a));
+	check_scale((void *)get(descriptor, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER),
+		    get(descriptor, CUBLASLT_MATMUL_DESC_B_SCALE_MODE), n,
+		    rows_of(a_layout, !transposes_a));
 	return launch();
 }
