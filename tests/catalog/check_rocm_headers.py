@@ -1,7 +1,8 @@
 """Usage: check_rocm_headers.py < SIGNATURES
 
-Has GCC hold the built catalog against the installed HSA and HIP headers. Each line of SIGNATURES is
-a symbol and a word for each argument, as printed by tests/unit/catalog_rocm.c: its size in bytes,
+Has GCC hold the built catalog against the installed HSA and HIP headers, and those of rocBLAS,
+rocSOLVER and MIOpen if it finds them; CPATH may name their folder. Each line of SIGNATURES is a
+symbol and a word for each argument, as printed by tests/unit/catalog_rocm.c: its size in bytes,
 after f for a real, or after * for what the preload reads through a pointer. Nothing here is shared
 with the extractor.
 """
@@ -21,6 +22,14 @@ HEADERS = """
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
 #include <hsa/hsa_ext_image.h>
+#if __has_include(<rocsolver/rocsolver.h>)
+#define ROCBLAS_BETA_FEATURES_API
+#include <rocsolver/rocsolver.h>
+#endif
+#if __has_include(<miopen/miopen.h>)
+typedef struct miopenTensorArgument_t miopenTensorArgument_t; /* it is written for C++ */
+#include <miopen/miopen.h>
+#endif
 """
 REAL_TYPE_CLASS = 8
 FEWEST_CHECKED = 500
@@ -39,7 +48,7 @@ def prototypes() -> dict[str, list[str]]:
             sys.exit(done.stderr)
         # A callback's own parameters would upset the split at commas.
         text = re.sub(r"\(\*\) \([^()]*\)", "*", listing.read_text(encoding="utf-8"))
-    found = re.findall(r"extern .*?\b((?:__hip|hip|hsa_)\w+) \((.*)\);", text)
+    found = re.findall(r"extern .*?\b((?:__hip|hip|hsa_|roc|miopen)\w+) \((.*)\);", text)
     return {
         name: [] if listed in ("void", "/* ??? */") else listed.split(",") for name, listed in found
     }
@@ -64,7 +73,7 @@ def main() -> None:
     done = run_gcc(HEADERS + "".join(assertions))
     if done.returncode or len(assertions) < FEWEST_CHECKED:
         sys.exit(f"{done.stderr}{len(assertions)} of {len(declared)} prototypes are catalogued")
-    print(f"{len(assertions)} of {len(declared)} HSA and HIP prototypes held against the catalog")
+    print(f"{len(assertions)} of {len(declared)} ROCm prototypes held against the catalog")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#define OUTPUT "gesdd 5000000000 7\nsytrs 6000000000\nlange 1\n"
+#define OUTPUT "gesdd 5000000000 7\nsytrs 6000000000\nlange 1\nheevdx 0.5 5 77\n"
 #define CAUSE ", which diagtrace does not know; such calls are not traced"
 
 static const char *only_finding(void)
@@ -29,11 +29,12 @@ static void expect_no_blind_spot(struct outcome outcome)
 
 Test(rocm_newer, recent_functions_are_traced_and_getters_are_no_concern)
 {
-	assert_calls(trace_steps("rocm-newer-known", "", OUTPUT "90\n"),
-		     "rocsolver_zgesdd_strided_batched left_svect=rocblas_svect_all m=30 n=20 "
-		     "right_svect=rocblas_svect_none ldu=32 stridev=5000000000 batch_count=7",
-		     "rocsolver_dsytrs .symbol=rocsolver_dsytrs_64 uplo=L nrhs=2 ldb=6000000000",
-		     "rocsolver_slange norm_type=rocsolver_norm_type_frobenius m=3 n=4 lda=5");
+	assert_calls(
+		trace_steps("rocm-newer-known", "", OUTPUT "90\n"),
+		"rocsolver_zgesdd_strided_batched m=30 ldu=32 stridev=5000000000 batch_count=7",
+		"rocsolver_dsytrs .symbol=rocsolver_dsytrs_64 uplo=L nrhs=2 ldb=6000000000",
+		"rocsolver_slange norm_type=rocsolver_norm_type_frobenius m=3 n=4 lda=5",
+		"rocsolver_cheevdx_inplace n=8 il=2 iu=5 abstol=0.5 stream=null");
 	assert_json(json_at(analyze_json("check", "trace.bin"), "findings"), "[]");
 }
 
@@ -60,6 +61,13 @@ Test(rocm_newer, later_loads_make_one_short_finding_that_survives_a_kill)
 
 	assert_contains(message, "libfft-user.so and libmany-unknown.so import rocfft_execute, ");
 	assert_contains(message, " and 3 more" CAUSE);
+}
+
+Test(rocm_newer, a_cxx_function_is_named_as_in_its_source)
+{
+	load("open=" BESIDE "libcxx-user.so run=work");
+	cr_assert_str_eq(only_finding(),
+			 "libcxx-user.so imports hipblaslt_ext::GemmInstance::run" CAUSE);
 }
 
 Test(rocm_newer, the_importer_may_come_before_the_library)

@@ -1,4 +1,4 @@
-/* A program, or a library, that calls three functions of the catalog and the list UNKNOWN. */
+/* A program, or a library, that calls some functions of the catalog and the list UNKNOWN. */
 #include <stdio.h>
 
 #include "../standins/rocm/newer.h"
@@ -18,6 +18,8 @@ void work(void)
 					 960, NULL, 1, 5000000000, NULL, 7);
 	rocsolver_dsytrs_64(NULL, 122, 10, 2, NULL, 11, NULL, NULL, 6000000000);
 	rocsolver_slange(NULL, 302, 3, 4, NULL, 5, &(float){0});
+	rocsolver_cheevdx_inplace(NULL, 211, 233, 121, 8, NULL, 9, 0, 0, 2, 5, 0.5F, NULL, NULL,
+				  &(int){77});
 
 	int sum = rocsolver_dabsent ? rocsolver_dabsent() : 0;
 

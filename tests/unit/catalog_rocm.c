@@ -1,5 +1,6 @@
 /* The catalog of AMD's libraries. */
 #include <criterion/criterion.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -19,17 +20,19 @@ static void print_argument(FILE *out, const struct catalog_arg *arg)
 		[CATALOG_U16] = "2",  [CATALOG_I32] = "4",     [CATALOG_U32] = "4",
 		[CATALOG_ENUM] = "4", [CATALOG_I64] = "8",     [CATALOG_U64] = "8",
 		[CATALOG_F32] = "f4", [CATALOG_ADDRESS] = "8", [CATALOG_POINTER] = "8",
-		[CATALOG_F64] = "f8",
+		[CATALOG_F64] = "f8", [CATALOG_HANDLE] = "8",
 	};
 
 	if (arg->type == CATALOG_STRUCT)
 		fprintf(out, " %d", arg->struct_size);
+	else if (arg->passing == CATALOG_ARRAY || arg->passing == CATALOG_MAYBE_ON_DEVICE)
+		fputs(" 8", out);
 	else if (arg->passing != CATALOG_DERIVED)
 		fprintf(out, " %s%s", arg->passing == CATALOG_BY_VALUE ? "" : "*",
 			words[arg->type]);
 }
 
-Test(catalog_rocm, hsa_and_hip_agree_with_the_headers)
+Test(catalog_rocm, signatures_agree_with_the_headers)
 {
 	if (access("/usr/include/hip/hip_runtime_api.h", R_OK) != 0 ||
 	    access("/usr/include/hsa/hsa.h", R_OK) != 0)
@@ -42,7 +45,7 @@ Test(catalog_rocm, hsa_and_hip_agree_with_the_headers)
 		const struct catalog_function *function = &catalog_functions[i];
 		const char *family = catalog_text(catalog_families[function->family].name);
 
-		if (strcmp(family, "hsa") != 0 && strcmp(family, "hip") != 0)
+		if (fnmatch("@(hsa|hip|roc*|miopen)", family, FNM_EXTMATCH) != 0)
 			continue;
 		fputs(catalog_text(function->symbol), checker);
 		for (size_t position = 0; position < function->arg_count; position++)
@@ -106,6 +109,7 @@ Test(catalog_rocm, operation_counts)
 		{"rocsolver_zgetrf_batched", 3 * (6 * 340 + 2 * 285)},
 		{"rocsolver_sposv_strided_batched", 3 * (220 + 165 + 2 * 2 * 100)},
 		{"rocblas_herk_ex", 8 * 4 * 55},
+		{"rocsolver_dpotrf_info32", 220 + 165},
 		{"rocsolver_dsytrs_64", 2 * 2 * 100},
 		{"rocsolver_dgetrs_npvt_batched", 3 * 2 * (100 + 90)},
 	};

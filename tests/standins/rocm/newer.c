@@ -29,6 +29,14 @@ int rocsolver_slange(void *handle, int norm_type, int m, int n, float *a, int ld
 	printf("lange %d\n", norm != NULL);
 	return 0;
 }
+
+int rocsolver_cheevdx_inplace(void *handle, int evect, int erange, int uplo, int n, void *a,
+			      int lda, float vl, float vu, int il, int iu, float abstol, int *found,
+			      float *w, int *info)
+{
+	printf("heevdx %g %d %d\n", abstol, iu, *info);
+	return 0;
+}
 /* NOLINTEND(misc-unused-parameters) */
 
 #define DEFINE(name) \
@@ -39,4 +47,5 @@ int rocsolver_slange(void *handle, int norm_type, int m, int n, float *a, int ld
 ONE_UNKNOWN(DEFINE)
 MORE_UNKNOWN(DEFINE)
 ONLY_FFT(DEFINE)
+ONLY_CXX(DEFINE)
 COMPUTING_NOTHING(DEFINE)

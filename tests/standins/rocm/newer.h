@@ -11,6 +11,9 @@ int rocsolver_zgesdd_strided_batched(void *handle, int left_svect, int right_sve
 int rocsolver_dsytrs_64(void *handle, int uplo, int64_t n, int64_t nrhs, double *a, int64_t lda,
 			int64_t *pivots, double *b, int64_t ldb);
 int rocsolver_slange(void *handle, int norm_type, int m, int n, float *a, int lda, float *norm);
+int rocsolver_cheevdx_inplace(void *handle, int evect, int erange, int uplo, int n, void *a,
+			      int lda, float vl, float vu, int il, int iu, float abstol, int *found,
+			      float *w, int *info);
 
 #define ONE_UNKNOWN(EACH) EACH(rocsolver_dgetrf9)
 
@@ -23,6 +26,8 @@ int rocsolver_slange(void *handle, int norm_type, int m, int n, float *a, int ld
 	EACH(rocsparse_dcsrmv9)
 
 #define ONLY_FFT(EACH) EACH(rocfft_execute)
+
+#define ONLY_CXX(EACH) EACH(_ZN13hipblaslt_ext12GemmInstance3runEPv)
 
 #define COMPUTING_NOTHING(EACH) \
 	EACH(rocsolver_get_mode9) \
@@ -40,6 +45,7 @@ int rocsolver_slange(void *handle, int norm_type, int m, int n, float *a, int ld
 ONE_UNKNOWN(DECLARE)
 MORE_UNKNOWN(DECLARE)
 ONLY_FFT(DECLARE)
+ONLY_CXX(DECLARE) /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 COMPUTING_NOTHING(DECLARE)
 
 #endif
