@@ -1,16 +1,15 @@
 #include "hook/libc_hooks.h"
 
-#include "common/count.h"
 #include "common/prefix.h"
 #include "hook/patch.h"
 
 #include <string.h>
 
 static struct libc_hook *const lists[] = {address_hooks, jump_hooks,   process_hooks, signal_hooks,
-					  mpi_hooks,	 stream_hooks, thread_hooks};
+					  mpi_hooks,	 stream_hooks, thread_hooks,  NULL};
 
 #define FOR_EACH_HOOK(hook) \
-	for (size_t list = 0; list < COUNT(lists); list++) \
+	for (size_t list = 0; lists[list]; list++) \
 		for (struct libc_hook * (hook) = lists[list]; (hook)->name; (hook)++)
 
 /* Every slot of every object is looked up, and this rules out nearly all of them at once. */

@@ -122,7 +122,7 @@ static enum fit find_fit(const struct frame *frames, uint32_t *depth, const stru
  * PyTorch's holds both itself and MKL. */
 static enum fit least_fit(const struct thread *self, const struct origin *origin)
 {
-	if (self->origin == THREAD_OF_LIBRARY)
+	if (self->origin == THREAD_OF_LIBRARY || !origin->library)
 		return FIT_ANY_CALL;
 	return settings.include || settings.exclude ? FIT_KNOWN_CALLER
 	       : origin->library->is_linear_algebra ? FIT_ANY_CALL
@@ -142,7 +142,8 @@ static enum fit try_thread(struct thread *self, const struct thread *other,
 	*depth = copy_open_calls(self, other);
 	enum fit fit = find_fit(self->frames, depth, origin);
 	if (fit < least_fit(self, origin) ||
-	    (self->origin == THREAD_OF_POOL && !origin->library->is_linear_algebra &&
+	    (self->origin == THREAD_OF_POOL && origin->library &&
+	     !origin->library->is_linear_algebra &&
 	     !is_called_from_outside(self->frames, origin->library))) {
 		*depth = 0;
 		return FIT_NONE;

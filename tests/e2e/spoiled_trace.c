@@ -130,8 +130,8 @@ Test(spoiled_trace, while_signals_are_blocked)
 Test(spoiled_trace, the_programs_own_bus_errors_reach_it)
 {
 	static const char *const ways[] = {
-		"dots=9 show-action handle-bus own-fault show-action own-fault send-bus "
-		"send-bus=all",
+		"dots=9 show-action handle-bus own-fault show-action own-fault",
+		"dots=9 handle-bus send-bus send-bus=all",
 		"handle-bus=signal dots=9 vfork-reset send-bus show-action",
 		"handle-bus dots=9 block send-bus=all dots=9 show-mask unblock show-mask",
 		"handle-bus=ignore dots=9 send-bus exec show-action send-bus",

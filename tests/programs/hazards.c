@@ -106,7 +106,8 @@ static void report_signal(int number, siginfo_t *info, void *context)
 
 static void report_plainly(int number)
 {
-	printf("plain %d\n", number);
+	if (number != SIGBUS || write(STDOUT_FILENO, "plain\n", 6) != 6)
+		_exit(127);
 }
 
 STEP(handle_bus)
@@ -204,7 +205,7 @@ STEP(suspend_with_full_mask)
 
 	sigemptyset(&mask);
 	sigaddset(&mask, SIGUSR1);
-	signal(SIGUSR1, spoil_and_call);
+	REQUIRE(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = spoil_and_call}, NULL) == 0);
 	REQUIRE(sigprocmask(SIG_BLOCK, &mask, NULL) == 0 && raise(SIGUSR1) == 0);
 	make_calls(100);
 	sigfillset(&mask);
