@@ -198,6 +198,8 @@ static bool write_call(struct operation operation, enum target target,
 		return false;
 	if (target == TARGET_CUBLAS)
 		use_cublas_types(&operation);
+	if (target == TARGET_CUBLASLT && strcmp(operation.stem, LT_STEM) == 0)
+		use_cublaslt_types(&operation);
 	if (target == TARGET_HIPBLASLT && strcmp(operation.stem, LT_STEM) == 0 &&
 	    !use_hipblaslt_types(&operation))
 		return false;

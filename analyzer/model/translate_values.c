@@ -215,6 +215,18 @@ void use_cublas_types(struct operation *operation)
 	}
 }
 
+void use_cublaslt_types(struct operation *operation)
+{
+	const char *compute = type_of(operation, "computetype");
+	const char *result = type_of(operation, "dtype");
+	for (const struct arithmetic *kind = arithmetics; kind < arithmetics + COUNT(arithmetics);
+	     kind++)
+		if (compute && result && has_prefix(compute, kind->compute))
+			set_argument(operation, "scaletype",
+				     text_value(has_prefix(result, "CUDA_C_") ? kind->complex
+									      : kind->real));
+}
+
 bool use_hipblaslt_types(struct operation *operation)
 {
 	const char *compute = type_of(operation, "computetype");

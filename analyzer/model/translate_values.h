@@ -18,6 +18,9 @@ bool settle_gemm_types(struct operation *operation);
 /* Restates the types of an operation that has no precision as cuBLAS wants them. */
 void use_cublas_types(struct operation *operation);
 
+/* hipBLASLt takes its scalars in the compute type, whatever scale type it is told. */
+void use_cublaslt_types(struct operation *operation);
+
 /* hipBLASLt has one type for C and D, so this fails if they differ and C is read. */
 bool use_hipblaslt_types(struct operation *operation);
 

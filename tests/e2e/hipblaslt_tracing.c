@@ -70,7 +70,8 @@ Test(hipblaslt_tracing, a_product_has_its_whole_shape)
 
 Test(hipblaslt_tracing, a_plain_line_suits_every_release)
 {
-	const char *script = script_on(NEWEST, FLOATS " matmul matmul");
+	const char *script = script_on(
+		NEWEST, FLOATS " matmul set=100,0,8 set=103,0x7f800000,4 set=33,0,4 matmul");
 	cr_assert_str_eq(strtok(formatted("%s", script), "#"), FLOAT_PRODUCT "  ");
 	assert_contains(script, "# calls=2");
 	assert_lacks(script, "unknown=");
@@ -98,10 +99,12 @@ Test(hipblaslt_tracing, scalars_are_read_only_on_the_host_and_in_their_own_type)
 	assert_calls(trace_steps(PROGRAM,
 				 FLOATS
 				 " set=13,4,4 device-alpha matmul set=13,1,4 device-beta copy"
-				 " matmul describe=7,1 doubles matmul describe=2,1 matmul",
+				 " matmul describe=7,1 doubles matmul describe=7,0 doubles matmul "
+				 "describe=0,2 matmul",
 				 ""),
 		     "hipblasLtCreate", MATMUL "alpha=null beta=0", MATMUL "alpha=null beta=null",
-		     "hipblasLtMatmul alpha=0.1 beta=0.2", "hipblasLtMatmul alpha=null beta=null");
+		     "hipblasLtMatmul alpha=0.1 beta=0.2", "hipblasLtMatmul alpha=0.1 beta=0.2",
+		     "hipblasLtMatmul alpha=null beta=null");
 }
 
 /* What the releases from `since` to `until` can be told, and what their line then has. */
@@ -154,6 +157,7 @@ static const struct feature {
 	{ROCM_7_1, NEWEST, HALVES " set=2,65540,4", "--activation_type swish"},
 	{ROCM_7_1, NEWEST, HALVES " set=2,131072,4 set=103,0x40c00000,4",
 	 "--activation_type clamp  #"},
+	{ROCM_7_2, ROCM_7_2, HALVES " set=2,262144,4", "unknown=epilogue\n"},
 	{ROCM_6_2, NEWEST, HALVES " set=100,1000,4", "unknown=otherattribute\n"},
 	{NEWEST, NEWEST, HALVES BATCH " set=2,4,4 set=23,48,4", "--bias_stride 48"},
 	{NEWEST, NEWEST, HALVES BATCH " set-layout=0,7,1,4", "--batch_count 3 --batch_mode 1"},

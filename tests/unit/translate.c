@@ -204,6 +204,7 @@ Test(translate, lt_matmul)
 			"RELU pointer_mode=HIPBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST"));
 	to_rocm(CUBLASLT("RELU") " computetype=CUBLAS_COMPUTE_32F_PEDANTIC", HIPBLASLT("RELU"));
 	to_diag(HIPBLASLT("RELU") " atype=HIP_R_8F_E4M3_FNUZ", CUBLASLT("RELU"));
+	to_diag(HIPBLASLT("RELU") " scaletype=HIP_R_64F", CUBLASLT("RELU"));
 	to_diag(HIPBLASLT("BIAS") " biasstride=2", NONE);
 	to_rocm(CUBLASLT("RELU") " pointer_mode=CUBLASLT_POINTER_MODE_DEVICE_VECTOR", NONE);
 	to_rocm(CUBLASLT("RELU") " ordera=CUBLASLT_ORDER_COL32", NONE);

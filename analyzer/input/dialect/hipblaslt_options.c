@@ -10,7 +10,8 @@
 	"-f --function -r --precision --api_method --algo_method --solution_index " \
 	"--requested_solution --splitk --wgm --workspace --initialization --rotating --flush " \
 	"-i --iters -j --cold_iters --device --use_gpu_timer --print_kernel_info -v --verify " \
-	"--log_function_name --skip_slow_solution_ratio --c_equal_d"
+	"--log_function_name --skip_slow_solution_ratio --c_equal_d --activation_arg1 " \
+	"--activation_arg2"
 
 static const struct {
 	const char *flags;

@@ -389,6 +389,9 @@ bool print_hipblaslt_for(FILE *out, const struct bench_command *command,
 			return false;
 	if (strcmp(line.parts->activation, "none") != 0)
 		fprintf(out, " --activation_type %s", line.parts->activation);
+	/* ROCm 7.2's client takes this word, and then applies no activation. */
+	if (strcmp(line.parts->activation, "sigmoid") == 0 && release < HIPBLASLT_NEWEST)
+		leave_out(&line, "epilogue");
 	fputs(needs_any_stride(command) ? " --any_stride" : "", out);
 	if (number_of(&line, "otherattribute", true) > 0)
 		leave_out(&line, "otherattribute");
