@@ -2,6 +2,7 @@
 
 extern const struct log_dialect own_bench_dialect;
 extern const struct log_dialect mkl_dialect;
+extern const struct log_dialect onednn_dialect;
 extern const struct log_dialect miopen_dialect;
 extern const struct log_dialect cublas_dialect;
 extern const struct log_dialect cusolver_dialect;
@@ -11,9 +12,15 @@ extern const struct log_dialect hipblaslt_dialect;
 extern const struct log_dialect blaslt_trace_dialect;
 
 const struct log_dialect *const log_dialects[] = {
-	&mkl_dialect,	    &cublas_dialect,
-	&cusolver_dialect,  &miopen_dialect,
-	&rocblas_dialect,   &rocsolver_dialect,
-	&hipblaslt_dialect, &blaslt_trace_dialect,
-	&own_bench_dialect, NULL,
+	&mkl_dialect,
+	&onednn_dialect,
+	&cublas_dialect,
+	&cusolver_dialect,
+	&miopen_dialect,
+	&rocblas_dialect,
+	&rocsolver_dialect,
+	&hipblaslt_dialect,
+	&blaslt_trace_dialect,
+	&own_bench_dialect,
+	NULL,
 };

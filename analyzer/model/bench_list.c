@@ -103,7 +103,9 @@ static bool same_line(const void *item, const void *key)
 	const struct bench_entry *a = item;
 	const struct bench_entry *b = key;
 	return (a->totals.level > 1) == (b->totals.level > 1) &&
-	       a->totals.left_out == b->totals.left_out && strcmp(a->command, b->command) == 0;
+	       a->totals.left_out == b->totals.left_out &&
+	       (a->routine != b->routine || a->missing == b->missing) &&
+	       strcmp(a->command, b->command) == 0;
 }
 
 static void merge(struct bench_entry *sum, const struct bench_entry *part)

@@ -61,11 +61,12 @@ Test(log_input, says_so_when_a_log_has_no_calls)
 
 Test(log_input, gives_the_first_line_that_it_did_not_understand)
 {
-	struct outcome outcome = bench_of("one\r\ntwo\r\n"
-					  "MKL_VERBOSE DDOT(4,0x10,1,0x20,1) 1us\r\n"
-					  "MKL_VERBOSE DDOT(4,0x10,1,0x2\r\n"
-					  "MKL_VERBOSE DDOT(4,0x10,$(reboot),0x20,1) 1us\r\n"
-					  "MKL_VERBOSE FFT(dcfi30x30,tLim:4,desc:0x10) 9us\r\n");
+	struct outcome outcome =
+		bench_of("one\r\ntwo\r\n"
+			 "MKL_VERBOSE DDOT(4,0x10,1,0x20,1) 1us\r\n"
+			 "MKL_VERBOSE DDOT(4,0x10,1,0x2\r\n"
+			 "MKL_VERBOSE DDOT(4,0x10,$(reboot),0x20,1) 1us\r\n"
+			 "MKL_VERBOSE FFT(dcfi30x30,MKL_VERBOSE FFT(scfi8,desc:0x10)) 9us\r\n");
 	cr_assert_str_eq(outcome.out,
 			 "diag-bench ddot --n 4 --incx 1 --incy 1  # calls=1 total=1.00us\n");
 	assert_contains(outcome.err,
@@ -131,11 +132,19 @@ Test(log_input, lets_no_shell_code_through)
 	assert_contains(outcome.err, "3 recognised but not understood (first at line 1)");
 }
 
-Test(log_input, refuses_a_last_value_that_may_have_lost_digits)
+Test(log_input, flags_a_last_value_that_may_have_lost_digits)
 {
 	struct outcome outcome = bench_of("diag-bench dpotrf --uplo L --n 120 --lda 12");
-	cr_assert_str_empty(outcome.out);
+	const char *flagged =
+		"diag-bench dpotrf --uplo L --n 120 --lda 12  # calls=1 may_be_cut=1\n";
+	cr_assert_str_eq(outcome.out, flagged);
 	assert_contains(outcome.err, "line 1 has no newline");
+	assert_json(analyze_json("bench", "given.log"), "{'bench': [{'may_be_cut': true}]}");
+	assert_json(analyze_json("shapes", "given.log"), "{'shapes': [{'may_be_cut': true}]}");
+	assert_json(read_calls("given.log"), "[{'may_be_cut': true}]");
+	assert_lacks(bench_of("diag-bench dpotrf --uplo L --n 12 --lda 12  # calls=2").out,
+		     "may_be_cut");
+	assert_lacks(bench_of("MKL_VERBOSE DDOT(4,0x10,1,0x20,1) 1us").out, "may_be_cut");
 }
 
 Test(log_input, adds_a_log_to_a_trace_and_reads_a_gzipped_trace)

@@ -70,7 +70,7 @@ Test(log_nvidia, reads_cusolver_letters_and_functions_logged_without_a_precision
 				"--lda 8  # calls=1 unknown=datatypea,");
 }
 
-/* A value is known or left off, and never shortened. */
+/* A value is known, left off or flagged, and never silently shortened. */
 static void assert_no_wrong_value(const char *path, const char *from, size_t length)
 {
 	const char *log = strstr(read_file(path, NULL), from);
@@ -80,10 +80,22 @@ static void assert_no_wrong_value(const char *path, const char *from, size_t len
 		char *script = bench_of_prefixes(log, cut, strnlen(log, length));
 
 		for (char *line = strtok(script, "\n"); line; line = strtok(NULL, "\n"), commands++)
-			assert_contains(whole,
+			if (!strstr(line, " may_be_cut=1"))
+				assert_contains(
+					whole,
 					formatted("%.*s", (int)strcspn(line, "#") - 1, line));
 	}
 	cr_assert_gt(commands, 0);
+}
+
+Test(log_nvidia, flags_a_last_number_that_may_be_cut)
+{
+	const char *script =
+		bench_after("grep -A14 'cublasSgemm_v2(' | head -n 15 | head -c -2", CUBLAS_LOG)
+			.out;
+	assert_contains(rest_of_line(script, " --ldc 4  # calls=1 "), "may_be_cut=1");
+	assert_contains(bench_after("grep -m1 'Dgetrf]' | tr -d '\\n'", CUSOLVER_LOG).out,
+			"may_be_cut=1");
 }
 
 Test(log_nvidia, a_cut_record_gives_no_wrong_command)

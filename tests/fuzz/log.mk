@@ -17,7 +17,8 @@ log_records = $(patsubst tests/fixtures/logs/%.log,$(FUZZ_DIR)/records/%, \
 	$(wildcard $(1:%=tests/fixtures/logs/%.log)))
 
 log_SEEDS = $(wildcard tests/fixtures/logs/*.log)
-log_mkl_SEEDS = $(call log_records,mkl)
+log_mkl_SEEDS = $(call log_records,mkl*)
+log_onednn_SEEDS = $(call log_records,onednn*)
 log_cublas_SEEDS = $(call log_records,cublas)
 log_cusolver_SEEDS = $(call log_records,cusolver)
 log_miopen_SEEDS = $(call log_records,miopen-*)

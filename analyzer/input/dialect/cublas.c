@@ -1,8 +1,11 @@
 /* CUBLAS_LOGINFO_DBG: a block for each call. A line names the function, one follows for each
  * argument, and one near the end has the process and the handle's state. Scalars are addresses. */
+#include "common/allocate.h"
 #include "common/prefix.h"
 #include "input/dialect/nvidia_arguments.h"
 #include "input/dialect/writers.h"
+
+#include <stdlib.h>
 
 #define OPENING "I! cuBLAS (v"
 #define DETAIL "i!"
@@ -13,20 +16,25 @@ struct block {
 	uint64_t first_line; /* 0 if no block is open */
 	unsigned position;
 	uint32_t pid;
-	const struct field *unconfirmed; /* a number that no further line has shown to be whole */
+	bool may_be_cut; /* it ends in a number that no further line has shown to be whole */
+	struct named_call *unknown; /* in place of the draft, if the catalog lacks the function */
 };
 
 static void close_block(struct log *log, struct block *block)
 {
 	if (!block->first_line)
 		return;
-	draft_set(&block->draft, block->unconfirmed, (struct value){.kind = VALUE_UNKNOWN});
-	if (!has_all_it_needs(&block->draft))
+	struct log_record record = {
+		.draft = block->unknown ? finish_unknown_function(block->unknown) : &block->draft,
+		.totals = ONE_CALL,
+		.pid = block->pid};
+	record.totals.may_be_cut = block->may_be_cut;
+	if (!block->unknown && !has_all_it_needs(&block->draft))
 		log_reject(log, block->first_line);
 	else
-		log_add(log, &(struct log_record){.draft = &block->draft,
-						  .totals = ONE_CALL,
-						  .pid = block->pid});
+		log_add(log, &record);
+	free(block->unknown);
+	block->unknown = NULL;
 	block->first_line = 0;
 }
 
@@ -43,13 +51,18 @@ static enum log_verdict open_block(struct log *log, struct block *block,
 	close_block(log, block);
 	log_note(log, "cuBLAS", span_after(line->marker, OPENING, ")"));
 	struct span name = span_after(line->marker, "cublasStatus_t ", "(");
-	if (name.start[name.length] != '(' ||
-	    !draft_start(&block->draft, catalog_find(name.start, name.length)))
+	if (name.start[name.length] != '(')
 		return LOG_NOT_UNDERSTOOD;
+	if (!draft_start(&block->draft, catalog_find(name.start, name.length))) {
+		struct named_call call;
+		if (!start_unknown_function(&call, log, name, "cublas"))
+			return LOG_NOT_UNDERSTOOD;
+		block->unknown = memcpy(allocate(sizeof call), &call, sizeof call);
+	}
 	block->first_line = line->number;
 	block->position = 0;
 	block->pid = 0;
-	block->unconfirmed = NULL;
+	block->may_be_cut = false;
 	return LOG_UNDERSTOOD;
 }
 
@@ -67,16 +80,23 @@ static void read_argument(struct block *block, const char *text)
 	struct call_draft *draft = &block->draft;
 	struct span value = span_after(text, "; val=", "");
 	struct span number = span_after(value.start, "(", ")");
-	const struct field *field =
-		logged_argument(draft, (struct span){text, strcspn(text, ":")}, block->position++);
+	struct span name = {text, strcspn(text, ":")};
+	if (block->unknown) {
+		add_unknown_argument(block->unknown, name,
+				     (struct span){value.start, strcspn(value.start, "(")});
+		/* With no signature to go by, any argument may be missing. */
+		block->may_be_cut = true;
+		return;
+	}
+	const struct field *field = logged_argument(draft, name, block->position++);
 	if (!field)
 		return;
 	if (strstr(value.start, "POINTER (IN HEX:"))
 		read_pointer(draft, field, value.start);
 	else if (number.start[number.length] == ')')
 		draft_parse(draft, field, number);
-	else if (draft_parse(draft, field, value))
-		block->unconfirmed = field;
+	else
+		block->may_be_cut = draft_parse(draft, field, value);
 }
 
 /* A mode may be several flags. */
@@ -101,6 +121,8 @@ static void read_state(struct block *block, const char *text)
 	int64_t pid;
 	if (span_to_integer(span_after(text, "Process=", ";"), &pid))
 		block->pid = (uint32_t)pid;
+	if (block->unknown)
+		return;
 	const struct field *stream = draft_field(&block->draft, "stream");
 	if (stream && strstr(text, "StreamId="))
 		read_pointer(&block->draft, stream, strstr(text, "StreamId="));
@@ -116,7 +138,7 @@ static enum log_verdict read_line(struct log *log, void *blocks, struct log_line
 		return LOG_NOT_MINE;
 	const char *text = line->marker + strlen(DETAIL);
 	text += strspn(text, " ");
-	block->unconfirmed = NULL;
+	block->may_be_cut = false;
 	if (has_prefix(text, "Process=")) {
 		if (!line->may_be_cut)
 			read_state(block, text);

@@ -42,13 +42,16 @@ static bool read_value(struct call_draft *draft, const struct field *field, stru
 	return draft_parse(draft, field, text);
 }
 
+/* Clears `may_be_cut` unless the line ends in a value that was used. */
 static bool read_arguments(struct call_draft *draft, const char *text, bool by_position,
-			   bool may_be_cut)
+			   bool *may_be_cut)
 {
+	bool is_unended = *may_be_cut;
+	*may_be_cut = false;
 	for (unsigned position = 0; *(text += strspn(text, " ")); position++) {
 		struct span name = {text, strcspn(text, "= ")};
 		if (text[name.length] != '=')
-			return may_be_cut && !text[name.length];
+			return is_unended && !text[name.length];
 		text += name.length + 1;
 		struct span value = {text, strcspn(text, ", ")};
 		text += strcspn(text, " ");
@@ -57,9 +60,30 @@ static bool read_arguments(struct call_draft *draft, const char *text, bool by_p
 				? draft_field(draft, "deterministic_mode")
 				: logged_argument(draft, name,
 						  by_position ? position : CATALOG_MAX_ARGS);
-		if (field && (*text || !may_be_cut) && !read_value(draft, field, value))
+		bool was_read = field && read_value(draft, field, value);
+		if (is_unended && !*text)
+			*may_be_cut = was_read;
+		else if (field && !was_read)
 			return false;
 	}
+	return true;
+}
+
+static bool add_unknown_function(struct log *log, struct span name, const char *text,
+				 struct log_record record)
+{
+	struct named_call call;
+	if (!start_unknown_function(&call, log, name, "cusolver"))
+		return false;
+	for (; *(text += strspn(text, " ")); text += strcspn(text, " ")) {
+		struct span argument = {text, strcspn(text, "= ")};
+		const char *value = text + argument.length + 1;
+		if (text[argument.length] == '=')
+			add_unknown_argument(&call, argument,
+					     (struct span){value, strcspn(value, ", ")});
+	}
+	record.draft = finish_unknown_function(&call);
+	log_add(log, &record);
 	return true;
 }
 
@@ -76,19 +100,24 @@ static enum log_verdict read_line(struct log *log, void *threads, struct log_lin
 	bool untyped = name.length > suffix && memcmp(arguments - suffix, UNTYPED, suffix) == 0;
 	name.length -= untyped ? suffix : 0;
 
-	/* With no precision it can only be told as the X form, whose types are then unknown. */
 	int64_t pid;
+	if (*arguments++ != ']' || !span_to_integer((struct span){digits, level - digits}, &pid))
+		return LOG_NOT_UNDERSTOOD;
 	struct call_draft draft;
-	if (*arguments++ != ']' || !span_to_integer((struct span){digits, level - digits}, &pid) ||
-	    !draft_start(&draft, catalog_find(name.start, name.length)) ||
-	    !read_arguments(&draft, arguments, !untyped, line->may_be_cut) ||
+	struct log_record record = {.draft = &draft, .totals = ONE_CALL, .pid = (uint32_t)pid};
+	record.totals.may_be_cut = line->may_be_cut;
+	if (!draft_start(&draft, catalog_find(name.start, name.length)))
+		return add_unknown_function(log, name, arguments, record) ? LOG_UNDERSTOOD
+									  : LOG_NOT_UNDERSTOOD;
+
+	/* With no precision it can only be told as the X form, whose types are then unknown. */
+	if (!read_arguments(&draft, arguments, !untyped, &record.totals.may_be_cut) ||
 	    (untyped ? line->may_be_cut || !strstr(arguments, "info=") : !has_all_it_needs(&draft)))
 		return LOG_NOT_UNDERSTOOD;
 	bool is_typed = untyped || name.start[strlen(PREFIX)] != 'X';
 	if (!is_served_call(threads, hash_word((uint32_t)line->rank, pid), name, &draft, is_typed,
 			    arguments))
-		log_add(log, &(struct log_record){
-				     .draft = &draft, .totals = ONE_CALL, .pid = (uint32_t)pid});
+		log_add(log, &record);
 	return LOG_UNDERSTOOD;
 }
 

@@ -2,12 +2,17 @@
  * its time. Arrays, and usually real scalars, are addresses. */
 #include "common/bench_parse.h"
 #include "common/prefix.h"
-#include "input/log_dialect.h"
+#include "input/dialect/mkl_fft.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #define MARKER "MKL_VERBOSE "
+
+struct arguments {
+	struct span items[CATALOG_MAX_ARGS];
+	unsigned count;
+};
 
 /* Calls come in runs, and finding a function by its upper-case name is not free. */
 struct state {
@@ -68,49 +73,117 @@ static bool read_argument(struct call_draft *draft, const struct catalog_arg *ar
 	return draft_parse(draft, field, text);
 }
 
-/* Gives the closing parenthesis, or NULL. */
-static const char *read_arguments(struct call_draft *draft, const char *opening)
+/* Gives the closing parenthesis, or NULL. Lists and complex numbers have commas of their own. */
+static char *split_arguments(char *at, struct arguments *arguments)
 {
-	const struct catalog_function *function = draft->function->routine->catalog;
-	const char *at = opening;
-	for (unsigned i = 0; i < function->arg_count; i++) {
-		const char *start = ++at;
-		if (*at == '(')
-			at = strchrnul(at, ')') + (strchr(at, ')') != NULL);
-		if (*at == '{')
-			at = strchrnul(at, '}');
-		while (*at && *at != ',' && *at != ')')
-			at++;
-		if (*at != (i + 1 < function->arg_count ? ',' : ')') ||
-		    !read_argument(draft, &catalog_args_of(function)[i], draft->arg_fields[i],
-				   (struct span){start, at - start}))
+	for (arguments->count = 0; *at != ')'; arguments->count++) {
+		if (!*at || arguments->count == CATALOG_MAX_ARGS)
 			return NULL;
+		char *start = ++at;
+		while (*start == ' ')
+			at = ++start;
+		for (; *at && *at != ',' && *at != ')'; at += *at != '\0')
+			if (*at == '(' || *at == '{')
+				at = strchrnul(at, *at == '(' ? ')' : '}');
+		arguments->items[arguments->count] = (struct span){start, at - start};
 	}
-	return *at == ')' ? at : NULL;
+	return at;
+}
+
+static bool read_arguments(struct call_draft *draft, const struct arguments *arguments)
+{
+	const struct catalog_arg *args = catalog_args_of(draft->function->routine->catalog);
+	for (unsigned i = 0; i < arguments->count; i++)
+		if (!read_argument(draft, &args[i], draft->arg_fields[i], arguments->items[i]))
+			return false;
+	return true;
+}
+
+/* ScaLAPACK's last values have names. The others are known only by their positions. */
+static void add_argument(struct named_call *call, unsigned position, struct span text)
+{
+	const char *equals = memchr(text.start, '=', text.length);
+	struct span name = {text.start, equals ? equals - text.start : 0};
+	if (equals)
+		text = (struct span){equals + 1, text.length - name.length - 1};
+	char numbered[16];
+	snprintf(numbered, sizeof numbered, "arg%u", position + 1);
+	if (text.length > 0 && !is_address(text))
+		named_call_add_text(call, equals ? name : span_of(numbered), text);
+}
+
+static bool read_uncatalogued(struct log *log, struct named_call *call, struct span name,
+			      const struct arguments *arguments)
+{
+	char lower[LOG_LONGEST_NAME];
+	if (name.length > sizeof lower)
+		return false;
+	for (size_t i = 0; i < name.length; i++)
+		lower[i] = (char)tolower((uint8_t)name.start[i]);
+	bool is_fft = span_is(name, "FFT");
+	if (!named_call_start(call, log, (struct span){lower, name.length}, is_fft ? "fft" : "mkl"))
+		return false;
+	for (unsigned i = 0; i < arguments->count; i++) {
+		struct span text = arguments->items[i];
+		/* Another thread's line may have come in the middle of this one. */
+		if (memmem(text.start, text.length, MARKER, strlen(MARKER)))
+			return false;
+		if (is_fft && i > 0)
+			read_mkl_fft_setting(call, text);
+		else if (!is_fft || !read_mkl_transform(call, text))
+			add_argument(call, i, text);
+	}
+	return true;
+}
+
+/* Some locales give it a decimal comma. */
+static bool read_time(char *text, uint64_t *ns)
+{
+	text += strspn(text, " ");
+	char *after_digits = text + strspn(text, "0123456789");
+	if (*after_digits == ',')
+		*after_digits = '.';
+	return parse_duration((struct span){text, strcspn(text, " ")}, ns);
 }
 
 static enum log_verdict read_line(struct log *log, void *state, struct log_line *line)
 {
-	const char *name = line->marker + strlen(MARKER);
-	if (has_prefix(name, "Intel(R) ") || has_prefix(name, "oneMKL ")) {
-		log_note(log, "MKL", span_of(name));
+	char *start = line->marker + strlen(MARKER);
+	if (has_prefix(start, "Intel(R) ") || has_prefix(start, "oneMKL ")) {
+		log_note(log, "MKL", span_of(start));
 		return LOG_UNDERSTOOD;
 	}
-	const char *opening = name;
-	while (isalnum((uint8_t)*opening) || *opening == '_')
+	/* A GPU's functions have C++ names, such as oneapi::mkl::blas::gemm<float>. */
+	char *opening = start;
+	while (isalnum((uint8_t)*opening) || (*opening && strchr("_:<>[]", *opening)))
 		opening++;
 	if (*opening != '(')
 		return line->may_be_cut && !*opening ? LOG_NOT_UNDERSTOOD : LOG_NOT_MINE;
-
-	struct call_draft draft;
-	struct log_record record = {.draft = &draft, .totals = ONE_CALL};
-	if (!draft_start(&draft, function_named(state, (struct span){name, opening - name})))
-		return LOG_NOT_UNDERSTOOD;
-	const char *closing = read_arguments(&draft, opening);
+	struct span name = {start, opening - start};
+	struct arguments arguments;
+	char *closing = split_arguments(opening, &arguments);
 	if (!closing)
 		return LOG_NOT_UNDERSTOOD;
-	const char *time = closing + 1 + strspn(closing + 1, " ");
-	parse_duration((struct span){time, strcspn(time, " ")}, &record.totals.total_ns);
+
+	struct named_call call;
+	struct log_record record = {.draft = &call.draft, .totals = ONE_CALL};
+	const struct catalog_function *function = function_named(state, name);
+	/* A complex result is returned through a first argument. */
+	if (function && catalog_type_is_complex(function->result_type) &&
+	    arguments.count == function->arg_count + 1U)
+		memmove(arguments.items, arguments.items + 1,
+			--arguments.count * sizeof *arguments.items);
+	if (function && function->arg_count == arguments.count) {
+		draft_start(&call.draft, function);
+		if (!read_arguments(&call.draft, &arguments))
+			return LOG_NOT_UNDERSTOOD;
+	} else {
+		if (!read_uncatalogued(log, &call, name, &arguments))
+			return LOG_NOT_UNDERSTOOD;
+		named_call_finish(&call);
+	}
+	bool is_timed = read_time(closing + 1, &record.totals.total_ns);
+	record.totals.may_be_cut = line->may_be_cut && !is_timed;
 	log_add(log, &record);
 	return LOG_UNDERSTOOD;
 }

@@ -1,5 +1,9 @@
 #include "input/dialect/nvidia_arguments.h"
 
+#include "common/count.h"
+#include "common/prefix.h"
+
+#include <ctype.h>
 #include <string.h>
 
 const struct field *logged_argument(const struct call_draft *draft, struct span name,
@@ -33,4 +37,35 @@ bool has_all_it_needs(const struct call_draft *draft)
 		    strcmp(field->name, "algo") != 0)
 			return false;
 	return true;
+}
+
+bool start_unknown_function(struct named_call *call, struct log *log, struct span name,
+			    const char *family)
+{
+	for (size_t i = 0; i < name.length; i++)
+		if (!isalnum((uint8_t)name.start[i]) && name.start[i] != '_')
+			return false;
+	return named_call_start(call, log, name, family);
+}
+
+void add_unknown_argument(struct named_call *call, struct span name, struct span value)
+{
+	if (value.length > 0 && !has_prefix(value.start, "0x") &&
+	    !has_prefix(value.start, "POINTER"))
+		named_call_add_text(call, name, value);
+}
+
+const struct call_draft *finish_unknown_function(struct named_call *call)
+{
+	static const char *const marks[] = {"Create", "Destroy", "Get",
+					    "Set",    "Logger",	 "_bufferSize"};
+
+	for (size_t i = 0; i < COUNT(marks); i++) {
+		const char *mark = strstr(call->name, marks[i]);
+		if (mark && !islower((uint8_t)mark[strlen(marks[i])])) {
+			draft_start_uncatalogued(&call->draft, span_of(call->name), call->family);
+			return &call->draft;
+		}
+	}
+	return named_call_finish(call);
 }

@@ -3,7 +3,7 @@
 #ifndef DIAGTRACE_NVIDIA_ARGUMENTS_H
 #define DIAGTRACE_NVIDIA_ARGUMENTS_H
 
-#include "input/log_dialect.h"
+#include "input/named_call.h"
 
 /* The input of that name, or else the one at that position if no argument has the name; or NULL. */
 const struct field *logged_argument(const struct call_draft *draft, struct span name,
@@ -11,5 +11,15 @@ const struct field *logged_argument(const struct call_draft *draft, struct span 
 
 /* Says whether a record that may have lost its end still has every size, type and option. */
 bool has_all_it_needs(const struct call_draft *draft);
+
+/* For a function that the catalog lacks. Fails if the name is not a function's. */
+bool start_unknown_function(struct named_call *call, struct log *log, struct span name,
+			    const char *family);
+
+/* Leaves out addresses. */
+void add_unknown_argument(struct named_call *call, struct span name, struct span value);
+
+/* One that only manages the library's state loses its arguments, and is no bench line. */
+const struct call_draft *finish_unknown_function(struct named_call *call);
 
 #endif

@@ -43,10 +43,10 @@ static enum log_verdict read_line(struct log *log, void *state, struct log_line 
 	struct command_words command;
 	struct log_record record = {.draft = &draft};
 	if (!split_command(line->marker, &command) ||
-	    !is_whole_command(&command, line->may_be_cut) ||
 	    !read_arguments(command.words + 2, &draft, &record))
 		return LOG_NOT_UNDERSTOOD;
 	record.totals = parse_bench_comment(command.comment);
+	record.totals.may_be_cut |= line->may_be_cut && !command.comment;
 	log_add(log, &record);
 	return LOG_UNDERSTOOD;
 }
