@@ -104,7 +104,9 @@ const struct call_draft *named_call_finish(struct named_call *call)
 				  .is_named_by_log = true};
 	struct function function = {.routine = routine_intern(&routine), .symbol = call->name};
 	call->draft.function = intern(&function, sizeof function);
-	log_count_name(call->log, call->draft.function);
+	/* Without arguments it is one to one with its name, which is counted already. */
+	if (call->count > 0)
+		log_count_name(call->log, call->draft.function);
 	call->draft.arg_fields = NULL;
 	call->draft.inputs[call->count] = word_from_f64(&call->flops);
 	call->draft.inputs[call->count + 1] = 0;

@@ -163,7 +163,8 @@ void shapes_add(void *context, struct call *call)
 		table->for_bench && (is_pooled || !call_has_bench_line(call)) ? 0 : call->count;
 	const char *vendor_command = table->for_bench ? call->vendor_command : NULL;
 	bool brings_device_time = call->count == 0 && call->device_ns > 0;
-	if ((count == 0 && !vendor_command && !brings_device_time) ||
+	bool is_planned = table->has_unused_plans && call->vendor_command;
+	if ((count == 0 && !vendor_command && !brings_device_time && !is_planned) ||
 	    !selection_has(table->selection, call))
 		return;
 	const struct routine *routine = call->function->routine;
@@ -285,7 +286,8 @@ void shapes_finish(struct shape_table *table)
 		struct shape *shape = table->shapes.entries[i].item;
 		if (shape && shape->pool && shape->pool->calls > 0)
 			add_totals(shape->pool, shape);
-		else if (shape && (shape->calls > 0 || shape->vendor_command))
+		else if (shape && (shape->calls > 0 || shape->vendor_command ||
+				   (table->has_unused_plans && shape->is_logged)))
 			APPEND(table->sorted, table->count, shape);
 	}
 	for (size_t i = 0; i < table->pools.capacity; i++) {

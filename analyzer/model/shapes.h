@@ -36,6 +36,8 @@ struct shape_table {
 	bool for_bench;
 	/* Makes one shape of many that differ only in real values, as daxpy's do in a loop. */
 	bool pools_reals;
+	/* Keeps a logged shape that has a command and no calls, as a plan that is never run has. */
+	bool has_unused_plans;
 	struct hash_table shapes;
 	struct hash_table pools;
 	struct hash_table libraries;

@@ -11,6 +11,11 @@
 
 #define ROW_LIMIT 100
 
+static uint64_t mean_ns(const struct shape *shape)
+{
+	return shape->calls ? shape->total_ns / shape->calls : 0;
+}
+
 static bool is_timed(const struct shape *shape)
 {
 	return shape->total_ns > 0 || !shape->is_logged;
@@ -26,7 +31,7 @@ static void print_text_row(const struct view *view, const struct shape *shape, b
 	FILE *out = view->out;
 	fprintf(out, "%10" PRIu64 " %8s %8s %8s %8s ", shape->calls,
 		is_timed(shape) ? duration_text(shape->total_ns).text : "-",
-		is_timed(shape) ? duration_text(shape->total_ns / shape->calls).text : "-",
+		is_timed(shape) ? duration_text(mean_ns(shape)).text : "-",
 		has_returned(shape) ? duration_text(shape->min_ns).text : "-",
 		has_returned(shape) ? duration_text(shape->max_ns).text : "-");
 	if (with_device)
@@ -79,7 +84,7 @@ static cJSON *shape_json(const struct shape *shape)
 	json_add(object, "args", json_shape_arguments(shape->routine, shape->inputs));
 	json_add(object, "calls", json_count(shape->calls));
 	json_add(object, "total_ns", json_time(shape->total_ns, is_timed(shape)));
-	json_add(object, "mean_ns", json_time(shape->total_ns / shape->calls, is_timed(shape)));
+	json_add(object, "mean_ns", json_time(mean_ns(shape), is_timed(shape)));
 	json_add(object, "min_ns",
 		 has_returned(shape) ? json_count(shape->min_ns) : cJSON_CreateNull());
 	json_add(object, "max_ns",
@@ -104,7 +109,7 @@ static void print_csv_row(FILE *out, const struct shape *shape, bool with_pooled
 	capture_to_csv_cell(&args, out);
 	fprintf(out, ",%" PRIu64, shape->calls);
 	print_time_cell(out, shape->total_ns, is_timed(shape));
-	print_time_cell(out, shape->total_ns / shape->calls, is_timed(shape));
+	print_time_cell(out, mean_ns(shape), is_timed(shape));
 	fputc(',', out);
 	if (has_returned(shape))
 		fprintf(out, "%" PRIu64 ",%" PRIu64, shape->min_ns, shape->max_ns);
@@ -120,7 +125,8 @@ static void print_csv_row(FILE *out, const struct shape *shape, bool with_pooled
 void view_shapes(struct view *view, struct inputs *inputs)
 {
 	bool folds = view_folds(view);
-	struct shape_table table = {.selection = &view->selection, .pools_reals = folds};
+	struct shape_table table = {
+		.selection = &view->selection, .pools_reals = folds, .has_unused_plans = true};
 	inputs_read_totals(inputs, shapes_add, &table);
 	shapes_finish(&table);
 	size_t limit = view->top ? view->top : folds ? ROW_LIMIT : SIZE_MAX;
