@@ -97,7 +97,8 @@ Test(hipblaslt_logs, a_trimmed_line_has_the_values_that_the_client_works_out)
 	assert_script(formatted("%s\n", line), formatted("%s  # calls=1\n", line));
 	assert_calls(
 		read_calls("given.log"),
-		"hipblasLtMatmul .ended=null k=128 lda=6 ldb=5 ldc=6 stridea=768 strideb=640 strided=30 "
+		"hipblasLtMatmul .ended=null k=128 lda=6 ldb=5 ldc=6 stridea=768 strideb=640 "
+		"strided=30 "
 		"atype=HIP_R_16BF scaletype=HIP_R_32F computetype=HIPBLAS_COMPUTE_32F alpha=1");
 	run_ok(COMMAND(.argv = LIST(require_command("python3", "python3"), "-B",
 				    source_path("tests/clients/check_lines.py"), "--defaults"),
@@ -127,6 +128,25 @@ Test(hipblaslt_logs, a_profile_has_its_own_words_for_some_values)
 	assert_script(FLOAT_ROW(PLAIN, "solution_index: 12, solution_Name: Cijk_Alik, "
 				       "kernel_name: Cijk_Alik, call_count: 2"),
 		      FLOAT_PRODUCT " --solution_index 12 --algo_method index  # calls=2\n");
+}
+
+Test(hipblaslt_logs, profile_rows_that_are_no_yaml_are_read)
+{
+	assert_script(FP8_ROW("scaleA: 1, : , --swizzleA: , gradient: false", 4),
+		      FP8_LINE(" --scaleA 1 --swizzleA") "  # calls=4\n");
+	assert_script("- { function: matmul, grouped_gemm:  m: 8, n: 9, k: 7, m: 4, n: 3, k: 2,, "
+		      "transA: N, use_e: false, compute_type: c_f32_r, call_count: 6 }\n",
+		      "hipblaslt-bench --any_stride --grouped_gemm -m 8 -n 9 -k 7 -m 4 -n 3 -k 2 "
+		      "--transA N --compute_type f32_r  # calls=6\n");
+}
+
+Test(hipblaslt_logs, a_line_that_was_wrapped_before_its_types_gives_no_command)
+{
+	struct outcome outcome = bench_of("hipblaslt-bench -m 4 " NO_STRIDES " --alpha 1 --bi\n"
+					  "as_source d --a_type f32_r\nhipblaslt-bench "
+					  "--api_method c -m 4 -n 5\n" FLOAT_PRODUCT "\n");
+	cr_assert_str_eq(outcome.out, FLOAT_PRODUCT "  # calls=1\n");
+	assert_contains(outcome.err, "2 recognised but not understood");
 }
 
 Test(hipblaslt_logs, keys_and_values_from_a_later_release_go_on_the_line)
@@ -179,8 +199,10 @@ Test(hipblaslt_logs, lines_are_ranked_by_operations_that_count_the_batch)
 Test(hipblaslt_logs, trace_lines_keep_their_order)
 {
 	write_text("given.log", FP8_TRACE TRACE("R_32F", "R_32F", "") FP8_TRACE);
-	assert_calls(read_calls("given.log"), "hipblasLtMatmul .ended=null dtype=HIP_R_16BF .pid=71",
-		     "hipblasLtMatmul .ended=null dtype=HIP_R_32F", "hipblasLtMatmul .ended=null dtype=HIP_R_16BF");
+	assert_calls(read_calls("given.log"),
+		     "hipblasLtMatmul .ended=null dtype=HIP_R_16BF .pid=71",
+		     "hipblasLtMatmul .ended=null dtype=HIP_R_32F",
+		     "hipblasLtMatmul .ended=null dtype=HIP_R_16BF");
 }
 
 #define CUBLASLT(layout, d_type, options, beta) \

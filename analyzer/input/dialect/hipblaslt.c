@@ -52,14 +52,15 @@ static bool put_slips_right(struct client_line *bench)
 		command_add(&bench->text, "--any_stride"));
 }
 
-/* A line that starts as the library's does has lost its end if it has no types. One that a person
- * has trimmed lacks the --api_method too, or keeps some type. */
+/* The library writes the types after the rest. A person who trims a line leaves out --api_method
+ * and the strides before the types, so one that has those and no type was cut, or wrapped by a
+ * terminal. */
 static bool is_cut_short(const struct client_line *bench)
 {
-	return has_prefix(bench->command, CLIENT "--api_method ") &&
-	       !strstr(bench->command, " --compute_type ") &&
-	       !strstr(bench->command, " --d_type ") && !strstr(bench->command, " -r ") &&
-	       !strstr(bench->command, " --precision ");
+	const char *command = bench->command;
+	return (has_prefix(command, CLIENT "--api_method ") || strstr(command, " --stride_d 0 ")) &&
+	       !strstr(command, " --compute_type ") && !strstr(command, " --d_type ") &&
+	       !strstr(command, " -r ") && !strstr(command, " --precision ");
 }
 
 static enum log_verdict read_bench(struct log *log, struct held_calls *held,

@@ -3,6 +3,7 @@
 #include "common/capture.h"
 #include "common/client/hipblaslt.h"
 #include "common/count.h"
+#include "common/prefix.h"
 #include "input/dialect/hipblaslt_options.h"
 
 #include <stdlib.h>
@@ -57,15 +58,31 @@ static bool add_pair(struct row_words *row, struct span key, struct span value)
 	bool is_switch = list_has("gradient use_e bias_vector scaleAlpha_vector", key);
 	if (span_is(key, "call_count"))
 		return span_to_integer(value, &row->calls);
-	if (value.length == 0 || span_is(value, "false") || list_has(KERNEL_NAMES, key) ||
+	if (span_is(value, "false") || list_has(KERNEL_NAMES, key) ||
 	    (span_is(value, "0") && (is_switch || list_has(RUN_LENGTHS, key))))
 		return true;
-	if (list_has("M N K", key))
+	if (list_has("M N K m n k", key))
 		return add_word(row, "-", (struct span){(char[]){(char)(*key.start | ' ')}, 1}) &&
 		       add_word(row, "", value);
 	return add_word(row, "--", key) && is_flag(row->words.words[row->words.count - 1]) &&
-	       (is_switch || span_is(value, "true") ||
+	       (is_switch || value.length == 0 || span_is(value, "true") ||
 		add_word(row, "", command_line_value(key, value)));
+}
+
+/* A row is not always YAML. A group's sizes follow its key and end in a comma of their own, and
+ * ROCm 7.0 has pairs of switches, either of which may be empty, for a key and a value. */
+static bool take_switches(struct row_words *row, const char **at)
+{
+	for (;;) {
+		*at += strspn(*at, " ,:");
+		size_t length = strcspn(*at, " ,:}");
+		if (!has_prefix(*at, "--") && !has_prefix(*at, "grouped_gemm:  m: "))
+			return true;
+		if (!add_word(row, **at == '-' ? "" : "--", (struct span){*at, length}) ||
+		    !is_flag(row->words.words[row->words.count - 1]))
+			return false;
+		*at += length;
+	}
 }
 
 static bool split_row(const char *pairs, struct row_words *row)
@@ -76,7 +93,7 @@ static bool split_row(const char *pairs, struct row_words *row)
 	/* A profile's strides are those of the call, whether or not it says so. */
 	add_word(row, "", span_of(hipblaslt_client.program));
 	add_word(row, "--", span_of("any_stride"));
-	while (next_pair(&list))
+	while (!list.is_closed && take_switches(row, &list.next) && next_pair(&list))
 		if (!add_pair(row, list.key, list.value))
 			return false;
 	/* A profile that names the kernel gives its index, which the client heeds only if told. */
@@ -134,8 +151,19 @@ static bool is_described(const struct call_draft *draft, const char *flag)
 	       (strcmp(flag, "--bias_type") != 0 || is_described(draft, "--bias_vector"));
 }
 
+static bool write_group(const struct command_words *words, struct client_line *row)
+{
+	row->length = 0;
+	bool fits = command_add(&row->text, words->words[0]);
+	for (char *const *next = words->words + 1; fits && *next;)
+		fits = command_keep_flag(&row->text, &next);
+	return fits;
+}
+
 static bool write_command(const struct command_words *words, struct client_line *row)
 {
+	if (word_after(words, "--grouped_gemm"))
+		return write_group(words, row);
 	const struct bench_command command = {row->draft.function->routine, row->draft.inputs,
 					      NULL};
 	struct capture capture;
