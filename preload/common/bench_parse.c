@@ -1,6 +1,7 @@
 #include "common/bench_parse.h"
 
 #include "common/count.h"
+#include "common/intern.h"
 #include "common/prefix.h"
 
 #include <ctype.h>
@@ -117,6 +118,7 @@ struct bench_totals parse_bench_comment(const char *comment)
 		totals.level = (uint32_t)number;
 	parse_duration(comment_value(comment, "total="), &totals.total_ns);
 	parse_duration(comment_value(comment, "device="), &totals.device_ns);
+	totals.may_be_cut = span_is(comment_value(comment, "may_be_cut="), "1");
 	return totals;
 }
 
@@ -134,6 +136,18 @@ uint64_t forget_unknown(struct call_draft *draft, const char *comment)
 		at += name.length + 1;
 	}
 	return words;
+}
+
+const char *left_out_by_comment(const struct routine *routine, const char *comment)
+{
+	struct span list = comment_value(comment, "unknown=");
+	for (size_t at = 0; at < list.length;) {
+		struct span name = {list.start + at, strcspn(list.start + at, "," BLANKS)};
+		if (!routine || !routine_field(routine, name))
+			return intern(name.start, list.length - at);
+		at += name.length + 1;
+	}
+	return NULL;
 }
 
 bool is_own_option(const char *name)

@@ -29,6 +29,10 @@ struct bench_totals parse_bench_comment(const char *comment);
 /* Makes unknown what the comment lists as such, and gives a bit for each of those inputs. */
 uint64_t forget_unknown(struct call_draft *draft, const char *comment);
 
+/* The end of that list, from the first name that is not the routine's: a line's `left_out`. It is
+ * interned, or NULL. */
+const char *left_out_by_comment(const struct routine *routine, const char *comment);
+
 /* Takes one `--flag value` of diag-bench's function. Gives NULL, or what is wrong with it. */
 const char *parse_own_argument(struct call_draft *draft, const char *flag, const char *value);
 
