@@ -180,6 +180,13 @@ Test(log_onednn, follows_a_template_with_other_fields)
 		PRODUCT_LINE "2x3:3x4  # calls=2 total=3.00ms unknown=queue\n");
 }
 
+Test(log_onednn, keeps_a_tensor_and_a_setting_of_one_name)
+{
+	assert_contains(
+		bench_of(EXEC "sdpa,ref,undef,msk:f16::blocked:ab::f0,,msk:2d,2x3:3x2:2x3,1\n").out,
+		" msk=f16:ab msk_kind=2d ");
+}
+
 Test(log_onednn, reads_a_decimal_comma)
 {
 	cr_assert_str_eq(bench_of("onednn_verbose,v1,1700000000000,25,primitive,exec,cpu," PRODUCT

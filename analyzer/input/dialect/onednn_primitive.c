@@ -277,6 +277,18 @@ static void describe_tensor(const struct onednn_primitive *primitive, unsigned i
 	free(text);
 }
 
+/* Attention has both a tensor and a setting named msk. */
+static void describe_setting(const struct onednn_primitive *primitive,
+			     const struct onednn_setting *setting, struct named_call *call)
+{
+	if (!*setting->value || strcmp(setting->value, "undef") == 0)
+		return;
+	char *name = format_text("%s%s", setting->name,
+				 onednn_tensor(primitive, setting->name) ? "_kind" : "");
+	named_call_add_text(call, span_of(name), span_of(setting->value));
+	free(name);
+}
+
 void onednn_describe(const struct onednn_primitive *primitive, struct named_call *call)
 {
 	add_text(call, "problem", primitive->problem);
@@ -289,11 +301,8 @@ void onednn_describe(const struct onednn_primitive *primitive, struct named_call
 	for (unsigned i = 0; i < primitive->tensor_count; i++)
 		if (has_data(&primitive->tensors[i]))
 			describe_tensor(primitive, i, call);
-	for (unsigned i = 0; i < primitive->setting_count; i++) {
-		const struct onednn_setting *setting = &primitive->settings[i];
-		if (*setting->value && strcmp(setting->value, "undef") != 0)
-			named_call_add_text(call, span_of(setting->name), span_of(setting->value));
-	}
+	for (unsigned i = 0; i < primitive->setting_count; i++)
+		describe_setting(primitive, &primitive->settings[i], call);
 	if (strcmp(primitive->engine, "cpu") != 0)
 		add_text(call, "engine", primitive->engine);
 	add_text(call, "impl", primitive->implementation);
