@@ -37,7 +37,7 @@ static char *find_command(char *text)
 static bool is_for_a_vendors_client(const char *text)
 {
 	static const char *const clients[] = {"rocblas-bench ", "rocsolver-bench ",
-					      "hipblaslt-bench ", "MIOpenDriver "};
+					      "hipblaslt-bench ", "MIOpenDriver ", "rocfft-bench "};
 	for (size_t i = 0; i < COUNT(clients); i++)
 		if (strstr(text, clients[i]))
 			return true;
