@@ -77,6 +77,8 @@ Test(miopen_logs, interleaved_calls_in_both_forms_count_once)
 		"grep Command",
 		"grep -v 'Set4d'",
 		"sed 's/^471\\(.\\) /[1,\\1]<stderr>:/'",
+		"sed 's/(HIP)//'",
+		"sed 's/^/node7 /; s/(HIP)\\([^:]*\\)/\\1 (2026-01-31 12:00:00.250)/'",
 		"sed 's/^/worker | /; s/$/\\r/'",
 		"sed 's/$/\\nloss = 0.25\\n}/'",
 		"sort -s -k1,1 | cut -d' ' -f2-",
@@ -132,7 +134,7 @@ Test(miopen_logs, old_releases_keep_their_flags)
 		     "conv -n 2 -c 5 -H 8 -W 8 -k 7 -y 1 -x 1 -p 0 -q 0 -u 2 -v 2 -l 1 -j 1 "
 		     "-m conv -g 1 -F 2 -t 1",
 		     "conv -n 6 -c 5 -H 8 -W 8 -k 7 -y 1 -x 1 -p 0 -q 0 -u 2 -v 2 -l 1 -j 1 -t 1",
-		     "bnorm -n 2 -c 7 -H 4 -W 4 -m 1 -s 1",
+		     "bnorm -n 2 -c 7 -H 4 -W 4 -m 1 --forw 2 -b 0 -r 1",
 		     "pool -d 3 -M 1 -n 2 -c 7 -D 6 -H 5 -W 4 -Z 2 -y 2 -x 2 -o 0 -p 0 -q 0 "
 		     "-s 1 -v 1 -u 1 -m avg -F 2 -t 1"));
 	assert_contains(outcome.out, "-F 2 -t 1  # calls=1 unknown=datatype\n");
@@ -147,16 +149,20 @@ Test(miopen_logs, old_releases_keep_their_flags)
 #define LONG_FLAGS \
 	"convint8 --batchsize 2 --in_channels 4 --in_h 6 --in_w 6 --out_channels 8 --fil_h 1 " \
 	"--fil_w 1 --forw 4 -V 0"
+#define SHORT_FLAGS \
+	"convint8 -n 2 -c 4 -H 6 -W 6 -k 8 -y 1 -x 1 -p 0 -q 0 -u 1 -v 1 -l 1 -j 1 -m conv -g 1 " \
+	"-F 4 -t 1 -V 0"
+#define PLAIN_NORM "bnormfp16 -n 2 -c 7 -H 4 -W 4 -m 1 --forw 2 -b 0 -r 1"
 #define RECENT_NORM "bnormfp16 -n 2 -c 7 -H 4 -W 4 -m 1 -I 0 --forw 2 -b 0 -r 1 --layout NCHW"
 
-Test(miopen_logs, other_spellings_are_kept)
+Test(miopen_logs, other_spellings_are_read)
 {
 	assert_driver_lines(bench_of("/opt/rocm/bin/MIOpenDriver  " LONG_FLAGS "\n" PREFIX
 				     "Command [LogCmdConvolution] MIOpenDriver.exe conv" SMALL(
 					     2) " -M 1\n" PREFIX
 						"Command [LogCmdBNorm] " DRIVER RECENT_NORM "\n")
 				    .out,
-			    LIST(LONG_FLAGS, "conv" SMALL(2) " -M 1", RECENT_NORM));
+			    LIST(SHORT_FLAGS, "conv" SMALL(2) " -M 1", PLAIN_NORM));
 	const cJSON *calls = read_calls("given.log");
 	cr_assert_eq(count_logged(calls, "miopenConvolutionBackwardWeights k=8 stride_h=1"), 1);
 	cr_assert_eq(count_logged(calls, "miopenBatch* running_stats=1 saved_stats=0"), 1);
@@ -171,7 +177,7 @@ Test(miopen_logs, a_batch_norm_keeps_its_command_past_the_call_that_miopen_makes
 		       "miopenStatus_t miopenGetTensorDescriptorSize(...){\n" PREFIX
 		       "\ttensorDesc = 2, 7, 4, 4\n" PREFIX "}\n" PREFIX
 		       "Command [LogCmdBNorm] " DRIVER RECENT_NORM "\n";
-	cr_assert_str_eq(bench_of(log).out, DRIVER RECENT_NORM "  # calls=1\n");
+	cr_assert_str_eq(bench_of(log).out, DRIVER PLAIN_NORM "  # calls=1\n");
 }
 
 Test(miopen_logs, a_search_alone_gives_its_line_with_no_calls)
@@ -208,7 +214,7 @@ Test(miopen_logs, lets_no_shell_code_or_path_through)
 		assert_contains(outcome.err, "1 recognised but not understood");
 	}
 	assert_driver_lines(bench_of("/tmp/$(x)/MIOpenDriver conv" SMALL(2) " '-$' 0 # `x`\n").out,
-			    LIST("conv" SMALL(2) " --pad_d 0"));
+			    LIST("conv" SMALL(2)));
 }
 
 Test(miopen_logs, a_line_that_was_cut_before_it_was_pasted_is_refused)
@@ -244,7 +250,9 @@ Test(miopen_logs, every_prefix_gives_only_commands_of_the_whole)
 			char *script = bench_of_prefixes(text, shortest, strlen(text));
 			for (char *line = strtok(script, "\n"); line;
 			     line = strtok(NULL, "\n"), lines++)
-				assert_contains(whole,
+				if (!strstr(line, "may_be_cut"))
+					assert_contains(
+						whole,
 						formatted("%.*s#", (int)strcspn(line, "#"), line));
 		}
 		cr_assert_gt(lines, 0);

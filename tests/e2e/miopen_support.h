@@ -28,9 +28,9 @@
 	"-m max -F 0 -t 1"
 #define LINES_BUT_SOFTMAX \
 	GROUPED_LINE, DEEP_LINE, TRANSPOSED_LINE, POOLING_2D_LINE, POOLING_3D_LINE, \
-		"bnormfp16fp32 -n 8 -c 32 -H 14 -W 26 -m 1 --forw 1 -b 0 -s 1 -r 1 --layout NHWC", \
-		"bnormfp16fp32 -n 8 -c 32 -H 14 -W 26 -m 1 --forw 2 -b 0 -s 1 --layout NHWC", \
-		"bnorm -n 3 -c 4 -D 5 -H 6 -W 7 -m 0 --forw 0 -b 1 --layout NCDHW", \
+		"bnormfp16 -n 8 -c 32 -H 14 -W 26 -m 1 --forw 1 -b 0 -s 1 -r 1 --layout NHWC", \
+		"bnormfp16 -n 8 -c 32 -H 14 -W 26 -m 1 --forw 2 -b 0 -r 1 --layout NHWC", \
+		"bnorm -n 3 -c 4 -D 5 -H 6 -W 7 -m 0 --forw 0 -b 1", \
 		"activ -n 4 -c 6 -H 7 -W 7 -m 8 --forw 1 -A 0.01 -B 0 -G -2.5"
 #define SOFTMAX_FORWARD "softmaxfp16 -n 9 -c 100 -H 1 -W 1 -F 1 -a 1 -m 1"
 #define SOFTMAX_BACKWARD "softmaxfp16 -n 9 -c 100 -H 1 -W 1 -F 2 -a 2 -m 0"

@@ -41,6 +41,17 @@ Test(miopen_tracing, a_descriptor_holds_what_was_last_set_with_success)
 			" unknown=alpha,beta,datatype,spatial_dim,n,c,in_h,in_w\n");
 }
 
+Test(miopen_tracing, a_line_has_the_types_and_the_output_padding_or_is_not_given)
+{
+	trace_steps(PROGRAM, "unusual-types padded-output", "");
+	const char *script = analyze("bench", "trace.bin").out;
+	assert_contains(script,
+			DRIVER "bnormfp16fp32 -n 2 -c 3 -H 4 -W 5 -m 1 --forw 2 -b 0 -r 1  #");
+	assert_contains(script, "# no equivalent: miopenBatchNormalizationForwardInference_V2 ");
+	assert_contains(script, "# no equivalent: miopenActivationForward ");
+	assert_contains(script, " -m trans -g 1 -F 1 -t 1 -X 1  #");
+}
+
 #define POOLING_CALL \
 	"miopenPoolingForward in_stride_n=840 in_stride_c=1 in_stride_d=168 " \
 	"index_mode=miopenPoolingWorkspaceIndexImage"

@@ -109,6 +109,36 @@ STEP(softmax)
 					 0));
 }
 
+static void infer(object scale)
+{
+	SUCCEED(miopenBatchNormalizationForwardInference_V2(
+		handle, 1, &half, &zero, x, DEVICE, x, DEVICE, scale, scale, statistics, statistics,
+		DEVICE, DEVICE, DEVICE, DEVICE, 1e-5));
+}
+
+STEP(unusual_types)
+{
+	SUCCEED(miopenSet4dTensorDescriptor(x, HALF, 2, 3, 4, 5));
+	SUCCEED(miopenSet4dTensorDescriptor(w, HALF, 1, 3, 1, 1));
+	SUCCEED(miopenSet4dTensorDescriptor(statistics, FLOAT, 1, 3, 1, 1));
+	infer(w);
+	SUCCEED(miopenSet4dTensorDescriptor(statistics, HALF, 1, 3, 1, 1));
+	infer(w);
+	SUCCEED(miopenSet4dTensorDescriptor(x, BFLOAT16, 2, 3, 4, 5));
+	SUCCEED(miopenSetActivationDescriptor(activ, 3, 0, 0, 0));
+	SUCCEED(miopenActivationForward(handle, activ, &half, x, DEVICE, &zero, x, DEVICE));
+}
+
+/* Without output padding, the output would be 13 by 13. */
+STEP(padded_output)
+{
+	SUCCEED(miopenSet4dTensorDescriptor(x, FLOAT, 4, 6, 7, 7));
+	SUCCEED(miopenSet4dTensorDescriptor(w, FLOAT, 6, 5, 3, 3));
+	SUCCEED(miopenSet4dTensorDescriptor(y, FLOAT, 4, 5, 13, 14));
+	SUCCEED(miopenInitConvolutionDescriptor(conv, TRANSPOSE, 1, 1, 2, 2, 1, 1));
+	forward();
+}
+
 STEP(changes)
 {
 	SUCCEED(miopenSet4dTensorDescriptor(x, FLOAT, 2, 3, 4, 5));
@@ -145,6 +175,8 @@ int main(int argc, char **argv)
 		{"pooling", pooling},
 		{"activation", activation},
 		{"softmax", softmax},
+		{"unusual-types", unusual_types},
+		{"padded-output", padded_output},
 		{"changes", changes},
 		{"beyond-the-driver", beyond_the_driver},
 		{0},

@@ -154,42 +154,64 @@ static struct value miopen_value(const struct field *field, uint64_t *seed)
 		return random_enumerator(field, seed);
 	if (strcmp(field->name, "spatial_dim") == 0)
 		return integer_value(2 + (int64_t)random_below(seed, 2));
+	if (strstr(field->name, "_stats"))
+		return integer_value((int64_t)random_below(seed, 2));
 	if (field_type_is_real(field->type))
 		return (struct value){VALUE_REAL, true,
 				      .real = (double)random_below(seed, 99) / 8 - 4};
 	return integer_value(1 + (int64_t)random_below(seed, 300));
 }
 
-static bool check_miopen_line(const char *name, uint64_t *seed)
+static bool check_miopen_line(const struct miopen_function *function, uint64_t *seed, FILE *out)
 {
+	const char *name = function->name;
 	struct call_draft given;
 	CHECK(draft_start_named(&given, span_of(name)), "%s", name);
 	const struct routine *routine = given.function->routine;
 	FOR_EACH_FIELD(field, routine)
 		if (field_is_in_shape(routine, field))
 			draft_set(&given, field, miopen_value(field, seed));
+	if (function->direction != MIOPEN_FORWARD)
+		miopen_set(&given,
+			   function->direction == MIOPEN_INFERENCE ? "saved_stats"
+								   : "running_stats",
+			   0);
 	struct bench_totals totals = {.calls = 1 + random_below(seed, 99), .level = 1};
 	char *line = line_of(&given, &totals);
 	if (!line)
 		return false;
 	struct miopen_command read;
-	CHECK(miopen_read_command(line + strlen(MIOPEN_DRIVER), span_of(""), false, &read), "%s",
-	      line);
+	struct miopen_command_line words = {.words = line + strlen(MIOPEN_DRIVER)};
+	CHECK(miopen_read_command(NULL, &words, &read), "%s", line);
+	size_t length = strstr(line, "  #") - line;
+	CHECK(span_is((struct span){line, length}, read.text), "%s\n%s", line, read.text);
+	/* A command's output padding is no value of the call that it is read as. */
 	char *again = line_of(&read.draft, &read.totals);
-	CHECK(again && strcmp(again, line) == 0 && read.draft.function == given.function, "%s\n%s",
-	      line, again);
+	CHECK(again && read.draft.function == given.function &&
+		      strncmp(again, line, strstr(again, "  #") - again) == 0 &&
+		      (strcmp(again, line) == 0 || miopen_is_transposed(&given)),
+	      "%s\n%s", line, again);
+	fprintf(out, "%s\n", line);
 	free(again);
 	free(line);
 	return true;
 }
 
-Test(bench_lines, every_miopen_line_gives_back_the_same_call)
+/* Before ROCm 6.3 the driver has no way to run a batch norm in another layout. */
+#define CHECK_MIOPEN_LINES \
+	"python3 -B '" SOURCE_DIR "/tests/clients/check_lines.py' --lacks 6.0.0:--layout " \
+	"--lacks 6.1.2:--layout --lacks 6.2.2:--layout"
+
+Test(bench_lines, every_miopen_line_suits_the_drivers_and_gives_back_the_same_call)
 {
+	FILE *checker = popen(CHECK_MIOPEN_LINES, "w");
+	cr_assert_not_null(checker);
 	uint64_t seed = 10;
 	for (const struct miopen_function *each = miopen_functions; each->name; each++) {
 		unsigned printed = 0;
 		for (unsigned round = 0; round < 2000; round++)
-			printed += check_miopen_line(each->name, &seed);
+			printed += check_miopen_line(each, &seed, checker);
 		cr_assert(printed >= 20 || !each->flags, "%s has %u lines", each->name, printed);
 	}
+	cr_assert_eq(pclose(checker), 0);
 }

@@ -1,7 +1,10 @@
 /* MIOpen's log: sorts its lines by thread, gathers blocks, and pairs each with its command. */
+#include "common/allocate.h"
+#include "common/capture.h"
 #include "common/prefix.h"
 #include "input/dialect/miopen_block.h"
 #include "input/dialect/miopen_command.h"
+#include "input/dialect/miopen_prefix.h"
 #include "input/dialect/writers.h"
 
 #include <ctype.h>
@@ -10,7 +13,6 @@
 
 #define PROGRAM "MIOpenDriver"
 #define COMMAND_OPENING "Command ["
-#define DIGITS "0123456789"
 
 enum block_state {
 	BETWEEN_BLOCKS,
@@ -31,11 +33,25 @@ struct thread {
 	bool is_waiting;
 	struct call_draft call;
 	uint64_t shape_key; /* if the driver has a command for it */
+	const char *left_out;
+	struct miopen_command *echo; /* waits for the next command; or NULL */
+};
+
+/* A batch norm's command that waits for a line that shows what its letters mean. */
+struct held_command {
+	const struct thread *thread;
+	uint64_t calls;
+	struct miopen_command_line line;
+	char text[];
 };
 
 struct state {
 	struct writers threads;
 	struct hash_table facts;
+	enum miopen_letters letters;
+	struct hash_table held;
+	struct held_command **held_in_order;
+	size_t held_count;
 };
 
 static struct thread *thread_of(struct log *log, struct state *state, int32_t rank, uint32_t tid)
@@ -52,24 +68,49 @@ static const struct miopen_function *function_of(const struct call_draft *call)
 	return miopen_function_named(call->function->routine->name);
 }
 
-static void add_call(struct log *log, const struct thread *thread, const struct call_draft *call,
-		     uint64_t shape_key, const char *command)
+static void add_call(struct log *log, const struct thread *thread, struct log_record record,
+		     uint64_t shape_key)
 {
-	const struct miopen_function *function = function_of(call);
-	struct log_record record = {
-		.draft = call, .totals = ONE_CALL, .tid = thread->tid, .vendor_command = command};
+	const struct miopen_function *function = function_of(record.draft);
+	record.tid = thread->tid;
 	if (function) {
-		record.form = command ? LOG_BENCH_FORM : LOG_TRACE_FORM;
+		record.form = record.vendor_command ? LOG_BENCH_FORM : LOG_TRACE_FORM;
 		record.twin_key = hash_word(shape_key, function->form);
 	}
 	log_add_for_rank(log, thread->memory.rank, &record);
 }
 
+static struct log_record record_of(const struct miopen_command *command)
+{
+	return (struct log_record){.draft = &command->draft,
+				   .totals = command->totals,
+				   .vendor_command = command->text};
+}
+
 static void add_waiting_call(struct log *log, struct thread *thread)
 {
-	if (thread->is_waiting)
-		add_call(log, thread, &thread->call, thread->shape_key, NULL);
+	if (!thread->is_waiting)
+		return;
+	struct log_record record = {.draft = &thread->call, .totals = ONE_CALL};
+	record.totals.left_out = thread->left_out;
+	add_call(log, thread, record, thread->shape_key);
 	thread->is_waiting = false;
+}
+
+/* The driver repeats its command as it starts. If the calls that it makes follow, they count. */
+static void add_echo(struct log *log, struct thread *thread, const struct miopen_command *next)
+{
+	struct miopen_command *echo = thread->echo;
+	if (!echo)
+		return;
+	if (next && next->word == echo->word &&
+	    miopen_get(&next->draft, "n") == miopen_get(&echo->draft, "n") &&
+	    miopen_get(&next->draft, "c") == miopen_get(&echo->draft, "c"))
+		echo->totals.calls = 0;
+	struct log_record record = record_of(echo);
+	log_add_for_rank(log, thread->memory.rank, &record);
+	free(echo);
+	thread->echo = NULL;
 }
 
 static void fill_unknown_inputs(struct call_draft *call, const struct call_draft *source)
@@ -83,18 +124,130 @@ static void fill_unknown_inputs(struct call_draft *call, const struct call_draft
 						field->name));
 }
 
-static enum log_verdict read_logged_command(struct log *log, struct thread *thread,
-					    const char *words, struct span tag, bool may_be_cut)
+static bool is_twin(const struct thread *thread, const struct miopen_command *command)
+{
+	if (!thread->is_waiting)
+		return false;
+	if (function_of(&thread->call))
+		return command->function ? thread->shape_key == command->shape_key
+					 : !command->is_recurrent;
+	return !command->function || (command->function->operation == &miopen_batch_norm &&
+				      strstr(thread->call.function->routine->name, "BatchNorm"));
+}
+
+/* For a type that the driver lacks, MIOpen logs the word for floats. */
+static bool has_wrong_type(const struct call_draft *block, const struct call_draft *command)
+{
+	struct value given = routine_input(block->function->routine, block->inputs, "datatype");
+	struct value logged =
+		routine_input(command->function->routine, command->inputs, "datatype");
+	return given.kind == VALUE_TEXT && logged.kind == VALUE_TEXT &&
+	       strcmp(logged.text, "miopenFloat") == 0 && given.integer != logged.integer;
+}
+
+/* The block has the function's name and values, and the command what the block lacks. */
+static void add_twins(struct log *log, struct thread *thread, const struct miopen_command *command)
+{
+	struct log_record record = record_of(command);
+	struct call_draft *call = &thread->call;
+	if (function_of(call) && has_wrong_type(call, &command->draft)) {
+		add_waiting_call(log, thread);
+		return;
+	}
+	char *padded = NULL;
+	if (function_of(call)) {
+		fill_unknown_inputs(call, &command->draft);
+		if (miopen_is_transposed(call)) {
+			struct capture text;
+			fputs(command->text, capture_start(&text));
+			print_miopen_output_padding(
+				text.stream,
+				&(struct bench_command){.routine = call->function->routine,
+							.inputs = call->inputs});
+			record.vendor_command = padded = capture_finish(&text);
+		}
+	}
+	if (command->scale_datatype)
+		draft_set(call, draft_field(call, "scale_datatype"),
+			  text_value(command->scale_datatype));
+	/* A block says little of a recurrent network. miopenSetTensor would count for no line. */
+	const struct catalog_function *entry = call->function->routine->catalog;
+	bool has_no_line = !function_of(call) && entry && (entry->flags & CATALOG_NO_BENCH);
+	record.draft = command->is_recurrent || has_no_line ? record.draft : call;
+	add_call(log, thread, record, command->shape_key);
+	thread->is_waiting = false;
+	free(padded);
+}
+
+/* A lone letter is the running statistics' if the block has those. */
+static enum miopen_letters letters_by_block(const struct thread *thread, const char *words)
+{
+	const struct call_draft *call = &thread->call;
+	struct value running =
+		routine_input(call->function->routine, call->inputs, "running_stats");
+	if (running.kind == VALUE_UNKNOWN)
+		return MIOPEN_LETTERS_UNKNOWN;
+	return (running.integer != 0) == (strstr(words, " -r ") != NULL) ? MIOPEN_LETTERS_RIGHT
+									 : MIOPEN_LETTERS_SWAPPED;
+}
+
+static void hold_command(struct state *state, const struct thread *thread,
+			 const struct miopen_command_line *line)
+{
+	size_t size = strlen(line->tag.start) + 1;
+	uint64_t key = hash_bytes((uintptr_t)thread, line->tag.start, size);
+	struct held_command *held =
+		hash_table_obtain(&state->held, key, sizeof(struct held_command) + size);
+	if (held->calls++ > 0)
+		return;
+	held->thread = thread;
+	held->line = *line;
+	held->line.tag.start = memcpy(held->text, line->tag.start, size);
+	held->line.words = held->text + (line->words - line->tag.start);
+	APPEND(state->held_in_order, state->held_count, held);
+}
+
+static void add_held_commands(struct log *log, struct state *state)
+{
+	for (size_t i = 0; i < state->held_count; i++) {
+		struct held_command *held = state->held_in_order[i];
+		struct miopen_command command;
+		held->line.letters = state->letters;
+		miopen_read_command(log, &held->line, &command);
+		for (uint64_t call = 0; call < held->calls; call++)
+			add_call(log, held->thread, record_of(&command), command.shape_key);
+	}
+	hash_table_free(&state->held, free);
+	free(state->held_in_order);
+	state->held_in_order = NULL;
+	state->held_count = 0;
+}
+
+static enum log_verdict read_logged_command(struct log *log, struct state *state,
+					    struct thread *thread, struct miopen_command_line line)
 {
 	struct miopen_command command;
-	if (!words || !miopen_read_command(words, tag, may_be_cut, &command))
+	line.letters = state->letters;
+	if (!line.words || !miopen_read_command(log, &line, &command))
 		return LOG_NOT_UNDERSTOOD;
-	bool is_twin = thread->is_waiting && thread->shape_key == command.shape_key;
-	if (is_twin)
-		fill_unknown_inputs(&thread->call, &command.draft);
+	add_echo(log, thread, &command);
+	bool has_twin = is_twin(thread, &command);
+	if (command.needs_letters && has_twin) {
+		line.letters = letters_by_block(thread, line.words);
+		miopen_read_command(log, &line, &command);
+	}
+	state->letters = command.shows_letters ? command.shows_letters : line.letters;
+	if (state->letters && state->held_count > 0)
+		add_held_commands(log, state);
+	if (has_twin) {
+		add_twins(log, thread, &command);
+		return LOG_UNDERSTOOD;
+	}
 	add_waiting_call(log, thread);
-	add_call(log, thread, is_twin ? &thread->call : &command.draft, command.shape_key,
-		 command.text);
+	if (command.needs_letters && !line.may_be_cut)
+		hold_command(state, thread, &line);
+	else
+		add_call(log, thread, record_of(&command), command.shape_key);
 	return LOG_UNDERSTOOD;
 }
 
@@ -106,10 +259,11 @@ static void reject_open_block(struct log *log, struct thread *thread)
 	}
 }
 
-/* MIOpen makes this call itself, between a batch norm's block and its command. */
+/* MIOpen makes this call itself, between a block and the command for a batch norm, fused or not. */
 static bool is_made_for_command(const struct thread *thread, const char *prototype)
 {
-	return thread->is_waiting && function_of(&thread->call)->operation == &miopen_batch_norm &&
+	const char *name = thread->is_waiting ? thread->call.function->routine->name : "";
+	return (strstr(name, "BatchNorm") || strstr(name, "FusionPlan")) &&
 	       strstr(prototype, " miopenGetTensorDescriptorSize(");
 }
 
@@ -156,12 +310,15 @@ static void close_block(struct log *log, struct thread *thread, bool is_prefixed
 		thread->block.is_unprefixed = !is_prefixed;
 		thread->is_waiting =
 			miopen_read_block(log, &thread->block, &thread->memory, &thread->call);
+		thread->left_out = thread->is_waiting
+					   ? miopen_block_left_out(&thread->block, &thread->call)
+					   : NULL;
 		if (!thread->is_waiting)
 			log_reject(log, thread->first_line);
 		else if (function_of(&thread->call))
 			thread->shape_key =
 				miopen_shape_key(function_of(&thread->call), &thread->call);
-		else
+		else if (!miopen_computes(thread->block.function))
 			add_waiting_call(log, thread);
 	}
 	thread->state = BETWEEN_BLOCKS;
@@ -198,40 +355,27 @@ static char *after_program(char *name)
 	return *rest == ' ' || !*rest ? rest : NULL;
 }
 
-static uint32_t thread_id_before(const char *start, const char *marker)
-{
-	if (marker == start || marker[-1] != ' ')
-		return 0;
-	struct span digits = {marker - 1, 0};
-	for (; digits.start > start && isdigit((uint8_t)digits.start[-1]); digits.start--)
-		digits.length++;
-	int64_t tid;
-	bool is_word = digits.start == start || strchr(" \t]", digits.start[-1]);
-	return is_word && span_to_integer(digits, &tid) && tid <= UINT32_MAX ? (uint32_t)tid : 0;
-}
-
 /* As in `Info2 [GetWorkSpaceSize] text`. */
 static bool is_message(const char *text)
 {
 	return isupper((uint8_t)*text) && has_prefix(after_name(text), " [");
 }
 
-/* [TID ]MIOpen(BACKEND)[ELAPSED]: TEXT */
-static enum log_verdict read_prefixed(struct log *log, struct state *state, struct log_line *line)
+static enum log_verdict read_prefixed(struct log *log, struct state *state, struct log_line *line,
+				      struct miopen_prefix prefix)
 {
-	char *text = strchr(line->marker, ')') + 1;
-	text += strspn(text, DIGITS " .");
-	if (*text != ':')
-		return *text ? LOG_NOT_MINE : LOG_NOT_UNDERSTOOD;
-	text += 1 + strspn(text + 1, " \t");
-	struct thread *thread =
-		thread_of(log, state, line->rank, thread_id_before(line->text, line->marker));
-
+	char *text = prefix.rest;
+	if (!text)
+		return LOG_NOT_UNDERSTOOD;
+	struct thread *thread = thread_of(log, state, line->rank, prefix.tid);
 	if (has_prefix(text, COMMAND_OPENING)) {
 		char *tag = text + strlen(COMMAND_OPENING);
 		char *program = strstr(tag, PROGRAM);
-		return read_logged_command(log, thread, program ? after_program(program) : NULL,
-					   (struct span){tag, strcspn(tag, "]")}, line->may_be_cut);
+		struct miopen_command_line command = {.words = program ? after_program(program)
+								       : NULL,
+						      .tag = {tag, strcspn(tag, "]")},
+						      .may_be_cut = line->may_be_cut};
+		return read_logged_command(log, state, thread, command);
 	}
 	if (is_message(text))
 		return LOG_UNDERSTOOD;
@@ -245,17 +389,6 @@ static enum log_verdict read_prefixed(struct log *log, struct state *state, stru
 	bool is_cut = has_prefix(text, "miopenStatus_t") ||
 		      (line->may_be_cut && thread->state != IN_CALL);
 	return is_cut ? LOG_NOT_UNDERSTOOD : LOG_UNDERSTOOD;
-}
-
-/* In 1.x a command follows its function's name and a colon. */
-static struct span tag_before(const char *start, const char *path)
-{
-	if (path - start < 2 || !has_prefix(path - 2, ": "))
-		return span_of("");
-	struct span tag = {path - 2, 0};
-	for (; tag.start > start && is_in_name(tag.start[-1]); tag.start--)
-		tag.length++;
-	return has_prefix(tag.start, "miopen") ? tag : span_of("");
 }
 
 /* A command at a prompt is not a record: the calls that it made follow it. */
@@ -272,19 +405,22 @@ static enum log_verdict read_bare_command(struct log *log, struct state *state,
 	while (path > line->text && path[-1] != ' ')
 		path--;
 	char *words = after_program(line->marker);
-	struct span tag = tag_before(line->text, path);
-	if (tag.length > 0)
-		return read_logged_command(log, thread_of(log, state, line->rank, 0), words, tag,
-					   line->may_be_cut);
+	struct miopen_command_line given = {.words = words,
+					    .tag = miopen_tag_before(line->text, path),
+					    .may_be_cut = line->may_be_cut};
+	struct thread *thread = thread_of(log, state, line->rank, 0);
+	if (given.tag.length > 0)
+		return read_logged_command(log, state, thread, given);
 	if (!words || is_comment_or_prompt(line->text, line->marker) ||
 	    !(line->may_be_cut || strstr(words, " -") || strstr(words, "# calls=")))
 		return LOG_NOT_MINE;
 	struct miopen_command command;
-	if (!miopen_read_command(words, tag, line->may_be_cut, &command))
+	if (!miopen_read_command(log, &given, &command))
 		return LOG_NOT_UNDERSTOOD;
-	log_add(log, &(struct log_record){.draft = &command.draft,
-					  .totals = command.totals,
-					  .vendor_command = command.text});
+	add_echo(log, thread, NULL);
+	thread->echo = memcpy(allocate(sizeof command), &command, sizeof command);
+	if (line->marker != line->text || strchr(words, '#'))
+		add_echo(log, thread, NULL);
 	return LOG_UNDERSTOOD;
 }
 
@@ -306,19 +442,24 @@ static bool is_commented_out(const char *text)
 
 static enum log_verdict read_line(struct log *log, void *state, struct log_line *line)
 {
-	if (!line->marker)
-		return read_unmarked(log, state, line);
+	struct miopen_prefix prefix;
 	if (is_commented_out(line->text))
 		return LOG_NOT_MINE;
+	if (miopen_find_prefix(line->text, &prefix))
+		return read_prefixed(log, state, line, prefix);
+	if (!line->marker)
+		return read_unmarked(log, state, line);
 	return has_prefix(line->marker, PROGRAM) ? read_bare_command(log, state, line)
-						 : read_prefixed(log, state, line);
+						 : LOG_NOT_MINE;
 }
 
 static void finish(struct log *log, void *context)
 {
 	struct state *state = context;
+	add_held_commands(log, state);
 	for (size_t i = 0; i < state->threads.count; i++) {
 		struct thread *thread = state->threads.states[i];
+		add_echo(log, thread, NULL);
 		add_waiting_call(log, thread);
 		reject_open_block(log, thread);
 		free(thread->block.text);
@@ -328,7 +469,7 @@ static void finish(struct log *log, void *context)
 }
 
 const struct log_dialect miopen_dialect = {
-	.markers = {"MIOpen(HIP)", "MIOpen(OpenCL)", PROGRAM},
+	.markers = {"MIOpen(", PROGRAM, "MIOpen: ", "MIOpen  ", "MIOpen (2"},
 	.state_size = sizeof(struct state),
 	.read = read_line,
 	.reads_unmarked_lines = true,

@@ -4,6 +4,7 @@
 #include "common/count.h"
 #include "common/intern.h"
 #include "common/prefix.h"
+#include "input/named_call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -304,6 +305,14 @@ static bool is_given(const char *address)
 	return *address && strcmp(address, "nullptr") != 0 && strcmp(address, "0") != 0;
 }
 
+/* A block has at most 16 parameters, so the last of a long list are not known. */
+static void set_statistics(const struct reading *reading, const char *field, const char *mean,
+			   const char *variance)
+{
+	if (*mean && (*variance || !is_given(mean)))
+		miopen_set(reading->draft, field, is_given(mean) && is_given(variance));
+}
+
 static bool read_batch_norm(const struct reading *reading)
 {
 	struct miopen_tensor statistics;
@@ -313,14 +322,16 @@ static bool read_batch_norm(const struct reading *reading)
 			 &statistics))
 		return false;
 	recall_into(reading, "param_datatype", MIOPEN_DATATYPE, &statistics.lengths);
-	miopen_set(
-		reading->draft, "running_stats",
-		is_given(PARAMETER(reading, "resultRunningMean", "estimatedMean")) &&
-			is_given(PARAMETER(reading, "resultRunningVariance", "estimatedVariance")));
-	miopen_set(
-		reading->draft, "saved_stats",
-		is_given(PARAMETER(reading, "resultSaveMean", "savedMean")) &&
-			is_given(PARAMETER(reading, "resultSaveInvVariance", "savedInvVariance")));
+	recall_into(reading, "scale_datatype", MIOPEN_DATATYPE, &statistics.lengths);
+	if (strstr(reading->block->function, "Backward"))
+		miopen_set(reading->draft, "running_stats", 0);
+	if (strstr(reading->block->function, "Inference"))
+		miopen_set(reading->draft, "saved_stats", 0);
+	set_statistics(reading, "running_stats",
+		       PARAMETER(reading, "resultRunningMean", "estimatedMean"),
+		       PARAMETER(reading, "resultRunningVariance", "estimatedVariance"));
+	set_statistics(reading, "saved_stats", PARAMETER(reading, "resultSaveMean", "savedMean"),
+		       PARAMETER(reading, "resultSaveInvVariance", "savedInvVariance"));
 	return true;
 }
 
@@ -382,15 +393,74 @@ static void read_plain_parameters(const struct reading *reading)
 	}
 }
 
+bool miopen_computes(const char *function)
+{
+	static const char *const verbs[] = {"Get",  "Set",    "Create", "Destroy",
+					    "Init", "Derive", "Enable"};
+
+	for (size_t i = 0; i < COUNT(verbs); i++)
+		if (strstr(function, verbs[i]))
+			return strcmp(function, "miopenSetTensor") == 0;
+	return true;
+}
+
+/* Its arguments are the lengths of its tensors, since the rest is mostly addresses. */
+static void read_uncatalogued(struct log *log, const struct miopen_block *block,
+			      struct call_draft *draft)
+{
+	struct named_call call;
+	named_call_start(&call, log, span_of(block->function), "miopen");
+	if (!miopen_computes(block->function)) {
+		draft_start_uncatalogued(draft, span_of(call.name), "miopen");
+		return;
+	}
+	for (unsigned i = 0; i < block->count; i++) {
+		const char *name = block->text + block->starts[i];
+		struct miopen_tensor tensor;
+		if (*after(name) == '{' && read_tensor(after(name), &tensor))
+			named_call_add_list(&call, span_of(name), tensor.lengths.items,
+					    tensor.lengths.count);
+	}
+	*draft = *named_call_finish(&call);
+}
+
+/* ROCm 7 logs every batch norm as the function that can fuse an activation. */
+static bool read_unfused_batch_norm(const struct reading *reading)
+{
+	const char *name = reading->block->function;
+	const char *suffix = strstr(name, "Activation");
+	if (!skip_prefix(&name, "miopenBatchNorm") || !suffix || strstr(suffix, "InvVariance") ||
+	    is_given(PARAMETER(reading, "activDesc")))
+		return false;
+	char plain[2 * sizeof reading->block->function];
+	snprintf(plain, sizeof plain, "miopenBatchNormalization%.*s_V2", (int)(suffix - name),
+		 name);
+	if (!draft_start_named(reading->draft, span_of(plain)))
+		return false;
+	read_plain_parameters(reading);
+	return read_shape(reading);
+}
+
+const char *miopen_block_left_out(const struct miopen_block *block, const struct call_draft *draft)
+{
+	bool may_be_fused = draft_field(draft, "saved_stats") &&
+			    strstr(block->function, "Activation") &&
+			    !value_named(block, span_of("activDesc"));
+	return may_be_fused ? "activ_mode" : NULL;
+}
+
 bool miopen_read_block(struct log *log, const struct miopen_block *block,
 		       struct miopen_memory *memory, struct call_draft *draft)
 {
-	if (!draft_start_named(draft, span_of(block->function))) {
-		draft_start_uncatalogued(draft, span_of(log_name(log, span_of(block->function))),
-					 "miopen");
+	struct reading reading = {block, memory, draft};
+	if (read_unfused_batch_norm(&reading)) {
+		memory->computing_calls++;
 		return true;
 	}
-	struct reading reading = {block, memory, draft};
+	if (!draft_start_named(draft, span_of(block->function))) {
+		read_uncatalogued(log, block, draft);
+		return true;
+	}
 	read_plain_parameters(&reading);
 	if (!draft_field(draft, "in_layout")) {
 		remember_settings(&reading);

@@ -20,8 +20,14 @@ struct miopen_block {
 /* Fails if there is no room, or if the block has that parameter already. */
 bool miopen_block_add(struct miopen_block *block, struct span name, const char *value);
 
+/* Whether a function of that name does work, and does not just handle descriptors or settings. */
+bool miopen_computes(const char *function);
+
 /* Fails if a descriptor is absent or garbled, or if the descriptors are not those of one call. */
 bool miopen_read_block(struct log *log, const struct miopen_block *block,
 		       struct miopen_memory *memory, struct call_draft *draft);
+
+/* What changes the work of the call that was read and is not in its block, or NULL. */
+const char *miopen_block_left_out(const struct miopen_block *block, const struct call_draft *draft);
 
 #endif

@@ -1,4 +1,4 @@
-/* A call as the MIOpenDriver command that MIOpen would log for it. */
+/* A call as a MIOpenDriver command, with its flags in the order of MIOpen's logs. */
 #include "common/call_draft.h"
 #include "common/client/miopen_driver.h"
 #include "common/count.h"
@@ -31,21 +31,25 @@ static bool is_named(struct value value, const char *name)
 	return value.kind == VALUE_TEXT && strcmp(value.text, name) == 0;
 }
 
+static bool may_be(struct value value, const char *name)
+{
+	return value.kind == VALUE_UNKNOWN || is_named(value, name);
+}
+
+/* NULL if the driver has no word for these types. MIOpen then logs the word for floats. */
 static const char *first_word(const struct printer *printer)
 {
-	const struct miopen_operation *operation = printer->function->operation;
+	const struct miopen_type *type = printer->function->operation->types;
 	struct value datatype = needed(printer, "datatype");
-	for (const struct miopen_type *type = operation->types + 1; type->word; type++) {
-		if (!is_named(datatype, type->datatype))
-			continue;
-		struct value param_datatype = needed(printer, "param_datatype");
-		if (param_datatype.kind == VALUE_UNKNOWN || !type->param_datatype ||
-		    is_named(param_datatype, type->param_datatype))
-			return type->word;
-	}
-	bool as_float = operation->logs_other_types_as_float || datatype.kind == VALUE_UNKNOWN ||
-			is_named(datatype, operation->types->datatype);
-	return as_float ? operation->types->word : NULL;
+	if (may_be(datatype, type->datatype))
+		return type->word;
+	if (!may_be(needed(printer, "param_datatype"), "miopenFloat"))
+		return NULL;
+	struct value scale = needed(printer, "scale_datatype");
+	while (type->word && !(is_named(datatype, type->datatype) &&
+			       (!type->scale_datatype || may_be(scale, type->scale_datatype))))
+		type++;
+	return type->is_unreleased ? NULL : type->word;
 }
 
 static void print_flag(const struct printer *printer, const struct miopen_flag *flag)
@@ -116,7 +120,8 @@ static bool print_value(const struct printer *printer, const struct miopen_flag 
 		word = flag->kind == MIOPEN_LAYOUT
 			       ? layout_word(value)
 			       : mode_word(printer->function->operation->modes, value);
-		if (!word)
+		if (!word || (printer->function->operation == &miopen_batch_norm &&
+			      strcmp(word, "CHWN") == 0))
 			return false;
 		is_default = strcmp(word, printer->is_3d ? "NCDHW" : "NCHW") == 0;
 	}
@@ -132,17 +137,37 @@ static bool print_value(const struct printer *printer, const struct miopen_flag 
 	return true;
 }
 
-bool print_miopen_command(FILE *out, const struct bench_command *command, uint64_t *missing)
+/* These wrap round on lengths that no tensor has. */
+static uint64_t length_of(const struct bench_command *command, const char *name)
+{
+	return (uint64_t)routine_input(command->routine, command->inputs, name).integer;
+}
+
+void print_miopen_output_padding(FILE *out, const struct bench_command *command)
+{
+	if (!is_named(routine_input(command->routine, command->inputs, "mode"), "miopenTranspose"))
+		return;
+	for (size_t i = 0; i < COUNT(miopen_spatial_axes); i++) {
+		const struct miopen_axis *axis = &miopen_spatial_axes[i];
+		uint64_t output = length_of(command, axis->output);
+		uint64_t stride = length_of(command, axis->stride);
+		uint64_t dilation = length_of(command, axis->dilation);
+		uint64_t padding = output + 2 * length_of(command, axis->pad) -
+				   (length_of(command, axis->input) - 1) * stride -
+				   (length_of(command, axis->filter) - 1) * dilation - 1;
+		if (output > 0 && padding > 0 && (padding < stride || padding < dilation))
+			fprintf(out, " %s %" PRIu64, axis->output_padding_flag, padding);
+	}
+}
+
+bool print_miopen_command_as(FILE *out, const struct bench_command *command, const char *word,
+			     const char *direction, uint64_t *missing)
 {
 	const struct miopen_function *function = miopen_function_named(command->routine->name);
-	if (!function || !function->flags)
-		return false;
 	struct printer printer = {out, command, function, missing, false};
 	struct value dimensions = needed(&printer, "spatial_dim");
 	printer.is_3d = dimensions.integer == 3 && function->operation->has_3d_form;
-	const char *word = first_word(&printer);
-	if (!word ||
-	    !(printer.is_3d || dimensions.kind == VALUE_UNKNOWN || dimensions.integer == 2))
+	if (!(printer.is_3d || dimensions.kind == VALUE_UNKNOWN || dimensions.integer == 2))
 		return false;
 
 	fprintf(out, MIOPEN_DRIVER " %s", word);
@@ -151,11 +176,25 @@ bool print_miopen_command(FILE *out, const struct bench_command *command, uint64
 		    ((flag->use & MIOPEN_DEEP) && !printer.is_3d))
 			continue;
 		if (flag->kind == MIOPEN_DIRECTION)
-			fprintf(out, " %s", function->flags);
+			fprintf(out, " %s", direction);
 		else if (flag->kind == MIOPEN_TENSOR)
 			print_tensor(&printer, flag);
 		else if (flag->field && !print_value(&printer, flag))
 			return false;
 	}
+	print_miopen_output_padding(out, command);
+	return true;
+}
+
+bool print_miopen_command(FILE *out, const struct bench_command *command, uint64_t *missing)
+{
+	const struct miopen_function *function = miopen_function_named(command->routine->name);
+	if (!function || !function->flags)
+		return false;
+	const char *word = first_word(&(struct printer){out, command, function, missing, false});
+	if (!word || !print_miopen_command_as(out, command, word, function->flags, missing))
+		return false;
+	if (strstr(command->routine->name, "InvVariance"))
+		fputs(" -I 1", out);
 	return true;
 }

@@ -1,14 +1,17 @@
-/* The flags that name a file are left out on purpose: a command with one is not read. */
 #include "common/client/miopen_driver.h"
+
+#include "common/client/client_form.h"
 
 #include <string.h>
 
 /* clang-format off */
 #define VALUE(letter, name, field, use, fallback) \
 	{letter, MIOPEN_INTEGER, name, field, use, fallback}
-#define SIZE(letter, name, field) VALUE(letter, name, field, MIOPEN_SIZE, 0)
 #define OTHER(letter, name, kind) {letter, kind, name, NULL, 0, 0}
 #define OPTION(letter, name) OTHER(letter, name, MIOPEN_INTEGER)
+#define RARE_OPTION(letter, name, fallback) \
+	VALUE(letter, name, NULL, MIOPEN_UNLESS_DEFAULT, fallback)
+#define PATH(letter, name) OTHER(letter, name, MIOPEN_PATH)
 #define DIRECTION {' ', MIOPEN_DIRECTION, NULL, NULL, 0, 0}, OPTION('F', "forw")
 #define RUN_OPTIONS(time_use) \
 	VALUE('t', "time", NULL, time_use, 0), OPTION('i', "iter"), OPTION('V', "verify"), \
@@ -18,15 +21,15 @@
 	{letter, MIOPEN_LAYOUT, name, name, MIOPEN_LONG | MIOPEN_UNLESS_DEFAULT, 0}
 
 static const struct miopen_flag convolution_flags[] = {
-	SIZE('n', "batchsize", "n"),
-	SIZE('c', "in_channels", "c"),
+	VALUE('n', "batchsize", "n", 0, 100),
+	VALUE('c', "in_channels", "c", 0, 3),
 	VALUE('!', "in_d", "in_d", LONG_AND_DEEP, 32),
-	SIZE('H', "in_h", "in_h"),
-	SIZE('W', "in_w", "in_w"),
-	SIZE('k', "out_channels", "k"),
+	VALUE('H', "in_h", "in_h", 0, 32),
+	VALUE('W', "in_w", "in_w", 0, 32),
+	VALUE('k', "out_channels", "k", 0, 32),
 	VALUE('@', "fil_d", "fil_d", LONG_AND_DEEP, 3),
-	SIZE('y', "fil_h", "fil_h"),
-	SIZE('x', "fil_w", "fil_w"),
+	VALUE('y', "fil_h", "fil_h", 0, 3),
+	VALUE('x', "fil_w", "fil_w", 0, 3),
 	VALUE('$', "pad_d", "pad_d", LONG_AND_DEEP, 0),
 	VALUE('p', "pad_h", "pad_h", 0, 0),
 	VALUE('q', "pad_w", "pad_w", 0, 0),
@@ -49,45 +52,49 @@ static const struct miopen_flag convolution_flags[] = {
 	OTHER('U', "in_cast_type", MIOPEN_NAME),
 	OTHER('R', "wei_cast_type", MIOPEN_NAME),
 	OTHER('T', "out_cast_type", MIOPEN_NAME),
-	OPTION('u', "conv_stride_0"),
-	OPTION('v', "conv_stride_1"),
-	OPTION('%', "trans_output_pad_d"),
-	OPTION('Y', "trans_output_pad_h"),
-	OPTION('X', "trans_output_pad_w"),
-	OPTION('M', NULL),
-	OPTION('Z', "tensor_vect"),
-	OPTION('L', "vector_length"),
-	OPTION('r', "pad_val"),
+	VALUE('u', "conv_stride_0", NULL, MIOPEN_NOT_PRINTED, 1),
+	VALUE('v', "conv_stride_1", NULL, MIOPEN_NOT_PRINTED, 1),
+	RARE_OPTION('M', "math_type", -1),
+	RARE_OPTION('%', "trans_output_pad_d", 0),
+	RARE_OPTION('Y', "trans_output_pad_h", 0),
+	RARE_OPTION('X', "trans_output_pad_w", 0),
+	RARE_OPTION('Z', "tensor_vect", 0),
+	RARE_OPTION('L', "vector_length", 1),
+	RARE_OPTION('r', "pad_val", 0),
 	OPTION('s', "search"),
 	OPTION('b', "bias"),
 	OPTION('P', "printconv"),
-	OPTION('G', "gpualloc"),
+	RARE_OPTION('G', "gpualloc", 0),
+	PATH('C', "verification_cache"),
+	PATH('d', "in_data"),
+	PATH('e', "weights"),
+	PATH('a', "in_bias"),
+	PATH('D', "dout_data"),
 	{0},
 };
 
-/* The driver means -s for saved statistics and -r for running ones. MIOpen's logs have them the
- * other way round, up to the release that added -I. */
 static const struct miopen_flag batch_norm_flags[] = {
-	SIZE('n', "batchsize", "n"),
-	SIZE('c', "in_channels", "c"),
+	VALUE('n', "batchsize", "n", 0, 32),
+	VALUE('c', "in_channels", "c", 0, 3),
 	VALUE('D', "in_d", "in_d", MIOPEN_DEEP, 1),
-	SIZE('H', "in_h", "in_h"),
-	SIZE('W', "in_w", "in_w"),
+	VALUE('H', "in_h", "in_h", 0, 32),
+	VALUE('W', "in_w", "in_w", 0, 32),
 	VALUE('m', "mode", "bn_mode", MIOPEN_LAST, 0),
+	VALUE('M', NULL, NULL, MIOPEN_SLIP, 0),
 	DIRECTION,
-	VALUE('s', "save", "running_stats", MIOPEN_UNLESS_DEFAULT, 0),
-	VALUE('r', "run", "saved_stats", MIOPEN_UNLESS_DEFAULT, 0),
-	{'L', MIOPEN_LAYOUT, "layout", "in_layout", MIOPEN_LONG, 0},
+	VALUE('s', "save", "saved_stats", MIOPEN_UNLESS_DEFAULT, 0),
+	VALUE('r', "run", "running_stats", MIOPEN_UNLESS_DEFAULT, 0),
+	{'L', MIOPEN_LAYOUT, "layout", "in_layout", MIOPEN_LONG | MIOPEN_UNLESS_DEFAULT, 0},
 	RUN_OPTIONS(0),
 	OPTION('b', "back"),
-	OPTION('I', NULL),
+	RARE_OPTION('I', "inverse_variance", 0),
 	OPTION('P', "printconv"),
 	OTHER('A', "alpha", MIOPEN_REAL),
 	OTHER('B', "beta", MIOPEN_REAL),
 	/* A fused activation's mode and parameters. */
-	OPTION('f', NULL),
-	OTHER('x', NULL, MIOPEN_REAL),
-	OTHER('y', NULL, MIOPEN_REAL),
+	RARE_OPTION('f', "activ_mode", 0),
+	OTHER('x', "activ_alpha", MIOPEN_REAL),
+	OTHER('y', "activ_beta", MIOPEN_REAL),
 	OTHER('z', NULL, MIOPEN_REAL),
 	{0},
 };
@@ -96,15 +103,15 @@ static const struct miopen_flag batch_norm_flags[] = {
 static const struct miopen_flag pooling_flags[] = {
 	VALUE('M', "index_position", "index_mode", 0, 0),
 	VALUE('d', "spatial_dim", "spatial_dim", MIOPEN_NOT_PRINTED, 2),
-	VALUE('n', "batchsize", "n", MIOPEN_NOT_PRINTED | MIOPEN_SIZE, 0),
-	VALUE('c', "in_channels", "c", MIOPEN_NOT_PRINTED | MIOPEN_SIZE, 0),
+	VALUE('n', "batchsize", "n", MIOPEN_NOT_PRINTED, 100),
+	VALUE('c', "in_channels", "c", MIOPEN_NOT_PRINTED, 3),
 	VALUE('D', "in_d", "in_d", MIOPEN_NOT_PRINTED | MIOPEN_DEEP, 32),
-	VALUE('H', "in_h", "in_h", MIOPEN_NOT_PRINTED | MIOPEN_SIZE, 0),
-	VALUE('W', "in_w", "in_w", MIOPEN_NOT_PRINTED | MIOPEN_SIZE, 0),
+	VALUE('H', "in_h", "in_h", MIOPEN_NOT_PRINTED, 32),
+	VALUE('W', "in_w", "in_w", MIOPEN_NOT_PRINTED, 32),
 	{'W', MIOPEN_TENSOR, "input", "in_layout", MIOPEN_LONG, 0},
 	VALUE('Z', "win_d", "win_d", MIOPEN_DEEP, 3),
-	SIZE('y', "win_h", "win_h"),
-	SIZE('x', "win_w", "win_w"),
+	VALUE('y', "win_h", "win_h", 0, 3),
+	VALUE('x', "win_w", "win_w", 0, 3),
 	VALUE('o', "pad_d", "pad_d", MIOPEN_DEEP, 0),
 	VALUE('p', "pad_h", "pad_h", 0, 0),
 	VALUE('q', "pad_w", "pad_w", 0, 0),
@@ -116,16 +123,19 @@ static const struct miopen_flag pooling_flags[] = {
 	RUN_OPTIONS(MIOPEN_LAST),
 	OTHER('z', "pad_mode", MIOPEN_NAME),
 	OTHER('I', "index_type", MIOPEN_NAME),
-	OPTION('r', "pad_val"),
+	RARE_OPTION('r', "pad_val", 0),
 	OPTION('P', "print"),
+	PATH('j', "in_data"),
+	PATH('k', "out_data"),
+	PATH('l', "dump_root"),
 	{0},
 };
 
 static const struct miopen_flag activation_flags[] = {
-	SIZE('n', "batchsize", "n"),
-	SIZE('c', "in_channels", "c"),
-	SIZE('H', "in_h", "in_h"),
-	SIZE('W', "in_w", "in_w"),
+	VALUE('n', "batchsize", "n", 0, 100),
+	VALUE('c', "in_channels", "c", 0, 3),
+	VALUE('H', "in_h", "in_h", 0, 32),
+	VALUE('W', "in_w", "in_w", 0, 32),
 	VALUE('m', "mode", "mode", 0, 3),
 	DIRECTION,
 	{'A', MIOPEN_REAL, "alpha", "activalpha", 0, 1},
@@ -136,10 +146,10 @@ static const struct miopen_flag activation_flags[] = {
 };
 
 static const struct miopen_flag softmax_flags[] = {
-	SIZE('n', "batchsize", "n"),
-	SIZE('c', "in_channels", "c"),
-	SIZE('H', "in_h", "in_h"),
-	SIZE('W', "in_w", "in_w"),
+	VALUE('n', "batchsize", "n", 0, 100),
+	VALUE('c', "in_channels", "c", 0, 3),
+	VALUE('H', "in_h", "in_h", 0, 32),
+	VALUE('W', "in_w", "in_w", 0, 32),
 	DIRECTION,
 	VALUE('a', "algorithm", "algorithm", 0, 1),
 	VALUE('m', "mode", "mode", 0, 1),
@@ -150,27 +160,33 @@ static const struct miopen_flag softmax_flags[] = {
 };
 
 static const struct miopen_type convolution_types[] = {
-	{"conv", "miopenFloat", NULL},
-	{"convfp16", "miopenHalf", NULL},
-	{"convbfp16", "miopenBFloat16", NULL},
-	{"convint8", "miopenInt8", NULL},
-	{"convfp8", "miopenFloat8", NULL},
-	{"convbfp8", "miopenBFloat8", NULL},
+	{"conv", .datatype = "miopenFloat"},
+	{"convfp16", .datatype = "miopenHalf"},
+	{"convbfp16", .datatype = "miopenBFloat16"},
+	{"convint8", .datatype = "miopenInt8"},
+	{"convfp32", .datatype = "miopenFloat"},
+	{"convfp8", .datatype = "miopenFloat8"},
+	{"convbfp8", .datatype = "miopenBFloat8"},
 	{0},
 };
 
+/* As in ROCm 6.0 to 6.2 and 7. For a time in between, the last two meant a float scale. */
 static const struct miopen_type batch_norm_types[] = {
-	{"bnorm", "miopenFloat", "miopenFloat"},
-	{"bnormfp16", "miopenHalf", "miopenHalf"},
-	{"bnormbfp16", "miopenBFloat16", "miopenBFloat16"},
-	{"bnormfp16fp32", "miopenHalf", "miopenFloat"},
-	{"bnormbfp16fp32", "miopenBFloat16", "miopenFloat"},
+	{"bnorm", "miopenFloat", "miopenFloat", false},
+	{"bnormfp16", "miopenHalf", "miopenFloat", false},
+	{"bnormbfp16", "miopenBFloat16", "miopenFloat", false},
+	{"bnormfp16fp32", "miopenHalf", "miopenHalf", false},
+	{"bnormbfp16fp32", "miopenBFloat16", "miopenBFloat16", false},
 	{0},
 };
 
-#define FLOAT_AND_HALF(word) \
-	(const struct miopen_type[]){ \
-		{word, "miopenFloat", NULL}, {word "fp16", "miopenHalf", NULL}, {0}}
+#define FLOAT_AND_HALF(word) {word, .datatype = "miopenFloat"}, {word "fp16", .datatype = "miopenHalf"}
+
+static const struct miopen_type pooling_types[] = {
+	FLOAT_AND_HALF("pool"), {"poolbfp16", "miopenBFloat16", .is_unreleased = true}, {0}};
+static const struct miopen_type activation_types[] = {FLOAT_AND_HALF("activ"), {0}};
+static const struct miopen_type softmax_types[] = {
+	FLOAT_AND_HALF("softmax"), {"softmaxbfp16", "miopenBFloat16", .is_unreleased = true}, {0}};
 
 static const struct miopen_mode convolution_modes[] = {
 	{"conv", "miopenConvolution"},
@@ -188,16 +204,13 @@ static const struct miopen_mode pooling_modes[] = {
 };
 
 const struct miopen_operation miopen_convolution = {
-	convolution_types, convolution_flags, convolution_modes,
-	.has_3d_form = true, .logs_other_types_as_float = true};
+	convolution_types, convolution_flags, convolution_modes, .has_3d_form = true};
 const struct miopen_operation miopen_batch_norm = {
-	batch_norm_types, batch_norm_flags, .has_3d_form = true, .logs_other_types_as_float = true};
+	batch_norm_types, batch_norm_flags, .has_3d_form = true};
 const struct miopen_operation miopen_pooling = {
-	FLOAT_AND_HALF("pool"), pooling_flags, pooling_modes, .has_3d_form = true};
-static const struct miopen_operation activation = {
-	FLOAT_AND_HALF("activ"), activation_flags, .logs_other_types_as_float = true};
-static const struct miopen_operation softmax = {
-	FLOAT_AND_HALF("softmax"), softmax_flags, .logs_other_types_as_float = true};
+	pooling_types, pooling_flags, pooling_modes, .has_3d_form = true};
+static const struct miopen_operation activation = {activation_types, activation_flags, NULL, false};
+static const struct miopen_operation softmax = {softmax_types, softmax_flags, NULL, false};
 
 #define CONVOLUTION(name, direction, flags) \
 	{"miopenConvolution" name, &miopen_convolution, direction, MIOPEN_PLAIN, flags}, \
@@ -229,12 +242,18 @@ const char *const miopen_length_fields[MIOPEN_AXES] = {"n", "c", "in_d", "in_h",
 const char *const miopen_stride_fields[MIOPEN_AXES] = {"in_stride_n", "in_stride_c", "in_stride_d",
 						       "in_stride_h", "in_stride_w"};
 
+const struct miopen_axis miopen_spatial_axes[3] = {
+	{"out_d", "in_d", "pad_d", "fil_d", "dilation_d", "stride_d", "--trans_output_pad_d"},
+	{"out_h", "in_h", "pad_h", "fil_h", "dilation_h", "stride_h", "-Y"},
+	{"out_w", "in_w", "pad_w", "fil_w", "dilation_w", "stride_w", "-X"},
+};
+
 const struct miopen_function *miopen_function_named(const char *name)
 {
 	for (const struct miopen_function *each = miopen_functions; each->name; each++) {
 		size_t length = strlen(each->name);
 		if (strncmp(name, each->name, length) == 0 &&
-		    (!name[length] || strcmp(name + length, "_V2") == 0))
+		    (!name[length] || list_has("_V2 _V3 InvVariance", span_of(name + length))))
 			return each;
 	}
 	return NULL;

@@ -16,16 +16,18 @@ enum miopen_flag_kind {
 	MIOPEN_LAYOUT,	 /* NHWC */
 	MIOPEN_TENSOR,	 /* 8x3x5x5,75x25x5x1: the input's lengths and strides */
 	MIOPEN_NAME,	 /* a number or an identifier */
+	MIOPEN_LIST,	 /* 8,8,5 */
+	MIOPEN_PATH,	 /* a command with one is not read, since its replay would use the file */
 	MIOPEN_DIRECTION /* not a flag, but the place of those that the function decides */
 };
 
 enum miopen_flag_use {
 	MIOPEN_LONG = 1,	   /* logs spell it by its name */
 	MIOPEN_DEEP = 2,	   /* belongs to 3-D problems */
-	MIOPEN_UNLESS_DEFAULT = 4, /* logs leave out a plain layout or a 0 */
-	MIOPEN_NOT_PRINTED = 8,	   /* only older logs have it */
-	MIOPEN_SIZE = 16,	   /* no command that says what it does is without it */
-	MIOPEN_LAST = 32,	   /* every release logs it, and none of the shape comes later */
+	MIOPEN_UNLESS_DEFAULT = 4, /* left out if it has its default; older drivers may lack it */
+	MIOPEN_NOT_PRINTED = 8,	   /* only releases before ROCm 6 have it */
+	MIOPEN_LAST = 16,	   /* every release logs it, and none of the shape comes later */
+	MIOPEN_SLIP = 32, /* a logger's letter for the flag before it; the driver refuses it */
 };
 
 struct miopen_flag {
@@ -40,7 +42,9 @@ struct miopen_flag {
 struct miopen_type {
 	const char *word;
 	const char *datatype;
-	const char *param_datatype; /* of a batch norm's statistics, if it matters */
+	const char
+		*scale_datatype; /* of a batch norm's scale and bias; its statistics are floats */
+	bool is_unreleased;	 /* no driver up to ROCm 7.2 has it, so it is only read */
 };
 
 struct miopen_mode {
@@ -54,7 +58,6 @@ struct miopen_operation {
 	const struct miopen_flag *flags; /* in the order of MIOpen's logs */
 	const struct miopen_mode *modes;
 	bool has_3d_form;
-	bool logs_other_types_as_float;
 };
 
 enum miopen_direction {
@@ -71,7 +74,7 @@ enum miopen_form {
 };
 
 struct miopen_function {
-	const char *name; /* which also stands for NAME_V2 */
+	const char *name; /* which also stands for its later versions, such as NAME_V2 */
 	const struct miopen_operation *operation;
 	enum miopen_direction direction;
 	enum miopen_form form;
@@ -83,11 +86,26 @@ extern const struct miopen_function miopen_functions[];
 extern const char *const miopen_length_fields[MIOPEN_AXES];
 extern const char *const miopen_stride_fields[MIOPEN_AXES];
 
+/* For each spatial axis of a convolution. */
+struct miopen_axis {
+	const char *output, *input, *pad, *filter, *dilation, *stride;
+	const char *output_padding_flag;
+};
+
+extern const struct miopen_axis miopen_spatial_axes[3];
+
 /* NULL if the driver has no command for it. */
 const struct miopen_function *miopen_function_named(const char *name);
 
 #define MIOPEN_LAYOUT_PREFIX "miopenTensor"
 
 bench_printer print_miopen_command;
+
+/* The same, with the driver's first word and the flags of the direction as they are given. */
+bool print_miopen_command_as(FILE *out, const struct bench_command *command, const char *word,
+			     const char *direction, uint64_t *missing);
+
+/* The flags for what a transposed convolution adds to its output, which MIOpen does not log. */
+void print_miopen_output_padding(FILE *out, const struct bench_command *command);
 
 #endif
