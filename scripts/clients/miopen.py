@@ -1,6 +1,6 @@
 """Extracts MIOpenDriver's base names, and the options of the operations that we know.
 
-The folder may hold MIOpen's source, or only a program named MIOpenDriver, whose --help is then read.
+The folder may hold MIOpen's source, or a program named MIOpenDriver, whose --help is then read.
 That gives no types, and the defaults that its texts state, of which a few are out of date.
 """
 

@@ -6,7 +6,7 @@ import re
 
 from client_data import STRING, Client, Option, Source, main, plain_default
 
-LISTS = {"length", "istride", "ostride", "isize", "osize", "ioffset", "ooffset", "ingrid", "outgrid"}
+LISTS = r"--(length|[io](stride|size|offset)|(in|out)grid)"
 KINDS = {
     "--precision": "text",
     "--token": "text",
@@ -42,7 +42,7 @@ def extract(source: Source) -> Client:
     for names, has_value, code in declarations(source.read_all(r"clients/bench/bench\.cpp")):
         kind = KINDS.get(names[0], "integer") if has_value else "switch"
         default = re.search(r"default_val(?:ue)?\(([^()]*)\)", code)
-        kind += "+" if names[0].lstrip("-") in LISTS else ""
+        kind += "+" if re.fullmatch(LISTS, names[0]) else ""
         options.append(Option(names, kind, plain_default(default[1], numbers) if default else ""))
     client = Client(options, {})
     client.option("--precision").values = [

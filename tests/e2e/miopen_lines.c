@@ -118,20 +118,19 @@ Test(miopen_lines, what_a_line_leaves_out_has_the_drivers_default)
 			.out;
 	cr_assert_eq(count_occurrences(script, "\n"), 7);
 	assert_contains(script, " --input 100x3x32x32,3072x1024x32x1 ");
-	/* The data of later releases is from their help texts, and these flags are not plain. */
+	const char *without_choices = "s/ (--spatial_dim|--input|--forw|-F|-w) [^ ]+//g;"
+				      "s/\\.0+//g; /rnn/s/ -b 0//";
 	write_text("script", script);
+	/* The help of these releases states no default for activ -m, and a wrong one for rnn -k. */
 	check_lines(
-		run_ok(COMMAND(.argv = LIST("sed", "-E",
-					    "s/ (--spatial_dim|--input|--forw|-F|-w) [^ ]+//g;"
-					    "s/(\\.[0-9]*[1-9])0+|\\.0+/\\1/g; /rnn/s/ -b 0//",
-					    "script")))
-			.out,
+		run_ok(COMMAND(.argv = LIST("sed", "-E", without_choices, "script"))).out,
 		"--defaults --lacks 6.4.3:-k --lacks 7.2.4:-k --lacks 6.4.3:-m --lacks 7.2.4:-m");
 }
 
 Test(miopen_lines, the_drivers_echo_of_its_command_is_no_call)
 {
 	const char *echo = "MIOpenDriver conv -c 64 -F 1\n";
+	assert_script(formatted("./bin/%s%s", echo, echo), DRIVER CONV " -F 1 -t 1  # calls=1\n");
 	assert_script(echo, DRIVER CONV " -F 1 -t 1  # calls=1\n");
 	assert_script(formatted("%s" LOGGED("FindConvolution", CONV " -F 1 -t 1")
 					LOGGED("Convolution", CONV " -F 1 -t 1"),

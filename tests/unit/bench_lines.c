@@ -204,6 +204,7 @@ static bool check_miopen_line(const struct miopen_function *function, uint64_t *
 
 Test(bench_lines, every_miopen_line_suits_the_drivers_and_gives_back_the_same_call)
 {
+	/* NOLINTNEXTLINE(cert-env33-c) */
 	FILE *checker = popen(CHECK_MIOPEN_LINES, "w");
 	cr_assert_not_null(checker);
 	uint64_t seed = 10;

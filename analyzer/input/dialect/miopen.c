@@ -34,7 +34,8 @@ struct thread {
 	struct call_draft call;
 	uint64_t shape_key; /* if the driver has a command for it */
 	const char *left_out;
-	struct miopen_command *echo; /* waits for the next command; or NULL */
+	struct miopen_command *typed; /* waits for the next command; or NULL */
+	bool is_echoed;
 };
 
 /* A batch norm's command that waits for a line that shows what its letters mean. */
@@ -98,19 +99,19 @@ static void add_waiting_call(struct log *log, struct thread *thread)
 }
 
 /* The driver repeats its command as it starts. If the calls that it makes follow, they count. */
-static void add_echo(struct log *log, struct thread *thread, const struct miopen_command *next)
+static void add_typed(struct log *log, struct thread *thread, const struct miopen_command *next)
 {
-	struct miopen_command *echo = thread->echo;
-	if (!echo)
+	struct miopen_command *typed = thread->typed;
+	if (!typed)
 		return;
-	if (next && next->word == echo->word &&
-	    miopen_get(&next->draft, "n") == miopen_get(&echo->draft, "n") &&
-	    miopen_get(&next->draft, "c") == miopen_get(&echo->draft, "c"))
-		echo->totals.calls = 0;
-	struct log_record record = record_of(echo);
+	if (next && thread->is_echoed && next->word == typed->word &&
+	    miopen_get(&next->draft, "n") == miopen_get(&typed->draft, "n") &&
+	    miopen_get(&next->draft, "c") == miopen_get(&typed->draft, "c"))
+		typed->totals.calls = 0;
+	struct log_record record = record_of(typed);
 	log_add_for_rank(log, thread->memory.rank, &record);
-	free(echo);
-	thread->echo = NULL;
+	free(typed);
+	thread->typed = NULL;
 }
 
 static void fill_unknown_inputs(struct call_draft *call, const struct call_draft *source)
@@ -230,7 +231,7 @@ static enum log_verdict read_logged_command(struct log *log, struct state *state
 	line.letters = state->letters;
 	if (!line.words || !miopen_read_command(log, &line, &command))
 		return LOG_NOT_UNDERSTOOD;
-	add_echo(log, thread, &command);
+	add_typed(log, thread, &command);
 	bool has_twin = is_twin(thread, &command);
 	if (command.needs_letters && has_twin) {
 		line.letters = letters_by_block(thread, line.words);
@@ -417,10 +418,17 @@ static enum log_verdict read_bare_command(struct log *log, struct state *state,
 	struct miopen_command command;
 	if (!miopen_read_command(log, &given, &command))
 		return LOG_NOT_UNDERSTOOD;
-	add_echo(log, thread, NULL);
-	thread->echo = memcpy(allocate(sizeof command), &command, sizeof command);
-	if (line->marker != line->text || strchr(words, '#'))
-		add_echo(log, thread, NULL);
+	bool is_ours = strchr(words, '#');
+	bool is_echo = !is_ours && line->marker == line->text + strspn(line->text, " ");
+	if (is_echo && thread->typed && !thread->is_echoed && thread->typed->text == command.text) {
+		thread->is_echoed = true;
+		return LOG_UNDERSTOOD;
+	}
+	add_typed(log, thread, NULL);
+	thread->typed = memcpy(allocate(sizeof command), &command, sizeof command);
+	thread->is_echoed = is_echo;
+	if (is_ours)
+		add_typed(log, thread, NULL);
 	return LOG_UNDERSTOOD;
 }
 
@@ -459,7 +467,7 @@ static void finish(struct log *log, void *context)
 	add_held_commands(log, state);
 	for (size_t i = 0; i < state->threads.count; i++) {
 		struct thread *thread = state->threads.states[i];
-		add_echo(log, thread, NULL);
+		add_typed(log, thread, NULL);
 		add_waiting_call(log, thread);
 		reject_open_block(log, thread);
 		free(thread->block.text);
