@@ -256,8 +256,10 @@ static uint64_t total_size(const struct inputs *inputs, unsigned trace_readings)
 static void read_logs(struct inputs *inputs, call_sink *sink, void *context)
 {
 	struct log_calls *calls = log_calls_open(sink, context);
-	for (size_t i = 0; i < inputs->log_count; i++)
-		log_read(inputs->logs[i], calls);
+	for (int last = 0; last <= 1; last++)
+		for (size_t i = 0; i < inputs->log_count; i++)
+			if (inputs->logs[i]->is_read_last == last)
+				log_read(inputs->logs[i], calls);
 	log_calls_close(calls);
 }
 

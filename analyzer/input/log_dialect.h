@@ -34,6 +34,7 @@ enum log_form {
 	LOG_TRACE_FORM,
 	LOG_BENCH_FORM,
 	LOG_PROFILE_FORM,
+	LOG_TYPED_FORM, /* a command after a prompt, whose calls may be logged too */
 	LOG_FORM_COUNT,
 };
 

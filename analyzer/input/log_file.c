@@ -46,6 +46,8 @@ struct log *log_open(const char *path, const struct stat *status, struct byte_so
 	log->reader.source = source;
 	const char *problem = why_not_text(&source);
 	if (!problem && find_first_line(log)) {
+		log->is_read_last = strstr(log->line.text, "rocblas-bench ") ||
+				    strstr(log->line.text, "rocblas_function:");
 		/* A job may have more logs than a process has descriptors. */
 		if (is_at_its_path(log))
 			source_close(&log->reader.source);

@@ -17,6 +17,9 @@ struct log {
 	void **states;
 	struct log_calls *calls;
 	bool was_read;
+	/* It starts with a bench or profile line of rocBLAS. Those lack modes that a trace has, and
+	 * the first form of a call that is read speaks for it. */
+	bool is_read_last;
 	uint64_t used;
 	uint64_t rejected;
 	uint64_t first_rejected;
