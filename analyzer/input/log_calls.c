@@ -158,6 +158,7 @@ bool log_calls_add(struct log_calls *calls, const struct process *process, int32
 		if (calls->waiting && calls->waiting_key == key &&
 		    !calls->waiting->vendor_command) {
 			calls->waiting->vendor_command = command;
+			calls->waiting->may_be_cut |= record->totals.may_be_cut;
 			calls->waiting->left_out = left_out ? left_out : calls->waiting->left_out;
 			fill_unknown_inputs(&calls->stack[calls->depth - 1], record->draft);
 		}

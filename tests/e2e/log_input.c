@@ -114,7 +114,7 @@ Test(log_input, reads_its_own_lines_back)
 			     "diag-bench cublasSscal --n 9 --alpha 0.1 --incx 2 --pointer_mode "
 			     "CUBLAS_POINTER_MODE_HOST "
 			     "--lib $'/opt/a\\x0ab'  # calls=2 total=3.00us level=3 "
-			     "unknown=math_mode device=1.00ms\n";
+			     "unknown=math_mode,scales device=1.00ms\n";
 	cr_assert_str_eq(bench_of(script).out, script);
 	cr_assert_str_eq(bench_of(MKL_SCRIPT).out, MKL_SCRIPT);
 }
@@ -142,6 +142,7 @@ Test(log_input, flags_a_last_value_that_may_have_lost_digits)
 	assert_json(analyze_json("bench", "given.log"), "{'bench': [{'may_be_cut': true}]}");
 	assert_json(analyze_json("shapes", "given.log"), "{'shapes': [{'may_be_cut': true}]}");
 	assert_json(read_calls("given.log"), "[{'may_be_cut': true}]");
+	cr_assert_str_eq(bench_of(flagged).out, flagged);
 	assert_lacks(bench_of("diag-bench dpotrf --uplo L --n 12 --lda 12  # calls=2").out,
 		     "may_be_cut");
 	assert_lacks(bench_of("MKL_VERBOSE DDOT(4,0x10,1,0x20,1) 1us").out, "may_be_cut");

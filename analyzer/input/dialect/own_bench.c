@@ -47,6 +47,7 @@ static enum log_verdict read_line(struct log *log, void *state, struct log_line 
 		return LOG_NOT_UNDERSTOOD;
 	record.totals = parse_bench_comment(command.comment);
 	record.totals.may_be_cut |= line->may_be_cut && !command.comment;
+	record.totals.left_out = left_out_by_comment(draft.function->routine, command.comment);
 	log_add(log, &record);
 	return LOG_UNDERSTOOD;
 }
