@@ -100,6 +100,10 @@ void remove_prefixes(struct log_line *line)
 		const char *first = line->text;
 		while (*first == ' ')
 			first++;
+		if (*first == '>' && (first[1] == ' ' || first[1] == '>')) {
+			line->text += first - line->text + 1 + (first[1] == ' ');
+			continue;
+		}
 		if (*first != '[' && !isdigit((uint8_t)*first))
 			return;
 		int32_t rank;

@@ -11,7 +11,7 @@
  * leaves in a shared log. */
 void remove_decoration(struct log_line *line);
 
-/* Timestamps, and rank tags, which set the line's rank. */
+/* Timestamps, the > of quoted mail, and rank tags, which set the line's rank. */
 void remove_prefixes(struct log_line *line);
 
 #endif

@@ -2,9 +2,12 @@
 
 #include "common/prefix.h"
 #include "input/log_decoration.h"
+#include "input/log_pasted.h"
 #include "input/notice.h"
 
 #include <inttypes.h>
+
+#define LONGEST_COMMAND 8192 /* that goes on over several lines */
 
 const char *why_not_text(const struct byte_source *source)
 {
@@ -27,22 +30,49 @@ bool reader_has_given_up(const struct line_reader *reader)
 	return reader->idle_bytes > LOG_MOST_IDLE_BYTES || reader->idle_lines > LOG_MOST_IDLE_LINES;
 }
 
+/* What a line holds that needs more work. */
+struct line_marks {
+	bool is_decorated;
+	bool has_shell_syntax;
+	size_t continuations;
+};
+
 /* Gives the length of the next line, which is all the rest if it has no ending. A carriage return
  * alone ends one too, as when a progress bar has drawn over it. */
-static size_t find_end(struct byte_source *source, bool *decorated)
+static size_t find_end(struct byte_source *source, size_t length, struct line_marks *marks)
 {
-	for (size_t length = 0;;) {
+	for (;;) {
 		const char *text = source->bytes + source->start;
-		length += strcspn(text + length, "\n\r" DECORATION_STARTS);
+		length += marks->has_shell_syntax
+				  ? strcspn(text + length, "\n\r" DECORATION_STARTS)
+				  : strcspn(text + length, "\n\r" DECORATION_STARTS PASTED_SYNTAX);
 		if (text[length] == '\n' || text[length] == '\r' || length > LOG_LONGEST_LINE)
 			return length;
 		if (source->start + length < source->end) {
-			*decorated = true;
+			bool is_syntax = text[length] && strchr(PASTED_SYNTAX, text[length]);
+			*(is_syntax ? &marks->has_shell_syntax : &marks->is_decorated) = true;
 			length++;
 		} else if (!source_refill(source)) {
 			return length;
 		}
 	}
+}
+
+/* Joins the lines of a command, by turning what lies between them into blanks. */
+static size_t find_end_of_command(struct byte_source *source, struct line_marks *marks)
+{
+	size_t length = find_end(source, 0, marks);
+	while (length < LONGEST_COMMAND) {
+		while (source->end - source->start - length < CONTINUATION_LOOKAHEAD &&
+		       source_refill(source))
+			continue;
+		size_t next = join_continuation(source->bytes + source->start, length);
+		if (next == 0)
+			break;
+		marks->continuations++;
+		length = find_end(source, next, marks);
+	}
+	return length;
 }
 
 /* Leaves the line's ending. */
@@ -67,8 +97,8 @@ static void skip_overlong(struct line_reader *reader)
 bool read_log_line(struct line_reader *reader, struct log_line *line)
 {
 	struct byte_source *source = &reader->source;
-	bool decorated = false;
-	size_t length = find_end(source, &decorated);
+	struct line_marks marks = {0};
+	size_t length = find_end_of_command(source, &marks);
 	if (length > LOG_LONGEST_LINE) {
 		skip_overlong(reader);
 		length = 0;
@@ -86,13 +116,15 @@ bool read_log_line(struct line_reader *reader, struct log_line *line)
 	};
 	size_t size = length + !line->may_be_cut + has_prefix(line->end, "\r\n");
 	source->start += size;
-	reader->lines += text[size - 1] == '\n';
+	reader->lines += marks.continuations + (text[size - 1] == '\n');
 	reader->idle_bytes += size;
 	reader->idle_lines++;
 	*line->end = '\0';
-	if (decorated)
+	if (marks.is_decorated)
 		remove_decoration(line);
 	remove_prefixes(line);
+	if (marks.has_shell_syntax)
+		remove_pasted_syntax(line);
 	while (line->end > line->text && (line->end[-1] == ' ' || line->end[-1] == '\t'))
 		*--line->end = '\0';
 	return true;

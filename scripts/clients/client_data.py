@@ -100,6 +100,18 @@ def program_options(text: str, constants: dict[str, str] | None = None) -> list[
     return options
 
 
+def write(program: str, release: str, origin: str, client: Client) -> None:
+    rows = [[f"# {program} {release}, from {origin}"]]
+    rows += [
+        ["option", " ".join(o.names), o.kind, o.default, " ".join(o.values), " ".join(o.groups)]
+        for o in client.options
+    ]
+    rows += [["function", name, group] for name, group in sorted(client.functions.items())]
+    path = DATA / program / f"{release}.tsv"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("".join("\t".join(row).rstrip("\t") + "\n" for row in rows))
+
+
 def main(program: str, extract: Callable[[Source], Client]) -> None:
     parser = argparse.ArgumentParser(description=f"Writes tests/clients/{program}/RELEASE.tsv.")
     parser.add_argument("release", help="of ROCm, such as 6.2.2")
@@ -111,13 +123,4 @@ def main(program: str, extract: Callable[[Source], Client]) -> None:
     origin = arguments.origin or "commit " + source.git(
         "rev-parse", "--short=12", f"{source.revision or 'HEAD'}^{{commit}}"
     )
-    client = extract(source)
-    rows = [[f"# {program} {arguments.release}, from {origin.strip()}"]]
-    rows += [
-        ["option", " ".join(o.names), o.kind, o.default, " ".join(o.values), " ".join(o.groups)]
-        for o in client.options
-    ]
-    rows += [["function", name, group] for name, group in sorted(client.functions.items())]
-    path = DATA / program / f"{arguments.release}.tsv"
-    path.parent.mkdir(exist_ok=True)
-    path.write_text("".join("\t".join(row).rstrip("\t") + "\n" for row in rows))
+    write(program, arguments.release, origin.strip(), extract(source))

@@ -46,6 +46,17 @@ STEP(atomics)
 	report(rocblas_set_atomics_mode(handle, number(operand)));
 }
 
+STEP(math)
+{
+	report(rocblas_set_math_mode(handle, number(operand)));
+}
+
+STEP(sgemm)
+{
+	report(rocblas_sgemm(handle, NO_TRANSPOSE, TRANSPOSE, 72, 56, 40, &(float){1}, device, 72,
+			     device, 56, &(float){0}, device, 80));
+}
+
 STEP(stream)
 {
 	report(rocblas_set_stream(handle, (void *)0x5700));
@@ -154,6 +165,8 @@ int main(int argc, char **argv)
 		{"destroy", destroy},
 		{"unseen", unseen},
 		{"mode", mode},
+		{"math", math},
+		{"sgemm", sgemm},
 		{"atomics", atomics},
 		{"stream", stream},
 		{"gemm", gemm},

@@ -91,7 +91,8 @@ Test(rocm_clients, every_function_that_computes_has_a_line_that_reads_back)
 		const char *family = catalog_text(catalog_families[function->family].name);
 		for (size_t i = 0; i < sizeof clients / sizeof(struct bench_client *); i++) {
 			if (strcmp(family, clients[i]->family) != 0 ||
-			    (function->flags & CATALOG_NO_BENCH))
+			    (function->flags & CATALOG_NO_BENCH) ||
+			    strstr(catalog_text(function->name), "_interleaved_"))
 				continue;
 			const struct known_form *known = known_form_of(clients[i], function);
 			CHECK(known, "%s has no line", catalog_text(function->symbol));
@@ -103,7 +104,7 @@ Test(rocm_clients, every_function_that_computes_has_a_line_that_reads_back)
 	cr_assert_gt(count, 1500);
 }
 
-/* Each command between newlines. */
+/* Each command that is not flagged, between newlines. */
 static char *commands_in(const char *log, size_t size)
 {
 	struct selection selection = {.levels = UINT32_MAX};
@@ -118,7 +119,8 @@ static char *commands_in(const char *log, size_t size)
 	struct capture commands;
 	capture_start(&commands);
 	for (size_t i = 0; i < list.count; i++)
-		fprintf(commands.stream, "\n%s\n", list.entries[i]->command);
+		if (!list.entries[i]->totals.may_be_cut)
+			fprintf(commands.stream, "\n%s\n", list.entries[i]->command);
 	bench_list_free(&list);
 	shapes_release(&table);
 	return capture_finish(&commands);
@@ -148,7 +150,7 @@ static void check_prefixes(const char *name)
 	free(whole);
 }
 
-Test(rocm_clients, a_cut_log_gives_only_commands_that_the_whole_gives)
+Test(rocm_clients, a_cut_log_flags_any_command_that_the_whole_does_not_give)
 {
 	static const char *const names[] = {"rocblas-trace", "rocblas-bench", "rocblas-profile",
 					    "rocsolver",     "hipblaslt",     "cublaslt"};

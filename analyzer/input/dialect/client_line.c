@@ -2,9 +2,12 @@
 
 #include "common/allocate.h"
 #include "common/capture.h"
+#include "common/count.h"
 #include "common/hash_table.h"
+#include "common/intern.h"
 #include "common/prefix.h"
 #include "input/dialect/memo.h"
+#include "input/named_call.h"
 
 #include <ctype.h>
 #include <stddef.h>
@@ -126,6 +129,8 @@ static bool has_types_of(const struct client_form *form, const struct command_wo
 	for (const struct client_flag *flag = form->flags; flag < form->flags + form->count;
 	     flag++) {
 		const char *given = flag->fixed ? word_after(words, flag->name.start) : NULL;
+		if (span_is(flag->name, "-r"))
+			given = word_after(words, "--a_type");
 		if (flag->fixed &&
 		    strcmp(given ? spelled_out(given) : precision, spelled_out(flag->fixed)) != 0)
 			return false;
@@ -251,9 +256,25 @@ static void take_imaginary_part(struct call_draft *draft, const char *name, cons
 	}
 }
 
+/* The caller frees it. NULL if the client cannot make the call. */
+static char *own_command(const struct bench_client *client, const struct call_draft *draft)
+{
+	uint64_t missing = 0;
+	struct bench_command command = {draft->function->routine, draft->inputs, NULL};
+	struct capture capture;
+	bool runs = client->print(capture_start(&capture), &command, &missing);
+	char *own = capture_finish(&capture);
+	if (runs)
+		return own;
+	free(own);
+	return NULL;
+}
+
 static bool adds_nothing(const struct bench_client *client, const char *own, char *const *flag)
 {
 	const char *value = flag[1] ? flag[1] : "";
+	if (list_has("--alphai --betai", span_of(*flag)) && strtod(value, NULL) == 0)
+		return true;
 	return list_has(own, span_of(*flag)) ||
 	       (*value && strcmp(value, default_of(client, span_of(*flag)).text) == 0);
 }
@@ -262,6 +283,7 @@ static bool respell(struct reading *reading, const char *own)
 {
 	struct command_text *text = &reading->line->text;
 	text->length = (size_t)snprintf(text->text, sizeof text->text, "%s", own);
+	reading->line->own_length = text->length;
 	for (size_t i = 0; i < reading->other_count; i++)
 		if (!adds_nothing(reading->client, own, reading->others[i]) &&
 		    !command_keep_flag(text, &reading->others[i]))
@@ -269,33 +291,41 @@ static bool respell(struct reading *reading, const char *own)
 	return true;
 }
 
+void respell_line(const struct bench_client *client, struct client_line *line)
+{
+	char *own = line->own_length ? own_command(client, &line->draft) : NULL;
+	size_t length = own ? strlen(own) : 0;
+	size_t others = line->length - line->own_length;
+	if (own && length + others < sizeof line->command) {
+		memmove(line->command + length, line->command + line->own_length, others + 1);
+		memcpy(line->command, own, length);
+		line->own_length = length;
+		line->length = length + others;
+	}
+	free(own);
+}
+
 static bool compare_with_own_line(struct reading *reading)
 {
 	struct client_line *line = reading->line;
-	uint64_t missing = 0;
-	struct bench_command command = {line->draft.function->routine, line->draft.inputs, NULL};
-	struct capture capture;
-	bool runs = reading->client->print(capture_start(&capture), &command, &missing);
-	char *own = capture_finish(&capture);
-	bool fits = !runs || !reading->client->respells || respell(reading, own);
-	line->record.vendor_command =
-		runs && strcmp(own, line->command) == 0 ? NULL : line->command;
+	char *own = own_command(reading->client, &line->draft);
+	bool fits = !own || !reading->client->respells || respell(reading, own);
+	line->record.vendor_command = own && strcmp(own, line->command) == 0 ? NULL : line->command;
 	free(own);
 	return fits;
 }
 
 /* As a trace would name it, so that the two are known for one call. */
-static void start_uncatalogued(const struct bench_client *client, const char *function,
-			       const char *precision, struct client_line *line)
+static void name_uncatalogued(const struct bench_client *client, const char *function,
+			      const char *precision, struct client_line *line)
 {
 	const char *letter = "shdcz";
 	while (*letter && strcmp(spelled_out((char[]){*letter, '\0'}), precision) != 0)
 		letter++;
-	char name[2 * sizeof(struct client_word)];
-	snprintf(name, sizeof name, "%s_%.*s%s", client->family, !strstr(function, "_ex"), letter,
+	bool has_letter = client->respells && !strstr(function, "_ex");
+	snprintf(line->name, sizeof line->name, "%s_%.*s%s", client->family, has_letter, letter,
 		 function);
-	draft_start_uncatalogued(&line->draft, span_of(name), client->family);
-	line->record.twin_key = twin_key_of_name(span_of(name));
+	line->record.twin_key = twin_key_of_name(span_of(line->name));
 	line->record.vendor_command = line->command;
 }
 
@@ -338,11 +368,25 @@ static bool is_own_comment(const char *comment)
 	return comment && has_prefix(comment, " calls=");
 }
 
+/* Where the input ends in a flag that we do not know, that is likely to be the start of another. */
+static bool ends_in_half_a_flag(const struct bench_client *client,
+				const struct command_words *words)
+{
+	const char *last = words->words[words->count - 1];
+	for (const struct client_option *option = client->options; option->name; option++)
+		if (strcmp(last, option->name) == 0)
+			return false;
+	return *last == '-' && !is_number(last);
+}
+
 static bool read_command(const struct bench_client *client, char *text, bool may_be_cut,
 			 option_reader *read_options, struct client_line *out)
 {
 	struct command_words words;
-	if (!split_client_command(text, &words) || !is_whole_command(&words, may_be_cut))
+	if (!split_client_command(text, &words))
+		return false;
+	may_be_cut &= !words.comment;
+	if (may_be_cut && ends_in_half_a_flag(client, &words))
 		return false;
 	const char *name = function_of(client, &words);
 	struct client_word precision = precision_of(client, &words);
@@ -354,14 +398,15 @@ static bool read_command(const struct bench_client *client, char *text, bool may
 		.form = is_own_comment(words.comment) ? LOG_ONLY_FORM : LOG_BENCH_FORM,
 	};
 	out->known = draft_start(&out->draft, function) ? known_form_of(client, function) : NULL;
-	out->text.length = 0;
+	out->record.totals.may_be_cut |= may_be_cut;
+	out->text.length = out->own_length = 0;
 	command_add(&out->text, client->program);
 	struct reading reading = {.client = client, .line = out, .next = words.words + 1};
 	while (*reading.next)
 		if (!read_word(&reading))
 			return false;
 	if (!function) {
-		start_uncatalogued(client, name, precision.text, out);
+		name_uncatalogued(client, name, precision.text, out);
 		return true;
 	}
 	out->given = reading.seen;
@@ -371,6 +416,8 @@ static bool read_command(const struct bench_client *client, char *text, bool may
 	if (read_options)
 		read_options(&out->draft, &words);
 	forget_unknown(&out->draft, words.comment);
+	out->record.totals.left_out =
+		left_out_by_comment(out->draft.function->routine, words.comment);
 	return compare_with_own_line(&reading);
 }
 
@@ -406,7 +453,7 @@ enum log_verdict read_client_line(const struct bench_client *client, const struc
 
 	const char *arguments = name + strcspn(name, " ");
 	arguments += strspn(arguments, " ");
-	if (is_commented_out(line) || is_typed(line->text, name) || asks_for_no_call(arguments))
+	if (is_commented_out(line) || asks_for_no_call(arguments))
 		return LOG_NOT_MINE;
 	if (line->may_be_cut || !memo_recall(&memo, span_of(name), out, sizeof *out)) {
 		char *text = checked(strdup(name));
@@ -418,6 +465,9 @@ enum log_verdict read_client_line(const struct bench_client *client, const struc
 			memo_keep(&memo, span_of(name), out,
 				  offsetof(struct client_line, command) + out->text.length + 1);
 	}
+	/* The library may log the calls that the command then makes. */
+	if (out->record.form == LOG_BENCH_FORM && is_typed(line->text, name))
+		out->record.form = LOG_PROFILE_FORM;
 	/* A recalled record points into an earlier copy. */
 	out->record.draft = &out->draft;
 	out->record.vendor_command = out->record.vendor_command ? out->command : NULL;
@@ -426,9 +476,23 @@ enum log_verdict read_client_line(const struct bench_client *client, const struc
 
 bool add_if_uncatalogued(struct log *log, const struct client_line *line)
 {
+	static const char *const sizes[] = {" -m ", " -n ", " -k ", " --nrhs ", " --batch_count "};
+
 	if (line->known)
 		return false;
-	log_name(log, span_of(line->draft.function->routine->name));
-	log_add(log, &line->record);
+	struct named_call call;
+	named_call_start(&call, log, span_of(line->name),
+			 intern(line->name, strcspn(line->name, "_")));
+	for (size_t i = 0; i < COUNT(sizes); i++) {
+		const char *value = strstr(line->command, sizes[i]);
+		const char *name = sizes[i] + strspn(sizes[i], " -");
+		if (!value)
+			continue;
+		value += strlen(sizes[i]);
+		named_call_add_text(&call, next_word(&name), next_word(&value));
+	}
+	struct log_record record = line->record;
+	record.draft = named_call_finish(&call);
+	log_add(log, &record);
 	return true;
 }

@@ -13,6 +13,8 @@ struct client_line {
 	/* All but its twin key. It has a vendor's command only where ours would differ, so that
 	 * calls that differ in a real alone can be pooled. */
 	struct log_record record;
+	char name[2 * sizeof(struct client_word)]; /* of a function that the catalog lacks */
+	size_t own_length; /* where a respelled command's other flags start, or 0 */
 	/* With every flag, known or not. It comes last, as only the part in use is copied. */
 	union {
 		struct command_text text;
@@ -31,6 +33,9 @@ typedef void option_reader(struct call_draft *draft, const struct command_words 
 enum log_verdict read_client_line(const struct bench_client *client, const struct log_line *line,
 				  const char *name, option_reader *read_options,
 				  struct client_line *out);
+
+/* Brings the command of a client that respells up to date with the draft. */
+void respell_line(const struct bench_client *client, struct client_line *line);
 
 /* Adds the record of a line that was understood, if the catalog lacks its function. */
 bool add_if_uncatalogued(struct log *log, const struct client_line *line);

@@ -115,7 +115,7 @@ const struct field *field_of_key(const struct known_form *known, const struct ca
 		{"transa", "transposeA"},  {"trans", "transposeA"},  {"m", "n"},
 		{"batch", "batch_count"},  {"bc", "batch_count"},    {"bsa", "stride_a"},
 		{"bsinva", "stride_inva"}, {"leftsv", "left_svect"}, {"rightsv", "right_svect"},
-		{"mode", "fast_alg"},	   {"ldf", "ldt"},
+		{"mode", "fast_alg"},	   {"ldf", "ldt"},	     {"incp", "incx"},
 	};
 
 	const struct routine *routine = draft->function->routine;

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define PREFIX "rocblas_"
+#define ELLIPSIS "\342\200\246"
 #define MOST_FIELDS 40
 #define MOST_LAYOUTS 4
 #define MOST_SIZE_DIGITS 18 /* so it cannot overflow */
@@ -212,16 +213,30 @@ bool read_gemm_flags(struct call_draft *draft, const struct field *field, struct
 	return span_is(text, "invalid") || draft_parse(draft, field, text);
 }
 
+/* People shorten addresses, as in 0x7f3... and <ptr>. */
+static const char *after_omission(const char *at)
+{
+	if (*at == '<')
+		return at + strcspn(at, ",");
+	while (isxdigit((uint8_t)*at) || *at == '.' || *at == 'x' || *at == '*' ||
+	       has_prefix(at, ELLIPSIS))
+		at += *at == *ELLIPSIS ? strlen(ELLIPSIS) : 1;
+	return at;
+}
+
 /* The text goes on to a zero byte, so these may look past the field. NULL if it is not one. */
 static const char *after_address(const char *start)
 {
+	if (start[0] == '<' || start[0] == *ELLIPSIS || (start[0] == '.' && start[1] == '.'))
+		return after_omission(start);
 	if (start[0] != '0')
 		return start[0] == '(' && has_prefix(start, "(nil)") ? start + 5 : NULL;
 	const char *at = start + (start[1] == 'x' ? 2 : 1);
-	const char *digits = at;
 	while (isxdigit((uint8_t)*at))
 		at++;
-	return (start[1] == 'x' ? at > digits : at - start == WINDOWS_ADDRESS_LENGTH) ? at : NULL;
+	if (start[1] == 'x')
+		return *at == ',' ? at : after_omission(at);
+	return at - start == WINDOWS_ADDRESS_LENGTH ? at : NULL;
 }
 
 static const char *read_size(const char *at, uint64_t *word)
@@ -285,7 +300,7 @@ static const char *read_field(struct call_draft *draft, const struct plan *plan,
 }
 
 static bool read_layout(struct call_draft *draft, const struct plan *plan, struct layout *layout,
-			struct span fields)
+			struct span fields, bool may_end_early)
 {
 	const char *at = fields.start;
 	const char *end = fields.start + fields.length;
@@ -295,6 +310,8 @@ static bool read_layout(struct call_draft *draft, const struct plan *plan, struc
 		at = read_field(draft, plan, &layout->steps[i], at + 1);
 		if (!at)
 			return false;
+		if (may_end_early && at == end)
+			return !layout->steps[i].field;
 	}
 	return at == end;
 }
@@ -305,7 +322,15 @@ bool read_rocblas_fields(struct call_draft *draft, const struct catalog_function
 	struct plan *plan = plan_of(function);
 	for (unsigned i = 0; i < plan->count; i++)
 		if (draft_start(draft, function) &&
-		    read_layout(draft, plan, &plan->layouts[i], fields))
+		    read_layout(draft, plan, &plan->layouts[i], fields, false))
 			return true;
 	return plan->in_place && read_rocblas_fields(draft, plan->in_place, fields);
+}
+
+bool read_first_rocblas_fields(struct call_draft *draft, const struct catalog_function *function,
+			       struct span fields)
+{
+	struct plan *plan = plan_of(function);
+	return draft_start(draft, function) &&
+	       read_layout(draft, plan, plan->layouts, fields, true);
 }

@@ -18,6 +18,10 @@ const struct catalog_function *rocblas_function_logged_as(struct span name);
 bool read_rocblas_fields(struct call_draft *draft, const struct catalog_function *function,
 			 struct span fields);
 
+/* For a line that breaks off in an address. The values before that are whole. */
+bool read_first_rocblas_fields(struct call_draft *draft, const struct catalog_function *function,
+			       struct span fields);
+
 /* For trmm, its form before 6.0, which had no C. Otherwise NULL. */
 const struct catalog_function *in_place_form_of(const struct catalog_function *function);
 

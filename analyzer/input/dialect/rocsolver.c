@@ -6,6 +6,7 @@
 #include "common/prefix.h"
 #include "input/dialect/client_line.h"
 #include "input/dialect/writers.h"
+#include "input/named_call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +43,7 @@ struct block {
 	size_t margin; /* the width of whatever precedes each of its lines */
 	uint64_t first_line;
 	struct call_draft root;
+	const char *root_name; /* if the catalog lacks it, or its command; interned */
 	struct entry *entries;
 	size_t count;
 	uint32_t lost_level; /* of a line that was not understood, while its callees follow */
@@ -62,9 +64,12 @@ struct state {
 static uint64_t key_of(const struct call_draft *draft)
 {
 	const struct routine *routine = draft->function->routine;
+	if (!routine->catalog)
+		return twin_key_of_name(span_of(routine->name));
 	uint64_t words = ~0ULL;
 	FOR_EACH_FIELD(field, routine)
-		if (field->role == FIELD_INPUT && has_prefix(field->name, "stride"))
+		if (field->role == FIELD_INPUT &&
+		    (has_prefix(field->name, "stride") || strcmp(field->name, "incx") == 0))
 			words &= ~((uint64_t)1 << field->word);
 	return twin_key_of(known_form_of(&rocsolver_client, routine->catalog), draft, words);
 }
@@ -177,12 +182,27 @@ static enum log_verdict read_enter(struct log *log, struct state *state, struct 
 	const char *name = start + strlen(ENTER);
 	size_t length = strcspn(name, " ");
 	const struct catalog_function *function = catalog_find(name, length);
-	if (is_doubtful || strcmp(name + length, TREE_END) != 0 || !function ||
-	    !has_prefix(name, FAMILY "_") || !known_form_of(&rocsolver_client, function))
+	if (is_doubtful || strcmp(name + length, TREE_END) != 0 || !has_prefix(name, FAMILY "_"))
 		return LOG_NOT_UNDERSTOOD;
-	draft_start(&block->root, function);
+	block->root_name = NULL;
+	if (function && known_form_of(&rocsolver_client, function))
+		draft_start(&block->root, function);
+	else if (!(block->root_name = log_name(log, (struct span){name, length})))
+		return LOG_NOT_UNDERSTOOD;
 	block->kind = TREE;
 	return LOG_UNDERSTOOD;
+}
+
+static bool read_named_root(struct log *log, struct block *block, const char *opening)
+{
+	struct named_call call;
+	struct pair_list list = {.next = opening + 1, .closing = ')'};
+	named_call_start(&call, log, span_of(block->root_name), FAMILY);
+	while (next_pair(&list))
+		if (!has_prefix(list.key.start, "shift"))
+			named_call_add_text(&call, list.key, list.value);
+	block->root = *named_call_finish(&call);
+	return list.is_closed && !*list.next;
 }
 
 static bool read_root_arguments(struct call_draft *root, struct span name, const char *opening)
@@ -245,7 +265,9 @@ static enum log_verdict read_tree_line(struct log *log, struct state *state, str
 	if (!name || (opening ? line->end[-1] != ')' : line->may_be_cut))
 		return LOG_NOT_UNDERSTOOD;
 	struct span text = {name, (opening ? opening : line->end) - name};
-	if (block->count == 0 && !(opening && read_root_arguments(&block->root, text, opening + 1)))
+	if (block->count == 0 &&
+	    !(opening && (block->root_name ? read_named_root(log, block, opening + 1)
+					   : read_root_arguments(&block->root, text, opening + 1))))
 		return LOG_NOT_UNDERSTOOD;
 	return hold_entry(log, state, block, entry, text);
 }
@@ -298,10 +320,30 @@ static enum log_verdict read_profile_line(struct log *log, struct state *state, 
 	return verdict;
 }
 
+static void work_out_defaults(struct call_draft *draft, const struct command_words *words)
+{
+	const struct routine *routine = draft->function->routine;
+	/* Each may depend on one before it. */
+	for (const char *names = "n m nrhs lda ldb ldu ldz stridea strideb stridec stridep";
+	     *names;) {
+		const struct field *field = routine_field(routine, next_word(&names));
+		if (!field || field->role != FIELD_INPUT ||
+		    !(unknown_inputs(draft) >> field->word & 1))
+			continue;
+		int64_t value = rocsolver_default(routine, draft->inputs, field->name);
+		if (value >= 0)
+			draft_set(draft, field, integer_value(value));
+	}
+	/* rocSOLVER does not log this one, whatever it is. */
+	if (strstr(routine->name, "laswp") && !word_after(words, "--incx"))
+		draft_set(draft, draft_field(draft, "incx"), (struct value){.kind = VALUE_UNKNOWN});
+}
+
 static enum log_verdict read_bench(struct log *log, struct log_line *line, char *name)
 {
 	struct client_line bench;
-	enum log_verdict verdict = read_client_line(&rocsolver_client, line, name, NULL, &bench);
+	enum log_verdict verdict =
+		read_client_line(&rocsolver_client, line, name, work_out_defaults, &bench);
 	if (verdict == LOG_UNDERSTOOD && !add_if_uncatalogued(log, &bench)) {
 		bench.record.twin_key = key_of(&bench.draft);
 		log_add(log, &bench.record);

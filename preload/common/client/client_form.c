@@ -155,6 +155,8 @@ bool print_client_form(FILE *out, const struct bench_client *client,
 		join_types(&form, command);
 	fprintf(out, "%s%s -f %s", client->program, form.is_wide ? " --api 1" : "",
 		form.function.text);
+	if (form.other_types)
+		fprintf(out, " -r %s", form.other_types);
 	for (unsigned i = 0; i < form.count; i++)
 		if (!print_client_flag(out, client, &form.flags[i], command, missing))
 			return false;

@@ -23,6 +23,7 @@ struct client_form {
 	bool is_wide;		     /* --api 1 */
 	bool is_alias;		     /* its line reads back as another function */
 	bool joins_types;	     /* its last three flags become -r if they agree */
+	const char *other_types;     /* -r, for the types that it does not give; or NULL */
 	unsigned count;
 	struct client_flag flags[MOST_CLIENT_FLAGS];
 };
@@ -95,6 +96,10 @@ bool print_client_flag(FILE *out, const struct bench_client *client, const struc
 		       const struct bench_command *command, uint64_t *missing);
 bool print_client_form(FILE *out, const struct bench_client *client,
 		       const struct bench_command *command, uint64_t *missing);
+
+/* What rocsolver-bench takes for a size, leading dimension or stride that it is not given, or -1 if
+ * that is not known. */
+int64_t rocsolver_default(const struct routine *routine, const uint64_t *inputs, const char *name);
 
 /* rocBLAS and rocSOLVER spell their enumerations alike. */
 const char *roc_enumerator_word(const struct field *field, const struct enumerator *member);

@@ -24,17 +24,22 @@ static const char words[][sizeof "bf8_bf8_f32"] = {
 	[241] = "B", "E",	/* eorder */
 	[251] = "N", "A",	/* esort */
 	[261] = "A", "V", "I",	/* srange */
+	[281] = "V", "T", "B",	/* pivot */
 	[300] = "f32", "f8_f8_f32", "f8_bf8_f32", "bf8_f8_f32", "bf8_bf8_f32",
 };
 /* clang-format on */
 
 #define FIRST_DATATYPE 150
-#define BF8_DATATYPE 171 /* the one exception: it is also the forward direction */
+/* The exceptions. The first is also the forward direction, and the norms are also compute types. */
+#define BF8_DATATYPE 171
+#define FIRST_NORM 301
 
 const char *roc_enumerator_word(const struct field *field, const struct enumerator *member)
 {
 	if (member->value == BF8_DATATYPE && field->enumeration->members[0].value == FIRST_DATATYPE)
 		return "bf8_r";
+	if (field->enumeration->members[0].value == FIRST_NORM)
+		return (const char *[]){"1", "F", "I", "M"}[(member->value - FIRST_NORM) & 3];
 	if ((uint64_t)member->value >= COUNT(words) || !*words[member->value])
 		return NULL;
 	return words[member->value];

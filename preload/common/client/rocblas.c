@@ -2,9 +2,11 @@
 #include "common/client/client_form.h"
 #include "common/count.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define ATOMICS_NOT_ALLOWED 0
+#define DEFAULT_MATH 0
 
 /* What the letters before a function's stem say. */
 static const struct precision {
@@ -77,7 +79,9 @@ static const struct row {
 	       "--stride_x=stride_x1 --stride_y=stride_y1",
 	 BY_PRECISION},
 
-	{"gemv gbmv symv hemv sbmv hbmv spmv hpmv trmv tbmv tpmv trsv tbsv tpsv",
+	/* The client of 6.0 takes the order of these from -m, and later ones from -n. */
+	{"trmv tbmv tpmv trsv", "--uplo " TRANSA "--diag -m=n -n -k " A X BATCH, BY_PRECISION},
+	{"gemv gbmv symv hemv sbmv hbmv spmv hpmv tbsv tpsv",
 	 "--uplo " TRANSA "--diag -m -n -k --kl --ku --alpha " A X "--beta " Y BATCH, BY_PRECISION},
 	{"ger geru gerc syr her her2 spr hpr hpr2", "--uplo -m -n --alpha " X Y A BATCH,
 	 BY_PRECISION},
@@ -113,6 +117,10 @@ static const struct row {
 	{"gemm_ex3", TYPED_OPERANDS "--composite_compute_type=compute_type " SOLUTION,
 	 BY_ARGUMENTS},
 	{"geam_ex", TYPED_OPERANDS "--compute_type --geam_ex_op", BY_ARGUMENTS},
+	{"syrk_ex herk_ex",
+	 "--uplo " TRANSA "-n -k --alpha --a_type " A "--beta --c_type " C
+	 "--compute_type=execution_type",
+	 BY_ARGUMENTS},
 	{"trsm_ex", "-r=compute_type " TRIANGULAR_PRODUCT, BY_ARGUMENTS},
 };
 
@@ -168,6 +176,11 @@ static void add_types(struct client_form *form, enum typing typing,
 		add_type(form, "--c_type", precision->second);
 	if (precision->is_mixed)
 		add_type(form, "--compute_type", precision->real);
+	/* rocBLAS logs these with no -r. The client then takes f32_r for the other types, and fails
+	 * because they disagree. */
+	const char *others = typing == AS_SCAL ? precision->second : precision->real;
+	if (typing != BY_PRECISION && strcmp(others, "f32_r") != 0)
+		form->other_types = others;
 }
 
 static bool describe(const struct catalog_function *function, struct client_form *form)
@@ -200,13 +213,43 @@ static struct client_word real_word(double real, bool single_precision)
 	return word;
 }
 
+static struct value input_of(const struct bench_command *command, const char *name)
+{
+	return routine_input(command->routine, command->inputs, name);
+}
+
+static bool differ(const struct bench_command *command, const char *first, const char *second)
+{
+	struct value a = input_of(command, first);
+	struct value b = input_of(command, second);
+	return a.kind != VALUE_UNKNOWN && b.kind != VALUE_UNKNOWN && a.integer != b.integer;
+}
+
+/* Unless told, the client writes the result over an operand, with that one's leading dimension. */
+static bool is_out_of_place(const struct bench_command *command)
+{
+	const char *name = command->routine->name;
+	if (strstr(name, "trmm"))
+		return differ(command, "ldb", "ldc") || differ(command, "stride_b", "stride_c");
+	return strstr(name, "gemm") &&
+	       (differ(command, "ldc", "ldd") || differ(command, "stride_c", "stride_d"));
+}
+
 bool print_rocblas_command(FILE *out, const struct bench_command *command, uint64_t *missing)
 {
 	if (!print_client_form(out, &rocblas_client, command, missing))
 		return false;
-	struct value atomics = routine_input(command->routine, command->inputs, "atomics_mode");
-	if (atomics.kind != VALUE_UNKNOWN && atomics.integer == ATOMICS_NOT_ALLOWED)
-		fputs(" --atomics_not_allowed", out);
+	if (is_out_of_place(command))
+		fputs(" --outofplace", out);
+	/* The clients of ROCm 6 allow atomics unless told, and those of ROCm 7 forbid them. */
+	struct value atomics = input_of(command, "atomics_mode");
+	if (atomics.kind != VALUE_UNKNOWN)
+		fputs(atomics.integer == ATOMICS_NOT_ALLOWED ? " --atomics_not_allowed"
+							     : " --atomics_allowed",
+		      out);
+	struct value math = input_of(command, "math_mode");
+	if (math.kind != VALUE_UNKNOWN && math.integer != DEFAULT_MATH)
+		fprintf(out, " --math_mode %" PRId64, math.integer);
 	return true;
 }
 
@@ -215,7 +258,6 @@ static const struct client_option options[] = {
 	{"--atomics_not_allowed", NULL},
 	{"--any_stride", NULL},
 	{"--outofplace", NULL},
-	{"--workspace_size", "#"},
 	{"--workspace", "#"},
 	{"--math_mode", "#"},
 	{"--device", "#"},
@@ -232,7 +274,6 @@ static const struct client_option options[] = {
 static const struct client_synonym synonyms[] = {
 	{"--batch", "--batch_count", false},
 	{"--batch_count", "--batch", false},
-	{"-m", "-n", false}, /* the order of a triangular matrix, before 6.1 */
 	{"--sizem", "-m", false},
 	{"--sizen", "-n", false},
 	{"--sizek", "-k", false},
@@ -258,4 +299,5 @@ const struct bench_client rocblas_client = {
 		    "--stride_x 16384 --stride_y 16384 --incx 1 --incy 1 --alpha 1 --beta 0 "
 		    "--transposeA N --transposeB N --side L --uplo U --diag N --batch_count 1 "
 		    "--batch 1 --algo 0 --solution_index 0 --flags 0 --geam_ex_op 0 --math_mode 0",
+	.respells = true,
 };

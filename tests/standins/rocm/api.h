@@ -76,6 +76,10 @@ int rocblas_destroy_handle(struct handle *handle);
 int rocblas_set_stream(struct handle *handle, void *stream);
 int rocblas_get_pointer_mode(struct handle *handle, int *mode);
 int rocblas_set_pointer_mode(struct handle *handle, int mode);
+int rocblas_set_math_mode(struct handle *handle, int mode);
+int rocblas_sgemm(struct handle *handle, int transa, int transb, int m, int n, int k,
+		  const float *alpha, const float *a, int lda, const float *b, int ldb,
+		  const float *beta, float *c, int ldc);
 int rocblas_set_atomics_mode(struct handle *handle, int mode);
 int rocblas_start_device_memory_size_query(struct handle *handle);
 int rocblas_stop_device_memory_size_query(struct handle *handle, size_t *size);

@@ -47,6 +47,18 @@ int rocblas_set_pointer_mode(struct handle *handle, int mode)
 	return 0;
 }
 
+int rocblas_set_math_mode(struct handle *handle, int mode)
+{
+	return handle ? 0 : INVALID_HANDLE;
+}
+
+int rocblas_sgemm(struct handle *handle, int transa, int transb, int m, int n, int k,
+		  const float *alpha, const float *a, int lda, const float *b, int ldb,
+		  const float *beta, float *c, int ldc)
+{
+	return handle ? 0 : INVALID_HANDLE;
+}
+
 int rocblas_set_atomics_mode(struct handle *handle, int mode)
 {
 	return handle ? 0 : INVALID_HANDLE;

@@ -1,0 +1,20 @@
+/* Undoing what people add to a command when they type it or paste it into a report. */
+#ifndef DIAGTRACE_LOG_PASTED_H
+#define DIAGTRACE_LOG_PASTED_H
+
+#include "input/log_dialect.h"
+
+/* A line with none of these needs no remove_pasted_syntax. */
+#define PASTED_SYNTAX "`'\"|>"
+
+/* How far past a line's end join_continuation has to see. */
+#define CONTINUATION_LOOKAHEAD 128
+
+/* `text` has a line of that length, and goes on to a zero byte. If the next line continues its
+ * command, blanks what parts them and gives the offset of the rest. Otherwise gives 0. */
+size_t join_continuation(char *text, size_t length);
+
+/* Quotes or backticks round a line or a command, and a pipe or redirection after a command. */
+void remove_pasted_syntax(struct log_line *line);
+
+#endif
