@@ -34,6 +34,11 @@ def options_in(help_text: str, earlier: dict[str, Option]) -> list[Option]:
 
 
 def probe_rocblas(command: list[str], client: Client, names: set[str]) -> None:
+    start = [*command, "-f", "asum", "-n", "0"]
+    types = client.option("-r").values
+    refused = {word for word in types if "Invalid value" in output_of([*start, "-r", word])}
+    for option in client.options:
+        option.values = [word for word in option.values if word not in refused]
     for name in sorted(names):
         trials = (output_of([*command, "-f", name, "-r", r, "-m", "0", "-n", "0"]) for r in "sc")
         if any("Invalid combination" not in text for text in trials):

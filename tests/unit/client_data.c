@@ -66,8 +66,9 @@ static void check_every_line(const struct bench_client *client, const char *excu
  * function is newer than the data. */
 Test(client_data, rocblas_bench_takes_every_line)
 {
-	check_every_line(&rocblas_client, "--lacks 6.0.0:--api --lacks 6.0.0:--atomics_not_allowed "
-					  "--lacks :herk_ex");
+	check_every_line(&rocblas_client,
+			 "--lacks 6.0.0:--api --lacks 6.0.0:--atomics_not_allowed "
+			 "--lacks 7.2.4:f8_r --lacks 7.2.4:bf8_r --lacks :herk_ex");
 }
 
 /* The excused functions are newer than the data. */

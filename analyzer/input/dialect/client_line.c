@@ -350,17 +350,38 @@ static const char *function_of(const struct bench_client *client, struct command
 	return "";
 }
 
+/* A flag that the line has counts for more than one that it lacks. */
+static int fit_of(const struct client_form *form, const struct command_words *words)
+{
+	int fit = 0;
+	for (const struct client_flag *flag = form->flags; flag < form->flags + form->count;
+	     flag++) {
+		bool is_named =
+			words->comment && flag->argument && strstr(words->comment, flag->argument);
+		for (size_t i = 1; !is_named && i < words->count; i++)
+			is_named = span_is(flag->name, words->words[i]);
+		fit += is_named ? MOST_CLIENT_FLAGS : -1;
+	}
+	return fit;
+}
+
+/* Two releases' functions may share a name and types, as trmm's do. */
 static const struct catalog_function *catalogued(const struct bench_client *client,
 						 const char *function,
 						 const struct command_words *words,
 						 const char *precision)
 {
 	const struct candidates *candidates = candidates_for(client, function);
-	for (size_t i = 0; candidates && i < candidates->count; i++)
-		if (has_types_of(&known_form_of(client, candidates->functions[i])->form, words,
-				 precision))
-			return candidates->functions[i];
-	return NULL;
+	const struct catalog_function *best = NULL;
+	for (size_t i = 0; candidates && i < candidates->count; i++) {
+		const struct client_form *form =
+			&known_form_of(client, candidates->functions[i])->form;
+		if (has_types_of(form, words, precision) &&
+		    (!best ||
+		     fit_of(form, words) > fit_of(&known_form_of(client, best)->form, words)))
+			best = candidates->functions[i];
+	}
+	return best;
 }
 
 static bool is_own_comment(const char *comment)

@@ -54,14 +54,6 @@ void read_rocblas_options(struct call_draft *draft, const struct command_words *
 	const char *name = draft->function->routine->name;
 	if (strstr(name, "gemm") && !strstr(name, "gemmt"))
 		fit_defaults(draft, words);
-	/* Before 6.0, trmm had no C. The client still works in place unless told. */
-	if (strstr(name, "trmm") && !word_after(words, "--ldc")) {
-		const struct routine *routine = draft->function->routine;
-		draft_set(draft, draft_field(draft, "ldc"),
-			  routine_input(routine, draft->inputs, "ldb"));
-		draft_set(draft, draft_field(draft, "stride_c"),
-			  routine_input(routine, draft->inputs, "stride_b"));
-	}
 	if (word_after(words, "--atomics_allowed"))
 		set_atomics(draft, ATOMICS_ALLOWED);
 	else if (word_after(words, "--atomics_not_allowed"))
