@@ -17,12 +17,6 @@ struct command_words {
  * anything that a shell would do more with than pass on. */
 bool split_command(char *line, struct command_words *command);
 
-/* A command's last value may have lost digits, unless a comment follows it. */
-static inline bool is_whole_command(const struct command_words *command, bool may_be_cut)
-{
-	return !may_be_cut || command->comment;
-}
-
 /* A line with no comment, or with someone else's, stands for one call at level 1. */
 struct bench_totals parse_bench_comment(const char *comment);
 

@@ -488,7 +488,7 @@ enum log_verdict read_client_line(const struct bench_client *client, const struc
 	}
 	/* The library may log the calls that the command then makes. */
 	if (out->record.form == LOG_BENCH_FORM && is_typed(line->text, name))
-		out->record.form = LOG_PROFILE_FORM;
+		out->record.form = LOG_TYPED_FORM;
 	/* A recalled record points into an earlier copy. */
 	out->record.draft = &out->draft;
 	out->record.vendor_command = out->record.vendor_command ? out->command : NULL;
