@@ -8,6 +8,7 @@
 #include "record/memory.h"
 #include "record/message.h"
 #include "record/quick.h"
+#include "record/run.h"
 #include "record/settings.h"
 #include "record/spare_stack.h"
 
@@ -30,6 +31,7 @@ struct summary {
 	struct summary *next;
 	struct thread *thread; /* NULL once it has ended */
 	bool is_locked;	       /* against the thread that seals them all at exit */
+	bool can_be_shared;
 	bool is_shared;
 	struct chunk window;
 	struct trace_window_half *half; /* the one that is being filled, or NULL */
@@ -59,7 +61,7 @@ static struct summaries *new_summaries(void)
 static struct summary *find_unused(void)
 {
 	struct summary *summary = summaries->first;
-	while (summary && summary->thread)
+	while (summary && (summary->thread || !summary->can_be_shared))
 		summary = summary->next;
 	return summary;
 }
@@ -80,7 +82,9 @@ static struct summary *add_summary(uint32_t stream)
 bool summary_adopt(struct thread *self)
 {
 	summaries = summaries ? summaries : new_summaries();
-	bool may_share = summaries && self->sequence == 0 &&
+	/* A shared stream names no thread. Single calls and the main thread must keep theirs. */
+	bool can_share = self->sequence == 0 && self->tid != (uint32_t)run_pid();
+	bool may_share = summaries && can_share &&
 			 (summaries->count >= MOST_UNSHARED_SUMMARIES ||
 			  trace_summary_percent() >= UNSHARED_UNTIL_PERCENT);
 	struct summary *summary = may_share ? find_unused() : NULL;
@@ -92,6 +96,7 @@ bool summary_adopt(struct thread *self)
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
 		return false;
 	}
+	summary->can_be_shared = can_share;
 	summary->thread = self;
 	self->summary = summary;
 	return true;
