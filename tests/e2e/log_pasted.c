@@ -64,8 +64,7 @@ Test(log_pasted, a_last_number_that_may_be_cut_is_read_and_flagged)
 	expect_script(TRACED "0x10,72,0x20,56,0,0x30,80", script);
 	expect_script(script, script);
 	assert_contains(bench_of(GEMM).err, "may be cut short");
-	expect_script(GEMM " --atomics_allowed # mine",
-		      "./" GEMM " --atomics_allowed  # calls=1\n");
+	expect_script(GEMM " --atomics_allowed", "./" GEMM " --atomics_allowed  # calls=1\n");
 	cr_assert_str_empty(bench_of(GEMM " --atomics_no").out);
 }
 

@@ -389,15 +389,12 @@ static bool is_own_comment(const char *comment)
 	return comment && has_prefix(comment, " calls=");
 }
 
-/* Where the input ends in a flag that we do not know, that is likely to be the start of another. */
-static bool ends_in_half_a_flag(const struct bench_client *client,
-				const struct command_words *words)
+static bool is_option(const struct bench_client *client, const char *word)
 {
-	const char *last = words->words[words->count - 1];
 	for (const struct client_option *option = client->options; option->name; option++)
-		if (strcmp(last, option->name) == 0)
-			return false;
-	return *last == '-' && !is_number(last);
+		if (strcmp(word, option->name) == 0)
+			return true;
+	return false;
 }
 
 static bool read_command(const struct bench_client *client, char *text, bool may_be_cut,
@@ -406,8 +403,10 @@ static bool read_command(const struct bench_client *client, char *text, bool may
 	struct command_words words;
 	if (!split_client_command(text, &words))
 		return false;
-	may_be_cut &= !words.comment;
-	if (may_be_cut && ends_in_half_a_flag(client, &words))
+	const char *last = words.words[words.count - 1];
+	may_be_cut &= !words.comment && !is_option(client, last);
+	/* A last flag that we do not know is then likely to be the start of another. */
+	if (may_be_cut && *last == '-' && !is_number(last))
 		return false;
 	const char *name = function_of(client, &words);
 	struct client_word precision = precision_of(client, &words);
@@ -462,8 +461,8 @@ static bool is_typed(const char *start, const char *command)
 
 static bool asks_for_no_call(const char *arguments)
 {
-	return *arguments != '-' ||
-	       list_has("-h --help --version", (struct span){arguments, strcspn(arguments, " ")});
+	return *arguments != '-' || list_has("-h --help --version --yaml",
+					     (struct span){arguments, strcspn(arguments, " ")});
 }
 
 enum log_verdict read_client_line(const struct bench_client *client, const struct log_line *line,
