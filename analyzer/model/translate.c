@@ -31,6 +31,10 @@
 /* A trace from before these were recorded has none. */
 #define LT_OPTIONS "scalea scaleb scalec scaled amaxd batchmode"
 
+#define ROCBLAS_XF32_MATH 1
+#define CUBLAS_TF32_MATH 3
+#define CUBLAS_MATH_MASK 15 /* the higher bits are flags */
+
 #define ALPHA_VECTOR_MODES \
 	"CUBLASLT_POINTER_MODE_DEVICE_VECTOR CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO " \
 	"CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST"
@@ -77,12 +81,29 @@ static bool read_arguments(const struct routine *routine, const uint64_t *inputs
 	return true;
 }
 
+/* Of the math modes, this one alone has a counterpart, and changes only a product of floats. */
+static void keep_tensor_floats(const struct routine *routine, const uint64_t *inputs,
+			       struct operation *operation)
+{
+	struct value mode = routine_input(routine, inputs, "math_mode");
+	const char *type = argument_value(operation, "atype").text;
+	const char *compute = argument_value(operation, "computetype").text;
+	bool has_floats = type ? strcmp(type, "CUDA_R_32F") == 0 : operation->precision == 's';
+	bool is_asked = strcmp(routine->family, "rocblas") == 0
+				? mode.integer == ROCBLAS_XF32_MATH
+				: (mode.integer & CUBLAS_MATH_MASK) == CUBLAS_TF32_MATH;
+	if (strcmp(operation->stem, "gemm") == 0 && has_floats &&
+	    (is_asked || (compute && strstr(compute, "_FAST_TF32"))))
+		set_argument(operation, "mathmode", text_value("CUBLAS_TF32_TENSOR_OP_MATH"));
+}
+
 static bool read_operation(const struct routine *routine, const uint64_t *inputs, uint64_t varying,
 			   struct operation *operation)
 {
 	if (!read_operation_name(routine, operation) ||
 	    !read_arguments(routine, inputs, varying, operation) || !make_column_major(operation))
 		return false;
+	keep_tensor_floats(routine, inputs, operation);
 	if (strcmp(operation->stem, "gels") == 0 && !find_argument(operation, "transa"))
 		set_argument(operation, "transa", letter_value('N'));
 	if (strcmp(operation->stem, "gesvdx") == 0)

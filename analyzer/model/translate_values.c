@@ -18,6 +18,7 @@ static const struct {
 	{"CUDA_C_64F", "rocblas_datatype_f64_c"},
 	{"CUDA_R_8I", "rocblas_datatype_i8_r"},
 	{"CUDA_R_32I", "rocblas_datatype_i32_r"},
+	{"CUBLAS_TF32_TENSOR_OP_MATH", "rocblas_xf32_xdl_math_op"},
 	{"CUDA_R_8F_E4M3", "HIP_R_8F_E4M3"},
 	{"CUDA_R_8F_E5M2", "HIP_R_8F_E5M2"},
 	/* These differ from CUDA's in their range, and not in the work. */

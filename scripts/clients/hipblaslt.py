@@ -41,9 +41,7 @@ def extract(source: Source) -> Client:
     if source.paths(r"help\.txt"):
         return Client(options_in_help((source.root / "help.txt").read_text()), {})
     text = source.read_all(r"clients/bench(marks|/src)/client\.cpp")
-    names = source.read_all(
-        r"src/include/auxiliary\.hpp|hipblaslt_datatype2string\.hpp"
-    )
+    names = source.read_all(r"src/include/auxiliary\.hpp|hipblaslt_datatype2string\.hpp")
     client = Client(program_options(text), {})
     for option in client.options:
         for function, flags in READERS.items():

@@ -17,11 +17,10 @@
 /* Fails unless the client of each release that the pattern matches takes every line. */
 static inline void assert_hipblaslt_takes(const char *releases, const char *script)
 {
-	run_ok(COMMAND(.argv = LIST("sh", "-ec",
-				    "rm -rf hipblaslt-bench; mkdir hipblaslt-bench;"
-				    "cp \"$0\"/hipblaslt-bench/$1.tsv hipblaslt-bench;"
-				    "cp \"$0\"/check_lines.py .; \"$2\" -B check_lines.py",
-				    source_path("tests/clients"), releases,
+	const char *check = "rm -rf hipblaslt-bench; mkdir hipblaslt-bench;"
+			    "cp \"$0\"/hipblaslt-bench/$1.tsv hipblaslt-bench;"
+			    "cp \"$0\"/check_lines.py .; \"$2\" -B check_lines.py";
+	run_ok(COMMAND(.argv = LIST("sh", "-ec", check, source_path("tests/clients"), releases,
 				    require_command("python3", "python3")),
 		       .input = script));
 }

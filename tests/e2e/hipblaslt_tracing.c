@@ -46,11 +46,10 @@ enum {
 static const char *script_on(int release, const char *words)
 {
 	const char *folder = scratch_path(releases[release].data);
-	run_ok(COMMAND(.argv = LIST("sh", "-ec",
-				    "mkdir -p \"$0\"; cp \"$1\" \"$0/$2\"; ln -sf \"$2\" "
-				    "\"$0/$3\"; rm -f trace.bin",
-				    folder, program_path(STANDIN), releases[release].file,
-				    STANDIN)));
+	const char *install = "mkdir -p \"$0\"; cp \"$1\" \"$0/$2\"; ln -sf \"$2\" "
+			      "\"$0/$3\"; rm -f trace.bin";
+	run_ok(COMMAND(.argv = LIST("sh", "-ec", install, folder, program_path(STANDIN),
+				    releases[release].file, STANDIN)));
 	expect_output(COMMAND(.argv = steps(PROGRAM, words),
 			      .env = LIST(formatted("LD_LIBRARY_PATH=%s", folder))),
 		      "");

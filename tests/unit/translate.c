@@ -211,6 +211,20 @@ Test(translate, lt_matmul)
 	to_diag(HIPBLASLT("SWISH_EXT"), NONE);
 }
 
+#define FLOAT_GEMM " transa=N transb=T m=2 n=3 k=4 alpha=1 lda=5 ldb=6 beta=0 ldc=7"
+
+Test(translate, a_product_of_floats_keeps_its_reduced_precision)
+{
+	both_ways("cublasSgemm" FLOAT_GEMM " math_mode=CUBLAS_TF32_TENSOR_OP_MATH",
+		  "rocblas_sgemm" FLOAT_GEMM " math_mode=rocblas_xf32_xdl_math_op");
+	to_rocm("cublasSgemm" FLOAT_GEMM " math_mode=19",
+		"rocblas_sgemm" FLOAT_GEMM " math_mode=rocblas_xf32_xdl_math_op");
+	to_rocm("cublasSgemm" FLOAT_GEMM " math_mode=CUBLAS_PEDANTIC_MATH",
+		"rocblas_sgemm" FLOAT_GEMM);
+	to_diag("rocblas_dgemm" FLOAT_GEMM " math_mode=rocblas_xf32_xdl_math_op",
+		"dgemm" FLOAT_GEMM);
+}
+
 Test(translate, cusolver)
 {
 	to_rocm("cusolverDnZunmqr side=R trans=C m=2 n=3 k=1 lda=4 ldc=5 lwork=99",
