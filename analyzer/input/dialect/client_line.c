@@ -404,9 +404,11 @@ static bool read_command(const struct bench_client *client, char *text, bool may
 	if (!split_client_command(text, &words))
 		return false;
 	const char *last = words.words[words.count - 1];
-	may_be_cut &= !words.comment && !is_option(client, last);
+	/* rocBLAS writes the atomics mode last. After any other flag, more may have been lost. */
+	may_be_cut &= !words.comment &&
+		      !list_has("--atomics_allowed --atomics_not_allowed", span_of(last));
 	/* A last flag that we do not know is then likely to be the start of another. */
-	if (may_be_cut && *last == '-' && !is_number(last))
+	if (may_be_cut && *last == '-' && !is_number(last) && !is_option(client, last))
 		return false;
 	const char *name = function_of(client, &words);
 	struct client_word precision = precision_of(client, &words);
