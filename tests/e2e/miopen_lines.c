@@ -191,7 +191,8 @@ Test(miopen_lines, an_unknown_operation_keeps_its_line_and_a_block_its_name)
 	assert_script(PREFIX "miopenStatus_t miopenSetTensor(...){\n" PREFIX
 			     "}\n" LOGGED("TensorOp", "tensorop -n 2 -o 0"),
 		      DRIVER "tensorop -n 2 -o 0  # calls=1\n");
-	cr_assert_str_empty(bench_of(DRIVER "'x;y' -n 1\n" DRIVER "fold -n 1 > x;y\n").out);
+	cr_assert_str_empty(bench_of(DRIVER "'x;y' -n 1\n").out);
+	assert_script(DRIVER "fold -n 1 > x;y\n", DRIVER "fold -n 1  # calls=1\n");
 }
 
 Test(miopen_lines, the_lines_of_the_samples_suit_the_drivers)

@@ -69,7 +69,7 @@ Test(trace_decoding, a_routine_is_one_whatever_its_drafts_padding_holds)
 		memset(&draft, i, sizeof(draft));
 		draft.name = draft.family = "sample";
 		draft.catalog = NULL;
-		draft.is_proxy = false;
+		draft.is_proxy = draft.is_named_by_log = false;
 		draft.field_count = draft.input_words = draft.output_words = 0;
 		routines[i] = routine_intern(&draft);
 	}

@@ -151,7 +151,7 @@ Test(translate, gemm_ex_types)
 		ROCBLAS_EX(i8_r, i32_r, 7) ROC(i32_r));
 	to_rocm("cublasGemmEx " CUBLAS_EX(CUDA_R_32F, CUDA_R_32F) " computetype=CUBLAS_COMPUTE_32F_"
 								  "FAST_TF32 algo=99 math_mode=19",
-		ROCBLAS_EX(f32_r, f32_r, 7) ROC(f32_r));
+		ROCBLAS_EX(f32_r, f32_r, 7) ROC(f32_r) " math_mode=rocblas_xf32_xdl_math_op");
 	to_rocm("cublasGemmEx " CUBLAS_EX(CUDA_R_16F, CUDA_R_16F) " computetype=2",
 		ROCBLAS_EX(f16_r, f16_r, 7) ROC(f16_r));
 	to_rocm("cublasSgemmEx " CUBLAS_EX(CUDA_R_16F, CUDA_R_16F),
@@ -221,8 +221,8 @@ Test(translate, a_product_of_floats_keeps_its_reduced_precision)
 		"rocblas_sgemm" FLOAT_GEMM " math_mode=rocblas_xf32_xdl_math_op");
 	to_rocm("cublasSgemm" FLOAT_GEMM " math_mode=CUBLAS_PEDANTIC_MATH",
 		"rocblas_sgemm" FLOAT_GEMM);
-	to_diag("rocblas_dgemm" FLOAT_GEMM " math_mode=rocblas_xf32_xdl_math_op",
-		"dgemm" FLOAT_GEMM);
+	to_rocm("cublasDgemm" FLOAT_GEMM " math_mode=CUBLAS_TF32_TENSOR_OP_MATH",
+		"rocblas_dgemm" FLOAT_GEMM);
 }
 
 Test(translate, cusolver)

@@ -8,7 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CHECKER "python3 -B '" SOURCE_DIR "/tests/clients/check_lines.py'"
+/* No hipblaslt-bench of ROCm 6 has complex types, however they are spelled. */
+#define LACKS_COMPLEX(release) " --lacks " release ":f32_c --lacks " release ":f64_c"
+#define EXCUSES \
+	LACKS_COMPLEX("6.0.0") \
+	LACKS_COMPLEX("6.1.2") LACKS_COMPLEX("6.2.2") LACKS_COMPLEX("6.3") LACKS_COMPLEX("6.4.2")
+#define CHECKER "python3 -B '" SOURCE_DIR "/tests/clients/check_lines.py'" EXCUSES
 
 /* The types of the operands, the results and the arithmetic, which is named in two ways. */
 static const char *const precisions[][4] = {
