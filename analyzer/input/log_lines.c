@@ -62,11 +62,11 @@ static size_t find_end(struct byte_source *source, size_t length, struct line_ma
 static size_t find_end_of_command(struct byte_source *source, struct line_marks *marks)
 {
 	size_t length = find_end(source, 0, marks);
-	while (length < LONGEST_COMMAND) {
+	for (size_t next = 0; length < LONGEST_COMMAND;) {
 		while (source->end - source->start - length < CONTINUATION_LOOKAHEAD &&
 		       source_refill(source))
 			continue;
-		size_t next = join_continuation(source->bytes + source->start, length);
+		next = join_continuation(source->bytes + source->start, next, length);
 		if (next == 0)
 			break;
 		marks->continuations++;
@@ -123,6 +123,7 @@ bool read_log_line(struct line_reader *reader, struct log_line *line)
 	if (marks.is_decorated)
 		remove_decoration(line);
 	remove_prefixes(line);
+	remove_exe_suffix(line);
 	if (marks.has_shell_syntax)
 		remove_pasted_syntax(line);
 	while (line->end > line->text && (line->end[-1] == ' ' || line->end[-1] == '\t'))

@@ -7,18 +7,35 @@
 #include <string.h>
 
 #define QUOTES "`'\""
+#define EXE ".exe"
+#define NARROWEST_TERMINAL 72
+#define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.=-"
 
-/* The end of a bench client's name, or NULL. */
+/* The end of a bench client's name, before any .exe, or NULL. */
 static char *find_command(char *text, size_t length)
 {
-	static const char *const names[] = {"-bench ", "MIOpenDriver ", "benchdnn "};
+	static const char *const names[] = {"-bench", "MIOpenDriver", "benchdnn"};
 
 	for (size_t i = 0; i < COUNT(names); i++) {
-		char *name = memmem(text, length, names[i], strlen(names[i]));
-		if (name)
-			return name + strlen(names[i]) - 1;
+		size_t size = strlen(names[i]);
+		for (char *at = text; (at = memmem(at, text + length - at, names[i], size));) {
+			at += size;
+			if (*at == ' ' || has_prefix(at, EXE " "))
+				return at;
+		}
 	}
 	return NULL;
+}
+
+void remove_exe_suffix(struct log_line *line)
+{
+	if (!strstr(line->text, EXE " "))
+		return;
+	char *end = find_command(line->text, line->end - line->text);
+	if (!end || *end == ' ')
+		return;
+	line->end -= strlen(EXE);
+	memmove(end, end + strlen(EXE), line->end - end + 1);
 }
 
 static bool starts_with_flag(const char *text)
@@ -34,7 +51,88 @@ static bool ends_with_flag(const char *text, const char *end)
 	return blank && starts_with_flag(blank + 1);
 }
 
-size_t join_continuation(char *text, size_t length)
+/* What a line starts with, as far as the lookahead goes. */
+struct arguments {
+	unsigned words; /* 0 unless all of them are flags and values */
+	unsigned flags;
+	bool starts_with_two_values;
+};
+
+/* The first word may be the end of a flag or a value. Only a list has several values in a row. */
+static struct arguments arguments_at(char *text)
+{
+	struct arguments found = {0};
+	bool follows_value = false;
+	char *at = text + strspn(text, " ");
+	while (*at && !strchr("\r\n`", *at) && at - text < CONTINUATION_LOOKAHEAD / 2) {
+		size_t length = strspn(at, WORD_CHARACTERS);
+		bool is_flag = *at == '-' && (starts_with_flag(at) || length <= 2);
+		if (length == 0 || (!is_flag && follows_value && !isdigit((uint8_t)*at)) ||
+		    (!is_flag && find_command(at, length)))
+			return (struct arguments){0};
+		found.starts_with_two_values |= found.words == 1 && !is_flag && !found.flags;
+		follows_value = !is_flag && found.words > 0;
+		found.flags += starts_with_flag(at);
+		found.words++;
+		at += length;
+		at += strspn(at, " ");
+	}
+	return found;
+}
+
+/* A blank at the end of a wrapped line is often lost, so a word may also have ended there. */
+static bool is_word_split(const char *word, const char *end, const char *next,
+			  struct arguments following)
+{
+	if (word == end || *next == ' ')
+		return false;
+	if (end[-1] == '-')
+		return true;
+	if (starts_with_flag(next))
+		return false;
+	if (!starts_with_flag(word) || following.starts_with_two_values)
+		return true;
+	/* No flag has a digit, and a short one is whole. */
+	return word[1] == '-' && !isdigit((uint8_t)*next) && *next != '-';
+}
+
+/* A line for diag-bench may leave out its name, so the next one is a command of its own. So is one
+ * that starts with a flag that this line has. */
+static bool may_go_on(char *text, const char *end, const char *next)
+{
+	char *command = find_command(text, end - text);
+	if (!command || memmem(text, command - text, OWN_CLIENT, strlen(OWN_CLIENT)) ||
+	    memchr(command, '#', end - command))
+		return false;
+	next += strspn(next, " ");
+	size_t length = strspn(next, WORD_CHARACTERS);
+	for (const char *at = command; starts_with_flag(next) && at + length + 1 < end; at++)
+		if (*at == ' ' && memcmp(at + 1, next, length) == 0 && at[length + 1] == ' ')
+			return false;
+	return true;
+}
+
+/* A terminal breaks a long line anywhere, and a copy from it may keep the breaks. A piece of one
+ * word could be any output, so it counts only after pieces of one width. */
+static size_t join_wrapped(char *text, size_t start, char *end, char *next)
+{
+	if (end - (text + start) < NARROWEST_TERMINAL)
+		return 0;
+	struct arguments following = arguments_at(next);
+	bool is_full = start > 0 && start % (size_t)(next - text - start) == 0;
+	if (!(following.flags || (following.words && is_full)) || !may_go_on(text, end, next))
+		return 0;
+	char *word = end;
+	while (word > text && word[-1] != ' ')
+		word--;
+	if (!is_word_split(word, end, next, following))
+		word = end;
+	memmove(word + (next - end), word, end - word);
+	memset(word, ' ', next - end);
+	return next - text;
+}
+
+size_t join_continuation(char *text, size_t start, size_t length)
 {
 	char *end = text + length;
 	char *next = end + (*end == '\r');
@@ -44,7 +142,7 @@ size_t join_continuation(char *text, size_t length)
 		end--;
 	bool has_backslash = end > text && end[-1] == '\\';
 	if (!has_backslash && *next != '>')
-		return 0;
+		return join_wrapped(text, start, text + length, next);
 	end -= has_backslash;
 	next += strspn(next, "> \t");
 	bool is_value = (has_backslash ? isalnum((uint8_t)*next) : isdigit((uint8_t)*next)) &&

@@ -11,8 +11,12 @@
 #define CONTINUATION_LOOKAHEAD 128
 
 /* `text` has a line of that length, and goes on to a zero byte. If the next line continues its
- * command, blanks what parts them and gives the offset of the rest. Otherwise gives 0. */
-size_t join_continuation(char *text, size_t length);
+ * command, joins the two in place and gives the offset of the rest. Otherwise gives 0. `start` is
+ * what the last call gave for this line, or 0. */
+size_t join_continuation(char *text, size_t start, size_t length);
+
+/* Makes a client's name on Windows the usual one. */
+void remove_exe_suffix(struct log_line *line);
 
 /* Quotes or backticks round a line or a command, and a pipe or redirection after a command. */
 void remove_pasted_syntax(struct log_line *line);

@@ -29,6 +29,57 @@ Test(log_pasted, a_command_is_found_in_what_surrounds_it)
 		expect_script(*log, "./" GEMM "  # calls=1\n");
 }
 
+Test(log_pasted, a_clients_name_may_end_in_exe)
+{
+	for (const char *const *command =
+		     LIST("rocblas-bench%s -f gemm -m 9", "rocsolver-bench%s -f getrf -m 9",
+			  "hipblaslt-bench%s -m 9", "rocfft-bench%s --length 9",
+			  "MIOpenDriver%s conv -n 9 -c 3 -H 8 -W 8 -k 4 -F 1");
+	     *command; command++) {
+		const char *suffix = strstr(*command, "%s");
+		int name = (int)(suffix - *command);
+		struct outcome usual = bench_of(formatted("%.*s%s\n", name, *command, suffix + 2));
+		assert_contains(usual.out, " 9 ");
+		expect_script(
+			formatted("Run `.\\bin\\%.*s.exe%s`.\r\n", name, *command, suffix + 2),
+			usual.out);
+	}
+}
+
+Test(log_pasted, a_command_that_a_terminal_wrapped_is_joined)
+{
+	const char *command =
+		"hipblaslt-bench -m 7200 -n 5600 -k 4000 --lda 4000 --ldb 4000 --ldc 7200 "
+		"--ldd 7200 --alpha -2 --beta 0 --transA T --transB N --any_stride --flush "
+		"--a_type bf16_r --b_type bf16_r --c_type f32_r --d_type f32_r --compute_type "
+		"f32_r "
+		"--iters 1000";
+	int length = (int)strlen(command);
+	for (int width = 72; width < length / 2 + 20; width++) {
+		const char *log = "";
+		for (int at = 0; at < length; at += width)
+			log = formatted("%s%.*s%s", log, width, command + at,
+					width % 2 ? "\n" : "\r\n");
+		expect_script(formatted("%shipBLASLt version: 1\n", log),
+			      formatted("%s  # calls=1\n", command));
+	}
+	expect_script(START "\n" REST "\n", "./" GEMM "  # calls=1\n");
+	expect_script(START " -k\n40 --lda 72 --ldb 56 --ldc 80\n", "./" GEMM "  # calls=1\n");
+}
+
+Test(log_pasted, output_after_a_long_command_stays_apart)
+{
+	for (const char *const *after = LIST("12", "Done", "try again with -v",
+					     "--Solution index: 4", "-----", "- 5", "-f gemv -m 3");
+	     *after; after++)
+		expect_script(formatted(GEMM "\n%s\n", *after), "./" GEMM "  # calls=1\n");
+	const char *own = "diag-bench dgemm --transa N --transb T --m 72 --n 56 --k 40 --alpha 1 "
+			  "--lda 72 --ldb 56 --beta 0 --ldc 80";
+	assert_contains(bench_of(formatted("%s\nddot --incx 1\n", own)).out,
+			" --ldc 80  # calls=1");
+	expect_script(GEMM "\n" GEMM "\n  " GEMM "\n", "./" GEMM "  # calls=3\n");
+}
+
 Test(log_pasted, other_lines_do_not_join_a_command)
 {
 	expect_script("> " GEMM "\n> " GEMM "\n--color is on\n", "./" GEMM "  # calls=2\n");
@@ -84,4 +135,50 @@ Test(log_pasted, rows_for_the_clients_yaml_have_no_count)
 		"- { rocblas_function: \"rocblas_dgemm\", transA: \"N\", transB: \"T\", M:   72, "
 		"N: 56, K: 40, alpha: 1, beta: 0, lda: 72, ldb: 56, ldc: 80, ldd: 80, iters: 9 }\n",
 		"./" GEMM "  # calls=1\n");
+}
+
+#define CONV \
+	"MIOpenDriver conv -n 9 -c 3 -H 8 -W 8 -k 4 -y 3 -x 3 -p 0 -q 0 -u 1 -v 1 -l 1 -j 1 " \
+	"-m conv -g 1 -F 1 -t 1"
+#define LOGGED_CONV "MIOpen(HIP): Command [LogCmdConvolution] ./bin/" CONV "\n"
+
+Test(log_pasted, a_driver_command_at_a_prompt_counts_unless_its_calls_follow)
+{
+	expect_script("me@box:~$ " CONV "\n", "./bin/" CONV "  # calls=1\n");
+	expect_script("root@box:/# " CONV "\n" CONV "\n", "./bin/" CONV "  # calls=1\n");
+	expect_script("$ " CONV "\n" LOGGED_CONV LOGGED_CONV, "./bin/" CONV "  # calls=2\n");
+}
+
+#define FAILED(what, batch) \
+	"rocBLAS error: " what " for { a_type: \"f16_r\", b_type: \"f16_r\", c_type: \"f32_r\", " \
+	"d_type: \"f32_r\", compute_type: \"f32_r\", transA: 'T', transB: 'N', M: 72, N: 56, " \
+	"K: 40, alpha: 0.5, row_stride_a: 1, col_stride_a: 48, row_stride_b: 1, " \
+	"col_stride_b: 40, row_stride_c: 1, col_stride_c: 80, row_stride_d: 1, col_stride_d: 80, " \
+	"beta: 1, " batch ", stride_a: 4000, stride_b: 3000, stride_c: 5000, stride_d: 5000, " \
+	"atomics_mode: atomics_allowed }\n"
+#define NOT_FOUND(batch) FAILED("No Tensile solution found", batch)
+#define MIXED(function, a, b, c, batch) \
+	"./rocblas-bench -f " function " --transposeA T --transposeB N -m 72 -n 56 -k 40 " \
+	"--alpha 0.5 --a_type f16_r --lda 48" a " --b_type f16_r --ldb 40" b " --beta 1 " \
+	"--c_type f32_r --ldc 80" c("c") " --d_type f32_r --ldd 80" c("d") batch \
+		" --compute_type f32_r --algo 0 --solution_index 0 --flags 0 --atomics_allowed"
+#define NO_STRIDE(matrix) ""
+#define STRIDE(matrix) " --stride_" matrix " 5000"
+#define SINGLE MIXED("gemm_ex", "", "", NO_STRIDE, "")
+
+Test(log_pasted, a_product_that_tensile_failed_on_gets_its_line)
+{
+	const char *single = NOT_FOUND("batch_count: 1, strided_batch: true");
+	expect_script(single, SINGLE "  # calls=1\n");
+	expect_script(formatted(SINGLE "\n%s", single), SINGLE "  # calls=1\n");
+	expect_script(NOT_FOUND("batch_count: 1, strided_batch: true, tile: 2"),
+		      SINGLE "  # calls=1 unknown=tile\n");
+	expect_script(
+		NOT_FOUND("batch_count: 6, strided_batch: false"),
+		MIXED("gemm_batched_ex", "", "", NO_STRIDE, " --batch_count 6") "  # calls=1\n");
+	expect_script(FAILED("Tensile solution found, but exception thrown",
+			     "batch_count: 6, strided_batch: true"),
+		      MIXED("gemm_strided_batched_ex", " --stride_a 4000", " --stride_b 3000",
+			    STRIDE, " --batch_count 6") "  # calls=1\n");
+	cr_assert_str_empty(bench_of(formatted("%.200s\n", single)).out);
 }

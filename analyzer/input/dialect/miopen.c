@@ -36,6 +36,7 @@ struct thread {
 	const char *left_out;
 	struct miopen_command *typed; /* waits for the next command; or NULL */
 	bool is_echoed;
+	bool is_at_prompt;
 };
 
 /* A batch norm's command that waits for a line that shows what its letters mean. */
@@ -104,7 +105,7 @@ static void add_typed(struct log *log, struct thread *thread, const struct miope
 	struct miopen_command *typed = thread->typed;
 	if (!typed)
 		return;
-	if (next && thread->is_echoed && next->word == typed->word &&
+	if (next && (thread->is_echoed || thread->is_at_prompt) && next->word == typed->word &&
 	    miopen_get(&next->draft, "n") == miopen_get(&typed->draft, "n") &&
 	    miopen_get(&next->draft, "c") == miopen_get(&typed->draft, "c"))
 		typed->totals.calls = 0;
@@ -392,8 +393,7 @@ static enum log_verdict read_prefixed(struct log *log, struct state *state, stru
 	return is_cut ? LOG_NOT_UNDERSTOOD : LOG_UNDERSTOOD;
 }
 
-/* A command at a prompt is not a record: the calls that it made follow it. */
-static bool is_comment_or_prompt(const char *start, const char *path)
+static bool follows_prompt(const char *start, const char *path)
 {
 	struct span before = {start, path - start};
 	return memchr(start, '#', before.length) || memmem(start, before.length, "$ ", 2);
@@ -412,8 +412,7 @@ static enum log_verdict read_bare_command(struct log *log, struct state *state,
 	struct thread *thread = thread_of(log, state, line->rank, 0);
 	if (given.tag.length > 0)
 		return read_logged_command(log, state, thread, given);
-	if (!words || is_comment_or_prompt(line->text, line->marker) ||
-	    !(line->may_be_cut || strstr(words, " -") || strstr(words, "# calls=")))
+	if (!words || !(line->may_be_cut || strstr(words, " -") || strstr(words, "# calls=")))
 		return LOG_NOT_MINE;
 	struct miopen_command command;
 	if (!miopen_read_command(log, &given, &command))
@@ -427,6 +426,7 @@ static enum log_verdict read_bare_command(struct log *log, struct state *state,
 	add_typed(log, thread, NULL);
 	thread->typed = memcpy(allocate(sizeof command), &command, sizeof command);
 	thread->is_echoed = is_echo;
+	thread->is_at_prompt = follows_prompt(line->text, line->marker);
 	if (is_ours)
 		add_typed(log, thread, NULL);
 	return LOG_UNDERSTOOD;

@@ -1,5 +1,6 @@
-/* rocBLAS's trace, bench and profile lines. */
+/* rocBLAS's trace, bench and profile lines, and its message about a failed product. */
 #include "common/prefix.h"
+#include "input/dialect/rocblas_failure.h"
 #include "input/dialect/rocblas_options.h"
 #include "input/dialect/rocblas_trace.h"
 #include "input/dialect/writers.h"
@@ -125,6 +126,28 @@ static enum log_verdict read_bench(struct log *log, struct state *state, struct 
 	else
 		take_default_atomics(state, &bench);
 	state->traced_form = NULL;
+	log_add(log, &bench.record);
+	return LOG_UNDERSTOOD;
+}
+
+/* If the call was logged too, the two count once. */
+static enum log_verdict read_failure(struct log *log, const struct log_line *line)
+{
+	struct failed_product product;
+	struct client_line bench;
+	const char *brace = strchr(line->marker, '{');
+	if (!brace)
+		return LOG_NOT_MINE;
+	if (!read_failed_product(brace + 1, &product))
+		return LOG_NOT_UNDERSTOOD;
+	struct log_line command = {.text = product.command.text};
+	if (read_client_line(&rocblas_client, &command, command.text, read_rocblas_options,
+			     &bench) != LOG_UNDERSTOOD ||
+	    !bench.known)
+		return LOG_NOT_UNDERSTOOD;
+	bench.record.form = LOG_TYPED_FORM;
+	bench.record.twin_key = key_of(bench.known, &bench.draft);
+	bench.record.totals.left_out = product.left_out;
 	log_add(log, &bench.record);
 	return LOG_UNDERSTOOD;
 }
@@ -379,6 +402,8 @@ static enum log_verdict read_line(struct log *log, void *state, struct log_line 
 	enum log_verdict verdict = LOG_NOT_MINE;
 	if (is_commented_out(line))
 		return verdict;
+	if (has_prefix(line->marker, FAILURE_MARKER))
+		return read_failure(log, line);
 	char *start = first_name(line);
 	for (int tried = 0; start && tried < MOST_STARTS;
 	     tried++, start = strstr(start + 1, PREFIX)) {
@@ -400,7 +425,7 @@ static void finish(struct log *log, void *context)
 
 const struct log_dialect rocblas_dialect = {
 	/* The last two are in names that are logged without the prefix. */
-	.markers = {PREFIX "_", PREFIX "-bench ", "nrm2_", "scal_batched"},
+	.markers = {PREFIX "_", PREFIX "-bench ", FAILURE_MARKER, "nrm2_", "scal_batched"},
 	.state_size = sizeof(struct state),
 	.read = read_line,
 	.finish = finish,
