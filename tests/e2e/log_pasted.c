@@ -29,6 +29,18 @@ Test(log_pasted, a_command_is_found_in_what_surrounds_it)
 		expect_script(*log, "./" GEMM "  # calls=1\n");
 }
 
+Test(log_pasted, a_request_for_help_is_no_call)
+{
+	for (const char *const *command = LIST("rocblas-bench -f gemm", "rocsolver-bench -f getrf",
+					       "hipblaslt-bench -m 9", "rocfft-bench",
+					       "rocfft-bench --length 9", "MIOpenDriver bnorm");
+	     *command; command++) {
+		expect_script(formatted("$ %s --help\n", *command), "");
+		expect_script(formatted("%s -h\n", *command), "");
+	}
+	expect_script(GEMM " --helper -hx\n", "./" GEMM " --helper -hx  # calls=1\n");
+}
+
 Test(log_pasted, a_clients_name_may_end_in_exe)
 {
 	for (const char *const *command =
@@ -135,6 +147,22 @@ Test(log_pasted, rows_for_the_clients_yaml_have_no_count)
 		"- { rocblas_function: \"rocblas_dgemm\", transA: \"N\", transB: \"T\", M:   72, "
 		"N: 56, K: 40, alpha: 1, beta: 0, lda: 72, ldb: 56, ldc: 80, ldd: 80, iters: 9 }\n",
 		"./" GEMM "  # calls=1\n");
+}
+
+Test(log_pasted, a_rows_keys_may_be_quoted_and_its_function_bare)
+{
+	for (const char *const *row = LIST(
+		     "- {'rocblas_function': 'rocblas_dgemm', 'transA': 'N', 'transB': 'T', 'M': "
+		     "72, "
+		     "'N': 56, 'K': 40, 'alpha': 1, 'beta': 0, 'lda': 72, 'ldb': 56, 'ldc': 80, "
+		     "'device': 0}\n",
+		     "- {\"rocblas_function\": \"rocblas_dgemm\", \"transA\": \"N\", "
+		     "\"transB\": \"T\", \"M\": 72, \"N\": 56, \"K\": 40, \"alpha\": 1, "
+		     "\"beta\": 0, \"lda\": 72, \"ldb\": 56, \"ldc\": 80}\n");
+	     *row; row++)
+		expect_script(*row, "./" GEMM "  # calls=1\n");
+	assert_contains(bench_of("- {'rocblas_function': 'gemm_ex', 'M': 72, 'N': 56}\n").out,
+			"./rocblas-bench -f gemm_ex -m 72 -n 56 ");
 }
 
 #define CONV \

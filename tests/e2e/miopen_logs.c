@@ -201,16 +201,16 @@ Test(miopen_logs, messages_comments_and_prompts_are_no_calls)
 
 Test(miopen_logs, lets_no_shell_code_or_path_through)
 {
-	static const char *const endings[] = {"; touch x", " > x",	     " -S '$(touch x)'",
-					      " -S `x`",   " -d /etc/x",     " --in_data x",
-					      " -I ../x",  " -n '1 x'",	     " -m 'conv|x'",
-					      " -k",	   " -k 99999999999"};
+	static const char *const endings[] = {
+		"; touch x", " -S '$(touch x)'", " -S `x`",	 " -d /etc/x", " --in_data x",
+		" -I ../x",  " -n '1 x'",	 " -m 'conv|x'", " -k",	       " -k 99999999999"};
 	for (size_t i = 0; i < COUNT(endings); i++) {
 		struct outcome outcome =
 			bench_of(formatted(LOGGED "conv" SMALL(2) "%s\n", endings[i]));
 		cr_expect_str_empty(outcome.out, "%s", endings[i]);
 		assert_contains(outcome.err, "1 recognised but not understood");
 	}
+	assert_driver_lines(bench_of(LOGGED "conv" SMALL(2) " > x\n").out, LIST("conv" SMALL(2)));
 	assert_driver_lines(bench_of("/tmp/$(x)/MIOpenDriver conv" SMALL(2) " '-$' 0 # `x`\n").out,
 			    LIST("conv" SMALL(2)));
 }

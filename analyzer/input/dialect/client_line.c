@@ -463,8 +463,8 @@ static bool is_typed(const char *start, const char *command)
 
 static bool asks_for_no_call(const char *arguments)
 {
-	return *arguments != '-' || list_has("-h --help --version --yaml",
-					     (struct span){arguments, strcspn(arguments, " ")});
+	return *arguments != '-' || asks_for_help(arguments) ||
+	       list_has("--version --yaml", (struct span){arguments, strcspn(arguments, " ")});
 }
 
 enum log_verdict read_client_line(const struct bench_client *client, const struct log_line *line,

@@ -134,16 +134,24 @@ static struct span take_word(const char **at, const char *punctuation)
 	return (struct span){start, *at - start};
 }
 
+static bool is_quote(char c)
+{
+	return c == '"' || c == '\'';
+}
+
 bool next_pair(struct pair_list *list)
 {
 	if (list->is_closed)
 		return false;
 	const char *at = list->next + strspn(list->next, " ");
+	/* A caller that found the first key by its name is already past the opening quote. */
+	at += is_quote(*at);
 	list->key = take_word(&at, "_");
+	at += is_quote(*at);
 	if (list->key.length == 0 || *at++ != ':')
 		return false;
 	at += strspn(at, " ");
-	const char *quote = *at == '"' || *at == '\'' ? at++ : NULL;
+	const char *quote = is_quote(*at) ? at++ : NULL;
 	list->value = take_word(&at, "_.+-");
 	if (quote && *at++ != *quote)
 		return false;

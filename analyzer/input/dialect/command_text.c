@@ -51,6 +51,17 @@ bool split_client_command(char *line, struct command_words *words)
 	return true;
 }
 
+bool asks_for_help(const char *arguments)
+{
+	for (const char *at = arguments; (at = strstr(at, "-h")); at++) {
+		const char *word = at - (at > arguments && at[-1] == '-');
+		if ((word == arguments || word[-1] == ' ') &&
+		    list_has("-h --help", (struct span){word, strcspn(word, " ")}))
+			return true;
+	}
+	return false;
+}
+
 const char *word_after(const struct command_words *words, const char *flag)
 {
 	for (size_t i = words->count; i-- > 1;)

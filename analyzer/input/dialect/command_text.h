@@ -18,6 +18,9 @@ bool is_flag(const char *word);
 
 bool is_number(const char *word);
 
+/* Whether -h or --help is among a command's arguments. The client then makes no call. */
+bool asks_for_help(const char *arguments);
+
 /* The word after the flag, the empty string if it is last, or NULL if it is absent. A client takes
  * the last of a flag that is repeated, and so does this. */
 const char *word_after(const struct command_words *words, const char *flag);

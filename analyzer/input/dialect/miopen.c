@@ -2,6 +2,7 @@
 #include "common/allocate.h"
 #include "common/capture.h"
 #include "common/prefix.h"
+#include "input/dialect/command_text.h"
 #include "input/dialect/miopen_block.h"
 #include "input/dialect/miopen_command.h"
 #include "input/dialect/miopen_prefix.h"
@@ -412,7 +413,8 @@ static enum log_verdict read_bare_command(struct log *log, struct state *state,
 	struct thread *thread = thread_of(log, state, line->rank, 0);
 	if (given.tag.length > 0)
 		return read_logged_command(log, state, thread, given);
-	if (!words || !(line->may_be_cut || strstr(words, " -") || strstr(words, "# calls=")))
+	if (!words || asks_for_help(words) ||
+	    !(line->may_be_cut || strstr(words, " -") || strstr(words, "# calls=")))
 		return LOG_NOT_MINE;
 	struct miopen_command command;
 	if (!miopen_read_command(log, &given, &command))

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define PREFIX "rocblas"
-#define PROFILE_KEY "rocblas_function:"
+#define PROFILE_KEY "rocblas_function"
 #define OTHER_VALUE 2.0
 #define MOST_STARTS 32 /* in one line; each may cost a pass over it */
 
@@ -130,7 +130,7 @@ static enum log_verdict read_bench(struct log *log, struct state *state, struct 
 	return LOG_UNDERSTOOD;
 }
 
-/* If the call was logged too, the two count once. */
+/* If the call was logged too, as the same _ex function, the two count once. */
 static enum log_verdict read_failure(struct log *log, const struct log_line *line)
 {
 	struct failed_product product;
@@ -196,7 +196,7 @@ static bool read_profile_row(struct log *log, const struct catalog_function *fun
 		size_t used = strlen(left_out);
 		if (span_is(list.key, "call_count") ? !read_count(&list, &record.totals)
 		    : field			    ? !read_profile_value(&draft, field, list.value)
-						    : span_is(list.key, "rocblas_function"))
+						    : span_is(list.key, PROFILE_KEY))
 			return false;
 		if (!field && !span_is(list.key, "call_count") && is_new_key(list.key))
 			snprintf(left_out + used, sizeof left_out - used, "%s%.*s", used ? "," : "",
@@ -235,7 +235,7 @@ static enum log_verdict read_profile(struct log *log, const char *key)
 	if (!next_pair(&list))
 		return LOG_NOT_UNDERSTOOD;
 	const struct catalog_function *function = rocblas_function_logged_as(list.value);
-	if (function && !strstr(list.next, "ldc:") && in_place_form_of(function))
+	if (function && !strstr(list.next, "ldc") && in_place_form_of(function))
 		function = in_place_form_of(function);
 	bool understood = function && known_form_of(&rocblas_client, function)
 				  ? read_profile_row(log, function, list)
@@ -379,7 +379,8 @@ static enum log_verdict read_from(struct log *log, struct state *state, struct l
 	const char *end = start;
 	while ((*end >= 'a' && *end <= 'z') || (*end >= '0' && *end <= '9') || *end == '_')
 		end++;
-	if (*end == ':' && has_prefix(start, PROFILE_KEY))
+	if (end[*end == '\'' || *end == '"'] == ':' &&
+	    span_is((struct span){start, end - start}, PROFILE_KEY))
 		return read_profile(log, start);
 	if (*end == ',' ? end[1] == ' ' : *end != '\0')
 		return LOG_NOT_MINE;

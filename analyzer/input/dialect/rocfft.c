@@ -302,7 +302,8 @@ static enum log_verdict read_bench_line(struct log *log, struct state *state, st
 	bool is_old = has_prefix(line->marker, OLD_CLIENT);
 	const char *rest = line->marker + strlen(is_old ? OLD_CLIENT : ROCFFT_BENCH);
 	skip_prefix(&rest, ".exe");
-	if (!has_prefix(rest + strspn(rest, " \t"), "-") || !isblank((uint8_t)*rest))
+	if (!has_prefix(rest + strspn(rest, " \t"), "-") || !isblank((uint8_t)*rest) ||
+	    asks_for_help(rest))
 		return LOG_NOT_MINE;
 	struct rocfft_command command;
 	struct rank *rank = find_writer(&state->ranks, line->rank, 0);
