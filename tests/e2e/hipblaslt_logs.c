@@ -117,6 +117,13 @@ Test(hipblaslt_logs, profile_rows_that_differ_in_scales_or_swizzles_stay_apart)
 	assert_hipblaslt_takes("[7d]*", script_of(log));
 }
 
+Test(hipblaslt_logs, the_profiles_of_two_processes_add_up)
+{
+	const char *profile = FP8_ROW("scaleA: 2, scaleB: 2", 30) FP8_ROW(PLAIN, 5);
+	assert_script(formatted("%s%s", profile, profile),
+		      FP8_LINE(" --scaleA 2 --scaleB 2") "  # calls=60\n" FP8_LINE("") "  # calls=10\n");
+}
+
 Test(hipblaslt_logs, a_profile_has_its_own_words_for_some_values)
 {
 	assert_contains(script_of(ROW(SINGLE, PLAIN, "f32_r", "f32_r", "c_f32_fast_bf16_r",

@@ -2,7 +2,9 @@
  *
  * Most of a trace is padding, and a checksum would stop nearly every mutation. So the input is cut
  * at each magic number, each piece is padded to whole blocks, and its sizes and checksums are
- * repaired, unless a reserved byte in it asks to leave them. A real trace is an input as it is. */
+ * repaired, unless a reserved byte in it asks to leave them. A real trace is an input as it is.
+ *
+ * Redaction cannot be turned off once it has started, so REDACTS makes a program of its own. */
 #include "common/capture.h"
 #include "common/count.h"
 #include "common/trace_encoding.h"
@@ -10,11 +12,16 @@
 #include "export/folded.h"
 #include "export/html.h"
 #include "export/reduced.h"
+#include "input/private_facts.h"
 #include "support/fuzz.h"
 
 #include <stdlib.h>
 
 #define LARGEST_TRACE (2U << 20)
+
+#ifndef REDACTS
+#define REDACTS false
+#endif
 
 static bool starts_with(const uint8_t *next, const uint8_t *end, const void *magic, size_t size)
 {
@@ -107,7 +114,8 @@ static void print_some_view(struct inputs *inputs, uint64_t choices)
 		view_report, view_profile, view_shapes,	 view_calls,   view_check,
 		view_bench,  view_sysinfo, print_chrome, print_folded, print_page};
 	struct capture output;
-	struct view view = {.out = capture_start(&output), .style = PLAIN_STYLE};
+	struct view view = {
+		.out = capture_start(&output), .style = PLAIN_STYLE, .redacts = REDACTS};
 	view.format = choose(&choices, FORMAT_CSV + 1);
 	view.grouping = choose(&choices, GROUP_BY_SITE + 1);
 	view.dialect = choose(&choices, DIALECT_ROCM + 1);
@@ -174,6 +182,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct inputs inputs;
 	if (open_bytes(&inputs, file, file_size)) {
 		unsigned way = choose(&choices, 8);
+		if (REDACTS)
+			inputs_redact(&inputs);
 		if (way == 0)
 			check_repeats(&inputs);
 		if (way == 1)

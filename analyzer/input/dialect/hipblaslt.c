@@ -6,7 +6,9 @@
 #include "input/dialect/held_calls.h"
 #include "input/dialect/hipblaslt_options.h"
 #include "input/dialect/hipblaslt_profile.h"
+#include "input/dialect/memo.h"
 
+#include <stddef.h>
 #include <string.h>
 
 #define CLIENT "hipblaslt-bench "
@@ -82,12 +84,29 @@ static enum log_verdict read_bench(struct log *log, struct held_calls *held,
 	return LOG_UNDERSTOOD;
 }
 
+/* Every rank of a job writes the same rows. */
+static bool read_row(const char *pairs, struct client_line *row)
+{
+	static struct hash_table memo;
+
+	if (!memo_recall(&memo, span_of(pairs), row, sizeof *row)) {
+		if (!read_hipblaslt_profile(pairs, row))
+			return false;
+		memo_keep(&memo, span_of(pairs), row,
+			  offsetof(struct client_line, command) + row->length + 1);
+	}
+	/* A recalled record points into an earlier copy. */
+	row->record.draft = &row->draft;
+	row->record.vendor_command = row->command;
+	return true;
+}
+
 static enum log_verdict read_profile(struct log *log, const struct log_line *line)
 {
 	struct client_line row;
 	if (is_commented_out(line))
 		return LOG_NOT_MINE;
-	if (!read_hipblaslt_profile(line->marker + strlen(PROFILE), &row))
+	if (!read_row(line->marker + strlen(PROFILE), &row))
 		return LOG_NOT_UNDERSTOOD;
 	row.record.twin_key = twin_key(&row.draft);
 	log_add(log, &row.record);

@@ -1,11 +1,14 @@
 #include "input/dialect/rocfft_command.h"
 
+#include "common/allocate.h"
 #include "common/client/client_form.h"
 #include "common/intern.h"
 #include "common/prefix.h"
 #include "input/dialect/command_text.h"
+#include "input/dialect/memo.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct span next_part(const char **text)
@@ -184,7 +187,7 @@ static void drop_repeated_dimension(struct rocfft_plan *plan)
 	drop_first(&plan->sides[1].strides);
 }
 
-bool rocfft_read_command(char *text, bool may_be_cut, struct rocfft_command *command)
+static bool read_command(char *text, bool may_be_cut, struct rocfft_command *command)
 {
 	struct command_words words;
 	struct command_text options;
@@ -209,4 +212,18 @@ bool rocfft_read_command(char *text, bool may_be_cut, struct rocfft_command *com
 		drop_repeated_dimension(plan);
 	}
 	return true;
+}
+
+bool rocfft_read_command(const char *text, bool may_be_cut, struct rocfft_command *command)
+{
+	static struct hash_table memo;
+
+	if (!may_be_cut && memo_recall(&memo, span_of(text), command, sizeof *command))
+		return true;
+	char *copy = checked(strdup(text));
+	bool understood = read_command(copy, may_be_cut, command);
+	free(copy);
+	if (understood && !may_be_cut)
+		memo_keep(&memo, span_of(text), command, sizeof *command);
+	return understood;
 }

@@ -10,7 +10,7 @@ struct rocfft_command {
 	bool is_ours;
 };
 
-/* `text` starts with the client's name, and is split in place. */
-bool rocfft_read_command(char *text, bool may_be_cut, struct rocfft_command *command);
+/* `text` starts with the client's name. */
+bool rocfft_read_command(const char *text, bool may_be_cut, struct rocfft_command *command);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/capture.h"
 #include "common/intern.h"
+#include "input/dialect/memo.h"
 #include "input/named_call.h"
 
 #include <inttypes.h>
@@ -198,7 +199,7 @@ static double count_flops(const struct rocfft_plan *plan)
 	return points > 0 ? (double)plan->batch * factor * points * log2(points) : 0;
 }
 
-const struct rocfft_execution *rocfft_execution_of(struct log *log, struct rocfft_plan plan)
+static const struct rocfft_execution *new_execution(struct log *log, struct rocfft_plan plan)
 {
 	if (plan.lengths.count == 0 || !fill_side(&plan, 0, &plan.sides[0]) ||
 	    !fill_side(&plan, 1, &plan.sides[1]))
@@ -218,4 +219,18 @@ const struct rocfft_execution *rocfft_execution_of(struct log *log, struct rocff
 	struct rocfft_execution execution = {*named_call_finish(&call), command_of(&plan),
 					     plan.left_out};
 	return intern(&execution, sizeof execution);
+}
+
+/* A plan's texts are interned and it has no padding, so its bytes can stand for it. */
+const struct rocfft_execution *rocfft_execution_of(struct log *log, struct rocfft_plan plan)
+{
+	static struct hash_table memo;
+
+	struct span bytes = {(const char *)&plan, sizeof plan};
+	const void *execution;
+	if (!memo_recall(&memo, bytes, (void *)&execution, sizeof execution)) {
+		execution = new_execution(log, plan);
+		memo_keep(&memo, bytes, (const void *)&execution, sizeof execution);
+	}
+	return execution;
 }

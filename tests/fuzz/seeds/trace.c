@@ -40,6 +40,32 @@ static void write_seed(const char *folder, const uint8_t *bytes, size_t size)
 		err(EXIT_FAILURE, "%s", path);
 }
 
+static void define_text_fact(struct builder *trace, const char *section, const char *key,
+			     const char *text)
+{
+	define_fact(trace, section, key, FACT_TEXT, text, strlen(text));
+}
+
+static void write_seed_to_redact(const char *folder)
+{
+	static const char words[] = "./app\0--in=/users/ann/a.h5\0--token\0abc\0-n\0"
+				    "64";
+	struct builder *trace = new_trace(1);
+
+	define_fact(trace, "run", "argv", FACT_LIST, words, sizeof(words));
+	define_text_fact(trace, "run", "user", "CORP\\ann");
+	define_text_fact(trace, "run", "home", "/users/ann");
+	define_text_fact(trace, "run", "directory", "/scratch/ann/job");
+	define_text_fact(trace, "run", "args_kept", "all");
+	define_text_fact(trace, "environment", "LD_LIBRARY_PATH", "/users/ann/lib:/usr/lib");
+	define_text_fact(trace, "library_versions", "/users/ann/lib/libblas.so.3", "by ann");
+	start_thread(trace, 1);
+	leaf(trace, 10, 20, DDOT, INTEGERS(4));
+	finish_trace(trace, 100);
+	write_seed(folder, trace->bytes, trace->size);
+	free_trace(trace);
+}
+
 int main(int argc, char **argv)
 {
 	static struct written_calls written;
@@ -52,6 +78,7 @@ int main(int argc, char **argv)
 		write_seed(argv[1], trace->bytes, trace->size);
 		free_trace(trace);
 	}
+	write_seed_to_redact(argv[1]);
 	for (int i = 2; i < argc; i++) {
 		FILE *in = fopen(argv[i], "re");
 
