@@ -29,8 +29,10 @@ objects = $(patsubst %,$(O)/obj/%.o,$(basename $(wildcard $(1))))
 COMMON_OBJECTS = $(call objects,preload/common/*.c preload/common/client/*.c) \
 	$(O)/obj/catalog_tables.o
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
-PRELOAD_OBJECTS = $(call objects,preload/record/*.c preload/hook/*.c preload/family/*.c \
-	preload/*/*_$(MACHINE).S)
+OFFSETS_SOURCE = preload/trampoline/asm_offsets.c
+TRAMPOLINE_OBJECTS = $(call objects,preload/trampoline/*_$(MACHINE).S)
+PRELOAD_OBJECTS = $(TRAMPOLINE_OBJECTS) $(call objects,preload/arch/$(MACHINE)/*.S \
+	$(filter-out preload/common/% $(OFFSETS_SOURCE),$(wildcard preload/*/*.c preload/*/*/*.c)))
 ANALYZER_OBJECTS = $(call objects,analyzer/input/*.c analyzer/input/dialect/*.c \
 	analyzer/model/*.c analyzer/view/*.c analyzer/export/*.[cS])
 CLI_OBJECTS = $(call objects,analyzer/cli/*.c)
@@ -48,6 +50,14 @@ $(O)/obj/%.o: %.c Makefile
 $(O)/obj/%.o: %.S Makefile
 	$(call say,AS)
 	$(Q)mkdir -p $(@D) && $(COMPILE) -c -o $@ $<
+
+$(TRAMPOLINE_OBJECTS): private PROJECT_CFLAGS += -I$(O)
+$(TRAMPOLINE_OBJECTS): $(O)/asm_offsets.h
+
+$(O)/asm_offsets.h: $(OFFSETS_SOURCE) Makefile
+	$(call say,GEN)
+	$(Q)mkdir -p $(@D) && $(COMPILE) -fno-lto -MT $@ -S -o $(@:.h=.s) $< && \
+		sed -n 's/.*"->\(.*\)".*/#define \1/p' $(@:.h=.s) >$@
 
 # The compiler's list of dependencies lacks the files that the assembler includes.
 $(O)/obj/analyzer/export/page_sources.o: $(wildcard analyzer/export/page/*)
@@ -88,4 +98,4 @@ clean:
 
 -include $(patsubst %.o,%.d,$(COMMON_OBJECTS) $(PRELOAD_OBJECTS) $(ANALYZER_OBJECTS) $(CLI_OBJECTS) \
 	$(BENCH_OBJECTS))
--include scripts/project.mk tests/tests.mk tests/platforms.mk
+-include $(O)/asm_offsets.d scripts/project.mk tests/tests.mk tests/platforms.mk

@@ -126,7 +126,7 @@ SHELL_SCRIPTS := $(shell grep -lE '^.!.*/(env )?(ba)?sh$$' $(SOURCES))
 # Scripts import their neighbours by bare name, so each folder is a program of its own to mypy.
 TYPED_FOLDERS = $(sort $(dir $(filter-out tests/%,$(filter %.py,$(SOURCES)))))
 # Between them, these hold or include all the C that only aarch64 compiles.
-AARCH64_SOURCES := preload/record/argument_layout.c \
+AARCH64_SOURCES := preload/record/argument_layout.c $(OFFSETS_SOURCE) \
 	$(shell grep -l __aarch64__ $(filter preload/%.c tests/standins/%.c,$(SOURCES)))
 
 stamps = $(patsubst %,$(O)/lint/%.$(1),$(2))

@@ -2,10 +2,10 @@
 
 #include "common/catalog.h"
 #include "common/count.h"
+#include "common/cuda_abi.h"
 #include "common/library_probe.h"
 #include "common/prefix.h"
 #include "common/system_probe_parts.h"
-#include "family/cuda_abi.h"
 
 #include <dlfcn.h>
 #include <elfutils/libdwfl.h>

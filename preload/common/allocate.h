@@ -1,9 +1,22 @@
-/* Heap memory for the commands, which end with status 2 when there is none. The preload must never
- * end a program, so it has its own, in record/workroom.c, for use there alone. */
+/* Memory that the caller need not check for. By default it comes from the heap, and the program
+ * ends with status 2 when there is none. */
 #ifndef DIAGTRACE_ALLOCATE_H
 #define DIAGTRACE_ALLOCATE_H
 
 #include <stddef.h>
+
+/* The preload may neither use the program's heap nor end the program, so it brings its own. */
+struct allocator {
+	void *(*allocate)(size_t size); /* zeroed */
+	void *(*enlarge)(void *allocation, size_t old_size, size_t size);
+	void (*release)(void *allocation);
+	void (*sort)(void *array, size_t count, size_t size,
+		     int (*compare)(const void *, const void *));
+	void (*run_out)(void) __attribute__((noreturn));
+};
+
+/* Before the first allocation. */
+void allocator_use(const struct allocator *chosen);
 
 void *checked(void *allocation) __attribute__((returns_nonnull));
 

@@ -30,7 +30,7 @@ BIND_TO_FIRST_VERSION(pthread_mutex_trylock);
 BIND_TO_FIRST_VERSION(pthread_setspecific);
 BIND_TO_FIRST_VERSION(pthread_sigmask);
 
-/* For record/oldest_stat.c. */
+/* For runtime/oldest_stat.c. */
 BIND_TO_FIRST_VERSION(__fxstat);
 BIND_TO_FIRST_VERSION(__lxstat);
 BIND_TO_FIRST_VERSION(__xstat);

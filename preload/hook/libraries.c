@@ -1,21 +1,20 @@
 #include "hook/libraries.h"
 
+#include "arch/machine.h"
 #include "common/trace_encoding.h"
-#include "hook/implementation.h"
+#include "hook/overhead_calibration.h"
 #include "hook/patch.h"
-#include "hook/rehearsal.h"
-#include "hook/thunks.h"
-#include "record/coverage.h"
-#include "record/filter.h"
-#include "record/machine.h"
-#include "record/memory.h"
-#include "record/message.h"
-#include "record/objects.h"
-#include "record/plan.h"
-#include "record/route.h"
-#include "record/settings.h"
+#include "record/arg_spec.h"
+#include "record/hook_entry.h"
+#include "record/observer.h"
+#include "runtime/filter.h"
+#include "runtime/memory.h"
+#include "runtime/message.h"
+#include "runtime/settings.h"
+#include "trampoline/thunks.h"
+#include "writer/coverage.h"
 
-/* The last is for the rehearsal. */
+/* The last is kept for measuring our overhead. */
 #define LIBRARY_HOOKS (THUNK_COUNT - 1)
 
 /* A library keeps its hooks when it is unloaded, and gets them back if it is loaded again. */
@@ -25,7 +24,8 @@ struct library {
 	bool loaded;
 	uintptr_t base;
 	struct elf_symbols symbols;
-	const Elf64_Sym *witness; /* a symbol that points at a thunk, until the file is reloaded */
+	const Elf64_Sym
+		*sentinel_symbol; /* a symbol that points at a thunk, until the file is reloaded */
 	uintptr_t lowest_target;
 	uintptr_t highest_target;
 	struct hook *first_hook;
@@ -35,7 +35,6 @@ struct library {
 	uint32_t table[]; /* by hash of the target: an index from first_hook, plus 1 */
 };
 
-struct hook hooks[THUNK_COUNT];
 static uint32_t hooks_taken;
 static struct library *newest;
 
@@ -111,7 +110,7 @@ static bool is_usual_spelling(const char *symbol, const struct catalog_spelling 
 		       0;
 }
 
-static bool has_recipes(const struct catalog_function *function)
+static bool has_state_rules(const struct catalog_function *function)
 {
 	return function->on_entry || function->on_success;
 }
@@ -122,11 +121,11 @@ static bool is_interchangeable(const struct catalog_function *a, const struct ca
 	       a->on_entry == b->on_entry && a->on_success == b->on_success;
 }
 
-/* An unseen call may switch a handle to device pointers, which must then not be read. */
 static void note_unhooked(const struct catalog_function *function)
 {
-	if (function->on_success)
-		objects_distrust();
+	FOR_EACH_OBSERVER(observer, all_observers)
+		if (observer->function_unhooked)
+			observer->function_unhooked(function);
 }
 
 static void add_alias(struct hook *hook, const char *symbol,
@@ -182,7 +181,7 @@ static void add_hook(struct library *library, const Elf64_Sym *symbol,
 	hook->symbol = name;
 	hook->wide_integers = spelling->wide_integers;
 	hook->selected = filter_selects(spelling->function);
-	hook->active = target != 0 && (hook->selected || has_recipes(spelling->function));
+	hook->active = target != 0 && (hook->selected || has_state_rules(spelling->function));
 	*entry = ++library->hook_count;
 	if (target < library->lowest_target)
 		library->lowest_target = target;
@@ -190,12 +189,12 @@ static void add_hook(struct library *library, const Elf64_Sym *symbol,
 		library->highest_target = target;
 }
 
-static bool is_catalogued(const struct library *library, const struct census *census,
+static bool is_catalogued(const struct library *library, const struct symbol_scan *symbol_scan,
 			  const Elf64_Sym *symbol, struct catalog_spelling *spelling)
 {
 	return elf_defines_function(symbol) &&
 	       catalog_recognise(library->symbols.strings + symbol->st_name, spelling) &&
-	       census_covers(census, spelling->function);
+	       symbol_scan_covers(symbol_scan, spelling->function);
 }
 
 static void make_plain_function(struct patcher *patcher, Elf64_Sym *symbol)
@@ -209,13 +208,13 @@ static void make_plain_function(struct patcher *patcher, Elf64_Sym *symbol)
 
 /* Every alias moves, catalogued or not, so that pointers which were equal stay equal. */
 static void rewrite_symbols(struct library *library, const struct elf_object *object,
-			    const struct census *census)
+			    const struct symbol_scan *symbol_scan)
 {
 	struct patcher patcher = {.object = object};
 	for (Elf64_Sym *symbol = library->symbols.first; symbol < library->symbols.end; symbol++) {
 		struct catalog_spelling spelling;
 		bool indirect = ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
-		if (indirect ? !is_catalogued(library, census, symbol, &spelling)
+		if (indirect ? !is_catalogued(library, symbol_scan, symbol, &spelling)
 			     : !elf_defines_function(symbol))
 			continue;
 		const struct hook *hook = active_hook(library, target_of(library, symbol));
@@ -224,31 +223,27 @@ static void rewrite_symbols(struct library *library, const struct elf_object *ob
 		if (indirect)
 			make_plain_function(&patcher, symbol);
 		patch_word(&patcher, &symbol->st_value, thunk_of(hook) - library->base);
-		library->witness = patcher.failed ? library->witness : symbol;
+		library->sentinel_symbol = patcher.failed ? library->sentinel_symbol : symbol;
 	}
 	patch_finish(&patcher);
 }
 
-static void route_hooks(struct hook *first, uint32_t count)
+static void update_entries(struct hook *first, uint32_t count)
 {
 	for (struct hook *hook = first; hook < first + count; hook++)
-		hook_route(hook);
+		hook_update_entry(hook);
 }
 
 void hooks_follow_pause(void)
 {
-	route_hooks(hooks, __atomic_load_n(&hooks_taken, __ATOMIC_SEQ_CST));
+	update_entries(hooks, __atomic_load_n(&hooks_taken, __ATOMIC_SEQ_CST));
 }
 
-void hooks_make_special(void)
+void hooks_add_observer(unsigned slot)
 {
-	for (struct hook *hook = hooks; hook < hooks + hooks_taken; hook++) {
-		if (hook->plan) {
-			hook->plan->stays_special = true;
-			__atomic_store_n(&hook->plan->is_special, true, __ATOMIC_RELAXED);
-			hook_route(hook);
-		}
-	}
+	for (struct hook *hook = hooks; hook < hooks + hooks_taken; hook++)
+		if (hook->spec)
+			hook_set_observed(hook, slot, true);
 }
 
 static uint32_t count_filtered(const struct library *library)
@@ -262,30 +257,29 @@ static uint32_t count_filtered(const struct library *library)
 	return count;
 }
 
-void library_hook(const struct elf_object *object, const struct census *census,
+void library_hook(const struct elf_object *object, const struct symbol_scan *symbol_scan,
 		  struct module *module)
 {
 	if (!newest)
-		rehearse_calls(&hooks[LIBRARY_HOOKS]);
-	recognise_implementation(object, module);
-	struct library *library = find_or_add(module, census->symbols);
+		calibrate_overhead(&hooks[LIBRARY_HOOKS]);
+	struct library *library = find_or_add(module, symbol_scan->symbols);
 	if (!library)
 		return;
 	library->loaded = false;
 	library->base = object->base;
 	library->symbols = object->symbols;
-	library->witness = NULL;
+	library->sentinel_symbol = NULL;
 	library->lowest_target = UINTPTR_MAX;
 	library->highest_target = 0;
 	library->hook_count = 0;
 	memset(library->table, 0, library->table_size * sizeof *library->table);
 
-	for (uint32_t i = 0; i < census->symbols; i++) {
-		struct catalog_spelling spelling = census->found[i].spelling;
-		if (!census_covers(census, spelling.function))
+	for (uint32_t i = 0; i < symbol_scan->symbols; i++) {
+		struct catalog_spelling spelling = symbol_scan->found[i].spelling;
+		if (!symbol_scan_covers(symbol_scan, spelling.function))
 			continue;
 		spelling.function = recognise_form(object, spelling.function);
-		add_hook(library, census->found[i].symbol, &spelling);
+		add_hook(library, symbol_scan->found[i].symbol, &spelling);
 	}
 	if (library->first_hook == &hooks[hooks_taken]) {
 		library->hook_capacity = library->hook_count;
@@ -293,8 +287,8 @@ void library_hook(const struct elf_object *object, const struct census *census,
 	}
 	if (settings.include || settings.exclude)
 		coverage_note_filtered(count_filtered(library));
-	route_hooks(library->first_hook, library->hook_count);
-	rewrite_symbols(library, object, census);
+	update_entries(library->first_hook, library->hook_count);
+	rewrite_symbols(library, object, symbol_scan);
 	__atomic_store_n(&library->loaded, true, __ATOMIC_RELEASE);
 	message(MESSAGE_INFO, "hooked %s: %u functions", module->name, library->hook_count);
 }
@@ -304,7 +298,8 @@ static bool is_this_load(const struct library *library, const struct elf_object 
 	return library->loaded && library->base == object->base &&
 	       library->symbols.first == object->symbols.first &&
 	       library->symbols.end == object->symbols.end &&
-	       (!library->witness || hook_of_thunk(library->base + library->witness->st_value));
+	       (!library->sentinel_symbol ||
+		hook_of_thunk(library->base + library->sentinel_symbol->st_value));
 }
 
 bool library_is_hooked(const struct elf_object *object)

@@ -8,14 +8,14 @@
 
 /* Points the library's catalogued symbols at thunks. From then on the loader itself hands those to
  * lazy binding, later loads and dlsym. */
-void library_hook(const struct elf_object *object, const struct census *census,
+void library_hook(const struct elf_object *object, const struct symbol_scan *symbol_scan,
 		  struct module *module);
 
 /* Pausing clears the flag that a call tests in any case. This needs no lock. */
 void hooks_follow_pause(void);
 
-/* Takes the functions that have been called off the quick path, for live text. */
-void hooks_make_special(void);
+/* For an observer that is switched on late: it now wants every function that has been called. */
+void hooks_add_observer(unsigned slot);
 
 /* Says whether this very load of the object has been hooked. */
 bool library_is_hooked(const struct elf_object *object);

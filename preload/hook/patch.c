@@ -1,6 +1,6 @@
 #include "hook/patch.h"
 
-#include "record/message.h"
+#include "runtime/message.h"
 
 #include <fcntl.h>
 #include <string.h>

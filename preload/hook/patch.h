@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_PATCH_H
 #define DIAGTRACE_PATCH_H
 
-#include "hook/elf_object.h"
+#include "runtime/elf_object.h"
 
 struct patcher {
 	const struct elf_object *object;

@@ -1,8 +1,7 @@
 #include "hook/recognise.h"
 
-#include "record/filter.h"
-#include "record/memory.h"
-#include "record/settings.h"
+#include "runtime/filter.h"
+#include "runtime/memory.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -109,8 +108,8 @@ static bool is_linked_function(const Elf64_Sym *symbol, const char *name,
 }
 
 /* With `imports_or_null`, the symbols are those of a full table. */
-static struct census take_census(const struct elf_symbols *symbols, const char *soname,
-				 const struct function_set *imports_or_null)
+static struct symbol_scan scan_symbols(const struct elf_symbols *symbols, const char *soname,
+				       const struct function_set *imports_or_null)
 {
 	static struct {
 		struct distinct all;
@@ -119,7 +118,7 @@ static struct census take_census(const struct elf_symbols *symbols, const char *
 
 	if (symbols->hashes && symbols->end - symbols->first > MANY_SYMBOLS)
 		catalog_warm_up();
-	struct census census = {0};
+	struct symbol_scan symbol_scan = {0};
 	struct recognised *found = NULL;
 	const char *routine = NULL;
 	bool has_helper = false;
@@ -133,13 +132,13 @@ static struct census take_census(const struct elf_symbols *symbols, const char *
 			    ? !is_linked_function(symbol, name, imports_or_null, &spelling)
 			    : !elf_defines_function(symbol) || !catalog_recognise(name, &spelling))
 			continue;
-		if (census.symbols == 0) {
-			census.found = found = room_for((size_t)(symbols->end - symbol));
+		if (symbol_scan.symbols == 0) {
+			symbol_scan.found = found = room_for((size_t)(symbols->end - symbol));
 			memset(groups, 0, sizeof groups);
 		}
 		if (!found)
 			break;
-		found[census.symbols++] = (struct recognised){symbol, spelling};
+		found[symbol_scan.symbols++] = (struct recognised){symbol, spelling};
 		const struct catalog_function *function = spelling.function;
 		unsigned group = catalog_families[function->family].group;
 		count_once(&groups[group].all, function);
@@ -153,22 +152,22 @@ static struct census take_census(const struct elf_symbols *symbols, const char *
 			routine = name;
 	}
 
-	for (uint32_t group = 0; census.symbols > 0 && group < catalog_family_count; group++)
+	for (uint32_t group = 0; symbol_scan.symbols > 0 && group < catalog_family_count; group++)
 		if (groups[group].all.count == FUNCTIONS_NEEDED ||
 		    groups[group].decorated.count >= DECORATED_FUNCTIONS_NEEDED ||
 		    (groups[group].all.count > 0 && group_has_soname(group, soname)))
-			census.groups |= 1U << group;
-	census.supported_routine = has_helper ? routine : NULL;
-	return census;
+			symbol_scan.groups |= 1U << group;
+	symbol_scan.supported_routine = has_helper ? routine : NULL;
+	return symbol_scan;
 }
 
-struct census recognise_library(const struct elf_symbols *symbols, const char *soname)
+struct symbol_scan recognise_library(const struct elf_symbols *symbols, const char *soname)
 {
-	return take_census(symbols, soname, NULL);
+	return scan_symbols(symbols, soname, NULL);
 }
 
-struct census recognise_linked_library(const struct elf_symbols *symbols,
-				       const struct elf_symbols *dynamic)
+struct symbol_scan recognise_linked_library(const struct elf_symbols *symbols,
+					    const struct elf_symbols *dynamic)
 {
 	static struct function_set imports;
 
@@ -178,7 +177,7 @@ struct census recognise_linked_library(const struct elf_symbols *symbols,
 		if (symbol->st_shndx == SHN_UNDEF &&
 		    catalog_recognise(dynamic->strings + symbol->st_name, &spelling))
 			setbit(imports.bits, spelling.function - catalog_functions);
-	return take_census(symbols, "", &imports);
+	return scan_symbols(symbols, "", &imports);
 }
 
 static bool is_of_generation(const struct elf_object *object,
@@ -208,7 +207,7 @@ static bool mentions(const void *object, const char *symbol)
 void recognise_conventions(const struct elf_object *object, struct module *module)
 {
 	module->wide_integers = soname_has_wide_integers(object->soname);
-	for (uint32_t i = 0; settings.check_nan && i < catalog_family_count; i++)
+	for (uint32_t i = 0; i < catalog_family_count; i++)
 		module->is_linear_algebra |=
 			!catalog_families[i].is_gpu &&
 			soname_is_among(catalog_text(catalog_families[i].sonames), object->soname);

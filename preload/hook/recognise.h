@@ -4,33 +4,33 @@
 #define DIAGTRACE_RECOGNISE_H
 
 #include "common/catalog.h"
-#include "hook/elf_object.h"
-#include "record/modules.h"
+#include "runtime/elf_object.h"
+#include "runtime/modules.h"
 
 struct recognised {
 	const Elf64_Sym *symbol;
 	struct catalog_spelling spelling;
 };
 
-struct census {
+struct symbol_scan {
 	uint32_t groups;  /* a bit for each group of families that the object is a library of */
 	uint32_t symbols; /* catalogued functions that it defines, counting each spelling */
-	const struct recognised *found; /* those, until the next census */
+	const struct recognised *found; /* those, until the next symbol_scan */
 	/* An example, if it has both a routine that computes and one of a library's helpers. */
 	const char *supported_routine;
 };
 
-struct census recognise_library(const struct elf_symbols *symbols, const char *soname);
+struct symbol_scan recognise_library(const struct elf_symbols *symbols, const char *soname);
 
 /* The same for a file's full symbol table, in which the linker has made hidden functions local.
  * Those that the file also imports are only wrappers, and do not count. */
-struct census recognise_linked_library(const struct elf_symbols *symbols,
-				       const struct elf_symbols *dynamic);
+struct symbol_scan recognise_linked_library(const struct elf_symbols *symbols,
+					    const struct elf_symbols *dynamic);
 
-static inline bool census_covers(const struct census *census,
-				 const struct catalog_function *function)
+static inline bool symbol_scan_covers(const struct symbol_scan *symbol_scan,
+				      const struct catalog_function *function)
 {
-	return census->groups >> catalog_families[function->family].group & 1;
+	return symbol_scan->groups >> catalog_families[function->family].group & 1;
 }
 
 /* What this release of a library means by the function's symbol: nearly always that function. */

@@ -1,16 +1,17 @@
 #include "hook/scan.h"
 
-#include "hook/libc_hooks.h"
+#include "hook/libc/lists.h"
+#include "hook/libc/mpi_hooks.h"
+#include "hook/libc/redirect.h"
+#include "hook/libc/signal_hooks.h"
 #include "hook/libraries.h"
-#include "hook/loaded_software.h"
-#include "hook/signal_hooks.h"
 #include "hook/slots.h"
-#include "hook/thunks.h"
-#include "hook/uncatalogued.h"
-#include "record/critical.h"
-#include "record/function_bounds.h"
-#include "record/message.h"
-#include "record/recorder.h"
+#include "record/lifecycle.h"
+#include "record/observer.h"
+#include "runtime/critical.h"
+#include "runtime/function_bounds.h"
+#include "runtime/message.h"
+#include "trampoline/thunks.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -79,9 +80,15 @@ static enum {
 /* Until now the process has been left alone. */
 static void begin_tracing(void)
 {
+	static struct libc_hook *const lists[] = {address_hooks, jump_hooks, process_hooks,
+						  signal_hooks,	 mpi_hooks,  stream_hooks,
+						  thread_hooks,	 NULL};
+	libc_hooks_use(lists);
 	for (size_t i = 0; i < list.startup_count; i++)
 		libc_hooks_find(object_at(i));
-	state = recorder_prepare() && signal_hooks_start() ? TRACING : FAILED;
+	state = recorder_prepare((uintptr_t)trampoline, &fast_path_code) && signal_hooks_start()
+			? TRACING
+			: FAILED;
 	if (state == FAILED)
 		message(MESSAGE_ERROR, "out of memory or thread keys; running untraced");
 	for (size_t i = 0; i < list.startup_count && state == TRACING; i++)
@@ -105,12 +112,16 @@ static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
 		has_new_hooks |= mpi_hooks_install(object_at(i));
 	for (size_t i = first; i < end && state == TRACING; i++) {
 		const struct elf_object *object = object_at(i);
-		note_loaded_software(object, register_module(object, library_is_hooked(object)));
+		struct module *module = register_module(object, library_is_hooked(object));
+		FOR_EACH_OBSERVER(observer, module ? all_observers : 0)
+			if (observer->object_loaded)
+				observer->object_loaded(object, module);
 		if (has_new_hooks && !is_this_library(object))
 			slots_repair(object);
 	}
-	if (state == TRACING)
-		note_uncatalogued_imports(list.objects, first, end);
+	FOR_EACH_OBSERVER(observer, state == TRACING ? all_observers : 0)
+		if (observer->objects_scanned)
+			observer->objects_scanned(list.objects, first, end);
 }
 
 /* Most processes load nothing but these, and need never touch the catalog's pages. */
@@ -151,8 +162,9 @@ void scan_new_objects(void)
 		const struct elf_object *object = object_at(i);
 		if (!is_worth_reading(object))
 			continue;
-		struct census census = recognise_library(&object->symbols, object->soname);
-		if (!census.groups)
+		struct symbol_scan symbol_scan =
+			recognise_library(&object->symbols, object->soname);
+		if (!symbol_scan.groups)
 			continue;
 		if (state == IDLE)
 			begin_tracing();
@@ -160,7 +172,7 @@ void scan_new_objects(void)
 		if (module) {
 			recognise_conventions(object, module);
 			function_bounds_note(module, unwind_index_of(object));
-			library_hook(object, &census, module);
+			library_hook(object, &symbol_scan, module);
 			hooked = true;
 		}
 	}

@@ -3,7 +3,7 @@
 #ifndef DIAGTRACE_SCAN_H
 #define DIAGTRACE_SCAN_H
 
-#include "hook/elf_object.h"
+#include "runtime/elf_object.h"
 
 /* Only safe at start-up and inside dlopen: at other times an object may be half relocated. */
 void scan_new_objects(void);

@@ -1,10 +1,10 @@
 #include "hook/slots.h"
 
-#include "hook/libc_hooks.h"
+#include "arch/machine.h"
+#include "hook/libc/redirect.h"
 #include "hook/libraries.h"
 #include "hook/patch.h"
-#include "hook/thunks.h"
-#include "record/machine.h"
+#include "trampoline/thunks.h"
 
 #include <string.h>
 

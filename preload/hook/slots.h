@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_SLOTS_H
 #define DIAGTRACE_SLOTS_H
 
-#include "hook/elf_object.h"
+#include "runtime/elf_object.h"
 
 void slots_repair(const struct elf_object *object);
 

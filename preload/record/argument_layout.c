@@ -1,6 +1,6 @@
 #include "record/argument_layout.h"
 
-#include "record/machine.h"
+#include "arch/machine.h"
 
 /* Nothing tells how many arguments a variadic call has. Those in the catalog report an error with
  * a format and one or two values. */
@@ -66,8 +66,9 @@ bool argument_is_copied_struct(const struct catalog_arg *arg)
 
 uint8_t argument_part_distance(uint16_t offset, uint8_t part_size)
 {
-	bool in_vectors = offset - SAVED_VECTOR < VECTOR_REGISTERS * VECTOR_SLOT_SIZE ||
-			  offset == SAVED_RESULT_VECTOR;
+	bool in_vectors = offset - offsetof(struct saved_call, vector) <
+				  (size_t)VECTOR_REGISTERS * VECTOR_SLOT_SIZE ||
+			  offset == offsetof(struct saved_call, result_vector);
 	return EACH_PART_TAKES_A_REGISTER && in_vectors ? VECTOR_SLOT_SIZE : part_size;
 }
 

@@ -1,54 +1,39 @@
-/* Writing a thread's records. Each is whole before its tag is stored, so that the file is valid
- * whenever the process dies. */
+/* Encoding a thread's records. Each is whole before its tag is stored, so that the file is valid
+ * whenever the process dies. The caller must have made room; see call_stream.h. */
 #ifndef DIAGTRACE_CALL_RECORDS_H
 #define DIAGTRACE_CALL_RECORDS_H
 
 #include "common/trace_encoding.h"
 #include "record/thread.h"
 
-/* Ends the chunk and opens one that starts by restating the calls in flight. */
-bool records_start_chunk(struct thread *self);
+#define MAX_SITE_WORDS (SITE_HEADER_WORDS + (size_t)2 * TRACE_MAX_WORDS)
 
 /* For when the next chunk cannot be had: says that the ends of the open calls may be missing. There
  * is room for it after any record. */
 void records_note_gap(struct thread *self);
 
-void records_note_missed_call(void);
-
-/* For a chunk or a window that is new: what it must have room for, and its first records. */
+/* For a chunk or a buffer that is new: what it must have room for, and its first records. */
 uint32_t records_least_room(const struct thread *self);
 void records_begin(struct thread *self, uint8_t *end);
 
-/* Makes sure that the records so far are in the file. It needs the critical section. */
-void records_flush(struct thread *self);
-
 /* The caller has seen to the definitions and the room. */
-struct site *records_add_site(struct thread *self, const struct plan *plan,
+struct site *records_add_site(struct thread *self, const struct arg_spec *spec,
 			      uintptr_t return_address, const struct module *caller);
-
-/* The rare part of records_site. */
-struct site *records_prepare_site(struct thread *self, struct plan *plan, uintptr_t return_address);
 
 static inline bool records_have_room(const struct thread *self)
 {
 	return (uintptr_t)self->chunk.cursor < (uintptr_t)self->limit;
 }
 
-/* Fails when recording has stopped, or is held up by a shortage. */
-static inline bool records_make_room(struct thread *self)
-{
-	return records_have_room(self) || records_start_chunk(self);
-}
-
 /* Gives the site's entry in the table, or else the free one where it belongs. */
-static inline uint16_t *site_entry(struct thread *self, const struct plan *plan,
+static inline uint16_t *site_entry(struct thread *self, const struct arg_spec *spec,
 				   uintptr_t return_address)
 {
-	uint32_t hash = (uint32_t)(return_address ^ (uintptr_t)plan) * SITE_HASH_FACTOR;
+	uint32_t hash = (uint32_t)(return_address ^ (uintptr_t)spec) * SITE_HASH_FACTOR;
 	for (uint32_t i = hash >> (32 - SITE_TABLE_BITS);; i = (i + 1) % SITE_TABLE_SIZE) {
 		uint16_t *entry = &self->site_table[i];
 		const struct site *site = (const struct site *)&self->site_arena[*entry];
-		if (*entry == 0 || (site->plan == plan && site->return_address == return_address))
+		if (*entry == 0 || (site->spec == spec && site->return_address == return_address))
 			return entry;
 	}
 }
@@ -56,17 +41,6 @@ static inline uint16_t *site_entry(struct thread *self, const struct plan *plan,
 static inline struct site *site_at(struct thread *self, uint16_t position)
 {
 	return position ? (struct site *)&self->site_arena[position] : NULL;
-}
-
-/* Finds or defines a site, and leaves room for a record. NULL if that fails. */
-static inline struct site *records_site(struct thread *self, struct plan *plan,
-					uintptr_t return_address)
-{
-	struct site *site = records_have_room(self)
-				    ? site_at(self, *site_entry(self, plan, return_address))
-				    : NULL;
-	return __builtin_expect(site != NULL, 1) ? site
-						 : records_prepare_site(self, plan, return_address);
 }
 
 static inline void records_commit(struct thread *self, uint8_t tag, uint8_t *end)
@@ -127,7 +101,7 @@ static inline void record_leave(struct thread *self, const struct frame *frame, 
 	uint8_t *out = put_elapsed(self, self->chunk.cursor + 1, now);
 	if (changed)
 		out = put_changes(out, changed, outputs,
-				  frame->site->words + frame->plan->input_words);
+				  frame->site->words + frame->spec->input_words);
 	records_commit(self, changed ? TRACE_LEAVE_CHANGED : TRACE_LEAVE_SAME, out);
 }
 
@@ -138,14 +112,6 @@ static inline void record_number(struct thread *self, enum trace_tag tag, uint32
 	uint8_t *end = varint_put(length + 1, number);
 	*length = (uint8_t)(end - length - 1);
 	records_commit(self, (uint8_t)tag, end);
-}
-
-static inline void record_operand_file(struct thread *self, uint32_t text, uint32_t threads)
-{
-	uint8_t *length = self->chunk.cursor + 1;
-	uint8_t *end = varint_put(varint_put(length + 1, text), threads);
-	*length = (uint8_t)(end - length - 1);
-	records_commit_note(self, TRACE_OPERAND_FILE, end);
 }
 
 static inline void record_unwind(struct thread *self, uint64_t now)

@@ -1,18 +1,16 @@
-/* What the recorder does when a process starts to record, forks and exits. */
-#include "record/recorder.h"
+#include "record/lifecycle.h"
 
-#include "record/clock.h"
-#include "record/coverage.h"
-#include "record/critical.h"
-#include "record/definitions.h"
-#include "record/device_work.h"
-#include "record/live.h"
-#include "record/pause.h"
-#include "record/run.h"
-#include "record/snapshot.h"
-#include "record/summary.h"
-#include "record/thread_counts.h"
-#include "record/trace_space.h"
+#include "record/fast_path.h"
+#include "record/hook_entry.h"
+#include "record/observer.h"
+#include "record/summary/summary.h"
+#include "runtime/clock.h"
+#include "runtime/critical.h"
+#include "runtime/pause.h"
+#include "runtime/run.h"
+#include "writer/coverage.h"
+#include "writer/definitions.h"
+#include "writer/trace_space.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,18 +28,58 @@ static void note_status(int status, void *unused)
 	critical_run_if_possible(store_status, &status);
 }
 
-bool recorder_prepare(void)
+static void release_threads(void *unused)
 {
-	if (prepared)
-		return true;
+	(void)unused;
+	while (this_thread) {
+		struct thread *thread = this_thread;
+		this_thread = thread->interrupter;
+		if (thread->summary)
+			summary_release(thread);
+		else
+			chunk_close(&thread->chunk);
+		FOR_EACH_OBSERVER(observer, all_observers)
+			if (observer->thread_ended)
+				observer->thread_ended(thread);
+		thread_release(thread);
+	}
+}
+
+static void end_thread(void *unused)
+{
+	critical_run(release_threads, unused);
+}
+
+bool recorder_prepare(uintptr_t trampoline, const struct fast_path_code *fast_path)
+{
 	clock_choose();
-	prepared = trace_file_prepare() && trace_space_prepare() && threads_prepare();
+	hook_entries_use(trampoline);
+	if (fast_path)
+		fast_path_use(fast_path);
+	prepared = trace_file_prepare() && trace_space_prepare() && threads_prepare(end_thread);
 	if (prepared)
 		on_exit(note_status, NULL);
 	return prepared;
 }
 
-/* A call in flight on the thread that exits has ended the process; one on another has not. */
+bool recorder_is_prepared(void)
+{
+	return prepared;
+}
+
+static void seal_threads(void)
+{
+	for (struct thread *thread = threads_first_enrolled(); thread; thread = thread->next) {
+		if (!thread->summary)
+			chunk_seal(&thread->chunk);
+		__atomic_store_n(&thread->next_flush, 0, __ATOMIC_RELAXED);
+		__atomic_store_n(&thread->slow_path_due, 0, __ATOMIC_RELAXED);
+	}
+	summaries_seal();
+}
+
+/* The analyzer needs to know which thread exited: a call that is open on that one ended the
+ * process, while calls on other threads were only cut off. */
 static void note_exit_thread(void)
 {
 	if (!trace_file_exists() || run_tid() == run_pid())
@@ -55,11 +93,11 @@ static void finish_trace(void)
 {
 	note_exit_thread();
 	coverage_check_pause();
-	thread_counts_finish();
+	observers_notify(TRACE_ENDING);
 	trace_file_note_exit();
 	definitions_finish();
-	threads_seal_all();
-	device_work_finish();
+	seal_threads();
+	observers_notify(TRACE_ENDED);
 }
 
 void recorder_exit(void)
@@ -67,7 +105,7 @@ void recorder_exit(void)
 	if (!prepared)
 		return;
 	pause_check_handler();
-	live_write_profile(true);
+	observers_notify(PROCESS_EXITING);
 	finish_trace();
 }
 
@@ -77,17 +115,21 @@ void recorder_exit_at_once(void *status)
 	finish_trace();
 }
 
+void recorder_note_exec(void *has_begun)
+{
+	seal_threads();
+	observers_notify(TRACE_BEFORE_EXEC);
+	trace_file_note_exec(*(bool *)has_begun);
+}
+
 void recorder_forked(void)
 {
 	clock_start();
 	if (!prepared)
 		return;
-	trace_file_forget();
-	trace_space_forget();
-	threads_forget();
-	summaries_forget();
-	live_forget();
-	operand_choice_forget();
-	snapshots_forget();
-	thread_counts_forget();
+	trace_file_after_fork();
+	trace_space_after_fork();
+	threads_after_fork();
+	summaries_after_fork();
+	observers_notify(PROCESS_FORKED);
 }

@@ -1,26 +1,21 @@
 #include "record/recorder.h"
 
-#include "record/backtrace.h"
-#include "record/call_records.h"
-#include "record/capture.h"
-#include "record/clock.h"
-#include "record/coverage.h"
-#include "record/critical.h"
-#include "record/gpu_calls.h"
-#include "record/library_facts.h"
-#include "record/live.h"
-#include "record/mapping.h"
-#include "record/message.h"
-#include "record/pause.h"
-#include "record/quick.h"
+#include "record/call_stream.h"
+#include "record/fast_path.h"
+#include "record/hook_entry.h"
+#include "record/lifecycle.h"
+#include "record/load_args.h"
+#include "record/observer.h"
 #include "record/regions.h"
-#include "record/route.h"
-#include "record/saved_operands.h"
-#include "record/settings.h"
-#include "record/signal_mask.h"
-#include "record/spare_stack.h"
-#include "record/thread_counts.h"
 #include "record/workers.h"
+#include "runtime/clock.h"
+#include "runtime/critical.h"
+#include "runtime/mapping.h"
+#include "runtime/message.h"
+#include "runtime/pause.h"
+#include "runtime/settings.h"
+#include "runtime/signal_mask.h"
+#include "writer/coverage.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -71,7 +66,7 @@ static inline void begin_work(struct thread *self, const void *position)
 	set_busy(self, position);
 	if (unlikely(!self->takes_bus_errors || self->is_mask_opened))
 		admit_bus_errors(self);
-	if (self->depth > 0 && !self->frames[self->depth - 1].plan)
+	if (self->depth > 0 && !self->frames[self->depth - 1].spec)
 		complete_frames(self);
 	if (unlikely(!mappings_are_intact()))
 		stop_for_spoiled_file(self);
@@ -88,8 +83,8 @@ static inline void end_work(struct thread *self)
 		interruptions_restore(&self->before_hold);
 }
 
-/* Stacks grow down, so what lies at or below the present position has been left, by a jump that
- * was not seen. On the alternate signal stack positions say nothing about the ordinary one. */
+/* Stacks grow down. So if an earlier position is at or below the present one, the program has left
+ * that frame by a jump that we did not see. This does not hold on the alternate signal stack. */
 static bool was_left(const void *earlier, const void *present)
 {
 	stack_t alternate;
@@ -128,35 +123,37 @@ static inline struct thread *idle_thread(const void *position)
 	return unlikely(!self || self->busy) ? find_idle_thread(position) : self;
 }
 
-static void make_plan_or_stop(void *hook)
+static inline unsigned observers_of(const struct arg_spec *spec)
 {
+	return __atomic_load_n(&spec->observers, __ATOMIC_RELAXED);
+}
+
+static void make_spec_or_stop(void *context)
+{
+	struct hook *hook = context;
 	pause_check_handler();
-	if (!plan_make(hook))
+	if (hook->spec)
+		return;
+	struct arg_spec *spec = hook_make_spec(hook);
+	if (!spec) {
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
+		return;
+	}
+	FOR_EACH_OBSERVER(observer, all_observers)
+		if (observer->wants && observer->wants(spec))
+			spec->observers |= 1U << *observer->slot;
+	__atomic_store_n(&hook->spec, spec, __ATOMIC_RELEASE);
+	hook_update_entry(hook);
 }
 
-/* Not under the lock, since the library may take locks of its own. */
-static void ask_library(void (*ask)(void *plan), struct plan *plan)
+RARE static struct arg_spec *make_spec(struct hook *hook)
 {
-	struct interruptions earlier;
-	interruptions_hold(&earlier);
-	run_on_spare_stack(ask, plan);
-	thread_forget_signal_mask();
-	interruptions_restore(&earlier);
-}
-
-static void note_first_call(void *plan)
-{
-	library_note_first_call(plan);
-}
-
-RARE static struct plan *make_plan(struct hook *hook)
-{
-	critical_run(make_plan_or_stop, hook);
-	struct plan *plan = __atomic_load_n(&hook->plan, __ATOMIC_ACQUIRE);
-	if (plan && !__atomic_load_n(&plan->module->was_called, __ATOMIC_RELAXED))
-		ask_library(note_first_call, plan);
-	return plan;
+	critical_run(make_spec_or_stop, hook);
+	struct arg_spec *spec = __atomic_load_n(&hook->spec, __ATOMIC_ACQUIRE);
+	FOR_EACH_OBSERVER(observer, spec ? observers_of(spec) : 0)
+		if (observer->first_call)
+			observer->first_call(spec);
+	return spec;
 }
 
 static void calibrate_and_flush(void *context)
@@ -164,32 +161,35 @@ static void calibrate_and_flush(void *context)
 	struct thread *self = context;
 	uint64_t interval = trace_file_calibrate();
 	records_flush(self);
-	self->next_upkeep = clock_ticks() + interval;
+	self->next_flush = clock_ticks() + interval;
 }
 
-RARE static void upkeep(struct thread *self, uint64_t now)
+RARE static void periodic_flush(struct thread *self, uint64_t now)
 {
-	if (now >= self->next_upkeep)
+	if (now >= self->next_flush)
 		critical_run(calibrate_and_flush, self);
-	uint64_t next =
-		self->next_sample < self->next_upkeep ? self->next_sample : self->next_upkeep;
-	self->upkeep_due = self->takes_bus_errors && !self->is_worker ? next : 0;
+	uint64_t next = self->next_sample < self->next_flush ? self->next_sample : self->next_flush;
+	self->slow_path_due = self->takes_bus_errors && !self->is_worker ? next : 0;
 }
 
-RARE static void upkeep_after_return(struct thread *self, uint64_t now)
+RARE static void periodic_work_after_return(struct thread *self, uint64_t now)
 {
 	if (now >= self->next_sample) {
 		coverage_check_pause();
-		self->next_sample = thread_counts_sample(self, self->next_sample, now);
+		FOR_EACH_OBSERVER(observer, all_observers)
+			if (observer->sample)
+				observer->sample(self, self->next_sample, now);
+		self->next_sample = now + sampling_interval();
 	}
-	upkeep(self, now);
+	periodic_flush(self, now);
 }
 
 RARE static void unwind_to(struct thread *self, uint32_t depth)
 {
 	uint64_t now = clock_ticks();
 	for (; self->depth > depth; self->depth--) {
-		live_ending(self, now, false);
+		observers_ending(observers_of(self->frames[self->depth - 1].spec), self, now,
+				 false);
 		if (records_make_room(self))
 			record_unwind(self, now);
 	}
@@ -213,10 +213,10 @@ RARE static void warn_of_depth(void)
 }
 
 /* Gives 0 for a call that is too deep to record. */
-static inline uint32_t level_of_nested_call(const struct thread *self, const struct plan *plan)
+static inline uint32_t level_of_nested_call(const struct thread *self, const struct arg_spec *spec)
 {
 	const struct frame *caller = &self->frames[self->depth - 1];
-	uint32_t level = caller->level + !is_forwarding(caller->plan, plan);
+	uint32_t level = caller->level + !is_forwarding(caller->spec, spec);
 	if (level > settings.levels)
 		return 0;
 	if (unlikely(self->depth == TRACE_MAX_DEPTH)) {
@@ -226,18 +226,45 @@ static inline uint32_t level_of_nested_call(const struct thread *self, const str
 	return level;
 }
 
-static inline bool push(struct thread *self, struct plan *plan, const struct saved_call *saved)
+static uint64_t changed_words(const uint64_t *words, const uint64_t *previous, unsigned count)
+{
+	uint64_t changed = 0;
+	for (unsigned i = 0; i < count; i++)
+		changed |= (uint64_t)(words[i] != previous[i]) << i;
+	return changed;
+}
+
+/* This and the next give a bit for each word that differs from the site's last call. */
+static __attribute__((noinline)) uint64_t observe_inputs(struct thread *self, struct frame *frame)
+{
+	FOR_EACH_OBSERVER(observer, observers_of(frame->spec))
+		if (observer->before_entry)
+			observer->before_entry(self, frame);
+	return changed_words(frame->inputs, frame->site->words, frame->spec->input_words);
+}
+
+static __attribute__((noinline)) uint64_t observe_outputs(const struct frame *frame,
+							  uint64_t *outputs)
+{
+	const struct arg_spec *spec = frame->spec;
+	FOR_EACH_OBSERVER(observer, observers_of(spec))
+		if (observer->amend_outputs)
+			observer->amend_outputs(frame, outputs);
+	return changed_words(outputs, frame->site->words + spec->input_words, spec->output_words);
+}
+
+static inline bool push(struct thread *self, struct arg_spec *spec, const struct saved_call *saved)
 {
 	if (self->depth > 0 && unlikely(was_left(self->frames[self->depth - 1].saved, saved)))
 		unwind_to(self, depth_above(self, (uintptr_t)saved));
 	if (self->depth == 0 && unlikely(self->origin != THREAD_OF_PROGRAM) &&
-	    !proxies_enter(self, plan, saved))
+	    !proxies_enter(self, spec, saved))
 		return false;
-	uint32_t level = self->depth == 0 ? 1 : level_of_nested_call(self, plan);
+	uint32_t level = self->depth == 0 ? 1 : level_of_nested_call(self, spec);
 	if (level == 0)
 		return false;
 	uintptr_t return_address = saved->return_address;
-	struct site *site = records_site(self, plan, return_address);
+	struct site *site = records_site(self, spec, return_address);
 	if (unlikely(!site)) {
 		records_note_missed_call();
 		return false;
@@ -245,70 +272,56 @@ static inline bool push(struct thread *self, struct plan *plan, const struct sav
 
 	struct frame *frame = &self->frames[self->depth];
 	frame->saved = saved;
-	frame->plan = plan;
+	frame->spec = spec;
 	frame->site = site;
 	frame->return_address = return_address;
 	frame->level = level;
 	frame->stack = frame->notes_length = 0;
-	frame->name = plan->function->name;
-	if (site->raw_plan)
+	frame->name = spec->function->name;
+	if (site->raw_spec)
 		site_make_plain(site);
 	uint64_t changed =
-		capture(plan->steps, plan->input_words, saved, frame->inputs, site->words);
-	if (unlikely(plan->is_special)) {
-		if (settings.backtrace_frames > 0 && !has_call_within(self, self->depth))
-			backtrace_record(self, return_address);
-		if (plan->gpu)
-			changed = gpu_capture(plan, saved, FIELD_INPUT, frame->inputs, site->words);
-		else if (plan->operands)
-			operands_before_entry(self, frame);
-	}
+		load_args(spec->steps, spec->input_words, saved, frame->inputs, site->words);
+	if (unlikely(observers_of(spec)))
+		changed = observe_inputs(self, frame);
 	record_enter(self, frame, changed, clock_ticks());
 	frame->start = self->last_ticks;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	self->depth++;
-	if (unlikely(self->chunk.buffered) && self->last_ticks >= self->upkeep_due)
-		upkeep(self, self->last_ticks);
+	if (unlikely(self->chunk.buffered) && self->last_ticks >= self->slow_path_due)
+		periodic_flush(self, self->last_ticks);
 	return true;
 }
 
-RARE static void note_operands(struct thread *self, const struct saved_call *saved)
+static inline bool record_call(struct hook *hook, const struct saved_call *saved,
+			       unsigned observed_by)
 {
-	begin_work(self, saved);
-	operands_after_entry(self);
-	end_work(self);
-}
-
-RARE static void note_live_entry(struct thread *self, const struct saved_call *saved)
-{
-	begin_work(self, saved);
-	live_entered(self);
-	end_work(self);
-}
-
-int call_enter(struct hook *hook, const struct saved_call *saved)
-{
-	struct plan *plan = __atomic_load_n(&hook->plan, __ATOMIC_ACQUIRE);
-	if (unlikely(!plan) && !(plan = make_plan(hook)))
-		return CALL_FORWARDED;
-	if (unlikely(plan->gpu) && gpu_call_is_the_tracers(saved))
-		return CALL_FORWARDED;
 	struct thread *self = hook->recorded ? idle_thread(saved) : NULL;
-	bool recorded = false;
-	if (self) {
-		begin_work(self, saved);
-		recorded = push(self, plan, saved);
-		end_work(self);
-	}
-	if (unlikely(plan->is_special)) {
-		if (recorded && live_is_on())
-			note_live_entry(self, saved);
-		if (plan->operands && recorded)
-			note_operands(self, saved);
-		if (plan->gpu && gpu_call_entered(plan, saved) && !recorded)
-			return CALL_FOLLOWED;
-	}
-	return recorded ? CALL_RECORDED : CALL_FORWARDED;
+	if (!self)
+		return false;
+	begin_work(self, saved);
+	bool is_recorded = push(self, hook->spec, saved);
+	if (is_recorded && unlikely(observed_by))
+		observers_after_entry(observed_by, self);
+	end_work(self);
+	return is_recorded;
+}
+
+enum call_handling call_enter(struct hook *hook, const struct saved_call *saved)
+{
+	struct arg_spec *spec = __atomic_load_n(&hook->spec, __ATOMIC_ACQUIRE);
+	if (unlikely(!spec) && !(spec = make_spec(hook)))
+		return CALL_FORWARDED;
+	unsigned observed_by = observers_of(spec);
+	FOR_EACH_OBSERVER(observer, observed_by)
+		if (observer->is_own_call && observer->is_own_call(saved))
+			return CALL_FORWARDED;
+	bool is_recorded = record_call(hook, saved, observed_by);
+	bool is_followed = false;
+	FOR_EACH_OBSERVER(observer, observed_by)
+		if (observer->entered)
+			is_followed |= observer->entered(spec, saved);
+	return is_recorded ? CALL_RECORDED : is_followed ? CALL_FOLLOWED : CALL_FORWARDED;
 }
 
 /* Says whether the call is on the stack at all: it is not in the child of a fork. */
@@ -322,8 +335,9 @@ RARE static bool bring_to_top(struct thread *self, const struct saved_call *save
 	return depth > 0;
 }
 
-/* The quick path leaves calls under a namesake to this one. */
-static inline bool is_likely_quick(const struct thread *self, const struct frame *frame)
+/* A call with the same name as its caller may come from a wrapper library. Only the C path handles
+ * that. */
+static inline bool next_call_may_be_fast(const struct thread *self, const struct frame *frame)
 {
 	return self->depth == 0 || frame[-1].name != frame->name;
 }
@@ -333,26 +347,29 @@ static inline void pop(struct thread *self, const struct saved_call *saved, uint
 	if (unlikely(self->depth == 0 || self->frames[self->depth - 1].saved != saved) &&
 	    !bring_to_top(self, saved))
 		return;
+	unsigned observed_by = observers_of(saved->hook->spec);
+	if (unlikely(observed_by))
+		observers_ending(observed_by, self, now, true);
 	if (records_make_room(self)) {
 		const struct frame *frame = &self->frames[self->depth - 1];
-		const struct plan *plan = frame->plan;
+		const struct arg_spec *spec = frame->spec;
 		uint64_t outputs[TRACE_MAX_WORDS];
-		if (frame->site->raw_plan)
+		if (frame->site->raw_spec)
 			site_make_plain(frame->site);
-		uint64_t changed = capture(plan->steps + plan->input_words, plan->output_words,
-					   saved, outputs, frame->site->words + plan->input_words);
-		if (unlikely(plan->gpu))
-			changed = gpu_capture(plan, saved, FIELD_OUTPUT, outputs,
-					      frame->site->words + plan->input_words);
+		uint64_t changed =
+			load_args(spec->steps + spec->input_words, spec->output_words, saved,
+				  outputs, frame->site->words + spec->input_words);
+		if (unlikely(observed_by))
+			changed = observe_outputs(frame, outputs);
 		/* The frame goes first. If a handler jumps away in between, the next chunk then
 		 * leaves the call out, and a reader does not meet it twice. */
 		self->depth--;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 		record_leave(self, frame, changed, outputs, now);
-		if (saved->hook->entry == plan->quick.entry && is_likely_quick(self, frame))
+		if (saved->hook->entry == spec->fast.entry && next_call_may_be_fast(self, frame))
 			site_make_raw(frame->site);
-		if (unlikely(now >= self->upkeep_due))
-			upkeep_after_return(self, now);
+		if (unlikely(now >= self->slow_path_due))
+			periodic_work_after_return(self, now);
 	} else {
 		self->depth--;
 		if (self->summary)
@@ -360,58 +377,17 @@ static inline void pop(struct thread *self, const struct saved_call *saved, uint
 	}
 }
 
-static void note_library_facts(void *plan)
+static inline void tell_of_return(const struct saved_call *saved, bool is_recorded)
 {
-	library_note_facts(plan);
-}
-
-RARE static void note_first_return(struct hook *hook)
-{
-	struct plan *plan = hook->plan;
-	__atomic_store_n(&plan->has_returned, true, __ATOMIC_RELAXED);
-	critical_enter();
-	__atomic_store_n(&plan->is_special, plan->stays_special, __ATOMIC_RELAXED);
-	hook_route(hook);
-	critical_leave();
-	ask_library(note_library_facts, plan);
-}
-
-static void special_call_returned(const struct saved_call *saved)
-{
-	if (saved->hook->plan->gpu) {
-		gpu_call_returned(saved->hook->plan, saved, true);
-		return;
-	}
-	if (!__atomic_load_n(&saved->hook->plan->has_returned, __ATOMIC_RELAXED))
-		note_first_return(saved->hook);
-	struct thread *self = saved->hook->plan->operands ? idle_thread(saved) : NULL;
-	if (!self)
-		return;
-	begin_work(self, saved);
-	if (bring_to_top(self, saved))
-		operands_before_return(self, saved);
-	end_work(self);
-}
-
-RARE static void note_live_return(const struct saved_call *saved, uint64_t now)
-{
-	struct thread *self = idle_thread(saved);
-	if (!self)
-		return;
-	begin_work(self, saved);
-	if (bring_to_top(self, saved))
-		live_ending(self, now, true);
-	end_work(self);
+	FOR_EACH_OBSERVER(observer, observers_of(saved->hook->spec))
+		if (observer->returned)
+			observer->returned(saved, is_recorded);
 }
 
 void call_leave(const struct saved_call *saved)
 {
 	uint64_t now = clock_ticks();
-	if (saved->hook->plan->is_special) {
-		special_call_returned(saved);
-		if (live_is_on())
-			note_live_return(saved, now);
-	}
+	tell_of_return(saved, true);
 	struct thread *self = idle_thread(saved);
 	if (unlikely(!self))
 		return;
@@ -422,17 +398,17 @@ void call_leave(const struct saved_call *saved)
 
 void call_followed(const struct saved_call *saved)
 {
-	gpu_call_returned(saved->hook->plan, saved, false);
+	tell_of_return(saved, false);
 }
 
-void call_launched(enum trace_tag tag, uint32_t correlation)
+void call_add_number(enum trace_tag tag, uint32_t number)
 {
 	struct thread *self = this_thread ? idle_thread(__builtin_frame_address(0)) : NULL;
 	if (!self || self->depth == 0)
 		return;
 	begin_work(self, __builtin_frame_address(0));
 	if (records_make_room(self))
-		record_number(self, tag, correlation);
+		record_number(self, tag, number);
 	end_work(self);
 }
 
@@ -443,7 +419,7 @@ void call_unwound(void)
 		return;
 	begin_work(self, __builtin_frame_address(0));
 	uint32_t depth = self->depth - 1;
-	while (self->frames[depth].plan->is_region)
+	while (self->frames[depth].spec->is_region)
 		depth--;
 	unwind_to(self, depth);
 	end_work(self);
@@ -468,7 +444,7 @@ bool call_enter_region(const char *name, uintptr_t return_address)
 	const void *position = __builtin_frame_address(0);
 	if (!this_thread) {
 		critical_enter();
-		bool ready = recorder_prepare() && thread_create(&this_thread);
+		bool ready = recorder_is_prepared() && thread_create(&this_thread);
 		critical_leave();
 		if (!ready)
 			return false;

@@ -1,12 +1,13 @@
 #include "record/regions.h"
 
-#include "record/call_records.h"
-#include "record/clock.h"
-#include "record/critical.h"
-#include "record/definitions.h"
-#include "record/live.h"
-#include "record/memory.h"
-#include "record/pause.h"
+#include "record/call_stream.h"
+#include "record/function_definitions.h"
+#include "record/observer.h"
+#include "runtime/clock.h"
+#include "runtime/critical.h"
+#include "runtime/memory.h"
+#include "runtime/pause.h"
+#include "writer/definitions.h"
 
 #define NAME_PREFIX TRACE_REGION_FAMILY ":"
 #define BUCKETS 1024
@@ -16,19 +17,19 @@
 
 struct region {
 	struct region *next;
-	struct plan *plan;
+	struct arg_spec *spec;
 	char name[];
 };
 
-static struct plan *find(struct region **bucket, const char *name)
+static struct arg_spec *find(struct region **bucket, const char *name)
 {
 	const struct region *region = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
 	while (region && strcmp(region->name + strlen(NAME_PREFIX), name) != 0)
 		region = region->next;
-	return region ? region->plan : NULL;
+	return region ? region->spec : NULL;
 }
 
-static struct plan *add(struct region **bucket, const char *name)
+static struct arg_spec *add(struct region **bucket, const char *name)
 {
 	static const struct catalog_function no_function = {.name = UINT32_MAX};
 	static uint32_t count;
@@ -36,42 +37,44 @@ static struct plan *add(struct region **bucket, const char *name)
 	if (count == MAX_NAMES)
 		return NULL;
 	struct region *region = memory_keep(sizeof *region + sizeof NAME_PREFIX + strlen(name));
-	struct plan *plan = memory_keep(sizeof *plan);
-	if (!region || !plan)
+	struct arg_spec *spec = memory_keep(sizeof *spec);
+	if (!region || !spec)
 		return NULL;
 	count++;
-	*region = (struct region){*bucket, plan};
+	*region = (struct region){*bucket, spec};
 	stpcpy(stpcpy(region->name, NAME_PREFIX), name);
-	*plan = (struct plan){.function = &no_function,
-			      .symbol = region->name,
-			      .id = plan_next_id(),
-			      .is_region = true,
-			      .tally_rule.is_region = true};
+	*spec = (struct arg_spec){.function = &no_function,
+				  .symbol = region->name,
+				  .id = arg_spec_next_id(),
+				  .is_region = true,
+				  .tally_rule.is_region = true};
+	FOR_EACH_OBSERVER(observer, all_observers)
+		spec->observers |= (unsigned)observer->wants_regions << *observer->slot;
 	__atomic_store_n(bucket, region, __ATOMIC_RELEASE);
-	return plan;
+	return spec;
 }
 
-static struct plan *defined_plan(const char *name)
+static struct arg_spec *defined_spec(const char *name)
 {
 	static struct region *buckets[BUCKETS];
 
 	struct region **bucket = &buckets[hash_bytes(0, name, strlen(name)) % BUCKETS];
-	struct plan *plan = find(bucket, name);
-	if (plan && is_defined(&plan->defined_in))
-		return plan;
+	struct arg_spec *spec = find(bucket, name);
+	if (spec && is_defined(&spec->defined_in))
+		return spec;
 	critical_enter();
-	plan = find(bucket, name);
-	plan = plan ? plan : add(bucket, name);
-	bool defined = plan && define_function(plan);
+	spec = find(bucket, name);
+	spec = spec ? spec : add(bucket, name);
+	bool defined = spec && define_function(spec);
 	critical_leave();
-	return defined ? plan : NULL;
+	return defined ? spec : NULL;
 }
 
 /* A region outlives the function that began it. It is left only with the call that it is in, so it
  * takes a place on the stack just below that call's. */
 static const struct saved_call *place_within(const struct frame *outer)
 {
-	if (outer && outer->plan->is_region)
+	if (outer && outer->spec->is_region)
 		return outer->saved;
 	uintptr_t above = outer ? (uintptr_t)outer->saved : 0;
 	// NOLINTNEXTLINE(performance-no-int-to-ptr)
@@ -82,8 +85,8 @@ bool region_push(struct thread *self, const char *name, uintptr_t return_address
 {
 	bool paused = is_paused();
 	bool wanted = !paused && self->depth < MAX_DEPTH && !trace_file_has_stopped();
-	struct plan *plan = wanted ? defined_plan(name) : NULL;
-	struct site *site = plan ? records_site(self, plan, return_address) : NULL;
+	struct arg_spec *spec = wanted ? defined_spec(name) : NULL;
+	struct site *site = spec ? records_site(self, spec, return_address) : NULL;
 	if (!site) {
 		self->unrecorded_regions++;
 		return paused;
@@ -91,11 +94,11 @@ bool region_push(struct thread *self, const char *name, uintptr_t return_address
 	struct frame *frame = &self->frames[self->depth];
 	const struct frame *outer = self->depth > 0 ? frame - 1 : NULL;
 	frame->saved = place_within(outer);
-	frame->plan = plan;
+	frame->spec = spec;
 	frame->site = site;
 	frame->return_address = return_address;
 	frame->stack = frame->notes_length = 0;
-	frame->name = plan->function->name;
+	frame->name = spec->function->name;
 	frame->level = outer ? outer->level : 0;
 	frame->unrecorded_regions = self->unrecorded_regions;
 	self->unrecorded_regions = 0;
@@ -103,7 +106,7 @@ bool region_push(struct thread *self, const char *name, uintptr_t return_address
 	frame->start = self->last_ticks;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	self->depth++;
-	live_entered(self);
+	observers_after_entry(spec->observers, self);
 	return true;
 }
 
@@ -113,11 +116,11 @@ bool region_pop(struct thread *self)
 		self->unrecorded_regions--;
 		return true;
 	}
-	if (self->depth == 0 || !self->frames[self->depth - 1].plan->is_region)
+	if (self->depth == 0 || !self->frames[self->depth - 1].spec->is_region)
 		return false;
 	const struct frame *frame = &self->frames[self->depth - 1];
 	uint64_t now = clock_ticks();
-	live_ending(self, now, true);
+	observers_ending(frame->spec->observers, self, now, true);
 	bool has_room = records_make_room(self);
 	self->unrecorded_regions = frame->unrecorded_regions;
 	self->depth--;

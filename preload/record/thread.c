@@ -1,11 +1,8 @@
 #include "record/thread.h"
 
-#include "record/critical.h"
-#include "record/memory.h"
-#include "record/message.h"
-#include "record/run.h"
-#include "record/snapshot.h"
-#include "record/summary.h"
+#include "runtime/memory.h"
+#include "runtime/message.h"
+#include "runtime/run.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -25,36 +22,21 @@ static struct enrolled {
 	struct thread_slot *newest_slot; /* of all threads, enrolled or not */
 } * enrolled;
 
-static void release_thread(void *unused)
+void thread_release(struct thread *thread)
 {
-	(void)unused;
-	while (this_thread) {
-		struct thread *thread = this_thread;
-		this_thread = thread->interrupter;
-		if (thread->summary)
-			summary_release(thread);
-		else
-			chunk_close(&thread->chunk);
-		snapshot_free(thread->snapshot);
-		if (thread->link)
-			*thread->link = thread->next;
-		if (thread->next)
-			thread->next->link = thread->link;
-		struct thread_slot *slot = thread->slot;
-		if (memory_renew_for_this_process(thread, sizeof *thread) && slot)
-			slot->is_free = true;
-	}
+	if (thread->link)
+		*thread->link = thread->next;
+	if (thread->next)
+		thread->next->link = thread->link;
+	struct thread_slot *slot = thread->slot;
+	if (memory_renew_for_this_process(thread, sizeof *thread) && slot)
+		slot->is_free = true;
 }
 
-static void end_thread(void *unused)
-{
-	critical_run(release_thread, unused);
-}
-
-bool threads_prepare(void)
+bool threads_prepare(void (*at_thread_exit)(void *unused))
 {
 	enrolled = memory_map_for_this_process(sizeof *enrolled);
-	return enrolled && pthread_key_create(&exit_key, end_thread) == 0;
+	return enrolled && pthread_key_create(&exit_key, at_thread_exit) == 0;
 }
 
 const struct thread_slot *threads_newest(void)
@@ -97,7 +79,7 @@ void thread_forget_signal_mask(void)
 	for (struct thread *thread = this_thread; thread; thread = thread->interrupter) {
 		thread->takes_bus_errors = false;
 		thread->held_records = 0;
-		thread->upkeep_due = 0;
+		thread->slow_path_due = 0;
 	}
 }
 
@@ -112,20 +94,14 @@ void thread_enrol(struct thread *thread)
 	enrolled->first = thread;
 }
 
-void threads_seal_all(void)
+struct thread *threads_first_enrolled(void)
 {
-	for (struct thread *thread = enrolled->first; thread; thread = thread->next) {
-		if (!thread->summary)
-			chunk_seal(&thread->chunk);
-		__atomic_store_n(&thread->next_upkeep, 0, __ATOMIC_RELAXED);
-		__atomic_store_n(&thread->upkeep_due, 0, __ATOMIC_RELAXED);
-	}
-	summaries_seal();
+	return enrolled->first;
 }
 
 /* The chunk is the parent's, and so are the calls in flight: returning from them records nothing.
  */
-void threads_forget(void)
+void threads_after_fork(void)
 {
 	*enrolled = (struct enrolled){0};
 	this_threads_origin = THREAD_OF_PROGRAM;

@@ -1,13 +1,13 @@
-/* A thread's stack of traced calls and the chunk that it is filling. Nothing else writes to them.
- */
+/* A thread's stack of traced calls, and the chunk that it is filling. No other thread writes to
+ * them. */
 #ifndef DIAGTRACE_THREAD_H
 #define DIAGTRACE_THREAD_H
 
-#include "record/chunk.h"
-#include "record/interruptions.h"
-#include "record/machine.h"
-#include "record/plan.h"
-#include "record/quick_layout.h"
+#include "arch/machine.h"
+#include "record/arg_spec.h"
+#include "record/limits.h"
+#include "runtime/interruptions.h"
+#include "writer/chunk.h"
 
 #define SITE_TABLE_SIZE (1U << SITE_TABLE_BITS)
 #define SITE_ARENA_WORDS (1U << 15)
@@ -18,33 +18,33 @@
 /* A function as called from one place, within the current chunk. A call is stored as its
  * difference from the one before it at the same site. */
 struct site {
-	const struct plan *plan;
+	const struct arg_spec *spec;
 	uintptr_t return_address;
-	/* The plan again, while the words are raw: as the program has them, for the quick path. */
-	const struct plan *raw_plan;
+	/* The spec again, while the words are raw: as the program has them, for the fast path. */
+	const struct arg_spec *raw_spec;
 	uint32_t slot;
 	uint32_t repeat_tag; /* of an entry with the same inputs; 0 if a tag cannot say that */
 	uint64_t words[];    /* inputs, then outputs */
 };
 
-/* The quick path makes brief frames: they have no plan, return address or inputs, which the site
- * can give for as long as it does not change. */
+/* The fast path leaves a frame's spec, return address and inputs empty. complete_frames fills them
+ * in from the site, and must do so before the site changes. */
 struct frame {
 	const struct saved_call *saved; /* only ever compared: the stack may be gone */
-	struct plan *plan;
+	struct arg_spec *spec;
 	struct site *site;
 	uintptr_t return_address;
 	uint64_t start;
 	uint32_t level; /* from 1; a forwarded call or a region has that of the frame below */
 	uint32_t name;	/* its function's, in the catalog */
 	uint32_t unrecorded_regions; /* of a region: the thread's count when it began */
-	uint64_t profiled_start;     /* `start`, if the live profile saw the call begin */
-	uint64_t nested_ticks;
 	uint64_t inputs[TRACE_MAX_WORDS];
-	/* For a window to restate: the text of the program's stack, and NaN and operand records. */
+	/* A summary writes these again in each buffer: the id of the program's stack, and the
+	 * records that observers have added to the call. */
 	uint32_t stack;
 	uint32_t notes_length;
 	uint8_t notes[TALLY_MAX_NOTES];
+	union observer_slot slots[MOST_OBSERVERS]; /* these keep what an earlier call left */
 };
 
 enum thread_origin {
@@ -66,8 +66,9 @@ struct thread_slot {
 struct thread {
 	uint8_t *limit; /* a cursor below this has room for any record */
 	uint64_t last_ticks;
-	uint64_t upkeep_due; /* the next upkeep or sample, or 0 to stay off the quick path */
-	const void *busy;    /* the stack position of the recorder, while it runs */
+	uint64_t slow_path_due; /* the next periodic_flush or sample, or 0 to stay off the fast path
+				 */
+	const void *busy;	/* the stack position of the recorder, while it runs */
 	uint32_t depth;
 	uint32_t stream;
 	struct chunk chunk; /* its cursor shares a cache line with the above */
@@ -77,15 +78,13 @@ struct thread {
 	uint32_t site_count;
 	uint32_t arena_used;
 	uint32_t unrecorded_regions; /* open inside the innermost one that is recorded */
-	enum trace_nan nan_origin;   /* of a NaN in the outermost call's outputs; 0 not to look */
-	struct summary *summary;   /* once its calls are kept as totals; `chunk` is then a window */
-	struct snapshot *snapshot; /* made when DIAGTRACE_CAPTURE first needs it */
+	struct summary *summary; /* once its calls are kept as totals; `chunk` is then a buffer */
 	struct thread *interrupter; /* for signal handlers that find this one busy */
 	struct thread *next;
 	struct thread **link;
 	struct thread_slot *slot;
-	uint64_t next_upkeep;
-	uint64_t next_sample; /* of the libraries' thread counts */
+	uint64_t next_flush;
+	uint64_t next_sample; /* see `sample` in observer.h */
 	uint32_t sites_epoch; /* changes before the arena is used afresh */
 	uint8_t origin;
 	bool is_worker;	       /* it has made a call that may belong under another thread's */
@@ -95,6 +94,7 @@ struct thread {
 	uint8_t held_records; /* in a row, since its mask last changed */
 	bool is_in_gap;	      /* its chunk is full, and says that the next could not be had */
 
+	union observer_slot slots[MOST_OBSERVERS];
 	_Alignas(8) uint16_t site_table[SITE_TABLE_SIZE]; /* positions in the arena; 0 is free */
 	struct frame no_frame;				  /* zeros, below the first */
 	struct frame frames[TRACE_MAX_DEPTH];
@@ -117,7 +117,7 @@ static inline bool has_call_within(const struct thread *self, uint32_t depth)
 /* Says whether the frame's caller only passed the call on, from one library to another. */
 static inline bool is_forwarded(const struct thread *self, const struct frame *frame)
 {
-	return frame > self->frames && !frame->plan->is_region && frame->level == frame[-1].level;
+	return frame > self->frames && !frame->spec->is_region && frame->level == frame[-1].level;
 }
 
 /* The fences order the flag against a signal handler on this thread. */
@@ -140,10 +140,16 @@ static inline void thread_note_working_for_others(struct thread *self, bool is_w
 }
 
 /* These need the critical section. */
-bool threads_prepare(void);
+bool threads_prepare(void (*at_thread_exit)(void *unused));
 struct thread *thread_create(struct thread **home);
+
+/* Gives the thread a stream in the trace. */
 void thread_enrol(struct thread *thread);
-void threads_seal_all(void);
-void threads_forget(void);
+struct thread *threads_first_enrolled(void);
+
+/* Its chunk or summary must be closed. */
+void thread_release(struct thread *thread);
+
+void threads_after_fork(void);
 
 #endif

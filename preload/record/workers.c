@@ -2,12 +2,12 @@
 
 #include "common/count.h"
 #include "common/prefix.h"
-#include "record/call_records.h"
-#include "record/clock.h"
-#include "record/critical.h"
-#include "record/function_bounds.h"
-#include "record/memory.h"
-#include "record/settings.h"
+#include "record/call_stream.h"
+#include "runtime/clock.h"
+#include "runtime/critical.h"
+#include "runtime/function_bounds.h"
+#include "runtime/memory.h"
+#include "runtime/settings.h"
 
 static bool is_thread_runtime(const struct module *module)
 {
@@ -30,7 +30,7 @@ enum thread_origin origin_of_new_thread(uintptr_t start_routine)
 
 #define PEEK(value) __atomic_load_n(&(value), __ATOMIC_ACQUIRE)
 
-/* The other thread goes on meanwhile. What is read may be out of date, but a plan is never freed,
+/* The other thread goes on meanwhile. What is read may be out of date, but a spec is never freed,
  * and a site stays in place until its thread's next chunk. The copies go above the worker's own
  * depth, which is 0. Gives their number. */
 static uint32_t copy_open_calls(struct thread *self, const struct thread *other)
@@ -39,9 +39,9 @@ static uint32_t copy_open_calls(struct thread *self, const struct thread *other)
 	uint32_t depth = PEEK(other->depth);
 	for (uint32_t i = 0; i < depth; i++) {
 		const struct frame *theirs = &other->frames[i];
-		const struct plan *plan = PEEK(theirs->plan);
-		const struct site *site = plan ? NULL : PEEK(theirs->site);
-		self->frames[i].plan = (struct plan *)(site ? PEEK(site->plan) : plan);
+		const struct arg_spec *spec = PEEK(theirs->spec);
+		const struct site *site = spec ? NULL : PEEK(theirs->site);
+		self->frames[i].spec = (struct arg_spec *)(site ? PEEK(site->spec) : spec);
 		self->frames[i].return_address =
 			site ? PEEK(site->return_address) : PEEK(theirs->return_address);
 		self->frames[i].level = PEEK(theirs->level);
@@ -49,7 +49,7 @@ static uint32_t copy_open_calls(struct thread *self, const struct thread *other)
 			epoch = PEEK(other->sites_epoch);
 			depth = PEEK(other->depth);
 			i = UINT32_MAX;
-		} else if (!self->frames[i].plan) {
+		} else if (!self->frames[i].spec) {
 			return i;
 		}
 	}
@@ -75,7 +75,7 @@ enum fit {
  * mixed up only makes a poorer guess. */
 static struct known_caller {
 	uintptr_t function;
-	const struct plan *plan;
+	const struct arg_spec *spec;
 } known_callers[64];
 
 static struct known_caller *known_caller_of(const struct origin *origin)
@@ -93,23 +93,23 @@ static enum fit find_fit(const struct frame *frames, uint32_t *depth, const stru
 	uint32_t in_any = 0;
 	uint32_t in_known = 0;
 	struct known_caller *known = known_caller_of(origin);
-	const struct plan *known_plan =
-		known->function == origin->function.start ? known->plan : NULL;
+	const struct arg_spec *known_spec =
+		known->function == origin->function.start ? known->spec : NULL;
 	for (uint32_t i = 0; i < *depth; i++) {
-		const struct plan *plan = frames[i].plan;
+		const struct arg_spec *spec = frames[i].spec;
 		if (frames[i].return_address - 1 - origin->function.start <
 		    origin->function.end - origin->function.start) {
 			*depth = in_any;
-			if (in_any && frames[in_any - 1].plan != known_plan)
+			if (in_any && frames[in_any - 1].spec != known_spec)
 				*known = (struct known_caller){origin->function.start,
-							       frames[in_any - 1].plan};
+							       frames[in_any - 1].spec};
 			return in_any ? FIT_SHARES_WORK : FIT_NONE;
 		}
-		if (plan->is_region || plan->gpu)
+		if (spec->is_region || spec->is_gpu)
 			continue;
 		in_any = i + 1;
-		in_known = plan == known_plan ? i + 1 : in_known;
-		in_library = plan->module == origin->library ? i + 1 : in_library;
+		in_known = spec == known_spec ? i + 1 : in_known;
+		in_library = spec->module == origin->library ? i + 1 : in_library;
 	}
 	*depth = in_known ? in_known : in_library ? in_library : in_any;
 	if (in_known)
@@ -131,7 +131,7 @@ static enum fit least_fit(const struct thread *self, const struct origin *origin
 
 static bool is_called_from_outside(const struct frame *frames, const struct module *library)
 {
-	while (frames->plan->is_region)
+	while (frames->spec->is_region)
 		frames++;
 	return frames->return_address < library->start || frames->return_address >= library->end;
 }
@@ -177,36 +177,35 @@ static uint32_t find_open_calls(struct thread *self, const struct origin *origin
 
 static void make_proxy(void *context)
 {
-	struct plan *plan = context;
-	struct plan *proxy = plan->proxy ? NULL : memory_keep(sizeof *proxy);
+	struct arg_spec *spec = context;
+	struct arg_spec *proxy = spec->proxy ? NULL : memory_keep(sizeof *proxy);
 	if (!proxy)
 		return;
-	*proxy = (struct plan){
-		.operands = plan->operands,
-		.function = plan->function,
-		.module = plan->module,
-		.symbol = plan->symbol,
+	*proxy = (struct arg_spec){
+		.function = spec->function,
+		.module = spec->module,
+		.symbol = spec->symbol,
 		.proxy = proxy,
-		.id = plan_next_id(),
-		.is_region = plan->is_region,
+		.id = arg_spec_next_id(),
+		.is_region = spec->is_region,
 		.is_proxy = true,
 	};
-	__atomic_store_n(&plan->proxy, proxy, __ATOMIC_RELEASE);
+	memcpy(proxy->slots, spec->slots, sizeof proxy->slots);
+	__atomic_store_n(&spec->proxy, proxy, __ATOMIC_RELEASE);
 }
 
 static bool enter_proxy(struct thread *self, const struct saved_call *saved, uint64_t now)
 {
 	struct frame *frame = &self->frames[self->depth];
-	if (!PEEK(frame->plan->proxy))
-		critical_run(make_proxy, frame->plan);
-	frame->plan = frame->plan->proxy;
-	frame->site = frame->plan ? records_site(self, frame->plan, frame->return_address) : NULL;
+	if (!PEEK(frame->spec->proxy))
+		critical_run(make_proxy, frame->spec);
+	frame->spec = frame->spec->proxy;
+	frame->site = frame->spec ? records_site(self, frame->spec, frame->return_address) : NULL;
 	if (!frame->site)
 		return false;
 	frame->saved = saved;
-	frame->name = frame->plan->function->name;
+	frame->name = frame->spec->function->name;
 	frame->stack = frame->notes_length = 0;
-	frame->profiled_start = 0;
 	memset(frame->inputs, 0, sizeof frame->inputs);
 	record_enter(self, frame, 0, now);
 	frame->start = self->last_ticks;
@@ -215,15 +214,15 @@ static bool enter_proxy(struct thread *self, const struct saved_call *saved, uin
 	return true;
 }
 
-bool proxies_enter(struct thread *self, const struct plan *plan, const struct saved_call *saved)
+bool proxies_enter(struct thread *self, const struct arg_spec *spec, const struct saved_call *saved)
 {
 	uintptr_t site = saved->return_address - 1;
 	const struct module *module = module_containing(site);
 	struct origin origin = {.library = module && module->is_hooked ? module : NULL};
-	if (plan->gpu || (!origin.library && self->origin != THREAD_OF_LIBRARY))
+	if (spec->is_gpu || (!origin.library && self->origin != THREAD_OF_LIBRARY))
 		return true;
 	self->is_worker = true;
-	self->upkeep_due = 0;
+	self->slow_path_due = 0;
 	origin.function = function_bounds_around(origin.library, site);
 	uint32_t depth = find_open_calls(self, &origin);
 	thread_note_working_for_others(self, depth > 0);
@@ -241,7 +240,7 @@ bool proxies_enter(struct thread *self, const struct plan *plan, const struct sa
 
 void proxies_leave(struct thread *self)
 {
-	while (self->depth > 0 && self->frames[self->depth - 1].plan->is_proxy) {
+	while (self->depth > 0 && self->frames[self->depth - 1].spec->is_proxy) {
 		bool has_room = records_make_room(self);
 		self->depth--;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -1,8 +1,8 @@
 /* Calls that a library makes on its own worker threads. They belong under the call, on another
  * thread, that gave out the work. So the worker first enters a proxy for each call that is open on
  * that thread. A proxy has a name and a place in the nesting, but counts as no call. */
-#ifndef DIAGTRACE_WORKERS_H
-#define DIAGTRACE_WORKERS_H
+#ifndef DIAGTRACE_RECORD_WORKERS_H
+#define DIAGTRACE_RECORD_WORKERS_H
 
 #include "record/thread.h"
 
@@ -11,7 +11,8 @@ enum thread_origin origin_of_new_thread(uintptr_t start_routine);
 
 /* Before a call on a thread that is not the program's and has no call open. Gives false if the call
  * is not to be recorded. */
-bool proxies_enter(struct thread *self, const struct plan *plan, const struct saved_call *saved);
+bool proxies_enter(struct thread *self, const struct arg_spec *spec,
+		   const struct saved_call *saved);
 
 /* Ends the proxies, if no call is open inside them. */
 void proxies_leave(struct thread *self);

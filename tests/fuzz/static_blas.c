@@ -1,6 +1,6 @@
 /* A loaded object's file, whose section headers and symbol table the loader never checked. */
-#include "hook/static_blas.h"
-#include "record/settings.h"
+#include "features/blind_spots/static_blas.h"
+#include "runtime/settings.h"
 #include "support/fuzz.h"
 
 struct settings settings;

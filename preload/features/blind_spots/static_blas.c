@@ -1,0 +1,144 @@
+#include "features/blind_spots/static_blas.h"
+
+#include "common/count.h"
+#include "hook/recognise.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A BLAS has under 100 KB of constants. Searching the largest files would slow every start. */
+#define MOST_CONSTANTS_SEARCHED (1U << 20)
+/* A table with fewer has been stripped of its local symbols, or is that of a small file. */
+#define FEWEST_LOCAL_SYMBOLS 64
+
+struct bytes {
+	char *start;
+	size_t size;
+};
+
+struct elf_file {
+	struct bytes image;
+	const Elf64_Shdr *sections;
+	size_t section_count;
+};
+
+static struct bytes part_of(struct bytes whole, size_t offset, size_t size)
+{
+	bool is_within = offset <= whole.size && size <= whole.size - offset;
+	return is_within ? (struct bytes){whole.start + offset, size} : (struct bytes){NULL, 0};
+}
+
+static struct bytes section_bytes(const struct elf_file *file, size_t index)
+{
+	if (index >= file->section_count)
+		return (struct bytes){NULL, 0};
+	return part_of(file->image, file->sections[index].sh_offset, file->sections[index].sh_size);
+}
+
+/* nvcc links its runtime statically by default, and the driver's calls show what that does. */
+static bool has_cpu_library(const struct symbol_scan *symbol_scan)
+{
+	for (uint32_t group = 0; group < CATALOG_MAX_FAMILIES; group++)
+		if ((symbol_scan->groups >> group & 1) && !catalog_families[group].is_gpu)
+			return true;
+	return false;
+}
+
+/* A static link takes only what is used, which may be one routine and its helpers. */
+static bool symbols_show_blas(struct bytes table, struct bytes names,
+			      const struct elf_object *object)
+{
+	if (table.size == 0 || (uintptr_t)table.start % _Alignof(Elf64_Sym) != 0 ||
+	    names.size == 0 || names.start[names.size - 1] != '\0')
+		return false;
+	struct elf_symbols symbols = {.first = (Elf64_Sym *)table.start, .strings = names.start};
+	symbols.end = symbols.first + table.size / sizeof *symbols.first;
+	for (const Elf64_Sym *symbol = symbols.first; symbol < symbols.end; symbol++)
+		if (symbol->st_name >= names.size)
+			return false;
+	struct symbol_scan symbol_scan = recognise_linked_library(&symbols, &object->symbols);
+	return has_cpu_library(&symbol_scan) || symbol_scan.supported_routine;
+}
+
+static bool has_text(struct bytes bytes, const char *text)
+{
+	return memmem(bytes.start, bytes.size, text, strlen(text)) != NULL;
+}
+
+static bool imports_known_function(const struct elf_symbols *symbols)
+{
+	struct catalog_spelling spelling;
+	for (const Elf64_Sym *symbol = symbols->first; symbol < symbols->end; symbol++)
+		if (symbol->st_shndx == SHN_UNDEF &&
+		    catalog_recognise(symbols->strings + symbol->st_name, &spelling))
+			return true;
+	return false;
+}
+
+/* Stripping leaves the settings that only OpenBLAS reads. It also leaves any BLAS's message about
+ * an illegal argument, and the padded names that its routines give for that message. A caller of
+ * a shared BLAS may have those two as well, as Netlib's own tests do. */
+static bool constants_show_blas(struct bytes constants, const struct elf_object *object)
+{
+	static const char names[][8] = {"GEMM ", "GEMV ", "TRSM ", "SYRK "};
+
+	if (constants.size == 0 || constants.size > MOST_CONSTANTS_SEARCHED)
+		return false;
+	if (has_text(constants, "OPENBLAS_BLOCK_FACTOR"))
+		return has_text(constants, "GOTO_NUM_THREADS");
+	if (!has_text(constants, " ** On entry to ") &&
+	    !has_text(constants, " to routine %s was incorrect"))
+		return false;
+	for (size_t i = 0; i < COUNT(names); i++)
+		if (has_text(constants, names[i]))
+			return !imports_known_function(&object->symbols);
+	return false;
+}
+
+static bool image_shows_blas(struct bytes image, const struct elf_object *object)
+{
+	static const char wanted[] = ".rodata";
+
+	const Elf64_Ehdr *header = (const Elf64_Ehdr *)image.start;
+	if (image.size < sizeof *header || header->e_shoff % _Alignof(Elf64_Shdr) != 0)
+		return false;
+	struct bytes table = part_of(image, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
+	struct elf_file file = {image, (const Elf64_Shdr *)table.start,
+				table.size / sizeof(Elf64_Shdr)};
+	struct bytes section_names = section_bytes(&file, header->e_shstrndx);
+	struct bytes constants = {NULL, 0};
+	bool has_locals = false;
+	for (size_t i = 0; i < file.section_count; i++) {
+		const Elf64_Shdr *section = &file.sections[i];
+		struct bytes name = part_of(section_names, section->sh_name, sizeof wanted);
+		if (name.start && memcmp(name.start, wanted, sizeof wanted) == 0)
+			constants = section_bytes(&file, i);
+		if (section->sh_type != SHT_SYMTAB)
+			continue;
+		if (symbols_show_blas(section_bytes(&file, i),
+				      section_bytes(&file, section->sh_link), object))
+			return true;
+		has_locals = section->sh_info >= FEWEST_LOCAL_SYMBOLS;
+	}
+	return !has_locals && constants_show_blas(constants, object);
+}
+
+bool has_static_blas(const struct elf_object *object, const char *path)
+{
+	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (file < 0)
+		return false;
+	struct stat status;
+	char *image = fstat(file, &status) == 0
+			      ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
+			      : MAP_FAILED;
+	close(file);
+	if (image == MAP_FAILED)
+		return false;
+	bool has_blas = image_shows_blas((struct bytes){image, status.st_size}, object);
+	munmap(image, status.st_size);
+	return has_blas;
+}

@@ -1,0 +1,11 @@
+/* Finding the functions of AMD's libraries that a process imports and the catalog lacks. */
+#ifndef DIAGTRACE_UNCATALOGUED_H
+#define DIAGTRACE_UNCATALOGUED_H
+
+#include "runtime/elf_object.h"
+
+/* Warns of them and notes them in the trace, at each load so that the note survives a kill. The
+ * objects from `first_new` on have been loaded since the last call. Needs the critical section. */
+void note_uncatalogued_imports(struct elf_object *objects, size_t first_new, size_t count);
+
+#endif

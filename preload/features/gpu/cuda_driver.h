@@ -1,0 +1,13 @@
+/* Questions to the CUDA driver. None of them makes a context or waits for a device. */
+#ifndef DIAGTRACE_CUDA_DRIVER_H
+#define DIAGTRACE_CUDA_DRIVER_H
+
+#include "features/gpu/rule_value.h"
+
+/* Given a CUfunction or a CUkernel. */
+builtin_function cuda_kernel_name;
+
+/* The program has initialised the driver. */
+builtin_function cuda_initialised;
+
+#endif

@@ -1,0 +1,37 @@
+/* Writing what a device has done. These need the critical section. */
+#ifndef DIAGTRACE_DEVICE_WORK_H
+#define DIAGTRACE_DEVICE_WORK_H
+
+#include "common/trace_format.h"
+#include <stdbool.h>
+
+struct device_work {
+	enum trace_device_work kind;
+	uint32_t correlation;
+	uint32_t device;
+	uint32_t stream;
+	uint64_t start_unix_ns;
+	uint64_t duration_ns;
+};
+
+/* Does nothing in a process that has recorded no call. */
+void device_work_record(const struct device_work *work);
+
+void device_work_flush(void);
+
+/* DIAGTRACE_GPU_TIME. These two do not need the critical section. */
+const char *device_time_parse(const char *value);
+bool device_time_is_wanted(void);
+
+/* In a summary, work waits in memory until its launch is added up. This has that done for the
+ * calling thread at its next record, and does not need the critical section. */
+void device_work_claim_soon(void);
+
+/* Writes the work that is waiting. Unlike the next, it lets the process go on, as after an exec
+ * that fails. */
+void device_work_save_waiting(void);
+
+/* Writes the work whose launches are still in a buffer, or were recorded one by one. */
+void device_work_finish(void);
+
+#endif

@@ -1,0 +1,13 @@
+/* CUPTI calls the driver on our behalf, and those calls are not the program's. */
+#ifndef DIAGTRACE_OWN_CALLS_H
+#define DIAGTRACE_OWN_CALLS_H
+
+#include "arch/machine.h"
+#include "runtime/modules.h"
+
+/* NULL names no module. */
+void gpu_calls_ignore_from(const struct module *module);
+
+bool gpu_call_is_the_tracers(const struct saved_call *saved);
+
+#endif

@@ -1,0 +1,129 @@
+#include "features/gpu/state_rule.h"
+
+#include "features/gpu/builtins.h"
+#include "features/gpu/objects.h"
+#include "record/argument_layout.h"
+#include "record/load_args.h"
+
+#define MAX_OPERANDS 3
+
+static const int32_t *after(const int32_t *node)
+{
+	return node + *node / RECIPE_LENGTH_UNIT;
+}
+
+struct rule_value state_rule_argument(size_t index, const struct rule_call *call)
+{
+	const struct catalog_arg *arg = &catalog_args_of(call->spec->function)[index];
+	const struct step *step = &call->spec->arguments[index];
+	const char *place = (const char *)call->saved + step->offset;
+	if (arg->type == CATALOG_STRUCT)
+		return KNOWN_VALUE(argument_is_copied_struct(arg) ? READ_AS(uintptr_t, place)
+								  : (uintptr_t)place);
+	if (arg->passing == CATALOG_ARRAY || arg->type == CATALOG_STRING)
+		return KNOWN_VALUE(READ_AS(uintptr_t, place));
+	uint64_t word;
+	if (!load_word(step, call->saved, &word))
+		return UNKNOWN_VALUE;
+	bool is_signed = step->load == LOAD_I32 || step->load == LOAD_I64;
+	return KNOWN_VALUE(is_signed ? signed_from_word(word) : (int64_t)word);
+}
+
+static struct rule_value load(uint64_t address, int64_t offset, int64_t size)
+{
+	if (address < LOWEST_ADDRESS)
+		return UNKNOWN_VALUE;
+	const char *source = (const char *)address + offset;
+	if (size == sizeof(int8_t))
+		return KNOWN_VALUE(READ_AS(int8_t, source));
+	if (size == sizeof(int32_t))
+		return KNOWN_VALUE(READ_AS(int32_t, source));
+	return size == sizeof(int64_t) ? KNOWN_VALUE(READ_AS(int64_t, source)) : UNKNOWN_VALUE;
+}
+
+static struct rule_value apply(enum recipe_operation operation, const int64_t *operands)
+{
+	uint64_t first = (uint64_t)operands[0];
+	uint64_t second = (uint64_t)operands[1];
+	struct rule_value result = UNKNOWN_VALUE;
+	switch (operation) {
+	case RECIPE_EQUAL:
+		return KNOWN_VALUE(first == second);
+	case RECIPE_LESS:
+		return KNOWN_VALUE(operands[0] < operands[1]);
+	case RECIPE_ADD:
+		return KNOWN_VALUE(first + second);
+	case RECIPE_MULTIPLY:
+		return KNOWN_VALUE(first * second);
+	case RECIPE_LOAD:
+		return load(first, operands[1], operands[2]);
+	case RECIPE_TEXT:
+		return first < LOWEST_ADDRESS
+			       ? result
+			       : KNOWN_VALUE((uintptr_t)text_keep((const char *)first, SIZE_MAX));
+	case RECIPE_CREATE:
+		object_create(first);
+		return result;
+	case RECIPE_DESTROY:
+		object_destroy(first);
+		return result;
+	case RECIPE_GET:
+		result.known = object_get(first, second, &result.number);
+		return result;
+	default:
+		return result;
+	}
+}
+
+static struct rule_value run(const int32_t *node, const struct rule_call *call);
+
+static struct rule_value run_on_operands(const int32_t *node, const struct rule_call *call)
+{
+	enum recipe_operation operation = *node % RECIPE_LENGTH_UNIT;
+	int64_t operands[MAX_OPERANDS] = {0};
+	size_t count = 0;
+	for (const int32_t *operand = node + 1; operand < after(node) && count < MAX_OPERANDS;
+	     operand = after(operand)) {
+		struct rule_value value = run(operand, call);
+		/* Setting an attribute to something unknown must still end what was known of it. */
+		if (operation == RECIPE_SET && count == 2)
+			object_set(operands[0], operands[1], value.known ? &value.number : NULL);
+		if (!value.known)
+			return UNKNOWN_VALUE;
+		operands[count++] = value.number;
+	}
+	return apply(operation, operands);
+}
+
+static struct rule_value run(const int32_t *node, const struct rule_call *call)
+{
+	struct rule_value value = UNKNOWN_VALUE;
+	switch (*node % RECIPE_LENGTH_UNIT) {
+	case RECIPE_NUMBER:
+		return KNOWN_VALUE(node[1]);
+	case RECIPE_ARGUMENT:
+		return state_rule_argument(node[1], call);
+	case RECIPE_CHOOSE:
+		value = run(node + 1, call);
+		return value.known
+			       ? run(value.number ? after(node + 1) : after(after(node + 1)), call)
+			       : value;
+	case RECIPE_FIRST_KNOWN:
+		value = run(node + 1, call);
+		return value.known ? value : run(after(node + 1), call);
+	case RECIPE_SEQUENCE:
+		for (const int32_t *step = node + 1; step < after(node); step = after(step))
+			value = run(step, call);
+		return value;
+	case RECIPE_SERVICE:
+		value = run(node + 2, call);
+		return value.known ? builtins[node[1]](call, value.number) : value;
+	default:
+		return run_on_operands(node, call);
+	}
+}
+
+struct rule_value state_rule_run(catalog_recipe recipe, const struct rule_call *call)
+{
+	return recipe ? run(&catalog_recipes[recipe], call) : UNKNOWN_VALUE;
+}

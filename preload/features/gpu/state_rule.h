@@ -1,0 +1,13 @@
+/* Running the catalog's state rules on a live call. */
+#ifndef DIAGTRACE_STATE_RULE_H
+#define DIAGTRACE_STATE_RULE_H
+
+#include "common/catalog_recipe.h"
+#include "features/gpu/rule_value.h"
+
+struct rule_value state_rule_run(catalog_recipe recipe, const struct rule_call *call);
+
+/* An integer or a pointer, as a state rule sees it. */
+struct rule_value state_rule_argument(size_t index, const struct rule_call *call);
+
+#endif

@@ -1,0 +1,9 @@
+/* DIAGTRACE_CAPTURE and DIAGTRACE_CHECK: saving a call's operands, and searching them for NaN. */
+#ifndef DIAGTRACE_OPERANDS_OBSERVER_H
+#define DIAGTRACE_OPERANDS_OBSERVER_H
+
+#include "record/observer.h"
+
+extern const struct observer operands_observer;
+
+#endif

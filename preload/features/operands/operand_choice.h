@@ -1,0 +1,30 @@
+/* DIAGTRACE_CAPTURE and DIAGTRACE_CHECK: which calls have their operands saved or searched. */
+#ifndef DIAGTRACE_OPERAND_CHOICE_H
+#define DIAGTRACE_OPERAND_CHOICE_H
+
+#include "common/catalog.h"
+
+/* What the setting asks for one function. */
+struct operand_choice {
+	uint32_t items; /* a bit for each GLOB that matches it */
+	bool on_error;
+	bool on_nan;
+};
+
+/* Parsers for the two variables. CAPTURE may switch on the check, so CHECK must be read first. */
+const char *nan_check_parse(const char *value);
+const char *operand_choice_parse(const char *value);
+
+bool nan_check_is_wanted(void);
+
+/* Needs the critical section. */
+struct operand_choice operand_choice_for(const struct catalog_function *function);
+
+/* Counts a call, gives it its number, and says whether a GLOB chooses it. */
+bool operand_choice_count(struct operand_choice choice, const struct catalog_function *function,
+			  bool is_query, uint64_t *number);
+
+/* In the child of a fork, whose trace counts from 1. */
+void operand_choice_after_fork(void);
+
+#endif

@@ -1,0 +1,74 @@
+/* A copy of a call's input operands, and the file that it becomes. These functions compute with
+ * doubles and change errno. */
+#ifndef DIAGTRACE_SNAPSHOT_H
+#define DIAGTRACE_SNAPSHOT_H
+
+#include "arch/machine.h"
+#include "common/operand_file.h"
+#include "common/trace_format.h"
+#include "record/arg_spec.h"
+
+/* For all the files of a process together. */
+#define MOST_SAVED_FILES 32
+#define MOST_SAVED_MIB 512
+
+enum snapshot_state {
+	SNAPSHOT_TAKEN,
+	SNAPSHOT_PAST_CAP,
+	SNAPSHOT_UNSIZED,
+	SNAPSHOT_NO_RESOURCES,
+};
+
+/* A thread's, kept from call to call. It is too large for the program's stack. */
+struct snapshot {
+	const struct saved_call *held_for; /* the call whose failure would have it written */
+	const struct arg_spec *spec;
+	uint64_t number; /* of the call, among its function's */
+	enum snapshot_state state;
+	double numbers[CATALOG_MAX_ARGS];
+	uint64_t inputs[TRACE_MAX_WORDS];
+	uint64_t counts[CATALOG_MAX_ARGS];
+	uint8_t alignments[CATALOG_MAX_ARGS];
+	char *bytes; /* the input arrays, one after another */
+	size_t size;
+	size_t capacity;
+	/* For a call nested in the one that is held. */
+	struct snapshot *inner;
+	/* What the trace has yet to be told. */
+	uint32_t file_text;
+	uint32_t threads;
+};
+
+static inline bool snapshot_knows(const struct snapshot *snapshot,
+				  const struct catalog_field *field)
+{
+	return !(snapshot->inputs[snapshot->spec->input_words - 1] >> field->word & 1);
+}
+
+static inline struct npy_type element_type(const struct arg_spec *spec,
+					   const struct catalog_arg *arg)
+{
+	enum catalog_type integer = spec->integer_bits == 64 ? CATALOG_I64 : CATALOG_I32;
+	return npy_type_of(arg->type == CATALOG_INT ? integer : arg->type);
+}
+
+static inline bool is_input_array(const struct catalog_arg *arg)
+{
+	return arg->passing == CATALOG_ARRAY && (arg->direction & CATALOG_IN);
+}
+
+/* Fills in `numbers`. */
+void snapshot_start(struct snapshot *snapshot, const struct arg_spec *spec, const uint64_t *inputs);
+void snapshot_take(struct snapshot *snapshot, const struct saved_call *saved);
+
+/* Sets `file_text` and `threads`, or else warns, once for each cause. */
+void snapshot_write(struct snapshot *snapshot);
+
+/* Gives back a large copy's memory. */
+void snapshot_trim(struct snapshot *snapshot);
+void snapshot_free(struct snapshot *snapshot);
+
+/* In the child of a fork. */
+void snapshots_after_fork(void);
+
+#endif

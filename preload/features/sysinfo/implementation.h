@@ -1,0 +1,11 @@
+/* Telling from its contents which BLAS a file is, for those that cannot be asked for a version. */
+#ifndef DIAGTRACE_SYSINFO_IMPLEMENTATION_H
+#define DIAGTRACE_SYSINFO_IMPLEMENTATION_H
+
+#include "features/sysinfo/library_info.h"
+#include "runtime/elf_object.h"
+
+/* Sets the library's `implementation` and `is_serial`. */
+void recognise_implementation(const struct elf_object *object, struct library_info *library);
+
+#endif

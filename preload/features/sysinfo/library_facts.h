@@ -1,0 +1,15 @@
+/* Asking a CPU library for its version, kernels and threads. This must not happen in the critical
+ * section, since the library may wait for the loader. */
+#ifndef DIAGTRACE_SYSINFO_LIBRARY_FACTS_H
+#define DIAGTRACE_SYSINFO_LIBRARY_FACTS_H
+
+#include "common/catalog.h"
+#include "features/sysinfo/library_info.h"
+
+/* Notes what can be known before the library's first call, in case that call never returns. */
+void library_note_first_call(struct library_info *library);
+
+/* Notes the rest, once one of its functions has returned for the first time. */
+void library_note_facts(struct library_info *library, const struct catalog_function *function);
+
+#endif

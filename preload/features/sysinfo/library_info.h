@@ -1,0 +1,20 @@
+/* What has been learnt about one hooked library. */
+#ifndef DIAGTRACE_LIBRARY_INFO_H
+#define DIAGTRACE_LIBRARY_INFO_H
+
+#include "runtime/modules.h"
+
+struct library_info {
+	const struct module *module;
+	const char *implementation; /* as its contents show, or NULL */
+	bool is_serial;
+	bool was_called;
+	bool version_known;
+	bool has_multiplied;
+	int threads;			     /* as last noted */
+	const struct module *threads_owner;  /* the file that has its getter of threads, or NULL */
+	uintptr_t threads_getter;	     /* from the owner's base */
+	struct thread_counts *thread_counts; /* or NULL */
+};
+
+#endif

@@ -1,0 +1,37 @@
+/* The few functions of libc, and one of MPI, that would notice the preload, or do something behind
+ * its back. They are redirected as libraries are, not exported, which RTLD_DEEPBIND would bypass;
+ * and only once there is something to trace. */
+#ifndef DIAGTRACE_REDIRECT_H
+#define DIAGTRACE_REDIRECT_H
+
+#include "runtime/elf_object.h"
+
+/* A list of these ends with one that has no name. */
+struct libc_hook {
+	const char *name;
+	void *replacement;
+	void *original;	 /* NULL if this glibc lacks it */
+	void *duplicate; /* before glibc 2.34, libpthread has its own copies of some */
+};
+
+/* Before anything else here. The lists end with NULL. */
+void libc_hooks_use(struct libc_hook *const *all);
+
+/* The first finds the originals, and the second redirects them. They do nothing unless the object
+ * is part of libc. */
+void libc_hooks_find(const struct elf_object *object);
+void libc_hooks_install(const struct elf_object *object);
+
+/* For a function that is not in libc. */
+void libc_hook_set_original(struct libc_hook *hook, uintptr_t address);
+
+/* What stands in for the libc function at this address, and the reverse; or 0. */
+uintptr_t libc_replacement_for(uintptr_t address);
+uintptr_t libc_original_of(uintptr_t address);
+
+bool is_part_of_libc(const struct elf_object *object);
+
+/* Points each of the object's functions at its replacement, unless that is 0. */
+void redirect_symbols(const struct elf_object *object, uintptr_t (*replacement_for)(uintptr_t));
+
+#endif

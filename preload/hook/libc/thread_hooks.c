@@ -1,0 +1,69 @@
+/* pthread_create, to learn which threads work for a library. */
+#include "hook/libc/lists.h"
+#include "record/workers.h"
+#include "runtime/signal_mask.h"
+
+#include <pthread.h>
+
+#define MOST_STARTING 1024
+
+enum {
+	PTHREAD_CREATE,
+	END
+};
+
+typedef void *start_routine(void *argument);
+typedef int create_function(pthread_t *thread, const pthread_attr_t *attributes,
+			    start_routine *routine, void *argument);
+
+/* Not from the heap: freeing it would give the new thread an arena that it may never have had. */
+static struct starting_thread {
+	start_routine *routine;
+	void *argument;
+	enum thread_origin origin;
+	bool is_taken;
+} starting[MOST_STARTING];
+
+/* The routine is reached by a tail call, so that the thread's backtraces stay as they were. */
+static void *start(void *place)
+{
+	struct starting_thread *thread = place;
+	start_routine *routine = thread->routine;
+	void *argument = thread->argument;
+	this_threads_origin = thread->origin;
+	__atomic_store_n(&thread->is_taken, false, __ATOMIC_RELEASE);
+	return routine(argument);
+}
+
+static struct starting_thread *take_place(void)
+{
+	for (struct starting_thread *place = starting; place < starting + MOST_STARTING; place++)
+		if (!__atomic_exchange_n(&place->is_taken, true, __ATOMIC_ACQUIRE))
+			return place;
+	return NULL;
+}
+
+static int replacement_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+				      start_routine *routine, void *argument)
+{
+	create_function *original = thread_hooks[PTHREAD_CREATE].original;
+	if (signal_mask_is_opened()) {
+		signal_mask_close();
+		thread_forget_signal_mask();
+	}
+	enum thread_origin origin = origin_of_new_thread((uintptr_t)routine);
+	struct starting_thread *place = origin == THREAD_OF_PROGRAM ? NULL : take_place();
+	if (!place)
+		return original(thread, attributes, routine, argument);
+	place->routine = routine;
+	place->argument = argument;
+	place->origin = origin;
+	int failure = original(thread, attributes, start, place);
+	if (failure)
+		__atomic_store_n(&place->is_taken, false, __ATOMIC_RELEASE);
+	return failure;
+}
+
+struct libc_hook thread_hooks[END + 1] = {
+	[PTHREAD_CREATE] = {.name = "pthread_create", (void *)replacement_pthread_create},
+};

@@ -1,0 +1,121 @@
+#include "hook/overhead_calibration.h"
+
+#include "common/own_cost.h"
+#include "record/call_records.h"
+#include "record/hook_entry.h"
+#include "runtime/clock.h"
+#include "runtime/elf_object.h"
+#include "runtime/memory.h"
+#include "runtime/modules.h"
+#include "trampoline/thunks.h"
+#include "writer/definitions.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+
+#define BATCHES 8
+#define BATCH_CALLS 24
+#define MODEL "ddot"
+
+typedef double dot_function(const int *n, const double *x, const int *incx, const double *y,
+			    const int *incy);
+
+struct stage {
+	struct thread thread;
+	uint8_t records[TRACE_BLOCK_SIZE];
+};
+
+struct batch {
+	uint64_t ticks;
+	uint64_t inside_ticks;
+};
+
+static uintptr_t batch_site;
+
+static double do_nothing(const int *n, const double *x, const int *incx, const double *y,
+			 const int *incy)
+{
+	(void)n, (void)x, (void)incx, (void)y, (void)incy;
+	batch_site = (uintptr_t)__builtin_return_address(0);
+	return 0;
+}
+
+/* It must not be copied, since the site is the one that the untraced batch has shown. */
+static __attribute__((noinline)) struct batch run_batch(dot_function *volatile *function,
+							const volatile struct thread *thread)
+{
+	const int one = 1;
+	uint64_t inside_ticks = 0;
+	uint64_t start = clock_ticks();
+	for (volatile int i = 0; i < BATCH_CALLS; i++) {
+		(*function)(&one, NULL, &one, NULL, &one);
+		inside_ticks += thread->last_ticks - thread->frames[0].start;
+	}
+	return (struct batch){clock_ticks() - start, inside_ticks};
+}
+
+static struct batch quickest_batch(uintptr_t address, struct stage *stage)
+{
+	dot_function *volatile function = (dot_function *)pointer_at(address);
+	struct batch quickest = {UINT64_MAX, 0};
+	for (int i = 0; i < BATCHES; i++) {
+		stage->thread.chunk.cursor = stage->records;
+		struct batch batch = run_batch(&function, &stage->thread);
+		quickest = batch.ticks < quickest.ticks ? batch : quickest;
+	}
+	return quickest;
+}
+
+static void note_cost(const char *key, uint64_t batch_ticks)
+{
+	char number[24];
+	uint64_t ns =
+		(uint64_t)((unsigned __int128)batch_ticks * clock_measure_ns_per_tick() >> 32) /
+		BATCH_CALLS;
+	(void)snprintf(number, sizeof number, "%llu", (unsigned long long)ns);
+	define_late_fact(OWN_COST_SECTION, key, FACT_NUMBER, number);
+}
+
+static struct arg_spec *unobserved_spec(struct hook *spare)
+{
+	static struct module no_module;
+
+	*spare = (struct hook){
+		.target = (uintptr_t)do_nothing,
+		.module = &no_module,
+		.symbol = MODEL,
+		.function = (uint16_t)(catalog_find(MODEL, sizeof MODEL - 1) - catalog_functions),
+	};
+	struct arg_spec *spec = hook_make_spec(spare);
+	if (spec) {
+		spare->spec = spec;
+		spare->recorded = true;
+		spare->entry = recording_entry(spec);
+	}
+	return spec;
+}
+
+void calibrate_overhead(struct hook *spare)
+{
+	struct stage *stage = memory_map(sizeof *stage);
+	struct arg_spec *spec = stage ? unobserved_spec(spare) : NULL;
+	if (spec) {
+		struct batch untraced = quickest_batch(spare->target, stage);
+		stage->thread.slow_path_due = UINT64_MAX;
+		/* The mask in the critical section is ours, and must not be taken for the
+		 * program's. */
+		stage->thread.takes_bus_errors = true;
+		stage->thread.last_ticks = clock_ticks();
+		records_begin(&stage->thread, stage->records + sizeof stage->records);
+		records_add_site(&stage->thread, spec, batch_site, NULL);
+		struct thread *own = this_thread;
+		__atomic_store_n(&this_thread, &stage->thread, __ATOMIC_SEQ_CST);
+		struct batch traced = quickest_batch(thunk_of(spare), stage);
+		__atomic_store_n(&this_thread, own, __ATOMIC_SEQ_CST);
+		note_cost(OWN_COST_WHOLE,
+			  traced.ticks > untraced.ticks ? traced.ticks - untraced.ticks : 0);
+		note_cost(OWN_COST_INSIDE, traced.inside_ticks);
+	}
+	if (stage)
+		munmap(stage, sizeof *stage);
+}

@@ -1,0 +1,127 @@
+/* The ways in: the loader's calls at each load, at start-up and at exit. */
+#include "hook/libc/redirect.h"
+#include "hook/scan.h"
+#include "init/control.h"
+#include "init/observers.h"
+#include "init/variables.h"
+#include "record/lifecycle.h"
+#include "record/observer.h"
+#include "runtime/clock.h"
+#include "runtime/critical.h"
+#include "runtime/run.h"
+#include "runtime/standard_error.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+static bool has_started;
+static void (*programs_gmon_start)(void);
+
+/* Before 2.34, glibc's fork leaves it to the handlers to keep the errno of its failure. */
+static void after_fork_in_parent(void)
+{
+	int cause = errno;
+	critical_leave();
+	errno = cause;
+}
+
+static void after_fork_in_child(void)
+{
+	recorder_forked();
+	critical_leave();
+}
+
+static void object_initialising(uintptr_t caller);
+
+static void gmon_start(void)
+{
+	object_initialising((uintptr_t)__builtin_return_address(0));
+	if (programs_gmon_start)
+		programs_gmon_start();
+}
+
+/* The _init of nearly every shared object calls this if it exists: after relocation, before the
+ * object's constructors, at start-up and inside dlopen. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+EXPORT void __gmon_start__(void) __attribute__((alias("gmon_start")));
+
+/* AddressSanitizer refuses to start unless it is the first library or is told not to mind. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+EXPORT const char *__asan_default_options(void)
+{
+	return "verify_asan_link_order=0";
+}
+
+static uintptr_t replacement_for_gmon_start(uintptr_t address)
+{
+	return address == (uintptr_t)programs_gmon_start ? (uintptr_t)gmon_start : 0;
+}
+
+/* A program built with -pg has its own, which the loader prefers. Ours calls it in turn. */
+static void take_over_gmon_start(void)
+{
+	static void (*volatile chosen)(void) = __gmon_start__;
+
+	const struct elf_object *owner = scan_startup_object((uintptr_t)chosen);
+	if (chosen == gmon_start || !owner)
+		return;
+	programs_gmon_start = chosen;
+	redirect_symbols(owner, replacement_for_gmon_start);
+}
+
+static void start(void)
+{
+	has_started = true;
+	clock_start();
+	standard_error_note();
+	run_join();
+	observers_register_all();
+	variables_read();
+	control_start();
+	pthread_atfork(critical_enter, after_fork_in_parent, after_fork_in_child);
+	scan_new_objects();
+	observers_notify(PROCESS_STARTING);
+	take_over_gmon_start();
+}
+
+static void scan(void *unused)
+{
+	(void)unused;
+	scan_new_objects();
+}
+
+/* A library that does not need libc can be initialised before it, while there is no environment.
+ * One that came with the program is not inside dlopen, where another thread may be. */
+static void object_initialising(uintptr_t caller)
+{
+	if (!has_started && !environ)
+		return;
+	critical_enter();
+	if (!has_started)
+		start();
+	else if (!scan_startup_object(caller))
+		critical_run(scan, NULL);
+	critical_leave();
+}
+
+__attribute__((constructor)) static void start_if_nothing_has(void)
+{
+	object_initialising((uintptr_t)start);
+	observers_notify(PROCESS_STARTED);
+}
+
+static void finish_process(void *unused)
+{
+	(void)unused;
+	recorder_exit();
+	observers_notify(PROCESS_EXITED);
+}
+
+/* Recording goes on after this, for the destructors that follow. */
+__attribute__((destructor)) static void finish(void)
+{
+	critical_run(finish_process, NULL);
+}

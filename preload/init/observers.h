@@ -1,0 +1,7 @@
+/* The table of features. */
+#ifndef DIAGTRACE_OBSERVERS_H
+#define DIAGTRACE_OBSERVERS_H
+
+void observers_register_all(void);
+
+#endif

@@ -1,0 +1,199 @@
+#include "init/variables.h"
+
+#include "common/count.h"
+#include "common/prefix.h"
+#include "common/secrets.h"
+#include "common/system_probe.h"
+#include "common/trace_encoding.h"
+#include "record/observer.h"
+#include "runtime/environment.h"
+#include "runtime/filter.h"
+#include "runtime/memory.h"
+#include "runtime/message.h"
+#include "runtime/pause.h"
+#include "runtime/settings.h"
+#include "writer/trace_name.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define PREFIX "DIAGTRACE_"
+
+static char scratch[PATH_MAX];
+
+static const char *parse_log_level(const char *value)
+{
+	static const char *const names[] = {"quiet", "error", "warning", "info", "debug"};
+	for (size_t level = 0; level < COUNT(names); level++) {
+		if (strcasecmp(value, names[level]) == 0) {
+			message_threshold = (enum message_level)level;
+			return NULL;
+		}
+	}
+	return "expected quiet, error, warning, info or debug; using warning";
+}
+
+static const char *parse_output(const char *value)
+{
+	if (!trace_name_expand(value, scratch, sizeof scratch))
+		return "expected a path with only %p, %h, %r, %% and %q{VAR} for a variable that "
+		       "is "
+		       "set; writing " TRACE_DEFAULT_NAME;
+	settings.output = value;
+	return NULL;
+}
+
+static const char *parse_patterns(const char *value, const char **patterns)
+{
+	*patterns = value;
+	const char *unmatched = filter_first_unmatched(value);
+	if (!unmatched)
+		return NULL;
+	(void)snprintf(scratch, sizeof scratch, "no function or family matches %s", unmatched);
+	return scratch;
+}
+
+static const char *parse_include(const char *value)
+{
+	return parse_patterns(value, &settings.include);
+}
+
+static const char *parse_exclude(const char *value)
+{
+	return parse_patterns(value, &settings.exclude);
+}
+
+static const char *parse_levels(const char *value)
+{
+	char *end;
+	long long levels = strtoll(value, &end, 10);
+	if (!*end && levels >= 1)
+		settings.levels = levels < UINT32_MAX ? (uint32_t)levels : UINT32_MAX;
+	else if (strcasecmp(value, "all") != 0)
+		return "expected a number from 1; recording all levels";
+	return NULL;
+}
+
+static const char *parse_max_size(const char *value)
+{
+	static const char *const units[][3] = {
+		{"", "B", "B"},	    {"K", "KB", "KiB"}, {"M", "MB", "MiB"},
+		{"G", "GB", "GiB"}, {"T", "TB", "TiB"},
+	};
+	char *end;
+	long long count = strtoll(value, &end, 10);
+	for (size_t power = 0; power < COUNT(units); power++) {
+		for (size_t i = 0; i < COUNT(*units); i++) {
+			if (strcasecmp(end, units[power][i]) == 0 && count > 0 &&
+			    count < LLONG_MAX >> (10 * power)) {
+				settings.max_size = (uint64_t)count << (10 * power);
+				return NULL;
+			}
+		}
+	}
+	return "expected a size such as 200M; using 1G";
+}
+
+static const char *parse_mode(const char *value)
+{
+	settings.summarises = strcasecmp(value, "summary") == 0;
+	return settings.summarises || strcasecmp(value, "trace") == 0
+		       ? NULL
+		       : "expected trace or summary; using trace";
+}
+
+/* The log level is first, since it governs the warnings about the others. */
+static const struct variable core_variables[] = {
+	{PREFIX "LOG_LEVEL", parse_log_level},
+	{PREFIX "OUTPUT", parse_output},
+	{PREFIX "INCLUDE", parse_include},
+	{PREFIX "EXCLUDE", parse_exclude},
+	{PREFIX "LEVELS", parse_levels},
+	{PREFIX "MODE", parse_mode},
+	{PREFIX "MAX_SIZE", parse_max_size},
+	{PREFIX "ARGS", secrets_parse_setting},
+	{PREFIX "START", pause_parse_start},
+	{PREFIX "SIGNAL", pause_parse_signal},
+	{NULL, NULL},
+};
+
+static bool is_named(const char *entry, const char *name)
+{
+	return has_prefix(entry, name) && entry[strlen(name)] == '=';
+}
+
+static bool is_users_setting(const char *entry)
+{
+	return has_prefix(entry, PREFIX) && !is_named(entry, PREFIX "RUN") &&
+	       !is_named(entry, PREFIX "WARNED") && !is_named(entry, PREFIX "UNTRACED");
+}
+
+static bool is_among(const struct variable *list, const char *entry)
+{
+	for (; list && list->name; list++)
+		if (is_named(entry, list->name))
+			return true;
+	return false;
+}
+
+static bool is_known(const char *entry)
+{
+	FOR_EACH_OBSERVER(observer, all_observers)
+		if (is_among(observer->variables, entry))
+			return true;
+	return is_among(core_variables, entry);
+}
+
+/* A script starts many processes, and one complaint about their shared settings is enough. Those
+ * that were complained of are passed down as a fingerprint. */
+static bool should_complain(void)
+{
+	static enum {
+		UNDECIDED,
+		YES,
+		NO
+	} answer;
+
+	if (answer == UNDECIDED) {
+		uint64_t sum = 0;
+		for (char **entry = environ; *entry; entry++)
+			if (is_users_setting(*entry))
+				sum += hash_bytes(0, *entry, strlen(*entry));
+		char fingerprint[17];
+		(void)snprintf(fingerprint, sizeof fingerprint, "%" PRIx64, sum);
+		const char *warned = environment_get(PREFIX "WARNED");
+		answer = warned && strcmp(warned, fingerprint) == 0 ? NO : YES;
+		environment_set(PREFIX "WARNED", fingerprint);
+	}
+	return answer == YES;
+}
+
+static void read_list(const struct variable *list)
+{
+	for (; list && list->name; list++) {
+		/* Copied, because a program that sets its title writes over its environment. */
+		const char *value = environment_get(list->name);
+		value = value ? memory_keep_text(value) : NULL;
+		const char *problem = value ? list->parse(value) : NULL;
+		if (problem && should_complain())
+			message(MESSAGE_WARNING, "%s=%s: %s", list->name, value, problem);
+	}
+}
+
+void variables_read(void)
+{
+	if (getcwd(scratch, sizeof scratch))
+		settings.start_directory = memory_keep_text(scratch);
+	probe_note_start_folder(settings.start_directory);
+	read_list(core_variables);
+	FOR_EACH_OBSERVER(observer, all_observers)
+		read_list(observer->variables);
+	for (char **entry = environ; *entry; entry++)
+		if (is_users_setting(*entry) && !is_known(*entry) && should_complain())
+			message(MESSAGE_WARNING, "%.*s is not a setting; ignoring it",
+				(int)strcspn(*entry, "="), *entry);
+}

@@ -1,0 +1,75 @@
+#include "record/hook_entry.h"
+
+#include "record/fast_path.h"
+#include "record/observer.h"
+#include "runtime/pause.h"
+
+static uintptr_t slow_entry;
+
+void hook_entries_use(uintptr_t trampoline)
+{
+	slow_entry = trampoline;
+}
+
+struct arg_spec *hook_make_spec(struct hook *hook)
+{
+	struct arg_spec *spec = arg_spec_make(hook);
+	if (!spec)
+		return NULL;
+	fast_path_prepare(spec);
+	/* Stack arguments start at a multiple of 16, so one more word is on the same page. */
+	hook->stack_words = spec->stack_words + spec->stack_words % 2;
+	return spec;
+}
+
+static bool is_recorded(const struct hook *hook)
+{
+	return hook->selected && !is_paused();
+}
+
+uintptr_t recording_entry(const struct arg_spec *spec)
+{
+	bool is_fast = spec->fast.entry && !__atomic_load_n(&spec->observers, __ATOMIC_RELAXED);
+	return is_fast ? spec->fast.entry : slow_entry;
+}
+
+static bool is_observed_while_paused(const struct arg_spec *spec)
+{
+	FOR_EACH_OBSERVER(observer, __atomic_load_n(&spec->observers, __ATOMIC_RELAXED))
+		if (observer->entered)
+			return true;
+	return false;
+}
+
+static uintptr_t entry_for(const struct hook *hook)
+{
+	const struct arg_spec *spec = __atomic_load_n(&hook->spec, __ATOMIC_ACQUIRE);
+	if (!spec || is_observed_while_paused(spec))
+		return slow_entry;
+	return is_recorded(hook) ? recording_entry(spec) : hook->target;
+}
+
+/* Two threads may do this at once. One that has stored an outdated choice sees so, and tries again.
+ */
+void hook_update_entry(struct hook *hook)
+{
+	bool recorded;
+	uintptr_t entry;
+	do {
+		recorded = is_recorded(hook);
+		entry = entry_for(hook);
+		__atomic_store_n(&hook->recorded, recorded, __ATOMIC_RELAXED);
+		__atomic_store_n(&hook->entry, entry, __ATOMIC_RELEASE);
+		__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	} while (recorded != is_recorded(hook) || entry != entry_for(hook));
+}
+
+bool hook_set_observed(struct hook *hook, unsigned slot, bool is_observed)
+{
+	unsigned bit = 1U << slot;
+	unsigned *set = &hook->spec->observers;
+	unsigned before = is_observed ? __atomic_fetch_or(set, bit, __ATOMIC_SEQ_CST)
+				      : __atomic_fetch_and(set, ~bit, __ATOMIC_SEQ_CST);
+	hook_update_entry(hook);
+	return (before & bit) != (is_observed ? bit : 0);
+}

@@ -1,0 +1,26 @@
+/* Choosing the path that a hook's calls take: straight to the real function, the fast path, or the
+ * recorder in C. */
+#ifndef DIAGTRACE_HOOK_ENTRY_H
+#define DIAGTRACE_HOOK_ENTRY_H
+
+#include "record/arg_spec.h"
+
+/* Before any hook is active. */
+void hook_entries_use(uintptr_t trampoline);
+
+/* After anything that the choice depends on has changed. It takes no lock, so a signal handler may
+ * call it. */
+void hook_update_entry(struct hook *hook);
+
+/* Gives the hook a spec that no observer has been asked about, or NULL without memory. It needs the
+ * critical section. */
+struct arg_spec *hook_make_spec(struct hook *hook);
+
+/* The trampoline for a call that is to be recorded. */
+uintptr_t recording_entry(const struct arg_spec *spec);
+
+/* Starts or stops telling one observer of a function's calls. The hook must have a spec. Says
+ * whether that was a change. */
+bool hook_set_observed(struct hook *hook, unsigned slot, bool is_observed);
+
+#endif

@@ -1,0 +1,50 @@
+#include "record/observer.h"
+
+#include "runtime/clock.h"
+
+#define SAMPLING_INTERVAL_NS 100000
+
+const struct observer *observers[MOST_OBSERVERS];
+unsigned all_observers;
+
+void observer_register(const struct observer *observer)
+{
+	unsigned slot = (unsigned)__builtin_popcount(all_observers);
+	*observer->slot = slot;
+	observers[slot] = observer;
+	all_observers |= 1U << slot;
+}
+
+void observers_notify(enum process_event event)
+{
+	FOR_EACH_OBSERVER(observer, all_observers)
+		if (observer->on[event])
+			observer->on[event]();
+}
+
+void observers_after_entry(unsigned set, struct thread *self)
+{
+	FOR_EACH_OBSERVER(observer, set)
+		if (observer->after_entry)
+			observer->after_entry(self);
+}
+
+void observers_ending(unsigned set, struct thread *self, uint64_t now, bool has_returned)
+{
+	for (unsigned slot = MOST_OBSERVERS; slot-- > 0;)
+		if ((set >> slot & 1) && observers[slot]->ending)
+			observers[slot]->ending(self, now, has_returned);
+}
+
+uint64_t sampling_interval(void)
+{
+	static uint64_t known;
+
+	uint64_t ticks = __atomic_load_n(&known, __ATOMIC_RELAXED);
+	if (ticks == 0) {
+		uint64_t ns_per_tick = clock_measure_ns_per_tick();
+		ticks = ((uint64_t)SAMPLING_INTERVAL_NS << 32) / (ns_per_tick ? ns_per_tick : 1);
+		__atomic_store_n(&known, ticks, __ATOMIC_RELAXED);
+	}
+	return ticks;
+}

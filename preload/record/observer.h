@@ -1,0 +1,107 @@
+/* The recorder's extension point. A feature is an observer: it says which functions it wants, and
+ * is told of their calls and of the life of the process. Every member but `slot` may be left out.
+ * init/observers.c lists them all. */
+#ifndef DIAGTRACE_RECORD_OBSERVER_H
+#define DIAGTRACE_RECORD_OBSERVER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "runtime/observer_slots.h"
+
+struct arg_spec;
+struct catalog_function;
+struct elf_object;
+struct frame;
+struct hook;
+struct module;
+struct saved_call;
+struct thread;
+struct variable;
+
+/* Unless it says otherwise, each comes in the critical section. */
+enum process_event {
+	PROCESS_STARTING,  /* the settings have been read, and the first libraries hooked */
+	PROCESS_STARTED,   /* outside the critical section, so a library may be loaded */
+	PROCESS_FORKED,	   /* in the child */
+	PROCESS_LEAVING,   /* before _exit or exec, outside it, and perhaps in a signal handler */
+	PROCESS_EXITING,   /* a normal exit, before the trace ends */
+	TRACE_ENDING,	   /* the last chance to add a fact */
+	TRACE_ENDED,	   /* all threads' records are in the file */
+	TRACE_BEFORE_EXEC, /* the same, but the process goes on if the exec fails */
+	PROCESS_EXITED,	   /* a normal exit, even of a process that had nothing to trace */
+	PROCESS_EVENT_COUNT
+};
+
+struct observer {
+	/* Registering stores here the observer's index in each array of observer_slot. */
+	unsigned *slot;
+	const struct variable *variables;
+	void (*on[PROCESS_EVENT_COUNT])(void);
+
+	/* Loading. These come in the critical section, and may come twice for one object. */
+	void (*object_loaded)(const struct elf_object *object, struct module *module);
+	void (*objects_scanned)(struct elf_object *objects, size_t first_new, size_t count);
+	/* A function of the catalog could not be hooked, so its calls will go unseen. */
+	void (*function_unhooked)(const struct catalog_function *function);
+
+	/* Asked in the critical section at a function's first call. The members that are about a
+	 * call come only if the answer is true, and the function then stays off the fast path. */
+	bool (*wants)(struct arg_spec *spec);
+	bool wants_regions;
+
+	/* These may call into a library, and come for calls that are paused or too deep as well. */
+	void (*first_call)(struct arg_spec *spec);
+	/* Says that the call is the observer's own doing, and must be hidden from everyone. */
+	bool (*is_own_call)(const struct saved_call *saved);
+	/* Says whether `returned` is needed even if the call is not recorded. */
+	bool (*entered)(const struct arg_spec *spec, const struct saved_call *saved);
+	void (*returned)(const struct saved_call *saved, bool is_recorded);
+
+	/* These may write records: the thread is marked busy. The first comes before the call's
+	 * clock starts, and may change the frame's inputs. For the rest the call is innermost. */
+	void (*before_entry)(struct thread *self, struct frame *frame);
+	void (*after_entry)(struct thread *self);
+	/* The call has returned, or been unwound. Observers are told in reverse order. */
+	void (*ending)(struct thread *self, uint64_t now, bool has_returned);
+	void (*amend_outputs)(const struct frame *frame, uint64_t *outputs);
+
+	/* Comes for any function, at a thread's first return after each sampling interval. That
+	 * call's frame lies just above the thread's depth. `due` is when the interval ended. */
+	void (*sample)(const struct thread *self, uint64_t due, uint64_t now);
+	void (*thread_ended)(struct thread *thread); /* in the critical section */
+};
+
+extern const struct observer *observers[MOST_OBSERVERS] __attribute__((visibility("hidden")));
+
+/* A bit for each of those that are registered. */
+extern unsigned all_observers __attribute__((visibility("hidden")));
+
+/* Takes the first observer out of a set, or gives NULL. */
+static inline const struct observer *observers_take(unsigned *set)
+{
+	if (*set == 0)
+		return NULL;
+	const struct observer *first = observers[__builtin_ctz(*set)];
+	*set &= *set - 1;
+	return first;
+}
+
+#define FOR_EACH_OBSERVER(name, set) \
+	for (unsigned left_ = (set), once_ = 1; once_; once_ = 0) \
+		for (const struct observer *(name); ((name) = observers_take(&left_));)
+
+/* At start-up, in the order in which they are to be told of a call's entry. */
+void observer_register(const struct observer *observer);
+
+void observers_notify(enum process_event event);
+
+/* Tells those in the set that the thread's innermost call or region has begun, or is ending. */
+void observers_after_entry(unsigned set, struct thread *self);
+void observers_ending(unsigned set, struct thread *self, uint64_t now, bool has_returned);
+
+/* In ticks. */
+uint64_t sampling_interval(void);
+
+#endif

@@ -1,0 +1,59 @@
+/* Reading a buffer's records back, and adding the calls that have ended to the totals. So the
+ * path of a call is the same in a summary as in a trace. */
+#ifndef DIAGTRACE_BUFFER_READER_H
+#define DIAGTRACE_BUFFER_READER_H
+
+#include "record/summary/launches.h"
+#include "record/summary/totals.h"
+#include "record/thread.h"
+
+#define NAME_SLOTS 65537 /* more than a hook can number */
+
+struct reader_site {
+	struct site *site;
+	uint32_t module;
+	uint64_t offset;
+	uint64_t *calls_of_name;
+	/* Where its last call went, which holds while the inputs stay the same. */
+	struct tally_entry *caller;
+	struct tally_entry *place;
+};
+
+struct open_call {
+	struct tally_call call;
+	const struct arg_spec *spec;
+	struct reader_site *site;
+	struct tally_entry *place;
+	struct timed_call *timed; /* from its first launch on, if it has a count of operations */
+	bool began_before_summary;
+	uint64_t earlier_flush_ticks;
+	uint64_t inputs[TRACE_MAX_WORDS];
+};
+
+/* All zeros is ready for use. */
+struct buffer_reader {
+	uint32_t depth;
+	uint64_t flush_ticks; /* in all */
+	uint64_t last_flush_ticks;
+	uint64_t last_flush_end;
+	struct reader_site sites[TRACE_MAX_SITES];
+	struct open_call frames[TRACE_MAX_DEPTH];
+	struct {
+		uint32_t name; /* its place in the catalog's text, plus 1 */
+		uint64_t calls;
+	} names[NAME_SLOTS];
+};
+
+/* Spoils the thread's sites. Calls that are open beyond the thread's own depth count as unwound.
+ * Gives false if recording has stopped. */
+bool aggregate_buffer(struct buffer_reader *reader, struct totals *totals, struct thread *self,
+		      const struct trace_window_half *half, size_t size);
+
+/* For when there is no next buffer. Calls that are still open then enter the one after it. */
+void buffer_reader_drop_open_calls(struct buffer_reader *reader);
+
+/* Aggregating a full buffer is tracer overhead. This subtracts it from the calls that are still
+ * running. */
+void buffer_reader_note_flush(struct buffer_reader *reader, uint64_t start, uint64_t end);
+
+#endif

@@ -1,0 +1,39 @@
+/* A thread's entries in the file. Their sums change in place, an epoch at a time, so that the
+ * file holds each call once whenever the process dies. */
+#ifndef DIAGTRACE_TOTALS_H
+#define DIAGTRACE_TOTALS_H
+
+#include "common/tally.h"
+#include "writer/chunk.h"
+
+#define TOTALS_BUCKETS 65536
+
+struct totals {
+	struct tally tally; /* first, so that its callback can find the rest */
+	uint32_t stream;
+	uint32_t chunk_count;
+	uint64_t commits;
+	struct totals_chunk *chunks; /* the newest first */
+	struct tally_entry *buckets[TOTALS_BUCKETS];
+};
+
+void totals_start(struct totals *totals, uint32_t stream, struct tally_budget *budget);
+
+/* It counts from the next commit. */
+void totals_add(const struct totals *totals, struct tally_entry *entry, uint64_t start,
+		uint64_t ticks);
+
+/* The rest need the critical section. */
+void totals_add_device_time(struct tally_entry *entry, uint64_t ns);
+
+/* Entries have room for these only if device time is on. */
+void totals_add_timed_calls(struct tally_entry *entry, uint64_t calls, uint64_t ns);
+void totals_add_launches(struct tally_entry *entry, int launches, int untimed);
+
+/* Writes what has changed, if the file is buffered. */
+bool totals_flush(struct totals *totals);
+
+/* Adds checksums, which the next change takes away again. */
+void totals_seal(struct totals *totals);
+
+#endif

@@ -1,0 +1,74 @@
+#include "runtime/clock.h"
+
+#include <time.h>
+
+#define READING_ATTEMPTS 3
+
+struct reading {
+	uint64_t counter;
+	uint64_t ns;
+};
+
+bool clock_uses_counter;
+static struct reading start;
+static uint64_t start_unix_ns;
+
+static uint64_t read_ns(clockid_t clock)
+{
+	struct timespec now;
+	clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t clock_monotonic_ns(void)
+{
+	return read_ns(CLOCK_MONOTONIC);
+}
+
+/* An interrupt between the two clocks would skew every time in a short run. */
+static struct reading read_both(void)
+{
+	struct reading best = {0, 0};
+	uint64_t narrowest = UINT64_MAX;
+	for (int i = 0; i < READING_ATTEMPTS; i++) {
+		uint64_t before = machine_counter();
+		uint64_t ns = clock_monotonic_ns();
+		uint64_t width = machine_counter() - before;
+		if (width <= narrowest) {
+			narrowest = width;
+			best = (struct reading){before + width / 2, ns};
+		}
+	}
+	return best;
+}
+
+void clock_start(void)
+{
+	start = read_both();
+	start_unix_ns = read_ns(CLOCK_REALTIME);
+}
+
+void clock_choose(void)
+{
+	clock_uses_counter = machine_counter_is_steady();
+}
+
+uint64_t clock_start_unix_ns(void)
+{
+	return start_unix_ns;
+}
+
+uint64_t clock_start_ticks(void)
+{
+	return clock_uses_counter ? start.counter : start.ns;
+}
+
+/* Integer arithmetic throughout: the program owns the floating-point flags. */
+uint64_t clock_measure_ns_per_tick(void)
+{
+	struct reading now = read_both();
+	if (!clock_uses_counter || now.counter <= start.counter)
+		return (uint64_t)1 << 32;
+	return (uint64_t)(((unsigned __int128)(now.ns - start.ns) << 32) /
+			  (now.counter - start.counter));
+}

@@ -1,0 +1,30 @@
+/* Time in ticks: the processor's counter where it runs at one rate, or else nanoseconds. */
+#ifndef DIAGTRACE_CLOCK_H
+#define DIAGTRACE_CLOCK_H
+
+#include "arch/machine.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+extern bool clock_uses_counter __attribute__((visibility("hidden")));
+
+/* Notes the start of this process. */
+void clock_start(void);
+
+/* Must come before the first tick is read. It traps to the hypervisor, so it is not at start-up. */
+void clock_choose(void);
+
+uint64_t clock_monotonic_ns(void);
+uint64_t clock_start_unix_ns(void);
+uint64_t clock_start_ticks(void);
+
+/* In 32.32 fixed point, over the whole life of the process so far. */
+uint64_t clock_measure_ns_per_tick(void);
+
+static inline uint64_t clock_ticks(void)
+{
+	return __builtin_expect(clock_uses_counter, 1) ? machine_counter() : clock_monotonic_ns();
+}
+
+#endif

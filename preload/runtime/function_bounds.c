@@ -1,0 +1,78 @@
+#include "runtime/function_bounds.h"
+
+#include "runtime/memory.h"
+
+/* The one form that linkers write: a 4-byte pointer and count, and 4-byte offsets from the index.
+ */
+#define VERSION 1
+#define FORMAT_MASK 0x0f
+#define UNSIGNED_4 0x03
+#define SIGNED_4 0x0b
+#define FROM_INDEX 0x30
+
+struct unwind_index {
+	uint8_t version;
+	uint8_t pointer_encoding;
+	uint8_t count_encoding;
+	uint8_t entry_encoding;
+	int32_t pointer;
+	uint32_t count;
+	struct {
+		int32_t start; /* in ascending order */
+		int32_t description;
+	} entries[];
+};
+
+static struct library {
+	struct library *older;
+	const struct module *module;
+	const struct unwind_index *index;
+} * newest;
+
+static struct library *library_of(const struct module *module)
+{
+	struct library *library = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+	while (library && library->module != module)
+		library = library->older;
+	return library;
+}
+
+static bool is_readable(const struct unwind_index *index)
+{
+	return index && index->version == VERSION &&
+	       (index->pointer_encoding & FORMAT_MASK) == SIGNED_4 &&
+	       index->count_encoding == UNSIGNED_4 &&
+	       index->entry_encoding == (FROM_INDEX | SIGNED_4);
+}
+
+void function_bounds_note(const struct module *module, const void *index)
+{
+	struct library *library = library_of(module);
+	if (!library && (library = memory_keep(sizeof *library))) {
+		*library = (struct library){newest, module, NULL};
+		__atomic_store_n(&newest, library, __ATOMIC_RELEASE);
+	}
+	if (library)
+		library->index = is_readable(index) ? index : NULL;
+}
+
+struct function_bounds function_bounds_around(const struct module *module, uintptr_t address)
+{
+	const struct library *library = library_of(module);
+	const struct unwind_index *index = library ? library->index : NULL;
+	if (!index)
+		return (struct function_bounds){address, address + 1};
+	struct function_bounds bounds = {module->start, module->end};
+	for (uint32_t low = 0, high = index->count; low < high;) {
+		uint32_t middle = low + (high - low) / 2;
+		uintptr_t start = (uintptr_t)index + (uintptr_t)index->entries[middle].start;
+		if (start <= address) {
+			bounds.start = start;
+			low = middle + 1;
+		} else {
+			bounds.end = start;
+			high = middle;
+		}
+	}
+	return bounds;
+}

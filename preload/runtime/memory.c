@@ -1,0 +1,56 @@
+#include "runtime/memory.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#define ARENA_SIZE ((size_t)256 << 10)
+#define ALIGNMENT ((size_t)16)
+
+void *memory_map(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+void *memory_map_for_this_process(size_t size)
+{
+	void *memory = memory_map(size);
+	if (memory)
+		madvise(memory, size, MADV_WIPEONFORK);
+	return memory;
+}
+
+bool memory_renew_for_this_process(void *memory, size_t size)
+{
+	if (mmap(memory, size, PROT_READ | PROT_WRITE,
+		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED)
+		return false;
+	madvise(memory, size, MADV_WIPEONFORK);
+	return true;
+}
+
+void *memory_keep(size_t size)
+{
+	static char *arena;
+	static size_t left;
+
+	size = (size + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
+	if (size > ARENA_SIZE / 4)
+		return memory_map(size);
+	if (size > left) {
+		arena = memory_map(ARENA_SIZE);
+		left = arena ? ARENA_SIZE : 0;
+		if (!arena)
+			return NULL;
+	}
+	left -= size;
+	return arena + left;
+}
+
+char *memory_keep_text(const char *text)
+{
+	size_t size = strlen(text) + 1;
+	char *copy = memory_keep(size);
+	return copy ? memcpy(copy, text, size) : NULL;
+}

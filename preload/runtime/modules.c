@@ -1,0 +1,78 @@
+#include "runtime/modules.h"
+
+#include "common/hash.h"
+#include "runtime/memory.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static struct module *newest;
+
+/* Only a library's hooks need the file itself to be known, which takes a system call. */
+static uint64_t file_identity(const struct module *loaded)
+{
+	const char *name = loaded->name;
+	if (!loaded->is_hooked && name[0] == '/' && loaded->build_id_size > 0)
+		return hash_bytes(hash_bytes(0, name, strlen(name)), loaded->build_id,
+				  loaded->build_id_size);
+	struct stat status;
+	if (stat(name, &status) != 0)
+		return hash_bytes(0, name, strlen(name));
+	const uint64_t facts[] = {status.st_dev, status.st_ino, status.st_size,
+				  status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+	return hash_bytes(0, facts, sizeof facts);
+}
+
+static struct module *add(const struct module *loaded, uint64_t identity)
+{
+	static char absolute[PATH_MAX];
+
+	struct module *module = memory_keep(sizeof *module);
+	if (!module)
+		return NULL;
+	*module = *loaded;
+	/* The program may change directory before the name is wanted. */
+	bool resolved = loaded->name[0] != '/' && realpath(loaded->name, absolute);
+	module->name = memory_keep_text(resolved ? absolute : loaded->name);
+	module->soname = memory_keep_text(loaded->soname);
+	if (!module->name || !module->soname)
+		return NULL;
+	module->id = newest ? newest->id + 1 : 1;
+	module->file_identity = identity;
+	module->older = newest;
+	__atomic_store_n(&newest, module, __ATOMIC_RELEASE);
+	return module;
+}
+
+struct module *module_register(const struct module *loaded)
+{
+	uint64_t identity = file_identity(loaded);
+	struct module *known = NULL;
+	for (struct module *module = newest; module; module = module->older) {
+		if (module->file_identity == identity)
+			known = module;
+		else if (module->start < loaded->end && loaded->start < module->end)
+			module->end = 0;
+	}
+	if (!known)
+		return add(loaded, identity);
+	known->base = loaded->base;
+	known->start = loaded->start;
+	known->end = loaded->end;
+	return known;
+}
+
+struct module *module_containing(uintptr_t address)
+{
+	struct module *module = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+	while (module && !(module->start <= address && address < module->end))
+		module = module->older;
+	return module;
+}
+
+const struct module *modules_newest(void)
+{
+	return __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+}

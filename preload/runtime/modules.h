@@ -1,0 +1,43 @@
+/* The files that are mapped into the process, for naming libraries and call sites. */
+#ifndef DIAGTRACE_MODULES_H
+#define DIAGTRACE_MODULES_H
+
+#include "common/conventions.h"
+#include "runtime/observer_slots.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAX_BUILD_ID_SIZE 32
+
+struct module {
+	uintptr_t start; /* of its code */
+	uintptr_t end;
+	uintptr_t base;
+	const char *name;
+	const char *soname;
+	uint8_t build_id[MAX_BUILD_ID_SIZE];
+	uint8_t build_id_size;
+	bool is_hooked;
+	bool wide_integers;
+	bool is_linear_algebra; /* it has the soname of a BLAS or a LAPACK */
+	enum fortran_results results;
+	/* The rest is not for the caller of module_register to fill in. */
+	uint32_t id;
+	uint32_t defined_in; /* the generation of the trace file that describes it */
+	uint64_t file_identity;
+	struct module *older;
+	union observer_slot slots[MOST_OBSERVERS];
+};
+
+/* Gives the lasting record of a loaded object: the same one each time that file is loaded, or if
+ * it is not hooked, loaded by that path. Needs the critical section, and gives NULL without memory.
+ */
+struct module *module_register(const struct module *loaded);
+
+/* These need no lock. The others follow the newest through `older`. */
+struct module *module_containing(uintptr_t address);
+const struct module *modules_newest(void);
+
+#endif

@@ -1,0 +1,64 @@
+#include "runtime/run.h"
+
+#include "common/launcher.h"
+#include "common/trace_format.h"
+#include "runtime/clock.h"
+#include "runtime/environment.h"
+#include "runtime/hexadecimal.h"
+#include "runtime/memory.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct run this_run = {.rank = TRACE_NO_RANK};
+
+void run_join(void)
+{
+	const struct launched *launched = launched_as();
+	if (launched->size > 1) {
+		this_run.rank = launched->rank;
+		this_run.job = launched->job;
+	}
+	const char *inherited = environment_get("DIAGTRACE_RUN");
+	if (inherited) {
+		memcpy(this_run.id, inherited, strnlen(inherited, sizeof this_run.id - 1));
+		return;
+	}
+	if (launched->agent)
+		put_hexadecimal(this_run.id, launched->agent);
+	else
+		put_hexadecimal(stpcpy(put_hexadecimal(this_run.id, clock_start_unix_ns()), "-"),
+				(unsigned)getpid());
+	environment_set("DIAGTRACE_RUN", this_run.id);
+}
+
+static pid_t *noted_pid; /* 0 after a fork that ran no handlers */
+
+void run_note_process(void)
+{
+	noted_pid = noted_pid ? noted_pid : memory_map_for_this_process(sizeof *noted_pid);
+	if (noted_pid)
+		*noted_pid = getpid();
+}
+
+pid_t run_pid(void)
+{
+	return noted_pid && *noted_pid ? *noted_pid : getpid();
+}
+
+bool run_is_vfork_child(void)
+{
+	return run_pid() != getpid();
+}
+
+/* libc remembers a thread's id, and tells it only as the kernel's name for that thread's clock. */
+pid_t run_tid(void)
+{
+	const int clock_type_bits = 3;
+	clockid_t clock;
+	if (run_is_vfork_child() && pthread_getcpuclockid(pthread_self(), &clock) == 0)
+		return ~clock >> clock_type_bits;
+	return (pid_t)syscall(SYS_gettid);
+}

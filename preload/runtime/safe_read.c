@@ -1,0 +1,57 @@
+#include "runtime/safe_read.h"
+
+#include "runtime/critical.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#define SMALLEST_PAGE 4096
+
+static size_t rest_of_page(uintptr_t address, size_t most)
+{
+	size_t rest = SMALLEST_PAGE - address % SMALLEST_PAGE;
+	return rest < most ? rest : most;
+}
+
+/* For a sandbox that forbids process_vm_readv. */
+static bool read_through_pipe(char *destination, uintptr_t source, size_t size)
+{
+	int ends[2];
+	critical_enter();
+	bool opened = pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0;
+	for (size_t done = 0, length; opened && done < size; done += length) {
+		length = rest_of_page(source + done, size - done);
+		if (write(ends[1], (const void *)(source + done), length) <= 0 ||
+		    read(ends[0], destination + done, length) <= 0)
+			memset(destination + done, 0, length);
+	}
+	if (opened) {
+		close(ends[0]);
+		close(ends[1]);
+	}
+	critical_leave();
+	return opened;
+}
+
+/* The process's own id would not do once its first thread had ended. */
+bool read_safely(void *destination, uintptr_t source, size_t size)
+{
+	pid_t self = (pid_t)syscall(SYS_gettid);
+	for (size_t done = 0; done < size;) {
+		struct iovec to = {(char *)destination + done, size - done};
+		struct iovec from = {(void *)(source + done), size - done};
+		ssize_t count = process_vm_readv(self, &to, 1, &from, 1, 0);
+		if (count < 0 && errno != EFAULT)
+			return read_through_pipe(to.iov_base, source + done, to.iov_len);
+		if (count <= 0) {
+			count = (ssize_t)rest_of_page(source + done, size - done);
+			memset(to.iov_base, 0, count);
+		}
+		done += count;
+	}
+	return true;
+}

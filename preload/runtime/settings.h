@@ -1,0 +1,32 @@
+/* The values of the recorder's own DIAGTRACE_ variables. Observers keep theirs themselves. */
+#ifndef DIAGTRACE_SETTINGS_H
+#define DIAGTRACE_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TRACE_DEFAULT_NAME "trace.bin"
+
+struct settings {
+	const char *output;
+	const char *include;
+	const char *exclude;
+	const char *start_directory; /* NULL if it has been deleted */
+	uint64_t max_size;
+	uint32_t levels;
+	bool summarises;
+};
+
+extern struct settings settings __attribute__((visibility("hidden")));
+
+/* A list of these ends with one that has no name. */
+struct variable {
+	const char *name;
+	/* Gives NULL, or what is wrong with the value and what happens instead. The value lasts. */
+	const char *(*parse)(const char *value);
+};
+
+/* For a parser: a comma-separated list of names, each standing for the bits of its index. */
+bool settings_parse_flags(const char *list, const char *const *names, unsigned *flags);
+
+#endif

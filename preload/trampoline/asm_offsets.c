@@ -1,0 +1,76 @@
+/* The offsets and constants that the assembly needs. This file is compiled only as far as assembly
+ * text, and the Makefile turns each "->NAME VALUE" in that text into a line of asm_offsets.h. */
+#include <stddef.h>
+
+#include "record/thread.h"
+#include "runtime/mapping.h"
+#include "runtime/settings.h"
+#include "trampoline/thunks.h"
+
+#define VALUE(name, value) __asm__ volatile("\n.ascii \"->" #name " %c0\"" : : "i"(value))
+#define CONSTANT(name) __asm__ volatile("\n.ascii \"->" #name " %c0\"" : : "i"(name))
+#define OFFSET(name, type, member) VALUE(name, offsetof(struct type, member))
+
+_Static_assert(offsetof(struct thread, frames) ==
+		       offsetof(struct thread, no_frame) + sizeof(struct frame),
+	       "the fast path looks at the frame below the first");
+
+void for_all_trampolines(void)
+{
+	OFFSET(SAVED_VECTOR, saved_call, vector);
+	OFFSET(SAVED_INTEGER, saved_call, integer);
+	OFFSET(SAVED_RESULT_INTEGER, saved_call, result_integer);
+	OFFSET(SAVED_RESULT_VECTOR, saved_call, result_vector);
+	OFFSET(SAVED_HOOK, saved_call, hook);
+	OFFSET(SAVED_SIZE, saved_call, frame_pointer);
+#ifdef __x86_64__
+	OFFSET(SAVED_VARIADIC_COUNT, saved_call, variadic_count);
+#else
+	OFFSET(SAVED_RESULT_ADDRESS, saved_call, result_address);
+#endif
+	OFFSET(HOOK_ENTRY, hook, entry);
+	OFFSET(HOOK_TARGET, hook, target);
+	OFFSET(HOOK_SPEC, hook, spec);
+	OFFSET(HOOK_STACK_WORDS, hook, stack_words);
+	VALUE(HOOK_SIZE, sizeof(struct hook));
+	CONSTANT(THUNK_COUNT);
+	CONSTANT(CALL_RECORDED);
+	CONSTANT(CALL_FOLLOWED);
+}
+
+void for_the_fast_path(void)
+{
+	OFFSET(THREAD_CURSOR, thread, chunk.cursor);
+	OFFSET(THREAD_LIMIT, thread, limit);
+	OFFSET(THREAD_LAST_TICKS, thread, last_ticks);
+	OFFSET(THREAD_SLOW_PATH_DUE, thread, slow_path_due);
+	OFFSET(THREAD_BUSY, thread, busy);
+	OFFSET(THREAD_DEPTH, thread, depth);
+	OFFSET(THREAD_SITE_TABLE, thread, site_table);
+	OFFSET(THREAD_NO_FRAME, thread, no_frame);
+	OFFSET(THREAD_SITE_ARENA, thread, site_arena);
+	OFFSET(FRAME_SAVED, frame, saved);
+	OFFSET(FRAME_SPEC, frame, spec);
+	OFFSET(FRAME_SITE, frame, site);
+	OFFSET(FRAME_START, frame, start);
+	OFFSET(FRAME_LEVEL, frame, level);
+	OFFSET(FRAME_NAME, frame, name);
+	OFFSET(FRAME_INPUTS, frame, inputs);
+	VALUE(FRAME_SIZE, sizeof(struct frame));
+	OFFSET(SITE_RETURN_ADDRESS, site, return_address);
+	OFFSET(SITE_RAW_SPEC, site, raw_spec);
+	OFFSET(SITE_REPEAT_TAG, site, repeat_tag);
+	OFFSET(SITE_WORDS, site, words);
+	OFFSET(SPEC_CODE, arg_spec, fast.code);
+	OFFSET(SPEC_OFFSETS, arg_spec, fast.offsets);
+	OFFSET(SPEC_NAME, arg_spec, fast.name);
+	OFFSET(SPEC_FIRST_OUTPUT, arg_spec, fast.first_output);
+	OFFSET(SENTINEL_WORD, sentinel, word);
+	OFFSET(SENTINEL_EXPECTED, sentinel, expected);
+	OFFSET(SETTINGS_LEVELS, settings, levels);
+	CONSTANT(TRACE_MAX_DEPTH);
+	CONSTANT(TRACE_LEAVE_SAME);
+	CONSTANT(LOWEST_ADDRESS);
+	CONSTANT(SITE_TABLE_BITS);
+	CONSTANT(SITE_HASH_FACTOR);
+}

@@ -1,0 +1,273 @@
+/* The usual call, recorded without leaving assembly: the recorder in C takes three times the
+ * instructions. At anything unusual it hands over to the recorder, before it has changed a thing.
+ * It writes the same records in the same order; see record/fast_path.h. */
+#include "trampoline/trampoline_x86_64.inc"
+
+#define SELF %r10
+#define SPEC %rsi
+#define SITE %rdi
+#define FRAME %r8
+#define CHANGED %r9
+#define WORD %rcx
+#define RETURN_ADDRESS 8(%rbp)
+
+	/* `position` is what the recorder calls `saved`. */
+	.macro	become_busy position, if_not_possible, if_no_room
+	mov	this_thread@gottpoff(%rip), SELF
+	mov	%fs:(SELF), SELF
+	test	SELF, SELF
+	jz	\if_not_possible
+	cmpq	$0, THREAD_BUSY(SELF)
+	jne	\if_not_possible
+	mov	\position, THREAD_BUSY(SELF)
+	mov	THREAD_CURSOR(SELF), %r8
+	cmp	THREAD_LIMIT(SELF), %r8
+	jae	\if_no_room
+	.endm
+
+	.macro	become_idle
+	movq	$0, THREAD_BUSY(SELF)
+	.endm
+
+	/* See runtime/mapping.h. It may raise SIGBUS, so it must follow the test of slow_path_due,
+	 * which turns away any thread that might be blocking that signal. */
+	.macro	require_intact_file otherwise
+	mov	mapping_sentinel + SENTINEL_WORD(%rip), %rax
+	mov	(%rax), %rax
+	cmp	mapping_sentinel + SENTINEL_EXPECTED(%rip), %rax
+	jne	\otherwise
+	.endm
+
+	.macro	read_counter
+	rdtsc
+	shl	$32, %rdx
+	or	%rdx, %rax
+	.endm
+
+	.macro	run_step
+	notrack jmp *SPEC_CODE(SPEC, WORD, 8)
+	.endm
+
+	/* The time is in %r11, the ticks since the last in %rdx, and the tag in %al. A time takes one
+	 * byte or two. */
+	.macro	put_short_record
+	mov	THREAD_CURSOR(SELF), %rcx
+	mov	%r11, THREAD_LAST_TICKS(SELF)
+	lea	2(%rcx), %rdi
+	cmp	$0x80, %edx
+	jb	1f
+	mov	%edx, %r9d
+	and	$-0x80, %r9d
+	lea	0x80(%rdx, %r9), %edx
+	inc	%rdi
+1:	mov	%dx, 1(%rcx)
+	mov	%al, (%rcx)
+	mov	%rdi, THREAD_CURSOR(SELF)
+	.endm
+
+	/* A counter that has stepped back gives a long time too. */
+	.macro	require_short_record otherwise
+	test	CHANGED, CHANGED
+	jnz	\otherwise
+	mov	%r11, %rdx
+	sub	THREAD_LAST_TICKS(SELF), %rdx
+	cmp	$0x4000, %rdx
+	jae	\otherwise
+	.endm
+
+	.macro	record_in_c function
+	mov	SELF, SAVED(SAVED_VARIADIC_COUNT)
+	mov	SELF, %rdi
+	mov	FRAME, %rsi
+	mov	CHANGED, %rdx
+	mov	%r11, %rcx
+	call	\function
+	mov	SAVED(SAVED_VARIADIC_COUNT), SELF
+	.endm
+
+	/* The step for one word. A new value waits in the frame until the record is written. */
+	.macro	step name, move, register, indirect, displacement=0
+	.p2align 5
+\name:
+	movzwl	SPEC_OFFSETS(SPEC, WORD, 2), %eax
+	.if	\indirect
+	mov	-SAVED_SIZE(%rbp, %rax), %rax
+	cmp	$LOWEST_ADDRESS, %rax
+	jb	.Lunknown_value
+	\move	\displacement(%rax), \register
+	.else
+	\move	-SAVED_SIZE(%rbp, %rax), \register
+	.endif
+	cmp	\register, SITE_WORDS(SITE, WORD, 8)
+	jne	1f
+	inc	WORD
+	run_step
+1:	mov	%rax, FRAME_INPUTS(FRAME, WORD, 8)
+	bts	WORD, CHANGED
+	inc	WORD
+	run_step
+	.endm
+
+	.text
+	.p2align 6
+	.type	fast_path, @function
+fast_path:
+	.cfi_startproc
+	set_up_frame
+	save	%xmm0, SAVED_VECTOR
+	save	%xmm1, SAVED_VECTOR+8
+	become_busy %rsp, .Lenter_slowly, .Ldecline_entry
+	mov	HOOK_SPEC(%r11), SPEC
+
+	/* Two cases are left to the recorder: the caller's frame was abandoned by a jump that we did
+	 * not see, or it has this call's name and so may be a wrapper. At depth 0 the frame of zeros
+	 * passes both tests. */
+	mov	THREAD_DEPTH(SELF), %eax
+	cmp	$TRACE_MAX_DEPTH, %eax
+	jae	.Ldecline_entry
+	imul	$FRAME_SIZE, %eax, %eax
+	lea	THREAD_NO_FRAME + FRAME_SIZE(SELF, %rax), FRAME
+	mov	FRAME_SAVED - FRAME_SIZE(FRAME), %rax
+	dec	%rax
+	cmp	%rsp, %rax
+	jb	.Ldecline_entry
+	mov	SPEC_NAME(SPEC), %eax
+	cmp	FRAME_NAME - FRAME_SIZE(FRAME), %eax
+	je	.Ldecline_entry
+	mov	FRAME_LEVEL - FRAME_SIZE(FRAME), %ecx
+	cmp	settings + SETTINGS_LEVELS(%rip), %ecx
+	jae	.Ltoo_deep
+	inc	%ecx
+	mov	%eax, FRAME_NAME(FRAME)
+	mov	%ecx, FRAME_LEVEL(FRAME)
+
+	mov	RETURN_ADDRESS, %rdx
+	mov	%edx, %eax
+	xor	%esi, %eax
+	imul	$SITE_HASH_FACTOR, %eax, %eax
+	shr	$32 - SITE_TABLE_BITS, %eax
+.Lprobe:
+	movzwl	THREAD_SITE_TABLE(SELF, %rax, 2), %ecx
+	lea	THREAD_SITE_ARENA(SELF, %rcx, 8), SITE
+	cmp	SITE_RAW_SPEC(SITE), SPEC
+	jne	.Lprobe_further
+	cmp	SITE_RETURN_ADDRESS(SITE), %rdx
+	jne	.Lprobe_further
+	mov	%rsp, FRAME_SAVED(FRAME)
+	mov	SITE, FRAME_SITE(FRAME)
+	xor	%r9d, %r9d
+	mov	CHANGED, FRAME_SPEC(FRAME)
+	xor	%ecx, %ecx
+	run_step
+
+.Linputs_end:
+	read_counter
+	mov	%rax, %r11
+	cmp	THREAD_SLOW_PATH_DUE(SELF), %r11
+	jae	.Ldecline_entry
+	require_intact_file .Ldecline_entry
+	require_short_record .Llong_entry
+	mov	SITE_REPEAT_TAG(SITE), %eax
+	test	%eax, %eax
+	jz	.Llong_entry
+	mov	%r11, FRAME_START(FRAME)
+	put_short_record
+.Lentered:
+	incl	THREAD_DEPTH(SELF)
+	become_idle
+	load	%r11, SAVED_HOOK
+	move_integers load
+	make_recorded_call
+
+	move_results save
+	read_counter
+	mov	%rax, %r11
+	lea	SAVED(0), %rcx
+	become_busy %rcx, .Lleave_slowly, .Ldecline_return
+	imul	$FRAME_SIZE, THREAD_DEPTH(SELF), %eax
+	lea	THREAD_NO_FRAME(SELF, %rax), FRAME
+	cmp	FRAME_SAVED(FRAME), %rcx
+	jne	.Ldecline_return
+	cmp	THREAD_SLOW_PATH_DUE(SELF), %r11
+	jae	.Ldecline_return
+	mov	FRAME_SITE(FRAME), SITE
+	mov	SITE_RAW_SPEC(SITE), SPEC
+	test	SPEC, SPEC
+	jz	.Ldecline_return
+	mov	SPEC_FIRST_OUTPUT(SPEC), %ecx
+	xor	%r9d, %r9d
+	run_step
+
+	/* The frame goes before the record is written, as in the recorder. */
+.Loutputs_end:
+	decl	THREAD_DEPTH(SELF)
+	require_short_record .Llong_return
+	mov	$TRACE_LEAVE_SAME, %eax
+	put_short_record
+	become_idle
+	load	%rax, SAVED_RESULT_INTEGER
+	load	%rdx, SAVED_RESULT_INTEGER+8
+	leave_frame ret
+
+.Llong_entry:
+	record_in_c fast_path_record_entry
+	load	%xmm0, SAVED_VECTOR
+	load	%xmm1, SAVED_VECTOR+8
+	jmp	.Lentered
+	/* A short return follows its entry's test by microseconds, too soon to need another. */
+.Llong_return:
+	require_intact_file .Lreturn_to_spoiled_file
+	record_in_c fast_path_record_return
+	become_idle
+	move_results load
+	leave_frame ret
+
+.Lreturn_to_spoiled_file:
+	incl	THREAD_DEPTH(SELF)
+	jmp	.Ldecline_return
+
+.Lprobe_further:
+	inc	%eax
+	and	$(1 << SITE_TABLE_BITS) - 1, %eax
+	test	%ecx, %ecx
+	jnz	.Lprobe
+.Ldecline_entry:
+	become_idle
+.Lenter_slowly:
+	load	%r11, SAVED_HOOK
+	jmp	trampoline_with_frame
+.Ltoo_deep:
+	become_idle
+	move_integers load
+	leave_frame jmp *HOOK_TARGET(%r11)
+.Lunknown_value:
+	cmp	SPEC_FIRST_OUTPUT(SPEC), %ecx
+	jb	.Ldecline_entry
+.Ldecline_return:
+	become_idle
+.Lleave_slowly:
+	tell_and_return call_leave
+
+	step	.Lvalue_1, movzbl, %eax, 0
+	step	.Lvalue_4, movl, %eax, 0
+	step	.Lvalue_8, movq, %rax, 0
+	step	.Lreference_1, movzbl, %eax, 1
+	step	.Lreference_4, movl, %eax, 1
+	step	.Lreference_8, movq, %rax, 1
+	step	.Lsecond_4, movl, %eax, 1, 4
+	step	.Lsecond_8, movq, %rax, 1, 8
+	.cfi_endproc
+	.size	fast_path, . - fast_path
+
+	.section .data.rel.ro, "aw"
+	.p2align 3
+	.globl	fast_path_code
+	.hidden	fast_path_code
+fast_path_code:
+	.quad	fast_path, .Linputs_end, .Loutputs_end
+	.quad	.Lvalue_1, .Lvalue_4, .Lvalue_8
+	.quad	.Lreference_1, .Lreference_4, .Lreference_8
+	.quad	0, .Lsecond_4, .Lsecond_8
+	.quad	2
+
+	.section .note.GNU-stack, "", @progbits

@@ -1,0 +1,3 @@
+#include "trampoline/thunks.h"
+
+struct hook hooks[THUNK_COUNT];

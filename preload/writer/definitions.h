@@ -1,0 +1,42 @@
+/* The part of the trace that explains the rest: the system's facts, and each module, function,
+ * enumeration and text, before the first call that mentions it. Defining needs the critical
+ * section, does nothing the second time, and fails only when the file cannot grow. */
+#ifndef DIAGTRACE_DEFINITIONS_H
+#define DIAGTRACE_DEFINITIONS_H
+
+#include "common/system_probe.h"
+#include "runtime/modules.h"
+#include "writer/trace_file.h"
+
+static inline bool is_defined(const uint32_t *defined_in)
+{
+	uint32_t generation = __atomic_load_n(defined_in, __ATOMIC_ACQUIRE);
+	return generation != 0 && generation == trace_file_generation();
+}
+
+bool define_module(struct module *module);
+bool define_text(uint32_t *defined_in, uint32_t id, const char *bytes, size_t length);
+bool define_handle(uint32_t *defined_in, uint32_t id, uint64_t address);
+
+/* Creates no trace, but goes into this one and any later one. The section's name must last. */
+void define_late_fact(const char *section, const char *key, enum fact_kind kind, const char *value);
+void define_whole_late_fact(const struct fact *given);
+
+/* The same, with a formatted value. It takes the critical section itself. */
+void note_fact(const char *section, const char *key, enum fact_kind kind, const char *format, ...)
+	__attribute__((format(printf, 4, 5)));
+
+/* For other kinds of definition: begin one, put its fields in order, and commit it. */
+bool definition_begin(void);
+void definition_put_number(uint64_t number);
+void definition_put_bytes(const void *bytes, size_t length);
+void definition_put_text(const char *text);
+bool definition_commit(enum trace_definition kind, uint32_t *defined_in);
+
+/* At exit: defines the facts that a shortage has held up. */
+void definitions_finish(void);
+
+/* Where the newest definitions lie in the file. Needs no lock. */
+uint64_t definitions_offset(void);
+
+#endif

@@ -1,0 +1,18 @@
+/* A sequence of chunks that any thread adds length-prefixed records to, in the critical section. */
+#ifndef DIAGTRACE_SHARED_STREAM_H
+#define DIAGTRACE_SHARED_STREAM_H
+
+#include "writer/chunk.h"
+
+struct shared_stream {
+	enum trace_chunk_kind kind;
+	uint32_t generation; /* of the file that it last wrote to */
+	uint32_t sequence;
+	struct chunk chunk;
+};
+
+/* The file must be open. */
+bool shared_stream_append(struct shared_stream *stream, uint8_t tag, const uint8_t *payload,
+			  size_t length);
+
+#endif
