@@ -26,22 +26,21 @@ ANALYZER_LIBS = -lcjson -ldw -lz $(DEMANGLER_LIBS) -lm
 CATALOG_TABLES = $(O)/catalog_tables.c
 
 objects = $(patsubst %,$(O)/obj/%.o,$(basename $(wildcard $(1))))
-COMMON_OBJECTS = $(call objects,preload/common/*.c preload/common/client/*.c) \
-	$(O)/obj/catalog_tables.o
+COMMON_OBJECTS = $(call objects,preload/common/*/*.c) $(O)/obj/catalog_tables.o
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 OFFSETS_SOURCE = preload/trampoline/asm_offsets.c
 TRAMPOLINE_OBJECTS = $(call objects,preload/trampoline/*_$(MACHINE).S)
 PRELOAD_OBJECTS = $(TRAMPOLINE_OBJECTS) $(call objects,preload/arch/$(MACHINE)/*.S \
 	$(filter-out preload/common/% $(OFFSETS_SOURCE),$(wildcard preload/*/*.c preload/*/*/*.c)))
-ANALYZER_OBJECTS = $(call objects,analyzer/input/*.c analyzer/input/dialect/*.c \
-	analyzer/model/*.c analyzer/view/*.c analyzer/export/*.[cS])
+ANALYZER_OBJECTS = $(call objects,$(filter-out analyzer/cli/% analyzer/bench/%, \
+	$(wildcard analyzer/*/*.[cS] analyzer/*/*/*.c analyzer/*/*/*/*.c)))
 CLI_OBJECTS = $(call objects,analyzer/cli/*.c)
 BENCH_OBJECTS = $(call objects,analyzer/bench/*.[cS] analyzer/bench/*/*.[cS])
 
 all: $(O)/libdiagtrace.so $(O)/diag-analyze $(O)/diag-bench
 
 $(COMMON_OBJECTS) $(PRELOAD_OBJECTS): PROJECT_CFLAGS += -fPIC -fvisibility=hidden \
-	-ffunction-sections -fdata-sections -include common/oldest_glibc.h
+	-ffunction-sections -fdata-sections -include common/base/oldest_glibc.h
 
 $(O)/obj/%.o: %.c Makefile
 	$(call say,CC)
@@ -62,9 +61,9 @@ $(O)/asm_offsets.h: $(OFFSETS_SOURCE) Makefile
 # The compiler's list of dependencies lacks the files that the assembler includes.
 $(O)/obj/analyzer/export/page_sources.o: $(wildcard analyzer/export/page/*)
 
-$(O)/catalog_tables.c: $(wildcard preload/common/catalog/* scripts/catalog/*.py)
+$(O)/catalog_tables.c: $(wildcard preload/common/catalog/data/* scripts/catalog/*.py)
 	$(call say,GEN)
-	$(Q)mkdir -p $(@D) && $(PYTHON) -B scripts/catalog/generate.py preload/common/catalog >$@
+	$(Q)mkdir -p $(@D) && $(PYTHON) -B scripts/catalog/generate.py preload/common/catalog/data >$@
 
 $(O)/obj/catalog_tables.o: $(CATALOG_TABLES)
 	$(call say,CC)

@@ -1,14 +1,14 @@
 #include "bench/job.h"
 
-#include "bench/checksum.h"
-#include "bench/data.h"
+#include "bench/host/checksum.h"
+#include "bench/host/data.h"
 #include "bench/gpu/gpu.h"
-#include "bench/rejection.h"
-#include "bench/replay.h"
-#include "bench/shared_memory.h"
+#include "bench/base/rejection.h"
+#include "bench/host/replay.h"
+#include "bench/base/shared_memory.h"
 #include "bench/verify/verify.h"
-#include "common/allocate.h"
-#include "common/call_text.h"
+#include "common/base/allocate.h"
+#include "common/call/call_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

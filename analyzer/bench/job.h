@@ -2,10 +2,10 @@
 #ifndef DIAGTRACE_BENCH_JOB_H
 #define DIAGTRACE_BENCH_JOB_H
 
-#include "bench/problem.h"
-#include "bench/verdict.h"
-#include "common/bench_line.h"
-#include "common/call_draft.h"
+#include "bench/base/problem.h"
+#include "bench/base/verdict.h"
+#include "common/client/bench_line.h"
+#include "common/call/call_draft.h"
 
 /* A line's own options, over those of the command. */
 struct job_options {

@@ -1,12 +1,12 @@
 #include "bench/workers.h"
 
-#include "bench/address_limit.h"
-#include "bench/library.h"
-#include "bench/rejection.h"
-#include "bench/shared_memory.h"
+#include "bench/base/address_limit.h"
+#include "bench/base/library.h"
+#include "bench/base/rejection.h"
+#include "bench/base/shared_memory.h"
 #include "bench/verify/verify.h"
-#include "common/allocate.h"
-#include "common/count.h"
+#include "common/base/allocate.h"
+#include "common/base/count.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 #include "view/diff.h"
 #include "cli/gate_options.h"
 #include "cli/output.h"
-#include "input/notice.h"
+#include "base/message.h"
 #include "model/balance.h"
-#include "view/gpu_times.h"
+#include "view/caveats.h"
 
 #include <math.h>
 #include <stdlib.h>

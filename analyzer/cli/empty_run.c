@@ -1,10 +1,10 @@
 #include "cli/empty_run.h"
 
-#include "common/allocate.h"
-#include "common/blind_spot.h"
+#include "common/base/allocate.h"
+#include "common/format/blind_spot.h"
 #include "input/inputs.h"
-#include "input/notice.h"
-#include "input/trace_spool.h"
+#include "base/message.h"
+#include "input/trace/spool.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Saying why a program that the analyzer started wrote no trace. */
-#ifndef DIAGTRACE_EMPTY_RUN_H
-#define DIAGTRACE_EMPTY_RUN_H
+#ifndef DIAGTRACE_CLI_EMPTY_RUN_H
+#define DIAGTRACE_CLI_EMPTY_RUN_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,9 +1,9 @@
 #include "cli/output.h"
-#include "common/count.h"
+#include "common/base/count.h"
 #include "export/chrome.h"
 #include "export/folded.h"
 #include "export/html.h"
-#include "input/notice.h"
+#include "base/message.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "cli/gate_options.h"
 
-#include "input/notice.h"
+#include "base/message.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The options with which `scale` and `diff` become gates. Both exit for a bad value. */
-#ifndef DIAGTRACE_GATE_OPTIONS_H
-#define DIAGTRACE_GATE_OPTIONS_H
+#ifndef DIAGTRACE_CLI_GATE_OPTIONS_H
+#define DIAGTRACE_CLI_GATE_OPTIONS_H
 
 #include "cli/options.h"
 #include "model/work.h"

@@ -3,9 +3,9 @@
 #include "cli/empty_run.h"
 #include "cli/options.h"
 #include "cli/trace_pattern.h"
-#include "common/allocate.h"
-#include "common/count.h"
-#include "input/notice.h"
+#include "common/base/allocate.h"
+#include "common/base/count.h"
+#include "base/message.h"
 
 #include <errno.h>
 #include <fcntl.h>

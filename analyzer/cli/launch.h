@@ -1,8 +1,8 @@
 /* Running a program under the preload. */
-#ifndef DIAGTRACE_LAUNCH_H
-#define DIAGTRACE_LAUNCH_H
+#ifndef DIAGTRACE_CLI_LAUNCH_H
+#define DIAGTRACE_CLI_LAUNCH_H
 
-#include "input/run_files.h"
+#include "input/trace/run_files.h"
 
 struct launch {
 	char *const *argv;

@@ -1,8 +1,8 @@
 #include "cli/launch.h"
 #include "cli/output.h"
 #include "cli/trace_pattern.h"
-#include "common/secrets.h"
-#include "input/notice.h"
+#include "common/base/secrets.h"
+#include "base/message.h"
 
 #include <stdlib.h>
 #include <sys/wait.h>

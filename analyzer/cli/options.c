@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
-#include "common/count.h"
-#include "input/notice.h"
+#include "common/base/count.h"
+#include "base/message.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The command line of diag-analyze. */
-#ifndef DIAGTRACE_OPTIONS_H
-#define DIAGTRACE_OPTIONS_H
+#ifndef DIAGTRACE_CLI_OPTIONS_H
+#define DIAGTRACE_CLI_OPTIONS_H
 
 #include "view/view.h"
 

@@ -1,10 +1,10 @@
 #include "cli/output.h"
 
 #include "cli/output_file.h"
-#include "input/notice.h"
+#include "base/message.h"
 #include "input/private_facts.h"
-#include "input/run_files.h"
-#include "input/trace_file.h"
+#include "input/trace/run_files.h"
+#include "input/trace/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

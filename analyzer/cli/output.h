@@ -1,6 +1,6 @@
 /* Where a command's results go. A file is left as it was until output_close. */
-#ifndef DIAGTRACE_OUTPUT_H
-#define DIAGTRACE_OUTPUT_H
+#ifndef DIAGTRACE_CLI_OUTPUT_H
+#define DIAGTRACE_CLI_OUTPUT_H
 
 #include "cli/options.h"
 

@@ -1,7 +1,7 @@
 #include "cli/output_file.h"
 
-#include "common/allocate.h"
-#include "input/trace_spool.h"
+#include "common/base/allocate.h"
+#include "input/trace/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>

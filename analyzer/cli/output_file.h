@@ -1,7 +1,7 @@
 /* A file that is replaced whole or not at all. The results go to a draft that has no name, so that
  * nothing is left behind however the process ends. */
-#ifndef DIAGTRACE_OUTPUT_FILE_H
-#define DIAGTRACE_OUTPUT_FILE_H
+#ifndef DIAGTRACE_CLI_OUTPUT_FILE_H
+#define DIAGTRACE_CLI_OUTPUT_FILE_H
 
 #include <stdbool.h>
 #include <stdio.h>

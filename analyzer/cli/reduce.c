@@ -1,9 +1,9 @@
 #include "cli/output.h"
 #include "cli/shard.h"
-#include "common/allocate.h"
-#include "common/intern.h"
+#include "common/base/allocate.h"
+#include "common/base/intern.h"
 #include "export/reduced.h"
-#include "input/notice.h"
+#include "base/message.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,14 +2,14 @@
 #include "cli/gate_options.h"
 #include "cli/output.h"
 #include "cli/sweep.h"
-#include "common/allocate.h"
-#include "common/count.h"
-#include "common/safe_text.h"
-#include "common/secrets.h"
-#include "common/trace_identity.h"
+#include "common/base/allocate.h"
+#include "common/base/count.h"
+#include "common/base/safe_text.h"
+#include "common/base/secrets.h"
+#include "common/format/trace_identity.h"
 #include "export/html.h"
-#include "input/notice.h"
-#include "input/trace_file.h"
+#include "base/message.h"
+#include "input/trace/file.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,13 +1,13 @@
 #include "cli/shard.h"
 
 #include "cli/trace_pattern.h"
-#include "common/allocate.h"
-#include "common/hash_table.h"
-#include "common/intern.h"
-#include "common/prefix.h"
-#include "input/notice.h"
-#include "input/run_files.h"
-#include "input/trace_file.h"
+#include "common/base/allocate.h"
+#include "common/base/hash_table.h"
+#include "common/base/intern.h"
+#include "common/base/prefix.h"
+#include "base/message.h"
+#include "input/trace/run_files.h"
+#include "input/trace/file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Sharing the inputs of `reduce --shard` among ranks, which never talk to each other. */
-#ifndef DIAGTRACE_SHARD_H
-#define DIAGTRACE_SHARD_H
+#ifndef DIAGTRACE_CLI_SHARD_H
+#define DIAGTRACE_CLI_SHARD_H
 
 #include "cli/options.h"
-#include "common/launcher.h"
+#include "common/probe/launcher.h"
 
 /* Leaves this rank's files as the operands, and puts the rank into the output's name. Gives false,
  * after saying why, if there are no files or any rank's result would replace one. */

@@ -2,12 +2,12 @@
 
 #include "cli/empty_run.h"
 #include "cli/launch.h"
-#include "common/allocate.h"
-#include "common/capture.h"
-#include "common/count.h"
-#include "input/notice.h"
+#include "common/base/allocate.h"
+#include "common/base/memstream.h"
+#include "common/base/count.h"
+#include "base/message.h"
 #include "model/balance.h"
-#include "view/gpu_times.h"
+#include "view/caveats.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Running a program at each size of a problem. */
-#ifndef DIAGTRACE_SWEEP_H
-#define DIAGTRACE_SWEEP_H
+#ifndef DIAGTRACE_CLI_SWEEP_H
+#define DIAGTRACE_CLI_SWEEP_H
 
 #include "model/growth.h"
 

@@ -1,7 +1,7 @@
 #include "cli/trace_pattern.h"
 
-#include "common/allocate.h"
-#include "common/capture.h"
+#include "common/base/allocate.h"
+#include "common/base/memstream.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Where a launched program's traces go, and finding them there afterwards. */
-#ifndef DIAGTRACE_TRACE_PATTERN_H
-#define DIAGTRACE_TRACE_PATTERN_H
+#ifndef DIAGTRACE_CLI_TRACE_PATTERN_H
+#define DIAGTRACE_CLI_TRACE_PATTERN_H
 
-#include "input/run_files.h"
+#include "input/trace/run_files.h"
 
 /* A value for DIAGTRACE_OUTPUT: in the folder, or for NULL where the user's own value says. It is
  * absolute, so that processes which start in other folders can be found. The caller frees it. */

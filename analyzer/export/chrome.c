@@ -1,9 +1,9 @@
 #include "export/chrome.h"
 
-#include "common/allocate.h"
-#include "common/call_text.h"
+#include "common/base/allocate.h"
+#include "common/call/call_text.h"
 #include "export/chrome_streams.h"
-#include "input/notice.h"
+#include "base/message.h"
 
 /* About 250 MB of JSON. Perfetto needs several times that, and a browser's tab has about 2 GB. */
 #define MANY_SLICES 1000000

@@ -1,7 +1,7 @@
 #include "export/chrome_events.h"
 
-#include "common/allocate.h"
-#include "common/hash_table.h"
+#include "common/base/allocate.h"
+#include "common/base/hash_table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "export/chrome_streams.h"
 
-#include "common/allocate.h"
-#include "input/trace_device.h"
+#include "common/base/allocate.h"
+#include "input/trace/device.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "export/chunk_writer.h"
 
-#include "common/allocate.h"
-#include "common/trace_encoding.h"
+#include "common/base/allocate.h"
+#include "common/format/trace_encoding.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Writing the chunks of a trace, from records that have lengths. */
-#ifndef DIAGTRACE_CHUNK_WRITER_H
-#define DIAGTRACE_CHUNK_WRITER_H
+#ifndef DIAGTRACE_EXPORT_CHUNK_WRITER_H
+#define DIAGTRACE_EXPORT_CHUNK_WRITER_H
 
-#include "common/trace_format.h"
+#include "common/format/trace_format.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 #include "export/folded.h"
 
-#include "common/safe_text.h"
+#include "common/base/safe_text.h"
 #include "export/path_label.h"
-#include "input/notice.h"
+#include "base/message.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "export/page.h"
 
-#include "common/capture.h"
-#include "common/safe_text.h"
-#include "input/redaction.h"
+#include "common/base/memstream.h"
+#include "common/base/safe_text.h"
+#include "base/redaction.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef DIAGTRACE_EXPORT_PAGE_H
 #define DIAGTRACE_EXPORT_PAGE_H
 
-#include "view/json.h"
+#include "base/json.h"
 
 /* For all the lists of a page. The rest of 5 MB is for its own files. */
 #define PAGE_ROOM 4800000

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_EXPORT_PATH_LABEL_H
 #define DIAGTRACE_EXPORT_PATH_LABEL_H
 
-#include "common/allocate.h"
-#include "common/profile_tree.h"
+#include "common/base/allocate.h"
+#include "common/call/profile_tree.h"
 
 /* Not yet escaped. The caller frees it. */
 static inline char *path_label(const struct profile_key *key)

@@ -1,14 +1,14 @@
 #include "export/reduced.h"
 
-#include "common/allocate.h"
-#include "common/catalog_rules.h"
-#include "common/intern.h"
-#include "common/tally.h"
+#include "common/base/allocate.h"
+#include "common/catalog/replay_rules.h"
+#include "common/base/intern.h"
+#include "common/call/aggregate.h"
 #include "export/chunk_writer.h"
-#include "input/trace_definitions.h"
-#include "input/trace_file.h"
-#include "input/trace_stacks.h"
-#include "model/findings.h"
+#include "input/trace/definitions.h"
+#include "input/trace/file.h"
+#include "input/trace/stacks.h"
+#include "findings/findings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Writing traces again with totals in place of calls. Each process stays a trace of its own, one
  * after another, so that ranks can still be compared and none can ever count twice. */
-#ifndef DIAGTRACE_REDUCED_H
-#define DIAGTRACE_REDUCED_H
+#ifndef DIAGTRACE_EXPORT_REDUCED_H
+#define DIAGTRACE_EXPORT_REDUCED_H
 
 #include "input/inputs.h"
 

@@ -1,14 +1,14 @@
-#include "common/allocate.h"
-#include "common/intern.h"
+#include "common/base/allocate.h"
+#include "common/base/intern.h"
 #include "export/html.h"
 #include "export/run_page_parts.h"
-#include "input/redaction.h"
+#include "base/redaction.h"
 #include "model/balance.h"
 #include "view/check.h"
-#include "view/header.h"
+#include "view/system/header.h"
 #include "view/profile.h"
-#include "view/system.h"
-#include "view/system_text.h"
+#include "view/system/system.h"
+#include "view/system/text.h"
 
 #include <stdlib.h>
 #include <string.h>

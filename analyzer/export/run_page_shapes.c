@@ -1,4 +1,4 @@
-#include "common/call_text.h"
+#include "common/call/call_text.h"
 #include "export/run_page_parts.h"
 
 #include <math.h>

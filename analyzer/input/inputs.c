@@ -1,15 +1,15 @@
 #include "input/inputs.h"
 
-#include "common/allocate.h"
-#include "input/log_file.h"
-#include "input/notice.h"
+#include "common/base/allocate.h"
+#include "input/log/file.h"
+#include "base/message.h"
 #include "input/private_facts.h"
-#include "input/run_files.h"
-#include "input/trace_decoder.h"
-#include "input/trace_definitions.h"
-#include "input/trace_device.h"
-#include "input/trace_order.h"
-#include "input/trace_spool.h"
+#include "input/trace/run_files.h"
+#include "input/trace/decoder.h"
+#include "input/trace/definitions.h"
+#include "input/trace/device.h"
+#include "input/trace/order.h"
+#include "input/trace/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* The files that a command was given, as one stream of calls. */
-#ifndef DIAGTRACE_INPUTS_H
-#define DIAGTRACE_INPUTS_H
+#ifndef DIAGTRACE_INPUT_INPUTS_H
+#define DIAGTRACE_INPUT_INPUTS_H
 
-#include "input/process.h"
+#include "base/process.h"
 
 struct inputs {
 	struct trace **traces; /* the earliest process first */

@@ -1,13 +1,13 @@
 #include "input/private_facts.h"
 
-#include "common/allocate.h"
-#include "common/capture.h"
-#include "common/count.h"
-#include "common/intern.h"
-#include "common/secrets.h"
-#include "input/log_file.h"
-#include "input/redaction.h"
-#include "input/trace_definitions.h"
+#include "common/base/allocate.h"
+#include "common/base/memstream.h"
+#include "common/base/count.h"
+#include "common/base/intern.h"
+#include "common/base/secrets.h"
+#include "input/log/file.h"
+#include "base/redaction.h"
+#include "input/trace/definitions.h"
 
 #include <stdlib.h>
 #include <string.h>

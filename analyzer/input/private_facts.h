@@ -1,6 +1,6 @@
 /* Which of a process's facts are private, and what stands in their place. */
-#ifndef DIAGTRACE_PRIVATE_FACTS_H
-#define DIAGTRACE_PRIVATE_FACTS_H
+#ifndef DIAGTRACE_INPUT_PRIVATE_FACTS_H
+#define DIAGTRACE_INPUT_PRIVATE_FACTS_H
 
 #include "input/inputs.h"
 

@@ -1,7 +1,7 @@
 #include "model/balance.h"
 
-#include "common/allocate.h"
-#include "common/hash_table.h"
+#include "common/base/allocate.h"
+#include "common/base/hash_table.h"
 #include "model/facts.h"
 
 #include <stdlib.h>

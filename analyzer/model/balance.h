@@ -1,6 +1,6 @@
 /* How a parallel job's time in traced calls is shared among its ranks. */
-#ifndef DIAGTRACE_BALANCE_H
-#define DIAGTRACE_BALANCE_H
+#ifndef DIAGTRACE_MODEL_BALANCE_H
+#define DIAGTRACE_MODEL_BALANCE_H
 
 #include "input/inputs.h"
 

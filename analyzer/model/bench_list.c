@@ -1,10 +1,10 @@
 #include "model/bench_list.h"
 
-#include "common/allocate.h"
-#include "common/call_text.h"
-#include "common/capture.h"
-#include "common/hash_table.h"
-#include "common/safe_text.h"
+#include "common/base/allocate.h"
+#include "common/call/call_text.h"
+#include "common/base/memstream.h"
+#include "common/base/hash_table.h"
+#include "common/base/safe_text.h"
 
 #include <stdlib.h>
 #include <string.h>

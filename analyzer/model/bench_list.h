@@ -1,10 +1,10 @@
 /* The distinct commands that repeat a table of shapes in one dialect, costliest first. */
-#ifndef DIAGTRACE_BENCH_LIST_H
-#define DIAGTRACE_BENCH_LIST_H
+#ifndef DIAGTRACE_MODEL_BENCH_LIST_H
+#define DIAGTRACE_MODEL_BENCH_LIST_H
 
-#include "common/bench_line.h"
+#include "common/client/bench_line.h"
 #include "model/shapes.h"
-#include "model/translate.h"
+#include "model/translate/translate.h"
 
 struct bench_entry {
 	/* If the dialect cannot make the call, this is the call as text and no command. */

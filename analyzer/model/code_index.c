@@ -1,6 +1,6 @@
 #include "model/code_index.h"
 
-#include "common/allocate.h"
+#include "common/base/allocate.h"
 #include "model/code_ranges.h"
 
 #include <dwarf.h>

@@ -1,6 +1,6 @@
 #include "model/code_ranges.h"
 
-#include "common/allocate.h"
+#include "common/base/allocate.h"
 
 #include <stdlib.h>
 

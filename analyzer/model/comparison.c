@@ -1,9 +1,9 @@
 #include "model/comparison.h"
 
-#include "common/allocate.h"
-#include "common/call_text.h"
-#include "common/capture.h"
-#include "common/hash_table.h"
+#include "common/base/allocate.h"
+#include "common/call/call_text.h"
+#include "common/base/memstream.h"
+#include "common/base/hash_table.h"
 
 #include <math.h>
 #include <stdlib.h>

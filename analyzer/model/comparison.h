@@ -1,6 +1,6 @@
 /* Two runs side by side: in all, by call path and by shape. */
-#ifndef DIAGTRACE_COMPARISON_H
-#define DIAGTRACE_COMPARISON_H
+#ifndef DIAGTRACE_MODEL_COMPARISON_H
+#define DIAGTRACE_MODEL_COMPARISON_H
 
 #include "model/profile.h"
 #include "model/shapes.h"

@@ -1,6 +1,6 @@
 #include "model/coverage.h"
 
-#include "common/coverage.h"
+#include "common/format/coverage.h"
 #include "model/facts.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_MODEL_COVERAGE_H
 #define DIAGTRACE_MODEL_COVERAGE_H
 
-#include "input/process.h"
+#include "base/process.h"
 
 /* Whether a variable with this value can leave calls out. */
 bool setting_is_filter(const char *variable, const char *value);

@@ -1,8 +1,8 @@
 /* Looking up what a process recorded of itself and its system. */
-#ifndef DIAGTRACE_FACTS_H
-#define DIAGTRACE_FACTS_H
+#ifndef DIAGTRACE_MODEL_FACTS_H
+#define DIAGTRACE_MODEL_FACTS_H
 
-#include "input/process.h"
+#include "base/process.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "model/growth.h"
 
-#include "common/allocate.h"
-#include "common/capture.h"
-#include "common/hash_table.h"
+#include "common/base/allocate.h"
+#include "common/base/memstream.h"
+#include "common/base/hash_table.h"
 
 #include <inttypes.h>
 #include <math.h>

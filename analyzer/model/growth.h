@@ -1,6 +1,6 @@
 /* Each function's work at several sizes of a problem, and the power laws that fit it. */
-#ifndef DIAGTRACE_GROWTH_H
-#define DIAGTRACE_GROWTH_H
+#ifndef DIAGTRACE_MODEL_GROWTH_H
+#define DIAGTRACE_MODEL_GROWTH_H
 
 #include "model/selection.h"
 #include "model/work.h"

@@ -1,9 +1,9 @@
 #include "model/profile.h"
 
-#include "common/allocate.h"
-#include "common/hash_table.h"
-#include "common/intern.h"
-#include "input/process.h"
+#include "common/base/allocate.h"
+#include "common/base/hash_table.h"
+#include "common/base/intern.h"
+#include "base/process.h"
 #include "model/sites.h"
 
 #include <inttypes.h>

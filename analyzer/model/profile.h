@@ -1,8 +1,8 @@
 /* Adding calls to a profile tree. */
-#ifndef DIAGTRACE_PROFILE_H
-#define DIAGTRACE_PROFILE_H
+#ifndef DIAGTRACE_MODEL_PROFILE_H
+#define DIAGTRACE_MODEL_PROFILE_H
 
-#include "common/profile_tree.h"
+#include "common/call/profile_tree.h"
 #include "model/selection.h"
 
 enum grouping {

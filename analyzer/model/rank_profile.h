@@ -1,6 +1,6 @@
 /* Each rank's part in each row of a profile. */
-#ifndef DIAGTRACE_RANK_PROFILE_H
-#define DIAGTRACE_RANK_PROFILE_H
+#ifndef DIAGTRACE_MODEL_RANK_PROFILE_H
+#define DIAGTRACE_MODEL_RANK_PROFILE_H
 
 #include "model/balance.h"
 #include "model/profile.h"

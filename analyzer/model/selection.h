@@ -1,9 +1,9 @@
 /* Which calls a command looks at. */
-#ifndef DIAGTRACE_SELECTION_H
-#define DIAGTRACE_SELECTION_H
+#ifndef DIAGTRACE_MODEL_SELECTION_H
+#define DIAGTRACE_MODEL_SELECTION_H
 
-#include "common/call.h"
-#include "common/hash_table.h"
+#include "common/call/call.h"
+#include "common/base/hash_table.h"
 
 struct selection {
 	uint32_t levels;

@@ -1,9 +1,9 @@
 #include "model/shapes.h"
 
-#include "common/allocate.h"
-#include "common/bench_line.h"
-#include "common/hash_table.h"
-#include "common/system_library.h"
+#include "common/base/allocate.h"
+#include "common/client/bench_line.h"
+#include "common/base/hash_table.h"
+#include "common/probe/system_library.h"
 
 #include <math.h>
 #include <stdlib.h>

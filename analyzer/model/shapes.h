@@ -1,6 +1,6 @@
 /* Totals for each function and set of inputs. */
-#ifndef DIAGTRACE_SHAPES_H
-#define DIAGTRACE_SHAPES_H
+#ifndef DIAGTRACE_MODEL_SHAPES_H
+#define DIAGTRACE_MODEL_SHAPES_H
 
 #include "model/selection.h"
 

@@ -1,12 +1,12 @@
 #include "model/sites.h"
 
-#include "common/allocate.h"
-#include "common/hash_table.h"
-#include "common/intern.h"
-#include "input/demangle.h"
-#include "input/notice.h"
-#include "input/process.h"
-#include "input/redaction.h"
+#include "common/base/allocate.h"
+#include "common/base/hash_table.h"
+#include "common/base/intern.h"
+#include "base/demangle.h"
+#include "base/message.h"
+#include "base/process.h"
+#include "base/redaction.h"
 #include "model/code_index.h"
 
 #include <elfutils/libdwfl.h>

@@ -1,9 +1,9 @@
 /* Where calls were made from, as far as the files on this machine tell. A file that is not the one
  * which ran gets one notice, and is not read. */
-#ifndef DIAGTRACE_SITES_H
-#define DIAGTRACE_SITES_H
+#ifndef DIAGTRACE_MODEL_SITES_H
+#define DIAGTRACE_MODEL_SITES_H
 
-#include "common/call.h"
+#include "common/call/call.h"
 
 /* Its texts are interned. Only `text` is never NULL. */
 struct source_place {

@@ -1,6 +1,6 @@
 /* The three measures by which runs are compared. */
-#ifndef DIAGTRACE_WORK_H
-#define DIAGTRACE_WORK_H
+#ifndef DIAGTRACE_MODEL_WORK_H
+#define DIAGTRACE_MODEL_WORK_H
 
 #include "input/inputs.h"
 

@@ -1,10 +1,10 @@
 #include "view/bench.h"
 
-#include "common/allocate.h"
-#include "common/safe_text.h"
-#include "input/notice.h"
-#include "view/gpu_times.h"
-#include "view/json.h"
+#include "common/base/allocate.h"
+#include "common/base/safe_text.h"
+#include "base/message.h"
+#include "view/caveats.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 #include <string.h>

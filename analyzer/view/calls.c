@@ -1,7 +1,7 @@
-#include "common/call_text.h"
-#include "common/safe_text.h"
+#include "common/call/call_text.h"
+#include "common/base/safe_text.h"
 #include "model/sites.h"
-#include "view/json.h"
+#include "base/json.h"
 #include "view/places.h"
 #include "view/view.h"
 

@@ -1,10 +1,10 @@
 #include "view/check.h"
 
-#include "common/allocate.h"
-#include "common/call_text.h"
-#include "common/safe_text.h"
+#include "common/base/allocate.h"
+#include "common/call/call_text.h"
+#include "common/base/safe_text.h"
 #include "model/sites.h"
-#include "view/json.h"
+#include "base/json.h"
 #include "view/places.h"
 
 #include <stdlib.h>

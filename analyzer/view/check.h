@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_VIEW_CHECK_H
 #define DIAGTRACE_VIEW_CHECK_H
 
-#include "model/findings.h"
+#include "findings/findings.h"
 #include "view/view.h"
 
 /* `most` is 0 for every finding. */

@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_VIEW_DIFF_H
 #define DIAGTRACE_VIEW_DIFF_H
 
-#include "view/system_changes.h"
+#include "view/system/changes.h"
 #include "view/view.h"
 
 struct diff_report {

@@ -1,8 +1,8 @@
 /* `diff` for programs to read. */
 #include "view/diff.h"
 
-#include "common/safe_text.h"
-#include "view/json.h"
+#include "common/base/safe_text.h"
+#include "base/json.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* `diff` for people to read. */
 #include "view/diff.h"
 
-#include "common/call_text.h"
-#include "common/safe_text.h"
+#include "common/call/call_text.h"
+#include "common/base/safe_text.h"
 
 #include <ctype.h>
 #include <math.h>

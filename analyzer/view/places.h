@@ -1,8 +1,8 @@
 /* Places in the program's code, as JSON. */
-#ifndef DIAGTRACE_PLACES_H
-#define DIAGTRACE_PLACES_H
+#ifndef DIAGTRACE_VIEW_PLACES_H
+#define DIAGTRACE_VIEW_PLACES_H
 
-#include "view/json.h"
+#include "base/json.h"
 
 cJSON *place_json(const struct call *call, struct code_address address);
 

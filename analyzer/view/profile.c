@@ -1,12 +1,12 @@
 #include "view/profile.h"
 
-#include "common/call_text.h"
-#include "common/profile_text.h"
-#include "common/safe_text.h"
-#include "input/notice.h"
-#include "view/gpu_times.h"
-#include "view/header.h"
-#include "view/own_cost.h"
+#include "common/call/call_text.h"
+#include "common/call/profile_text.h"
+#include "common/base/safe_text.h"
+#include "base/message.h"
+#include "view/caveats.h"
+#include "view/system/header.h"
+#include "view/overhead.h"
 #include "view/ranks.h"
 
 #include <inttypes.h>

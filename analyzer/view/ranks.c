@@ -1,7 +1,7 @@
 #include "view/ranks.h"
 
-#include "common/call_text.h"
-#include "common/safe_text.h"
+#include "common/call/call_text.h"
+#include "common/base/safe_text.h"
 #include "view/view.h"
 
 #include <stdlib.h>

@@ -1,12 +1,12 @@
-#include "common/safe_text.h"
+#include "common/base/safe_text.h"
 #include "view/bench.h"
 #include "view/check.h"
-#include "view/gpu_times.h"
-#include "view/header.h"
+#include "view/caveats.h"
+#include "view/system/header.h"
 #include "view/profile.h"
 #include "view/ranks.h"
-#include "view/system.h"
-#include "view/system_text.h"
+#include "view/system/system.h"
+#include "view/system/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define DIAGTRACE_VIEW_SCALE_H
 
 #include "model/growth.h"
-#include "view/json.h"
+#include "base/json.h"
 #include "view/view.h"
 
 struct scale_report {

@@ -1,9 +1,9 @@
 #include "model/shapes.h"
 
-#include "common/call_text.h"
-#include "common/safe_text.h"
-#include "view/gpu_times.h"
-#include "view/json.h"
+#include "common/call/call_text.h"
+#include "common/base/safe_text.h"
+#include "view/caveats.h"
+#include "base/json.h"
 #include "view/view.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 /* The views: each reads the inputs once and prints one command's results. */
-#ifndef DIAGTRACE_VIEW_H
-#define DIAGTRACE_VIEW_H
+#ifndef DIAGTRACE_VIEW_VIEW_H
+#define DIAGTRACE_VIEW_VIEW_H
 
-#include "common/capture.h"
-#include "common/text_style.h"
+#include "common/base/memstream.h"
+#include "common/base/text_style.h"
 #include "input/inputs.h"
 #include "model/bench_list.h"
 #include "model/profile.h"

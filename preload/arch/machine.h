@@ -8,8 +8,8 @@
  * SPILLING_CLOSES_THE_REGISTERS	else a later, smaller argument may still take one
  * RELOCATION_...		the kinds that can leave a function's address in a slot
  * CODE_FEATURES_PROPERTY	the GNU property that machine_code_protection takes */
-#ifndef DIAGTRACE_MACHINE_H
-#define DIAGTRACE_MACHINE_H
+#ifndef DIAGTRACE_ARCH_MACHINE_H
+#define DIAGTRACE_ARCH_MACHINE_H
 
 #ifndef __ASSEMBLER__
 

@@ -1,7 +1,7 @@
 #include "hook/libraries.h"
 
 #include "arch/machine.h"
-#include "common/trace_encoding.h"
+#include "common/format/trace_encoding.h"
 #include "hook/overhead_calibration.h"
 #include "hook/patch.h"
 #include "record/arg_spec.h"

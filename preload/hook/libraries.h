@@ -1,7 +1,7 @@
 /* The libraries that are hooked, and their hooks by real address. Changing them needs the critical
  * section; looking up does not. */
-#ifndef DIAGTRACE_LIBRARIES_H
-#define DIAGTRACE_LIBRARIES_H
+#ifndef DIAGTRACE_HOOK_LIBRARIES_H
+#define DIAGTRACE_HOOK_LIBRARIES_H
 
 #include "hook/recognise.h"
 #include "record/hook.h"

@@ -1,6 +1,6 @@
 #include "hook/overhead_calibration.h"
 
-#include "common/own_cost.h"
+#include "common/format/overhead.h"
 #include "record/call_records.h"
 #include "record/hook_entry.h"
 #include "runtime/clock.h"

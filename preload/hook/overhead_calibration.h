@@ -1,6 +1,6 @@
 /* Measuring what a recorded call costs on this machine, by tracing a function that does nothing. */
-#ifndef DIAGTRACE_OVERHEAD_CALIBRATION_H
-#define DIAGTRACE_OVERHEAD_CALIBRATION_H
+#ifndef DIAGTRACE_HOOK_OVERHEAD_CALIBRATION_H
+#define DIAGTRACE_HOOK_OVERHEAD_CALIBRATION_H
 
 #include "record/hook.h"
 

@@ -1,6 +1,6 @@
 /* Storing words in a loaded object, whatever its pages allow, and putting the protection back. */
-#ifndef DIAGTRACE_PATCH_H
-#define DIAGTRACE_PATCH_H
+#ifndef DIAGTRACE_HOOK_PATCH_H
+#define DIAGTRACE_HOOK_PATCH_H
 
 #include "runtime/elf_object.h"
 

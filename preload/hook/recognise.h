@@ -1,9 +1,9 @@
 /* Telling a numerical library from a program that happens to use some of the same names. These
  * functions need the critical section. */
-#ifndef DIAGTRACE_RECOGNISE_H
-#define DIAGTRACE_RECOGNISE_H
+#ifndef DIAGTRACE_HOOK_RECOGNISE_H
+#define DIAGTRACE_HOOK_RECOGNISE_H
 
-#include "common/catalog.h"
+#include "common/catalog/catalog.h"
 #include "runtime/elf_object.h"
 #include "runtime/modules.h"
 

@@ -1,7 +1,7 @@
 /* Looking at the objects that have been loaded since the last time. These functions need the
  * critical section. */
-#ifndef DIAGTRACE_SCAN_H
-#define DIAGTRACE_SCAN_H
+#ifndef DIAGTRACE_HOOK_SCAN_H
+#define DIAGTRACE_HOOK_SCAN_H
 
 #include "runtime/elf_object.h"
 

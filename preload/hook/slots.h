@@ -1,6 +1,6 @@
 /* Repairing the pointers that the loader bound before their functions were hooked. */
-#ifndef DIAGTRACE_SLOTS_H
-#define DIAGTRACE_SLOTS_H
+#ifndef DIAGTRACE_HOOK_SLOTS_H
+#define DIAGTRACE_HOOK_SLOTS_H
 
 #include "runtime/elf_object.h"
 

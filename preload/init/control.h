@@ -1,6 +1,6 @@
 /* The functions of diagtrace.h, and the signal that switches recording. */
-#ifndef DIAGTRACE_CONTROL_H
-#define DIAGTRACE_CONTROL_H
+#ifndef DIAGTRACE_INIT_CONTROL_H
+#define DIAGTRACE_INIT_CONTROL_H
 
 /* At start-up, after the settings, in the critical section. */
 void control_start(void);

@@ -1,6 +1,6 @@
 #include "init/observers.h"
 
-#include "common/count.h"
+#include "common/base/count.h"
 #include "features/blind_spots/observer.h"
 #include "features/gpu/observer.h"
 #include "features/live/observer.h"

@@ -1,6 +1,6 @@
 /* The table of features. */
-#ifndef DIAGTRACE_OBSERVERS_H
-#define DIAGTRACE_OBSERVERS_H
+#ifndef DIAGTRACE_INIT_OBSERVERS_H
+#define DIAGTRACE_INIT_OBSERVERS_H
 
 void observers_register_all(void);
 

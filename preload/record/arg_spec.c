@@ -1,6 +1,6 @@
 #include "record/arg_spec.h"
 
-#include "common/catalog_rules.h"
+#include "common/catalog/replay_rules.h"
 #include "record/argument_layout.h"
 #include "runtime/memory.h"
 #include "runtime/modules.h"

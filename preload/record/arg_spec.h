@@ -1,10 +1,10 @@
 /* A function's spec says how to load its arguments and result from the saved registers, as the
  * 64-bit words that the trace stores. It is worked out once, from the catalog. */
-#ifndef DIAGTRACE_ARG_SPEC_H
-#define DIAGTRACE_ARG_SPEC_H
+#ifndef DIAGTRACE_RECORD_ARG_SPEC_H
+#define DIAGTRACE_RECORD_ARG_SPEC_H
 
-#include "common/catalog_fields.h"
-#include "common/tally.h"
+#include "common/catalog/fields.h"
+#include "common/call/aggregate.h"
 #include "record/hook.h"
 #include "runtime/observer_slots.h"
 

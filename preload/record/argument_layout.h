@@ -1,8 +1,8 @@
 /* Where the calling convention puts each argument and the result, as offsets in a saved call. */
-#ifndef DIAGTRACE_ARGUMENT_LAYOUT_H
-#define DIAGTRACE_ARGUMENT_LAYOUT_H
+#ifndef DIAGTRACE_RECORD_ARGUMENT_LAYOUT_H
+#define DIAGTRACE_RECORD_ARGUMENT_LAYOUT_H
 
-#include "common/catalog.h"
+#include "common/catalog/catalog.h"
 
 struct argument_layout {
 	uint16_t offsets[CATALOG_MAX_ARGS];

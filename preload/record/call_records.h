@@ -1,9 +1,9 @@
 /* Encoding a thread's records. Each is whole before its tag is stored, so that the file is valid
  * whenever the process dies. The caller must have made room; see call_stream.h. */
-#ifndef DIAGTRACE_CALL_RECORDS_H
-#define DIAGTRACE_CALL_RECORDS_H
+#ifndef DIAGTRACE_RECORD_CALL_RECORDS_H
+#define DIAGTRACE_RECORD_CALL_RECORDS_H
 
-#include "common/trace_encoding.h"
+#include "common/format/trace_encoding.h"
 #include "record/thread.h"
 
 #define MAX_SITE_WORDS (SITE_HEADER_WORDS + (size_t)2 * TRACE_MAX_WORDS)

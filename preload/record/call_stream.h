@@ -1,7 +1,7 @@
 /* Keeping room for a thread's records: in the next chunk of the trace, or once the trace is a
  * summary, in the thread's buffer. */
-#ifndef DIAGTRACE_CALL_STREAM_H
-#define DIAGTRACE_CALL_STREAM_H
+#ifndef DIAGTRACE_RECORD_CALL_STREAM_H
+#define DIAGTRACE_RECORD_CALL_STREAM_H
 
 #include "record/call_records.h"
 

@@ -1,8 +1,8 @@
 /* The recorder's side of the fast trampoline, which takes the usual call: a known site, plain
  * arguments and room in the chunk. It compares arguments as the program has them, so a site's words
  * are raw while it may use them, and plain for everything else. */
-#ifndef DIAGTRACE_FAST_PATH_H
-#define DIAGTRACE_FAST_PATH_H
+#ifndef DIAGTRACE_RECORD_FAST_PATH_H
+#define DIAGTRACE_RECORD_FAST_PATH_H
 
 #include "record/thread.h"
 

@@ -1,6 +1,6 @@
 #include "record/function_definitions.h"
 
-#include "common/trace_encoding.h"
+#include "common/format/trace_encoding.h"
 #include "runtime/memory.h"
 #include "writer/definitions.h"
 

@@ -1,6 +1,6 @@
 /* Describing a function in the trace, with its module and the enumerations of its arguments. */
-#ifndef DIAGTRACE_FUNCTION_DEFINITIONS_H
-#define DIAGTRACE_FUNCTION_DEFINITIONS_H
+#ifndef DIAGTRACE_RECORD_FUNCTION_DEFINITIONS_H
+#define DIAGTRACE_RECORD_FUNCTION_DEFINITIONS_H
 
 #include "record/arg_spec.h"
 

@@ -1,6 +1,6 @@
 /* One redirected function. */
-#ifndef DIAGTRACE_HOOK_H
-#define DIAGTRACE_HOOK_H
+#ifndef DIAGTRACE_RECORD_HOOK_H
+#define DIAGTRACE_RECORD_HOOK_H
 
 #include <stdbool.h>
 #include <stdint.h>

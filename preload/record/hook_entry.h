@@ -1,7 +1,7 @@
 /* Choosing the path that a hook's calls take: straight to the real function, the fast path, or the
  * recorder in C. */
-#ifndef DIAGTRACE_HOOK_ENTRY_H
-#define DIAGTRACE_HOOK_ENTRY_H
+#ifndef DIAGTRACE_RECORD_HOOK_ENTRY_H
+#define DIAGTRACE_RECORD_HOOK_ENTRY_H
 
 #include "record/arg_spec.h"
 

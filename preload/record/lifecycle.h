@@ -1,7 +1,7 @@
 /* What the recorder does when a process starts to record, forks and ends, and when a thread ends.
  * All of these need the critical section. */
-#ifndef DIAGTRACE_LIFECYCLE_H
-#define DIAGTRACE_LIFECYCLE_H
+#ifndef DIAGTRACE_RECORD_LIFECYCLE_H
+#define DIAGTRACE_RECORD_LIFECYCLE_H
 
 #include <stdbool.h>
 #include <stdint.h>

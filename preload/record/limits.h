@@ -1,6 +1,6 @@
 /* Constants that the recorder shares with the fast path and with observers. */
-#ifndef DIAGTRACE_LIMITS_H
-#define DIAGTRACE_LIMITS_H
+#ifndef DIAGTRACE_RECORD_LIMITS_H
+#define DIAGTRACE_RECORD_LIMITS_H
 
 /* Nothing is mapped below this. It catches null, and a small integer that was passed by value. */
 #define LOWEST_ADDRESS 65536

@@ -1,9 +1,9 @@
 /* Running a spec's steps. */
-#ifndef DIAGTRACE_LOAD_ARGS_H
-#define DIAGTRACE_LOAD_ARGS_H
+#ifndef DIAGTRACE_RECORD_LOAD_ARGS_H
+#define DIAGTRACE_RECORD_LOAD_ARGS_H
 
 #include "arch/machine.h"
-#include "common/trace_encoding.h"
+#include "common/format/trace_encoding.h"
 #include "record/arg_spec.h"
 #include "record/limits.h"
 #include "writer/texts.h"

@@ -1,9 +1,9 @@
 /* What the trampoline and the rest of the hook layer tell the recorder. */
-#ifndef DIAGTRACE_RECORDER_H
-#define DIAGTRACE_RECORDER_H
+#ifndef DIAGTRACE_RECORD_RECORDER_H
+#define DIAGTRACE_RECORD_RECORDER_H
 
 #include "arch/machine.h"
-#include "common/trace_format.h"
+#include "common/format/trace_format.h"
 #include "record/hook.h"
 
 /* A recorded call is ended by exactly one of the next three. */

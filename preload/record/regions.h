@@ -1,6 +1,6 @@
 /* The program's named regions. Each is recorded as a call to a function of its own. */
-#ifndef DIAGTRACE_REGIONS_H
-#define DIAGTRACE_REGIONS_H
+#ifndef DIAGTRACE_RECORD_REGIONS_H
+#define DIAGTRACE_RECORD_REGIONS_H
 
 #include "record/thread.h"
 

@@ -1,7 +1,7 @@
 /* A thread's stack of traced calls, and the chunk that it is filling. No other thread writes to
  * them. */
-#ifndef DIAGTRACE_THREAD_H
-#define DIAGTRACE_THREAD_H
+#ifndef DIAGTRACE_RECORD_THREAD_H
+#define DIAGTRACE_RECORD_THREAD_H
 
 #include "arch/machine.h"
 #include "record/arg_spec.h"

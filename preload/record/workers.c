@@ -1,7 +1,7 @@
 #include "record/workers.h"
 
-#include "common/count.h"
-#include "common/prefix.h"
+#include "common/base/count.h"
+#include "common/base/prefix.h"
 #include "record/call_stream.h"
 #include "runtime/clock.h"
 #include "runtime/critical.h"

@@ -1,6 +1,6 @@
 /* Time in ticks: the processor's counter where it runs at one rate, or else nanoseconds. */
-#ifndef DIAGTRACE_CLOCK_H
-#define DIAGTRACE_CLOCK_H
+#ifndef DIAGTRACE_RUNTIME_CLOCK_H
+#define DIAGTRACE_RUNTIME_CLOCK_H
 
 #include "arch/machine.h"
 

@@ -1,8 +1,8 @@
 /* The one lock round everything that the preload does beyond writing a call. While it is held,
  * signals and cancellation wait, so a handler may call BLAS at any instant; on release errno is as
  * it was. A thread may take it again. */
-#ifndef DIAGTRACE_CRITICAL_H
-#define DIAGTRACE_CRITICAL_H
+#ifndef DIAGTRACE_RUNTIME_CRITICAL_H
+#define DIAGTRACE_RUNTIME_CRITICAL_H
 
 #include "runtime/interruptions.h"
 

@@ -1,6 +1,6 @@
 /* A loaded object, as its program headers and dynamic section describe it. */
-#ifndef DIAGTRACE_ELF_OBJECT_H
-#define DIAGTRACE_ELF_OBJECT_H
+#ifndef DIAGTRACE_RUNTIME_ELF_OBJECT_H
+#define DIAGTRACE_RUNTIME_ELF_OBJECT_H
 
 #include <link.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 #include "runtime/filter.h"
 
-#include "common/catalog_match.h"
+#include "common/catalog/match.h"
 #include "runtime/settings.h"
 
 #include <fnmatch.h>

@@ -1,9 +1,9 @@
 /* DIAGTRACE_INCLUDE and DIAGTRACE_EXCLUDE: lists of families and name globs. These functions need
  * the critical section. */
-#ifndef DIAGTRACE_FILTER_H
-#define DIAGTRACE_FILTER_H
+#ifndef DIAGTRACE_RUNTIME_FILTER_H
+#define DIAGTRACE_RUNTIME_FILTER_H
 
-#include "common/catalog.h"
+#include "common/catalog/catalog.h"
 
 bool filter_selects(const struct catalog_function *function);
 

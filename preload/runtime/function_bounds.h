@@ -1,6 +1,6 @@
 /* Where the functions of a traced library begin and end, stripped or not. */
-#ifndef DIAGTRACE_FUNCTION_BOUNDS_H
-#define DIAGTRACE_FUNCTION_BOUNDS_H
+#ifndef DIAGTRACE_RUNTIME_FUNCTION_BOUNDS_H
+#define DIAGTRACE_RUNTIME_FUNCTION_BOUNDS_H
 
 #include "runtime/modules.h"
 

@@ -1,7 +1,7 @@
 /* A number as text, where printf would cost too much: page faults at start-up, or time in a call.
  */
-#ifndef DIAGTRACE_HEXADECIMAL_H
-#define DIAGTRACE_HEXADECIMAL_H
+#ifndef DIAGTRACE_RUNTIME_HEXADECIMAL_H
+#define DIAGTRACE_RUNTIME_HEXADECIMAL_H
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* Keeping signals and cancellation from interrupting the preload's own work. */
-#ifndef DIAGTRACE_INTERRUPTIONS_H
-#define DIAGTRACE_INTERRUPTIONS_H
+#ifndef DIAGTRACE_RUNTIME_INTERRUPTIONS_H
+#define DIAGTRACE_RUNTIME_INTERRUPTIONS_H
 
 #include <signal.h>
 #include <stdbool.h>

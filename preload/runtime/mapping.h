@@ -2,8 +2,8 @@
  * A page that was truncated away, or that the disk cannot store, raises SIGBUS. And if the file is
  * written anew, its pages silently become someone else's data. In both cases the mappings are
  * replaced by ordinary memory, so that stores which are under way do no harm. */
-#ifndef DIAGTRACE_MAPPING_H
-#define DIAGTRACE_MAPPING_H
+#ifndef DIAGTRACE_RUNTIME_MAPPING_H
+#define DIAGTRACE_RUNTIME_MAPPING_H
 
 #include <stdbool.h>
 #include <stddef.h>

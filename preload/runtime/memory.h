@@ -1,7 +1,7 @@
 /* Zeroed memory straight from the kernel: the program's allocator may be the very thing that a
  * signal interrupted. Each function gives NULL when there is none. */
-#ifndef DIAGTRACE_MEMORY_H
-#define DIAGTRACE_MEMORY_H
+#ifndef DIAGTRACE_RUNTIME_MEMORY_H
+#define DIAGTRACE_RUNTIME_MEMORY_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* The tracer's own messages: one line, in one write to stderr. */
-#ifndef DIAGTRACE_MESSAGE_H
-#define DIAGTRACE_MESSAGE_H
+#ifndef DIAGTRACE_RUNTIME_MESSAGE_H
+#define DIAGTRACE_RUNTIME_MESSAGE_H
 
 #include <stdbool.h>
 #include <stddef.h>

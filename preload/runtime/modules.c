@@ -1,6 +1,6 @@
 #include "runtime/modules.h"
 
-#include "common/hash.h"
+#include "common/base/hash.h"
 #include "runtime/memory.h"
 
 #include <limits.h>

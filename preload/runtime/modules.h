@@ -1,8 +1,8 @@
 /* The files that are mapped into the process, for naming libraries and call sites. */
-#ifndef DIAGTRACE_MODULES_H
-#define DIAGTRACE_MODULES_H
+#ifndef DIAGTRACE_RUNTIME_MODULES_H
+#define DIAGTRACE_RUNTIME_MODULES_H
 
-#include "common/conventions.h"
+#include "common/catalog/conventions.h"
 #include "runtime/observer_slots.h"
 
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 #include "runtime/pause.h"
 
-#include "common/count.h"
+#include "common/base/count.h"
 #include "runtime/message.h"
 
 #include <signal.h>

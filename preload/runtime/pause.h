@@ -1,6 +1,6 @@
 /* Whether recording is paused, and the signal that switches it. */
-#ifndef DIAGTRACE_PAUSE_H
-#define DIAGTRACE_PAUSE_H
+#ifndef DIAGTRACE_RUNTIME_PAUSE_H
+#define DIAGTRACE_RUNTIME_PAUSE_H
 
 #include <stdbool.h>
 

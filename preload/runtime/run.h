@@ -1,6 +1,6 @@
 /* Who this process is: its ids, its run, and its rank if a parallel launcher started it. */
-#ifndef DIAGTRACE_RUN_H
-#define DIAGTRACE_RUN_H
+#ifndef DIAGTRACE_RUNTIME_RUN_H
+#define DIAGTRACE_RUNTIME_RUN_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Reading memory that may not be there. */
-#ifndef DIAGTRACE_SAFE_READ_H
-#define DIAGTRACE_SAFE_READ_H
+#ifndef DIAGTRACE_RUNTIME_SAFE_READ_H
+#define DIAGTRACE_RUNTIME_SAFE_READ_H
 
 #include <stdbool.h>
 #include <stddef.h>

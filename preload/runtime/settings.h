@@ -1,6 +1,6 @@
 /* The values of the recorder's own DIAGTRACE_ variables. Observers keep theirs themselves. */
-#ifndef DIAGTRACE_SETTINGS_H
-#define DIAGTRACE_SETTINGS_H
+#ifndef DIAGTRACE_RUNTIME_SETTINGS_H
+#define DIAGTRACE_RUNTIME_SETTINGS_H
 
 #include <stdbool.h>
 #include <stdint.h>

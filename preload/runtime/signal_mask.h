@@ -1,8 +1,8 @@
 /* A store to the trace can raise SIGBUS, and that kills a thread which blocks it. A thread that
  * blocks it and makes many calls therefore has it unblocked behind the program's back. It is
  * blocked again before the program can see or pass on its mask, and when someone sends one. */
-#ifndef DIAGTRACE_SIGNAL_MASK_H
-#define DIAGTRACE_SIGNAL_MASK_H
+#ifndef DIAGTRACE_RUNTIME_SIGNAL_MASK_H
+#define DIAGTRACE_RUNTIME_SIGNAL_MASK_H
 
 #include <signal.h>
 #include <stdbool.h>

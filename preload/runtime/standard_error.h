@@ -1,7 +1,7 @@
 /* Writing to the program's standard error. If the program closes descriptor 2, the next file that
  * it opens takes that number, and our text must not end up in its data. */
-#ifndef DIAGTRACE_STANDARD_ERROR_H
-#define DIAGTRACE_STANDARD_ERROR_H
+#ifndef DIAGTRACE_RUNTIME_STANDARD_ERROR_H
+#define DIAGTRACE_RUNTIME_STANDARD_ERROR_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* Using files in ways that cannot harm the program. Each function fails with errno set. */
-#ifndef DIAGTRACE_STORAGE_H
-#define DIAGTRACE_STORAGE_H
+#ifndef DIAGTRACE_RUNTIME_STORAGE_H
+#define DIAGTRACE_RUNTIME_STORAGE_H
 
 #include <stdbool.h>
 #include <stddef.h>

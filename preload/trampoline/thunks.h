@@ -1,7 +1,7 @@
 /* A fixed pool of entry points, so that no code is made at run time. Thunk i jumps where hook i
  * says, with the hook in a register. */
-#ifndef DIAGTRACE_THUNKS_H
-#define DIAGTRACE_THUNKS_H
+#ifndef DIAGTRACE_TRAMPOLINE_THUNKS_H
+#define DIAGTRACE_TRAMPOLINE_THUNKS_H
 
 #include "record/fast_path.h"
 

@@ -1,7 +1,7 @@
 #include "writer/chunk.h"
 
-#include "common/count.h"
-#include "common/trace_encoding.h"
+#include "common/base/count.h"
+#include "common/format/trace_encoding.h"
 #include "runtime/mapping.h"
 
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 /* A part of the trace file that one writer fills with records. These functions need the critical
  * section. */
-#ifndef DIAGTRACE_CHUNK_H
-#define DIAGTRACE_CHUNK_H
+#ifndef DIAGTRACE_WRITER_CHUNK_H
+#define DIAGTRACE_WRITER_CHUNK_H
 
 #include "writer/trace_space.h"
 

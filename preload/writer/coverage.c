@@ -1,6 +1,6 @@
 #include "writer/coverage.h"
 
-#include "common/coverage.h"
+#include "common/format/coverage.h"
 #include "runtime/critical.h"
 #include "runtime/pause.h"
 #include "writer/definitions.h"

@@ -1,10 +1,10 @@
 /* The part of the trace that explains the rest: the system's facts, and each module, function,
  * enumeration and text, before the first call that mentions it. Defining needs the critical
  * section, does nothing the second time, and fails only when the file cannot grow. */
-#ifndef DIAGTRACE_DEFINITIONS_H
-#define DIAGTRACE_DEFINITIONS_H
+#ifndef DIAGTRACE_WRITER_DEFINITIONS_H
+#define DIAGTRACE_WRITER_DEFINITIONS_H
 
-#include "common/system_probe.h"
+#include "common/probe/system_probe.h"
 #include "runtime/modules.h"
 #include "writer/trace_file.h"
 

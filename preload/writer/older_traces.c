@@ -1,6 +1,6 @@
 #include "writer/older_traces.h"
 
-#include "common/trace_identity.h"
+#include "common/format/trace_identity.h"
 #include "runtime/run.h"
 #include "runtime/storage.h"
 

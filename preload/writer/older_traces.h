@@ -1,7 +1,7 @@
 /* What becomes of the files that are already where a trace is wanted. No trace is deleted, and a
  * file that is no trace is not touched. */
-#ifndef DIAGTRACE_OLDER_TRACES_H
-#define DIAGTRACE_OLDER_TRACES_H
+#ifndef DIAGTRACE_WRITER_OLDER_TRACES_H
+#define DIAGTRACE_WRITER_OLDER_TRACES_H
 
 #include <stdbool.h>
 

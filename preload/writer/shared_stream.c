@@ -1,6 +1,6 @@
 #include "writer/shared_stream.h"
 
-#include "common/trace_encoding.h"
+#include "common/format/trace_encoding.h"
 
 #define FIRST_CHUNK_SIZE (4U << 10)
 #define CHUNK_QUADRUPLINGS 2

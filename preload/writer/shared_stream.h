@@ -1,6 +1,6 @@
 /* A sequence of chunks that any thread adds length-prefixed records to, in the critical section. */
-#ifndef DIAGTRACE_SHARED_STREAM_H
-#define DIAGTRACE_SHARED_STREAM_H
+#ifndef DIAGTRACE_WRITER_SHARED_STREAM_H
+#define DIAGTRACE_WRITER_SHARED_STREAM_H
 
 #include "writer/chunk.h"
 

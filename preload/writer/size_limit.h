@@ -1,9 +1,9 @@
 /* How large the trace may grow: DIAGTRACE_MAX_SIZE, the process's limit on files, and the room that
  * the program must keep on the disk. */
-#ifndef DIAGTRACE_SIZE_LIMIT_H
-#define DIAGTRACE_SIZE_LIMIT_H
+#ifndef DIAGTRACE_WRITER_SIZE_LIMIT_H
+#define DIAGTRACE_WRITER_SIZE_LIMIT_H
 
-#include "common/trace_format.h"
+#include "common/format/trace_format.h"
 
 struct size_limit {
 	uint64_t bytes;

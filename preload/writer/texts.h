@@ -1,7 +1,7 @@
 /* Strings that calls mention, kept for good, stored once in the trace and named there by number.
  * One that has been seen before takes no lock. */
-#ifndef DIAGTRACE_TEXTS_H
-#define DIAGTRACE_TEXTS_H
+#ifndef DIAGTRACE_WRITER_TEXTS_H
+#define DIAGTRACE_WRITER_TEXTS_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -5,7 +5,7 @@
 #ifndef DIAGTRACE_WRITER_TRACE_FILE_H
 #define DIAGTRACE_WRITER_TRACE_FILE_H
 
-#include "common/trace_format.h"
+#include "common/format/trace_format.h"
 #include "runtime/storage.h"
 
 struct file_space {

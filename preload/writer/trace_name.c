@@ -1,6 +1,6 @@
 #include "writer/trace_name.h"
 
-#include "common/trace_format.h"
+#include "common/format/trace_format.h"
 #include "runtime/environment.h"
 #include "runtime/message.h"
 #include "runtime/run.h"

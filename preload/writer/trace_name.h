@@ -1,6 +1,6 @@
 /* Choosing the trace's path, and creating the file so that no two processes share one. */
-#ifndef DIAGTRACE_TRACE_NAME_H
-#define DIAGTRACE_TRACE_NAME_H
+#ifndef DIAGTRACE_WRITER_TRACE_NAME_H
+#define DIAGTRACE_WRITER_TRACE_NAME_H
 
 #include "runtime/storage.h"
 

@@ -1,7 +1,7 @@
 /* Sharing out the room that the trace may take: first to calls, then to a summary. All but
  * trace_is_summary need the critical section. */
-#ifndef DIAGTRACE_TRACE_SPACE_H
-#define DIAGTRACE_TRACE_SPACE_H
+#ifndef DIAGTRACE_WRITER_TRACE_SPACE_H
+#define DIAGTRACE_WRITER_TRACE_SPACE_H
 
 #include "writer/trace_file.h"
 

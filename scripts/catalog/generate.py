@@ -260,12 +260,12 @@ def generate(catalog: Catalog) -> str:
     decorated = (int(family.decorated) for family in catalog.families.values())
     return "\n".join(
         [
-            "/* Made by scripts/catalog/generate.py. Edit preload/common/catalog/ instead. */",
-            '#include "common/catalog_device.h"',
-            '#include "common/catalog_recipe.h"',
-            '#include "common/catalog_rules.h"',
-            '#include "common/catalog_scan.h"',
-            '#include "common/catalog_tables.h"\n',
+            "/* Made by scripts/catalog/generate.py. Edit preload/common/catalog instead. */",
+            '#include "common/catalog/device_rules.h"',
+            '#include "common/catalog/state_rules.h"',
+            '#include "common/catalog/replay_rules.h"',
+            '#include "common/catalog/scan_rules.h"',
+            '#include "common/catalog/tables.h"\n',
             f'_Static_assert(CATALOG_INDEX_SLOT == {INDEX_SLOT}, "bytecode.py must agree");',
             *(
                 f'_Static_assert({name} >= {need}, "raise {name}");'

@@ -15,6 +15,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 INCLUDE_ROOTS = [Path("preload"), Path("analyzer")]
+SHARED = Path("preload/common")
 SUFFIXES = {".c", ".h", ".S", ".inc"}
 MOST_FILES_IN_A_FOLDER = 40
 
@@ -53,7 +54,7 @@ def add_symbols(graph: Graph, object_folder: Path) -> None:
     for user, symbol in users:
         # The preload is never linked with the analyzer, though both may define a name.
         nearest = [each for each in definers[symbol] if each.parts[0] == user.parts[0]]
-        for definer in nearest or definers[symbol]:
+        for definer in nearest or [each for each in definers[symbol] if each.is_relative_to(SHARED)]:
             graph[user].setdefault(definer, f"uses {symbol}")
 
 
@@ -71,7 +72,7 @@ def wrong_directions(graph: Graph, layers: dict[Path, int]) -> Iterator[str]:
             other = layer_of(used, layers)
             if other is None or other == own:
                 continue
-            is_shared = other.parts[0] == own.parts[0] or other.is_relative_to("preload/common")
+            is_shared = other.parts[0] == own.parts[0] or other.is_relative_to(SHARED)
             if layers[other] >= layers[own] or not is_shared:
                 yield f"{module} {how}, but {own} may not depend on {other}"
 

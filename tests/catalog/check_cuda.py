@@ -16,7 +16,7 @@ from pathlib import Path
 
 from cuda_prototypes import Described, describe
 
-CATALOG = Path(__file__).resolve().parents[2] / "preload/common/catalog"
+CATALOG = Path(__file__).resolve().parents[2] / "preload/common/catalog/data"
 
 # A family, the start of its names, and headers that can be read together.
 UNITS = [

@@ -44,7 +44,7 @@ Test(footprint, needs_no_symbol_newer_than_glibc_2_28)
 		const char *version = strchr(symbol, '@');
 
 		cr_expect(!version || strverscmp(version, "@GLIBC_2.28") <= 0,
-			  "%s is too new; see preload/common/oldest_glibc.h", symbol);
+			  "%s is too new; see preload/common/base/oldest_glibc.h", symbol);
 	}
 }
 

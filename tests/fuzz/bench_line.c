@@ -1,8 +1,8 @@
 /* A file of lines, as `diag-bench -f` reads it. Each call that it accepts must print as a line that
  * gives the same call again. */
-#include "bench/line_file.h"
-#include "common/bench_parse.h"
-#include "common/capture.h"
+#include "bench/cli/line_file.h"
+#include "common/client/bench_parse.h"
+#include "common/base/memstream.h"
 #include "support/fuzz.h"
 
 #include <stdlib.h>

@@ -17,8 +17,8 @@ FUZZ_COMPILE = $(FUZZ_CC) $(PROJECT_CFLAGS) -pthread -MMD -MP $(CPPFLAGS) $(FUZZ
 	$(SANITIZERS) -fsanitize=fuzzer-no-link
 
 fuzz_objects = $(patsubst $(O)/obj/%,$(FUZZ_DIR)/obj/%,$(1))
-FUZZED_OBJECTS = $(call fuzz_objects,$(COMMON_OBJECTS) $(call objects,analyzer/input/*.c \
-	analyzer/input/dialect/*.c analyzer/model/*.c analyzer/view/*.c tests/fuzz/support/*.c))
+FUZZED_OBJECTS = $(call fuzz_objects,$(COMMON_OBJECTS) $(ANALYZER_OBJECTS) \
+	$(call objects,tests/fuzz/support/*.c))
 
 $(FUZZ_DIR)/obj/%.o: %.c tests/fuzz/fuzz.mk
 	$(call say,CC)

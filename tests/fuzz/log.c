@@ -1,9 +1,9 @@
 /* A text log, from its bytes to each view. With DIALECT defined, no other dialect is read. */
-#include "common/allocate.h"
-#include "common/bench_parse.h"
-#include "common/capture.h"
-#include "common/count.h"
-#include "input/log_dialect.h"
+#include "common/base/allocate.h"
+#include "common/client/bench_parse.h"
+#include "common/base/memstream.h"
+#include "common/base/count.h"
+#include "input/log/parse/format.h"
 #include "support/fuzz.h"
 #include "view/bench.h"
 

@@ -1,6 +1,6 @@
 # log reads every dialect, mixed; log_NAME reads only NAME_dialect.
 LOG_FUZZ_TARGETS := $(shell sed -n 's/^extern .* \(.*\)_dialect;/log_\1/p' \
-	analyzer/input/log_dialects.c)
+	analyzer/input/log/formats.c)
 ALL_FUZZ_TARGETS += $(LOG_FUZZ_TARGETS)
 
 $(LOG_FUZZ_TARGETS:%=$(FUZZ_DIR)/obj/tests/fuzz/%.o): $(FUZZ_DIR)/obj/tests/fuzz/log_%.o: \

@@ -1,7 +1,7 @@
 /* Saved operands, from the file's bytes to the arrays of a call, as for `diag-bench --data`. */
-#include "bench/data.h"
-#include "common/allocate.h"
-#include "common/operand_file.h"
+#include "bench/host/data.h"
+#include "common/base/allocate.h"
+#include "common/call/operand_file.h"
 #include "support/fuzz.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 $(FUZZ_DIR)/npz/fuzzer: $(patsubst %,$(FUZZ_DIR)/obj/analyzer/bench/%.o, \
-	arguments data invocation memory_limit npz_reader operand progression rejection replay)
+	base/memory_limit base/npz_reader base/progression base/rejection host/arguments host/data \
+	host/invocation host/operand host/replay)
 $(FUZZ_DIR)/npz/fuzzer: ANALYZER_LIBS += -lffi
 npz_SEEDS = $(wildcard tests/fixtures/*/*.npz)

@@ -5,9 +5,9 @@
  * repaired, unless a reserved byte in it asks to leave them. A real trace is an input as it is.
  *
  * Redaction cannot be turned off once it has started, so REDACTS makes a program of its own. */
-#include "common/capture.h"
-#include "common/count.h"
-#include "common/trace_encoding.h"
+#include "common/base/memstream.h"
+#include "common/base/count.h"
+#include "common/format/trace_encoding.h"
 #include "export/chrome.h"
 #include "export/folded.h"
 #include "export/html.h"

@@ -1,8 +1,5 @@
 ALL_FUZZ_TARGETS += trace_redacted
 
-$(FUZZ_DIR)/trace/fuzzer $(FUZZ_DIR)/trace_redacted/fuzzer: \
-	$(call fuzz_objects,$(call objects,analyzer/export/*.[cS]))
-
 $(FUZZ_DIR)/obj/tests/fuzz/trace_redacted.o: tests/fuzz/trace.c tests/fuzz/fuzz.mk
 	$(call say,CC)
 	$(Q)mkdir -p $(@D) && $(FUZZ_COMPILE) -DREDACTS=true -c -o $@ $<

@@ -44,7 +44,7 @@ def computes(catalog: Catalog, function: Function) -> bool:
 
 
 def all_lines() -> list[str]:
-    catalog = read_catalog(ROOT / "preload/common/catalog")
+    catalog = read_catalog(ROOT / "preload/common/catalog/data")
     return [line_for(each) for each in catalog.functions.values() if computes(catalog, each)]
 
 

@@ -16,7 +16,7 @@ $(call subject,cuda/steps,$(wildcard tests/programs/cuda_*steps.c) $(addprefix $
 $(call subject,cuda/lookup,tests/programs/cuda_lookup.c,$(CUDA_CFLAGS) -ldl)
 $(call subject,cuda/abi,tests/programs/cuda_abi.c,$(CUDA_CFLAGS) -Ipreload)
 $(CUDA_STANDINS)/steps: $(CUDA_STANDIN_HEADERS)
-$(CUDA_STANDINS)/abi: preload/common/cuda_abi.h
+$(CUDA_STANDINS)/abi: preload/common/catalog/cuda_abi.h
 
 # These use the toolkit's own libraries, which the tests reach through the link.
 CUDA_LIBDIR = $(abspath $(CUDA_HOME))/lib64

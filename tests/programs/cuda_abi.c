@@ -3,7 +3,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#include "common/cuda_abi.h"
+#include "common/catalog/cuda_abi.h"
 
 static void compare(const char *name, size_t ours, const char *meaning, size_t theirs)
 {

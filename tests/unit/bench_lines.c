@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/bench_parse.h"
-#include "common/capture.h"
-#include "common/count.h"
-#include "common/safe_text.h"
-#include "input/dialect/miopen_command.h"
+#include "common/client/bench_parse.h"
+#include "common/base/memstream.h"
+#include "common/base/count.h"
+#include "common/base/safe_text.h"
+#include "input/log/miopen/command.h"
 #include "seeded.h"
 
 static double random_real(uint64_t *seed, bool single)

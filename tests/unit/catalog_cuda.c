@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "catalog_support.h"
-#include "common/count.h"
+#include "common/base/count.h"
 
 Test(catalog_cuda, names_functions_as_documented)
 {

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "catalog_support.h"
-#include "common/count.h"
+#include "common/base/count.h"
 
 #define ROW_MAJOR "101"
 #define COLUMN_MAJOR "102"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "catalog_support.h"
-#include "common/count.h"
+#include "common/base/count.h"
 
 Test(catalog_lookup, finds_every_function_by_its_symbol)
 {

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "catalog_support.h"
-#include "common/count.h"
+#include "common/base/count.h"
 
 #define CHECKER "python3 -B '" SOURCE_DIR "/tests/catalog/check_rocm_headers.py'"
 

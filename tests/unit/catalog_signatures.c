@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "catalog_support.h"
-#include "common/count.h"
+#include "common/base/count.h"
 
 #define SCRIPTS "python3 -B '" SOURCE_DIR "/tests/catalog/"
 

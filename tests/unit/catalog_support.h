@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_TEST_CATALOG_SUPPORT_H
 #define DIAGTRACE_TEST_CATALOG_SUPPORT_H
 
-#include "common/catalog.h"
+#include "common/catalog/catalog.h"
 
 /* These two fail the test if it is not there. */
 const struct catalog_function *find(const char *symbol);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/capture.h"
-#include "input/dialect/client_values.h"
+#include "common/base/memstream.h"
+#include "input/log/amd/client_values.h"
 
 #define CHECKER "python3 -B '" SOURCE_DIR "/tests/clients/check_lines.py' "
 

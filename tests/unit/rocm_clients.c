@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/allocate.h"
-#include "common/capture.h"
-#include "common/count.h"
-#include "input/dialect/client_line.h"
+#include "common/base/allocate.h"
+#include "common/base/memstream.h"
+#include "common/base/count.h"
+#include "input/log/amd/client_line.h"
 #include "model/bench_list.h"
 #include "seeded.h"
 #include "trace_support.h"

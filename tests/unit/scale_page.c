@@ -1,4 +1,4 @@
-#include "common/capture.h"
+#include "common/base/memstream.h"
 #include "export/html.h"
 
 #include <criterion/criterion.h>

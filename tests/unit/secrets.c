@@ -1,6 +1,6 @@
 /* What a command line keeps. In these cases | ends a word, and only the path "here" exists. */
-#include "common/secrets.h"
-#include "common/count.h"
+#include "common/base/secrets.h"
+#include "common/base/count.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

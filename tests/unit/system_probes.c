@@ -1,7 +1,7 @@
 /* The probes, on the files of machines that this one is not. */
-#include "common/allocate.h"
-#include "common/count.h"
-#include "common/system_probe.h"
+#include "common/base/allocate.h"
+#include "common/base/count.h"
+#include "common/probe/system_probe.h"
 
 #include <criterion/criterion.h>
 #include <ftw.h>

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "common/trace_format.h"
+#include "common/format/trace_format.h"
 
 #define BUILDER_MAX_FUNCTIONS 256
 #define BUILDER_MAX_FIELDS 8

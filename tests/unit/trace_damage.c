@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "common/capture.h"
-#include "common/trace_encoding.h"
+#include "common/base/memstream.h"
+#include "common/format/trace_encoding.h"
 #include "seeded.h"
 #include "trace_support.h"
 

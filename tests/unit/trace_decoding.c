@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "common/capture.h"
-#include "common/trace_numbers.h"
-#include "model/findings.h"
+#include "common/base/memstream.h"
+#include "common/format/trace_numbers.h"
+#include "findings/findings.h"
 #include "model/profile.h"
 #include "model/shapes.h"
 #include "seeded.h"

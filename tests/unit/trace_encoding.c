@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "common/trace_encoding.h"
+#include "common/format/trace_encoding.h"
 #include "seeded.h"
 
 /* The examples of the DWARF standard, section 7.6, and of the Protocol Buffers encoding guide. */

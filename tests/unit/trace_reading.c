@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "common/allocate.h"
-#include "common/capture.h"
-#include "common/trace_encoding.h"
+#include "common/base/allocate.h"
+#include "common/base/memstream.h"
+#include "common/format/trace_encoding.h"
 #include "export/reduced.h"
 #include "seeded.h"
 #include "trace_support.h"

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/allocate.h"
+#include "common/base/allocate.h"
 #include "seeded.h"
 
 /* Criterion's redirection would fill its pipe. */

@@ -1,10 +1,10 @@
 /* Calls are written "name key=value ...", and a value that is left out is unknown. */
-#include "model/translate.h"
+#include "model/translate/translate.h"
 
-#include "common/call_text.h"
-#include "common/capture.h"
-#include "common/catalog_rules.h"
-#include "common/count.h"
+#include "common/call/call_text.h"
+#include "common/base/memstream.h"
+#include "common/catalog/replay_rules.h"
+#include "common/base/count.h"
 #include "seeded.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Holds the --dialect rocm line of every CPU and CUDA function against the clients' data. */
-#include "common/bench_line.h"
-#include "common/capture.h"
-#include "common/count.h"
-#include "model/translate.h"
+#include "common/client/bench_line.h"
+#include "common/base/memstream.h"
+#include "common/base/count.h"
+#include "model/translate/translate.h"
 #include "seeded.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* A bench line as a C program that needs only the vendor's library. */
-#ifndef DIAGTRACE_BENCH_EMIT_H
-#define DIAGTRACE_BENCH_EMIT_H
+#ifndef DIAGTRACE_BENCH_EMIT_EMIT_H
+#define DIAGTRACE_BENCH_EMIT_EMIT_H
 
 #include "bench/job.h"
-#include "bench/replay.h"
+#include "bench/host/replay.h"
 
 /* Loads the job's libraries into this process. Prints nothing if it fails. */
 bool emit_job(const struct job *job, FILE *out, struct problem *problem);

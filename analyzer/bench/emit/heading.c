@@ -1,10 +1,10 @@
 /* The comment that opens an emitted program: its line, how to build it, and the system. */
 #include "bench/emit/parts.h"
-#include "common/allocate.h"
-#include "common/capture.h"
-#include "common/count.h"
-#include "common/safe_text.h"
-#include "common/system_probe.h"
+#include "common/base/allocate.h"
+#include "common/base/memstream.h"
+#include "common/base/count.h"
+#include "common/base/safe_text.h"
+#include "common/probe/system_probe.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #define DIAGTRACE_BENCH_EMIT_PARTS_H
 
 #include "bench/emit/emit.h"
-#include "common/capture.h"
+#include "common/base/memstream.h"
 
 #define DEFAULT_REPEATS 5
 #define TAB_WIDTH 8

@@ -1,9 +1,9 @@
 /* The order of an emitted program. */
-#include "bench/checksum.h"
+#include "bench/host/checksum.h"
 #include "bench/emit/parts.h"
 #include "bench/gpu/gpu.h"
 #include "bench/workers.h"
-#include "common/capture.h"
+#include "common/base/memstream.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Names, types and literals in C. */
 #include "bench/emit/parts.h"
-#include "common/allocate.h"
-#include "common/call_text.h"
-#include "common/capture.h"
-#include "common/intern.h"
+#include "common/base/allocate.h"
+#include "common/call/call_text.h"
+#include "common/base/memstream.h"
+#include "common/base/intern.h"
 
 #include <math.h>
 #include <stdarg.h>

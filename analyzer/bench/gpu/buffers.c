@@ -1,7 +1,7 @@
 #include "bench/gpu/buffers.h"
 
-#include "bench/memory_limit.h"
-#include "common/count.h"
+#include "bench/base/memory_limit.h"
+#include "common/base/count.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* cuBLASLt takes a product's shape in descriptors, which a line holds as plain values. */
 #include "bench/gpu/plan.h"
 
-#include "common/count.h"
+#include "common/base/count.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "bench/gpu/driver.h"
 
-#include "bench/library.h"
-#include "common/allocate.h"
-#include "common/count.h"
+#include "bench/base/library.h"
+#include "common/base/allocate.h"
+#include "common/base/count.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_BENCH_GPU_DRIVER_H
 #define DIAGTRACE_BENCH_GPU_DRIVER_H
 
-#include "bench/problem.h"
-#include "common/catalog.h"
+#include "bench/base/problem.h"
+#include "common/catalog/catalog.h"
 
 #define CUDA_OUT_OF_MEMORY 2
 

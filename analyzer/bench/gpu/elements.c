@@ -1,7 +1,7 @@
 #include "bench/gpu/elements.h"
 
-#include "bench/random.h"
-#include "common/count.h"
+#include "bench/base/random.h"
+#include "common/base/count.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_BENCH_GPU_ELEMENTS_H
 #define DIAGTRACE_BENCH_GPU_ELEMENTS_H
 
-#include "bench/progression.h"
+#include "bench/base/progression.h"
 
 #include <stdbool.h>
 #include <stddef.h>

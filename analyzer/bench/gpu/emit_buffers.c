@@ -1,8 +1,8 @@
 #include "bench/gpu/emit_buffers.h"
 
 #include "bench/emit/parts.h"
-#include "bench/random.h"
-#include "common/count.h"
+#include "bench/base/random.h"
+#include "common/base/count.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #include "bench/emit/parts.h"
 #include "bench/gpu/emit_buffers.h"
 #include "bench/gpu/gpu.h"
-#include "common/capture.h"
-#include "common/count.h"
-#include "common/safe_text.h"
+#include "common/base/memstream.h"
+#include "common/base/count.h"
+#include "common/base/safe_text.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Lines for GPU libraries. */
-#ifndef DIAGTRACE_BENCH_GPU_H
-#define DIAGTRACE_BENCH_GPU_H
+#ifndef DIAGTRACE_BENCH_GPU_GPU_H
+#define DIAGTRACE_BENCH_GPU_GPU_H
 
 #include "bench/job.h"
 

@@ -1,9 +1,9 @@
 #include "bench/gpu/plan.h"
 
-#include "bench/arguments.h"
-#include "common/allocate.h"
-#include "common/catalog_device.h"
-#include "common/catalog_rules.h"
+#include "bench/host/arguments.h"
+#include "common/base/allocate.h"
+#include "common/catalog/device_rules.h"
+#include "common/catalog/replay_rules.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Carries out a plan. */
 #include "bench/gpu/buffers.h"
 #include "bench/gpu/gpu.h"
-#include "bench/shared_memory.h"
-#include "common/call_text.h"
-#include "input/notice.h"
+#include "bench/base/shared_memory.h"
+#include "common/call/call_text.h"
+#include "base/message.h"
 
 #include <dlfcn.h>
 #include <ffi.h>

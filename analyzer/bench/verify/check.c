@@ -1,6 +1,6 @@
 #include "bench/verify/check.h"
 
-#include "common/prefix.h"
+#include "common/base/prefix.h"
 
 #include <float.h>
 #include <math.h>

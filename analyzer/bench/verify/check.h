@@ -3,7 +3,7 @@
 #define DIAGTRACE_BENCH_VERIFY_CHECK_H
 
 #include "bench/job.h"
-#include "bench/replay.h"
+#include "bench/host/replay.h"
 
 #include <complex.h>
 

@@ -1,10 +1,10 @@
 /* Comparing two libraries' results, element by element. */
-#include "bench/narrow.h"
-#include "bench/rejection.h"
+#include "bench/base/narrow.h"
+#include "bench/base/rejection.h"
 #include "bench/verify/check.h"
-#include "common/allocate.h"
-#include "common/catalog_rules.h"
-#include "common/count.h"
+#include "common/base/allocate.h"
+#include "common/catalog/replay_rules.h"
+#include "common/base/count.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-#include "bench/arguments.h"
+#include "bench/host/arguments.h"
 #include "bench/verify/check.h"
-#include "common/catalog_rules.h"
+#include "common/catalog/replay_rules.h"
 
 #include <math.h>
 

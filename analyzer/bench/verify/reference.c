@@ -1,9 +1,9 @@
 /* The reference library's process. It forks for each call, so that a crash costs only that one. */
-#include "bench/shared_memory.h"
+#include "bench/base/shared_memory.h"
 #include "bench/verify/check.h"
 #include "bench/verify/verify.h"
-#include "common/allocate.h"
-#include "common/system_library.h"
+#include "common/base/allocate.h"
+#include "common/probe/system_library.h"
 
 #include <errno.h>
 #include <stdlib.h>

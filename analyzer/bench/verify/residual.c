@@ -2,8 +2,8 @@
  * to one random vector, which costs far less than the call did. Arguments are found by LAPACK's
  * names for them. */
 #include "bench/verify/matrix.h"
-#include "common/allocate.h"
-#include "common/catalog_rules.h"
+#include "common/base/allocate.h"
+#include "common/catalog/replay_rules.h"
 
 #include <math.h>
 #include <stdlib.h>

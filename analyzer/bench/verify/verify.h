@@ -1,9 +1,9 @@
 /* Checking the results of a call that has just been made. */
-#ifndef DIAGTRACE_BENCH_VERIFY_H
-#define DIAGTRACE_BENCH_VERIFY_H
+#ifndef DIAGTRACE_BENCH_VERIFY_VERIFY_H
+#define DIAGTRACE_BENCH_VERIFY_VERIFY_H
 
 #include "bench/job.h"
-#include "bench/replay.h"
+#include "bench/host/replay.h"
 
 /* Starts the process that holds the reference library, which must not inherit any other. NULL is
  * the system's. */

@@ -1,6 +1,6 @@
 /* aarch64 and the AAPCS64. Include arch/machine.h, which says what each name means. */
-#ifndef DIAGTRACE_AARCH64_CPU_H
-#define DIAGTRACE_AARCH64_CPU_H
+#ifndef DIAGTRACE_ARCH_AARCH64_CPU_H
+#define DIAGTRACE_ARCH_AARCH64_CPU_H
 
 #define INTEGER_REGISTERS 8
 #define VECTOR_REGISTERS 8

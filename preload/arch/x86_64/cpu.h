@@ -1,6 +1,6 @@
 /* x86-64 and its System V convention. Include arch/machine.h, which says what each name means. */
-#ifndef DIAGTRACE_X86_64_CPU_H
-#define DIAGTRACE_X86_64_CPU_H
+#ifndef DIAGTRACE_ARCH_X86_64_CPU_H
+#define DIAGTRACE_ARCH_X86_64_CPU_H
 
 #define INTEGER_REGISTERS 6
 #define VECTOR_REGISTERS 8

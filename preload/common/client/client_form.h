@@ -1,10 +1,10 @@
 /* The command that one of AMD's bench clients takes for a function. Printing and reading both go
  * by this description. Nothing here allocates, so that the preload may use it. */
-#ifndef DIAGTRACE_CLIENT_FORM_H
-#define DIAGTRACE_CLIENT_FORM_H
+#ifndef DIAGTRACE_COMMON_CLIENT_CLIENT_FORM_H
+#define DIAGTRACE_COMMON_CLIENT_CLIENT_FORM_H
 
-#include "common/bench_line.h"
-#include "common/call_draft.h"
+#include "common/client/bench_line.h"
+#include "common/call/call_draft.h"
 
 #define MOST_CLIENT_FLAGS 40
 

@@ -3,7 +3,7 @@
 #include "common/client/hipblaslt.h"
 
 #include "common/client/client_form.h"
-#include "common/count.h"
+#include "common/base/count.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 /* What the readers of hipBLASLt's logs share with the printer of hipblaslt-bench's lines. */
-#ifndef DIAGTRACE_CLIENT_HIPBLASLT_H
-#define DIAGTRACE_CLIENT_HIPBLASLT_H
+#ifndef DIAGTRACE_COMMON_CLIENT_HIPBLASLT_H
+#define DIAGTRACE_COMMON_CLIENT_HIPBLASLT_H
 
-#include "common/bench_line.h"
-#include "common/call_draft.h"
+#include "common/client/bench_line.h"
+#include "common/call/call_draft.h"
 
 /* As `otherattribute`: the vendor's command has a flag that changes the work and is no input. */
 #define HIPBLASLT_OTHER_FLAG (-1)

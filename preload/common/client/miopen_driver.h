@@ -1,8 +1,8 @@
 /* MIOpenDriver's operations and flags, for printing its commands and for reading them. */
-#ifndef DIAGTRACE_MIOPEN_DRIVER_H
-#define DIAGTRACE_MIOPEN_DRIVER_H
+#ifndef DIAGTRACE_COMMON_CLIENT_MIOPEN_DRIVER_H
+#define DIAGTRACE_COMMON_CLIENT_MIOPEN_DRIVER_H
 
-#include "common/bench_line.h"
+#include "common/client/bench_line.h"
 
 #define MIOPEN_DRIVER "./bin/MIOpenDriver"
 #define MIOPEN_AXES 5 /* N, C, D, H, W */

@@ -1,7 +1,7 @@
 /* rocsolver-bench. rocSOLVER logs a function's scalar arguments in the order of its prototype. */
 #include "common/client/client_form.h"
-#include "common/count.h"
-#include "common/trace_encoding.h"
+#include "common/base/count.h"
+#include "common/format/trace_encoding.h"
 
 #include <float.h>
 #include <stdlib.h>

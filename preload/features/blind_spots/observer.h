@@ -1,6 +1,6 @@
 /* Finding numerical libraries and functions whose calls the trace will lack. */
-#ifndef DIAGTRACE_BLIND_SPOTS_OBSERVER_H
-#define DIAGTRACE_BLIND_SPOTS_OBSERVER_H
+#ifndef DIAGTRACE_FEATURES_BLIND_SPOTS_OBSERVER_H
+#define DIAGTRACE_FEATURES_BLIND_SPOTS_OBSERVER_H
 
 #include "record/observer.h"
 

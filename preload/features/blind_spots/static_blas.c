@@ -1,6 +1,6 @@
 #include "features/blind_spots/static_blas.h"
 
-#include "common/count.h"
+#include "common/base/count.h"
 #include "hook/recognise.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Finding a BLAS or LAPACK that is linked into a file, where no hook can reach it. */
-#ifndef DIAGTRACE_STATIC_BLAS_H
-#define DIAGTRACE_STATIC_BLAS_H
+#ifndef DIAGTRACE_FEATURES_BLIND_SPOTS_STATIC_BLAS_H
+#define DIAGTRACE_FEATURES_BLIND_SPOTS_STATIC_BLAS_H
 
 #include "runtime/elf_object.h"
 

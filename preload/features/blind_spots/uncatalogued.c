@@ -1,9 +1,9 @@
 #include "features/blind_spots/uncatalogued.h"
 
-#include "common/blind_spot.h"
-#include "common/count.h"
-#include "common/hash.h"
-#include "common/prefix.h"
+#include "common/format/blind_spot.h"
+#include "common/base/count.h"
+#include "common/base/hash.h"
+#include "common/base/prefix.h"
 #include "runtime/filter.h"
 #include "runtime/message.h"
 #include "writer/definitions.h"

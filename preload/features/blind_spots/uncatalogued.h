@@ -1,6 +1,6 @@
 /* Finding the functions of AMD's libraries that a process imports and the catalog lacks. */
-#ifndef DIAGTRACE_UNCATALOGUED_H
-#define DIAGTRACE_UNCATALOGUED_H
+#ifndef DIAGTRACE_FEATURES_BLIND_SPOTS_UNCATALOGUED_H
+#define DIAGTRACE_FEATURES_BLIND_SPOTS_UNCATALOGUED_H
 
 #include "runtime/elf_object.h"
 

@@ -1,6 +1,6 @@
 #include "features/blind_spots/unhooked.h"
 
-#include "common/blind_spot.h"
+#include "common/format/blind_spot.h"
 #include "features/blind_spots/static_blas.h"
 #include "hook/libraries.h"
 #include "hook/scan.h"

@@ -1,6 +1,6 @@
 /* Finding numerical libraries that could not be hooked. */
-#ifndef DIAGTRACE_UNHOOKED_H
-#define DIAGTRACE_UNHOOKED_H
+#ifndef DIAGTRACE_FEATURES_BLIND_SPOTS_UNHOOKED_H
+#define DIAGTRACE_FEATURES_BLIND_SPOTS_UNHOOKED_H
 
 #include "runtime/elf_object.h"
 #include "runtime/modules.h"

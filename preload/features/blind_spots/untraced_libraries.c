@@ -1,7 +1,7 @@
 #include "features/blind_spots/untraced_libraries.h"
 
-#include "common/count.h"
-#include "common/coverage.h"
+#include "common/base/count.h"
+#include "common/format/coverage.h"
 #include "runtime/filter.h"
 #include "writer/definitions.h"
 

@@ -1,7 +1,7 @@
 #include "features/gpu/cuda_driver.h"
 
-#include "common/count.h"
-#include "common/cuda_abi.h"
+#include "common/base/count.h"
+#include "common/catalog/cuda_abi.h"
 #include "features/gpu/cupti.h"
 #include "features/gpu/device_work.h"
 #include "hook/libraries.h"

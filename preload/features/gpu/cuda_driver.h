@@ -1,6 +1,6 @@
 /* Questions to the CUDA driver. None of them makes a context or waits for a device. */
-#ifndef DIAGTRACE_CUDA_DRIVER_H
-#define DIAGTRACE_CUDA_DRIVER_H
+#ifndef DIAGTRACE_FEATURES_GPU_CUDA_DRIVER_H
+#define DIAGTRACE_FEATURES_GPU_CUDA_DRIVER_H
 
 #include "features/gpu/rule_value.h"
 

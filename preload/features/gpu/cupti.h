@@ -1,7 +1,7 @@
 /* Device time. CUPTI reports each kernel, copy and fill some time after it has run, under a number
  * that a callback has noted in the call which launched it. The analyzer joins the two. */
-#ifndef DIAGTRACE_CUPTI_H
-#define DIAGTRACE_CUPTI_H
+#ifndef DIAGTRACE_FEATURES_GPU_CUPTI_H
+#define DIAGTRACE_FEATURES_GPU_CUPTI_H
 
 #include "features/gpu/rule_value.h"
 

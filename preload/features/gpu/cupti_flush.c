@@ -1,6 +1,6 @@
 #include "features/gpu/cupti_flush.h"
 
-#include "common/cuda_abi.h"
+#include "common/catalog/cuda_abi.h"
 #include "features/gpu/device_work.h"
 #include "features/gpu/signal_context.h"
 #include "runtime/clock.h"

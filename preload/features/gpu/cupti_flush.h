@@ -1,7 +1,7 @@
 /* When to ask CUPTI for its records. By itself it hands back only full buffers, and a process that
  * is killed loses the rest. */
-#ifndef DIAGTRACE_CUPTI_FLUSH_H
-#define DIAGTRACE_CUPTI_FLUSH_H
+#ifndef DIAGTRACE_FEATURES_GPU_CUPTI_FLUSH_H
+#define DIAGTRACE_FEATURES_GPU_CUPTI_FLUSH_H
 
 #include "features/gpu/rule_value.h"
 #include <stdbool.h>

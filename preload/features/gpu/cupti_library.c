@@ -1,7 +1,7 @@
 #include "features/gpu/cupti_library.h"
 
-#include "common/count.h"
-#include "common/prefix.h"
+#include "common/base/count.h"
+#include "common/base/prefix.h"
 #include "hook/patch.h"
 #include "runtime/critical.h"
 #include "runtime/environment.h"

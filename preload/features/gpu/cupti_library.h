@@ -1,6 +1,6 @@
 /* Finding and loading CUPTI, which is never linked. */
-#ifndef DIAGTRACE_CUPTI_LIBRARY_H
-#define DIAGTRACE_CUPTI_LIBRARY_H
+#ifndef DIAGTRACE_FEATURES_GPU_CUPTI_LIBRARY_H
+#define DIAGTRACE_FEATURES_GPU_CUPTI_LIBRARY_H
 
 #include <stdbool.h>
 #include <stddef.h>

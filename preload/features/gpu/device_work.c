@@ -1,7 +1,7 @@
 #include "features/gpu/device_work.h"
 
-#include "common/hash.h"
-#include "common/trace_encoding.h"
+#include "common/base/hash.h"
+#include "common/format/trace_encoding.h"
 #include "features/gpu/timed_calls.h"
 #include "record/summary/launches.h"
 #include "record/summary/totals.h"

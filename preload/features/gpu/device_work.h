@@ -1,8 +1,8 @@
 /* Writing what a device has done. These need the critical section. */
-#ifndef DIAGTRACE_DEVICE_WORK_H
-#define DIAGTRACE_DEVICE_WORK_H
+#ifndef DIAGTRACE_FEATURES_GPU_DEVICE_WORK_H
+#define DIAGTRACE_FEATURES_GPU_DEVICE_WORK_H
 
-#include "common/trace_format.h"
+#include "common/format/trace_format.h"
 #include <stdbool.h>
 
 struct device_work {

@@ -1,6 +1,6 @@
 #include "features/gpu/objects.h"
 
-#include "common/trace_encoding.h"
+#include "common/format/trace_encoding.h"
 #include "runtime/critical.h"
 #include "runtime/memory.h"
 #include "writer/definitions.h"

@@ -1,6 +1,6 @@
 /* CUPTI calls the driver on our behalf, and those calls are not the program's. */
-#ifndef DIAGTRACE_OWN_CALLS_H
-#define DIAGTRACE_OWN_CALLS_H
+#ifndef DIAGTRACE_FEATURES_GPU_OWN_CALLS_H
+#define DIAGTRACE_FEATURES_GPU_OWN_CALLS_H
 
 #include "arch/machine.h"
 #include "runtime/modules.h"

@@ -1,6 +1,6 @@
 /* Telling whether a thread may be in a signal handler, where it must take no lock but our own. */
-#ifndef DIAGTRACE_SIGNAL_CONTEXT_H
-#define DIAGTRACE_SIGNAL_CONTEXT_H
+#ifndef DIAGTRACE_FEATURES_GPU_SIGNAL_CONTEXT_H
+#define DIAGTRACE_FEATURES_GPU_SIGNAL_CONTEXT_H
 
 #include <stdbool.h>
 

@@ -1,8 +1,8 @@
 /* Running the catalog's state rules on a live call. */
-#ifndef DIAGTRACE_STATE_RULE_H
-#define DIAGTRACE_STATE_RULE_H
+#ifndef DIAGTRACE_FEATURES_GPU_STATE_RULE_H
+#define DIAGTRACE_FEATURES_GPU_STATE_RULE_H
 
-#include "common/catalog_recipe.h"
+#include "common/catalog/state_rules.h"
 #include "features/gpu/rule_value.h"
 
 struct rule_value state_rule_run(catalog_recipe recipe, const struct rule_call *call);

@@ -1,8 +1,8 @@
 /* In a summary, finding out which calls had all their work timed. A rate is right only for those.
  * A call's work is reported in any order, and mostly after the call has ended. These need the
  * critical section. */
-#ifndef DIAGTRACE_TIMED_CALLS_H
-#define DIAGTRACE_TIMED_CALLS_H
+#ifndef DIAGTRACE_FEATURES_GPU_TIMED_CALLS_H
+#define DIAGTRACE_FEATURES_GPU_TIMED_CALLS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Asking a library that the program has already called for its version. */
-#ifndef DIAGTRACE_VERSIONS_H
-#define DIAGTRACE_VERSIONS_H
+#ifndef DIAGTRACE_FEATURES_GPU_VERSIONS_H
+#define DIAGTRACE_FEATURES_GPU_VERSIONS_H
 
 #include "record/arg_spec.h"
 

@@ -1,7 +1,7 @@
 #include "features/live/format_context.h"
 
 #include "arch/machine.h"
-#include "common/allocate.h"
+#include "common/base/allocate.h"
 #include "runtime/critical.h"
 #include "runtime/memory.h"
 #include "runtime/message.h"

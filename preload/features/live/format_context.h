@@ -1,8 +1,8 @@
 /* Where the preload runs the text code that it shares with the analyzer, out of the program's
  * sight: on a stack of its own, in the C locale, with its own floating-point state, heap and
  * stream. */
-#ifndef DIAGTRACE_FORMAT_CONTEXT_H
-#define DIAGTRACE_FORMAT_CONTEXT_H
+#ifndef DIAGTRACE_FEATURES_LIVE_FORMAT_CONTEXT_H
+#define DIAGTRACE_FEATURES_LIVE_FORMAT_CONTEXT_H
 
 #include <stdbool.h>
 #include <stddef.h>

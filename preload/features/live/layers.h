@@ -1,6 +1,6 @@
 /* Printing each call, its bench line, and the profile so far. */
-#ifndef DIAGTRACE_LAYERS_H
-#define DIAGTRACE_LAYERS_H
+#ifndef DIAGTRACE_FEATURES_LIVE_LAYERS_H
+#define DIAGTRACE_FEATURES_LIVE_LAYERS_H
 
 #include "record/thread.h"
 

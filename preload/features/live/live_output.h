@@ -1,6 +1,6 @@
 /* Where each layer's text goes, and what stands before its lines. */
-#ifndef DIAGTRACE_LIVE_OUTPUT_H
-#define DIAGTRACE_LIVE_OUTPUT_H
+#ifndef DIAGTRACE_FEATURES_LIVE_LIVE_OUTPUT_H
+#define DIAGTRACE_FEATURES_LIVE_LIVE_OUTPUT_H
 
 #include <stdbool.h>
 #include <stdio.h>

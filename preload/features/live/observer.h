@@ -1,6 +1,6 @@
 /* DIAGTRACE_LAYER: calls, bench lines and the profile as text, while the program runs. */
-#ifndef DIAGTRACE_LIVE_OBSERVER_H
-#define DIAGTRACE_LIVE_OBSERVER_H
+#ifndef DIAGTRACE_FEATURES_LIVE_OBSERVER_H
+#define DIAGTRACE_FEATURES_LIVE_OBSERVER_H
 
 #include "record/observer.h"
 

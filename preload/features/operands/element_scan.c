@@ -1,6 +1,6 @@
 #include "features/operands/element_scan.h"
 
-#include "common/operand_file.h"
+#include "common/call/operand_file.h"
 #include "record/argument_layout.h"
 #include "record/load_args.h"
 

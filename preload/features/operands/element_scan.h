@@ -1,9 +1,9 @@
 /* Looking for NaN and Inf in the part of an array that a rule of the catalog describes. Elements
  * are only ever loaded as integers, but the rule's expressions compute with doubles. */
-#ifndef DIAGTRACE_ELEMENT_SCAN_H
-#define DIAGTRACE_ELEMENT_SCAN_H
+#ifndef DIAGTRACE_FEATURES_OPERANDS_ELEMENT_SCAN_H
+#define DIAGTRACE_FEATURES_OPERANDS_ELEMENT_SCAN_H
 
-#include "common/catalog_scan.h"
+#include "common/catalog/scan_rules.h"
 
 /* A scan gives a set of these. */
 enum {

@@ -1,7 +1,7 @@
 /* Only OpenBLAS is asked: the others' getters would start their thread runtimes. */
 #include "features/operands/library_threads.h"
 
-#include "common/count.h"
+#include "common/base/count.h"
 #include "hook/libraries.h"
 #include "runtime/environment.h"
 #include "runtime/modules.h"

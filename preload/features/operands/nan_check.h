@@ -1,7 +1,7 @@
 /* DIAGTRACE_CHECK=nan, for a call whose spec has scan rules. The thread is marked busy throughout,
  * and the call is its innermost. */
-#ifndef DIAGTRACE_NAN_CHECK_H
-#define DIAGTRACE_NAN_CHECK_H
+#ifndef DIAGTRACE_FEATURES_OPERANDS_NAN_CHECK_H
+#define DIAGTRACE_FEATURES_OPERANDS_NAN_CHECK_H
 
 #include "record/thread.h"
 

@@ -1,8 +1,8 @@
 /* Writing arrays as an uncompressed .npz of under 4 GiB. It needs the critical section. */
-#ifndef DIAGTRACE_NPZ_WRITER_H
-#define DIAGTRACE_NPZ_WRITER_H
+#ifndef DIAGTRACE_FEATURES_OPERANDS_NPZ_WRITER_H
+#define DIAGTRACE_FEATURES_OPERANDS_NPZ_WRITER_H
 
-#include "common/operand_file.h"
+#include "common/call/operand_file.h"
 
 struct npy_array {
 	const char *name;

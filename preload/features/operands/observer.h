@@ -1,6 +1,6 @@
 /* DIAGTRACE_CAPTURE and DIAGTRACE_CHECK: saving a call's operands, and searching them for NaN. */
-#ifndef DIAGTRACE_OPERANDS_OBSERVER_H
-#define DIAGTRACE_OPERANDS_OBSERVER_H
+#ifndef DIAGTRACE_FEATURES_OPERANDS_OBSERVER_H
+#define DIAGTRACE_FEATURES_OPERANDS_OBSERVER_H
 
 #include "record/observer.h"
 

@@ -1,7 +1,7 @@
 #include "features/operands/operand_choice.h"
 
-#include "common/catalog_match.h"
-#include "common/catalog_scan.h"
+#include "common/catalog/match.h"
+#include "common/catalog/scan_rules.h"
 #include "runtime/memory.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* DIAGTRACE_CAPTURE and DIAGTRACE_CHECK: which calls have their operands saved or searched. */
-#ifndef DIAGTRACE_OPERAND_CHOICE_H
-#define DIAGTRACE_OPERAND_CHOICE_H
+#ifndef DIAGTRACE_FEATURES_OPERANDS_OPERAND_CHOICE_H
+#define DIAGTRACE_FEATURES_OPERANDS_OPERAND_CHOICE_H
 
-#include "common/catalog.h"
+#include "common/catalog/catalog.h"
 
 /* What the setting asks for one function. */
 struct operand_choice {

@@ -1,8 +1,8 @@
 /* What the settings ask for one function's operands, worked out at its first call. */
-#ifndef DIAGTRACE_OPERAND_SPEC_H
-#define DIAGTRACE_OPERAND_SPEC_H
+#ifndef DIAGTRACE_FEATURES_OPERANDS_OPERAND_SPEC_H
+#define DIAGTRACE_FEATURES_OPERANDS_OPERAND_SPEC_H
 
-#include "common/catalog_scan.h"
+#include "common/catalog/scan_rules.h"
 #include "features/operands/operand_choice.h"
 #include "record/arg_spec.h"
 

@@ -1,11 +1,11 @@
 /* A copy of a call's input operands, and the file that it becomes. These functions compute with
  * doubles and change errno. */
-#ifndef DIAGTRACE_SNAPSHOT_H
-#define DIAGTRACE_SNAPSHOT_H
+#ifndef DIAGTRACE_FEATURES_OPERANDS_SNAPSHOT_H
+#define DIAGTRACE_FEATURES_OPERANDS_SNAPSHOT_H
 
 #include "arch/machine.h"
-#include "common/operand_file.h"
-#include "common/trace_format.h"
+#include "common/call/operand_file.h"
+#include "common/format/trace_format.h"
 #include "record/arg_spec.h"
 
 /* For all the files of a process together. */

@@ -1,6 +1,6 @@
 #include "features/operands/snapshot_members.h"
 
-#include "common/trace_encoding.h"
+#include "common/format/trace_encoding.h"
 #include "features/operands/npz_writer.h"
 #include "features/operands/operand_spec.h"
 

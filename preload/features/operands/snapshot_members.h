@@ -1,6 +1,6 @@
 /* What an operand file holds of a snapshot; see diagtrace-format(5). */
-#ifndef DIAGTRACE_SNAPSHOT_MEMBERS_H
-#define DIAGTRACE_SNAPSHOT_MEMBERS_H
+#ifndef DIAGTRACE_FEATURES_OPERANDS_SNAPSHOT_MEMBERS_H
+#define DIAGTRACE_FEATURES_OPERANDS_SNAPSHOT_MEMBERS_H
 
 #include "features/operands/snapshot.h"
 

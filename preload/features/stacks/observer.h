@@ -1,6 +1,6 @@
 /* DIAGTRACE_BACKTRACE: the program's stack at each call that it makes itself. */
-#ifndef DIAGTRACE_STACKS_OBSERVER_H
-#define DIAGTRACE_STACKS_OBSERVER_H
+#ifndef DIAGTRACE_FEATURES_STACKS_OBSERVER_H
+#define DIAGTRACE_FEATURES_STACKS_OBSERVER_H
 
 #include "record/observer.h"
 

@@ -1,7 +1,7 @@
 /* Loading an unwinder for DIAGTRACE_BACKTRACE. libunwind is never linked: it would take over the
  * exceptions of a program whose C++ comes from a library. */
-#ifndef DIAGTRACE_UNWINDER_H
-#define DIAGTRACE_UNWINDER_H
+#ifndef DIAGTRACE_FEATURES_STACKS_UNWINDER_H
+#define DIAGTRACE_FEATURES_STACKS_UNWINDER_H
 
 /* Fills in return addresses, innermost first, and gives their number. */
 typedef int unwind_function(void **addresses, int most);

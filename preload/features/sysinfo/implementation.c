@@ -1,7 +1,7 @@
 #include "features/sysinfo/implementation.h"
 
-#include "common/count.h"
-#include "common/library_probe.h"
+#include "common/base/count.h"
+#include "common/probe/library_probe.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Telling from its contents which BLAS a file is, for those that cannot be asked for a version. */
-#ifndef DIAGTRACE_SYSINFO_IMPLEMENTATION_H
-#define DIAGTRACE_SYSINFO_IMPLEMENTATION_H
+#ifndef DIAGTRACE_FEATURES_SYSINFO_IMPLEMENTATION_H
+#define DIAGTRACE_FEATURES_SYSINFO_IMPLEMENTATION_H
 
 #include "features/sysinfo/library_info.h"
 #include "runtime/elf_object.h"

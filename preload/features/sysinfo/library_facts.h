@@ -1,9 +1,9 @@
 /* Asking a CPU library for its version, kernels and threads. This must not happen in the critical
  * section, since the library may wait for the loader. */
-#ifndef DIAGTRACE_SYSINFO_LIBRARY_FACTS_H
-#define DIAGTRACE_SYSINFO_LIBRARY_FACTS_H
+#ifndef DIAGTRACE_FEATURES_SYSINFO_LIBRARY_FACTS_H
+#define DIAGTRACE_FEATURES_SYSINFO_LIBRARY_FACTS_H
 
-#include "common/catalog.h"
+#include "common/catalog/catalog.h"
 #include "features/sysinfo/library_info.h"
 
 /* Notes what can be known before the library's first call, in case that call never returns. */

@@ -1,6 +1,6 @@
 /* What has been learnt about one hooked library. */
-#ifndef DIAGTRACE_LIBRARY_INFO_H
-#define DIAGTRACE_LIBRARY_INFO_H
+#ifndef DIAGTRACE_FEATURES_SYSINFO_LIBRARY_INFO_H
+#define DIAGTRACE_FEATURES_SYSINFO_LIBRARY_INFO_H
 
 #include "runtime/modules.h"
 

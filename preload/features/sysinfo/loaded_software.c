@@ -1,8 +1,8 @@
 #include "features/sysinfo/loaded_software.h"
 
-#include "common/library_probe.h"
-#include "common/prefix.h"
-#include "common/system_probe_parts.h"
+#include "common/probe/library_probe.h"
+#include "common/base/prefix.h"
+#include "common/probe/parts.h"
 #include "writer/definitions.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* Noting the thread runtimes and the interpreter as they are loaded. */
-#ifndef DIAGTRACE_LOADED_SOFTWARE_H
-#define DIAGTRACE_LOADED_SOFTWARE_H
+#ifndef DIAGTRACE_FEATURES_SYSINFO_LOADED_SOFTWARE_H
+#define DIAGTRACE_FEATURES_SYSINFO_LOADED_SOFTWARE_H
 
 #include "runtime/elf_object.h"
 #include "runtime/modules.h"

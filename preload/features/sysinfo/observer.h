@@ -1,6 +1,6 @@
 /* Facts about the libraries and the interpreter in the process, for the system report. */
-#ifndef DIAGTRACE_SYSINFO_OBSERVER_H
-#define DIAGTRACE_SYSINFO_OBSERVER_H
+#ifndef DIAGTRACE_FEATURES_SYSINFO_OBSERVER_H
+#define DIAGTRACE_FEATURES_SYSINFO_OBSERVER_H
 
 #include "record/observer.h"
 

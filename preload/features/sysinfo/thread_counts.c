@@ -1,6 +1,6 @@
 #include "features/sysinfo/thread_counts.h"
 
-#include "common/library_probe.h"
+#include "common/probe/library_probe.h"
 #include "record/observer.h"
 #include "runtime/clock.h"
 #include "runtime/critical.h"

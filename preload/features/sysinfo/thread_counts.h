@@ -3,8 +3,8 @@
  * A program can change the count in many ways, so the library is asked. Asking at every call would
  * slow them all, so each thread asks at the first return after a short interval. A call longer than
  * the interval is timed exactly, and shorter ones are sampled. */
-#ifndef DIAGTRACE_THREAD_COUNTS_H
-#define DIAGTRACE_THREAD_COUNTS_H
+#ifndef DIAGTRACE_FEATURES_SYSINFO_THREAD_COUNTS_H
+#define DIAGTRACE_FEATURES_SYSINFO_THREAD_COUNTS_H
 
 #include <stdint.h>
 

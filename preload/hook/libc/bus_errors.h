@@ -1,7 +1,7 @@
 /* The handler of SIGBUS. It absorbs faults in the trace's mappings, and treats every other SIGBUS
  * as the program has asked. The program's own action is kept here, and not in the kernel. */
-#ifndef DIAGTRACE_BUS_ERRORS_H
-#define DIAGTRACE_BUS_ERRORS_H
+#ifndef DIAGTRACE_HOOK_LIBC_BUS_ERRORS_H
+#define DIAGTRACE_HOOK_LIBC_BUS_ERRORS_H
 
 #include <signal.h>
 #include <stdbool.h>

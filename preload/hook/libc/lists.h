@@ -1,6 +1,6 @@
 /* The functions that are redirected. Each list is defined in the file of its name. */
-#ifndef DIAGTRACE_LISTS_H
-#define DIAGTRACE_LISTS_H
+#ifndef DIAGTRACE_HOOK_LIBC_LISTS_H
+#define DIAGTRACE_HOOK_LIBC_LISTS_H
 
 #include "hook/libc/redirect.h"
 

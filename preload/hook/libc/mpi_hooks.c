@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/prefix.h"
+#include "common/base/prefix.h"
 #include "hook/libc/lists.h"
 #include "record/lifecycle.h"
 #include "runtime/critical.h"

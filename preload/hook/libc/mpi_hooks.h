@@ -1,7 +1,7 @@
 /* MPI_Abort. MPICH's launcher kills the rank that calls it along with the rest, so without this
  * nothing would tell which rank that was. */
-#ifndef DIAGTRACE_MPI_HOOKS_H
-#define DIAGTRACE_MPI_HOOKS_H
+#ifndef DIAGTRACE_HOOK_LIBC_MPI_HOOKS_H
+#define DIAGTRACE_HOOK_LIBC_MPI_HOOKS_H
 
 #include "runtime/elf_object.h"
 

@@ -1,8 +1,8 @@
 /* The few functions of libc, and one of MPI, that would notice the preload, or do something behind
  * its back. They are redirected as libraries are, not exported, which RTLD_DEEPBIND would bypass;
  * and only once there is something to trace. */
-#ifndef DIAGTRACE_REDIRECT_H
-#define DIAGTRACE_REDIRECT_H
+#ifndef DIAGTRACE_HOOK_LIBC_REDIRECT_H
+#define DIAGTRACE_HOOK_LIBC_REDIRECT_H
 
 #include "runtime/elf_object.h"
 

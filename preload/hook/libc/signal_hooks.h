@@ -1,6 +1,6 @@
 /* Keeps the handler of SIGBUS in place and able to run, out of the program's sight. */
-#ifndef DIAGTRACE_SIGNAL_HOOKS_H
-#define DIAGTRACE_SIGNAL_HOOKS_H
+#ifndef DIAGTRACE_HOOK_LIBC_SIGNAL_HOOKS_H
+#define DIAGTRACE_HOOK_LIBC_SIGNAL_HOOKS_H
 
 #include "runtime/elf_object.h"
 

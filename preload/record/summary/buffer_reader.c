@@ -1,6 +1,6 @@
 #include "record/summary/buffer_reader.h"
 
-#include "common/trace_numbers.h"
+#include "common/format/trace_numbers.h"
 #include "runtime/critical.h"
 
 struct reading {

@@ -1,7 +1,7 @@
 /* Reading a buffer's records back, and adding the calls that have ended to the totals. So the
  * path of a call is the same in a summary as in a trace. */
-#ifndef DIAGTRACE_BUFFER_READER_H
-#define DIAGTRACE_BUFFER_READER_H
+#ifndef DIAGTRACE_RECORD_SUMMARY_BUFFER_READER_H
+#define DIAGTRACE_RECORD_SUMMARY_BUFFER_READER_H
 
 #include "record/summary/launches.h"
 #include "record/summary/totals.h"

@@ -1,7 +1,7 @@
 /* A call may launch work whose duration is known only later, as on a GPU. The summary passes such
  * launches to whoever measures that work. */
-#ifndef DIAGTRACE_LAUNCHES_H
-#define DIAGTRACE_LAUNCHES_H
+#ifndef DIAGTRACE_RECORD_SUMMARY_LAUNCHES_H
+#define DIAGTRACE_RECORD_SUMMARY_LAUNCHES_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* A thread whose calls are kept as totals. It writes the usual records, to one half of a buffer,
  * and when that is full adds them up and goes on in the other half. */
-#ifndef DIAGTRACE_SUMMARY_H
-#define DIAGTRACE_SUMMARY_H
+#ifndef DIAGTRACE_RECORD_SUMMARY_SUMMARY_H
+#define DIAGTRACE_RECORD_SUMMARY_SUMMARY_H
 
 #include "record/thread.h"
 

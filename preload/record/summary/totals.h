@@ -1,9 +1,9 @@
 /* A thread's entries in the file. Their sums change in place, an epoch at a time, so that the
  * file holds each call once whenever the process dies. */
-#ifndef DIAGTRACE_TOTALS_H
-#define DIAGTRACE_TOTALS_H
+#ifndef DIAGTRACE_RECORD_SUMMARY_TOTALS_H
+#define DIAGTRACE_RECORD_SUMMARY_TOTALS_H
 
-#include "common/tally.h"
+#include "common/call/aggregate.h"
 #include "writer/chunk.h"
 
 #define TOTALS_BUCKETS 65536

@@ -7,7 +7,7 @@
 
 #include "calls.h"
 #include "command.h"
-#include "common/count.h"
+#include "common/base/count.h"
 #include "files.h"
 #include "json.h"
 #include "platform.h"

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "common/allocate.h"
+#include "common/base/allocate.h"
 
 #include <cjson/cJSON.h>
 #include <stdlib.h>

@@ -1,0 +1,47 @@
+/* What an input tells of the process that made its calls. */
+#ifndef DIAGTRACE_BASE_PROCESS_H
+#define DIAGTRACE_BASE_PROCESS_H
+
+#include "common/call/call.h"
+#include "common/probe/system_probe.h"
+
+enum process_fate {
+	PROCESS_EXITED, /* by exit or _exit */
+	PROCESS_RUNNING,
+	PROCESS_VANISHED, /* by a signal or exec; before format 3, by _exit too */
+};
+
+struct process {
+	const char *path;
+	const char *writer;
+	const char *run;
+	const char *host;
+	uint32_t pid;
+	int32_t rank;
+	enum process_fate fate;
+	uint32_t exit_status;
+	bool exited_at_once;	 /* by _exit */
+	bool hides_exit_at_once; /* its format does not tell _exit from a signal */
+	bool incomplete; /* for any of the next three reasons, its last calls may be missing */
+	bool is_damaged;
+	bool may_lack_last_calls;
+	const char *stop_cause; /* why recording stopped early, or NULL */
+	uint64_t missed_calls;	/* in gaps, after which recording went on */
+	bool is_summarised;	/* some of its calls are there only as totals */
+	bool is_reduced;
+	bool called_exec;
+	bool has_device_time;
+	uint64_t start_unix_ns;
+	/* On the same scale as a call's start. The end is known once the calls have been read. */
+	uint64_t start_ns;
+	uint64_t end_ns;
+	uint64_t pooled_calls;	/* likewise */
+	uint64_t sure_launches; /* likewise: the sums of its calls' */
+	uint64_t untimed_launches;
+	struct fact *facts;
+	size_t fact_count;
+	const struct function **functions; /* those that it called */
+	size_t function_count;
+};
+
+#endif

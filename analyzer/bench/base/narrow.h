@@ -1,0 +1,35 @@
+/* Reals of 16 and 8 bits. */
+#ifndef DIAGTRACE_BENCH_BASE_NARROW_H
+#define DIAGTRACE_BENCH_BASE_NARROW_H
+
+#include "common/catalog/catalog.h"
+
+struct narrow_format {
+	int exponent_bits;
+	int fraction_bits;
+};
+
+static inline bool is_narrow(enum catalog_type type)
+{
+	return type >= CATALOG_F16 && type <= CATALOG_E4M3;
+}
+
+struct narrow_format narrow_format_of(enum catalog_type type);
+
+/* Rounds towards zero. For E4M3, which has no infinity, the value must be below 256. */
+uint16_t narrow_bits(double value, enum catalog_type type);
+double narrow_value(uint16_t bits, enum catalog_type type);
+
+/* narrow_bits for emitted C, which needs it only below 2 and must not need libm. */
+#define NARROW_SOURCE \
+	"// The bits of a narrow real, rounded towards zero.\n" \
+	"static unsigned narrow(double value, int exponent_bits, int fraction_bits)\n" \
+	"{\n" \
+	"\tunsigned sign = value < 0, exponent = (1U << (exponent_bits - 1)) - 1;\n" \
+	"\tfor (value = sign ? -value : value; value < 1 && exponent > 1; exponent--)\n" \
+	"\t\tvalue *= 2;\n" \
+	"\treturn ((sign << exponent_bits | (exponent - 1)) << fraction_bits) +\n" \
+	"\t       (unsigned)(value * (1 << fraction_bits));\n" \
+	"}\n"
+
+#endif

@@ -1,0 +1,49 @@
+/* What diag-bench has been asked to do, from its command line and from a file of lines. */
+#ifndef DIAGTRACE_BENCH_CLI_REQUEST_H
+#define DIAGTRACE_BENCH_CLI_REQUEST_H
+
+#include "bench/job.h"
+#include "view/view.h"
+
+#define EXIT_USAGE 2
+#define EXIT_NOTHING_VERIFIED 3
+
+struct request {
+	struct job *lines;
+	size_t line_count;
+	const char **libraries; /* to compare; none leaves each line its own */
+	size_t library_count;
+	int64_t *thread_counts; /* the same */
+	size_t thread_count_count;
+	const char *file;
+	enum format format;
+	struct problem dropped; /* the values that a repeated flag replaced, if any */
+	bool emit_c;
+	bool has_bad_lines; /* each has been reported and left out */
+};
+
+/* A comparison has a column for each thread count of each library. */
+static inline size_t request_columns(const struct request *request)
+{
+	return (request->library_count ?: 1) * (request->thread_count_count ?: 1);
+}
+
+/* NULL, and 0, where each line has its own. */
+static inline const char *column_library(const struct request *request, size_t column)
+{
+	return request->library_count
+		       ? request->libraries[column / (request->thread_count_count ?: 1)]
+		       : NULL;
+}
+
+static inline int64_t column_threads(const struct request *request, size_t column)
+{
+	return request->thread_count_count
+		       ? request->thread_counts[column % request->thread_count_count]
+		       : 0;
+}
+
+/* Exits for bad usage, and after --help or --version. */
+void request_parse(struct request *request, char **arguments);
+
+#endif

@@ -1,0 +1,40 @@
+/* Printing what came of the jobs. */
+#ifndef DIAGTRACE_BENCH_CLI_RESULTS_H
+#define DIAGTRACE_BENCH_CLI_RESULTS_H
+
+#include "bench/cli/request.h"
+
+/* The jobs are the request's lines in each of its columns in turn. */
+struct results {
+	FILE *out;
+	const struct request *request;
+	const struct job *jobs;
+	const struct outcome *outcomes;
+	size_t count;
+	size_t printed;
+};
+
+static inline bool results_are_a_table(const struct results *results)
+{
+	return results->request->format == FORMAT_TEXT && request_columns(results->request) > 1;
+}
+
+/* Jobs must be run, and printed, in this order. */
+size_t results_job_for_turn(const struct results *results, size_t turn);
+
+void print_result(struct results *results, size_t index);
+
+/* Jobs that are still waiting are left out of the totals. */
+void print_results_end(const struct results *results);
+
+const char *state_name(const struct outcome *outcome);
+const char *verdict_name(const struct verdict *verdict);
+
+/* NAME=VALUE after a space, for each known input whose word has a bit in `chosen`. */
+void print_inputs(FILE *out, const struct routine *routine, const uint64_t *inputs,
+		  uint64_t chosen);
+
+/* The file that served the call, and the BLAS beneath it. */
+void print_service(FILE *out, const struct outcome *outcome);
+
+#endif

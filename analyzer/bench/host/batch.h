@@ -1,0 +1,21 @@
+/* The operands of a call that does the same to each member of a batch. */
+#ifndef DIAGTRACE_BENCH_HOST_BATCH_H
+#define DIAGTRACE_BENCH_HOST_BATCH_H
+
+#include "bench/host/replay.h"
+
+#define MOST_ELEMENTS 0x1p48
+
+/* A trace lacks the values in which a call's groups differed, and a default in their place would
+ * time another call. So this fails if there are several groups and a value is missing. */
+bool check_groups(const struct call_draft *draft, struct problem *problem);
+
+/* Gives each group a copy of the line's scalars. */
+bool plan_groups(struct replay *replay, struct invocation *invocation, struct problem *problem);
+
+/* Divides an argument's operand among the members, if the catalog says so, and then sets `extent`
+ * to the elements that they cover. */
+bool plan_members(struct invocation *invocation, unsigned index, const double *numbers,
+		  double *extent, struct problem *problem);
+
+#endif

@@ -1,0 +1,98 @@
+/* An array that a call is given. */
+#ifndef DIAGTRACE_BENCH_HOST_OPERAND_H
+#define DIAGTRACE_BENCH_HOST_OPERAND_H
+
+#include "bench/base/problem.h"
+#include "bench/base/progression.h"
+#include "common/catalog/catalog.h"
+
+enum fill_kind {
+	FILL_ZERO,
+	FILL_RANDOM,   /* uniform in [-1, 1), or for integers in [0, 64) */
+	FILL_SEQUENCE, /* element i is start + i*step */
+	FILL_DOMINANT, /* random over `diagonal_count`, but for a real diagonal in [3, 4) */
+};
+
+/* Described as data, so that it can be written out as C too. */
+struct fill {
+	enum fill_kind kind;
+	size_t diagonal_count;
+	struct progression terms; /* the sequence, or the places of the diagonal */
+};
+
+/* Elements from --data, which take the place of a fill. The operand owns them. */
+struct given {
+	void *bytes;
+	size_t count;
+	uint64_t file_offset; /* 0 unless the file has these very bytes */
+};
+
+/* An array's division among the members of a batch, in elements. */
+struct members {
+	size_t count; /* 0 if it is not divided */
+	size_t length;
+	size_t stride;
+};
+
+struct invocation;
+
+struct operand {
+	const char *name;
+	enum catalog_type type; /* never CATALOG_INT */
+	bool is_restored;	/* the timed call both reads and writes it */
+	bool is_list;		/* the call is given the members' addresses */
+	bool lacks_size;
+	size_t count;
+	struct members members;
+	struct invocation
+		*sized_by; /* the call that gave its size, if only the library knows that */
+	struct fill fill;
+	struct given given;
+	size_t misalignment; /* bytes past a multiple of 64 */
+	void *data;
+	void **list;
+	void *saved; /* as it was before the timed call, if it is restored */
+	void *mapping;
+	size_t mapping_size;
+};
+
+size_t element_size(enum catalog_type type);
+
+static inline size_t operand_size(const struct operand *operand)
+{
+	return operand->count * element_size(operand->type);
+}
+
+static inline bool is_floating(enum catalog_type type)
+{
+	return type >= CATALOG_F32 && type <= CATALOG_C64;
+}
+
+/* Small enough that no kernel saturates, and the same whether it takes them as signed or not. */
+#define SMALL_INTEGER_MIDDLE 32
+
+static inline bool is_small_integer(enum catalog_type type)
+{
+	return type == CATALOG_I8 || type == CATALOG_I16;
+}
+
+static inline size_t operand_diagonal_length(const struct operand *operand)
+{
+	return places_within(&operand->fill.terms, operand->fill.diagonal_count,
+			     operand->members.count ? operand->members.length : operand->count);
+}
+
+/* A guarded operand ends at a page that cannot be touched, in place of being aligned. */
+bool operand_allocate(struct operand *operand, bool guarded, struct problem *problem);
+
+void operand_fill(struct operand *operand, uint64_t *random_state);
+
+/* Sets the real part of an element, and clears any imaginary one. */
+void operand_store(struct operand *operand, size_t index, double value);
+
+/* The real part of an element. */
+double operand_element(const struct operand *operand, size_t index);
+
+void operand_free(struct operand *operand);
+
+#endif

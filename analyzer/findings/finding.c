@@ -1,0 +1,89 @@
+#include "findings/finding.h"
+
+#include "common/base/allocate.h"
+#include "common/base/hash_table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void copy_call(struct call_copy *copy, const struct call *call)
+{
+	const struct routine *routine = call->function->routine;
+	copy->call = *call;
+	copy->call.caller = NULL;
+	copy->call.inputs = copy->inputs;
+	if (call->totals) {
+		copy->totals = *call->totals;
+		copy->call.totals = &copy->totals;
+	}
+	if (call->inputs)
+		memcpy(copy->inputs, call->inputs, routine->input_words * sizeof *call->inputs);
+	if (call->outputs)
+		copy->call.outputs = memcpy(copy->outputs, call->outputs,
+					    routine->output_words * sizeof *call->outputs);
+}
+
+static void set_example(struct finding *finding, const struct call *call)
+{
+	copy_call(&finding->example, call);
+	finding->example.call.count += !call->is_logged && call->count == 0;
+	finding->process = call->is_logged ? NULL : call->thread->process;
+}
+
+struct finding *finding_add(struct finding_list *list, const char *kind, enum severity severity,
+			    const struct call *call, char *message)
+{
+	struct finding *finding = allocate(sizeof *finding);
+	finding->kind = kind;
+	finding->severity = severity;
+	finding->message = message;
+	finding->count = 1;
+	if (call)
+		set_example(finding, call);
+	APPEND(list->items, list->count, finding);
+	return finding;
+}
+
+struct finding *finding_repeat(struct finding_list *list, uint64_t group, const struct call *call)
+{
+	struct finding *finding = hash_table_find(&list->groups, group, NULL, NULL);
+	if (!finding) {
+		finding = finding_add(list, NULL, SEVERITY_NOTE, call, NULL);
+		finding->count = call->count;
+		hash_table_add(&list->groups, group, finding);
+		return finding;
+	}
+	finding->count += call->count;
+	if (call->is_logged || call->start_ns >= finding->example.call.start_ns)
+		return NULL;
+	set_example(finding, call);
+	free(finding->message);
+	finding->message = NULL;
+	return finding;
+}
+
+void finding_add_for_process(struct finding_list *list, const char *kind, enum severity severity,
+			     const struct process *process, char *message)
+{
+	uint64_t group = hash_bytes(0, message, strlen(message));
+	struct finding *finding = hash_table_find(&list->groups, group, NULL, NULL);
+	if (finding) {
+		finding->count += finding->last_counted != process;
+		finding->last_counted = process;
+		free(message);
+		return;
+	}
+	finding = finding_add(list, kind, severity, NULL, message);
+	finding->process = finding->last_counted = process;
+	hash_table_add(&list->groups, group, finding);
+}
+
+void finding_list_free(struct finding_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		free(list->items[i]->message);
+		free(list->items[i]);
+	}
+	free(list->items);
+	hash_table_free(&list->groups, NULL);
+}

@@ -1,0 +1,15 @@
+/* Where NaN and Inf began, from what DIAGTRACE_CHECK=nan recorded. */
+#ifndef DIAGTRACE_FINDINGS_NAN_H
+#define DIAGTRACE_FINDINGS_NAN_H
+
+#include "findings/finding.h"
+
+struct nan_watch {
+	struct call_copy first[NAN_RETURNED + 1]; /* by state */
+	uint64_t counts[NAN_RETURNED + 1];
+};
+
+void nan_watch_add(struct nan_watch *watch, const struct call *call);
+void nan_watch_report(const struct nan_watch *watch, struct finding_list *list);
+
+#endif

@@ -1,0 +1,216 @@
+#include "findings/status.h"
+
+#include "common/base/allocate.h"
+#include "common/call/call_text.h"
+#include "common/base/memstream.h"
+#include "common/catalog/replay_rules.h"
+#include "common/base/hash.h"
+#include "common/base/intern.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#define LONGEST_NAME 63
+#define PLACEHOLDER "INFO"
+#define LAPACKE_NO_WORKSPACE (-1010)
+#define LAPACKE_NO_TRANSPOSE (-1011)
+
+static bool is_error_handler(const struct call *call)
+{
+	return catalog_is_error_handler(call->function->routine->catalog);
+}
+
+static const struct catalog_rule *rule_for(const struct call *call, enum catalog_rule_kind kind,
+					   int64_t status)
+{
+	const struct routine *routine = call->function->routine;
+	if (!routine->catalog)
+		return NULL;
+	double numbers[CATALOG_MAX_ARGS];
+	routine_numbers(routine, call->inputs, numbers);
+	numbers[CATALOG_INDEX_SLOT] = (double)status;
+	for (const struct catalog_rule *rule = catalog_rules_of(routine->catalog); rule->kind;
+	     rule++) {
+		double holds = rule->kind == kind ? catalog_evaluate(rule->first, numbers) : 0;
+		if (!isnan(holds) && holds != 0)
+			return rule;
+	}
+	return NULL;
+}
+
+/* Fortran gives the name in upper case, padded with blanks. */
+static void read_rejecter(struct status_watch *watch, const char *given)
+{
+	char name[LONGEST_NAME + 1];
+	size_t length = strcspn(given, " ");
+	length = length < LONGEST_NAME ? length : LONGEST_NAME;
+	watch->rejecter = catalog_find(given, length);
+	for (size_t i = 0; i < length; i++)
+		name[i] = (char)(watch->rejecter ? given[i] : tolower((unsigned char)given[i]));
+	name[length] = '\0';
+	watch->rejecter = catalog_find(name, length);
+	watch->rejecter_name = intern_text(name);
+}
+
+/* The blame goes up through wrappers, such as cblas_dgemm round dgemm. One handler may call
+ * another, and only the outermost counts. */
+static void note_complaint(struct status_watch *watch, const struct call *handler)
+{
+	const struct call *caller = handler->caller;
+	if (watch->culprit || (caller && is_error_handler(caller)))
+		return;
+	const struct call *culprit = is_programs_call(handler) || !caller ? handler : caller;
+	const char *name = NULL;
+	FOR_EACH_FIELD(field, handler->function->routine) {
+		struct value value = call_value(handler, field);
+		if (value.kind == VALUE_TEXT && !name)
+			name = value.text;
+		else if (value.kind == VALUE_SIGNED)
+			watch->position = value.integer;
+	}
+	read_rejecter(watch, name && *name ? name : culprit->function->routine->name);
+	while (culprit->caller && is_library_call(culprit->caller) &&
+	       strstr(culprit->caller->function->routine->name, watch->rejecter_name))
+		culprit = culprit->caller;
+	watch->culprit = culprit;
+}
+
+static const struct catalog_arg *argument_at(const struct catalog_function *function,
+					     uint64_t position)
+{
+	return function && position >= 1 && position <= function->arg_count
+		       ? &catalog_args_of(function)[position - 1]
+		       : NULL;
+}
+
+static void print_argument(FILE *out, const struct call *call,
+			   const struct catalog_function *function, int64_t signed_position)
+{
+	const struct routine *routine = call->function->routine;
+	uint64_t position =
+		signed_position < 0 ? -(uint64_t)signed_position : (uint64_t)signed_position;
+	const struct catalog_arg *arg = argument_at(function, position);
+	fprintf(out, "argument %" PRIu64, position);
+	if (!arg)
+		return;
+	fprintf(out, " (%s", catalog_text(arg->name));
+	FOR_EACH_FIELD(field, routine) {
+		if (function != routine->catalog || field->role != FIELD_INPUT ||
+		    field->catalog_arg + 1U != position)
+			continue;
+		struct short_text buffer;
+		struct value value = call_value(call, field);
+		fprintf(out, " = %s", value_text(&value, &buffer));
+	}
+	fputc(')', out);
+}
+
+static void print_complaint(FILE *out, const struct status_watch *watch, const struct call *call)
+{
+	const struct routine *routine = call->function->routine;
+	fputs("was stopped by an illegal value in ", out);
+	print_argument(out, call, watch->rejecter, watch->position);
+	if (strcmp(routine->name, watch->rejecter_name) == 0)
+		return;
+	fprintf(out, " of %s", watch->rejecter_name);
+	FOR_EACH_FIELD(field, routine) {
+		struct value value = call_value(call, field);
+		if (field->type == FIELD_ENUM && value.text && strstr(value.text, "RowMajor"))
+			fputs("; a row-major call reaches that with rows and columns exchanged, "
+			      "and perhaps its operands too",
+			      out);
+	}
+}
+
+static void print_negative_info(FILE *out, const struct call *call, int64_t info)
+{
+	const struct catalog_function *function = call->function->routine->catalog;
+	fprintf(out, "gave info = %" PRId64 ": ", info);
+	if (info == LAPACKE_NO_WORKSPACE || info == LAPACKE_NO_TRANSPOSE) {
+		fputs("it could not allocate memory", out);
+		return;
+	}
+	print_argument(out, call, function, info);
+	const struct catalog_arg *arg = argument_at(function, -(uint64_t)info);
+	fputs(arg && arg->passing == CATALOG_ARRAY
+		      ? " is illegal, which for an array usually means that it holds a NaN"
+		      : " has an illegal value",
+	      out);
+}
+
+static void print_positive_info(FILE *out, const struct call *call, int64_t info)
+{
+	const struct catalog_rule *rule = rule_for(call, RULE_MEANS, info);
+	const char *meaning = rule ? catalog_text(rule->second)
+				   : "it could not do all its work; its documentation says why";
+	const char *place = strstr(meaning, PLACEHOLDER);
+	fprintf(out, "gave info = %" PRId64 ": ", info);
+	if (place)
+		fprintf(out, "%.*s%" PRId64, (int)(place - meaning), meaning, info);
+	fputs(place ? place + strlen(PLACEHOLDER) : meaning, out);
+}
+
+/* Every positive info at one site is one group, since it may be any row's number. */
+static void report(struct finding_list *list, const struct status_watch *watch,
+		   const struct call *call, struct value status)
+{
+	const struct routine *routine = call->function->routine;
+	bool is_info = routine->status && routine->status->type != FIELD_ENUM;
+	bool is_complaint = call == watch->culprit && !(is_info && status.integer < 0);
+	bool is_warning = !is_complaint && is_info && status.integer > 0;
+	uint64_t group = hash_word((uintptr_t)routine->name, (uintptr_t)call->site_object);
+	group = hash_word(hash_word(group, call->site_offset),
+			  is_complaint ? watch->position : (is_warning ? 0 : status.integer));
+	struct finding *finding = finding_repeat(list, group, call);
+	if (!finding)
+		return;
+
+	struct capture message;
+	struct short_text buffer;
+	FILE *out = capture_start(&message);
+	fprintf(out, "%s ", routine->name);
+	if (is_complaint)
+		print_complaint(out, watch, call);
+	else if (!is_info)
+		fprintf(out, "failed with status %s", value_text(&status, &buffer));
+	else if (is_warning)
+		print_positive_info(out, call, status.integer);
+	else
+		print_negative_info(out, call, status.integer);
+	finding->kind = "error-status";
+	finding->severity = is_warning ? SEVERITY_WARNING : SEVERITY_ERROR;
+	finding->message = capture_finish(&message);
+	finding->is_numbered = true;
+}
+
+/* LAPACKE's helpers return truth values. */
+static bool is_failure(const struct call *call, int64_t status)
+{
+	const struct routine *routine = call->function->routine;
+	bool is_helper = routine->catalog && !routine->is_gpu &&
+			 (routine->catalog->flags & CATALOG_OFF_BY_DEFAULT) && status > 0;
+	return status != 0 && !is_helper && !rule_for(call, RULE_TOLERATE, status);
+}
+
+/* A nested call's status is for its caller to judge. */
+void status_watch_add(struct status_watch *watch, struct finding_list *list,
+		      const struct call *call)
+{
+	const struct field *field = call->function->routine->status;
+	if (is_error_handler(call))
+		note_complaint(watch, call);
+	if (!field && !watch->culprit && !watch->has_reported)
+		return;
+	struct value status = field ? call_value(call, field) : (struct value){0};
+	bool is_own = is_programs_call(call);
+	if (call == watch->culprit) {
+		report(list, watch, call, status);
+		*watch = (struct status_watch){.has_reported = true};
+	} else if (is_own && !(watch->has_reported && status.integer < 0) &&
+		   is_failure(call, status.integer)) {
+		report(list, watch, call, status);
+	}
+	watch->has_reported &= !is_own;
+}

@@ -1,0 +1,155 @@
+#include "findings/untraced.h"
+
+#include "common/base/allocate.h"
+#include "common/call/call_text.h"
+#include "common/base/memstream.h"
+#include "common/format/coverage.h"
+#include "common/base/intern.h"
+#include "model/balance.h"
+#include "model/coverage.h"
+#include "model/facts.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* An interpreter can take nearly this long to start. */
+#define LEAST_UNTRACED_NS 500000000
+#define MOST_NAMED 32
+
+struct process_time {
+	uint64_t traced_ns;
+	bool has_used_a_gpu;
+	bool has_unfinished_call;
+};
+
+static struct process_time *time_of(struct untraced_watch *watch, const struct process *process)
+{
+	return hash_table_obtain(&watch->by_process, hash_word(0, (uintptr_t)process),
+				 sizeof(struct process_time));
+}
+
+/* Threads and devices may work at the same time. Their times are added all the same, so what is
+ * left of the run is the least that can have been untraced. */
+void untraced_watch_add(struct untraced_watch *watch, const struct call *call)
+{
+	if (!is_library_call(call) || call_level(call) != 1)
+		return;
+	if (call->thread->process != watch->process) {
+		watch->process = call->thread->process;
+		watch->time = time_of(watch, watch->process);
+	}
+	watch->time->traced_ns += call->elapsed_ns + call->device_ns;
+	watch->time->has_used_a_gpu |= call->function->routine->is_gpu && !call_failed(call);
+	watch->time->has_unfinished_call |= call->ending == ENDED_UNFINISHED;
+}
+
+/* It is not known if calls are missing, if a device worked with no times, or if the process was
+ * killed in a call, which may have run for hours. */
+static bool traced_time_is_known(const struct process *process, const struct process_time *time)
+{
+	return !process->incomplete && process->missed_calls == 0 && !process_was_paused(process) &&
+	       !process_was_filtered(process) &&
+	       (!time->has_used_a_gpu || process->has_device_time) &&
+	       process->untimed_launches == 0 &&
+	       (!time->has_unfinished_call || process->fate == PROCESS_EXITED);
+}
+
+static bool can_be_judged(struct untraced_watch *watch, const struct inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		if (!traced_time_is_known(process, time_of(watch, process)))
+			return false;
+	}
+	return inputs->count > 0 && inputs->log_count == 0 && inputs->unreadable_count == 0;
+}
+
+static void print_libraries(FILE *out, const struct inputs *inputs)
+{
+	struct hash_table named = {0};
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct fact *list =
+			fact_of(inputs_process(inputs, i), COVERAGE_SECTION, COVERAGE_LIBRARIES);
+		for (size_t at = 0; list && at < list->length && named.count < MOST_NAMED;
+		     at += strlen(list->value + at) + 1) {
+			const char *name = list->value + at;
+			if (hash_table_find(&named, text_key(name), NULL, NULL))
+				continue;
+			fprintf(out, "%s%s",
+				named.count ? ", " : "; loaded but not traced: ", name);
+			hash_table_add(&named, text_key(name), (void *)name);
+		}
+	}
+	fputs("; a sampling profiler, such as perf, can show what took that time", out);
+	hash_table_free(&named, NULL);
+}
+
+static bool is_mostly_untraced(uint64_t traced_ns, uint64_t whole_ns)
+{
+	return traced_ns < whole_ns / 2;
+}
+
+/* Rounded down, so that a run with any traced call does not read 100%. */
+static double untraced_percent(uint64_t traced_ns, uint64_t whole_ns)
+{
+	return floor(100 * (double)(whole_ns - traced_ns) / (double)whole_ns);
+}
+
+/* Gives the untraced time that it has described, or 0. The sum over many processes can pass the
+ * wall time though each of them spent little in traced calls, so then each is held against its own.
+ */
+static uint64_t describe(FILE *out, struct untraced_watch *watch, const struct inputs *inputs)
+{
+	uint64_t traced_ns = 0;
+	uint64_t lifetimes_ns = 0;
+	bool holds_of_each = true;
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		uint64_t own_ns = time_of(watch, process)->traced_ns;
+		uint64_t lifetime_ns = process->end_ns > process->start_ns
+					       ? process->end_ns - process->start_ns
+					       : 0;
+		traced_ns += own_ns;
+		lifetimes_ns += lifetime_ns;
+		holds_of_each &= is_mostly_untraced(own_ns, lifetime_ns);
+	}
+	uint64_t wall_ns = longest_host_wall_ns(inputs);
+	/* The inputs may have been recorded hours apart, and the time between them is nobody's. */
+	uint64_t lived_ns = lifetimes_ns < wall_ns ? lifetimes_ns : wall_ns;
+	if (is_mostly_untraced(traced_ns, lived_ns) && lived_ns - traced_ns >= LEAST_UNTRACED_NS) {
+		fprintf(out, "at least %s of the %s run (%.0f%%) went outside the traced calls",
+			duration_text(lived_ns - traced_ns).text, duration_text(lived_ns).text,
+			untraced_percent(traced_ns, lived_ns));
+		return lived_ns - traced_ns;
+	}
+	if (inputs->count < 2 || !holds_of_each ||
+	    (lifetimes_ns - traced_ns) / inputs->count < LEAST_UNTRACED_NS)
+		return 0;
+	fprintf(out,
+		"each of the %zu processes spent most of its time outside the traced calls, at "
+		"least "
+		"%s of their %s in all (%.0f%%)",
+		inputs->count, duration_text(lifetimes_ns - traced_ns).text,
+		duration_text(lifetimes_ns).text, untraced_percent(traced_ns, lifetimes_ns));
+	return (lifetimes_ns - traced_ns) / inputs->count;
+}
+
+void untraced_watch_report(struct untraced_watch *watch, struct finding_list *list,
+			   const struct inputs *inputs)
+{
+	if (can_be_judged(watch, inputs)) {
+		struct capture message;
+		FILE *out = capture_start(&message);
+		uint64_t untraced_ns = describe(out, watch, inputs);
+		print_libraries(out, inputs);
+		char *text = capture_finish(&message);
+		if (untraced_ns > 0)
+			finding_add(list, "mostly-untraced", SEVERITY_NOTE, NULL, text)->cost_ns =
+				untraced_ns;
+		else
+			free(text);
+	}
+	hash_table_free(&watch->by_process, free);
+	*watch = (struct untraced_watch){0};
+}

@@ -1,0 +1,13 @@
+/* MIOpenDriver commands for functions that the catalog lacks: the recurrent networks, and any
+ * operation that we do not know. */
+#ifndef DIAGTRACE_INPUT_LOG_MIOPEN_NAMED_H
+#define DIAGTRACE_INPUT_LOG_MIOPEN_NAMED_H
+
+#include "common/client/bench_parse.h"
+#include "input/log/miopen/command.h"
+
+/* Prints the command, and sets the draft and `is_recurrent`. */
+bool miopen_read_named(struct log *log, const struct command_words *words, bool is_logged,
+		       FILE *out, struct miopen_command *command);
+
+#endif

@@ -1,0 +1,24 @@
+/* Undoing what people add to a command when they type it or paste it into a report. */
+#ifndef DIAGTRACE_INPUT_LOG_PASTED_H
+#define DIAGTRACE_INPUT_LOG_PASTED_H
+
+#include "input/log/parse/format.h"
+
+/* A line with none of these needs no remove_pasted_syntax. */
+#define PASTED_SYNTAX "`'\"|>"
+
+/* How far past a line's end join_continuation has to see. */
+#define CONTINUATION_LOOKAHEAD 128
+
+/* `text` has a line of that length, and goes on to a zero byte. If the next line continues its
+ * command, joins the two in place and gives the offset of the rest. Otherwise gives 0. `start` is
+ * what the last call gave for this line, or 0. */
+size_t join_continuation(char *text, size_t start, size_t length);
+
+/* Makes a client's name on Windows the usual one. */
+void remove_exe_suffix(struct log_line *line);
+
+/* Quotes or backticks round a line or a command, and a pipe or redirection after a command. */
+void remove_pasted_syntax(struct log_line *line);
+
+#endif

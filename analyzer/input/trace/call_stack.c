@@ -1,0 +1,204 @@
+#include "input/trace/call_stack.h"
+
+#include "common/base/allocate.h"
+#include "input/trace/definitions.h"
+#include "input/trace/nan.h"
+#include "input/trace/operands.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool site_define(struct site *site, const struct trace *trace, uint64_t function, uint64_t module,
+		 uint64_t offset, uint64_t input_words, uint64_t output_words)
+{
+	if (input_words > TRACE_MAX_WORDS || output_words > TRACE_MAX_WORDS)
+		return false;
+	site->function = function == TRACE_POOLED_REGIONS
+				 ? pooled_regions()
+				 : trace_defined(trace, TRACE_DEFINE_FUNCTION, function);
+	if (!site->function && !trace->damaged_at && !(trace->header.flags & TRACE_LOSSY))
+		return false;
+	if (!site->function)
+		site->function = undefined_function(function, input_words, output_words);
+	const struct routine *routine = site->routine = site->function->routine;
+	site->object = trace_defined(trace, TRACE_DEFINE_MODULE, module);
+	site->offset = offset;
+	/* A traced function that ends by jumping to another leaves it our return address. */
+	if (site->object && strcmp(site->object->soname, "libdiagtrace.so") == 0) {
+		site->object = NULL;
+		site->offset = 0;
+	}
+	site->can_be_query = !routine->has_references && routine->catalog &&
+			     routine->catalog->query != CATALOG_NO_EXPRESSION;
+	site->is_query = false;
+	return routine->input_words == input_words && routine->output_words == output_words;
+}
+
+static uint64_t *copy_words(uint64_t *to, const uint64_t *from, unsigned count)
+{
+	return memcpy(to, from, count * sizeof *to);
+}
+
+void site_recall_inputs(struct site *site)
+{
+	struct frame *frame = site->borrower;
+	if (frame && frame->call.inputs == site->inputs)
+		frame->call.inputs =
+			copy_words(frame->inputs, site->inputs, frame->routine->input_words);
+	site->borrower = NULL;
+}
+
+/* Numbers that mean something only in this trace become pointers. Gives the first handle. */
+static const struct handle *resolve_references(const struct trace *trace,
+					       const struct routine *routine, bool inputs,
+					       uint64_t *words)
+{
+	const struct handle *handle = NULL;
+	unsigned count = inputs ? routine->input_words : routine->output_words;
+	FOR_EACH_FIELD(field, routine) {
+		bool is_handle = field->type == FIELD_HANDLE;
+		if ((field->role == FIELD_INPUT) != inputs ||
+		    (!is_handle && field->type != FIELD_TEXT))
+			continue;
+		const void *item =
+			trace_defined(trace, is_handle ? TRACE_DEFINE_HANDLE : TRACE_DEFINE_TEXT,
+				      words[field->word]);
+		if (words[field->word] && !item)
+			words[count - 1] |= (uint64_t)1 << field->word;
+		words[field->word] = (uintptr_t)item;
+		if (is_handle && !handle)
+			handle = item;
+	}
+	return handle;
+}
+
+void call_stack_start(struct call_stack *calls, struct trace *trace,
+		      const struct thread_identity *thread)
+{
+	static const struct routine nameless;
+
+	calls->trace = trace;
+	calls->thread = thread;
+	calls->top = &calls->floor;
+	calls->floor.routine = &nameless;
+	calls->floor.ready = NULL;
+}
+
+static struct frame *visible_frame(struct frame *frame)
+{
+	return frame->forwarder ? frame->forwarder : frame;
+}
+
+struct frame *set_up_frame(struct call_stack *calls)
+{
+	struct frame *below = calls->top;
+	if (!below->above) {
+		below->above = allocate(sizeof(struct frame));
+		below->above->below = below;
+	}
+	struct frame *frame = below->ready = below->above;
+	struct call *call = &frame->call;
+	struct call *caller = calls->depth ? &visible_frame(below)->call : NULL;
+	frame->forwarder = NULL;
+	frame->has_served_outputs = false;
+	frame->is_inside_query = caller && caller->is_query;
+	call->caller = caller;
+	call->is_on_worker =
+		caller && (caller->is_on_worker || caller->function->routine->is_proxy);
+	call->count = 1;
+	call->totals = NULL;
+	call->thread = calls->thread;
+	call->handle = caller ? caller->handle : NULL;
+	call->outer_handle = caller ? caller->outer_handle : NULL;
+	call->stack = caller ? caller->stack : NULL;
+	call->operand_file = NULL;
+	call->nan = (struct nan_report){.state = NAN_NONE};
+	call->launch_count = 0;
+	call->sure_launches = call->untimed_launches = 0;
+	call->lacks_device_time = false;
+	call->depth = caller ? caller->depth + 1 : 0;
+	call->region_depth =
+		caller ? caller->region_depth + caller->function->routine->is_region : 0;
+	return frame;
+}
+
+void finish_unusual_push(struct call_stack *calls, struct frame *frame)
+{
+	const struct routine *routine = frame->routine;
+	struct frame *below = frame->below;
+	struct call *call = &frame->call;
+	frame_mark_unusual(frame);
+	if (routine->has_references) {
+		site_recall_inputs(frame->site);
+		const struct handle *handle =
+			resolve_references(calls->trace, routine, true, frame->inputs);
+		call->handle = handle ? handle : call->handle;
+		call->outer_handle = call->outer_handle ? call->outer_handle : handle;
+		call->is_query |= routine_is_queried(routine, frame->inputs);
+	}
+	if (calls->next_stack)
+		call->stack = calls->next_stack;
+	calls->next_stack = NULL;
+	if (below->routine->name == routine->name &&
+	    below->call.function->library != call->function->library)
+		frame->forwarder = visible_frame(below);
+}
+
+void frame_add_note(struct frame *frame, struct trace *trace, uint8_t tag,
+		    struct byte_reader *payload)
+{
+	frame_mark_unusual(frame);
+	if (tag == TRACE_NAN)
+		frame->call.nan = read_nan_report(payload);
+	else if (tag == TRACE_OPERAND_FILE)
+		frame->call.operand_file = read_operand_file(trace, frame->call.function, payload);
+}
+
+void keep_outputs(struct frame *frame, const struct trace *trace, const uint64_t *outputs)
+{
+	if (!frame->has_served_outputs) {
+		copy_words(frame->outputs, outputs, frame->routine->output_words);
+		resolve_references(trace, frame->routine, false, frame->outputs);
+	}
+	frame->call.outputs = frame->outputs;
+}
+
+static bool has_unknowns(const uint64_t *words, unsigned count)
+{
+	return count > 0 && words[count - 1] != 0;
+}
+
+static bool have_same_words(const struct routine *a, const struct routine *b)
+{
+	return a->fields == b->fields && a->input_words == b->input_words &&
+	       a->output_words == b->output_words;
+}
+
+/* The inner library has served the call. It may also know values that its forwarder could not, or
+ * that its integers are wide. */
+void hand_to_forwarder(struct frame *frame)
+{
+	const struct routine *routine = frame->routine;
+	const struct call *inner = &frame->call;
+	struct frame *below = frame->below;
+	if (!have_same_words(below->routine, routine))
+		return;
+	bool knows_more = inner->function->integer_bits > below->call.function->integer_bits ||
+			  has_unknowns(below->call.inputs, routine->input_words);
+	frame_mark_unusual(below);
+	below->call.function = inner->function;
+	if (knows_more)
+		below->call.inputs = copy_words(below->inputs, inner->inputs, routine->input_words);
+	below->has_served_outputs = knows_more && inner->outputs;
+	if (below->has_served_outputs)
+		copy_words(below->outputs, inner->outputs, routine->output_words);
+}
+
+void call_stack_free(struct call_stack *calls)
+{
+	for (struct frame *frame = calls->floor.above, *above; frame; frame = above) {
+		above = frame->above;
+		free(frame->launches);
+		free(frame);
+	}
+}

@@ -1,0 +1,29 @@
+/* Reading the records in a chunk, and checking them. */
+#ifndef DIAGTRACE_INPUT_TRACE_CHUNKS_H
+#define DIAGTRACE_INPUT_TRACE_CHUNKS_H
+
+#include "input/trace/file.h"
+
+struct chunk_buffer {
+	uint8_t *bytes;
+	size_t capacity;
+};
+
+/* Gives false, and notes the damage, if the chunk's records cannot be trusted. */
+bool trace_read_chunk(struct trace *trace, const struct chunk_place *place,
+		      struct chunk_buffer *buffer, struct trace_chunk *header,
+		      struct byte_reader *records);
+
+/* The same for the half of a window that counts. */
+bool trace_read_window(struct trace *trace, const struct chunk_place *place,
+		       struct chunk_buffer *buffer, struct trace_window_half *half,
+		       struct byte_reader *records);
+
+uint64_t trace_window_commits(const struct trace *trace, const struct trace_stream *stream);
+
+/* Gives each record of chunks whose records have lengths. `read` says whether it was sound. */
+void trace_read_records(struct trace *trace, const struct chunk_list *list,
+			bool (*read)(struct trace *trace, uint8_t tag,
+				     struct byte_reader *payload));
+
+#endif

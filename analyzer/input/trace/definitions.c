@@ -1,0 +1,254 @@
+#include "input/trace/definitions.h"
+
+#include "common/base/allocate.h"
+#include "common/catalog/fields.h"
+#include "common/base/intern.h"
+#include "common/base/prefix.h"
+#include "base/demangle.h"
+#include "base/message.h"
+#include "base/redaction.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_BUILD_ID_BYTES 64
+
+struct definitions {
+	struct hash_table facts; /* their places */
+	struct hash_table libraries;
+	const char *excess; /* what there are too many of, or NULL */
+	unsigned limit;
+};
+
+static void note_excess(struct trace *trace, const char *excess, unsigned limit)
+{
+	struct definitions *definitions = trace->reading;
+	definitions->excess = excess;
+	definitions->limit = limit;
+}
+
+static uint64_t key_of(enum trace_definition kind, uint64_t id)
+{
+	return hash_word(0, id << 8 | kind);
+}
+
+const void *trace_defined(const struct trace *trace, enum trace_definition kind, uint64_t id)
+{
+	return hash_table_find(&trace->defined, key_of(kind, id), NULL, NULL);
+}
+
+static const char *text_get(struct byte_reader *in)
+{
+	struct byte_reader bytes = bytes_get(in);
+	return intern(bytes.next, strnlen((const char *)bytes.next, bytes.end - bytes.next));
+}
+
+static void read_fact(struct trace *trace, struct byte_reader *in)
+{
+	struct fact fact = {.section = text_get(in)};
+	fact.key = text_get(in);
+	fact.kind = (enum fact_kind)varint_get(in);
+	struct byte_reader value = bytes_get(in);
+	fact.length = value.end - value.next;
+	fact.value = intern(value.next, fact.length);
+	if (in->overrun)
+		return;
+	struct process *process = &trace->process;
+	struct definitions *definitions = trace->reading;
+	uint64_t key = hash_word(hash_word(0, (uintptr_t)fact.section), (uintptr_t)fact.key);
+	const size_t *place = hash_table_find(&definitions->facts, key, NULL, NULL);
+	if (place) {
+		process->facts[*place] = fact;
+	} else if (process->fact_count == TRACE_MAX_FACTS) {
+		note_excess(trace, "facts about its system", TRACE_MAX_FACTS);
+	} else {
+		hash_table_add(
+			&definitions->facts, key,
+			memcpy(allocate(sizeof *place), &process->fact_count, sizeof *place));
+		APPEND(process->facts, process->fact_count, fact);
+	}
+}
+
+static const struct object_file *read_module(struct byte_reader *in)
+{
+	struct object_file object = {.path = redacted_path(text_get(in))};
+	object.soname = redacted_path(text_get(in));
+	struct byte_reader id = bytes_get(in);
+	char digits[2 * MAX_BUILD_ID_BYTES + 1] = "";
+	for (size_t i = 0; i < MAX_BUILD_ID_BYTES && id.next + i < id.end; i++)
+		snprintf(digits + 2 * i, 3, "%02x", id.next[i]);
+	object.build_id = intern_text(digits);
+	return intern(&object, sizeof object);
+}
+
+static const struct enumeration *read_enumeration(struct trace *trace, struct byte_reader *in)
+{
+	struct enumerator *members = NULL;
+	size_t count = 0;
+	bytes_get(in);
+	for (uint64_t left = varint_get(in); left > 0 && !in->overrun; left--) {
+		struct enumerator member = {.value = signed_from_word(varint_get(in))};
+		member.name = text_get(in);
+		APPEND(members, count, member);
+	}
+	if (count > TRACE_MAX_ENUMERATORS && !in->overrun)
+		note_excess(trace, "members in an enumeration", TRACE_MAX_ENUMERATORS);
+	struct enumeration enumeration = {intern(members, count * sizeof *members), count};
+	free(members);
+	return intern(&enumeration, sizeof enumeration);
+}
+
+static uint16_t small_number_get(struct byte_reader *in, unsigned limit)
+{
+	uint64_t number = varint_get(in);
+	in->overrun |= number > limit;
+	return number > limit ? 0 : (uint16_t)number;
+}
+
+/* No two fields may share a word, or one could pass a number off as the other's pointer. */
+static void read_fields(const struct trace *trace, struct byte_reader *in, struct routine *routine,
+			struct field *fields)
+{
+	uint64_t taken[2] = {0, 0};
+	routine->fields = fields;
+	for (unsigned left = small_number_get(in, MAX_FIELDS); left > 0 && !in->overrun; left--) {
+		struct field field = {.name = text_get(in)};
+		field.type = small_number_get(in, UINT16_MAX);
+		uint16_t role = small_number_get(in, UINT16_MAX);
+		field.word = small_number_get(in, TRACE_MAX_WORDS);
+		field.enumeration = trace_defined(trace, TRACE_DEFINE_ENUMERATION, varint_get(in));
+		if (role < FIELD_INPUT || role > FIELD_RESULT)
+			continue;
+		field.role = (uint8_t)role;
+		bool input = field.role == FIELD_INPUT;
+		unsigned width = field_type_words(field.type);
+		uint64_t words = field_word_mask(field.type) << field.word;
+		in->overrun |= (taken[input] & words) ||
+			       field.word + width >=
+				       (input ? routine->input_words : routine->output_words);
+		taken[input] |= words;
+		fields[routine->field_count++] = field;
+	}
+}
+
+static void count_library(struct trace *trace, const struct function *function)
+{
+	struct hash_table *libraries = &((struct definitions *)trace->reading)->libraries;
+	uint64_t key = hash_word(hash_word(0, (uintptr_t)function->library),
+				 (uintptr_t)function->routine->family);
+	if (function->library)
+		hash_table_add_first(libraries, key, function);
+	if (libraries->count > TRACE_MAX_LIBRARIES)
+		note_excess(trace, "traced libraries", TRACE_MAX_LIBRARIES);
+}
+
+/* The user chose what follows a region's colon. */
+static const char *redacted_name(const char *name, const char *family)
+{
+	const char *chosen = name;
+	if (!is_redacting() || strcmp(family, TRACE_REGION_FAMILY) != 0)
+		return redacted_text(name);
+	skip_prefix(&chosen, TRACE_REGION_FAMILY ":");
+	char *whole = format_text("%.*s%s", (int)(chosen - name), name,
+				  redacted_path(intern_text(chosen)));
+	name = intern_text(whole);
+	free(whole);
+	return name;
+}
+
+static const struct function *read_function(struct trace *trace, struct byte_reader *in)
+{
+	struct field fields[MAX_FIELDS];
+	struct routine routine = {.name = text_get(in)};
+	struct function function = {.symbol = text_get(in)};
+	const char *catalog_symbol = text_get(in);
+	routine.catalog = catalog_find(catalog_symbol, strlen(catalog_symbol));
+	routine.family = text_get(in);
+	routine.name = redacted_name(routine.name, routine.family);
+	function.symbol = redacted_name(function.symbol, routine.family);
+	function.library = trace_defined(trace, TRACE_DEFINE_MODULE, varint_get(in));
+	function.integer_bits = varint_get(in);
+	routine.input_words = small_number_get(in, TRACE_MAX_WORDS);
+	routine.output_words = small_number_get(in, TRACE_MAX_WORDS);
+	read_fields(trace, in, &routine, fields);
+	routine.is_proxy = in->next < in->end && (varint_get(in) & TRACE_FUNCTION_PROXY);
+	if (in->overrun)
+		return NULL;
+	function.routine = routine_intern(&routine);
+	const struct function *interned = intern(&function, sizeof function);
+	APPEND(trace->process.functions, trace->process.function_count, interned);
+	count_library(trace, interned);
+	return interned;
+}
+
+static const void *read_numbered(struct trace *trace, enum trace_definition kind, uint64_t id,
+				 struct byte_reader *in)
+{
+	switch (kind) {
+	case TRACE_DEFINE_MODULE:
+		return read_module(in);
+	case TRACE_DEFINE_ENUMERATION:
+		return read_enumeration(trace, in);
+	case TRACE_DEFINE_FUNCTION:
+		return read_function(trace, in);
+	case TRACE_DEFINE_TEXT:
+		return redacted_text(demangled(text_get(in)));
+	default:
+		return intern(&(struct handle){varint_get(in), id, &trace->process},
+			      sizeof(struct handle));
+	}
+}
+
+static bool read_definition(struct trace *trace, uint8_t kind, struct byte_reader *in)
+{
+	const struct definitions *definitions = trace->reading;
+	if (definitions->excess)
+		return true;
+	if (kind == TRACE_DEFINE_FACT) {
+		read_fact(trace, in);
+	} else if (kind <= TRACE_DEFINE_HANDLE) {
+		uint64_t id = varint_get(in);
+		const void *item = read_numbered(trace, kind, id, in);
+		if (!in->overrun)
+			hash_table_add_first(&trace->defined, key_of(kind, id), item);
+	}
+	return !in->overrun;
+}
+
+bool trace_read_definitions(struct trace *trace)
+{
+	struct definitions definitions = {0};
+	trace->reading = &definitions;
+	trace_read_records(trace, &trace->definitions, read_definition);
+	trace->reading = NULL;
+	hash_table_free(&definitions.facts, free);
+	hash_table_free(&definitions.libraries, NULL);
+	if (definitions.excess)
+		notice("%s: more than %u %s, which is the limit", trace->process.path,
+		       definitions.limit, definitions.excess);
+	return !definitions.excess;
+}
+
+const struct function *undefined_function(uint64_t id, unsigned input_words, unsigned output_words)
+{
+	char name[48];
+	snprintf(name, sizeof name, "(unknown function %" PRIu64 ")", id);
+	struct routine routine = {
+		.name = intern_text(name),
+		.family = intern_text("unknown"),
+		.input_words = (uint16_t)input_words,
+		.output_words = (uint16_t)output_words,
+	};
+	struct function function = {.routine = routine_intern(&routine), .symbol = routine.name};
+	return intern(&function, sizeof function);
+}
+
+const struct function *pooled_regions(void)
+{
+	struct routine routine = {.name = intern_text(TRACE_REGION_FAMILY ":(others, pooled)"),
+				  .family = intern_text(TRACE_REGION_FAMILY)};
+	struct function function = {.routine = routine_intern(&routine), .symbol = routine.name};
+	return intern(&function, sizeof function);
+}

@@ -1,0 +1,27 @@
+/* The time that devices spent on each launch of a trace. */
+#ifndef DIAGTRACE_INPUT_TRACE_DEVICE_H
+#define DIAGTRACE_INPUT_TRACE_DEVICE_H
+
+#include "input/trace/file.h"
+
+void trace_read_device_work(struct trace *trace);
+
+/* A graph's launch has the sum over its nodes. 0 if nothing was measured. */
+uint64_t trace_device_ns(const struct trace *trace, uint64_t correlation);
+
+/* One kernel, copy or fill. */
+struct device_span {
+	int64_t start_ns; /* on the scale of a call's start, but by the device's clock */
+	uint64_t duration_ns;
+	uint32_t correlation;
+	uint32_t device;
+	uint32_t stream;
+	enum trace_device_work kind;
+};
+
+/* Reads the records again, since only their sums are kept. */
+void trace_visit_device_spans(struct trace *trace,
+			      void (*visit)(void *context, const struct device_span *span),
+			      void *context);
+
+#endif

@@ -1,0 +1,337 @@
+#include "input/trace/run_files.h"
+
+#include "common/base/allocate.h"
+#include "common/base/memstream.h"
+#include "common/base/safe_text.h"
+#include "common/format/trace_identity.h"
+#include "base/message.h"
+#include "input/trace/file.h"
+
+#include <ctype.h>
+#include <glob.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#define DEFAULT_NAME "trace.bin"
+#define NS_PER_S 1000000000U
+#define YEAR_S ((uint64_t)366 * 24 * 3600)
+
+char *literal_glob(const char *text)
+{
+	char *pattern = allocate(2 * strlen(text) + 1);
+	for (char *end = pattern; *text; text++) {
+		if (strchr("*?[\\", *text))
+			*end++ = '\\';
+		*end++ = *text;
+	}
+	return pattern;
+}
+
+void trace_list_add(struct trace_list *list, const char *pattern)
+{
+	glob_t matches;
+	if (glob(pattern, 0, NULL, &matches) != 0)
+		return;
+	for (size_t i = 0; i < matches.gl_pathc; i++) {
+		struct listed_trace file = {.path = checked(strdup(matches.gl_pathv[i]))};
+		if (trace_peek(file.path, &file.header))
+			APPEND(list->files, list->count, file);
+		else
+			APPEND(list->others, list->other_count, file.path);
+	}
+	globfree(&matches);
+}
+
+static struct trace_list list_traces(const char *prefix, const char *pattern)
+{
+	struct trace_list list = {0};
+	char *literal = literal_glob(prefix);
+	char *whole = format_text("%s%s", literal, pattern);
+	trace_list_add(&list, whole);
+	free(whole);
+	free(literal);
+	return list;
+}
+
+/* The files of a list, joined into runs. */
+struct joined_file {
+	const struct trace_header *header;
+	struct joined_file *leader;
+	bool is_wanted;
+};
+
+static struct joined_file *leader_of(struct joined_file *file)
+{
+	while (file->leader != file)
+		file = file->leader = file->leader->leader;
+	return file;
+}
+
+static uint64_t run_key(const struct trace_header *header)
+{
+	return hash_bytes(0, header->run, strnlen(header->run, sizeof header->run));
+}
+
+static void join(struct hash_table *first_with, uint64_t key, struct joined_file *file)
+{
+	struct joined_file *first = hash_table_find(first_with, key, NULL, NULL);
+	if (first)
+		leader_of(file)->leader = leader_of(first);
+	else
+		hash_table_add(first_with, key, file);
+}
+
+static int newest_first(const void *left, const void *right)
+{
+	uint64_t a = (*(struct joined_file *const *)left)->header->start_unix_ns;
+	uint64_t b = (*(struct joined_file *const *)right)->header->start_unix_ns;
+	return (a < b) - (a > b);
+}
+
+/* Finds, by job and run, the files whose job id has since gone to another job: a later run has one
+ * of their ranks. */
+static struct hash_table find_superseded(struct joined_file *files, size_t count)
+{
+	struct joined_file **in_order = NULL;
+	size_t doubtful = 0;
+	for (size_t i = 0; i < count; i++)
+		if (trace_job_may_repeat(files[i].header->job))
+			APPEND(in_order, doubtful, &files[i]);
+	if (doubtful > 1)
+		qsort(in_order, doubtful, sizeof(struct joined_file *), newest_first);
+
+	struct hash_table holders = {0};
+	struct hash_table superseded = {0};
+	for (size_t i = 0; i < doubtful; i++) {
+		const struct trace_header *header = in_order[i]->header;
+		uint64_t rank = hash_word(hash_word(0, header->job), (uint64_t)header->rank);
+		uint64_t run = hash_word(run_key(header), header->job);
+		const struct joined_file *holder = hash_table_find(&holders, rank, NULL, NULL);
+		if (!holder)
+			hash_table_add(&holders, rank, in_order[i]);
+		else if (run_key(holder->header) != run_key(header))
+			hash_table_add_first(&superseded, run, in_order[i]);
+	}
+	hash_table_free(&holders, NULL);
+	free(in_order);
+	return superseded;
+}
+
+/* A run reaches other processes through the job of any of its ranks, and theirs in turn. */
+static void join_runs(struct joined_file *files, size_t count)
+{
+	struct hash_table superseded = find_superseded(files, count);
+	struct hash_table runs = {0};
+	struct hash_table jobs = {0};
+	for (size_t i = 0; i < count; i++) {
+		const struct trace_header *header = files[i].header;
+		join(&runs, run_key(header), &files[i]);
+		if (header->job != 0 &&
+		    !hash_table_find(&superseded, hash_word(run_key(header), header->job), NULL,
+				     NULL))
+			join(&jobs, hash_word(0, header->job), &files[i]);
+	}
+	hash_table_free(&jobs, NULL);
+	hash_table_free(&runs, NULL);
+	hash_table_free(&superseded, NULL);
+}
+
+size_t trace_list_keep_run(struct trace_list *list, const char *run, uint64_t job)
+{
+	size_t count = list->count;
+	if (count == 0)
+		return 0;
+	struct joined_file *files = allocate(count * sizeof *files);
+	for (size_t i = 0; i < count; i++)
+		files[i] =
+			(struct joined_file){.header = &list->files[i].header, .leader = &files[i]};
+	join_runs(files, count);
+	for (size_t i = 0; i < count; i++)
+		if (trace_is_of_run(files[i].header, run, trace_job_may_repeat(job) ? 0 : job))
+			leader_of(&files[i])->is_wanted = true;
+
+	list->count = 0;
+	for (size_t i = 0; i < count; i++) {
+		if (leader_of(&files[i])->is_wanted)
+			list->files[list->count++] = list->files[i];
+		else
+			free(list->files[i].path);
+	}
+	free(files);
+	return count - list->count;
+}
+
+void trace_list_free(struct trace_list *list)
+{
+	while (list->count > 0)
+		free(list->files[--list->count].path);
+	while (list->other_count > 0)
+		free(list->others[--list->other_count]);
+	free(list->files);
+	free(list->others);
+	*list = (struct trace_list){0};
+}
+
+/* A header has no checksum, and noise in it would most likely pass for the newest run. */
+static bool is_plausible(const struct trace_header *header)
+{
+	return header->version > 0 && header->version <= UINT16_MAX && header->header_size > 0 &&
+	       header->header_size % TRACE_BLOCK_SIZE == 0 && header->rank >= TRACE_NO_RANK &&
+	       header->start_unix_ns / NS_PER_S < (uint64_t)time(NULL) + YEAR_S;
+}
+
+/* If no header is plausible, all stay, and opening them tells what is wrong. */
+static void drop_damaged(struct trace_list *list)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < list->count; i++)
+		kept += is_plausible(&list->files[i].header);
+	if (kept == 0)
+		return;
+	kept = 0;
+	for (size_t i = 0; i < list->count; i++) {
+		if (is_plausible(&list->files[i].header)) {
+			list->files[kept++] = list->files[i];
+			continue;
+		}
+		notice("%s: its header is damaged; leaving it out", list->files[i].path);
+		free(list->files[i].path);
+		list->unreadable_count++;
+	}
+	list->count = kept;
+}
+
+/* The same for the names of a run's files, which differ in their ranks, pids and hosts' numbers. */
+static uint64_t name_key(const char *path)
+{
+	uint64_t key = 0;
+	for (; *path; path++)
+		if (!isdigit((unsigned char)*path) && *path != '.')
+			key = hash_word(key, (unsigned char)*path);
+	return key;
+}
+
+static void name_unreadable(struct trace_list *run)
+{
+	struct hash_table names = {0};
+	for (size_t i = 0; i < run->count; i++)
+		hash_table_add_first(&names, name_key(run->files[i].path), &run->files[i]);
+	for (size_t i = 0; i < run->other_count; i++) {
+		if (!hash_table_find(&names, name_key(run->others[i]), NULL, NULL))
+			continue;
+		notice("%s: named like the run's traces, but empty, damaged or unreadable; "
+		       "leaving it out",
+		       run->others[i]);
+		run->unreadable_count++;
+	}
+	hash_table_free(&names, NULL);
+}
+
+static struct trace_header newest_of(const struct trace_list *list)
+{
+	struct trace_header newest = {0};
+	for (size_t i = 0; i < list->count; i++) {
+		const struct trace_header *header = &list->files[i].header;
+		if (!is_plausible(&newest) ||
+		    (is_plausible(header) && header->start_unix_ns >= newest.start_unix_ns))
+			newest = *header;
+	}
+	return newest;
+}
+
+struct trace_list newest_run_in(const char *directory)
+{
+	struct trace_list list =
+		list_traces(directory, directory[strlen(directory) - 1] == '/' ? "*" : "/*");
+	drop_damaged(&list);
+	struct trace_header newest = newest_of(&list);
+	size_t dropped = trace_list_keep_run(&list, newest.run, newest.job);
+	if (dropped > 0)
+		notice("%s: reading the newest run (%zu trace%s), and leaving out %zu from earlier "
+		       "runs",
+		       directory, list.count, list.count == 1 ? "" : "s", dropped);
+	name_unreadable(&list);
+	return list;
+}
+
+char *default_input(void)
+{
+	struct trace_list list = list_traces("trace", ".[0-9]*.bin");
+	if (list.count > 0)
+		trace_list_add(&list, DEFAULT_NAME);
+	struct trace_header newest = newest_of(&list);
+	trace_list_keep_run(&list, newest.run, newest.job);
+	const struct listed_trace *first = NULL;
+	bool has_default = false;
+	for (const struct listed_trace *file = list.files; file < list.files + list.count; file++) {
+		has_default |= strcmp(file->path, DEFAULT_NAME) == 0;
+		if (!first || file->header.start_unix_ns < first->header.start_unix_ns)
+			first = file;
+	}
+	bool is_displaced = first && !has_default && access(DEFAULT_NAME, F_OK) == 0;
+	char *path = checked(strdup(is_displaced ? first->path : DEFAULT_NAME));
+	if (is_displaced)
+		notice("reading %s, since " DEFAULT_NAME " is not of the newest run", path);
+	trace_list_free(&list);
+	return path;
+}
+
+/* A directory stands for its newest run; any other run has to be spelled out. */
+static char *command_for(const char *directory, const struct trace_list *run, bool is_newest)
+{
+	struct capture command;
+	FILE *out = capture_start(&command);
+	fputs("diag-analyze", out);
+	for (size_t i = 0; i < (is_newest ? 1 : run->count); i++) {
+		fputc(' ', out);
+		print_shell_word(out, is_newest ? directory : run->files[i].path);
+	}
+	return capture_finish(&command);
+}
+
+void point_to_rest_of_run(const char *path, const struct trace_header *header)
+{
+	char *copy = checked(strdup(path));
+	const char *directory = dirname(copy);
+	struct trace_list list = list_traces(directory, "/*");
+	struct trace_header newest = newest_of(&list);
+	trace_list_keep_run(&list, header->run, header->job);
+
+	size_t others = 0;
+	bool is_newest = false;
+	for (size_t i = 0; i < list.count; i++) {
+		const struct trace_header *other = &list.files[i].header;
+		others +=
+			other->pid != header->pid || other->start_unix_ns != header->start_unix_ns;
+		is_newest |= run_key(other) == run_key(&newest);
+	}
+	if (others > 0) {
+		char *command = command_for(directory, &list, is_newest);
+		notice("%s: %zu more trace%s of the same run %s beside it; to read them all: %s",
+		       path, others, others == 1 ? "" : "s", others == 1 ? "lies" : "lie", command);
+		free(command);
+	}
+	trace_list_free(&list);
+	free(copy);
+}
+
+bool point_to_ranks(const char *path)
+{
+	char *copy = checked(strdup(path));
+	char *extension = strrchr(copy, '.');
+	if (extension && strcmp(extension, ".bin") == 0)
+		*extension = '\0';
+	struct trace_list ranks = list_traces(copy, ".r[0-9]*");
+	bool found = ranks.count > 0;
+	if (found) {
+		char *command = command_for(dirname(copy), &ranks, true);
+		notice("each rank of a parallel job writes its own trace; to read them all: %s",
+		       command);
+		free(command);
+	}
+	trace_list_free(&ranks);
+	free(copy);
+	return found;
+}

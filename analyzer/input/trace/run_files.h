@@ -1,0 +1,44 @@
+/* Finding the traces that belong to one run. */
+#ifndef DIAGTRACE_INPUT_TRACE_RUN_FILES_H
+#define DIAGTRACE_INPUT_TRACE_RUN_FILES_H
+
+#include "common/format/trace_format.h"
+
+#include <stdbool.h>
+
+struct trace_list {
+	struct listed_trace {
+		char *path;
+		struct trace_header header;
+	} * files;
+	size_t count;
+	char **others; /* what else matched */
+	size_t other_count;
+	size_t unreadable_count; /* of the files that newest_run_in said it left out as such */
+};
+
+/* Adds the files that match a glob and are traces. */
+void trace_list_add(struct trace_list *list, const char *pattern);
+
+/* Drops the traces of other runs, and gives how many those were. */
+size_t trace_list_keep_run(struct trace_list *list, const char *run, uint64_t job);
+
+void trace_list_free(struct trace_list *list);
+
+/* Says what it leaves out. */
+struct trace_list newest_run_in(const char *directory);
+
+/* If other files of the trace's run lie beside it, says so, and how to read them all. */
+void point_to_rest_of_run(const char *path, const struct trace_header *header);
+
+/* Does the same for a missing file that ranks wrote in place of, and says whether they did. */
+bool point_to_ranks(const char *path);
+
+/* A glob that matches only this text. The caller frees it. */
+char *literal_glob(const char *text);
+
+/* trace.bin, unless a later run found that name taken and put its pid in the name. The caller frees
+ * it. */
+char *default_input(void);
+
+#endif

@@ -1,0 +1,27 @@
+/* The call that does the same work in another vendor's library. */
+#ifndef DIAGTRACE_MODEL_TRANSLATE_TRANSLATE_H
+#define DIAGTRACE_MODEL_TRANSLATE_TRANSLATE_H
+
+#include "common/call/call_draft.h"
+
+enum bench_dialect {
+	DIALECT_NATIVE,
+	DIALECT_DIAG,
+	DIALECT_ROCM,
+};
+
+/* The masks have a bit for the first word of each of the draft's inputs that they cover. */
+struct translation {
+	struct call_draft draft;
+	uint64_t varying;
+	uint64_t left_to_client; /* unknown, yet not lost: workspace sizes, algorithms and modes */
+};
+
+/* False if the dialect takes the routine's calls as they are. */
+bool needs_translation(const struct routine *routine, enum bench_dialect dialect);
+
+/* For a routine that needs it. False if the call has no equivalent. */
+bool translate(const struct routine *routine, const uint64_t *inputs, uint64_t varying,
+	       enum bench_dialect dialect, struct translation *translation);
+
+#endif

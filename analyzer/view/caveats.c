@@ -1,0 +1,155 @@
+#include "view/caveats.h"
+
+#include "common/base/allocate.h"
+#include "common/base/safe_text.h"
+#include "base/message.h"
+#include "findings/endings.h"
+#include "base/json.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool has_launched_graphs(const struct inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		for (size_t j = 0; j < process->function_count; j++) {
+			const struct routine *routine = process->functions[j]->routine;
+			if (routine->is_gpu && strstr(routine->name, "GraphLaunch"))
+				return true;
+		}
+	}
+	/* For a launch that was filtered out. */
+	return inputs_fact(inputs, "cuda", "graphs") || inputs_fact(inputs, "rocm", "graphs");
+}
+
+/* Takes the message. */
+static cJSON *add_caveat(cJSON *caveats, const char *kind, char *message)
+{
+	cJSON *caveat = json_append_object(caveats);
+	json_add(caveat, "kind", json_text(kind));
+	json_add(caveat, "message", json_text(message));
+	free(message);
+	return caveat;
+}
+
+static const char *why_untimed(const struct process *process)
+{
+	if (process->fate == PROCESS_RUNNING)
+		return "the process is still running";
+	if (process->fate == PROCESS_EXITED && process->is_summarised)
+		return "they were not reported in time for the summary";
+	return process->called_exec ? "the process called exec before they were reported"
+				    : "the process ended before they were reported";
+}
+
+static void add_untimed_launches(cJSON *caveats, const struct inputs *inputs, bool has_gap)
+{
+	uint64_t launches = 0;
+	uint64_t untimed = 0;
+	const char *cause = NULL;
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		launches += process->sure_launches;
+		untimed += process->untimed_launches;
+		if (!cause && process->untimed_launches > 0)
+			cause = why_untimed(process);
+	}
+	if (untimed == 0)
+		return;
+	cJSON *caveat = add_caveat(
+		caveats, "untimed-launches",
+		format_text("Device time is missing for %" PRIu64 " of %" PRIu64 " launches%s%s.",
+			    untimed, launches, has_gap ? "" : ": ", has_gap ? "" : cause));
+	json_add(caveat, "launches", json_count(launches));
+	json_add(caveat, "untimed_launches", json_count(untimed));
+}
+
+static cJSON *caveats_of(const struct inputs *inputs)
+{
+	cJSON *caveats = cJSON_CreateArray();
+	const char *gap = inputs_fact(inputs, "cuda", "device_time_gap");
+	if (gap)
+		add_caveat(caveats, "device-time-gap",
+			   format_text("%s: %s.",
+				       inputs_have_device_time(inputs)
+					       ? "Some device time is missing"
+					       : "There is no device time",
+				       gap));
+	add_untimed_launches(caveats, inputs, gap != NULL);
+	if (has_launched_graphs(inputs))
+		add_caveat(caveats, "graph-replays",
+			   format_text("The run launched GPU graphs. Their shapes cover only the "
+				       "warm-up and capture, not the replays."));
+	return caveats;
+}
+
+/* Standard error and the report's header have their own words for this one. */
+static cJSON *all_caveats_of(const struct inputs *inputs)
+{
+	cJSON *caveats = caveats_of(inputs);
+	char *missing = missing_calls_text(inputs);
+	if (missing)
+		add_caveat(caveats, "incomplete-trace", format_text("Incomplete: %s.", missing));
+	free(missing);
+	return caveats;
+}
+
+static const char *message_of(const cJSON *caveat)
+{
+	return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(caveat, "message"));
+}
+
+/* Takes the caveats. */
+static void print_lines(FILE *out, const char *prefix, cJSON *caveats)
+{
+	for (const cJSON *caveat = caveats->child; caveat; caveat = caveat->next) {
+		fputs(prefix, out);
+		print_plain(out, message_of(caveat));
+		fputc('\n', out);
+	}
+	cJSON_Delete(caveats);
+}
+
+void print_gpu_caveats(FILE *out, const char *prefix, const struct inputs *inputs)
+{
+	print_lines(out, prefix, all_caveats_of(inputs));
+}
+
+void print_gpu_caveats_member(FILE *out, const struct inputs *inputs)
+{
+	cJSON *caveats = all_caveats_of(inputs);
+	if (!caveats->child) {
+		cJSON_Delete(caveats);
+		return;
+	}
+	fputs(",\"caveats\":", out);
+	json_print(out, caveats);
+}
+
+void notice_gpu_caveats(const struct inputs *inputs)
+{
+	cJSON *caveats = caveats_of(inputs);
+	for (const cJSON *caveat = caveats->child; caveat; caveat = caveat->next)
+		notice("%s", message_of(caveat));
+	cJSON_Delete(caveats);
+}
+
+/* Nobody should take the time of a launch for the time of its kernel. */
+void print_meaning_of_gpu_times(FILE *out, const struct inputs *inputs)
+{
+	if (inputs_have_device_time(inputs))
+		fputs("Host time is spent in a call; device time is what the work that it launched "
+		      "kept the GPU busy.\n",
+		      out);
+	else
+		fputs("These are host times: for an asynchronous GPU call, the time to launch its "
+		      "work.\n",
+		      out);
+	if (inputs_fact(inputs, "cuda", "driver_version") &&
+	    !inputs_fact(inputs, "cuda", "device_time") &&
+	    !inputs_fact(inputs, "cuda", "device_time_gap"))
+		fputs("Run with DIAGTRACE_GPU_TIME=1 to measure the time on the device.\n", out);
+	print_lines(out, "", caveats_of(inputs));
+}

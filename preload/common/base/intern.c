@@ -1,0 +1,43 @@
+#include "common/base/intern.h"
+
+#include "common/base/allocate.h"
+#include "common/base/hash_table.h"
+
+#include <string.h>
+
+struct bytes {
+	const void *bytes;
+	size_t size;
+};
+
+static bool same_bytes(const void *item, const void *key)
+{
+	const struct bytes *a = item;
+	const struct bytes *b = key;
+	return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+}
+
+const void *intern(const void *bytes, size_t size)
+{
+	static struct hash_table copies;
+
+	struct bytes wanted = {size ? bytes : "", size};
+	uint64_t hash = hash_bytes(0, wanted.bytes, size);
+	struct bytes *copy = hash_table_find(&copies, hash, same_bytes, &wanted);
+	if (!copy) {
+		copy = allocate(sizeof *copy + size + 1);
+		*copy = (struct bytes){memcpy(copy + 1, wanted.bytes, size), size};
+		hash_table_add(&copies, hash, copy);
+	}
+	return copy->bytes;
+}
+
+const char *intern_text(const char *text)
+{
+	return intern(text, strlen(text));
+}
+
+uint64_t text_key(const char *text)
+{
+	return hash_word(0, (uintptr_t)intern_text(text));
+}

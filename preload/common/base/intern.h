@@ -1,0 +1,17 @@
+/* One lasting copy of each distinct value, so that equal things from different inputs can be
+ * compared as pointers. The copy is followed by a zero byte. */
+#ifndef DIAGTRACE_COMMON_BASE_INTERN_H
+#define DIAGTRACE_COMMON_BASE_INTERN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* A structure's padding must have been zeroed. */
+const void *intern(const void *bytes, size_t size);
+
+const char *intern_text(const char *text);
+
+/* A hash that is itself the key: equal for equal texts, and for no others. */
+uint64_t text_key(const char *text);
+
+#endif

@@ -1,0 +1,123 @@
+/* Which calls of a thread share an entry in a summary: those with one caller's entry, one site and
+ * the same inputs. As entries multiply, fewer inputs count. The preload and `reduce` each keep the
+ * entries in their own way. */
+#ifndef DIAGTRACE_COMMON_CALL_AGGREGATE_H
+#define DIAGTRACE_COMMON_CALL_AGGREGATE_H
+
+#include "common/call/call.h"
+#include "common/format/trace_encoding.h"
+
+#define TALLY_MAX_NOTES 160
+#define TALLY_MAX_KEY_WORDS (TRACE_MAX_WORDS + 6)
+#define TALLY_MAX_DESCRIPTION ((2 * TRACE_MAX_WORDS + 12) * VARINT_MAX_SIZE + TALLY_MAX_NOTES)
+
+/* What a function's words are for. Each mask has a bit for each input word. */
+struct tally_rule {
+	uint64_t shape_words;
+	uint64_t real_words;
+	uint64_t handle_words;
+	uint64_t kernel_words;
+	uint64_t query_words;
+	uint8_t input_words;
+	uint8_t output_words;
+	uint8_t status_word;
+	uint8_t status_type; /* or 0 */
+	bool is_error_handler;
+	bool is_region;
+};
+
+/* `function` may be NULL. */
+void tally_rule_add_field(struct tally_rule *rule, const struct catalog_function *function,
+			  const char *family, const struct field *field);
+
+/* Ids and times are those of the trace. */
+struct tally_call {
+	const struct tally_rule *rule;
+	uint32_t function;
+	uint32_t module;
+	uint64_t offset;
+	uint64_t start;
+	uint64_t ordinal;
+	uint32_t stack;
+	uint32_t flags; /* its ending, and whether it comes from an entry that lost inputs */
+	const uint64_t *inputs;
+	const uint64_t *outputs; /* or NULL */
+	size_t notes_length;
+	uint8_t notes[TALLY_MAX_NOTES]; /* its NaN and operand records */
+};
+
+struct tally_entry {
+	struct tally_entry *next;
+	void *sums;
+	struct tally_entry *parent;
+	struct tally_entry *path; /* the entry for its call path alone, once that is needed */
+	const struct tally_rule *rule;
+	uint32_t id;
+	uint16_t level;
+	uint16_t key_words;
+	uint64_t key[];
+};
+
+/* The program's own calls, their callees, and all below: so one LAPACK driver's many inner shapes
+ * cannot crowd out the program's. */
+#define TALLY_LEVELS 3
+
+/* Shared by the threads of a process. */
+struct tally_budget {
+	uint32_t most_whole[TALLY_LEVELS]; /* past as many again, calls are pooled */
+	uint32_t most_pools;		   /* past them, a pool no longer has its caller's shape */
+	uint32_t entries[TALLY_LEVELS];
+	uint32_t pools;
+	uint32_t failures;
+	uint32_t used_percent; /* of the bytes that the entries may take, if those are limited */
+};
+
+static inline void tally_budget_note_use(struct tally_budget *budget, unsigned percent)
+{
+	__atomic_store_n(&budget->used_percent, percent, __ATOMIC_RELAXED);
+}
+
+struct tally {
+	struct tally_entry **buckets;
+	uint32_t bucket_count; /* a power of two */
+	uint32_t entry_count;
+	struct tally_budget *budget;
+	/* Stores a description, and gives `size` zeroed bytes with `sums` set; or NULL. */
+	struct tally_entry *(*add)(struct tally *tally, size_t size, const uint8_t *description,
+				   size_t length);
+	/* Room to work in: the program's stack may be small. */
+	uint32_t key_words;
+	uint64_t key[TALLY_MAX_KEY_WORDS];
+	struct tally_call path_call;
+	uint64_t path_inputs[TRACE_MAX_WORDS];
+	uint8_t description[TALLY_MAX_DESCRIPTION];
+};
+
+/* The entry that a call's callees go under, and that it counts in if all goes well. `caller` is
+ * NULL at the top. These three give NULL when `add` fails. */
+struct tally_entry *tally_place(struct tally *tally, struct tally_entry *caller,
+				const struct tally_call *call);
+
+/* The same for a call that is known to be failing, whose inputs are worth more. */
+struct tally_entry *tally_place_failing(struct tally *tally, struct tally_entry *caller,
+					const struct tally_call *call);
+
+/* The entry that an ended call counts in. */
+struct tally_entry *tally_outcome(struct tally *tally, struct tally_entry *place,
+				  const struct tally_call *call);
+
+static inline void trace_sums_add(struct trace_sums *sum, const struct trace_sums *part)
+{
+	if (part->calls == 0)
+		return;
+	if (sum->calls == 0 || part->min_ticks < sum->min_ticks)
+		sum->min_ticks = part->min_ticks;
+	if (part->max_ticks > sum->max_ticks)
+		sum->max_ticks = part->max_ticks;
+	if (part->last_start > sum->last_start)
+		sum->last_start = part->last_start;
+	sum->calls += part->calls;
+	sum->ticks += part->ticks;
+}
+
+#endif

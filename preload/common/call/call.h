@@ -1,0 +1,270 @@
+/* A call as every view sees it, whatever it was read from. The descriptions that it points to are
+ * interned, and last as long as the process. */
+#ifndef DIAGTRACE_COMMON_CALL_CALL_H
+#define DIAGTRACE_COMMON_CALL_CALL_H
+
+#include "common/catalog/catalog.h"
+#include "common/format/trace_format.h"
+
+struct enumerator {
+	int64_t value;
+	const char *name;
+};
+
+struct enumeration {
+	const struct enumerator *members;
+	size_t count;
+};
+
+struct field {
+	const char *name;
+	const struct enumeration *enumeration;
+	uint16_t type;
+	uint8_t role;
+	bool is_list; /* a text of integers with commas between; only logs have these */
+	uint16_t word;
+	int16_t catalog_arg; /* or -1 */
+};
+
+/* A function's name and values, whichever library serves it. */
+struct routine {
+	const char *name;
+	const char *family;
+	const struct catalog_function *catalog; /* NULL if this build does not know it */
+	const struct field *fields;
+	const struct field *status; /* the output that is not zero after a failure, if any */
+	const struct field *kernel; /* the input that names a launch's kernel, if any */
+	uint64_t shape_words; /* a bit for each input word that tells one shape from another */
+	uint16_t field_count;
+	uint16_t input_words;
+	uint16_t output_words;
+	bool has_references; /* to texts or handles */
+	bool is_gpu;
+	bool is_region; /* named by the program, and no function at all */
+	bool is_proxy;	/* only ever a caller: another thread's call, round those of a worker */
+	/* A log gave its fields, and its last input word but one is its operation count. */
+	bool is_named_by_log;
+};
+
+struct object_file {
+	const char *path;
+	const char *soname;
+	const char *build_id; /* in hexadecimal; may be empty */
+};
+
+struct code_address {
+	const struct object_file *object; /* or NULL, and then the offset is an address */
+	uint64_t offset;
+};
+
+/* Return addresses, innermost first. */
+struct program_stack {
+	const struct code_address *frames;
+	size_t count;
+};
+
+struct function {
+	const struct routine *routine;
+	const char *symbol;
+	const struct object_file *library; /* or NULL */
+	uint64_t integer_bits;		   /* or 0 */
+};
+
+struct handle {
+	uint64_t address;
+	uint64_t serial; /* addresses are reused */
+	const struct process *process;
+};
+
+struct thread_identity {
+	const struct process *process;
+	uint32_t pid;
+	uint32_t tid;
+};
+
+enum ending {
+	ENDED_BY_RETURN,
+	ENDED_BY_UNWINDING,
+	ENDED_UNFINISHED, /* the process ended in it, or is in it still */
+	ENDED_UNKNOWN,	  /* the input has lost its end */
+};
+
+/* Where DIAGTRACE_CAPTURE saved a call's operands. It is interned. */
+struct operand_file {
+	const char *path;
+	const char *libraries; /* for --lib, if the call's own library is not enough; or NULL */
+	uint64_t threads;      /* the library's, or 0 if not known */
+};
+
+/* What DIAGTRACE_CHECK=nan found. An Inf counts as a NaN. */
+enum nan_state {
+	NAN_NONE,     /* clean, or not checked */
+	NAN_HANDED,   /* in an input */
+	NAN_MADE,     /* in an output, though every input was scanned and clean */
+	NAN_RETURNED, /* in an output, but some input could not be scanned */
+};
+
+struct nan_report {
+	enum nan_state state;
+	bool is_infinite;     /* the argument holds an Inf and no NaN */
+	const char *argument; /* its name, or "result"; NULL with NAN_NONE */
+};
+
+/* What a summary knows of the calls that it has added up, beyond their sums. */
+struct call_totals {
+	uint64_t min_ns;
+	uint64_t max_ns;
+	uint64_t last_start_ns;
+	/* Of the first: its place among the calls to its function that its thread's summary has, or
+	 * in a reduced trace among all the process's. 0 if it is not known. */
+	uint64_t ordinal;
+	/* Those whose work on a device was all timed, and that time. */
+	uint64_t timed_calls;
+	uint64_t timed_ns;
+	bool is_blurred; /* they had many real values or handles, so those are unknown */
+	bool is_pooled;	 /* they had many shapes, so the inputs are unknown */
+};
+
+struct call {
+	const struct function *function;
+	struct call *caller;
+	const struct thread_identity *thread;
+	const struct handle *handle;	   /* its own, or else its caller's */
+	const struct handle *outer_handle; /* that of the outermost call on its stack with one */
+	const struct object_file *site_object;
+	uint64_t site_offset; /* an address if there is no object */
+	/* A line of a log or an entry of a summary may stand for many calls, and its times are
+	 * their sums. It is 0 for one that only brings the time of callees. */
+	uint64_t count;
+	/* If it is from a summary or is a sum of repeats; it then has the first's start. */
+	const struct call_totals *totals;
+	uint64_t start_ns;   /* from the start of the earliest process among the inputs */
+	uint64_t elapsed_ns; /* as far as is known, if it did not return */
+	uint64_t nested_ns;
+	uint64_t device_ns; /* of the work that it and its callees launched, if measured */
+	const uint64_t *inputs;
+	const uint64_t *outputs;		 /* NULL unless it returned */
+	const char *vendor_command;		 /* from the log that it is in, interned; or NULL */
+	const char *left_out;			 /* likewise: as in struct bench_totals */
+	const struct operand_file *operand_file; /* or NULL */
+	const struct program_stack *stack;	 /* at its outermost caller, or NULL */
+	/* The correlation numbers of the device work that it launched itself. */
+	const uint32_t *launches;
+	uint32_t launch_count;
+	/* Its own launches that must have had work, and those of them that have no device time. */
+	uint64_t sure_launches;
+	uint64_t untimed_launches;
+	void *tally; /* for the consumer; NULL at first */
+	struct nan_report nan;
+	uint32_t depth;
+	uint32_t region_depth; /* how many of its callers are regions */
+	enum ending ending;
+	bool is_query;		/* asks for a workspace size, or is part of a call that does */
+	bool is_on_worker;	/* it ran beside the calls round it, on a library's worker thread */
+	bool is_logged;		/* so it has no start, and a time of 0 is not known */
+	bool may_be_cut;	/* its log ends in a number, which may have lost digits */
+	bool lacks_device_time; /* of some of the work that it or its callees launched */
+};
+
+typedef void call_sink(void *context, struct call *call);
+
+enum value_kind {
+	VALUE_UNKNOWN,
+	VALUE_SIGNED,
+	VALUE_UNSIGNED,
+	VALUE_ADDRESS,
+	VALUE_REAL,
+	VALUE_COMPLEX,
+	VALUE_LETTER,
+	VALUE_TEXT,
+};
+
+struct value {
+	enum value_kind kind;
+	bool single_precision;
+	int64_t integer; /* also a letter's code and an enumerator's value */
+	double real;
+	double imaginary;
+	const char *text;
+	bool is_list; /* as for a field */
+};
+
+/* Interns a routine. Takes the name, family, catalog entry, word counts and fields from `draft`,
+ * less each field's catalog argument, and works out the rest. */
+const struct routine *routine_intern(const struct routine *draft);
+
+/* `words` are the inputs or the outputs, as the field's role says; NULL gives an unknown value. The
+ * word of a text or a handle is a pointer to it. */
+struct value field_value(const struct routine *routine, const struct field *field,
+			 const uint64_t *words);
+
+static inline struct value call_value(const struct call *call, const struct field *field)
+{
+	return field_value(call->function->routine, field,
+			   field->role == FIELD_INPUT ? call->inputs : call->outputs);
+}
+
+static inline bool code_address_is_known(struct code_address address)
+{
+	return address.object || address.offset;
+}
+
+static inline struct code_address call_site(const struct call *call)
+{
+	return (struct code_address){call->site_object, call->site_offset};
+}
+
+/* The program's own calls are level 1, in a region or not. */
+static inline uint32_t call_level(const struct call *call)
+{
+	return call->depth - call->region_depth + !call->function->routine->is_region;
+}
+
+static inline bool field_is_in_shape(const struct routine *routine, const struct field *field)
+{
+	return field->role == FIELD_INPUT && (routine->shape_words >> field->word & 1);
+}
+
+/* Each argument as catalog_evaluate takes it. */
+void routine_numbers(const struct routine *routine, const uint64_t *inputs,
+		     double numbers[CATALOG_MAX_ARGS]);
+
+/* NaN if it is not known. */
+double routine_flops(const struct routine *routine, const uint64_t *inputs);
+
+bool routine_is_queried(const struct routine *routine, const uint64_t *inputs);
+bool call_failed(const struct call *call);
+
+/* NULL unless it launches a kernel whose name is known. */
+static inline const char *call_kernel(const struct call *call)
+{
+	const struct field *kernel = call->function->routine->kernel;
+	return kernel ? call_value(call, kernel).text : NULL;
+}
+
+/* Of the calls that it stands for, those whose work on a device was all timed. */
+struct timed_calls {
+	uint64_t count;
+	uint64_t device_ns;
+};
+
+static inline struct timed_calls call_timed_on_device(const struct call *call)
+{
+	if (call->totals)
+		return (struct timed_calls){call->totals->timed_calls, call->totals->timed_ns};
+	bool is_timed = call->count > 0 && call->device_ns > 0 && !call->lacks_device_time;
+	return is_timed ? (struct timed_calls){call->count, call->device_ns}
+			: (struct timed_calls){0};
+}
+
+/* What a call or a sum of calls is ranked by. */
+static inline uint64_t cost_ns(uint64_t host_ns, uint64_t device_ns)
+{
+	return device_ns > host_ns ? device_ns : host_ns;
+}
+
+#define FOR_EACH_FIELD(each, routine) \
+	for (const struct field *(each) = (routine)->fields; \
+	     (each) < (routine)->fields + (routine)->field_count; (each)++)
+
+#endif

@@ -1,0 +1,216 @@
+/* Every traced function, described once. The tables are generated from catalog/ and hold offsets
+ * in place of pointers, so that loading the preload relocates none of them. */
+#ifndef DIAGTRACE_COMMON_CATALOG_CATALOG_H
+#define DIAGTRACE_COMMON_CATALOG_CATALOG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum catalog_type {
+	CATALOG_VOID,
+	CATALOG_INT, /* the library's integer or LOGICAL: 32 bits, or 64 in an ILP64 build */
+	CATALOG_I32,
+	CATALOG_I64,
+	CATALOG_U32,
+	CATALOG_U64,
+	CATALOG_CHAR,	/* an option letter; only the first character counts */
+	CATALOG_STRING, /* a name or message; only ever passed by reference */
+	CATALOG_ENUM,	/* 32 bits, with names */
+	CATALOG_F32,
+	CATALOG_F64,
+	CATALOG_C32,
+	CATALOG_C64,
+	CATALOG_POINTER, /* a callback or opaque pointer, never followed */
+	CATALOG_U8,
+	CATALOG_U16,
+	CATALOG_ADDRESS,  /* a pointer whose own value is of interest: a stream, a device buffer */
+	CATALOG_HANDLE,	  /* a library's context, which calls are grouped by */
+	CATALOG_HANDLE32, /* the same as an int */
+	CATALOG_STRUCT,	  /* by value, with no floating-point member if it is 16 bytes or less */
+	CATALOG_I8,
+	CATALOG_I16,
+	CATALOG_F16, /* as a scalar, this and the next are passed as 16-bit integers */
+	CATALOG_BF16,
+	CATALOG_E5M2, /* 8-bit reals, only ever in arrays */
+	CATALOG_E4M3,
+	CATALOG_SCALAR, /* a number whose format depends on the other arguments */
+};
+
+enum catalog_passing {
+	CATALOG_BY_VALUE,
+	CATALOG_BY_REFERENCE, /* a pointer to one scalar, safe to read unless null */
+	CATALOG_ARRAY,
+	CATALOG_MAYBE_ON_DEVICE, /* a pointer to one scalar, read only if its recipe says so */
+	CATALOG_DERIVED,	 /* not passed at all: its recipe gives it. These come last */
+};
+
+/* An argument's part in a batch whose members come in groups. */
+enum catalog_grouping {
+	CATALOG_UNGROUPED,
+	CATALOG_GROUP_COUNT,
+	CATALOG_PER_GROUP, /* a scalar by reference that is followed by those of the other groups */
+	CATALOG_PER_MEMBER, /* an array that is passed as a list of addresses; it has no `extent` */
+};
+
+enum catalog_direction {
+	CATALOG_IN = 1,
+	CATALOG_OUT = 2,
+	CATALOG_INOUT = CATALOG_IN | CATALOG_OUT,
+};
+
+enum catalog_abi {
+	CATALOG_ABI_C,
+	CATALOG_ABI_FORTRAN, /* a hidden length follows for each CHAR and STRING argument */
+};
+
+enum catalog_flag {
+	CATALOG_OFF_BY_DEFAULT = 1, /* does no work, and would distort its caller's time */
+	CATALOG_NO_BENCH = 2,	    /* computes nothing that is worth repeating */
+	CATALOG_VARIADIC = 4,
+	CATALOG_DEVICE_WORK = 8, /* the driver call that puts a kernel, copy or fill on a device */
+};
+
+/* An offset into the expression table. */
+typedef uint32_t catalog_expression;
+#define CATALOG_NO_EXPRESSION 0
+
+/* An offset into catalog_recipes, or 0. See catalog_recipe.h. */
+typedef uint32_t catalog_recipe;
+
+struct catalog_arg {
+	uint32_t name;		   /* as in the reference prototype, in lower case */
+	catalog_expression extent; /* elements in an array, if known */
+	catalog_recipe recipe;
+	uint16_t enumeration;
+	uint16_t struct_size;
+	uint8_t type; /* of the scalar, or of an array's elements */
+	uint8_t passing;
+	uint8_t direction;
+	uint8_t grouping;
+};
+
+struct catalog_function {
+	uint32_t symbol; /* undecorated: dgemm, cblas_dgemm, LAPACKE_dgesv */
+	uint32_t name;	 /* as documented; several symbols may share one */
+	uint32_t first_arg;
+	catalog_expression flops;
+	catalog_expression query; /* not zero when the call only asks for a workspace size */
+	/* A function with either of these is hooked even when it is not recorded. */
+	catalog_recipe on_entry;
+	catalog_recipe on_success; /* that is, when the result is 0 */
+	uint16_t result_enumeration;
+	uint8_t result_type;
+	uint8_t arg_count;
+	uint8_t family;
+	uint8_t abi;
+	uint8_t flags;
+};
+
+struct catalog_family {
+	uint32_t name;	  /* blas, cblas, lapack, lapacke */
+	uint32_t sonames; /* comma-separated globs for the libraries that are known to serve it */
+	/* Functions that tell a library's version without initialising it, or the empty string. */
+	uint32_t version_by_property; /* takes 0, 1 or 2 for the part, and a pointer to an int */
+	uint32_t version_as_number;   /* takes a pointer to an int */
+	uint32_t version_scale;	      /* what that int counts a major version as */
+	uint32_t version_as_text;     /* takes a buffer and its size */
+	uint32_t version_in_parts;    /* takes three pointers to size_t */
+	bool is_gpu;		      /* a call may return before its work is done */
+	uint8_t parent; /* the family whose name also selects this one in a filter, or itself */
+	uint8_t group;	/* the first of the families that one library file may serve together */
+};
+
+/* Some releases of a library export one function's symbol with another's arguments. */
+struct catalog_replacement {
+	uint32_t sonames; /* comma-separated globs for those releases */
+	uint32_t exports; /* a symbol that only they define, since a package may change a soname */
+	uint16_t replaced;
+	uint16_t function;
+};
+
+struct catalog_enumerator {
+	int32_t value;
+	uint32_t name; /* the BLAS letter for transposition, side, fill and diagonal */
+};
+
+struct catalog_enumeration {
+	uint32_t name;
+	uint32_t first_enumerator;
+	uint32_t count;
+};
+
+extern const char catalog_strings[];
+extern const struct catalog_arg catalog_args[];
+extern const struct catalog_function catalog_functions[];
+extern const struct catalog_family catalog_families[];
+extern const struct catalog_enumerator catalog_enumerators[];
+extern const struct catalog_enumeration catalog_enumerations[];
+extern const struct catalog_replacement catalog_replacements[];
+extern const uint32_t catalog_replacement_count;
+extern const uint32_t catalog_function_count;
+extern const uint32_t catalog_family_count;
+extern const uint32_t catalog_enumeration_count;
+
+#define CATALOG_MAX_FAMILIES 32
+#define CATALOG_MAX_ARGS 64
+
+static inline bool catalog_type_is_complex(unsigned type)
+{
+	return type == CATALOG_C32 || type == CATALOG_C64;
+}
+
+static inline const char *catalog_text(uint32_t offset)
+{
+	return catalog_strings + offset;
+}
+
+static inline const struct catalog_arg *catalog_args_of(const struct catalog_function *function)
+{
+	return catalog_args + function->first_arg;
+}
+
+/* The position of the argument that counts a batch's groups, or -1. */
+static inline int catalog_group_count_arg(const struct catalog_function *function)
+{
+	for (int i = 0; i < function->arg_count; i++)
+		if (catalog_args_of(function)[i].grouping == CATALOG_GROUP_COUNT)
+			return i;
+	return -1;
+}
+
+/* The function with exactly this undecorated symbol, or NULL. */
+const struct catalog_function *catalog_find(const char *symbol, size_t length);
+
+struct catalog_spelling {
+	const struct catalog_function *function;
+	bool wide_integers; /* the symbol has a 64 suffix */
+	bool bare;	    /* a Fortran name with no decoration, as any C function might have */
+};
+
+/* Recognises a library's spelling of a function: dgemm_, DGEMM, scipy_cblas_dgemm64_. It runs on
+ * every symbol of every loaded object, allocates nothing and does not depend on the locale. */
+bool catalog_recognise(const char *symbol, struct catalog_spelling *spelling);
+
+#define CATALOG_FILTER_INDEX_BITS 20
+
+extern const uint32_t catalog_spelling_filter[1U << (CATALOG_FILTER_INDEX_BITS - 5)];
+
+/* Rules out nine in ten other names without reading them, by the hash that an object's GNU hash
+ * table holds for each. The lowest bit there has another use. */
+static inline bool catalog_may_recognise(uint32_t gnu_hash)
+{
+	uint32_t index = (gnu_hash | 1) * 0x9e3779b1U >> (32 - CATALOG_FILTER_INDEX_BITS);
+	return catalog_spelling_filter[index / 32] >> index % 32 & 1;
+}
+
+/* Makes many lookups quicker, when the processor's caches hold none of the catalog. */
+void catalog_warm_up(void);
+
+/* `values` has an entry for each argument: its number, its upper-case letter's code or its
+ * enumerator's value, and NaN where unknown. Gives NaN for CATALOG_NO_EXPRESSION, and when the
+ * answer depends on an unknown value. */
+double catalog_evaluate(catalog_expression expression, const double *values);
+bool catalog_expression_reads(catalog_expression expression, unsigned argument);
+
+#endif

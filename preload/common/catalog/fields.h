@@ -1,0 +1,38 @@
+/* Which values are kept for a catalogued function, and in which words of a call. */
+#ifndef DIAGTRACE_COMMON_CATALOG_FIELDS_H
+#define DIAGTRACE_COMMON_CATALOG_FIELDS_H
+
+#include "common/catalog/catalog.h"
+#include "common/format/trace_format.h"
+
+#define MAX_FIELDS (2 * TRACE_MAX_WORDS)
+
+struct catalog_field {
+	const struct catalog_arg *arg; /* NULL for the result */
+	uint16_t enumeration;
+	uint8_t type;
+	uint8_t role;
+	uint8_t word; /* among the inputs or the outputs, as the role says */
+};
+
+/* Each count of words includes, unless it is 0, a last word with a bit for each unknown value. */
+struct catalog_fields {
+	struct catalog_field fields[MAX_FIELDS];
+	uint8_t count;
+	uint8_t input_words;
+	uint8_t output_words;
+};
+
+void catalog_list_fields(const struct catalog_function *function, struct catalog_fields *list);
+
+/* Whether this is the output that is not zero after a failure. */
+bool is_status_field(const char *family, const char *name, unsigned type, unsigned role);
+
+bool is_kernel_field(const char *name, unsigned type, unsigned role);
+
+static inline const char *catalog_field_name(const struct catalog_field *field)
+{
+	return field->arg ? catalog_text(field->arg->name) : "result";
+}
+
+#endif

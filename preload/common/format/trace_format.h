@@ -1,0 +1,265 @@
+/* The layout of a trace file; diagtrace-format(5) is the full description. Numbers given to kinds,
+ * tags and types are never reused. */
+#ifndef DIAGTRACE_COMMON_FORMAT_TRACE_FORMAT_H
+#define DIAGTRACE_COMMON_FORMAT_TRACE_FORMAT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+	       "headers are stored as they lie in memory");
+
+#define TRACE_MAGIC "\211DIAG\r\n\032"
+#define TRACE_MAGIC_SIZE 8
+#define TRACE_VERSION 3
+#define TRACE_BLOCK_SIZE 4096 /* chunks start at, and measure, multiples of this */
+#define TRACE_MAX_CHUNK_SIZE (1U << 20)
+#define TRACE_REGION_FAMILY "region"
+#define TRACE_POOLED_REGIONS 0xffffffffU /* in place of a function, in a summary */
+#define TRACE_MAX_DEPTH 256
+#define TRACE_MAX_SITES 1024 /* in one chunk */
+#define TRACE_MAX_WORDS 48   /* in a call's inputs, and in its outputs */
+#define TRACE_MAX_STACK_FRAMES 64
+#define TRACE_NO_RANK (-1)
+
+enum trace_flag {
+	TRACE_BUFFERED = 1,   /* written with pwrite, so a killed process may lack its last calls */
+	TRACE_LOCKED = 2,     /* the writer holds flock(2) on the file for as long as it lives */
+	TRACE_REPLACED = 4,   /* the writer has called exec, and that has not failed */
+	TRACE_SUMMARISED = 8, /* from some point on, calls were added up and not kept */
+	/* The rest are for traces that were reduced. */
+	TRACE_REDUCED = 16,
+	TRACE_FOLLOWED = 32, /* another process's trace starts where this one ends */
+	TRACE_LOSSY = 64,    /* the original was cut short or damaged */
+	TRACE_WAS_RUNNING = 128,
+	/* These are the writer's again. */
+	TRACE_EXITED_AT_ONCE = 256,	/* by _exit or quick_exit */
+	TRACE_NOTES_EXIT_AT_ONCE = 512, /* else a process that did so looks killed */
+};
+
+enum trace_stop {
+	TRACE_STOP_NONE,
+	TRACE_STOP_SIZE_LIMIT,
+	TRACE_STOP_WRITE_FAILED,
+	TRACE_STOP_LOW_DISK, /* the rest of the disk was left to the program */
+};
+
+struct trace_header {
+	char magic[TRACE_MAGIC_SIZE];
+	uint32_t version;
+	uint32_t header_size; /* where the first chunk starts */
+	char writer[16];      /* the release that wrote the file */
+	char run[64];
+	char host[64];
+	uint64_t job; /* shared by the ranks of one parallel job, or 0 */
+	uint32_t pid;
+	int32_t rank;
+	uint64_t start_unix_ns;
+	uint64_t start_ticks;
+	uint32_t flags;
+	/* The rest changes while the process runs. */
+	uint32_t stop;
+	uint64_t ns_per_tick; /* 32.32 fixed point */
+	uint64_t reserved_size;
+	uint64_t exit_ticks;   /* 0 unless the process called exit or _exit */
+	uint64_t last_ticks;   /* in a reduced trace, the last moment that the original knew of */
+	uint64_t missed_calls; /* left out while the process was short of descriptors or memory */
+	uint32_t exit_status;
+	uint32_t reserved;
+};
+
+/* A full copy-on-write disk refuses even a change to the header, but lets a file grow by a hole.
+ * A hole of this size after the last chunk stands for TRACE_STOP_WRITE_FAILED. */
+#define TRACE_FAILURE_HOLE 512
+
+#define TRACE_CHUNK_MAGIC 0x4b4e4843U
+
+enum trace_chunk_kind {
+	TRACE_CHUNK_DEFINITIONS = 1,
+	TRACE_CHUNK_CALLS = 2,
+	TRACE_CHUNK_DEVICE_WORK = 3,
+	TRACE_CHUNK_TOTALS = 4,
+	TRACE_CHUNK_WINDOW = 5,
+};
+
+struct trace_chunk {
+	uint32_t magic;
+	uint32_t header_checksum; /* of the fields from `kind` to `base_ticks` */
+	uint16_t kind;
+	uint16_t header_size;
+	uint32_t size;
+	uint32_t stream; /* for calls, a number for the thread, since kernels reuse tids */
+	uint32_t sequence;
+	uint32_t tid;
+	uint32_t reserved;
+	uint64_t base_ticks;
+	/* A length in the low half, and in the high half the checksum of that many bytes of
+	 * records. They share a word so that one store sets both. */
+	uint64_t seal;
+};
+
+/* A window holds a thread's calls that are not yet in its totals. One store to `commits` switches
+ * to the other half, and lets the totals of that epoch count in place of the calls. */
+struct trace_window {
+	struct trace_chunk chunk;
+	uint64_t commits; /* 0 while it is not in use; the parity picks the half */
+	uint64_t reserved;
+};
+
+struct trace_window_half {
+	uint64_t base_ticks;
+	uint32_t tid;
+	uint32_t is_shared; /* the totals are of several threads, one after another */
+};
+
+static inline size_t trace_window_half_size(uint32_t chunk_size)
+{
+	return (chunk_size - sizeof(struct trace_window)) / 2;
+}
+
+static inline size_t trace_window_half_offset(uint32_t chunk_size, uint64_t commits)
+{
+	return sizeof(struct trace_window) + (commits & 1) * trace_window_half_size(chunk_size);
+}
+
+enum trace_entry_kind {
+	TRACE_ENTRY_CLOSED = 1, /* its sums are varints */
+	TRACE_ENTRY_OPEN = 2,	/* it ends in a trace_open_sums */
+	/* As those two, with a trace_launch_sums after the other sums. */
+	TRACE_ENTRY_CLOSED_WITH_LAUNCHES = 3,
+	TRACE_ENTRY_OPEN_WITH_LAUNCHES = 4,
+};
+
+enum trace_entry_flag {
+	TRACE_ENTRY_UNWOUND = 1,
+	TRACE_ENTRY_UNFINISHED = 2,
+	TRACE_ENTRY_END_LOST = 3,
+	TRACE_ENTRY_ENDINGS = 3,
+	TRACE_ENTRY_OUTCOME = 4, /* calls like its parent's, and not under them, that went wrong */
+	TRACE_ENTRY_POOLED = 8,
+	TRACE_ENTRY_BLURRED = 16, /* real values and handles are left out */
+};
+
+struct trace_sums {
+	uint64_t calls;
+	uint64_t ticks;
+	uint64_t min_ticks;
+	uint64_t max_ticks;
+	uint64_t last_start;
+};
+
+/* In the order in which they are stored. */
+struct trace_open_sums {
+	struct trace_sums before; /* these hold until the window's commits reach `epoch` */
+	uint64_t epoch;
+	struct trace_sums latest;
+	uint64_t device_ns;
+};
+
+/* A call is timed if it went well, has device time, and lacks the work of no TRACE_LAUNCH. */
+struct trace_launch_sums {
+	uint64_t timed_calls;
+	uint64_t timed_ns; /* their device time, with their callees' */
+	uint64_t launches; /* the entry's own TRACE_LAUNCH records */
+	uint64_t untimed_launches;
+};
+
+enum trace_definition {
+	TRACE_DEFINE_FACT = 1,
+	TRACE_DEFINE_MODULE = 2,
+	TRACE_DEFINE_ENUMERATION = 3,
+	TRACE_DEFINE_FUNCTION = 4,
+	TRACE_DEFINE_TEXT = 5,
+	TRACE_DEFINE_HANDLE = 6,
+};
+
+enum trace_function_flag {
+	TRACE_FUNCTION_PROXY = 1, /* on a worker thread, it stands for another thread's open call */
+};
+
+enum trace_tag {
+	TRACE_END = 0,
+	TRACE_LEAVE_SAME = 1,
+	TRACE_LEAVE_CHANGED = 2,
+	TRACE_UNWIND = 3,
+	TRACE_SITE = 4,
+	TRACE_IN_FLIGHT = 5,
+	TRACE_ENTER = 6,
+	TRACE_FIRST_EXTENSION = 7, /* from here on a length follows, so that a reader can skip */
+	TRACE_LAUNCH = 7,
+	TRACE_OPERAND_FILE = 8,
+	TRACE_POSSIBLE_LAUNCH = 9, /* one that may rightly have no work, as a copy of 0 bytes has */
+	TRACE_GAP = 10,		   /* the ends of the open calls may be missing */
+	TRACE_NAN = 12,
+	TRACE_STACK = 16,
+	TRACE_FIRST_SHORT_ENTER = 32,
+};
+
+enum trace_nan {
+	TRACE_NAN_HANDED = 1,
+	TRACE_NAN_MADE = 2,
+	TRACE_NAN_RETURNED = 3, /* but some input could not be scanned */
+};
+
+enum trace_device_work {
+	TRACE_DEVICE_KERNEL = 1,
+	TRACE_DEVICE_COPY = 2,
+	TRACE_DEVICE_FILL = 3,
+};
+
+enum fact_kind {
+	FACT_TEXT = 1,
+	FACT_NUMBER = 2,  /* in decimal */
+	FACT_LIST = 3,	  /* texts, each ended by a zero byte */
+	FACT_FAILURE = 4, /* why the value is not known */
+};
+
+enum field_type {
+	FIELD_SIGNED = 1,
+	FIELD_UNSIGNED = 2,
+	FIELD_LETTER = 3,
+	FIELD_TEXT = 4,
+	FIELD_ENUM = 5,
+	FIELD_F32 = 6,
+	FIELD_F64 = 7,
+	FIELD_C32 = 8,
+	FIELD_C64 = 9,
+	FIELD_ADDRESS = 10,
+	FIELD_HANDLE = 11,
+	FIELD_SCALAR = 12, /* a scalar_format, then the real and the imaginary part */
+};
+
+/* The catalog has these numbers too. */
+enum scalar_format {
+	SCALAR_F16 = 1,
+	SCALAR_BF16 = 2,
+	SCALAR_F32 = 3,
+	SCALAR_F64 = 4,
+	SCALAR_I32 = 5,
+	SCALAR_COMPLEX = 16, /* added to the format of the parts */
+};
+
+enum field_role {
+	FIELD_INPUT = 1,
+	FIELD_OUTPUT = 2,
+	FIELD_UPDATED = 3, /* the value on return of an argument that is an input too */
+	FIELD_RESULT = 4,
+};
+
+static inline unsigned field_type_words(unsigned type)
+{
+	return type == FIELD_SCALAR ? 3 : type == FIELD_C32 || type == FIELD_C64 ? 2 : 1;
+}
+
+static inline bool field_type_is_real(unsigned type)
+{
+	return (type >= FIELD_F32 && type <= FIELD_C64) || type == FIELD_SCALAR;
+}
+
+static inline uint64_t field_word_mask(unsigned type)
+{
+	return ((uint64_t)1 << field_type_words(type)) - 1;
+}
+
+#endif

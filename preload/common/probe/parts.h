@@ -1,0 +1,63 @@
+/* What the files of the system probe share. */
+#ifndef DIAGTRACE_COMMON_PROBE_PARTS_H
+#define DIAGTRACE_COMMON_PROBE_PARTS_H
+
+#include "common/probe/system_probe.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#define PROBE_FORMAT(index) __attribute__((format(printf, index, (index) + 1)))
+
+struct probe {
+	fact_sink *sink;
+	void *context;
+	const char *root;
+	const char *section;
+};
+
+void probe_cpu(const struct probe *probe);
+void probe_memory(const struct probe *probe);
+void probe_cgroups(const struct probe *probe);
+void probe_nvidia(const struct probe *probe);
+void probe_rocm(const struct probe *probe);
+void probe_packages(const struct probe *probe);
+void probe_thread_variables(const struct probe *probe);
+void probe_other_variables(const struct probe *probe);
+
+void fact_bytes(const struct probe *probe, const char *key, enum fact_kind kind, const char *value,
+		size_t length);
+void fact_text(const struct probe *probe, const char *key, const char *text);
+void fact_line(const struct probe *probe, const char *key, const char *start);
+void fact_number(const struct probe *probe, const char *key, uint64_t number);
+PROBE_FORMAT(3) void fact_failure(const struct probe *probe, const char *key, const char *why, ...);
+void fact_errno(const struct probe *probe, const char *key, const char *source);
+
+/* Says why the last file or folder could not be read. */
+void fact_unreadable(const struct probe *probe, const char *key);
+
+/* From `text`, the last file read, or NULL if that failed. */
+void fact_labelled(const struct probe *probe, const char *key, const char *text, const char *label);
+
+/* A key such as caches.0.level, which lasts until the next call. */
+const char *element_key(const char *list, unsigned index, const char *member);
+
+/* One list or long text is built at a time. What does not fit is left out. */
+PROBE_FORMAT(1) void parts_add(const char *format, ...);
+void fact_parts(const struct probe *probe, const char *key, enum fact_kind kind);
+
+/* These take a path under the root. The first gives up to a page of the file, which lasts until
+ * the next call, or NULL. */
+PROBE_FORMAT(2) char *probe_read(const struct probe *probe, const char *path, ...);
+PROBE_FORMAT(2) int probe_open(const struct probe *probe, const char *path, ...);
+
+/* The value on the line that starts with `label`, as in `label : value` or `LABEL="value"`. */
+const char *labelled_value(const char *text, const char *label);
+
+/* An empty variable counts as unset. */
+const char *probe_variable(const char *name);
+
+/* `words` has `separator` between its words, and may end in a newline. */
+bool has_word(const char *words, char separator, const char *word, size_t length);
+
+#endif

@@ -1,0 +1,51 @@
+#include "common/probe/system_library.h"
+
+#include "common/base/count.h"
+#include "common/base/intern.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In order of preference. */
+static const struct {
+	const char *family;
+	const char *soname;
+} sonames[] = {
+	{"blas", "libblas.so.3"},     {"cblas", "libcblas.so.3"},     {"cblas", "libblas.so.3"},
+	{"lapack", "liblapack.so.3"}, {"lapacke", "liblapacke.so.3"},
+};
+
+static const char *const folders[] = {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
+				      "/usr/lib64", "/usr/lib"};
+
+const char *system_library_path(const char *family)
+{
+	for (size_t i = 0; i < COUNT(sonames); i++) {
+		for (size_t j = 0; j < COUNT(folders) && strcmp(sonames[i].family, family) == 0;
+		     j++) {
+			char link[PATH_MAX];
+			char path[PATH_MAX];
+			snprintf(link, sizeof link, "%s/%s", folders[j], sonames[i].soname);
+			if (realpath(link, path))
+				return intern_text(path);
+		}
+	}
+	return NULL;
+}
+
+/* Debian gives each implementation a folder, where libblas.so.3 fronts for the file beside it. */
+bool is_system_library(const char *family, const char *path)
+{
+	const char *system = system_library_path(family);
+	if (!system || strcmp(system, path) == 0)
+		return system != NULL;
+	size_t folder_length = strrchr(system, '/') - system;
+	for (size_t i = 0; i < COUNT(folders); i++)
+		if (strlen(folders[i]) == folder_length &&
+		    strncmp(folders[i], system, folder_length) == 0)
+			return false;
+	return strncmp(path, system, folder_length + 1) == 0 &&
+	       !strchr(path + folder_length + 1, '/');
+}
