@@ -1,8 +1,8 @@
 #include "base/byte_source.h"
 
+#include "base/message.h"
 #include "common/base/allocate.h"
 #include "common/base/prefix.h"
-#include "base/message.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -2,10 +2,10 @@
  * hours. The demangler cannot be stopped, and so it runs in a process that can. */
 #include "base/demangle.h"
 
+#include "base/message.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
-#include "base/message.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -83,7 +83,7 @@ static const char *ask_demangler(const char *text)
 	    recv(demangler, name, sizeof name, 0) > 0)
 		return intern_text(name);
 	state = STOPPED;
-	notice("could not demangle %.40s...; C++ names stay mangled from here on", text);
+	print_message("could not demangle %.40s...; C++ names stay mangled from here on", text);
 	return text;
 }
 

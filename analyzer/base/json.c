@@ -1,8 +1,8 @@
 #include "base/json.h"
 
 #include "common/base/allocate.h"
-#include "common/call/call_text.h"
 #include "common/base/safe_text.h"
+#include "common/call/call_text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -32,7 +32,7 @@ static void erase_bar(void)
 	progress.percent_shown = 0;
 }
 
-void notice(const char *format, ...)
+void print_message(const char *format, ...)
 {
 	char *text;
 	va_list arguments;

@@ -9,7 +9,7 @@
 /* Says whether the stream is a terminal that understands escape sequences. */
 bool takes_escapes(FILE *stream);
 
-void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void print_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 void progress_start(uint64_t total_bytes);
 void progress_advance(uint64_t bytes);

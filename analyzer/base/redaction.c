@@ -1,9 +1,9 @@
 #include "base/redaction.h"
 
 #include "common/base/allocate.h"
-#include "common/base/memstream.h"
 #include "common/base/count.h"
 #include "common/base/hash_table.h"
+#include "common/base/memstream.h"
 #include "common/base/prefix.h"
 #include "common/probe/parts.h"
 
@@ -255,15 +255,15 @@ static const char *redacted(const char *original, enum field_kind kind)
 	const char **result = hash_table_obtain(&results, key, sizeof *result);
 	if (*result)
 		return *result;
-	struct capture capture;
-	FILE *out = capture_start(&capture);
+	struct memstream printed;
+	FILE *out = memstream_open(&printed);
 	if (kind == HOST_FIELD)
 		fputs(HOST, out);
 	else if (kind == PATH_FIELD)
 		print_path(out, original, original + strlen(original));
 	else
 		print_text(out, original);
-	char *text = capture_finish(&capture);
+	char *text = memstream_close(&printed);
 	if (strcmp(text, original) == 0) {
 		free(text);
 		return *result = original;

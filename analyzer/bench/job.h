@@ -4,8 +4,8 @@
 
 #include "bench/base/problem.h"
 #include "bench/base/verdict.h"
-#include "common/client/bench_line.h"
 #include "common/call/call_draft.h"
+#include "common/client/bench_line.h"
 
 /* A line's own options, over those of the command. */
 struct job_options {

@@ -1,7 +1,7 @@
 #include "view/diff.h"
+#include "base/message.h"
 #include "cli/gate_options.h"
 #include "cli/output.h"
-#include "base/message.h"
 #include "model/balance.h"
 #include "view/caveats.h"
 
@@ -38,9 +38,9 @@ static bool have_as_many_ranks(const struct diff_report *report, const struct in
 	struct balance after = balance_of(&inputs[AFTER]);
 	bool agree = before.job_size != after.job_size || before.count == after.count;
 	if (!agree)
-		notice("%s has %zu of the job's %" PRIu64 " ranks, and %s has %zu",
-		       report->names[BEFORE], before.count, before.job_size, report->names[AFTER],
-		       after.count);
+		print_message("%s has %zu of the job's %" PRIu64 " ranks, and %s has %zu",
+			      report->names[BEFORE], before.count, before.job_size,
+			      report->names[AFTER], after.count);
 	balance_release(&before);
 	balance_release(&after);
 	return agree;
@@ -53,7 +53,7 @@ static bool are_whole_runs(const struct diff_report *report, const struct inputs
 		const struct compared_run *run = &report->comparison.runs[side];
 		const char *reason = why_run_is_partial(&inputs[side], run->has_fatal_call, false);
 		if (reason)
-			notice("%s may not be a whole run: %s", report->names[side], reason);
+			print_message("%s may not be a whole run: %s", report->names[side], reason);
 		are_whole &= !reason;
 	}
 	return are_whole;
@@ -63,13 +63,14 @@ static void mention_limits(const struct diff_report *report, const struct inputs
 {
 	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
 		if (!report->comparison.has_device_time && inputs_have_device_time(&inputs[side]))
-			notice("only %s has device time, so host times are compared",
-			       report->names[side]);
+			print_message("only %s has device time, so host times are compared",
+				      report->names[side]);
 		if (report->comparison.runs[side].has_pooled_calls)
-			notice("%s pools some shapes, which may look new or vanished for that "
-			       "reason",
-			       report->names[side]);
-		notice_gpu_caveats(&inputs[side]);
+			print_message(
+				"%s pools some shapes, which may look new or vanished for that "
+				"reason",
+				report->names[side]);
+		warn_of_caveats(&inputs[side]);
 	}
 }
 
@@ -80,8 +81,9 @@ static bool are_wholly_timed(const struct diff_report *report, const struct inpu
 		for (size_t i = 0; i < inputs[side].count; i++) {
 			if (report->comparison.has_device_time &&
 			    inputs_process(&inputs[side], i)->untimed_launches > 0) {
-				notice("cannot gate on time: %s lacks some of its device time",
-				       report->names[side]);
+				print_message(
+					"cannot gate on time: %s lacks some of its device time",
+					report->names[side]);
 				return false;
 			}
 		}
@@ -94,17 +96,20 @@ static int judge_metric(const struct comparison *comparison, enum metric metric,
 	double percent = growth_of_total(comparison, metric);
 	const char *name = metric_names[metric];
 	if (isnan(percent)) {
-		notice("cannot gate on %s, which an input does not tell; try --metric calls", name);
+		print_message("cannot gate on %s, which an input does not tell; try --metric calls",
+			      name);
 		return EXIT_USAGE;
 	}
 	if (work_amount(&comparison->runs[BEFORE].total, metric) == 0 && percent == 0) {
-		notice("cannot gate on %s: neither run has any", name);
+		print_message("cannot gate on %s: neither run has any", name);
 		return EXIT_USAGE;
 	}
 	if (isinf(percent))
-		notice("%s grew from nothing, which is above the limit of %g%%", name, limit);
+		print_message("%s grew from nothing, which is above the limit of %g%%", name,
+			      limit);
 	else if (percent > limit)
-		notice("%s grew by %.4g%%, which is above the limit of %g%%", name, percent, limit);
+		print_message("%s grew by %.4g%%, which is above the limit of %g%%", name, percent,
+			      limit);
 	return percent > limit ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -116,7 +121,7 @@ static int judge(const struct gate *gate, const struct diff_report *report,
 	if (isnan(gate->percent))
 		return EXIT_SUCCESS;
 	if (!are_whole) {
-		notice("cannot gate on part of a run");
+		print_message("cannot gate on part of a run");
 		return EXIT_USAGE;
 	}
 	if (gate->metrics[METRIC_TIME] && !are_wholly_timed(report, inputs))
@@ -145,7 +150,7 @@ static int compare_and_judge(struct options *options, struct inputs *inputs,
 	if (!output_open(options, &inputs[names_second ? AFTER : BEFORE]))
 		return EXIT_USAGE;
 	struct diff_report report = {.names = options->operands};
-	compare_runs(&report.comparison, inputs, &view->selection, view_folds(view));
+	compare_runs(&report.comparison, inputs, &view->selection, view_collapses(view));
 	report.system = compare_systems(inputs);
 	printers[view->format](view, &report);
 	bool is_written = output_close(options);
@@ -161,11 +166,12 @@ static int execute(struct options *options)
 	struct gate gate = {.percent = read_limit_option(options, "fail-above", "%", NAN)};
 	read_metric_option(options, "time", gate.metrics);
 	if (options->operand_count != SIDE_COUNT) {
-		notice("diff needs two inputs; for a run with several traces, give its directory");
+		print_message(
+			"diff needs two inputs; for a run with several traces, give its directory");
 		exit_for_usage();
 	}
 	if (isnan(gate.percent) && own_option(options, "metric")) {
-		notice("--metric says what --fail-above gates, and needs it");
+		print_message("--metric says what --fail-above gates, and needs it");
 		exit_for_usage();
 	}
 	struct inputs inputs[SIDE_COUNT] = {0};

@@ -1,9 +1,9 @@
 #include "cli/empty_run.h"
 
+#include "base/message.h"
 #include "common/base/allocate.h"
 #include "common/format/blind_spot.h"
 #include "input/inputs.h"
-#include "base/message.h"
 #include "input/trace/spool.h"
 
 #include <elf.h>
@@ -150,15 +150,16 @@ static void explain_lone_process(const char *program, const struct reasons *reas
 	const char *cause = cause_in_file(program);
 	cause = cause ? cause : obstacle(reasons);
 	if (cause) {
-		notice("%s wrote no trace: %s", program, cause);
+		print_message("%s wrote no trace: %s", program, cause);
 	} else if (!WIFSIGNALED(status) && reasons->said[UNTRACED_LOADED]) {
-		notice("%s wrote no trace: it %s", program, cause_when_loaded());
+		print_message("%s wrote no trace: it %s", program, cause_when_loaded());
 	} else if (!WIFSIGNALED(status) && reasons->said[UNTRACED_NO_LIBRARY]) {
-		notice("%s wrote no trace: it loaded no BLAS, LAPACK or GPU library; one that is "
-		       "linked statically into a stripped program may not show",
-		       program);
+		print_message(
+			"%s wrote no trace: it loaded no BLAS, LAPACK or GPU library; one that is "
+			"linked statically into a stripped program may not show",
+			program);
 	} else {
-		notice("%s wrote no trace", program);
+		print_message("%s wrote no trace", program);
 		explain_missing_trace();
 	}
 }
@@ -167,27 +168,28 @@ static void explain_lone_process(const char *program, const struct reasons *reas
  * started. Nor is it known which process said what. */
 static void explain_job(char *const *argv, const struct reasons *reasons, int status)
 {
-	notice("no process of this run wrote a trace");
+	print_message("no process of this run wrote a trace");
 	if (obstacle(reasons)) {
-		notice("for at least one of them, %s", obstacle(reasons));
+		print_message("for at least one of them, %s", obstacle(reasons));
 		return;
 	}
 	for (char *const *word = argv + 1; *word; word++) {
 		if (cause_in_file(*word)) {
-			notice("%s cannot be traced: %s", *word, cause_in_file(*word));
+			print_message("%s cannot be traced: %s", *word, cause_in_file(*word));
 			return;
 		}
 	}
 	if (status != 0)
-		notice("%s failed, and its processes may have ended before their first call",
-		       argv[0]);
+		print_message("%s failed, and its processes may have ended before their first call",
+			      argv[0]);
 	else if (reasons->said[UNTRACED_LOADED])
-		notice("at least one of them %s", cause_when_loaded());
+		print_message("at least one of them %s", cause_when_loaded());
 	else
-		notice("none was seen to load a BLAS, LAPACK or GPU library; one that is built "
-		       "into "
-		       "the program may not show, and processes on other hosts need LD_PRELOAD "
-		       "passed to them, as diagtrace-parallel(7) shows");
+		print_message(
+			"none was seen to load a BLAS, LAPACK or GPU library; one that is built "
+			"into "
+			"the program may not show, and processes on other hosts need LD_PRELOAD "
+			"passed to them, as diagtrace-parallel(7) shows");
 }
 
 bool has_reaped_children(pid_t process)

@@ -1,9 +1,9 @@
+#include "base/message.h"
 #include "cli/output.h"
 #include "common/base/count.h"
 #include "export/chrome.h"
 #include "export/folded.h"
 #include "export/html.h"
-#include "base/message.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,14 +53,14 @@ static enum export_format format_of(const struct options *options)
 	for (size_t i = 0; extension && i < COUNT(extensions); i++)
 		if (strcmp(extension, extensions[i]) == 0)
 			return (enum export_format)i;
-	notice("export needs --format chrome, folded or html");
+	print_message("export needs --format chrome, folded or html");
 	exit_for_usage();
 }
 
 static void refuse_unless(bool applies, bool is_given, const char *name, const char *formats)
 {
 	if (is_given && !applies) {
-		notice("--%s is for --format %s", name, formats);
+		print_message("--%s is for --format %s", name, formats);
 		exit_for_usage();
 	}
 }
@@ -83,7 +83,8 @@ static uint64_t time_option(const struct options *options, const char *name, uin
 		if (has_unit && number * units[i].ns < (double)INT64_MAX)
 			return (uint64_t)llround(number * units[i].ns);
 	}
-	notice("--%s %s: expected a time with a unit, such as 10us, 1.5ms or 2s", name, given);
+	print_message("--%s %s: expected a time with a unit, such as 10us, 1.5ms or 2s", name,
+		      given);
 	exit_for_usage();
 }
 
@@ -99,7 +100,7 @@ static enum folded_weight weight_option(const struct options *options)
 	for (size_t i = 0; i < COUNT(names); i++)
 		if (strcmp(given, names[i]) == 0)
 			return (enum folded_weight)i;
-	notice("--weight %s: expected host|device|calls", given);
+	print_message("--weight %s: expected host|device|calls", given);
 	exit_for_usage();
 }
 
@@ -124,11 +125,11 @@ static int execute(struct options *options)
 		.shortest_ns = time_option(options, "min-duration", 0),
 	};
 	if (request.limits.from_ns >= request.limits.to_ns) {
-		notice("--to must be later than --from");
+		print_message("--to must be later than --from");
 		exit_for_usage();
 	}
 	refuse_unless(request.format != EXPORT_CHROME, view->grouping, "by", "folded or html");
-	refuse_unless(request.format == EXPORT_HTML, view->dialect, "dialect", "html");
+	refuse_unless(request.format == EXPORT_HTML, view->target, "dialect", "html");
 	refuse_unless(request.format == EXPORT_HTML, view->redacts, "redact", "html");
 	view->format = FORMAT_TEXT;
 	return print_view_of_operands(options, print_export);

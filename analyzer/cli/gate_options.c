@@ -12,7 +12,7 @@ static enum metric metric_named(const char *name, size_t length)
 		if (strlen(metric_names[metric]) == length &&
 		    strncasecmp(metric_names[metric], name, length) == 0)
 			return metric;
-	notice("--metric: expected calls, flops or time, not \"%.*s\"", (int)length, name);
+	print_message("--metric: expected calls, flops or time, not \"%.*s\"", (int)length, name);
 	exit_for_usage();
 }
 
@@ -37,7 +37,7 @@ double read_limit_option(const struct options *options, const char *name, const 
 	char *end;
 	double limit = strtod(given, &end);
 	if (end == given || (*end && strcmp(end, unit) != 0) || !isfinite(limit) || limit < 0) {
-		notice("--%s %s: expected a number from 0", name, given);
+		print_message("--%s %s: expected a number from 0", name, given);
 		exit_for_usage();
 	}
 	return limit;

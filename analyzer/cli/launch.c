@@ -1,11 +1,11 @@
 #include "cli/launch.h"
 
+#include "base/message.h"
 #include "cli/empty_run.h"
 #include "cli/options.h"
 #include "cli/trace_pattern.h"
 #include "common/base/allocate.h"
 #include "common/base/count.h"
-#include "base/message.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +35,7 @@ static char *find_library(void)
 	char *path = realpath(beside, NULL);
 	path = path ? path : realpath(installed, NULL);
 	if (!path) {
-		notice("found neither %s nor %s", beside, installed);
+		print_message("found neither %s nor %s", beside, installed);
 		exit(EXIT_USAGE);
 	}
 	free(installed);
@@ -82,7 +82,7 @@ static _Noreturn void become_program(const struct launch *launch, char *const *s
 	}
 	execvp(launch->argv[0], launch->argv);
 	int failure = errno;
-	notice("cannot run %s: %s", launch->argv[0], strerror(failure));
+	print_message("cannot run %s: %s", launch->argv[0], strerror(failure));
 	_exit(failure == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
 }
 
@@ -104,7 +104,7 @@ static int run_and_wait(const struct launch *launch, char *const *settings, bool
 		become_program(launch, settings);
 	}
 	if (child < 0) {
-		notice("cannot run %s: %s", launch->argv[0], strerror(errno));
+		print_message("cannot run %s: %s", launch->argv[0], strerror(errno));
 		exit(CANNOT_EXECUTE);
 	}
 	signal_received = 0;
@@ -142,8 +142,8 @@ int launch_traced(const struct launch *launch, struct trace_list *traces)
 	bool had_children;
 	int status = run_and_wait(launch, settings, &had_children);
 	if (WIFSIGNALED(status))
-		notice("%s was killed by signal %d (%s)", argv[0], WTERMSIG(status),
-		       strsignal(WTERMSIG(status)));
+		print_message("%s was killed by signal %d (%s)", argv[0], WTERMSIG(status),
+			      strsignal(WTERMSIG(status)));
 	find_traces(pattern, run, traces);
 	bool started = !WIFEXITED(status) ||
 		       (WEXITSTATUS(status) != NOT_FOUND && WEXITSTATUS(status) != CANNOT_EXECUTE);

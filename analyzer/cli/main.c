@@ -1,8 +1,8 @@
+#include "base/message.h"
 #include "cli/launch.h"
 #include "cli/output.h"
 #include "cli/trace_pattern.h"
 #include "common/base/secrets.h"
-#include "base/message.h"
 
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -12,7 +12,7 @@ static _Noreturn void run_and_analyze(struct options *options)
 	if (!output_check(options))
 		exit(EXIT_USAGE);
 	if (options->output && is_path_of_trace(options->output)) {
-		notice("%s is where the trace goes; give -o another name", options->output);
+		print_message("%s is where the trace goes; give -o another name", options->output);
 		exit(EXIT_USAGE);
 	}
 	struct trace_list traces = {0};
@@ -23,8 +23,8 @@ static _Noreturn void run_and_analyze(struct options *options)
 	if (traces.count > 0 &&
 	    (!output_check(options) ||
 	     print_view_of_operands(options, options->command->print) == EXIT_USAGE)) {
-		notice("the run has no report, but %s is kept%s", paths[0],
-		       traces.count > 1 ? ", with the other traces" : "");
+		print_message("the run has no report, but %s is kept%s", paths[0],
+			      traces.count > 1 ? ", with the other traces" : "");
 		/* The program's own failure says more than ours. */
 		status = status ? status : W_EXITCODE(EXIT_USAGE, 0);
 	}

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
-#include "common/base/count.h"
 #include "base/message.h"
+#include "common/base/count.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -106,7 +106,7 @@ static int choice(int letter, const char *given, const char *choices)
 			return index;
 		next += length + (next[length] == '|');
 	}
-	notice("--%s %s: expected %s", name_of(letter), given, choices);
+	print_message("--%s %s: expected %s", name_of(letter), given, choices);
 	exit_for_usage();
 }
 
@@ -115,7 +115,7 @@ static uint32_t positive_number(int letter)
 	char *end;
 	long long number = strtoll(optarg, &end, 10);
 	if (*end || number < 1) {
-		notice("--%s %s: expected a number from 1", name_of(letter), optarg);
+		print_message("--%s %s: expected a number from 1", name_of(letter), optarg);
 		exit_for_usage();
 	}
 	return number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
@@ -145,10 +145,10 @@ static void apply(struct options *options, int letter)
 		view->top = positive_number(letter);
 		break;
 	case 'a':
-		view->unfolded = true;
+		view->shows_all = true;
 		break;
 	case 'd':
-		view->dialect = choice(letter, optarg, "native|diag|rocm");
+		view->target = choice(letter, optarg, "native|diag|rocm");
 		break;
 	case 'R':
 		view->redacts = true;
@@ -239,7 +239,7 @@ void options_parse(struct options *options, int argc, char **argv)
 
 	if (!options->command && options->operand_count > 0 &&
 	    is_mistyped_command(options->operands[0])) {
-		notice("%s is neither a command nor a file", options->operands[0]);
+		print_message("%s is neither a command nor a file", options->operands[0]);
 		exit_for_usage();
 	}
 	const struct command *command = options->command ? options->command : &commands[0];
@@ -250,13 +250,13 @@ void options_parse(struct options *options, int argc, char **argv)
 			       command->formats ? command->formats : "text|json|csv");
 	for (const char *letter = given; *letter; letter++) {
 		if (!strchr(COMMON_OPTIONS, *letter) && !strchr(command->options, *letter)) {
-			notice("%s does not take --%s", command->name, name_of(*letter));
+			print_message("%s does not take --%s", command->name, name_of(*letter));
 			exit_for_usage();
 		}
 	}
 	if (command->runs_program && options->operand_count == 0) {
-		notice("%s needs a program: diag-analyze %s -- PROGRAM", command->name,
-		       command->name);
+		print_message("%s needs a program: diag-analyze %s -- PROGRAM", command->name,
+			      command->name);
 		exit_for_usage();
 	}
 }

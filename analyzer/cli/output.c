@@ -1,10 +1,10 @@
 #include "cli/output.h"
 
-#include "cli/output_file.h"
 #include "base/message.h"
+#include "cli/output_file.h"
 #include "input/private_facts.h"
-#include "input/trace/run_files.h"
 #include "input/trace/file.h"
+#include "input/trace/run_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,8 +28,8 @@ static bool names_file(const struct options *options)
 
 static bool say_cannot_write(const struct options *options)
 {
-	notice("cannot write %s: %s", names_file(options) ? options->output : "the results",
-	       strerror(errno));
+	print_message("cannot write %s: %s", names_file(options) ? options->output : "the results",
+		      strerror(errno));
 	return false;
 }
 
@@ -43,9 +43,9 @@ static bool is_live_trace(const char *path)
 	bool is_live = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 	close(file);
 	if (is_live)
-		notice("%s is the trace of process %" PRIu32
-		       ", which is still running; not writing over it",
-		       path, header.pid);
+		print_message("%s is the trace of process %" PRIu32
+			      ", which is still running; not writing over it",
+			      path, header.pid);
 	return is_live;
 }
 
@@ -57,7 +57,7 @@ static bool is_kept_trace(const struct options *options)
 		trace_peek(options->output, &header) &&
 		!((header.flags & TRACE_REDUCED) && strcmp(options->command->name, "reduce") == 0);
 	if (is_trace)
-		notice("%s is a trace; not writing over it", options->output);
+		print_message("%s is a trace; not writing over it", options->output);
 	return is_trace;
 }
 
@@ -75,7 +75,7 @@ bool output_open(struct options *options, const struct inputs *inputs)
 	output = (struct output_file){stdout, NULL};
 	if (names_file(options)) {
 		if (inputs_include_file(inputs, options->output)) {
-			notice("%s is an input; not writing over it", options->output);
+			print_message("%s is an input; not writing over it", options->output);
 			return false;
 		}
 		if (is_live_trace(options->output) || is_kept_trace(options))
@@ -93,7 +93,7 @@ bool output_close(struct options *options)
 	struct view *view = &options->view;
 	int cause = errno; /* of a write that failed while the view was printed */
 	if (view->selection.verdicts.count > 0 && !view->selection.has_matched)
-		notice("no call matches --select %s", view->selection.patterns);
+		print_message("no call matches --select %s", view->selection.patterns);
 	hash_table_free(&view->selection.verdicts, NULL);
 	/* A program may have started to record there since the output was opened. */
 	if (view->has_no_results || (output.target && is_live_trace(output.target))) {

@@ -1,9 +1,9 @@
+#include "base/message.h"
 #include "cli/output.h"
 #include "cli/shard.h"
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "export/reduced.h"
-#include "base/message.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -38,7 +38,8 @@ static void make_folders_for(const char *path)
 static bool write_results(struct options *options, struct inputs *inputs)
 {
 	if (inputs->log_count > 0) {
-		notice("%s is a log; only traces can be reduced", inputs_log(inputs, 0)->path);
+		print_message("%s is a log; only traces can be reduced",
+			      inputs_log(inputs, 0)->path);
 		return false;
 	}
 	if (!output_open(options, inputs))
@@ -50,14 +51,15 @@ static bool write_results(struct options *options, struct inputs *inputs)
 static void check_usage(const struct options *options, bool is_shard)
 {
 	if (options->format || options->view.selection.patterns)
-		notice("reduce writes a whole trace, and takes neither --format nor --select");
+		print_message(
+			"reduce writes a whole trace, and takes neither --format nor --select");
 	else if (is_shard && launched_as()->size == 0)
-		notice("--shard needs a launcher, as in: mpirun diag-analyze reduce --shard "
-		       "DIRECTORY");
+		print_message("--shard needs a launcher, as in: mpirun diag-analyze reduce --shard "
+			      "DIRECTORY");
 	else if (is_shard && options->operand_count == 0)
-		notice("--shard needs the traces, or their directory");
+		print_message("--shard needs the traces, or their directory");
 	else if (!is_shard && !options->output && isatty(STDOUT_FILENO))
-		notice("reduce writes a binary trace; name a file for it with -o");
+		print_message("reduce writes a binary trace; name a file for it with -o");
 	else
 		return;
 	exit_for_usage();
@@ -87,8 +89,8 @@ static int execute(struct options *options)
 	if (is_shard && !take_share(options, launched_as()))
 		return EXIT_USAGE;
 	if (is_shard && options->operand_count == 0) {
-		notice("rank %" PRId32 " has no file to reduce, and writes none",
-		       launched_as()->rank);
+		print_message("rank %" PRId32 " has no file to reduce, and writes none",
+			      launched_as()->rank);
 		return EXIT_SUCCESS;
 	}
 	struct inputs inputs = {0};

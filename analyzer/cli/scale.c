@@ -1,4 +1,5 @@
 #include "view/scale.h"
+#include "base/message.h"
 #include "cli/gate_options.h"
 #include "cli/output.h"
 #include "cli/sweep.h"
@@ -8,7 +9,6 @@
 #include "common/base/secrets.h"
 #include "common/format/trace_identity.h"
 #include "export/html.h"
-#include "base/message.h"
 #include "input/trace/file.h"
 
 #include <ctype.h>
@@ -57,7 +57,7 @@ static const char usage[] =
 
 static _Noreturn void refuse(const char *reason)
 {
-	notice("%s", reason);
+	print_message("%s", reason);
 	exit_for_usage();
 }
 
@@ -66,8 +66,8 @@ static uint64_t whole_number(const char *text, size_t length, const char *what, 
 	char *end;
 	uint64_t number = strtoull(text, &end, 10);
 	if (!isdigit((unsigned char)*text) || end != text + length || number < 1 || number > most) {
-		notice("%s: expected a whole number from 1 to %" PRIu64 ", not \"%.*s\"", what,
-		       most, (int)length, text);
+		print_message("%s: expected a whole number from 1 to %" PRIu64 ", not \"%.*s\"",
+			      what, most, (int)length, text);
 		exit_for_usage();
 	}
 	return number;
@@ -84,7 +84,7 @@ static size_t add_size(struct growth *growth, uint64_t n)
 {
 	size_t index = growth_add_size(growth, n);
 	if (growth->size_count > MOST_SIZES) {
-		notice("there may be at most %d sizes", MOST_SIZES);
+		print_message("there may be at most %d sizes", MOST_SIZES);
 		exit_for_usage();
 	}
 	return index;
@@ -126,11 +126,11 @@ static bool is_harmless_value(const char *value, const void *first_size)
 
 static char *command_text(char *const *argv, uint64_t first_size)
 {
-	struct capture given;
-	capture_start(&given);
+	struct memstream given;
+	memstream_open(&given);
 	for (char *const *word = argv; *word; word++)
 		fwrite(*word, 1, strlen(*word) + 1, given.stream);
-	const char *words = capture_finish(&given);
+	const char *words = memstream_close(&given);
 	size_t length = given.length;
 	size_t room = SAFE_ARGUMENTS_ROOM(length);
 	char *safe = allocate(room);
@@ -139,15 +139,15 @@ static char *command_text(char *const *argv, uint64_t first_size)
 					words, length, safe, room);
 		words = safe;
 	}
-	struct capture command;
-	FILE *out = capture_start(&command);
+	struct memstream command;
+	FILE *out = memstream_open(&command);
 	for (size_t at = 0; at < length; at += strlen(words + at) + 1) {
 		fputs(at ? " " : "", out);
 		print_shell_word(out, words + at);
 	}
 	free(safe);
 	free(given.text);
-	return capture_finish(&command);
+	return memstream_close(&command);
 }
 
 static bool is_same_file(const char *one, const char *other)
@@ -204,7 +204,7 @@ static void add_operand(struct given_run **runs, size_t *count, char *operand)
 {
 	char *equals = strchr(operand, '=');
 	if (!equals || !equals[1]) {
-		notice("%s: expected N=INPUT, or a program after --", operand);
+		print_message("%s: expected N=INPUT, or a program after --", operand);
 		exit_for_usage();
 	}
 	struct given_run given = {
@@ -227,7 +227,7 @@ static bool read_given_run(const struct options *options, struct growth *growth,
 	struct inputs inputs;
 	bool done = inputs_open(&inputs, run->paths, run->path_count);
 	if (done && options->output && inputs_include_file(&inputs, options->output)) {
-		notice("%s is an input; not writing over it", options->output);
+		print_message("%s is an input; not writing over it", options->output);
 		done = false;
 	}
 	if (done) {
@@ -244,7 +244,7 @@ static bool measure_inputs(struct options *options, struct growth *growth)
 						   "template", "deck", "repeat", "keep"};
 	for (size_t i = 0; i < COUNT(for_programs); i++) {
 		if (own_option(options, for_programs[i])) {
-			notice("--%s needs a program, after --", for_programs[i]);
+			print_message("--%s needs a program, after --", for_programs[i]);
 			exit_for_usage();
 		}
 	}
@@ -299,19 +299,19 @@ static int verdict(const struct scale_report *report)
 		if (!growth->sizes[i].failure)
 			continue;
 		usable--;
-		notice("n = %" PRIu64 " failed and is left out: %s", growth->sizes[i].n,
-		       growth->sizes[i].failure);
+		print_message("n = %" PRIu64 " failed and is left out: %s", growth->sizes[i].n,
+			      growth->sizes[i].failure);
 	}
 	if (usable < FEWEST_POINTS)
-		notice("nothing was fitted: fewer than three points");
+		print_message("nothing was fitted: fewer than three points");
 	else if (gated == 0)
-		notice("nothing that is gated could be fitted");
+		print_message("nothing that is gated could be fitted");
 	else if (unfitted > 0 && report->is_quiet)
-		notice("absent at some sizes, so not gated: %zu function%s", unfitted,
-		       plural(unfitted));
+		print_message("absent at some sizes, so not gated: %zu function%s", unfitted,
+			      plural(unfitted));
 	if (failing > 0)
-		notice("at or over the threshold of %g: %zu of %zu gated fit%s", report->threshold,
-		       failing, gated, plural(gated));
+		print_message("at or over the threshold of %g: %zu of %zu gated fit%s",
+			      report->threshold, failing, gated, plural(gated));
 	if (gated == 0 || usable < growth->size_count)
 		return EXIT_USAGE;
 	return failing ? EXIT_FAILURE : EXIT_SUCCESS;

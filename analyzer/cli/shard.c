@@ -1,13 +1,13 @@
 #include "cli/shard.h"
 
+#include "base/message.h"
 #include "cli/trace_pattern.h"
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
-#include "base/message.h"
-#include "input/trace/run_files.h"
 #include "input/trace/file.h"
+#include "input/trace/run_files.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -27,12 +27,12 @@ static char *result_name(const char *pattern, int32_t rank)
 		end = end && strcmp(end, ".bin") == 0 ? end : pattern + strlen(pattern);
 		return format_text("%.*s.r%" PRId32 "%s", (int)(end - pattern), pattern, rank, end);
 	}
-	struct capture name;
-	FILE *out = capture_start(&name);
+	struct memstream name;
+	FILE *out = memstream_open(&name);
 	while (*pattern)
 		skip_prefix(&pattern, "%r") ? fprintf(out, "%" PRId32, rank)
 					    : fputc(*pattern++, out);
-	return capture_finish(&name);
+	return memstream_close(&name);
 }
 
 /* The file itself need not exist yet. */
@@ -65,7 +65,7 @@ static void add_folder(struct listing *listing, const char *folder)
 	if (run.count > 0)
 		qsort(run.files, run.count, sizeof *run.files, by_path);
 	else
-		notice("%s: no trace in this directory", folder);
+		print_message("%s: no trace in this directory", folder);
 	for (size_t i = 0; i < run.count; i++) {
 		struct listed_trace file = run.files[i];
 		bool is_left_out =
@@ -125,8 +125,9 @@ static bool results_spare_inputs(const struct listing *listing)
 		if (is_result(listing, listing->inputs.files[i].path))
 			at_risk = listing->inputs.files[i].path;
 	if (at_risk)
-		notice("%s is an input; not writing over it. Give the results another name with -o",
-		       at_risk);
+		print_message("%s is an input; not writing over it. Give the results another name "
+			      "with -o",
+			      at_risk);
 	return !at_risk;
 }
 

@@ -1,11 +1,11 @@
 #include "cli/sweep.h"
 
+#include "base/message.h"
 #include "cli/empty_run.h"
 #include "cli/launch.h"
 #include "common/base/allocate.h"
-#include "common/base/memstream.h"
 #include "common/base/count.h"
-#include "base/message.h"
+#include "common/base/memstream.h"
 #include "model/balance.h"
 #include "view/caveats.h"
 
@@ -30,7 +30,7 @@ static char *written_deck;
 
 static bool fail_on(const char *path)
 {
-	notice("%s: %s", path, strerror(errno));
+	print_message("%s: %s", path, strerror(errno));
 	return false;
 }
 
@@ -45,8 +45,8 @@ static bool read_template(struct sweep *sweep)
 	bool is_read = !ferror(file) || fail_on(sweep->template_path);
 	fclose(file);
 	if (sweep->template_size > limit)
-		notice("%s: a template may have at most %d MiB", sweep->template_path,
-		       LARGEST_TEMPLATE_MIB);
+		print_message("%s: a template may have at most %d MiB", sweep->template_path,
+			      LARGEST_TEMPLATE_MIB);
 	return is_read && sweep->template_size <= limit;
 }
 
@@ -64,14 +64,14 @@ bool sweep_prepare(struct sweep *sweep)
 	if (sweep->template_path && !read_template(sweep))
 		return false;
 	if (!sweep->template && (sweep->deck_path || command_has(sweep, DECK_MARK)))
-		notice("a deck is made from a template; give --template FILE");
+		print_message("a deck is made from a template; give --template FILE");
 	else if (sweep->deck_path && lstat(sweep->deck_path, &status) == 0)
-		notice("--deck %s: it exists; not writing over it", sweep->deck_path);
+		print_message("--deck %s: it exists; not writing over it", sweep->deck_path);
 	else if (!command_has(sweep, SIZE_MARK) &&
 		 !(sweep->template &&
 		   memmem(sweep->template, sweep->template_size, SIZE_MARK, strlen(SIZE_MARK))))
-		notice("neither the command nor a --template has " SIZE_MARK
-		       ", so every run would be the same");
+		print_message("neither the command nor a --template has " SIZE_MARK
+			      ", so every run would be the same");
 	else
 		return true;
 	return false;
@@ -99,9 +99,9 @@ static void print_filled_in(FILE *out, const char *text, size_t length, uint64_t
 
 char *sweep_fill_in(const char *word, uint64_t n)
 {
-	struct capture filled;
-	print_filled_in(capture_start(&filled), word, strlen(word), n);
-	return capture_finish(&filled);
+	struct memstream filled;
+	print_filled_in(memstream_open(&filled), word, strlen(word), n);
+	return memstream_close(&filled);
 }
 
 /* It keeps the template's name, since a program may go by the extension. */
@@ -185,11 +185,11 @@ void mention_what_run_lacks(const struct inputs *inputs, uint64_t n)
 {
 	struct balance balance = balance_of(inputs);
 	if (balance.count < balance.job_size)
-		notice("n = %" PRIu64 " counts only %zu of the job's %" PRIu64
-		       " ranks; the others made no call, or their traces are elsewhere",
-		       n, balance.count, balance.job_size);
+		print_message("n = %" PRIu64 " counts only %zu of the job's %" PRIu64
+			      " ranks; the others made no call, or their traces are elsewhere",
+			      n, balance.count, balance.job_size);
 	balance_release(&balance);
-	notice_gpu_caveats(inputs);
+	warn_of_caveats(inputs);
 }
 
 static void read_run(struct growth *growth, size_t size_index, const struct trace_list *traces)
@@ -248,8 +248,8 @@ static bool run_rounds(const struct sweep *sweep, struct growth *growth)
 		if (growth->sizes[size_index].failure)
 			continue;
 		if (!sweep->is_quiet)
-			notice("run %" PRIu64 " of %" PRIu64 ": n = %" PRIu64, run + 1, total,
-			       growth->sizes[size_index].n);
+			print_message("run %" PRIu64 " of %" PRIu64 ": n = %" PRIu64, run + 1,
+				      total, growth->sizes[size_index].n);
 		bool done = run_once(sweep, growth, size_index);
 		remove_files_of_run();
 		if (!done)

@@ -16,8 +16,8 @@ static void print_literal_pattern(FILE *out, const char *text)
 /* A variable that holds folders may make the path absolute, and no wildcard could stand for it. */
 static char *with_folders_expanded(const char *pattern)
 {
-	struct capture expanded;
-	FILE *out = capture_start(&expanded);
+	struct memstream expanded;
+	FILE *out = memstream_open(&expanded);
 	while (*pattern) {
 		const char *end = strncmp(pattern, "%q{", 3) == 0 ? strchr(pattern, '}') : NULL;
 		char *name = end ? checked(strndup(pattern + 3, end - pattern - 3)) : NULL;
@@ -32,16 +32,16 @@ static char *with_folders_expanded(const char *pattern)
 			pattern += length;
 		}
 	}
-	return capture_finish(&expanded);
+	return memstream_close(&expanded);
 }
 
 static char *pattern_in(const char *folder, const char *pattern)
 {
-	struct capture joined;
-	FILE *out = capture_start(&joined);
+	struct memstream joined;
+	FILE *out = memstream_open(&joined);
 	print_literal_pattern(out, folder);
 	fprintf(out, "/%s", pattern);
-	return capture_finish(&joined);
+	return memstream_close(&joined);
 }
 
 char *output_pattern(const char *trace_folder)

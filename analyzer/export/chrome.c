@@ -1,9 +1,9 @@
 #include "export/chrome.h"
 
+#include "base/message.h"
 #include "common/base/allocate.h"
 #include "common/call/call_text.h"
 #include "export/chrome_streams.h"
-#include "base/message.h"
 
 /* About 250 MB of JSON. Perfetto needs several times that, and a browser's tab has about 2 GB. */
 #define MANY_SLICES 1000000
@@ -143,23 +143,25 @@ static void explain_gaps(const struct chrome *chrome)
 	const struct timeline_limits *limits = &timeline->limits;
 	bool has_limits = limits->from_ns || limits->to_ns < UINT64_MAX || limits->shortest_ns;
 	if (chrome->inputs->log_count > 0)
-		notice("a log does not say when its calls were made, so they are not on the "
-		       "timeline; --format folded and html show them");
+		print_message("a log does not say when its calls were made, so they are not on the "
+			      "timeline; --format folded and html show them");
 	if (chrome->summarised_calls > 0)
-		notice("a summary keeps only totals, so the timeline lacks %" PRIu64
-		       " call%s; --format folded and html count them",
-		       chrome->summarised_calls, plural(chrome->summarised_calls));
+		print_message("a summary keeps only totals, so the timeline lacks %" PRIu64
+			      " call%s; --format folded and html count them",
+			      chrome->summarised_calls, plural(chrome->summarised_calls));
 	if (timeline->largest_delay_ns > 0)
-		notice("the GPU's clock is behind the host's; its work is drawn up to %s later, so "
-		       "that none precedes its launch",
-		       duration_text(timeline->largest_delay_ns).text);
+		print_message("the GPU's clock is behind the host's; its work is drawn up to %s "
+			      "later, so "
+			      "that none precedes its launch",
+			      duration_text(timeline->largest_delay_ns).text);
 	if (has_limits && timeline->slice_count == 0 && chrome->timed_calls > 0)
-		notice("no call is within the limits; the run lasted %s",
-		       duration_text(inputs_wall_ns(chrome->inputs)).text);
+		print_message("no call is within the limits; the run lasted %s",
+			      duration_text(inputs_wall_ns(chrome->inputs)).text);
 	if (timeline->slice_count > MANY_SLICES)
-		notice("%zu slices may be too many for a browser; --min-duration, --from, --to and "
-		       "--levels leave some out",
-		       timeline->slice_count);
+		print_message("%zu slices may be too many for a browser; --min-duration, --from, "
+			      "--to and "
+			      "--levels leave some out",
+			      timeline->slice_count);
 }
 
 bool print_chrome_trace(struct view *view, struct inputs *inputs, struct timeline_limits limits)

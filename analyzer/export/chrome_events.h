@@ -2,9 +2,9 @@
 #ifndef DIAGTRACE_EXPORT_CHROME_EVENTS_H
 #define DIAGTRACE_EXPORT_CHROME_EVENTS_H
 
-#include "common/base/hash_table.h"
-#include "base/process.h"
 #include "base/json.h"
+#include "base/process.h"
+#include "common/base/hash_table.h"
 
 struct timeline_limits {
 	uint64_t from_ns;

@@ -1,8 +1,8 @@
 #include "export/folded.h"
 
+#include "base/message.h"
 #include "common/base/safe_text.h"
 #include "export/path_label.h"
-#include "base/message.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,11 +16,11 @@ struct stack {
  * and an ending like _[k] is an annotation. */
 static char *frame_name(const struct profile_node *node)
 {
-	struct capture capture;
+	struct memstream printed;
 	char *label = path_label(&node->key);
-	print_plain(capture_start(&capture), *label ? label : "?");
+	print_plain(memstream_open(&printed), *label ? label : "?");
 	free(label);
-	char *name = capture_finish(&capture);
+	char *name = memstream_close(&printed);
 	for (char *separator = name; (separator = strchr(separator, ';'));)
 		*separator = ':';
 	char *space = strrchr(name, ' ');
@@ -85,13 +85,13 @@ bool print_folded_stacks(struct view *view, struct inputs *inputs, enum folded_w
 	profile_finish(&profile.tree);
 	bool is_lacking = !print_children(view->out, root, NULL, weight) && root->child_count > 0;
 	if (is_lacking && weight == WEIGHT_HOST_OR_CALLS) {
-		notice("the calls have no times, so the weights are counts of calls");
+		print_message("the calls have no times, so the weights are counts of calls");
 		print_children(view->out, root, NULL, WEIGHT_CALLS);
 		is_lacking = false;
 	} else if (is_lacking && weight == WEIGHT_DEVICE) {
-		notice("the calls have no device time; DIAGTRACE_GPU_TIME=1 records it");
+		print_message("the calls have no device time; DIAGTRACE_GPU_TIME=1 records it");
 	} else if (is_lacking) {
-		notice("the calls have no times; try --weight calls");
+		print_message("the calls have no times; try --weight calls");
 	}
 	profile_release(&profile);
 	return !is_lacking;

@@ -1,8 +1,8 @@
 #include "export/page.h"
 
+#include "base/redaction.h"
 #include "common/base/memstream.h"
 #include "common/base/safe_text.h"
-#include "base/redaction.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,18 +47,18 @@ void page_begin_list(struct page *page, const char *name, size_t room)
 /* Inside a script element, only a < can mean anything to HTML. */
 static char *without_markup(const char *json)
 {
-	struct capture text;
-	FILE *out = capture_start(&text);
+	struct memstream text;
+	FILE *out = memstream_open(&text);
 	for (; *json; json++)
 		*json == '<' ? fputs("\\u003c", out) : fputc_unlocked(*json, out);
-	return capture_finish(&text);
+	return memstream_close(&text);
 }
 
 bool page_add(struct page *page, cJSON *item)
 {
-	struct capture text;
-	json_print_element(capture_start(&text), page->count, item);
-	char *json = capture_finish(&text);
+	struct memstream text;
+	json_print_element(memstream_open(&text), page->count, item);
+	char *json = memstream_close(&text);
 	char *safe = without_markup(json);
 	bool fits = strlen(safe) <= page->room;
 	if (fits)
@@ -77,9 +77,9 @@ void page_end_list(struct page *page, size_t total)
 
 static char *plain_text(const char *text)
 {
-	struct capture capture;
-	print_plain(capture_start(&capture), text);
-	return capture_finish(&capture);
+	struct memstream printed;
+	print_plain(memstream_open(&printed), text);
+	return memstream_close(&printed);
 }
 
 cJSON *page_text(const char *text, size_t limit)
@@ -87,9 +87,9 @@ cJSON *page_text(const char *text, size_t limit)
 	if (!text)
 		return cJSON_CreateNull();
 	char *whole = plain_text(text);
-	struct capture capture;
-	print_shortened(capture_start(&capture), whole, limit);
-	char *shortened = capture_finish(&capture);
+	struct memstream printed;
+	print_shortened(memstream_open(&printed), whole, limit);
+	char *shortened = memstream_close(&printed);
 	cJSON *item = json_text(shortened);
 	free(shortened);
 	free(whole);

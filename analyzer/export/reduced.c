@@ -1,14 +1,14 @@
 #include "export/reduced.h"
 
 #include "common/base/allocate.h"
-#include "common/catalog/replay_rules.h"
 #include "common/base/intern.h"
 #include "common/call/aggregate.h"
+#include "common/catalog/replay_rules.h"
 #include "export/chunk_writer.h"
+#include "findings/findings.h"
 #include "input/trace/definitions.h"
 #include "input/trace/file.h"
 #include "input/trace/stacks.h"
-#include "findings/findings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,11 +18,11 @@
 #define LONGEST_NAN_NAME 63
 
 /* Enough to keep every entry of a summary as it is. */
-static const struct tally_budget budget = {.most_whole = {1U << 18, 1U << 16, 1U << 16},
-					   .most_pools = 1U << 18};
+static const struct aggregate_budget budget = {.most_whole = {1U << 18, 1U << 16, 1U << 16},
+					       .most_pools = 1U << 18};
 
 struct entry {
-	struct tally_entry *tallied;
+	struct aggregate_entry *tallied;
 	const struct thread_identity *thread;
 	const char *name;
 	uint64_t start_ns;
@@ -35,8 +35,8 @@ struct entry {
 };
 
 struct reduction {
-	struct tally tally; /* first, so that its callback can find the rest */
-	struct tally_budget budget;
+	struct aggregate aggregate; /* first, so that its callback can find the rest */
+	struct aggregate_budget budget;
 	struct chunk_writer definitions;
 	struct hash_table ids;	 /* of what the definitions made, by its address */
 	struct hash_table rules; /* by routine */
@@ -72,10 +72,11 @@ static bool copy_definition(struct trace *trace, uint8_t kind, struct byte_reade
 	return true;
 }
 
-static const struct tally_rule *rule_of(struct reduction *reduction, const struct routine *routine)
+static const struct aggregate_rule *rule_of(struct reduction *reduction,
+					    const struct routine *routine)
 {
 	uint64_t key = hash_word(0, (uintptr_t)routine);
-	struct tally_rule *rule = hash_table_find(&reduction->rules, key, NULL, NULL);
+	struct aggregate_rule *rule = hash_table_find(&reduction->rules, key, NULL, NULL);
 	if (rule)
 		return rule;
 	rule = allocate(sizeof *rule);
@@ -83,7 +84,7 @@ static const struct tally_rule *rule_of(struct reduction *reduction, const struc
 	rule->output_words = (uint8_t)routine->output_words;
 	rule->is_region = routine->is_region && !routine->is_proxy;
 	FOR_EACH_FIELD(field, routine)
-		tally_rule_add_field(rule, routine->catalog, routine->family, field);
+		aggregate_rule_add_field(rule, routine->catalog, routine->family, field);
 	hash_table_add(&reduction->rules, key, rule);
 	return rule;
 }
@@ -146,15 +147,15 @@ static uint32_t ending_of(const struct call *call)
 
 static uint32_t losses_of(const struct call *call)
 {
-	if (call->totals && call->totals->is_pooled)
-		return TRACE_ENTRY_POOLED;
-	return call->totals && call->totals->is_blurred ? TRACE_ENTRY_BLURRED : 0;
+	if (call->totals && call->totals->args_dropped)
+		return TRACE_ENTRY_ARGS_DROPPED;
+	return call->totals && call->totals->scalars_dropped ? TRACE_ENTRY_SCALARS_DROPPED : 0;
 }
 
-static struct tally_entry *add_entry(struct tally *tally, size_t size, const uint8_t *description,
-				     size_t length)
+static struct aggregate_entry *add_entry(struct aggregate *aggregate, size_t size,
+					 const uint8_t *description, size_t length)
 {
-	struct reduction *reduction = (struct reduction *)tally;
+	struct reduction *reduction = (struct reduction *)aggregate;
 	const struct call *call = reduction->call;
 	struct entry *entry = allocate(sizeof *entry + length);
 	*entry = (struct entry){allocate(size), call->thread, call->function->routine->name,
@@ -166,7 +167,7 @@ static struct tally_entry *add_entry(struct tally *tally, size_t size, const uin
 }
 
 static void describe_call(struct reduction *reduction, const struct call *call,
-			  struct tally_call *described, uint64_t *inputs)
+			  struct aggregate_call *described, uint64_t *inputs)
 {
 	const struct routine *routine = call->function->routine;
 	reduction->call = call;
@@ -182,40 +183,42 @@ static void describe_call(struct reduction *reduction, const struct call *call,
 	described->notes_length = 0;
 }
 
-static struct tally_entry *place_of(struct reduction *reduction, struct call *call, bool is_failing)
+static struct aggregate_entry *place_of(struct reduction *reduction, struct call *call,
+					bool is_failing)
 {
-	if (call->tally && !is_failing)
-		return call->tally;
-	struct tally_entry *caller =
+	if (call->consumer_data && !is_failing)
+		return call->consumer_data;
+	struct aggregate_entry *caller =
 		call->caller ? place_of(reduction, call->caller, is_failing) : NULL;
-	struct tally_call described;
+	struct aggregate_call described;
 	uint64_t inputs[TRACE_MAX_WORDS];
 	describe_call(reduction, call, &described, inputs);
-	call->tally = is_failing ? tally_place_failing(&reduction->tally, caller, &described)
-				 : tally_place(&reduction->tally, caller, &described);
-	return call->tally;
+	call->consumer_data =
+		is_failing ? aggregate_place_failing(&reduction->aggregate, caller, &described)
+			   : aggregate_place(&reduction->aggregate, caller, &described);
+	return call->consumer_data;
 }
 
-static struct tally_entry *outcome_of(struct reduction *reduction, struct call *call)
+static struct aggregate_entry *outcome_of(struct reduction *reduction, struct call *call)
 {
 	const struct routine *routine = call->function->routine;
-	struct tally_entry *place =
+	struct aggregate_entry *place =
 		place_of(reduction, call, catalog_is_error_handler(routine->catalog));
 	bool went_well = call->ending == ENDED_BY_RETURN && !call_failed(call) &&
 			 call->nan.state == NAN_NONE && !call->operand_file;
 	if (went_well || call->count == 0)
 		return place;
-	struct tally_call described;
+	struct aggregate_call described;
 	uint64_t inputs[TRACE_MAX_WORDS];
 	uint64_t outputs[TRACE_MAX_WORDS];
 	describe_call(reduction, call, &described, inputs);
 	described.flags |= ending_of(call);
 	described.outputs = with_ids(reduction, routine, false, call->outputs, outputs);
 	described.notes_length = put_notes(reduction, call, described.notes);
-	return tally_outcome(&reduction->tally, place, &described);
+	return aggregate_outcome(&reduction->aggregate, place, &described);
 }
 
-static struct entry *entry_at(const struct tally_entry *tallied)
+static struct entry *entry_at(const struct aggregate_entry *tallied)
 {
 	return tallied->sums;
 }
@@ -223,8 +226,8 @@ static struct entry *entry_at(const struct tally_entry *tallied)
 static void start_thread(struct reduction *reduction, const struct thread_identity *thread)
 {
 	if (reduction->thread)
-		memset(reduction->tally.buckets, 0, BUCKETS * sizeof(struct tally_entry *));
-	reduction->tally.entry_count = 0;
+		memset(reduction->aggregate.buckets, 0, BUCKETS * sizeof(struct aggregate_entry *));
+	reduction->aggregate.entry_count = 0;
 	reduction->thread = thread;
 }
 
@@ -255,10 +258,10 @@ static void add_call(void *context, struct call *call)
 		&entry->sums,
 		&(struct trace_sums){call->count, call->elapsed_ns, known->min_ns, known->max_ns,
 				     known->last_start_ns - call->thread->process->start_ns});
-	entry_at(call->tally)->device_ns += call->device_ns;
-	add_launches(entry_at(call->tally), entry, call);
+	entry_at(call->consumer_data)->device_ns += call->device_ns;
+	add_launches(entry_at(call->consumer_data), entry, call);
 	if (call->caller)
-		entry_at(call->caller->tally)->callees_device_ns += call->device_ns;
+		entry_at(call->caller->consumer_data)->callees_device_ns += call->device_ns;
 }
 
 static uint64_t example_key(const struct thread_identity *thread, const char *name,
@@ -287,7 +290,7 @@ static void write_entry(struct chunk_writer *writer, const struct entry *entry,
 {
 	const uint64_t *number = hash_table_find(
 		numbers, example_key(entry->thread, entry->name, entry->start_ns), NULL, NULL);
-	uint8_t payload[TALLY_MAX_DESCRIPTION + 2 * sizeof(struct trace_open_sums)];
+	uint8_t payload[AGGREGATE_MAX_DESCRIPTION + 2 * sizeof(struct trace_open_sums)];
 	uint8_t *out = varint_put(payload, entry->sums.calls);
 	out = varint_put(out, entry->sums.ticks);
 	out = varint_put(out, entry->sums.min_ticks);
@@ -338,10 +341,10 @@ static void write_chunks(FILE *out, struct trace *trace)
 	struct inputs alone = {.traces = &trace, .count = 1};
 	struct selection everything = {.levels = UINT32_MAX};
 	struct reduction *reduction = allocate(sizeof *reduction);
-	reduction->tally.buckets = allocate(BUCKETS * sizeof(struct tally_entry *));
-	reduction->tally.bucket_count = BUCKETS;
-	reduction->tally.budget = &reduction->budget;
-	reduction->tally.add = add_entry;
+	reduction->aggregate.buckets = allocate(BUCKETS * sizeof(struct aggregate_entry *));
+	reduction->aggregate.bucket_count = BUCKETS;
+	reduction->aggregate.budget = &reduction->budget;
+	reduction->aggregate.add = add_entry;
 	reduction->budget = budget;
 	remember_id(reduction, pooled_regions(), TRACE_POOLED_REGIONS);
 	reduction->findings = (struct findings){.inputs = &alone, .selection = &everything};
@@ -358,7 +361,7 @@ static void write_chunks(FILE *out, struct trace *trace)
 	hash_table_free(&reduction->ids, free);
 	hash_table_free(&reduction->rules, free);
 	free(reduction->entries);
-	free(reduction->tally.buckets);
+	free(reduction->aggregate.buckets);
 	free(reduction);
 }
 

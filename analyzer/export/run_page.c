@@ -1,12 +1,12 @@
+#include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "export/html.h"
 #include "export/run_page_parts.h"
-#include "base/redaction.h"
 #include "model/balance.h"
 #include "view/check.h"
-#include "view/system/header.h"
 #include "view/profile.h"
+#include "view/system/header.h"
 #include "view/system/system.h"
 #include "view/system/text.h"
 
@@ -44,10 +44,10 @@ static void add_call(void *context, struct call *call)
 	balance_add(&run->balance, call);
 }
 
-static cJSON *captured_lines(struct capture *capture)
+static cJSON *memstream_lines(struct memstream *printed)
 {
 	cJSON *lines = cJSON_CreateArray();
-	char *text = capture_finish(capture);
+	char *text = memstream_close(printed);
 	char *rest;
 	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
 		cJSON_AddItemToArray(lines, page_text(line, PAGE_LONGEST_TEXT));
@@ -69,17 +69,17 @@ static void print_list(struct page *page, const char *name, size_t room, cJSON *
 /* In the words of the text report. */
 static void print_overview(struct page *page, const struct run *run, const struct inputs *inputs)
 {
-	struct capture capture;
-	struct view text = {.out = capture_start(&capture), .style = PLAIN_STYLE};
+	struct memstream printed;
+	struct view text = {.out = memstream_open(&printed), .style = PLAIN_STYLE};
 	print_system_header(&text, inputs);
-	print_list(page, "header", HEADER_ROOM, captured_lines(&capture));
+	print_list(page, "header", HEADER_ROOM, memstream_lines(&printed));
 
 	struct shown_profile without_table = {.profile = run->profile,
 					      .ranks.balance = run->balance};
 	without_table.profile.tree.root.child_count = 0;
-	text.out = capture_start(&capture);
+	text.out = memstream_open(&printed);
 	print_profile_text(&text, &without_table, inputs, 0);
-	print_list(page, "overview", SMALL_ROOM, captured_lines(&capture));
+	print_list(page, "overview", SMALL_ROOM, memstream_lines(&printed));
 }
 
 static void print_totals(struct page *page, const struct view *view, const struct run *run,
@@ -113,9 +113,9 @@ static void print_findings(struct page *page, const struct view *view,
 	for (size_t next; index < list->count; index = next) {
 		const struct finding *finding = list->items[index];
 		cJSON *item = cJSON_CreateObject();
-		struct capture calls;
-		next = print_finding_calls(capture_start(&calls), list, index);
-		json_add(item, "lines", captured_lines(&calls));
+		struct memstream calls;
+		next = print_finding_calls(memstream_open(&calls), list, index);
+		json_add(item, "lines", memstream_lines(&calls));
 		json_add(item, "severity", json_text(severity_name(finding->severity)));
 		json_add(item, "kind", json_text(finding->kind));
 		json_add(item, "message", page_text(finding->message, PAGE_LONGEST_TEXT));
@@ -243,7 +243,7 @@ void print_run_page(struct view *view, struct inputs *inputs)
 	print_overview(&page, &run, inputs);
 	print_findings(&page, view, &run.findings.list);
 	print_page_paths(&page, &run.profile.tree, PATHS_ROOM);
-	print_page_shapes(&page, &run.shapes, view->dialect, SHAPES_ROOM);
+	print_page_shapes(&page, &run.shapes, view->target, SHAPES_ROOM);
 	print_ranks(&page, &run.balance);
 	print_system(&page, inputs);
 	page_end(&page);

@@ -15,7 +15,7 @@ struct page_shapes page_shapes_of(struct selection *selection);
 void page_shapes_add(struct page_shapes *shapes, struct call *call);
 
 /* Finishes and releases the tables. */
-void print_page_shapes(struct page *page, struct page_shapes *shapes, enum bench_dialect dialect,
+void print_page_shapes(struct page *page, struct page_shapes *shapes, enum bench_target target,
 		       size_t room);
 
 void print_page_paths(struct page *page, const struct profile_tree *tree, size_t room);

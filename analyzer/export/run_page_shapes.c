@@ -15,7 +15,7 @@ struct page_shapes page_shapes_of(struct selection *selection)
 
 void page_shapes_add(struct page_shapes *shapes, struct call *call)
 {
-	bool has_line = call_has_bench_line(call) && !(call->totals && call->totals->is_pooled);
+	bool has_line = call_has_bench_line(call) && !(call->totals && call->totals->args_dropped);
 	if (has_line || call->vendor_command)
 		shapes_add(&shapes->with_lines, call);
 	if (!has_line)
@@ -39,31 +39,31 @@ static double size_of(const struct shape *shape)
 
 static cJSON *arguments_of(const struct shape *shape)
 {
-	struct capture capture;
-	FILE *out = capture_start(&capture);
-	if (!shape->is_pooled || shape->routine->kernel)
+	struct memstream printed;
+	FILE *out = memstream_open(&printed);
+	if (!shape->args_dropped || shape->routine->kernel)
 		print_shape_arguments(out, shape->routine, shape->inputs, shape->varying);
-	if (shape->is_pooled)
+	if (shape->args_dropped)
 		fputs(" (other shapes, pooled)", out);
 	if (shape->is_query)
 		fputs(" (workspace query)", out);
-	char *text = capture_finish(&capture);
+	char *text = memstream_close(&printed);
 	cJSON *item = page_text(text, PAGE_LONGEST_TEXT);
 	free(text);
 	return item;
 }
 
-static void add_bench_line(cJSON *item, struct shape *shape, enum bench_dialect dialect)
+static void add_bench_line(cJSON *item, struct shape *shape, enum bench_target target)
 {
 	struct bench_list lines =
-		bench_list_of(&(struct shape_table){.sorted = &shape, .count = 1}, dialect);
+		bench_list_of(&(struct shape_table){.sorted = &shape, .count = 1}, target);
 	if (lines.count > 0 && lines.entries[0]->runs) {
 		const struct bench_entry *entry = lines.entries[0];
-		struct capture capture;
-		fputs(entry->command, capture_start(&capture));
-		print_bench_comment(capture.stream, &entry->totals, entry->routine, entry->missing,
+		struct memstream printed;
+		fputs(entry->command, memstream_open(&printed));
+		print_bench_comment(printed.stream, &entry->totals, entry->routine, entry->missing,
 				    entry->varying);
-		char *line = capture_finish(&capture);
+		char *line = memstream_close(&printed);
 		line[strlen(line) - 1] = '\0';
 		json_add(item, "line", page_command(line));
 		free(line);
@@ -92,7 +92,7 @@ static cJSON *shape_item(const struct shape *shape)
 	return item;
 }
 
-void print_page_shapes(struct page *page, struct page_shapes *shapes, enum bench_dialect dialect,
+void print_page_shapes(struct page *page, struct page_shapes *shapes, enum bench_target target,
 		       size_t room)
 {
 	struct shape_table *lined = &shapes->with_lines;
@@ -108,7 +108,7 @@ void print_page_shapes(struct page *page, struct page_shapes *shapes, enum bench
 		struct shape *shape = has_line ? lined->sorted[i++] : others->sorted[j++];
 		cJSON *item = shape_item(shape);
 		if (has_line)
-			add_bench_line(item, shape, dialect);
+			add_bench_line(item, shape, target);
 		if (!page_add(page, item))
 			break;
 	}

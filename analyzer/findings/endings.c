@@ -1,8 +1,8 @@
 #include "findings/endings.h"
 
 #include "common/base/allocate.h"
-#include "common/call/call_text.h"
 #include "common/base/memstream.h"
+#include "common/call/call_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -54,8 +54,8 @@ char *missing_calls_text(const struct inputs *inputs)
 	}
 	if (!first && inputs->unreadable_count == 0)
 		return NULL;
-	struct capture text;
-	FILE *out = capture_start(&text);
+	struct memstream text;
+	FILE *out = memstream_open(&text);
 	if (first && inputs->count > 1)
 		fprintf(out, "%zu of %zu processes lack calls; in process %" PRIu32 ", ", count,
 			inputs->count, first->pid);
@@ -64,7 +64,7 @@ char *missing_calls_text(const struct inputs *inputs)
 	if (inputs->unreadable_count > 0)
 		fprintf(out, "%s%zu of the run's traces could not be read", first ? "; " : "",
 			inputs->unreadable_count);
-	return capture_finish(&text);
+	return memstream_close(&text);
 }
 
 static bool was_killed(const struct process *process)

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_FINDINGS_ENDINGS_H
 #define DIAGTRACE_FINDINGS_ENDINGS_H
 
-#include "input/inputs.h"
 #include "findings/finding.h"
+#include "input/inputs.h"
 
 /* Once the calls have been read. It also corrects the findings of calls that were cut off only
  * because another rank had failed. */

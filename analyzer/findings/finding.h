@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_FINDINGS_FINDING_H
 #define DIAGTRACE_FINDINGS_FINDING_H
 
-#include "common/base/hash_table.h"
 #include "base/process.h"
+#include "common/base/hash_table.h"
 
 enum severity {
 	SEVERITY_ERROR,

@@ -1,7 +1,7 @@
 #include "findings/findings.h"
 
-#include "findings/endings.h"
 #include "findings/call_numbers.h"
+#include "findings/endings.h"
 #include "findings/system.h"
 
 #include <stdlib.h>
@@ -10,17 +10,17 @@
 void findings_add(void *context, struct call *call)
 {
 	struct findings *findings = context;
-	status_watch_add(&findings->statuses, &findings->list, call);
+	status_detector_add(&findings->statuses, &findings->list, call);
 	if (call->is_logged)
 		return;
 	if (call->ending == ENDED_UNFINISHED && is_library_call(call))
 		report_unfinished(&findings->unfinished, &findings->list, findings->inputs, call);
 	if (call->nan.state != NAN_NONE)
-		nan_watch_add(&findings->nans, call);
+		nan_detector_add(&findings->nans, call);
 	if (call->handle)
-		handle_watch_add(&findings->handles, call);
-	library_watch_add(&findings->libraries, &findings->list, call);
-	untraced_watch_add(&findings->untraced, call);
+		handle_detector_add(&findings->handles, call);
+	library_detector_add(&findings->libraries, &findings->list, call);
+	untraced_detector_add(&findings->untraced, call);
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -76,11 +76,11 @@ void findings_finish(struct findings *findings)
 	/* A log may be a pipe, and cannot be read twice. */
 	struct inputs traces = {.traces = findings->inputs->traces,
 				.count = findings->inputs->count};
-	unfinished_watch_release(&findings->unfinished);
-	nan_watch_report(&findings->nans, list);
-	library_watch_report(&findings->libraries, list);
-	untraced_watch_report(&findings->untraced, list, findings->inputs);
-	handle_watch_report(&findings->handles, list, &traces);
+	unfinished_detector_release(&findings->unfinished);
+	nan_detector_report(&findings->nans, list);
+	library_detector_report(&findings->libraries, list);
+	untraced_detector_report(&findings->untraced, list, findings->inputs);
+	handle_detector_report(&findings->handles, list, &traces);
 	for (size_t i = 0; i < traces.count; i++)
 		report_process(list, inputs_process(&traces, i));
 	report_endings(list, findings->inputs);

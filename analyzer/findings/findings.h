@@ -14,12 +14,12 @@ struct findings {
 	const struct inputs *inputs;
 	struct selection *selection;
 	struct finding_list list;
-	struct status_watch statuses;
-	struct unfinished_watch unfinished;
-	struct nan_watch nans;
-	struct handle_watch handles;
-	struct library_watch libraries;
-	struct untraced_watch untraced;
+	struct status_detector statuses;
+	struct unfinished_detector unfinished;
+	struct nan_detector nans;
+	struct handle_detector handles;
+	struct library_detector libraries;
+	struct untraced_detector untraced;
 };
 
 /* A call_sink for inputs_read or inputs_read_totals. */

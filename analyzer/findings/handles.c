@@ -1,8 +1,8 @@
 #include "findings/handles.h"
 
 #include "common/base/allocate.h"
-#include "common/client/bench_line.h"
 #include "common/base/hash_table.h"
+#include "common/client/bench_line.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,37 +18,38 @@ struct handle_use {
 };
 
 struct overlap_search {
-	struct handle_watch *watch;
+	struct handle_detector *detector;
 	struct finding_list *list;
 };
 
-static struct handle_use *use_of(const struct handle_watch *watch, const struct handle *handle)
+static struct handle_use *use_of(const struct handle_detector *detector,
+				 const struct handle *handle)
 {
-	return hash_table_find(&watch->handles, hash_word(0, (uintptr_t)handle), NULL, NULL);
+	return hash_table_find(&detector->handles, hash_word(0, (uintptr_t)handle), NULL, NULL);
 }
 
-void handle_watch_add(struct handle_watch *watch, const struct call *call)
+void handle_detector_add(struct handle_detector *detector, const struct call *call)
 {
 	if (!is_programs_call(call) || !call_has_bench_line(call))
 		return;
-	struct handle_use *use = use_of(watch, call->handle);
+	struct handle_use *use = use_of(detector, call->handle);
 	if (!use) {
 		use = allocate(sizeof *use);
 		use->thread = call->thread;
-		use->is_replacement = watch->last_thread == call->thread;
-		hash_table_add(&watch->handles, hash_word(0, (uintptr_t)call->handle), use);
-		if (use->is_replacement && !watch->first_replacement.call.function)
-			copy_call(&watch->first_replacement, call);
+		use->is_replacement = detector->last_thread == call->thread;
+		hash_table_add(&detector->handles, hash_word(0, (uintptr_t)call->handle), use);
+		if (use->is_replacement && !detector->first_replacement.call.function)
+			copy_call(&detector->first_replacement, call);
 	}
 	use->uses += call->count;
-	watch->has_shared |= use->thread->tid != call->thread->tid;
-	watch->last_thread = call->thread;
+	detector->has_shared |= use->thread->tid != call->thread->tid;
+	detector->last_thread = call->thread;
 }
 
 static void find_overlap(void *context, struct call *call)
 {
 	struct overlap_search *search = context;
-	struct handle_use *use = call->handle ? use_of(search->watch, call->handle) : NULL;
+	struct handle_use *use = call->handle ? use_of(search->detector, call->handle) : NULL;
 	if (!use || !call_has_bench_line(call))
 		return;
 	if (call->start_ns < use->busy_until_ns && use->thread->tid != call->thread->tid) {
@@ -71,12 +72,12 @@ static void find_overlap(void *context, struct call *call)
 	}
 }
 
-static void report_churn(const struct handle_watch *watch, struct finding_list *list)
+static void report_churn(const struct handle_detector *detector, struct finding_list *list)
 {
 	size_t brief = 0;
 	size_t replacements = 0;
-	for (size_t i = 0; i < watch->handles.capacity; i++) {
-		const struct handle_use *use = watch->handles.entries[i].item;
+	for (size_t i = 0; i < detector->handles.capacity; i++) {
+		const struct handle_use *use = detector->handles.entries[i].item;
 		if (use && use->uses <= MOST_BRIEF_USES) {
 			brief++;
 			replacements += use->is_replacement;
@@ -84,18 +85,18 @@ static void report_churn(const struct handle_watch *watch, struct finding_list *
 	}
 	if (replacements >= FEWEST_BRIEF_HANDLES)
 		finding_add(
-			list, "handle-churn", SEVERITY_NOTE, &watch->first_replacement.call,
+			list, "handle-churn", SEVERITY_NOTE, &detector->first_replacement.call,
 			format_text("%zu handles were each made for a call or two; making one is "
 				    "slow, so keep it and use it again",
 				    brief));
 }
 
-void handle_watch_report(struct handle_watch *watch, struct finding_list *list,
-			 struct inputs *traces)
+void handle_detector_report(struct handle_detector *detector, struct finding_list *list,
+			    struct inputs *traces)
 {
-	report_churn(watch, list);
-	if (watch->has_shared)
-		inputs_read_in_order(traces, find_overlap, &(struct overlap_search){watch, list},
+	report_churn(detector, list);
+	if (detector->has_shared)
+		inputs_read_in_order(traces, find_overlap, &(struct overlap_search){detector, list},
 				     false);
-	hash_table_free(&watch->handles, free);
+	hash_table_free(&detector->handles, free);
 }

@@ -1,12 +1,12 @@
 #include "findings/libraries.h"
 
 #include "common/base/allocate.h"
-#include "common/client/bench_line.h"
-#include "common/call/call_text.h"
 #include "common/base/hash_table.h"
+#include "common/call/call_text.h"
+#include "common/client/bench_line.h"
+#include "findings/system.h"
 #include "input/inputs.h"
 #include "model/coverage.h"
-#include "findings/system.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -41,28 +41,29 @@ struct function_use {
 	struct call_copy first_tiny;
 };
 
-static const struct implementation *library_implementation(struct library_watch *watch,
+static const struct implementation *library_implementation(struct library_detector *detector,
 							   const struct object_file *library)
 {
 	if (!library)
 		return NULL;
-	struct library_use *use =
-		hash_table_obtain(&watch->libraries, hash_word(0, (uintptr_t)library), sizeof *use);
+	struct library_use *use = hash_table_obtain(&detector->libraries,
+						    hash_word(0, (uintptr_t)library), sizeof *use);
 	if (!use->is_identified)
-		*use = (struct library_use){true, implementation_of(watch->process, library)};
+		*use = (struct library_use){true, implementation_of(detector->process, library)};
 	return use->implementation;
 }
 
-static struct function_use *use_of(struct library_watch *watch, const struct function *function)
+static struct function_use *use_of(struct library_detector *detector,
+				   const struct function *function)
 {
 	uint64_t key = hash_word(0, (uintptr_t)function);
-	struct function_use *use = hash_table_find(&watch->functions, key, NULL, NULL);
+	struct function_use *use = hash_table_find(&detector->functions, key, NULL, NULL);
 	if (!use) {
 		use = allocate(sizeof *use);
 		use->function = function;
-		use->implementation = library_implementation(watch, function->library);
-		hash_table_add(&watch->functions, key, use);
-		APPEND(watch->uses, watch->use_count, use);
+		use->implementation = library_implementation(detector, function->library);
+		hash_table_add(&detector->functions, key, use);
+		APPEND(detector->uses, detector->use_count, use);
 	}
 	return use;
 }
@@ -92,23 +93,23 @@ static bool is_tiny(const struct call *call)
 	return timed.count > 0 && timed.device_ns / timed.count < call->elapsed_ns / call->count;
 }
 
-void library_watch_add(struct library_watch *watch, struct finding_list *list,
-		       const struct call *call)
+void library_detector_add(struct library_detector *detector, struct finding_list *list,
+			  const struct call *call)
 {
-	if (call->thread->process != watch->process) {
-		library_watch_report(watch, list);
-		watch->process = call->thread->process;
+	if (call->thread->process != detector->process) {
+		library_detector_report(detector, list);
+		detector->process = call->thread->process;
 	}
 	if (call->ending != ENDED_BY_RETURN || call->count == 0 || !call_has_bench_line(call))
 		return;
-	struct function_use *use = use_of(watch, call->function);
+	struct function_use *use = use_of(detector, call->function);
 	/* In a summary, the callees of calls that failed are with those that did not. */
 	if (call->nested_ns == 0 && !call->function->routine->is_gpu &&
 	    !(call->totals && call_failed(call)))
 		add_leaf(use, call);
 	if (!is_programs_call(call))
 		return;
-	watch->traced_ns += cost_ns(call->elapsed_ns, call->device_ns);
+	detector->traced_ns += cost_ns(call->elapsed_ns, call->device_ns);
 	if (!is_tiny(call))
 		return;
 	if (use->tiny_calls == 0)
@@ -146,35 +147,36 @@ static void advise(struct finding_list *list, const char *kind, enum severity se
 	finding->message = message;
 }
 
-static void report_flood(const struct library_watch *watch, struct finding_list *list)
+static void report_flood(const struct library_detector *detector, struct finding_list *list)
 {
 	const struct function_use *commonest = NULL;
 	uint64_t calls = 0;
 	uint64_t ns = 0;
-	for (size_t i = 0; i < watch->use_count; i++) {
-		const struct function_use *use = watch->uses[i];
+	for (size_t i = 0; i < detector->use_count; i++) {
+		const struct function_use *use = detector->uses[i];
 		calls += use->tiny_calls;
 		ns += use->tiny_ns;
 		if (!commonest || use->tiny_calls > commonest->tiny_calls)
 			commonest = use;
 	}
-	if (!commonest || calls < FEWEST_IN_FLOOD || ns < watch->traced_ns / FLOOD_SHARE)
+	if (!commonest || calls < FEWEST_IN_FLOOD || ns < detector->traced_ns / FLOOD_SHARE)
 		return;
 	const char *name = commonest->function->routine->name;
 	advise(list, "tiny-calls", SEVERITY_NOTE, name, &commonest->first_tiny,
 	       format_text("%" PRIu64 " tiny calls, chiefly to %s, took %s of the %s in traced "
 			   "calls; fewer and larger calls, or batched ones, would lose less",
 			   calls, name, duration_text(ns).text,
-			   duration_text(watch->traced_ns).text));
+			   duration_text(detector->traced_ns).text));
 }
 
-static void report_reference_blas(const struct library_watch *watch, struct finding_list *list)
+static void report_reference_blas(const struct library_detector *detector,
+				  struct finding_list *list)
 {
 	const struct function_use *busiest = NULL;
 	double flops = 0;
 	uint64_t ns = 0;
-	for (size_t i = 0; i < watch->use_count; i++) {
-		const struct function_use *use = watch->uses[i];
+	for (size_t i = 0; i < detector->use_count; i++) {
+		const struct function_use *use = detector->uses[i];
 		if (!computes_blas(use) || !is_reference(use->implementation))
 			continue;
 		flops += use->leaf_flops;
@@ -198,18 +200,18 @@ static bool may_lack_callees(const struct process *process, const struct call *c
 	       process_deepest_level(process) <= call_level(call);
 }
 
-static void report_hidden_calls(const struct library_watch *watch, struct finding_list *list)
+static void report_hidden_calls(const struct library_detector *detector, struct finding_list *list)
 {
 	const struct function_use *costliest = NULL;
-	for (size_t i = 0; i < watch->use_count; i++) {
-		const struct function_use *use = watch->uses[i];
+	for (size_t i = 0; i < detector->use_count; i++) {
+		const struct function_use *use = detector->uses[i];
 		if (has_leaves_of(use, "lapack", "lapacke") &&
 		    use->largest_leaf_flops >= COSTLY_DRIVER_FLOPS &&
 		    !is_reference(use->implementation) &&
 		    (!costliest || use->leaf_ns > costliest->leaf_ns))
 			costliest = use;
 	}
-	if (!costliest || may_lack_callees(watch->process, &costliest->largest_leaf.call))
+	if (!costliest || may_lack_callees(detector->process, &costliest->largest_leaf.call))
 		return;
 	const char *path = costliest->function->library->path;
 	advise(list, "hidden-calls", SEVERITY_NOTE, path, &costliest->largest_leaf,
@@ -236,25 +238,26 @@ static bool is_one_installation(const struct function_use *a, const struct funct
 }
 
 /* A front library always has a call beneath it, so it does not count as a BLAS of its own. */
-static void report_blas_libraries(const struct library_watch *watch, struct finding_list *list)
+static void report_blas_libraries(const struct library_detector *detector,
+				  struct finding_list *list)
 {
 	const struct function_use *first = NULL;
 	struct hash_table asked = {0};
-	for (size_t i = 0; i < watch->use_count; i++) {
-		const struct function *function = watch->uses[i]->function;
+	for (size_t i = 0; i < detector->use_count; i++) {
+		const struct function *function = detector->uses[i]->function;
 		uint64_t key = hash_word(0, (uintptr_t)function->library);
 		if (function->library && !function->routine->is_gpu &&
 		    !hash_table_find(&asked, key, NULL, NULL)) {
-			hash_table_add(&asked, key, watch->uses[i]);
-			report_threads(list, watch->process, function->library,
-				       watch->uses[i]->implementation);
+			hash_table_add(&asked, key, detector->uses[i]);
+			report_threads(list, detector->process, function->library,
+				       detector->uses[i]->implementation);
 		}
-		if (!computes_blas(watch->uses[i]))
+		if (!computes_blas(detector->uses[i]))
 			continue;
-		first = first ? first : watch->uses[i];
-		if (!is_one_installation(first, watch->uses[i]))
+		first = first ? first : detector->uses[i];
+		if (!is_one_installation(first, detector->uses[i]))
 			finding_add_for_process(
-				list, "two-blas", SEVERITY_NOTE, watch->process,
+				list, "two-blas", SEVERITY_NOTE, detector->process,
 				format_text("two BLAS libraries work in one process, %s and %s; "
 					    "their thread pools can compete for the cores",
 					    first->function->library->path,
@@ -263,14 +266,14 @@ static void report_blas_libraries(const struct library_watch *watch, struct find
 	hash_table_free(&asked, NULL);
 }
 
-void library_watch_report(struct library_watch *watch, struct finding_list *list)
+void library_detector_report(struct library_detector *detector, struct finding_list *list)
 {
-	report_blas_libraries(watch, list);
-	report_reference_blas(watch, list);
-	report_flood(watch, list);
-	report_hidden_calls(watch, list);
-	hash_table_free(&watch->functions, free);
-	hash_table_free(&watch->libraries, free);
-	free(watch->uses);
-	*watch = (struct library_watch){0};
+	report_blas_libraries(detector, list);
+	report_reference_blas(detector, list);
+	report_flood(detector, list);
+	report_hidden_calls(detector, list);
+	hash_table_free(&detector->functions, free);
+	hash_table_free(&detector->libraries, free);
+	free(detector->uses);
+	*detector = (struct library_detector){0};
 }

@@ -5,7 +5,7 @@
 #include "findings/finding.h"
 
 /* The calls of one process come together. */
-struct library_watch {
+struct library_detector {
 	const struct process *process;
 	struct hash_table functions;
 	struct hash_table libraries;
@@ -14,10 +14,10 @@ struct library_watch {
 	uint64_t traced_ns;
 };
 
-void library_watch_add(struct library_watch *watch, struct finding_list *list,
-		       const struct call *call);
+void library_detector_add(struct library_detector *detector, struct finding_list *list,
+			  const struct call *call);
 
-/* Reports on the process whose calls it has had, and empties the watch. */
-void library_watch_report(struct library_watch *watch, struct finding_list *list);
+/* Reports on the process whose calls it has had, and empties the detector. */
+void library_detector_report(struct library_detector *detector, struct finding_list *list);
 
 #endif

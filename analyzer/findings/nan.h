@@ -4,12 +4,12 @@
 
 #include "findings/finding.h"
 
-struct nan_watch {
+struct nan_detector {
 	struct call_copy first[NAN_RETURNED + 1]; /* by state */
 	uint64_t counts[NAN_RETURNED + 1];
 };
 
-void nan_watch_add(struct nan_watch *watch, const struct call *call);
-void nan_watch_report(const struct nan_watch *watch, struct finding_list *list);
+void nan_detector_add(struct nan_detector *detector, const struct call *call);
+void nan_detector_report(const struct nan_detector *detector, struct finding_list *list);
 
 #endif

@@ -1,11 +1,11 @@
 #include "findings/status.h"
 
 #include "common/base/allocate.h"
-#include "common/call/call_text.h"
-#include "common/base/memstream.h"
-#include "common/catalog/replay_rules.h"
 #include "common/base/hash.h"
 #include "common/base/intern.h"
+#include "common/base/memstream.h"
+#include "common/call/call_text.h"
+#include "common/catalog/replay_rules.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -41,25 +41,25 @@ static const struct catalog_rule *rule_for(const struct call *call, enum catalog
 }
 
 /* Fortran gives the name in upper case, padded with blanks. */
-static void read_rejecter(struct status_watch *watch, const char *given)
+static void read_rejecter(struct status_detector *detector, const char *given)
 {
 	char name[LONGEST_NAME + 1];
 	size_t length = strcspn(given, " ");
 	length = length < LONGEST_NAME ? length : LONGEST_NAME;
-	watch->rejecter = catalog_find(given, length);
+	detector->rejecter = catalog_find(given, length);
 	for (size_t i = 0; i < length; i++)
-		name[i] = (char)(watch->rejecter ? given[i] : tolower((unsigned char)given[i]));
+		name[i] = (char)(detector->rejecter ? given[i] : tolower((unsigned char)given[i]));
 	name[length] = '\0';
-	watch->rejecter = catalog_find(name, length);
-	watch->rejecter_name = intern_text(name);
+	detector->rejecter = catalog_find(name, length);
+	detector->rejecter_name = intern_text(name);
 }
 
 /* The blame goes up through wrappers, such as cblas_dgemm round dgemm. One handler may call
  * another, and only the outermost counts. */
-static void note_complaint(struct status_watch *watch, const struct call *handler)
+static void note_complaint(struct status_detector *detector, const struct call *handler)
 {
 	const struct call *caller = handler->caller;
-	if (watch->culprit || (caller && is_error_handler(caller)))
+	if (detector->culprit || (caller && is_error_handler(caller)))
 		return;
 	const struct call *culprit = is_programs_call(handler) || !caller ? handler : caller;
 	const char *name = NULL;
@@ -68,13 +68,13 @@ static void note_complaint(struct status_watch *watch, const struct call *handle
 		if (value.kind == VALUE_TEXT && !name)
 			name = value.text;
 		else if (value.kind == VALUE_SIGNED)
-			watch->position = value.integer;
+			detector->position = value.integer;
 	}
-	read_rejecter(watch, name && *name ? name : culprit->function->routine->name);
+	read_rejecter(detector, name && *name ? name : culprit->function->routine->name);
 	while (culprit->caller && is_library_call(culprit->caller) &&
-	       strstr(culprit->caller->function->routine->name, watch->rejecter_name))
+	       strstr(culprit->caller->function->routine->name, detector->rejecter_name))
 		culprit = culprit->caller;
-	watch->culprit = culprit;
+	detector->culprit = culprit;
 }
 
 static const struct catalog_arg *argument_at(const struct catalog_function *function,
@@ -107,14 +107,15 @@ static void print_argument(FILE *out, const struct call *call,
 	fputc(')', out);
 }
 
-static void print_complaint(FILE *out, const struct status_watch *watch, const struct call *call)
+static void print_complaint(FILE *out, const struct status_detector *detector,
+			    const struct call *call)
 {
 	const struct routine *routine = call->function->routine;
 	fputs("was stopped by an illegal value in ", out);
-	print_argument(out, call, watch->rejecter, watch->position);
-	if (strcmp(routine->name, watch->rejecter_name) == 0)
+	print_argument(out, call, detector->rejecter, detector->position);
+	if (strcmp(routine->name, detector->rejecter_name) == 0)
 		return;
-	fprintf(out, " of %s", watch->rejecter_name);
+	fprintf(out, " of %s", detector->rejecter_name);
 	FOR_EACH_FIELD(field, routine) {
 		struct value value = call_value(call, field);
 		if (field->type == FIELD_ENUM && value.text && strstr(value.text, "RowMajor"))
@@ -153,26 +154,26 @@ static void print_positive_info(FILE *out, const struct call *call, int64_t info
 }
 
 /* Every positive info at one site is one group, since it may be any row's number. */
-static void report(struct finding_list *list, const struct status_watch *watch,
+static void report(struct finding_list *list, const struct status_detector *detector,
 		   const struct call *call, struct value status)
 {
 	const struct routine *routine = call->function->routine;
 	bool is_info = routine->status && routine->status->type != FIELD_ENUM;
-	bool is_complaint = call == watch->culprit && !(is_info && status.integer < 0);
+	bool is_complaint = call == detector->culprit && !(is_info && status.integer < 0);
 	bool is_warning = !is_complaint && is_info && status.integer > 0;
 	uint64_t group = hash_word((uintptr_t)routine->name, (uintptr_t)call->site_object);
 	group = hash_word(hash_word(group, call->site_offset),
-			  is_complaint ? watch->position : (is_warning ? 0 : status.integer));
+			  is_complaint ? detector->position : (is_warning ? 0 : status.integer));
 	struct finding *finding = finding_repeat(list, group, call);
 	if (!finding)
 		return;
 
-	struct capture message;
+	struct memstream message;
 	struct short_text buffer;
-	FILE *out = capture_start(&message);
+	FILE *out = memstream_open(&message);
 	fprintf(out, "%s ", routine->name);
 	if (is_complaint)
-		print_complaint(out, watch, call);
+		print_complaint(out, detector, call);
 	else if (!is_info)
 		fprintf(out, "failed with status %s", value_text(&status, &buffer));
 	else if (is_warning)
@@ -181,7 +182,7 @@ static void report(struct finding_list *list, const struct status_watch *watch,
 		print_negative_info(out, call, status.integer);
 	finding->kind = "error-status";
 	finding->severity = is_warning ? SEVERITY_WARNING : SEVERITY_ERROR;
-	finding->message = capture_finish(&message);
+	finding->message = memstream_close(&message);
 	finding->is_numbered = true;
 }
 
@@ -195,22 +196,22 @@ static bool is_failure(const struct call *call, int64_t status)
 }
 
 /* A nested call's status is for its caller to judge. */
-void status_watch_add(struct status_watch *watch, struct finding_list *list,
-		      const struct call *call)
+void status_detector_add(struct status_detector *detector, struct finding_list *list,
+			 const struct call *call)
 {
 	const struct field *field = call->function->routine->status;
 	if (is_error_handler(call))
-		note_complaint(watch, call);
-	if (!field && !watch->culprit && !watch->has_reported)
+		note_complaint(detector, call);
+	if (!field && !detector->culprit && !detector->has_reported)
 		return;
 	struct value status = field ? call_value(call, field) : (struct value){0};
 	bool is_own = is_programs_call(call);
-	if (call == watch->culprit) {
-		report(list, watch, call, status);
-		*watch = (struct status_watch){.has_reported = true};
-	} else if (is_own && !(watch->has_reported && status.integer < 0) &&
+	if (call == detector->culprit) {
+		report(list, detector, call, status);
+		*detector = (struct status_detector){.has_reported = true};
+	} else if (is_own && !(detector->has_reported && status.integer < 0) &&
 		   is_failure(call, status.integer)) {
-		report(list, watch, call, status);
+		report(list, detector, call, status);
 	}
-	watch->has_reported &= !is_own;
+	detector->has_reported &= !is_own;
 }

@@ -6,7 +6,7 @@
 
 /* A call ends before its callers do, so what an error handler was told waits here for the call
  * that is to blame. */
-struct status_watch {
+struct status_detector {
 	const struct call *culprit;
 	const struct catalog_function *rejecter; /* NULL if it is not known */
 	const char *rejecter_name;
@@ -14,7 +14,7 @@ struct status_watch {
 	bool has_reported; /* within the program's present call */
 };
 
-void status_watch_add(struct status_watch *watch, struct finding_list *list,
-		      const struct call *call);
+void status_detector_add(struct status_detector *detector, struct finding_list *list,
+			 const struct call *call);
 
 #endif

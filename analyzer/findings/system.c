@@ -1,9 +1,9 @@
 #include "findings/system.h"
 
-#include "common/base/allocate.h"
-#include "common/format/blind_spot.h"
-#include "common/base/memstream.h"
 #include "base/demangle.h"
+#include "common/base/allocate.h"
+#include "common/base/memstream.h"
+#include "common/format/blind_spot.h"
 #include "model/facts.h"
 #include "sysinfo/library_facts.h"
 
@@ -100,14 +100,14 @@ static void report_uncatalogued(struct finding_list *list, const struct process 
 	const struct fact *files = fact_of(process, BLIND_SPOT_SECTION, UNCATALOGUED_IMPORTERS);
 	if (!functions || !files)
 		return;
-	struct capture message;
-	FILE *out = capture_start(&message);
+	struct memstream message;
+	FILE *out = memstream_open(&message);
 	print_names(out, files, list_length(files));
 	fputs(list_length(files) == 1 ? " imports " : " import ", out);
 	print_names(out, functions, number_fact(process, BLIND_SPOT_SECTION, UNCATALOGUED_COUNT));
 	fputs(", " UNCATALOGUED_CAUSE, out);
 	finding_add_for_process(list, "blind-spot", SEVERITY_WARNING, process,
-				capture_finish(&message));
+				memstream_close(&message));
 }
 
 void report_process(struct finding_list *list, const struct process *process)

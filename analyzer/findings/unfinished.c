@@ -1,8 +1,8 @@
 #include "findings/unfinished.h"
 
 #include "common/base/allocate.h"
-#include "common/call/call_text.h"
 #include "common/base/hash_table.h"
+#include "common/call/call_text.h"
 #include "model/facts.h"
 
 #include <inttypes.h>
@@ -47,7 +47,7 @@ static uint64_t age_ns(const struct call *call)
 	return now > start + call->elapsed_ns ? now - start : call->elapsed_ns;
 }
 
-void report_unfinished(struct unfinished_watch *watch, struct finding_list *list,
+void report_unfinished(struct unfinished_detector *detector, struct finding_list *list,
 		       const struct inputs *inputs, const struct call *call)
 {
 	const struct process *process = call->thread->process;
@@ -68,7 +68,7 @@ void report_unfinished(struct unfinished_watch *watch, struct finding_list *list
 				    "%" PRIu32,
 				    name, process->exit_status);
 	} else if (process->fate == PROCESS_EXITED ||
-		   was_replaced(&watch->last_programs, inputs, process)) {
+		   was_replaced(&detector->last_programs, inputs, process)) {
 		severity = SEVERITY_NOTE;
 		message = format_text("a thread was still in %s when the process %s", name,
 				      process->fate == PROCESS_EXITED ? "exited normally"
@@ -82,7 +82,7 @@ void report_unfinished(struct unfinished_watch *watch, struct finding_list *list
 		!is_programs_call(call) && !call->caller->function->routine->is_proxy;
 }
 
-void unfinished_watch_release(struct unfinished_watch *watch)
+void unfinished_detector_release(struct unfinished_detector *detector)
 {
-	hash_table_free(&watch->last_programs, NULL);
+	hash_table_free(&detector->last_programs, NULL);
 }

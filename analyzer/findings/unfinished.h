@@ -2,15 +2,15 @@
 #ifndef DIAGTRACE_FINDINGS_UNFINISHED_H
 #define DIAGTRACE_FINDINGS_UNFINISHED_H
 
-#include "input/inputs.h"
 #include "findings/finding.h"
+#include "input/inputs.h"
 
-struct unfinished_watch {
+struct unfinished_detector {
 	struct hash_table last_programs; /* the latest process with each pid, once one is needed */
 };
 
-void report_unfinished(struct unfinished_watch *watch, struct finding_list *list,
+void report_unfinished(struct unfinished_detector *detector, struct finding_list *list,
 		       const struct inputs *inputs, const struct call *call);
-void unfinished_watch_release(struct unfinished_watch *watch);
+void unfinished_detector_release(struct unfinished_detector *detector);
 
 #endif

@@ -1,10 +1,10 @@
 #include "findings/untraced.h"
 
 #include "common/base/allocate.h"
-#include "common/call/call_text.h"
-#include "common/base/memstream.h"
-#include "common/format/coverage.h"
 #include "common/base/intern.h"
+#include "common/base/memstream.h"
+#include "common/call/call_text.h"
+#include "common/format/coverage.h"
 #include "model/balance.h"
 #include "model/coverage.h"
 #include "model/facts.h"
@@ -23,25 +23,26 @@ struct process_time {
 	bool has_unfinished_call;
 };
 
-static struct process_time *time_of(struct untraced_watch *watch, const struct process *process)
+static struct process_time *time_of(struct untraced_detector *detector,
+				    const struct process *process)
 {
-	return hash_table_obtain(&watch->by_process, hash_word(0, (uintptr_t)process),
+	return hash_table_obtain(&detector->by_process, hash_word(0, (uintptr_t)process),
 				 sizeof(struct process_time));
 }
 
 /* Threads and devices may work at the same time. Their times are added all the same, so what is
  * left of the run is the least that can have been untraced. */
-void untraced_watch_add(struct untraced_watch *watch, const struct call *call)
+void untraced_detector_add(struct untraced_detector *detector, const struct call *call)
 {
 	if (!is_library_call(call) || call_level(call) != 1)
 		return;
-	if (call->thread->process != watch->process) {
-		watch->process = call->thread->process;
-		watch->time = time_of(watch, watch->process);
+	if (call->thread->process != detector->process) {
+		detector->process = call->thread->process;
+		detector->time = time_of(detector, detector->process);
 	}
-	watch->time->traced_ns += call->elapsed_ns + call->device_ns;
-	watch->time->has_used_a_gpu |= call->function->routine->is_gpu && !call_failed(call);
-	watch->time->has_unfinished_call |= call->ending == ENDED_UNFINISHED;
+	detector->time->traced_ns += call->elapsed_ns + call->device_ns;
+	detector->time->has_used_a_gpu |= call->function->routine->is_gpu && !call_failed(call);
+	detector->time->has_unfinished_call |= call->ending == ENDED_UNFINISHED;
 }
 
 /* It is not known if calls are missing, if a device worked with no times, or if the process was
@@ -55,11 +56,11 @@ static bool traced_time_is_known(const struct process *process, const struct pro
 	       (!time->has_unfinished_call || process->fate == PROCESS_EXITED);
 }
 
-static bool can_be_judged(struct untraced_watch *watch, const struct inputs *inputs)
+static bool can_be_judged(struct untraced_detector *detector, const struct inputs *inputs)
 {
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
-		if (!traced_time_is_known(process, time_of(watch, process)))
+		if (!traced_time_is_known(process, time_of(detector, process)))
 			return false;
 	}
 	return inputs->count > 0 && inputs->log_count == 0 && inputs->unreadable_count == 0;
@@ -99,14 +100,14 @@ static double untraced_percent(uint64_t traced_ns, uint64_t whole_ns)
 /* Gives the untraced time that it has described, or 0. The sum over many processes can pass the
  * wall time though each of them spent little in traced calls, so then each is held against its own.
  */
-static uint64_t describe(FILE *out, struct untraced_watch *watch, const struct inputs *inputs)
+static uint64_t describe(FILE *out, struct untraced_detector *detector, const struct inputs *inputs)
 {
 	uint64_t traced_ns = 0;
 	uint64_t lifetimes_ns = 0;
 	bool holds_of_each = true;
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
-		uint64_t own_ns = time_of(watch, process)->traced_ns;
+		uint64_t own_ns = time_of(detector, process)->traced_ns;
 		uint64_t lifetime_ns = process->end_ns > process->start_ns
 					       ? process->end_ns - process->start_ns
 					       : 0;
@@ -135,21 +136,21 @@ static uint64_t describe(FILE *out, struct untraced_watch *watch, const struct i
 	return (lifetimes_ns - traced_ns) / inputs->count;
 }
 
-void untraced_watch_report(struct untraced_watch *watch, struct finding_list *list,
-			   const struct inputs *inputs)
+void untraced_detector_report(struct untraced_detector *detector, struct finding_list *list,
+			      const struct inputs *inputs)
 {
-	if (can_be_judged(watch, inputs)) {
-		struct capture message;
-		FILE *out = capture_start(&message);
-		uint64_t untraced_ns = describe(out, watch, inputs);
+	if (can_be_judged(detector, inputs)) {
+		struct memstream message;
+		FILE *out = memstream_open(&message);
+		uint64_t untraced_ns = describe(out, detector, inputs);
 		print_libraries(out, inputs);
-		char *text = capture_finish(&message);
+		char *text = memstream_close(&message);
 		if (untraced_ns > 0)
 			finding_add(list, "mostly-untraced", SEVERITY_NOTE, NULL, text)->cost_ns =
 				untraced_ns;
 		else
 			free(text);
 	}
-	hash_table_free(&watch->by_process, free);
-	*watch = (struct untraced_watch){0};
+	hash_table_free(&detector->by_process, free);
+	*detector = (struct untraced_detector){0};
 }

@@ -1,14 +1,14 @@
 #include "input/inputs.h"
 
+#include "base/message.h"
 #include "common/base/allocate.h"
 #include "input/log/file.h"
-#include "base/message.h"
 #include "input/private_facts.h"
-#include "input/trace/run_files.h"
 #include "input/trace/decoder.h"
 #include "input/trace/definitions.h"
 #include "input/trace/device.h"
 #include "input/trace/order.h"
+#include "input/trace/run_files.h"
 #include "input/trace/spool.h"
 
 #include <errno.h>
@@ -44,7 +44,7 @@ static bool add_trace(struct inputs *inputs, const char *name, const struct stat
 {
 	int descriptor = is_plain_file ? dup(source->descriptor) : spool_trace(name, source);
 	if (descriptor < 0 && is_plain_file)
-		notice("%s: %s", name, strerror(errno));
+		print_message("%s: %s", name, strerror(errno));
 	source_close(source);
 	struct trace *trace = descriptor < 0 ? NULL : trace_open(name, descriptor, is_plain_file);
 	for (struct trace *each = trace; each;
@@ -64,7 +64,7 @@ static bool add_file(struct inputs *inputs, const char *path)
 	struct stat status;
 	if (descriptor < 0 || fstat(descriptor, &status) != 0) {
 		bool missing = errno == ENOENT;
-		notice("%s: %s", path, strerror(errno));
+		print_message("%s: %s", path, strerror(errno));
 		if (missing && !point_to_ranks(path))
 			explain_missing_trace();
 		return false;
@@ -89,7 +89,7 @@ static bool add_directory(struct inputs *inputs, const char *path)
 	for (size_t i = 0; i < run.count; i++)
 		inputs->unreadable_count += !add_file(inputs, run.files[i].path);
 	if (run.count == 0) {
-		notice("%s: no trace in this directory", path);
+		print_message("%s: no trace in this directory", path);
 		explain_missing_trace();
 	}
 	trace_list_free(&run);
@@ -135,12 +135,12 @@ static void sort_and_drop_repeats(struct inputs *inputs)
 			continue;
 		}
 		if (i == kept)
-			notice("%s: the same process as %s; counting it once", trace->process.path,
-			       previous->path);
+			print_message("%s: the same process as %s; counting it once",
+				      trace->process.path, previous->path);
 		trace_close(trace);
 	}
 	if (inputs->count - kept > 1)
-		notice("likewise for %zu more", inputs->count - kept - 1);
+		print_message("likewise for %zu more", inputs->count - kept - 1);
 	inputs->count = kept;
 }
 
@@ -165,7 +165,7 @@ static bool open_paths(struct inputs *inputs, char *const *paths, size_t count, 
 	if (inputs->count == 0)
 		return inputs->log_count > 0 && unreadable == 0;
 	if (unreadable > 0)
-		notice("going on without %zu of the %zu inputs", unreadable, count);
+		print_message("going on without %zu of the %zu inputs", unreadable, count);
 	if (count == 1 && !is_share && is_file && inputs->count == 1)
 		point_to_rest_of_run(paths[0], &inputs->traces[0]->header);
 
@@ -313,15 +313,17 @@ uint64_t inputs_wall_ns(const struct inputs *inputs)
 static void report_summaries(const struct inputs *inputs)
 {
 	if (inputs->has_left_out_totals)
-		notice("calls that a summary keeps only as totals are left out; `profile` and "
-		       "`shapes` count them");
+		print_message(
+			"calls that a summary keeps only as totals are left out; `profile` and "
+			"`shapes` count them");
 	uint64_t pooled = 0;
 	for (size_t i = 0; i < inputs->count; i++)
 		pooled += inputs_process(inputs, i)->pooled_calls;
 	if (pooled > 0)
-		notice("%" PRIu64 " calls came past a summary's limit on shapes; they are pooled "
-		       "by function, with no arguments, flops or bench lines",
-		       pooled);
+		print_message("%" PRIu64
+			      " calls came past a summary's limit on shapes; they are pooled "
+			      "by function, with no arguments, flops or bench lines",
+			      pooled);
 }
 
 void inputs_close(struct inputs *inputs)

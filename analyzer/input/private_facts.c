@@ -1,12 +1,12 @@
 #include "input/private_facts.h"
 
+#include "base/redaction.h"
 #include "common/base/allocate.h"
-#include "common/base/memstream.h"
 #include "common/base/count.h"
 #include "common/base/intern.h"
+#include "common/base/memstream.h"
 #include "common/base/secrets.h"
 #include "input/log/file.h"
-#include "base/redaction.h"
 #include "input/trace/definitions.h"
 
 #include <stdlib.h>
@@ -104,8 +104,8 @@ static void print_argument(FILE *out, const char *word)
 
 static void redact_list(struct fact *fact)
 {
-	struct capture list;
-	FILE *out = capture_start(&list);
+	struct memstream list;
+	FILE *out = memstream_open(&list);
 	for (size_t at = 0; at < fact->length; at += strlen(fact->value + at) + 1) {
 		if (is_run_fact(fact, "argv"))
 			print_argument(out, fact->value + at);
@@ -113,7 +113,7 @@ static void redact_list(struct fact *fact)
 			fputs(redacted_fact_text(fact->key, fact->value + at), out);
 		fputc('\0', out);
 	}
-	char *items = capture_finish(&list);
+	char *items = memstream_close(&list);
 	set_value(fact, items, list.length);
 	free(items);
 }

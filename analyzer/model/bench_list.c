@@ -1,10 +1,10 @@
 #include "model/bench_list.h"
 
 #include "common/base/allocate.h"
-#include "common/call/call_text.h"
-#include "common/base/memstream.h"
 #include "common/base/hash_table.h"
+#include "common/base/memstream.h"
 #include "common/base/safe_text.h"
+#include "common/call/call_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,24 +12,24 @@
 static void describe_call(struct bench_entry *entry)
 {
 	const struct shape *shape = entry->shape;
-	struct capture text;
-	print_plain(capture_start(&text), shape->routine->name);
+	struct memstream text;
+	print_plain(memstream_open(&text), shape->routine->name);
 	if (shape->routine->shape_words)
 		fputc(' ', text.stream);
 	print_shape_arguments(text.stream, shape->routine, shape->inputs, shape->varying);
-	entry->command = capture_finish(&text);
+	entry->command = memstream_close(&text);
 	entry->missing = entry->varying = 0;
 }
 
 static void write_command(struct bench_entry *entry, const struct bench_command *command,
 			  const struct operand_file *operand_file)
 {
-	struct capture text;
+	struct memstream text;
 	entry->routine = command->routine;
-	entry->runs = print_native_command(capture_start(&text), command, &entry->missing);
+	entry->runs = print_native_command(memstream_open(&text), command, &entry->missing);
 	if (operand_file && !family_has_client(command->routine->family))
 		print_data_options(text.stream, operand_file);
-	entry->command = capture_finish(&text);
+	entry->command = memstream_close(&text);
 }
 
 static void write_untranslated(struct bench_entry *entry)
@@ -46,11 +46,11 @@ static void write_untranslated(struct bench_entry *entry)
 	}
 }
 
-static void write_translated(struct bench_entry *entry, enum bench_dialect dialect)
+static void write_translated(struct bench_entry *entry, enum bench_target target)
 {
 	const struct shape *shape = entry->shape;
 	struct translation call;
-	if (!translate(shape->routine, shape->inputs, shape->varying, dialect, &call))
+	if (!translate(shape->routine, shape->inputs, shape->varying, target, &call))
 		return;
 	write_command(
 		entry,
@@ -61,11 +61,11 @@ static void write_translated(struct bench_entry *entry, enum bench_dialect diale
 }
 
 /* Such a call cannot be translated, and diag-bench cannot make it. */
-static void write_logged_command(struct bench_entry *entry, enum bench_dialect dialect)
+static void write_logged_command(struct bench_entry *entry, enum bench_target target)
 {
 	const struct shape *shape = entry->shape;
-	entry->runs = shape->vendor_command && dialect != DIALECT_DIAG &&
-		      !needs_translation(shape->routine, dialect);
+	entry->runs = shape->vendor_command && target != BENCH_TARGET_DIAG &&
+		      !needs_translation(shape->routine, target);
 	if (!entry->runs)
 		return;
 	entry->command = checked(strdup(shape->vendor_command));
@@ -75,7 +75,7 @@ static void write_logged_command(struct bench_entry *entry, enum bench_dialect d
 			entry->missing |= (uint64_t)1 << field->word;
 }
 
-static struct bench_entry entry_for(const struct shape *shape, enum bench_dialect dialect)
+static struct bench_entry entry_for(const struct shape *shape, enum bench_target target)
 {
 	struct bench_entry entry = {
 		.shape = shape,
@@ -86,9 +86,9 @@ static struct bench_entry entry_for(const struct shape *shape, enum bench_dialec
 		.varying = shape->varying,
 	};
 	if (shape->routine->is_named_by_log)
-		write_logged_command(&entry, dialect);
-	else if (needs_translation(shape->routine, dialect))
-		write_translated(&entry, dialect);
+		write_logged_command(&entry, target);
+	else if (needs_translation(shape->routine, target))
+		write_translated(&entry, target);
 	else
 		write_untranslated(&entry);
 	if (!entry.runs) {
@@ -133,12 +133,12 @@ static int costliest_first(const void *left, const void *right)
 }
 
 /* Shapes that differ only in what a command does not say make one line. */
-struct bench_list bench_list_of(const struct shape_table *table, enum bench_dialect dialect)
+struct bench_list bench_list_of(const struct shape_table *table, enum bench_target target)
 {
 	struct bench_list list = {0};
 	struct hash_table lines = {0};
 	for (size_t i = 0; i < table->count; i++) {
-		struct bench_entry entry = entry_for(table->sorted[i], dialect);
+		struct bench_entry entry = entry_for(table->sorted[i], target);
 		if (!entry.runs && entry.totals.calls == 0) {
 			free(entry.command);
 			continue;

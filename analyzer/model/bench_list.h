@@ -1,4 +1,4 @@
-/* The distinct commands that repeat a table of shapes in one dialect, costliest first. */
+/* The distinct commands that repeat a table of shapes in one target, costliest first. */
 #ifndef DIAGTRACE_MODEL_BENCH_LIST_H
 #define DIAGTRACE_MODEL_BENCH_LIST_H
 
@@ -7,7 +7,7 @@
 #include "model/translate/translate.h"
 
 struct bench_entry {
-	/* If the dialect cannot make the call, this is the call as text and no command. */
+	/* If the target cannot make the call, this is the call as text and no command. */
 	char *command;
 	bool runs;
 	const struct shape *shape;     /* the costliest of those that it stands for */
@@ -25,7 +25,7 @@ struct bench_list {
 };
 
 /* The table must be finished, and outlive the list. */
-struct bench_list bench_list_of(const struct shape_table *table, enum bench_dialect dialect);
+struct bench_list bench_list_of(const struct shape_table *table, enum bench_target target);
 
 void bench_list_free(struct bench_list *list);
 

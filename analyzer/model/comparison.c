@@ -1,9 +1,9 @@
 #include "model/comparison.h"
 
 #include "common/base/allocate.h"
-#include "common/call/call_text.h"
-#include "common/base/memstream.h"
 #include "common/base/hash_table.h"
+#include "common/base/memstream.h"
+#include "common/call/call_text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static void add_call(void *context, struct call *call)
 		return;
 	shapes_add(&run->shapes, call);
 	run->has_pooled_calls |=
-		call->totals && (call->totals->is_pooled || call->totals->is_blurred);
+		call->totals && (call->totals->args_dropped || call->totals->scalars_dropped);
 	if (has_flop_formula(call->function->routine) && !is_inside(selection, call, true))
 		run->total.flops += call_flops(call);
 	if (is_inside(selection, call, false))
@@ -48,10 +48,10 @@ static void add_call(void *context, struct call *call)
 }
 
 static void read_run(struct compared_run *run, struct inputs *inputs, struct selection *selection,
-		     bool folds)
+		     bool collapses)
 {
 	run->profile.selection = run->shapes.selection = selection;
-	run->shapes.pools_reals = folds;
+	run->shapes.pools_reals = collapses;
 	inputs_read(inputs, add_call, run);
 	profile_finish(&run->profile.tree);
 	shapes_finish(&run->shapes);
@@ -172,14 +172,14 @@ static uint64_t words_known_to_one_side(struct hash_table *arguments, const stru
 
 static void add_shape(struct matcher *matcher, const struct shape *shape, uint64_t ignored_words)
 {
-	struct capture label;
-	FILE *out = capture_start(&label);
+	struct memstream label;
+	FILE *out = memstream_open(&label);
 	fprintf(out, "%s%s", shape->routine->name, shape->routine->shape_words ? " " : "");
 	print_shape_arguments(out, shape->routine, shape->inputs, shape->varying | ignored_words);
-	fputs(shape->is_pooled ? " (pooled)" : "", out);
+	fputs(shape->args_dropped ? " (pooled)" : "", out);
 	add_row(matcher,
 		(struct change){.name = shape->routine->name,
-				.label = capture_finish(&label),
+				.label = memstream_close(&label),
 				.shape = shape,
 				.ignored_words = ignored_words,
 				.is_query = shape->is_query},
@@ -245,7 +245,7 @@ static void match_shapes(struct comparison *comparison)
 }
 
 void compare_runs(struct comparison *comparison, struct inputs inputs[SIDE_COUNT],
-		  struct selection *selection, bool folds)
+		  struct selection *selection, bool collapses)
 {
 	*comparison =
 		(struct comparison){.has_device_time = inputs_have_device_time(&inputs[BEFORE]) &&
@@ -253,13 +253,13 @@ void compare_runs(struct comparison *comparison, struct inputs inputs[SIDE_COUNT
 	struct matcher paths = {.list = &comparison->paths};
 	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
 		struct compared_run *run = &comparison->runs[side];
-		read_run(run, &inputs[side], selection, folds);
+		read_run(run, &inputs[side], selection, collapses);
 		if (!comparison->has_device_time)
 			run->total.device_ns = 0;
-		if (folds)
-			profile_fold_recursion(&run->profile.tree, &run->folded);
+		if (collapses)
+			profile_collapse_recursion(&run->profile.tree, &run->folded);
 		paths.side = side;
-		add_paths(&paths, folds ? &run->folded.root : &run->profile.tree.root, NULL);
+		add_paths(&paths, collapses ? &run->folded.root : &run->profile.tree.root, NULL);
 	}
 	finish_list(&paths, comparison->has_device_time);
 	match_shapes(comparison);

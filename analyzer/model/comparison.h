@@ -56,9 +56,9 @@ struct comparison {
 	struct change_list shapes;
 };
 
-/* With `folds`, recursion is folded and shapes that differ only in real values are joined. */
+/* With `collapses`, recursion is folded and shapes that differ only in real values are joined. */
 void compare_runs(struct comparison *comparison, struct inputs inputs[SIDE_COUNT],
-		  struct selection *selection, bool folds);
+		  struct selection *selection, bool collapses);
 
 /* In per cent of the first run's total. Infinite if that was zero, and NaN if it is not known. */
 double growth_of_total(const struct comparison *comparison, enum metric metric);

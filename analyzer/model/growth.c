@@ -1,8 +1,8 @@
 #include "model/growth.h"
 
 #include "common/base/allocate.h"
-#include "common/base/memstream.h"
 #include "common/base/hash_table.h"
+#include "common/base/memstream.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -120,8 +120,8 @@ static size_t usable_sizes(const struct growth *growth)
 static char *describe_gaps(const struct growth *growth, const struct fit *fit, bool unknown,
 			   const char *what)
 {
-	struct capture text;
-	FILE *out = capture_start(&text);
+	struct memstream text;
+	FILE *out = memstream_open(&text);
 	size_t count = 0;
 	fputs(what, out);
 	for (size_t i = 0; i < growth->size_count; i++) {
@@ -134,7 +134,7 @@ static char *describe_gaps(const struct growth *growth, const struct fit *fit, b
 	}
 	if (count > MOST_SIZES_NAMED)
 		fprintf(out, " and %zu more", count - MOST_SIZES_NAMED);
-	char *gaps = capture_finish(&text);
+	char *gaps = memstream_close(&text);
 	if (count > 0 && count < usable_sizes(growth))
 		return gaps;
 	free(gaps);

@@ -1,9 +1,9 @@
 #include "model/profile.h"
 
+#include "base/process.h"
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
-#include "base/process.h"
 #include "model/sites.h"
 
 #include <inttypes.h>
@@ -91,22 +91,23 @@ static struct profile_node *find_node(struct profile *profile, struct call *call
 static struct profile_node *find_parent(struct profile *profile, const struct call *call)
 {
 	struct call *caller = call->caller;
-	while (caller && !caller->tally && !is_shown(profile, caller))
+	while (caller && !caller->consumer_data && !is_shown(profile, caller))
 		caller = caller->caller;
 	if (!caller || (profile->grouping != GROUP_NOTHING &&
 			group_key(profile, caller) != group_key(profile, call)))
 		return group_of(profile, call);
-	return caller->tally ? caller->tally : find_node(profile, caller);
+	return caller->consumer_data ? caller->consumer_data : find_node(profile, caller);
 }
 
 static inline struct profile_node *node_of(struct profile *profile, struct call *call)
 {
-	struct profile_node *parent = call->caller ? call->caller->tally : &profile->tree.root;
+	struct profile_node *parent =
+		call->caller ? call->caller->consumer_data : &profile->tree.root;
 	if (!parent || profile->grouping != GROUP_NOTHING)
 		parent = find_parent(profile, call);
 	struct profile_key key = {call->function->routine->name, call_kernel(call), call->is_query};
-	call->tally = profile_child(&profile->tree, parent, &key);
-	return call->tally;
+	call->consumer_data = profile_child(&profile->tree, parent, &key);
+	return call->consumer_data;
 }
 
 static struct profile_node *find_node(struct profile *profile, struct call *call)
@@ -149,7 +150,8 @@ void profile_add(void *context, struct call *call)
 	if ((call->is_logged && call->count == 0 && call->elapsed_ns == 0) ||
 	    !is_shown(profile, call))
 		return;
-	struct profile_node *node = call->tally ? call->tally : node_of(profile, call);
+	struct profile_node *node =
+		call->consumer_data ? call->consumer_data : node_of(profile, call);
 	node->calls += call->count;
 	node->is_measured |= !call->is_logged;
 	if (call->is_on_worker) {

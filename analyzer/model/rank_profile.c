@@ -28,11 +28,11 @@ void rank_profile_add(struct rank_profile *ranks, struct call *call)
 {
 	balance_add(&ranks->balance, call);
 	const struct rank_load *rank = balance_rank_of(&ranks->balance, call);
-	if (!rank || !ranks->parts || !call->tally)
+	if (!rank || !ranks->parts || !call->consumer_data)
 		return;
 	struct part *part = hash_table_obtain(&ranks->parts[rank - ranks->balance.ranks],
-					      key_of(call->tally), sizeof *part);
-	part->node = call->tally;
+					      key_of(call->consumer_data), sizeof *part);
+	part->node = call->consumer_data;
 	part->total_ns += call->elapsed_ns;
 }
 

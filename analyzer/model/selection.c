@@ -1,8 +1,8 @@
 #include "model/selection.h"
 
 #include "common/base/allocate.h"
-#include "common/catalog/match.h"
 #include "common/base/hash_table.h"
+#include "common/catalog/match.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_MODEL_SELECTION_H
 #define DIAGTRACE_MODEL_SELECTION_H
 
-#include "common/call/call.h"
 #include "common/base/hash_table.h"
+#include "common/call/call.h"
 
 struct selection {
 	uint32_t levels;

@@ -1,8 +1,8 @@
 #include "model/shapes.h"
 
 #include "common/base/allocate.h"
-#include "common/client/bench_line.h"
 #include "common/base/hash_table.h"
+#include "common/client/bench_line.h"
 #include "common/probe/system_library.h"
 
 #include <math.h>
@@ -21,7 +21,7 @@ struct shape_key {
 	uint64_t words; /* those that are compared */
 	bool nested;
 	bool is_query;
-	bool is_pooled;
+	bool args_dropped;
 };
 
 static uint64_t real_words(const struct routine *routine)
@@ -51,7 +51,7 @@ static bool has_key(const void *item, const void *wanted)
 	return shape->routine == key->routine && shape->library == key->library &&
 	       shape->vendor_command == key->vendor_command && shape->left_out == key->left_out &&
 	       shape->is_query == key->is_query && shape->operand_file == key->operand_file &&
-	       shape->is_pooled == key->is_pooled &&
+	       shape->args_dropped == key->args_dropped &&
 	       !differing_words(shape->inputs, key->inputs, key->words);
 }
 
@@ -80,7 +80,7 @@ static struct shape *add_shape(struct hash_table *shapes, const struct shape_key
 				.min_ns = UINT64_MAX,
 				.level = UINT32_MAX,
 				.is_query = key->is_query,
-				.is_pooled = key->is_pooled};
+				.args_dropped = key->args_dropped};
 	memcpy(shape->inputs, key->inputs, size);
 	hash_table_add(shapes, hash_of(key), shape);
 	return shape;
@@ -158,9 +158,9 @@ void shapes_add(void *context, struct call *call)
 	struct shape_table *table = context;
 	/* A search for an algorithm is not a call to repeat, but a log gives its command, and that
 	 * may be all that it has. */
-	bool is_pooled = call->totals && call->totals->is_pooled;
+	bool args_dropped = call->totals && call->totals->args_dropped;
 	uint64_t count =
-		table->for_bench && (is_pooled || !call_has_bench_line(call)) ? 0 : call->count;
+		table->for_bench && (args_dropped || !call_has_bench_line(call)) ? 0 : call->count;
 	const char *vendor_command = table->for_bench ? call->vendor_command : NULL;
 	bool brings_device_time = call->count == 0 && call->device_ns > 0;
 	bool is_planned = table->has_unused_plans && call->vendor_command;
@@ -177,11 +177,11 @@ void shapes_add(void *context, struct call *call)
 		.vendor_command = vendor_command,
 		.left_out = table->for_bench ? call->left_out : NULL,
 		.operand_file = table->for_bench ? call->operand_file : NULL,
-		.inputs = is_pooled ? pooled_inputs(call, unknown_inputs) : call->inputs,
+		.inputs = args_dropped ? pooled_inputs(call, unknown_inputs) : call->inputs,
 		.words = routine->shape_words | unknown_word,
 		.nested = table->for_bench && call_level(call) > 1,
 		.is_query = call->is_query,
-		.is_pooled = is_pooled,
+		.args_dropped = args_dropped,
 	};
 	struct shape *shape = hash_table_find(&table->shapes, hash_of(&key), has_key, &key);
 	bool returned = call->ending == ENDED_BY_RETURN;

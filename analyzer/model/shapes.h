@@ -24,9 +24,9 @@ struct shape {
 	uint32_t level;	  /* the shallowest at which it was called */
 	uint16_t members; /* of a pool */
 	bool is_query;
-	bool is_pooled;	 /* it has the calls that came past a summary's limit on shapes */
-	bool is_logged;	 /* a time of 0 is then not known */
-	bool may_be_cut; /* as one of its calls may */
+	bool args_dropped; /* it has the calls that came past a summary's limit on shapes */
+	bool is_logged;	   /* a time of 0 is then not known */
+	bool may_be_cut;   /* as one of its calls may */
 	uint64_t inputs[];
 };
 

@@ -1,12 +1,12 @@
 #include "model/sites.h"
 
-#include "common/base/allocate.h"
-#include "common/base/hash_table.h"
-#include "common/base/intern.h"
 #include "base/demangle.h"
 #include "base/message.h"
 #include "base/process.h"
 #include "base/redaction.h"
+#include "common/base/allocate.h"
+#include "common/base/hash_table.h"
+#include "common/base/intern.h"
 #include "model/code_index.h"
 
 #include <elfutils/libdwfl.h>
@@ -66,9 +66,10 @@ static void open_object(struct opened_object *opened, const struct object_file *
 	if (module && is_what_ran(module, object, &status, process))
 		opened->index = code_index_of(module);
 	else
-		notice("%s has been rebuilt or replaced since the run; its call sites are shown as "
-		       "offsets",
-		       object->path);
+		print_message("%s has been rebuilt or replaced since the run; its call sites are "
+			      "shown as "
+			      "offsets",
+			      object->path);
 }
 
 static struct code_index *index_of(const struct object_file *object, const struct process *process)

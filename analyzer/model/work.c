@@ -8,7 +8,7 @@ double call_flops(const struct call *call)
 {
 	if (call->count == 0 || call->is_query)
 		return 0;
-	if (call->totals && call->totals->is_pooled)
+	if (call->totals && call->totals->args_dropped)
 		return NAN;
 	double flops = routine_flops(call->function->routine, call->inputs);
 	/* An illegal size makes nonsense of the formula, and the call does nothing. */

@@ -2,8 +2,8 @@
 
 #include "common/base/allocate.h"
 #include "common/base/count.h"
-#include "common/probe/library_probe.h"
 #include "common/base/prefix.h"
+#include "common/probe/library_probe.h"
 #include "sysinfo/library_facts.h"
 
 #include <regex.h>

@@ -1,10 +1,10 @@
 #include "sysinfo/installed.h"
 
-#include "common/catalog/catalog.h"
 #include "common/base/count.h"
+#include "common/base/prefix.h"
+#include "common/catalog/catalog.h"
 #include "common/catalog/cuda_abi.h"
 #include "common/probe/library_probe.h"
-#include "common/base/prefix.h"
 #include "common/probe/parts.h"
 
 #include <dlfcn.h>

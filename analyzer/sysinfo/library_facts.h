@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_SYSINFO_LIBRARY_FACTS_H
 #define DIAGTRACE_SYSINFO_LIBRARY_FACTS_H
 
-#include "common/base/hash_table.h"
 #include "base/process.h"
+#include "common/base/hash_table.h"
 
 /* NULL if there is none, or if it could be about another file with the same soname. It goes through
  * all the functions of the process, so ask once for each library. */

@@ -1,10 +1,10 @@
 #include "view/bench.h"
 
+#include "base/json.h"
+#include "base/message.h"
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
-#include "base/message.h"
 #include "view/caveats.h"
-#include "base/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,9 +74,9 @@ void print_bench_members(FILE *out, const struct bench_list *list, size_t top)
 
 void print_bench_command_cell(FILE *out, const struct bench_entry *entry)
 {
-	struct capture cell;
-	fprintf(capture_start(&cell), "%s%s", entry->runs ? "" : NO_EQUIVALENT, entry->command);
-	capture_to_csv_cell(&cell, out);
+	struct memstream cell;
+	fprintf(memstream_open(&cell), "%s%s", entry->runs ? "" : NO_EQUIVALENT, entry->command);
+	memstream_to_csv_cell(&cell, out);
 }
 
 static void print_csv(FILE *out, const struct bench_list *list, size_t top)
@@ -98,20 +98,20 @@ void view_bench(struct view *view, struct inputs *inputs)
 	struct shape_table table = {.selection = &view->selection, .for_bench = true};
 	inputs_read_totals(inputs, shapes_add, &table);
 	shapes_finish(&table);
-	struct bench_list list = bench_list_of(&table, view->dialect);
+	struct bench_list list = bench_list_of(&table, view->target);
 	if (list.count == 0)
-		notice("no calls that a bench line could repeat");
+		print_message("no calls that a bench line could repeat");
 	if (view->format == FORMAT_JSON) {
 		fputc('{', view->out);
 		print_bench_members(view->out, &list, view->top);
-		print_gpu_caveats_member(view->out, inputs);
+		print_caveats_member(view->out, inputs);
 		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
 		print_csv(view->out, &list, view->top);
-		notice_gpu_caveats(inputs);
+		warn_of_caveats(inputs);
 	} else {
 		print_bench_text(view->out, &list, view->top);
-		print_gpu_caveats(view->out, "# ", inputs);
+		print_caveats(view->out, "# ", inputs);
 	}
 	bench_list_free(&list);
 	shapes_release(&table);

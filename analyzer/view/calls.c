@@ -1,7 +1,7 @@
-#include "common/call/call_text.h"
-#include "common/base/safe_text.h"
-#include "model/sites.h"
 #include "base/json.h"
+#include "common/base/safe_text.h"
+#include "common/call/call_text.h"
+#include "model/sites.h"
 #include "view/places.h"
 #include "view/view.h"
 
@@ -168,9 +168,9 @@ static void print_csv(const struct view *view, const struct call *call)
 	print_time_cell(out, call->start_ns, !call->is_logged);
 	print_time_cell(out, is_timed(call) ? call->elapsed_ns : 0, is_timed(call));
 	fputc(',', out);
-	struct capture args;
-	print_call_arguments(capture_start(&args), call);
-	capture_to_csv_cell(&args, out);
+	struct memstream args;
+	print_call_arguments(memstream_open(&args), call);
+	memstream_to_csv_cell(&args, out);
 	fprintf(out, ",%s,%d,", call->is_logged ? "" : endings[call->ending], call->is_query);
 	print_csv_cell(out, call->site_object ? call->site_object->path : "");
 	fputc(',', out);

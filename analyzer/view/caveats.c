@@ -1,10 +1,10 @@
 #include "view/caveats.h"
 
+#include "base/json.h"
+#include "base/message.h"
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
-#include "base/message.h"
 #include "findings/endings.h"
-#include "base/json.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -112,12 +112,12 @@ static void print_lines(FILE *out, const char *prefix, cJSON *caveats)
 	cJSON_Delete(caveats);
 }
 
-void print_gpu_caveats(FILE *out, const char *prefix, const struct inputs *inputs)
+void print_caveats(FILE *out, const char *prefix, const struct inputs *inputs)
 {
 	print_lines(out, prefix, all_caveats_of(inputs));
 }
 
-void print_gpu_caveats_member(FILE *out, const struct inputs *inputs)
+void print_caveats_member(FILE *out, const struct inputs *inputs)
 {
 	cJSON *caveats = all_caveats_of(inputs);
 	if (!caveats->child) {
@@ -128,11 +128,11 @@ void print_gpu_caveats_member(FILE *out, const struct inputs *inputs)
 	json_print(out, caveats);
 }
 
-void notice_gpu_caveats(const struct inputs *inputs)
+void warn_of_caveats(const struct inputs *inputs)
 {
 	cJSON *caveats = caveats_of(inputs);
 	for (const cJSON *caveat = caveats->child; caveat; caveat = caveat->next)
-		notice("%s", message_of(caveat));
+		print_message("%s", message_of(caveat));
 	cJSON_Delete(caveats);
 }
 

@@ -1,10 +1,10 @@
 #include "view/check.h"
 
-#include "common/base/allocate.h"
-#include "common/call/call_text.h"
-#include "common/base/safe_text.h"
-#include "model/sites.h"
 #include "base/json.h"
+#include "common/base/allocate.h"
+#include "common/base/safe_text.h"
+#include "common/call/call_text.h"
+#include "model/sites.h"
 #include "view/places.h"
 
 #include <stdlib.h>
@@ -27,7 +27,7 @@ char *finding_command(const struct view *view, const struct finding *finding)
 	struct call call = finding->example.call;
 	shapes_add(&table, &call);
 	shapes_finish(&table);
-	struct bench_list lines = bench_list_of(&table, view->dialect);
+	struct bench_list lines = bench_list_of(&table, view->target);
 	char *command = lines.count > 0 && lines.entries[0]->runs
 				? checked(strdup(lines.entries[0]->command))
 				: NULL;

@@ -1,8 +1,8 @@
 /* `diff` for programs to read. */
 #include "view/diff.h"
 
-#include "common/base/safe_text.h"
 #include "base/json.h"
+#include "common/base/safe_text.h"
 
 #include <math.h>
 
@@ -63,7 +63,7 @@ static cJSON *change_json(const struct change *change)
 		json_add(object, "args", arguments_json(change));
 	if (node && node->key.kernel)
 		json_add(object, "kernel", json_text(node->key.kernel));
-	if (!node && change->shape->is_pooled)
+	if (!node && change->shape->args_dropped)
 		json_add(object, "pooled", cJSON_CreateTrue());
 	if (change->is_query)
 		json_add(object, "query", cJSON_CreateTrue());

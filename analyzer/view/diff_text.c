@@ -1,8 +1,8 @@
 /* `diff` for people to read. */
 #include "view/diff.h"
 
-#include "common/call/call_text.h"
 #include "common/base/safe_text.h"
+#include "common/call/call_text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -86,7 +86,7 @@ static void print_value(const struct view *view, const char *before,
 			value	      ? value
 			: is_variable ? "not set"
 				      : "unknown",
-			view->unfolded ? SIZE_MAX : LONGEST_VALUE);
+			view->shows_all ? SIZE_MAX : LONGEST_VALUE);
 }
 
 static size_t length_of(const char *value)
@@ -136,7 +136,7 @@ static void print_row(const struct view *view, const struct change *change)
 		: change->kind == CHANGE_NEW ? "new"
 					     : "vanished",
 		times[BEFORE].text, times[AFTER].text, calls[BEFORE].text, calls[AFTER].text);
-	print_shortened(view->out, change->label, view->unfolded ? SIZE_MAX : LONGEST_LABEL);
+	print_shortened(view->out, change->label, view->shows_all ? SIZE_MAX : LONGEST_LABEL);
 	if (change->is_query)
 		fprintf(view->out, " %s(workspace query)%s", view->style.faint, view->style.reset);
 	fputc('\n', view->out);
@@ -145,7 +145,7 @@ static void print_row(const struct view *view, const struct change *change)
 /* What lies beneath a new or vanished call goes without saying. */
 static void print_table(const struct view *view, const char *title, const struct change_list *list)
 {
-	size_t room = view->top ? view->top : view->unfolded ? SIZE_MAX : ROW_LIMIT;
+	size_t room = view->top ? view->top : view->shows_all ? SIZE_MAX : ROW_LIMIT;
 	size_t room_for_each_kind = view->top ? 0 : FEWEST_OF_EACH_KIND;
 	size_t shown_of_kind[CHANGE_VANISHED + 1] = {0};
 	size_t left_out[CHANGE_VANISHED + 1] = {0};
@@ -154,7 +154,7 @@ static void print_table(const struct view *view, const char *title, const struct
 	for (size_t i = 0; i < list->count; i++) {
 		const struct change *change = list->changes[i];
 		bool is_implied =
-			!view->unfolded && change->caller && is_on_one_side(change->caller);
+			!view->shows_all && change->caller && is_on_one_side(change->caller);
 		bool has_room = shown < room || shown_of_kind[change->kind] < room_for_each_kind;
 		if (change->kind == CHANGE_NONE || is_implied || !has_room) {
 			left_out[change->kind]++;

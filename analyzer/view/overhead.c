@@ -1,8 +1,8 @@
 #include "view/overhead.h"
 
+#include "common/base/safe_text.h"
 #include "common/call/call_text.h"
 #include "common/format/overhead.h"
-#include "common/base/safe_text.h"
 #include "model/facts.h"
 
 #include <stdlib.h>
@@ -26,7 +26,7 @@ static double least_cost(const struct inputs *inputs, const char *key)
 {
 	double least = 0;
 	for (size_t i = 0; i < inputs->count; i++) {
-		const struct fact *fact = fact_of(inputs_process(inputs, i), OWN_COST_SECTION, key);
+		const struct fact *fact = fact_of(inputs_process(inputs, i), OVERHEAD_SECTION, key);
 		double cost = fact ? (double)strtoull(fact->value, NULL, 10) : 0;
 		least = i == 0 || cost < least ? cost : least;
 	}
@@ -74,12 +74,12 @@ static void print_row(FILE *out, const struct distorted *row)
 
 /* No share of a row is claimed. The processor overlaps a brief function's work with the tracer's,
  * so the costs that were measured on an empty one do not add to its time. */
-void print_own_cost(const struct view *view, const struct profile_tree *tree,
+void print_overhead(const struct view *view, const struct profile_tree *tree,
 		    const struct inputs *inputs)
 {
 	struct search search = {
-		.whole_ns = least_cost(inputs, OWN_COST_WHOLE),
-		.inside_ns = least_cost(inputs, OWN_COST_INSIDE),
+		.whole_ns = least_cost(inputs, OVERHEAD_WHOLE),
+		.inside_ns = least_cost(inputs, OVERHEAD_INSIDE),
 		.least_total_ns = LEAST_SHARE * (double)tree->root.total_ns,
 	};
 	if (search.whole_ns == 0 || inputs->log_count > 0)

@@ -5,7 +5,7 @@
 #include "view/view.h"
 
 /* Prints nothing unless that is so of a row that matters. */
-void print_own_cost(const struct view *view, const struct profile_tree *tree,
+void print_overhead(const struct view *view, const struct profile_tree *tree,
 		    const struct inputs *inputs);
 
 #endif

@@ -1,13 +1,13 @@
 #include "view/profile.h"
 
+#include "base/message.h"
+#include "common/base/safe_text.h"
 #include "common/call/call_text.h"
 #include "common/call/profile_text.h"
-#include "common/base/safe_text.h"
-#include "base/message.h"
 #include "view/caveats.h"
-#include "view/system/header.h"
 #include "view/overhead.h"
 #include "view/ranks.h"
+#include "view/system/header.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -32,9 +32,9 @@ void shown_profile_add(void *context, struct call *call)
 
 void shown_profile_finish(struct shown_profile *shown, const struct view *view)
 {
-	profile_reshaper *reshape = view->flat	       ? profile_flatten
-				    : view_folds(view) ? profile_fold_recursion
-						       : NULL;
+	profile_reshaper *reshape = view->flat		   ? profile_flatten
+				    : view_collapses(view) ? profile_collapse_recursion
+							   : NULL;
 	struct profile_tree *tree = reshape ? &shown->reshaped : &shown->profile.tree;
 	profile_finish(&shown->profile.tree);
 	if (reshape)
@@ -100,9 +100,9 @@ bool print_profile_text(const struct view *view, const struct shown_profile *sho
 	struct profile_columns columns = spread_columns(&shown->ranks);
 	uint64_t run_ns = profile_run_ns(profile, &shown->ranks.balance, inputs);
 	bool has_left_out = print_wide_profile_table(view->out, shown->tree, run_ns,
-						     view->unfolded ? 0 : row_limit, &view->style,
+						     view->shows_all ? 0 : row_limit, &view->style,
 						     shown->ranks.parts ? &columns : NULL);
-	print_own_cost(view, &profile->tree, inputs);
+	print_overhead(view, &profile->tree, inputs);
 	return has_left_out;
 }
 
@@ -153,7 +153,7 @@ void print_profile_members(FILE *out, const struct shown_profile *shown,
 	for (size_t i = 0; i < shown->tree->root.child_count; i++)
 		json_print_element(out, i, node_json(&shown->ranks, shown->tree->root.children[i]));
 	fputs("\n]", out);
-	print_gpu_caveats_member(out, inputs);
+	print_caveats_member(out, inputs);
 }
 
 static void print_rows_under(FILE *out, const struct rank_profile *ranks,
@@ -190,9 +190,9 @@ static void print_path(FILE *out, const struct profile_node *node)
 
 void print_path_cell(FILE *out, const struct profile_node *node)
 {
-	struct capture path;
-	print_path(capture_start(&path), node);
-	capture_to_csv_cell(&path, out);
+	struct memstream path;
+	print_path(memstream_open(&path), node);
+	memstream_to_csv_cell(&path, out);
 }
 
 void print_count_cells(FILE *out, const struct profile_node *node)
@@ -221,7 +221,7 @@ static void print_csv(FILE *out, const struct shown_profile *shown)
 	print_profile_rows(out, shown, start_csv_row);
 	char *missing = missing_ranks_text(&shown->ranks.balance);
 	if (*missing && shown->ranks.parts)
-		notice("ranks with no trace among the inputs are left out: %s", missing);
+		print_message("ranks with no trace among the inputs are left out: %s", missing);
 	free(missing);
 }
 
@@ -238,7 +238,7 @@ void view_profile(struct view *view, struct inputs *inputs)
 		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
 		print_csv(view->out, &shown);
-		notice_gpu_caveats(inputs);
+		warn_of_caveats(inputs);
 	} else if (print_profile_text(view, &shown, inputs, ROW_LIMIT)) {
 		fprintf(view->out, "%sThe cheapest rows are left out; --all shows them.%s\n",
 			view->style.faint, view->style.reset);

@@ -1,7 +1,7 @@
 #include "view/ranks.h"
 
-#include "common/call/call_text.h"
 #include "common/base/safe_text.h"
+#include "common/call/call_text.h"
 #include "view/view.h"
 
 #include <stdlib.h>
@@ -20,8 +20,8 @@ static void print_range(FILE *out, uint64_t first, uint64_t end)
 
 char *present_ranks_text(const struct balance *balance)
 {
-	struct capture text;
-	FILE *out = capture_start(&text);
+	struct memstream text;
+	FILE *out = memstream_open(&text);
 	const struct rank_load *ranks = balance->ranks;
 	for (size_t first = 0, last = 0; last < balance->count; last++) {
 		if (last + 1 < balance->count && ranks[last + 1].rank - 1 == ranks[last].rank)
@@ -29,20 +29,20 @@ char *present_ranks_text(const struct balance *balance)
 		print_range(out, ranks[first].rank, (uint64_t)ranks[last].rank + 1);
 		first = last + 1;
 	}
-	return capture_finish(&text);
+	return memstream_close(&text);
 }
 
 char *missing_ranks_text(const struct balance *balance)
 {
-	struct capture text;
-	FILE *out = capture_start(&text);
+	struct memstream text;
+	FILE *out = memstream_open(&text);
 	uint64_t next = 0;
 	for (size_t i = 0; i < balance->count; i++) {
 		print_range(out, next, balance->ranks[i].rank);
 		next = (uint64_t)balance->ranks[i].rank + 1;
 	}
 	print_range(out, next, balance->job_size);
-	return capture_finish(&text);
+	return memstream_close(&text);
 }
 
 static void print_spread(FILE *out, const char *label, const char *measure, struct spread spread)

@@ -2,9 +2,9 @@
 #ifndef DIAGTRACE_VIEW_RANKS_H
 #define DIAGTRACE_VIEW_RANKS_H
 
+#include "base/json.h"
 #include "common/call/profile_text.h"
 #include "model/rank_profile.h"
-#include "base/json.h"
 
 #define SPREAD_CSV_HEADINGS ",rank_min_ns,rank_mean_ns,rank_max_ns,slowest_rank"
 

@@ -1,10 +1,10 @@
 #include "common/base/safe_text.h"
 #include "view/bench.h"
-#include "view/check.h"
 #include "view/caveats.h"
-#include "view/system/header.h"
+#include "view/check.h"
 #include "view/profile.h"
 #include "view/ranks.h"
+#include "view/system/header.h"
 #include "view/system/system.h"
 #include "view/system/text.h"
 
@@ -48,7 +48,7 @@ static void print_text(const struct view *view, const struct report *report,
 			"%sThe cheapest rows are left out; `diag-analyze profile` shows more.%s\n",
 			style->faint, style->reset);
 
-	size_t top = view->top ? view->top : view->unfolded ? 0 : BENCH_LINES;
+	size_t top = view->top ? view->top : view->shows_all ? 0 : BENCH_LINES;
 	size_t left_out = report->lines.count - bench_line_count(&report->lines, top);
 	if (report->lines.count > 0)
 		print_heading(view, style->heading, "Costliest calls");
@@ -59,7 +59,7 @@ static void print_text(const struct view *view, const struct report *report,
 
 	if (report->findings.list.count > 0)
 		print_heading(view, style->heading, "Findings");
-	print_findings_text(view, &report->findings.list, view->unfolded ? 0 : FINDINGS);
+	print_findings_text(view, &report->findings.list, view->shows_all ? 0 : FINDINGS);
 }
 
 static void print_json(const struct view *view, const struct report *report,
@@ -103,7 +103,7 @@ static void print_csv(const struct view *view, const struct report *report,
 		      const struct inputs *inputs)
 {
 	FILE *out = view->out;
-	notice_gpu_caveats(inputs);
+	warn_of_caveats(inputs);
 	cJSON *system = system_json(inputs);
 	bool has_spreads = report->profile.ranks.parts;
 	const char *row_end = has_spreads ? ",,,,\n" : "\n";
@@ -138,20 +138,22 @@ static void print_csv(const struct view *view, const struct report *report,
  * functions are selected the bench lines are of the program's own calls. */
 void view_report(struct view *view, struct inputs *inputs)
 {
-	bool folds = view_folds(view);
+	bool collapses = view_collapses(view);
 	struct report report = {
 		.profile = shown_profile_of(view, inputs),
 		.findings = {.inputs = inputs, .selection = &view->selection},
 		.bench_selection = {.levels = 1},
-		.bench = {.selection = &view->selection, .for_bench = true, .pools_reals = folds},
+		.bench = {.selection = &view->selection,
+			  .for_bench = true,
+			  .pools_reals = collapses},
 	};
-	if (folds && !view->selection.patterns)
+	if (collapses && !view->selection.patterns)
 		report.bench.selection = &report.bench_selection;
 	inputs_read_totals(inputs, add_call, &report);
 	findings_finish(&report.findings);
 	shown_profile_finish(&report.profile, view);
 	shapes_finish(&report.bench);
-	report.lines = bench_list_of(&report.bench, view->dialect);
+	report.lines = bench_list_of(&report.bench, view->target);
 
 	if (view->format == FORMAT_JSON)
 		print_json(view, &report, inputs);

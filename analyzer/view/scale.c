@@ -1,7 +1,7 @@
 #include "view/scale.h"
 
-#include "common/call/call_text.h"
 #include "common/base/safe_text.h"
+#include "common/call/call_text.h"
 
 #include <math.h>
 #include <string.h>

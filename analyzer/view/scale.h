@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_VIEW_SCALE_H
 #define DIAGTRACE_VIEW_SCALE_H
 
-#include "model/growth.h"
 #include "base/json.h"
+#include "model/growth.h"
 #include "view/view.h"
 
 struct scale_report {

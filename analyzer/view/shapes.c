@@ -1,9 +1,9 @@
 #include "model/shapes.h"
 
-#include "common/call/call_text.h"
-#include "common/base/safe_text.h"
-#include "view/caveats.h"
 #include "base/json.h"
+#include "common/base/safe_text.h"
+#include "common/call/call_text.h"
+#include "view/caveats.h"
 #include "view/view.h"
 
 #include <inttypes.h>
@@ -44,9 +44,9 @@ static void print_text_row(const struct view *view, const struct shape *shape, b
 	fputs(view->style.heading, out);
 	print_plain(out, shape->routine->name);
 	fprintf(out, "%s ", view->style.reset);
-	if (!shape->is_pooled || shape->routine->kernel)
+	if (!shape->args_dropped || shape->routine->kernel)
 		print_shape_arguments(out, shape->routine, shape->inputs, shape->varying);
-	if (shape->is_pooled)
+	if (shape->args_dropped)
 		fprintf(out, "%s%s(other shapes, pooled)%s", shape->routine->kernel ? " " : "",
 			view->style.faint, view->style.reset);
 	if (shape->is_query)
@@ -93,7 +93,7 @@ static cJSON *shape_json(const struct shape *shape)
 	json_add(object, "gflops", json_measure(shape_gflops(shape)));
 	if (shape->is_query)
 		json_add(object, "query", cJSON_CreateTrue());
-	if (shape->is_pooled)
+	if (shape->args_dropped)
 		json_add(object, "pooled", cJSON_CreateTrue());
 	if (shape->may_be_cut)
 		json_add(object, "may_be_cut", cJSON_CreateTrue());
@@ -102,11 +102,11 @@ static cJSON *shape_json(const struct shape *shape)
 
 static void print_csv_row(FILE *out, const struct shape *shape, bool with_pooled)
 {
-	struct capture args;
+	struct memstream args;
 	print_csv_cell(out, shape->routine->name);
 	fputc(',', out);
-	print_shape_arguments(capture_start(&args), shape->routine, shape->inputs, 0);
-	capture_to_csv_cell(&args, out);
+	print_shape_arguments(memstream_open(&args), shape->routine, shape->inputs, 0);
+	memstream_to_csv_cell(&args, out);
 	fprintf(out, ",%" PRIu64, shape->calls);
 	print_time_cell(out, shape->total_ns, is_timed(shape));
 	print_time_cell(out, mean_ns(shape), is_timed(shape));
@@ -119,17 +119,17 @@ static void print_csv_row(FILE *out, const struct shape *shape, bool with_pooled
 	fprintf(out, ",%s,%d", isnan(gflops) ? "" : real_text((float)gflops, true).text,
 		shape->is_query);
 	print_time_cell(out, shape->device_ns, false);
-	fputs(!with_pooled ? "\n" : shape->is_pooled ? ",1\n" : ",0\n", out);
+	fputs(!with_pooled ? "\n" : shape->args_dropped ? ",1\n" : ",0\n", out);
 }
 
 void view_shapes(struct view *view, struct inputs *inputs)
 {
-	bool folds = view_folds(view);
+	bool collapses = view_collapses(view);
 	struct shape_table table = {
-		.selection = &view->selection, .pools_reals = folds, .has_unused_plans = true};
+		.selection = &view->selection, .pools_reals = collapses, .has_unused_plans = true};
 	inputs_read_totals(inputs, shapes_add, &table);
 	shapes_finish(&table);
-	size_t limit = view->top ? view->top : folds ? ROW_LIMIT : SIZE_MAX;
+	size_t limit = view->top ? view->top : collapses ? ROW_LIMIT : SIZE_MAX;
 	size_t count = table.count < limit ? table.count : limit;
 
 	if (view->format == FORMAT_JSON) {
@@ -137,21 +137,21 @@ void view_shapes(struct view *view, struct inputs *inputs)
 		for (size_t i = 0; i < count; i++)
 			json_print_element(view->out, i, shape_json(table.sorted[i]));
 		fputs("\n]", view->out);
-		print_gpu_caveats_member(view->out, inputs);
+		print_caveats_member(view->out, inputs);
 		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
 		bool with_pooled = false;
 		for (size_t i = 0; i < count; i++)
-			with_pooled |= table.sorted[i]->is_pooled;
+			with_pooled |= table.sorted[i]->args_dropped;
 		fprintf(view->out,
 			"name,args,calls,total_ns,mean_ns,min_ns,max_ns,gflops,query,device_ns%s\n",
 			with_pooled ? ",pooled" : "");
 		for (size_t i = 0; i < count; i++)
 			print_csv_row(view->out, table.sorted[i], with_pooled);
-		notice_gpu_caveats(inputs);
+		warn_of_caveats(inputs);
 	} else {
 		print_text(view, &table, count, inputs_have_device_time(inputs));
-		print_gpu_caveats(view->out, "", inputs);
+		print_caveats(view->out, "", inputs);
 	}
 	shapes_release(&table);
 }

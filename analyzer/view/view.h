@@ -23,18 +23,18 @@ struct view {
 	struct text_style style;
 	struct selection selection;
 	enum grouping grouping;
-	enum bench_dialect dialect;
+	enum bench_target target;
 	size_t top; /* 0 for the view's own choice */
 	bool flat;
-	bool unfolded;
+	bool shows_all;
 	bool redacts;
 	bool has_failed;     /* set by a view whose check did not pass */
 	bool has_no_results; /* set, after saying why, by a view that cannot show its inputs */
 };
 
-static inline bool view_folds(const struct view *view)
+static inline bool view_collapses(const struct view *view)
 {
-	return view->format == FORMAT_TEXT && !view->unfolded;
+	return view->format == FORMAT_TEXT && !view->shows_all;
 }
 
 void view_report(struct view *view, struct inputs *inputs);

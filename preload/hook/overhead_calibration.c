@@ -73,7 +73,7 @@ static void note_cost(const char *key, uint64_t batch_ticks)
 		(uint64_t)((unsigned __int128)batch_ticks * clock_measure_ns_per_tick() >> 32) /
 		BATCH_CALLS;
 	(void)snprintf(number, sizeof number, "%llu", (unsigned long long)ns);
-	define_late_fact(OWN_COST_SECTION, key, FACT_NUMBER, number);
+	define_late_fact(OVERHEAD_SECTION, key, FACT_NUMBER, number);
 }
 
 static struct arg_spec *unobserved_spec(struct hook *spare)
@@ -112,9 +112,9 @@ void calibrate_overhead(struct hook *spare)
 		__atomic_store_n(&this_thread, &stage->thread, __ATOMIC_SEQ_CST);
 		struct batch traced = quickest_batch(thunk_of(spare), stage);
 		__atomic_store_n(&this_thread, own, __ATOMIC_SEQ_CST);
-		note_cost(OWN_COST_WHOLE,
+		note_cost(OVERHEAD_WHOLE,
 			  traced.ticks > untraced.ticks ? traced.ticks - untraced.ticks : 0);
-		note_cost(OWN_COST_INSIDE, traced.inside_ticks);
+		note_cost(OVERHEAD_INSIDE, traced.inside_ticks);
 	}
 	if (stage)
 		munmap(stage, sizeof *stage);

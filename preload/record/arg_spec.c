@@ -85,15 +85,15 @@ static void add_steps(struct arg_spec *spec, const struct catalog_field *field, 
 	}
 }
 
-static struct tally_rule tally_rule_for(const struct catalog_function *function,
-					const struct catalog_fields *list)
+static struct aggregate_rule aggregate_rule_for(const struct catalog_function *function,
+						const struct catalog_fields *list)
 {
-	struct tally_rule rule = {.input_words = list->input_words,
-				  .output_words = list->output_words,
-				  .is_error_handler = catalog_is_error_handler(function)};
+	struct aggregate_rule rule = {.input_words = list->input_words,
+				      .output_words = list->output_words,
+				      .is_error_handler = catalog_is_error_handler(function)};
 	for (const struct catalog_field *field = list->fields; field < list->fields + list->count;
 	     field++)
-		tally_rule_add_field(
+		aggregate_rule_add_field(
 			&rule, function, catalog_text(catalog_families[function->family].name),
 			&(struct field){
 				.name = catalog_field_name(field),
@@ -164,7 +164,7 @@ struct arg_spec *arg_spec_make(const struct hook *hook)
 		.integer_bits = hook->wide_integers || hook->module->wide_integers ? 64 : 0,
 		.input_words = list->input_words,
 		.output_words = list->output_words,
-		.tally_rule = tally_rule_for(function, list),
+		.aggregate_rule = aggregate_rule_for(function, list),
 	};
 	return add_all_steps(spec, list) ? spec : NULL;
 }

@@ -3,8 +3,8 @@
 #ifndef DIAGTRACE_RECORD_ARG_SPEC_H
 #define DIAGTRACE_RECORD_ARG_SPEC_H
 
-#include "common/catalog/fields.h"
 #include "common/call/aggregate.h"
+#include "common/catalog/fields.h"
 #include "record/hook.h"
 #include "runtime/observer_slots.h"
 
@@ -69,7 +69,7 @@ struct arg_spec {
 	uint8_t output_words;
 	uint8_t stack_words;  /* that its arguments take */
 	uint8_t vector_words; /* likewise, in registers */
-	struct tally_rule tally_rule;
+	struct aggregate_rule aggregate_rule;
 	/* For observers: how to load the result, and each argument in the catalog's order. */
 	struct step result;
 	const struct step *arguments;

@@ -47,7 +47,7 @@ static struct arg_spec *add(struct region **bucket, const char *name)
 				  .symbol = region->name,
 				  .id = arg_spec_next_id(),
 				  .is_region = true,
-				  .tally_rule.is_region = true};
+				  .aggregate_rule.is_region = true};
 	FOR_EACH_OBSERVER(observer, all_observers)
 		spec->observers |= (unsigned)observer->wants_regions << *observer->slot;
 	__atomic_store_n(bucket, region, __ATOMIC_RELEASE);

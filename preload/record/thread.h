@@ -43,7 +43,7 @@ struct frame {
 	 * records that observers have added to the call. */
 	uint32_t stack;
 	uint32_t notes_length;
-	uint8_t notes[TALLY_MAX_NOTES];
+	uint8_t notes[AGGREGATE_MAX_NOTES];
 	union observer_slot slots[MOST_OBSERVERS]; /* these keep what an earlier call left */
 };
 

@@ -1,7 +1,7 @@
 #include "runtime/run.h"
 
-#include "common/probe/launcher.h"
 #include "common/format/trace_format.h"
+#include "common/probe/launcher.h"
 #include "runtime/clock.h"
 #include "runtime/environment.h"
 #include "runtime/hexadecimal.h"

@@ -1,8 +1,8 @@
 /* A file of lines, as `diag-bench -f` reads it. Each call that it accepts must print as a line that
  * gives the same call again. */
 #include "bench/cli/line_file.h"
-#include "common/client/bench_parse.h"
 #include "common/base/memstream.h"
+#include "common/client/bench_parse.h"
 #include "support/fuzz.h"
 
 #include <stdlib.h>
@@ -18,11 +18,11 @@ static struct request request_for(const void *text, size_t size)
 static char *line_of(const struct job *job)
 {
 	struct bench_command command = {job->line.function->routine, job->line.inputs, NULL};
-	struct capture line;
+	struct memstream line;
 	uint64_t missing;
-	print_native_command(capture_start(&line), &command, &missing);
+	print_native_command(memstream_open(&line), &command, &missing);
 	fputc('\n', line.stream);
-	return capture_finish(&line);
+	return memstream_close(&line);
 }
 
 static void check_round_trip(const struct job *job)

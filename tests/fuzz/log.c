@@ -1,8 +1,8 @@
-/* A text log, from its bytes to each view. With DIALECT defined, no other dialect is read. */
+/* A text log, from its bytes to each view. With ONLY_FORMAT defined, no other format is read. */
 #include "common/base/allocate.h"
-#include "common/client/bench_parse.h"
-#include "common/base/memstream.h"
 #include "common/base/count.h"
+#include "common/base/memstream.h"
+#include "common/client/bench_parse.h"
 #include "input/log/parse/format.h"
 #include "support/fuzz.h"
 #include "view/bench.h"
@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef DIALECT
-extern const struct log_dialect DIALECT;
-static struct log_dialect fenced;
-const struct log_dialect *const log_dialects[] = {&fenced, NULL};
+#ifdef ONLY_FORMAT
+extern const struct log_format ONLY_FORMAT;
+static struct log_format fenced;
+const struct log_format *const log_formats[] = {&fenced, NULL};
 
 /* In the reader's buffer, ASan would see neither a read past the line nor a pointer kept to it. */
 static enum log_verdict read_copy(struct log *log, void *state, struct log_line *line)
@@ -24,14 +24,14 @@ static enum log_verdict read_copy(struct log *log, void *state, struct log_line 
 	copy.text = text;
 	copy.end = text + length;
 	copy.marker = line->marker ? text + (line->marker - line->text) : NULL;
-	enum log_verdict verdict = DIALECT.read(log, state, &copy);
+	enum log_verdict verdict = ONLY_FORMAT.read(log, state, &copy);
 	free(text);
 	return verdict;
 }
 
 __attribute__((constructor)) static void fence_dialect(void)
 {
-	fenced = DIALECT;
+	fenced = ONLY_FORMAT;
 	fenced.read = read_copy;
 }
 #endif
@@ -51,13 +51,14 @@ static void print_bench_lines(struct inputs *inputs)
 	struct shape_table table = {.selection = &selection, .for_bench = true};
 	inputs_read(inputs, shapes_add, &table);
 	shapes_finish(&table);
-	for (enum bench_dialect dialect = DIALECT_NATIVE; dialect <= DIALECT_ROCM; dialect++) {
-		struct bench_list list = bench_list_of(&table, dialect);
+	for (enum bench_target format = BENCH_TARGET_NATIVE; format <= BENCH_TARGET_ROCM;
+	     format++) {
+		struct bench_list list = bench_list_of(&table, format);
 		for (size_t i = 0; i < list.count; i++)
 			check_command(list.entries[i]);
-		struct capture output;
-		print_bench_text(capture_start(&output), &list, 0);
-		fuzz_check_output(capture_finish(&output), "\n", false);
+		struct memstream output;
+		print_bench_text(memstream_open(&output), &list, 0);
+		fuzz_check_output(memstream_close(&output), "\n", false);
 		bench_list_free(&list);
 	}
 	shapes_release(&table);
@@ -69,13 +70,13 @@ static void print_some_view(struct inputs *inputs, size_t choice)
 	static void (*const views[])(struct view *, struct inputs *) = {
 		view_shapes, view_calls, view_profile, view_bench, view_check, view_report};
 	const size_t count = COUNT(views);
-	struct capture output;
-	struct view view = {.out = capture_start(&output),
+	struct memstream output;
+	struct view view = {.out = memstream_open(&output),
 			    .format = choice / count % (FORMAT_CSV + 1),
 			    .style = PLAIN_STYLE,
 			    .selection.levels = UINT32_MAX};
 	views[choice % count](&view, inputs);
-	fuzz_check_output(capture_finish(&output), "\n", view.format == FORMAT_JSON);
+	fuzz_check_output(memstream_close(&output), "\n", view.format == FORMAT_JSON);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

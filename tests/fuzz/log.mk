@@ -1,12 +1,12 @@
-# log reads every dialect, mixed; log_NAME reads only NAME_dialect.
-LOG_FUZZ_TARGETS := $(shell sed -n 's/^extern .* \(.*\)_dialect;/log_\1/p' \
+# log reads every format, mixed; log_NAME reads only NAME_log_format.
+LOG_FUZZ_TARGETS := $(shell sed -n 's/^extern .* \(.*\)_log_format;/log_\1/p' \
 	analyzer/input/log/formats.c)
 ALL_FUZZ_TARGETS += $(LOG_FUZZ_TARGETS)
 
 $(LOG_FUZZ_TARGETS:%=$(FUZZ_DIR)/obj/tests/fuzz/%.o): $(FUZZ_DIR)/obj/tests/fuzz/log_%.o: \
 		tests/fuzz/log.c tests/fuzz/fuzz.mk
 	$(call say,CC)
-	$(Q)mkdir -p $(@D) && $(FUZZ_COMPILE) -DDIALECT=$*_dialect -c -o $@ $<
+	$(Q)mkdir -p $(@D) && $(FUZZ_COMPILE) -DONLY_FORMAT=$*_log_format -c -o $@ $<
 
 # Short inputs run faster, so each fixture is a seed both whole and record by record.
 $(FUZZ_DIR)/records/%: tests/fixtures/logs/%.log

@@ -1,8 +1,8 @@
 /* A command line, and the same bytes as a path to redact. The marker must come through neither. */
+#include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "common/base/secrets.h"
-#include "base/redaction.h"
 #include "support/fuzz.h"
 
 #include <stdlib.h>

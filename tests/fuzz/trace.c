@@ -5,8 +5,8 @@
  * repaired, unless a reserved byte in it asks to leave them. A real trace is an input as it is.
  *
  * Redaction cannot be turned off once it has started, so REDACTS makes a program of its own. */
-#include "common/base/memstream.h"
 #include "common/base/count.h"
+#include "common/base/memstream.h"
 #include "common/format/trace_encoding.h"
 #include "export/chrome.h"
 #include "export/folded.h"
@@ -44,7 +44,7 @@ static size_t repair_chunk(struct trace_chunk *chunk, size_t length, size_t room
 {
 	if (chunk->reserved & 1)
 		return room;
-	if (chunk->kind == TRACE_CHUNK_WINDOW && chunk->size % TRACE_BLOCK_SIZE == 0 &&
+	if (chunk->kind == TRACE_CHUNK_DOUBLE_BUFFER && chunk->size % TRACE_BLOCK_SIZE == 0 &&
 	    chunk->size > room && chunk->size <= TRACE_MAX_CHUNK_SIZE / 4)
 		room = chunk->size;
 	chunk->size = (uint32_t)room;
@@ -113,17 +113,17 @@ static void print_some_view(struct inputs *inputs, uint64_t choices)
 	static void (*const views[])(struct view *, struct inputs *) = {
 		view_report, view_profile, view_shapes,	 view_calls,   view_check,
 		view_bench,  view_sysinfo, print_chrome, print_folded, print_page};
-	struct capture output;
+	struct memstream output;
 	struct view view = {
-		.out = capture_start(&output), .style = PLAIN_STYLE, .redacts = REDACTS};
+		.out = memstream_open(&output), .style = PLAIN_STYLE, .redacts = REDACTS};
 	view.format = choose(&choices, FORMAT_CSV + 1);
 	view.grouping = choose(&choices, GROUP_BY_SITE + 1);
-	view.dialect = choose(&choices, DIALECT_ROCM + 1);
+	view.target = choose(&choices, BENCH_TARGET_ROCM + 1);
 	view.flat = choose(&choices, 2);
 	view.selection.levels = choose(&choices, 4) ? UINT32_MAX : 2;
 	view.selection.patterns = choose(&choices, 4) ? NULL : "dge*,cublas";
 	views[choose(&choices, COUNT(views))](&view, inputs);
-	fuzz_check_output(capture_finish(&output), "\n\t", view.format == FORMAT_JSON);
+	fuzz_check_output(memstream_close(&output), "\n\t", view.format == FORMAT_JSON);
 	hash_table_free(&view.selection.verdicts, NULL);
 }
 
@@ -161,9 +161,9 @@ static bool open_bytes(struct inputs *inputs, const void *bytes, size_t size)
 
 static void reduce_and_print(struct inputs *inputs, uint64_t choices)
 {
-	struct capture reduced;
-	write_reduced(capture_start(&reduced), inputs);
-	char *bytes = capture_finish(&reduced);
+	struct memstream reduced;
+	write_reduced(memstream_open(&reduced), inputs);
+	char *bytes = memstream_close(&reduced);
 	inputs_close(inputs);
 	if (!open_bytes(inputs, bytes, reduced.length))
 		fuzz_fail("a reduced trace opens", "");

@@ -1,8 +1,8 @@
 /* Prints bench lines for every routine of one family: small sizes that all differ, in each layout,
  * with each value of each option in turn. Whatever the table leaves out is left to the defaults.
  * The vendors' batches and low-precision and packed products count as a family, `variants`. */
-#include "common/catalog/replay_rules.h"
 #include "common/base/count.h"
+#include "common/catalog/replay_rules.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/client/bench_parse.h"
-#include "common/base/memstream.h"
 #include "common/base/count.h"
+#include "common/base/memstream.h"
 #include "common/base/safe_text.h"
+#include "common/client/bench_parse.h"
 #include "input/log/miopen/command.h"
 #include "seeded.h"
 
@@ -61,13 +61,13 @@ static struct value any_value(const struct field *field, uint64_t *seed)
 static char *line_of(const struct call_draft *draft, const struct bench_totals *totals)
 {
 	const struct routine *routine = draft->function->routine;
-	struct capture line;
+	struct memstream line;
 	uint64_t missing = 0;
-	bool runs = print_native_command(capture_start(&line),
+	bool runs = print_native_command(memstream_open(&line),
 					 &(struct bench_command){routine, draft->inputs, NULL},
 					 &missing);
 	print_bench_comment(line.stream, totals, routine, missing, 0);
-	char *text = capture_finish(&line);
+	char *text = memstream_close(&line);
 	text[line.length - 1] = '\0';
 	if (runs)
 		return text;
@@ -137,9 +137,9 @@ Test(bench_lines, any_bytes_come_back_as_one_word)
 		for (size_t i = random_below(&seed, sizeof word); i-- > 0;)
 			word[i] = (char)(round % 2 ? awkward[random_below(&seed, strlen(awkward))]
 						   : 1 + (int)random_below(&seed, 255));
-		struct capture text;
-		print_shell_word(capture_start(&text), word);
-		char *quoted = capture_finish(&text);
+		struct memstream text;
+		print_shell_word(memstream_open(&text), word);
+		char *quoted = memstream_close(&text);
 		struct command_words command;
 		CHECK(split_command(quoted, &command) && command.count == 1 && !command.comment &&
 			      strcmp(command.words[0], word) == 0,

@@ -48,11 +48,11 @@ static void check_every_line(const struct bench_client *client, const char *excu
 			continue;
 		draft_start(&draft, &catalog_functions[i]);
 		for (unsigned round = 0; fill(&draft, round); round++) {
-			struct capture line;
+			struct memstream line;
 			struct bench_command command = {draft.function->routine, draft.inputs,
 							NULL};
-			bool runs = client->print(capture_start(&line), &command, &(uint64_t){0});
-			char *text = capture_finish(&line);
+			bool runs = client->print(memstream_open(&line), &command, &(uint64_t){0});
+			char *text = memstream_close(&line);
 			if (runs)
 				count += fprintf(checker, "%s\n", text) > 0;
 			free(text);

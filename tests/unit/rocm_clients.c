@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "common/base/allocate.h"
-#include "common/base/memstream.h"
 #include "common/base/count.h"
+#include "common/base/memstream.h"
 #include "input/log/amd/client_line.h"
 #include "model/bench_list.h"
 #include "seeded.h"
@@ -12,7 +12,7 @@
 
 #define ROUNDS 6
 
-TestSuite(rocm_clients, .init = discard_notices);
+TestSuite(rocm_clients, .init = discard_messages);
 
 static struct value random_value(const struct bench_client *client, const struct field *field,
 				 uint64_t *seed)
@@ -34,13 +34,13 @@ static struct value random_value(const struct bench_client *client, const struct
 static char *line_of(const struct bench_client *client, const struct call_draft *draft)
 {
 	const struct routine *routine = draft->function->routine;
-	struct capture line;
+	struct memstream line;
 	uint64_t missing = 0;
-	CHECK(client->print(capture_start(&line),
+	CHECK(client->print(memstream_open(&line),
 			    &(struct bench_command){routine, draft->inputs, NULL}, &missing),
 	      "%s has no line", routine->name);
 	print_bench_comment(line.stream, &ONE_CALL, routine, missing, 0);
-	char *text = capture_finish(&line);
+	char *text = memstream_close(&line);
 	*strchr(text, '\n') = '\0';
 	return text;
 }
@@ -115,15 +115,15 @@ static char *commands_in(const char *log, size_t size)
 		inputs_close(&inputs);
 	}
 	shapes_finish(&table);
-	struct bench_list list = bench_list_of(&table, DIALECT_NATIVE);
-	struct capture commands;
-	capture_start(&commands);
+	struct bench_list list = bench_list_of(&table, BENCH_TARGET_NATIVE);
+	struct memstream commands;
+	memstream_open(&commands);
 	for (size_t i = 0; i < list.count; i++)
 		if (!list.entries[i]->totals.may_be_cut)
 			fprintf(commands.stream, "\n%s\n", list.entries[i]->command);
 	bench_list_free(&list);
 	shapes_release(&table);
-	return capture_finish(&commands);
+	return memstream_close(&commands);
 }
 
 static void check_prefixes(const char *name)

@@ -27,7 +27,7 @@ Test(scale_page, stays_under_5_mb)
 	cJSON *results = cJSON_CreateObject();
 	cJSON *fits = cJSON_AddArrayToObject(results, "fits");
 	cJSON *unfitted = cJSON_AddArrayToObject(results, "unfitted");
-	struct capture capture;
+	struct memstream printed;
 
 	memset(name, '<', sizeof(name) - 1);
 	cJSON_AddStringToObject(results, "command", name);
@@ -36,9 +36,9 @@ Test(scale_page, stays_under_5_mb)
 		cJSON_AddItemToArray(fits, fit_with(name, 3));
 		cJSON_AddItemToArray(unfitted, fit_with(name, 0));
 	}
-	print_scale_page(capture_start(&capture), results);
+	print_scale_page(memstream_open(&printed), results);
 
-	char *page = capture_finish(&capture);
+	char *page = memstream_close(&printed);
 
 	cr_assert_lt(strlen(page), 5000000);
 	cr_assert(strstr(page, "[100000,100000]],\"point_count\":100000,"));

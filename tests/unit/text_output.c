@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/call/call_text.h"
 #include "common/base/safe_text.h"
+#include "common/call/call_text.h"
 #include "seeded.h"
 
 static void expect_printed(void (*print)(FILE *, const char *), const char *text,

@@ -77,7 +77,7 @@ static void close_chunk(struct builder *trace)
 	size_t length = trace->bytes + trace->cursor - start - sizeof(*chunk);
 
 	chunk->header_checksum = checksum((const uint8_t *)chunk + 8, 32);
-	if (length > 0 && chunk->kind != TRACE_CHUNK_WINDOW)
+	if (length > 0 && chunk->kind != TRACE_CHUNK_DOUBLE_BUFFER)
 		chunk->seal = (uint64_t)checksum(start + sizeof(*chunk), length) << 32 | length;
 	memcpy(start, chunk, sizeof(*chunk));
 }
@@ -426,7 +426,7 @@ size_t next_chunk(struct builder *trace, uint8_t extension_or_0)
 
 size_t start_window(struct builder *trace, uint64_t even_commits)
 {
-	size_t offset = start_chunk(trace, TRACE_CHUNK_WINDOW, 0);
+	size_t offset = start_chunk(trace, TRACE_CHUNK_DOUBLE_BUFFER, 0);
 	const uint64_t head[] = {even_commits, 0, START_TICKS + trace->now, trace->chunk.tid};
 
 	memcpy(trace->bytes + trace->cursor, head, sizeof(head));

@@ -93,12 +93,12 @@ static void count_call(void *context, struct call *call)
 static void expect_loss(const struct builder *trace, enum part lost, const char *damage)
 {
 	struct inputs inputs;
-	struct capture notices;
+	struct memstream notices;
 	FILE *errors = stderr;
 	char report[64];
 
 	memset(amounts, 0, sizeof(amounts));
-	stderr = capture_start(&notices);
+	stderr = memstream_open(&notices);
 	bool opened = open_bytes(&inputs, trace->bytes, trace->size);
 
 	inputs_read(&inputs, count_call, NULL);
@@ -107,7 +107,7 @@ static void expect_loss(const struct builder *trace, enum part lost, const char 
 
 	inputs_close(&inputs);
 	stderr = errors;
-	char *said = capture_finish(&notices);
+	char *said = memstream_close(&notices);
 
 	for (enum part part = 0; part < PART_COUNT; part++)
 		CHECK(amounts[part] == (part == lost ? 0 : whole[part]),
@@ -164,7 +164,8 @@ Test(trace_damage, a_window_with_a_bad_first_record_or_with_zeros_after_its_head
 	struct builder *trace = trace_of_all_parts(false);
 	uint8_t *window = trace->bytes + offsets[WINDOW];
 
-	window[sizeof(struct trace_window) + sizeof(struct trace_window_half)] = TRACE_LEAVE_SAME;
+	window[sizeof(struct trace_double_buffer) + sizeof(struct trace_buffer_half)] =
+		TRACE_LEAVE_SAME;
 	expect_loss(trace, WINDOW, "a return from nothing");
 	memset(window + sizeof(struct trace_chunk), 0,
 	       TRACE_BLOCK_SIZE - sizeof(struct trace_chunk));

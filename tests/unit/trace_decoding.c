@@ -11,7 +11,7 @@
 #include "trace_random.h"
 #include "trace_support.h"
 
-TestSuite(trace_decoding, .init = discard_notices);
+TestSuite(trace_decoding, .init = discard_messages);
 
 static struct written_calls written;
 
@@ -159,8 +159,8 @@ static void print_children(FILE *out, const struct profile_node *parent)
 static char *totals_text(struct totals *totals)
 {
 	const struct profile *profile = &totals->profile;
-	struct capture text;
-	FILE *out = capture_start(&text);
+	struct memstream text;
+	FILE *out = memstream_open(&text);
 	uint64_t shapes = 0; /* a sum, since those that tie may come in any order */
 
 	print_children(out, &profile->tree.root);
@@ -183,7 +183,7 @@ static char *totals_text(struct totals *totals)
 			      NUMBERS(finding->count, finding->number, example->start_ns,
 				      example->elapsed_ns, example->count));
 	}
-	return capture_finish(&text);
+	return memstream_close(&text);
 }
 
 static char *read_totals(const struct builder *trace, uint64_t choice,

@@ -26,7 +26,7 @@ struct call_list {
 	size_t count;
 };
 
-TestSuite(trace_reading, .init = discard_notices);
+TestSuite(trace_reading, .init = discard_messages);
 
 /* Few functions, so that they often call themselves and each other. */
 static void add_random_calls(struct builder *trace, uint64_t *seed, size_t count,
@@ -275,7 +275,7 @@ Test(trace_reading, reducing_keeps_a_device_time_that_no_signed_integer_holds)
 	const uint64_t each_ns = UINT64_C(3) << 61;
 	struct builder *trace = new_trace(1);
 	struct inputs inputs;
-	struct capture reduced;
+	struct memstream reduced;
 	uint64_t sum = 0;
 
 	start_thread(trace, 1);
@@ -289,10 +289,10 @@ Test(trace_reading, reducing_keeps_a_device_time_that_no_signed_integer_holds)
 		put_numbers(trace, TRACE_DEVICE_KERNEL, NUMBERS(launch, each_ns, 0, 0, 0));
 	finish_trace(trace, 100);
 	cr_assert(open_bytes(&inputs, trace->bytes, trace->size));
-	write_reduced(capture_start(&reduced), &inputs);
+	write_reduced(memstream_open(&reduced), &inputs);
 	inputs_close(&inputs);
 
-	uint8_t *bytes = (uint8_t *)capture_finish(&reduced);
+	uint8_t *bytes = (uint8_t *)memstream_close(&reduced);
 
 	cr_assert(open_bytes(&inputs, bytes, reduced.length));
 	inputs_read(&inputs, add_device_time, &sum);
@@ -349,7 +349,7 @@ Test(trace_reading, flat_and_folded_profiles_conserve_calls_and_self_time)
 		inputs_read(&inputs, profile_add, &profile);
 		profile_finish(&profile.tree);
 		profile_flatten(&profile.tree, &flat);
-		profile_fold_recursion(&profile.tree, &folded);
+		profile_collapse_recursion(&profile.tree, &folded);
 		expect_sums(&profile.tree, expected, seed);
 		expect_sums(&flat, expected, seed);
 		expect_sums(&folded, expected, seed);

@@ -9,7 +9,7 @@
 #include "seeded.h"
 
 /* Criterion's redirection would fill its pipe. */
-void discard_notices(void)
+void discard_messages(void)
 {
 	stderr = fopen("/dev/null", "we");
 }

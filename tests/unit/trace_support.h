@@ -5,7 +5,7 @@
 #include "input/inputs.h"
 #include "trace_builder.h"
 
-void discard_notices(void);
+void discard_messages(void);
 bool open_bytes(struct inputs *inputs, const uint8_t *bytes, size_t size);
 
 /* As in a killed process's last chunks, so that changed records reach the decoder. */

@@ -1,10 +1,10 @@
 /* Calls are written "name key=value ...", and a value that is left out is unknown. */
 #include "model/translate/translate.h"
 
-#include "common/call/call_text.h"
-#include "common/base/memstream.h"
-#include "common/catalog/replay_rules.h"
 #include "common/base/count.h"
+#include "common/base/memstream.h"
+#include "common/call/call_text.h"
+#include "common/catalog/replay_rules.h"
 #include "seeded.h"
 
 #include <stdlib.h>
@@ -32,8 +32,8 @@ static void parse_call(const char *text, struct call_draft *draft)
 static char *call_text(const struct call_draft *draft, uint64_t hidden)
 {
 	const struct routine *routine = draft->function->routine;
-	struct capture text;
-	fputs(routine->name, capture_start(&text));
+	struct memstream text;
+	fputs(routine->name, memstream_open(&text));
 	FOR_EACH_FIELD(field, routine) {
 		if (!field_is_in_shape(routine, field) || (hidden >> field->word & 1))
 			continue;
@@ -42,30 +42,30 @@ static char *call_text(const struct call_draft *draft, uint64_t hidden)
 		fprintf(text.stream, " %s=%s", field->name,
 			value.kind == VALUE_UNKNOWN ? "?" : value_text(&value, &buffer));
 	}
-	return capture_finish(&text);
+	return memstream_close(&text);
 }
 
-static bool translate_draft(const struct call_draft *draft, enum bench_dialect dialect,
+static bool translate_draft(const struct call_draft *draft, enum bench_target target,
 			    struct translation *result)
 {
-	return translate(draft->function->routine, draft->inputs, 0, dialect, result);
+	return translate(draft->function->routine, draft->inputs, 0, target, result);
 }
 
-static void expect_translation(enum bench_dialect dialect, const char *call, const char *expected)
+static void expect_translation(enum bench_target target, const char *call, const char *expected)
 {
 	struct call_draft draft;
 	struct translation result;
 	parse_call(call, &draft);
-	cr_assert(needs_translation(draft.function->routine, dialect), "%s", call);
-	char *actual = translate_draft(&draft, dialect, &result)
+	cr_assert(needs_translation(draft.function->routine, target), "%s", call);
+	char *actual = translate_draft(&draft, target, &result)
 			       ? call_text(&result.draft, result.left_to_client)
 			       : strdup(NONE);
 	cr_expect_str_eq(actual, expected, "%s\ngave     %s\nexpected %s", call, actual, expected);
 	free(actual);
 }
 
-#define to_rocm(call, expected) expect_translation(DIALECT_ROCM, call, expected)
-#define to_diag(call, expected) expect_translation(DIALECT_DIAG, call, expected)
+#define to_rocm(call, expected) expect_translation(BENCH_TARGET_ROCM, call, expected)
+#define to_diag(call, expected) expect_translation(BENCH_TARGET_DIAG, call, expected)
 
 static void both_ways(const char *call, const char *rocm_call)
 {
@@ -269,7 +269,7 @@ Test(translate, legacy_cublas)
 		struct call_draft draft;
 		struct translation result;
 		cr_assert(draft_start(&draft, catalog_find(cases[i][0], strlen(cases[i][0]))));
-		cr_assert(translate_draft(&draft, DIALECT_ROCM, &result), "%s", cases[i][0]);
+		cr_assert(translate_draft(&draft, BENCH_TARGET_ROCM, &result), "%s", cases[i][0]);
 		char *actual = call_text(&result.draft, result.left_to_client);
 		cr_expect_str_eq(actual, cases[i][1], "%s", actual);
 		free(actual);
@@ -303,7 +303,8 @@ Test(translate, what_varies_follows_its_argument)
 	struct translation result;
 	parse_call("daxpy n=3 da=4", &draft);
 	uint64_t varying = (uint64_t)1 << draft_field(&draft, "da")->word;
-	cr_assert(translate(draft.function->routine, draft.inputs, varying, DIALECT_ROCM, &result));
+	cr_assert(translate(draft.function->routine, draft.inputs, varying, BENCH_TARGET_ROCM,
+			    &result));
 	cr_assert_neq(result.varying, varying);
 	cr_assert_eq(result.varying, (uint64_t)1 << draft_field(&result.draft, "alpha")->word);
 }
@@ -334,9 +335,9 @@ static bool survives_round_trip(const struct catalog_function *function, uint64_
 	FOR_EACH_FIELD(field, draft.function->routine)
 		if (field->role == FIELD_INPUT && random_below(seed, 8) > 0)
 			draft_set(&draft, field, random_value(field, seed));
-	if (!translate_draft(&draft, DIALECT_ROCM, &there))
+	if (!translate_draft(&draft, BENCH_TARGET_ROCM, &there))
 		return false;
-	CHECK(translate_draft(&there.draft, DIALECT_DIAG, &back), "%s",
+	CHECK(translate_draft(&there.draft, BENCH_TARGET_DIAG, &back), "%s",
 	      catalog_text(function->name));
 
 	const struct field *lwork = draft_field(&draft, "lwork");

@@ -1,7 +1,7 @@
-/* Holds the --dialect rocm line of every CPU and CUDA function against the clients' data. */
-#include "common/client/bench_line.h"
-#include "common/base/memstream.h"
+/* Holds the --target rocm line of every CPU and CUDA function against the clients' data. */
 #include "common/base/count.h"
+#include "common/base/memstream.h"
+#include "common/client/bench_line.h"
 #include "model/translate/translate.h"
 #include "seeded.h"
 
@@ -77,18 +77,18 @@ static bool print_translation(FILE *out, const struct catalog_function *function
 	struct translation call;
 	draft_start(&draft, function);
 	const struct routine *routine = draft.function->routine;
-	if (!needs_translation(routine, DIALECT_ROCM))
+	if (!needs_translation(routine, BENCH_TARGET_ROCM))
 		return false;
 	FOR_EACH_FIELD(field, routine)
 		if (field_is_in_shape(routine, field))
 			set_input(&draft, field, types, seed);
-	if (!translate(routine, draft.inputs, 0, DIALECT_ROCM, &call))
+	if (!translate(routine, draft.inputs, 0, BENCH_TARGET_ROCM, &call))
 		return false;
 	struct bench_command command = {call.draft.function->routine, call.draft.inputs, NULL};
-	struct capture capture;
+	struct memstream printed;
 	uint64_t missing = 0;
-	bool runs = print_native_command(capture_start(&capture), &command, &missing);
-	char *line = capture_finish(&capture);
+	bool runs = print_native_command(memstream_open(&printed), &command, &missing);
+	char *line = memstream_close(&printed);
 	if (runs)
 		fprintf(out, "%s  # %s\n", line, routine->name);
 	free(line);

@@ -1,10 +1,10 @@
 #include "bench/cli/compare.h"
 
+#include "base/json.h"
 #include "bench/cli/results.h"
 #include "common/base/allocate.h"
-#include "common/call/call_text.h"
 #include "common/base/safe_text.h"
-#include "base/json.h"
+#include "common/call/call_text.h"
 
 #include <math.h>
 #include <stdlib.h>

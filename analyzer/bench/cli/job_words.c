@@ -1,8 +1,8 @@
 #include "bench/cli/job_words.h"
 
 #include "common/base/allocate.h"
-#include "common/client/bench_parse.h"
 #include "common/base/intern.h"
+#include "common/client/bench_parse.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,11 +1,11 @@
 #include "bench/cli/line_file.h"
 
+#include "base/message.h"
 #include "bench/cli/job_words.h"
 #include "common/base/allocate.h"
-#include "common/client/bench_parse.h"
 #include "common/base/count.h"
+#include "common/client/bench_parse.h"
 #include "input/log/lines.h"
-#include "base/message.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -86,9 +86,10 @@ static bool read_lines(struct request *request, struct line_reader *reader,
 			continue;
 		}
 		if (++commands > MOST_BENCH_LINES) {
-			notice("%s:%" PRIu64 ": over %d commands; `diag-analyze bench --top N` "
-			       "gives the costliest",
-			       request->file, line.number, MOST_BENCH_LINES);
+			print_message("%s:%" PRIu64
+				      ": over %d commands; `diag-analyze bench --top N` "
+				      "gives the costliest",
+				      request->file, line.number, MOST_BENCH_LINES);
 			return false;
 		}
 		note_record(reader, &line);
@@ -101,20 +102,21 @@ static bool read_lines(struct request *request, struct line_reader *reader,
 		else
 			request->has_bad_lines = true;
 		if (*problem.text)
-			notice("%s:%" PRIu64 ": %s", request->file, line.number, problem.text);
+			print_message("%s:%" PRIu64 ": %s", request->file, line.number,
+				      problem.text);
 	}
 	report_unread_text(reader, request->file);
 	request->has_bad_lines |= source_failure(&reader->source) != NULL;
 	if (reader_has_given_up(reader))
 		return false;
 	if (others > 0)
-		notice("%s: left out %zu line%s not for " OWN_CLIENT
-		       "; `diag-analyze bench --dialect diag` translates a vendor's",
-		       request->file, others, plural(others));
+		print_message("%s: left out %zu line%s not for " OWN_CLIENT
+			      "; `diag-analyze bench --dialect diag` translates a vendor's",
+			      request->file, others, plural(others));
 	if (request->line_count == 0)
-		notice("%s has no line for " OWN_CLIENT
-		       "; `diag-analyze bench` prints those of a trace or a log",
-		       request->file);
+		print_message("%s has no line for " OWN_CLIENT
+			      "; `diag-analyze bench` prints those of a trace or a log",
+			      request->file);
 	return request->line_count > 0;
 }
 
@@ -124,14 +126,14 @@ bool read_line_file(struct request *request, const struct job *defaults, char *c
 				 ? dup(STDIN_FILENO)
 				 : open(request->file, O_RDONLY | O_CLOEXEC);
 	if (descriptor < 0) {
-		notice("%s: %s", request->file, strerror(errno));
+		print_message("%s: %s", request->file, strerror(errno));
 		return false;
 	}
 	struct line_reader reader = {0};
 	source_open(&reader.source, descriptor);
 	const char *problem = why_not_text(&reader.source);
 	if (problem)
-		notice("%s: %s", request->file, problem);
+		print_message("%s: %s", request->file, problem);
 	bool usable = !problem && read_lines(request, &reader, defaults, arguments);
 	source_close(&reader.source);
 	return usable;

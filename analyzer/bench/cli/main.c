@@ -1,10 +1,10 @@
-#include "bench/emit/emit.h"
+#include "base/message.h"
 #include "bench/cli/results.h"
+#include "bench/emit/emit.h"
 #include "bench/workers.h"
 #include "common/base/allocate.h"
-#include "common/call/call_text.h"
 #include "common/base/safe_text.h"
-#include "base/message.h"
+#include "common/call/call_text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,22 +53,22 @@ static void give_up_emitting(int number)
 static int emit_c(const struct job *job)
 {
 	struct problem problem;
-	struct capture program;
+	struct memstream program;
 	if (job->options.verify) {
-		notice("--emit-c makes no call for --verify to check");
+		print_message("--emit-c makes no call for --verify to check");
 		return EXIT_USAGE;
 	}
 	signal(SIGALRM, give_up_emitting);
 	alarm((unsigned)fmin(ceil(job->options.timeout_s), INT32_MAX));
-	FILE *stream = capture_start(&program);
+	FILE *stream = memstream_open(&program);
 	bool emitted = emit_job(job, stream, &problem);
 	alarm(0);
-	char *text = capture_finish(&program);
+	char *text = memstream_close(&program);
 	if (emitted && (fputs(text, stdout) < 0 || fflush(stdout) != 0))
 		emitted = FAIL(&problem, "cannot write the program: %s", strerror(errno));
 	free(text);
 	if (!emitted)
-		notice("%s", problem.text);
+		print_message("%s", problem.text);
 	return emitted ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
@@ -96,7 +96,7 @@ static bool flush_results(void)
 {
 	if (fflush(stdout) == 0 && !ferror(stdout))
 		return true;
-	notice("cannot write the results: %s", strerror(errno));
+	print_message("cannot write the results: %s", strerror(errno));
 	return false;
 }
 
@@ -114,7 +114,7 @@ static bool run_and_print(struct results *results)
 		if (!finished)
 			break;
 		if (results->count == 1 && results->outcomes->state == JOB_REFUSED) {
-			notice("%s", results->outcomes->problem.text);
+			print_message("%s", results->outcomes->problem.text);
 			return false;
 		}
 		print_result(results, index);
@@ -139,8 +139,8 @@ static int status_of(const struct results *results)
 		unverified += outcome->verdict.kind == VERDICT_NOT_VERIFIED;
 	}
 	if (unverified)
-		notice("%zu of %zu result%s could not be verified", unverified, asked,
-		       plural(asked));
+		print_message("%zu of %zu result%s could not be verified", unverified, asked,
+			      plural(asked));
 	if (results->request->has_bad_lines)
 		return EXIT_USAGE;
 	if (has_failure)
@@ -160,7 +160,7 @@ int main(int argc, char **argv)
 	if (request.emit_c && count == 1)
 		return emit_c(jobs);
 	if (request.emit_c) {
-		notice("--emit-c takes one line, one --lib and one --threads");
+		print_message("--emit-c takes one line, one --lib and one --threads");
 		return EXIT_USAGE;
 	}
 	struct results results = {stdout, &request, jobs,

@@ -1,9 +1,9 @@
 #include "bench/cli/request.h"
 
+#include "base/message.h"
 #include "bench/cli/job_words.h"
 #include "bench/cli/line_file.h"
 #include "common/base/allocate.h"
-#include "base/message.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -40,7 +40,7 @@ static const char usage[] =
 
 static _Noreturn void exit_for_usage(const char *cause)
 {
-	notice("%s", cause);
+	print_message("%s", cause);
 	exit(EXIT_USAGE);
 }
 
@@ -64,9 +64,10 @@ static void check_thread_counts(const struct request *request)
 		return;
 	for (size_t i = 0; i < request->thread_count_count; i++)
 		if (request->thread_counts[i] > CPU_COUNT(&allowed))
-			notice("--threads %" PRId64 " is more than the processors available (%d), "
-			       "so the library may use fewer",
-			       request->thread_counts[i], CPU_COUNT(&allowed));
+			print_message("--threads %" PRId64
+				      " is more than the processors available (%d), "
+				      "so the library may use fewer",
+				      request->thread_counts[i], CPU_COUNT(&allowed));
 }
 
 void request_parse(struct request *request, char **arguments)
@@ -86,7 +87,7 @@ void request_parse(struct request *request, char **arguments)
 	if (!parse_words(request, &job, arguments, &problem))
 		exit_for_usage(problem.text);
 	if (*request->dropped.text)
-		notice("%s", request->dropped.text);
+		print_message("%s", request->dropped.text);
 	check_thread_counts(request);
 	for (size_t i = 0; i < request->library_count; i++)
 		require_files(request->libraries[i]);

@@ -1,9 +1,9 @@
 #include "bench/cli/results.h"
 
-#include "bench/cli/compare.h"
-#include "common/call/call_text.h"
-#include "common/base/safe_text.h"
 #include "base/json.h"
+#include "bench/cli/compare.h"
+#include "common/base/safe_text.h"
+#include "common/call/call_text.h"
 
 #include <math.h>
 
@@ -186,10 +186,10 @@ static void print_real_cell(FILE *out, double number)
 static void print_values_cell(FILE *out, const struct routine *routine, const uint64_t *words,
 			      bool outputs, uint64_t inputs)
 {
-	struct capture cell;
+	struct memstream cell;
 	fputc(',', out);
-	print_values(capture_start(&cell), "", routine, words, outputs, inputs);
-	capture_to_csv_cell(&cell, out);
+	print_values(memstream_open(&cell), "", routine, words, outputs, inputs);
+	memstream_to_csv_cell(&cell, out);
 }
 
 static const char csv_header[] =

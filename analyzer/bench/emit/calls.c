@@ -1,6 +1,6 @@
 /* Prototypes, scalar arguments and calls in C. They follow invocation_load. */
-#include "bench/emit/parts.h"
 #include "bench/base/narrow.h"
+#include "bench/emit/parts.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_BENCH_EMIT_EMIT_H
 #define DIAGTRACE_BENCH_EMIT_EMIT_H
 
-#include "bench/job.h"
 #include "bench/host/replay.h"
+#include "bench/job.h"
 
 /* Loads the job's libraries into this process. Prints nothing if it fails. */
 bool emit_job(const struct job *job, FILE *out, struct problem *problem);

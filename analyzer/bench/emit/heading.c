@@ -1,8 +1,8 @@
 /* The comment that opens an emitted program: its line, how to build it, and the system. */
 #include "bench/emit/parts.h"
 #include "common/base/allocate.h"
-#include "common/base/memstream.h"
 #include "common/base/count.h"
+#include "common/base/memstream.h"
 #include "common/base/safe_text.h"
 #include "common/probe/system_probe.h"
 
@@ -22,9 +22,9 @@ struct paths {
 };
 
 /* A backslash, or its trigraph, would join the next line to the comment. */
-void end_comment(FILE *out, struct capture *line)
+void end_comment(FILE *out, struct memstream *line)
 {
-	char *text = capture_finish(line);
+	char *text = memstream_close(line);
 	size_t length = strlen(text);
 	while (length > 0 && text[length - 1] == ' ')
 		length--;
@@ -33,9 +33,9 @@ void end_comment(FILE *out, struct capture *line)
 	free(text);
 }
 
-FILE *start_comment(struct capture *line, const char *label)
+FILE *start_comment(struct memstream *line, const char *label)
 {
-	fprintf(capture_start(line), "%-9s", label);
+	fprintf(memstream_open(line), "%-9s", label);
 	return line->stream;
 }
 
@@ -67,7 +67,7 @@ static struct paths libraries_of(const struct emitter *emitter)
 void print_opening(FILE *out, const struct call_draft *draft, const struct job_options *options)
 {
 	const struct routine *routine = draft->function->routine;
-	struct capture line;
+	struct memstream line;
 	uint64_t missing = 0;
 	fprintf(out, "// One call to %s, written by " OWN_CLIENT " " DIAGTRACE_VERSION ".\n//\n",
 		routine->name);
@@ -127,7 +127,7 @@ static void print_run_paths(FILE *out, struct paths libraries)
 static void print_build_command(FILE *out, const struct emitter *emitter, struct paths libraries)
 {
 	const char *name = emitter->replay->call->draft.function->routine->name;
-	struct capture line;
+	struct memstream line;
 	fprintf(start_comment(&line, "Build"), "cc -Wall -Werror -o %s %s.c%s", name, name,
 		libraries.count > 1 ? " " LOOSE_LINKING : "");
 	for (size_t i = 0; i < libraries.count; i++) {
@@ -145,7 +145,7 @@ static void print_run_command(FILE *out, const struct emitter *emitter)
 						"MKL_NUM_THREADS",     "BLIS_NUM_THREADS",
 						"OPENBLAS_CORETYPE",   "MKL_INTERFACE_LAYER",
 						"MKL_THREADING_LAYER", "MKL_CBWR"};
-	struct capture line;
+	struct memstream line;
 	start_comment(&line, "Run");
 	for (size_t i = 0; i < COUNT(variables); i++) {
 		const char *value = getenv(variables[i]);
@@ -206,7 +206,7 @@ void print_system_comment(FILE *out)
 	};
 	probe_machine(keep_if_wanted, facts);
 
-	struct capture line;
+	struct memstream line;
 	print_fact(start_comment(&line, "Machine"), "", &facts[CPU]);
 	print_fact(line.stream, ", ", &facts[USABLE_CORES]);
 	print_fact(line.stream, " of ", &facts[ONLINE_CORES]);
@@ -223,7 +223,7 @@ static void print_library(FILE *out, const char *path)
 	static const char *const getters[] = {
 		"openblas_get_config", "openblas_get_config64_", "scipy_openblas_get_config",
 		"scipy_openblas_get_config64_", "bli_info_get_version_str"};
-	struct capture line;
+	struct memstream line;
 	void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
 	print_plain(start_comment(&line, "Library"), path);
 	for (size_t i = 0; handle && i < COUNT(getters); i++) {

@@ -1,6 +1,6 @@
 /* Allocating and filling the operands in C, to the same bits as operand_fill. */
-#include "bench/emit/parts.h"
 #include "bench/base/narrow.h"
+#include "bench/emit/parts.h"
 
 #include <inttypes.h>
 

@@ -31,8 +31,8 @@ void print_heading(FILE *out, const struct emitter *emitter);
 void print_opening(FILE *out, const struct call_draft *draft, const struct job_options *options);
 
 /* A labelled line of the heading. Whatever is written to its stream stays within the comment. */
-FILE *start_comment(struct capture *line, const char *label);
-void end_comment(FILE *out, struct capture *line);
+FILE *start_comment(struct memstream *line, const char *label);
+void end_comment(FILE *out, struct memstream *line);
 void print_system_comment(FILE *out);
 
 /* Allocates and fills them. */

@@ -1,7 +1,7 @@
 /* The order of an emitted program. */
-#include "bench/host/checksum.h"
 #include "bench/emit/parts.h"
 #include "bench/gpu/gpu.h"
+#include "bench/host/checksum.h"
 #include "bench/workers.h"
 #include "common/base/memstream.h"
 
@@ -85,13 +85,13 @@ static void emit_main(struct emitter *emitter)
 
 static void emit_program(FILE *out, const struct replay *replay, const struct job_options *options)
 {
-	struct capture body;
-	struct capture declarations;
-	struct emitter emitter = {capture_start(&body), capture_start(&declarations), replay,
+	struct memstream body;
+	struct memstream declarations;
+	struct emitter emitter = {memstream_open(&body), memstream_open(&declarations), replay,
 				  options, .depth = 1};
 	emit_main(&emitter);
-	char *body_text = capture_finish(&body);
-	char *declaration_text = capture_finish(&declarations);
+	char *body_text = memstream_close(&body);
+	char *declaration_text = memstream_close(&declarations);
 
 	print_heading(out, &emitter);
 	fputs("\n#define _POSIX_C_SOURCE 200809L\n#include <math.h>\n#include <stdint.h>\n"

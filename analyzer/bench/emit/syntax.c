@@ -1,9 +1,9 @@
 /* Names, types and literals in C. */
 #include "bench/emit/parts.h"
 #include "common/base/allocate.h"
-#include "common/call/call_text.h"
-#include "common/base/memstream.h"
 #include "common/base/intern.h"
+#include "common/base/memstream.h"
+#include "common/call/call_text.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -13,9 +13,9 @@
 #define TABS "\t\t\t\t\t\t\t\t"
 #define LINE_WIDTH 96
 
-static const char *keep(struct capture *capture)
+static const char *keep(struct memstream *printed)
 {
-	char *text = capture_finish(capture);
+	char *text = memstream_close(printed);
 	const char *kept = intern_text(text);
 	free(text);
 	return kept;
@@ -23,10 +23,10 @@ static const char *keep(struct capture *capture)
 
 const char *emit_text(const char *format, ...)
 {
-	struct capture text;
+	struct memstream text;
 	va_list values;
 	va_start(values, format);
-	vfprintf(capture_start(&text), format, values);
+	vfprintf(memstream_open(&text), format, values);
 	va_end(values);
 	return keep(&text);
 }
@@ -143,8 +143,8 @@ const char *real_literal(double real, bool single_precision)
 /* Question marks could make a trigraph. */
 const char *string_literal(const char *text)
 {
-	struct capture literal;
-	fputc('"', capture_start(&literal));
+	struct memstream literal;
+	fputc('"', memstream_open(&literal));
 	for (; *text; text++) {
 		uint8_t c = (uint8_t)*text;
 		bool is_plain = c >= ' ' && c <= '~' && !strchr("\"\\?", c);

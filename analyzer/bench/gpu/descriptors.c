@@ -33,26 +33,26 @@ static const struct catalog_function *function_named(const char *symbol)
 	return catalog_find(symbol, strlen(symbol));
 }
 
-static struct value given(const struct gpu_plan *plan, const char *name)
+static struct value given(const struct replay_program *plan, const char *name)
 {
 	return routine_input(plan->line.function->routine, plan->line.inputs, name);
 }
 
 /* One of a matrix's values, such as lda or atype. */
-static struct value given_for(const struct gpu_plan *plan, const char *prefix, const char *matrix,
-			      const char *suffix)
+static struct value given_for(const struct replay_program *plan, const char *prefix,
+			      const char *matrix, const char *suffix)
 {
 	char name[32];
 	snprintf(name, sizeof name, "%s%s%s", prefix, matrix, suffix);
 	return given(plan, name);
 }
 
-static size_t given_size(const struct gpu_plan *plan, const char *name)
+static size_t given_size(const struct replay_program *plan, const char *name)
 {
 	return given(plan, name).integer > 0 ? (size_t)given(plan, name).integer : 1;
 }
 
-static struct argument *argument_named(struct gpu_plan *plan, const char *name)
+static struct argument *argument_named(struct replay_program *plan, const char *name)
 {
 	const struct catalog_arg *args = catalog_args_of(plan->call.function);
 	unsigned index = 0;
@@ -61,7 +61,7 @@ static struct argument *argument_named(struct gpu_plan *plan, const char *name)
 	return &plan->call.arguments[index];
 }
 
-static struct buffer *buffer_named(const struct gpu_plan *plan, const char *name)
+static struct buffer *buffer_named(const struct replay_program *plan, const char *name)
 {
 	size_t index = 0;
 	while (strcmp(plan->buffers[index]->name, name) != 0)
@@ -71,7 +71,7 @@ static struct buffer *buffer_named(const struct gpu_plan *plan, const char *name
 
 /* `kind` is the start of the names of the functions for that kind of descriptor. */
 struct descriptor {
-	struct gpu_plan *plan;
+	struct replay_program *plan;
 	const char *kind;
 	struct variable *variable;
 };
@@ -83,7 +83,7 @@ static const struct catalog_function *method(const char *kind, const char *actio
 	return function_named(symbol);
 }
 
-static struct descriptor create(struct gpu_plan *plan, const char *kind, const char *c_type,
+static struct descriptor create(struct replay_program *plan, const char *kind, const char *c_type,
 				const char *name, struct step creation)
 {
 	struct descriptor descriptor = {plan, kind, plan_variable(plan, name, c_type)};
@@ -125,7 +125,7 @@ static struct buffer *set_array(const struct descriptor *descriptor, const char 
 }
 
 /* The library's choice when it is not told: D's type, unless that has 8 bits. */
-static const struct element_type *epilogue_type(struct gpu_plan *plan)
+static const struct element_type *epilogue_type(struct replay_program *plan)
 {
 	const struct element_type *a = buffer_named(plan, "a")->layout.type;
 	const struct element_type *c = buffer_named(plan, "c")->layout.type;
@@ -140,7 +140,7 @@ static const struct element_type *epilogue_type(struct gpu_plan *plan)
 
 static bool plan_epilogue(const struct descriptor *product, struct problem *problem)
 {
-	struct gpu_plan *plan = product->plan;
+	struct replay_program *plan = product->plan;
 	struct value epilogue = given(plan, "epilogue");
 	const struct element_type *type = epilogue_type(plan);
 	size_t m = given_size(plan, "m");
@@ -173,7 +173,7 @@ static size_t rounded_up(size_t count, size_t unit)
 static bool plan_scale(const struct descriptor *product, const char *matrix, const char *rows,
 		       struct problem *problem)
 {
-	struct gpu_plan *plan = product->plan;
+	struct replay_program *plan = product->plan;
 	int64_t mode = given_for(plan, "scale", matrix, "").integer;
 	if (mode == NO_SCALE)
 		return true;
@@ -214,7 +214,7 @@ static bool plan_scales(const struct descriptor *product, struct problem *proble
 	       plan_scale(product, "c", NULL, problem) && plan_scale(product, "d", NULL, problem);
 }
 
-static void place_scalars(struct gpu_plan *plan)
+static void place_scalars(struct replay_program *plan)
 {
 	int64_t mode = given(plan, "pointer_mode").integer;
 	struct buffer *beta = buffer_named(plan, "beta");
@@ -225,8 +225,8 @@ static void place_scalars(struct gpu_plan *plan)
 	beta->is_on_host |= mode == POINTER_MODE_BETA_ON_HOST;
 }
 
-static struct argument plan_layout(struct gpu_plan *plan, const char *matrix, const char *rows,
-				   const char *columns)
+static struct argument plan_layout(struct replay_program *plan, const char *matrix,
+				   const char *rows, const char *columns)
 {
 	char name[16];
 	bool is_transposed = given_for(plan, "trans", matrix, "").integer != 0;
@@ -245,7 +245,7 @@ static struct argument plan_layout(struct gpu_plan *plan, const char *matrix, co
 	return *argument_named(plan, name) = pass_variable(layout.variable);
 }
 
-bool plan_descriptors(struct gpu_plan *plan, struct problem *problem)
+bool plan_descriptors(struct replay_program *plan, struct problem *problem)
 {
 	if (given(plan, "batchmode").integer)
 		return FAIL(problem, "cublasLtMatmul cannot be replayed with a batch of pointers");

@@ -1,7 +1,7 @@
 #include "bench/gpu/emit_buffers.h"
 
-#include "bench/emit/parts.h"
 #include "bench/base/random.h"
+#include "bench/emit/parts.h"
 #include "common/base/count.h"
 
 #include <string.h>

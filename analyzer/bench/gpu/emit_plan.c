@@ -2,8 +2,8 @@
 #include "bench/emit/parts.h"
 #include "bench/gpu/emit_buffers.h"
 #include "bench/gpu/gpu.h"
-#include "common/base/memstream.h"
 #include "common/base/count.h"
+#include "common/base/memstream.h"
 #include "common/base/safe_text.h"
 
 #include <ctype.h>
@@ -122,7 +122,7 @@ static void emit_step(FILE *out, int depth, const struct step *step)
 			fprintf(out, "\tCHECK(%s == 0);\n", arguments[i].variable->name);
 }
 
-static void emit_copies(FILE *out, const struct gpu_plan *plan, bool back)
+static void emit_copies(FILE *out, const struct replay_program *plan, bool back)
 {
 	for (size_t i = 0; i < plan->buffer_count; i++) {
 		const struct buffer *buffer = plan->buffers[i];
@@ -138,7 +138,7 @@ static void emit_copies(FILE *out, const struct gpu_plan *plan, bool back)
 	}
 }
 
-static void emit_statuses(FILE *out, const struct gpu_plan *plan)
+static void emit_statuses(FILE *out, const struct replay_program *plan)
 {
 	for (size_t i = 0; i < plan->buffer_count; i++) {
 		const struct buffer *buffer = plan->buffers[i];
@@ -151,7 +151,7 @@ static void emit_statuses(FILE *out, const struct gpu_plan *plan)
 	}
 }
 
-static void emit_main(FILE *out, const struct gpu_plan *plan)
+static void emit_main(FILE *out, const struct replay_program *plan)
 {
 	fputs("\tCUdevice device;\n\tCUcontext context;\n\tCUevent start, stop;\n"
 	      "\tCHECK(cuInit(0));\n\tCHECK(cuDeviceGet(&device, 0));\n"
@@ -184,12 +184,12 @@ static void emit_main(FILE *out, const struct gpu_plan *plan)
 	fputs("\treturn 0;\n", out);
 }
 
-static void print_gpu_heading(FILE *out, const struct gpu_plan *plan,
+static void print_gpu_heading(FILE *out, const struct replay_program *plan,
 			      const struct job_options *options)
 {
 	const struct routine *routine = plan->line.function->routine;
 	const char *name = routine->name;
-	struct capture line;
+	struct memstream line;
 	print_opening(out, &plan->line, options);
 	fprintf(start_comment(&line, "Build"),
 		"cuda=${CUDA_HOME:-/usr/local/cuda}; cc -Wall -Werror -o %s %s.c "
@@ -241,11 +241,12 @@ static void print_prototype(FILE *out, const struct step *call)
 	fputs(");\n\n", out);
 }
 
-static void print_program(FILE *out, const struct gpu_plan *plan, const struct job_options *options)
+static void print_program(FILE *out, const struct replay_program *plan,
+			  const struct job_options *options)
 {
-	struct capture capture;
-	emit_main(capture_start(&capture), plan);
-	char *body = capture_finish(&capture);
+	struct memstream printed;
+	emit_main(memstream_open(&printed), plan);
+	char *body = memstream_close(&printed);
 	print_gpu_heading(out, plan, options);
 	fprintf(out,
 		"\n#include <%s>\n#include <cuda.h>\n#include <math.h>\n#include <stdint.h>\n"
@@ -263,10 +264,10 @@ static void print_program(FILE *out, const struct gpu_plan *plan, const struct j
 
 bool gpu_job_emit(const struct job *job, FILE *out, struct problem *problem)
 {
-	struct gpu_plan plan;
-	bool planned = gpu_plan_job(&plan, job, problem);
+	struct replay_program plan;
+	bool planned = replay_program_build(&plan, job, problem);
 	if (planned)
 		print_program(out, &plan, &job->options);
-	gpu_plan_free(&plan);
+	replay_program_free(&plan);
 	return planned;
 }

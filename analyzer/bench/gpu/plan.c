@@ -24,7 +24,7 @@ struct planned_call {
 	bool is_timed;
 };
 
-static bool is_taken(const struct gpu_plan *plan, const char *name)
+static bool is_taken(const struct replay_program *plan, const char *name)
 {
 	for (size_t i = 0; i < plan->variable_count; i++)
 		if (strcmp(plan->variables[i]->name, name) == 0)
@@ -35,14 +35,15 @@ static bool is_taken(const struct gpu_plan *plan, const char *name)
 	return false;
 }
 
-static void choose_name(const struct gpu_plan *plan, const char *wanted, char *name, size_t size)
+static void choose_name(const struct replay_program *plan, const char *wanted, char *name,
+			size_t size)
 {
 	snprintf(name, size, "%s", wanted);
 	for (unsigned number = 2; is_taken(plan, name); number++)
 		snprintf(name, size, "%s_%u", wanted, number);
 }
 
-struct variable *plan_variable(struct gpu_plan *plan, const char *name, const char *c_type)
+struct variable *plan_variable(struct replay_program *plan, const char *name, const char *c_type)
 {
 	struct variable *variable = allocate(sizeof *variable);
 	choose_name(plan, name, variable->name, sizeof variable->name);
@@ -51,7 +52,7 @@ struct variable *plan_variable(struct gpu_plan *plan, const char *name, const ch
 	return variable;
 }
 
-struct buffer *plan_buffer(struct gpu_plan *plan, const char *name, struct layout layout)
+struct buffer *plan_buffer(struct replay_program *plan, const char *name, struct layout layout)
 {
 	struct buffer *buffer = allocate(sizeof *buffer);
 	choose_name(plan, name, buffer->name, sizeof buffer->name);
@@ -60,12 +61,12 @@ struct buffer *plan_buffer(struct gpu_plan *plan, const char *name, struct layou
 	return buffer;
 }
 
-void plan_set_up(struct gpu_plan *plan, struct step step)
+void plan_set_up(struct replay_program *plan, struct step step)
 {
 	APPEND(plan->set_up, plan->set_up_count, step);
 }
 
-void plan_object(struct gpu_plan *plan, struct variable *object, struct step creation,
+void plan_object(struct replay_program *plan, struct variable *object, struct step creation,
 		 const struct catalog_function *destroy)
 {
 	creation.arguments[0] = (struct argument){PASS_VARIABLE_ADDRESS, .variable = object};
@@ -249,7 +250,7 @@ static bool has_host_scalars(const struct planned_call *call)
 
 /* An operand that is shared with a later call is made as this one needs it, and large enough for
  * both. */
-static bool plan_operand(struct gpu_plan *plan, struct planned_call *call,
+static bool plan_operand(struct replay_program *plan, struct planned_call *call,
 			 const struct device_rule *rule, struct problem *problem)
 {
 	const struct catalog_function *function = call->step->function;
@@ -275,7 +276,7 @@ static bool plan_operand(struct gpu_plan *plan, struct planned_call *call,
 	return true;
 }
 
-static void plan_objects(struct gpu_plan *plan, const struct planned_call *call)
+static void plan_objects(struct replay_program *plan, const struct planned_call *call)
 {
 	struct step *step = call->step;
 	FOR_EACH_RULE(rule, step->function)
@@ -299,7 +300,7 @@ static void plan_objects(struct gpu_plan *plan, const struct planned_call *call)
 	}
 }
 
-static struct variable *answer_of(struct gpu_plan *plan, struct step *query, unsigned index)
+static struct variable *answer_of(struct replay_program *plan, struct step *query, unsigned index)
 {
 	bool is_int = catalog_args_of(query->function)[index].type == CATALOG_I32;
 	if (!query->arguments[index].variable)
@@ -311,7 +312,7 @@ static struct variable *answer_of(struct gpu_plan *plan, struct step *query, uns
 }
 
 /* A size that the line gives is passed as it is, and the workspace is no smaller than either. */
-static bool plan_workspaces(struct gpu_plan *plan, struct step *step,
+static bool plan_workspaces(struct replay_program *plan, struct step *step,
 			    const struct device_rule *first, struct problem *problem)
 {
 	struct step query = {.function = &catalog_functions[first->other]};
@@ -341,9 +342,10 @@ static bool plan_workspaces(struct gpu_plan *plan, struct step *step,
 	return true;
 }
 
-static bool plan_call(struct gpu_plan *plan, struct planned_call *call, struct problem *problem);
+static bool plan_call(struct replay_program *plan, struct planned_call *call,
+		      struct problem *problem);
 
-static bool plan_earlier(struct gpu_plan *plan, const struct planned_call *later,
+static bool plan_earlier(struct replay_program *plan, const struct planned_call *later,
 			 const struct device_rule *rule, struct problem *problem)
 {
 	struct call_draft draft;
@@ -362,7 +364,8 @@ static bool plan_earlier(struct gpu_plan *plan, const struct planned_call *later
 	return true;
 }
 
-static bool plan_call(struct gpu_plan *plan, struct planned_call *call, struct problem *problem)
+static bool plan_call(struct replay_program *plan, struct planned_call *call,
+		      struct problem *problem)
 {
 	struct step *step = call->step;
 	if (!check_described(step->function, problem))
@@ -392,16 +395,18 @@ static bool plan_call(struct gpu_plan *plan, struct planned_call *call, struct p
 	return planned;
 }
 
-bool gpu_plan_job(struct gpu_plan *plan, const struct job *job, struct problem *problem)
+bool replay_program_build(struct replay_program *plan, const struct job *job,
+			  struct problem *problem)
 {
-	*plan = (struct gpu_plan){job->line, .call.function = job->line.function->routine->catalog};
+	*plan = (struct replay_program){job->line,
+					.call.function = job->line.function->routine->catalog};
 	if (job->options.data)
 		return FAIL(problem, "--data is for calls on the host");
 	return plan_call(plan, &(struct planned_call){&plan->line, &plan->call, .is_timed = true},
 			 problem);
 }
 
-void gpu_plan_free(struct gpu_plan *plan)
+void replay_program_free(struct replay_program *plan)
 {
 	for (size_t i = 0; i < plan->variable_count; i++)
 		free(plan->variables[i]);

@@ -57,7 +57,7 @@ struct step {
 	size_t undoes; /* for a clean-up step: how many set-up steps must have been made */
 };
 
-struct gpu_plan {
+struct replay_program {
 	struct call_draft line; /* with its defaults */
 	uint64_t defaulted;
 	struct variable **variables;
@@ -72,21 +72,22 @@ struct gpu_plan {
 };
 
 /* The plan must be freed even if this fails. */
-bool gpu_plan_job(struct gpu_plan *plan, const struct job *job, struct problem *problem);
+bool replay_program_build(struct replay_program *plan, const struct job *job,
+			  struct problem *problem);
 
-void gpu_plan_free(struct gpu_plan *plan);
+void replay_program_free(struct replay_program *plan);
 
 /* For the parts of the planner. A name that is taken gets a number. */
-struct variable *plan_variable(struct gpu_plan *plan, const char *name, const char *c_type);
-struct buffer *plan_buffer(struct gpu_plan *plan, const char *name, struct layout layout);
-void plan_set_up(struct gpu_plan *plan, struct step step);
+struct variable *plan_variable(struct replay_program *plan, const char *name, const char *c_type);
+struct buffer *plan_buffer(struct replay_program *plan, const char *name, struct layout layout);
+void plan_set_up(struct replay_program *plan, struct step step);
 
 /* Adds `creation`, whose first argument becomes the object's address, and the call that ends it. */
-void plan_object(struct gpu_plan *plan, struct variable *object, struct step creation,
+void plan_object(struct replay_program *plan, struct variable *object, struct step creation,
 		 const struct catalog_function *destroy);
 
 /* Gives the timed call cuBLASLt's descriptors, and an algorithm for them. */
-bool plan_descriptors(struct gpu_plan *plan, struct problem *problem);
+bool plan_descriptors(struct replay_program *plan, struct problem *problem);
 
 static inline struct argument pass_value(struct value value)
 {

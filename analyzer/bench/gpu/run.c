@@ -1,9 +1,9 @@
 /* Carries out a plan. */
+#include "base/message.h"
+#include "bench/base/shared_memory.h"
 #include "bench/gpu/buffers.h"
 #include "bench/gpu/gpu.h"
-#include "bench/base/shared_memory.h"
 #include "common/call/call_text.h"
-#include "base/message.h"
 
 #include <dlfcn.h>
 #include <ffi.h>
@@ -28,7 +28,7 @@ struct loaded_call {
 };
 
 struct run {
-	struct gpu_plan plan;
+	struct replay_program plan;
 	struct buffer_store store;
 	void *library;
 	size_t steps_made;
@@ -142,7 +142,7 @@ static enum job_state make_step(struct run *run, const struct step *step)
 
 static enum job_state set_up(struct run *run)
 {
-	const struct gpu_plan *plan = &run->plan;
+	const struct replay_program *plan = &run->plan;
 	for (size_t i = 0; i < plan->buffer_count; i++)
 		if (!plan->buffers[i]->size && !buffer_make(&run->store, plan->buffers[i]))
 			return JOB_REFUSED;
@@ -176,7 +176,7 @@ static void survive(const struct run *run, int status)
 {
 	if (driver_check(status, "waiting for the device", run->store.problem))
 		return;
-	notice("%s: %s", run->plan.line.function->routine->name, run->store.problem->text);
+	print_message("%s: %s", run->plan.line.function->routine->name, run->store.problem->text);
 	exit(EXIT_FAILURE);
 }
 
@@ -185,7 +185,7 @@ static enum job_state time_on_device(void *context, uint64_t *ns, struct problem
 {
 	struct run *run = context;
 	const struct driver *driver = run->store.driver;
-	struct gpu_plan *plan = &run->plan;
+	struct replay_program *plan = &run->plan;
 	float ms = 0;
 	for (size_t i = 0; i < plan->buffer_count; i++)
 		if (!buffer_restore(&run->store, plan->buffers[i]))
@@ -205,7 +205,7 @@ static enum job_state time_on_device(void *context, uint64_t *ns, struct problem
 /* What goes wrong here does not replace the line's result. */
 static void clean_up(struct run *run)
 {
-	const struct gpu_plan *plan = &run->plan;
+	const struct replay_program *plan = &run->plan;
 	const struct driver *driver = run->store.driver;
 	const struct problem result = *run->store.problem;
 	survive(run, driver->record(driver->stop, NULL));
@@ -219,7 +219,7 @@ static void clean_up(struct run *run)
 }
 
 /* Gives a bit for each input word that the library sized. */
-static uint64_t note_sizes(struct gpu_plan *plan)
+static uint64_t note_sizes(struct replay_program *plan)
 {
 	uint64_t queried = 0;
 	for (unsigned i = 0; i < passed_count(plan->call.function); i++) {
@@ -259,13 +259,13 @@ static enum job_state run_plan(struct run *run, const struct job *job, struct ou
 void gpu_job_run(const struct job *job, struct outcome *outcome)
 {
 	struct run run = {0};
-	bool planned = gpu_plan_job(&run.plan, job, &outcome->problem);
+	bool planned = replay_program_build(&run.plan, job, &outcome->problem);
 	memcpy(outcome->inputs, run.plan.line.inputs, sizeof outcome->inputs);
 	outcome->defaulted = run.plan.defaulted;
 	enum job_state state = planned ? run_plan(&run, job, outcome) : JOB_REFUSED;
 	if (state == JOB_RAN && job->options.verify)
 		outcome->verdict = (struct verdict){VERDICT_NOT_VERIFIED,
 						    "the results of GPU calls cannot be checked"};
-	gpu_plan_free(&run.plan);
+	replay_program_free(&run.plan);
 	outcome->state = state;
 }

@@ -1,9 +1,9 @@
 #include "bench/host/replay.h"
 
-#include "bench/host/arguments.h"
-#include "bench/host/batch.h"
 #include "bench/base/memory_limit.h"
 #include "bench/base/narrow.h"
+#include "bench/host/arguments.h"
+#include "bench/host/batch.h"
 #include "common/base/allocate.h"
 #include "common/catalog/replay_rules.h"
 

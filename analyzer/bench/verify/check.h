@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_BENCH_VERIFY_CHECK_H
 #define DIAGTRACE_BENCH_VERIFY_CHECK_H
 
-#include "bench/job.h"
 #include "bench/host/replay.h"
+#include "bench/job.h"
 
 #include <complex.h>
 

@@ -3,8 +3,8 @@
 #include "bench/base/rejection.h"
 #include "bench/verify/check.h"
 #include "common/base/allocate.h"
-#include "common/catalog/replay_rules.h"
 #include "common/base/count.h"
+#include "common/catalog/replay_rules.h"
 
 #include <math.h>
 #include <stdlib.h>

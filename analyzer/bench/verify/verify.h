@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_BENCH_VERIFY_VERIFY_H
 #define DIAGTRACE_BENCH_VERIFY_VERIFY_H
 
-#include "bench/job.h"
 #include "bench/host/replay.h"
+#include "bench/job.h"
 
 /* Starts the process that holds the reference library, which must not inherit any other. NULL is
  * the system's. */

@@ -1,9 +1,9 @@
 #include "input/log/file.h"
 
-#include "common/base/allocate.h"
-#include "common/base/intern.h"
 #include "base/message.h"
 #include "base/redaction.h"
+#include "common/base/allocate.h"
+#include "common/base/intern.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,19 +14,19 @@
 #define MOST_NOTES 16
 #define EXIT_BAD_INPUT 2
 
-static char *find_marker(const struct log_dialect *dialect, const struct log_line *line)
+static char *find_marker(const struct log_format *format, const struct log_line *line)
 {
 	char *marker = NULL;
-	for (size_t i = 0; dialect->markers[i] && !marker; i++)
-		marker = strstr(line->text, dialect->markers[i]);
+	for (size_t i = 0; format->markers[i] && !marker; i++)
+		marker = strstr(line->text, format->markers[i]);
 	return marker;
 }
 
 static bool find_first_line(struct log *log)
 {
 	while (read_log_line(&log->reader, &log->line))
-		for (size_t i = 0; *log->line.text && log_dialects[i]; i++)
-			if (find_marker(log_dialects[i], &log->line))
+		for (size_t i = 0; *log->line.text && log_formats[i]; i++)
+			if (find_marker(log_formats[i], &log->line))
 				return true;
 	return false;
 }
@@ -56,9 +56,9 @@ struct log *log_open(const char *path, const struct stat *status, struct byte_so
 	problem = problem ? problem : source_failure(&log->reader.source);
 	if (!problem)
 		report_unread_text(&log->reader, path);
-	notice("%s: %s", path,
-	       problem ? problem
-		       : "not a diagtrace trace, and it has no calls in a known log format");
+	print_message("%s: %s", path,
+		      problem ? problem
+			      : "not a diagtrace trace, and it has no calls in a known log format");
 	log_close(log);
 	return NULL;
 }
@@ -67,7 +67,7 @@ static bool reopen(struct log *log)
 {
 	int descriptor = open(unredacted(log->process.path), O_RDONLY | O_CLOEXEC);
 	if (descriptor < 0) {
-		notice("%s: %s", log->process.path, strerror(errno));
+		print_message("%s: %s", log->process.path, strerror(errno));
 		exit(EXIT_BAD_INPUT);
 	}
 	log->reader = (struct line_reader){0};
@@ -77,8 +77,8 @@ static bool reopen(struct log *log)
 
 void log_refuse(const struct log *log, int limit, const char *what)
 {
-	notice("%s:%" PRIu64 ": over %d %s; read the log in parts", log->process.path,
-	       log->line.number, limit, what);
+	print_message("%s:%" PRIu64 ": over %d %s; read the log in parts", log->process.path,
+		      log->line.number, limit, what);
 	exit(EXIT_BAD_INPUT);
 }
 
@@ -135,7 +135,7 @@ void log_note(struct log *log, const char *library, struct span text)
 
 static bool offer(struct log *log, size_t index, struct log_line *line)
 {
-	enum log_verdict verdict = log_dialects[index]->read(log, log->states[index], line);
+	enum log_verdict verdict = log_formats[index]->read(log, log->states[index], line);
 	if (verdict == LOG_UNDERSTOOD)
 		note_record(&log->reader, line);
 	if (verdict == LOG_NOT_UNDERSTOOD) {
@@ -145,30 +145,30 @@ static bool offer(struct log *log, size_t index, struct log_line *line)
 	return verdict != LOG_NOT_MINE;
 }
 
-/* Most lines are of the same dialect as the one before, so that is tried first. */
-static void read_line(struct log *log, size_t dialect_count, size_t *latest, struct log_line *line)
+/* Most lines are of the same format as the one before, so that is tried first. */
+static void read_line(struct log *log, size_t format_count, size_t *latest, struct log_line *line)
 {
 	if (line->text == line->end)
 		return;
-	for (size_t tried = 0, i = *latest; tried < dialect_count;
-	     tried++, i = (i + 1) % dialect_count) {
-		line->marker = find_marker(log_dialects[i], line);
+	for (size_t tried = 0, i = *latest; tried < format_count;
+	     tried++, i = (i + 1) % format_count) {
+		line->marker = find_marker(log_formats[i], line);
 		if (line->marker && offer(log, i, line)) {
 			*latest = i;
 			return;
 		}
 	}
 	line->marker = NULL;
-	for (size_t i = 0; i < dialect_count; i++)
-		if (log_dialects[i]->reads_unmarked_lines && offer(log, i, line))
+	for (size_t i = 0; i < format_count; i++)
+		if (log_formats[i]->reads_unmarked_lines && offer(log, i, line))
 			return;
 }
 
 void log_read(struct log *log, struct log_calls *calls)
 {
 	size_t count = 0;
-	while (log_dialects[count]) {
-		void *state = allocate(log_dialects[count]->state_size);
+	while (log_formats[count]) {
+		void *state = allocate(log_formats[count]->state_size);
 		APPEND(log->states, count, state);
 	}
 	log->calls = calls;
@@ -183,8 +183,8 @@ void log_read(struct log *log, struct log_calls *calls)
 	source_close(&log->reader.source);
 
 	for (size_t i = 0; i < count; i++) {
-		if (log_dialects[i]->finish)
-			log_dialects[i]->finish(log, log->states[i]);
+		if (log_formats[i]->finish)
+			log_formats[i]->finish(log, log->states[i]);
 		free(log->states[i]);
 	}
 	free(log->states);
@@ -195,21 +195,23 @@ static void report_counts(const struct log *log)
 {
 	const char *path = log->process.path;
 	if (log->cut_line)
-		notice("%s: line %" PRIu64
-		       " has no newline and may be cut short; if it is whole, end it with one",
-		       path, log->cut_line);
+		print_message(
+			"%s: line %" PRIu64
+			" has no newline and may be cut short; if it is whole, end it with one",
+			path, log->cut_line);
 	if (log->flagged_line)
-		notice("%s: line %" PRIu64 " has no newline, so its last value may be cut short",
-		       path, log->flagged_line);
+		print_message("%s: line %" PRIu64
+			      " has no newline, so its last value may be cut short",
+			      path, log->flagged_line);
 	char *used = log->used ? format_text("%" PRIu64 " record%s used", log->used,
 					     log->used == 1 ? "" : "s")
 			       : format_text("no calls; 0 records used");
 	if (log->rejected > 0)
-		notice("%s: %s, %" PRIu64 " recognised but not understood (first at line %" PRIu64
-		       ")",
-		       path, used, log->rejected, log->first_rejected);
+		print_message("%s: %s, %" PRIu64
+			      " recognised but not understood (first at line %" PRIu64 ")",
+			      path, used, log->rejected, log->first_rejected);
 	else
-		notice("%s: %s, 0 not understood", path, used);
+		print_message("%s: %s, 0 not understood", path, used);
 	free(used);
 }
 

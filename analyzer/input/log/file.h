@@ -3,13 +3,13 @@
 #define DIAGTRACE_INPUT_LOG_FILE_H
 
 #include "common/base/hash_table.h"
-#include "input/log/parse/calls.h"
 #include "input/log/lines.h"
+#include "input/log/parse/calls.h"
 
 #include <sys/stat.h>
 
 struct log {
-	struct process process; /* its facts are the dialects' notes */
+	struct process process; /* its facts are the formats' notes */
 	struct stat status;
 	struct line_reader reader;
 	struct log_line line; /* the latest */
@@ -27,7 +27,7 @@ struct log {
 	uint64_t flagged_line; /* was used, though it may be cut */
 };
 
-/* Takes over the source, and reads up to the first line of any dialect. Gives NULL after saying why
+/* Takes over the source, and reads up to the first line of any format. Gives NULL after saying why
  * if there is none. */
 struct log *log_open(const char *path, const struct stat *status, struct byte_source source);
 

@@ -1,19 +1,19 @@
 #include "input/log/parse/format.h"
 
-extern const struct log_dialect own_bench_dialect;
-extern const struct log_dialect mkl_dialect;
-extern const struct log_dialect onednn_dialect;
-extern const struct log_dialect miopen_dialect;
-extern const struct log_dialect cublas_dialect;
-extern const struct log_dialect cusolver_dialect;
-extern const struct log_dialect rocblas_dialect;
-extern const struct log_dialect rocsolver_dialect;
-extern const struct log_dialect rocfft_dialect;
-extern const struct log_dialect hipblaslt_dialect;
-extern const struct log_dialect blaslt_trace_dialect;
+extern const struct log_format own_bench_log_format;
+extern const struct log_format mkl_log_format;
+extern const struct log_format onednn_log_format;
+extern const struct log_format miopen_log_format;
+extern const struct log_format cublas_log_format;
+extern const struct log_format cusolver_log_format;
+extern const struct log_format rocblas_log_format;
+extern const struct log_format rocsolver_log_format;
+extern const struct log_format rocfft_log_format;
+extern const struct log_format hipblaslt_log_format;
+extern const struct log_format blaslt_trace_log_format;
 
-const struct log_dialect *const log_dialects[] = {
-	&mkl_dialect,	       &onednn_dialect,	 &cublas_dialect,    &cusolver_dialect,
-	&miopen_dialect,       &rocblas_dialect, &rocsolver_dialect, &hipblaslt_dialect,
-	&blaslt_trace_dialect, &rocfft_dialect,	 &own_bench_dialect, NULL,
+const struct log_format *const log_formats[] = {
+	&mkl_log_format,	  &onednn_log_format,  &cublas_log_format,    &cusolver_log_format,
+	&miopen_log_format,	  &rocblas_log_format, &rocsolver_log_format, &hipblaslt_log_format,
+	&blaslt_trace_log_format, &rocfft_log_format,  &own_bench_log_format, NULL,
 };

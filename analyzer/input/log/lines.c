@@ -1,9 +1,9 @@
 #include "input/log/lines.h"
 
+#include "base/message.h"
 #include "common/base/prefix.h"
 #include "input/log/decoration.h"
 #include "input/log/pasted.h"
-#include "base/message.h"
 
 #include <inttypes.h>
 
@@ -135,12 +135,13 @@ void report_unread_text(const struct line_reader *reader, const char *name)
 {
 	const char *failure = source_failure(&reader->source);
 	if (failure)
-		notice("%s: %s; reading it as far as it goes", name, failure);
+		print_message("%s: %s; reading it as far as it goes", name, failure);
 	if (reader->overlong_count > 0)
-		notice("%s: lines of over 1 MiB are skipped: %" PRIu64 ", first at line %" PRIu64,
-		       name, reader->overlong_count, reader->first_overlong);
+		print_message("%s: lines of over 1 MiB are skipped: %" PRIu64
+			      ", first at line %" PRIu64,
+			      name, reader->overlong_count, reader->first_overlong);
 	if (reader_has_given_up(reader))
-		notice("%s: over 1 GiB or %d lines with no record, from line %" PRIu64
-		       " on; cut that part out",
-		       name, LOG_MOST_IDLE_LINES, reader->last_record + 1);
+		print_message("%s: over 1 GiB or %d lines with no record, from line %" PRIu64
+			      " on; cut that part out",
+			      name, LOG_MOST_IDLE_LINES, reader->last_record + 1);
 }

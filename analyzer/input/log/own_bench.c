@@ -1,7 +1,7 @@
 /* Lines for diag-bench. Those for the vendors' clients are read with their logs. */
-#include "common/client/bench_parse.h"
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
+#include "common/client/bench_parse.h"
 #include "input/log/parse/format.h"
 
 #include <string.h>
@@ -52,4 +52,4 @@ static enum log_verdict read_line(struct log *log, void *state, struct log_line 
 	return LOG_UNDERSTOOD;
 }
 
-const struct log_dialect own_bench_dialect = {.markers = {OWN_CLIENT " "}, .read = read_line};
+const struct log_format own_bench_log_format = {.markers = {OWN_CLIENT " "}, .read = read_line};

@@ -103,7 +103,7 @@ static inline struct frame *call_stack_push(struct call_stack *calls, struct sit
 	call->device_ns = 0;
 	call->inputs = site->inputs;
 	call->outputs = NULL;
-	call->tally = NULL;
+	call->consumer_data = NULL;
 	call->is_query = site->is_query | frame->is_inside_query;
 	if (routine->has_references || calls->next_stack || below->routine->name == routine->name)
 		finish_unusual_push(calls, frame);

@@ -1,8 +1,8 @@
 #include "input/trace/chunks.h"
 
-#include "common/base/allocate.h"
 #include "base/message.h"
 #include "base/redaction.h"
+#include "common/base/allocate.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -51,20 +51,20 @@ bool trace_read_chunk(struct trace *trace, const struct chunk_place *place,
 	return false;
 }
 
-bool trace_read_window(struct trace *trace, const struct chunk_place *place,
-		       struct chunk_buffer *buffer, struct trace_window_half *half,
-		       struct byte_reader *records)
+bool trace_read_double_buffer(struct trace *trace, const struct chunk_place *place,
+			      struct chunk_buffer *buffer, struct trace_buffer_half *half,
+			      struct byte_reader *records)
 {
-	struct trace_window window;
+	struct trace_double_buffer double_buffer;
 	struct byte_reader whole;
 	*records = (struct byte_reader){0};
-	if (!trace_read_chunk(trace, place, buffer, &window.chunk, &whole) ||
-	    whole.end < buffer->bytes + sizeof window)
+	if (!trace_read_chunk(trace, place, buffer, &double_buffer.chunk, &whole) ||
+	    whole.end < buffer->bytes + sizeof double_buffer)
 		return false;
-	memcpy(&window, buffer->bytes, sizeof window);
+	memcpy(&double_buffer, buffer->bytes, sizeof double_buffer);
 	const uint8_t *start =
-		buffer->bytes + trace_window_half_offset(place->size, window.commits);
-	const uint8_t *end = start + trace_window_half_size(place->size);
+		buffer->bytes + trace_buffer_half_offset(place->size, double_buffer.commits);
+	const uint8_t *end = start + trace_buffer_half_size(place->size);
 	if (start + sizeof *half > whole.end)
 		return false;
 	memcpy(half, start, sizeof *half);
@@ -73,12 +73,12 @@ bool trace_read_window(struct trace *trace, const struct chunk_place *place,
 	return true;
 }
 
-uint64_t trace_window_commits(const struct trace *trace, const struct trace_stream *stream)
+uint64_t trace_buffer_commits(const struct trace *trace, const struct trace_stream *stream)
 {
-	struct trace_window window;
-	if (stream->window &&
-	    read_at(trace, &window, sizeof window, stream->window->offset) == sizeof window)
-		return window.commits;
+	struct trace_double_buffer double_buffer;
+	if (stream->double_buffer && read_at(trace, &double_buffer, sizeof double_buffer,
+					     stream->double_buffer->offset) == sizeof double_buffer)
+		return double_buffer.commits;
 	return UINT64_MAX;
 }
 

@@ -14,12 +14,12 @@ bool trace_read_chunk(struct trace *trace, const struct chunk_place *place,
 		      struct chunk_buffer *buffer, struct trace_chunk *header,
 		      struct byte_reader *records);
 
-/* The same for the half of a window that counts. */
-bool trace_read_window(struct trace *trace, const struct chunk_place *place,
-		       struct chunk_buffer *buffer, struct trace_window_half *half,
-		       struct byte_reader *records);
+/* The same for the half of a double_buffer that counts. */
+bool trace_read_double_buffer(struct trace *trace, const struct chunk_place *place,
+			      struct chunk_buffer *buffer, struct trace_buffer_half *half,
+			      struct byte_reader *records);
 
-uint64_t trace_window_commits(const struct trace *trace, const struct trace_stream *stream);
+uint64_t trace_buffer_commits(const struct trace *trace, const struct trace_stream *stream);
 
 /* Gives each record of chunks whose records have lengths. `read` says whether it was sound. */
 void trace_read_records(struct trace *trace, const struct chunk_list *list,

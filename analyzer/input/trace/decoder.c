@@ -2,8 +2,8 @@
 
 #include "common/base/allocate.h"
 #include "common/format/trace_numbers.h"
-#include "input/trace/call_stack.h"
 #include "input/inputs.h"
+#include "input/trace/call_stack.h"
 #include "input/trace/chunks.h"
 #include "input/trace/device.h"
 #include "input/trace/stacks.h"
@@ -30,9 +30,9 @@ struct decoder {
 	struct frame *unconfirmed;
 	bool has_lost_records;
 	uint64_t last_correlation;
-	bool is_in_window;
+	bool is_in_double_buffer;
 	bool has_given_totals;
-	bool has_window;
+	bool has_double_buffer;
 	call_sink *sink; /* NULL if the calls are asked for one by one */
 	void *context;
 	uint32_t site_count;
@@ -45,7 +45,7 @@ struct decoder *decoder_open(struct trace *trace, const struct trace_stream *str
 	struct decoder *decoder = allocate(sizeof *decoder);
 	decoder->trace = trace;
 	decoder->stream = stream;
-	decoder->has_window = stream->window;
+	decoder->has_double_buffer = stream->double_buffer;
 	call_stack_start(&decoder->calls, trace, &stream->thread);
 	return decoder;
 }
@@ -102,27 +102,30 @@ static bool read_next_chunk(struct decoder *decoder)
 static bool is_before_summary(const struct decoder *decoder)
 {
 	const struct trace_stream *stream = decoder->stream;
-	return (stream->window || stream->totals.chunk_count > 0) && !decoder->is_in_window;
+	return (stream->double_buffer || stream->totals.chunk_count > 0) &&
+	       !decoder->is_in_double_buffer;
 }
 
 static void give_totals(struct decoder *decoder)
 {
 	decoder->has_given_totals = true;
-	decoder->has_window =
+	decoder->has_double_buffer =
 		trace_read_totals(decoder->trace, decoder->stream, decoder->sink, decoder->context);
 }
 
 /* It restates the calls in flight, so none is left open from before. */
-static void enter_window(struct decoder *decoder)
+static void enter_double_buffer(struct decoder *decoder)
 {
-	struct trace_window_half half;
-	decoder->is_in_window = true;
-	decoder->has_lost_records = !trace_read_window(decoder->trace, decoder->stream->window,
-						       &decoder->buffer, &half, &decoder->in);
+	struct trace_buffer_half half;
+	decoder->is_in_double_buffer = true;
+	decoder->has_lost_records =
+		!trace_read_double_buffer(decoder->trace, decoder->stream->double_buffer,
+					  &decoder->buffer, &half, &decoder->in);
 	if (!decoder->has_lost_records)
 		decoder->ticks = half.base_ticks;
 	if (decoder->stream->is_shared)
-		call_stack_start(&decoder->calls, decoder->trace, &decoder->stream->window_thread);
+		call_stack_start(&decoder->calls, decoder->trace,
+				 &decoder->stream->double_buffer_thread);
 	forget_sites(decoder);
 }
 
@@ -131,8 +134,9 @@ static void abandon_chunk(struct decoder *decoder)
 {
 	struct trace *trace = decoder->trace;
 	const struct chunk_place *place =
-		decoder->is_in_window ? decoder->stream->window
-				      : &decoder->stream->calls.chunks[decoder->next_chunk - 1];
+		decoder->is_in_double_buffer
+			? decoder->stream->double_buffer
+			: &decoder->stream->calls.chunks[decoder->next_chunk - 1];
 	if (place->offset + place->size <= trace->size && trace->process.fate != PROCESS_RUNNING)
 		trace_note_damage(trace, place->offset);
 	decoder->in = (struct byte_reader){0};
@@ -308,7 +312,8 @@ static bool read_extension(struct decoder *decoder, uint8_t tag)
 	return !decoder->in.overrun;
 }
 
-/* The call counts in the totals or in the window, and here only holds its earlier callees. */
+/* The call counts in the totals or in the double_buffer, and here only holds its earlier callees.
+ */
 static struct frame *end_at_summary(struct decoder *decoder)
 {
 	struct frame *frame = drop(decoder, ENDED_UNKNOWN, decoder->sink ? 0 : decoder->ticks);
@@ -372,8 +377,8 @@ static enum call_event pass_end_of_records(struct decoder *decoder, struct frame
 						    : end_at_last_record(decoder);
 	else if (decoder->sink && !decoder->has_given_totals)
 		give_totals(decoder);
-	else if (decoder->has_window && !decoder->is_in_window)
-		enter_window(decoder);
+	else if (decoder->has_double_buffer && !decoder->is_in_double_buffer)
+		enter_double_buffer(decoder);
 	else
 		return NO_MORE_CALLS;
 	return CALL_ENDED;

@@ -1,12 +1,12 @@
 #include "input/trace/definitions.h"
 
-#include "common/base/allocate.h"
-#include "common/catalog/fields.h"
-#include "common/base/intern.h"
-#include "common/base/prefix.h"
 #include "base/demangle.h"
 #include "base/message.h"
 #include "base/redaction.h"
+#include "common/base/allocate.h"
+#include "common/base/intern.h"
+#include "common/base/prefix.h"
+#include "common/catalog/fields.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -226,8 +226,8 @@ bool trace_read_definitions(struct trace *trace)
 	hash_table_free(&definitions.facts, free);
 	hash_table_free(&definitions.libraries, NULL);
 	if (definitions.excess)
-		notice("%s: more than %u %s, which is the limit", trace->process.path,
-		       definitions.limit, definitions.excess);
+		print_message("%s: more than %u %s, which is the limit", trace->process.path,
+			      definitions.limit, definitions.excess);
 	return !definitions.excess;
 }
 

@@ -1,8 +1,8 @@
 #include "input/trace/file.h"
 
+#include "base/message.h"
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
-#include "base/message.h"
 #include "input/trace/index.h"
 
 #include <errno.h>
@@ -58,19 +58,19 @@ static bool read_header(struct trace *trace, int descriptor)
 	struct trace_header *header = &trace->header;
 	ssize_t length = pread(descriptor, header, sizeof *header, (off_t)trace->start);
 	if (length < 0)
-		notice("%s: %s", path, strerror(errno));
+		print_message("%s: %s", path, strerror(errno));
 	else if (!has_magic(header))
-		notice("%s: not a diagtrace trace", path);
+		print_message("%s: not a diagtrace trace", path);
 	else if (header->version > TRACE_VERSION)
-		notice("%s: format %" PRIu32
-		       " (diagtrace %.16s) is newer than this build, which reads "
-		       "up to format %d",
-		       path, header->version, header->writer, TRACE_VERSION);
+		print_message("%s: format %" PRIu32
+			      " (diagtrace %.16s) is newer than this build, which reads "
+			      "up to format %d",
+			      path, header->version, header->writer, TRACE_VERSION);
 	else if (length < (ssize_t)sizeof *header)
-		notice("%s: cut short at byte %zd, inside its header", path, length);
+		print_message("%s: cut short at byte %zd, inside its header", path, length);
 	else if (header->version == 0 || header->header_size == 0 ||
 		 header->header_size % TRACE_BLOCK_SIZE != 0 || header->ns_per_tick == 0)
-		notice("%s: its header is damaged", path);
+		print_message("%s: its header is damaged", path);
 	else
 		return true;
 	return false;
@@ -186,8 +186,8 @@ struct trace *trace_open_next(const struct trace *previous, size_t *losses)
 		next = has_magic(&header) ? open_at(path, descriptor, start) : NULL;
 	if (!next || next->start != expected) {
 		++*losses;
-		notice("%s: %s at byte %" PRIu64 "; some of its processes are missing", path,
-		       next ? "damaged" : "cut short or damaged", expected);
+		print_message("%s: %s at byte %" PRIu64 "; some of its processes are missing", path,
+			      next ? "damaged" : "cut short or damaged", expected);
 	}
 	if (next)
 		next->spool = previous->spool;
@@ -200,33 +200,39 @@ void trace_report_losses(const struct trace *trace)
 {
 	const struct process *process = &trace->process;
 	if (trace->cut_short)
-		notice("%s: cut short at byte %" PRIu64 " of %" PRIu64
-		       "; reading it as far as it goes",
-		       process->path, trace->size, trace->start + trace->header.reserved_size);
+		print_message("%s: cut short at byte %" PRIu64 " of %" PRIu64
+			      "; reading it as far as it goes",
+			      process->path, trace->size,
+			      trace->start + trace->header.reserved_size);
 	if (trace->damaged_at)
-		notice("%s: damaged, first in the chunk at byte %" PRIu64
-		       "; the calls in damaged chunks are left out",
-		       process->path, trace->damaged_at);
+		print_message("%s: damaged, first in the chunk at byte %" PRIu64
+			      "; the calls in damaged chunks are left out",
+			      process->path, trace->damaged_at);
 	if (process->missed_calls > 0)
-		notice("%s: recording had a gap, in which %" PRIu64 " call%s went unrecorded",
-		       process->path, process->missed_calls, process->missed_calls == 1 ? "" : "s");
+		print_message("%s: recording had a gap, in which %" PRIu64
+			      " call%s went unrecorded",
+			      process->path, process->missed_calls,
+			      process->missed_calls == 1 ? "" : "s");
 	if (process->stop_cause)
-		notice("%s: recording stopped early, %s; later calls are missing", process->path,
-		       process->stop_cause);
+		print_message("%s: recording stopped early, %s; later calls are missing",
+			      process->path, process->stop_cause);
 	if (trace->header.flags & TRACE_LOSSY)
-		notice("%s: the trace of process %" PRIu32
-		       " was cut short or damaged when it was reduced",
-		       process->path, process->pid);
+		print_message("%s: the trace of process %" PRIu32
+			      " was cut short or damaged when it was reduced",
+			      process->path, process->pid);
 	if (trace->header.flags & TRACE_WAS_RUNNING)
-		notice("%s: process %" PRIu32 " was still running when its trace was reduced",
-		       process->path, process->pid);
+		print_message("%s: process %" PRIu32
+			      " was still running when its trace was reduced",
+			      process->path, process->pid);
 	else if (process->fate == PROCESS_RUNNING)
-		notice("%s: process %" PRIu32 " is still running; these are its calls so far",
-		       process->path, process->pid);
+		print_message("%s: process %" PRIu32
+			      " is still running; these are its calls so far",
+			      process->path, process->pid);
 	else if (process->may_lack_last_calls)
-		notice("%s: written through buffers by a process that did not exit normally; its "
-		       "last calls may be missing",
-		       process->path);
+		print_message(
+			"%s: written through buffers by a process that did not exit normally; its "
+			"last calls may be missing",
+			process->path);
 }
 
 /* Reduced traces share a spool, which stays open. */

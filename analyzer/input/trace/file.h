@@ -2,9 +2,9 @@
 #ifndef DIAGTRACE_INPUT_TRACE_FILE_H
 #define DIAGTRACE_INPUT_TRACE_FILE_H
 
+#include "base/process.h"
 #include "common/base/hash_table.h"
 #include "common/format/trace_encoding.h"
-#include "base/process.h"
 
 #include <sys/types.h>
 
@@ -27,9 +27,9 @@ struct trace_stream {
 	struct chunk_list calls;
 	uint64_t start_ticks;
 	struct chunk_list totals;
-	const struct chunk_place *window; /* or NULL */
-	bool is_shared;			  /* by threads that ran one after another */
-	struct thread_identity window_thread;
+	const struct chunk_place *double_buffer; /* or NULL */
+	bool is_shared;				 /* by threads that ran one after another */
+	struct thread_identity double_buffer_thread;
 };
 
 /* Offsets are within the file, which may hold several reduced traces. */

@@ -36,7 +36,7 @@ static void find_chunks(struct trace *trace, int descriptor)
 		gap = 0;
 		bool of_thread = chunk.kind == TRACE_CHUNK_CALLS ||
 				 chunk.kind == TRACE_CHUNK_TOTALS ||
-				 chunk.kind == TRACE_CHUNK_WINDOW;
+				 chunk.kind == TRACE_CHUNK_DOUBLE_BUFFER;
 		if (of_thread ? chunk.stream != 0
 			      : chunk.kind == TRACE_CHUNK_DEFINITIONS ||
 					chunk.kind == TRACE_CHUNK_DEVICE_WORK)
@@ -61,25 +61,26 @@ static int by_stream(const void *left, const void *right)
 	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static void find_window(struct trace_stream *stream, struct chunk_list windows, int descriptor)
+static void find_double_buffer(struct trace_stream *stream, struct chunk_list windows,
+			       int descriptor)
 {
 	uint64_t most = 0;
 	for (const struct chunk_place *place = windows.chunks;
 	     place < windows.chunks + windows.chunk_count; place++) {
-		struct trace_window window;
-		struct trace_window_half half;
-		if (pread(descriptor, &window, sizeof window, (off_t)place->offset) !=
-			    sizeof window ||
-		    window.commits <= most ||
+		struct trace_double_buffer double_buffer;
+		struct trace_buffer_half half;
+		if (pread(descriptor, &double_buffer, sizeof double_buffer, (off_t)place->offset) !=
+			    sizeof double_buffer ||
+		    double_buffer.commits <= most ||
 		    pread(descriptor, &half, sizeof half,
 			  (off_t)(place->offset +
-				  trace_window_half_offset(place->size, window.commits))) !=
+				  trace_buffer_half_offset(place->size, double_buffer.commits))) !=
 			    sizeof half)
 			continue;
-		most = window.commits;
-		stream->window = place;
+		most = double_buffer.commits;
+		stream->double_buffer = place;
 		stream->is_shared = half.is_shared;
-		stream->window_thread.tid = half.tid;
+		stream->double_buffer_thread.tid = half.tid;
 		stream->thread.tid = half.is_shared ? 0 : half.tid;
 		if (stream->calls.chunk_count == 0)
 			stream->start_ticks = half.base_ticks;
@@ -96,7 +97,7 @@ static void add_to_stream(struct trace *trace, struct chunk_list list, int descr
 		struct thread_identity thread = {&trace->process, trace->header.pid, chunk.tid};
 		APPEND(trace->threads, trace->thread_count,
 		       ((struct trace_stream){thread, .start_ticks = chunk.base_ticks,
-					      .window_thread = thread}));
+					      .double_buffer_thread = thread}));
 	}
 	struct trace_stream *stream = &trace->threads[trace->thread_count - 1];
 	if (place->kind == TRACE_CHUNK_CALLS)
@@ -104,9 +105,9 @@ static void add_to_stream(struct trace *trace, struct chunk_list list, int descr
 	else if (place->kind == TRACE_CHUNK_TOTALS)
 		stream->totals = list;
 	else
-		find_window(stream, list, descriptor);
+		find_double_buffer(stream, list, descriptor);
 	/* Only through buffers can totals reach the file before the first commit. */
-	if (place->kind == TRACE_CHUNK_WINDOW && !stream->window &&
+	if (place->kind == TRACE_CHUNK_DOUBLE_BUFFER && !stream->double_buffer &&
 	    stream->totals.chunk_count > 0 && !(trace->header.flags & TRACE_BUFFERED))
 		trace_note_damage(trace, place->offset);
 }

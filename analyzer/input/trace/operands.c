@@ -1,9 +1,9 @@
 #include "input/trace/operands.h"
 
+#include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "common/probe/system_library.h"
-#include "base/redaction.h"
 #include "input/trace/definitions.h"
 
 #include <stdlib.h>

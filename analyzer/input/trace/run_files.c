@@ -1,10 +1,10 @@
 #include "input/trace/run_files.h"
 
+#include "base/message.h"
 #include "common/base/allocate.h"
 #include "common/base/memstream.h"
 #include "common/base/safe_text.h"
 #include "common/format/trace_identity.h"
-#include "base/message.h"
 #include "input/trace/file.h"
 
 #include <ctype.h>
@@ -196,7 +196,7 @@ static void drop_damaged(struct trace_list *list)
 			list->files[kept++] = list->files[i];
 			continue;
 		}
-		notice("%s: its header is damaged; leaving it out", list->files[i].path);
+		print_message("%s: its header is damaged; leaving it out", list->files[i].path);
 		free(list->files[i].path);
 		list->unreadable_count++;
 	}
@@ -221,9 +221,9 @@ static void name_unreadable(struct trace_list *run)
 	for (size_t i = 0; i < run->other_count; i++) {
 		if (!hash_table_find(&names, name_key(run->others[i]), NULL, NULL))
 			continue;
-		notice("%s: named like the run's traces, but empty, damaged or unreadable; "
-		       "leaving it out",
-		       run->others[i]);
+		print_message("%s: named like the run's traces, but empty, damaged or unreadable; "
+			      "leaving it out",
+			      run->others[i]);
 		run->unreadable_count++;
 	}
 	hash_table_free(&names, NULL);
@@ -249,9 +249,10 @@ struct trace_list newest_run_in(const char *directory)
 	struct trace_header newest = newest_of(&list);
 	size_t dropped = trace_list_keep_run(&list, newest.run, newest.job);
 	if (dropped > 0)
-		notice("%s: reading the newest run (%zu trace%s), and leaving out %zu from earlier "
-		       "runs",
-		       directory, list.count, list.count == 1 ? "" : "s", dropped);
+		print_message("%s: reading the newest run (%zu trace%s), and leaving out %zu from "
+			      "earlier "
+			      "runs",
+			      directory, list.count, list.count == 1 ? "" : "s", dropped);
 	name_unreadable(&list);
 	return list;
 }
@@ -273,7 +274,7 @@ char *default_input(void)
 	bool is_displaced = first && !has_default && access(DEFAULT_NAME, F_OK) == 0;
 	char *path = checked(strdup(is_displaced ? first->path : DEFAULT_NAME));
 	if (is_displaced)
-		notice("reading %s, since " DEFAULT_NAME " is not of the newest run", path);
+		print_message("reading %s, since " DEFAULT_NAME " is not of the newest run", path);
 	trace_list_free(&list);
 	return path;
 }
@@ -281,14 +282,14 @@ char *default_input(void)
 /* A directory stands for its newest run; any other run has to be spelled out. */
 static char *command_for(const char *directory, const struct trace_list *run, bool is_newest)
 {
-	struct capture command;
-	FILE *out = capture_start(&command);
+	struct memstream command;
+	FILE *out = memstream_open(&command);
 	fputs("diag-analyze", out);
 	for (size_t i = 0; i < (is_newest ? 1 : run->count); i++) {
 		fputc(' ', out);
 		print_shell_word(out, is_newest ? directory : run->files[i].path);
 	}
-	return capture_finish(&command);
+	return memstream_close(&command);
 }
 
 void point_to_rest_of_run(const char *path, const struct trace_header *header)
@@ -309,8 +310,10 @@ void point_to_rest_of_run(const char *path, const struct trace_header *header)
 	}
 	if (others > 0) {
 		char *command = command_for(directory, &list, is_newest);
-		notice("%s: %zu more trace%s of the same run %s beside it; to read them all: %s",
-		       path, others, others == 1 ? "" : "s", others == 1 ? "lies" : "lie", command);
+		print_message(
+			"%s: %zu more trace%s of the same run %s beside it; to read them all: %s",
+			path, others, others == 1 ? "" : "s", others == 1 ? "lies" : "lie",
+			command);
 		free(command);
 	}
 	trace_list_free(&list);
@@ -327,8 +330,9 @@ bool point_to_ranks(const char *path)
 	bool found = ranks.count > 0;
 	if (found) {
 		char *command = command_for(dirname(copy), &ranks, true);
-		notice("each rank of a parallel job writes its own trace; to read them all: %s",
-		       command);
+		print_message(
+			"each rank of a parallel job writes its own trace; to read them all: %s",
+			command);
 		free(command);
 	}
 	trace_list_free(&ranks);

@@ -1,7 +1,7 @@
 #include "input/trace/spool.h"
 
-#include "common/base/allocate.h"
 #include "base/message.h"
+#include "common/base/allocate.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -61,14 +61,14 @@ int spool_trace(const char *name, struct byte_source *source)
 	int descriptor = open_nameless_file(folder);
 	int error = descriptor < 0 ? errno : copy_rest(source, descriptor);
 	if (error == EOVERFLOW)
-		notice("%s: gzip data that grows over %d times is refused; "
-		       "if it is a trace, unpack it first",
-		       name, LARGEST_RATIO);
+		print_message("%s: gzip data that grows over %d times is refused; "
+			      "if it is a trace, unpack it first",
+			      name, LARGEST_RATIO);
 	else if (error)
-		notice("%s: cannot copy it to %s: %s; TMPDIR names another folder", name, folder,
-		       strerror(error));
+		print_message("%s: cannot copy it to %s: %s; TMPDIR names another folder", name,
+			      folder, strerror(error));
 	else if (source_failure(source))
-		notice("%s: %s", name, source_failure(source));
+		print_message("%s: %s", name, source_failure(source));
 	if (error && descriptor >= 0)
 		close(descriptor);
 	return error ? -1 : descriptor;

@@ -198,7 +198,7 @@ static void leave(struct totals *totals, const struct entry *entry, struct frame
 	     call->sure_launches == 0))
 		return;
 	trace->process.has_device_time |= call->device_ns > 0;
-	trace->process.pooled_calls += known->is_pooled ? call->count : 0;
+	trace->process.pooled_calls += known->args_dropped ? call->count : 0;
 	totals->sink(totals->context, call);
 }
 
@@ -212,8 +212,8 @@ static void give_call(struct totals *totals, const struct entry *entry, const st
 		trace_note_damage(totals->trace, totals->first_offset);
 		return;
 	}
-	known.is_pooled = entry->flags & TRACE_ENTRY_POOLED;
-	known.is_blurred = entry->flags & TRACE_ENTRY_BLURRED;
+	known.args_dropped = entry->flags & TRACE_ENTRY_ARGS_DROPPED;
+	known.scalars_dropped = entry->flags & TRACE_ENTRY_SCALARS_DROPPED;
 	frame->call.totals = &known;
 	if (callees)
 		give_children(totals, callees);
@@ -260,7 +260,7 @@ bool trace_read_totals(struct trace *trace, const struct trace_stream *stream, c
 		       void *context)
 {
 	if (stream->totals.chunk_count == 0)
-		return stream->window;
+		return stream->double_buffer;
 	struct totals *totals = allocate(sizeof *totals);
 	totals->trace = trace;
 	call_stack_start(&totals->calls, trace, &stream->thread);
@@ -269,7 +269,7 @@ bool trace_read_totals(struct trace *trace, const struct trace_stream *stream, c
 	totals->context = context;
 	trace->reading = totals;
 	trace_read_records(trace, &stream->totals, read_entry);
-	totals->commits = trace_window_commits(trace, stream);
+	totals->commits = trace_buffer_commits(trace, stream);
 	bool is_outgrown = totals->latest_epoch > 0 && totals->latest_epoch - 1 > totals->commits;
 	if (is_outgrown)
 		totals->commits = UINT64_MAX;
@@ -280,5 +280,5 @@ bool trace_read_totals(struct trace *trace, const struct trace_stream *stream, c
 	call_stack_free(&totals->calls);
 	hash_table_free(&totals->entries, free);
 	free(totals);
-	return stream->window && !is_outgrown;
+	return stream->double_buffer && !is_outgrown;
 }

@@ -4,8 +4,8 @@
 
 #include "input/trace/file.h"
 
-/* Callees come before their callers. Says whether the stream has a window that goes on from them:
- * if its last one is lost, an earlier one has only calls that they have counted. */
+/* Callees come before their callers. Says whether the stream has a double_buffer that goes on from
+ * them: if its last one is lost, an earlier one has only calls that they have counted. */
 bool trace_read_totals(struct trace *trace, const struct trace_stream *stream, call_sink *sink,
 		       void *context);
 

@@ -1,7 +1,7 @@
 #include "model/translate/names.h"
 
-#include "common/catalog/replay_rules.h"
 #include "common/base/intern.h"
+#include "common/catalog/replay_rules.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #ifndef DIAGTRACE_MODEL_TRANSLATE_OPERATION_H
 #define DIAGTRACE_MODEL_TRANSLATE_OPERATION_H
 
-#include "common/call/call_draft.h"
 #include "common/base/count.h"
+#include "common/call/call_draft.h"
 
 #define OPERATION_NAME_SIZE 64
 

@@ -53,12 +53,12 @@ static const enum target rocm_targets[] = {TARGET_ROCBLAS, TARGET_HIPBLASLT, TAR
 static const enum target diag_targets[] = {TARGET_CPU, TARGET_CUBLAS, TARGET_CUBLASLT,
 					   TARGET_CUSOLVER};
 
-bool needs_translation(const struct routine *routine, enum bench_dialect dialect)
+bool needs_translation(const struct routine *routine, enum bench_target target)
 {
 	bool has_client = is_among(routine->family, FAMILIES_WITH_ROCM_CLIENTS);
-	if (dialect == DIALECT_ROCM)
+	if (target == BENCH_TARGET_ROCM)
 		return !has_client && !is_among(routine->family, ROCM_RUNTIMES);
-	return dialect == DIALECT_DIAG && has_client;
+	return target == BENCH_TARGET_DIAG && has_client;
 }
 
 static bool read_arguments(const struct routine *routine, const uint64_t *inputs, uint64_t varying,
@@ -228,11 +228,11 @@ static bool write_call(struct operation operation, enum target target,
 	       write_arguments(&operation, translation);
 }
 
-static bool write_in_dialect(const struct operation *operation, enum bench_dialect dialect,
+static bool write_for_target(const struct operation *operation, enum bench_target target,
 			     struct translation *translation)
 {
-	const enum target *targets = dialect == DIALECT_ROCM ? rocm_targets : diag_targets;
-	size_t count = dialect == DIALECT_ROCM ? COUNT(rocm_targets) : COUNT(diag_targets);
+	const enum target *targets = target == BENCH_TARGET_ROCM ? rocm_targets : diag_targets;
+	size_t count = target == BENCH_TARGET_ROCM ? COUNT(rocm_targets) : COUNT(diag_targets);
 	for (size_t i = 0; i < count; i++)
 		if (write_call(*operation, targets[i], translation))
 			return true;
@@ -240,19 +240,19 @@ static bool write_in_dialect(const struct operation *operation, enum bench_diale
 }
 
 bool translate(const struct routine *routine, const uint64_t *inputs, uint64_t varying,
-	       enum bench_dialect dialect, struct translation *translation)
+	       enum bench_target target, struct translation *translation)
 {
 	struct operation operation;
 	if (!read_operation(routine, inputs, varying, &operation))
 		return false;
-	if (write_in_dialect(&operation, dialect, translation))
+	if (write_for_target(&operation, target, translation))
 		return true;
 	if ((types_to_precision(&operation) || precision_to_types(&operation)) &&
-	    write_in_dialect(&operation, dialect, translation))
+	    write_for_target(&operation, target, translation))
 		return true;
 	if (operation.batching != BATCH_STRIDED)
 		return false;
 	/* An array of pointers can name the same matrices. */
 	operation.batching = BATCH_POINTERS;
-	return write_in_dialect(&operation, dialect, translation);
+	return write_for_target(&operation, target, translation);
 }

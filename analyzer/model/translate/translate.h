@@ -4,10 +4,10 @@
 
 #include "common/call/call_draft.h"
 
-enum bench_dialect {
-	DIALECT_NATIVE,
-	DIALECT_DIAG,
-	DIALECT_ROCM,
+enum bench_target {
+	BENCH_TARGET_NATIVE,
+	BENCH_TARGET_DIAG,
+	BENCH_TARGET_ROCM,
 };
 
 /* The masks have a bit for the first word of each of the draft's inputs that they cover. */
@@ -17,11 +17,11 @@ struct translation {
 	uint64_t left_to_client; /* unknown, yet not lost: workspace sizes, algorithms and modes */
 };
 
-/* False if the dialect takes the routine's calls as they are. */
-bool needs_translation(const struct routine *routine, enum bench_dialect dialect);
+/* False if the target takes the routine's calls as they are. */
+bool needs_translation(const struct routine *routine, enum bench_target target);
 
 /* For a routine that needs it. False if the call has no equivalent. */
 bool translate(const struct routine *routine, const uint64_t *inputs, uint64_t varying,
-	       enum bench_dialect dialect, struct translation *translation);
+	       enum bench_target target, struct translation *translation);
 
 #endif

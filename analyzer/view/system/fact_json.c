@@ -1,9 +1,9 @@
 #include "view/system/fact_json.h"
 
+#include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/memstream.h"
 #include "common/base/safe_text.h"
-#include "base/redaction.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,13 +18,13 @@ static cJSON *list_json(const struct fact *fact)
 
 static cJSON *command_json(const struct fact *argv)
 {
-	struct capture command;
-	FILE *out = capture_start(&command);
+	struct memstream command;
+	FILE *out = memstream_open(&command);
 	for (size_t at = 0; at < argv->length; at += strlen(argv->value + at) + 1) {
 		fputs(at ? " " : "", out);
 		(is_redacting() ? print_shell_path : print_shell_word)(out, argv->value + at);
 	}
-	cJSON *item = json_text(capture_finish(&command));
+	cJSON *item = json_text(memstream_close(&command));
 	free(command.text);
 	return item;
 }

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_VIEW_SYSTEM_FACT_JSON_H
 #define DIAGTRACE_VIEW_SYSTEM_FACT_JSON_H
 
-#include "common/probe/system_probe.h"
 #include "base/json.h"
+#include "common/probe/system_probe.h"
 
 /* A fact_sink for a cJSON object, or for NULL. Of facts with one key, the first counts. */
 void add_fact_member(void *owner, const struct fact *given);

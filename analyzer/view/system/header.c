@@ -1,8 +1,8 @@
 #include "view/system/header.h"
 
 #include "common/base/safe_text.h"
-#include "model/coverage.h"
 #include "findings/endings.h"
+#include "model/coverage.h"
 #include "view/system/hosts.h"
 #include "view/system/hosts_text.h"
 #include "view/system/system.h"
@@ -181,7 +181,7 @@ static void print_libraries(const struct view *view, const cJSON *libraries)
 	FILE *out = view->out;
 	int shown = 0;
 	const cJSON *library = libraries->child;
-	for (; library && (view->unfolded || shown < MOST_LIBRARIES); library = library->next) {
+	for (; library && (view->shows_all || shown < MOST_LIBRARIES); library = library->next) {
 		start_line(view, shown++ ? "" : "Library");
 		print_item(out, "", json_member(library, "families"), ": ");
 		print_item(out, "", json_member(library, "path"), "");
@@ -224,7 +224,7 @@ static void print_run(const struct view *view, const struct inputs *inputs)
 	print_libraries(view, json_member(system, "libraries"));
 	if (hosts_of(system)) {
 		start_line(view, "Hosts");
-		print_hosts(out, hosts_of(system), "         ", !view->unfolded);
+		print_hosts(out, hosts_of(system), "         ", !view->shows_all);
 	}
 	cJSON_Delete(system);
 }

@@ -1,11 +1,11 @@
 #include "view/system/hosts.h"
 
+#include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/count.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
 #include "common/probe/parts.h"
-#include "base/redaction.h"
 #include "input/trace/file.h"
 #include "view/ranks.h"
 #include "view/system/system.h"

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_VIEW_SYSTEM_LIBRARIES_H
 #define DIAGTRACE_VIEW_SYSTEM_LIBRARIES_H
 
-#include "input/inputs.h"
 #include "base/json.h"
+#include "input/inputs.h"
 
 /* A list of those that were called, or with no inputs, of those that this machine has. */
 cJSON *libraries_json(const struct inputs *inputs);

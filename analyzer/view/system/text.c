@@ -26,9 +26,9 @@ static void print_item(FILE *out, const cJSON *item)
 
 char *system_item_text(const cJSON *item)
 {
-	struct capture text;
-	print_item(capture_start(&text), item);
-	return capture_finish(&text);
+	struct memstream text;
+	print_item(memstream_open(&text), item);
+	return memstream_close(&text);
 }
 
 static void print_csv_rows(FILE *out, const char *section, const char *key, const cJSON *item,

@@ -5,19 +5,19 @@
 
 #include <stdlib.h>
 
-FILE *capture_start(struct capture *capture)
+FILE *memstream_open(struct memstream *printed)
 {
-	capture->stream = checked(open_memstream(&capture->text, &capture->length));
-	return capture->stream;
+	printed->stream = checked(open_memstream(&printed->text, &printed->length));
+	return printed->stream;
 }
 
-char *capture_finish(struct capture *capture)
+char *memstream_close(struct memstream *printed)
 {
-	return checked(fclose(capture->stream) == 0 ? capture->text : NULL);
+	return checked(fclose(printed->stream) == 0 ? printed->text : NULL);
 }
 
-void capture_to_csv_cell(struct capture *capture, FILE *out)
+void memstream_to_csv_cell(struct memstream *printed, FILE *out)
 {
-	print_csv_cell(out, capture_finish(capture));
-	free(capture->text);
+	print_csv_cell(out, memstream_close(printed));
+	free(printed->text);
 }

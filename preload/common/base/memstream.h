@@ -4,18 +4,18 @@
 
 #include <stdio.h>
 
-struct capture {
+struct memstream {
 	FILE *stream;
 	char *text;
 	size_t length;
 };
 
-FILE *capture_start(struct capture *capture);
+FILE *memstream_open(struct memstream *printed);
 
 /* The caller frees the text. */
-char *capture_finish(struct capture *capture);
+char *memstream_close(struct memstream *printed);
 
 /* Prints the text as a CSV cell, and frees it. */
-void capture_to_csv_cell(struct capture *capture, FILE *out);
+void memstream_to_csv_cell(struct memstream *printed, FILE *out);
 
 #endif

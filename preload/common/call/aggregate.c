@@ -6,10 +6,10 @@
 #define MOST_WHOLE_FAILURES 4096
 /* Queries are told by a word that stands for -2 to 2, or by one that is not zero. */
 #define LARGEST_TELLING_WORD 5
-#define LOSSES (TRACE_ENTRY_BLURRED | TRACE_ENTRY_POOLED)
+#define LOSSES (TRACE_ENTRY_SCALARS_DROPPED | TRACE_ENTRY_ARGS_DROPPED)
 
-void tally_rule_add_field(struct tally_rule *rule, const struct catalog_function *function,
-			  const char *family, const struct field *field)
+void aggregate_rule_add_field(struct aggregate_rule *rule, const struct catalog_function *function,
+			      const char *family, const struct field *field)
 {
 	if (is_status_field(family, field->name, field->type, field->role)) {
 		rule->status_word = (uint8_t)field->word;
@@ -31,38 +31,39 @@ void tally_rule_add_field(struct tally_rule *rule, const struct catalog_function
 		rule->query_words |= words;
 }
 
-static uint64_t kept_words(const struct tally_rule *rule, uint32_t flags)
+static uint64_t kept_words(const struct aggregate_rule *rule, uint32_t flags)
 {
-	if (flags & TRACE_ENTRY_POOLED)
+	if (flags & TRACE_ENTRY_ARGS_DROPPED)
 		return rule->kernel_words;
-	if (flags & TRACE_ENTRY_BLURRED)
+	if (flags & TRACE_ENTRY_SCALARS_DROPPED)
 		return rule->shape_words & ~rule->real_words;
 	return rule->shape_words | rule->handle_words;
 }
 
 /* A function that has nothing to lose is not marked as having lost it. */
-static uint32_t real_loss(const struct tally_rule *rule, uint32_t loss)
+static uint32_t real_loss(const struct aggregate_rule *rule, uint32_t loss)
 {
 	uint64_t kept = kept_words(rule, loss);
 	if (kept == kept_words(rule, 0))
 		return 0;
-	return kept == kept_words(rule, TRACE_ENTRY_BLURRED) ? TRACE_ENTRY_BLURRED : loss;
+	return kept == kept_words(rule, TRACE_ENTRY_SCALARS_DROPPED) ? TRACE_ENTRY_SCALARS_DROPPED
+								     : loss;
 }
 
 /* An address is the first call's. A handle that is left out is 0, as for a call without one. */
-static uint64_t stored_input(const struct tally_call *call, uint32_t flags, unsigned i)
+static uint64_t stored_input(const struct aggregate_call *call, uint32_t flags, unsigned i)
 {
-	const struct tally_rule *rule = call->rule;
+	const struct aggregate_rule *rule = call->rule;
 	uint64_t lost = kept_words(rule, 0) & ~kept_words(rule, flags) & ~rule->query_words;
 	if (i + 1 == rule->input_words)
 		return (call->inputs[i] & ~lost) | (lost & rule->shape_words);
 	return lost >> i & 1 ? 0 : call->inputs[i];
 }
 
-static uint32_t make_key(uint64_t *key, const struct tally_entry *parent,
-			 const struct tally_call *call, uint32_t flags)
+static uint32_t make_key(uint64_t *key, const struct aggregate_entry *parent,
+			 const struct aggregate_call *call, uint32_t flags)
 {
-	const struct tally_rule *rule = call->rule;
+	const struct aggregate_rule *rule = call->rule;
 	uint64_t kept = kept_words(rule, flags);
 	uint64_t *out = key;
 	*out++ = (uint64_t)(parent ? parent->id : 0) << 32 | flags;
@@ -80,15 +81,15 @@ static uint32_t make_key(uint64_t *key, const struct tally_entry *parent,
 }
 
 /* Every positive info is one outcome, since it may be any row's number. */
-static uint64_t status_class(const struct tally_call *call)
+static uint64_t status_class(const struct aggregate_call *call)
 {
-	const struct tally_rule *rule = call->rule;
+	const struct aggregate_rule *rule = call->rule;
 	uint64_t word = rule->status_type && call->outputs ? call->outputs[rule->status_word] : 0;
 	return rule->status_type == FIELD_SIGNED && signed_from_word(word) > 0 ? word_from_signed(1)
 									       : word;
 }
 
-static uint32_t add_outcome_to_key(uint64_t *key, uint32_t words, const struct tally_call *call)
+static uint32_t add_outcome_to_key(uint64_t *key, uint32_t words, const struct aggregate_call *call)
 {
 	bool is_unfinished = (call->flags & TRACE_ENTRY_ENDINGS) == TRACE_ENTRY_UNFINISHED;
 	key[words++] = status_class(call);
@@ -96,10 +97,10 @@ static uint32_t add_outcome_to_key(uint64_t *key, uint32_t words, const struct t
 	return words;
 }
 
-static size_t describe(uint8_t *description, uint32_t id, const struct tally_entry *parent,
-		       const struct tally_call *call, uint32_t flags)
+static size_t describe(uint8_t *description, uint32_t id, const struct aggregate_entry *parent,
+		       const struct aggregate_call *call, uint32_t flags)
 {
-	const struct tally_rule *rule = call->rule;
+	const struct aggregate_rule *rule = call->rule;
 	bool is_outcome = flags & TRACE_ENTRY_OUTCOME;
 	uint8_t *out = varint_put(description, id);
 	out = varint_put(out, parent ? parent->id : 0);
@@ -122,97 +123,102 @@ static size_t describe(uint8_t *description, uint32_t id, const struct tally_ent
 	return (size_t)(out - description);
 }
 
-static struct tally_entry **find(struct tally *tally, uint32_t key_words)
+static struct aggregate_entry **find(struct aggregate *aggregate, uint32_t key_words)
 {
 	uint64_t hash = 0;
 	for (uint32_t i = 0; i < key_words; i++)
-		hash = hash_word(hash, tally->key[i]);
-	struct tally_entry **link = &tally->buckets[hash & (tally->bucket_count - 1)];
-	while (*link && ((*link)->key_words != key_words ||
-			 memcmp((*link)->key, tally->key, key_words * sizeof *tally->key) != 0))
+		hash = hash_word(hash, aggregate->key[i]);
+	struct aggregate_entry **link = &aggregate->buckets[hash & (aggregate->bucket_count - 1)];
+	while (*link &&
+	       ((*link)->key_words != key_words ||
+		memcmp((*link)->key, aggregate->key, key_words * sizeof *aggregate->key) != 0))
 		link = &(*link)->next;
 	return link;
 }
 
-static uint16_t level_under(const struct tally_entry *parent, const struct tally_rule *rule,
+static uint16_t level_under(const struct aggregate_entry *parent, const struct aggregate_rule *rule,
 			    uint32_t flags)
 {
 	return (parent ? parent->level : 0) + !(rule->is_region || (flags & TRACE_ENTRY_OUTCOME));
 }
 
 /* Gives NULL, and where it belongs, if there is no such entry yet. */
-static struct tally_entry **look_up(struct tally *tally, const struct tally_entry *parent,
-				    const struct tally_call *call, uint32_t flags)
+static struct aggregate_entry **look_up(struct aggregate *aggregate,
+					const struct aggregate_entry *parent,
+					const struct aggregate_call *call, uint32_t flags)
 {
-	tally->key_words = make_key(tally->key, parent, call, flags);
+	aggregate->key_words = make_key(aggregate->key, parent, call, flags);
 	if (flags & TRACE_ENTRY_OUTCOME)
-		tally->key_words = add_outcome_to_key(tally->key, tally->key_words, call);
-	return find(tally, tally->key_words);
+		aggregate->key_words =
+			add_outcome_to_key(aggregate->key, aggregate->key_words, call);
+	return find(aggregate, aggregate->key_words);
 }
 
 /* With the key of the last look-up. */
-static struct tally_entry *add(struct tally *tally, struct tally_entry *parent,
-			       const struct tally_call *call, uint32_t flags)
+static struct aggregate_entry *add(struct aggregate *aggregate, struct aggregate_entry *parent,
+				   const struct aggregate_call *call, uint32_t flags)
 {
-	size_t length = describe(tally->description, tally->entry_count + 1, parent, call, flags);
-	size_t key_size = tally->key_words * sizeof *tally->key;
-	struct tally_entry *entry =
-		tally->add(tally, sizeof *entry + key_size, tally->description, length);
+	size_t length =
+		describe(aggregate->description, aggregate->entry_count + 1, parent, call, flags);
+	size_t key_size = aggregate->key_words * sizeof *aggregate->key;
+	struct aggregate_entry *entry =
+		aggregate->add(aggregate, sizeof *entry + key_size, aggregate->description, length);
 	if (!entry)
 		return NULL;
 	entry->parent = parent;
 	entry->rule = call->rule;
-	entry->id = ++tally->entry_count;
+	entry->id = ++aggregate->entry_count;
 	entry->level = level_under(parent, call->rule, flags);
-	entry->key_words = (uint16_t)tally->key_words;
-	memcpy(entry->key, tally->key, key_size);
+	entry->key_words = (uint16_t)aggregate->key_words;
+	memcpy(entry->key, aggregate->key, key_size);
 	return entry;
 }
 
 /* Regions lose their names here, since a program may make one for each step. */
-static struct tally_entry *add_to_path(struct tally *tally, struct tally_entry *path,
-				       const struct tally_call *call, uint32_t outcome)
+static struct aggregate_entry *add_to_path(struct aggregate *aggregate,
+					   struct aggregate_entry *path,
+					   const struct aggregate_call *call, uint32_t outcome)
 {
-	uint32_t flags = outcome | real_loss(call->rule, TRACE_ENTRY_POOLED);
+	uint32_t flags = outcome | real_loss(call->rule, TRACE_ENTRY_ARGS_DROPPED);
 	if (call->rule->is_region) {
-		tally->path_call = *call;
-		tally->path_call.function = TRACE_POOLED_REGIONS;
-		call = &tally->path_call;
-		flags |= TRACE_ENTRY_POOLED;
+		aggregate->path_call = *call;
+		aggregate->path_call.function = TRACE_POOLED_REGIONS;
+		call = &aggregate->path_call;
+		flags |= TRACE_ENTRY_ARGS_DROPPED;
 	}
-	struct tally_entry **link = look_up(tally, path, call, flags);
-	if (!*link && (*link = add(tally, path, call, flags)))
+	struct aggregate_entry **link = look_up(aggregate, path, call, flags);
+	if (!*link && (*link = add(aggregate, path, call, flags)))
 		(*link)->path = *link;
 	return *link;
 }
 
 /* The key has all that a pool needs to know of an entry's calls. */
-static const struct tally_call *call_of(struct tally *tally, const struct tally_entry *entry,
-					uint64_t start)
+static const struct aggregate_call *call_of(struct aggregate *aggregate,
+					    const struct aggregate_entry *entry, uint64_t start)
 {
-	const struct tally_rule *rule = entry->rule;
+	const struct aggregate_rule *rule = entry->rule;
 	const uint64_t *in = entry->key + 3;
 	for (uint64_t words = kept_words(rule, (uint32_t)entry->key[0]) | rule->query_words; words;
 	     words &= words - 1)
-		tally->path_inputs[__builtin_ctzll(words)] = *in++;
+		aggregate->path_inputs[__builtin_ctzll(words)] = *in++;
 	if (rule->input_words > 0)
-		tally->path_inputs[rule->input_words - 1] = *in;
-	tally->path_call = (struct tally_call){
+		aggregate->path_inputs[rule->input_words - 1] = *in;
+	aggregate->path_call = (struct aggregate_call){
 		rule,  (uint32_t)(entry->key[1] >> 32), (uint32_t)entry->key[1], entry->key[2],
-		start, .inputs = tally->path_inputs};
-	return &tally->path_call;
+		start, .inputs = aggregate->path_inputs};
+	return &aggregate->path_call;
 }
 
 /* A loop, since the program's stack may be small. */
-static bool find_path(struct tally *tally, struct tally_entry *entry, uint64_t start)
+static bool find_path(struct aggregate *aggregate, struct aggregate_entry *entry, uint64_t start)
 {
 	while (entry && !entry->path) {
-		struct tally_entry *outermost = entry;
+		struct aggregate_entry *outermost = entry;
 		while (outermost->parent && !outermost->parent->path)
 			outermost = outermost->parent;
 		outermost->path =
-			add_to_path(tally, outermost->parent ? outermost->parent->path : NULL,
-				    call_of(tally, outermost, start), 0);
+			add_to_path(aggregate, outermost->parent ? outermost->parent->path : NULL,
+				    call_of(aggregate, outermost, start), 0);
 		if (!outermost->path)
 			return false;
 	}
@@ -229,7 +235,7 @@ enum {
 	FAILURES_UNTIL = 85,
 };
 
-static bool has_left(const struct tally_budget *budget, const uint32_t *count, uint32_t most,
+static bool has_left(const struct aggregate_budget *budget, const uint32_t *count, uint32_t most,
 		     unsigned until_percent)
 {
 	return __atomic_load_n(count, __ATOMIC_RELAXED) < most &&
@@ -237,12 +243,12 @@ static bool has_left(const struct tally_budget *budget, const uint32_t *count, u
 }
 
 /* Gives the count that such an entry would add to, or NULL if there can be no more of them. */
-static uint32_t *count_with_room(struct tally_budget *budget, unsigned level, uint32_t loss,
+static uint32_t *count_with_room(struct aggregate_budget *budget, unsigned level, uint32_t loss,
 				 bool is_failure)
 {
-	unsigned i = level > TALLY_LEVELS ? TALLY_LEVELS - 1 : level - (level > 0);
+	unsigned i = level > AGGREGATE_LEVELS ? AGGREGATE_LEVELS - 1 : level - (level > 0);
 	unsigned until = (i == 0 ? WHOLE_UNTIL : NESTED_WHOLE_UNTIL) + (loss ? BLURRING_LASTS : 0);
-	if (loss & TRACE_ENTRY_POOLED) {
+	if (loss & TRACE_ENTRY_ARGS_DROPPED) {
 		if (has_left(budget, &budget->pools, budget->most_pools, POOLS_UNTIL))
 			return &budget->pools;
 	} else if (has_left(budget, &budget->entries[i], budget->most_whole[i] * (loss ? 2 : 1),
@@ -256,52 +262,55 @@ static uint32_t *count_with_room(struct tally_budget *budget, unsigned level, ui
 }
 
 /* An entry that exists goes on taking its calls, whatever the budget. */
-static struct tally_entry *find_or_add(struct tally *tally, struct tally_entry *parent,
-				       const struct tally_call *call, uint32_t outcome,
-				       bool is_failure)
+static struct aggregate_entry *find_or_add(struct aggregate *aggregate,
+					   struct aggregate_entry *parent,
+					   const struct aggregate_call *call, uint32_t outcome,
+					   bool is_failure)
 {
-	struct tally_budget *budget = tally->budget;
+	struct aggregate_budget *budget = aggregate->budget;
 	for (uint32_t loss = call->flags & LOSSES;;
-	     loss = loss ? TRACE_ENTRY_POOLED : TRACE_ENTRY_BLURRED) {
+	     loss = loss ? TRACE_ENTRY_ARGS_DROPPED : TRACE_ENTRY_SCALARS_DROPPED) {
 		uint32_t flags = outcome | (loss ? real_loss(call->rule, loss) : 0);
-		struct tally_entry **link = look_up(tally, parent, call, flags);
+		struct aggregate_entry **link = look_up(aggregate, parent, call, flags);
 		if (*link)
 			return *link;
 		/* A region has nothing but its name to lose, and leaves the room for shapes to
 		 * calls. */
-		uint32_t cost = call->rule->is_region ? TRACE_ENTRY_POOLED : loss;
+		uint32_t cost = call->rule->is_region ? TRACE_ENTRY_ARGS_DROPPED : loss;
 		uint32_t *count = count_with_room(budget, level_under(parent, call->rule, flags),
 						  cost, is_failure);
 		if (count) {
-			*link = add(tally, parent, call, flags);
+			*link = add(aggregate, parent, call, flags);
 			__atomic_fetch_add(count, *link != NULL, __ATOMIC_RELAXED);
 			return *link;
 		}
-		if (cost & TRACE_ENTRY_POOLED)
+		if (cost & TRACE_ENTRY_ARGS_DROPPED)
 			break;
 	}
-	if (!find_path(tally, parent, call->start))
+	if (!find_path(aggregate, parent, call->start))
 		return NULL;
-	return add_to_path(tally, parent ? parent->path : NULL, call, outcome);
+	return add_to_path(aggregate, parent ? parent->path : NULL, call, outcome);
 }
 
-struct tally_entry *tally_place(struct tally *tally, struct tally_entry *caller,
-				const struct tally_call *call)
+struct aggregate_entry *aggregate_place(struct aggregate *aggregate, struct aggregate_entry *caller,
+					const struct aggregate_call *call)
 {
-	return find_or_add(tally, caller, call, 0, false);
+	return find_or_add(aggregate, caller, call, 0, false);
 }
 
-struct tally_entry *tally_place_failing(struct tally *tally, struct tally_entry *caller,
-					const struct tally_call *call)
+struct aggregate_entry *aggregate_place_failing(struct aggregate *aggregate,
+						struct aggregate_entry *caller,
+						const struct aggregate_call *call)
 {
-	return find_or_add(tally, caller, call, 0, true);
+	return find_or_add(aggregate, caller, call, 0, true);
 }
 
-struct tally_entry *tally_outcome(struct tally *tally, struct tally_entry *place,
-				  const struct tally_call *call)
+struct aggregate_entry *aggregate_outcome(struct aggregate *aggregate,
+					  struct aggregate_entry *place,
+					  const struct aggregate_call *call)
 {
 	uint32_t ending = call->flags & TRACE_ENTRY_ENDINGS;
 	if (!ending && call->notes_length == 0 && status_class(call) == 0)
 		return place;
-	return find_or_add(tally, place, call, TRACE_ENTRY_OUTCOME | ending, true);
+	return find_or_add(aggregate, place, call, TRACE_ENTRY_OUTCOME | ending, true);
 }

@@ -7,12 +7,13 @@
 #include "common/call/call.h"
 #include "common/format/trace_encoding.h"
 
-#define TALLY_MAX_NOTES 160
-#define TALLY_MAX_KEY_WORDS (TRACE_MAX_WORDS + 6)
-#define TALLY_MAX_DESCRIPTION ((2 * TRACE_MAX_WORDS + 12) * VARINT_MAX_SIZE + TALLY_MAX_NOTES)
+#define AGGREGATE_MAX_NOTES 160
+#define AGGREGATE_MAX_KEY_WORDS (TRACE_MAX_WORDS + 6)
+#define AGGREGATE_MAX_DESCRIPTION \
+	((2 * TRACE_MAX_WORDS + 12) * VARINT_MAX_SIZE + AGGREGATE_MAX_NOTES)
 
 /* What a function's words are for. Each mask has a bit for each input word. */
-struct tally_rule {
+struct aggregate_rule {
 	uint64_t shape_words;
 	uint64_t real_words;
 	uint64_t handle_words;
@@ -27,12 +28,12 @@ struct tally_rule {
 };
 
 /* `function` may be NULL. */
-void tally_rule_add_field(struct tally_rule *rule, const struct catalog_function *function,
-			  const char *family, const struct field *field);
+void aggregate_rule_add_field(struct aggregate_rule *rule, const struct catalog_function *function,
+			      const char *family, const struct field *field);
 
 /* Ids and times are those of the trace. */
-struct tally_call {
-	const struct tally_rule *rule;
+struct aggregate_call {
+	const struct aggregate_rule *rule;
 	uint32_t function;
 	uint32_t module;
 	uint64_t offset;
@@ -43,15 +44,15 @@ struct tally_call {
 	const uint64_t *inputs;
 	const uint64_t *outputs; /* or NULL */
 	size_t notes_length;
-	uint8_t notes[TALLY_MAX_NOTES]; /* its NaN and operand records */
+	uint8_t notes[AGGREGATE_MAX_NOTES]; /* its NaN and operand records */
 };
 
-struct tally_entry {
-	struct tally_entry *next;
+struct aggregate_entry {
+	struct aggregate_entry *next;
 	void *sums;
-	struct tally_entry *parent;
-	struct tally_entry *path; /* the entry for its call path alone, once that is needed */
-	const struct tally_rule *rule;
+	struct aggregate_entry *parent;
+	struct aggregate_entry *path; /* the entry for its call path alone, once that is needed */
+	const struct aggregate_rule *rule;
 	uint32_t id;
 	uint16_t level;
 	uint16_t key_words;
@@ -60,51 +61,53 @@ struct tally_entry {
 
 /* The program's own calls, their callees, and all below: so one LAPACK driver's many inner shapes
  * cannot crowd out the program's. */
-#define TALLY_LEVELS 3
+#define AGGREGATE_LEVELS 3
 
 /* Shared by the threads of a process. */
-struct tally_budget {
-	uint32_t most_whole[TALLY_LEVELS]; /* past as many again, calls are pooled */
-	uint32_t most_pools;		   /* past them, a pool no longer has its caller's shape */
-	uint32_t entries[TALLY_LEVELS];
+struct aggregate_budget {
+	uint32_t most_whole[AGGREGATE_LEVELS]; /* past as many again, calls are pooled */
+	uint32_t most_pools; /* past them, a pool no longer has its caller's shape */
+	uint32_t entries[AGGREGATE_LEVELS];
 	uint32_t pools;
 	uint32_t failures;
 	uint32_t used_percent; /* of the bytes that the entries may take, if those are limited */
 };
 
-static inline void tally_budget_note_use(struct tally_budget *budget, unsigned percent)
+static inline void aggregate_budget_note_use(struct aggregate_budget *budget, unsigned percent)
 {
 	__atomic_store_n(&budget->used_percent, percent, __ATOMIC_RELAXED);
 }
 
-struct tally {
-	struct tally_entry **buckets;
+struct aggregate {
+	struct aggregate_entry **buckets;
 	uint32_t bucket_count; /* a power of two */
 	uint32_t entry_count;
-	struct tally_budget *budget;
+	struct aggregate_budget *budget;
 	/* Stores a description, and gives `size` zeroed bytes with `sums` set; or NULL. */
-	struct tally_entry *(*add)(struct tally *tally, size_t size, const uint8_t *description,
-				   size_t length);
+	struct aggregate_entry *(*add)(struct aggregate *aggregate, size_t size,
+				       const uint8_t *description, size_t length);
 	/* Room to work in: the program's stack may be small. */
 	uint32_t key_words;
-	uint64_t key[TALLY_MAX_KEY_WORDS];
-	struct tally_call path_call;
+	uint64_t key[AGGREGATE_MAX_KEY_WORDS];
+	struct aggregate_call path_call;
 	uint64_t path_inputs[TRACE_MAX_WORDS];
-	uint8_t description[TALLY_MAX_DESCRIPTION];
+	uint8_t description[AGGREGATE_MAX_DESCRIPTION];
 };
 
 /* The entry that a call's callees go under, and that it counts in if all goes well. `caller` is
  * NULL at the top. These three give NULL when `add` fails. */
-struct tally_entry *tally_place(struct tally *tally, struct tally_entry *caller,
-				const struct tally_call *call);
+struct aggregate_entry *aggregate_place(struct aggregate *aggregate, struct aggregate_entry *caller,
+					const struct aggregate_call *call);
 
 /* The same for a call that is known to be failing, whose inputs are worth more. */
-struct tally_entry *tally_place_failing(struct tally *tally, struct tally_entry *caller,
-					const struct tally_call *call);
+struct aggregate_entry *aggregate_place_failing(struct aggregate *aggregate,
+						struct aggregate_entry *caller,
+						const struct aggregate_call *call);
 
 /* The entry that an ended call counts in. */
-struct tally_entry *tally_outcome(struct tally *tally, struct tally_entry *place,
-				  const struct tally_call *call);
+struct aggregate_entry *aggregate_outcome(struct aggregate *aggregate,
+					  struct aggregate_entry *place,
+					  const struct aggregate_call *call);
 
 static inline void trace_sums_add(struct trace_sums *sum, const struct trace_sums *part)
 {

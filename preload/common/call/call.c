@@ -1,7 +1,7 @@
 #include "common/call/call.h"
 
-#include "common/catalog/fields.h"
 #include "common/base/intern.h"
+#include "common/catalog/fields.h"
 #include "common/format/trace_encoding.h"
 
 #include <math.h>

@@ -121,8 +121,8 @@ struct call_totals {
 	/* Those whose work on a device was all timed, and that time. */
 	uint64_t timed_calls;
 	uint64_t timed_ns;
-	bool is_blurred; /* they had many real values or handles, so those are unknown */
-	bool is_pooled;	 /* they had many shapes, so the inputs are unknown */
+	bool scalars_dropped; /* they had many real values or handles, so those are unknown */
+	bool args_dropped;    /* they had many shapes, so the inputs are unknown */
 };
 
 struct call {
@@ -154,7 +154,7 @@ struct call {
 	/* Its own launches that must have had work, and those of them that have no device time. */
 	uint64_t sure_launches;
 	uint64_t untimed_launches;
-	void *tally; /* for the consumer; NULL at first */
+	void *consumer_data; /* NULL at first */
 	struct nan_report nan;
 	uint32_t depth;
 	uint32_t region_depth; /* how many of its callers are regions */

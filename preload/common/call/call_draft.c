@@ -1,8 +1,8 @@
 #include "common/call/call_draft.h"
 
 #include "common/base/allocate.h"
-#include "common/catalog/fields.h"
 #include "common/base/intern.h"
+#include "common/catalog/fields.h"
 #include "common/format/trace_encoding.h"
 
 #define LONGEST_NAME 128

@@ -3,8 +3,8 @@
 #ifndef DIAGTRACE_COMMON_CALL_CALL_DRAFT_H
 #define DIAGTRACE_COMMON_CALL_CALL_DRAFT_H
 
-#include "common/call/call.h"
 #include "common/base/span.h"
+#include "common/call/call.h"
 
 struct call_draft {
 	const struct function *function;

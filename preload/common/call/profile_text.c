@@ -1,8 +1,8 @@
 #include "common/call/profile_text.h"
 
 #include "common/base/allocate.h"
-#include "common/call/call_text.h"
 #include "common/base/safe_text.h"
+#include "common/call/call_text.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_COMMON_CALL_PROFILE_TEXT_H
 #define DIAGTRACE_COMMON_CALL_PROFILE_TEXT_H
 
-#include "common/call/profile_tree.h"
 #include "common/base/text_style.h"
+#include "common/call/profile_tree.h"
 
 #include <stdio.h>
 

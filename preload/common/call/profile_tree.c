@@ -145,8 +145,8 @@ void profile_flatten(const struct profile_tree *tree, struct profile_tree *flat)
 	sort_children(&flat->root);
 }
 
-static void fold_children(const struct profile_node *node, struct profile_tree *folded,
-			  struct profile_node *place)
+static void collapse_children(const struct profile_node *node, struct profile_tree *folded,
+			      struct profile_node *place)
 {
 	for (size_t i = 0; i < node->child_count; i++) {
 		const struct profile_node *child = node->children[i];
@@ -163,14 +163,14 @@ static void fold_children(const struct profile_node *node, struct profile_tree *
 		}
 		struct profile_node *sum = outer ? outer : counterpart(folded, place, child);
 		add_totals(sum, child, outer != NULL);
-		fold_children(child, folded, sum);
+		collapse_children(child, folded, sum);
 	}
 }
 
-void profile_fold_recursion(const struct profile_tree *tree, struct profile_tree *folded)
+void profile_collapse_recursion(const struct profile_tree *tree, struct profile_tree *folded)
 {
 	sum_children(&folded->root, &tree->root);
-	fold_children(&tree->root, folded, &folded->root);
+	collapse_children(&tree->root, folded, &folded->root);
 	sort_children(&folded->root);
 }
 

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_COMMON_CALL_PROFILE_TREE_H
 #define DIAGTRACE_COMMON_CALL_PROFILE_TREE_H
 
-#include "common/call/call.h"
 #include "common/base/hash_table.h"
+#include "common/call/call.h"
 #include "common/format/trace_encoding.h"
 
 /* What tells a node from its siblings. */
@@ -91,7 +91,7 @@ void profile_finish(struct profile_tree *tree);
 void profile_flatten(const struct profile_tree *tree, struct profile_tree *flat);
 
 /* A function that calls itself, directly or not, appears once on any path. */
-void profile_fold_recursion(const struct profile_tree *tree, struct profile_tree *folded);
+void profile_collapse_recursion(const struct profile_tree *tree, struct profile_tree *folded);
 
 void profile_free(struct profile_tree *tree);
 

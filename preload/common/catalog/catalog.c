@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "common/catalog/tables.h"
 #include "common/base/count.h"
+#include "common/catalog/tables.h"
 
 #define SLOT_INDEX_MASK 0xffffU
 #define CACHE_LINE 64

@@ -1,8 +1,8 @@
 #include "common/client/bench_line.h"
 
-#include "common/client/bench_parse.h"
-#include "common/call/call_text.h"
 #include "common/base/safe_text.h"
+#include "common/call/call_text.h"
+#include "common/client/bench_parse.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_COMMON_CLIENT_BENCH_PARSE_H
 #define DIAGTRACE_COMMON_CLIENT_BENCH_PARSE_H
 
-#include "common/client/bench_line.h"
 #include "common/call/call_draft.h"
+#include "common/client/bench_line.h"
 
 #define MAX_COMMAND_WORDS 256
 

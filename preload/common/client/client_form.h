@@ -3,8 +3,8 @@
 #ifndef DIAGTRACE_COMMON_CLIENT_CLIENT_FORM_H
 #define DIAGTRACE_COMMON_CLIENT_CLIENT_FORM_H
 
-#include "common/client/bench_line.h"
 #include "common/call/call_draft.h"
+#include "common/client/bench_line.h"
 
 #define MOST_CLIENT_FLAGS 40
 

@@ -2,8 +2,8 @@
  * that most lines suit all of them. The order is that of the library's own log. */
 #include "common/client/hipblaslt.h"
 
-#include "common/client/client_form.h"
 #include "common/base/count.h"
+#include "common/client/client_form.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_COMMON_CLIENT_HIPBLASLT_H
 #define DIAGTRACE_COMMON_CLIENT_HIPBLASLT_H
 
-#include "common/client/bench_line.h"
 #include "common/call/call_draft.h"
+#include "common/client/bench_line.h"
 
 /* As `otherattribute`: the vendor's command has a flag that changes the work and is no input. */
 #define HIPBLASLT_OTHER_FLAG (-1)

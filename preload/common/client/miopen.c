@@ -1,8 +1,8 @@
 /* A call as a MIOpenDriver command, with its flags in the order of MIOpen's logs. */
-#include "common/call/call_draft.h"
-#include "common/client/miopen_driver.h"
 #include "common/base/count.h"
 #include "common/base/prefix.h"
+#include "common/call/call_draft.h"
+#include "common/client/miopen_driver.h"
 
 #include <inttypes.h>
 #include <string.h>

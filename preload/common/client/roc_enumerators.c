@@ -1,6 +1,6 @@
 /* How rocBLAS and rocSOLVER write their enumerators, in logs and on the command line. */
-#include "common/client/client_form.h"
 #include "common/base/count.h"
+#include "common/client/client_form.h"
 
 /* By value, which no two of these enumerations share. The algorithm and the operation of geam_ex
  * count from 0, and are written as numbers. */

@@ -1,6 +1,6 @@
 /* rocblas-bench, with each function's flags in the order that rocBLAS logs them. */
-#include "common/client/client_form.h"
 #include "common/base/count.h"
+#include "common/client/client_form.h"
 
 #include <inttypes.h>
 #include <string.h>

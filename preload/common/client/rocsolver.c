@@ -1,6 +1,6 @@
 /* rocsolver-bench. rocSOLVER logs a function's scalar arguments in the order of its prototype. */
-#include "common/client/client_form.h"
 #include "common/base/count.h"
+#include "common/client/client_form.h"
 #include "common/format/trace_encoding.h"
 
 #include <float.h>

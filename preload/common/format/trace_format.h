@@ -80,7 +80,7 @@ enum trace_chunk_kind {
 	TRACE_CHUNK_CALLS = 2,
 	TRACE_CHUNK_DEVICE_WORK = 3,
 	TRACE_CHUNK_TOTALS = 4,
-	TRACE_CHUNK_WINDOW = 5,
+	TRACE_CHUNK_DOUBLE_BUFFER = 5,
 };
 
 struct trace_chunk {
@@ -99,28 +99,29 @@ struct trace_chunk {
 	uint64_t seal;
 };
 
-/* A window holds a thread's calls that are not yet in its totals. One store to `commits` switches
- * to the other half, and lets the totals of that epoch count in place of the calls. */
-struct trace_window {
+/* A double_buffer holds a thread's calls that are not yet in its totals. One store to `commits`
+ * switches to the other half, and lets the totals of that epoch count in place of the calls. */
+struct trace_double_buffer {
 	struct trace_chunk chunk;
 	uint64_t commits; /* 0 while it is not in use; the parity picks the half */
 	uint64_t reserved;
 };
 
-struct trace_window_half {
+struct trace_buffer_half {
 	uint64_t base_ticks;
 	uint32_t tid;
 	uint32_t is_shared; /* the totals are of several threads, one after another */
 };
 
-static inline size_t trace_window_half_size(uint32_t chunk_size)
+static inline size_t trace_buffer_half_size(uint32_t chunk_size)
 {
-	return (chunk_size - sizeof(struct trace_window)) / 2;
+	return (chunk_size - sizeof(struct trace_double_buffer)) / 2;
 }
 
-static inline size_t trace_window_half_offset(uint32_t chunk_size, uint64_t commits)
+static inline size_t trace_buffer_half_offset(uint32_t chunk_size, uint64_t commits)
 {
-	return sizeof(struct trace_window) + (commits & 1) * trace_window_half_size(chunk_size);
+	return sizeof(struct trace_double_buffer) +
+	       (commits & 1) * trace_buffer_half_size(chunk_size);
 }
 
 enum trace_entry_kind {
@@ -137,8 +138,8 @@ enum trace_entry_flag {
 	TRACE_ENTRY_END_LOST = 3,
 	TRACE_ENTRY_ENDINGS = 3,
 	TRACE_ENTRY_OUTCOME = 4, /* calls like its parent's, and not under them, that went wrong */
-	TRACE_ENTRY_POOLED = 8,
-	TRACE_ENTRY_BLURRED = 16, /* real values and handles are left out */
+	TRACE_ENTRY_ARGS_DROPPED = 8,
+	TRACE_ENTRY_SCALARS_DROPPED = 16, /* real values and handles are left out */
 };
 
 struct trace_sums {
@@ -151,7 +152,7 @@ struct trace_sums {
 
 /* In the order in which they are stored. */
 struct trace_open_sums {
-	struct trace_sums before; /* these hold until the window's commits reach `epoch` */
+	struct trace_sums before; /* these hold until the double_buffer's commits reach `epoch` */
 	uint64_t epoch;
 	struct trace_sums latest;
 	uint64_t device_ns;

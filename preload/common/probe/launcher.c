@@ -2,8 +2,8 @@
 
 #include "common/base/count.h"
 #include "common/base/hash.h"
-#include "common/probe/parts.h"
 #include "common/format/trace_identity.h"
+#include "common/probe/parts.h"
 
 #include <errno.h>
 #include <fcntl.h>

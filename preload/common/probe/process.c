@@ -1,7 +1,7 @@
 /* The command, who ran it, what compiled it, and the modes that it computes in. */
 #include "common/base/count.h"
-#include "common/probe/launcher.h"
 #include "common/base/secrets.h"
+#include "common/probe/launcher.h"
 #include "common/probe/parts.h"
 
 #include <elf.h>

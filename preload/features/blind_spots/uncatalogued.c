@@ -1,9 +1,9 @@
 #include "features/blind_spots/uncatalogued.h"
 
-#include "common/format/blind_spot.h"
 #include "common/base/count.h"
 #include "common/base/hash.h"
 #include "common/base/prefix.h"
+#include "common/format/blind_spot.h"
 #include "runtime/filter.h"
 #include "runtime/message.h"
 #include "writer/definitions.h"

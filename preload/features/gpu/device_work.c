@@ -23,7 +23,7 @@ static struct meetings {
 	uint64_t opened;
 	struct meeting {
 		struct device_work work; /* with no kind until some has come */
-		struct tally_entry *entry;
+		struct aggregate_entry *entry;
 		struct timed_call *call;
 		struct meeting *next; /* in its bucket */
 		bool is_awaited;
@@ -114,7 +114,7 @@ void device_work_record(const struct device_work *work)
 }
 
 /* Driver calls within one runtime call share its number, and the work counts once. */
-static void credit_launch(uint32_t correlation, bool is_awaited, struct tally_entry *entry,
+static void credit_launch(uint32_t correlation, bool is_awaited, struct aggregate_entry *entry,
 			  struct timed_call *call)
 {
 	struct meeting *meeting = meeting_for(correlation);

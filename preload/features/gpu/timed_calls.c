@@ -5,7 +5,7 @@
 
 struct timed_call {
 	struct timed_call *caller; /* or the next that is unused */
-	struct tally_entry *entry;
+	struct aggregate_entry *entry;
 	uint64_t ns;
 	uint32_t awaited;
 	uint32_t references;
@@ -40,7 +40,7 @@ struct timed_call *timed_call_open(struct timed_call *caller)
 	return call;
 }
 
-void timed_call_close(struct timed_call *call, struct tally_entry *entry)
+void timed_call_close(struct timed_call *call, struct aggregate_entry *entry)
 {
 	if (!call)
 		return;

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct tally_entry;
+struct aggregate_entry;
 
 /* A call that has launched work. It lasts while it is open, or has a callee or launch that does.
  * Each function takes NULL for none, and acts on the call's callers too. */
@@ -17,7 +17,7 @@ struct timed_call;
 struct timed_call *timed_call_open(struct timed_call *caller);
 
 /* `entry` is where the call counts, or NULL if it must not count. */
-void timed_call_close(struct timed_call *call, struct tally_entry *entry);
+void timed_call_close(struct timed_call *call, struct aggregate_entry *entry);
 
 /* A call that awaits a launch's work is not timed until that has come. */
 void timed_call_add_launch(struct timed_call *call, bool is_awaited);

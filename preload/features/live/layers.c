@@ -1,12 +1,12 @@
 #include "features/live/layers.h"
 
 #include "common/base/allocate.h"
-#include "common/client/bench_line.h"
+#include "common/base/intern.h"
+#include "common/base/safe_text.h"
 #include "common/call/call_draft.h"
 #include "common/call/call_text.h"
-#include "common/base/intern.h"
 #include "common/call/profile_text.h"
-#include "common/base/safe_text.h"
+#include "common/client/bench_line.h"
 #include "common/probe/system_library.h"
 #include "features/live/format_context.h"
 #include "features/live/live_output.h"
@@ -230,7 +230,7 @@ static void print_profile(void *context)
 	if (!live_has_profile())
 		return;
 	struct profile_tree folded = {0};
-	profile_fold_recursion(&profile, &folded);
+	profile_collapse_recursion(&profile, &folded);
 	uint64_t ns_per_tick = clock_measure_ns_per_tick();
 	convert_to_ns(&folded.root, ns_per_tick);
 	for (size_t i = 0; i < folded.nodes.capacity; i++)

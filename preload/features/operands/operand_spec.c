@@ -19,7 +19,7 @@ static void add_fields(struct operand_spec *operands, const struct catalog_field
 bool operand_spec_make(struct arg_spec *spec)
 {
 	struct operand_choice choice = operand_choice_for(spec->function);
-	bool has_status = spec->tally_rule.status_type == FIELD_SIGNED;
+	bool has_status = spec->aggregate_rule.status_type == FIELD_SIGNED;
 	choice.on_error &= has_status;
 	const struct scan_rule *scan_rules =
 		nan_check_is_wanted() ? catalog_scan_rules_of(spec->function) : NULL;
@@ -37,7 +37,8 @@ bool operand_spec_make(struct arg_spec *spec)
 	operands->scan_rules = scan_rules;
 	operands->has_status = has_status;
 	if (has_status)
-		operands->status = spec->steps[spec->input_words + spec->tally_rule.status_word];
+		operands->status =
+			spec->steps[spec->input_words + spec->aggregate_rule.status_word];
 	add_fields(operands, list, true);
 	operands->input_count = operands->field_count;
 	add_fields(operands, list, false);

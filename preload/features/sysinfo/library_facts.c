@@ -2,8 +2,8 @@
 
 #include "arch/machine.h"
 #include "common/base/count.h"
-#include "common/probe/library_probe.h"
 #include "common/base/prefix.h"
+#include "common/probe/library_probe.h"
 #include "common/probe/parts.h"
 #include "features/sysinfo/thread_counts.h"
 #include "hook/libraries.h"

@@ -1,7 +1,7 @@
 #include "features/sysinfo/loaded_software.h"
 
-#include "common/probe/library_probe.h"
 #include "common/base/prefix.h"
+#include "common/probe/library_probe.h"
 #include "common/probe/parts.h"
 #include "writer/definitions.h"
 

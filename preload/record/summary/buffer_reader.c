@@ -67,10 +67,10 @@ static void read_inputs(struct reading *reading, struct reader_site *noted)
 /* A library has rejected an argument, so the calls that led there move out of any pool. */
 static bool place_failing_calls(struct reading *reading)
 {
-	struct tally_entry *place = NULL;
+	struct aggregate_entry *place = NULL;
 	for (uint32_t i = 0; i < reading->reader->depth; i++) {
 		struct open_call *frame = &reading->reader->frames[i];
-		place = tally_place_failing(&reading->totals->tally, place, &frame->call);
+		place = aggregate_place_failing(&reading->totals->aggregate, place, &frame->call);
 		if (!place)
 			return !trace_file_has_stopped();
 		frame->place = place;
@@ -80,12 +80,13 @@ static bool place_failing_calls(struct reading *reading)
 
 /* During a shortage a new entry cannot be stored. The call then has no place, and neither have
  * those inside it. */
-static struct tally_entry *find_place(struct reading *reading, const struct open_call *frame)
+static struct aggregate_entry *find_place(struct reading *reading, const struct open_call *frame)
 {
 	const struct open_call *below = frame > reading->reader->frames ? frame - 1 : NULL;
 	if (below && !below->place)
 		return NULL;
-	return tally_place(&reading->totals->tally, below ? below->place : NULL, &frame->call);
+	return aggregate_place(&reading->totals->aggregate, below ? below->place : NULL,
+			       &frame->call);
 }
 
 static bool enter(struct reading *reading, struct reader_site *noted, uint64_t start)
@@ -101,8 +102,8 @@ static bool enter(struct reading *reading, struct reader_site *noted, uint64_t s
 	frame->earlier_flush_ticks = flush_ticks_before(reader, start);
 	memcpy(frame->inputs, noted->site->words, spec->input_words * sizeof *frame->inputs);
 
-	struct tally_call *call = &frame->call;
-	call->rule = &spec->tally_rule;
+	struct aggregate_call *call = &frame->call;
+	call->rule = &spec->aggregate_rule;
 	call->function = spec->id;
 	call->module = noted->module;
 	call->offset = noted->offset;
@@ -115,10 +116,10 @@ static bool enter(struct reading *reading, struct reader_site *noted, uint64_t s
 	call->notes_length = 0;
 	reading->stack = 0;
 	frame->place = NULL;
-	if (spec->tally_rule.is_error_handler)
+	if (spec->aggregate_rule.is_error_handler)
 		return place_failing_calls(reading);
 
-	struct tally_entry *caller = below ? below->place : NULL;
+	struct aggregate_entry *caller = below ? below->place : NULL;
 	if (!noted->place || noted->caller != caller || (below && !caller)) {
 		noted->caller = caller;
 		noted->place = find_place(reading, frame);
@@ -132,9 +133,10 @@ static bool leave(struct reading *reading, uint32_t ending, const uint64_t *outp
 	struct open_call *frame = &reading->reader->frames[--reading->reader->depth];
 	frame->call.flags = ending;
 	frame->call.outputs = outputs;
-	struct tally_entry *entry =
-		frame->place ? tally_outcome(&reading->totals->tally, frame->place, &frame->call)
-			     : NULL;
+	struct aggregate_entry *entry =
+		frame->place
+			? aggregate_outcome(&reading->totals->aggregate, frame->place, &frame->call)
+			: NULL;
 	uint64_t ticks = reading->ticks - frame->call.start;
 	uint64_t flushes =
 		flush_ticks_before(reading->reader, reading->ticks) - frame->earlier_flush_ticks;
@@ -246,7 +248,7 @@ static bool read_record(struct reading *reading)
 }
 
 bool aggregate_buffer(struct buffer_reader *reader, struct totals *totals, struct thread *self,
-		      const struct trace_window_half *half, size_t size)
+		      const struct trace_buffer_half *half, size_t size)
 {
 	struct reading reading = {
 		.reader = reader,

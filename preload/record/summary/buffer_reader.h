@@ -15,15 +15,15 @@ struct reader_site {
 	uint64_t offset;
 	uint64_t *calls_of_name;
 	/* Where its last call went, which holds while the inputs stay the same. */
-	struct tally_entry *caller;
-	struct tally_entry *place;
+	struct aggregate_entry *caller;
+	struct aggregate_entry *place;
 };
 
 struct open_call {
-	struct tally_call call;
+	struct aggregate_call call;
 	const struct arg_spec *spec;
 	struct reader_site *site;
-	struct tally_entry *place;
+	struct aggregate_entry *place;
 	struct timed_call *timed; /* from its first launch on, if it has a count of operations */
 	bool began_before_summary;
 	uint64_t earlier_flush_ticks;
@@ -47,7 +47,7 @@ struct buffer_reader {
 /* Spoils the thread's sites. Calls that are open beyond the thread's own depth count as unwound.
  * Gives false if recording has stopped. */
 bool aggregate_buffer(struct buffer_reader *reader, struct totals *totals, struct thread *self,
-		      const struct trace_window_half *half, size_t size);
+		      const struct trace_buffer_half *half, size_t size);
 
 /* For when there is no next buffer. Calls that are still open then enter the one after it. */
 void buffer_reader_drop_open_calls(struct buffer_reader *reader);

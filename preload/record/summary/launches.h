@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 struct arg_spec;
-struct tally_entry;
+struct aggregate_entry;
 struct timed_call; /* the handler's own record of an open call */
 
 /* These run in the critical section. */
@@ -15,9 +15,9 @@ struct launch_handler {
 	/* Gives NULL if the time of this call's work is not wanted. */
 	struct timed_call *(*open_call)(const struct arg_spec *spec, struct timed_call *caller);
 	/* `entry` is where the call is counted, or NULL if it is not. */
-	void (*close_call)(struct timed_call *call, struct tally_entry *entry);
+	void (*close_call)(struct timed_call *call, struct aggregate_entry *entry);
 	/* `is_awaited` says that the launch is sure to have work. */
-	void (*add_launch)(uint32_t correlation, bool is_awaited, struct tally_entry *entry,
+	void (*add_launch)(uint32_t correlation, bool is_awaited, struct aggregate_entry *entry,
 			   struct timed_call *call);
 };
 

@@ -34,7 +34,7 @@ struct summary {
 	bool can_be_shared;
 	bool is_shared;
 	struct chunk buffer;
-	struct trace_window_half *half; /* the one that is being filled, or NULL */
+	struct trace_buffer_half *half; /* the one that is being filled, or NULL */
 	size_t written; /* where its records end in the file, if the file is not mapped */
 	struct totals totals;
 	struct buffer_reader reader;
@@ -44,7 +44,7 @@ struct summary {
 static struct summaries {
 	struct summary *first;
 	uint32_t count;
-	struct tally_budget budget;
+	struct aggregate_budget budget;
 } * summaries;
 
 static struct summaries *new_summaries(void)
@@ -52,7 +52,7 @@ static struct summaries *new_summaries(void)
 	struct summaries *all = memory_map_for_this_process(sizeof *all);
 	if (!all)
 		return NULL;
-	for (int level = 0; level < TALLY_LEVELS; level++)
+	for (int level = 0; level < AGGREGATE_LEVELS; level++)
 		all->budget.most_whole[level] = MOST_WHOLE_ENTRIES;
 	all->budget.most_pools = MOST_POOLS;
 	return all;
@@ -114,26 +114,26 @@ static void unlock(struct summary *summary)
 
 static size_t half_size(const struct summary *summary)
 {
-	return trace_window_half_size(summary->buffer.size);
+	return trace_buffer_half_size(summary->buffer.size);
 }
 
-static struct trace_window_half *uncommitted_half(const struct summary *summary)
+static struct trace_buffer_half *uncommitted_half(const struct summary *summary)
 {
-	return (struct trace_window_half *)(summary->buffer.base +
-					    trace_window_half_offset(summary->buffer.size,
+	return (struct trace_buffer_half *)(summary->buffer.base +
+					    trace_buffer_half_offset(summary->buffer.size,
 								     summary->totals.commits + 1));
 }
 
 static void commit(struct summary *summary)
 {
-	struct trace_window *buffer = (struct trace_window *)summary->buffer.base;
+	struct trace_double_buffer *buffer = (struct trace_double_buffer *)summary->buffer.base;
 	__atomic_store_n(&buffer->commits, ++summary->totals.commits, __ATOMIC_RELEASE);
 }
 
 static uint32_t least_buffer_size(size_t half_size)
 {
 	uint32_t size = FIRST_BUFFER_SIZE;
-	while (trace_window_half_size(size) < half_size)
+	while (trace_buffer_half_size(size) < half_size)
 		size *= 2;
 	return size;
 }
@@ -153,7 +153,7 @@ static bool make_buffer_fit(struct summary *summary, size_t needed, bool may_gro
 				? wanted
 				: least;
 	struct trace_chunk header = {
-		.kind = TRACE_CHUNK_WINDOW, .size = size, .stream = summary->totals.stream};
+		.kind = TRACE_CHUNK_DOUBLE_BUFFER, .size = size, .stream = summary->totals.stream};
 	struct chunk larger;
 	bool opened = size > buffer->size && chunk_open(&larger, header, size);
 	if (opened) {
@@ -168,13 +168,14 @@ static bool make_buffer_fit(struct summary *summary, size_t needed, bool may_gro
  * reads. So it reads a copy, taken while the file was still ours. */
 static bool aggregate_copy_of_buffer(struct summary *summary, struct thread *self)
 {
-	const struct trace_window *buffer = (const struct trace_window *)summary->buffer.base;
+	const struct trace_double_buffer *buffer =
+		(const struct trace_double_buffer *)summary->buffer.base;
 	size_t size = half_size(summary);
 	memcpy(summary->copy, summary->half, size);
 	uint64_t commits = __atomic_load_n(&buffer->commits, __ATOMIC_ACQUIRE);
 	if (mappings_are_intact() && (commits == 0 || commits == summary->totals.commits))
 		return aggregate_buffer(&summary->reader, &summary->totals, self,
-					(const struct trace_window_half *)summary->copy, size);
+					(const struct trace_buffer_half *)summary->copy, size);
 	critical_enter();
 	mappings_detach();
 	trace_file_check();
@@ -198,9 +199,9 @@ static bool flush_buffer(struct summary *summary, struct thread *self, bool may_
 		summary->half = NULL;
 		return false;
 	}
-	struct trace_window_half *half = uncommitted_half(summary);
+	struct trace_buffer_half *half = uncommitted_half(summary);
 	memset(half, 0, half_size(summary));
-	*half = (struct trace_window_half){self->last_ticks, self->tid, summary->is_shared};
+	*half = (struct trace_buffer_half){self->last_ticks, self->tid, summary->is_shared};
 	summary->half = half;
 	self->chunk = summary->buffer;
 	self->chunk.cursor = (uint8_t *)(half + 1);
@@ -250,8 +251,8 @@ static void publish(struct summary *summary)
 		chunk_write_records(buffer, written, summary->written);
 	} else if (chunk_write_part(buffer, start, start + half_size(summary))) {
 		commit(summary);
-		chunk_write_part(buffer, offsetof(struct trace_window, commits),
-				 sizeof(struct trace_window));
+		chunk_write_part(buffer, offsetof(struct trace_double_buffer, commits),
+				 sizeof(struct trace_double_buffer));
 	}
 }
 

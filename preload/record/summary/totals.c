@@ -26,7 +26,8 @@ struct stored_sums {
 	struct totals_chunk *chunk;
 };
 
-_Static_assert(TALLY_MAX_DESCRIPTION + 2 * sizeof(struct trace_open_sums) < FIRST_CHUNK_SIZE / 2,
+_Static_assert(AGGREGATE_MAX_DESCRIPTION + 2 * sizeof(struct trace_open_sums) <
+		       FIRST_CHUNK_SIZE / 2,
 	       "any entry fits any chunk, and its length two bytes");
 
 static size_t size_of_sums(void)
@@ -70,7 +71,7 @@ static struct totals_chunk *chunk_with_room(struct totals *totals, size_t size)
 	struct chunk chunk;
 	if (!chunk_open(&chunk, header, FIRST_CHUNK_SIZE))
 		return NULL;
-	tally_budget_note_use(totals->tally.budget, trace_summary_percent());
+	aggregate_budget_note_use(totals->aggregate.budget, trace_summary_percent());
 	owner = memory_keep(sizeof *owner);
 	if (!owner) {
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
@@ -100,14 +101,14 @@ static struct trace_open_sums *append(struct totals_chunk *owner, const uint8_t 
 	return (struct trace_open_sums *)sums;
 }
 
-static struct tally_entry *add_entry(struct tally *tally, size_t size, const uint8_t *description,
-				     size_t length)
+static struct aggregate_entry *add_entry(struct aggregate *aggregate, size_t size,
+					 const uint8_t *description, size_t length)
 {
 	size_t room = 1 + LENGTH_SIZE + length + sizeof(uint64_t) + size_of_sums();
 	critical_enter();
-	struct totals_chunk *owner = chunk_with_room((struct totals *)tally, room);
+	struct totals_chunk *owner = chunk_with_room((struct totals *)aggregate, room);
 	struct stored_sums *stored = owner ? memory_keep(sizeof *stored + size) : NULL;
-	struct tally_entry *entry = stored ? (struct tally_entry *)(stored + 1) : NULL;
+	struct aggregate_entry *entry = stored ? (struct aggregate_entry *)(stored + 1) : NULL;
 	if (entry) {
 		*stored = (struct stored_sums){append(owner, description, length), owner};
 		entry->sums = stored;
@@ -118,16 +119,16 @@ static struct tally_entry *add_entry(struct tally *tally, size_t size, const uin
 	return entry;
 }
 
-void totals_start(struct totals *totals, uint32_t stream, struct tally_budget *budget)
+void totals_start(struct totals *totals, uint32_t stream, struct aggregate_budget *budget)
 {
 	totals->stream = stream;
-	totals->tally.buckets = totals->buckets;
-	totals->tally.bucket_count = TOTALS_BUCKETS;
-	totals->tally.budget = budget;
-	totals->tally.add = add_entry;
+	totals->aggregate.buckets = totals->buckets;
+	totals->aggregate.bucket_count = TOTALS_BUCKETS;
+	totals->aggregate.budget = budget;
+	totals->aggregate.add = add_entry;
 }
 
-void totals_add(const struct totals *totals, struct tally_entry *entry, uint64_t start,
+void totals_add(const struct totals *totals, struct aggregate_entry *entry, uint64_t start,
 		uint64_t ticks)
 {
 	const struct stored_sums *stored = entry->sums;
@@ -142,14 +143,14 @@ void totals_add(const struct totals *totals, struct tally_entry *entry, uint64_t
 	trace_sums_add(&sums->latest, &(struct trace_sums){1, ticks, ticks, ticks, start});
 }
 
-void totals_add_device_time(struct tally_entry *entry, uint64_t ns)
+void totals_add_device_time(struct aggregate_entry *entry, uint64_t ns)
 {
 	const struct stored_sums *stored = entry->sums;
 	note_change(stored->chunk, stored->sums, sizeof *stored->sums);
 	stored->sums->device_ns += ns;
 }
 
-static struct trace_launch_sums *launch_sums_to_change(struct tally_entry *entry)
+static struct trace_launch_sums *launch_sums_to_change(struct aggregate_entry *entry)
 {
 	const struct stored_sums *stored = entry->sums;
 	struct trace_launch_sums *sums = (struct trace_launch_sums *)(stored->sums + 1);
@@ -157,14 +158,14 @@ static struct trace_launch_sums *launch_sums_to_change(struct tally_entry *entry
 	return sums;
 }
 
-void totals_add_timed_calls(struct tally_entry *entry, uint64_t calls, uint64_t ns)
+void totals_add_timed_calls(struct aggregate_entry *entry, uint64_t calls, uint64_t ns)
 {
 	struct trace_launch_sums *sums = launch_sums_to_change(entry);
 	sums->timed_ns += ns;
 	sums->timed_calls += calls;
 }
 
-void totals_add_launches(struct tally_entry *entry, int launches, int untimed)
+void totals_add_launches(struct aggregate_entry *entry, int launches, int untimed)
 {
 	struct trace_launch_sums *sums = launch_sums_to_change(entry);
 	sums->launches += (uint64_t)launches;

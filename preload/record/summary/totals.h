@@ -9,26 +9,26 @@
 #define TOTALS_BUCKETS 65536
 
 struct totals {
-	struct tally tally; /* first, so that its callback can find the rest */
+	struct aggregate aggregate; /* first, so that its callback can find the rest */
 	uint32_t stream;
 	uint32_t chunk_count;
 	uint64_t commits;
 	struct totals_chunk *chunks; /* the newest first */
-	struct tally_entry *buckets[TOTALS_BUCKETS];
+	struct aggregate_entry *buckets[TOTALS_BUCKETS];
 };
 
-void totals_start(struct totals *totals, uint32_t stream, struct tally_budget *budget);
+void totals_start(struct totals *totals, uint32_t stream, struct aggregate_budget *budget);
 
 /* It counts from the next commit. */
-void totals_add(const struct totals *totals, struct tally_entry *entry, uint64_t start,
+void totals_add(const struct totals *totals, struct aggregate_entry *entry, uint64_t start,
 		uint64_t ticks);
 
 /* The rest need the critical section. */
-void totals_add_device_time(struct tally_entry *entry, uint64_t ns);
+void totals_add_device_time(struct aggregate_entry *entry, uint64_t ns);
 
 /* Entries have room for these only if device time is on. */
-void totals_add_timed_calls(struct tally_entry *entry, uint64_t calls, uint64_t ns);
-void totals_add_launches(struct tally_entry *entry, int launches, int untimed);
+void totals_add_timed_calls(struct aggregate_entry *entry, uint64_t calls, uint64_t ns);
+void totals_add_launches(struct aggregate_entry *entry, int launches, int untimed);
 
 /* Writes what has changed, if the file is buffered. */
 bool totals_flush(struct totals *totals);

@@ -315,4 +315,5 @@ static enum log_verdict read_cublaslt_line(struct log *log, void *state, struct 
 	return verdict;
 }
 
-const struct log_dialect blaslt_trace_dialect = {.markers = {CUBLASLT}, .read = read_cublaslt_line};
+const struct log_format blaslt_trace_log_format = {.markers = {CUBLASLT},
+						   .read = read_cublaslt_line};

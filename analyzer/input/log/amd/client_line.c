@@ -1,13 +1,13 @@
 #include "input/log/amd/client_line.h"
 
 #include "common/base/allocate.h"
-#include "common/base/memstream.h"
 #include "common/base/count.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
+#include "common/base/memstream.h"
 #include "common/base/prefix.h"
-#include "input/log/parse/parse_cache.h"
 #include "input/log/parse/named_call.h"
+#include "input/log/parse/parse_cache.h"
 
 #include <ctype.h>
 #include <stddef.h>
@@ -261,9 +261,9 @@ static char *own_command(const struct bench_client *client, const struct call_dr
 {
 	uint64_t missing = 0;
 	struct bench_command command = {draft->function->routine, draft->inputs, NULL};
-	struct capture capture;
-	bool runs = client->print(capture_start(&capture), &command, &missing);
-	char *own = capture_finish(&capture);
+	struct memstream printed;
+	bool runs = client->print(memstream_open(&printed), &command, &missing);
+	char *own = memstream_close(&printed);
 	if (runs)
 		return own;
 	free(own);
@@ -471,21 +471,22 @@ enum log_verdict read_client_line(const struct bench_client *client, const struc
 				  const char *name, option_reader *read_options,
 				  struct client_line *out)
 {
-	static struct hash_table memo;
+	static struct hash_table cache;
 
 	const char *arguments = name + strcspn(name, " ");
 	arguments += strspn(arguments, " ");
 	if (is_commented_out(line) || asks_for_no_call(arguments))
 		return LOG_NOT_MINE;
-	if (line->may_be_cut || !memo_recall(&memo, span_of(name), out, sizeof *out)) {
+	if (line->may_be_cut || !parse_cache_find(&cache, span_of(name), out, sizeof *out)) {
 		char *text = checked(strdup(name));
 		bool understood = read_command(client, text, line->may_be_cut, read_options, out);
 		free(text);
 		if (!understood)
 			return LOG_NOT_UNDERSTOOD;
 		if (!line->may_be_cut)
-			memo_keep(&memo, span_of(name), out,
-				  offsetof(struct client_line, command) + out->text.length + 1);
+			parse_cache_add(&cache, span_of(name), out,
+					offsetof(struct client_line, command) + out->text.length +
+						1);
 	}
 	/* The library may log the calls that the command then makes. */
 	if (out->record.form == LOG_BENCH_FORM && is_typed(line->text, name))

@@ -3,9 +3,9 @@
 
 #include "common/base/prefix.h"
 #include "input/log/amd/blaslt_trace.h"
-#include "input/log/parse/held_calls.h"
 #include "input/log/amd/hipblaslt_options.h"
 #include "input/log/amd/hipblaslt_profile.h"
+#include "input/log/parse/held_calls.h"
 #include "input/log/parse/parse_cache.h"
 
 #include <stddef.h>
@@ -87,13 +87,13 @@ static enum log_verdict read_bench(struct log *log, struct held_calls *held,
 /* Every rank of a job writes the same rows. */
 static bool read_row(const char *pairs, struct client_line *row)
 {
-	static struct hash_table memo;
+	static struct hash_table cache;
 
-	if (!memo_recall(&memo, span_of(pairs), row, sizeof *row)) {
+	if (!parse_cache_find(&cache, span_of(pairs), row, sizeof *row)) {
 		if (!read_hipblaslt_profile(pairs, row))
 			return false;
-		memo_keep(&memo, span_of(pairs), row,
-			  offsetof(struct client_line, command) + row->length + 1);
+		parse_cache_add(&cache, span_of(pairs), row,
+				offsetof(struct client_line, command) + row->length + 1);
 	}
 	/* A recalled record points into an earlier copy. */
 	row->record.draft = &row->draft;
@@ -140,7 +140,7 @@ static void finish(struct log *log, void *state)
 	release_calls(state, log);
 }
 
-const struct log_dialect hipblaslt_dialect = {.markers = {CLIENT, PROFILE, HIPBLASLT_MARKER},
-					      .state_size = sizeof(struct held_calls),
-					      .read = read_line,
-					      .finish = finish};
+const struct log_format hipblaslt_log_format = {.markers = {CLIENT, PROFILE, HIPBLASLT_MARKER},
+						.state_size = sizeof(struct held_calls),
+						.read = read_line,
+						.finish = finish};

@@ -1,7 +1,7 @@
 #include "input/log/amd/hipblaslt_options.h"
 
-#include "common/client/hipblaslt.h"
 #include "common/base/count.h"
+#include "common/client/hipblaslt.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "input/log/amd/hipblaslt_profile.h"
 
-#include "common/base/memstream.h"
-#include "common/client/hipblaslt.h"
 #include "common/base/count.h"
+#include "common/base/memstream.h"
 #include "common/base/prefix.h"
+#include "common/client/hipblaslt.h"
 #include "input/log/amd/hipblaslt_options.h"
 
 #include <stdlib.h>
@@ -166,11 +166,11 @@ static bool write_command(const struct command_words *words, struct client_line 
 		return write_group(words, row);
 	const struct bench_command command = {row->draft.function->routine, row->draft.inputs,
 					      NULL};
-	struct capture capture;
+	struct memstream printed;
 	uint64_t missing = 0;
-	bool runs =
-		print_hipblaslt_for(capture_start(&capture), &command, release_of(words), &missing);
-	char *own = capture_finish(&capture);
+	bool runs = print_hipblaslt_for(memstream_open(&printed), &command, release_of(words),
+					&missing);
+	char *own = memstream_close(&printed);
 	row->length = (size_t)snprintf(row->command, sizeof row->command, "%s", own);
 	free(own);
 	for (char *const *next = words->words + 1; runs && *next;) {

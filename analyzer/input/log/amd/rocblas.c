@@ -3,8 +3,8 @@
 #include "input/log/amd/rocblas_failure.h"
 #include "input/log/amd/rocblas_options.h"
 #include "input/log/amd/rocblas_trace.h"
-#include "input/log/parse/writers.h"
 #include "input/log/parse/named_call.h"
+#include "input/log/parse/writers.h"
 
 #include <string.h>
 
@@ -424,7 +424,7 @@ static void finish(struct log *log, void *context)
 	writers_free(&state->handles);
 }
 
-const struct log_dialect rocblas_dialect = {
+const struct log_format rocblas_log_format = {
 	/* The last two are in names that are logged without the prefix. */
 	.markers = {PREFIX "_", PREFIX "-bench ", FAILURE_MARKER, "nrm2_", "scal_batched"},
 	.state_size = sizeof(struct state),

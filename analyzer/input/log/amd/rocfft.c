@@ -5,8 +5,8 @@
 #include "common/base/prefix.h"
 #include "input/log/amd/client_line.h"
 #include "input/log/amd/rocfft_command.h"
-#include "input/log/parse/writers.h"
 #include "input/log/parse/named_call.h"
+#include "input/log/parse/writers.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -362,7 +362,7 @@ static void finish(struct log *log, void *context)
 	hash_table_free(&state->descriptions.by_address, free);
 }
 
-const struct log_dialect rocfft_dialect = {
+const struct log_format rocfft_log_format = {
 	.markers = {ROCFFT_BENCH, OLD_CLIENT, FUNCTION_PREFIX},
 	.state_size = sizeof(struct state),
 	.read = read_line,

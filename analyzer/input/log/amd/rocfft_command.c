@@ -1,9 +1,9 @@
 #include "input/log/amd/rocfft_command.h"
 
 #include "common/base/allocate.h"
-#include "common/client/client_form.h"
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
+#include "common/client/client_form.h"
 #include "input/log/parse/command_text.h"
 #include "input/log/parse/parse_cache.h"
 
@@ -216,14 +216,14 @@ static bool read_command(char *text, bool may_be_cut, struct rocfft_command *com
 
 bool rocfft_read_command(const char *text, bool may_be_cut, struct rocfft_command *command)
 {
-	static struct hash_table memo;
+	static struct hash_table cache;
 
-	if (!may_be_cut && memo_recall(&memo, span_of(text), command, sizeof *command))
+	if (!may_be_cut && parse_cache_find(&cache, span_of(text), command, sizeof *command))
 		return true;
 	char *copy = checked(strdup(text));
 	bool understood = read_command(copy, may_be_cut, command);
 	free(copy);
 	if (understood && !may_be_cut)
-		memo_keep(&memo, span_of(text), command, sizeof *command);
+		parse_cache_add(&cache, span_of(text), command, sizeof *command);
 	return understood;
 }

@@ -1,9 +1,9 @@
 #include "input/log/amd/rocfft_plan.h"
 
-#include "common/base/memstream.h"
 #include "common/base/intern.h"
-#include "input/log/parse/parse_cache.h"
+#include "common/base/memstream.h"
 #include "input/log/parse/named_call.h"
+#include "input/log/parse/parse_cache.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -144,8 +144,8 @@ static void print_flags(FILE *out, const struct rocfft_plan *plan)
 
 static const char *command_of(const struct rocfft_plan *plan)
 {
-	struct capture capture;
-	FILE *out = capture_start(&capture);
+	struct memstream printed;
+	FILE *out = memstream_open(&printed);
 	fputs(ROCFFT_BENCH, out);
 	if (plan->token) {
 		fprintf(out, " --token %s_len", rocfft_transforms[plan->transform]);
@@ -159,7 +159,7 @@ static const char *command_of(const struct rocfft_plan *plan)
 		fprintf(out, " --scalefactor %s", plan->scale);
 	if (plan->options)
 		fprintf(out, " %s", plan->options);
-	char *text = capture_finish(&capture);
+	char *text = memstream_close(&printed);
 	const char *command = intern_text(text);
 	free(text);
 	return command;
@@ -224,13 +224,13 @@ static const struct rocfft_execution *new_execution(struct log *log, struct rocf
 /* A plan's texts are interned and it has no padding, so its bytes can stand for it. */
 const struct rocfft_execution *rocfft_execution_of(struct log *log, struct rocfft_plan plan)
 {
-	static struct hash_table memo;
+	static struct hash_table cache;
 
 	struct span bytes = {(const char *)&plan, sizeof plan};
 	const void *execution;
-	if (!memo_recall(&memo, bytes, (void *)&execution, sizeof execution)) {
+	if (!parse_cache_find(&cache, bytes, (void *)&execution, sizeof execution)) {
 		execution = new_execution(log, plan);
-		memo_keep(&memo, bytes, (const void *)&execution, sizeof execution);
+		parse_cache_add(&cache, bytes, (const void *)&execution, sizeof execution);
 	}
 	return execution;
 }

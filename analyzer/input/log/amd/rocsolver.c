@@ -5,8 +5,8 @@
 #include "common/base/hash_table.h"
 #include "common/base/prefix.h"
 #include "input/log/amd/client_line.h"
-#include "input/log/parse/writers.h"
 #include "input/log/parse/named_call.h"
+#include "input/log/parse/writers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -398,7 +398,7 @@ static void finish(struct log *log, void *context)
 	hash_table_free(&state->services, free);
 }
 
-const struct log_dialect rocsolver_dialect = {
+const struct log_format rocsolver_log_format = {
 	.markers = {ENTER FAMILY, CLIENT, CALLS, VERSION},
 	.state_size = sizeof(struct state),
 	.read = read_line,

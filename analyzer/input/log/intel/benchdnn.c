@@ -1,9 +1,9 @@
 #include "input/log/intel/benchdnn.h"
 
 #include "common/base/allocate.h"
-#include "common/base/memstream.h"
 #include "common/base/count.h"
 #include "common/base/intern.h"
+#include "common/base/memstream.h"
 #include "common/base/prefix.h"
 
 #include <ctype.h>
@@ -198,13 +198,13 @@ static void print_list(struct writer *writer, const char *option,
 	bool is_first = true;
 	for (char *rest = copy; rest;) {
 		struct member member;
-		struct capture capture;
-		FILE *out = capture_start(&capture);
+		struct memstream printed;
+		FILE *out = memstream_open(&printed);
 		if (split_member(strsep(&rest, "+"), &member))
 			print(writer, out, setting->name, &member);
 		else
 			leave_out(writer, setting->name);
-		char *text = capture_finish(&capture);
+		char *text = memstream_close(&printed);
 		if (*text && is_first)
 			fprintf(writer->out, " %s=%s", option, text);
 		else if (*text)
@@ -363,8 +363,8 @@ struct benchdnn_line benchdnn_line_for(const struct onednn_primitive *primitive)
 	if (!(is_convolution || is_product) || !tensors[0] || !tensors[1] || !tensors[2])
 		return (struct benchdnn_line){0};
 
-	struct capture command;
-	struct writer writer = {primitive, capture_start(&command), checked(strdup(",")),
+	struct memstream command;
+	struct writer writer = {primitive, memstream_open(&command), checked(strdup(",")),
 				is_product			  ? 1 << (product.rank - 1)
 				: strchr(primitive->problem, 'g') ? 3
 								  : 1};
@@ -386,7 +386,7 @@ struct benchdnn_line benchdnn_line_for(const struct onednn_primitive *primitive)
 	print_dimensions(writer.out, ' ', product.source, product.rank);
 	print_dimensions(writer.out, ':', product.weights, product.rank);
 
-	char *text = capture_finish(&command);
+	char *text = memstream_close(&command);
 	size_t length = strlen(writer.left_out);
 	struct benchdnn_line line = {intern_text(text),
 				     length > 1 ? intern(writer.left_out + 1, length - 2) : NULL};

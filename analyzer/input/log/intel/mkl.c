@@ -1,7 +1,7 @@
 /* MKL_VERBOSE: a function in upper case, its arguments in order as they were after the call, and
  * its time. Arrays, and usually real scalars, are addresses. */
-#include "common/client/bench_parse.h"
 #include "common/base/prefix.h"
+#include "common/client/bench_parse.h"
 #include "input/log/intel/mkl_fft.h"
 
 #include <ctype.h>
@@ -188,5 +188,5 @@ static enum log_verdict read_line(struct log *log, void *state, struct log_line 
 	return LOG_UNDERSTOOD;
 }
 
-const struct log_dialect mkl_dialect = {
+const struct log_format mkl_log_format = {
 	.markers = {MARKER}, .state_size = sizeof(struct state), .read = read_line};

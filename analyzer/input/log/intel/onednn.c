@@ -46,7 +46,7 @@ struct execution {
 };
 
 struct state {
-	struct hash_table memo;
+	struct hash_table cache;
 	/* From the template line, if it is not the usual one. */
 	const char *template_names[MOST_FIELDS];
 	size_t template_count;
@@ -159,7 +159,7 @@ static void read_template(struct log *log, struct state *state, const char *text
 	skip_prefix(&text, "timestamp,");
 	if (!skip_prefix(&text, "operation,") || !split_fields(text, &fields))
 		return;
-	hash_table_free(&state->memo, free);
+	hash_table_free(&state->cache, free);
 	bool is_usual = fields.count == COLUMN_COUNT;
 	unsigned seen = 0;
 	for (size_t i = 0; i < fields.count; i++) {
@@ -210,7 +210,7 @@ static bool read_primitive(struct log *log, struct state *state, const char *tex
 {
 	struct span key = {text, columns[PROBLEM].start + columns[PROBLEM].length - text};
 	bool has_key = state->template_count == 0;
-	if (has_key && memo_recall(&state->memo, key, reading, sizeof *reading))
+	if (has_key && parse_cache_find(&state->cache, key, reading, sizeof *reading))
 		return true;
 	char *texts[COLUMN_COUNT];
 	for (int i = 0; i < COLUMN_COUNT; i++)
@@ -219,7 +219,7 @@ static bool read_primitive(struct log *log, struct state *state, const char *tex
 	for (int i = 0; i < COLUMN_COUNT; i++)
 		free(texts[i]);
 	if (understood && has_key)
-		memo_keep(&state->memo, key, reading, sizeof *reading);
+		parse_cache_add(&state->cache, key, reading, sizeof *reading);
 	return understood;
 }
 
@@ -395,10 +395,10 @@ static void finish(struct log *log, void *own_state)
 {
 	struct state *state = own_state;
 	release_held(log, state);
-	hash_table_free(&state->memo, free);
+	hash_table_free(&state->cache, free);
 }
 
-const struct log_dialect onednn_dialect = {
+const struct log_format onednn_log_format = {
 	.markers = {"dnn_verbose,", "dnnl_verbose,"},
 	.state_size = sizeof(struct state),
 	.read = read_line,

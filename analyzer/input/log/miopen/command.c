@@ -1,12 +1,12 @@
 #include "input/log/miopen/command.h"
 
 #include "common/base/allocate.h"
-#include "common/base/memstream.h"
 #include "common/base/count.h"
 #include "common/base/intern.h"
-#include "input/log/parse/parse_cache.h"
+#include "common/base/memstream.h"
 #include "input/log/miopen/flags.h"
 #include "input/log/miopen/named.h"
+#include "input/log/parse/parse_cache.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -231,17 +231,17 @@ static char *direction_flags(struct miopen_flags *flags, struct span tag, const 
 	*letters = "Fb";
 	if (flags->operation == &miopen_batch_norm)
 		return format_text("%s", own);
-	struct capture text;
+	struct memstream text;
 	int length = (int)strcspn(own, " ");
 	int64_t direction = tag.length > 0 ? strtol(own + length, NULL, 10) : 0;
-	fprintf(capture_start(&text), "%.*s %" PRId64, length, own,
+	fprintf(memstream_open(&text), "%.*s %" PRId64, length, own,
 		miopen_integer_of(flags, 'F', direction));
 	*letters = strstr(own, "-t") ? "FtS" : "F";
 	if (strstr(own, "-t"))
 		fprintf(text.stream, " -t %" PRId64, miopen_integer_of(flags, 't', 1));
 	if (function->form == MIOPEN_IMMEDIATE)
 		fprintf(text.stream, " -S %s", solution->word);
-	return capture_finish(&text);
+	return memstream_close(&text);
 }
 
 /* MIOpen logs a fused activation's gamma as -z, which its driver refuses. */
@@ -272,17 +272,17 @@ static void print_options(FILE *out, struct miopen_flags *flags, const char *pri
 static bool print_our_spelling(FILE *out, struct miopen_flags *flags, struct span tag,
 			       const struct call_draft *draft)
 {
-	struct capture text;
+	struct memstream text;
 	uint64_t missing = 0;
 	const char *letters;
 	char *direction = direction_flags(flags, tag, &letters);
 	bool printed =
-		print_miopen_command_as(capture_start(&text),
+		print_miopen_command_as(memstream_open(&text),
 					&(struct bench_command){.routine = draft->function->routine,
 								.inputs = draft->inputs},
 					flags->type->word, direction, &missing);
 	print_options(text.stream, flags, letters);
-	char *command = capture_finish(&text);
+	char *command = memstream_close(&text);
 	if (printed)
 		fputs(command, out);
 	free(command);
@@ -390,18 +390,18 @@ bool miopen_read_command(struct log *log, const struct miopen_command_line *line
 {
 	static struct hash_table memos[MIOPEN_LETTERS_RIGHT + 1];
 
-	struct hash_table *memo = &memos[line->letters];
+	struct hash_table *cache = &memos[line->letters];
 	struct span whole = span_of(line->tag.length > 0 ? line->tag.start : line->words);
-	if (!line->may_be_cut && memo_recall(memo, whole, command, sizeof *command))
+	if (!line->may_be_cut && parse_cache_find(cache, whole, command, sizeof *command))
 		return true;
-	struct capture capture;
+	struct memstream printed;
 	char *copy = checked(strdup(line->words));
-	bool understood = read_words(log, line, copy, capture_start(&capture), command);
-	char *text = capture_finish(&capture);
+	bool understood = read_words(log, line, copy, memstream_open(&printed), command);
+	char *text = memstream_close(&printed);
 	command->text = understood ? intern_text(text) : NULL;
 	free(text);
 	free(copy);
 	if (understood && !line->may_be_cut)
-		memo_keep(memo, whole, command, sizeof *command);
+		parse_cache_add(cache, whole, command, sizeof *command);
 	return understood;
 }

@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_INPUT_LOG_MIOPEN_FLAGS_H
 #define DIAGTRACE_INPUT_LOG_MIOPEN_FLAGS_H
 
-#include "input/log/parse/command_text.h"
 #include "input/log/miopen/shape.h"
+#include "input/log/parse/command_text.h"
 
 struct miopen_setting {
 	const struct miopen_flag *flag;

@@ -2,10 +2,10 @@
 #include "common/base/allocate.h"
 #include "common/base/memstream.h"
 #include "common/base/prefix.h"
-#include "input/log/parse/command_text.h"
 #include "input/log/miopen/block.h"
 #include "input/log/miopen/command.h"
 #include "input/log/miopen/prefix.h"
+#include "input/log/parse/command_text.h"
 #include "input/log/parse/writers.h"
 
 #include <ctype.h>
@@ -161,13 +161,13 @@ static void add_twins(struct log *log, struct thread *thread, const struct miope
 	if (function_of(call)) {
 		fill_unknown_inputs(call, &command->draft);
 		if (miopen_is_transposed(call)) {
-			struct capture text;
-			fputs(command->text, capture_start(&text));
+			struct memstream text;
+			fputs(command->text, memstream_open(&text));
 			print_miopen_output_padding(
 				text.stream,
 				&(struct bench_command){.routine = call->function->routine,
 							.inputs = call->inputs});
-			record.vendor_command = padded = capture_finish(&text);
+			record.vendor_command = padded = memstream_close(&text);
 		}
 	}
 	if (command->scale_datatype)
@@ -478,7 +478,7 @@ static void finish(struct log *log, void *context)
 	hash_table_free(&state->facts, free);
 }
 
-const struct log_dialect miopen_dialect = {
+const struct log_format miopen_log_format = {
 	.markers = {"MIOpen(", PROGRAM, "MIOpen: ", "MIOpen  ", "MIOpen (2"},
 	.state_size = sizeof(struct state),
 	.read = read_line,

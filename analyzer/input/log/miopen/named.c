@@ -1,7 +1,7 @@
 #include "input/log/miopen/named.h"
 
-#include "common/client/client_form.h"
 #include "common/base/prefix.h"
+#include "common/client/client_form.h"
 #include "input/log/miopen/flags.h"
 #include "input/log/parse/named_call.h"
 

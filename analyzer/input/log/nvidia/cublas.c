@@ -157,7 +157,7 @@ static void finish(struct log *log, void *state)
 	writers_free(blocks);
 }
 
-const struct log_dialect cublas_dialect = {
+const struct log_format cublas_log_format = {
 	.markers = {OPENING, DETAIL " ", DETAIL "Process="},
 	.state_size = sizeof(struct writers),
 	.read = read_line,

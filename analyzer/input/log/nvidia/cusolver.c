@@ -127,7 +127,7 @@ static void finish(struct log *log, void *threads)
 	hash_table_free(threads, free);
 }
 
-const struct log_dialect cusolver_dialect = {
+const struct log_format cusolver_log_format = {
 	.markers = {MARKER},
 	.state_size = sizeof(struct hash_table),
 	.read = read_line,

@@ -1,9 +1,9 @@
 #include "input/log/parse/calls.h"
 
+#include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
-#include "base/redaction.h"
 
 #include <stdlib.h>
 

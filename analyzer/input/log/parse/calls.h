@@ -2,8 +2,8 @@
 #ifndef DIAGTRACE_INPUT_LOG_PARSE_CALLS_H
 #define DIAGTRACE_INPUT_LOG_PARSE_CALLS_H
 
-#include "input/log/parse/format.h"
 #include "base/process.h"
+#include "input/log/parse/format.h"
 
 struct log_calls *log_calls_open(call_sink *sink, void *context);
 

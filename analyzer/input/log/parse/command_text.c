@@ -1,8 +1,8 @@
 #include "input/log/parse/command_text.h"
 
 #include "common/base/memstream.h"
-#include "common/client/client_form.h"
 #include "common/base/safe_text.h"
+#include "common/client/client_form.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -89,9 +89,9 @@ bool command_add(struct command_text *command, const char *word)
 		end++;
 	if (*word && !*end)
 		return add_verbatim(command, word);
-	struct capture capture;
-	print_shell_word(capture_start(&capture), word);
-	char *quoted = capture_finish(&capture);
+	struct memstream printed;
+	print_shell_word(memstream_open(&printed), word);
+	char *quoted = memstream_close(&printed);
 	bool fits = add_verbatim(command, quoted);
 	free(quoted);
 	return fits;

@@ -1,19 +1,19 @@
-/* What a reader of one kind of log is given, and how it hands back calls. Dialects are told apart
+/* What a reader of one kind of log is given, and how it hands back calls. Formats are told apart
  * line by line, so that they may be mixed. */
 #ifndef DIAGTRACE_INPUT_LOG_PARSE_FORMAT_H
 #define DIAGTRACE_INPUT_LOG_PARSE_FORMAT_H
 
-#include "common/client/bench_line.h"
 #include "common/call/call_draft.h"
+#include "common/client/bench_line.h"
 #include "input/log/parse/limits.h"
 
 /* Without colour codes, line ending or trailing blanks, and without a launcher's rank tag or a
- * leading timestamp. Other text may still come before the marker. A dialect that takes the line may
+ * leading timestamp. Other text may still come before the marker. A format that takes the line may
  * write in it. */
 struct log_line {
 	char *text;
 	char *end;    /* its zero byte */
-	char *marker; /* where the dialect's marker starts, or NULL */
+	char *marker; /* where the format's marker starts, or NULL */
 	uint64_t number;
 	int32_t rank; /* from the tag, or TRACE_NO_RANK; interleaved blocks differ in it */
 	/* The input ends without a newline, so the line may lack its end. Unless its own form
@@ -82,16 +82,16 @@ const char *log_name(struct log *log, struct span name);
 /* Counts something interned against the limit on such names. */
 void log_count_name(struct log *log, const void *interned);
 
-struct log_dialect {
+struct log_format {
 	const char *markers[6]; /* the line is offered if it holds one of these */
 	size_t state_size;	/* zeroed for each log */
 	enum log_verdict (*read)(struct log *log, void *state, struct log_line *line);
-	bool reads_unmarked_lines; /* those that no dialect took, for blocks */
+	bool reads_unmarked_lines; /* those that no format took, for blocks */
 	/* If given, ends open blocks and frees what the state owns. */
 	void (*finish)(struct log *log, void *state);
 };
 
 /* Ended by NULL. */
-extern const struct log_dialect *const log_dialects[];
+extern const struct log_format *const log_formats[];
 
 #endif

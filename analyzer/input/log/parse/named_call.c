@@ -1,9 +1,9 @@
 #include "input/log/parse/named_call.h"
 
-#include "common/call/call_text.h"
-#include "common/base/intern.h"
-#include "common/format/trace_encoding.h"
 #include "base/redaction.h"
+#include "common/base/intern.h"
+#include "common/call/call_text.h"
+#include "common/format/trace_encoding.h"
 
 #include <inttypes.h>
 #include <math.h>

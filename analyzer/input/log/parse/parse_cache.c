@@ -21,25 +21,25 @@ static bool has_text(const void *item, const void *key)
 	       memcmp(entry->text_then_value, text->start, text->length) == 0;
 }
 
-bool memo_recall(const struct hash_table *memo, struct span text, void *value, size_t size)
+bool parse_cache_find(const struct hash_table *cache, struct span text, void *value, size_t size)
 {
 	const struct entry *entry =
-		hash_table_find(memo, hash_bytes(0, text.start, text.length), has_text, &text);
+		hash_table_find(cache, hash_bytes(0, text.start, text.length), has_text, &text);
 	if (entry)
 		memcpy(value, entry->text_then_value + entry->length,
 		       entry->value_size < size ? entry->value_size : size);
 	return entry != NULL;
 }
 
-void memo_keep(struct hash_table *memo, struct span text, const void *value, size_t size)
+void parse_cache_add(struct hash_table *cache, struct span text, const void *value, size_t size)
 {
 	if (text.length > LONGEST_TEXT)
 		return;
-	if (memo->count == MOST_ENTRIES)
-		hash_table_free(memo, free);
+	if (cache->count == MOST_ENTRIES)
+		hash_table_free(cache, free);
 	struct entry *entry = allocate(sizeof *entry + text.length + size);
 	entry->length = text.length;
 	entry->value_size = size;
 	memcpy(mempcpy(entry->text_then_value, text.start, text.length), value, size);
-	hash_table_add(memo, hash_bytes(0, text.start, text.length), entry);
+	hash_table_add(cache, hash_bytes(0, text.start, text.length), entry);
 }

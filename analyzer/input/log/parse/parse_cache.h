@@ -7,8 +7,8 @@
 
 /* Copies out what was kept for the text, if it still is, up to `size` bytes. The table starts as
  * zeros. */
-bool memo_recall(const struct hash_table *memo, struct span text, void *value, size_t size);
+bool parse_cache_find(const struct hash_table *cache, struct span text, void *value, size_t size);
 
-void memo_keep(struct hash_table *memo, struct span text, const void *value, size_t size);
+void parse_cache_add(struct hash_table *cache, struct span text, const void *value, size_t size);
 
 #endif

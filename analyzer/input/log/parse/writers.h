@@ -1,4 +1,4 @@
-/* What a dialect keeps for each rank or thread, since the lines of their blocks interleave. */
+/* What a format keeps for each rank or thread, since the lines of their blocks interleave. */
 #ifndef DIAGTRACE_INPUT_LOG_PARSE_WRITERS_H
 #define DIAGTRACE_INPUT_LOG_PARSE_WRITERS_H
 
