@@ -211,5 +211,7 @@ Test(real_mpi, the_rank_that_called_mpi_abort_is_named_under_mpich)
 	run(COMMAND(.argv = LIST(require_command("mpirun.mpich", "mpich"), "-launcher", "fork",
 				 "-n", "2", debian_python(), "abort.py"),
 		    .env = LIST("UCX_TLS=self,sm"), .traced = true));
+	/* The launcher does not wait for the ranks to die. A rank locks its trace while it lives. */
+	run_ok(COMMAND(.argv = LIST("flock", "trace.r0.bin", "true")));
 	assert_contains(analyze("check", ".").out, "error: rank 1 ended with exit status 3");
 }

@@ -1,5 +1,5 @@
 $(FUZZ_DIR)/npz/fuzzer: $(patsubst %,$(FUZZ_DIR)/obj/analyzer/bench/%.o, \
-	base/memory_limit base/npz_reader base/progression base/rejection host/arguments host/data \
-	host/invocation host/operand host/replay)
+	base/memory_limit base/narrow base/npz_reader base/progression base/rejection \
+	host/arguments host/batch host/data host/invocation host/operand host/replay)
 $(FUZZ_DIR)/npz/fuzzer: ANALYZER_LIBS += -lffi
 npz_SEEDS = $(wildcard tests/fixtures/*/*.npz)

@@ -98,7 +98,7 @@ static void print_folded(struct view *view, struct inputs *inputs)
 static void print_page(struct view *view, struct inputs *inputs)
 {
 	view->format = FORMAT_TEXT;
-	print_run_page(view, inputs, view->flat);
+	print_run_page(view, inputs);
 }
 
 static unsigned choose(uint64_t *choices, unsigned count)
