@@ -3,10 +3,11 @@
 #include "base/message.h"
 #include "common/base/allocate.h"
 #include "input/log/file.h"
-#include "input/private_facts.h"
+#include "input/trace/command_line.h"
 #include "input/trace/decoder.h"
 #include "input/trace/definitions.h"
 #include "input/trace/device.h"
+#include "input/trace/file.h"
 #include "input/trace/order.h"
 #include "input/trace/run_files.h"
 #include "input/trace/spool.h"
@@ -74,7 +75,7 @@ static bool add_file(struct inputs *inputs, const char *path)
 	if (is_trace(&source))
 		return add_trace(inputs, name, &status, &source,
 				 S_ISREG(status.st_mode) && !is_stdin && !source.gzip);
-	struct log *log = log_open(name, &status, source);
+	struct log_file *log = log_file_open(name, &status, source);
 	if (log)
 		APPEND(inputs->logs, inputs->log_count, log);
 	return log != NULL;
@@ -204,7 +205,7 @@ const struct process *inputs_process(const struct inputs *inputs, size_t index)
 
 const struct process *inputs_log(const struct inputs *inputs, size_t index)
 {
-	return &inputs->logs[index]->process;
+	return &inputs->logs[index]->log.process;
 }
 
 const char *inputs_fact(const struct inputs *inputs, const char *section, const char *key)
@@ -259,7 +260,7 @@ static void read_logs(struct inputs *inputs, call_sink *sink, void *context)
 	for (int last = 0; last <= 1; last++)
 		for (size_t i = 0; i < inputs->log_count; i++)
 			if (inputs->logs[i]->is_read_last == last)
-				log_read(inputs->logs[i], calls);
+				log_file_read(inputs->logs[i], calls);
 	log_calls_close(calls);
 }
 
@@ -334,7 +335,7 @@ void inputs_close(struct inputs *inputs)
 		trace_close(inputs->traces[i]);
 	}
 	for (size_t i = 0; i < inputs->log_count; i++)
-		log_close(inputs->logs[i]);
+		log_file_close(inputs->logs[i]);
 	free(inputs->logs);
 	free(inputs->traces);
 	*inputs = (struct inputs){0};

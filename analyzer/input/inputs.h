@@ -3,11 +3,12 @@
 #define DIAGTRACE_INPUT_INPUTS_H
 
 #include "base/process.h"
+#include "input/trace/summing.h"
 
 struct inputs {
 	struct trace **traces; /* the earliest process first */
 	size_t count;
-	struct log **logs;
+	struct log_file **logs;
 	size_t log_count;
 	size_t unreadable_count; /* of the files, and parts of reduced files, that were left out */
 	bool has_left_out_totals;
@@ -33,9 +34,6 @@ bool inputs_include_file(const struct inputs *inputs, const char *path);
 /* Gives a trace's calls as they end, so before their callers, one thread after another. Logs
  * follow. */
 void inputs_read(struct inputs *inputs, call_sink *sink, void *context);
-
-/* A call that takes longer is never part of a sum. */
-#define REPEAT_LIMIT_NS 2000
 
 /* The same, but quicker, for a sink that only adds up. After a brief call that went well, those
  * that follow at once and differ from it only in their times may come as one, with totals. */

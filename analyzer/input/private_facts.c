@@ -1,12 +1,12 @@
 #include "input/private_facts.h"
 
 #include "base/redaction.h"
-#include "common/base/allocate.h"
 #include "common/base/count.h"
 #include "common/base/intern.h"
 #include "common/base/memstream.h"
 #include "common/base/secrets.h"
 #include "input/log/file.h"
+#include "input/trace/command_line.h"
 #include "input/trace/definitions.h"
 
 #include <stdlib.h>
@@ -36,36 +36,11 @@ static bool is_existing_path(const char *value, const void *folder)
 	return path_exists(value, folder);
 }
 
-static void filter_command(struct process *process, struct argument_filter filter)
-{
-	for (size_t i = 0; i < process->fact_count; i++) {
-		struct fact *fact = &process->facts[i];
-		if (!is_run_fact(fact, "argv") || fact->kind == FACT_FAILURE)
-			continue;
-		size_t room = SAFE_ARGUMENTS_ROOM(fact->length);
-		char *safe = allocate(room);
-		set_value(fact, safe,
-			  safe_arguments(&filter, fact->value, fact->length, safe, room));
-		free(safe);
-	}
-}
-
-static bool has_no_sign_of_a_secret(const char *value, const void *context)
-{
-	(void)context;
-	return !is_secret_name(value, strlen(value)) && !strstr(value, "://");
-}
-
-void hide_evident_secrets(struct process *process)
-{
-	filter_command(process, (struct argument_filter){has_no_sign_of_a_secret, NULL});
-}
-
 /* As DIAGTRACE_ARGS=safe would have recorded them, but paths are looked for on this machine. */
 static void keep_harmless_facts(struct process *process)
 {
-	filter_command(process,
-		       (struct argument_filter){is_existing_path, run_fact(process, "directory")});
+	filter_command_line(process, (struct argument_filter){is_existing_path,
+							      run_fact(process, "directory")});
 	for (size_t i = 0; i < process->fact_count; i++) {
 		struct fact *fact = &process->facts[i];
 		if (is_run_fact(fact, KEPT_ARGUMENTS_FACT))
@@ -165,5 +140,6 @@ void inputs_redact(struct inputs *inputs)
 	for (size_t i = 0; i < inputs->count; i++)
 		redact_trace(inputs->traces[i]);
 	for (size_t i = 0; i < inputs->log_count; i++)
-		inputs->logs[i]->process.path = redacted_path(inputs->logs[i]->process.path);
+		inputs->logs[i]->log.process.path =
+			redacted_path(inputs->logs[i]->log.process.path);
 }

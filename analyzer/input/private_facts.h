@@ -10,7 +10,4 @@ void inputs_redact(struct inputs *inputs);
 /* The text of one fact, or of one item of a list, once redaction has started. */
 const char *redacted_fact_text(const char *key, const char *text);
 
-/* For format 1, whose writer kept the command line as it was typed. */
-void hide_evident_secrets(struct process *process);
-
 #endif

@@ -3,7 +3,7 @@
 #include "common/base/count.h"
 #include "common/base/memstream.h"
 #include "common/client/bench_parse.h"
-#include "input/log/parse/format.h"
+#include "input/log/formats.h"
 #include "support/fuzz.h"
 #include "view/bench.h"
 
@@ -29,7 +29,7 @@ static enum log_verdict read_copy(struct log *log, void *state, struct log_line 
 	return verdict;
 }
 
-__attribute__((constructor)) static void fence_dialect(void)
+__attribute__((constructor)) static void fence_format(void)
 {
 	fenced = ONLY_FORMAT;
 	fenced.read = read_copy;
@@ -51,9 +51,9 @@ static void print_bench_lines(struct inputs *inputs)
 	struct shape_table table = {.selection = &selection, .for_bench = true};
 	inputs_read(inputs, shapes_add, &table);
 	shapes_finish(&table);
-	for (enum bench_target format = BENCH_TARGET_NATIVE; format <= BENCH_TARGET_ROCM;
-	     format++) {
-		struct bench_list list = bench_list_of(&table, format);
+	for (enum bench_target target = BENCH_TARGET_NATIVE; target <= BENCH_TARGET_ROCM;
+	     target++) {
+		struct bench_list list = bench_list_of(&table, target);
 		for (size_t i = 0; i < list.count; i++)
 			check_command(list.entries[i]);
 		struct memstream output;

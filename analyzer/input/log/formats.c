@@ -1,4 +1,4 @@
-#include "input/log/parse/format.h"
+#include "input/log/formats.h"
 
 extern const struct log_format own_bench_log_format;
 extern const struct log_format mkl_log_format;

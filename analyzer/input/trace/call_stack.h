@@ -3,7 +3,7 @@
 #ifndef DIAGTRACE_INPUT_TRACE_CALL_STACK_H
 #define DIAGTRACE_INPUT_TRACE_CALL_STACK_H
 
-#include "input/trace/file.h"
+#include "input/trace/trace.h"
 
 struct site {
 	const struct function *function;

@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_INPUT_TRACE_CHUNKS_H
 #define DIAGTRACE_INPUT_TRACE_CHUNKS_H
 
-#include "input/trace/file.h"
+#include "input/trace/trace.h"
 
 struct chunk_buffer {
 	uint8_t *bytes;

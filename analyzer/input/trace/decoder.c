@@ -2,7 +2,6 @@
 
 #include "common/base/allocate.h"
 #include "common/format/trace_numbers.h"
-#include "input/inputs.h"
 #include "input/trace/call_stack.h"
 #include "input/trace/chunks.h"
 #include "input/trace/device.h"

@@ -2,18 +2,13 @@
 #ifndef DIAGTRACE_INPUT_TRACE_DECODER_H
 #define DIAGTRACE_INPUT_TRACE_DECODER_H
 
-#include "input/trace/file.h"
+#include "input/trace/summing.h"
+#include "input/trace/trace.h"
 
 enum call_event {
 	NO_MORE_CALLS,
 	CALL_ENTERED,
 	CALL_ENDED,
-};
-
-enum summing {
-	SUM_NOTHING,
-	SUM_EQUAL_CALLS,     /* for inputs_read_totals */
-	SUM_CALLS_OF_A_SITE, /* for inputs_read_times */
 };
 
 /* Gives each call as it ends, and a summary's totals when their turn comes. A call that was open

@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_INPUT_TRACE_DEVICE_H
 #define DIAGTRACE_INPUT_TRACE_DEVICE_H
 
-#include "input/trace/file.h"
+#include "input/trace/trace.h"
 
 void trace_read_device_work(struct trace *trace);
 

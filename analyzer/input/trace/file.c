@@ -88,13 +88,6 @@ static enum process_fate find_fate(const struct trace_header *header, int descri
 	return PROCESS_VANISHED;
 }
 
-void trace_note_damage(struct trace *trace, uint64_t offset)
-{
-	if (!trace->damaged_at || offset < trace->damaged_at)
-		trace->damaged_at = offset;
-	trace->process.incomplete = trace->process.is_damaged = true;
-}
-
 static const char *stop_cause(uint32_t stop)
 {
 	switch (stop) {

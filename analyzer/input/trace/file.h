@@ -1,64 +1,8 @@
-/* A trace on disk: its header, and where its chunks are. */
+/* Opening and closing trace files. */
 #ifndef DIAGTRACE_INPUT_TRACE_FILE_H
 #define DIAGTRACE_INPUT_TRACE_FILE_H
 
-#include "base/process.h"
-#include "common/base/hash_table.h"
-#include "common/format/trace_encoding.h"
-
-#include <sys/types.h>
-
-struct chunk_place {
-	uint64_t offset;
-	uint32_t stream;
-	uint32_t sequence;
-	uint32_t size;
-	uint16_t kind;
-};
-
-struct chunk_list {
-	const struct chunk_place *chunks;
-	size_t chunk_count;
-};
-
-/* The chunks of one thread, each kind in order. */
-struct trace_stream {
-	struct thread_identity thread; /* its tid is 0 if the totals are shared */
-	struct chunk_list calls;
-	uint64_t start_ticks;
-	struct chunk_list totals;
-	const struct chunk_place *double_buffer; /* or NULL */
-	bool is_shared;				 /* by threads that ran one after another */
-	struct thread_identity double_buffer_thread;
-};
-
-/* Offsets are within the file, which may hold several reduced traces. */
-struct trace {
-	struct process process;
-	struct trace_header header;
-	uint64_t start;
-	uint64_t size; /* the offset at which it ends */
-	/* Of the input, and not of its spool. Whoever opens the trace sets them. */
-	dev_t device;
-	ino_t inode;
-	int spool; /* holds an input that cannot be opened again, or -1 */
-	struct chunk_place *chunks;
-	size_t chunk_count;
-	struct chunk_list definitions;
-	struct chunk_list device_work;
-	struct device_time *device_times;
-	size_t device_time_count;
-	struct trace_stream *threads;
-	size_t thread_count;
-	struct hash_table defined;
-	struct hash_table stacks;
-	/* These two are filled in for the first operand file. */
-	const char *folder;
-	struct hash_table servers;
-	void *reading; /* for whoever calls trace_read_records */
-	bool cut_short;
-	uint64_t damaged_at; /* the first place, or 0 */
-};
+#include "input/trace/trace.h"
 
 /* Reads just the header, gzipped or not, and says nothing if the file is not a trace. */
 bool trace_peek(const char *path, struct trace_header *header);
@@ -74,23 +18,9 @@ struct trace *trace_open(const char *path, int descriptor, bool reopenable);
  * counts that in `losses`. */
 struct trace *trace_open_next(const struct trace *previous, size_t *losses);
 
-void trace_note_damage(struct trace *trace, uint64_t offset);
-
 /* Says what is missing from a trace that has been read. */
 void trace_report_losses(const struct trace *trace);
 
 void trace_close(struct trace *trace);
-
-static inline uint64_t trace_duration_ns(const struct trace *trace, uint64_t ticks)
-{
-	return (uint64_t)((unsigned __int128)ticks * trace->header.ns_per_tick >> 32);
-}
-
-static inline uint64_t trace_ns(const struct trace *trace, uint64_t ticks)
-{
-	uint64_t start = trace->header.start_ticks;
-	return trace->process.start_ns +
-	       trace_duration_ns(trace, ticks > start ? ticks - start : 0);
-}
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_INPUT_TRACE_INDEX_H
 #define DIAGTRACE_INPUT_TRACE_INDEX_H
 
-#include "input/trace/file.h"
+#include "input/trace/trace.h"
 
 void trace_index_chunks(struct trace *trace, int descriptor);
 

@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_INPUT_TRACE_OPERANDS_H
 #define DIAGTRACE_INPUT_TRACE_OPERANDS_H
 
-#include "input/trace/file.h"
+#include "input/trace/trace.h"
 
 /* NULL if the record is unsound. */
 const struct operand_file *read_operand_file(struct trace *trace, const struct function *function,

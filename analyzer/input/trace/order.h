@@ -3,8 +3,7 @@
 #ifndef DIAGTRACE_INPUT_TRACE_ORDER_H
 #define DIAGTRACE_INPUT_TRACE_ORDER_H
 
-#include "input/inputs.h"
-#include "input/trace/file.h"
+#include "input/trace/trace.h"
 
 void traces_read_in_order(struct trace *const *traces, size_t count, call_sink *sink,
 			  void *context);

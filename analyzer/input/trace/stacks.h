@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_INPUT_TRACE_STACKS_H
 #define DIAGTRACE_INPUT_TRACE_STACKS_H
 
-#include "input/trace/file.h"
+#include "input/trace/trace.h"
 
 /* Interned, or NULL if the text with that id is lost. */
 const struct program_stack *trace_stack(struct trace *trace, uint64_t text_id);

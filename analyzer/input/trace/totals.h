@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_INPUT_TRACE_TOTALS_H
 #define DIAGTRACE_INPUT_TRACE_TOTALS_H
 
-#include "input/trace/file.h"
+#include "input/trace/trace.h"
 
 /* Callees come before their callers. Says whether the stream has a double_buffer that goes on from
  * them: if its last one is lost, an earlier one has only calls that they have counted. */

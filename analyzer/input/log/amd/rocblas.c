@@ -424,10 +424,17 @@ static void finish(struct log *log, void *context)
 	writers_free(&state->handles);
 }
 
+/* Bench and profile lines lack the modes that a trace has, so a trace should be read first. */
+static bool is_read_last(const struct log_line *first)
+{
+	return strstr(first->text, PREFIX "-bench ") || strstr(first->text, PROFILE_KEY ":");
+}
+
 const struct log_format rocblas_log_format = {
 	/* The last two are in names that are logged without the prefix. */
 	.markers = {PREFIX "_", PREFIX "-bench ", FAILURE_MARKER, "nrm2_", "scal_batched"},
 	.state_size = sizeof(struct state),
 	.read = read_line,
 	.finish = finish,
+	.is_read_last = is_read_last,
 };

@@ -377,7 +377,8 @@ static bool read_words(struct log *log, const struct miopen_command_line *line, 
 	bool understood = find_operation(&flags, split.words[0])
 				  ? miopen_read_flags(&flags, split.words + 1) &&
 					    read_catalogued(&flags, line, comment, out, command)
-				  : miopen_read_named(log, &split, is_logged, out, command);
+				  : miopen_read_named(log, &split, is_logged, out, &command->draft,
+						      &command->is_recurrent);
 	if (understood && comment)
 		command->totals.left_out =
 			left_out_by_comment(command->draft.function->routine, comment);

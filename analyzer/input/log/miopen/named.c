@@ -196,15 +196,15 @@ static bool read_unknown(struct log *log, const struct command_words *words, FIL
 }
 
 bool miopen_read_named(struct log *log, const struct command_words *words, bool is_logged,
-		       FILE *out, struct miopen_command *command)
+		       FILE *out, struct call_draft *draft, bool *is_recurrent)
 {
 	const char *first = words->words[0];
 	struct named_call call;
 	struct miopen_flags flags = {.operation = has_prefix(first, "rnn_seq") ? &by_sequences
 									       : &by_steps};
 	flags.type = miopen_type_named(flags.operation, first);
-	command->is_recurrent = flags.type != NULL;
-	if (command->is_recurrent) {
+	*is_recurrent = flags.type != NULL;
+	if (*is_recurrent) {
 		if (!miopen_read_flags(&flags, words->words + 1) ||
 		    (is_logged && !miopen_has_flags(&flags, MIOPEN_LAST)) ||
 		    !named_call_start(&call, log, span_of(function_name(&flags)), "miopen"))
@@ -214,6 +214,6 @@ bool miopen_read_named(struct log *log, const struct command_words *words, bool 
 	} else if (!read_unknown(log, words, out, &call)) {
 		return false;
 	}
-	command->draft = *named_call_finish(&call);
+	*draft = *named_call_finish(&call);
 	return true;
 }

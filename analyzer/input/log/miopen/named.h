@@ -4,10 +4,10 @@
 #define DIAGTRACE_INPUT_LOG_MIOPEN_NAMED_H
 
 #include "common/client/bench_parse.h"
-#include "input/log/miopen/command.h"
+#include "input/log/parse/format.h"
 
-/* Prints the command, and sets the draft and `is_recurrent`. */
+/* Prints the rebuilt command to `out`. `is_logged` says that MIOpen wrote it, and not a person. */
 bool miopen_read_named(struct log *log, const struct command_words *words, bool is_logged,
-		       FILE *out, struct miopen_command *command);
+		       FILE *out, struct call_draft *draft, bool *is_recurrent);
 
 #endif

@@ -4,6 +4,7 @@
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
+#include "input/log/parse/limits.h"
 
 #include <stdlib.h>
 

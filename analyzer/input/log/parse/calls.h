@@ -3,7 +3,7 @@
 #define DIAGTRACE_INPUT_LOG_PARSE_CALLS_H
 
 #include "base/process.h"
-#include "input/log/parse/format.h"
+#include "input/log/parse/record.h"
 
 struct log_calls *log_calls_open(call_sink *sink, void *context);
 
