@@ -22,6 +22,7 @@ DEMANGLER_LIBS = -Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state
 PRELOAD_LIBS = -Wl,--push-state,--no-as-needed,-l:libdl.so.2,-l:libpthread.so.0,--pop-state
 ANALYZER_LIBS = -lcjson -ldw -lz $(DEMANGLER_LIBS) -lm
 
+CATALOG_DATA = preload/common/catalog/data
 # Builds for other platforms share this.
 CATALOG_TABLES = $(O)/catalog_tables.c
 
@@ -61,9 +62,10 @@ $(O)/asm_offsets.h: $(OFFSETS_SOURCE) Makefile
 # The compiler's list of dependencies lacks the files that the assembler includes.
 $(O)/obj/analyzer/export/page_sources.o: $(wildcard analyzer/export/page/*)
 
-$(O)/catalog_tables.c: $(wildcard preload/common/catalog/data/* scripts/catalog/*.py)
+# The folders are prerequisites too, so that removing a file remakes the tables.
+$(O)/catalog_tables.c: $(shell find $(CATALOG_DATA)) $(wildcard scripts/catalog/compile/*.py)
 	$(call say,GEN)
-	$(Q)mkdir -p $(@D) && $(PYTHON) -B scripts/catalog/generate.py preload/common/catalog/data >$@
+	$(Q)mkdir -p $(@D) && $(PYTHON) -B scripts/catalog/compile/generate.py $(CATALOG_DATA) >$@
 
 $(O)/obj/catalog_tables.o: $(CATALOG_TABLES)
 	$(call say,CC)

@@ -91,7 +91,7 @@ static inline bool is_forwarding(const struct arg_spec *caller, const struct arg
 /* A handle, or a value that a state rule gives, is unknown until an observer fills it in. */
 static inline bool is_left_to_observers(const struct catalog_field *field)
 {
-	return field->arg && (field->arg->recipe || field->type == FIELD_HANDLE);
+	return field->arg && (field->arg->state_rule || field->type == FIELD_HANDLE);
 }
 
 /* Gives NULL without memory. It needs the critical section, as do the rest. */

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from cuda_prototypes import Described, describe
 
-CATALOG = Path(__file__).resolve().parents[2] / "preload/common/catalog/data"
+CATALOG = Path(__file__).resolve().parents[2] / "preload/common/catalog/data/cuda"
 
 # A family, the start of its names, and headers that can be read together.
 UNITS = [
@@ -141,7 +141,7 @@ def stack_words(arguments: list[str]) -> int:
 
 
 def read_drifts() -> dict[str, Drift]:
-    lines = (CATALOG / "cuda-drift.txt").read_text(encoding="utf-8").splitlines()
+    lines = (CATALOG / "extracted/cuda-drift.txt").read_text(encoding="utf-8").splitlines()
     rows = (line.split() for line in lines if not line.startswith("#"))
     return {symbol: Drift(int(agreed), int(words)) for symbol, agreed, words in rows}
 
@@ -170,7 +170,7 @@ def is_extracted_release(include: Path, family: str) -> bool:
     else:
         version = macro("cuda.h", "CUDA_VERSION")
         label, major, minor = "CUDA", version // 1000, version % 1000 // 10
-    banner = (CATALOG / f"{family}.api").read_text(encoding="utf-8").partition("\n")[0]
+    banner = (CATALOG / f"extracted/{family}.api").read_text(encoding="utf-8").partition("\n")[0]
     return bool(re.search(rf"{label} {major}\.{minor}\b", banner))
 
 

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-GENERATOR = Path(__file__).resolve().parents[2] / "scripts/catalog/generate.py"
+GENERATOR = Path(__file__).resolve().parents[2] / "scripts/catalog/compile/generate.py"
 START = "family toy; abi fortran\nenum side L=1 R=2\nin toy\n{s,d}f(side s, int n, T x[n])\n"
 
 # A further declaration, a note, and part of the message.

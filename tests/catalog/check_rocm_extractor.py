@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-EXTRACTOR = Path(__file__).resolve().parents[2] / "scripts/catalog/extract_rocm.py"
+EXTRACTOR = Path(__file__).resolve().parents[2] / "scripts/catalog/extract/extract_rocm.py"
 
 ROCBLAS = """#pragma once
 #include <stdint.h>

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.append(str(ROOT / "scripts/catalog"))
+sys.path.append(str(ROOT / "scripts/catalog/compile"))
 
 from model import Catalog, Function  # noqa: E402
 from reader import read_catalog  # noqa: E402

@@ -41,8 +41,8 @@ enum catalog_passing {
 	CATALOG_BY_VALUE,
 	CATALOG_BY_REFERENCE, /* a pointer to one scalar, safe to read unless null */
 	CATALOG_ARRAY,
-	CATALOG_MAYBE_ON_DEVICE, /* a pointer to one scalar, read only if its recipe says so */
-	CATALOG_DERIVED,	 /* not passed at all: its recipe gives it. These come last */
+	CATALOG_MAYBE_ON_DEVICE, /* a pointer to one scalar, read only if its state rule says so */
+	CATALOG_DERIVED,	 /* not passed at all: its state rule gives it. These come last */
 };
 
 /* An argument's part in a batch whose members come in groups. */
@@ -75,13 +75,13 @@ enum catalog_flag {
 typedef uint32_t catalog_expression;
 #define CATALOG_NO_EXPRESSION 0
 
-/* An offset into catalog_recipes, or 0. See catalog_recipe.h. */
-typedef uint32_t catalog_recipe;
+/* An offset into catalog_state_code, or 0. See state_rules.h. */
+typedef uint32_t catalog_state_rule;
 
 struct catalog_arg {
 	uint32_t name;		   /* as in the reference prototype, in lower case */
 	catalog_expression extent; /* elements in an array, if known */
-	catalog_recipe recipe;
+	catalog_state_rule state_rule;
 	uint16_t enumeration;
 	uint16_t struct_size;
 	uint8_t type; /* of the scalar, or of an array's elements */
@@ -97,8 +97,8 @@ struct catalog_function {
 	catalog_expression flops;
 	catalog_expression query; /* not zero when the call only asks for a workspace size */
 	/* A function with either of these is hooked even when it is not recorded. */
-	catalog_recipe on_entry;
-	catalog_recipe on_success; /* that is, when the result is 0 */
+	catalog_state_rule on_entry;
+	catalog_state_rule on_success; /* that is, when the result is 0 */
 	uint16_t result_enumeration;
 	uint8_t result_type;
 	uint8_t arg_count;

@@ -33,12 +33,12 @@ static struct rule_value graph_launched(const struct rule_call *call, int64_t op
 	return UNKNOWN_VALUE;
 }
 
-builtin_function *const builtins[SERVICE_COUNT] = {
-	[SERVICE_REDIRECT] = redirect,
-	[SERVICE_CUDA_KERNEL_NAME] = cuda_kernel_name,
-	[SERVICE_CUDA_INITIALISED] = cuda_initialised,
-	[SERVICE_CUPTI_CLAIMED] = cupti_claimed,
-	[SERVICE_CUDA_CAPTURING] = cuda_capturing,
-	[SERVICE_CUDA_WAITED] = cuda_waited,
-	[SERVICE_GRAPH_LAUNCHED] = graph_launched,
+builtin_function *const builtins[BUILTIN_COUNT] = {
+	[BUILTIN_REDIRECT] = redirect,
+	[BUILTIN_CUDA_KERNEL_NAME] = cuda_kernel_name,
+	[BUILTIN_CUDA_INITIALISED] = cuda_initialised,
+	[BUILTIN_CUPTI_CLAIMED] = cupti_claimed,
+	[BUILTIN_CUDA_CAPTURING] = cuda_capturing,
+	[BUILTIN_CUDA_WAITED] = cuda_waited,
+	[BUILTIN_GRAPH_LAUNCHED] = graph_launched,
 };

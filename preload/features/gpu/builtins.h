@@ -5,6 +5,6 @@
 #include "common/catalog/state_rules.h"
 #include "features/gpu/rule_value.h"
 
-extern builtin_function *const builtins[SERVICE_COUNT];
+extern builtin_function *const builtins[BUILTIN_COUNT];
 
 #endif

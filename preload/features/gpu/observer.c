@@ -121,9 +121,9 @@ static bool load_field(const struct rule_call *call, const struct catalog_field 
 		       uint64_t *words)
 {
 	size_t index = field->arg - catalog_args_of(call->spec->function);
-	if (!field->arg->recipe)
+	if (!field->arg->state_rule)
 		return word_of(state_rule_argument(index, call), field->type, words);
-	struct rule_value value = state_rule_run(field->arg->recipe, call);
+	struct rule_value value = state_rule_run(field->arg->state_rule, call);
 	if (field->arg->passing == CATALOG_DERIVED)
 		return word_of(value, field->type, words);
 	if (!value.known || value.number == 0)

@@ -9,7 +9,7 @@
 
 static const int32_t *after(const int32_t *node)
 {
-	return node + *node / RECIPE_LENGTH_UNIT;
+	return node + *node / STATE_LENGTH_UNIT;
 }
 
 struct rule_value state_rule_argument(size_t index, const struct rule_call *call)
@@ -41,33 +41,33 @@ static struct rule_value load(uint64_t address, int64_t offset, int64_t size)
 	return size == sizeof(int64_t) ? KNOWN_VALUE(READ_AS(int64_t, source)) : UNKNOWN_VALUE;
 }
 
-static struct rule_value apply(enum recipe_operation operation, const int64_t *operands)
+static struct rule_value apply(enum state_operation operation, const int64_t *operands)
 {
 	uint64_t first = (uint64_t)operands[0];
 	uint64_t second = (uint64_t)operands[1];
 	struct rule_value result = UNKNOWN_VALUE;
 	switch (operation) {
-	case RECIPE_EQUAL:
+	case STATE_EQUAL:
 		return KNOWN_VALUE(first == second);
-	case RECIPE_LESS:
+	case STATE_LESS:
 		return KNOWN_VALUE(operands[0] < operands[1]);
-	case RECIPE_ADD:
+	case STATE_ADD:
 		return KNOWN_VALUE(first + second);
-	case RECIPE_MULTIPLY:
+	case STATE_MULTIPLY:
 		return KNOWN_VALUE(first * second);
-	case RECIPE_LOAD:
+	case STATE_LOAD:
 		return load(first, operands[1], operands[2]);
-	case RECIPE_TEXT:
+	case STATE_TEXT:
 		return first < LOWEST_ADDRESS
 			       ? result
 			       : KNOWN_VALUE((uintptr_t)text_keep((const char *)first, SIZE_MAX));
-	case RECIPE_CREATE:
+	case STATE_CREATE:
 		object_create(first);
 		return result;
-	case RECIPE_DESTROY:
+	case STATE_DESTROY:
 		object_destroy(first);
 		return result;
-	case RECIPE_GET:
+	case STATE_GET:
 		result.known = object_get(first, second, &result.number);
 		return result;
 	default:
@@ -79,14 +79,14 @@ static struct rule_value run(const int32_t *node, const struct rule_call *call);
 
 static struct rule_value run_on_operands(const int32_t *node, const struct rule_call *call)
 {
-	enum recipe_operation operation = *node % RECIPE_LENGTH_UNIT;
+	enum state_operation operation = *node % STATE_LENGTH_UNIT;
 	int64_t operands[MAX_OPERANDS] = {0};
 	size_t count = 0;
 	for (const int32_t *operand = node + 1; operand < after(node) && count < MAX_OPERANDS;
 	     operand = after(operand)) {
 		struct rule_value value = run(operand, call);
 		/* Setting an attribute to something unknown must still end what was known of it. */
-		if (operation == RECIPE_SET && count == 2)
+		if (operation == STATE_SET && count == 2)
 			object_set(operands[0], operands[1], value.known ? &value.number : NULL);
 		if (!value.known)
 			return UNKNOWN_VALUE;
@@ -98,24 +98,24 @@ static struct rule_value run_on_operands(const int32_t *node, const struct rule_
 static struct rule_value run(const int32_t *node, const struct rule_call *call)
 {
 	struct rule_value value = UNKNOWN_VALUE;
-	switch (*node % RECIPE_LENGTH_UNIT) {
-	case RECIPE_NUMBER:
+	switch (*node % STATE_LENGTH_UNIT) {
+	case STATE_NUMBER:
 		return KNOWN_VALUE(node[1]);
-	case RECIPE_ARGUMENT:
+	case STATE_ARGUMENT:
 		return state_rule_argument(node[1], call);
-	case RECIPE_CHOOSE:
+	case STATE_CHOOSE:
 		value = run(node + 1, call);
 		return value.known
 			       ? run(value.number ? after(node + 1) : after(after(node + 1)), call)
 			       : value;
-	case RECIPE_FIRST_KNOWN:
+	case STATE_FIRST_KNOWN:
 		value = run(node + 1, call);
 		return value.known ? value : run(after(node + 1), call);
-	case RECIPE_SEQUENCE:
+	case STATE_SEQUENCE:
 		for (const int32_t *step = node + 1; step < after(node); step = after(step))
 			value = run(step, call);
 		return value;
-	case RECIPE_SERVICE:
+	case STATE_BUILTIN:
 		value = run(node + 2, call);
 		return value.known ? builtins[node[1]](call, value.number) : value;
 	default:
@@ -123,7 +123,7 @@ static struct rule_value run(const int32_t *node, const struct rule_call *call)
 	}
 }
 
-struct rule_value state_rule_run(catalog_recipe recipe, const struct rule_call *call)
+struct rule_value state_rule_run(catalog_state_rule rule, const struct rule_call *call)
 {
-	return recipe ? run(&catalog_recipes[recipe], call) : UNKNOWN_VALUE;
+	return rule ? run(&catalog_state_code[rule], call) : UNKNOWN_VALUE;
 }

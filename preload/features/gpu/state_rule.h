@@ -5,7 +5,7 @@
 #include "common/catalog/state_rules.h"
 #include "features/gpu/rule_value.h"
 
-struct rule_value state_rule_run(catalog_recipe recipe, const struct rule_call *call);
+struct rule_value state_rule_run(catalog_state_rule rule, const struct rule_call *call);
 
 /* An integer or a pointer, as a state rule sees it. */
 struct rule_value state_rule_argument(size_t index, const struct rule_call *call);

@@ -101,7 +101,7 @@ static void resolve_inputs(const struct frame *frame, const struct routine *rout
 			continue;
 		struct handle *handle = &handles[field->word];
 		*word = (uintptr_t)handle;
-		if (catalog_args_of(routine->catalog)[field->catalog_arg].recipe ||
+		if (catalog_args_of(routine->catalog)[field->catalog_arg].state_rule ||
 		    !load_word(&frame->spec->arguments[field->catalog_arg], frame->saved,
 			       &handle->address))
 			inputs[routine->input_words - 1] |= (uint64_t)1 << field->word;
