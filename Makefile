@@ -36,7 +36,7 @@ PRELOAD_OBJECTS = $(TRAMPOLINE_OBJECTS) $(call objects,preload/arch/$(MACHINE)/*
 ANALYZER_OBJECTS = $(call objects,$(filter-out analyzer/cli/% analyzer/bench/%, \
 	$(wildcard analyzer/*/*.[cS] analyzer/*/*/*.c analyzer/*/*/*/*.c)))
 CLI_OBJECTS = $(call objects,analyzer/cli/*.c)
-BENCH_OBJECTS = $(call objects,analyzer/bench/*.[cS] analyzer/bench/*/*.[cS])
+BENCH_OBJECTS = $(call objects,analyzer/bench/*/*.[cS] analyzer/bench/*/*/*.c)
 
 all: $(O)/libdiagtrace.so $(O)/diag-analyze $(O)/diag-bench
 
@@ -61,6 +61,7 @@ $(O)/asm_offsets.h: $(OFFSETS_SOURCE) Makefile
 
 # The compiler's list of dependencies lacks the files that the assembler includes.
 $(O)/obj/analyzer/export/page_sources.o: $(wildcard analyzer/export/page/*)
+$(O)/obj/analyzer/bench/emit/snippets.o: $(wildcard analyzer/bench/snippets/*)
 
 # The folders are prerequisites too, so that removing a file remakes the tables.
 $(O)/catalog_tables.c: $(shell find $(CATALOG_DATA)) $(wildcard scripts/catalog/compile/*.py)

@@ -46,8 +46,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct problem problem;
 	has_wide_integers = size % 2;
 	draft_start_named(&line, span_of("dgetrs"));
-	if (replay_plan_with_data(&replay, &line, (struct replay_settings){.has_data = true},
-				  file_without_checksums(data, size), &problem))
+	if (replay_build_with_data(&replay, &line, (struct replay_settings){.has_data = true},
+				   file_without_checksums(data, size), &problem))
 		replay_prepare(&replay, &problem);
 	replay_free(&replay);
 	return 0;

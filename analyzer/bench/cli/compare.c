@@ -1,7 +1,7 @@
 #include "bench/cli/compare.h"
 
 #include "base/json.h"
-#include "bench/cli/results.h"
+#include "bench/cli/outcome_text.h"
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
@@ -101,21 +101,21 @@ static const char *blas_of(const struct outcome *outcome)
 	return outcome->blas ? outcome->blas : outcome->served_by;
 }
 
-static bool same_service(const struct outcome *a, const struct outcome *b)
+static bool same_libraries(const struct outcome *a, const struct outcome *b)
 {
 	return a->served_by == b->served_by && blas_of(a) == blas_of(b) &&
 	       a->is_fallback == b->is_fallback;
 }
 
 static void print_routines_served(FILE *out, const struct table *table, size_t column,
-				  const struct outcome *service)
+				  const struct outcome *example)
 {
 	bool *named = allocate(catalog_function_count);
 	int width = fprintf(out, "      ");
 	for (size_t row = 0; row < table->request->line_count; row++) {
 		const struct routine *routine = table->request->lines[row].line.function->routine;
 		bool *is_named = &named[routine->catalog - catalog_functions];
-		if (*is_named || !same_service(cell(table, row, column), service))
+		if (*is_named || !same_libraries(cell(table, row, column), example))
 			continue;
 		*is_named = true;
 		if (width > 80)
@@ -126,17 +126,17 @@ static void print_routines_served(FILE *out, const struct table *table, size_t c
 	free(named);
 }
 
-static void print_services(FILE *out, const struct table *table, size_t column)
+static void print_libraries(FILE *out, const struct table *table, size_t column)
 {
 	for (size_t row = 0; row < table->request->line_count; row++) {
 		const struct outcome *outcome = cell(table, row, column);
 		size_t first = 0;
-		while (!same_service(cell(table, first, column), outcome))
+		while (!same_libraries(cell(table, first, column), outcome))
 			first++;
 		if (first < row || !outcome->served_by)
 			continue;
 		fprintf(out, "%-2s served by ", label_of(column).text);
-		print_service(out, outcome);
+		print_libraries_used(out, outcome);
 		fputs(":\n", out);
 		print_routines_served(out, table, column, outcome);
 	}
@@ -296,7 +296,7 @@ void print_comparison_end(FILE *out, const struct request *request, const struct
 		print_verified(out, &table, column);
 	fputc('\n', out);
 	for (size_t column = 0; column < table.columns; column++)
-		print_services(out, &table, column);
+		print_libraries(out, &table, column);
 	free(table.totals_ns);
 }
 

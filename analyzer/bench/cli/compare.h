@@ -3,6 +3,7 @@
 #define DIAGTRACE_BENCH_CLI_COMPARE_H
 
 #include "bench/cli/request.h"
+#include "bench/job/outcome.h"
 
 /* Here the outcomes are those of the request's lines in each of its columns in turn. Cells are
  * printed a row at a time. */

@@ -1,7 +1,8 @@
 #include "base/message.h"
+#include "bench/cli/command_line.h"
 #include "bench/cli/results.h"
-#include "bench/emit/emit.h"
-#include "bench/workers.h"
+#include "bench/run/dispatch.h"
+#include "bench/run/workers.h"
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
@@ -61,7 +62,7 @@ static int emit_c(const struct job *job)
 	signal(SIGALRM, give_up_emitting);
 	alarm((unsigned)fmin(ceil(job->options.timeout_s), INT32_MAX));
 	FILE *stream = memstream_open(&program);
-	bool emitted = emit_job(job, stream, &problem);
+	bool emitted = job_emit(job, stream, &problem);
 	alarm(0);
 	char *text = memstream_close(&program);
 	if (emitted && (fputs(text, stdout) < 0 || fflush(stdout) != 0))
@@ -104,10 +105,10 @@ static bool flush_results(void)
 static bool run_and_print(struct results *results)
 {
 	bool shows_progress = wants_progress(results);
-	for (size_t turn = 0; turn < results->count; turn++) {
-		size_t index = results_job_for_turn(results, turn);
+	for (size_t position = 0; position < results->count; position++) {
+		size_t index = results_job_at(results, position);
 		if (shows_progress)
-			show_progress(&results->jobs[index], turn + 1, results->count);
+			show_progress(&results->jobs[index], position + 1, results->count);
 		bool finished = workers_run(index);
 		if (shows_progress)
 			fputs("\033[K", stderr);

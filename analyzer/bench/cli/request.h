@@ -2,7 +2,8 @@
 #ifndef DIAGTRACE_BENCH_CLI_REQUEST_H
 #define DIAGTRACE_BENCH_CLI_REQUEST_H
 
-#include "bench/job.h"
+#include "bench/base/problem.h"
+#include "bench/job/job.h"
 #include "view/view.h"
 
 #define EXIT_USAGE 2
@@ -42,8 +43,5 @@ static inline int64_t column_threads(const struct request *request, size_t colum
 		       ? request->thread_counts[column % request->thread_count_count]
 		       : 0;
 }
-
-/* Exits for bad usage, and after --help or --version. */
-void request_parse(struct request *request, char **arguments);
 
 #endif

@@ -2,27 +2,11 @@
 
 #include "base/json.h"
 #include "bench/cli/compare.h"
+#include "bench/cli/outcome_text.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
 
 #include <math.h>
-
-const char *state_name(const struct outcome *outcome)
-{
-	static const char *const names[] = {
-		[JOB_WAITING] = "-",	   [JOB_RAN] = "ran",	      [JOB_FAILED] = "failed",
-		[JOB_REFUSED] = "refused", [JOB_CRASHED] = "crashed", [JOB_TIMED_OUT] = "failed",
-	};
-	return names[outcome->state];
-}
-
-const char *verdict_name(const struct verdict *verdict)
-{
-	static const char *const names[] = {[VERDICT_NOT_VERIFIED] = "not verified",
-					    [VERDICT_PASSED] = "passed",
-					    [VERDICT_WRONG] = "wrong"};
-	return names[verdict->kind];
-}
 
 static double gflops_of(const struct routine *routine, const struct outcome *outcome)
 {
@@ -44,44 +28,6 @@ static struct short_text checksum_text(const struct outcome *outcome)
 	return checksum;
 }
 
-/* `inputs` has a bit for each input word that is wanted; all outputs are. */
-static bool is_chosen(const struct field *field, bool outputs, uint64_t inputs)
-{
-	return field->role == FIELD_INPUT ? inputs >> field->word & 1 : outputs;
-}
-
-static void print_values(FILE *out, const char *separator, const struct routine *routine,
-			 const uint64_t *words, bool outputs, uint64_t inputs)
-{
-	FOR_EACH_FIELD(field, routine) {
-		struct short_text buffer;
-		if (!is_chosen(field, outputs, inputs))
-			continue;
-		struct value value = field_value(routine, field, words);
-		if (value.kind == VALUE_UNKNOWN)
-			continue;
-		fprintf(out, "%s%s=", separator, field->name);
-		print_plain(out, value_text(&value, &buffer));
-		separator = " ";
-	}
-}
-
-void print_inputs(FILE *out, const struct routine *routine, const uint64_t *inputs, uint64_t chosen)
-{
-	print_values(out, " ", routine, inputs, false, chosen);
-}
-
-void print_service(FILE *out, const struct outcome *outcome)
-{
-	print_plain(out, outcome->served_by);
-	if (outcome->is_fallback)
-		fputs(" (the system's, since --lib has no such routine)", out);
-	if (outcome->blas && outcome->blas != outcome->served_by) {
-		fputs(" over the BLAS of ", out);
-		print_plain(out, outcome->blas);
-	}
-}
-
 static void print_supplied(FILE *out, const char *label, const struct routine *routine,
 			   const struct outcome *outcome, uint64_t chosen)
 {
@@ -101,7 +47,7 @@ static void print_text(FILE *out, const struct job *job, const struct outcome *o
 	fputc('\n', out);
 	if (outcome->served_by) {
 		fprintf(out, "  %-10s", "library");
-		print_service(out, outcome);
+		print_libraries_used(out, outcome);
 		fputc('\n', out);
 	}
 	print_supplied(out, "defaults", routine, outcome, outcome->defaulted);
@@ -226,12 +172,12 @@ static void print_csv(FILE *out, const struct job *job, const struct outcome *ou
 	fprintf(out, ",%.0" PRId64 "\n", job->options.threads);
 }
 
-size_t results_job_for_turn(const struct results *results, size_t turn)
+size_t results_job_at(const struct results *results, size_t position)
 {
 	size_t columns = request_columns(results->request);
 	if (!results_are_a_table(results))
-		return turn;
-	return turn % columns * results->request->line_count + turn / columns;
+		return position;
+	return position % columns * results->request->line_count + position / columns;
 }
 
 static void print_start(const struct results *results)
@@ -273,9 +219,10 @@ void print_results_end(const struct results *results)
 		fputs("}\n", results->out);
 	} else if (results_are_a_table(results)) {
 		/* A row that was begun still needs its name. */
-		for (size_t turn = results->printed; turn % request_columns(request); turn++)
+		for (size_t position = results->printed; position % request_columns(request);
+		     position++)
 			print_comparison_cell(results->out, request, results->outcomes,
-					      results_job_for_turn(results, turn));
+					      results_job_at(results, position));
 		print_comparison_end(results->out, request, results->outcomes);
 	} else if (request->format == FORMAT_TEXT && request->file) {
 		print_projected_total(results->out, request, results->outcomes);

@@ -3,6 +3,7 @@
 #define DIAGTRACE_BENCH_CLI_RESULTS_H
 
 #include "bench/cli/request.h"
+#include "bench/job/outcome.h"
 
 /* The jobs are the request's lines in each of its columns in turn. */
 struct results {
@@ -20,21 +21,11 @@ static inline bool results_are_a_table(const struct results *results)
 }
 
 /* Jobs must be run, and printed, in this order. */
-size_t results_job_for_turn(const struct results *results, size_t turn);
+size_t results_job_at(const struct results *results, size_t position);
 
 void print_result(struct results *results, size_t index);
 
 /* Jobs that are still waiting are left out of the totals. */
 void print_results_end(const struct results *results);
-
-const char *state_name(const struct outcome *outcome);
-const char *verdict_name(const struct verdict *verdict);
-
-/* NAME=VALUE after a space, for each known input whose word has a bit in `chosen`. */
-void print_inputs(FILE *out, const struct routine *routine, const uint64_t *inputs,
-		  uint64_t chosen);
-
-/* The file that served the call, and the BLAS beneath it. */
-void print_service(FILE *out, const struct outcome *outcome);
 
 #endif

@@ -1,7 +1,7 @@
-/* The functions that an emitted main may call. */
+#include "bench/emit/helpers.h"
+
 #include "bench/base/narrow.h"
 #include "bench/base/random.h"
-#include "bench/emit/parts.h"
 
 static const char *const sources[HELPER_COUNT] = {
 	[HELPER_ALLOCATE] = "// Zeros, starting `offset` bytes past a multiple of 64: rounding can "

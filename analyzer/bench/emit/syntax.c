@@ -1,5 +1,5 @@
-/* Names, types and literals in C. */
-#include "bench/emit/parts.h"
+#include "bench/emit/syntax.h"
+
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "common/base/memstream.h"
@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TABS "\t\t\t\t\t\t\t\t"
 #define LINE_WIDTH 96
 
 static const char *keep(struct memstream *printed)
@@ -31,22 +30,19 @@ const char *emit_text(const char *format, ...)
 	return keep(&text);
 }
 
-void emit_line(struct emitter *emitter, const char *format, ...)
+int print_indent(FILE *out, int depth)
 {
-	va_list values;
-	va_start(values, format);
-	fprintf(emitter->out, "%.*s", emitter->depth, TABS);
-	vfprintf(emitter->out, format, values);
-	va_end(values);
-	fputc('\n', emitter->out);
+	for (int i = 0; i < depth; i++)
+		fputc('\t', out);
+	return depth * TAB_WIDTH;
 }
 
 void list_add(struct wrapped_list *list, const char *item)
 {
 	int width = (int)strlen(item);
 	if (list->count++ > 0 && list->column + width > LINE_WIDTH) {
-		fprintf(list->out, ",\n%.*s", list->depth, TABS);
-		list->column = list->depth * TAB_WIDTH;
+		fputs(",\n", list->out);
+		list->column = print_indent(list->out, list->depth);
 	} else if (list->count > 1) {
 		list->column += fprintf(list->out, ", ");
 	}
@@ -94,40 +90,6 @@ const char *c_type(enum catalog_type type)
 	default:
 		return "void *";
 	}
-}
-
-/* Keywords, macros, and the names that main has its own use for. */
-static bool is_reserved(const char *name)
-{
-	static const char reserved[] =
-		" auto break case char const default do double else enum float for if int long"
-		" short signed sizeof static struct switch union void while linux unix stdin"
-		" stdout stderr allocate argc argv data_path checksum crc elapsed fastest free i "
-		"memcpy next_random"
-		" member narrow printf read_array repeat result seconds select_none started ";
-	return strstr(reserved, emit_text(" %s ", name)) != NULL;
-}
-
-const char *operand_variable(const struct emitter *emitter, const struct operand *operand)
-{
-	const struct replay *replay = emitter->replay;
-	if (invocation_uses(replay->call, operand))
-		return emit_text("%s%s", operand->name, is_reserved(operand->name) ? "_" : "");
-	size_t user = 0;
-	while (user < replay->earlier_count && !invocation_uses(replay->earlier[user], operand))
-		user++;
-	return emit_text("%s_%zu", operand->name, user + 1);
-}
-
-const char *scalar_variable(const struct emitter *emitter, const struct invocation *invocation,
-			    unsigned index)
-{
-	const char *name = catalog_text(catalog_args_of(function_of(invocation))[index].name);
-	bool is_taken = is_reserved(name);
-	for (unsigned i = 0; i < function_of(invocation)->arg_count; i++)
-		is_taken |= invocation->operands[i] &&
-			    strcmp(operand_variable(emitter, invocation->operands[i]), name) == 0;
-	return emit_text("%s%s", name, is_taken ? "_" : "");
 }
 
 const char *real_literal(double real, bool single_precision)

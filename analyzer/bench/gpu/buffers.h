@@ -1,9 +1,9 @@
-/* The memory behind a plan's buffers. */
+/* The memory behind a program's buffers. */
 #ifndef DIAGTRACE_BENCH_GPU_BUFFERS_H
 #define DIAGTRACE_BENCH_GPU_BUFFERS_H
 
 #include "bench/gpu/driver.h"
-#include "bench/gpu/plan.h"
+#include "bench/gpu/program.h"
 
 struct buffer_store {
 	const struct driver *driver;

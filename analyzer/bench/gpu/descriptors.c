@@ -1,5 +1,4 @@
-/* cuBLASLt takes a product's shape in descriptors, which a line holds as plain values. */
-#include "bench/gpu/plan.h"
+#include "bench/gpu/descriptors.h"
 
 #include "common/base/count.h"
 
@@ -33,45 +32,45 @@ static const struct catalog_function *function_named(const char *symbol)
 	return catalog_find(symbol, strlen(symbol));
 }
 
-static struct value given(const struct replay_program *plan, const char *name)
+static struct value given(const struct replay_program *program, const char *name)
 {
-	return routine_input(plan->line.function->routine, plan->line.inputs, name);
+	return routine_input(program->line.function->routine, program->line.inputs, name);
 }
 
 /* One of a matrix's values, such as lda or atype. */
-static struct value given_for(const struct replay_program *plan, const char *prefix,
+static struct value given_for(const struct replay_program *program, const char *prefix,
 			      const char *matrix, const char *suffix)
 {
 	char name[32];
 	snprintf(name, sizeof name, "%s%s%s", prefix, matrix, suffix);
-	return given(plan, name);
+	return given(program, name);
 }
 
-static size_t given_size(const struct replay_program *plan, const char *name)
+static size_t given_size(const struct replay_program *program, const char *name)
 {
-	return given(plan, name).integer > 0 ? (size_t)given(plan, name).integer : 1;
+	return given(program, name).integer > 0 ? (size_t)given(program, name).integer : 1;
 }
 
-static struct argument *argument_named(struct replay_program *plan, const char *name)
+static struct argument *argument_named(struct replay_program *program, const char *name)
 {
-	const struct catalog_arg *args = catalog_args_of(plan->call.function);
+	const struct catalog_arg *args = catalog_args_of(program->call.function);
 	unsigned index = 0;
 	while (strcmp(catalog_text(args[index].name), name) != 0)
 		index++;
-	return &plan->call.arguments[index];
+	return &program->call.arguments[index];
 }
 
-static struct buffer *buffer_named(const struct replay_program *plan, const char *name)
+static struct buffer *buffer_named(const struct replay_program *program, const char *name)
 {
 	size_t index = 0;
-	while (strcmp(plan->buffers[index]->name, name) != 0)
+	while (strcmp(program->buffers[index]->name, name) != 0)
 		index++;
-	return plan->buffers[index];
+	return program->buffers[index];
 }
 
 /* `kind` is the start of the names of the functions for that kind of descriptor. */
 struct descriptor {
-	struct replay_program *plan;
+	struct replay_program *program;
 	const char *kind;
 	struct variable *variable;
 };
@@ -83,12 +82,12 @@ static const struct catalog_function *method(const char *kind, const char *actio
 	return function_named(symbol);
 }
 
-static struct descriptor create(struct replay_program *plan, const char *kind, const char *c_type,
-				const char *name, struct step creation)
+static struct descriptor create(struct replay_program *program, const char *kind,
+				const char *c_type, const char *name, struct step creation)
 {
-	struct descriptor descriptor = {plan, kind, plan_variable(plan, name, c_type)};
+	struct descriptor descriptor = {program, kind, program_add_variable(program, name, c_type)};
 	creation.function = method(kind, "Create");
-	plan_object(plan, descriptor.variable, creation, method(kind, "Destroy"));
+	program_add_object(program, descriptor.variable, creation, method(kind, "Destroy"));
 	return descriptor;
 }
 
@@ -99,11 +98,12 @@ static void set(const struct descriptor *descriptor, const char *attribute, stru
 	draft_start(&draft, setter);
 	draft_set(&draft, draft_field(&draft, "attr"), text_value(attribute));
 	struct value key = routine_input(draft.function->routine, draft.inputs, "attr");
-	plan_set_up(descriptor->plan,
-		    (struct step){setter,
-				  .arguments = {pass_variable(descriptor->variable),
-						pass_value(key), value,
-						pass_value(integer_value((int64_t)value.size))}});
+	program_add_step(
+		descriptor->program,
+		(struct step){setter,
+			      .arguments = {pass_variable(descriptor->variable), pass_value(key),
+					    value,
+					    pass_value(integer_value((int64_t)value.size))}});
 }
 
 static void set_integer(const struct descriptor *descriptor, const char *attribute,
@@ -117,7 +117,7 @@ static void set_integer(const struct descriptor *descriptor, const char *attribu
 static struct buffer *set_array(const struct descriptor *descriptor, const char *attribute,
 				const char *name, struct layout layout)
 {
-	struct buffer *buffer = plan_buffer(descriptor->plan, name, layout);
+	struct buffer *buffer = program_add_buffer(descriptor->program, name, layout);
 	buffer->contents = (struct contents){CONTENTS_RANDOM, .scale = 1};
 	set(descriptor, attribute,
 	    (struct argument){PASS_BUFFER_ADDRESS, .size = sizeof(void *), .buffer = buffer});
@@ -125,11 +125,11 @@ static struct buffer *set_array(const struct descriptor *descriptor, const char 
 }
 
 /* The library's choice when it is not told: D's type, unless that has 8 bits. */
-static const struct element_type *epilogue_type(struct replay_program *plan)
+static const struct element_type *epilogue_type(struct replay_program *program)
 {
-	const struct element_type *a = buffer_named(plan, "a")->layout.type;
-	const struct element_type *c = buffer_named(plan, "c")->layout.type;
-	const struct element_type *d = buffer_named(plan, "d")->layout.type;
+	const struct element_type *a = buffer_named(program, "a")->layout.type;
+	const struct element_type *c = buffer_named(program, "c")->layout.type;
+	const struct element_type *d = buffer_named(program, "d")->layout.type;
 	bool is_fp8 = a->kind == PART_NARROW && a->part_size == 1;
 	if (d->kind == PART_INTEGER)
 		return element_type_named("CUDA_R_32F");
@@ -138,14 +138,14 @@ static const struct element_type *epilogue_type(struct replay_program *plan)
 	return is_fp8 && d->kind == PART_REAL ? element_type_named("CUDA_R_16BF") : d;
 }
 
-static bool plan_epilogue(const struct descriptor *product, struct problem *problem)
+static bool add_epilogue(const struct descriptor *product, struct problem *problem)
 {
-	struct replay_program *plan = product->plan;
-	struct value epilogue = given(plan, "epilogue");
-	const struct element_type *type = epilogue_type(plan);
-	size_t m = given_size(plan, "m");
-	size_t n = given_size(plan, "n");
-	size_t batches = given_size(plan, "batchcount");
+	struct replay_program *program = product->program;
+	struct value epilogue = given(program, "epilogue");
+	const struct element_type *type = epilogue_type(program);
+	size_t m = given_size(program, "m");
+	size_t n = given_size(program, "n");
+	size_t batches = given_size(program, "batchcount");
 	size_t leading = (m + AUXILIARY_ALIGNMENT - 1) / AUXILIARY_ALIGNMENT * AUXILIARY_ALIGNMENT;
 	if ((double)leading * (double)n * (double)batches > 0x1p48)
 		return FAIL(problem, "impossible size: %zu products of %zu by %zu", batches, m, n);
@@ -170,22 +170,22 @@ static size_t rounded_up(size_t count, size_t unit)
 }
 
 /* `rows` names the operand's length that is not k. Every scale is 1. */
-static bool plan_scale(const struct descriptor *product, const char *matrix, const char *rows,
-		       struct problem *problem)
+static bool add_scale(const struct descriptor *product, const char *matrix, const char *rows,
+		      struct problem *problem)
 {
-	struct replay_program *plan = product->plan;
-	int64_t mode = given_for(plan, "scale", matrix, "").integer;
+	struct replay_program *program = product->program;
+	int64_t mode = given_for(program, "scale", matrix, "").integer;
 	if (mode == NO_SCALE)
 		return true;
 	if (mode < 0 || mode >= (rows ? (int64_t)COUNT(scalings) : 1))
 		return FAIL(problem, "cublasLtMatmul cannot be replayed with this scale%s", matrix);
 	const struct scaling *scaling = &scalings[mode];
-	size_t k = given_size(plan, "k");
+	size_t k = given_size(program, "k");
 	size_t blocks = scaling->block ? rounded_up(k, scaling->block) / scaling->block : 1;
 	double count = mode == 0 ? 1
-				 : (double)rounded_up(given_size(plan, rows), SCALE_TILE_ROWS) *
+				 : (double)rounded_up(given_size(program, rows), SCALE_TILE_ROWS) *
 					   (double)rounded_up(blocks, SCALE_TILE_COLUMNS) *
-					   (double)given_size(plan, "batchcount");
+					   (double)given_size(program, "batchcount");
 	if (count > 0x1p48)
 		return FAIL(problem, "impossible size: scale%s would have %.3g elements", matrix,
 			    count);
@@ -203,88 +203,90 @@ static bool plan_scale(const struct descriptor *product, const char *matrix, con
 	return true;
 }
 
-static bool plan_scales(const struct descriptor *product, struct problem *problem)
+static bool add_scales(const struct descriptor *product, struct problem *problem)
 {
 	set_integer(product, "CUBLASLT_MATMUL_DESC_FAST_ACCUM",
-		    integer_value(given(product->plan, "fastaccum").integer != 0), 1, 0);
-	if (given(product->plan, "amaxd").integer)
+		    integer_value(given(product->program, "fastaccum").integer != 0), 1, 0);
+	if (given(product->program, "amaxd").integer)
 		set_array(product, "CUBLASLT_MATMUL_DESC_AMAX_D_POINTER", "amaxd",
 			  (struct layout){element_type_named("CUDA_R_32F"), 1, 1, 0});
-	return plan_scale(product, "a", "m", problem) && plan_scale(product, "b", "n", problem) &&
-	       plan_scale(product, "c", NULL, problem) && plan_scale(product, "d", NULL, problem);
+	return add_scale(product, "a", "m", problem) && add_scale(product, "b", "n", problem) &&
+	       add_scale(product, "c", NULL, problem) && add_scale(product, "d", NULL, problem);
 }
 
-static void place_scalars(struct replay_program *plan)
+static void place_scalars(struct replay_program *program)
 {
-	int64_t mode = given(plan, "pointer_mode").integer;
-	struct buffer *beta = buffer_named(plan, "beta");
+	int64_t mode = given(program, "pointer_mode").integer;
+	struct buffer *beta = buffer_named(program, "beta");
 	if (mode >= POINTER_MODE_DEVICE_VECTOR)
-		buffer_named(plan, "alpha")->layout.extent = given_size(plan, "m");
+		buffer_named(program, "alpha")->layout.extent = given_size(program, "m");
 	if (mode == POINTER_MODE_DEVICE_VECTOR)
-		beta->layout.extent = given_size(plan, "m");
+		beta->layout.extent = given_size(program, "m");
 	beta->is_on_host |= mode == POINTER_MODE_BETA_ON_HOST;
 }
 
-static struct argument plan_layout(struct replay_program *plan, const char *matrix,
-				   const char *rows, const char *columns)
+static struct argument add_layout(struct replay_program *program, const char *matrix,
+				  const char *rows, const char *columns)
 {
 	char name[16];
-	bool is_transposed = given_for(plan, "trans", matrix, "").integer != 0;
+	bool is_transposed = given_for(program, "trans", matrix, "").integer != 0;
 	snprintf(name, sizeof name, "%sdesc", matrix);
 	struct descriptor layout = create(
-		plan, "cublasLtMatrixLayout", "cublasLtMatrixLayout_t", name,
-		(struct step){.arguments = {[1] = pass_value(given_for(plan, "", matrix, "type")),
-					    pass_value(given(plan, is_transposed ? columns : rows)),
-					    pass_value(given(plan, is_transposed ? rows : columns)),
-					    pass_value(given_for(plan, "ld", matrix, ""))}});
-	set_integer(&layout, "CUBLASLT_MATRIX_LAYOUT_ORDER", given_for(plan, "order", matrix, ""),
-		    4, 0);
-	set_integer(&layout, "CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT", given(plan, "batchcount"), 4, 1);
+		program, "cublasLtMatrixLayout", "cublasLtMatrixLayout_t", name,
+		(struct step){
+			.arguments = {[1] = pass_value(given_for(program, "", matrix, "type")),
+				      pass_value(given(program, is_transposed ? columns : rows)),
+				      pass_value(given(program, is_transposed ? rows : columns)),
+				      pass_value(given_for(program, "ld", matrix, ""))}});
+	set_integer(&layout, "CUBLASLT_MATRIX_LAYOUT_ORDER",
+		    given_for(program, "order", matrix, ""), 4, 0);
+	set_integer(&layout, "CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT", given(program, "batchcount"), 4,
+		    1);
 	set_integer(&layout, "CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET",
-		    given_for(plan, "stride", matrix, ""), 8, 0);
-	return *argument_named(plan, name) = pass_variable(layout.variable);
+		    given_for(program, "stride", matrix, ""), 8, 0);
+	return *argument_named(program, name) = pass_variable(layout.variable);
 }
 
-bool plan_descriptors(struct replay_program *plan, struct problem *problem)
+bool add_descriptors(struct replay_program *program, struct problem *problem)
 {
-	if (given(plan, "batchmode").integer)
+	if (given(program, "batchmode").integer)
 		return FAIL(problem, "cublasLtMatmul cannot be replayed with a batch of pointers");
 	struct descriptor product =
-		create(plan, "cublasLtMatmulDesc", "cublasLtMatmulDesc_t", "computedesc",
-		       (struct step){.arguments = {[1] = pass_value(given(plan, "computetype")),
-						   pass_value(given(plan, "scaletype"))}});
-	*argument_named(plan, "computedesc") = pass_variable(product.variable);
-	set_integer(&product, "CUBLASLT_MATMUL_DESC_TRANSA", given(plan, "transa"), 4, 0);
-	set_integer(&product, "CUBLASLT_MATMUL_DESC_TRANSB", given(plan, "transb"), 4, 0);
-	set_integer(&product, "CUBLASLT_MATMUL_DESC_POINTER_MODE", given(plan, "pointer_mode"), 4,
-		    0);
-	place_scalars(plan);
-	if (!plan_epilogue(&product, problem) || !plan_scales(&product, problem))
+		create(program, "cublasLtMatmulDesc", "cublasLtMatmulDesc_t", "computedesc",
+		       (struct step){.arguments = {[1] = pass_value(given(program, "computetype")),
+						   pass_value(given(program, "scaletype"))}});
+	*argument_named(program, "computedesc") = pass_variable(product.variable);
+	set_integer(&product, "CUBLASLT_MATMUL_DESC_TRANSA", given(program, "transa"), 4, 0);
+	set_integer(&product, "CUBLASLT_MATMUL_DESC_TRANSB", given(program, "transb"), 4, 0);
+	set_integer(&product, "CUBLASLT_MATMUL_DESC_POINTER_MODE", given(program, "pointer_mode"),
+		    4, 0);
+	place_scalars(program);
+	if (!add_epilogue(&product, problem) || !add_scales(&product, problem))
 		return false;
 
 	struct step heuristic = {
 		function_named("cublasLtMatmulAlgoGetHeuristic"),
-		.arguments = {plan->call.arguments[0], pass_variable(product.variable)}};
+		.arguments = {program->call.arguments[0], pass_variable(product.variable)}};
 	struct argument *next = &heuristic.arguments[2];
-	*next++ = plan_layout(plan, "a", "m", "k");
-	*next++ = plan_layout(plan, "b", "k", "n");
-	*next++ = plan_layout(plan, "c", "m", "n");
-	*next++ = plan_layout(plan, "d", "m", "n");
+	*next++ = add_layout(program, "a", "m", "k");
+	*next++ = add_layout(program, "b", "k", "n");
+	*next++ = add_layout(program, "c", "m", "n");
+	*next++ = add_layout(program, "d", "m", "n");
 
 	struct descriptor preference =
-		create(plan, "cublasLtMatmulPreference", "cublasLtMatmulPreference_t", "preference",
-		       (struct step){0});
+		create(program, "cublasLtMatmulPreference", "cublasLtMatmulPreference_t",
+		       "preference", (struct step){0});
 	set_integer(&preference, "CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES",
-		    given(plan, "workspacesizeinbytes"), 8, 0);
-	struct buffer *result = plan_buffer(
-		plan, "heuristic",
+		    given(program, "workspacesizeinbytes"), 8, 0);
+	struct buffer *result = program_add_buffer(
+		program, "heuristic",
 		(struct layout){element_type_named("CUDA_R_64I"), HEURISTIC_RESULT_WORDS, 1, 0});
-	struct variable *found = plan_variable(plan, "algorithms", "int");
+	struct variable *found = program_add_variable(program, "algorithms", "int");
 	result->is_on_host = found->is_count_of_results = true;
 	*next++ = pass_variable(preference.variable);
 	*next++ = pass_value(integer_value(1));
-	*next++ = *argument_named(plan, "algo") = pass_buffer(result);
+	*next++ = *argument_named(program, "algo") = pass_buffer(result);
 	*next = (struct argument){PASS_VARIABLE_ADDRESS, .variable = found};
-	plan_set_up(plan, heuristic);
+	program_add_step(program, heuristic);
 	return true;
 }

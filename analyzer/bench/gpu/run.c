@@ -1,8 +1,10 @@
-/* Carries out a plan. */
+#include "bench/gpu/run.h"
+
 #include "base/message.h"
 #include "bench/base/shared_memory.h"
 #include "bench/gpu/buffers.h"
-#include "bench/gpu/gpu.h"
+#include "bench/gpu/build.h"
+#include "bench/job/timing.h"
 #include "common/call/call_text.h"
 
 #include <dlfcn.h>
@@ -28,7 +30,7 @@ struct loaded_call {
 };
 
 struct run {
-	struct replay_program plan;
+	struct replay_program program;
 	struct buffer_store store;
 	void *library;
 	size_t steps_made;
@@ -137,29 +139,29 @@ static enum job_state make_step(struct run *run, const struct step *step)
 	if (succeeded(&draft, make(&call), run->store.problem) &&
 	    found_results(step, run->store.problem))
 		return JOB_RAN;
-	return step == run->plan.set_up ? JOB_REFUSED : JOB_FAILED;
+	return step == run->program.set_up ? JOB_REFUSED : JOB_FAILED;
 }
 
 static enum job_state set_up(struct run *run)
 {
-	const struct replay_program *plan = &run->plan;
-	for (size_t i = 0; i < plan->buffer_count; i++)
-		if (!plan->buffers[i]->size && !buffer_make(&run->store, plan->buffers[i]))
+	const struct replay_program *program = &run->program;
+	for (size_t i = 0; i < program->buffer_count; i++)
+		if (!program->buffers[i]->size && !buffer_make(&run->store, program->buffers[i]))
 			return JOB_REFUSED;
-	for (; run->steps_made < plan->set_up_count; run->steps_made++) {
-		enum job_state state = make_step(run, &plan->set_up[run->steps_made]);
+	for (; run->steps_made < program->set_up_count; run->steps_made++) {
+		enum job_state state = make_step(run, &program->set_up[run->steps_made]);
 		if (state != JOB_RAN)
 			return state;
 	}
-	for (size_t i = 0; i < plan->buffer_count; i++)
-		if (!buffer_save(&run->store, plan->buffers[i]))
+	for (size_t i = 0; i < program->buffer_count; i++)
+		if (!buffer_save(&run->store, program->buffers[i]))
 			return JOB_REFUSED;
-	return load(run, &plan->call, &run->timed) ? JOB_RAN : JOB_REFUSED;
+	return load(run, &program->call, &run->timed) ? JOB_RAN : JOB_REFUSED;
 }
 
 static bool has_clear_status(const struct run *run, const struct buffer *buffer)
 {
-	const char *name = run->plan.line.function->routine->name;
+	const char *name = run->program.line.function->routine->name;
 	int32_t status;
 	size_t place;
 	if (!buffer_status(&run->store, buffer, &status, &place))
@@ -176,7 +178,8 @@ static void survive(const struct run *run, int status)
 {
 	if (driver_check(status, "waiting for the device", run->store.problem))
 		return;
-	print_message("%s: %s", run->plan.line.function->routine->name, run->store.problem->text);
+	print_message("%s: %s", run->program.line.function->routine->name,
+		      run->store.problem->text);
 	exit(EXIT_FAILURE);
 }
 
@@ -185,10 +188,10 @@ static enum job_state time_on_device(void *context, uint64_t *ns, struct problem
 {
 	struct run *run = context;
 	const struct driver *driver = run->store.driver;
-	struct replay_program *plan = &run->plan;
+	struct replay_program *program = &run->program;
 	float ms = 0;
-	for (size_t i = 0; i < plan->buffer_count; i++)
-		if (!buffer_restore(&run->store, plan->buffers[i]))
+	for (size_t i = 0; i < program->buffer_count; i++)
+		if (!buffer_restore(&run->store, program->buffers[i]))
 			return JOB_REFUSED;
 	survive(run, driver->record(driver->start, NULL));
 	int status = make(&run->timed);
@@ -196,43 +199,44 @@ static enum job_state time_on_device(void *context, uint64_t *ns, struct problem
 	survive(run, driver->wait(driver->stop));
 	survive(run, driver->elapsed(&ms, driver->start, driver->stop));
 	*ns = (uint64_t)llrint(ms * 1e6);
-	bool is_sound = succeeded(&plan->line, status, problem);
-	for (size_t i = 0; i < plan->buffer_count && is_sound; i++)
-		is_sound = !plan->buffers[i]->is_status || has_clear_status(run, plan->buffers[i]);
+	bool is_sound = succeeded(&program->line, status, problem);
+	for (size_t i = 0; i < program->buffer_count && is_sound; i++)
+		is_sound = !program->buffers[i]->is_status ||
+			   has_clear_status(run, program->buffers[i]);
 	return is_sound ? JOB_RAN : JOB_FAILED;
 }
 
 /* What goes wrong here does not replace the line's result. */
 static void clean_up(struct run *run)
 {
-	const struct replay_program *plan = &run->plan;
+	const struct replay_program *program = &run->program;
 	const struct driver *driver = run->store.driver;
 	const struct problem result = *run->store.problem;
 	survive(run, driver->record(driver->stop, NULL));
 	survive(run, driver->wait(driver->stop));
-	for (size_t i = plan->clean_up_count; i-- > 0;)
-		if (plan->clean_up[i].undoes <= run->steps_made)
-			make_step(run, &plan->clean_up[i]);
-	for (size_t i = 0; i < plan->buffer_count; i++)
-		buffer_free(&run->store, plan->buffers[i]);
+	for (size_t i = program->clean_up_count; i-- > 0;)
+		if (program->clean_up[i].undoes <= run->steps_made)
+			make_step(run, &program->clean_up[i]);
+	for (size_t i = 0; i < program->buffer_count; i++)
+		buffer_free(&run->store, program->buffers[i]);
 	*run->store.problem = result;
 }
 
 /* Gives a bit for each input word that the library sized. */
-static uint64_t note_sizes(struct replay_program *plan)
+static uint64_t note_sizes(struct replay_program *program)
 {
 	uint64_t queried = 0;
-	for (unsigned i = 0; i < passed_count(plan->call.function); i++) {
-		const struct field *field = plan->line.arg_fields[i];
-		const struct variable *size = plan->call.arguments[i].variable;
-		if (size && field && field_is_in_shape(plan->line.function->routine, field) &&
-		    draft_set(&plan->line, field, integer_value((int64_t)size->value)))
+	for (unsigned i = 0; i < passed_count(program->call.function); i++) {
+		const struct field *field = program->line.arg_fields[i];
+		const struct variable *size = program->call.arguments[i].variable;
+		if (size && field && field_is_in_shape(program->line.function->routine, field) &&
+		    draft_set(&program->line, field, integer_value((int64_t)size->value)))
 			queried |= (uint64_t)1 << field->word;
 	}
 	return queried;
 }
 
-static enum job_state run_plan(struct run *run, const struct job *job, struct outcome *outcome)
+static enum job_state run_program(struct run *run, const struct job *job, struct outcome *outcome)
 {
 	struct problem *problem = &outcome->problem;
 	const char *path;
@@ -240,18 +244,18 @@ static enum job_state run_plan(struct run *run, const struct job *job, struct ou
 		(struct buffer_store){driver_start(problem), (uint64_t)job->options.seed, problem};
 	if (!run->store.driver)
 		return JOB_REFUSED;
-	run->library =
-		gpu_library_with(run->plan.set_up->function, job->options.library, &path, problem);
+	run->library = gpu_library_with(run->program.set_up->function, job->options.library, &path,
+					problem);
 	if (!run->library)
 		return JOB_REFUSED;
 	outcome->served_by = share_text(path);
 	enum job_state state = set_up(run);
 	if (state == JOB_RAN) {
-		outcome->queried = note_sizes(&run->plan);
-		memcpy(outcome->inputs, run->plan.line.inputs, sizeof outcome->inputs);
+		outcome->queried = note_sizes(&run->program);
+		memcpy(outcome->inputs, run->program.line.inputs, sizeof outcome->inputs);
 		state = job_repeat(time_on_device, run, &job->options, outcome);
 	}
-	memcpy(outcome->outputs, run->plan.line.outputs, sizeof outcome->outputs);
+	memcpy(outcome->outputs, run->program.line.outputs, sizeof outcome->outputs);
 	clean_up(run);
 	return state;
 }
@@ -259,13 +263,13 @@ static enum job_state run_plan(struct run *run, const struct job *job, struct ou
 void gpu_job_run(const struct job *job, struct outcome *outcome)
 {
 	struct run run = {0};
-	bool planned = replay_program_build(&run.plan, job, &outcome->problem);
-	memcpy(outcome->inputs, run.plan.line.inputs, sizeof outcome->inputs);
-	outcome->defaulted = run.plan.defaulted;
-	enum job_state state = planned ? run_plan(&run, job, outcome) : JOB_REFUSED;
+	bool built = replay_program_build(&run.program, job, &outcome->problem);
+	memcpy(outcome->inputs, run.program.line.inputs, sizeof outcome->inputs);
+	outcome->defaulted = run.program.defaulted;
+	enum job_state state = built ? run_program(&run, job, outcome) : JOB_REFUSED;
 	if (state == JOB_RAN && job->options.verify)
 		outcome->verdict = (struct verdict){VERDICT_NOT_VERIFIED,
 						    "the results of GPU calls cannot be checked"};
-	replay_program_free(&run.plan);
+	replay_program_free(&run.program);
 	outcome->state = state;
 }

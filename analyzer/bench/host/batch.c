@@ -37,7 +37,8 @@ bool check_groups(const struct call_draft *draft, struct problem *problem)
 			       routine->name, groups, names);
 }
 
-bool plan_groups(struct replay *replay, struct invocation *invocation, struct problem *problem)
+bool add_group_operands(struct replay *replay, struct invocation *invocation,
+			struct problem *problem)
 {
 	const struct catalog_function *function = function_of(invocation);
 	int64_t groups = groups_of(&invocation->draft);
@@ -61,8 +62,8 @@ bool plan_groups(struct replay *replay, struct invocation *invocation, struct pr
 	return true;
 }
 
-bool plan_members(struct invocation *invocation, unsigned index, const double *numbers,
-		  double *extent, struct problem *problem)
+bool divide_among_members(struct invocation *invocation, unsigned index, const double *numbers,
+			  double *extent, struct problem *problem)
 {
 	const struct catalog_function *function = function_of(invocation);
 	const struct catalog_rule *rule = catalog_rules_of(function);

@@ -11,11 +11,12 @@
 bool check_groups(const struct call_draft *draft, struct problem *problem);
 
 /* Gives each group a copy of the line's scalars. */
-bool plan_groups(struct replay *replay, struct invocation *invocation, struct problem *problem);
+bool add_group_operands(struct replay *replay, struct invocation *invocation,
+			struct problem *problem);
 
 /* Divides an argument's operand among the members, if the catalog says so, and then sets `extent`
  * to the elements that they cover. */
-bool plan_members(struct invocation *invocation, unsigned index, const double *numbers,
-		  double *extent, struct problem *problem);
+bool divide_among_members(struct invocation *invocation, unsigned index, const double *numbers,
+			  double *extent, struct problem *problem);
 
 #endif

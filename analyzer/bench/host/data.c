@@ -1,6 +1,7 @@
 #include "bench/host/data.h"
 
 #include "bench/base/npz_reader.h"
+#include "bench/host/build.h"
 #include "common/base/allocate.h"
 #include "common/call/call_text.h"
 
@@ -189,9 +190,9 @@ static bool give_arrays(const struct npz *npz, const struct invocation *call,
 	return true;
 }
 
-bool replay_plan_with_data(struct replay *replay, const struct call_draft *line,
-			   struct replay_settings settings, const char *path,
-			   struct problem *problem)
+bool replay_build_with_data(struct replay *replay, const struct call_draft *line,
+			    struct replay_settings settings, const char *path,
+			    struct problem *problem)
 {
 	const struct routine *routine = line->function->routine;
 	struct call_draft completed = *line;
@@ -199,13 +200,13 @@ bool replay_plan_with_data(struct replay *replay, const struct call_draft *line,
 	struct problem cause;
 	bool usable = npz_read(&npz, path, &cause) && check_identity(&npz, routine->name, &cause) &&
 		      take_scalars(&npz, &completed, &cause);
-	bool planned = usable && replay_plan(replay, &completed, settings, problem);
-	if (planned) {
+	bool built = usable && replay_build(replay, &completed, settings, problem);
+	if (built) {
 		usable = give_arrays(&npz, replay->call, &cause);
 	} else if (!usable) {
 		*replay = (struct replay){settings, .call = allocate(sizeof *replay->call)};
 		replay->call->draft = *line;
 	}
 	npz_free(&npz);
-	return usable ? planned : FAIL(problem, "%.250s: %.250s", path, cause.text);
+	return usable ? built : FAIL(problem, "%.250s: %.250s", path, cause.text);
 }

@@ -4,10 +4,10 @@
 
 #include "bench/host/replay.h"
 
-/* As replay_plan, for settings that have `has_data`. Scalars that the line leaves out come
+/* As replay_build, for settings that have `has_data`. Scalars that the line leaves out come
  * from the file too. */
-bool replay_plan_with_data(struct replay *replay, const struct call_draft *line,
-			   struct replay_settings settings, const char *path,
-			   struct problem *problem);
+bool replay_build_with_data(struct replay *replay, const struct call_draft *line,
+			    struct replay_settings settings, const char *path,
+			    struct problem *problem);
 
 #endif

@@ -22,10 +22,11 @@ struct replay {
 	uint64_t queried;
 };
 
-/* Works out every argument and every operand's size and contents. It calls the library only to ask
- * for workspace. The replay must be freed even if this fails. */
-bool replay_plan(struct replay *replay, const struct call_draft *line,
-		 struct replay_settings settings, struct problem *problem);
+/* The earlier calls in order, and at `earlier_count` the timed one. */
+static inline const struct invocation *nth_call(const struct replay *replay, size_t index)
+{
+	return index < replay->earlier_count ? replay->earlier[index] : replay->call;
+}
 
 /* Allocates and fills the operands, and makes the earlier calls. */
 bool replay_prepare(struct replay *replay, struct problem *problem);

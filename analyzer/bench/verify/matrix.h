@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_BENCH_VERIFY_MATRIX_H
 #define DIAGTRACE_BENCH_VERIFY_MATRIX_H
 
-#include "bench/verify/check.h"
+#include "bench/verify/call_values.h"
 
 enum matrix_part {
 	PART_ALL,

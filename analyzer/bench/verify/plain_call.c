@@ -1,5 +1,7 @@
-#include "bench/host/arguments.h"
-#include "bench/verify/check.h"
+#include "bench/verify/plain_call.h"
+
+#include "bench/job/defaults.h"
+#include "bench/verify/call_values.h"
 #include "common/catalog/replay_rules.h"
 
 #include <math.h>

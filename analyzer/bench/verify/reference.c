@@ -1,7 +1,7 @@
-/* The reference library's process. It forks for each call, so that a crash costs only that one. */
+#include "bench/verify/reference.h"
+
 #include "bench/base/shared_memory.h"
-#include "bench/verify/check.h"
-#include "bench/verify/verify.h"
+#include "bench/verify/comparison.h"
 #include "common/base/allocate.h"
 #include "common/probe/system_library.h"
 

@@ -1,6 +1,5 @@
-/* Checks for results that are not unique. Both sides of the equation that defines them are applied
- * to one random vector, which costs far less than the call did. Arguments are found by LAPACK's
- * names for them. */
+#include "bench/verify/residual.h"
+
 #include "bench/verify/matrix.h"
 #include "common/base/allocate.h"
 #include "common/catalog/replay_rules.h"

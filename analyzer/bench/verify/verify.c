@@ -1,6 +1,8 @@
 #include "bench/verify/verify.h"
 
-#include "bench/verify/check.h"
+#include "bench/verify/comparison.h"
+#include "bench/verify/reference.h"
+#include "bench/verify/residual.h"
 
 #include <stdarg.h>
 #include <string.h>

@@ -1,0 +1,10 @@
+/* The comment that opens a host program: its line, how to build and run it, and the system. */
+#ifndef DIAGTRACE_BENCH_EMIT_HOST_HEADING_H
+#define DIAGTRACE_BENCH_EMIT_HOST_HEADING_H
+
+#include "bench/emit/emitter.h"
+#include "bench/host/replay.h"
+
+void print_heading(FILE *out, const struct emitter *emitter, const struct replay *replay);
+
+#endif

@@ -1,0 +1,112 @@
+/* A GPU line as data: variables, buffers and a list of calls. Planning loads no library, and the
+ * same program is either run or written out as C. */
+#ifndef DIAGTRACE_BENCH_GPU_PROGRAM_H
+#define DIAGTRACE_BENCH_GPU_PROGRAM_H
+
+#include "bench/gpu/elements.h"
+#include "common/call/call_draft.h"
+
+/* A handle, a descriptor or a size, which some step sets. */
+struct variable {
+	char name[64];
+	const char *c_type;
+	bool is_count_of_results; /* so the step that sets it fails if it stays 0 */
+	uint64_t value;
+};
+
+struct buffer {
+	char name[64];
+	struct layout layout;
+	struct contents contents;
+	const struct variable *size; /* a workspace has this many elements, if that is more */
+	bool is_on_host;
+	bool is_listed;	  /* what is passed is a list, on the device, of its members' addresses */
+	bool is_restored; /* the timed call both reads and writes it */
+	bool is_status;
+	/* While the program runs. These may be device addresses. */
+	uint64_t address;
+	uint64_t list;
+	uint64_t saved;
+};
+
+enum argument_kind {
+	PASS_NULL,
+	PASS_VALUE,
+	PASS_VALUE_ADDRESS, /* of an integer of `size` bytes */
+	PASS_VARIABLE,
+	PASS_VARIABLE_ADDRESS,
+	PASS_BUFFER,
+	PASS_BUFFER_ADDRESS, /* of the pointer to it */
+};
+
+struct argument {
+	enum argument_kind kind;
+	struct value value;
+	size_t size;
+	struct variable *variable;
+	struct buffer *buffer;
+};
+
+#define MOST_GPU_ARGUMENTS 40
+
+/* A call, or else the allocation of a workspace whose size an earlier step gave. */
+struct step {
+	const struct catalog_function *function;
+	struct argument arguments[MOST_GPU_ARGUMENTS];
+	struct buffer *workspace;
+	size_t undoes; /* for a clean-up step: how many set-up steps must have been made */
+};
+
+struct replay_program {
+	struct call_draft line; /* with its defaults */
+	uint64_t defaulted;
+	struct variable **variables;
+	size_t variable_count;
+	struct buffer **buffers; /* all but workspaces are filled in this order, before any step */
+	size_t buffer_count;
+	struct step *set_up;
+	size_t set_up_count;
+	struct step call;
+	struct step *clean_up; /* made from the last to the first */
+	size_t clean_up_count;
+};
+
+void replay_program_free(struct replay_program *program);
+
+/* For the parts of the planner. A name that is taken gets a number. */
+struct variable *program_add_variable(struct replay_program *program, const char *name,
+				      const char *c_type);
+struct buffer *program_add_buffer(struct replay_program *program, const char *name,
+				  struct layout layout);
+void program_add_step(struct replay_program *program, struct step step);
+
+/* Adds `creation`, whose first argument becomes the object's address, and the call that ends it. */
+void program_add_object(struct replay_program *program, struct variable *object,
+			struct step creation, const struct catalog_function *destroy);
+
+static inline struct argument pass_value(struct value value)
+{
+	return (struct argument){PASS_VALUE, .value = value};
+}
+
+static inline struct argument pass_variable(struct variable *variable)
+{
+	return (struct argument){PASS_VARIABLE, .variable = variable};
+}
+
+static inline struct argument pass_buffer(struct buffer *buffer)
+{
+	return (struct argument){PASS_BUFFER, .buffer = buffer};
+}
+
+/* The arguments that are really passed. Derived values follow them. */
+static inline unsigned passed_count(const struct catalog_function *function)
+{
+	unsigned count = 0;
+	while (count < function->arg_count &&
+	       catalog_args_of(function)[count].passing != CATALOG_DERIVED)
+		count++;
+	return count;
+}
+
+#endif
