@@ -347,7 +347,7 @@ static void write_chunks(FILE *out, struct trace *trace)
 	reduction->aggregate.add = add_entry;
 	reduction->budget = budget;
 	remember_id(reduction, pooled_regions(), TRACE_POOLED_REGIONS);
-	reduction->findings = (struct findings){.inputs = &alone, .selection = &everything};
+	findings_start(&reduction->findings, &alone, &everything);
 	reduction->definitions = (struct chunk_writer){out, .header.kind = TRACE_CHUNK_DEFINITIONS};
 
 	trace->reading = reduction;

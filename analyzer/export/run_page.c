@@ -117,7 +117,7 @@ static void print_findings(struct page *page, const struct view *view,
 		next = print_finding_calls(memstream_open(&calls), list, index);
 		json_add(item, "lines", memstream_lines(&calls));
 		json_add(item, "severity", json_text(severity_name(finding->severity)));
-		json_add(item, "kind", json_text(finding->kind));
+		json_add(item, "kind", json_text(finding->kind->id));
 		json_add(item, "message", page_text(finding->message, PAGE_LONGEST_TEXT));
 		json_add(item, "count", json_count(finding->count));
 		char *command = finding_command(view, finding);
@@ -229,9 +229,9 @@ void print_run_page(struct view *view, struct inputs *inputs)
 	struct run run = {
 		.profile = {.selection = &view->selection, .grouping = view->grouping},
 		.shapes = page_shapes_of(&view->selection),
-		.findings = {.inputs = inputs, .selection = &view->selection},
 		.balance = balance_of(inputs),
 	};
+	findings_start(&run.findings, inputs, &view->selection);
 	inputs_read_totals(inputs, add_call, &run);
 	findings_finish(&run.findings);
 	profile_finish(&run.profile.tree);

@@ -5,19 +5,19 @@
 
 #include <stdlib.h>
 
-/* What starts no later than an example. A summary's entry has no order within it, so if one spans
- * the example, the number is not known. */
+/* The calls that start no later than an example. An aggregate keeps only the first and last start
+ * of its calls. If the example starts between those, its number cannot be known. */
 struct earlier {
 	uint64_t calls;
-	uint64_t spanning_entries;
+	uint64_t spanning_aggregates;
 };
 
 /* The examples that are calls to one function, in one process or one thread. */
-struct namesakes {
+struct example_group {
 	uint64_t *starts; /* in order */
 	size_t count;
-	/* One for each start, and one more. Until they are added up, each is what its example has
-	 * beyond the one before it, so that a call is counted once however many there are. */
+	/* One for each start, and one for later calls. While reading, a call is added only to the
+	 * first example that it precedes. add_up then turns these counts into running totals. */
 	struct earlier *earlier;
 };
 
@@ -26,7 +26,7 @@ static uint64_t key_of(const void *owner, const struct call *call)
 	return hash_word(hash_word(0, (uintptr_t)owner), (uintptr_t)call->function->routine->name);
 }
 
-static struct namesakes *namesakes_of(const struct hash_table *table, const void *owner,
+static struct example_group *group_of(const struct hash_table *table, const void *owner,
 				      const struct call *call)
 {
 	return hash_table_find(table, key_of(owner, call), NULL, NULL);
@@ -34,9 +34,9 @@ static struct namesakes *namesakes_of(const struct hash_table *table, const void
 
 static void add_example(struct hash_table *table, const void *owner, const struct call *example)
 {
-	struct namesakes *namesakes =
-		hash_table_obtain(table, key_of(owner, example), sizeof *namesakes);
-	APPEND(namesakes->starts, namesakes->count, example->start_ns);
+	struct example_group *group =
+		hash_table_obtain(table, key_of(owner, example), sizeof *group);
+	APPEND(group->starts, group->count, example->start_ns);
 }
 
 static int earliest_first(const void *left, const void *right)
@@ -46,35 +46,35 @@ static int earliest_first(const void *left, const void *right)
 	return (*a > *b) - (*a < *b);
 }
 
-static void prepare(struct namesakes *namesakes)
+static void prepare(struct example_group *group)
 {
-	qsort(namesakes->starts, namesakes->count, sizeof *namesakes->starts, earliest_first);
-	namesakes->earlier = allocate((namesakes->count + 1) * sizeof *namesakes->earlier);
+	qsort(group->starts, group->count, sizeof *group->starts, earliest_first);
+	group->earlier = allocate((group->count + 1) * sizeof *group->earlier);
 }
 
-static struct earlier *first_from(const struct namesakes *namesakes, uint64_t start_ns)
+static struct earlier *first_from(const struct example_group *group, uint64_t start_ns)
 {
 	size_t low = 0;
-	for (size_t high = namesakes->count; low < high;) {
+	for (size_t high = group->count; low < high;) {
 		size_t middle = low + (high - low) / 2;
-		if (namesakes->starts[middle] < start_ns)
+		if (group->starts[middle] < start_ns)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return &namesakes->earlier[low];
+	return &group->earlier[low];
 }
 
 static void count_for(const struct hash_table *table, const void *owner, const struct call *call)
 {
-	const struct namesakes *namesakes = namesakes_of(table, owner, call);
-	if (!namesakes)
+	const struct example_group *group = group_of(table, owner, call);
+	if (!group)
 		return;
-	struct earlier *first = first_from(namesakes, call->start_ns);
+	struct earlier *first = first_from(group, call->start_ns);
 	first->calls += call->count;
 	if (call->totals && call->totals->last_start_ns > call->start_ns) {
-		first->spanning_entries++;
-		first_from(namesakes, call->totals->last_start_ns)->spanning_entries--;
+		first->spanning_aggregates++;
+		first_from(group, call->totals->last_start_ns)->spanning_aggregates--;
 	}
 }
 
@@ -85,44 +85,45 @@ static void count_call(void *table, struct call *call)
 		count_for(table, call->thread, call);
 }
 
-static void add_up(struct namesakes *namesakes)
+static void add_up(struct example_group *group)
 {
-	struct earlier *earlier = namesakes->earlier;
-	for (size_t i = 1; i < namesakes->count; i++) {
+	struct earlier *earlier = group->earlier;
+	for (size_t i = 1; i < group->count; i++) {
 		earlier[i].calls += earlier[i - 1].calls;
-		earlier[i].spanning_entries += earlier[i - 1].spanning_entries;
+		earlier[i].spanning_aggregates += earlier[i - 1].spanning_aggregates;
 	}
 }
 
-static void for_all_namesakes(const struct hash_table *table, void (*visit)(struct namesakes *))
+static void for_each_group(const struct hash_table *table, void (*visit)(struct example_group *))
 {
 	for (size_t i = 0; i < table->capacity; i++)
 		if (table->entries[i].item)
 			visit(table->entries[i].item);
 }
 
-static void free_namesakes(void *item)
+static void free_group(void *item)
 {
-	struct namesakes *namesakes = item;
-	free(namesakes->starts);
-	free(namesakes->earlier);
-	free(namesakes);
+	struct example_group *group = item;
+	free(group->starts);
+	free(group->earlier);
+	free(group);
 }
 
-/* An example's ordinal stands for all the totals of its own thread. */
+/* An example from a summary has a stored number, which already counts its own thread's aggregated
+ * calls. Those must not be added again. */
 static void set_number(const struct hash_table *table, struct finding *finding)
 {
 	const struct call *example = &finding->example.call;
 	struct earlier all =
-		*first_from(namesakes_of(table, finding->process, example), example->start_ns);
+		*first_from(group_of(table, finding->process, example), example->start_ns);
 	struct earlier own = {0};
 	if (finding->number)
-		own = *first_from(namesakes_of(table, example->thread, example), example->start_ns);
-	finding->is_numbered = all.spanning_entries == own.spanning_entries;
+		own = *first_from(group_of(table, example->thread, example), example->start_ns);
+	finding->is_numbered = all.spanning_aggregates == own.spanning_aggregates;
 	finding->number = finding->is_numbered ? finding->number + all.calls - own.calls : 0;
 }
 
-void number_calls(struct finding_list *list, const struct inputs *traces)
+void number_calls(struct finding_list *list, const struct inputs *inputs)
 {
 	struct hash_table table = {0};
 	struct hash_table processes = {0};
@@ -145,18 +146,18 @@ void number_calls(struct finding_list *list, const struct inputs *traces)
 	}
 
 	struct inputs concerned = {0};
-	for (size_t i = 0; i < traces->count; i++)
-		if (hash_table_find(&processes, hash_word(0, (uintptr_t)inputs_process(traces, i)),
+	for (size_t i = 0; i < inputs->count; i++)
+		if (hash_table_find(&processes, hash_word(0, (uintptr_t)inputs_process(inputs, i)),
 				    NULL, NULL))
-			APPEND(concerned.traces, concerned.count, traces->traces[i]);
-	for_all_namesakes(&table, prepare);
+			APPEND(concerned.traces, concerned.count, inputs->traces[i]);
+	for_each_group(&table, prepare);
 	inputs_read(&concerned, count_call, &table);
-	for_all_namesakes(&table, add_up);
+	for_each_group(&table, add_up);
 	for (size_t i = 0; i < count; i++)
 		set_number(&table, counted[i]);
 
 	free(concerned.traces);
 	free(counted);
 	hash_table_free(&processes, NULL);
-	hash_table_free(&table, free_namesakes);
+	hash_table_free(&table, free_group);
 }

@@ -30,12 +30,12 @@ static void set_example(struct finding *finding, const struct call *call)
 	finding->process = call->is_logged ? NULL : call->thread->process;
 }
 
-struct finding *finding_add(struct finding_list *list, const char *kind, enum severity severity,
+struct finding *finding_add(struct finding_list *list, const struct finding_kind *kind,
 			    const struct call *call, char *message)
 {
 	struct finding *finding = allocate(sizeof *finding);
 	finding->kind = kind;
-	finding->severity = severity;
+	finding->severity = kind->severity;
 	finding->message = message;
 	finding->count = 1;
 	if (call)
@@ -44,11 +44,13 @@ struct finding *finding_add(struct finding_list *list, const char *kind, enum se
 	return finding;
 }
 
-struct finding *finding_repeat(struct finding_list *list, uint64_t group, const struct call *call)
+struct finding *finding_repeat(struct finding_list *list, const struct finding_kind *kind,
+			       uint64_t key, const struct call *call)
 {
+	uint64_t group = hash_word(hash_word(0, (uintptr_t)kind), key);
 	struct finding *finding = hash_table_find(&list->groups, group, NULL, NULL);
 	if (!finding) {
-		finding = finding_add(list, NULL, SEVERITY_NOTE, call, NULL);
+		finding = finding_add(list, kind, call, NULL);
 		finding->count = call->count;
 		hash_table_add(&list->groups, group, finding);
 		return finding;
@@ -62,7 +64,7 @@ struct finding *finding_repeat(struct finding_list *list, uint64_t group, const 
 	return finding;
 }
 
-void finding_add_for_process(struct finding_list *list, const char *kind, enum severity severity,
+void finding_add_for_process(struct finding_list *list, const struct finding_kind *kind,
 			     const struct process *process, char *message)
 {
 	uint64_t group = hash_bytes(0, message, strlen(message));
@@ -73,7 +75,7 @@ void finding_add_for_process(struct finding_list *list, const char *kind, enum s
 		free(message);
 		return;
 	}
-	finding = finding_add(list, kind, severity, NULL, message);
+	finding = finding_add(list, kind, NULL, message);
 	finding->process = finding->last_counted = process;
 	hash_table_add(&list->groups, group, finding);
 }

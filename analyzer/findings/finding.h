@@ -11,32 +11,44 @@ enum severity {
 	SEVERITY_NOTE,
 };
 
-/* A copy that outlives the reading. It points into itself, and has no link to its caller. */
+struct finding_kind {
+	const char *id;		/* as the output and the manual spell it */
+	enum severity severity; /* the default, which a detector may change in one finding */
+	/* Its findings are the frames of a thread's call stack. They are listed together, outermost
+	 * first, after the other findings of their severity. */
+	bool is_stack_frame;
+};
+
+/* A call that can be kept after the sink that received it has returned. It has no link to its
+ * caller. It holds pointers into itself, so duplicate it with copy_call, not by assignment. */
 struct call_copy {
-	struct call call; /* with no function if nothing has been copied */
+	struct call call; /* `function` is NULL until a call has been copied */
 	struct call_totals totals;
 	uint64_t inputs[TRACE_MAX_WORDS];
 	uint64_t outputs[TRACE_MAX_WORDS];
 };
 
 struct finding {
-	const char *kind;
+	const struct finding_kind *kind;
 	enum severity severity;
 	char *message;
-	const struct process *process; /* or NULL */
-	struct call_copy example;      /* the earliest of the calls that it stands for, if any */
-	uint64_t count;
+	const struct process *process;	    /* or NULL */
+	struct call_copy example;	    /* the earliest of the calls that it is about, if any */
+	uint64_t count;			    /* of the calls, or the processes, that it is about */
 	uint64_t cost_ns;		    /* the time that it is about, or 0 */
-	const struct process *last_counted; /* if the count is of processes */
+	const struct process *last_counted; /* keeps a process from being counted twice */
+	/* A detector sets `is_numbered` to have the example shown as dgemm@3, the third dgemm of
+	 * its process. `number` is worked out at the end, and stays 0 if the trace cannot tell. */
 	bool is_numbered;
-	uint64_t number;   /* of the example among its function's calls, from 1; or 0 */
-	bool is_continued; /* its call was in flight inside that of the finding before it */
+	uint64_t number;
+	/* The example was called by that of the previous finding, and is printed beneath it. */
+	bool is_continued;
 };
 
 struct finding_list {
 	struct finding **items;
 	size_t count;
-	struct hash_table groups;
+	struct hash_table groups; /* the findings that count repeats, by key */
 };
 
 void copy_call(struct call_copy *copy, const struct call *call);
@@ -46,16 +58,19 @@ static inline const struct call *finding_call(const struct finding *finding)
 	return finding->example.call.function ? &finding->example.call : NULL;
 }
 
-/* Takes over the message. `call` may be NULL. */
-struct finding *finding_add(struct finding_list *list, const char *kind, enum severity severity,
+/* Takes ownership of the message. `call` may be NULL. */
+struct finding *finding_add(struct finding_list *list, const struct finding_kind *kind,
 			    const struct call *call, char *message);
 
-/* Counts a call in the group of this key. If it is the group's earliest so far, gives the finding,
- * with no message, for the caller to describe; and else NULL. */
-struct finding *finding_repeat(struct finding_list *list, uint64_t group, const struct call *call);
+/* Counts the call in the one finding of this kind and key, which is added if need be. If the call
+ * is the earliest so far, it becomes the example, and the finding is returned for the caller to
+ * set its message. Otherwise the result is NULL. */
+struct finding *finding_repeat(struct finding_list *list, const struct finding_kind *kind,
+			       uint64_t key, const struct call *call);
 
-/* For what holds of a whole process: those that give the same message make one finding. */
-void finding_add_for_process(struct finding_list *list, const char *kind, enum severity severity,
+/* Adds a finding about a whole process, and takes ownership of the message. Processes that give
+ * the same message share one finding, which counts them. */
+void finding_add_for_process(struct finding_list *list, const struct finding_kind *kind,
 			     const struct process *process, char *message);
 
 void finding_list_free(struct finding_list *list);

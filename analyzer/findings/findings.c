@@ -1,26 +1,75 @@
 #include "findings/findings.h"
 
+#include "common/base/allocate.h"
 #include "findings/call_numbers.h"
-#include "findings/endings.h"
-#include "findings/system.h"
+#include "findings/detectors.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+struct subscriber {
+	void (*add_call)(void *state, const struct detector_context *context,
+			 const struct call *call); /* NULL ends a list */
+	void *state;
+};
+
+static struct subscriber *subscribers_to(const struct findings *findings, unsigned classes)
+{
+	struct subscriber *list = allocate((detector_count + 1) * sizeof *list);
+	struct subscriber *end = list;
+	for (size_t i = 0; i < detector_count; i++)
+		if (detectors[i]->call_classes & classes)
+			*end++ = (struct subscriber){detectors[i]->add_call, findings->states[i]};
+	return list;
+}
+
+void findings_start(struct findings *findings, const struct inputs *inputs,
+		    struct selection *selection)
+{
+	*findings = (struct findings){
+		.context = {inputs, &findings->list},
+		.selection = selection,
+		.states = allocate(detector_count * sizeof(void *)),
+	};
+	for (size_t i = 0; i < detector_count; i++)
+		findings->states[i] = allocate(detectors[i]->state_size);
+	for (unsigned classes = 0; classes < CALL_CLASS_SETS; classes++)
+		findings->subscribers[classes] = subscribers_to(findings, classes);
+}
+
+/* Processes are read in order, so all those before `next` have ended. NULL ends all that remain. */
+static void end_processes_before(struct findings *findings, const struct process *next)
+{
+	const struct inputs *inputs = findings->context.inputs;
+	for (; findings->ended_processes < inputs->count; findings->ended_processes++) {
+		const struct process *process = inputs_process(inputs, findings->ended_processes);
+		if (process == next)
+			break;
+		for (size_t i = 0; i < detector_count; i++)
+			if (detectors[i]->end_process)
+				detectors[i]->end_process(findings->states[i], &findings->context,
+							  process);
+	}
+	findings->process = next;
+}
+
+static unsigned classes_of(const struct call *call)
+{
+	if (call->is_logged)
+		return LOGGED_CALLS;
+	return TRACED_CALLS | (call->ending == ENDED_UNFINISHED ? UNFINISHED_CALLS : 0) |
+	       (call->nan.state != NAN_NONE ? CALLS_WITH_NAN : 0) |
+	       (call->handle ? CALLS_WITH_HANDLE : 0);
+}
+
 void findings_add(void *context, struct call *call)
 {
 	struct findings *findings = context;
-	status_detector_add(&findings->statuses, &findings->list, call);
-	if (call->is_logged)
-		return;
-	if (call->ending == ENDED_UNFINISHED && is_library_call(call))
-		report_unfinished(&findings->unfinished, &findings->list, findings->inputs, call);
-	if (call->nan.state != NAN_NONE)
-		nan_detector_add(&findings->nans, call);
-	if (call->handle)
-		handle_detector_add(&findings->handles, call);
-	library_detector_add(&findings->libraries, &findings->list, call);
-	untraced_detector_add(&findings->untraced, call);
+	if (!call->is_logged && call->thread->process != findings->process)
+		end_processes_before(findings, call->thread->process);
+	for (const struct subscriber *each = findings->subscribers[classes_of(call)];
+	     each->add_call; each++)
+		each->add_call(each->state, &findings->context, call);
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -28,21 +77,17 @@ static int compare(uint64_t a, uint64_t b)
 	return (a > b) - (a < b);
 }
 
-static bool is_in_flight(const struct finding *finding)
-{
-	return strcmp(finding->kind, "unfinished-call") == 0;
-}
-
-/* A cause comes before the death that it led to, and a thread's calls in flight stay together. */
-static int gravest_first(const void *left, const void *right)
+/* Within a severity, the stacks of unfinished calls come last: another finding may be the cause of
+ * the crash that they show. */
+static int most_severe_first(const void *left, const void *right)
 {
 	const struct finding *a = *(struct finding *const *)left;
 	const struct finding *b = *(struct finding *const *)right;
 	const struct call *ours = &a->example.call;
 	const struct call *theirs = &b->example.call;
 	int order = compare(a->severity, b->severity);
-	order = order ? order : compare(is_in_flight(a), is_in_flight(b));
-	if (!order && is_in_flight(a)) {
+	order = order ? order : compare(a->kind->is_stack_frame, b->kind->is_stack_frame);
+	if (!order && a->kind->is_stack_frame) {
 		order = compare(a->process->start_ns, b->process->start_ns);
 		order = order ? order : compare(ours->thread->tid, theirs->thread->tid);
 		order = order ? order : compare(ours->depth, theirs->depth);
@@ -59,7 +104,7 @@ static void drop_unselected(struct finding_list *list, struct selection *selecti
 		const struct call *call = finding_call(finding);
 		if (!call || selection_has(selection, call)) {
 			finding->is_continued &=
-				kept > 0 && call && is_in_flight(list->items[kept - 1]) &&
+				kept > 0 && call && list->items[kept - 1]->kind->is_stack_frame &&
 				list->items[kept - 1]->example.call.thread == call->thread;
 			list->items[kept++] = finding;
 		} else {
@@ -73,19 +118,17 @@ static void drop_unselected(struct finding_list *list, struct selection *selecti
 void findings_finish(struct findings *findings)
 {
 	struct finding_list *list = &findings->list;
-	/* A log may be a pipe, and cannot be read twice. */
-	struct inputs traces = {.traces = findings->inputs->traces,
-				.count = findings->inputs->count};
-	unfinished_detector_release(&findings->unfinished);
-	nan_detector_report(&findings->nans, list);
-	library_detector_report(&findings->libraries, list);
-	untraced_detector_report(&findings->untraced, list, findings->inputs);
-	handle_detector_report(&findings->handles, list, &traces);
-	for (size_t i = 0; i < traces.count; i++)
-		report_process(list, inputs_process(&traces, i));
-	report_endings(list, findings->inputs);
+	end_processes_before(findings, NULL);
+	for (size_t i = 0; i < detector_count; i++) {
+		if (detectors[i]->finish)
+			detectors[i]->finish(findings->states[i], &findings->context);
+		free(findings->states[i]);
+	}
+	free(findings->states);
+	for (unsigned classes = 0; classes < CALL_CLASS_SETS; classes++)
+		free(findings->subscribers[classes]);
 	if (list->count > 1)
-		qsort(list->items, list->count, sizeof(struct finding *), gravest_first);
+		qsort(list->items, list->count, sizeof(struct finding *), most_severe_first);
 	drop_unselected(list, findings->selection);
-	number_calls(list, &traces);
+	number_calls(list, findings->context.inputs);
 }

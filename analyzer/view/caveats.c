@@ -4,7 +4,7 @@
 #include "base/message.h"
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
-#include "findings/endings.h"
+#include "findings/missing_calls.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

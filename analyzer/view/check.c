@@ -106,7 +106,7 @@ static size_t print_finding(const struct view *view, const struct finding_list *
 	print_plain(out, finding->message);
 	if (finding->count > 1)
 		fprintf(out, " (and %" PRIu64 " more like it)", finding->count - 1);
-	fprintf(out, " %s[%s]%s\n", style->faint, finding->kind, style->reset);
+	fprintf(out, " %s[%s]%s\n", style->faint, finding->kind->id, style->reset);
 	size_t next = print_finding_calls(out, list, index);
 	char *command = finding_command(view, finding);
 	if (command)
@@ -152,7 +152,7 @@ void print_findings_member(const struct view *view, const struct finding_list *l
 	for (size_t i = 0; i < list->count; i++) {
 		const struct finding *finding = list->items[i];
 		cJSON *object = cJSON_CreateObject();
-		json_add(object, "kind", json_text(finding->kind));
+		json_add(object, "kind", json_text(finding->kind->id));
 		json_add(object, "severity", json_text(severity_name(finding->severity)));
 		json_add(object, "message", json_text(finding->message));
 		json_add(object, "count", json_count(finding->count));
@@ -175,7 +175,7 @@ static void print_csv(const struct view *view, const struct finding_list *list)
 		const struct finding *finding = list->items[i];
 		const struct call *call = finding_call(finding);
 		char *command = finding_command(view, finding);
-		fprintf(out, "%s,%s", finding->kind, severity_name(finding->severity));
+		fprintf(out, "%s,%s", finding->kind->id, severity_name(finding->severity));
 		print_next_csv_cell(out, finding->message);
 		print_next_csv_cell(out, call ? call->function->routine->name : NULL);
 		fprintf(out, ",%.0" PRIu64 ",%" PRIu64 ",%.0" PRIu32, finding->number,
@@ -189,8 +189,9 @@ static void print_csv(const struct view *view, const struct finding_list *list)
 
 void view_check(struct view *view, struct inputs *inputs)
 {
-	struct findings findings = {.inputs = inputs, .selection = &view->selection};
+	struct findings findings;
 	const struct finding_list *list = &findings.list;
+	findings_start(&findings, inputs, &view->selection);
 	inputs_read_totals(inputs, findings_add, &findings);
 	findings_finish(&findings);
 	if (view->format == FORMAT_JSON) {

@@ -128,7 +128,7 @@ static void print_csv(const struct view *view, const struct report *report,
 	}
 	for (size_t i = 0; i < report->findings.list.count; i++) {
 		const struct finding *finding = report->findings.list.items[i];
-		fprintf(out, "%s,%s,", severity_name(finding->severity), finding->kind);
+		fprintf(out, "%s,%s,", severity_name(finding->severity), finding->kind->id);
 		print_csv_cell(out, finding->message);
 		fprintf(out, ",%" PRIu64 ",,,%s", finding->count, row_end);
 	}
@@ -141,7 +141,6 @@ void view_report(struct view *view, struct inputs *inputs)
 	bool collapses = view_collapses(view);
 	struct report report = {
 		.profile = shown_profile_of(view, inputs),
-		.findings = {.inputs = inputs, .selection = &view->selection},
 		.bench_selection = {.levels = 1},
 		.bench = {.selection = &view->selection,
 			  .for_bench = true,
@@ -149,6 +148,7 @@ void view_report(struct view *view, struct inputs *inputs)
 	};
 	if (collapses && !view->selection.patterns)
 		report.bench.selection = &report.bench_selection;
+	findings_start(&report.findings, inputs, &view->selection);
 	inputs_read_totals(inputs, add_call, &report);
 	findings_finish(&report.findings);
 	shown_profile_finish(&report.profile, view);

@@ -174,7 +174,8 @@ static char *totals_text(struct totals *totals)
 	}
 	print_numbers(out, "all",
 		      NUMBERS(shapes, profile->call_count, profile->traced_ns,
-			      profile->busiest_thread_ns, inputs_wall_ns(totals->findings.inputs)));
+			      profile->busiest_thread_ns,
+			      inputs_wall_ns(totals->findings.context.inputs)));
 	for (size_t i = 0; i < totals->findings.list.count; i++) {
 		const struct finding *finding = totals->findings.list.items[i];
 		const struct call *example = &finding->example.call;
@@ -197,10 +198,10 @@ static char *read_totals(const struct builder *trace, uint64_t choice,
 		.shapes = {.selection = &selection,
 			   .for_bench = choice / 4 % 2,
 			   .pools_reals = choice / 8 % 2},
-		.findings = {.inputs = &inputs, .selection = &selection},
 	};
 
 	CHECK(open_bytes(&inputs, trace->bytes, trace->size), "it should open");
+	findings_start(&totals.findings, &inputs, &selection);
 	read(&inputs, add_call, &totals);
 	shapes_finish(&totals.shapes);
 	findings_finish(&totals.findings);
@@ -270,7 +271,7 @@ static char *read_profile(const struct builder *trace, enum grouping grouping,
 	struct inputs inputs;
 	struct selection all = {.levels = UINT32_MAX};
 	struct totals totals = {.profile = {.selection = &all, .grouping = grouping},
-				.findings.inputs = &inputs};
+				.findings.context.inputs = &inputs};
 
 	CHECK(open_bytes(&inputs, trace->bytes, trace->size), "it should open");
 	read(&inputs, add_to_profile, &totals);

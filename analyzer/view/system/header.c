@@ -1,7 +1,7 @@
 #include "view/system/header.h"
 
 #include "common/base/safe_text.h"
-#include "findings/endings.h"
+#include "findings/missing_calls.h"
 #include "model/coverage.h"
 #include "view/system/hosts.h"
 #include "view/system/hosts_text.h"

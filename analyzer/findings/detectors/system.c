@@ -1,55 +1,20 @@
-#include "findings/system.h"
-
+/* What a process's recorded facts show: two OpenMP runtimes, and libraries that were not traced. */
 #include "base/demangle.h"
 #include "common/base/allocate.h"
 #include "common/base/memstream.h"
 #include "common/format/blind_spot.h"
+#include "findings/detector.h"
+#include "findings/number_fact.h"
 #include "model/facts.h"
-#include "sysinfo/library_facts.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#define MILLICORES 1000
 #define MOST_NAMED 4
 
-/* 0 if it is not known. */
-static long number_fact(const struct process *process, const char *section, const char *key)
-{
-	const struct fact *fact = fact_of(process, section, key);
-	long number = fact && fact->kind != FACT_FAILURE ? strtol(fact->value, NULL, 10) : 0;
-	return number > 0 && number < INT32_MAX ? number : 0;
-}
-
-void report_threads(struct finding_list *list, const struct process *process,
-		    const struct object_file *library, const struct implementation *implementation)
-{
-	const char *variable = implementation ? implementation->thread_variable : NULL;
-	struct thread_times times = {0};
-	thread_times_add(&times, process, library);
-	long threads = thread_times_usual(&times);
-	thread_times_free(&times);
-	/* Debian's builds without threads ignore the variables. */
-	bool reads_variables = variable && !strstr(library->path, "-serial/");
-	if (!threads && reads_variables)
-		threads = number_fact(process, "threading", variable);
-	if (!threads && reads_variables)
-		threads = number_fact(process, "threading", "OMP_NUM_THREADS");
-	long cores = number_fact(process, "hardware", "usable_cores");
-	long quota = number_fact(process, "hardware", "cpu_quota_millicores");
-	long quota_cores = (quota + MILLICORES - 1) / MILLICORES;
-	bool by_quota = quota && (!cores || quota_cores < cores);
-	long limit = by_quota ? quota_cores : cores;
-	if (!limit || threads <= limit)
-		return;
-	finding_add_for_process(
-		list, "oversubscription", SEVERITY_WARNING, process,
-		format_text("%s is set to %ld threads, but %s %g core%s; set %s=%ld", library->path,
-			    threads, by_quota ? "the CPU quota is" : "the process may use",
-			    by_quota ? (double)quota / MILLICORES : (double)cores,
-			    limit == 1 ? "" : "s", variable ? variable : "OMP_NUM_THREADS", limit));
-}
+static const struct finding_kind two_openmp = {.id = "two-openmp", .severity = SEVERITY_WARNING};
+static const struct finding_kind blind_spot = {.id = "blind-spot", .severity = SEVERITY_WARNING};
 
 static void report_openmp(struct finding_list *list, const struct process *process,
 			  const struct fact *runtimes)
@@ -57,7 +22,7 @@ static void report_openmp(struct finding_list *list, const struct process *proce
 	size_t second = strlen(runtimes->value) + 1;
 	if (runtimes->kind == FACT_LIST && second < runtimes->length)
 		finding_add_for_process(
-			list, "two-openmp", SEVERITY_WARNING, process,
+			list, &two_openmp, process,
 			format_text(
 				"two OpenMP runtimes are loaded, %s and %s; each starts threads "
 				"of its own, and some pairs hang or abort",
@@ -79,7 +44,7 @@ static long list_length(const struct fact *list)
 	return count;
 }
 
-/* The first few of a list that was cut from `total` names. */
+/* Prints the first few names. The recorded list may itself hold only some of the `total`. */
 static void print_names(FILE *out, const struct fact *list, long total)
 {
 	long named = MIN(list_length(list), MOST_NAMED);
@@ -106,12 +71,14 @@ static void report_uncatalogued(struct finding_list *list, const struct process 
 	fputs(list_length(files) == 1 ? " imports " : " import ", out);
 	print_names(out, functions, number_fact(process, BLIND_SPOT_SECTION, UNCATALOGUED_COUNT));
 	fputs(", " UNCATALOGUED_CAUSE, out);
-	finding_add_for_process(list, "blind-spot", SEVERITY_WARNING, process,
-				memstream_close(&message));
+	finding_add_for_process(list, &blind_spot, process, memstream_close(&message));
 }
 
-void report_process(struct finding_list *list, const struct process *process)
+static void end_process(void *state, const struct detector_context *context,
+			const struct process *process)
 {
+	(void)state;
+	struct finding_list *list = context->list;
 	report_uncatalogued(list, process);
 	for (size_t i = 0; i < process->fact_count; i++) {
 		const struct fact *fact = &process->facts[i];
@@ -122,7 +89,12 @@ void report_process(struct finding_list *list, const struct process *process)
 			if (strcmp(fact->section, BLIND_SPOT_SECTION) == 0 &&
 			    is_key_of_spot(fact->key, spot))
 				finding_add_for_process(
-					list, "blind-spot", SEVERITY_WARNING, process,
+					list, &blind_spot, process,
 					format_text("%s %s", fact->value, blind_spots[spot].cause));
 	}
 }
+
+const struct detector system_detector = {
+	.kinds = {&two_openmp, &blind_spot},
+	.end_process = end_process,
+};

@@ -1,11 +1,12 @@
-#include "findings/status.h"
-
+/* Calls that returned a failure or were given an illegal argument, and what a positive info means.
+ */
 #include "common/base/allocate.h"
 #include "common/base/hash.h"
 #include "common/base/intern.h"
 #include "common/base/memstream.h"
 #include "common/call/call_text.h"
 #include "common/catalog/replay_rules.h"
+#include "findings/detector.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -16,6 +17,18 @@
 #define PLACEHOLDER "INFO"
 #define LAPACKE_NO_WORKSPACE (-1010)
 #define LAPACKE_NO_TRANSPOSE (-1011)
+
+static const struct finding_kind error_status = {.id = "error-status", .severity = SEVERITY_ERROR};
+
+/* What an error handler, such as xerbla, was told about an illegal argument. Calls arrive before
+ * their callers, so this is kept until the call that is to blame arrives. */
+struct complaint {
+	const struct call *culprit;
+	const struct catalog_function *rejecter; /* that called the handler; NULL if unknown */
+	const char *rejecter_name;
+	int64_t position;  /* of the argument, from 1 */
+	bool has_reported; /* since the program's current call began */
+};
 
 static bool is_error_handler(const struct call *call)
 {
@@ -41,25 +54,25 @@ static const struct catalog_rule *rule_for(const struct call *call, enum catalog
 }
 
 /* Fortran gives the name in upper case, padded with blanks. */
-static void read_rejecter(struct status_detector *detector, const char *given)
+static void read_rejecter(struct complaint *complaint, const char *given)
 {
 	char name[LONGEST_NAME + 1];
 	size_t length = strcspn(given, " ");
 	length = length < LONGEST_NAME ? length : LONGEST_NAME;
-	detector->rejecter = catalog_find(given, length);
+	complaint->rejecter = catalog_find(given, length);
 	for (size_t i = 0; i < length; i++)
-		name[i] = (char)(detector->rejecter ? given[i] : tolower((unsigned char)given[i]));
+		name[i] = (char)(complaint->rejecter ? given[i] : tolower((unsigned char)given[i]));
 	name[length] = '\0';
-	detector->rejecter = catalog_find(name, length);
-	detector->rejecter_name = intern_text(name);
+	complaint->rejecter = catalog_find(name, length);
+	complaint->rejecter_name = intern_text(name);
 }
 
-/* The blame goes up through wrappers, such as cblas_dgemm round dgemm. One handler may call
- * another, and only the outermost counts. */
-static void note_complaint(struct status_detector *detector, const struct call *handler)
+/* If dgemm rejects an argument that cblas_dgemm passed on, the wrapper is blamed, since that is the
+ * call that the user wrote. One handler may call another, and only the outermost counts. */
+static void note_complaint(struct complaint *complaint, const struct call *handler)
 {
 	const struct call *caller = handler->caller;
-	if (detector->culprit || (caller && is_error_handler(caller)))
+	if (complaint->culprit || (caller && is_error_handler(caller)))
 		return;
 	const struct call *culprit = is_programs_call(handler) || !caller ? handler : caller;
 	const char *name = NULL;
@@ -68,13 +81,13 @@ static void note_complaint(struct status_detector *detector, const struct call *
 		if (value.kind == VALUE_TEXT && !name)
 			name = value.text;
 		else if (value.kind == VALUE_SIGNED)
-			detector->position = value.integer;
+			complaint->position = value.integer;
 	}
-	read_rejecter(detector, name && *name ? name : culprit->function->routine->name);
+	read_rejecter(complaint, name && *name ? name : culprit->function->routine->name);
 	while (culprit->caller && is_library_call(culprit->caller) &&
-	       strstr(culprit->caller->function->routine->name, detector->rejecter_name))
+	       strstr(culprit->caller->function->routine->name, complaint->rejecter_name))
 		culprit = culprit->caller;
-	detector->culprit = culprit;
+	complaint->culprit = culprit;
 }
 
 static const struct catalog_arg *argument_at(const struct catalog_function *function,
@@ -107,15 +120,14 @@ static void print_argument(FILE *out, const struct call *call,
 	fputc(')', out);
 }
 
-static void print_complaint(FILE *out, const struct status_detector *detector,
-			    const struct call *call)
+static void print_complaint(FILE *out, const struct complaint *complaint, const struct call *call)
 {
 	const struct routine *routine = call->function->routine;
 	fputs("was stopped by an illegal value in ", out);
-	print_argument(out, call, detector->rejecter, detector->position);
-	if (strcmp(routine->name, detector->rejecter_name) == 0)
+	print_argument(out, call, complaint->rejecter, complaint->position);
+	if (strcmp(routine->name, complaint->rejecter_name) == 0)
 		return;
-	fprintf(out, " of %s", detector->rejecter_name);
+	fprintf(out, " of %s", complaint->rejecter_name);
 	FOR_EACH_FIELD(field, routine) {
 		struct value value = call_value(call, field);
 		if (field->type == FIELD_ENUM && value.text && strstr(value.text, "RowMajor"))
@@ -153,18 +165,20 @@ static void print_positive_info(FILE *out, const struct call *call, int64_t info
 	fputs(place ? place + strlen(PLACEHOLDER) : meaning, out);
 }
 
-/* Every positive info at one site is one group, since it may be any row's number. */
-static void report(struct finding_list *list, const struct status_detector *detector,
+/* There is one finding for each function, call site and status. All positive values of info share
+ * one, because such a value is often a row number that differs from call to call. */
+static void report(struct finding_list *list, const struct complaint *complaint,
 		   const struct call *call, struct value status)
 {
 	const struct routine *routine = call->function->routine;
 	bool is_info = routine->status && routine->status->type != FIELD_ENUM;
-	bool is_complaint = call == detector->culprit && !(is_info && status.integer < 0);
+	bool is_complaint = call == complaint->culprit && !(is_info && status.integer < 0);
 	bool is_warning = !is_complaint && is_info && status.integer > 0;
-	uint64_t group = hash_word((uintptr_t)routine->name, (uintptr_t)call->site_object);
+	uint64_t group =
+		hash_word(hash_word(0, (uintptr_t)routine->name), (uintptr_t)call->site_object);
 	group = hash_word(hash_word(group, call->site_offset),
-			  is_complaint ? detector->position : (is_warning ? 0 : status.integer));
-	struct finding *finding = finding_repeat(list, group, call);
+			  is_complaint ? complaint->position : (is_warning ? 0 : status.integer));
+	struct finding *finding = finding_repeat(list, &error_status, group, call);
 	if (!finding)
 		return;
 
@@ -173,20 +187,19 @@ static void report(struct finding_list *list, const struct status_detector *dete
 	FILE *out = memstream_open(&message);
 	fprintf(out, "%s ", routine->name);
 	if (is_complaint)
-		print_complaint(out, detector, call);
+		print_complaint(out, complaint, call);
 	else if (!is_info)
 		fprintf(out, "failed with status %s", value_text(&status, &buffer));
 	else if (is_warning)
 		print_positive_info(out, call, status.integer);
 	else
 		print_negative_info(out, call, status.integer);
-	finding->kind = "error-status";
-	finding->severity = is_warning ? SEVERITY_WARNING : SEVERITY_ERROR;
+	finding->severity = is_warning ? SEVERITY_WARNING : error_status.severity;
 	finding->message = memstream_close(&message);
 	finding->is_numbered = true;
 }
 
-/* LAPACKE's helpers return truth values. */
+/* LAPACKE's helper functions return true or false, so their positive results are not failures. */
 static bool is_failure(const struct call *call, int64_t status)
 {
 	const struct routine *routine = call->function->routine;
@@ -195,23 +208,30 @@ static bool is_failure(const struct call *call, int64_t status)
 	return status != 0 && !is_helper && !rule_for(call, RULE_TOLERATE, status);
 }
 
-/* A nested call's status is for its caller to judge. */
-void status_detector_add(struct status_detector *detector, struct finding_list *list,
-			 const struct call *call)
+/* The status of a nested call is ignored: the library that made the call may well handle it. */
+static void add_call(void *state, const struct detector_context *context, const struct call *call)
 {
+	struct complaint *complaint = state;
 	const struct field *field = call->function->routine->status;
 	if (is_error_handler(call))
-		note_complaint(detector, call);
-	if (!field && !detector->culprit && !detector->has_reported)
+		note_complaint(complaint, call);
+	if (!field && !complaint->culprit && !complaint->has_reported)
 		return;
 	struct value status = field ? call_value(call, field) : (struct value){0};
 	bool is_own = is_programs_call(call);
-	if (call == detector->culprit) {
-		report(list, detector, call, status);
-		*detector = (struct status_detector){.has_reported = true};
-	} else if (is_own && !(detector->has_reported && status.integer < 0) &&
+	if (call == complaint->culprit) {
+		report(context->list, complaint, call, status);
+		*complaint = (struct complaint){.has_reported = true};
+	} else if (is_own && !(complaint->has_reported && status.integer < 0) &&
 		   is_failure(call, status.integer)) {
-		report(list, detector, call, status);
+		report(context->list, complaint, call, status);
 	}
-	detector->has_reported &= !is_own;
+	complaint->has_reported &= !is_own;
 }
+
+const struct detector status_detector = {
+	.kinds = {&error_status},
+	.state_size = sizeof(struct complaint),
+	.call_classes = TRACED_CALLS | LOGGED_CALLS,
+	.add_call = add_call,
+};

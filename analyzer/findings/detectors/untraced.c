@@ -1,10 +1,10 @@
-#include "findings/untraced.h"
-
+/* A run that spent most of its time outside the traced calls. */
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "common/base/memstream.h"
 #include "common/call/call_text.h"
 #include "common/format/coverage.h"
+#include "findings/detector.h"
 #include "model/balance.h"
 #include "model/coverage.h"
 #include "model/facts.h"
@@ -13,9 +13,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An interpreter can take nearly this long to start. */
+/* Less untraced time than this is not reported, since an interpreter needs nearly as much to start.
+ */
 #define LEAST_UNTRACED_NS 500000000
 #define MOST_NAMED 32
+
+static const struct finding_kind mostly_untraced = {.id = "mostly-untraced",
+						    .severity = SEVERITY_NOTE};
 
 struct process_time {
 	uint64_t traced_ns;
@@ -23,30 +27,41 @@ struct process_time {
 	bool has_unfinished_call;
 };
 
-static struct process_time *time_of(struct untraced_detector *detector,
-				    const struct process *process)
+struct process_times {
+	struct process_time current;  /* of the process whose calls are being read */
+	struct hash_table by_process; /* of those that have ended */
+};
+
+static struct process_time *time_of(struct process_times *times, const struct process *process)
 {
-	return hash_table_obtain(&detector->by_process, hash_word(0, (uintptr_t)process),
+	return hash_table_obtain(&times->by_process, hash_word(0, (uintptr_t)process),
 				 sizeof(struct process_time));
 }
 
-/* Threads and devices may work at the same time. Their times are added all the same, so what is
- * left of the run is the least that can have been untraced. */
-void untraced_detector_add(struct untraced_detector *detector, const struct call *call)
+/* Threads and devices may work at the same time, so this sum can overstate the traced time. The
+ * untraced time that is reported is therefore a lower bound. */
+static void add_call(void *state, const struct detector_context *context, const struct call *call)
 {
+	(void)context;
+	struct process_time *time = &((struct process_times *)state)->current;
 	if (!is_library_call(call) || call_level(call) != 1)
 		return;
-	if (call->thread->process != detector->process) {
-		detector->process = call->thread->process;
-		detector->time = time_of(detector, detector->process);
-	}
-	detector->time->traced_ns += call->elapsed_ns + call->device_ns;
-	detector->time->has_used_a_gpu |= call->function->routine->is_gpu && !call_failed(call);
-	detector->time->has_unfinished_call |= call->ending == ENDED_UNFINISHED;
+	time->traced_ns += call->elapsed_ns + call->device_ns;
+	time->has_used_a_gpu |= call->function->routine->is_gpu && !call_failed(call);
+	time->has_unfinished_call |= call->ending == ENDED_UNFINISHED;
 }
 
-/* It is not known if calls are missing, if a device worked with no times, or if the process was
- * killed in a call, which may have run for hours. */
+static void end_process(void *state, const struct detector_context *context,
+			const struct process *process)
+{
+	(void)context;
+	struct process_times *times = state;
+	*time_of(times, process) = times->current;
+	times->current = (struct process_time){0};
+}
+
+/* The traced time is unknown if calls are missing, if GPU work was not timed, or if the process was
+ * killed inside a call, which may have been running for hours. */
 static bool traced_time_is_known(const struct process *process, const struct process_time *time)
 {
 	return !process->incomplete && process->missed_calls == 0 && !process_was_paused(process) &&
@@ -56,11 +71,11 @@ static bool traced_time_is_known(const struct process *process, const struct pro
 	       (!time->has_unfinished_call || process->fate == PROCESS_EXITED);
 }
 
-static bool can_be_judged(struct untraced_detector *detector, const struct inputs *inputs)
+static bool can_be_judged(struct process_times *times, const struct inputs *inputs)
 {
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
-		if (!traced_time_is_known(process, time_of(detector, process)))
+		if (!traced_time_is_known(process, time_of(times, process)))
 			return false;
 	}
 	return inputs->count > 0 && inputs->log_count == 0 && inputs->unreadable_count == 0;
@@ -97,17 +112,17 @@ static double untraced_percent(uint64_t traced_ns, uint64_t whole_ns)
 	return floor(100 * (double)(whole_ns - traced_ns) / (double)whole_ns);
 }
 
-/* Gives the untraced time that it has described, or 0. The sum over many processes can pass the
- * wall time though each of them spent little in traced calls, so then each is held against its own.
- */
-static uint64_t describe(FILE *out, struct untraced_detector *detector, const struct inputs *inputs)
+/* Prints the message and gives the untraced time, or gives 0 if there is nothing to report. The
+ * traced time of many processes can add up to more than the wall time, though each spent little
+ * in traced calls. So the second test compares each process with its own lifetime. */
+static uint64_t describe(FILE *out, struct process_times *times, const struct inputs *inputs)
 {
 	uint64_t traced_ns = 0;
 	uint64_t lifetimes_ns = 0;
 	bool holds_of_each = true;
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
-		uint64_t own_ns = time_of(detector, process)->traced_ns;
+		uint64_t own_ns = time_of(times, process)->traced_ns;
 		uint64_t lifetime_ns = process->end_ns > process->start_ns
 					       ? process->end_ns - process->start_ns
 					       : 0;
@@ -116,7 +131,7 @@ static uint64_t describe(FILE *out, struct untraced_detector *detector, const st
 		holds_of_each &= is_mostly_untraced(own_ns, lifetime_ns);
 	}
 	uint64_t wall_ns = longest_host_wall_ns(inputs);
-	/* The inputs may have been recorded hours apart, and the time between them is nobody's. */
+	/* The inputs may have been recorded hours apart, and that gap is not part of the run. */
 	uint64_t lived_ns = lifetimes_ns < wall_ns ? lifetimes_ns : wall_ns;
 	if (is_mostly_untraced(traced_ns, lived_ns) && lived_ns - traced_ns >= LEAST_UNTRACED_NS) {
 		fprintf(out, "at least %s of the %s run (%.0f%%) went outside the traced calls",
@@ -129,28 +144,36 @@ static uint64_t describe(FILE *out, struct untraced_detector *detector, const st
 		return 0;
 	fprintf(out,
 		"each of the %zu processes spent most of its time outside the traced calls, at "
-		"least "
-		"%s of their %s in all (%.0f%%)",
+		"least %s of their %s in all (%.0f%%)",
 		inputs->count, duration_text(lifetimes_ns - traced_ns).text,
 		duration_text(lifetimes_ns).text, untraced_percent(traced_ns, lifetimes_ns));
 	return (lifetimes_ns - traced_ns) / inputs->count;
 }
 
-void untraced_detector_report(struct untraced_detector *detector, struct finding_list *list,
-			      const struct inputs *inputs)
+static void finish(void *state, const struct detector_context *context)
 {
-	if (can_be_judged(detector, inputs)) {
+	struct process_times *times = state;
+	const struct inputs *inputs = context->inputs;
+	if (can_be_judged(times, inputs)) {
 		struct memstream message;
 		FILE *out = memstream_open(&message);
-		uint64_t untraced_ns = describe(out, detector, inputs);
+		uint64_t untraced_ns = describe(out, times, inputs);
 		print_libraries(out, inputs);
 		char *text = memstream_close(&message);
 		if (untraced_ns > 0)
-			finding_add(list, "mostly-untraced", SEVERITY_NOTE, NULL, text)->cost_ns =
+			finding_add(context->list, &mostly_untraced, NULL, text)->cost_ns =
 				untraced_ns;
 		else
 			free(text);
 	}
-	hash_table_free(&detector->by_process, free);
-	*detector = (struct untraced_detector){0};
+	hash_table_free(&times->by_process, free);
 }
+
+const struct detector untraced_detector = {
+	.kinds = {&mostly_untraced},
+	.state_size = sizeof(struct process_times),
+	.call_classes = TRACED_CALLS,
+	.add_call = add_call,
+	.end_process = end_process,
+	.finish = finish,
+};
