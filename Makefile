@@ -35,7 +35,7 @@ PRELOAD_OBJECTS = $(TRAMPOLINE_OBJECTS) $(call objects,preload/arch/$(MACHINE)/*
 	$(filter-out preload/common/% $(OFFSETS_SOURCE),$(wildcard preload/*/*.c preload/*/*/*.c)))
 ANALYZER_OBJECTS = $(call objects,$(filter-out analyzer/cli/% analyzer/bench/%, \
 	$(wildcard analyzer/*/*.[cS] analyzer/*/*/*.c analyzer/*/*/*/*.c)))
-CLI_OBJECTS = $(call objects,analyzer/cli/*.c)
+CLI_OBJECTS = $(call objects,analyzer/cli/*.c analyzer/cli/*/*.c)
 BENCH_OBJECTS = $(call objects,analyzer/bench/*/*.[cS] analyzer/bench/*/*/*.c)
 
 all: $(O)/libdiagtrace.so $(O)/diag-analyze $(O)/diag-bench

@@ -1,8 +1,8 @@
 #include "cli/launch.h"
 
 #include "base/message.h"
+#include "cli/command.h"
 #include "cli/empty_run.h"
-#include "cli/options.h"
 #include "cli/trace_pattern.h"
 #include "common/base/allocate.h"
 #include "common/base/count.h"

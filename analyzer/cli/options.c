@@ -3,84 +3,124 @@
 #include "base/message.h"
 #include "common/base/count.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-#define COMMON_OPTIONS "Fso"
+#define OPERAND 1 /* what getopt_long returns for a word that is not an option */
 #define FIRST_OWN_OPTION 256
+#define DEFAULT_FORMATS "text|json|csv"
+#define GROUPINGS "thread|process|handle|site"
+#define BENCH_TARGETS "native|diag|rocm"
 
-static const char usage[] =
+/* What getopt_long returns for each option. Those with a short form are its letter. */
+enum option_id {
+	OPTION_FORMAT = OPERAND + 1,
+	OPTION_SELECT,
+	OPTION_LEVELS,
+	OPTION_FLAT,
+	OPTION_BY,
+	OPTION_TOP,
+	OPTION_DIALECT,
+	OPTION_ALL,
+	OPTION_REDACT,
+	OPTION_VERSION,
+	OPTION_HELP = 'h',
+	OPTION_OUTPUT = 'o',
+};
+
+static const struct general_option {
+	const char *name;
+	enum option_id id;
+	unsigned flag;	   /* of enum shared_option, or 0 if every command takes it */
+	const char *value; /* as --help shows it, or NULL if it takes none */
+	const char *help;
+} general_options[] = {
+	{"format", OPTION_FORMAT, 0, DEFAULT_FORMATS, "only text is ever folded or shortened"},
+	{"select", OPTION_SELECT, 0, "GLOB[,GLOB...]", "only these functions or families"},
+	{"levels", OPTION_LEVELS, TAKES_LEVELS, "N",
+	 "only calls down to this level; 1 is the program's own"},
+	{"flat", OPTION_FLAT, TAKES_FLAT, NULL, "one row for each function"},
+	{"by", OPTION_BY, TAKES_BY, GROUPINGS, "one tree for each"},
+	{"top", OPTION_TOP, TAKES_TOP, "N", "the N costliest lines"},
+	{"dialect", OPTION_DIALECT, TAKES_DIALECT, BENCH_TARGETS,
+	 "whose clients the lines are for"},
+	{"all", OPTION_ALL, TAKES_ALL, NULL, "fold nothing"},
+	{"redact", OPTION_REDACT, TAKES_REDACT, NULL, "no user, host or home paths"},
+	{"output", OPTION_OUTPUT, 0, "FILE", "write the results there"},
+	{"help", OPTION_HELP, 0, NULL, NULL},
+	{"version", OPTION_VERSION, 0, NULL, NULL},
+};
+
+static const char usage_heading[] =
 	"Usage: diag-analyze [COMMAND] [OPTIONS] [INPUT...]\n"
 	"       diag-analyze run [OPTIONS] -- PROGRAM [ARGUMENT...]\n"
 	"\n"
 	"An input is a trace, a directory of traces, a vendor's log, or - for standard input.\n"
-	"The default is trace.bin, which `LD_PRELOAD=libdiagtrace.so PROGRAM` writes.\n"
-	"\n"
-	"Commands:\n"
-	"  report    the system, the profile, the costliest calls and findings (the default)\n"
-	"  profile   calls and time, nested as the calls were\n"
-	"  shapes    calls, time and GFLOP/s for each function and set of arguments\n"
-	"  calls     every call in order, with its arguments\n"
-	"  bench     a command line for each distinct call, costliest first\n"
-	"  check     crashes, failed calls, NaNs and advice; exits 1 if one is an error\n"
-	"  sysinfo   the recorded system in full; with no input, this machine\n"
-	"  run       trace a program, print its report and exit as it did\n"
-	"  diff      what changed between two runs\n"
-	"  scale     how calls, flops and time grow with the size of a problem\n"
-	"  export    a timeline for Perfetto, folded stacks, or an HTML page\n"
-	"  reduce    a small trace with the same totals\n"
-	"The last four have options of their own: diag-analyze COMMAND --help.\n"
-	"\n"
-	"Options:\n"
-	"  --format text|json|csv       only text is ever folded or shortened\n"
-	"  --select GLOB[,GLOB...]      only these functions or families\n"
-	"  --levels N                   only calls down to this level; 1 is the program's own\n"
-	"  --flat                       profile: one row for each function\n"
-	"  --by thread|process|handle|site  profile: one tree for each\n"
-	"  --top N                      report, shapes, bench: the N costliest lines\n"
-	"  --dialect native|diag|rocm   report, bench, check: whose clients the lines are for\n"
-	"  --all                        report, profile, shapes: fold nothing\n"
-	"  --redact                     report, check, sysinfo: no user, host or home paths\n"
-	"  -o, --output FILE            write the results there\n"
-	"  -h, --help\n"
-	"  --version\n";
+	"The default is trace.bin, which `LD_PRELOAD=libdiagtrace.so PROGRAM` writes.\n";
 
-static const struct command commands[] = {
-	{"report", view_report, "ltadR", .needs_input = true},
-	{"profile", view_profile, "lfba", .needs_input = true},
-	{"shapes", view_shapes, "lta", .needs_input = true},
-	{"calls", view_calls, "l", .needs_input = true},
-	{"bench", view_bench, "ltd", .needs_input = true},
-	{"check", view_check, "dR", .needs_input = true},
-	{"sysinfo", view_sysinfo, "R", .needs_input = false},
-	{"run", view_report, "ltadR", .runs_program = true},
-};
+static void print_commands_help(const struct command *const *commands)
+{
+	static const char *const numbers[] = {[2] = "two", "three", "four",  "five",
+					      "six",	   "seven", "eight", "nine"};
+	size_t with_usage = 0;
+	for (; *commands; commands++) {
+		printf("  %-9s %s\n", (*commands)->name, (*commands)->summary);
+		with_usage += (*commands)->usage != NULL;
+	}
+	printf("The last %s have options of their own: diag-analyze COMMAND --help.\n",
+	       with_usage >= 2 && with_usage < COUNT(numbers) ? numbers[with_usage] : "few");
+}
 
-static const struct command *const executed_commands[] = {
-	&diff_command,
-	&export_command,
-	&reduce_command,
-	&scale_command,
-};
+/* Only commands that print a view are named: the others have a usage of their own, or take the
+ * report's options. Nearly all of them take --levels, so it gets no list. */
+static void print_commands_that_take(unsigned flag, const struct command *const *commands)
+{
+	const char *separator = "";
+	for (; flag != TAKES_LEVELS && *commands; commands++) {
+		if ((*commands)->print && ((*commands)->shared_options & flag)) {
+			printf("%s%s", separator, (*commands)->name);
+			separator = ", ";
+		}
+	}
+	fputs(*separator ? ": " : "", stdout);
+}
 
-static const struct option long_options[] = {
-	{"format", required_argument, NULL, 'F'},
-	{"select", required_argument, NULL, 's'},
-	{"levels", required_argument, NULL, 'l'},
-	{"flat", no_argument, NULL, 'f'},
-	{"by", required_argument, NULL, 'b'},
-	{"top", required_argument, NULL, 't'},
-	{"all", no_argument, NULL, 'a'},
-	{"dialect", required_argument, NULL, 'd'},
-	{"output", required_argument, NULL, 'o'},
-	{"help", no_argument, NULL, 'h'},
-	{"version", no_argument, NULL, 'V'},
-	{"redact", no_argument, NULL, 'R'},
-	{NULL, 0, NULL, 0},
-};
+static void print_option_help(const struct general_option *option,
+			      const struct command *const *commands)
+{
+	const int help_column = 29;
+	int width = printf("  ");
+	if (isalpha(option->id))
+		width += printf("-%c, ", option->id);
+	width += printf("--%s", option->name);
+	if (option->value)
+		width += printf(" %s", option->value);
+	if (option->help) {
+		printf("%*s  ", width < help_column ? help_column - width : 0, "");
+		print_commands_that_take(option->flag, commands);
+		fputs(option->help, stdout);
+	}
+	putchar('\n');
+}
+
+static _Noreturn void exit_with_help(const struct command *command,
+				     const struct command *const *commands)
+{
+	if (command && command->usage) {
+		fputs(command->usage, stdout);
+		exit(EXIT_SUCCESS);
+	}
+	printf("%s\nCommands:\n", usage_heading);
+	print_commands_help(commands);
+	printf("\nOptions:\n");
+	for (size_t i = 0; i < COUNT(general_options); i++)
+		print_option_help(&general_options[i], commands);
+	exit(EXIT_SUCCESS);
+}
 
 void exit_for_usage(void)
 {
@@ -88,16 +128,8 @@ void exit_for_usage(void)
 	exit(EXIT_USAGE);
 }
 
-static const char *name_of(int letter)
-{
-	const struct option *option = long_options;
-	while (option->name && option->val != letter)
-		option++;
-	return option->name;
-}
-
-/* `choices` is like "text|json|csv". */
-static int choice(int letter, const char *given, const char *choices)
+/* Gives the place of `given` among `choices`, which is like "text|json|csv", or exits. */
+static int choice(const char *name, const char *given, const char *choices)
 {
 	const char *next = choices;
 	for (int index = 0; *next; index++) {
@@ -106,80 +138,92 @@ static int choice(int letter, const char *given, const char *choices)
 			return index;
 		next += length + (next[length] == '|');
 	}
-	print_message("--%s %s: expected %s", name_of(letter), given, choices);
+	print_message("--%s %s: expected %s", name, given, choices);
 	exit_for_usage();
 }
 
-static uint32_t positive_number(int letter)
+static uint32_t positive_number(const char *name)
 {
 	char *end;
 	long long number = strtoll(optarg, &end, 10);
 	if (*end || number < 1) {
-		print_message("--%s %s: expected a number from 1", name_of(letter), optarg);
+		print_message("--%s %s: expected a number from 1", name, optarg);
 		exit_for_usage();
 	}
 	return number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
 }
 
-static void apply(struct options *options, int letter)
+static void apply(struct options *options, const struct general_option *option,
+		  const struct command *const *commands)
 {
 	struct view *view = &options->view;
-	switch (letter) {
-	case 'F':
+	switch (option->id) {
+	case OPTION_FORMAT:
 		options->format = optarg;
 		break;
-	case 's':
+	case OPTION_SELECT:
 		view->selection.patterns = optarg;
 		break;
-	case 'l':
-		view->selection.levels = positive_number(letter);
+	case OPTION_LEVELS:
+		view->selection.levels = positive_number(option->name);
 		break;
-	case 'f':
+	case OPTION_FLAT:
 		view->flat = true;
 		break;
-	case 'b':
-		view->grouping =
-			GROUP_BY_THREAD + choice(letter, optarg, "thread|process|handle|site");
+	case OPTION_BY:
+		view->grouping = GROUP_BY_THREAD + choice(option->name, optarg, GROUPINGS);
 		break;
-	case 't':
-		view->top = positive_number(letter);
+	case OPTION_TOP:
+		view->top = positive_number(option->name);
 		break;
-	case 'a':
+	case OPTION_DIALECT:
+		view->target = choice(option->name, optarg, BENCH_TARGETS);
+		break;
+	case OPTION_ALL:
 		view->shows_all = true;
 		break;
-	case 'd':
-		view->target = choice(letter, optarg, "native|diag|rocm");
-		break;
-	case 'R':
+	case OPTION_REDACT:
 		view->redacts = true;
 		break;
-	case 'o':
+	case OPTION_OUTPUT:
 		options->output = optarg;
 		break;
-	case 'h':
-		fputs(options->command && options->command->usage ? options->command->usage : usage,
-		      stdout);
-		exit(EXIT_SUCCESS);
-	case 'V':
+	case OPTION_HELP:
+		exit_with_help(options->command, commands);
+	case OPTION_VERSION:
 		printf("diag-analyze %s (trace format %d)\n", DIAGTRACE_VERSION, TRACE_VERSION);
 		exit(EXIT_SUCCESS);
-	default:
-		exit_for_usage();
 	}
 }
 
-static const struct command *command_named(const char *name)
+/* Exits for an unknown option, which getopt_long has already reported. */
+static const struct general_option *general_option_with(int id)
 {
-	for (size_t i = 0; i < COUNT(commands); i++)
-		if (strcmp(commands[i].name, name) == 0)
-			return &commands[i];
-	for (size_t i = 0; i < sizeof executed_commands / sizeof(void *); i++)
-		if (strcmp(executed_commands[i]->name, name) == 0)
-			return executed_commands[i];
-	return NULL;
+	for (size_t i = 0; i < COUNT(general_options); i++)
+		if ((int)general_options[i].id == id)
+			return &general_options[i];
+	exit_for_usage();
 }
 
-/* Only once the command is known, so that they spoil no other command's abbreviations. */
+static const struct command *command_named(const struct command *const *commands, const char *name)
+{
+	while (*commands && strcmp((*commands)->name, name) != 0)
+		commands++;
+	return *commands;
+}
+
+static void add_general_options(struct option *accepted)
+{
+	for (size_t i = 0; i < COUNT(general_options); i++) {
+		const struct general_option *option = &general_options[i];
+		accepted[i] = (struct option){option->name,
+					      option->value ? required_argument : no_argument, NULL,
+					      (int)option->id};
+	}
+}
+
+/* These are added only once the command is known. Otherwise one command's options could make an
+ * abbreviation ambiguous for another. */
 static void add_own_options(struct option *end, const struct command *command)
 {
 	for (int i = 0; i < MOST_OWN_OPTIONS && command->own_options[i].name; i++) {
@@ -202,29 +246,64 @@ static bool is_mistyped_command(const char *word)
 	return !strpbrk(word, "./") && strcmp(word, "-") != 0 && access(word, F_OK) != 0;
 }
 
+/* Options can come before the command, so they are checked against it only at the end. */
+struct given_options {
+	const struct general_option *each[COUNT(general_options)]; /* in the order given */
+	size_t count;
+};
+
+static void note_given(struct given_options *given, const struct general_option *option)
+{
+	for (size_t i = 0; i < given->count; i++)
+		if (given->each[i] == option)
+			return;
+	given->each[given->count++] = option;
+}
+
+static void check_against_command(struct options *options, const struct given_options *given)
+{
+	const struct command *command = options->command;
+	if (options->format)
+		options->view.format =
+			choice("format", options->format,
+			       command->formats ? command->formats : DEFAULT_FORMATS);
+	for (size_t i = 0; i < given->count; i++) {
+		if (given->each[i]->flag & ~command->shared_options) {
+			print_message("%s does not take --%s", command->name, given->each[i]->name);
+			exit_for_usage();
+		}
+	}
+	if (command->runs_program && options->operand_count == 0) {
+		print_message("%s needs a program: diag-analyze %s -- PROGRAM", command->name,
+			      command->name);
+		exit_for_usage();
+	}
+}
+
 /* Options may come anywhere, except that those after a program's name are the program's. Operands
  * are gathered at the start of argv, in the places that have already been read. */
-void options_parse(struct options *options, int argc, char **argv)
+void options_parse(struct options *options, const struct command *const *commands, int argc,
+		   char **argv)
 {
-	const int operand = 1;
-	char given[COUNT(long_options)] = "";
-	struct option accepted[COUNT(long_options) + MOST_OWN_OPTIONS] = {0};
-	memcpy(accepted, long_options, sizeof long_options);
+	struct given_options given = {0};
+	struct option accepted[COUNT(general_options) + MOST_OWN_OPTIONS + 1] = {0};
+	struct option *own = &accepted[COUNT(general_options)];
+	add_general_options(accepted);
 	*options = (struct options){.view.selection.levels = UINT32_MAX, .operands = argv + 1};
 	argv[0] = program_invocation_short_name;
 
-	for (int letter; (letter = getopt_long(argc, argv, "-ho:", accepted, NULL)) != -1;) {
-		if (letter >= FIRST_OWN_OPTION) {
-			const struct option *own =
-				&accepted[COUNT(long_options) - 1 + letter - FIRST_OWN_OPTION];
-			options->own_values[letter - FIRST_OWN_OPTION] = own->has_arg ? optarg : "";
-		} else if (letter != operand) {
-			apply(options, letter);
-			if (!strchr(given, letter))
-				given[strlen(given)] = (char)letter;
-		} else if (!options->command && !options->operand_count && command_named(optarg)) {
-			options->command = command_named(optarg);
-			add_own_options(&accepted[COUNT(long_options) - 1], options->command);
+	for (int id; (id = getopt_long(argc, argv, "-ho:", accepted, NULL)) != -1;) {
+		if (id >= FIRST_OWN_OPTION) {
+			int index = id - FIRST_OWN_OPTION;
+			options->own_values[index] = own[index].has_arg ? optarg : "";
+		} else if (id != OPERAND) {
+			const struct general_option *option = general_option_with(id);
+			apply(options, option, commands);
+			note_given(&given, option);
+		} else if (!options->command && !options->operand_count &&
+			   command_named(commands, optarg)) {
+			options->command = command_named(commands, optarg);
+			add_own_options(own, options->command);
 		} else if (options->command && options->command->runs_program) {
 			optind--;
 			break;
@@ -242,21 +321,6 @@ void options_parse(struct options *options, int argc, char **argv)
 		print_message("%s is neither a command nor a file", options->operands[0]);
 		exit_for_usage();
 	}
-	const struct command *command = options->command ? options->command : &commands[0];
-	options->command = command;
-	if (options->format)
-		options->view.format =
-			choice('F', options->format,
-			       command->formats ? command->formats : "text|json|csv");
-	for (const char *letter = given; *letter; letter++) {
-		if (!strchr(COMMON_OPTIONS, *letter) && !strchr(command->options, *letter)) {
-			print_message("%s does not take --%s", command->name, name_of(*letter));
-			exit_for_usage();
-		}
-	}
-	if (command->runs_program && options->operand_count == 0) {
-		print_message("%s needs a program: diag-analyze %s -- PROGRAM", command->name,
-			      command->name);
-		exit_for_usage();
-	}
+	options->command = options->command ? options->command : commands[0];
+	check_against_command(options, &given);
 }

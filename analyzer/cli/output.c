@@ -53,9 +53,8 @@ static bool is_live_trace(const char *path)
 static bool is_kept_trace(const struct options *options)
 {
 	struct trace_header header;
-	bool is_trace =
-		trace_peek(options->output, &header) &&
-		!((header.flags & TRACE_REDUCED) && strcmp(options->command->name, "reduce") == 0);
+	bool is_trace = trace_peek(options->output, &header) &&
+			!((header.flags & TRACE_REDUCED) && options->command->writes_trace);
 	if (is_trace)
 		print_message("%s is a trace; not writing over it", options->output);
 	return is_trace;

@@ -1,8 +1,10 @@
-/* The parts of the bench view that the report shares. `top` is 0 for every line. */
+/* The bench view, and the parts of it that the report shares. `top` is 0 for every line. */
 #ifndef DIAGTRACE_VIEW_BENCH_H
 #define DIAGTRACE_VIEW_BENCH_H
 
 #include "view/view.h"
+
+void view_bench(struct view *view, struct inputs *inputs);
 
 static inline size_t bench_line_count(const struct bench_list *list, size_t top)
 {

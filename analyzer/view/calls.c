@@ -1,9 +1,10 @@
+#include "view/calls.h"
+
 #include "base/json.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
 #include "model/sites.h"
 #include "view/places.h"
-#include "view/view.h"
 
 #include <inttypes.h>
 #include <unistd.h>

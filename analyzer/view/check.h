@@ -1,9 +1,11 @@
-/* The parts of the check view that the report shares. */
+/* The check view, and the parts of it that the report shares. */
 #ifndef DIAGTRACE_VIEW_CHECK_H
 #define DIAGTRACE_VIEW_CHECK_H
 
 #include "findings/findings.h"
 #include "view/view.h"
+
+void view_check(struct view *view, struct inputs *inputs);
 
 /* `most` is 0 for every finding. */
 void print_findings_text(const struct view *view, const struct finding_list *list, size_t most);

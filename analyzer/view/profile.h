@@ -1,9 +1,11 @@
-/* The parts of the profile view that the report shares. */
+/* The profile view, and the parts of it that the report shares. */
 #ifndef DIAGTRACE_VIEW_PROFILE_H
 #define DIAGTRACE_VIEW_PROFILE_H
 
 #include "model/rank_profile.h"
 #include "view/view.h"
+
+void view_profile(struct view *view, struct inputs *inputs);
 
 struct shown_profile {
 	struct profile profile;

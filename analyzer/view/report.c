@@ -1,3 +1,5 @@
+#include "view/report.h"
+
 #include "common/base/safe_text.h"
 #include "view/bench.h"
 #include "view/caveats.h"

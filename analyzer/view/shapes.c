@@ -1,10 +1,10 @@
-#include "model/shapes.h"
+#include "view/shapes.h"
 
 #include "base/json.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
+#include "model/shapes.h"
 #include "view/caveats.h"
-#include "view/view.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-/* The views: each reads the inputs once and prints one command's results. */
+/* What all views share. A view reads the inputs once and prints one command's results. */
 #ifndef DIAGTRACE_VIEW_VIEW_H
 #define DIAGTRACE_VIEW_VIEW_H
 
@@ -36,16 +36,6 @@ static inline bool view_collapses(const struct view *view)
 {
 	return view->format == FORMAT_TEXT && !view->shows_all;
 }
-
-void view_report(struct view *view, struct inputs *inputs);
-void view_profile(struct view *view, struct inputs *inputs);
-void view_shapes(struct view *view, struct inputs *inputs);
-void view_calls(struct view *view, struct inputs *inputs);
-void view_check(struct view *view, struct inputs *inputs);
-void view_bench(struct view *view, struct inputs *inputs);
-
-/* Describes this machine if there are no inputs. */
-void view_sysinfo(struct view *view, struct inputs *inputs);
 
 /* A comma and a time. 0 stands for a time that a log lacks, unless it was `measured`. */
 static inline void print_time_cell(FILE *out, uint64_t ns, bool measured)

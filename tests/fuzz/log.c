@@ -6,6 +6,11 @@
 #include "input/log/formats.h"
 #include "support/fuzz.h"
 #include "view/bench.h"
+#include "view/calls.h"
+#include "view/check.h"
+#include "view/profile.h"
+#include "view/report.h"
+#include "view/shapes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -14,6 +14,13 @@
 #include "export/reduced.h"
 #include "input/private_facts.h"
 #include "support/fuzz.h"
+#include "view/bench.h"
+#include "view/calls.h"
+#include "view/check.h"
+#include "view/profile.h"
+#include "view/report.h"
+#include "view/shapes.h"
+#include "view/system/sysinfo.h"
 
 #include <stdlib.h>
 

@@ -8,7 +8,12 @@
 #include "export/reduced.h"
 #include "seeded.h"
 #include "trace_support.h"
-#include "view/view.h"
+#include "view/bench.h"
+#include "view/calls.h"
+#include "view/profile.h"
+#include "view/report.h"
+#include "view/shapes.h"
+#include "view/system/sysinfo.h"
 
 #define MOST_CALLS 4000
 #define WITH_HANDLE FIRST_FREE_FUNCTION

@@ -1,3 +1,5 @@
+#include "view/system/sysinfo.h"
+
 #include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/count.h"

@@ -348,7 +348,8 @@ static int execute(struct options *options)
 
 const struct command scale_command = {
 	.name = "scale",
-	.options = "l",
+	.summary = "how calls, flops and time grow with the size of a problem",
+	.shared_options = TAKES_LEVELS,
 	.execute = execute,
 	.formats = "text|json|csv|html",
 	.usage = usage,

@@ -186,7 +186,8 @@ static int execute(struct options *options)
 
 const struct command diff_command = {
 	.name = "diff",
-	.options = "lta",
+	.summary = "what changed between two runs",
+	.shared_options = TAKES_LEVELS | TAKES_TOP | TAKES_ALL,
 	.execute = execute,
 	.usage = usage,
 	.own_options = {{.name = "fail-above", .has_arg = required_argument},

@@ -106,8 +106,9 @@ static int execute(struct options *options)
 
 const struct command reduce_command = {
 	.name = "reduce",
-	.options = "",
+	.summary = "a small trace with the same totals",
 	.needs_input = true,
+	.writes_trace = true,
 	.execute = execute,
 	.usage = usage,
 	.own_options = {{.name = "shard", .has_arg = no_argument}},

@@ -137,7 +137,8 @@ static int execute(struct options *options)
 
 const struct command export_command = {
 	.name = "export",
-	.options = "lbdR",
+	.summary = "a timeline for Perfetto, folded stacks, or an HTML page",
+	.shared_options = TAKES_LEVELS | TAKES_BY | TAKES_DIALECT | TAKES_REDACT,
 	.needs_input = true,
 	.execute = execute,
 	.formats = "chrome|folded|html",

@@ -1,0 +1,48 @@
+/* The interface of a command of diag-analyze. Each command is one file in commands/, and one row of
+ * the table in commands.c. */
+#ifndef DIAGTRACE_CLI_COMMAND_H
+#define DIAGTRACE_CLI_COMMAND_H
+
+#include "view/view.h"
+
+#include <getopt.h>
+
+#define EXIT_USAGE 2
+#define MOST_OWN_OPTIONS 16
+
+/* The options that several commands share. The parser stores their values in `struct view`.
+ * --format, --select and --output need no flag, since every command takes them. */
+enum shared_option {
+	TAKES_LEVELS = 1 << 0,
+	TAKES_FLAT = 1 << 1,
+	TAKES_BY = 1 << 2,
+	TAKES_TOP = 1 << 3,
+	TAKES_DIALECT = 1 << 4,
+	TAKES_ALL = 1 << 5,
+	TAKES_REDACT = 1 << 6,
+};
+
+struct options;
+
+struct command {
+	const char *name;
+	const char *summary; /* its line in `diag-analyze --help` */
+	unsigned shared_options;
+
+	/* A command has one of these two. `print` is given its inputs and its output already open.
+	 * `execute` does all the work itself, and gives the exit status. */
+	void (*print)(struct view *view, struct inputs *inputs);
+	int (*execute)(struct options *options);
+
+	bool needs_input;    /* with no operand, it reads trace.bin */
+	bool runs_program;   /* the first operand is a program, and what follows is the program's */
+	bool writes_trace;   /* its output is a reduced trace, and may replace an earlier one */
+	const char *formats; /* the values of --format; NULL means "text|json|csv" */
+
+	/* Options that no other command has, for own_option to read. Only `name` and `has_arg` are
+	 * used. A command that has any needs a `usage`, which `diag-analyze NAME --help` prints. */
+	struct option own_options[MOST_OWN_OPTIONS];
+	const char *usage;
+};
+
+#endif
