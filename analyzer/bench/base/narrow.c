@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Defines narrow(), which takes only values between -2 and 2. */
+#include "bench/snippets/narrow_towards_zero.inc"
+
 struct narrow_format narrow_format_of(enum catalog_type type)
 {
 	switch (type) {
@@ -16,18 +19,19 @@ struct narrow_format narrow_format_of(enum catalog_type type)
 	}
 }
 
-/* A normal number's leading 1 is added to the exponent's field, so that field starts one lower. */
+/* A larger value is scaled into the range of narrow(), and its exponent is added back. */
 uint16_t narrow_bits(double value, enum catalog_type type)
 {
 	struct narrow_format format = narrow_format_of(type);
 	int bias = (1 << (format.exponent_bits - 1)) - 1;
 	unsigned sign = (signbit(value) ? 1U : 0) << (format.exponent_bits + format.fraction_bits);
-	int exponent = fabs(value) < ldexp(1, 1 - bias) ? 1 - bias : ilogb(value);
+	int exponent = fabs(value) >= 2 ? ilogb(value) : 0;
 	if (isnan(value) || exponent > bias)
 		return (uint16_t)(sign | (2U * bias + 1) << format.fraction_bits |
 				  (isnan(value) ? 1U : 0) << (format.fraction_bits - 1));
-	return (uint16_t)(sign + ((unsigned)(exponent + bias - 1) << format.fraction_bits) +
-			  (unsigned)ldexp(fabs(value), format.fraction_bits - exponent));
+	return (uint16_t)(sign + ((unsigned)exponent << format.fraction_bits) +
+			  narrow(ldexp(fabs(value), -exponent), format.exponent_bits,
+				 format.fraction_bits));
 }
 
 double narrow_value(uint16_t bits, enum catalog_type type)

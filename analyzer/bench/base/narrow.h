@@ -20,16 +20,4 @@ struct narrow_format narrow_format_of(enum catalog_type type);
 uint16_t narrow_bits(double value, enum catalog_type type);
 double narrow_value(uint16_t bits, enum catalog_type type);
 
-/* narrow_bits for emitted C, which needs it only below 2 and must not need libm. */
-#define NARROW_SOURCE \
-	"// The bits of a narrow real, rounded towards zero.\n" \
-	"static unsigned narrow(double value, int exponent_bits, int fraction_bits)\n" \
-	"{\n" \
-	"\tunsigned sign = value < 0, exponent = (1U << (exponent_bits - 1)) - 1;\n" \
-	"\tfor (value = sign ? -value : value; value < 1 && exponent > 1; exponent--)\n" \
-	"\t\tvalue *= 2;\n" \
-	"\treturn ((sign << exponent_bits | (exponent - 1)) << fraction_bits) +\n" \
-	"\t       (unsigned)(value * (1 << fraction_bits));\n" \
-	"}\n"
-
 #endif

@@ -1,68 +1,46 @@
 #include "bench/emit/helpers.h"
 
-#include "bench/base/narrow.h"
-#include "bench/base/random.h"
+#define CALLS(name) (1U << HELPER_##name)
 
-static const char *const sources[HELPER_COUNT] = {
-	[HELPER_ALLOCATE] = "// Zeros, starting `offset` bytes past a multiple of 64: rounding can "
-			    "depend on that.\n"
-			    "static void *allocate(size_t size, size_t offset)\n"
-			    "{\n"
-			    "\tchar *memory = aligned_alloc(64, (offset + size) / 64 * 64 + 64);\n"
-			    "\tif (!memory) {\n"
-			    "\t\tperror(\"allocate\");\n"
-			    "\t\texit(2);\n"
-			    "\t}\n"
-			    "\treturn memset(memory + offset, 0, size);\n"
-			    "}\n",
-	[HELPER_RANDOM] = NEXT_RANDOM_SOURCE,
-	[HELPER_NARROW] = NARROW_SOURCE,
-	[HELPER_CHECKSUM] =
-		"// CRC-32, as in zlib.\n"
-		"static uint32_t checksum(uint32_t crc, const void *bytes, size_t size)\n"
-		"{\n"
-		"\tcrc = ~crc;\n"
-		"\tfor (size_t i = 0; i < size; i++) {\n"
-		"\t\tcrc ^= ((const uint8_t *)bytes)[i];\n"
-		"\t\tfor (int bit = 0; bit < 8; bit++)\n"
-		"\t\t\tcrc = crc >> 1 ^ (crc & 1) * 0xedb88320;\n"
-		"\t}\n"
-		"\treturn ~crc;\n"
-		"}\n",
-	[HELPER_READ] =
-		"static void read_array(const char *path, long offset, void *array, size_t size, "
-		"uint32_t crc)\n"
-		"{\n"
-		"\tFILE *file = fopen(path, \"rb\");\n"
-		"\tif (!file) {\n"
-		"\t\tperror(path);\n"
-		"\t\texit(2);\n"
-		"\t}\n"
-		"\tif (fseek(file, offset, SEEK_SET) != 0 || fread(array, 1, size, file) != size "
-		"||\n"
-		"\t    checksum(0, array, size) != crc) {\n"
-		"\t\tfprintf(stderr, \"%s is not the file that this program was made for\\n\", "
-		"path);\n"
-		"\t\texit(2);\n"
-		"\t}\n"
-		"\tfclose(file);\n"
-		"}\n",
-	[HELPER_SELECT] = "// Picks no eigenvalue.\n"
-			  "static long select_none(void)\n"
-			  "{\n"
-			  "\treturn 0;\n"
-			  "}\n",
-	[HELPER_SECONDS] = "static double seconds(void)\n"
-			   "{\n"
-			   "\tstruct timespec now;\n"
-			   "\tclock_gettime(CLOCK_MONOTONIC, &now);\n"
-			   "\treturn now.tv_sec + now.tv_nsec / 1e9;\n"
-			   "}\n",
+/* From snippets.S. */
+extern const char allocate_source[], check_source[], checksum_source[], copy_within_source[],
+	first_failure_source[], list_of_source[], narrow_to_nearest_source[],
+	narrow_towards_zero_source[], on_device_source[], on_host_source[], random_step_source[],
+	read_array_source[], seconds_source[], select_none_source[], to_device_source[];
+
+static const struct {
+	const char *source;
+	unsigned calls;
+} helpers[HELPER_COUNT] = {
+	[HELPER_CHECK] = {check_source, 0},
+	[HELPER_ON_HOST] = {on_host_source, CALLS(CHECK)},
+	[HELPER_ON_DEVICE] = {on_device_source, CALLS(CHECK)},
+	[HELPER_TO_DEVICE] = {to_device_source, CALLS(ON_DEVICE)},
+	[HELPER_LIST_OF] = {list_of_source, CALLS(ON_HOST) | CALLS(TO_DEVICE)},
+	[HELPER_COPY_WITHIN] = {copy_within_source, CALLS(CHECK)},
+	[HELPER_FIRST_FAILURE] = {first_failure_source, CALLS(ON_HOST)},
+	[HELPER_ALLOCATE] = {allocate_source, 0},
+	[HELPER_NEXT_RANDOM] = {random_step_source, 0},
+	[HELPER_NARROW_TOWARDS_ZERO] = {narrow_towards_zero_source, 0},
+	[HELPER_NARROW_TO_NEAREST] = {narrow_to_nearest_source, 0},
+	[HELPER_CHECKSUM] = {checksum_source, 0},
+	[HELPER_READ_ARRAY] = {read_array_source, CALLS(CHECKSUM)},
+	[HELPER_SELECT_NONE] = {select_none_source, 0},
+	[HELPER_SECONDS] = {seconds_source, 0},
 };
 
-void print_helpers(FILE *out, unsigned helpers)
+/* Only the body is shared with diag-bench, which seeds its state again for each job. */
+#define NEXT_RANDOM_FORMAT \
+	"// Uniform in [-1, 1).\nstatic double next_random(void)\n{\n" \
+	"\tstatic uint64_t state = SEED;\n%s}\n\n"
+
+void print_helpers(FILE *out, unsigned used)
 {
+	for (unsigned i = HELPER_COUNT; i-- > 0;)
+		if (used >> i & 1)
+			used |= helpers[i].calls;
 	for (unsigned i = 0; i < HELPER_COUNT; i++)
-		if (helpers >> i & 1)
-			fprintf(out, "%s\n", sources[i]);
+		if (used >> i & 1)
+			fprintf(out, i == HELPER_NEXT_RANDOM ? NEXT_RANDOM_FORMAT : "%s\n",
+				helpers[i].source);
 }

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define TAB_WIDTH 8
 #define LINE_WIDTH 96
 
 static const char *keep(struct memstream *printed)

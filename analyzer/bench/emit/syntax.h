@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-#define TAB_WIDTH 8
-
 const char *emit_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 const char *c_type(enum catalog_type type);

@@ -64,7 +64,7 @@ static bool make_list(const struct buffer_store *store, struct buffer *buffer)
 	return send(store, buffer->list, staged, size);
 }
 
-bool buffer_make(struct buffer_store *store, struct buffer *buffer)
+bool buffer_make(const struct buffer_store *store, struct buffer *buffer)
 {
 	if (buffer->size && buffer->size->value > buffer->layout.extent)
 		buffer->layout.extent = buffer->size->value;
@@ -77,7 +77,7 @@ bool buffer_make(struct buffer_store *store, struct buffer *buffer)
 		buffer->is_on_host ? on_host(buffer->address) : host_memory(store, buffer, size);
 	if (!data)
 		return false;
-	write_contents(data, &buffer->layout, &buffer->contents, &store->random_state);
+	fill_elements(data, &buffer->layout, &buffer->fill);
 	return buffer->is_on_host || (send(store, buffer->address, data, size) &&
 				      (!buffer->is_listed || make_list(store, buffer)));
 }

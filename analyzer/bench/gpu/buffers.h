@@ -7,12 +7,11 @@
 
 struct buffer_store {
 	const struct driver *driver;
-	uint64_t random_state;
 	struct problem *problem;
 };
 
 /* Allocates and fills it. */
-bool buffer_make(struct buffer_store *store, struct buffer *buffer);
+bool buffer_make(const struct buffer_store *store, struct buffer *buffer);
 
 /* These do nothing for a buffer that is not restored. A device copy is only queued. */
 bool buffer_save(const struct buffer_store *store, struct buffer *buffer);

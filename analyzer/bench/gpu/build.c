@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_ELEMENTS 0x1p48
 #define LISTED_ALIGNMENT 256 /* in bytes, as if each member had been allocated alone */
 #define INTEGER_SCALE 8
 
@@ -127,22 +126,18 @@ static bool choose_width(struct pending_call *call, struct problem *problem)
 		    catalog_text(call->step->function->name), first_too_wide(call));
 }
 
-static struct contents contents_by_rule(struct pending_call *call, const struct device_rule *rule)
+static struct fill fill_by_rule(struct pending_call *call, const struct device_rule *rule)
 {
-	struct contents contents = {CONTENTS_SEQUENCE,
-				    .terms = progression_of(rule->second, call->numbers)};
+	struct progression terms = progression_of(rule->second, call->numbers);
 	if (rule->kind == DEVICE_VALUES)
-		return contents;
-	double count = fmin(fmax(catalog_evaluate(rule->first, call->numbers), 1), MOST_ELEMENTS);
-	contents.kind = CONTENTS_DOMINANT;
-	contents.diagonal_count = (size_t)count;
-	contents.scale = 1 / count;
-	return contents;
+		return (struct fill){FILL_SEQUENCE, .terms = terms};
+	double count = catalog_evaluate(rule->first, call->numbers);
+	return dominant_fill(terms, (size_t)fmin(fmax(count, 1), MOST_ELEMENTS));
 }
 
 /* Integers of a type that the prototype names are pivots, which only a rule can make valid. */
-static void choose_contents(struct pending_call *call, const struct device_rule *operand,
-			    struct buffer *buffer)
+static void choose_fill(struct pending_call *call, const struct device_rule *operand,
+			struct buffer *buffer)
 {
 	const struct catalog_function *function = call->step->function;
 	const struct device_rule *rule = find_rule(function, DEVICE_VALUES, operand->arg);
@@ -151,15 +146,14 @@ static void choose_contents(struct pending_call *call, const struct device_rule 
 	bool is_typed = catalog_args_of(function)[operand->arg].type != CATALOG_POINTER;
 	rule = rule ? rule : find_rule(function, DEVICE_DOMINANT, operand->arg);
 	if (rule)
-		buffer->contents = contents_by_rule(call, rule);
+		buffer->fill = fill_by_rule(call, rule);
 	else if (given.kind != VALUE_UNKNOWN)
-		buffer->contents = (struct contents){
-			CONTENTS_SEQUENCE, .imaginary = given.imaginary,
-			.terms.start =
-				given.kind == VALUE_SIGNED ? (double)given.integer : given.real};
+		buffer->fill = (struct fill){FILL_SEQUENCE, .imaginary = given.imaginary,
+					     .terms.start = given.kind == VALUE_SIGNED
+								    ? (double)given.integer
+								    : given.real};
 	else if ((operand->other & OPERAND_IS_READ) && !(is_integer && is_typed))
-		buffer->contents =
-			(struct contents){CONTENTS_RANDOM, .scale = is_integer ? INTEGER_SCALE : 1};
+		buffer->fill = (struct fill){FILL_RANDOM, .scale = is_integer ? INTEGER_SCALE : 1};
 }
 
 static bool lay_out(const struct pending_call *call, const struct device_rule *operand,
@@ -222,7 +216,7 @@ static bool add_operand(struct replay_program *program, struct pending_call *cal
 	} else if (layout_count(&layout) > layout_count(&buffer->layout)) {
 		buffer->layout = layout;
 	}
-	choose_contents(call, rule, buffer);
+	choose_fill(call, rule, buffer);
 	return true;
 }
 
@@ -284,9 +278,8 @@ static bool add_workspaces(struct replay_program *program, struct step *step,
 	const struct device_rule *workspaces = rule;
 	for (; rule->kind == DEVICE_WORKSPACE; rule++) {
 		struct buffer *buffer = step->arguments[rule->arg].buffer;
-		if ((double)given[rule->other] > MOST_ELEMENTS)
-			return FAIL(problem, "impossible size: %s would have %.3g elements",
-				    buffer->name, (double)given[rule->other]);
+		if (!check_element_count(buffer->name, (double)given[rule->other], problem))
+			return false;
 		buffer->size = answer_of(program, &query, rule->other);
 		buffer->layout.extent = given[rule->other] > 0 ? (size_t)given[rule->other] : 1;
 	}

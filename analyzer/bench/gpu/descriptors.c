@@ -118,7 +118,7 @@ static struct buffer *set_array(const struct descriptor *descriptor, const char 
 				const char *name, struct layout layout)
 {
 	struct buffer *buffer = program_add_buffer(descriptor->program, name, layout);
-	buffer->contents = (struct contents){CONTENTS_RANDOM, .scale = 1};
+	buffer->fill = (struct fill){FILL_RANDOM, .scale = 1};
 	set(descriptor, attribute,
 	    (struct argument){PASS_BUFFER_ADDRESS, .size = sizeof(void *), .buffer = buffer});
 	return buffer;
@@ -147,7 +147,7 @@ static bool add_epilogue(const struct descriptor *product, struct problem *probl
 	size_t n = given_size(program, "n");
 	size_t batches = given_size(program, "batchcount");
 	size_t leading = (m + AUXILIARY_ALIGNMENT - 1) / AUXILIARY_ALIGNMENT * AUXILIARY_ALIGNMENT;
-	if ((double)leading * (double)n * (double)batches > 0x1p48)
+	if ((double)leading * (double)n * (double)batches > MOST_ELEMENTS)
 		return FAIL(problem, "impossible size: %zu products of %zu by %zu", batches, m, n);
 	set_integer(product, "CUBLASLT_MATMUL_DESC_EPILOGUE", epilogue, 4, 1);
 	if (epilogue.integer & (EPILOGUE_BIAS | EPILOGUE_BIAS_GRADIENT))
@@ -186,20 +186,19 @@ static bool add_scale(const struct descriptor *product, const char *matrix, cons
 				 : (double)rounded_up(given_size(program, rows), SCALE_TILE_ROWS) *
 					   (double)rounded_up(blocks, SCALE_TILE_COLUMNS) *
 					   (double)given_size(program, "batchcount");
-	if (count > 0x1p48)
-		return FAIL(problem, "impossible size: scale%s would have %.3g elements", matrix,
-			    count);
 	char attribute[64];
 	char name[16];
+	snprintf(name, sizeof name, "scale%s", matrix);
+	if (!check_element_count(name, count, problem))
+		return false;
 	snprintf(attribute, sizeof attribute, "CUBLASLT_MATMUL_DESC_%c_SCALE_MODE",
 		 upper_case(*matrix));
 	set_integer(product, attribute, integer_value(mode), 4, 0);
 	snprintf(attribute, sizeof attribute, "CUBLASLT_MATMUL_DESC_%c_SCALE_POINTER",
 		 upper_case(*matrix));
-	snprintf(name, sizeof name, "scale%s", matrix);
 	set_array(product, attribute, name,
 		  (struct layout){element_type_named(scaling->type), (size_t)count, 1, 0})
-		->contents = (struct contents){CONTENTS_SEQUENCE, .terms.start = scaling->one};
+		->fill = (struct fill){FILL_SEQUENCE, .terms.start = scaling->one};
 	return true;
 }
 

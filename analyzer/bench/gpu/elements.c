@@ -1,10 +1,12 @@
 #include "bench/gpu/elements.h"
 
-#include "bench/base/random.h"
 #include "common/base/count.h"
 
 #include <math.h>
 #include <string.h>
+
+/* Defines narrow(). */
+#include "bench/snippets/narrow_to_nearest.inc"
 
 static const struct element_type types[] = {
 	{"CUDA_R_32F", "float", 0, 4, 1, PART_REAL, 0, 0},
@@ -40,22 +42,15 @@ const struct element_type *element_type_named(const char *name)
 	return NULL;
 }
 
-/* This is in emitted C too. */
-static unsigned narrow(double value, int exponent_bits, int fraction_bits)
-{
-	unsigned sign = signbit(value) ? 1U << (exponent_bits + fraction_bits) : 0;
-	unsigned infinity = ((1U << exponent_bits) - 1) << fraction_bits;
-	int least = 2 - (1 << (exponent_bits - 1));
-	if (!isfinite(value))
-		return sign | infinity | (isnan(value) ? 1 : 0);
-	int exponent = ilogb(fmax(fabs(value), ldexp(1, least)));
-	unsigned bits = ((unsigned)(exponent - least) << fraction_bits) +
-			(unsigned)lrint(ldexp(fabs(value), fraction_bits - exponent));
-	return sign | (bits < infinity ? bits : infinity);
-}
+struct typed_array {
+	void *data;
+	const struct element_type *type;
+};
 
-static void store(void *data, const struct element_type *type, size_t part, double value)
+static void store_part(void *array, size_t part, double value)
 {
+	void *data = ((struct typed_array *)array)->data;
+	const struct element_type *type = ((struct typed_array *)array)->type;
 	if (type->kind == PART_REAL && type->part_size == sizeof(float)) {
 		((float *)data)[part] = (float)value;
 	} else if (type->kind == PART_REAL) {
@@ -68,32 +63,11 @@ static void store(void *data, const struct element_type *type, size_t part, doub
 	}
 }
 
-static void store_element(void *data, const struct element_type *type, size_t index, double real,
-			  double imaginary)
+void fill_elements(void *data, const struct layout *layout, const struct fill *fill)
 {
-	store(data, type, index * type->parts, real);
-	if (type->parts == 2)
-		store(data, type, 2 * index + 1, imaginary);
-}
-
-void write_contents(void *data, const struct layout *layout, const struct contents *contents,
-		    uint64_t *random_state)
-{
-	size_t count = contents->kind == CONTENTS_ZERO ? 0 : layout_count(layout);
-	if (contents->kind == CONTENTS_SEQUENCE) {
-		for (size_t i = 0; i < count; i++)
-			store_element(data, layout->type, i,
-				      contents->terms.start + (double)i * contents->terms.step,
-				      contents->imaginary);
-		return;
-	}
-	for (size_t part = 0; part < count * layout->type->parts; part++)
-		store(data, layout->type, part, contents->scale * next_random(random_state));
-	size_t length = places_within(&contents->terms, contents->diagonal_count, layout->extent);
-	for (size_t member = 0; member < layout->members; member++)
-		for (size_t i = 0; i < length; i++)
-			store_element(data, layout->type,
-				      member * layout->stride +
-					      (size_t)progression_at(&contents->terms, i),
-				      3.5 + next_random(random_state) / 2, 0);
+	struct typed_array array = {data, layout->type};
+	struct members members = {layout->members, layout->extent, layout->stride};
+	fill_array(&(struct fill_target){store_part, &array, layout_count(layout),
+					 layout->type->parts, members},
+		   fill);
 }

@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_BENCH_GPU_ELEMENTS_H
 #define DIAGTRACE_BENCH_GPU_ELEMENTS_H
 
-#include "bench/base/progression.h"
+#include "bench/base/fill.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,21 +29,6 @@ struct element_type {
 const struct element_type *element_type_of(double value);
 const struct element_type *element_type_named(const char *name);
 
-enum contents_kind {
-	CONTENTS_ZERO,
-	CONTENTS_RANDOM,   /* uniform in [-1, 1), times `scale` */
-	CONTENTS_SEQUENCE, /* element i is start + i*step, with `imaginary` beside it */
-	CONTENTS_DOMINANT, /* random, but each member has a real diagonal in [3, 4) */
-};
-
-struct contents {
-	enum contents_kind kind;
-	double scale;
-	struct progression terms; /* the sequence, or the places of the diagonal */
-	double imaginary;
-	size_t diagonal_count;
-};
-
 /* A batch of arrays in one allocation. A plain array is a batch of one. */
 struct layout {
 	const struct element_type *type;
@@ -67,8 +52,7 @@ static inline size_t layout_bytes(const struct layout *layout)
 	return layout_count(layout) * element_bytes(layout);
 }
 
-/* `data` starts as zeros. */
-void write_contents(void *data, const struct layout *layout, const struct contents *contents,
-		    uint64_t *random_state);
+/* Fills host memory, which must start as zeros. */
+void fill_elements(void *data, const struct layout *layout, const struct fill *fill);
 
 #endif

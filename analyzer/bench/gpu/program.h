@@ -17,7 +17,7 @@ struct variable {
 struct buffer {
 	char name[64];
 	struct layout layout;
-	struct contents contents;
+	struct fill fill;
 	const struct variable *size; /* a workspace has this many elements, if that is more */
 	bool is_on_host;
 	bool is_listed;	  /* what is passed is a list, on the device, of its members' addresses */

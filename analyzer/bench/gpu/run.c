@@ -240,8 +240,7 @@ static enum job_state run_program(struct run *run, const struct job *job, struct
 {
 	struct problem *problem = &outcome->problem;
 	const char *path;
-	run->store =
-		(struct buffer_store){driver_start(problem), (uint64_t)job->options.seed, problem};
+	run->store = (struct buffer_store){driver_start(problem), problem};
 	if (!run->store.driver)
 		return JOB_REFUSED;
 	run->library = gpu_library_with(run->program.set_up->function, job->options.library, &path,
@@ -249,6 +248,7 @@ static enum job_state run_program(struct run *run, const struct job *job, struct
 	if (!run->library)
 		return JOB_REFUSED;
 	outcome->served_by = share_text(path);
+	fill_seed((uint64_t)job->options.seed);
 	enum job_state state = set_up(run);
 	if (state == JOB_RAN) {
 		outcome->queried = note_sizes(&run->program);

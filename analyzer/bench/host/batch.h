@@ -4,8 +4,6 @@
 
 #include "bench/host/replay.h"
 
-#define MOST_ELEMENTS 0x1p48
-
 /* A trace lacks the values in which a call's groups differed, and a default in their place would
  * time another call. So this fails if there are several groups and a value is missing. */
 bool check_groups(const struct call_draft *draft, struct problem *problem);

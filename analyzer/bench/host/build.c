@@ -17,7 +17,7 @@ static struct fill fill_by_rule(const struct catalog_rule *rule, double *numbers
 	if (rule->kind == RULE_VALUES)
 		return (struct fill){FILL_SEQUENCE, .terms = terms};
 	double count = catalog_evaluate(rule->first, numbers);
-	return (struct fill){FILL_DOMINANT, count > 0 ? (size_t)count : 0, terms};
+	return dominant_fill(terms, count > 0 ? (size_t)count : 0);
 }
 
 static bool refuse_extent(const struct routine *routine, const struct catalog_arg *arg,
@@ -29,9 +29,8 @@ static bool refuse_extent(const struct routine *routine, const struct catalog_ar
 
 static bool make_room(struct operand *operand, double extent, struct problem *problem)
 {
-	if (extent > MOST_ELEMENTS)
-		return FAIL(problem, "impossible size: %s would have %.3g elements", operand->name,
-			    extent);
+	if (!check_element_count(operand->name, extent, problem))
+		return false;
 	operand->lacks_size |= isnan(extent);
 	operand->count = extent > (double)operand->count ? (size_t)extent : operand->count;
 	return true;
@@ -65,7 +64,7 @@ static bool add_operands(struct replay *replay, struct invocation *invocation,
 			return false;
 		if (operand->fill.kind == FILL_ZERO && (arg->direction & CATALOG_IN) &&
 		    (is_floating(arg->type) || is_narrow(arg->type) || is_small_integer(arg->type)))
-			operand->fill.kind = FILL_RANDOM;
+			operand->fill = (struct fill){FILL_RANDOM, .scale = 1};
 	}
 	for (const struct catalog_rule *rule = catalog_rules_of(routine->catalog); rule->kind;
 	     rule++)

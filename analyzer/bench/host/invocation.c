@@ -5,6 +5,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Defines select_none(), which is passed for any callback, such as that of dgees. */
+#include "bench/snippets/select_none.inc"
+
 enum catalog_type invocation_type(const struct invocation *invocation, enum catalog_type declared)
 {
 	return declared != CATALOG_INT		 ? declared
@@ -67,12 +70,6 @@ bool load_scalar(union scalar *scalar, enum catalog_type type, struct value valu
 		return FAIL(problem, "--%s %" PRId64 " does not fit this library's 32-bit integers",
 			    name, value.integer);
 	return true;
-}
-
-/* The callback that picks eigenvalues to sort, whatever its arguments. */
-static long select_none(void)
-{
-	return 0;
 }
 
 static void pass(struct invocation *invocation, unsigned *count, ffi_type *type, void *value)

@@ -1,7 +1,6 @@
 #include "bench/host/operand.h"
 
 #include "bench/base/narrow.h"
-#include "bench/base/random.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -72,13 +71,14 @@ bool operand_allocate(struct operand *operand, bool guarded, struct problem *pro
 	return !operand->is_list || list_members(operand, problem);
 }
 
-static size_t parts_of(const struct operand *operand)
+static unsigned parts_of(const struct operand *operand)
 {
 	return catalog_type_is_complex(operand->type) ? 2 : 1;
 }
 
-static void store_part(struct operand *operand, size_t part, double value)
+static void store_part(void *array, size_t part, double value)
 {
+	const struct operand *operand = array;
 	if (operand->type == CATALOG_F32 || operand->type == CATALOG_C32)
 		((float *)operand->data)[part] = (float)value;
 	else if (operand->type == CATALOG_F64 || operand->type == CATALOG_C64)
@@ -121,34 +121,22 @@ double operand_element(const struct operand *operand, size_t index)
 }
 
 /* Zeros are written too, so that no page is first touched in the timed call. */
-void operand_fill(struct operand *operand, uint64_t *random_state)
+void operand_fill(struct operand *operand)
 {
-	const struct fill *fill = &operand->fill;
-	if (fill->kind == FILL_ZERO) {
+	struct fill fill = operand->fill;
+	if (fill.kind == FILL_ZERO) {
 		memset(operand->data, 0, operand_size(operand));
 		if (operand->given.bytes)
 			memcpy(operand->data, operand->given.bytes,
 			       operand->given.count * element_size(operand->type));
 		return;
 	}
-	if (fill->kind == FILL_SEQUENCE) {
-		for (size_t i = 0; i < operand->count; i++)
-			operand_store(operand, i, fill->terms.start + (double)i * fill->terms.step);
-		return;
-	}
-	double scale = fill->diagonal_count > 0 ? 1 / (double)fill->diagonal_count : 1;
-	double middle = 0;
 	if (is_small_integer(operand->type))
-		scale = middle = SMALL_INTEGER_MIDDLE;
-	for (size_t part = 0; part < operand->count * parts_of(operand); part++)
-		store_part(operand, part, middle + scale * next_random(random_state));
-	size_t length = operand_diagonal_length(operand);
-	for (size_t member = 0; length > 0 && member < (operand->members.count ?: 1); member++)
-		for (size_t i = 0; i < length; i++)
-			operand_store(operand,
-				      member * operand->members.stride +
-					      (size_t)progression_at(&fill->terms, i),
-				      3.5 + next_random(random_state) / 2);
+		fill.scale = fill.middle = SMALL_INTEGER_MIDDLE;
+	struct members whole = {1, operand->count, 0};
+	fill_array(&(struct fill_target){store_part, operand, operand->count, parts_of(operand),
+					 operand->members.count ? operand->members : whole},
+		   &fill);
 }
 
 void operand_free(struct operand *operand)

@@ -2,36 +2,15 @@
 #ifndef DIAGTRACE_BENCH_HOST_OPERAND_H
 #define DIAGTRACE_BENCH_HOST_OPERAND_H
 
+#include "bench/base/fill.h"
 #include "bench/base/problem.h"
-#include "bench/base/progression.h"
 #include "common/catalog/catalog.h"
-
-enum fill_kind {
-	FILL_ZERO,
-	FILL_RANDOM,   /* uniform in [-1, 1), or for integers in [0, 64) */
-	FILL_SEQUENCE, /* element i is start + i*step */
-	FILL_DOMINANT, /* random over `diagonal_count`, but for a real diagonal in [3, 4) */
-};
-
-/* Described as data, so that it can be written out as C too. */
-struct fill {
-	enum fill_kind kind;
-	size_t diagonal_count;
-	struct progression terms; /* the sequence, or the places of the diagonal */
-};
 
 /* Elements from --data, which take the place of a fill. The operand owns them. */
 struct given {
 	void *bytes;
 	size_t count;
 	uint64_t file_offset; /* 0 unless the file has these very bytes */
-};
-
-/* An array's division among the members of a batch, in elements. */
-struct members {
-	size_t count; /* 0 if it is not divided */
-	size_t length;
-	size_t stride;
 };
 
 struct invocation;
@@ -43,7 +22,7 @@ struct operand {
 	bool is_list;		/* the call is given the members' addresses */
 	bool lacks_size;
 	size_t count;
-	struct members members;
+	struct members members; /* its count is 0 unless the operand is a batch */
 	struct invocation
 		*sized_by; /* the call that gave its size, if only the library knows that */
 	struct fill fill;
@@ -85,7 +64,7 @@ static inline size_t operand_diagonal_length(const struct operand *operand)
 /* A guarded operand ends at a page that cannot be touched, in place of being aligned. */
 bool operand_allocate(struct operand *operand, bool guarded, struct problem *problem);
 
-void operand_fill(struct operand *operand, uint64_t *random_state);
+void operand_fill(struct operand *operand);
 
 /* Sets the real part of an element, and clears any imaginary one. */
 void operand_store(struct operand *operand, size_t index, double value);

@@ -23,13 +23,13 @@ static bool check_memory(const struct replay *replay, struct problem *problem)
 /* An earlier call that rejects the line's sizes leaves the call itself to do the same. */
 bool replay_prepare(struct replay *replay, struct problem *problem)
 {
-	uint64_t random_state = replay->settings.seed;
+	fill_seed(replay->settings.seed);
 	if (!check_memory(replay, problem))
 		return false;
 	for (size_t i = 0; i < replay->operand_count; i++) {
 		if (!operand_allocate(replay->operands[i], replay->settings.guarded, problem))
 			return false;
-		operand_fill(replay->operands[i], &random_state);
+		operand_fill(replay->operands[i]);
 	}
 	for (size_t i = 0; i < replay->earlier_count; i++) {
 		if (!invocation_load(replay->earlier[i], problem))

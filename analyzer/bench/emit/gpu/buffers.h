@@ -2,14 +2,13 @@
 #ifndef DIAGTRACE_BENCH_EMIT_GPU_BUFFERS_H
 #define DIAGTRACE_BENCH_EMIT_GPU_BUFFERS_H
 
+#include "bench/emit/emitter.h"
 #include "bench/gpu/program.h"
 
-#include <stdio.h>
-
 /* Declares a `void *` of the buffer's name, and NAME_list if it is listed. */
-void emit_buffer(FILE *out, const struct buffer *buffer);
+void emit_buffer(struct emitter *emitter, const struct buffer *buffer);
 
-/* Defines the functions that `body` calls. */
-void print_gpu_helpers(FILE *out, const char *body);
+/* The emitted function that allocates memory of the buffer's kind, on the host or the device. */
+const char *allocator_for(struct emitter *emitter, const struct buffer *buffer);
 
 #endif

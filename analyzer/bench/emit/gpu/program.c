@@ -98,92 +98,105 @@ static bool is_unmade(const struct step *step, const struct argument *argument)
 	return argument->buffer && argument->buffer->size && step->function->query;
 }
 
-static void emit_step(FILE *out, int depth, const struct step *step)
+static void emit_step(struct emitter *emitter, const struct step *step)
 {
 	if (step->workspace) {
-		emit_buffer(out, step->workspace);
+		emit_buffer(emitter, step->workspace);
 		return;
 	}
 	const struct argument *arguments = step->arguments;
 	unsigned count = passed_count(step->function);
 	for (unsigned i = 0; i < count; i++)
 		if (arguments[i].kind == PASS_VARIABLE_ADDRESS)
-			fprintf(out, "\t%s %s = 0;\n", arguments[i].variable->c_type,
-				arguments[i].variable->name);
-	int width =
-		fprintf(out, "%.*sCHECK(%s(", depth, "\t\t", catalog_text(step->function->symbol));
-	struct wrapped_list list = {out, depth + 1, .column = width + depth * (TAB_WIDTH - 1)};
+			emit_line(emitter, "%s %s = 0;", arguments[i].variable->c_type,
+				  arguments[i].variable->name);
+	struct wrapped_list list =
+		open_call(emitter, "CHECK(", catalog_text(step->function->symbol));
 	for (unsigned i = 0; i < count; i++)
 		list_add(&list, is_unmade(step, &arguments[i])
 					? "NULL"
 					: argument_text(&catalog_args_of(step->function)[i],
 							&arguments[i]));
-	fputs("));\n", out);
+	fputs("));\n", emitter->out);
 	for (unsigned i = 0; i < count; i++)
 		if (arguments[i].variable && arguments[i].variable->is_count_of_results)
-			fprintf(out, "\tCHECK(%s == 0);\n", arguments[i].variable->name);
+			emit_line(emitter, "CHECK(%s == 0);", arguments[i].variable->name);
 }
 
-static void emit_copies(FILE *out, const struct replay_program *program, bool back)
+static void emit_copies(struct emitter *emitter, const struct replay_program *program, bool back)
 {
 	for (size_t i = 0; i < program->buffer_count; i++) {
 		const struct buffer *buffer = program->buffers[i];
 		const char *name = buffer->name;
 		const char *copy = buffer->is_on_host ? "memcpy" : "copy_within";
 		size_t size = layout_bytes(&buffer->layout);
-		if (buffer->is_restored && back)
-			fprintf(out, "\t\t%s(%s, %s_saved, %zu);\n", copy, name, name, size);
-		else if (buffer->is_restored)
-			fprintf(out, "\tvoid *%s_saved = %s(%zu);\n\t%s(%s_saved, %s, %zu);\n",
-				name, buffer->is_on_host ? "on_host" : "on_device", size, copy,
-				name, name, size);
+		if (!buffer->is_restored)
+			continue;
+		if (!buffer->is_on_host)
+			use_helper(emitter, HELPER_COPY_WITHIN);
+		if (back) {
+			emit_line(emitter, "%s(%s, %s_saved, %zu);", copy, name, name, size);
+		} else {
+			emit_line(emitter, "void *%s_saved = %s(%zu);", name,
+				  allocator_for(emitter, buffer), size);
+			emit_line(emitter, "%s(%s_saved, %s, %zu);", copy, name, name, size);
+		}
 	}
 }
 
-static void emit_statuses(FILE *out, const struct replay_program *program)
+static void emit_statuses(struct emitter *emitter, const struct replay_program *program)
 {
 	for (size_t i = 0; i < program->buffer_count; i++) {
 		const struct buffer *buffer = program->buffers[i];
 		const char *name = buffer->name;
-		if (buffer->is_status && buffer->is_on_host)
-			fprintf(out, "\tprintf(\"%s=%%d\\n\", *%s_values);\n", name, name);
-		else if (buffer->is_status)
-			fprintf(out, "\tprintf(\"%s=%%d\\n\", first_failure(%s, %zu));\n", name,
-				name, buffer->layout.extent);
+		if (buffer->is_status && buffer->is_on_host) {
+			emit_line(emitter, "printf(\"%s=%%d\\n\", *%s_values);", name, name);
+		} else if (buffer->is_status) {
+			use_helper(emitter, HELPER_FIRST_FAILURE);
+			emit_line(emitter, "printf(\"%s=%%d\\n\", first_failure(%s, %zu));", name,
+				  name, buffer->layout.extent);
+		}
 	}
 }
 
-static void emit_main(FILE *out, const struct replay_program *program)
+static void emit_timed_calls(struct emitter *emitter, const struct replay_program *program)
 {
+	emit_line(emitter, "float fastest = INFINITY, ms;");
+	open_block(emitter, "for (long repeat = 0; repeat < REPEATS; repeat++) {");
+	emit_copies(emitter, program, true);
+	emit_line(emitter, "CHECK(cuEventRecord(start, NULL));");
+	emit_step(emitter, &program->call);
+	emit_line(emitter, "CHECK(cuEventRecord(stop, NULL));");
+	emit_line(emitter, "CHECK(cuEventSynchronize(stop));");
+	emit_line(emitter, "CHECK(cuEventElapsedTime(&ms, start, stop));");
+	emit_line(emitter, "fastest = ms < fastest ? ms : fastest;");
+	close_block(emitter);
+}
+
+static void emit_main(struct emitter *emitter, const struct replay_program *program)
+{
+	use_helper(emitter, HELPER_CHECK);
 	fputs("\tCUdevice device;\n\tCUcontext context;\n\tCUevent start, stop;\n"
 	      "\tCHECK(cuInit(0));\n\tCHECK(cuDeviceGet(&device, 0));\n"
 	      "\tCHECK(cuDevicePrimaryCtxRetain(&context, device));\n"
 	      "\tCHECK(cuCtxSetCurrent(context));\n"
 	      "\tCHECK(cuEventCreate(&start, CU_EVENT_DEFAULT));\n"
 	      "\tCHECK(cuEventCreate(&stop, CU_EVENT_DEFAULT));\n\n",
-	      out);
+	      emitter->out);
 	for (size_t i = 0; i < program->buffer_count; i++)
 		if (!program->buffers[i]->size)
-			emit_buffer(out, program->buffers[i]);
+			emit_buffer(emitter, program->buffers[i]);
 	for (size_t i = 0; i < program->set_up_count; i++)
-		emit_step(out, 1, &program->set_up[i]);
-	fputc('\n', out);
-	emit_copies(out, program, false);
-	fputs("\tfloat fastest = INFINITY, ms;\n"
-	      "\tfor (long repeat = 0; repeat < REPEATS; repeat++) {\n",
-	      out);
-	emit_copies(out, program, true);
-	fputs("\t\tCHECK(cuEventRecord(start, NULL));\n", out);
-	emit_step(out, 2, &program->call);
-	fputs("\t\tCHECK(cuEventRecord(stop, NULL));\n\t\tCHECK(cuEventSynchronize(stop));\n"
-	      "\t\tCHECK(cuEventElapsedTime(&ms, start, stop));\n"
-	      "\t\tfastest = ms < fastest ? ms : fastest;\n\t}\n\n",
-	      out);
-	emit_statuses(out, program);
-	fputs("\tprintf(\"seconds=%.9f\\n\", fastest / 1e3);\n", out);
+		emit_step(emitter, &program->set_up[i]);
+	fputc('\n', emitter->out);
+	emit_copies(emitter, program, false);
+	emit_timed_calls(emitter, program);
+	fputc('\n', emitter->out);
+	emit_statuses(emitter, program);
+	emit_line(emitter, "printf(\"seconds=%%.9f\\n\", fastest / 1e3);");
 	for (size_t i = program->clean_up_count; i-- > 0;)
-		emit_step(out, 1, &program->clean_up[i]);
-	fputs("\treturn 0;\n", out);
+		emit_step(emitter, &program->clean_up[i]);
+	emit_line(emitter, "return 0;");
 }
 
 static void print_gpu_heading(FILE *out, const struct replay_program *program,
@@ -247,7 +260,8 @@ void print_gpu_program(FILE *out, const struct replay_program *program,
 		       const struct job_options *options)
 {
 	struct memstream printed;
-	emit_main(memstream_open(&printed), program);
+	struct emitter emitter = {memstream_open(&printed), .options = options, .depth = 1};
+	emit_main(&emitter, program);
 	char *body = memstream_close(&printed);
 	print_gpu_heading(out, program, options);
 	fprintf(out,
@@ -258,7 +272,7 @@ void print_gpu_program(FILE *out, const struct replay_program *program,
 	fprintf(out, "#define SEED %" PRIu64 "U\n\n", (uint64_t)options->seed);
 	if (!is_declared_for_c(&program->call))
 		print_prototype(out, &program->call);
-	print_gpu_helpers(out, body);
+	print_helpers(out, emitter.helpers);
 	fprintf(out, "int main(void)\n{\n%s}\n", body);
 	free(body);
 }

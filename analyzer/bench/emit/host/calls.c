@@ -51,7 +51,7 @@ static struct parameter parameter_for(struct emitter *emitter, const struct repl
 		return (struct parameter){pointer, text ? string_literal(text) : "NULL"};
 	}
 	if (arg->type == CATALOG_POINTER) {
-		use_helper(emitter, HELPER_SELECT);
+		use_helper(emitter, HELPER_SELECT_NONE);
 		return (struct parameter){emit_text("long (*%s)(void)", name), "select_none"};
 	}
 	if (!has_scalar(invocation, index))
@@ -165,9 +165,7 @@ static void emit_call_between(struct emitter *emitter, const struct replay *repl
 {
 	struct parameter parameters[MAX_PASSED];
 	size_t count = list_parameters(emitter, replay, invocation, parameters);
-	struct wrapped_list list = {emitter->out, emitter->depth + 1,
-				    .column = print_indent(emitter->out, emitter->depth)};
-	list.column += fprintf(list.out, "%s%s(", before, invocation->entry.symbol);
+	struct wrapped_list list = open_call(emitter, before, invocation->entry.symbol);
 	for (size_t i = 0; i < count; i++)
 		list_add(&list, parameters[i].argument);
 	fprintf(list.out, ")%s;\n", after);
@@ -186,13 +184,11 @@ void emit_sized_allocation(struct emitter *emitter, const struct replay *replay,
 {
 	const char *name = operand_variable(replay, operand);
 	emit_line(emitter, "%s *%s;", c_type(operand->type), name);
-	emit_line(emitter, "{");
-	emitter->depth++;
+	open_block(emitter, "{");
 	emit_scalars(emitter, replay, operand->sized_by);
 	emit_call_between(emitter, replay, operand->sized_by, emit_text("%s = allocate(", name),
 			  ", 0)");
-	emitter->depth--;
-	emit_line(emitter, "}");
+	close_block(emitter);
 }
 
 static void emit_output(struct emitter *emitter, const char *name, const char *variable,

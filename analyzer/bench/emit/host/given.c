@@ -70,12 +70,11 @@ void emit_given(struct emitter *emitter, const struct replay *replay, const stru
 		emit_line(emitter, "memcpy(%s, given_%s, sizeof given_%s);", name, name, name);
 		return;
 	}
-	if (!uses_helper(emitter, HELPER_READ)) {
+	if (!uses_helper(emitter, HELPER_READ_ARRAY)) {
 		emit_line(emitter, "const char *data_path = argc > 1 ? argv[1] : %s;",
 			  string_literal(basename(emitter->options->data)));
 	}
-	use_helper(emitter, HELPER_READ);
-	use_helper(emitter, HELPER_CHECKSUM);
+	use_helper(emitter, HELPER_READ_ARRAY);
 	emit_line(emitter, "read_array(data_path, %" PRIu64 ", %s, %zu * sizeof *%s, 0x%08lx);",
 		  given->file_offset, name, given->count, name,
 		  crc32_z(0, given->bytes, given->count * element_size(operand->type)));

@@ -114,7 +114,7 @@ static void print_run_command(FILE *out, const struct emitter *emitter, const st
 		fputc(' ', line.stream);
 	}
 	fprintf(line.stream, "./%s", replay->call->draft.function->routine->name);
-	if (uses_helper(emitter, HELPER_READ)) {
+	if (uses_helper(emitter, HELPER_READ_ARRAY)) {
 		fputc(' ', line.stream);
 		print_shell_word(line.stream, emitter->options->data);
 	}

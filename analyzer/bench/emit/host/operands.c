@@ -29,7 +29,7 @@ static const char *random_element(struct emitter *emitter, const struct operand 
 				 SMALL_INTEGER_MIDDLE);
 	if (is_narrow(operand->type)) {
 		struct narrow_format format = narrow_format_of(operand->type);
-		use_helper(emitter, HELPER_NARROW);
+		use_helper(emitter, HELPER_NARROW_TOWARDS_ZERO);
 		return emit_text("narrow(next_random(), %d, %d)", format.exponent_bits,
 				 format.fraction_bits);
 	}
@@ -67,7 +67,7 @@ static void emit_random(struct emitter *emitter, const struct operand *operand, 
 	if (catalog_type_is_complex(operand->type))
 		parts = emit_text("((%s *)%s)", operand->type == CATALOG_C32 ? "float" : "double",
 				  name);
-	use_helper(emitter, HELPER_RANDOM);
+	use_helper(emitter, HELPER_NEXT_RANDOM);
 	emit_loop(emitter, operand->count * (catalog_type_is_complex(operand->type) ? 2 : 1),
 		  emit_text("%s[i] = %s", parts, random_element(emitter, operand)));
 	if (operand_diagonal_length(operand) > 0)

@@ -15,12 +15,10 @@ static void emit_earlier_calls(struct emitter *emitter, const struct replay *rep
 {
 	for (size_t i = 0; i < replay->earlier_count; i++) {
 		fputc('\n', emitter->out);
-		emit_line(emitter, "{ // This call only prepares the operands.");
-		emitter->depth++;
+		open_block(emitter, "{ // This call only prepares the operands.");
 		emit_scalars(emitter, replay, replay->earlier[i]);
 		emit_call(emitter, replay, replay->earlier[i]);
-		emitter->depth--;
-		emit_line(emitter, "}");
+		close_block(emitter);
 	}
 }
 
@@ -42,16 +40,14 @@ static void emit_timed_calls(struct emitter *emitter, const struct replay *repla
 {
 	use_helper(emitter, HELPER_SECONDS);
 	emit_line(emitter, "double fastest = INFINITY;");
-	emit_line(emitter, "for (long repeat = 0; repeat < REPEATS; repeat++) {");
-	emitter->depth++;
+	open_block(emitter, "for (long repeat = 0; repeat < REPEATS; repeat++) {");
 	emit_copies(emitter, replay, true);
 	emit_updated_scalars(emitter, replay);
 	emit_line(emitter, "double started = seconds();");
 	emit_call(emitter, replay, replay->call);
 	emit_line(emitter, "double elapsed = seconds() - started;");
 	emit_line(emitter, "fastest = elapsed < fastest ? elapsed : fastest;");
-	emitter->depth--;
-	emit_line(emitter, "}");
+	close_block(emitter);
 }
 
 static void emit_checksum(struct emitter *emitter, const struct replay *replay)
@@ -100,14 +96,15 @@ void print_host_program(FILE *out, const struct replay *replay, const struct job
 	      "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <time.h>\n\n",
 	      out);
 	print_repeats(out, options);
-	if (uses_helper(&emitter, HELPER_RANDOM))
+	if (uses_helper(&emitter, HELPER_NEXT_RANDOM))
 		fprintf(out, "#define SEED %" PRIu64 "U\n", replay->settings.seed);
 	fputc('\n', out);
 	print_prototypes(out, &emitter, replay);
 	fputc('\n', out);
 	print_helpers(out, emitter.helpers);
 	fprintf(out, "%sint main(%s)\n{\n%s}\n", declaration_text,
-		uses_helper(&emitter, HELPER_READ) ? "int argc, char **argv" : "void", body_text);
+		uses_helper(&emitter, HELPER_READ_ARRAY) ? "int argc, char **argv" : "void",
+		body_text);
 	free(body_text);
 	free(declaration_text);
 }

@@ -1,0 +1,5 @@
+// Picks no eigenvalue.
+static long select_none(void)
+{
+	return 0;
+}
