@@ -105,8 +105,8 @@ CUDA_HEADERS = cuda.h cuda_runtime_api.h crt/host_config.h cublas.h cublasLt.h c
 CUDA_MISSING := $(firstword $(foreach name,$(CUDA_HEADERS),$(if $(call cuda_header,$(name)),,$(name))))
 CUDA_PROBLEM := $(if $(CUDA_MISSING),has no $(CUDA_MISSING),$(if \
 	$(shell grep 'define CUDA_VERSION 13' $(call cuda_header,cuda.h)),,is not CUDA 13))
-UNBUILDABLE := $(if $(CUDA_PROBLEM),tests/standins/cuda/% tests/programs/cuda_% tests/gpu/%) \
-	$(if $(call cuda_header,cudnn.h),,tests/standins/cuda/cudnn_%)
+UNBUILDABLE := $(if $(CUDA_PROBLEM),tests/e2e/cuda/standins/% tests/e2e/cuda/programs/% tests/gpu/%) \
+	$(if $(call cuda_header,cudnn.h),,tests/e2e/cuda/standins/cudnn_%)
 
 test-gpu: all
 	$(Q)CUDA_HOME='$(CUDA_HOME)' $(PYTHON) -B tests/gpu/main.py $(GPU_FLAGS) $(O)
@@ -127,7 +127,7 @@ SHELL_SCRIPTS := $(shell grep -lE '^.!.*/(env )?(ba)?sh$$' $(SOURCES))
 TYPED_FOLDERS = $(sort $(dir $(filter-out tests/%,$(filter %.py,$(SOURCES)))))
 # Between them, these hold or include all the C that only aarch64 compiles.
 AARCH64_SOURCES := preload/record/argument_layout.c $(OFFSETS_SOURCE) \
-	$(shell grep -l __aarch64__ $(filter preload/%.c tests/standins/%.c,$(SOURCES)))
+	$(shell grep -l __aarch64__ $(filter preload/%.c,$(SOURCES)) $(wildcard tests/e2e/*/standins/*.c))
 
 stamps = $(patsubst %,$(O)/lint/%.$(1),$(2))
 

@@ -11,7 +11,7 @@ lapack_runs = xlintst$(1)-$(1)test xlintstrf$(1)-$(1)test_rfp $(addprefix xeigts
 	nep sep se2 svd glm gqr gsv csd lse $(addprefix $(1),ec ed gg gd sb sg bal bak gbal gbak bb))
 LAPACK_RUNS = $(foreach precision,s d c z,$(call lapack_runs,$(precision))) \
 	xlintstds-dstest xlintstzc-zctest
-LAPACK_RUN = tests/programs/lapack_run.sh $(SYSTEM_LIBDIR) $(subst -, ,$*)
+LAPACK_RUN = tests/e2e/real/programs/lapack_run.sh $(SYSTEM_LIBDIR) $(subst -, ,$*)
 LAPACK_RESULTS = $(O)/tests/lapack
 
 test-long-lapack: $(foreach mode,untraced trace summary,$(LAPACK_RUNS:%=$(LAPACK_RESULTS)/%.$(mode)))

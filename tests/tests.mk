@@ -1,5 +1,6 @@
-# A fragment in tests/programs/ or tests/standins/ builds into $(PROGRAM_DIR) and adds what it
-# builds to TEST_PROGRAMS. FILTER is a Criterion pattern, as in `make test FILTER='naming/*'`.
+# Each folder in tests/e2e/ holds the end-to-end tests of one area, and support/ what they share.
+# An area's programs.mk builds its programs/ and standins/ into $(PROGRAM_DIR), and adds them to
+# TEST_PROGRAMS. FILTER is a Criterion pattern, as in `make test FILTER='naming/*'`.
 .PHONY: test test-unit test-e2e test-build
 
 PROGRAM_DIR = $(O)/tests/programs
@@ -9,14 +10,13 @@ CRITERION_LIBS = -lcriterion
 CRITERION_FLAGS = $(if $(FILTER),--filter '$(FILTER)') $(if $(V),--verbose) $(TEST_FLAGS)
 
 UNIT_OBJECTS = $(call objects,tests/unit/*.c)
-E2E_OBJECTS = $(call objects,tests/e2e/*.c tests/e2e/support/*.c)
-TEST_CFLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(O))"' \
+E2E_OBJECTS = $(call objects,tests/e2e/*/*.c)
+TEST_CFLAGS := -Itests/e2e -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(O))"' \
 	-DSYSTEM_LIBDIR='"$(SYSTEM_LIBDIR)"'
 
 $(UNIT_OBJECTS) $(E2E_OBJECTS): PROJECT_CFLAGS += $(TEST_CFLAGS)
 
-include tests/subjects.mk $(wildcard tests/standins/*.mk) $(wildcard tests/programs/*.mk) \
-	tests/long.mk tests/fuzz/fuzz.mk
+include tests/subjects.mk $(wildcard tests/e2e/*/programs.mk) tests/long.mk tests/fuzz/fuzz.mk
 
 $(O)/tests/unit: $(UNIT_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
 	$(call say,LINK)

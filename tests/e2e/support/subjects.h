@@ -1,4 +1,4 @@
-/* The programs of tests/programs/interception.mk, whose command lines are lists of steps. */
+/* Running the programs whose command lines are lists of steps (see programs/steps.h). */
 #ifndef DIAGTRACE_TEST_SUBJECTS_H
 #define DIAGTRACE_TEST_SUBJECTS_H
 

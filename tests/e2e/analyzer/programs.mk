@@ -1,0 +1,2 @@
+$(call program,growth,growth,-Iinclude $(REFERENCE_BLAS))
+$(call program,layouts,layouts,-llapacke $(REFERENCE_LAPACK))
