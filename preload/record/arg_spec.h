@@ -21,13 +21,13 @@ enum load {
 	LOAD_TEXT,
 	LOAD_I8,
 	LOAD_I16,
-	LOAD_F16, /* this and the next give a float's word */
+	LOAD_F16, /* F16 and BF16 are widened, and stored as floats */
 	LOAD_BF16,
 	LOAD_PER_GROUP, /* the value that all of a batch's groups have, if they agree */
 	LOAD_NOTHING,
 };
 
-/* Fills one word. */
+/* How to load one word of a call's values. */
 struct step {
 	uint16_t offset;	/* in the saved call */
 	uint16_t length_offset; /* of a Fortran string's length, or of the count of groups */
@@ -42,7 +42,8 @@ struct step {
 
 #define MOST_FAST_WORDS 40
 
-/* The steps as the fast trampoline runs them: for each word, the code that compares it. */
+/* The steps in the form that the fast path runs: for each word, its offset and the address of the
+ * assembly that compares it with the last call's. */
 struct fast_steps {
 	uint32_t name;
 	uint32_t first_output;
@@ -58,17 +59,17 @@ struct arg_spec {
 	const char *symbol;
 	struct arg_spec *proxy; /* made when a worker thread first needs it */
 	uint32_t id;
-	uint32_t defined_in; /* the generation of the trace file that describes it */
-	unsigned observers;  /* a bit for each that wants its calls; any bit rules out the fast path
-			      */
+	uint32_t defined_in; /* which trace file has its definition; see is_defined */
+	/* A bit for each observer that wants its calls. Any bit rules out the fast path. */
+	unsigned observers;
 	bool is_gpu;
 	bool is_region; /* it has a name in `symbol`, and no module or words */
 	bool is_proxy;	/* it stands for an open call of another thread, and has no words */
 	uint8_t integer_bits;
 	uint8_t input_words;
 	uint8_t output_words;
-	uint8_t stack_words;  /* that its arguments take */
-	uint8_t vector_words; /* likewise, in registers */
+	uint8_t stack_words;  /* how many words of stack its arguments take */
+	uint8_t vector_words; /* how many vector registers they take */
 	struct aggregate_rule aggregate_rule;
 	/* For observers: how to load the result, and each argument in the catalog's order. */
 	struct step result;
@@ -94,7 +95,7 @@ static inline bool is_left_to_observers(const struct catalog_field *field)
 	return field->arg && (field->arg->state_rule || field->type == FIELD_HANDLE);
 }
 
-/* Gives NULL without memory. It needs the critical section, as do the rest. */
+/* These need the critical section. The first gives NULL if memory runs out. */
 struct arg_spec *arg_spec_make(const struct hook *hook);
 uint32_t arg_spec_next_id(void);
 

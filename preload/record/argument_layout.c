@@ -102,7 +102,8 @@ void argument_layout_find(const struct catalog_function *function, bool result_b
 		bool has_length = args[i].type == CATALOG_CHAR || args[i].type == CATALOG_STRING;
 		layout->length_offsets[i] = fortran && has_length ? assign_integers(&used, 1) : 0;
 	}
-	/* If the library has a hidden result after all, its last argument must still arrive. */
+	/* Some libraries return a complex result through a hidden first argument, which shifts the
+	 * others along. Forward one more word in case this is such a library. */
 	if (fortran && !result_by_pointer && catalog_type_is_complex(function->result_type))
 		assign_integers(&used, 1);
 

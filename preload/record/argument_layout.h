@@ -9,7 +9,8 @@ struct argument_layout {
 	uint16_t length_offsets[CATALOG_MAX_ARGS]; /* of Fortran's hidden lengths, else 0 */
 	uint16_t result_offset;			   /* of the result, or of the pointer to it */
 	uint8_t stack_words;
-	uint8_t vector_words; /* in registers; all of them, if it is variadic */
+	/* the vector registers in use; all of them, for a variadic function */
+	uint8_t vector_words;
 };
 
 void argument_layout_find(const struct catalog_function *function, bool result_by_pointer,

@@ -1,7 +1,7 @@
 #include "record/call_records.h"
 #include "runtime/modules.h"
 
-/* A site, and a call at it with every word changed. */
+/* Enough for a site record and then an entry in which every word has changed. */
 #define MAX_RECORD_SIZE ((8 + TRACE_MAX_WORDS) * VARINT_MAX_SIZE)
 _Static_assert((TRACE_MAX_DEPTH + 2) * MAX_SITE_WORDS < SITE_ARENA_WORDS &&
 		       TRACE_MAX_DEPTH < TRACE_MAX_SITES && TRACE_MAX_SITES < SITE_TABLE_SIZE,
@@ -44,7 +44,8 @@ static void restate(struct thread *self, struct frame *frame)
 	out = varint_put(out, self->last_ticks - frame->start);
 	out = put_changes(out, changed, frame->inputs, frame->site->words);
 	records_commit(self, TRACE_IN_FLIGHT, out);
-	/* The half is not committed yet, so the tags need not come last. */
+	/* Readers do not see this half of the double buffer yet, so whole records can be copied in
+	 * without storing each tag last. */
 	if (self->summary)
 		self->chunk.cursor = mempcpy(self->chunk.cursor, frame->notes, frame->notes_length);
 }

@@ -8,15 +8,16 @@
 
 #define MAX_SITE_WORDS (SITE_HEADER_WORDS + (size_t)2 * TRACE_MAX_WORDS)
 
-/* For when the next chunk cannot be had: says that the ends of the open calls may be missing. There
- * is room for it after any record. */
+/* Call this when a new chunk cannot be allocated. It records that the returns of the open calls may
+ * be missing. Every chunk keeps room for this record. */
 void records_note_gap(struct thread *self);
 
-/* For a chunk or a buffer that is new: what it must have room for, and its first records. */
+/* A new chunk or summary buffer starts by repeating the thread's open calls. The first function
+ * gives the least size that it needs, and the second writes those records. */
 uint32_t records_least_room(const struct thread *self);
 void records_begin(struct thread *self, uint8_t *end);
 
-/* The caller has seen to the definitions and the room. */
+/* The function and the calling module must be defined in the trace, and there must be room. */
 struct site *records_add_site(struct thread *self, const struct arg_spec *spec,
 			      uintptr_t return_address, const struct module *caller);
 
@@ -25,7 +26,7 @@ static inline bool records_have_room(const struct thread *self)
 	return (uintptr_t)self->chunk.cursor < (uintptr_t)self->limit;
 }
 
-/* Gives the site's entry in the table, or else the free one where it belongs. */
+/* Gives the site's entry in the hash table, or the empty entry where it would go. */
 static inline uint16_t *site_entry(struct thread *self, const struct arg_spec *spec,
 				   uintptr_t return_address)
 {
@@ -49,7 +50,7 @@ static inline void records_commit(struct thread *self, uint8_t tag, uint8_t *end
 	__atomic_store_n(&self->chunk.cursor, end, __ATOMIC_RELEASE);
 }
 
-/* For an extension record about the innermost call. */
+/* Commits an extension record about the innermost call, and keeps a copy in its frame. */
 void records_commit_note(struct thread *self, uint8_t tag, uint8_t *end);
 
 /* A counter may step back a little when the thread moves to another processor. */
@@ -74,7 +75,7 @@ static inline uint8_t *put_changes(uint8_t *out, uint64_t changed, const uint64_
 	return out;
 }
 
-/* All of an entry but its changes. */
+/* Writes an entry record up to its list of changed words. */
 static inline uint8_t *put_entry_start(struct thread *self, const struct site *site,
 				       bool has_changes, uint64_t now, uint8_t *tag)
 {

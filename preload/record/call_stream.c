@@ -29,7 +29,8 @@ void records_note_missed_call(void)
 	critical_leave();
 }
 
-/* The old chunk is kept until there is a new one, so that it can say if there will be a gap. */
+/* The old chunk stays mapped until the new one exists. If that fails, the old one is where the gap
+ * is recorded. */
 static void open_next_chunk(void *context)
 {
 	struct thread *self = context;
@@ -115,7 +116,8 @@ struct site *records_prepare_site(struct thread *self, struct arg_spec *spec,
 	struct module *caller = module_containing(return_address);
 	if (!define_call(spec, caller))
 		return NULL;
-	/* Calls lie after their definitions, so that any start of the file can be read. */
+	/* A call must come after its definitions in the file, so that a trace which is cut short
+	 * can still be read. So a chunk that precedes the latest definitions takes no new site. */
 	bool fits = records_have_room(self) && self->site_count < TRACE_MAX_SITES &&
 		    self->arena_used + MAX_SITE_WORDS <= SITE_ARENA_WORDS &&
 		    (self->summary || self->chunk.offset > definitions_offset());

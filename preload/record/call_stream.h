@@ -13,11 +13,11 @@ void records_flush(struct thread *self);
 
 void records_note_missed_call(void);
 
-/* The rare part of records_site. */
+/* The slow path of records_site: the site is new, or the chunk is full. */
 struct site *records_prepare_site(struct thread *self, struct arg_spec *spec,
 				  uintptr_t return_address);
 
-/* Fails when recording has stopped, or is held up by a shortage. */
+/* Fails if recording has stopped, or if the process is short of descriptors or memory. */
 static inline bool records_make_room(struct thread *self)
 {
 	return records_have_room(self) || records_start_chunk(self);

@@ -89,8 +89,8 @@ void site_make_raw(struct site *site)
 	site->raw_spec = spec;
 }
 
-/* It works upwards, so that the incomplete frames are still on top if a signal handler jumps away.
- */
+/* Frames are filled in from the outermost. If a signal handler jumps out of this loop, the
+ * incomplete ones are then still on top, where the next call looks for them. */
 void complete_frames(struct thread *self)
 {
 	struct frame *end = &self->frames[self->depth];
@@ -108,8 +108,9 @@ void complete_frames(struct thread *self)
 	}
 }
 
-/* A computed real nearly always takes 9 bytes or 10, and a loop would have to guess which. The
- * tenth is stored in any case, as the zero that must follow a record. */
+/* A varint without branches. A computed real takes 9 bytes or 10, and a loop would mispredict
+ * which. The tenth byte is always stored: when it is not needed it is zero, as the byte after a
+ * record must be. */
 static __attribute__((noinline)) uint8_t *put_long_word(uint8_t *out, uint64_t word)
 {
 	uint64_t low = (word & 0x0fffffff) | (word & 0x00fffffff0000000) << 4;

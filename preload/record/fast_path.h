@@ -1,6 +1,9 @@
-/* The recorder's side of the fast trampoline, which takes the usual call: a known site, plain
- * arguments and room in the chunk. It compares arguments as the program has them, so a site's words
- * are raw while it may use them, and plain for everything else. */
+/* The C side of the fast path, the assembly that records the usual call: one from a known site,
+ * with plain arguments, and with room in the chunk.
+ *
+ * The assembly compares arguments exactly as the program passes them. So while a site is on the
+ * fast path its words are "raw". The rest of the recorder needs them "plain", which is the encoding
+ * that the trace uses. */
 #ifndef DIAGTRACE_RECORD_FAST_PATH_H
 #define DIAGTRACE_RECORD_FAST_PATH_H
 
@@ -23,17 +26,17 @@ void fast_path_use(const struct fast_path_code *code);
 /* Leaves `spec->fast.entry` at 0 if the function cannot take the fast path. */
 void fast_path_prepare(struct arg_spec *spec);
 
-/* Fills in the frames that the fast path has pushed, which are the topmost. It must come before
- * anything else looks at a frame or changes a site. */
+/* The fast path pushes frames with most members unset. This fills them in, and must run before any
+ * C code reads a frame or changes a site. */
 void complete_frames(struct thread *self);
 
 void site_make_plain(struct site *site);
 
-/* It stays plain if it has unknown values. */
+/* Does nothing if the site's last call had an argument that could not be read. */
 void site_make_raw(struct site *site);
 
-/* For the trampoline, when a record takes more than two or three bytes. The words that `changed`
- * names are raw, in the frame's inputs, at their places in the site. */
+/* The assembly calls these for a record that is longer than two or three bytes. It leaves the raw
+ * value of each changed word in `frame->inputs`, at the same index as in the site. */
 void fast_path_record_entry(struct thread *self, struct frame *frame, uint64_t changed,
 			    uint64_t now);
 void fast_path_record_return(struct thread *self, struct frame *frame, uint64_t changed,

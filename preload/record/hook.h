@@ -21,8 +21,8 @@ struct hook {
 	uint16_t function;  /* index in the catalog */
 	bool wide_integers;
 	bool active : 1;
-	bool selected : 1;   /* else it is hooked only for its state rules */
-	uint8_t stack_words; /* set with the spec; it is even, which keeps the stack aligned */
+	bool selected : 1;   /* false if it is hooked only so that its state rules run */
+	uint8_t stack_words; /* to forward; rounded up to even, which keeps the stack aligned */
 	bool recorded;	     /* selected, and not paused */
 };
 

@@ -17,7 +17,8 @@ struct arg_spec *hook_make_spec(struct hook *hook)
 	if (!spec)
 		return NULL;
 	fast_path_prepare(spec);
-	/* Stack arguments start at a multiple of 16, so one more word is on the same page. */
+	/* Rounding up reads one word past the arguments. They start at a multiple of 16 bytes, so
+	 * that word is on the same page. */
 	hook->stack_words = spec->stack_words + spec->stack_words % 2;
 	return spec;
 }
@@ -49,8 +50,8 @@ static uintptr_t entry_for(const struct hook *hook)
 	return is_recorded(hook) ? recording_entry(spec) : hook->target;
 }
 
-/* Two threads may do this at once. One that has stored an outdated choice sees so, and tries again.
- */
+/* Two threads may run this at once. Each checks its choice again after storing it, so an outdated
+ * choice cannot be the last one stored. */
 void hook_update_entry(struct hook *hook)
 {
 	bool recorded;

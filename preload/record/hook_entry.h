@@ -5,14 +5,14 @@
 
 #include "record/arg_spec.h"
 
-/* Before any hook is active. */
+/* Sets the slow path's trampoline. Call it before any hook is active. */
 void hook_entries_use(uintptr_t trampoline);
 
-/* After anything that the choice depends on has changed. It takes no lock, so a signal handler may
- * call it. */
+/* Chooses again. Call it when the hook's spec, its observers or the pause state change. It takes no
+ * lock, so a signal handler may call it. */
 void hook_update_entry(struct hook *hook);
 
-/* Gives the hook a spec that no observer has been asked about, or NULL without memory. It needs the
+/* Makes the hook's spec, with no observers yet, or gives NULL if memory runs out. It needs the
  * critical section. */
 struct arg_spec *hook_make_spec(struct hook *hook);
 

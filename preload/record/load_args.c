@@ -29,8 +29,8 @@ static size_t size_of_element(const struct step *step)
 	return step->is_complex ? 2 * part : part;
 }
 
-/* The count's low half comes first, so one read serves both widths. Without a group, the arrays
- * may not exist. */
+/* The machine is little-endian, so reading 32 bits of the group count suits both integer widths.
+ * With no groups the arrays may not exist, and are not read. */
 static bool load_per_group(const struct step *step, const struct saved_call *saved,
 			   const char *values, uint64_t *word)
 {

@@ -1,4 +1,4 @@
-/* Running a spec's steps. */
+/* Loading a call's arguments or results from its saved registers, by the steps of its spec. */
 #ifndef DIAGTRACE_RECORD_LOAD_ARGS_H
 #define DIAGTRACE_RECORD_LOAD_ARGS_H
 
@@ -72,7 +72,7 @@ load_word(const struct step *step, const struct saved_call *saved, uint64_t *wor
 	case LOAD_NOTHING:
 		return false;
 	default: {
-		/* With a word of its own here, the caller's can stay in a register. */
+		/* Passing `word` itself would force the caller's variable out of its register. */
 		uint64_t rare = 0;
 		bool known = load_rare_word(step, saved, source, &rare);
 		*word = rare;

@@ -20,12 +20,12 @@ struct saved_call;
 struct thread;
 struct variable;
 
-/* Unless it says otherwise, each comes in the critical section. */
+/* Observers get these inside the critical section, except where noted. */
 enum process_event {
 	PROCESS_STARTING,  /* the settings have been read, and the first libraries hooked */
 	PROCESS_STARTED,   /* outside the critical section, so a library may be loaded */
 	PROCESS_FORKED,	   /* in the child */
-	PROCESS_LEAVING,   /* before _exit or exec, outside it, and perhaps in a signal handler */
+	PROCESS_LEAVING,   /* before _exit or exec; outside it, maybe in a signal handler */
 	PROCESS_EXITING,   /* a normal exit, before the trace ends */
 	TRACE_ENDING,	   /* the last chance to add a fact */
 	TRACE_ENDED,	   /* all threads' records are in the file */
@@ -51,31 +51,35 @@ struct observer {
 	bool (*wants)(struct arg_spec *spec);
 	bool wants_regions;
 
-	/* These may call into a library, and come for calls that are paused or too deep as well. */
+	/* The next four may call into a library. They are called even while recording is paused,
+	 * and for calls that are nested too deep to record. */
 	void (*first_call)(struct arg_spec *spec);
-	/* Says that the call is the observer's own doing, and must be hidden from everyone. */
+	/* Gives true if the observer itself made this call, which is then neither recorded nor
+	 * shown to other observers. */
 	bool (*is_own_call)(const struct saved_call *saved);
 	/* Says whether `returned` is needed even if the call is not recorded. */
 	bool (*entered)(const struct arg_spec *spec, const struct saved_call *saved);
 	void (*returned)(const struct saved_call *saved, bool is_recorded);
 
-	/* These may write records: the thread is marked busy. The first comes before the call's
-	 * clock starts, and may change the frame's inputs. For the rest the call is innermost. */
+	/* The next four may write records, since the thread is marked busy. `before_entry` runs
+	 * before the call's clock starts, and may change the frame's inputs. For the others, the
+	 * call is the thread's innermost frame. */
 	void (*before_entry)(struct thread *self, struct frame *frame);
 	void (*after_entry)(struct thread *self);
 	/* The call has returned, or been unwound. Observers are told in reverse order. */
 	void (*ending)(struct thread *self, uint64_t now, bool has_returned);
 	void (*amend_outputs)(const struct frame *frame, uint64_t *outputs);
 
-	/* Comes for any function, at a thread's first return after each sampling interval. That
-	 * call's frame lies just above the thread's depth. `due` is when the interval ended. */
+	/* Called at a thread's first return after each sampling interval, whatever the function.
+	 * The returning call's frame is `self->frames[self->depth]`, and `due` is when the interval
+	 * ended. */
 	void (*sample)(const struct thread *self, uint64_t due, uint64_t now);
 	void (*thread_ended)(struct thread *thread); /* in the critical section */
 };
 
 extern const struct observer *observers[MOST_OBSERVERS] __attribute__((visibility("hidden")));
 
-/* A bit for each of those that are registered. */
+/* A bit for each registered observer. */
 extern unsigned all_observers __attribute__((visibility("hidden")));
 
 /* Takes the first observer out of a set, or gives NULL. */
@@ -101,7 +105,7 @@ void observers_notify(enum process_event event);
 void observers_after_entry(unsigned set, struct thread *self);
 void observers_ending(unsigned set, struct thread *self, uint64_t now, bool has_returned);
 
-/* In ticks. */
+/* The time between calls of `sample`, in ticks. */
 uint64_t sampling_interval(void);
 
 #endif

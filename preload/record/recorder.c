@@ -25,13 +25,14 @@
 
 #define MOST_HELD_RECORDS 16
 
-/* A store to the trace can raise SIGBUS, which kills a thread that blocks it. Such a thread is held
- * while it records, which lets that signal in and leaves the program's mask exact. That takes
- * system calls, so after a few records its mask is opened instead. */
+/* A store to the trace can raise SIGBUS, which kills a thread that has it blocked. In such a
+ * thread, unblock it for the length of one record and then restore the program's mask. That costs
+ * system calls, so after a few records leave it unblocked instead; see signal_mask.h. */
 RARE static void admit_bus_errors(struct thread *self)
 {
-	/* A mask that was opened inside a signal handler closes when that returns. Nothing tells
-	 * us, so it is opened again as often as a sample falls due. */
+	/* If SIGBUS was unblocked inside a signal handler, the kernel blocks it again when the
+	 * handler returns, without telling us. So unblock it again once in each sampling
+	 * interval. */
 	if (self->takes_bus_errors && clock_ticks() < self->next_sample)
 		return;
 	self->is_mask_opened =
@@ -92,8 +93,9 @@ static bool was_left(const void *earlier, const void *present)
 	       !(sigaltstack(NULL, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK));
 }
 
-/* A handler jumped out of the recorder. Sites may be half updated; a new chunk starts afresh.
- * It is a small one, since a timer may do this again before the chunk is used. */
+/* A signal handler jumped out of the recorder, and may have left a site half updated. Starting a
+ * new chunk discards all sites. Make it a small one, since a timer's handler may jump again
+ * soon. */
 static void recover_from_jump(struct thread *self)
 {
 	self->limit = NULL;
@@ -234,7 +236,8 @@ static uint64_t changed_words(const uint64_t *words, const uint64_t *previous, u
 	return changed;
 }
 
-/* This and the next give a bit for each word that differs from the site's last call. */
+/* These two let observers change a call's words, and then give a bit for each word that differs
+ * from the site's last call. */
 static __attribute__((noinline)) uint64_t observe_inputs(struct thread *self, struct frame *frame)
 {
 	FOR_EACH_OBSERVER(observer, observers_of(frame->spec))
@@ -324,7 +327,8 @@ enum call_handling call_enter(struct hook *hook, const struct saved_call *saved)
 	return is_recorded ? CALL_RECORDED : is_followed ? CALL_FOLLOWED : CALL_FORWARDED;
 }
 
-/* Says whether the call is on the stack at all: it is not in the child of a fork. */
+/* Unwinds any frames above the returning call. Gives false if the call has no frame, as in a child
+ * that was forked during it. */
 RARE static bool bring_to_top(struct thread *self, const struct saved_call *saved)
 {
 	uint32_t depth = self->depth;
@@ -361,8 +365,9 @@ static inline void pop(struct thread *self, const struct saved_call *saved, uint
 				  outputs, frame->site->words + spec->input_words);
 		if (unlikely(observed_by))
 			changed = observe_outputs(frame, outputs);
-		/* The frame goes first. If a handler jumps away in between, the next chunk then
-		 * leaves the call out, and a reader does not meet it twice. */
+		/* Pop the frame before writing the record. If a signal handler jumps away in
+		 * between, the next chunk does not list the call as open, so a reader cannot count
+		 * it twice. */
 		self->depth--;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 		record_leave(self, frame, changed, outputs, now);

@@ -6,13 +6,14 @@
 #include "common/format/trace_format.h"
 #include "record/hook.h"
 
-/* A recorded call is ended by exactly one of the next three. */
+/* A call that this records ends in exactly one of the next three functions: by returning, by an
+ * exception or cancellation, or by a longjmp past it. */
 enum call_handling call_enter(struct hook *hook, const struct saved_call *saved);
 void call_leave(const struct saved_call *saved);
 void call_unwound(void);
 void calls_jumped_over(uintptr_t stack_pointer);
 
-/* The return of a call that is followed and not recorded. */
+/* For the return of a call that is not recorded, but whose return an observer needs. */
 void call_followed(const struct saved_call *saved);
 
 /* Adds a record that holds one number to the thread's innermost recorded call, if there is one. */

@@ -70,8 +70,9 @@ static struct arg_spec *defined_spec(const char *name)
 	return defined ? spec : NULL;
 }
 
-/* A region outlives the function that began it. It is left only with the call that it is in, so it
- * takes a place on the stack just below that call's. */
+/* Frames are unwound by comparing stack positions. A region outlives the function that began it,
+ * and must be unwound only with the traced call round it. So it gets a made-up position just below
+ * that call's. */
 static const struct saved_call *place_within(const struct frame *outer)
 {
 	if (outer && outer->spec->is_region)

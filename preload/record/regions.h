@@ -6,10 +6,11 @@
 
 #define LONGEST_REGION_NAME 255
 
-/* These need the thread to be busy. A region that is not recorded is still matched with its end. */
+/* The thread must be marked busy. A region that cannot be recorded is still counted, so that its
+ * end does not close another. */
 bool region_push(struct thread *self, const char *name, uintptr_t return_address);
 
-/* Fails unless the innermost open thing is a region. */
+/* Fails if nothing is open, or if the innermost frame is a call. */
 bool region_pop(struct thread *self);
 
 #endif

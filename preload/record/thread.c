@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* As little as can be: static TLS comes out of every thread's stack. */
+/* Keep thread-local data small: static TLS is taken out of every thread's stack. */
 __thread struct thread *this_thread __attribute__((tls_model("initial-exec")));
 __thread uint8_t this_threads_origin __attribute__((tls_model("initial-exec")));
 
@@ -99,8 +99,8 @@ struct thread *threads_first_enrolled(void)
 	return enrolled->first;
 }
 
-/* The chunk is the parent's, and so are the calls in flight: returning from them records nothing.
- */
+/* The chunk and the open calls belong to the parent. The child drops them, so that it records
+ * nothing when it returns from those calls. */
 void threads_after_fork(void)
 {
 	*enrolled = (struct enrolled){0};

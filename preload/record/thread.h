@@ -20,10 +20,10 @@
 struct site {
 	const struct arg_spec *spec;
 	uintptr_t return_address;
-	/* The spec again, while the words are raw: as the program has them, for the fast path. */
+	/* Equal to `spec` while the words are raw, and NULL otherwise; see fast_path.h. */
 	const struct arg_spec *raw_spec;
 	uint32_t slot;
-	uint32_t repeat_tag; /* of an entry with the same inputs; 0 if a tag cannot say that */
+	uint32_t repeat_tag; /* the one-byte tag for an entry with unchanged inputs, or 0 */
 	uint64_t words[];    /* inputs, then outputs */
 };
 
@@ -36,15 +36,15 @@ struct frame {
 	uintptr_t return_address;
 	uint64_t start;
 	uint32_t level; /* from 1; a forwarded call or a region has that of the frame below */
-	uint32_t name;	/* its function's, in the catalog */
-	uint32_t unrecorded_regions; /* of a region: the thread's count when it began */
+	uint32_t name;	/* the offset of its function's name in the catalog */
+	uint32_t unrecorded_regions; /* for a region: the thread's count when the region began */
 	uint64_t inputs[TRACE_MAX_WORDS];
-	/* A summary writes these again in each buffer: the id of the program's stack, and the
-	 * records that observers have added to the call. */
+	/* In summary mode each new buffer repeats the open calls, with these: the id of the
+	 * program's stack, and the records that observers have added to the call. */
 	uint32_t stack;
 	uint32_t notes_length;
 	uint8_t notes[AGGREGATE_MAX_NOTES];
-	union observer_slot slots[MOST_OBSERVERS]; /* these keep what an earlier call left */
+	union observer_slot slots[MOST_OBSERVERS]; /* not cleared between calls */
 };
 
 enum thread_origin {
@@ -59,15 +59,15 @@ struct thread_slot {
 	struct thread_slot *older;
 	struct thread *thread;
 	bool is_free;
-	bool is_working_for_others; /* so it is of no interest to other workers */
+	bool is_working_for_others; /* other workers then skip it when they look for a caller */
 };
 
-/* All zeros, as far as `site_table`, is a thread that has recorded nothing. */
+/* Zeroing the members before `site_table` resets this to a thread that has recorded nothing. */
 struct thread {
 	uint8_t *limit; /* a cursor below this has room for any record */
 	uint64_t last_ticks;
-	uint64_t slow_path_due; /* the next periodic_flush or sample, or 0 to stay off the fast path
-				 */
+	/* When the next periodic flush or sample is due. 0 keeps the thread off the fast path. */
+	uint64_t slow_path_due;
 	const void *busy;	/* the stack position of the recorder, while it runs */
 	uint32_t depth;
 	uint32_t stream;
@@ -77,26 +77,26 @@ struct thread {
 	uint32_t doublings; /* of the next chunk's size */
 	uint32_t site_count;
 	uint32_t arena_used;
-	uint32_t unrecorded_regions; /* open inside the innermost one that is recorded */
-	struct summary *summary; /* once its calls are kept as totals; `chunk` is then a buffer */
-	struct thread *interrupter; /* for signal handlers that find this one busy */
+	uint32_t unrecorded_regions; /* those open inside the innermost recorded region */
+	struct summary *summary; /* set in summary mode, when `chunk` is a buffer */
+	struct thread *interrupter; /* used by a signal handler that interrupts this one */
 	struct thread *next;
 	struct thread **link;
 	struct thread_slot *slot;
 	uint64_t next_flush;
 	uint64_t next_sample; /* see `sample` in observer.h */
-	uint32_t sites_epoch; /* changes before the arena is used afresh */
+	uint32_t sites_epoch; /* changes when the sites are discarded, so workers can tell */
 	uint8_t origin;
 	bool is_worker;	       /* it has made a call that may belong under another thread's */
 	bool takes_bus_errors; /* its signal mask is known not to block SIGBUS */
 	bool is_held;
 	bool is_mask_opened;  /* see signal_mask.h */
-	uint8_t held_records; /* in a row, since its mask last changed */
-	bool is_in_gap;	      /* its chunk is full, and says that the next could not be had */
+	uint8_t held_records; /* records for which SIGBUS was briefly unblocked */
+	bool is_in_gap;	      /* its chunk is full, and no new one could be allocated */
 
 	union observer_slot slots[MOST_OBSERVERS];
 	_Alignas(8) uint16_t site_table[SITE_TABLE_SIZE]; /* positions in the arena; 0 is free */
-	struct frame no_frame;				  /* zeros, below the first */
+	struct frame no_frame;				  /* lets the fast path read frames[-1] */
 	struct frame frames[TRACE_MAX_DEPTH];
 	uint64_t site_arena[SITE_ARENA_WORDS];
 	struct interruptions before_hold;
@@ -128,7 +128,8 @@ static inline void set_busy(struct thread *self, const void *position)
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-/* For when the calling thread's signal mask may have changed. Its next call looks at it. */
+/* Call this when the thread's signal mask may have changed. Its next traced call then checks
+ * whether SIGBUS is blocked. */
 void thread_forget_signal_mask(void);
 
 const struct thread_slot *threads_newest(void);

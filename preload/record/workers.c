@@ -30,9 +30,9 @@ enum thread_origin origin_of_new_thread(uintptr_t start_routine)
 
 #define PEEK(value) __atomic_load_n(&(value), __ATOMIC_ACQUIRE)
 
-/* The other thread goes on meanwhile. What is read may be out of date, but a spec is never freed,
- * and a site stays in place until its thread's next chunk. The copies go above the worker's own
- * depth, which is 0. Gives their number. */
+/* Copies another thread's open calls into this worker's frames, and gives their number. The
+ * worker's depth stays 0. The other thread is still running, so the copy may be stale. It is safe
+ * to read, because a spec is never freed and a site stays put until `sites_epoch` changes. */
 static uint32_t copy_open_calls(struct thread *self, const struct thread *other)
 {
 	uint32_t epoch = PEEK(other->sites_epoch);
@@ -62,7 +62,7 @@ struct origin {
 	struct function_bounds function;
 };
 
-/* How well a thread's open calls fit, from not at all upwards. */
+/* How likely it is that a thread's open calls gave out the worker's work, least likely first. */
 enum fit {
 	FIT_NONE,
 	FIT_ANY_CALL,
@@ -71,8 +71,8 @@ enum fit {
 	FIT_SHARES_WORK,
 };
 
-/* The call that was last seen to share the work that a function does. A pair that two threads have
- * mixed up only makes a poorer guess. */
+/* For a library's internal function, the traced call under which it last ran on the thread that
+ * gave out the work. There is no lock: a torn entry only makes a poorer guess. */
 static struct known_caller {
 	uintptr_t function;
 	const struct arg_spec *spec;
@@ -83,10 +83,13 @@ static struct known_caller *known_caller_of(const struct origin *origin)
 	return &known_callers[hash_word(0, origin->function.start) % COUNT(known_callers)];
 }
 
-/* A thread that gives out work usually does a share of it, by the same code as its workers. Those
- * calls lie beside the worker's, not round them. Otherwise the worker's call goes under the one
- * that shared such work before, or the innermost that its library serves. Sets `depth` to the calls
- * that lie round it. */
+/* Chooses which of another thread's open calls are the worker's callers, and sets `depth` to their
+ * number.
+ *
+ * A thread that gives out work usually does a share too, in the same function as its workers. Calls
+ * from that function are the worker's siblings, so its callers end just before them. Failing that,
+ * they end at the call that had such siblings before, or else at the innermost call into the same
+ * library. */
 static enum fit find_fit(const struct frame *frames, uint32_t *depth, const struct origin *origin)
 {
 	uint32_t in_library = 0;
@@ -117,9 +120,9 @@ static enum fit find_fit(const struct frame *frames, uint32_t *depth, const stru
 	return in_library ? FIT_LIBRARY : in_any ? FIT_ANY_CALL : FIT_NONE;
 }
 
-/* A pool's thread may also be running the program's code. Its call then comes from inside a library
- * if the call round it was filtered out, or if that file holds the program's code too, as
- * PyTorch's holds both itself and MKL. */
+/* The weakest evidence that is accepted. A pool's thread may be running the program's code, and
+ * still call from inside a library: a filter may hide the outer call, or one file may hold both, as
+ * PyTorch's holds its own code and MKL. */
 static enum fit least_fit(const struct thread *self, const struct origin *origin)
 {
 	if (self->origin == THREAD_OF_LIBRARY || !origin->library)
@@ -151,7 +154,8 @@ static enum fit try_thread(struct thread *self, const struct thread *other,
 	return fit;
 }
 
-/* Leaves the calls to go under in the thread's frames, and gives their number. */
+/* Finds the worker's callers on other threads, copies them into its frames, and gives their
+ * number. */
 static uint32_t find_open_calls(struct thread *self, const struct origin *origin)
 {
 	uint32_t depth = 0;
@@ -164,8 +168,8 @@ static uint32_t find_open_calls(struct thread *self, const struct origin *origin
 		enum fit fit = try_thread(self, slot->thread, origin, &depth);
 		if (fit == FIT_SHARES_WORK)
 			return depth;
-		/* A call whose library shows what it calls is the likelier to show what its workers
-		 * do. */
+		/* On a tie prefer the deeper stack. A library whose inner calls are visible is more
+		 * likely to be the one whose workers' calls are visible too. */
 		if (fit > best_fit || (fit == best_fit && depth > best_depth)) {
 			best = slot->thread;
 			best_fit = fit;

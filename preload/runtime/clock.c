@@ -25,7 +25,8 @@ uint64_t clock_monotonic_ns(void)
 	return read_ns(CLOCK_MONOTONIC);
 }
 
-/* An interrupt between the two clocks would skew every time in a short run. */
+/* Reads both clocks a few times and keeps the closest pair. An interrupt between the two readings
+ * would skew every time in a short run. */
 static struct reading read_both(void)
 {
 	struct reading best = {0, 0};

@@ -12,14 +12,15 @@ extern bool clock_uses_counter __attribute__((visibility("hidden")));
 /* Notes the start of this process. */
 void clock_start(void);
 
-/* Must come before the first tick is read. It traps to the hypervisor, so it is not at start-up. */
+/* Chooses between the two, and must run before the first tick is read. It is left until a library
+ * is hooked, because cpuid is slow in a virtual machine. */
 void clock_choose(void);
 
 uint64_t clock_monotonic_ns(void);
 uint64_t clock_start_unix_ns(void);
 uint64_t clock_start_ticks(void);
 
-/* In 32.32 fixed point, over the whole life of the process so far. */
+/* The clock's rate in 32.32 fixed point, measured from the start of the process to now. */
 uint64_t clock_measure_ns_per_tick(void);
 
 static inline uint64_t clock_ticks(void)

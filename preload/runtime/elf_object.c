@@ -237,7 +237,7 @@ size_t elf_object_build_id(const struct elf_object *object, const uint8_t **id)
 	return find_gnu_note(object, NT_GNU_BUILD_ID, id);
 }
 
-/* The protections of the processor that all of the object's code is ready for. */
+/* The processor's security features, such as BTI, that the object was built for. */
 static uint32_t code_features(const struct elf_object *object)
 {
 	const uint8_t *properties;

@@ -14,7 +14,7 @@ struct elf_symbols {
 	/* These are NULL without a GNU hash table. */
 	const struct gnu_hash *gnu_hash;
 	const Elf64_Sym *first_hashed;
-	const uint32_t *hashes; /* of the names from that one on */
+	const uint32_t *hashes; /* one for each symbol from `first_hashed` on */
 };
 
 struct elf_relocations {

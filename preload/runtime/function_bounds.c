@@ -2,8 +2,8 @@
 
 #include "runtime/memory.h"
 
-/* The one form that linkers write: a 4-byte pointer and count, and 4-byte offsets from the index.
- */
+/* .eh_frame_hdr allows many encodings, but linkers write only this one: a 4-byte pointer and count,
+ * then 4-byte offsets from the start of the section. */
 #define VERSION 1
 #define FORMAT_MASK 0x0f
 #define UNSIGNED_4 0x03

@@ -12,7 +12,7 @@ struct function_bounds {
 /* `index` is the library's .eh_frame_hdr section, or NULL. Needs the critical section. */
 void function_bounds_note(const struct module *module, const void *index);
 
-/* Without an index, gives the address alone. */
+/* If the library has no usable index, the bounds hold just `address`. */
 struct function_bounds function_bounds_around(const struct module *module, uintptr_t address);
 
 #endif

@@ -1,11 +1,10 @@
-/* A number as text, where printf would cost too much: page faults at start-up, or time in a call.
- */
+/* Hexadecimal digits, for places where printf is too slow: at start-up, and in a traced call. */
 #ifndef DIAGTRACE_RUNTIME_HEXADECIMAL_H
 #define DIAGTRACE_RUNTIME_HEXADECIMAL_H
 
 #include <stdint.h>
 
-/* Gives the end of the digits, and stores no zero there. */
+/* Gives the end of the digits. It adds no terminating zero. */
 static inline char *put_hexadecimal(char *out, uint64_t number)
 {
 	for (int shift = (63 - __builtin_clzll(number | 1)) / 4 * 4; shift >= 0; shift -= 4)

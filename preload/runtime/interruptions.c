@@ -8,7 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* A whole siginfo_t would be too much: static TLS comes out of every thread's stack. */
+/* The parts of a deferred signal. A whole siginfo_t is too large for static TLS, which is taken out
+ * of every thread's stack. */
 static __thread struct {
 	union sigval value;
 	pid_t sender;
@@ -39,8 +40,8 @@ void interruptions_admit_bus_errors(void)
 	__atomic_store_n(&admits_bus_errors, true, __ATOMIC_RELAXED);
 }
 
-/* `is_held` is set a moment before the mask is. In that moment the program's code is still open to
- * signals, and a handler may even jump away and leave it set. So the mask must agree. */
+/* `is_held` is set just before signals are blocked. A handler can run in between, and may even jump
+ * away and leave it set. So also check that the interrupted mask is the one that a hold sets. */
 bool interruptions_defer(const siginfo_t *info, const sigset_t *mask)
 {
 	if (!state.is_held || !sigismember(mask, SIGSEGV) || !sigismember(mask, SIGWINCH))
@@ -53,8 +54,8 @@ bool interruptions_defer(const siginfo_t *info, const sigset_t *mask)
 	return true;
 }
 
-/* The kernel lets a thread give any details only if it names itself. A thread's id also stands for
- * its whole process. */
+/* The kernel accepts a caller's own siginfo only if the target is the calling thread's id.
+ * rt_sigqueueinfo takes that id to mean the whole process. */
 void signal_send_again(const siginfo_t *info, bool to_this_thread)
 {
 	long thread = syscall(SYS_gettid);
@@ -86,15 +87,15 @@ void interruptions_hold(struct interruptions *earlier)
 	signal_mask_change(SIG_SETMASK, &all, &earlier->signals);
 	pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &earlier->cancel_type);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier->cancel_state);
-	/* glibc lets a cancelling signal that is already on its way strike in the next cancellation
-	 * point, whatever the state, and waits for it there. So let that be one that does no harm.
-	 */
+	/* If an asynchronous cancellation is already on its way, glibc acts on it at the next
+	 * cancellation point, even with cancellation disabled. Provide a harmless one now, before
+	 * we hold any lock. */
 	if (earlier->cancel_type == PTHREAD_CANCEL_ASYNCHRONOUS)
 		poll(NULL, 0, 0);
 	annotate(AnnotateIgnoreSyncBegin, AnnotateIgnoreWritesBegin);
 }
 
-/* Signals are last, since a handler may jump away, or use `earlier` for a hold of its own. */
+/* Unblock signals last. A handler may then jump away, or reuse `earlier` for its own hold. */
 void interruptions_restore(const struct interruptions *earlier)
 {
 	bool was_held = earlier->was_held;

@@ -14,15 +14,17 @@ struct interruptions {
 	bool was_held;
 };
 
-/* The second also puts errno back. */
+/* Restoring also puts errno back. */
 void interruptions_hold(struct interruptions *earlier);
 void interruptions_restore(const struct interruptions *earlier);
 
-/* A fault kills a thread that blocks SIGBUS. So once its handler is there, holding unblocks it. */
+/* A fault kills a thread that blocks SIGBUS. So once our handler for it is installed, call this,
+ * and interruptions_hold will leave that one signal unblocked. */
 void interruptions_admit_bus_errors(void);
 
-/* For that handler, when someone has sent the signal. If the thread was being held, it keeps the
- * signal for when the hold ends, and says so. `mask` is that of the interrupted code. */
+/* For the SIGBUS handler, when the signal was sent and is not a fault. If interruptions are held,
+ * this saves the signal for interruptions_restore to send again, and gives true. `mask` is that of
+ * the interrupted code. */
 bool interruptions_defer(const siginfo_t *info, const sigset_t *mask);
 
 /* Sends a signal that has arrived once more, with its sender's details. */

@@ -29,7 +29,7 @@ bool mappings_prepare(void)
 	return table != NULL;
 }
 
-/* The child of a fork that ran no handlers has a zeroed table, and no header to look at. */
+/* A child that was forked without the fork handlers has a zeroed table and no mapped header. */
 bool mappings_are_intact(void)
 {
 	return !table || !__atomic_load_n(&table->is_watching, __ATOMIC_ACQUIRE) ||
@@ -43,7 +43,7 @@ void mappings_watch(const uint64_t *word, uint64_t expected)
 	__atomic_store_n(&table->is_watching, word != NULL, __ATOMIC_RELEASE);
 }
 
-/* No word of a header, nor of zeroed memory, is expected to have this value. */
+/* Makes every later comparison fail: neither a header nor zeroed memory has this value. */
 static void spoil_sentinel(void)
 {
 	__atomic_store_n(&mapping_sentinel.expected, UINT64_MAX, __ATOMIC_RELAXED);
@@ -55,7 +55,8 @@ static bool replace(char *base, size_t size)
 		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) != MAP_FAILED;
 }
 
-/* Only the mapping that faulted is sure to stay in place while we are here. */
+/* Replaces only the mapping that faulted. Without the lock, another thread may be unmapping any of
+ * the others. */
 bool mapping_absorb_fault(const void *address)
 {
 	uint32_t used = table ? __atomic_load_n(&table->used, __ATOMIC_ACQUIRE) : 0;

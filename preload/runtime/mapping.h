@@ -9,8 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A word of the file's header that never changes while the file is ours. The fast trampoline
- * compares it too. */
+/* A word of the mapped header and the value that it must have. If they differ, the file has been
+ * overwritten. The fast path compares them too. */
 struct sentinel {
 	const uint64_t *word;
 	uint64_t expected;
@@ -18,7 +18,8 @@ struct sentinel {
 
 extern struct sentinel mapping_sentinel __attribute__((visibility("hidden")));
 
-/* False if the file has been spoiled. It may raise SIGBUS, like a store. */
+/* Gives false if the file was truncated or overwritten. It reads the mapping, so it may raise
+ * SIGBUS. */
 bool mappings_are_intact(void);
 
 /* For the handler of SIGBUS. Says whether the address is ours, and if so makes it usable. */

@@ -21,7 +21,7 @@ void message(enum message_level level, const char *format, ...)
 /* Unlike strerror, it never allocates to load a translation. */
 const char *error_text(int number);
 
-/* All of it, or else fails with errno set. Needs the critical section. */
+/* Writes all the bytes, or fails with errno set. It needs the critical section. */
 bool write_without_signals(int descriptor, const char *bytes, size_t length);
 
 #endif

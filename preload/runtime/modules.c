@@ -10,7 +10,8 @@
 
 static struct module *newest;
 
-/* Only a library's hooks need the file itself to be known, which takes a system call. */
+/* A hooked library must be identified by its inode, which takes a system call. For any other
+ * object, the path and build id will do. */
 static uint64_t file_identity(const struct module *loaded)
 {
 	const char *name = loaded->name;

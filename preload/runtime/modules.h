@@ -25,18 +25,18 @@ struct module {
 	enum fortran_results results;
 	/* The rest is not for the caller of module_register to fill in. */
 	uint32_t id;
-	uint32_t defined_in; /* the generation of the trace file that describes it */
+	uint32_t defined_in; /* which trace file has its definition; see is_defined */
 	uint64_t file_identity;
 	struct module *older;
 	union observer_slot slots[MOST_OBSERVERS];
 };
 
-/* Gives the lasting record of a loaded object: the same one each time that file is loaded, or if
- * it is not hooked, loaded by that path. Needs the critical section, and gives NULL without memory.
- */
+/* Gives the record of a loaded object, which is never freed. A hooked file gets the same record
+ * each time it is loaded, and any other does if it is loaded by the same path. Needs the critical
+ * section, and gives NULL if memory runs out. */
 struct module *module_register(const struct module *loaded);
 
-/* These need no lock. The others follow the newest through `older`. */
+/* These need no lock. To visit every module, follow `older` from the newest. */
 struct module *module_containing(uintptr_t address);
 const struct module *modules_newest(void);
 

@@ -17,8 +17,8 @@ static int chosen_signal;
 static const char *chosen_name;
 static void (*installed)(int);
 
-/* Those that can be caught, and that no fault raises: a handler that returned would meet the fault
- * again. */
+/* The signals that can be caught, less those that a fault raises: returning from the handler would
+ * repeat the fault. */
 static const struct {
 	char name[7];
 	int number;

@@ -10,7 +10,7 @@ const char *pause_parse_signal(const char *value);
 /* These three take no lock. The count is odd while recording is paused. */
 unsigned pause_switch_count(void);
 void pause_switch(void);
-bool pause_set(bool paused); /* fails if it is so already */
+bool pause_set(bool paused); /* gives false if that is already the state */
 
 static inline bool is_paused(void)
 {

@@ -53,7 +53,8 @@ bool run_is_vfork_child(void)
 	return run_pid() != getpid();
 }
 
-/* libc remembers a thread's id, and tells it only as the kernel's name for that thread's clock. */
+/* In a child of vfork, gettid would give the child's id. libc has the parent thread's id cached,
+ * and the only way to get it is to decode the id of that thread's CPU clock. */
 pid_t run_tid(void)
 {
 	const int clock_type_bits = 3;

@@ -17,8 +17,8 @@ extern struct run this_run;
 /* Joins the run named in the environment, or starts one and names it there. */
 void run_join(void);
 
-/* A child of vfork borrows its parent's memory, and with it the trace. So in such a child these
- * give the ids that run_note_process saw, and that of the thread which is waiting for it. */
+/* A child of vfork shares its parent's memory, and so records into its parent's trace. In such a
+ * child, run_pid and run_tid give the ids of the parent and of its waiting thread. */
 void run_note_process(void);
 pid_t run_pid(void);
 pid_t run_tid(void);

@@ -37,7 +37,8 @@ static bool read_through_pipe(char *destination, uintptr_t source, size_t size)
 	return opened;
 }
 
-/* The process's own id would not do once its first thread had ended. */
+/* It names the thread, not the process: process_vm_readv fails for a pid whose main thread has
+ * ended. */
 bool read_safely(void *destination, uintptr_t source, size_t size)
 {
 	pid_t self = (pid_t)syscall(SYS_gettid);

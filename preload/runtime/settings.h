@@ -22,11 +22,12 @@ extern struct settings settings __attribute__((visibility("hidden")));
 /* A list of these ends with one that has no name. */
 struct variable {
 	const char *name;
-	/* Gives NULL, or what is wrong with the value and what happens instead. The value lasts. */
+	/* Gives NULL, or a message that says what is wrong and what happens instead. The parser may
+	 * keep `value`, which is never freed. */
 	const char *(*parse)(const char *value);
 };
 
-/* For a parser: a comma-separated list of names, each standing for the bits of its index. */
+/* Parses a comma-separated list of names. Each adds the bits of its index in `names` to `flags`. */
 bool settings_parse_flags(const char *list, const char *const *names, unsigned *flags);
 
 #endif

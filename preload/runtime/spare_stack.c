@@ -6,13 +6,14 @@
 
 /* The realpath of glibc 2.28 takes 4 KiB for each link, and follows up to 40. */
 #define STACK_SIZE ((size_t)512 << 10)
-/* Valgrind takes a move of the stack pointer by less than this for a large frame. */
+/* Unmapped space on each side. Valgrind takes a smaller jump of the stack pointer for a large
+ * frame, not for a switch of stacks. */
 #define MARGIN ((size_t)2 << 20)
 #define MOST_STACKS 256
 
 static __thread bool is_on_spare_stack __attribute__((tls_model("initial-exec")));
 
-/* There are as many as have been in use at once. */
+/* Stacks are mapped on demand, and reused. */
 static struct stack {
 	char *base;
 	bool is_taken;
@@ -44,7 +45,7 @@ static struct stack *take_stack(void)
 	return NULL;
 }
 
-/* Without memory for a stack, the program's is most likely large enough. */
+/* If no stack can be mapped, use the program's, which is most likely large enough. */
 void run_on_spare_stack(void (*work)(void *context), void *context)
 {
 	struct stack *stack = is_on_spare_stack ? NULL : take_stack();

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Otherwise what is printed to the closed stream, our own messages too, would land in the file. */
+/* If the file took descriptor 0, 1 or 2, whatever the program printed there would land in it. */
 int storage_open(const char *path, int flags)
 {
 	int descriptor = open(path, flags | O_CLOEXEC, 0666);

@@ -16,7 +16,7 @@ bool still_names(const char *path, int descriptor);
 /* Says whether this errno is of a kind that may pass, so that it is worth trying again. */
 bool is_shortage(int cause);
 
-/* These do all of it, and never raise SIGXFSZ. */
+/* These write everything or fail, and never raise SIGXFSZ. */
 bool resize(int descriptor, uint64_t size);
 bool write_at(int descriptor, const void *bytes, size_t length, uint64_t offset);
 bool write_zeros_at(int descriptor, size_t length, uint64_t offset);

@@ -29,14 +29,14 @@ bool chunk_open(struct chunk *chunk, struct trace_chunk header, uint32_t least_s
 	return true;
 }
 
-/* At exit another thread may be adding records, hence the one reading of its cursor. */
+/* At exit another thread may still be adding records, so read its cursor just once. */
 static uint32_t used_bytes(const struct chunk *chunk)
 {
 	return (uint32_t)(__atomic_load_n(&chunk->cursor, __ATOMIC_ACQUIRE) - chunk->base);
 }
 
-/* A kill can cut a write short. So the first of any new records gets its tag only when the rest are
- * there, and the header with its checksum comes last. */
+/* A kill can cut a write short. So write the new records without their first tag, then that tag,
+ * and last the header with its checksum. */
 static bool write_part(const struct chunk *chunk, size_t start, size_t end, size_t held_back)
 {
 	size_t rest = start + held_back;

@@ -28,13 +28,14 @@ void chunk_seal(struct chunk *chunk);
 void chunk_close(struct chunk *chunk);
 void chunk_release(struct chunk *chunk);
 
-/* Says whether the file has all the records. Those of a buffer wait there during a shortage. */
+/* Says whether the file has all the records. A buffered chunk cannot be written while the process
+ * is short of descriptors. */
 static inline bool chunk_is_stored(const struct chunk *chunk)
 {
 	return !chunk->buffered || chunk->base + chunk->written == chunk->cursor;
 }
 
-/* For a buffered chunk whose records change in place. The chunk's header is written after it. */
+/* Writes a range of a buffered chunk whose records change in place, and then its header. */
 bool chunk_write_part(const struct chunk *chunk, size_t start, size_t end);
 
 /* The same for records that follow those in the file: a kill leaves all of them or none. */

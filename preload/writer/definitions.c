@@ -17,7 +17,7 @@
 
 static struct shared_stream stream = {.kind = TRACE_CHUNK_DEFINITIONS};
 
-/* Facts that were learnt after start-up. Each file in a line of forks gets them all. */
+/* Facts that were learnt after start-up, kept so that a forked child's trace gets them too. */
 static struct late_fact {
 	struct fact fact;
 	struct late_fact *next;

@@ -18,7 +18,8 @@ bool define_module(struct module *module);
 bool define_text(uint32_t *defined_in, uint32_t id, const char *bytes, size_t length);
 bool define_handle(uint32_t *defined_in, uint32_t id, uint64_t address);
 
-/* Creates no trace, but goes into this one and any later one. The section's name must last. */
+/* Adds a fact that was learnt after start-up. It does not create a trace, but goes into this
+ * process's and its forked children's if they have one. `section` is not copied. */
 void define_late_fact(const char *section, const char *key, enum fact_kind kind, const char *value);
 void define_whole_late_fact(const struct fact *given);
 
@@ -33,7 +34,7 @@ void definition_put_bytes(const void *bytes, size_t length);
 void definition_put_text(const char *text);
 bool definition_commit(enum trace_definition kind, uint32_t *defined_in);
 
-/* At exit: defines the facts that a shortage has held up. */
+/* At exit, writes any facts that a shortage of descriptors or memory kept out of the file. */
 void definitions_finish(void);
 
 /* Where the newest definitions lie in the file. Needs no lock. */

@@ -79,7 +79,8 @@ static bool keep_as_old(const char *path, bool old_is_trace)
 	return rename(path, is_vacated ? old : numbered) == 0;
 }
 
-/* Without a lock, only a normal exit shows that a trace's process is over. */
+/* A trace is finished if its lock is free. If its writer could not lock it, only a recorded exit
+ * shows that. */
 static enum name_holder holder_of(int descriptor)
 {
 	bool locked = flock(descriptor, LOCK_EX | LOCK_NB) == 0;

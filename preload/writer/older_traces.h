@@ -13,15 +13,15 @@ enum name_holder {
 	HELD_BY_EMPTY_FILE,
 };
 
-/* Renames a finished run's trace to PATH.old, after giving the one before it a number. Says what
- * holds the name now. */
+/* Renames a finished run's trace to PATH.old, after moving any earlier PATH.old to PATH.old.N.
+ * Gives what holds the name afterwards. */
 enum name_holder make_way_at(const char *path);
 
 /* Says whether the folder of `path` has a trace of another run. It uses the heap. */
 bool has_other_runs_beside(const char *path);
 
-/* Gives a number from 1 for which `is_taken` is false: the first, if those taken have no gaps. The
- * number of tries grows with its logarithm. */
+/* Finds a number from 1 that is not taken, by binary search. It is the lowest if the taken ones
+ * have no gaps. */
 unsigned free_number(bool (*is_taken)(const char *path, unsigned number), const char *path);
 
 #endif

@@ -27,7 +27,7 @@ static bool make_room(struct shared_stream *stream, size_t needed)
 	return true;
 }
 
-/* The tag goes in last: until then a reader finds the end of the chunk here. */
+/* The tag is stored last. Until then a reader sees a zero there, which ends the chunk. */
 bool shared_stream_append(struct shared_stream *stream, uint8_t tag, const uint8_t *payload,
 			  size_t length)
 {

@@ -13,8 +13,8 @@
 
 #define AMPLE_ROOM ((uint64_t)16 << 30)
 
-/* A file of ours also leaves at least as much room as it takes. Some FUSE file systems report no
- * blocks at all, which tells nothing. */
+/* A file also takes no more than half of the space that would be free without it. Some FUSE file
+ * systems report no blocks at all; those get no limit. */
 static uint64_t limit_on_disk(const struct statfs *disk, uint64_t size)
 {
 	if (disk->f_blocks == 0)

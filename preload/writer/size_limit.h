@@ -9,13 +9,13 @@ struct size_limit {
 	uint64_t bytes;
 	enum trace_stop reason;
 	bool is_volatile; /* the disk is so full that other writers may change it at any moment */
-	const char *name; /* to follow "has reached" */
+	const char *name; /* for the message "FILE has reached NAME" */
 };
 
 /* The tightest of them, for the file at `path` with its present size. */
 struct size_limit size_limit_for(const char *path, uint64_t size);
 
-/* Says whether another file of ours may grow from `size` by so much. If not, errno is ENOSPC. */
+/* Says whether one of our files may grow from `size` by `more` bytes. If not, errno is ENOSPC. */
 bool disk_can_spare(int descriptor, uint64_t size, uint64_t more);
 
 #endif

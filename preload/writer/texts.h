@@ -1,5 +1,5 @@
-/* Strings that calls mention, kept for good, stored once in the trace and named there by number.
- * One that has been seen before takes no lock. */
+/* String arguments. Each distinct one is kept in memory, defined once in the trace, and referred to
+ * by its id. Looking up a known one takes no lock. */
 #ifndef DIAGTRACE_WRITER_TEXTS_H
 #define DIAGTRACE_WRITER_TEXTS_H
 
@@ -12,7 +12,7 @@ struct text *text_keep(const char *bytes, size_t limit);
 /* Gives 0 for NULL, and when recording has stopped. */
 uint32_t text_id(struct text *text);
 
-/* With no zero at the end, or NULL for an id of 0. Needs the critical section. */
+/* Gives the bytes, which have no terminating zero, or NULL for id 0. Needs the critical section. */
 const char *text_bytes(uint32_t id, size_t *length);
 
 #endif

@@ -70,7 +70,8 @@ const char *trace_file_path(void)
 	return file->path;
 }
 
-/* Real zeros make a full disk fail here, while the file can still say so. */
+/* Write real zeros, not a hole. A full disk then fails here, where we can record that, and not as a
+ * SIGBUS in the middle of a call. */
 static bool reserve(int descriptor, uint64_t offset, size_t size, bool buffered)
 {
 	size_t length = buffered ? 1 : size;
@@ -232,8 +233,9 @@ static void map_header(int descriptor)
 	mappings_watch(file->mapped ? &file->mapped->start_ticks : NULL, file->header.start_ticks);
 }
 
-/* With LD_PRELOAD exported, our own commands are traced too. diag-bench may be traced on purpose,
- * but `diag-analyze run`, which sets the variable below, is the only sure sign of that. */
+/* If the user has exported LD_PRELOAD, our own commands are traced too, and must not displace the
+ * trace that they are reading. diag-bench is still traced if `diag-analyze run` started it, which
+ * sets the variable below, or if its trace would hide no other run. */
 static bool is_unwanted(void)
 {
 	const char *name = program_invocation_short_name;
@@ -312,8 +314,9 @@ void trace_file_note_summary(void)
 	publish_header();
 }
 
-/* A user's quota does not show as free space, so we learn of it only when we have used it up. Any
- * start of a trace can be read, but no part of a summary can be spared. */
+/* A quota does not show in the free space, so we learn of it only by using it up. Truncate the
+ * trace to leave the program some room. A truncated list of calls is still readable, but a summary
+ * is not, so that is left whole. */
 static void give_back_quota(int descriptor)
 {
 	uint64_t size = file->header.reserved_size;
@@ -382,7 +385,8 @@ bool trace_file_write(const uint8_t *base, uint64_t offset, const struct byte_ra
 	return written;
 }
 
-/* Due again when the run is twice as old, so the error in a killed run's times stays small. */
+/* The next measurement is due when the run is twice as old, so the rate is never far out if the
+ * process is killed. */
 uint64_t trace_file_calibrate(void)
 {
 	uint64_t ns_per_tick = clock_measure_ns_per_tick();
@@ -402,7 +406,7 @@ void trace_file_note_exec(bool has_begun)
 	publish_header();
 }
 
-/* A short run, or a summary, may have had no cause to reopen the file since it went. */
+/* A short run, or a summary, may never reopen the file, and so not notice that it has gone. */
 static void stop_if_gone(void)
 {
 	int descriptor = reopen();
@@ -431,7 +435,8 @@ void trace_file_note_exit(void)
 	if (!file->generation)
 		return;
 	trace_file_calibrate();
-	/* MPI_Abort has noted the end already, and takes a while to bring it about. */
+	/* Keep an earlier time: MPI_Abort records the exit, and then takes a while to end the
+	 * process. */
 	if (!file->header.exit_ticks)
 		file->header.exit_ticks = clock_ticks();
 	publish_header();

@@ -1,7 +1,8 @@
-/* This process's trace file. The file is created when
- * space is first wanted. A shortage of descriptors or memory holds that up until it passes; any
- * other failure ends it for good. Everything here but the three questions needs the critical
- * section, and whatever may open the file needs a spare stack too. */
+/* This process's trace file, which is created when space is first needed. If the process is short
+ * of descriptors or memory, recording waits until that passes. Any other failure stops it for good.
+ *
+ * All but trace_file_has_stopped, trace_file_exists and trace_file_generation need the critical
+ * section. Those that may open the file also need a spare stack. */
 #ifndef DIAGTRACE_WRITER_TRACE_FILE_H
 #define DIAGTRACE_WRITER_TRACE_FILE_H
 
@@ -9,10 +10,10 @@
 #include "runtime/storage.h"
 
 struct file_space {
-	uint8_t *base; /* NULL if there is none to be had */
+	uint8_t *base; /* NULL on failure */
 	uint64_t offset;
 	uint32_t size;
-	bool buffered; /* else the file itself is mapped there */
+	bool buffered; /* false if `base` maps the file itself */
 };
 
 struct byte_range {
@@ -27,14 +28,14 @@ bool trace_file_has_stopped(void);
 /* Unlike the rest, it may be called before trace_file_prepare. */
 bool trace_file_exists(void);
 
-/* Differs for each file in a line of forks, and is 0 while this process has none. */
+/* Tells this process's file from the one that it inherited in a fork. 0 while it has none. */
 uint32_t trace_file_generation(void);
 
 bool trace_file_open(void);
 const char *trace_file_path(void); /* once it is open */
 void trace_file_stop(enum trace_stop reason, const char *cause);
 
-/* Stops if the file has been spoiled; see mapping.h. */
+/* Stops recording if the file was truncated or overwritten; see mapping.h. */
 void trace_file_check(void);
 
 /* For calls that a shortage has kept out of the trace. */
@@ -43,14 +44,14 @@ void trace_file_note_missed(uint64_t calls);
 uint64_t trace_file_size(void);
 void trace_file_note_summary(void);
 
-/* Adds whole pages to the open file, whatever its limits; trace_space.h minds those. */
+/* Adds whole pages to the open file. It does not check size limits; trace_space.h does. */
 struct file_space trace_file_extend(uint32_t size);
 
 /* Writes ranges of a buffered space, in the order given. */
 bool trace_file_write(const uint8_t *base, uint64_t offset, const struct byte_range *ranges,
 		      size_t count);
 
-/* Improves the rate of the clock that the header states. Gives the ticks until it is due again. */
+/* Measures the clock's rate again, for the header. Gives the ticks until the next measurement. */
 uint64_t trace_file_calibrate(void);
 
 void trace_file_note_status(int status, bool exits_at_once);

@@ -138,8 +138,8 @@ static bool link_with_header(char *path, header_writer *write_header)
 	return named;
 }
 
-/* An unnamed file is opened again by its name, since valgrind cannot bear a mapping of it. NFS and
- * some others have no unnamed files. */
+/* The file is reopened by its new name, because valgrind fails on a mapping of an unnamed one. NFS
+ * and some other file systems have no O_TMPFILE, and get a plain exclusive create. */
 static int create_exclusively(char *path, header_writer *write_header)
 {
 	if (!link_with_header(path, write_header))
@@ -194,7 +194,7 @@ static bool was_named_by_user(const char *path)
 	       this_run.rank == TRACE_NO_RANK;
 }
 
-/* As with DIAGTRACE_OUTPUT=$(mktemp). */
+/* Takes over an empty file that the user made for us, as with DIAGTRACE_OUTPUT=$(mktemp). */
 static bool fill_empty_file(const char *path, struct claimed_file *file,
 			    header_writer *write_header)
 {
@@ -276,7 +276,7 @@ const char *trace_name_claim(char path[PATH_MAX], struct claimed_file *file,
 		return error_text(errno);
 	if (holder == HELD_BY_ANOTHER_RUN)
 		message(MESSAGE_WARNING, "%s belongs to another run; writing %s", wanted, path);
-	/* An empty one may be a trace that another process of this run has just created. */
+	/* No warning for an empty file, which may be a trace that a sibling has just created. */
 	else if (holder == HELD_BY_OTHER_FILE)
 		message(MESSAGE_WARNING, "%s is not a trace, so it is left alone; writing %s",
 			wanted, path);

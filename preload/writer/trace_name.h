@@ -11,7 +11,7 @@ bool trace_name_expand(const char *pattern, char *path, size_t size);
 
 struct claimed_file {
 	int descriptor;
-	bool locked; /* which tells others that the writer lives */
+	bool locked; /* the lock tells readers that the writer is still running */
 };
 
 /* Fails with errno set. It may be called several times. */

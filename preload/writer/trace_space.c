@@ -10,12 +10,12 @@
 #include <sys/param.h>
 
 #define LIMIT_LIFETIME_NS 100000000
-/* Calls stop a quarter short of the size limit, within these bounds, to leave room for the summary.
- * The least gives way only to keep a quarter for calls. */
+/* The last quarter of the size limit is kept for the summary, but within these bounds. Under a very
+ * small limit, calls still get a quarter. */
 #define LEAST_HEADROOM ((uint64_t)512 << 10)
 #define MOST_HEADROOM ((uint64_t)32 << 20)
 #define MAX_SUMMARY_SIZE ((uint64_t)256 << 20)
-/* A chunk that can be smaller takes at most one part in so many of the room that is left. */
+/* Near the limit, a chunk shrinks to this fraction of the room that is left. */
 #define CHUNK_SHARE 16
 
 static struct trace_space {
@@ -95,7 +95,7 @@ unsigned trace_summary_percent(void)
 	return used ? (unsigned)(100 * used / (used + trace_space_left())) : 0;
 }
 
-/* Gives 0 after stopping. */
+/* Stops recording and gives 0 if there is no room. */
 static uint32_t size_to_grant(uint32_t least_size, uint32_t usual_size)
 {
 	uint64_t share =

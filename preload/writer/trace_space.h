@@ -10,7 +10,8 @@ void trace_space_after_fork(void); /* in the child of a fork */
 
 bool trace_is_summary(void);
 
-/* Says whether calls are now kept as totals, which starts when so many more bytes are too many. */
+/* Says whether the trace is in summary mode, after switching to it if another `least_size` bytes of
+ * calls would not fit. */
 bool trace_switches_to_summary(uint32_t least_size);
 
 /* The bytes by which the file may still grow, and how much of the summary's room is used. */
