@@ -20,7 +20,7 @@
 typedef double dot_function(const int *n, const double *x, const int *incx, const double *y,
 			    const int *incy);
 
-struct stage {
+struct scratch {
 	struct thread thread;
 	uint8_t records[TRACE_BLOCK_SIZE];
 };
@@ -40,7 +40,8 @@ static double do_nothing(const int *n, const double *x, const int *incx, const d
 	return 0;
 }
 
-/* It must not be copied, since the site is the one that the untraced batch has shown. */
+/* Never inlined: the traced batch must call from the same address as the untraced one, which is how
+ * we learn the site to prepare. */
 static __attribute__((noinline)) struct batch run_batch(dot_function *volatile *function,
 							const volatile struct thread *thread)
 {
@@ -54,13 +55,13 @@ static __attribute__((noinline)) struct batch run_batch(dot_function *volatile *
 	return (struct batch){clock_ticks() - start, inside_ticks};
 }
 
-static struct batch quickest_batch(uintptr_t address, struct stage *stage)
+static struct batch quickest_batch(uintptr_t address, struct scratch *scratch)
 {
 	dot_function *volatile function = (dot_function *)pointer_at(address);
 	struct batch quickest = {UINT64_MAX, 0};
 	for (int i = 0; i < BATCHES; i++) {
-		stage->thread.chunk.cursor = stage->records;
-		struct batch batch = run_batch(&function, &stage->thread);
+		scratch->thread.chunk.cursor = scratch->records;
+		struct batch batch = run_batch(&function, &scratch->thread);
 		quickest = batch.ticks < quickest.ticks ? batch : quickest;
 	}
 	return quickest;
@@ -97,25 +98,25 @@ static struct arg_spec *unobserved_spec(struct hook *spare)
 
 void calibrate_overhead(struct hook *spare)
 {
-	struct stage *stage = memory_map(sizeof *stage);
-	struct arg_spec *spec = stage ? unobserved_spec(spare) : NULL;
+	struct scratch *scratch = memory_map(sizeof *scratch);
+	struct arg_spec *spec = scratch ? unobserved_spec(spare) : NULL;
 	if (spec) {
-		struct batch untraced = quickest_batch(spare->target, stage);
-		stage->thread.slow_path_due = UINT64_MAX;
-		/* The mask in the critical section is ours, and must not be taken for the
-		 * program's. */
-		stage->thread.takes_bus_errors = true;
-		stage->thread.last_ticks = clock_ticks();
-		records_begin(&stage->thread, stage->records + sizeof stage->records);
-		records_add_site(&stage->thread, spec, batch_site, NULL);
+		struct batch untraced = quickest_batch(spare->target, scratch);
+		scratch->thread.slow_path_due = UINT64_MAX;
+		/* Skip the check of the signal mask, which would see the critical section's mask
+		 * and take it for the program's. */
+		scratch->thread.takes_bus_errors = true;
+		scratch->thread.last_ticks = clock_ticks();
+		records_begin(&scratch->thread, scratch->records + sizeof scratch->records);
+		records_add_site(&scratch->thread, spec, batch_site, NULL);
 		struct thread *own = this_thread;
-		__atomic_store_n(&this_thread, &stage->thread, __ATOMIC_SEQ_CST);
-		struct batch traced = quickest_batch(thunk_of(spare), stage);
+		__atomic_store_n(&this_thread, &scratch->thread, __ATOMIC_SEQ_CST);
+		struct batch traced = quickest_batch(thunk_of(spare), scratch);
 		__atomic_store_n(&this_thread, own, __ATOMIC_SEQ_CST);
 		note_cost(OVERHEAD_WHOLE,
 			  traced.ticks > untraced.ticks ? traced.ticks - untraced.ticks : 0);
 		note_cost(OVERHEAD_INSIDE, traced.inside_ticks);
 	}
-	if (stage)
-		munmap(stage, sizeof *stage);
+	if (scratch)
+		munmap(scratch, sizeof *scratch);
 }

@@ -4,8 +4,8 @@
 
 #include "record/hook.h"
 
-/* It needs the critical section, and a hook that no library has. Nothing but its facts reaches the
- * trace. */
+/* Needs the critical section, and a hook that no library uses. The calls go to a scratch buffer;
+ * only the measured costs reach the trace, as facts. */
 void calibrate_overhead(struct hook *spare);
 
 #endif

@@ -20,8 +20,9 @@ static void close_window(struct patcher *patcher)
 	patcher->access = PATCH_CLOSED;
 }
 
-/* Some libraries keep their symbols beside their code, which other threads may be running, so the
- * pages stay executable. Where a policy forbids that, the kernel writes for us. */
+/* Some libraries keep their symbol table on the same pages as code that other threads may be
+ * running, so the pages stay executable. Where a policy forbids pages that are both writable and
+ * executable, write through /proc/self/mem. */
 static void open_window(struct patcher *patcher, uintptr_t address)
 {
 	patcher->protection =

@@ -77,7 +77,8 @@ static enum {
 	FAILED
 } state;
 
-/* Until now the process has been left alone. */
+/* Prepares the recorder and redirects libc's functions. Nothing in the process has been edited
+ * before this. */
 static void begin_tracing(void)
 {
 	static struct libc_hook *const lists[] = {address_hooks, jump_hooks, process_hooks,
@@ -124,7 +125,7 @@ static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
 			observer->objects_scanned(list.objects, first, end);
 }
 
-/* Most processes load nothing but these, and need never touch the catalog's pages. */
+/* Most processes load only the objects that this rules out, and so never page in the catalog. */
 static bool is_worth_reading(const struct elf_object *object)
 {
 	return *object->name && !is_part_of_libc(object) && !is_this_library(object) &&
@@ -150,8 +151,8 @@ void scan_new_objects(void)
 	if (list.unloads != unloads)
 		libraries_drop_unloaded(list.objects, list.count);
 
-	/* New objects are at the end. Some of the loads may have been undone, so a few old objects
-	 * can be among these, and each step below is harmless the second time. */
+	/* New objects are at the end of the list. If some have been unloaded again, this range
+	 * takes in a few old ones too, which is harmless: each step below can be repeated. */
 	size_t first = list.loads - loads < list.count - list.startup_count
 			       ? list.count - (size_t)(list.loads - loads)
 			       : list.startup_count;
@@ -181,7 +182,7 @@ void scan_new_objects(void)
 	scanning = false;
 }
 
-/* Only the objects that came with the program are sure to be whole. The next scan does the rest. */
+/* Only the objects from start-up are sure to be fully relocated. The next scan handles the rest. */
 void scan_prepare_to_record(void)
 {
 	if (__atomic_load_n(&state, __ATOMIC_ACQUIRE) != IDLE)

@@ -8,11 +8,11 @@
 /* Only safe at start-up and inside dlopen: at other times an object may be half relocated. */
 void scan_new_objects(void);
 
-/* For recording that does not wait for a library, such as a region's. Safe at any time, and it
- * takes the critical section itself. */
+/* Prepares the recorder although no library has been hooked, as regions and live text need. It is
+ * safe at any time, and takes the critical section itself. */
 void scan_prepare_to_record(void);
 
-/* The object that came with the program and holds this address, or NULL. */
+/* The object that holds this address, if it was loaded at start-up; otherwise NULL. */
 const struct elf_object *scan_startup_object(uintptr_t address);
 
 /* The loader's count of loads, at the last scan. */

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-/* By value, not by name: the loader has already chosen the library and the version. */
+/* Match the slot by its value, not its symbol's name: the loader has already chosen the library and
+ * the version. */
 static void repair(struct patcher *patcher, uintptr_t slot)
 {
 	uintptr_t value;

@@ -20,7 +20,8 @@
 
 static bool session_is_open;
 
-/* It takes no lock: it may interrupt malloc, while a thread that forks holds ours and waits. */
+/* This handler must take no lock. It may interrupt malloc while a forking thread holds our lock and
+ * waits for malloc's. */
 static void switch_recording(int number)
 {
 	(void)number;

@@ -1,4 +1,4 @@
-/* The ways in: the loader's calls at each load, at start-up and at exit. */
+/* The preload's entry points, which the loader calls at start-up, at each dlopen and at exit. */
 #include "hook/libc/redirect.h"
 #include "hook/scan.h"
 #include "init/control.h"
@@ -93,8 +93,9 @@ static void scan(void *unused)
 	scan_new_objects();
 }
 
-/* A library that does not need libc can be initialised before it, while there is no environment.
- * One that came with the program is not inside dlopen, where another thread may be. */
+/* A library that does not need libc can be initialised before libc is, when there is no environment
+ * to read yet. An object from start-up triggers no later scan: its _init runs outside the loader's
+ * lock, so another thread may be half-way through a dlopen. */
 static void object_initialising(uintptr_t caller)
 {
 	if (!has_started && !environ)

@@ -148,8 +148,8 @@ static bool is_known(const char *entry)
 	return is_among(core_variables, entry);
 }
 
-/* A script starts many processes, and one complaint about their shared settings is enough. Those
- * that were complained of are passed down as a fingerprint. */
+/* A script starts many processes with the same settings, and one warning about them is enough. The
+ * first to warn passes a hash of the settings to its children in DIAGTRACE_WARNED. */
 static bool should_complain(void)
 {
 	static enum {

@@ -68,7 +68,7 @@ struct thread {
 	uint64_t last_ticks;
 	/* When the next periodic flush or sample is due. 0 keeps the thread off the fast path. */
 	uint64_t slow_path_due;
-	const void *busy;	/* the stack position of the recorder, while it runs */
+	const void *busy; /* the stack position of the recorder, while it runs */
 	uint32_t depth;
 	uint32_t stream;
 	struct chunk chunk; /* its cursor shares a cache line with the above */
@@ -78,8 +78,8 @@ struct thread {
 	uint32_t site_count;
 	uint32_t arena_used;
 	uint32_t unrecorded_regions; /* those open inside the innermost recorded region */
-	struct summary *summary; /* set in summary mode, when `chunk` is a buffer */
-	struct thread *interrupter; /* used by a signal handler that interrupts this one */
+	struct summary *summary;     /* set in summary mode, when `chunk` is a buffer */
+	struct thread *interrupter;  /* used by a signal handler that interrupts this one */
 	struct thread *next;
 	struct thread **link;
 	struct thread_slot *slot;

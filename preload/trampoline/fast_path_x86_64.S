@@ -1,6 +1,6 @@
-/* The usual call, recorded without leaving assembly: the recorder in C takes three times the
- * instructions. At anything unusual it hands over to the recorder, before it has changed a thing.
- * It writes the same records in the same order; see record/fast_path.h. */
+/* The fast path, which records the usual call without leaving assembly, in about 200 instructions
+ * where the C recorder takes 500. At anything unusual it hands over to the C recorder, before it
+ * has changed any state. Both write the same records; see record/fast_path.h. */
 #include "trampoline/trampoline_x86_64.inc"
 
 #define SELF %r10
@@ -48,8 +48,8 @@
 	notrack jmp *SPEC_CODE(SPEC, WORD, 8)
 	.endm
 
-	/* The time is in %r11, the ticks since the last in %rdx, and the tag in %al. A time takes one
-	 * byte or two. */
+	/* Writes a record whose elapsed time fits in two bytes. %r11 has the time, %rdx the ticks
+	 * since the last record, and %al the tag. */
 	.macro	put_short_record
 	mov	THREAD_CURSOR(SELF), %rcx
 	mov	%r11, THREAD_LAST_TICKS(SELF)
@@ -65,7 +65,7 @@
 	mov	%rdi, THREAD_CURSOR(SELF)
 	.endm
 
-	/* A counter that has stepped back gives a long time too. */
+	/* If the counter has stepped back, the difference wraps round and is too large as well. */
 	.macro	require_short_record otherwise
 	test	CHANGED, CHANGED
 	jnz	\otherwise
@@ -198,7 +198,7 @@ fast_path:
 	xor	%r9d, %r9d
 	run_step
 
-	/* The frame goes before the record is written, as in the recorder. */
+	/* Pop the frame before writing the record, for the reason that recorder.c gives. */
 .Loutputs_end:
 	decl	THREAD_DEPTH(SELF)
 	require_short_record .Llong_return
@@ -214,7 +214,8 @@ fast_path:
 	load	%xmm0, SAVED_VECTOR
 	load	%xmm1, SAVED_VECTOR+8
 	jmp	.Lentered
-	/* A short return follows its entry's test by microseconds, too soon to need another. */
+	/* Only this path checks the file again. A short return comes within microseconds of the
+	 * check at the last record. */
 .Llong_return:
 	require_intact_file .Lreturn_to_spoiled_file
 	record_in_c fast_path_record_return

@@ -22,7 +22,8 @@ static struct rule_value redirect(const struct rule_call *call, int64_t operand)
 	return UNKNOWN_VALUE;
 }
 
-/* Given 0 for CUDA's and 1 for HIP's. It is a fact, since the launch itself may be filtered out. */
+/* The operand is 0 for a CUDA graph and 1 for a HIP graph. The launch is noted as a fact, since the
+ * call itself may be filtered out. */
 static struct rule_value graph_launched(const struct rule_call *call, int64_t operand)
 {
 	static bool seen[2];

@@ -17,7 +17,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* A kill loses up to one for each thread, unless the program has just waited for the device. */
+/* A kill loses up to one buffer for each thread, unless the program has just waited for the
+ * device. */
 #define BUFFER_SIZE ((size_t)512 << 10)
 #define FLUSH_PERIOD_MS 1000
 #define MOST_CALLBACK_IDS 4096
@@ -115,8 +116,8 @@ static void keep_record(const char *record)
 	});
 }
 
-/* CUPTI is not called in the critical section: a thread that holds its locks may be waiting there.
- */
+/* Never call CUPTI inside the critical section: a thread that holds CUPTI's locks may be waiting to
+ * enter it. */
 static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t size, size_t used)
 {
 	enum {

@@ -12,7 +12,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* Flushes take at most one part in so many of the time, and may save up for a second. */
+/* Flushes may take 1% of the time. Unused allowance is carried over for up to a second. */
 #define FLUSH_SHARE 100
 #define MOST_SAVED_NS 1000000000
 #define MOST_WAIT_MS 20
@@ -36,7 +36,8 @@ void cupti_note_launch(bool has_entered)
 	is_launching = has_entered;
 }
 
-/* A launch may hold CUPTI's locks, and never returns if the device hangs. */
+/* Waits briefly for other threads to leave their launches. A launch may hold CUPTI's locks, and
+ * never returns if the device hangs. */
 static bool other_threads_come_to_rest(void)
 {
 	for (int waited_ms = 0; waited_ms < MOST_WAIT_MS; waited_ms++) {
@@ -94,8 +95,8 @@ struct rule_value cuda_capturing(const struct rule_call *call, int64_t operand)
 	return UNKNOWN_VALUE;
 }
 
-/* CUPTI gives back a buffer only if all its work is over, which is likely just after a wait. It is
- * left alone during a capture, which a stray call to the driver would spoil. */
+/* CUPTI hands back a buffer only when all the work in it has finished, which is likely just after a
+ * wait. Do not flush during a graph capture, which any stray driver call would invalidate. */
 struct rule_value cuda_waited(const struct rule_call *call, int64_t operand)
 {
 	static uint64_t due_ns;

@@ -67,9 +67,9 @@ static int find_object(struct dl_phdr_info *info, size_t size, void *found)
 	return 1;
 }
 
-/* The loader would give our copy to whoever later needs its soname, and the program may need a
- * newer one. With the soname's first letter gone, the loader searches as if we had loaded nothing,
- * and shares our copy only if it finds the same file. */
+/* The loader would give our copy to anything that later needs its soname, but the program may need
+ * a newer CUPTI. Drop the soname's first letter. The loader then searches as if we had loaded
+ * nothing, and shares our copy only if it finds the same file. */
 static void hide_soname(void *library)
 {
 	struct link_map *map;
@@ -112,7 +112,8 @@ static bool try_path(struct search *search)
 	return search->attempt(&cupti) || search->tried_count == MOST_COPIES;
 }
 
-/* The loader also knows a library by the name that opened it, so this only learns the path. */
+/* Finds the path and closes the library again. The loader remembers the name that opened a library,
+ * so keeping this handle would defeat hide_soname. */
 static bool find_on_loaders_path(const char *soname)
 {
 	void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
@@ -125,8 +126,9 @@ static bool find_on_loaders_path(const char *soname)
 	return found;
 }
 
-/* Without a folder, the loader searches. The runtime's release comes first, and a driver refuses
- * any that is newer than itself. */
+/* Tries each CUPTI soname in a folder, or on the loader's path if `folder` is NULL. The one that
+ * matches the runtime comes first. Those newer than the driver are skipped, since it would refuse
+ * them. */
 static bool try_folder(struct search *search, const char *folder, size_t length,
 		       const char *subfolder)
 {
@@ -205,6 +207,6 @@ void cupti_search(const struct module *driver, int driver_major, cupti_attempt *
 	else if (!library && !try_beside_cuda_libraries(&search, driver) &&
 		 !try_folder(&search, NULL, 0, "") && !try_toolkit(&search))
 		try_beside(&search, driver);
-	/* The program must not find our failed attempts. */
+	/* Clear the error, or the program's next dlerror would report our failed attempts. */
 	dlerror();
 }

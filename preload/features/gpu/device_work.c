@@ -12,25 +12,26 @@
 #include "writer/shared_stream.h"
 #include <string.h>
 
-#define MEETING_PLACES (1U << 18)
+#define JOIN_SLOTS (1U << 18)
 
 static struct shared_stream stream = {.kind = TRACE_CHUNK_DEVICE_WORK};
 
-/* In a summary, a launch and its work wait here for each other. Either may come first. */
-static struct meetings {
+/* In summary mode, this table joins a launch to its work on the device by CUPTI's correlation
+ * number. Either may arrive first. */
+static struct joins {
 	bool is_finished;
 	uint32_t unclaimed_written;
 	uint64_t opened;
-	struct meeting {
+	struct join {
 		struct device_work work; /* with no kind until some has come */
 		struct aggregate_entry *entry;
 		struct timed_call *call;
-		struct meeting *next; /* in its bucket */
+		struct join *next; /* in its bucket */
 		bool is_awaited;
 		bool is_written;
-	} places[MEETING_PLACES];
-	struct meeting *buckets[MEETING_PLACES];
-} * meetings;
+	} slots[JOIN_SLOTS];
+	struct join *buckets[JOIN_SLOTS];
+} * joins;
 
 static void write_work(const struct device_work *work)
 {
@@ -44,91 +45,90 @@ static void write_work(const struct device_work *work)
 	shared_stream_append(&stream, (uint8_t)work->kind, payload, end - payload);
 }
 
-static void write_unclaimed(struct meeting *meeting)
+static void write_unclaimed(struct join *join)
 {
-	if (meeting->work.kind && !meeting->is_written &&
-	    meetings->unclaimed_written < 2 * MEETING_PLACES) {
-		meetings->unclaimed_written++;
-		write_work(&meeting->work);
-		meeting->is_written = true;
+	if (join->work.kind && !join->is_written && joins->unclaimed_written < 2 * JOIN_SLOTS) {
+		joins->unclaimed_written++;
+		write_work(&join->work);
+		join->is_written = true;
 	}
 }
 
-static struct meeting **bucket_of(uint32_t correlation)
+static struct join **bucket_of(uint32_t correlation)
 {
-	return &meetings->buckets[hash_word(0, correlation) % MEETING_PLACES];
+	return &joins->buckets[hash_word(0, correlation) % JOIN_SLOTS];
 }
 
-static void vacate(struct meeting *meeting)
+static void vacate(struct join *join)
 {
-	struct meeting **link = bucket_of(meeting->work.correlation);
-	while (*link != meeting)
+	struct join **link = bucket_of(join->work.correlation);
+	while (*link != join)
 		link = &(*link)->next;
-	*link = meeting->next;
-	write_unclaimed(meeting);
-	timed_call_forget_launch(meeting->call);
+	*link = join->next;
+	write_unclaimed(join);
+	timed_call_forget_launch(join->call);
 }
 
-/* Places are taken in turn and not by number, since CUPTI also numbers the many calls that launch
- * nothing. */
-static struct meeting *meeting_for(uint32_t correlation)
+/* Slots are reused in a ring, oldest first. Indexing by correlation number would waste most of
+ * them, since CUPTI also numbers the many calls that launch nothing. */
+static struct join *join_for(uint32_t correlation)
 {
-	meetings = meetings ? meetings : memory_map_for_this_process(sizeof *meetings);
-	if (!meetings)
+	joins = joins ? joins : memory_map_for_this_process(sizeof *joins);
+	if (!joins)
 		return NULL;
-	struct meeting **bucket = bucket_of(correlation);
-	struct meeting *meeting = *bucket;
-	while (meeting && meeting->work.correlation != correlation)
-		meeting = meeting->next;
-	if (meeting)
-		return meeting;
-	meeting = &meetings->places[meetings->opened % MEETING_PLACES];
-	if (meetings->opened++ >= MEETING_PLACES)
-		vacate(meeting);
-	*meeting = (struct meeting){.work.correlation = correlation, .next = *bucket};
-	return *bucket = meeting;
+	struct join **bucket = bucket_of(correlation);
+	struct join *join = *bucket;
+	while (join && join->work.correlation != correlation)
+		join = join->next;
+	if (join)
+		return join;
+	join = &joins->slots[joins->opened % JOIN_SLOTS];
+	if (joins->opened++ >= JOIN_SLOTS)
+		vacate(join);
+	*join = (struct join){.work.correlation = correlation, .next = *bucket};
+	return *bucket = join;
 }
 
-static void add_to_totals(struct meeting *meeting, uint64_t ns)
+static void add_to_totals(struct join *join, uint64_t ns)
 {
-	totals_add_device_time(meeting->entry, ns);
-	timed_call_add_work(meeting->call, ns, meeting->is_awaited);
-	if (meeting->is_awaited)
-		totals_add_launches(meeting->entry, 0, -1);
-	meeting->is_awaited = false;
+	totals_add_device_time(join->entry, ns);
+	timed_call_add_work(join->call, ns, join->is_awaited);
+	if (join->is_awaited)
+		totals_add_launches(join->entry, 0, -1);
+	join->is_awaited = false;
 }
 
 void device_work_record(const struct device_work *work)
 {
 	if (trace_file_generation() == 0)
 		return;
-	struct meeting *meeting = trace_is_summary() ? meeting_for(work->correlation) : NULL;
-	if (meeting && meeting->entry)
-		add_to_totals(meeting, work->duration_ns);
-	else if (!meeting || meetings->is_finished)
+	struct join *join = trace_is_summary() ? join_for(work->correlation) : NULL;
+	if (join && join->entry)
+		add_to_totals(join, work->duration_ns);
+	else if (!join || joins->is_finished)
 		write_work(work);
-	else if (meeting->work.kind)
-		meeting->work.duration_ns += work->duration_ns;
+	else if (join->work.kind)
+		join->work.duration_ns += work->duration_ns;
 	else
-		meeting->work = *work;
+		join->work = *work;
 }
 
 /* Driver calls within one runtime call share its number, and the work counts once. */
 static void credit_launch(uint32_t correlation, bool is_awaited, struct aggregate_entry *entry,
 			  struct timed_call *call)
 {
-	struct meeting *meeting = meeting_for(correlation);
-	if (!meeting || meeting->entry)
+	struct join *join = join_for(correlation);
+	if (!join || join->entry)
 		return;
-	meeting->entry = entry;
-	meeting->call = call;
-	meeting->is_awaited = is_awaited;
+	join->entry = entry;
+	join->call = call;
+	join->is_awaited = is_awaited;
 	timed_call_add_launch(call, is_awaited);
 	if (is_awaited)
 		totals_add_launches(entry, 1, 1);
-	if (meeting->work.kind)
-		add_to_totals(meeting, meeting->work.duration_ns);
-	meeting->work.kind = 0;
+	if (join->work.kind)
+		add_to_totals(join, join->work.duration_ns);
+	join->work.kind = 0;
 }
 
 /* Only a function with a count of operations can have a rate. */
@@ -159,20 +159,21 @@ void device_work_claim_soon(void)
 		self->limit = NULL;
 }
 
-/* Once its launch has been added up, nothing refers to such a record. */
+/* A saved record cannot be counted twice: once its launch is in the totals, no record in the file
+ * has its correlation number. */
 void device_work_save_waiting(void)
 {
-	for (uint32_t i = 0; meetings && i < meetings->opened && i < MEETING_PLACES; i++)
-		write_unclaimed(&meetings->places[i]);
+	for (uint32_t i = 0; joins && i < joins->opened && i < JOIN_SLOTS; i++)
+		write_unclaimed(&joins->slots[i]);
 	device_work_flush();
 }
 
 void device_work_finish(void)
 {
-	if (!meetings)
+	if (!joins)
 		return;
 	device_work_save_waiting();
-	meetings->is_finished = true;
+	joins->is_finished = true;
 }
 
 void device_work_flush(void)

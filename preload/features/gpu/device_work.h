@@ -23,15 +23,15 @@ void device_work_flush(void);
 const char *device_time_parse(const char *value);
 bool device_time_is_wanted(void);
 
-/* In a summary, work waits in memory until its launch is added up. This has that done for the
- * calling thread at its next record, and does not need the critical section. */
+/* In summary mode, a kernel's time waits in memory until its launch is flushed. This makes the
+ * calling thread flush at its next record. It does not need the critical section. */
 void device_work_claim_soon(void);
 
-/* Writes the work that is waiting. Unlike the next, it lets the process go on, as after an exec
- * that fails. */
+/* Writes the waiting work to the file, but keeps it in memory too, since the process goes on if its
+ * exec fails. */
 void device_work_save_waiting(void);
 
-/* Writes the work whose launches are still in a buffer, or were recorded one by one. */
+/* At exit: writes the waiting work to the file, as it will any that arrives later. */
 void device_work_finish(void);
 
 #endif

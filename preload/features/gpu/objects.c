@@ -50,7 +50,8 @@ static struct object *find(uint64_t address)
 	return slot ? slot->object : NULL;
 }
 
-/* What a dead object knew is gone already. Another thread may want the same dead slot. */
+/* Reuses the slot of a destroyed object, whose attributes are already cleared. It fails if another
+ * thread takes the slot first. */
 static struct object *claim(struct slot *slot, uint64_t held, uint64_t address)
 {
 	bool claimed = __atomic_compare_exchange_n(&slot->key, &held, address << 1 | ALIVE, false,

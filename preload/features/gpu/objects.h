@@ -19,7 +19,8 @@ bool object_get(uint64_t address, uint64_t attribute, int64_t *value);
 /* The id that the trace knows this handle by, or 0. It need not have been seen being created. */
 uint32_t object_handle_id(uint64_t address);
 
-/* From now on no attribute is known, because a function that sets them could not be hooked. */
+/* Makes every attribute unknown for good. Call it if a function that sets them could not be
+ * hooked. */
 void objects_distrust(void);
 
 #endif

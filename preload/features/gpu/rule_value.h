@@ -18,8 +18,8 @@ struct rule_value {
 #define UNKNOWN_VALUE ((struct rule_value){0, false})
 #define KNOWN_VALUE(number) ((struct rule_value){(int64_t)(number), true})
 
-/* It is given only a known operand. It may load a library only if its rule runs on entry or on
- * success. */
+/* A builtin is called only if its operand is known. It may load a library only from an on-entry or
+ * on-success rule. */
 typedef struct rule_value builtin_function(const struct rule_call *call, int64_t operand);
 
 #endif

@@ -9,8 +9,8 @@
 
 struct aggregate_entry;
 
-/* A call that has launched work. It lasts while it is open, or has a callee or launch that does.
- * Each function takes NULL for none, and acts on the call's callers too. */
+/* A call that has launched work. It is reference-counted, and lives while it is open or has a live
+ * callee or launch. Each function accepts NULL, and acts on the call's callers too. */
 struct timed_call;
 
 /* Gives NULL if there is no memory. */
@@ -19,7 +19,7 @@ struct timed_call *timed_call_open(struct timed_call *caller);
 /* `entry` is where the call counts, or NULL if it must not count. */
 void timed_call_close(struct timed_call *call, struct aggregate_entry *entry);
 
-/* A call that awaits a launch's work is not timed until that has come. */
+/* If `is_awaited`, the call counts as timed only once this launch's work has been reported. */
 void timed_call_add_launch(struct timed_call *call, bool is_awaited);
 void timed_call_add_work(struct timed_call *call, uint64_t ns, bool was_awaited);
 void timed_call_forget_launch(struct timed_call *call);

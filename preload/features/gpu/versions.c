@@ -19,7 +19,7 @@ static bool ask_by_property(const struct module *module, const char *name, int p
 	return true;
 }
 
-/* A number leaves two digits for the minor version, but NCCL's left only one up to 2.8. */
+/* A version number has two digits for the minor version, except that NCCL's had one up to 2.8. */
 static bool ask_for_number(const struct module *module, const char *name, int scale,
 			   int parts[PARTS])
 {
@@ -54,7 +54,8 @@ static void note_version_text(const struct module *module, const char *name)
 		note_fact("versions", module->soname, FACT_TEXT, "%s", text);
 }
 
-/* A runtime whose start has failed may fail this too, and keep that as the program's last error. */
+/* Do not ask a runtime whose call has failed. The question may fail too, and replace the error that
+ * the program is about to read. */
 bool can_ask_gpu_library(const struct arg_spec *spec, bool call_succeeded)
 {
 	return call_succeeded || !catalog_families[spec->function->family].version_as_number;

@@ -22,7 +22,7 @@ static struct {
 	size_t length;
 	const char *prefix;
 	bool exhausted;
-} room;
+} state;
 
 /* Blocks have sizes that are powers of two, and a list of free ones for each. */
 static struct block {
@@ -32,7 +32,7 @@ static struct block {
 
 static __attribute__((noreturn)) void run_out(void)
 {
-	machine_abandon_stack(room.stack + STACK_SIZE);
+	machine_abandon_stack(state.stack + STACK_SIZE);
 }
 
 static void *take_block(size_t size)
@@ -90,11 +90,11 @@ static const struct allocator own_allocator = {take_block, enlarge_block, free_b
 static ssize_t collect(void *cookie, const char *bytes, size_t count)
 {
 	(void)cookie;
-	size_t limit = TEXT_SIZE - strlen(room.prefix) - 1;
-	for (size_t i = 0; i < count && room.length < limit; i++) {
-		if (room.length == 0 || room.text[room.length - 1] == '\n')
-			room.length = stpcpy(room.text + room.length, room.prefix) - room.text;
-		room.text[room.length++] = bytes[i];
+	size_t limit = TEXT_SIZE - strlen(state.prefix) - 1;
+	for (size_t i = 0; i < count && state.length < limit; i++) {
+		if (state.length == 0 || state.text[state.length - 1] == '\n')
+			state.length = stpcpy(state.text + state.length, state.prefix) - state.text;
+		state.text[state.length++] = bytes[i];
 	}
 	return (ssize_t)count;
 }
@@ -104,8 +104,8 @@ static ssize_t collect(void *cookie, const char *bytes, size_t count)
  */
 bool format_context_prepare(void)
 {
-	if (__atomic_load_n(&room.stream, __ATOMIC_ACQUIRE))
-		return !room.exhausted;
+	if (__atomic_load_n(&state.stream, __ATOMIC_ACQUIRE))
+		return !state.exhausted;
 	FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = collect});
 	if (!stream)
 		return false;
@@ -113,15 +113,15 @@ bool format_context_prepare(void)
 	__fsetlocking(stream, FSETLOCKING_BYCALLER);
 	locale_t locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 	critical_enter();
-	room.stack = room.stack ? room.stack : memory_map(STACK_SIZE + TEXT_SIZE);
-	bool used = !room.stream && room.stack && locale;
+	state.stack = state.stack ? state.stack : memory_map(STACK_SIZE + TEXT_SIZE);
+	bool used = !state.stream && state.stack && locale;
 	if (used) {
-		room.text = room.stack + STACK_SIZE;
-		room.locale = locale;
+		state.text = state.stack + STACK_SIZE;
+		state.locale = locale;
 		allocator_use(&own_allocator);
-		__atomic_store_n(&room.stream, stream, __ATOMIC_RELEASE);
+		__atomic_store_n(&state.stream, stream, __ATOMIC_RELEASE);
 	}
-	bool ready = room.stream != NULL;
+	bool ready = state.stream != NULL;
 	critical_leave();
 	if (!used)
 		(void)fclose(stream);
@@ -131,33 +131,33 @@ bool format_context_prepare(void)
 static void work_unseen(void (*work)(void *context), void *context)
 {
 	uint32_t floating_point = machine_quiet_floating_point();
-	locale_t locale = uselocale(room.locale);
-	room.exhausted = !machine_call_on_stack(work, context, room.stack + STACK_SIZE);
+	locale_t locale = uselocale(state.locale);
+	state.exhausted = !machine_call_on_stack(work, context, state.stack + STACK_SIZE);
 	uselocale(locale);
 	machine_restore_floating_point(floating_point);
-	if (room.exhausted)
+	if (state.exhausted)
 		message(MESSAGE_WARNING, "out of memory; live text has stopped");
 }
 
 bool format_context_run(void (*work)(void *context), void *context)
 {
 	critical_enter();
-	if (room.stream && !room.exhausted)
+	if (state.stream && !state.exhausted)
 		work_unseen(work, context);
-	bool done = room.stream && !room.exhausted;
+	bool done = state.stream && !state.exhausted;
 	critical_leave();
 	return done;
 }
 
 FILE *format_context_start_text(const char *prefix)
 {
-	room.prefix = prefix;
-	room.length = 0;
-	return room.stream;
+	state.prefix = prefix;
+	state.length = 0;
+	return state.stream;
 }
 
 const char *format_context_text(size_t *length)
 {
-	*length = room.length;
-	return room.text;
+	*length = state.length;
+	return state.text;
 }

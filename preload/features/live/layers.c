@@ -169,8 +169,8 @@ void live_entered(struct thread *self)
 		format_context_run(print_entry, self);
 }
 
-/* A call's own time goes to all its callers at once. So the tree adds up at every instant, and can
- * be written or cleared while calls and regions are open. */
+/* A call's self time is added to all its callers as soon as it ends. So the tree is always
+ * consistent, and can be printed or cleared while calls and regions are open. */
 static void add_to_profile(void *context)
 {
 	const struct ending_call *call = context;
@@ -229,16 +229,16 @@ static void print_profile(void *context)
 	struct profile_request *request = context;
 	if (!live_has_profile())
 		return;
-	struct profile_tree folded = {0};
-	profile_collapse_recursion(&profile, &folded);
+	struct profile_tree collapsed = {0};
+	profile_collapse_recursion(&profile, &collapsed);
 	uint64_t ns_per_tick = clock_measure_ns_per_tick();
-	convert_to_ns(&folded.root, ns_per_tick);
-	for (size_t i = 0; i < folded.nodes.capacity; i++)
-		if (folded.nodes.entries[i].item)
-			convert_to_ns(folded.nodes.entries[i].item, ns_per_tick);
-	print_profile_table(live_output_start(), &folded, 0, &PLAIN_STYLE);
+	convert_to_ns(&collapsed.root, ns_per_tick);
+	for (size_t i = 0; i < collapsed.nodes.capacity; i++)
+		if (collapsed.nodes.entries[i].item)
+			convert_to_ns(collapsed.nodes.entries[i].item, ns_per_tick);
+	print_profile_table(live_output_start(), &collapsed, 0, &PLAIN_STYLE);
 	request->written = live_output_send(OUTPUT_PROFILE);
-	profile_free(&folded);
+	profile_free(&collapsed);
 	if (request->and_clear)
 		profile_free(&profile);
 }

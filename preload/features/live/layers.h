@@ -7,7 +7,7 @@
 /* Bits of enum diagtrace_layer. */
 extern unsigned live_layers __attribute__((visibility("hidden")));
 
-/* The observer's; see record/observer.h. */
+/* This feature's index in each array of observer slots. */
 extern unsigned live_slot __attribute__((visibility("hidden")));
 
 /* Both are about the thread's innermost frame, and need the thread to be busy. */

@@ -123,7 +123,7 @@ static bool write_header(int descriptor)
 	       write_without_signals(descriptor, HEADER, strlen(HEADER));
 }
 
-/* The disk is asked only when the file is about to grow into another block. */
+/* Checks the free space only when the file is about to grow into another block. */
 static bool may_grow(int descriptor, size_t length)
 {
 	struct stat status;

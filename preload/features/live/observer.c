@@ -46,7 +46,8 @@ bool live_set_layers(unsigned layers)
 	return true;
 }
 
-/* Our text must follow standard error even if that is redirected before any library is loaded. */
+/* Hook dup2 now, so that live text follows standard error even if the program redirects it before
+ * loading any library. */
 static void start(void)
 {
 	if (is_on())

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* No address space holds as many elements, and sums of such counts cannot overflow. */
+/* A count this large cannot be real, and sums of smaller counts cannot overflow. */
 #define MOST_ELEMENTS 0x1p48
 
 /* Element (i, j) lies at origin + i*row_step + j*column_step, unless it is packed. */

@@ -30,7 +30,8 @@ static bool is_floating(const struct catalog_field *field)
 	return field->type >= FIELD_F32 && field->type <= FIELD_C64;
 }
 
-/* Rules ask only whether such a scalar is 0 or 1, so any other value is given as 2. */
+/* Rules ask only whether a scalar is 0 or 1. So NaN, Inf and any value with an imaginary part are
+ * given as 2. */
 static unsigned read_floating(const struct catalog_field *field, const uint64_t *words,
 			      double *number)
 {
@@ -109,7 +110,7 @@ static unsigned scan_by_rule(const struct check *check, const struct scan_rule *
 	return scan_array(spec->function, rule, check->numbers, READ_AS(const char *, argument));
 }
 
-/* Goes by the rules that have all the directions in `wanted`. */
+/* Scans the arguments whose direction includes all of `wanted`. */
 static struct discovery scan_arguments(const struct check *check, enum catalog_direction wanted)
 {
 	const struct arg_spec *spec = check->frame->spec;
@@ -140,8 +141,8 @@ static void record_discovery(struct thread *self, enum trace_nan origin, struct 
 	records_commit_note(self, TRACE_NAN, out);
 }
 
-/* What a NaN in the outputs of the outermost call would mean: an enum trace_nan, or 0 not to look.
- */
+/* How a NaN in this call's outputs is to be reported: an enum trace_nan, or 0 if they are not to be
+ * scanned. */
 static uint64_t *nan_origin(struct thread *self)
 {
 	return &self->frames[self->depth - 1].slots[operands_slot].numbers[0];
@@ -152,8 +153,9 @@ static bool is_nested(const struct thread *self)
 	return has_call_within(self, self->depth - 1);
 }
 
-/* LAPACK makes Inf and NaN on purpose, and passes half-filled scratch to BLAS. The call site tells
- * of such a call when its caller was filtered out, or runs on another thread. */
+/* Calls from inside LAPACK are not scanned: it makes Inf and NaN on purpose, and passes half-filled
+ * workspace to BLAS. The outer call may be filtered out or on another thread, so go by the call
+ * site. */
 static bool is_from_library(const struct frame *frame)
 {
 	const struct module *caller = module_containing(frame->return_address);
@@ -202,7 +204,8 @@ SEPARATE static bool check_outputs(struct thread *self)
 	struct check check;
 	start_check(&check, frame);
 	read_outputs(&check);
-	/* After a failure, only what was clean before is sure to hold no garbage. */
+	/* A failed call may leave its outputs unset. So scan only the arrays that were inputs
+	 * too. */
 	struct discovery discovery = scan_arguments(&check, status ? CATALOG_INOUT : CATALOG_OUT);
 	if (!discovery.argument && (check.result & (FOUND_INF | FOUND_NAN)))
 		discovery = (struct discovery){check.result, "result"};

@@ -5,7 +5,8 @@
 
 #include "record/thread.h"
 
-/* After the entry is recorded, so that a bad pointer leaves the same trace as it would have. */
+/* Call this after the entry is recorded. If a bad pointer crashes the scan, the trace then shows
+ * the call, as it would if the library had crashed. */
 void nan_check_inputs(struct thread *self);
 
 /* Says whether an output has a NaN or Inf that no input was seen to have. */

@@ -2,7 +2,8 @@
 
 #include "features/operands/nan_check.h"
 #include "features/operands/operand_spec.h"
-#include "features/operands/snapshot.h"
+#include "features/operands/snapshot_copy.h"
+#include "features/operands/snapshot_file.h"
 #include "record/call_stream.h"
 #include "record/load_args.h"
 #include "runtime/critical.h"
@@ -20,7 +21,8 @@ static bool is_watched(struct operand_choice choice)
 	return choice.on_error || choice.on_nan;
 }
 
-/* The program sees only the outermost status, and copying at every level would take very long. */
+/* For `errors` and `nan`, only the outermost call is copied. The program sees only its status, and
+ * copying at every level would be very slow. */
 static bool is_inside_watched_call(const struct thread *self)
 {
 	for (uint32_t i = 0; i < self->depth; i++)
@@ -145,7 +147,7 @@ static void thread_ended(struct thread *thread)
 static void after_fork(void)
 {
 	operand_choice_after_fork();
-	snapshots_after_fork();
+	snapshot_files_after_fork();
 }
 
 const struct observer operands_observer = {

@@ -20,7 +20,8 @@ bool nan_check_is_wanted(void);
 /* Needs the critical section. */
 struct operand_choice operand_choice_for(const struct catalog_function *function);
 
-/* Counts a call, gives it its number, and says whether a GLOB chooses it. */
+/* Counts a call, sets `number` to its place among the function's calls, and says whether a GLOB or
+ * GLOB@N selects it. */
 bool operand_choice_count(struct operand_choice choice, const struct catalog_function *function,
 			  bool is_query, uint64_t *number);
 

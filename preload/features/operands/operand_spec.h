@@ -16,7 +16,7 @@ struct operand_spec {
 	struct catalog_field fields[]; /* the inputs first */
 };
 
-/* The observer's; see record/observer.h. */
+/* This feature's index in each array of observer slots. */
 extern unsigned operands_slot __attribute__((visibility("hidden")));
 
 /* NULL if nothing is asked for. */

@@ -1,5 +1,4 @@
-/* A copy of a call's input operands, and the file that it becomes. These functions compute with
- * doubles and change errno. */
+/* A copy of a call's input operands. */
 #ifndef DIAGTRACE_FEATURES_OPERANDS_SNAPSHOT_H
 #define DIAGTRACE_FEATURES_OPERANDS_SNAPSHOT_H
 
@@ -8,10 +7,6 @@
 #include "common/format/trace_format.h"
 #include "record/arg_spec.h"
 
-/* For all the files of a process together. */
-#define MOST_SAVED_FILES 32
-#define MOST_SAVED_MIB 512
-
 enum snapshot_state {
 	SNAPSHOT_TAKEN,
 	SNAPSHOT_PAST_CAP,
@@ -19,9 +14,9 @@ enum snapshot_state {
 	SNAPSHOT_NO_RESOURCES,
 };
 
-/* A thread's, kept from call to call. It is too large for the program's stack. */
+/* Each thread keeps one and reuses it, since it is too large for the program's stack. */
 struct snapshot {
-	const struct saved_call *held_for; /* the call whose failure would have it written */
+	const struct saved_call *held_for; /* it is written only if this call fails */
 	const struct arg_spec *spec;
 	uint64_t number; /* of the call, among its function's */
 	enum snapshot_state state;
@@ -34,7 +29,8 @@ struct snapshot {
 	size_t capacity;
 	/* For a call nested in the one that is held. */
 	struct snapshot *inner;
-	/* What the trace has yet to be told. */
+	/* The text id of the file's name, and the library's thread count, until they are
+	 * recorded. */
 	uint32_t file_text;
 	uint32_t threads;
 };
@@ -56,19 +52,5 @@ static inline bool is_input_array(const struct catalog_arg *arg)
 {
 	return arg->passing == CATALOG_ARRAY && (arg->direction & CATALOG_IN);
 }
-
-/* Fills in `numbers`. */
-void snapshot_start(struct snapshot *snapshot, const struct arg_spec *spec, const uint64_t *inputs);
-void snapshot_take(struct snapshot *snapshot, const struct saved_call *saved);
-
-/* Sets `file_text` and `threads`, or else warns, once for each cause. */
-void snapshot_write(struct snapshot *snapshot);
-
-/* Gives back a large copy's memory. */
-void snapshot_trim(struct snapshot *snapshot);
-void snapshot_free(struct snapshot *snapshot);
-
-/* In the child of a fork. */
-void snapshots_after_fork(void);
 
 #endif

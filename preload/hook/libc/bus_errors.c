@@ -18,8 +18,9 @@
 static sigaction_function *real_sigaction;
 static struct sigaction programs;
 
-/* It guards `programs`. A handler may need it while the critical section's holder waits for the
- * interrupted code, so it is a lock of its own. A fork leaves it free. */
+/* The lock of `programs`. It cannot be the critical section, whose holder may be waiting for the
+ * code that our handler interrupted. Its page is wiped by a fork, which leaves it free in the
+ * child. */
 static bool *is_locked;
 
 static void lock(struct interruptions *earlier)
@@ -129,7 +130,8 @@ int bus_errors_sigaction(const struct sigaction *action, struct sigaction *old)
 {
 	if (run_is_vfork_child())
 		return sigaction_in_vfork_child(action, old);
-	/* Whatever saved our handler behind our back, and now puts it back, changes nothing. */
+	/* Code that read our handler by a raw system call may now be putting it back. Ignore
+	 * that. */
 	bool changes = action && action->sa_sigaction != handle;
 	struct sigaction wanted = changes ? *action : (struct sigaction){0};
 	struct interruptions earlier;

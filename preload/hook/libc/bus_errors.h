@@ -11,7 +11,7 @@ typedef int sigaction_function(int number, const struct sigaction *action, struc
 /* It takes libc's own sigaction, since a wrapper in another preload would lead back to us. */
 bool bus_errors_catch(sigaction_function *libc_sigaction);
 
-/* What sigaction(SIGBUS, ...) is to the program. */
+/* Stands in for the program's sigaction(SIGBUS, ...). */
 int bus_errors_sigaction(const struct sigaction *action, struct sigaction *old);
 
 /* Before an exec and after one that fails: an ignored signal must stay so in the next program. */

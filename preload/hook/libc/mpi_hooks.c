@@ -28,8 +28,8 @@ struct libc_hook mpi_hooks[END + 1] = {
 	[ABORT] = {.name = "PMPI_Abort", (void *)replacement_abort},
 };
 
-/* There is one replacement, so only one library is redirected: the first, or that one again if it
- * has been loaded afresh. While it is redirected, its symbol points outside it. */
+/* The replacement can forward to only one function, so only the first MPI library is redirected,
+ * again if it is reloaded. A symbol that points outside its library has been redirected already. */
 bool mpi_hooks_install(const struct elf_object *object)
 {
 	static char chosen[64];

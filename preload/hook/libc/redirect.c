@@ -10,7 +10,8 @@ static struct libc_hook *const *lists;
 	for (size_t list = 0; lists[list]; list++) \
 		for (struct libc_hook * (hook) = lists[list]; (hook)->name; (hook)++)
 
-/* Every slot of every object is looked up, and this rules out nearly all of them at once. */
+/* A filter on addresses. Every slot of every object is looked up, and this rejects nearly all of
+ * them at once. */
 static uint8_t filter[4096];
 
 static uint8_t *filter_entry(uintptr_t address)

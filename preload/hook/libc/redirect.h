@@ -1,6 +1,7 @@
-/* The few functions of libc, and one of MPI, that would notice the preload, or do something behind
- * its back. They are redirected as libraries are, not exported, which RTLD_DEEPBIND would bypass;
- * and only once there is something to trace. */
+/* Redirecting the few functions of libc, and one of MPI, that would show the preload to the program
+ * or change things without its knowing. Their symbols are rewritten as a traced library's are,
+ * since RTLD_DEEPBIND would bypass exported wrappers. This happens only once there is something to
+ * trace. */
 #ifndef DIAGTRACE_HOOK_LIBC_REDIRECT_H
 #define DIAGTRACE_HOOK_LIBC_REDIRECT_H
 
@@ -25,7 +26,8 @@ void libc_hooks_install(const struct elf_object *object);
 /* For a function that is not in libc. */
 void libc_hook_set_original(struct libc_hook *hook, uintptr_t address);
 
-/* What stands in for the libc function at this address, and the reverse; or 0. */
+/* Map a libc function's address to its replacement's, and back. Both give 0 for any other
+ * address. */
 uintptr_t libc_replacement_for(uintptr_t address);
 uintptr_t libc_original_of(uintptr_t address);
 

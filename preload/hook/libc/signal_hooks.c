@@ -29,8 +29,9 @@ enum {
 typedef long mask_function(long a, long b, long c, long d, long e, long f);
 typedef sighandler_t signal_function(int number, sighandler_t handler);
 
-/* They see the mask exactly as the program has set it. The recorder looks at it again at the
- * thread's next call, which may come from a handler that runs meanwhile. */
+/* The real function sees the mask exactly as the program set it. The recorder must then check the
+ * mask again. It is told so before the call as well as after, because a signal handler may make
+ * traced calls during it. */
 #define DEFINE_REPLACEMENT(name) \
 	static long replacement_##name(long a, long b, long c, long d, long e, long f) \
 	{ \
@@ -44,8 +45,8 @@ typedef sighandler_t signal_function(int number, sighandler_t handler);
 
 FOR_EACH_MASK_FUNCTION(DEFINE_REPLACEMENT)
 
-/* Nothing tells us when a handler starts, and it may make traced calls. So SIGBUS is taken out of
- * the signals that a handler blocks. These are the handlers that the program believes block it. */
+/* We cannot tell when a signal handler starts, and it may make traced calls. So SIGBUS is removed
+ * from each handler's mask. This notes where it was, so that sigaction still reports it. */
 static bool blocks_bus_errors[NSIG];
 
 static int sigaction_of_other_signal(int number, const struct sigaction *action,
@@ -166,8 +167,8 @@ static void repair_words(void **word, void *const *end)
 	}
 }
 
-/* Saved addresses are among the variables that start as zeros. A program that has a sanitizer
- * linked in may have gigabytes of those, and is then left as it is. */
+/* The saved addresses are in .bss. A program with a sanitizer linked in may have gigabytes of that,
+ * and is then not searched. */
 void signal_hooks_repair_wrapper(const struct elf_object *object)
 {
 	const size_t most_bytes = (size_t)256 << 20;

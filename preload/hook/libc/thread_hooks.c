@@ -16,7 +16,8 @@ typedef void *start_routine(void *argument);
 typedef int create_function(pthread_t *thread, const pthread_attr_t *attributes,
 			    start_routine *routine, void *argument);
 
-/* Not from the heap: freeing it would give the new thread an arena that it may never have had. */
+/* Static, not from malloc: the call to free would give the new thread a malloc arena that it might
+ * never have had. */
 static struct starting_thread {
 	start_routine *routine;
 	void *argument;

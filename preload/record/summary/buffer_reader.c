@@ -34,7 +34,8 @@ void buffer_reader_note_flush(struct buffer_reader *reader, uint64_t start, uint
 	reader->flush_ticks += reader->last_flush_ticks;
 }
 
-/* A return that found the buffer full has a time from before the flush. */
+/* The time spent in flushes before `ticks`. A return that triggered the latest flush read the clock
+ * before it, so that flush does not count. */
 static uint64_t flush_ticks_before(const struct buffer_reader *reader, uint64_t ticks)
 {
 	return reader->flush_ticks -
@@ -64,7 +65,8 @@ static void read_inputs(struct reading *reading, struct reader_site *noted)
 	noted->place = NULL;
 }
 
-/* A library has rejected an argument, so the calls that led there move out of any pool. */
+/* A library's error handler has been called. Give each open call an entry with its full arguments,
+ * even if the limit on shapes had dropped them. */
 static bool place_failing_calls(struct reading *reading)
 {
 	struct aggregate_entry *place = NULL;
@@ -78,8 +80,8 @@ static bool place_failing_calls(struct reading *reading)
 	return true;
 }
 
-/* During a shortage a new entry cannot be stored. The call then has no place, and neither have
- * those inside it. */
+/* A new entry cannot be stored while the process is short of descriptors or memory. The call then
+ * goes uncounted, and so do the calls inside it. */
 static struct aggregate_entry *find_place(struct reading *reading, const struct open_call *frame)
 {
 	const struct open_call *below = frame > reading->reader->frames ? frame - 1 : NULL;
@@ -169,7 +171,8 @@ static bool read_end(struct reading *reading, enum trace_tag tag)
 				   : leave(reading, 0, outputs);
 }
 
-/* The calls are new only in a thread's first buffer. */
+/* Each buffer starts by repeating the open calls. They are already on the reader's stack, except in
+ * a thread's first buffer. */
 static bool read_in_flight(struct reading *reading)
 {
 	struct reader_site *noted = &reading->reader->sites[varint_get(&reading->in)];
@@ -188,8 +191,8 @@ static bool read_in_flight(struct reading *reading)
 	return true;
 }
 
-/* Gives the innermost open call that can have a rate. One that began before the summary cannot,
- * since its first launches are not known here. */
+/* Gives the innermost open call whose GFLOP/s can be worked out. That excludes one that began
+ * before summary mode, whose earlier launches are not known here. */
 static struct timed_call *call_to_time(struct buffer_reader *reader)
 {
 	struct timed_call *call = NULL;
@@ -213,7 +216,8 @@ static void read_extension(struct reading *reading, enum trace_tag tag)
 	}
 	if (reading->reader->depth == 0)
 		return;
-	/* While calls are being restated, a note is of the last of them. */
+	/* Among the repeated open calls at the start of a buffer, a note belongs to the one just
+	 * read. */
 	bool is_restated = reading->restated < reading->in_flight;
 	struct open_call *frame =
 		&reading->reader

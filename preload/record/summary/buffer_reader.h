@@ -1,5 +1,5 @@
-/* Reading a buffer's records back, and adding the calls that have ended to the totals. So the
- * path of a call is the same in a summary as in a trace. */
+/* Reading a full buffer's records back, and adding the finished calls to the totals. Summary mode
+ * works this way so that recording a call needs no test for the mode. */
 #ifndef DIAGTRACE_RECORD_SUMMARY_BUFFER_READER_H
 #define DIAGTRACE_RECORD_SUMMARY_BUFFER_READER_H
 
@@ -7,14 +7,15 @@
 #include "record/summary/totals.h"
 #include "record/thread.h"
 
-#define NAME_SLOTS 65537 /* more than a hook can number */
+#define NAME_SLOTS 65537 /* more than the catalog can have functions */
 
 struct reader_site {
 	struct site *site;
 	uint32_t module;
 	uint64_t offset;
 	uint64_t *calls_of_name;
-	/* Where its last call went, which holds while the inputs stay the same. */
+	/* The entry that its last call was added to, valid while the inputs and `caller` are the
+	 * same. */
 	struct aggregate_entry *caller;
 	struct aggregate_entry *place;
 };
@@ -44,12 +45,14 @@ struct buffer_reader {
 	} names[NAME_SLOTS];
 };
 
-/* Spoils the thread's sites. Calls that are open beyond the thread's own depth count as unwound.
- * Gives false if recording has stopped. */
+/* Overwrites the thread's sites, so a new buffer must follow. Calls that are still open in the
+ * buffer but no longer on the thread's stack count as unwound. Gives false if recording has
+ * stopped. */
 bool aggregate_buffer(struct buffer_reader *reader, struct totals *totals, struct thread *self,
 		      const struct trace_buffer_half *half, size_t size);
 
-/* For when there is no next buffer. Calls that are still open then enter the one after it. */
+/* Call this when the next buffer could not be allocated. Calls that are still open will then be
+ * entered afresh from a later one. */
 void buffer_reader_drop_open_calls(struct buffer_reader *reader);
 
 /* Aggregating a full buffer is tracer overhead. This subtracts it from the calls that are still

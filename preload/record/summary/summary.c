@@ -22,8 +22,8 @@
 #define FIRST_BUFFER_SIZE (4U << 10)
 #define USUAL_BUFFER_SIZE (64U << 10)
 #define GROWING_BUFFER_SHARE 64 /* as one part in so many of the size limit */
-/* Past this many, or this much of the room, a new thread adds to the totals of one that has ended.
- */
+/* Past this many summaries, or this share of the room for them, a new thread adds to the totals of
+ * one that has ended. */
 #define MOST_UNSHARED_SUMMARIES 64
 #define UNSHARED_UNTIL_PERCENT 10
 
@@ -78,11 +78,13 @@ static struct summary *add_summary(uint32_t stream)
 	return summary;
 }
 
-/* A buffer with the stream's number tells a reader that the thread's calls go on there. */
+/* The buffer carries the thread's stream number, which tells a reader that its calls continue
+ * there. */
 bool summary_adopt(struct thread *self)
 {
 	summaries = summaries ? summaries : new_summaries();
-	/* A shared stream names no thread. Single calls and the main thread must keep theirs. */
+	/* Shared totals have no thread id. The main thread needs its id, and so does one that has
+	 * already recorded single calls. */
 	bool can_share = self->sequence == 0 && self->tid != (uint32_t)run_pid();
 	bool may_share = summaries && can_share &&
 			 (summaries->count >= MOST_UNSHARED_SUMMARIES ||
@@ -138,8 +140,8 @@ static uint32_t least_buffer_size(size_t half_size)
 	return size;
 }
 
-/* A larger buffer means fewer flushes, but near the size limit the room is better spent on detail.
- * A buffer that is outgrown stays in the file, where the count of commits shows its age. */
+/* A larger buffer means fewer flushes, but near the size limit the room is better spent on totals.
+ * An outgrown buffer stays in the file; readers ignore it, since it has fewer commits. */
 static bool make_buffer_fit(struct summary *summary, size_t needed, bool may_grow)
 {
 	struct chunk *buffer = &summary->buffer;
@@ -183,7 +185,8 @@ static bool aggregate_copy_of_buffer(struct summary *summary, struct thread *sel
 	return false;
 }
 
-/* A buffered file is committed only when it is written, since it has room for one epoch alone. */
+/* Without a mapping, commit only when the file is written. An entry stores its sums for just one
+ * uncommitted epoch, so the count must not run ahead of the file. */
 static bool flush_buffer(struct summary *summary, struct thread *self, bool may_grow)
 {
 	uint64_t start = clock_ticks();
@@ -222,8 +225,8 @@ static void flush_while_locked(void *context)
 	unlock(summary);
 }
 
-/* Outside the critical section, so that threads add up side by side; but launches meet their
- * device time in a table that all share. */
+/* Runs outside the critical section, so that threads can flush in parallel. With device time on it
+ * needs the lock, because all threads share the table that joins launches to their work. */
 void summary_flush_buffer(struct thread *self)
 {
 	struct interruptions earlier;

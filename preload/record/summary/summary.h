@@ -1,16 +1,18 @@
-/* A thread whose calls are kept as totals. It writes the usual records, to one half of a buffer,
- * and when that is full adds them up and goes on in the other half. */
+/* Summary mode, in which a thread's calls are kept only as totals. The thread writes the usual
+ * records to one half of a double buffer. When that is full it flushes: it adds the records to the
+ * totals, and goes on in the other half. */
 #ifndef DIAGTRACE_RECORD_SUMMARY_SUMMARY_H
 #define DIAGTRACE_RECORD_SUMMARY_SUMMARY_H
 
 #include "record/thread.h"
 
-/* Leaves the cursor in an empty half, after the calls in flight; or else the thread has no room. */
+/* Leaves the thread's cursor in the other half, after its open calls. On failure the thread's
+ * `limit` is NULL. */
 void summary_flush_buffer(struct thread *self);
 
 /* The rest need the critical section. */
 
-/* Before the first flush. The thread has no chunk open. */
+/* Puts a thread in summary mode. It must have no chunk open, and must flush next. */
 bool summary_adopt(struct thread *self);
 
 void summary_publish(struct thread *self);

@@ -177,7 +177,7 @@ bool totals_flush(struct totals *totals)
 	for (struct totals_chunk *owner = totals->chunks; owner; owner = owner->next) {
 		if (!owner->chunk.buffered || owner->changes_end == 0)
 			continue;
-		/* A checksum in the file must go before what it covers changes. */
+		/* Clear the checksum in the file before changing the bytes that it covers. */
 		bool was_sealed = owner->chunk.written > 0;
 		uint32_t old_end = MIN(owner->changes_end, owner->entries_end);
 		if ((was_sealed && !chunk_write_part(&owner->chunk, 0, 0)) ||

@@ -1,5 +1,6 @@
-/* A thread's entries in the file. Their sums change in place, an epoch at a time, so that the
- * file holds each call once whenever the process dies. */
+/* A thread's totals in the file, which change in place. Each entry keeps its sums from before the
+ * present flush too, and readers use those until the flush commits. So the file counts each call
+ * exactly once, whenever the process dies. */
 #ifndef DIAGTRACE_RECORD_SUMMARY_TOTALS_H
 #define DIAGTRACE_RECORD_SUMMARY_TOTALS_H
 
@@ -19,7 +20,7 @@ struct totals {
 
 void totals_start(struct totals *totals, uint32_t stream, struct aggregate_budget *budget);
 
-/* It counts from the next commit. */
+/* Readers see the change only after the next commit. */
 void totals_add(const struct totals *totals, struct aggregate_entry *entry, uint64_t start,
 		uint64_t ticks);
 
@@ -33,7 +34,7 @@ void totals_add_launches(struct aggregate_entry *entry, int launches, int untime
 /* Writes what has changed, if the file is buffered. */
 bool totals_flush(struct totals *totals);
 
-/* Adds checksums, which the next change takes away again. */
+/* Adds checksums. The next change to a chunk clears its checksum. */
 void totals_seal(struct totals *totals);
 
 #endif
