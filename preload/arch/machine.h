@@ -3,9 +3,9 @@
  *
  * struct saved_call		the trampoline's frame, and above it the caller's stack words
  * VECTOR_SLOT_SIZE		the bytes that it keeps of a vector register
- * EACH_PART_TAKES_A_REGISTER	else both parts of a float complex share one
- * LARGE_STRUCTS_GO_BY_ADDRESS	else they are copied to the stack
- * SPILLING_CLOSES_THE_REGISTERS	else a later, smaller argument may still take one
+ * EACH_PART_TAKES_A_REGISTER	false if both parts of a float complex share one
+ * LARGE_STRUCTS_GO_BY_ADDRESS	false if they are copied to the stack
+ * SPILLING_CLOSES_THE_REGISTERS	false if a later, smaller argument may still take one
  * RELOCATION_...		the kinds that can leave a function's address in a slot
  * CODE_FEATURES_PROPERTY	the GNU property that machine_code_protection takes */
 #ifndef DIAGTRACE_ARCH_MACHINE_H
@@ -33,8 +33,9 @@ static inline int machine_code_protection(uint32_t features);
 
 static inline uintptr_t machine_jump_stack_pointer(const struct __jmp_buf_tag *target);
 
-/* `top` is a multiple of 16. Gives false if the function abandoned the stack. libc's setjmp would
- * not do for that, since sanitizers follow it and take all stacks for one. */
+/* Calls a function on another stack, whose `top` is a multiple of 16. Gives false if the function
+ * left by machine_abandon_stack. libc's longjmp would not do for that: sanitizers intercept it, and
+ * assume that it stays on one stack. */
 bool machine_call_on_stack(void (*function)(void *), void *argument, void *top);
 __attribute__((noreturn)) void machine_abandon_stack(void *top);
 

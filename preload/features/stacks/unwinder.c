@@ -33,7 +33,8 @@ static int make_no_pipe(int descriptors[2])
 	return 0;
 }
 
-/* The process's own id would not do once its first thread had ended. */
+/* It names the thread, not the process: process_vm_readv fails for a pid whose main thread has
+ * ended. */
 static ssize_t write_or_test(int descriptor, const void *bytes, size_t size)
 {
 	if (descriptor != NO_PIPE)
