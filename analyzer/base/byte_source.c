@@ -15,7 +15,7 @@
 #define GZIP_MAGIC "\037\213"
 #define WITH_GZIP_HEADER 16 /* added to inflate's window bits */
 
-/* Not gzread, which cannot tell how much of a pipe it has read. */
+/* This uses inflate, since gzread cannot tell how much of a pipe it has read. */
 struct gzip {
 	z_stream stream;
 	bool is_between_members;
@@ -54,7 +54,7 @@ static bool is_padding(uint8_t byte)
 	return byte == 0 || byte == 0xff || byte == 0x1a || isspace(byte);
 }
 
-/* A member may be followed by padding, and then by another. */
+/* A gzip file may have several members, with padding between them. */
 static bool start_next_member(struct byte_source *source)
 {
 	z_stream *stream = &source->gzip->stream;

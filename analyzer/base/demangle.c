@@ -1,5 +1,7 @@
 /* A mangled name may refer to its own parts, so a few hundred bytes can stand for gigabytes and
- * hours. The demangler cannot be stopped, and so it runs in a process that can. */
+ * hours. The demangler cannot be interrupted, so it runs in a child process with a CPU timer. A cap
+ * on its output would not be enough: it can search a pack expansion for minutes before it prints
+ * anything. */
 #include "base/demangle.h"
 
 #include "base/message.h"
@@ -16,7 +18,7 @@
 #include <unistd.h>
 
 #define LONGEST_NAME (64 << 10)
-/* Processor time: each name adds to what is left, up to a most. */
+/* The child's budget of CPU time. Each name adds a little to what is left, up to the maximum. */
 #define MOST_MICROSECONDS 250000
 #define MICROSECONDS_FOR_A_NAME 1000
 
@@ -33,7 +35,7 @@ static void allow_time(suseconds_t microseconds)
 	setitimer(ITIMER_PROF, &timer, NULL);
 }
 
-/* Each question and each answer is one name with its zero. */
+/* Each message, in either direction, is one name with its terminating zero. */
 static _Noreturn void answer_names(int asker)
 {
 	sigset_t none;
@@ -51,7 +53,7 @@ static _Noreturn void answer_names(int asker)
 	_exit(EXIT_SUCCESS);
 }
 
-/* Without a process at its other end, or without a socket, the first question fails. */
+/* A failure is not reported here. It makes the first request fail. */
 static int start_demangler(void)
 {
 	int ends[2];
@@ -87,7 +89,7 @@ static const char *ask_demangler(const char *text)
 	return text;
 }
 
-/* Every rank of a job has the same kernels. */
+/* Answers are cached, since every rank of a job has the same kernels. */
 const char *demangled(const char *text)
 {
 	static struct hash_table answers;

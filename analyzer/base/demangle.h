@@ -1,3 +1,4 @@
+/* Demangling C++ names that may come from an untrusted trace. */
 #ifndef DIAGTRACE_BASE_DEMANGLE_H
 #define DIAGTRACE_BASE_DEMANGLE_H
 

@@ -28,7 +28,7 @@ cJSON *json_time(uint64_t ns, bool measured)
 	return ns || measured ? json_count(ns) : cJSON_CreateNull();
 }
 
-/* JSON has no numbers for these, and null would say that the value is not known. */
+/* JSON has no NaN or infinity, so they become strings. null would say that the value is unknown. */
 static cJSON *json_real(double real, bool single_precision)
 {
 	if (isfinite(real))

@@ -12,7 +12,7 @@ cJSON *json_text(const char *text);
 cJSON *json_measure(double number);
 
 cJSON *json_count(uint64_t count);
-/* 0 stands for a time that a log lacks, and gives null, unless it was `measured`. */
+/* A time of 0 gives null, as for a log that has no times, unless it was `measured`. */
 cJSON *json_time(uint64_t ns, bool measured);
 
 cJSON *json_value(struct value value);
@@ -39,7 +39,8 @@ static inline const char *json_member_text(const cJSON *object, const char *key)
 /* Adds `device_ns` if any was measured. */
 void json_add_device_time(cJSON *object, uint64_t device_ns);
 
-/* Prints the item with no newline, and deletes it. Only here is its text made valid. */
+/* Prints the item with no newline, and deletes it. Only this function repairs text that is not
+ * valid UTF-8, so do not print with cJSON's own. */
 void json_print(FILE *out, cJSON *item);
 
 /* Prints one element of an array that is too long to build, on a line of its own. */

@@ -1,4 +1,4 @@
-/* What the analyzer says on stderr: one-line notices, and a progress bar on a terminal. */
+/* What the analyzer says on stderr: one-line messages, and a progress bar on a terminal. */
 #ifndef DIAGTRACE_BASE_MESSAGE_H
 #define DIAGTRACE_BASE_MESSAGE_H
 

@@ -21,22 +21,23 @@ struct process {
 	enum process_fate fate;
 	uint32_t exit_status;
 	bool exited_at_once;	 /* by _exit */
-	bool hides_exit_at_once; /* its format does not tell _exit from a signal */
-	bool incomplete; /* for any of the next three reasons, its last calls may be missing */
+	bool hides_exit_at_once; /* its trace cannot tell _exit from a signal */
+	bool incomplete; /* its last calls may be missing, for one of the next three reasons */
 	bool is_damaged;
 	bool may_lack_last_calls;
 	const char *stop_cause; /* why recording stopped early, or NULL */
-	uint64_t missed_calls;	/* in gaps, after which recording went on */
+	uint64_t missed_calls;	/* lost in gaps, after which recording went on */
 	bool is_summarised;	/* some of its calls are there only as totals */
 	bool is_reduced;
 	bool called_exec;
 	bool has_device_time;
 	uint64_t start_unix_ns;
-	/* On the same scale as a call's start. The end is known once the calls have been read. */
+	/* These two use the same clock as a call's start. The end, and the three counts after it,
+	 * are known only once the calls have been read. */
 	uint64_t start_ns;
 	uint64_t end_ns;
-	uint64_t pooled_calls;	/* likewise */
-	uint64_t sure_launches; /* likewise: the sums of its calls' */
+	uint64_t pooled_calls;	/* calls whose arguments a summary dropped */
+	uint64_t sure_launches; /* the sums of these two fields of its calls */
 	uint64_t untimed_launches;
 	struct fact *facts;
 	size_t fact_count;

@@ -21,8 +21,8 @@
 /* What may stand before or after a path inside a longer text. */
 #define PATH_BOUNDS " \t\n:;,=()\"'"
 
-/* A user may be called lib. Such a name is the user's only in a folder that holds users' folders.
- */
+/* A user may be called lib. One of these standard names counts as a user's only directly under one
+ * of FOLDERS_OF_USERS. */
 #define STANDARD_FOLDERS \
 	"bin build data dev etc home include lib lib64 local mnt opt run scratch share src srv " \
 	"tmp usr var work"
@@ -36,8 +36,8 @@ enum field_kind {
 
 static bool has_started;
 
-/* A trie, since a job may have thousands of hosts and every word is held against them. Its key is
- * the prefix before the last character, and that character. */
+/* The private names, as a trie: a job may have thousands of hosts, and every word is looked up. A
+ * node's key is its parent node and its last character. */
 static struct hash_table prefixes;
 
 struct prefix {
@@ -57,7 +57,7 @@ static uint64_t key_of(const struct prefix *before, char character)
 	return hash_word(0, (uint64_t)(uintptr_t)before << CHAR_BIT | (unsigned char)character);
 }
 
-/* Nobody's own files are in these. */
+/* Paths in the system's own folders are left as they are, since no user's files are there. */
 static bool is_system_path(const char *path)
 {
 	static const char *const folders[] = {"bin",	 "sbin",    "lib",  "lib64",
@@ -94,7 +94,7 @@ void redaction_add_user(const char *user)
 	add_name(user, strcspn(user, "@"), USER);
 }
 
-/* An IP address has no short form. */
+/* Adds the name without its domain too, unless it is an IP address. */
 void redaction_add_host(const char *host)
 {
 	if (!host || *host == '/')
@@ -104,7 +104,7 @@ void redaction_add_host(const char *host)
 		add_name(host, strcspn(host, "."), HOST);
 }
 
-/* A service's account may have /bin as its home. */
+/* A system account may have /bin as its home, which is not private. */
 void redaction_add_home(const char *home)
 {
 	if (!home || *home != '/' || is_system_path(home))
@@ -150,7 +150,7 @@ static bool ends_component(char character)
 	return !character || character == '/' || character == ':';
 }
 
-/* The longest that starts here and does not end inside a word. */
+/* The longest private name that starts here and does not end inside a word. */
 static struct private_name known_name_at(const char *text)
 {
 	struct private_name found = {0};
@@ -188,8 +188,8 @@ static bool is_in_folder_of_users(const char *start, const char *name)
 	return has_word(FOLDERS_OF_USERS, ' ', folder, (size_t)(name - 1 - folder));
 }
 
-/* A number or a very short name counts only as a whole component, or libblas.so.3 would lose its
- * parts to users called so and 3. */
+/* A name that is a number, or very short, counts only as a whole component of a path. Otherwise
+ * users called "so" and "3" would spoil libblas.so.3. */
 static struct private_name name_at(const char *start, const char *text)
 {
 	struct private_name name = known_name_at(text);

@@ -13,7 +13,7 @@ static int by_rank(const void *left, const void *right)
 	return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-/* Traces from earlier releases do not have it. */
+/* 0 if the trace does not say, as those of earlier releases do not. */
 static uint64_t job_size_of(const struct process *process)
 {
 	const struct fact *fact = fact_of(process, "run", "job_size");

@@ -4,7 +4,7 @@
 
 #include "input/inputs.h"
 
-/* The program's own calls, on all the threads of a rank and of its child processes. */
+/* One rank's time in the program's own calls, on all its threads and in its child processes. */
 struct rank_load {
 	int32_t rank;
 	const char *host;
@@ -12,7 +12,7 @@ struct rank_load {
 	uint64_t device_ns;
 };
 
-/* A time over the ranks. Of ranks that tie, the lowest is named. */
+/* How one time varies among the ranks. If several tie for slowest, the lowest is named. */
 struct spread {
 	uint64_t min_ns;
 	uint64_t mean_ns;
@@ -23,7 +23,7 @@ struct spread {
 struct balance {
 	struct rank_load *ranks; /* those among the inputs, lowest first */
 	size_t count;
-	uint64_t job_size; /* at least `count`; the rest are missing, and count in no spread */
+	uint64_t job_size; /* at least `count`; ranks with no trace count in no spread */
 	/* These are set by balance_finish, if there are ranks. */
 	struct spread traced;
 	struct spread device;
@@ -32,7 +32,7 @@ struct balance {
 /* Lists the ranks, with no time yet. */
 struct balance balance_of(const struct inputs *inputs);
 
-/* A call_sink for a balance. It leaves the calls' tallies alone. */
+/* A call_sink for a balance. It does not use a call's consumer_data. */
 void balance_add(void *context, struct call *call);
 
 void balance_finish(struct balance *balance);
@@ -46,7 +46,7 @@ static inline bool balance_compares_ranks(const struct balance *balance)
 /* NULL for a call from a log, or from a process that is no rank. */
 struct rank_load *balance_rank_of(const struct balance *balance, const struct call *call);
 
-/* Gathers a spread from the ranks, lowest first. Those that are left out count as 0. */
+/* Accumulates a spread. Add the ranks lowest first; one that is not added counts as 0. */
 struct spread_sum {
 	struct spread spread;
 	uint64_t total_ns;
@@ -56,8 +56,8 @@ struct spread_sum {
 void spread_add(struct spread_sum *sum, const struct rank_load *rank, uint64_t ns);
 struct spread spread_of(const struct spread_sum *sum, const struct balance *balance);
 
-/* The longest time from a first start to a last known moment on any one host, since the clocks of
- * two hosts need not agree. Known once the calls have been read. */
+/* The longest wall time on any one host, from its first process's start to its last known moment.
+ * Hosts are timed apart, since their clocks need not agree. Known once the calls have been read. */
 uint64_t longest_host_wall_ns(const struct inputs *inputs);
 
 #endif

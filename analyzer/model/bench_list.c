@@ -60,7 +60,8 @@ static void write_translated(struct bench_entry *entry, enum bench_target target
 	entry->varying = call.varying;
 }
 
-/* Such a call cannot be translated, and diag-bench cannot make it. */
+/* For a function that only a log names, and the catalog lacks. It cannot be translated and
+ * diag-bench cannot call it, so only the log's own command can repeat it. */
 static void write_logged_command(struct bench_entry *entry, enum bench_target target)
 {
 	const struct shape *shape = entry->shape;
@@ -132,7 +133,7 @@ static int costliest_first(const void *left, const void *right)
 	return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-/* Shapes that differ only in what a command does not say make one line. */
+/* Shapes that give the same command are merged into one line. */
 struct bench_list bench_list_of(const struct shape_table *table, enum bench_target target)
 {
 	struct bench_list list = {0};

@@ -1,4 +1,4 @@
-/* The distinct commands that repeat a table of shapes in one target, costliest first. */
+/* The distinct commands for a table of shapes, written for one bench target, costliest first. */
 #ifndef DIAGTRACE_MODEL_BENCH_LIST_H
 #define DIAGTRACE_MODEL_BENCH_LIST_H
 
@@ -7,16 +7,17 @@
 #include "model/translate/translate.h"
 
 struct bench_entry {
-	/* If the target cannot make the call, this is the call as text and no command. */
+	/* If `runs` is false the target cannot make the call, and this only describes it. */
 	char *command;
 	bool runs;
-	const struct shape *shape;     /* the costliest of those that it stands for */
+	const struct shape *shape;     /* the costliest of the shapes merged into it */
 	const struct routine *routine; /* that the command calls */
 	struct bench_totals totals;
 	double flops;
+	/* A bit for each input word that is unknown, and for each that differed among the calls. */
 	uint64_t missing;
 	uint64_t varying;
-	size_t position;
+	size_t position; /* of its shape in the table, to break ties */
 };
 
 struct bench_list {

@@ -17,13 +17,14 @@ struct unit {
 
 struct code_index {
 	struct code_ranges symbols;
-	struct code_ranges units; /* these addresses lack the bias */
+	struct code_ranges units; /* by DWARF's addresses, which lack the bias */
 	struct unit **all_units;
 	size_t unit_count;
 	Dwarf_Addr bias;
 };
 
-/* In a stripped file the nearest symbol is usually some other function's, so sizes count. */
+/* Each symbol covers only its own size. In a stripped file, the nearest symbol before an address
+ * usually belongs to some other function. */
 static void add_symbols(struct code_index *index, Dwfl_Module *module)
 {
 	int count = dwfl_module_getsymtab(module);
@@ -53,7 +54,7 @@ static void add_ranges(struct code_ranges *ranges, Dwarf_Die *die, uint32_t rank
 			code_ranges_add(ranges, range);
 }
 
-/* The units are asked themselves, since clang leaves no entries in .debug_aranges. */
+/* Ranges come from each compilation unit, since clang writes no .debug_aranges. */
 struct code_index *code_index_of(Dwfl_Module *module)
 {
 	struct code_index *index = allocate(sizeof *index);

@@ -5,14 +5,14 @@
 
 #include <elfutils/libdwfl.h>
 
-/* Its texts are the module's, and may be NULL. */
+/* The texts belong to the module, and may be NULL. */
 struct code_place {
 	const char *function; /* the innermost, which may have been inlined; mangled */
 	const char *file;
 	int line;
 };
 
-/* It lasts as long as the process. */
+/* The index is never freed. */
 struct code_index *code_index_of(Dwfl_Module *module);
 
 struct code_place code_index_find(struct code_index *index, Dwarf_Addr address);

@@ -57,8 +57,8 @@ static void read_run(struct compared_run *run, struct inputs *inputs, struct sel
 	shapes_finish(&run->shapes);
 }
 
-/* Matches the rows of two runs by their labels. A trace and a log, or two releases, describe one
- * function with different routines. */
+/* Matches the rows of two runs by their labels. Pointers would not do: a trace and a log, or traces
+ * of two releases, have different struct routines for one function. */
 struct matcher {
 	struct change_list *list;
 	struct hash_table changes;
@@ -73,7 +73,7 @@ static bool is_same_row(const void *item, const void *key)
 	       strcmp(a->label, b->label) == 0;
 }
 
-/* Takes the row's label. */
+/* Takes ownership of the row's label. */
 static struct change *add_row(struct matcher *matcher, struct change row, struct work work)
 {
 	uint64_t hash = hash_bytes(row.is_query, row.label, strlen(row.label));
@@ -155,7 +155,8 @@ static void note_arguments(struct hash_table *arguments, const struct shape *sha
 	}
 }
 
-/* MKL's log never has alpha, and no shape in it would otherwise match one in a trace. */
+/* Arguments that only one run knows are ignored. For example, MKL's log never has alpha, so none of
+ * its shapes would otherwise match one in a trace. */
 static uint64_t words_known_to_one_side(struct hash_table *arguments, const struct routine *routine)
 {
 	uint64_t words = 0;
@@ -257,9 +258,9 @@ void compare_runs(struct comparison *comparison, struct inputs inputs[SIDE_COUNT
 		if (!comparison->has_device_time)
 			run->total.device_ns = 0;
 		if (collapses)
-			profile_collapse_recursion(&run->profile.tree, &run->folded);
+			profile_collapse_recursion(&run->profile.tree, &run->collapsed);
 		paths.side = side;
-		add_paths(&paths, collapses ? &run->folded.root : &run->profile.tree.root, NULL);
+		add_paths(&paths, collapses ? &run->collapsed.root : &run->profile.tree.root, NULL);
 	}
 	finish_list(&paths, comparison->has_device_time);
 	match_shapes(comparison);
@@ -286,7 +287,7 @@ void comparison_release(struct comparison *comparison)
 	free_list(&comparison->paths);
 	free_list(&comparison->shapes);
 	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-		profile_free(&comparison->runs[side].folded);
+		profile_free(&comparison->runs[side].collapsed);
 		profile_release(&comparison->runs[side].profile);
 		shapes_release(&comparison->runs[side].shapes);
 	}

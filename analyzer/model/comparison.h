@@ -14,9 +14,9 @@ enum side {
 
 struct compared_run {
 	struct profile profile;
-	struct profile_tree folded;
+	struct profile_tree collapsed;
 	struct shape_table shapes;
-	/* Of the selected calls that are inside no other. Regions are not calls. */
+	/* The total of the outermost selected calls. Regions do not count as calls. */
 	struct work total;
 	bool has_fatal_call;
 	bool has_pooled_calls;
@@ -29,7 +29,7 @@ enum change_kind {
 	CHANGE_VANISHED,
 };
 
-/* A call path, or else a shape. */
+/* One row of a comparison: a call path or a shape. */
 struct change {
 	const char *name;
 	char *label; /* the whole path, or the name and arguments */
@@ -51,12 +51,12 @@ struct change_list {
 
 struct comparison {
 	struct compared_run runs[SIDE_COUNT];
-	bool has_device_time; /* in both; that of one run alone is dropped */
+	bool has_device_time; /* in both runs; if only one has it, it is ignored */
 	struct change_list paths;
 	struct change_list shapes;
 };
 
-/* With `collapses`, recursion is folded and shapes that differ only in real values are joined. */
+/* `collapses` collapses recursion, and pools shapes that differ only in real values. */
 void compare_runs(struct comparison *comparison, struct inputs inputs[SIDE_COUNT],
 		  struct selection *selection, bool collapses);
 

@@ -40,7 +40,7 @@ static bool has_filter(const struct process *process, const char *variable)
 	return setting_is_filter(variable, value_of(process, "environment", variable));
 }
 
-/* A trace before format 3 has only the variables. */
+/* A trace before format 3 has no count of filtered functions, only the environment variables. */
 bool process_was_filtered(const struct process *process)
 {
 	const char *count = value_of(process, COVERAGE_SECTION, COVERAGE_FILTERED);

@@ -116,7 +116,8 @@ static size_t usable_sizes(const struct growth *growth)
 	return count;
 }
 
-/* Names the sizes at which the value is unknown, or else zero. NULL if there are none. */
+/* Describes the sizes at which the value is unknown or, without `unknown`, zero. NULL if there are
+ * none. */
 static char *describe_gaps(const struct growth *growth, const struct fit *fit, bool unknown,
 			   const char *what)
 {
@@ -166,7 +167,8 @@ static void fit_power_law(const struct growth *growth, struct fit *fit)
 		xy += dx * dy * (count - 1) / count;
 		yy += dy * dy * (count - 1) / count;
 	}
-	/* Rounded, so that an exact square is at a threshold of 2 and not just under it. */
+	/* Rounded, so that exactly quadratic growth meets a threshold of 2 and is not just under
+	 * it. */
 	fit->exponent = round(xy / xx * 1e6) / 1e6 + 0.0;
 	fit->r2 = yy > 0 ? round(xy * xy / (xx * yy) * 1e6) / 1e6 : 1;
 }

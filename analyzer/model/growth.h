@@ -25,7 +25,7 @@ struct series {
 
 struct fit {
 	const struct series *series;
-	enum metric metric; /* METRIC_COUNT if one reason holds for all */
+	enum metric metric; /* METRIC_COUNT if `reason` holds for every metric */
 	double exponent;
 	double r2;
 	char *reason; /* why it could not be fitted, or NULL */
@@ -37,12 +37,12 @@ struct growth {
 	size_t size_count;
 	struct hash_table series;
 	bool has_fatal_call;
-	/* The fitted, steepest first, and then the others in groups with one reason. */
+	/* Successful fits come first, steepest first. The others follow, grouped by reason. */
 	struct fit *fits;
 	size_t fit_count;
 };
 
-/* Gives its place among the sizes so far. */
+/* Adds a size unless it is there, and gives its index. Adding a smaller size later shifts it. */
 size_t growth_add_size(struct growth *growth, uint64_t n);
 
 /* The inputs' processes are summed. See why_run_is_partial for `succeeded`. */

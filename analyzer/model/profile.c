@@ -78,7 +78,8 @@ static struct profile_node *group_of(struct profile *profile, const struct call 
 	return group;
 }
 
-/* A region holds calls from many sites, whose time would count twice. */
+/* Regions are hidden when grouping by site. One holds calls from many sites, whose time would count
+ * twice. */
 static inline bool is_shown(struct profile *profile, const struct call *call)
 {
 	return !(profile->grouping == GROUP_BY_SITE && call->function->routine->is_region) &&
@@ -146,7 +147,8 @@ void profile_add(void *context, struct call *call)
 		if (!is_region && call_level(call) == 1)
 			add_to_thread(profile, call);
 	}
-	/* A log's profile may give the time of calls that its trace has counted. */
+	/* A logged call with a count of 0 may still bring time: a vendor's profile log can time
+	 * calls that its trace log has already counted. */
 	if ((call->is_logged && call->count == 0 && call->elapsed_ns == 0) ||
 	    !is_shown(profile, call))
 		return;

@@ -22,14 +22,15 @@ struct profile {
 	uint64_t traced_ns;
 	uint64_t busiest_thread_ns;
 	uint64_t call_count;
-	uint64_t logged_calls; /* which count in none of the above */
+	uint64_t logged_calls; /* calls from logs count in none of the above */
 	bool has_gpu_calls;
 	size_t thread_count;
 	const struct thread_identity *thread;
 	uint64_t thread_ns;
 };
 
-/* A call_sink for a profile. It takes the calls' tallies, and expects one thread after another. */
+/* A call_sink for a profile. It keeps each call's node in its consumer_data, and expects all of one
+ * thread's calls before the next thread's. */
 void profile_add(void *context, struct call *call);
 
 void profile_release(struct profile *profile);

@@ -60,7 +60,8 @@ static void add_to_spreads(struct rank_profile *ranks, const struct rank_load *r
 	}
 }
 
-/* The least of some sums is not the sum of the least, so each rank's tree is reshaped alone. */
+/* Reshaping adds rows together, and the minimum of a sum is not the sum of the minima. So each
+ * rank's tree is reshaped by itself before the spreads are taken. */
 void rank_profile_finish(struct rank_profile *ranks, struct profile_tree *shown,
 			 profile_reshaper *reshape_or_null)
 {

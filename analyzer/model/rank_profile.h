@@ -13,17 +13,18 @@ struct rank_profile {
 
 typedef void profile_reshaper(const struct profile_tree *tree, struct profile_tree *reshaped);
 
-/* Rows have spreads if there are ranks to compare, and the grouping does not set them apart. */
+/* Rows have spreads only if there are ranks to compare, and the grouping does not already give each
+ * rank its own rows. */
 struct rank_profile rank_profile_of(const struct inputs *inputs, enum grouping grouping);
 
-/* Takes each call just after profile_add, whose tally it reads. */
+/* Call this just after profile_add, which leaves the call's node in its consumer_data. */
 void rank_profile_add(struct rank_profile *ranks, struct call *call);
 
-/* Once, after the last call. `shown` is the profile's tree, or what the reshaper made of it. */
+/* Call this once, after the last call. `shown` is the profile's tree, or its reshaped copy. */
 void rank_profile_finish(struct rank_profile *ranks, struct profile_tree *shown,
 			 profile_reshaper *reshape_or_null);
 
-/* Of a node of `shown`. It names no rank if none made the call. */
+/* The spread of a node of `shown`. Its `slowest` is NULL if no rank made the call. */
 struct spread rank_profile_spread(const struct rank_profile *ranks,
 				  const struct profile_node *node);
 

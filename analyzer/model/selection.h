@@ -7,8 +7,8 @@
 
 struct selection {
 	uint32_t levels;
-	const char *patterns; /* comma-separated globs and families, or NULL for all */
-	struct hash_table verdicts;
+	const char *patterns;	    /* comma-separated globs and families, or NULL for all */
+	struct hash_table verdicts; /* a cache of whether each routine matches */
 	bool has_matched;
 };
 

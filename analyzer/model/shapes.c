@@ -55,8 +55,8 @@ static bool has_key(const void *item, const void *wanted)
 	       !differing_words(shape->inputs, key->inputs, key->words);
 }
 
-/* Whether the call is nested is in the hash alone: it enters one to one, so keys that differ only
- * in that never hash alike. */
+/* A shape does not store `nested`, so has_key cannot compare it. The hash does that: keys that
+ * differ only in `nested` never hash alike. */
 static uint64_t hash_of(const struct shape_key *key)
 {
 	uint64_t hash = hash_word(key->nested,
@@ -109,7 +109,7 @@ static struct shape *shape_for_new_key(struct shape_table *table, const struct s
 	return shape;
 }
 
-static const char *special_library(struct shape_table *table, const struct function *function)
+static const char *non_system_library(struct shape_table *table, const struct function *function)
 {
 	static char none[] = "";
 
@@ -117,7 +117,7 @@ static const char *special_library(struct shape_table *table, const struct funct
 	const char *path = hash_table_find(&table->libraries, key, NULL, NULL);
 	if (!path) {
 		const struct object_file *library = function->library;
-		/* A GPU library is the toolkit's or a wheel's; the system has no one choice. */
+		/* A GPU library comes from a toolkit or a wheel, so none counts as the system's. */
 		bool special =
 			library && !is_system_library(function->routine->family, library->path);
 		path = special ? library->path : none;
@@ -140,8 +140,8 @@ static void add_totals(struct shape *sum, const struct shape *part)
 	sum->level = part->level < sum->level ? part->level : sum->level;
 }
 
-/* Of a pool's inputs, a kernel's name is all that is kept. */
-static const uint64_t *pooled_inputs(const struct call *call, uint64_t inputs[TRACE_MAX_WORDS])
+/* The inputs of calls whose arguments a summary dropped: all are unknown but a kernel's name. */
+static const uint64_t *dropped_inputs(const struct call *call, uint64_t inputs[TRACE_MAX_WORDS])
 {
 	const struct routine *routine = call->function->routine;
 	memset(inputs, 0, routine->input_words * sizeof *inputs);
@@ -156,15 +156,15 @@ static const uint64_t *pooled_inputs(const struct call *call, uint64_t inputs[TR
 void shapes_add(void *context, struct call *call)
 {
 	struct shape_table *table = context;
-	/* A search for an algorithm is not a call to repeat, but a log gives its command, and that
-	 * may be all that it has. */
+	/* Some calls, such as a search for an algorithm, have no bench line and count as 0. A log's
+	 * own command for one is still kept, since it may be all that the log has. */
 	bool args_dropped = call->totals && call->totals->args_dropped;
 	uint64_t count =
 		table->for_bench && (args_dropped || !call_has_bench_line(call)) ? 0 : call->count;
 	const char *vendor_command = table->for_bench ? call->vendor_command : NULL;
 	bool brings_device_time = call->count == 0 && call->device_ns > 0;
-	bool is_planned = table->has_unused_plans && call->vendor_command;
-	if ((count == 0 && !vendor_command && !brings_device_time && !is_planned) ||
+	bool keeps_logged_command = table->has_unused_plans && call->vendor_command;
+	if ((count == 0 && !vendor_command && !brings_device_time && !keeps_logged_command) ||
 	    !selection_has(table->selection, call))
 		return;
 	const struct routine *routine = call->function->routine;
@@ -173,11 +173,11 @@ void shapes_add(void *context, struct call *call)
 	uint64_t unknown_inputs[TRACE_MAX_WORDS];
 	struct shape_key key = {
 		.routine = routine,
-		.library = table->for_bench ? special_library(table, call->function) : NULL,
+		.library = table->for_bench ? non_system_library(table, call->function) : NULL,
 		.vendor_command = vendor_command,
 		.left_out = table->for_bench ? call->left_out : NULL,
 		.operand_file = table->for_bench ? call->operand_file : NULL,
-		.inputs = args_dropped ? pooled_inputs(call, unknown_inputs) : call->inputs,
+		.inputs = args_dropped ? dropped_inputs(call, unknown_inputs) : call->inputs,
 		.words = routine->shape_words | unknown_word,
 		.nested = table->for_bench && call_level(call) > 1,
 		.is_query = call->is_query,
@@ -279,7 +279,7 @@ static int costliest_first(const void *left, const void *right)
 	return a->level != b->level ? (a->level < b->level ? -1 : 1) : compare_names(a, b);
 }
 
-/* A pool has calls of its own only if it overflowed, and then takes in its members too. */
+/* A pool has calls of its own only past MOST_UNPOOLED_SHAPES. It then replaces its members. */
 void shapes_finish(struct shape_table *table)
 {
 	for (size_t i = 0; i < table->shapes.capacity; i++) {

@@ -1,4 +1,4 @@
-/* Totals for each function and set of inputs. */
+/* Totals for each shape: a function with one set of input values. */
 #ifndef DIAGTRACE_MODEL_SHAPES_H
 #define DIAGTRACE_MODEL_SHAPES_H
 
@@ -6,17 +6,18 @@
 
 struct shape {
 	const struct routine *routine;
-	const char *library;	    /* in a table for bench lines, one that is not the system's */
-	const char *vendor_command; /* likewise, the log's own */
-	const char *left_out;	    /* likewise, what that does not say */
-	const struct operand_file *operand_file; /* likewise, and it makes a line of its own */
+	/* These four are set only in a table for bench lines. */
+	const char *library;			 /* NULL for the system's */
+	const char *vendor_command;		 /* the command that a vendor's log gave */
+	const char *left_out;			 /* as in struct bench_totals */
+	const struct operand_file *operand_file; /* each file makes its own shape */
 	struct shape *pool; /* of the shapes that differ from this one only in real values */
 	uint64_t calls;
 	uint64_t total_ns;
 	uint64_t min_ns; /* of the calls that returned; UINT64_MAX if none did */
 	uint64_t max_ns;
 	uint64_t device_ns;
-	/* Those that returned with no failure and whose work was timed, and that time. */
+	/* For GFLOP/s: the calls that succeeded and whose work was timed, and that time. */
 	uint64_t good_calls;
 	uint64_t good_ns;
 	double flops;	  /* of one call, once the table is finished; NaN if not known */
@@ -24,9 +25,9 @@ struct shape {
 	uint32_t level;	  /* the shallowest at which it was called */
 	uint16_t members; /* of a pool */
 	bool is_query;
-	bool args_dropped; /* it has the calls that came past a summary's limit on shapes */
-	bool is_logged;	   /* a time of 0 is then not known */
-	bool may_be_cut;   /* as one of its calls may */
+	bool args_dropped; /* its calls came after a summary's limit on shapes */
+	bool is_logged;	   /* all its calls are from logs, so a time of 0 is unknown */
+	bool may_be_cut;   /* as in struct call, for any of its calls */
 	uint64_t inputs[];
 };
 
@@ -36,7 +37,7 @@ struct shape_table {
 	bool for_bench;
 	/* Makes one shape of many that differ only in real values, as daxpy's do in a loop. */
 	bool pools_reals;
-	/* Keeps a logged shape that has a command and no calls, as a plan that is never run has. */
+	/* Keeps a logged shape with a command but no calls, such as an FFT plan that never ran. */
 	bool has_unused_plans;
 	struct hash_table shapes;
 	struct hash_table pools;
@@ -63,7 +64,7 @@ struct cost shape_cost(const struct shape *shape);
 /* Negative if `a` is the costlier. */
 int compare_costs(struct cost a, struct cost b);
 
-/* Of all its calls, or 0 if it is not known. */
+/* The flops of all the shape's calls, or 0 if they are not known. */
 double shape_flops(const struct shape *shape);
 
 /* NaN if it is not known. */

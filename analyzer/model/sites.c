@@ -39,7 +39,7 @@ static bool has_build_id(Dwfl_Module *module, const char *digits)
 	return same;
 }
 
-/* With no build id, all there is to go by is whether the file is newer than the run. */
+/* Without a build id, a file is trusted unless it was modified after the run began. */
 static bool is_what_ran(Dwfl_Module *module, const struct object_file *object,
 			const struct stat *status, const struct process *process)
 {

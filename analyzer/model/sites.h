@@ -1,11 +1,11 @@
-/* Where calls were made from, as far as the files on this machine tell. A file that is not the one
- * which ran gets one notice, and is not read. */
+/* The source lines of call sites, from the files on this machine. A file that has changed since the
+ * run gets one warning, and is not read. */
 #ifndef DIAGTRACE_MODEL_SITES_H
 #define DIAGTRACE_MODEL_SITES_H
 
 #include "common/call/call.h"
 
-/* Its texts are interned. Only `text` is never NULL. */
+/* The texts are interned. `function` and `file` may be NULL. */
 struct source_place {
 	const char *function;
 	const char *file;

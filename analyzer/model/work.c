@@ -30,7 +30,7 @@ double work_amount(const struct work *work, enum metric metric)
 	return ns || work->is_measured || work->calls == 0 ? (double)ns : NAN;
 }
 
-/* A crash handler, or MPI_Abort, ends a process by _exit with a failure. */
+/* _exit with a failing status counts too: a crash handler or MPI_Abort ends a process that way. */
 static bool has_vanished(const struct process *process)
 {
 	return (process->fate == PROCESS_VANISHED && !process->called_exec) ||

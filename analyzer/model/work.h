@@ -30,11 +30,11 @@ void work_add_time(struct work *work, const struct call *call);
 /* NaN if it is not known. Time is in nanoseconds, the larger of the host's and the device's. */
 double work_amount(const struct work *work, enum metric metric);
 
-/* Says whether its process was ended while it ran. */
+/* Whether the process died during this call. */
 bool call_was_fatal(const struct call *call);
 
-/* Why inputs that have been read hold less than a whole run, or NULL. Unless the run is known to
- * have succeeded, a lone process or a rank has to have exited normally. */
+/* Why the inputs, once read, hold less than a whole run, or NULL. Unless the run is known to have
+ * `succeeded`, a lone process or any rank that did not exit normally makes it partial. */
 const char *why_run_is_partial(const struct inputs *inputs, bool has_fatal_call, bool succeeded);
 
 #endif

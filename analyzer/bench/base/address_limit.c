@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 #define MIB 0x1p20
-/* Of Debian's build for x86-64: a buffer and a stack for each thread, and the code. */
+/* The address space that Debian's OpenBLAS for x86-64 takes: a buffer and a stack for each thread,
+ * and its code. */
 #define OPENBLAS_THREAD_SIZE (137 * MIB)
 #define OPENBLAS_CODE_SIZE (48 * MIB)
 

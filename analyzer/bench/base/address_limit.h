@@ -7,8 +7,9 @@
 /* In bytes; infinite if there is no limit. */
 double address_space_left(void);
 
-/* OpenBLAS tries for ever to map a buffer that it cannot have. This has it take them before the
- * operands can, and fails if the `room` that there was before it was loaded is too little. */
+/* OpenBLAS retries for ever if it cannot map a buffer, so this makes it map its buffers before the
+ * operands use up the address space. `room` is what was left before the library was loaded. Fails
+ * if that is too little. */
 bool reserve_buffers(void *library, double room, struct problem *problem);
 
 #endif

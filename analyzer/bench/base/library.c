@@ -15,8 +15,8 @@
 
 static void **handles;
 static size_t handle_count;
-static size_t listed_count; /* the first of them; the rest are the system's */
-static void **linked;	    /* all of them, and the files that they need and do not name */
+static size_t listed_count; /* handles from the list come first, then the system's */
+static void **linked;	    /* the handles, and the MKL layers loaded for them */
 static size_t linked_count;
 
 static bool load(const char *path, struct problem *problem)
@@ -45,7 +45,8 @@ static bool load_beside(const char *path, const char *name, const char *suffix)
 	return handle != NULL;
 }
 
-/* MKL's interface layers name none of the files that they need: a program links those itself. */
+/* An MKL interface layer, such as libmkl_intel_lp64, does not list its core and threading layers as
+ * dependencies. A program links those itself, and so must we. */
 static void load_mkl_layers(const char *path)
 {
 	const char *name = basename(path);
@@ -79,7 +80,7 @@ static bool load_listed(const char *list, bool lapack, struct problem *problem)
 	return loaded;
 }
 
-/* A LAPACK that was loaded before the listed BLAS would bind to the system's. */
+/* Each BLAS is loaded first. A LAPACK loaded before it would bind to the system's BLAS. */
 bool libraries_load(const char *list, struct problem *problem)
 {
 	bool loaded = load_listed(list, false, problem) && load_listed(list, true, problem);
@@ -115,7 +116,7 @@ static void describe(void *handle, void *address, struct entry_point *entry)
 	memcpy(&entry->address, &address, sizeof address);
 	entry->wide_integers |= soname_has_wide_integers(name);
 	entry->results = fortran_results_of(name, mentions, handle);
-	/* MKL's dispatcher takes its layer from the environment. */
+	/* libmkl_rt chooses its integer width and calling convention from the environment. */
 	if (entry->results == RESULTS_COMPLEX_UNKNOWN) {
 		const char *layer = getenv("MKL_INTERFACE_LAYER");
 		entry->wide_integers |= layer && strcasestr(layer, "ILP64");
@@ -166,13 +167,14 @@ static bool find_in_loaded(const struct catalog_function *function, struct entry
 	return false;
 }
 
-/* Any routine of the BLAS would tell where the others are. */
+/* dgemm stands for the whole BLAS. */
 static bool find_blas(void *handle, struct entry_point *entry)
 {
 	return find_in(handle, catalog_find("dgemm", strlen("dgemm")), entry);
 }
 
-/* The system's LAPACK would pass such a BLAS integers of the wrong width. */
+/* Whether a listed BLAS has 64-bit integers but no 64 in its symbols. The system's LAPACK would
+ * bind to it, and pass it 32-bit integers. */
 static bool has_wide_blas_under_plain_names(void)
 {
 	struct entry_point blas;

@@ -14,20 +14,20 @@ struct entry_point {
 	enum fortran_results results;
 };
 
-/* Such as blas for a CBLAS function. */
+/* For example, "blas" for a CBLAS function. */
 static inline const char *parent_family_of(const struct catalog_function *function)
 {
 	return catalog_text(catalog_families[catalog_families[function->family].parent].name);
 }
 
-/* Interned, and as it was given if it cannot be resolved. */
+/* The resolved path, interned. A path that cannot be resolved is given back unchanged. */
 const char *real_path(const char *path);
 
-/* Loads a colon-separated list of files, or nothing for NULL. A process has one list: what is in it
- * also serves the calls that other libraries make. */
+/* Loads a colon-separated list of files, or nothing for NULL. A process can load only one list,
+ * since its symbols are global: other libraries' calls bind to them too. */
 bool libraries_load(const char *list, struct problem *problem);
 
-/* What the list lacks comes from the system's library for that family. */
+/* Looks in the listed libraries, and then in the system's library for the function's family. */
 bool library_find(const struct catalog_function *function, struct entry_point *entry,
 		  struct problem *problem);
 

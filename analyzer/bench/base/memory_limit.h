@@ -1,3 +1,4 @@
+/* How much memory the operands may take. */
 #ifndef DIAGTRACE_BENCH_BASE_MEMORY_LIMIT_H
 #define DIAGTRACE_BENCH_BASE_MEMORY_LIMIT_H
 

@@ -1,4 +1,4 @@
-/* Reals of 16 and 8 bits. */
+/* Floating-point formats of 16 and 8 bits, which C has no types for. */
 #ifndef DIAGTRACE_BENCH_BASE_NARROW_H
 #define DIAGTRACE_BENCH_BASE_NARROW_H
 

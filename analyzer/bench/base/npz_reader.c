@@ -72,7 +72,7 @@ static bool parse_header(const char *header, size_t data_size, struct npz_array 
 	return !array->type.kind || size == data_size;
 }
 
-/* Moves the elements to the start of the bytes. */
+/* Parses a .npy member, and moves its elements down over its header. */
 static bool parse_npy(struct npz_array *array, size_t size)
 {
 	const size_t version_at = strlen(NPY_MAGIC);
@@ -104,7 +104,7 @@ static bool inflate_member(const uint8_t *stored, struct zip_member member, char
 	return whole;
 }
 
-/* The sizes are the directory's, since NumPy leaves them out of the local header. */
+/* The sizes come from the central directory, since NumPy leaves them out of the local header. */
 static bool read_member(struct file file, const struct zip_central *central,
 			struct npz_array *array, struct problem *problem)
 {
@@ -165,7 +165,7 @@ static bool read_members(struct npz *npz, struct file file, struct problem *prob
 			continue;
 		if (central.member.size == UINT32_MAX || central.local_offset == UINT32_MAX)
 			return FAIL(problem, "it is past the 2 GiB that can be read");
-		/* Members that share their bytes could unpack to any size. */
+		/* A zip bomb has members that overlap, and so can unpack to any size. */
 		if ((stored += central.member.stored_size) > file.size)
 			return FAIL(problem, DAMAGED);
 		if ((room -= central.member.size) < 0)

@@ -7,7 +7,7 @@
 
 struct npz_array {
 	char name[64];
-	struct npy_type type; /* its kind is 0 if it is of no use here; a text's size is 4 */
+	struct npy_type type; /* kind 0 is an unsupported type; text has size 4 */
 	uint64_t shape[2];
 	unsigned dimensions;
 	bool by_columns;
@@ -21,7 +21,7 @@ struct npz {
 	size_t count;
 };
 
-/* It must be freed even if this fails. The problem does not name the file. */
+/* Free `npz` even if this fails. The problem's text does not name the file. */
 bool npz_read(struct npz *npz, const char *path, struct problem *problem);
 
 /* NULL if there is none. */

@@ -1,5 +1,5 @@
-/* The values of a sequence, or the places of a diagonal, as the catalog's rules give them. They are
- * kept as data, so that they can be written out as C too. */
+/* A sequence from the catalog's rules: an array's values, or the indices of a matrix's diagonal. It
+ * is kept as three coefficients, so that it can be written out as C too. */
 #ifndef DIAGTRACE_BENCH_BASE_PROGRESSION_H
 #define DIAGTRACE_BENCH_BASE_PROGRESSION_H
 
@@ -14,13 +14,13 @@ struct progression {
 	double growth;
 };
 
-/* Of an expression in the index, whose slot in `numbers` it overwrites. */
+/* Samples an expression at indices 0, 1 and 2. Overwrites CATALOG_INDEX_SLOT in `numbers`. */
 struct progression progression_of(catalog_expression expression, double *numbers);
 
 double progression_at(const struct progression *progression, size_t index);
 
-/* How many of the first `most` terms are places in an array, before one is not. A line's leading
- * dimension may be too small for its diagonal. */
+/* How many of the first `most` terms are valid indices into an array of `extent` elements. It stops
+ * at the first that is not, as when a line's leading dimension is too small for its diagonal. */
 size_t places_within(const struct progression *progression, size_t most, size_t extent);
 
 #endif

@@ -10,7 +10,7 @@
 
 struct rejection last_rejection;
 
-/* A caller in C may leave the length out, but ends the name with a zero. */
+/* A C caller may not pass Fortran's hidden length, so the name also ends at a zero or a space. */
 static void note(const char *name, size_t length, int position)
 {
 	size_t i = 0;
@@ -21,7 +21,8 @@ static void note(const char *name, size_t length, int position)
 	last_rejection.position = position < 0 ? -position : position;
 }
 
-/* The low half of a wide integer comes first, so one function serves both widths. */
+/* On a little-endian machine, a 64-bit position can be read as an int, so one function serves both
+ * integer widths. */
 void xerbla_(const char *name, const int *position, unsigned length)
 {
 	note(name, length, *position);
@@ -39,7 +40,7 @@ union name_or_position {
 	int position;
 };
 
-/* Netlib's takes the position first, and MKL's the name. */
+/* Netlib's cblas_xerbla takes the position first, and MKL's takes the name first. */
 void cblas_xerbla(union name_or_position first, union name_or_position second)
 {
 	const int last_position = 1024;
@@ -56,7 +57,7 @@ SAME_AS_CBLAS_XERBLA(cblas_xerbla64_);
 SAME_AS_CBLAS_XERBLA(scipy_cblas_xerbla);
 SAME_AS_CBLAS_XERBLA(scipy_cblas_xerbla64_);
 
-static ssize_t overhear(void *cookie, const char *bytes, size_t size)
+static ssize_t scan_for_rejection(void *cookie, const char *bytes, size_t size)
 {
 	static const char before_name[] = "On entry to ";
 	static const char before_position[] = " parameter number ";
@@ -74,7 +75,7 @@ static ssize_t overhear(void *cookie, const char *bytes, size_t size)
 
 void divert_library_output(void)
 {
-	FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = overhear});
+	FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = scan_for_rejection});
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	if (stream && setvbuf(stream, NULL, _IOLBF, BUFSIZ) == 0)
 		stdout = stream;

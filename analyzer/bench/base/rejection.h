@@ -1,4 +1,5 @@
-/* A library reports an illegal argument through xerbla, whose own version may end the process. */
+/* Catching illegal arguments. A library reports one by calling xerbla, and its own xerbla may end
+ * the process. diag-bench exports a replacement (see exports.list) that only takes a note. */
 #ifndef DIAGTRACE_BENCH_BASE_REJECTION_H
 #define DIAGTRACE_BENCH_BASE_REJECTION_H
 
@@ -9,8 +10,8 @@ struct rejection {
 
 extern struct rejection last_rejection;
 
-/* Sends standard output to standard error, and reads rejections from it: the OpenBLAS of a wheel is
- * bound to its own xerbla, which only prints. */
+/* Sends stdout to stderr, and watches it for xerbla's message. The OpenBLAS in a Python wheel
+ * always calls its own xerbla, which prints that message and returns. */
 void divert_library_output(void);
 
 #endif

@@ -6,8 +6,9 @@
 
 void *allocate_shared(size_t size);
 
-/* A copy that the parent can read, with equal texts at one address. NULL for NULL, and once a
- * great many have been kept. The parent must call it first, and one process at a time. */
+/* Interns a text in shared memory, so that a child can pass it to its parent as a pointer. Gives
+ * NULL for NULL, or if the pool is full. The parent must call it once before it forks. There is no
+ * lock, so only one process may call it at a time. */
 const char *share_text(const char *text);
 
 /* As fork, but the child is killed when its parent ends. */

@@ -44,7 +44,7 @@ static _Noreturn void exit_for_usage(const char *cause)
 	exit(EXIT_USAGE);
 }
 
-/* A bare name is left for the loader to find. */
+/* Only paths are checked. The loader searches for a name that has no slash. */
 static void require_files(const char *list)
 {
 	for (const char *next = list; next && *next; next += *next == ':') {
@@ -56,7 +56,7 @@ static void require_files(const char *list)
 	}
 }
 
-/* OpenBLAS and MKL start no more threads than that, whatever they are asked for. */
+/* OpenBLAS and MKL start no more threads than there are processors, whatever they are asked for. */
 static void check_thread_counts(const struct request *request)
 {
 	cpu_set_t allowed;

@@ -32,7 +32,8 @@ static bool is_nested(const struct table *table, size_t row)
 	return table->request->lines[row].traced.level > 1;
 }
 
-/* Totals can be compared only if they are of the same lines. */
+/* Totals are comparable only over the same lines. So a line that did not run in one column is left
+ * out of them all, unless nothing at all ran in that column. Nested lines are counted apart. */
 static bool is_left_out(const struct table *table, size_t row)
 {
 	bool ran = false;

@@ -5,8 +5,8 @@
 #include "bench/cli/request.h"
 #include "bench/job/outcome.h"
 
-/* Here the outcomes are those of the request's lines in each of its columns in turn. Cells are
- * printed a row at a time. */
+/* `outcomes` has all the lines of the first column, then all those of the second, and so on. Cells
+ * must be printed a row at a time. */
 void print_comparison_start(FILE *out, const struct request *request);
 void print_comparison_cell(FILE *out, const struct request *request, const struct outcome *outcomes,
 			   size_t index);
@@ -16,10 +16,10 @@ void print_comparison_end(FILE *out, const struct request *request, const struct
 void print_projected_total(FILE *out, const struct request *request,
 			   const struct outcome *outcomes);
 
-/* Members of a JSON object, each after a comma. */
+/* Prints members of a JSON object that is already open, each after a comma. */
 void print_totals_as_json(FILE *out, const struct request *request, const struct outcome *outcomes);
 
-/* An outcome's median over that of its line in the first column, or NaN. */
+/* An outcome's median time divided by that of the same line in the first column, or NaN. */
 double ratio_to_first(const struct request *request, const struct outcome *outcomes, size_t index);
 
 #endif

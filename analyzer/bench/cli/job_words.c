@@ -98,7 +98,8 @@ static bool start_line(struct job *job, const char *name, struct problem *proble
 	       FAIL(problem, "%s computes nothing that can be repeated", name);
 }
 
-/* The last value wins, so that a flag can be added to a traced line, but never in silence. */
+/* The last value of a repeated flag wins, so that the user can append one to a traced line. This
+ * adds a warning, since they may have meant to compare the two. */
 static void note_if_replaced(struct request *request, char *const *flag)
 {
 	char *text = request->dropped.text;

@@ -4,7 +4,7 @@
 
 #include "bench/cli/request.h"
 
-/* `word` follows the program's name, and ends with NULL. */
+/* `word` is the arguments after the program's name, and ends with NULL. */
 bool parse_words(struct request *request, struct job *job, char *const *word,
 		 struct problem *problem);
 

@@ -44,8 +44,8 @@ static bool is_for_a_vendors_client(const char *text)
 	return false;
 }
 
-/* The command's options are read again after the line's, and so win. A line that is accepted may
- * still leave a warning in `problem`. */
+/* diag-bench's own `arguments` are parsed again after the line's, so they override it. A line that
+ * is accepted may still leave a warning in `problem`. */
 static bool parse_line(char *text, char *const *arguments, struct job *job, struct problem *problem)
 {
 	struct command_words command;

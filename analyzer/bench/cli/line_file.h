@@ -4,8 +4,8 @@
 
 #include "bench/cli/request.h"
 
-/* Adds its jobs to the request, with the options in `arguments` over their own. Gives false, after
- * saying why, if it has none or is past a limit. */
+/* Adds the file's jobs to the request. Options in `arguments` override a line's own. Gives false,
+ * after saying why, if the file has no jobs or exceeds a limit. */
 bool read_line_file(struct request *request, const struct job *defaults, char *const *arguments);
 
 #endif

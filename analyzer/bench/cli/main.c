@@ -18,7 +18,8 @@
 
 #define SHOWN_PATH 36
 
-/* Otherwise a worker's socket would take the number. Writing to these fails, as it should. */
+/* If a standard stream is closed, a worker's socket would get its descriptor. The stand-in is
+ * read-only, so writing to the stream still fails. */
 static void fill_closed_streams(void)
 {
 	for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
@@ -73,7 +74,7 @@ static int emit_c(const struct job *job)
 	return emitted ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
-/* It would overwrite a table's unfinished row. */
+/* A progress line would overwrite a table's unfinished row, unless the table goes to a file. */
 static bool wants_progress(const struct results *results)
 {
 	struct stat output;

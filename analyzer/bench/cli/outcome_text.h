@@ -4,7 +4,7 @@
 
 #include "bench/job/outcome.h"
 
-/* `inputs` has a bit for each input word that is wanted; all outputs are. */
+/* `inputs` has a bit for each input word that is wanted. `outputs` chooses all outputs or none. */
 static inline bool is_chosen(const struct field *field, bool outputs, uint64_t inputs)
 {
 	return field->role == FIELD_INPUT ? inputs >> field->word & 1 : outputs;

@@ -12,13 +12,13 @@
 struct request {
 	struct job *lines;
 	size_t line_count;
-	const char **libraries; /* to compare; none leaves each line its own */
+	const char **libraries; /* from --lib; with none, each line keeps its own */
 	size_t library_count;
-	int64_t *thread_counts; /* the same */
+	int64_t *thread_counts; /* likewise, from --threads */
 	size_t thread_count_count;
 	const char *file;
 	enum format format;
-	struct problem dropped; /* the values that a repeated flag replaced, if any */
+	struct problem dropped; /* a warning, if a repeated flag replaced a value */
 	bool emit_c;
 	bool has_bad_lines; /* each has been reported and left out */
 };
@@ -29,7 +29,7 @@ static inline size_t request_columns(const struct request *request)
 	return (request->library_count ?: 1) * (request->thread_count_count ?: 1);
 }
 
-/* NULL, and 0, where each line has its own. */
+/* These two give NULL and 0 if the command line left the choice to each line. */
 static inline const char *column_library(const struct request *request, size_t column)
 {
 	return request->library_count

@@ -5,7 +5,7 @@
 #include "bench/cli/request.h"
 #include "bench/job/outcome.h"
 
-/* The jobs are the request's lines in each of its columns in turn. */
+/* `jobs` has all the request's lines for the first column, then all for the second, and so on. */
 struct results {
 	FILE *out;
 	const struct request *request;
@@ -20,7 +20,7 @@ static inline bool results_are_a_table(const struct results *results)
 	return results->request->format == FORMAT_TEXT && request_columns(results->request) > 1;
 }
 
-/* Jobs must be run, and printed, in this order. */
+/* The index of the job to run and print at this position. A table goes row by row. */
 size_t results_job_at(const struct results *results, size_t position);
 
 void print_result(struct results *results, size_t index);

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A backslash, or its trigraph, would join the next line to the comment. */
+/* A backslash at the end, or the trigraph that stands for one, would pull the next line into the
+ * comment. A full stop is added after either. */
 void end_comment(FILE *out, struct memstream *line)
 {
 	char *text = memstream_close(line);
@@ -69,7 +70,7 @@ static void print_fact(FILE *out, const char *before, const struct wanted_fact *
 	print_plain(out, *fact->text ? fact->text : "unknown");
 }
 
-/* Nothing that names the user or the host, since the file is for sending away. */
+/* This names neither the user nor the host, since the program is meant for a bug report. */
 void print_system_comment(FILE *out)
 {
 	enum {

@@ -103,7 +103,7 @@ const char *real_literal(double real, bool single_precision)
 			 single_precision ? "f" : "");
 }
 
-/* Question marks could make a trigraph. */
+/* Question marks are escaped too, since they could form a trigraph. */
 const char *string_literal(const char *text)
 {
 	struct memstream literal;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Small requests are spared the reading of /proc. */
+/* An allocation up to this size is made without reading /proc. */
 #define SURELY_AVAILABLE (1 << 24)
 
 static void *on_host(uint64_t address)
@@ -16,7 +16,7 @@ static void *on_host(uint64_t address)
 	return pointer;
 }
 
-/* The kernel would grant more than it has, and kill the process when it was touched. */
+/* Linux overcommits: calloc would succeed, and the process be killed when it touched the memory. */
 static void *host_memory(const struct buffer_store *store, const struct buffer *buffer, size_t size)
 {
 	bool fits = size <= SURELY_AVAILABLE || (double)size <= available_memory();

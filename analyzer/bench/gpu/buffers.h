@@ -1,4 +1,4 @@
-/* The memory behind a program's buffers. */
+/* The host or device memory behind a replay program's buffers. */
 #ifndef DIAGTRACE_BENCH_GPU_BUFFERS_H
 #define DIAGTRACE_BENCH_GPU_BUFFERS_H
 
@@ -10,14 +10,15 @@ struct buffer_store {
 	struct problem *problem;
 };
 
-/* Allocates and fills it. */
+/* Allocates the buffer, and fills it unless it is a workspace. */
 bool buffer_make(const struct buffer_store *store, struct buffer *buffer);
 
 /* These do nothing for a buffer that is not restored. A device copy is only queued. */
 bool buffer_save(const struct buffer_store *store, struct buffer *buffer);
 bool buffer_restore(const struct buffer_store *store, const struct buffer *buffer);
 
-/* The first of a status buffer's integers that is not 0, and its place; or 0. */
+/* Sets `status` to the buffer's first integer that is not 0, and `place` to its index. `status` is
+ * 0 if they all are. */
 bool buffer_status(const struct buffer_store *store, const struct buffer *buffer, int32_t *status,
 		   size_t *place);
 

@@ -71,7 +71,8 @@ static bool check_described(const struct catalog_function *function, struct prob
 	return true;
 }
 
-/* Gives a bit for each input word that it set. One default may depend on another. */
+/* Applies defaults until none is left, since one may depend on another. Gives a bit for each input
+ * word that it set. */
 static uint64_t complete(struct pending_call *call)
 {
 	struct call_draft *draft = call->draft;
@@ -111,7 +112,8 @@ static const char *first_too_wide(const struct pending_call *call)
 	return NULL;
 }
 
-/* The _64 form has the same arguments in the same order. */
+/* Switches to the function's _64 form if a value needs more than 32 bits. That form has the same
+ * arguments in the same order. */
 static bool choose_width(struct pending_call *call, struct problem *problem)
 {
 	if (!first_too_wide(call))
@@ -135,7 +137,8 @@ static struct fill fill_by_rule(struct pending_call *call, const struct device_r
 	return dominant_fill(terms, (size_t)fmin(fmax(count, 1), MOST_ELEMENTS));
 }
 
-/* Integers of a type that the prototype names are pivots, which only a rule can make valid. */
+/* An array that the prototype declares as integers holds pivots. Random ones would be invalid, so
+ * it stays zero unless a rule gives its values. */
 static void choose_fill(struct pending_call *call, const struct device_rule *operand,
 			struct buffer *buffer)
 {
@@ -192,8 +195,8 @@ static bool has_host_scalars(const struct pending_call *call)
 		       .integer == 0;
 }
 
-/* An operand that is shared with a later call is made as this one needs it, and large enough for
- * both. */
+/* A preparing call may share an operand with the call that it prepares for. The operand is then
+ * filled as the preparing call needs, and is large enough for both. */
 static bool add_operand(struct replay_program *program, struct pending_call *call,
 			const struct device_rule *rule, struct problem *problem)
 {
@@ -235,7 +238,8 @@ static void add_objects(struct replay_program *program, const struct pending_cal
 				&catalog_functions[rule[1].other]);
 			step->arguments[rule->arg] = pass_variable(object);
 		}
-		/* An older release may lack the function for a mode that it never leaves. */
+		/* A mode is set only if it is not the default, since an older library may lack the
+		 * setter. */
 		if (rule->kind == DEVICE_MODE && call->is_timed &&
 		    call->numbers[rule->arg] != catalog_evaluate(rule->first, call->numbers))
 			program_add_step(
@@ -259,7 +263,8 @@ static struct variable *answer_of(struct replay_program *program, struct step *q
 	return query->arguments[index].variable;
 }
 
-/* A size that the line gives is passed as it is, and the workspace is no smaller than either. */
+/* Adds a size query, and steps that allocate its workspaces. If the line gives a size, the call
+ * gets that size, and the workspace is the larger of it and the query's answer. */
 static bool add_workspaces(struct replay_program *program, struct step *step,
 			   const struct device_rule *first, struct problem *problem)
 {

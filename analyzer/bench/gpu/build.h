@@ -1,5 +1,4 @@
-/* Building a replay program from a bench line and the catalog's device rules. It loads no library.
- */
+/* Building a replay program from a bench line and the catalog's rules. It loads no library. */
 #ifndef DIAGTRACE_BENCH_GPU_BUILD_H
 #define DIAGTRACE_BENCH_GPU_BUILD_H
 
@@ -7,7 +6,7 @@
 #include "bench/gpu/program.h"
 #include "bench/job/job.h"
 
-/* The program must be freed even if this fails. */
+/* Free the program even if this fails. */
 bool replay_program_build(struct replay_program *program, const struct job *job,
 			  struct problem *problem);
 

@@ -13,11 +13,11 @@
 #define POINTER_MODE_DEVICE_VECTOR 2
 #define POINTER_MODE_BETA_ON_HOST 4
 #define NO_SCALE (-1)
-/* Blocks of scales are laid out in tiles of so many rows and columns. */
+/* Block scales are stored in tiles of this many rows and columns. */
 #define SCALE_TILE_ROWS 128
 #define SCALE_TILE_COLUMNS 4
 
-/* By cublasLtMatmulMatrixScale_t. */
+/* Indexed by cublasLtMatmulMatrixScale_t. */
 static const struct scaling {
 	const char *type;
 	double one;
@@ -68,7 +68,7 @@ static struct buffer *buffer_named(const struct replay_program *program, const c
 	return program->buffers[index];
 }
 
-/* `kind` is the start of the names of the functions for that kind of descriptor. */
+/* `kind` is the prefix of the descriptor's functions, such as cublasLtMatrixLayout. */
 struct descriptor {
 	struct replay_program *program;
 	const char *kind;
@@ -124,7 +124,7 @@ static struct buffer *set_array(const struct descriptor *descriptor, const char 
 	return buffer;
 }
 
-/* The library's choice when it is not told: D's type, unless that has 8 bits. */
+/* The element type that cuBLASLt assumes for the bias and auxiliary arrays. It is usually D's. */
 static const struct element_type *epilogue_type(struct replay_program *program)
 {
 	const struct element_type *a = buffer_named(program, "a")->layout.type;
@@ -169,7 +169,8 @@ static size_t rounded_up(size_t count, size_t unit)
 	return (count + unit - 1) / unit * unit;
 }
 
-/* `rows` names the operand's length that is not k. Every scale is 1. */
+/* `rows` is "m" for A, "n" for B, and NULL for a matrix that can have only one scale. Every scale
+ * is 1. */
 static bool add_scale(const struct descriptor *product, const char *matrix, const char *rows,
 		      struct problem *problem)
 {

@@ -1,4 +1,5 @@
-/* cuBLASLt takes a product's shape in descriptors, which a line holds as plain values. */
+/* cuBLASLt takes a product's shape in descriptor objects, but a bench line has plain values. This
+ * adds the steps that make the descriptors from them. */
 #ifndef DIAGTRACE_BENCH_GPU_DESCRIPTORS_H
 #define DIAGTRACE_BENCH_GPU_DESCRIPTORS_H
 

@@ -110,7 +110,8 @@ static void *having(void *library, const char *symbol)
 	return library && dlsym(library, symbol) ? library : NULL;
 }
 
-/* Under the tracer, dlsym gives a thunk that lies in no library of NVIDIA's. */
+/* The file that defines the symbol. Under libdiagtrace, dlsym gives a thunk that is in none of
+ * NVIDIA's files, so the library that was opened is named instead. */
 static const char *path_of(void *library, const char *symbol)
 {
 	Dl_info file = {.dli_fname = ""};

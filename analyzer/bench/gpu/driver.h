@@ -7,7 +7,7 @@
 
 #define CUDA_OUT_OF_MEMORY 2
 
-/* Each gives a CUresult. Every stream is the null one. */
+/* Each function gives a CUresult. Only the null stream is used. `start` and `stop` are events. */
 struct driver {
 	int (*allocate)(uint64_t *address, size_t size);
 	int (*release)(uint64_t address);
@@ -21,7 +21,7 @@ struct driver {
 	void *stop;
 };
 
-/* With a context on the first device, made once in a process; or NULL. */
+/* Loads the driver and makes a context on the first device, once in a process. NULL on failure. */
 const struct driver *driver_start(struct problem *problem);
 
 /* Fails unless `status` is 0, naming it and what the driver was `doing`. */

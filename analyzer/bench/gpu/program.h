@@ -1,5 +1,5 @@
-/* A GPU line as data: variables, buffers and a list of calls. Planning loads no library, and the
- * same program is either run or written out as C. */
+/* A GPU bench line as data: variables, buffers and a list of calls. The same program is either run
+ * or written out as C. */
 #ifndef DIAGTRACE_BENCH_GPU_PROGRAM_H
 #define DIAGTRACE_BENCH_GPU_PROGRAM_H
 
@@ -10,7 +10,7 @@
 struct variable {
 	char name[64];
 	const char *c_type;
-	bool is_count_of_results; /* so the step that sets it fails if it stays 0 */
+	bool is_count_of_results; /* the step that sets it fails if it stays 0 */
 	uint64_t value;
 };
 
@@ -18,12 +18,12 @@ struct buffer {
 	char name[64];
 	struct layout layout;
 	struct fill fill;
-	const struct variable *size; /* a workspace has this many elements, if that is more */
+	const struct variable *size; /* a workspace's size from a query, or NULL */
 	bool is_on_host;
-	bool is_listed;	  /* what is passed is a list, on the device, of its members' addresses */
+	bool is_listed;	  /* the call gets a device array of its members' addresses */
 	bool is_restored; /* the timed call both reads and writes it */
 	bool is_status;
-	/* While the program runs. These may be device addresses. */
+	/* These are set while the program runs, and may be device addresses. */
 	uint64_t address;
 	uint64_t list;
 	uint64_t saved;
@@ -54,7 +54,7 @@ struct step {
 	const struct catalog_function *function;
 	struct argument arguments[MOST_GPU_ARGUMENTS];
 	struct buffer *workspace;
-	size_t undoes; /* for a clean-up step: how many set-up steps must have been made */
+	size_t undoes; /* a clean-up step runs only if this many set-up steps did */
 };
 
 struct replay_program {
@@ -62,25 +62,26 @@ struct replay_program {
 	uint64_t defaulted;
 	struct variable **variables;
 	size_t variable_count;
-	struct buffer **buffers; /* all but workspaces are filled in this order, before any step */
+	struct buffer **buffers; /* all but workspaces are filled first, in this order */
 	size_t buffer_count;
 	struct step *set_up;
 	size_t set_up_count;
 	struct step call;
-	struct step *clean_up; /* made from the last to the first */
+	struct step *clean_up; /* run from the last to the first */
 	size_t clean_up_count;
 };
 
 void replay_program_free(struct replay_program *program);
 
-/* For the parts of the planner. A name that is taken gets a number. */
+/* For building a program. A name that is already taken gets a number appended. */
 struct variable *program_add_variable(struct replay_program *program, const char *name,
 				      const char *c_type);
 struct buffer *program_add_buffer(struct replay_program *program, const char *name,
 				  struct layout layout);
 void program_add_step(struct replay_program *program, struct step step);
 
-/* Adds `creation`, whose first argument becomes the object's address, and the call that ends it. */
+/* Adds a set-up step that creates the object, and a clean-up step that destroys it. The object's
+ * address becomes the first argument of `creation`. */
 void program_add_object(struct replay_program *program, struct variable *object,
 			struct step creation, const struct catalog_function *destroy);
 
@@ -99,7 +100,7 @@ static inline struct argument pass_buffer(struct buffer *buffer)
 	return (struct argument){PASS_BUFFER, .buffer = buffer};
 }
 
-/* The arguments that are really passed. Derived values follow them. */
+/* Counts the function's real parameters. The catalog lists derived values after them. */
 static inline unsigned passed_count(const struct catalog_function *function)
 {
 	unsigned count = 0;

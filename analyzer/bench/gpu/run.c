@@ -125,8 +125,8 @@ static bool found_results(const struct step *step, struct problem *problem)
 	return true;
 }
 
-/* A library that rejects the line's values in a query or an earlier call has given its result. The
- * first step has none of them. */
+/* A failed query or preparing call means that the library rejects the line, so the job has failed.
+ * The first step only creates the handle, so a failure there means that the job cannot be run. */
 static enum job_state make_step(struct run *run, const struct step *step)
 {
 	struct loaded_call call;
@@ -174,7 +174,8 @@ static bool has_clear_status(const struct run *run, const struct buffer *buffer)
 			      place, status);
 }
 
-static void survive(const struct run *run, int status)
+/* After a fault on the device, the context is unusable. The next job gets a new worker. */
+static void exit_on_fault(const struct run *run, int status)
 {
 	if (driver_check(status, "waiting for the device", run->store.problem))
 		return;
@@ -183,7 +184,7 @@ static void survive(const struct run *run, int status)
 	exit(EXIT_FAILURE);
 }
 
-/* The stream orders the copies before the first event. */
+/* The copies that restore the operands are queued before the start event, so they are not timed. */
 static enum job_state time_on_device(void *context, uint64_t *ns, struct problem *problem)
 {
 	struct run *run = context;
@@ -193,11 +194,11 @@ static enum job_state time_on_device(void *context, uint64_t *ns, struct problem
 	for (size_t i = 0; i < program->buffer_count; i++)
 		if (!buffer_restore(&run->store, program->buffers[i]))
 			return JOB_REFUSED;
-	survive(run, driver->record(driver->start, NULL));
+	exit_on_fault(run, driver->record(driver->start, NULL));
 	int status = make(&run->timed);
-	survive(run, driver->record(driver->stop, NULL));
-	survive(run, driver->wait(driver->stop));
-	survive(run, driver->elapsed(&ms, driver->start, driver->stop));
+	exit_on_fault(run, driver->record(driver->stop, NULL));
+	exit_on_fault(run, driver->wait(driver->stop));
+	exit_on_fault(run, driver->elapsed(&ms, driver->start, driver->stop));
 	*ns = (uint64_t)llrint(ms * 1e6);
 	bool is_sound = succeeded(&program->line, status, problem);
 	for (size_t i = 0; i < program->buffer_count && is_sound; i++)
@@ -206,14 +207,14 @@ static enum job_state time_on_device(void *context, uint64_t *ns, struct problem
 	return is_sound ? JOB_RAN : JOB_FAILED;
 }
 
-/* What goes wrong here does not replace the line's result. */
+/* An error in cleaning up does not replace the job's own. */
 static void clean_up(struct run *run)
 {
 	const struct replay_program *program = &run->program;
 	const struct driver *driver = run->store.driver;
 	const struct problem result = *run->store.problem;
-	survive(run, driver->record(driver->stop, NULL));
-	survive(run, driver->wait(driver->stop));
+	exit_on_fault(run, driver->record(driver->stop, NULL));
+	exit_on_fault(run, driver->wait(driver->stop));
 	for (size_t i = program->clean_up_count; i-- > 0;)
 		if (program->clean_up[i].undoes <= run->steps_made)
 			make_step(run, &program->clean_up[i]);

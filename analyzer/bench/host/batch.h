@@ -4,11 +4,11 @@
 
 #include "bench/host/replay.h"
 
-/* A trace lacks the values in which a call's groups differed, and a default in their place would
- * time another call. So this fails if there are several groups and a value is missing. */
+/* A trace omits any value that differed among a call's groups, and a default in its place would
+ * time a different call. So this fails if there are several groups and a value is missing. */
 bool check_groups(const struct call_draft *draft, struct problem *problem);
 
-/* Gives each group a copy of the line's scalars. */
+/* Makes an array for each per-group argument, with the line's value repeated for every group. */
 bool add_group_operands(struct replay *replay, struct invocation *invocation,
 			struct problem *problem);
 

@@ -36,8 +36,8 @@ static bool make_room(struct operand *operand, double extent, struct problem *pr
 	return true;
 }
 
-/* An array that is shared with a later call is made as this one needs it, and large enough for
- * both. */
+/* A preparing call may share an array with the call that it prepares for. The array is then filled
+ * as the preparing call needs, and is large enough for both. */
 static bool add_operands(struct replay *replay, struct invocation *invocation,
 			 struct problem *problem)
 {
@@ -80,7 +80,7 @@ static bool holds(const struct catalog_rule *rule, const struct call_draft *draf
 	return fabs(catalog_evaluate(rule->first, numbers)) > 0;
 }
 
-/* Comes before the check for missing arguments, since giving them would not help. */
+/* This comes before the check for missing arguments, since supplying them would not help. */
 static bool check_replayable(const struct call_draft *draft, struct problem *problem)
 {
 	const struct routine *routine = draft->function->routine;
@@ -101,7 +101,8 @@ static bool check_replayable(const struct call_draft *draft, struct problem *pro
 static bool build_invocation(struct replay *replay, struct invocation *invocation, unsigned depth,
 			     struct problem *problem);
 
-/* The call that a rule names, with the arguments that the rules after it give. */
+/* Makes the call that a rule names. Its arguments come from the RULE_BIND and RULE_SHARE rules that
+ * follow. */
 static struct invocation *bind_call(const struct invocation *later, const struct catalog_rule *rule)
 {
 	struct invocation *earlier = allocate(sizeof *earlier);
@@ -134,7 +135,8 @@ static bool ask_size(const struct invocation *invocation, const struct catalog_r
 			 problem);
 }
 
-/* Comes last, since the size of a packed factor is learnt in planning the call that packs it. */
+/* This must come last. A packed matrix's size is known only once the call that packs it has been
+ * added. */
 static bool check_sizes(const struct invocation *invocation, struct problem *problem)
 {
 	const struct routine *routine = invocation->draft.function->routine;

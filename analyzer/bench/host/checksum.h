@@ -4,7 +4,8 @@
 
 #include "bench/host/invocation.h"
 
-/* The documented extent of an array that the call writes; 0 for a workspace or anything else. */
+/* How many elements of an argument are checksummed: the documented extent of an array that the call
+ * writes, and 0 for a workspace or any other argument. */
 size_t checksummed_elements(const struct invocation *call, unsigned index);
 
 /* The CRC-32 of those arrays one after another, as zlib.crc32 gives it in Python. */

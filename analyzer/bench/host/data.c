@@ -62,7 +62,8 @@ static bool check_identity(const struct npz *npz, const char *name, struct probl
 	       FAIL(problem, "it holds the operands of %s, not of %s", saved, name);
 }
 
-/* A workspace's size may differ, since another library may want more. */
+/* Copies the file's scalars into the line, and fails if the line disagrees with one. Workspace
+ * sizes may disagree, since another library may need more. */
 static bool take_scalars(const struct npz *npz, struct call_draft *line, struct problem *problem)
 {
 	const struct routine *routine = line->function->routine;
@@ -98,7 +99,7 @@ static void replace_bytes(struct npz_array *array, char *bytes)
 	array->file_offset = 0;
 }
 
-/* So that pivots saved from one library serve one with the other width. */
+/* Lets pivots saved from one library be used with another, whose integers have another width. */
 static bool convert_integers(struct npz_array *array, struct npy_type type)
 {
 	char *bytes = allocate(array->count * type.size + 1);

@@ -1,4 +1,4 @@
-/* One call, made from its catalog entry alone. */
+/* One call to a host library, made through libffi from its catalog entry. */
 #ifndef DIAGTRACE_BENCH_HOST_INVOCATION_H
 #define DIAGTRACE_BENCH_HOST_INVOCATION_H
 
@@ -8,7 +8,7 @@
 
 #include <ffi.h>
 
-/* With a hidden result and a hidden length for each argument, at most. */
+/* Fortran may add a hidden result, and a hidden length for each argument. */
 #define MAX_PASSED (2 * CATALOG_MAX_ARGS + 1)
 
 union scalar {
@@ -22,7 +22,7 @@ union scalar {
 struct invocation {
 	struct call_draft draft; /* its inputs, and after the call its outputs */
 	struct entry_point entry;
-	struct operand *operands[CATALOG_MAX_ARGS]; /* arrays, and scalars that each group has */
+	struct operand *operands[CATALOG_MAX_ARGS]; /* for array and per-group arguments */
 
 	union scalar scalars[CATALOG_MAX_ARGS];
 	union scalar result;
@@ -73,7 +73,7 @@ static inline void invocation_call(struct invocation *invocation)
 /* Copies the outputs and the result into the draft. */
 void invocation_collect(struct invocation *invocation);
 
-/* `info` or a LAPACKE function's result, once collected; else 0. */
+/* After invocation_collect: `info`, a LAPACKE function's result, or 0 if there is neither. */
 int64_t invocation_status(const struct invocation *invocation);
 
 #endif

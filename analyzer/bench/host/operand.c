@@ -34,7 +34,8 @@ size_t element_size(enum catalog_type type)
 	}
 }
 
-/* Operands that all began on a page would fight for the same cache sets, as a program's do not. */
+/* A different offset for each operand. If all began on a page boundary they would compete for the
+ * same cache sets, which a real program's arrays seldom do. */
 static size_t stagger(void)
 {
 	static size_t count;

@@ -10,7 +10,7 @@
 struct given {
 	void *bytes;
 	size_t count;
-	uint64_t file_offset; /* 0 unless the file has these very bytes */
+	uint64_t file_offset; /* 0 unless the file holds exactly these bytes */
 };
 
 struct invocation;
@@ -47,7 +47,8 @@ static inline bool is_floating(enum catalog_type type)
 	return type >= CATALOG_F32 && type <= CATALOG_C64;
 }
 
-/* Small enough that no kernel saturates, and the same whether it takes them as signed or not. */
+/* Random 8- and 16-bit integers lie in [0, 64). No kernel saturates on those, and they mean the
+ * same signed or unsigned. */
 #define SMALL_INTEGER_MIDDLE 32
 
 static inline bool is_small_integer(enum catalog_type type)
@@ -61,7 +62,7 @@ static inline size_t operand_diagonal_length(const struct operand *operand)
 			     operand->members.count ? operand->members.length : operand->count);
 }
 
-/* A guarded operand ends at a page that cannot be touched, in place of being aligned. */
+/* A guarded operand is not aligned. It ends at a protected page, so that an overrun crashes. */
 bool operand_allocate(struct operand *operand, bool guarded, struct problem *problem);
 
 void operand_fill(struct operand *operand);

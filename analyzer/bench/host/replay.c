@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The kernel would grant the memory, and kill the process when it was touched. */
+/* Linux overcommits: mmap would succeed, and the process be killed when it touched the memory. */
 static bool check_memory(const struct replay *replay, struct problem *problem)
 {
 	double needed = 0;
@@ -20,7 +20,7 @@ static bool check_memory(const struct replay *replay, struct problem *problem)
 		    needed / (1 << 30), available / (1 << 30));
 }
 
-/* An earlier call that rejects the line's sizes leaves the call itself to do the same. */
+/* A preparing call's status is ignored. If it rejects the line's sizes, the timed call will too. */
 bool replay_prepare(struct replay *replay, struct problem *problem)
 {
 	fill_seed(replay->settings.seed);

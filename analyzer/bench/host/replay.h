@@ -1,4 +1,5 @@
-/* All that one bench line needs: the call, its operands, and the calls that prepare them. */
+/* A host bench line as data: the timed call, its operands, and the earlier calls that prepare them.
+ * The same replay is either run or written out as C. */
 #ifndef DIAGTRACE_BENCH_HOST_REPLAY_H
 #define DIAGTRACE_BENCH_HOST_REPLAY_H
 
@@ -7,7 +8,7 @@
 struct replay_settings {
 	uint64_t seed;
 	bool guarded;
-	bool has_data; /* so no earlier call is needed */
+	bool has_data; /* operands come from a file, so none needs preparing */
 };
 
 struct replay {
@@ -34,7 +35,7 @@ bool replay_prepare(struct replay *replay, struct problem *problem);
 /* Keeps the operands as they are now, for replay_restore. */
 bool replay_save(struct replay *replay, struct problem *problem);
 
-/* Makes the call ready to be made, for the first time or again. */
+/* Restores the saved operands and the scalar arguments. Call it before every timed call. */
 bool replay_restore(struct replay *replay, struct problem *problem);
 
 void replay_free(struct replay *replay);

@@ -11,7 +11,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* A library counts its arguments as the function that rejects them declares them. */
+/* `position` counts the arguments of the function that rejected one, which may be a function that
+ * the timed call called. */
 static void describe_rejection(const struct catalog_function *function, int64_t position,
 			       struct problem *problem)
 {
@@ -78,7 +79,7 @@ void host_job_run(const struct job *job, struct replay *replay, struct outcome *
 	const struct job_options *options = &job->options;
 	struct problem *problem = &outcome->problem;
 	bool built = host_job_build(job, replay, problem);
-	/* Before the call, which may crash. */
+	/* Record these first, since the call may crash. */
 	memcpy(outcome->inputs, replay->call->draft.inputs, sizeof outcome->inputs);
 	outcome->defaulted = replay->defaulted;
 	outcome->queried = replay->queried;

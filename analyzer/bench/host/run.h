@@ -6,8 +6,7 @@
 #include "bench/job/job.h"
 #include "bench/job/outcome.h"
 
-/* Builds the job's replay, from its --data file if it has one. Free the replay even if this fails.
- */
+/* Builds the job's replay, from its --data file if any. Free the replay even if this fails. */
 bool host_job_build(const struct job *job, struct replay *replay, struct problem *problem);
 
 /* Builds the replay and times its call. The replay keeps the call's results, and the caller must

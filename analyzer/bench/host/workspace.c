@@ -8,10 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Enough for every answer: some routines put a second size, or block sizes, after the first. */
+/* Room for a query's answer. Some routines put a second size, or block sizes, after the first. */
 #define QUERY_ELEMENTS 16
 
-/* The array that an unknown size is the extent of, if setting that size to -1 makes a query. */
+/* If argument `index` is an unknown size that -1 turns into a query, such as lwork, gives the index
+ * of the array that it sizes. Otherwise gives -1. */
 static int array_sized_by(const struct call_draft *draft, unsigned index)
 {
 	const struct routine *routine = draft->function->routine;
@@ -56,8 +57,8 @@ static bool ask(struct invocation *query, struct operand *arrays, struct problem
 	return true;
 }
 
-/* If the library rejects the query it will reject the call too, and that is the result. A size
- * that comes back as a float may have been rounded down. */
+/* A rejected query is no error here: the library will reject the call too, and that is the job's
+ * result. A size that comes back as a float may have been rounded down, so it is raised. */
 bool query_workspace(struct invocation *invocation, uint64_t *queried, struct problem *problem)
 {
 	const struct catalog_function *function = function_of(invocation);

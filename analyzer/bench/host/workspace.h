@@ -4,7 +4,8 @@
 
 #include "bench/host/invocation.h"
 
-/* Asks the library for the workspace sizes that are still unknown, and adds their bits. */
+/* Asks the library for the workspace sizes that are still unknown, and sets a bit in `queried` for
+ * the input word of each. */
 bool query_workspace(struct invocation *invocation, uint64_t *queried, struct problem *problem);
 
 #endif

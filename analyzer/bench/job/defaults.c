@@ -70,7 +70,8 @@ static bool has_all_but(const struct call_draft *draft, uint64_t spared, struct 
 	return !*names || FAIL(problem, "%s needs%s", routine->name, names);
 }
 
-/* A default is usually missing only because what it is made from is. */
+/* Arguments with no default are reported first. One that has a default is usually missing only
+ * because the default depends on them. */
 bool check_arguments(const struct call_draft *draft, uint64_t spared, struct problem *problem)
 {
 	return has_all_but(draft, spared | words_with_defaults(draft), problem) &&

@@ -1,4 +1,4 @@
-/* Completing a call's scalar arguments. */
+/* Completing a call's scalar arguments from the catalog's defaults. */
 #ifndef DIAGTRACE_BENCH_JOB_DEFAULTS_H
 #define DIAGTRACE_BENCH_JOB_DEFAULTS_H
 
@@ -8,13 +8,15 @@
 /* Whether the field, which may be NULL, is an input that the draft has no value for. */
 bool is_unknown_input(const struct call_draft *draft, const struct field *field);
 
-/* A number as the catalog's expressions give it: a letter's code, an enumerator or itself. */
+/* Sets argument `index` from the value of a catalog expression, which may stand for a letter or an
+ * enumerator. */
 bool set_from_number(struct call_draft *draft, unsigned index, double number);
 
 /* Gives a bit for each input word that it set. */
 uint64_t apply_defaults(struct call_draft *draft);
 
-/* Fails, naming them, if inputs that the call needs are unknown. `spared` ones may be. */
+/* Fails, naming them, if inputs that the call needs are unknown. An input whose word has a bit in
+ * `spared` may be unknown. */
 bool check_arguments(const struct call_draft *draft, uint64_t spared, struct problem *problem);
 
 #endif

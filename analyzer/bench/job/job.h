@@ -5,7 +5,7 @@
 #include "common/call/call_draft.h"
 #include "common/client/bench_line.h"
 
-/* A line's own options, over those of the command. */
+/* A line's options. Those on diag-bench's command line override those in a file's line. */
 struct job_options {
 	const char *library;
 	const char *reference; /* for --verify; NULL is the system's */

@@ -25,23 +25,24 @@ enum job_state {
 	JOB_TIMED_OUT,
 };
 
-/* It lies in memory shared with the worker, so its pointers come from share_text. */
+/* A worker writes this in shared memory, so its texts must come from share_text. */
 struct outcome {
 	enum job_state state;
 	struct problem problem;
 	uint64_t inputs[TRACE_MAX_WORDS];
 	uint64_t outputs[TRACE_MAX_WORDS];
+	/* A bit for each input word that came from a default, or from a workspace query. */
 	uint64_t defaulted;
 	uint64_t queried;
-	const char *served_by;
-	const char *blas; /* beneath a LAPACK routine */
+	const char *served_by; /* the file that defines the function */
+	const char *blas;      /* the BLAS that a LAPACK routine called */
 	bool is_fallback;
 	struct verdict verdict;
 	uint32_t checksum; /* of the output arrays */
 	uint64_t iterations;
 	uint64_t min_ns;
 	uint64_t median_ns;
-	double spread; /* from the first quartile to the third, over the median */
+	double spread; /* the interquartile range, divided by the median */
 };
 
 #endif

@@ -40,7 +40,8 @@ static bool wants_another(const struct job_options *options, size_t done, uint64
 	       (done < MOST_ITERATIONS && now_ns() - start < options->budget_ns);
 }
 
-/* A slow call is better timed once than given up. */
+/* Whether two more calls would take the job past half its timeout. It is better to time a slow call
+ * once, even as a warm-up, than to time out. */
 static bool is_short_of_time(const struct job_options *options, uint64_t start, uint64_t last_ns)
 {
 	return !options->iterations &&

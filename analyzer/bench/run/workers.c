@@ -45,7 +45,7 @@ static struct worker *awake;
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGTERM};
 static volatile sig_atomic_t ending_signal;
 
-/* The alarm ends a process whose output is blocked. */
+/* If we are blocked in writing output, the alarm ends the process instead. */
 static void note_ending(int number)
 {
 	if (!ending_signal)
@@ -53,7 +53,7 @@ static void note_ending(int number)
 	ending_signal = number;
 }
 
-/* One that is ignored, as under nohup, stays so. */
+/* A signal that is ignored, as SIGHUP is under nohup, stays ignored. */
 static void handle_ending_signals(void (*handler)(int))
 {
 	for (size_t i = 0; i < COUNT(ending_signals); i++)
@@ -72,7 +72,7 @@ static bool can_share_worker(const struct job_options *a, const struct job_optio
 	       same_list(a->library, b->library) && same_list(a->reference, b->reference);
 }
 
-/* Whatever a library prints is kept out of the results. */
+/* A worker's main loop: read a job's index, run the job, and answer with one byte. */
 static _Noreturn void work(const struct job_options *options, int channel)
 {
 	struct problem problem;
@@ -93,15 +93,16 @@ static _Noreturn void work(const struct job_options *options, int channel)
 		}
 		send(channel, "", 1, MSG_NOSIGNAL);
 	}
-	/* A library's threads may still be waiting for memory, and it would wait for them. */
+	/* Under `ulimit -v`, a library's threads may be stuck waiting for memory, and exit() would
+	 * wait for them. */
 	if (isfinite(address_space_left()))
 		_exit(EXIT_SUCCESS);
 	exit(EXIT_SUCCESS);
 }
 
-/* An idle library's threads go on spinning, and would slow the next worker, so only one worker is
- * awake. The others wait in process groups of their own: if ours had a stopped member when its
- * shell exited, the kernel would hang up all of it. */
+/* An idle library's threads go on spinning, and would slow the next worker, so all but one worker
+ * are stopped. Each stopped worker gets a process group of its own. If our group had a stopped
+ * member when its shell exited, the kernel would send SIGHUP to the whole group. */
 static void wake(struct worker *worker)
 {
 	if (awake == worker)
@@ -115,7 +116,8 @@ static void wake(struct worker *worker)
 	kill(worker->pid, SIGCONT);
 }
 
-/* Time is counted in slices, so that time spent suspended is not held against a job. */
+/* Waits for the worker to answer or end. It counts poll's timeouts and not the clock, so that time
+ * spent suspended is not held against a job. */
 static enum answer await(struct worker *worker, double seconds)
 {
 	bool is_closed = false;
@@ -153,7 +155,7 @@ static void kill_worker(struct worker *worker)
 	forget(worker);
 }
 
-/* It is let exit by itself, so that a tracer or profiler inside it can finish. */
+/* The worker is allowed to exit by itself, so that a tracer or profiler inside it can finish. */
 static void dismiss(struct worker *worker)
 {
 	if (!worker->pid)
@@ -201,7 +203,7 @@ static struct worker *worker_for(const struct job_options *options)
 	return start(vacant, options) ? vacant : NULL;
 }
 
-static void blame(size_t index, enum answer answer, int status)
+static void record_lost_worker(size_t index, enum answer answer, int status)
 {
 	struct outcome *outcome = &outcomes[index];
 	struct problem cause;
@@ -261,7 +263,7 @@ bool workers_run(size_t index)
 	if (ending_signal)
 		outcomes[index].state = JOB_WAITING;
 	else
-		blame(index, answer, worker->status);
+		record_lost_worker(index, answer, worker->status);
 	return !ending_signal;
 }
 

@@ -6,8 +6,8 @@
 #include "bench/job/job.h"
 #include "bench/job/outcome.h"
 
-/* Gives a waiting outcome for each job, in memory that lasts. The jobs must last too. Up to `kept`
- * workers, or a few more, stay alive between their jobs. */
+/* Gives an outcome for each job, in the state JOB_WAITING. The outcomes are never freed, and the
+ * jobs must not be. At least `kept` workers can stay alive between their jobs. */
 struct outcome *workers_start(const struct job *jobs, size_t count, size_t kept);
 
 /* Fills in the job's outcome. Gives false, and leaves it waiting, if a signal has asked diag-bench

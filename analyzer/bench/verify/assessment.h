@@ -6,13 +6,14 @@
 
 /* The worst of the errors that one kind of check found, each relative to its operand's size. */
 struct assessment {
-	char checked[96]; /* the names of what it covered, each after a space */
+	char checked[96]; /* the results checked, each after a space */
 	char worst[32];
 	double error;
 	double tolerance;
 	struct problem obstacle; /* empty unless something could not be checked */
 };
 
+/* Notes that a result was checked, and keeps its error if that is the worst for its tolerance. */
 void assessment_add(struct assessment *assessment, const char *name, double error,
 		    double tolerance);
 

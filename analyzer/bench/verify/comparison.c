@@ -12,9 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What a compare clause gives for values that may come in any order. */
+/* The value of a catalog compare clause for elements that may come in any order. */
 #define IN_ANY_ORDER 2
-/* An error that is allowed to be this large would let anything pass. */
+/* A tolerance wider than this would let any result pass. */
 #define WIDEST_TOLERANCE 0.25
 
 struct values {
@@ -60,7 +60,8 @@ static int ascending(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/* Real and imaginary parts are sorted apart, so that rounding cannot change which values meet. */
+/* Real and imaginary parts are sorted separately, so that rounding cannot change which values are
+ * compared with each other. */
 static void sort_parts(struct values values)
 {
 	double *parts = allocate((values.count + 1) * sizeof *parts);
@@ -74,7 +75,7 @@ static void sort_parts(struct values values)
 	free(parts);
 }
 
-/* Those that the routine defines. */
+/* The elements of a result that the routine defines. The rest may hold anything. */
 static struct values values_of(const struct invocation *call, const struct result *result,
 			       double *numbers)
 {
@@ -137,7 +138,8 @@ static double problem_size(const struct invocation *call, const double *numbers)
 	return size;
 }
 
-/* A lone sum may cancel to nearly nothing, and its error is still that of its terms. */
+/* A result that is one sum, such as a dot product, may cancel to nearly zero. Its rounding error
+ * still depends on the size of its terms, which this estimates. */
 static double size_of_terms(const struct invocation *theirs)
 {
 	double product = 1;
@@ -169,7 +171,7 @@ static size_t list_results(const struct invocation *own, struct result *results)
 			continue;
 		struct value value = field_value(routine, field, own->draft.outputs);
 		bool is_real = value.kind == VALUE_REAL || value.kind == VALUE_COMPLEX;
-		/* dsdot's terms are single, and some libraries form them so. */
+		/* dsdot takes floats, and some libraries multiply them as floats. */
 		bool is_single = value.single_precision;
 		for (int i = 0; i < routine->catalog->arg_count; i++)
 			is_single |= own->operands[i] && own->operands[i]->type == CATALOG_F32;
@@ -223,7 +225,7 @@ static bool call_on_their_inputs(struct replay *replay, const struct invocation 
 	       FAIL(problem, "it rejects the call, or fails in it");
 }
 
-/* The reference may need more workspace than the line's library did. */
+/* Drops the line's workspace sizes, since the reference may need more than the other library. */
 static struct job without_workspace(const struct job *job, const struct call_draft *draft)
 {
 	struct job copy = *job;
@@ -236,7 +238,8 @@ static struct job without_workspace(const struct job *job, const struct call_dra
 	return copy;
 }
 
-/* What a result loses by being of a coarser type than the reference's, as a share of `scale`. */
+/* The extra tolerance, as a share of `scale`, for a result whose type is less precise than the
+ * reference's. */
 static double coarseness(enum catalog_type type, double root, double scale)
 {
 	if (is_narrow(type))
@@ -264,8 +267,8 @@ static void measure(struct result *result, const struct invocation *own,
 	free(values.elements);
 }
 
-/* An ill-conditioned problem lets two right answers differ. How far is learnt from how far the
- * reference's own answer moves when its inputs change in their last places. */
+/* Two correct answers to an ill-conditioned problem can differ. The tolerance is widened by how far
+ * the reference's own answer moves when its inputs change in their last places. */
 static void allow_for_conditioning(struct result *result, const struct invocation *disturbed,
 				   double *numbers)
 {

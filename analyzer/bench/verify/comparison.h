@@ -1,4 +1,5 @@
-/* Comparing two libraries' results, element by element. */
+/* Comparing two libraries' results, element by element. This runs in the reference's process, so
+ * "own" is the reference library and "theirs" is the library being checked. */
 #ifndef DIAGTRACE_BENCH_VERIFY_COMPARISON_H
 #define DIAGTRACE_BENCH_VERIFY_COMPARISON_H
 

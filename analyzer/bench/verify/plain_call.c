@@ -14,7 +14,8 @@ static void set_named(struct invocation *call, const char *prefix, const char *o
 	draft_set(&call->draft, draft_field(&call->draft, name), value);
 }
 
-/* A packed factor is opaque, so the matrix that was packed takes its place. */
+/* A packed matrix has the vendor's private format, so the matrix that it was packed from takes its
+ * place. */
 static void unpack(const struct replay *replay, struct invocation *plain, unsigned index)
 {
 	const struct operand *packed = plain->operands[index];

@@ -4,14 +4,14 @@
 
 #include "bench/host/replay.h"
 
-/* A call as the reference can make it. For a batch, or a product of narrow or packed factors, that
- * is the ordinary routine, once for each member. */
+/* A batched call becomes the ordinary routine, made once for each member. A product of narrow or
+ * packed matrices becomes an ordinary product. */
 struct plain_call {
 	struct invocation call;
 	size_t members;
 };
 
-/* It borrows the replay's operands. */
+/* `plain` borrows the replay's operands. */
 bool plain_call_of(const struct replay *replay, struct plain_call *plain, struct problem *problem);
 
 struct member {
@@ -19,7 +19,7 @@ struct member {
 	struct operand operands[CATALOG_MAX_ARGS];
 };
 
-/* Narrows a plain call's operands to those of one member. */
+/* Makes `member` the call for one member of the batch. */
 void take_member(const struct plain_call *plain, size_t index, struct member *member);
 
 #endif

@@ -23,11 +23,12 @@ struct sent_operand {
 	size_t after;
 };
 
-/* The job lay in memory before either process was forked. */
+/* A request and its answer, in shared memory. `job` is valid in both processes, since it was
+ * allocated before either was forked. */
 struct exchange {
 	const struct job *job;
 	const struct catalog_function *function;
-	uint64_t inputs[TRACE_MAX_WORDS]; /* with those that the line left out */
+	uint64_t inputs[TRACE_MAX_WORDS]; /* including defaults and queried sizes */
 	size_t members;
 	const char *served_by;
 	const char *blas;
@@ -56,7 +57,7 @@ static bool load_system_reference(struct problem *problem)
 				       "liblapack3, or name one with --reference");
 }
 
-static bool is_own_judge(const struct catalog_function *function)
+static bool is_same_as_reference(const struct catalog_function *function)
 {
 	struct entry_point entry;
 	struct problem problem;
@@ -78,7 +79,7 @@ static bool answer(struct assessment *assessment)
 	draft_start(&theirs->draft, exchange->function);
 	memcpy(theirs->draft.inputs, exchange->inputs, sizeof exchange->inputs);
 	memcpy(theirs->draft.outputs, exchange->outputs, sizeof exchange->outputs);
-	if (is_own_judge(exchange->function))
+	if (is_same_as_reference(exchange->function))
 		return FAIL(&assessment->obstacle,
 			    "the library is itself the reference; name another with --reference");
 	for (size_t i = 0; i < CATALOG_MAX_ARGS; i++) {

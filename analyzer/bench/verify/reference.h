@@ -6,8 +6,8 @@
 #include "bench/verify/assessment.h"
 #include "bench/verify/plain_call.h"
 
-/* Starts the process that holds the reference library, which must not inherit any other. NULL is
- * the system's. */
+/* Starts the process that holds the reference library. Call it before loading any other library,
+ * which the process would inherit. NULL stands for the system's Netlib libraries. */
 void reference_start(const char *libraries);
 
 /* Asks the reference's process to run compare_with_own. */

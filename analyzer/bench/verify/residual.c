@@ -83,7 +83,7 @@ static struct matrix input(const struct trial *trial, const char *name, enum mat
 	return matrix;
 }
 
-/* Between the two sides, against the length that they would be expected to have. */
+/* The distance between the two sides of an equation, divided by their expected length. */
 static double mismatch(const struct trial *trial, size_t count, double scale)
 {
 	double distance = vector_distance(trial->left, trial->right, count);
@@ -152,7 +152,7 @@ static double qr(const struct trial *trial, const char *name)
 	return worse(mismatch(trial, m, scale), stretch == 0 ? 0 : stretch / scale);
 }
 
-/* Z diag(values) x, into the right side. */
+/* Sets the right side to Z diag(values)^power x. */
 static void combine(const struct trial *trial, struct matrix z, const char *values, int power)
 {
 	for (size_t j = 0; j < z.columns; j++) {
@@ -302,7 +302,7 @@ void check_residuals(const struct invocation *call, struct assessment *assessmen
 {
 	struct trial trial = {.call = call};
 	routine_numbers(call->draft.function->routine, call->draft.inputs, trial.numbers);
-	/* Only an m that is an input counts rows. */
+	/* Read m before the outputs are added: an output m counts eigenvalues, not rows. */
 	trial.n = size(&trial, "n");
 	trial.m = isnan(number(&trial, "m")) ? trial.n : size(&trial, "m");
 	numbers_after(call, trial.numbers);

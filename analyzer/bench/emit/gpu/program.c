@@ -31,7 +31,7 @@ static const struct toolkit_part *toolkit_part_of(const struct routine *routine)
 	return part;
 }
 
-/* The catalog has BLAS's letters in place of these names. */
+/* The catalog spells these enumerators as BLAS's letters, such as N for CUBLAS_OP_N. */
 static const char *enumerator_literal(const char *enumeration, struct value value)
 {
 	static const struct {
@@ -92,7 +92,7 @@ static const char *argument_text(const struct catalog_arg *arg, const struct arg
 	}
 }
 
-/* A query is given the workspace that it sizes, which does not exist yet. */
+/* Some size queries take the workspace as an argument. It does not exist yet, so they get NULL. */
 static bool is_unmade(const struct step *step, const struct argument *argument)
 {
 	return argument->buffer && argument->buffer->size && step->function->query;
@@ -225,7 +225,8 @@ static void print_gpu_heading(FILE *out, const struct replay_program *program,
 	print_system_comment(out);
 }
 
-/* NVIDIA's header keeps from C the functions whose own types have half precision. */
+/* NVIDIA's header declares functions with half-precision parameters for C++ only. One that takes a
+ * cudaDataType has void pointers instead, and is declared for C too. */
 static bool is_declared_for_c(const struct step *call)
 {
 	bool has_narrow_operand = false;

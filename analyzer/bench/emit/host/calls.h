@@ -1,4 +1,4 @@
-/* Prototypes, scalar arguments and calls in C. They follow invocation_load. */
+/* Prototypes, scalar arguments and calls in C. They must pass what invocation_load passes. */
 #ifndef DIAGTRACE_BENCH_EMIT_HOST_CALLS_H
 #define DIAGTRACE_BENCH_EMIT_HOST_CALLS_H
 

@@ -9,7 +9,8 @@
 
 #define MOST_WRITTEN_ELEMENTS 4096
 
-/* A file that was compressed, or whose order or width had to change, cannot be read so simply. */
+/* The program can read an array only if the file holds its exact bytes. One that was compressed,
+ * transposed or converted is written into the source, however large it is. */
 static bool is_read_from_file(const struct replay *replay, const struct operand *operand)
 {
 	size_t total = 0;

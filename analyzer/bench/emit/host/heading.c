@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Some libraries use others without naming them, as MKL's layers do. */
+/* Some libraries, such as MKL's layers, use others without listing them as dependencies. */
 #define LOOSE_LINKING "-Wl,--no-as-needed,--allow-shlib-undefined -lm"
 
 struct paths {
@@ -29,7 +29,7 @@ static void add_path(struct paths *paths, const char *path)
 	APPEND(paths->items, paths->count, kept);
 }
 
-/* In the order of loading, since each also serves the calls that later ones make. */
+/* Libraries are linked in the order of loading, which decides what a later one binds to. */
 static struct paths libraries_of(const struct replay *replay)
 {
 	struct paths paths = {0};
@@ -51,7 +51,9 @@ static const char *folder_of(const char *path)
 	return emit_text("%.*s", slash ? (int)(slash - path) : 0, path);
 }
 
-/* As OpenBLAS's folder has a liblapack.so.3 beside the libblas.so.3 that was asked for. */
+/* Whether the folder has a file with the soname of a library that must come from elsewhere. For
+ * example, OpenBLAS's folder has a liblapack.so.3 beside its libblas.so.3. Such a folder goes last
+ * in the run path. */
 static bool hides_another(const char *folder, struct paths libraries)
 {
 	for (size_t i = 0; i < libraries.count; i++) {
@@ -96,7 +98,7 @@ static void print_build_command(FILE *out, const struct replay *replay, struct p
 	end_comment(out, &line);
 }
 
-/* The worker has put --threads into the environment. */
+/* job_load_libraries has already put --threads into the environment. */
 static void print_run_command(FILE *out, const struct emitter *emitter, const struct replay *replay)
 {
 	static const char *const variables[] = {"OMP_NUM_THREADS",     "OPENBLAS_NUM_THREADS",

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Keywords, macros, and the names that main has its own use for. */
+/* Keywords, macros, and names that the emitted main already uses. */
 static bool is_reserved(const char *name)
 {
 	static const char reserved[] =
