@@ -78,6 +78,22 @@ Test(cuda_driver, a_kernel_name_that_stands_for_too_much_stays_mangled)
 	assert_contains(terabyte.err, "stay mangled");
 }
 
+/* The demangler searches all 2^35 leaves of this type for a parameter pack before it prints any of
+ * them, so a limit on its output would not stop it. */
+Test(cuda_driver, a_kernel_name_that_takes_too_long_to_search_stays_mangled)
+{
+	const char *arguments = "ii";
+	for (int i = 0; i < 35; i++)
+		arguments = formatted("S_I%sES%c_", arguments, i < 10 ? '0' + i : 'A' + i - 10);
+	const char *name = formatted("_Z1fDp1AI%sE", arguments);
+
+	expect_output(on_standins("steps", formatted("start compile=%s launch", name), NULL), "");
+	struct outcome calls = analyze("calls", "--format", "json", "trace.bin");
+	cr_assert_eq(calls.status, 0);
+	assert_contains(calls.out, name);
+	assert_contains(calls.err, "stay mangled");
+}
+
 Test(cuda_driver, kernels_are_named_however_they_were_found)
 {
 	assert_calls(trace_cuda("first_function launch first_kernel launch kernel=long launch"
