@@ -1,10 +1,9 @@
 #include "view/bench.h"
 
-#include "base/json.h"
 #include "base/message.h"
 #include "common/base/allocate.h"
-#include "common/base/safe_text.h"
 #include "view/caveats.h"
+#include "view/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,12 +20,17 @@ void print_bench_text(FILE *out, const struct bench_list *list, size_t top)
 	}
 }
 
-/* The names that the comment has after `unknown=`. */
-static void add_unknown(cJSON *object, const struct bench_entry *entry)
+char *bench_line_text(const struct bench_entry *entry)
+{
+	return format_text("%s%s", entry->runs ? "" : NO_EQUIVALENT, entry->command);
+}
+
+/* The arguments whose values were not recorded. In text they follow `unknown=` in the comment. */
+static struct cell unknown_names_cell(const struct bench_entry *entry)
 {
 	if (!entry->missing && !entry->totals.left_out)
-		return;
-	cJSON *names = json_add(object, "unknown", cJSON_CreateArray());
+		return ABSENT_CELL;
+	cJSON *names = checked(cJSON_CreateArray());
 	FOR_EACH_FIELD(field, entry->routine)
 		if (field_is_in_shape(entry->routine, field) && (entry->missing >> field->word & 1))
 			cJSON_AddItemToArray(names, json_text(field->name));
@@ -34,63 +38,54 @@ static void add_unknown(cJSON *object, const struct bench_entry *entry)
 	for (char *rest = others; rest;)
 		cJSON_AddItemToArray(names, json_text(strsep(&rest, ",")));
 	free(others);
+	return json_cell(names);
 }
 
-static cJSON *entry_json(const struct bench_entry *entry)
+static struct cell arguments_cell(const struct shape *shape)
 {
-	const struct shape *shape = entry->shape;
-	cJSON *object = cJSON_CreateObject();
-	if (entry->runs)
-		json_add(object, "command", json_text(entry->command));
-	json_add(object, "name", json_text(shape->routine->name));
-	json_add(object, "args", json_shape_arguments(shape->routine, shape->inputs));
-	json_add(object, "calls", json_count(entry->totals.calls));
-	json_add(object, "total_ns", json_time(entry->totals.total_ns, !shape->is_logged));
-	json_add_device_time(object, entry->totals.device_ns);
-	json_add(object, "level", json_count(entry->totals.level));
-	add_unknown(object, entry);
-	if (entry->totals.may_be_cut)
-		json_add(object, "may_be_cut", cJSON_CreateTrue());
-	return object;
+	return json_cell(json_shape_arguments(shape->routine, shape->inputs));
 }
 
-static void print_member(FILE *out, const char *key, const struct bench_list *list, size_t top,
+static void describe_entry(struct table *table, const void *row)
+{
+	const struct bench_entry *entry = row;
+	JSON_COLUMN(table, "command", entry->runs ? text_cell(entry->command) : ABSENT_CELL);
+	DATA_COLUMN(table, "name", text_cell(entry->shape->routine->name));
+	JSON_COLUMN(table, "args", arguments_cell(entry->shape));
+	DATA_COLUMN(table, "calls", count_cell(entry->totals.calls));
+	DATA_COLUMN(table, "total_ns", time_cell(entry->totals.total_ns, !entry->shape->is_logged));
+	JSON_COLUMN(table, "device_ns", device_time_cell(entry->totals.device_ns));
+	DATA_COLUMN(table, "level", count_cell(entry->totals.level));
+	JSON_COLUMN(table, "unknown", unknown_names_cell(entry));
+	JSON_COLUMN(table, "may_be_cut", flag_cell(entry->totals.may_be_cut));
+	CSV_COLUMN(table, "command", owned_text_cell(bench_line_text(entry)));
+	CSV_COLUMN(table, "device_ns", device_time_cell(entry->totals.device_ns));
+}
+
+static void print_member(const struct view *view, const char *key, const struct bench_list *list,
 			 bool runs)
 {
-	size_t printed = 0;
-	fprintf(out, "\"%s\":[", key);
-	for (size_t i = 0; i < bench_line_count(list, top); i++)
+	struct table table = table_of(view, describe_entry, NULL);
+	fprintf(view->out, "\"%s\":[", key);
+	for (size_t i = 0; i < bench_line_count(list, view->top); i++)
 		if (list->entries[i]->runs == runs)
-			json_print_element(out, printed++, entry_json(list->entries[i]));
-	fputs(printed ? "\n]" : "]", out);
+			table_print_row(&table, list->entries[i]);
+	fputs(table.row_count ? "\n]" : "]", view->out);
 }
 
-void print_bench_members(FILE *out, const struct bench_list *list, size_t top)
+void print_bench_members(const struct view *view, const struct bench_list *list)
 {
-	print_member(out, "bench", list, top, true);
-	fputc(',', out);
-	print_member(out, "no_equivalent", list, top, false);
+	print_member(view, "bench", list, true);
+	fputc(',', view->out);
+	print_member(view, "no_equivalent", list, false);
 }
 
-void print_bench_command_cell(FILE *out, const struct bench_entry *entry)
+static void print_csv(const struct view *view, const struct bench_list *list)
 {
-	struct memstream cell;
-	fprintf(memstream_open(&cell), "%s%s", entry->runs ? "" : NO_EQUIVALENT, entry->command);
-	memstream_to_csv_cell(&cell, out);
-}
-
-static void print_csv(FILE *out, const struct bench_list *list, size_t top)
-{
-	fputs("name,calls,total_ns,level,command,device_ns\n", out);
-	for (size_t i = 0; i < bench_line_count(list, top); i++) {
-		const struct bench_entry *entry = list->entries[i];
-		print_csv_cell(out, entry->shape->routine->name);
-		fprintf(out, ",%" PRIu64, entry->totals.calls);
-		print_time_cell(out, entry->totals.total_ns, !entry->shape->is_logged);
-		fprintf(out, ",%" PRIu32 ",", entry->totals.level);
-		print_bench_command_cell(out, entry);
-		end_row_with_device_time(out, entry->totals.device_ns);
-	}
+	struct table table = table_of(view, describe_entry, NULL);
+	table_print_headings(&table);
+	for (size_t i = 0; i < bench_line_count(list, view->top); i++)
+		table_print_row(&table, list->entries[i]);
 }
 
 void view_bench(struct view *view, struct inputs *inputs)
@@ -103,11 +98,11 @@ void view_bench(struct view *view, struct inputs *inputs)
 		print_message("no calls that a bench line could repeat");
 	if (view->format == FORMAT_JSON) {
 		fputc('{', view->out);
-		print_bench_members(view->out, &list, view->top);
+		print_bench_members(view, &list);
 		print_caveats_member(view->out, inputs);
 		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
-		print_csv(view->out, &list, view->top);
+		print_csv(view, &list);
 		warn_of_caveats(inputs);
 	} else {
 		print_bench_text(view->out, &list, view->top);

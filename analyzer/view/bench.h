@@ -14,8 +14,9 @@ static inline size_t bench_line_count(const struct bench_list *list, size_t top)
 void print_bench_text(FILE *out, const struct bench_list *list, size_t top);
 
 /* The members of a JSON object, without its braces. */
-void print_bench_members(FILE *out, const struct bench_list *list, size_t top);
+void print_bench_members(const struct view *view, const struct bench_list *list);
 
-void print_bench_command_cell(FILE *out, const struct bench_entry *entry);
+/* The command, turned into a comment if no client can run it. The caller frees it. */
+char *bench_line_text(const struct bench_entry *entry);
 
 #endif

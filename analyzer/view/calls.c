@@ -1,10 +1,11 @@
 #include "view/calls.h"
 
-#include "base/json.h"
+#include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
 #include "model/sites.h"
 #include "view/places.h"
+#include "view/table.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -38,172 +39,187 @@ static bool is_timed(const struct call *call)
 	return call->ending == ENDED_BY_RETURN && (!call->is_logged || call->elapsed_ns > 0);
 }
 
-static cJSON *id_json(uint32_t id)
+static void print_call_text(FILE *out, const struct text_style *style, const struct call *call)
 {
-	return id ? json_count(id) : cJSON_CreateNull();
-}
-
-static void print_text(const struct view *view, const struct call *call)
-{
-	FILE *out = view->out;
-	bool returned = call->ending == ENDED_BY_RETURN;
-	if (call->is_logged)
-		fprintf(out, "%12s", "-");
-	else
-		fprintf(out, "%12.6f", (double)call->start_ns / 1e9);
-	fprintf(out, " %8.0" PRIu32 " %8s  %*s%s", call->thread->tid,
-		is_timed(call) ? duration_text(call->elapsed_ns).text : "-", 2 * (int)call->depth,
-		"", view->style.heading);
+	fprintf(out, "%*s%s", 2 * (int)call->depth, "", style->heading);
 	print_plain(out, call->function->routine->name);
-	fprintf(out, "%s ", view->style.reset);
+	fprintf(out, "%s ", style->reset);
 	print_call_arguments(out, call);
 	if (call->count > 1)
-		fprintf(out, " %s(%" PRIu64 " calls)%s", view->style.faint, call->count,
-			view->style.reset);
+		fprintf(out, " %s(%" PRIu64 " calls)%s", style->faint, call->count, style->reset);
 	if (call->device_ns)
-		fprintf(out, " %s(device %s)%s", view->style.hot,
-			duration_text(call->device_ns).text, view->style.reset);
+		fprintf(out, " %s(device %s)%s", style->hot, duration_text(call->device_ns).text,
+			style->reset);
 	if (call->is_query)
-		fprintf(out, " %s(workspace query)%s", view->style.faint, view->style.reset);
+		fprintf(out, " %s(workspace query)%s", style->faint, style->reset);
 	if (call->may_be_cut)
-		fprintf(out, " %s(may be cut short)%s", view->style.faint, view->style.reset);
+		fprintf(out, " %s(may be cut short)%s", style->faint, style->reset);
 	if (call->nan.state != NAN_NONE) {
-		fprintf(out, " %s(%s %s in ", view->style.alarm, nan_states[call->nan.state],
+		fprintf(out, " %s(%s %s in ", style->alarm, nan_states[call->nan.state],
 			nan_kind(call));
 		print_plain(out, call->nan.argument);
-		fprintf(out, ")%s", view->style.reset);
+		fprintf(out, ")%s", style->reset);
 	}
 	if (call->operand_file) {
-		fprintf(out, " %s(operands in ", view->style.faint);
+		fprintf(out, " %s(operands in ", style->faint);
 		print_plain(out, call->operand_file->path);
-		fprintf(out, ")%s", view->style.reset);
+		fprintf(out, ")%s", style->reset);
 	}
-	if (!returned)
-		fprintf(out, " %s(%s)%s", view->style.alarm, ending_notes[call->ending],
-			view->style.reset);
-	fputc('\n', out);
-	for (size_t i = 0; call->stack && call_level(call) == 1 && i < call->stack->count; i++) {
-		fprintf(out, "%34s%sfrom ", "", view->style.faint);
-		print_plain(out, source_place_of(call, call->stack->frames[i])->text);
-		fprintf(out, "%s\n", view->style.reset);
+	if (call->ending != ENDED_BY_RETURN)
+		fprintf(out, " %s(%s)%s", style->alarm, ending_notes[call->ending], style->reset);
+}
+
+/* Callees have the same stack as the program's call that they are inside, so only that shows it. */
+static bool shows_stack(const struct call *call)
+{
+	return call->stack && call_level(call) == 1;
+}
+
+static void print_stack_text(const struct table *table, const struct call *call)
+{
+	for (size_t i = 0; i < call->stack->count; i++) {
+		fprintf(table->out, "%*s  %sfrom ", table->text_indent, "", table->style.faint);
+		print_plain(table->out, source_place_of(call, call->stack->frames[i])->text);
+		fprintf(table->out, "%s\n", table->style.reset);
 	}
 }
 
-static void add_values(cJSON *object, const struct call *call)
+static struct cell path_cell(const struct object_file *object)
 {
-	cJSON *args = json_add(object, "args", cJSON_CreateObject());
+	return text_cell(object ? object->path : NULL);
+}
+
+static struct cell start_seconds_cell(const struct call *call)
+{
+	return call->is_logged ? UNKNOWN_CELL : number_cell((double)call->start_ns / 1e9, "%.6f");
+}
+
+static struct cell duration_cell(const struct call *call)
+{
+	return is_timed(call) ? time_cell(call->elapsed_ns, true) : UNKNOWN_CELL;
+}
+
+static struct cell arguments_cell(const struct call *call)
+{
+	struct memstream text;
+	print_call_arguments(memstream_open(&text), call);
+	return owned_text_cell(memstream_close(&text));
+}
+
+static struct cell inputs_cell(const struct call *call)
+{
+	cJSON *args = checked(cJSON_CreateObject());
+	FOR_EACH_FIELD(field, call->function->routine)
+		if (field->role != FIELD_UPDATED && field->role != FIELD_RESULT)
+			json_add(args, field->name, json_value(call_value(call, field)));
+	return json_cell(args);
+}
+
+static struct cell updated_cell(const struct call *call)
+{
 	cJSON *updated = NULL;
-	struct value result = {.kind = VALUE_UNKNOWN};
 	FOR_EACH_FIELD(field, call->function->routine) {
-		struct value value = call_value(call, field);
-		if (field->role == FIELD_UPDATED && !updated)
-			updated = json_add(object, "updated", cJSON_CreateObject());
+		if (field->role != FIELD_UPDATED)
+			continue;
+		updated = updated ? updated : cJSON_CreateObject();
+		json_add(updated, field->name, json_value(call_value(call, field)));
+	}
+	return optional(json_cell(updated));
+}
+
+static struct cell result_cell(const struct call *call)
+{
+	struct value result = {.kind = VALUE_UNKNOWN};
+	FOR_EACH_FIELD(field, call->function->routine)
 		if (field->role == FIELD_RESULT)
-			result = value;
-		else
-			json_add(field->role == FIELD_UPDATED ? updated : args, field->name,
-				 json_value(value));
-	}
-	json_add(object, "result", json_value(result));
+			result = call_value(call, field);
+	return json_cell(checked(json_value(result)));
 }
 
-static void add_places(cJSON *object, const struct call *call)
+static struct cell nan_cell(const struct call *call)
 {
-	json_add(object, "site", place_json(call, call_site(call)));
-	if (call_level(call) == 1)
-		add_stack_json(object, call);
+	if (call->nan.state == NAN_NONE)
+		return ABSENT_CELL;
+	cJSON *nan = cJSON_CreateObject();
+	json_add(nan, "state", json_text(nan_states[call->nan.state]));
+	json_add(nan, "kind", json_text(nan_kind(call)));
+	json_add(nan, "argument", json_text(call->nan.argument));
+	return json_cell(nan);
 }
 
-static void print_json(const struct view *view, const struct call *call)
+static struct cell site_offset_cell(const struct call *call)
 {
-	const struct function *function = call->function;
-	cJSON *object = cJSON_CreateObject();
-	json_add(object, "name", json_text(function->routine->name));
-	json_add(object, "symbol", json_text(function->symbol));
-	json_add(object, "library", json_text(function->library ? function->library->path : NULL));
-	json_add(object, "pid", id_json(call->thread->pid));
-	json_add(object, "tid", id_json(call->thread->tid));
-	json_add(object, "depth", json_count(call->depth));
-	json_add(object, "handle",
-		 call->handle ? json_address(call->handle->address) : cJSON_CreateNull());
-	json_add(object, "start_ns", json_time(call->start_ns, !call->is_logged));
-	json_add(object, "duration_ns",
-		 is_timed(call) ? json_count(call->elapsed_ns) : cJSON_CreateNull());
-	json_add_device_time(object, call->device_ns);
-	add_values(object, call);
-	json_add(object, "ended", json_text(call->is_logged ? NULL : endings[call->ending]));
-	if (call->count > 1)
-		json_add(object, "count", json_count(call->count));
-	if (call->is_query)
-		json_add(object, "query", cJSON_CreateTrue());
-	if (call->may_be_cut)
-		json_add(object, "may_be_cut", cJSON_CreateTrue());
-	if (call->nan.state != NAN_NONE) {
-		cJSON *nan = json_add(object, "nan", cJSON_CreateObject());
-		json_add(nan, "state", json_text(nan_states[call->nan.state]));
-		json_add(nan, "kind", json_text(nan_kind(call)));
-		json_add(nan, "argument", json_text(call->nan.argument));
-	}
-	if (call->operand_file) {
-		json_add(object, "data", json_text(call->operand_file->path));
-		json_add(object, "threads", id_json((uint32_t)call->operand_file->threads));
-	}
-	add_places(object, call);
-	json_print(view->out, object);
-	fputc('\n', view->out);
+	return code_address_is_known(call_site(call)) ? address_cell(call->site_offset)
+						      : UNKNOWN_CELL;
 }
 
-static void print_csv(const struct view *view, const struct call *call)
+static void describe_call(struct table *table, const void *row)
 {
-	FILE *out = view->out;
-	const struct function *function = call->function;
-	print_csv_cell(out, function->routine->name);
-	fputc(',', out);
-	print_csv_cell(out, function->symbol);
-	fputc(',', out);
-	print_csv_cell(out, function->library ? function->library->path : "");
-	fprintf(out, ",%.0" PRIu32 ",%.0" PRIu32 ",%" PRIu32 ",", call->thread->pid,
-		call->thread->tid, call->depth);
-	if (call->handle)
-		fprintf(out, "0x%" PRIx64, call->handle->address);
-	print_time_cell(out, call->start_ns, !call->is_logged);
-	print_time_cell(out, is_timed(call) ? call->elapsed_ns : 0, is_timed(call));
-	fputc(',', out);
-	struct memstream args;
-	print_call_arguments(memstream_open(&args), call);
-	memstream_to_csv_cell(&args, out);
-	fprintf(out, ",%s,%d,", call->is_logged ? "" : endings[call->ending], call->is_query);
-	print_csv_cell(out, call->site_object ? call->site_object->path : "");
-	fputc(',', out);
-	if (code_address_is_known(call_site(call)))
-		fprintf(out, "0x%" PRIx64, call->site_offset);
-	fprintf(out, ",%" PRIu64, call->count);
-	end_row_with_device_time(out, call->device_ns);
+	const struct call *call = row;
+	DATA_COLUMN(table, "name", text_cell(call->function->routine->name));
+	DATA_COLUMN(table, "symbol", text_cell(call->function->symbol));
+	DATA_COLUMN(table, "library", path_cell(call->function->library));
+	DATA_COLUMN(table, "pid", nonzero_cell(call->thread->pid));
+	DATA_COLUMN(table, "tid", nonzero_cell(call->thread->tid));
+	DATA_COLUMN(table, "depth", count_cell(call->depth));
+	DATA_COLUMN(table, "handle",
+		    call->handle ? address_cell(call->handle->address) : UNKNOWN_CELL);
+	DATA_COLUMN(table, "start_ns", time_cell(call->start_ns, !call->is_logged));
+	TEXT_COLUMN(table, "start (s)", 12, start_seconds_cell(call));
+	TEXT_COLUMN(table, "thread", 8,
+		    call->thread->tid ? count_cell(call->thread->tid) : text_cell(""));
+	COLUMN(table, "duration_ns", "time", 8, duration_cell(call));
+	JSON_COLUMN(table, "device_ns", device_time_cell(call->device_ns));
+	CSV_COLUMN(table, "args", arguments_cell(call));
+	JSON_COLUMN(table, "args", inputs_cell(call));
+	JSON_COLUMN(table, "updated", updated_cell(call));
+	JSON_COLUMN(table, "result", result_cell(call));
+	DATA_COLUMN(table, "ended", text_cell(call->is_logged ? NULL : endings[call->ending]));
+	JSON_COLUMN(table, "count", call->count > 1 ? count_cell(call->count) : ABSENT_CELL);
+	DATA_COLUMN(table, "query", flag_cell(call->is_query));
+	JSON_COLUMN(table, "may_be_cut", flag_cell(call->may_be_cut));
+	JSON_COLUMN(table, "nan", nan_cell(call));
+	JSON_COLUMN(table, "data",
+		    call->operand_file ? text_cell(call->operand_file->path) : ABSENT_CELL);
+	JSON_COLUMN(table, "threads",
+		    call->operand_file ? nonzero_cell((uint32_t)call->operand_file->threads)
+				       : ABSENT_CELL);
+	JSON_COLUMN(table, "site", json_cell(place_json(call, call_site(call))));
+	JSON_COLUMN(table, "stack", shows_stack(call) ? json_cell(stack_json(call)) : ABSENT_CELL);
+	CSV_COLUMN(table, "site_object", path_cell(call->site_object));
+	CSV_COLUMN(table, "site_offset", site_offset_cell(call));
+	CSV_COLUMN(table, "count", count_cell(call->count));
+	CSV_COLUMN(table, "device_ns", device_time_cell(call->device_ns));
+	LAST_TEXT_COLUMN(table, "call", print_call_text(table->out, &table->style, call));
 }
 
+struct call_printer {
+	struct selection *selection;
+	struct table table;
+};
+
+/* The JSON is not one array but an object on each line, so that a reader can stream it. */
 static void print_call(void *context, struct call *call)
 {
-	struct view *view = context;
-	if (call->count == 0 || !selection_has(&view->selection, call))
+	struct call_printer *printer = context;
+	struct table *table = &printer->table;
+	if (call->count == 0 || !selection_has(printer->selection, call))
 		return;
-	if (view->format == FORMAT_JSON)
-		print_json(view, call);
-	else if (view->format == FORMAT_CSV)
-		print_csv(view, call);
-	else
-		print_text(view, call);
+	if (table->format == FORMAT_JSON) {
+		json_print(table->out, row_json(describe_call, NULL, call));
+		fputc_unlocked('\n', table->out);
+		return;
+	}
+	table_print_row(table, call);
+	if (table->format == FORMAT_TEXT && shows_stack(call))
+		print_stack_text(table, call);
 }
 
 void view_calls(struct view *view, struct inputs *inputs)
 {
-	if (view->format == FORMAT_CSV)
-		fputs("name,symbol,library,pid,tid,depth,handle,start_ns,duration_ns,args,ended,"
-		      "query,site_object,site_offset,count,device_ns\n",
-		      view->out);
-	else if (view->format == FORMAT_TEXT)
-		fprintf(view->out, "%s%12s %8s %8s  %s%s\n", view->style.heading, "start (s)",
-			"thread", "time", "call", view->style.reset);
-	/* A bar would get in among the calls on a terminal, or those that a pager shows. */
+	struct call_printer printer = {&view->selection, table_of(view, describe_call, NULL)};
+	table_print_headings(&printer.table);
+	/* On a terminal, or through a pager, a progress bar would be mixed up with the calls. */
 	bool to_file = lseek(fileno(view->out), 0, SEEK_CUR) >= 0 && !isatty(fileno(view->out));
-	inputs_read_in_order(inputs, print_call, view, to_file);
+	inputs_read_in_order(inputs, print_call, &printer, to_file);
 }

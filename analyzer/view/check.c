@@ -1,11 +1,11 @@
 #include "view/check.h"
 
-#include "base/json.h"
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
 #include "model/sites.h"
 #include "view/places.h"
+#include "view/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,11 +36,6 @@ char *finding_command(const struct view *view, const struct finding *finding)
 	return command;
 }
 
-static const char *site_of(const struct finding *finding)
-{
-	return finding_call(finding) ? call_site_text(finding_call(finding)) : NULL;
-}
-
 static void print_call_line(FILE *out, const char *label, const struct finding *finding)
 {
 	const struct call *call = &finding->example.call;
@@ -56,7 +51,7 @@ static void print_call_line(FILE *out, const char *label, const struct finding *
 static void print_place(FILE *out, const struct finding *finding)
 {
 	const struct call *call = &finding->example.call;
-	const char *site = site_of(finding);
+	const char *site = call_site_text(call);
 	fprintf(out, LABEL, "from");
 	if (site) {
 		print_plain(out, site);
@@ -125,66 +120,86 @@ void print_findings_text(const struct view *view, const struct finding_list *lis
 			view->style.faint, list->count - next, view->style.reset);
 }
 
-static void add_call_members(cJSON *object, const struct view *view, const struct finding *finding)
+static struct cell pid_cell(const struct finding *finding)
 {
-	const struct call *call = &finding->example.call;
-	const struct routine *routine = call->function->routine;
-	char *command = finding_command(view, finding);
-	json_add(object, "name", json_text(routine->name));
-	if (finding->number)
-		json_add(object, "call", json_count(finding->number));
-	if (command)
-		json_add(object, "command", json_text(command));
-	json_add(object, "args", json_shape_arguments(routine, call->inputs));
-	json_add(object, "site", json_text(site_of(finding)));
-	add_stack_json(object, call);
-	json_add(object, "depth", json_count(call->depth));
-	if (finding->process)
-		json_add(object, "tid", json_count(call->thread->tid));
-	if (call->handle)
-		json_add(object, "handle", json_address(call->handle->address));
-	free(command);
+	return finding->process ? count_cell(finding->process->pid) : ABSENT_CELL;
+}
+
+/* An example from a log has no process, and so no thread. */
+static struct cell tid_cell(const struct finding *finding)
+{
+	const struct call *call = finding_call(finding);
+	return call && finding->process ? count_cell(call->thread->tid) : ABSENT_CELL;
+}
+
+static struct cell name_cell(const struct call *call)
+{
+	return call ? text_cell(call->function->routine->name) : ABSENT_CELL;
+}
+
+static struct cell arguments_cell(const struct call *call)
+{
+	return call ? json_cell(json_shape_arguments(call->function->routine, call->inputs))
+		    : ABSENT_CELL;
+}
+
+static struct cell site_cell(const struct call *call)
+{
+	return call ? text_cell(call_site_text(call)) : ABSENT_CELL;
+}
+
+static struct cell stack_cell(const struct call *call)
+{
+	return call ? optional(json_cell(stack_json(call))) : ABSENT_CELL;
+}
+
+static struct cell depth_cell(const struct call *call)
+{
+	return call ? count_cell(call->depth) : ABSENT_CELL;
+}
+
+static struct cell handle_cell(const struct call *call)
+{
+	return call && call->handle ? address_cell(call->handle->address) : ABSENT_CELL;
+}
+
+static void describe_finding(struct table *table, const void *row)
+{
+	const struct finding *finding = row;
+	const struct view *view = table->context;
+	DATA_COLUMN(table, "kind", text_cell(finding->kind->id));
+	DATA_COLUMN(table, "severity", text_cell(severity_name(finding->severity)));
+	DATA_COLUMN(table, "message", text_cell(finding->message));
+	JSON_COLUMN(table, "count", count_cell(finding->count));
+	JSON_COLUMN(table, "cost_ns", optional(time_cell(finding->cost_ns, false)));
+	JSON_COLUMN(table, "pid", pid_cell(finding));
+	DATA_COLUMN(table, "name", name_cell(finding_call(finding)));
+	DATA_COLUMN(table, "call", optional(nonzero_cell(finding->number)));
+	CSV_COLUMN(table, "count", count_cell(finding->count));
+	CSV_COLUMN(table, "pid", pid_cell(finding));
+	JSON_COLUMN(table, "command", optional(owned_text_cell(finding_command(view, finding))));
+	JSON_COLUMN(table, "args", arguments_cell(finding_call(finding)));
+	DATA_COLUMN(table, "site", site_cell(finding_call(finding)));
+	CSV_COLUMN(table, "command", owned_text_cell(finding_command(view, finding)));
+	JSON_COLUMN(table, "stack", stack_cell(finding_call(finding)));
+	JSON_COLUMN(table, "depth", depth_cell(finding_call(finding)));
+	JSON_COLUMN(table, "tid", tid_cell(finding));
+	JSON_COLUMN(table, "handle", handle_cell(finding_call(finding)));
+}
+
+static void print_table(const struct view *view, const struct finding_list *list)
+{
+	struct table table = table_of(view, describe_finding, view);
+	table_print_headings(&table);
+	for (size_t i = 0; i < list->count; i++)
+		table_print_row(&table, list->items[i]);
 }
 
 void print_findings_member(const struct view *view, const struct finding_list *list)
 {
 	fputs("\"findings\":[", view->out);
-	for (size_t i = 0; i < list->count; i++) {
-		const struct finding *finding = list->items[i];
-		cJSON *object = cJSON_CreateObject();
-		json_add(object, "kind", json_text(finding->kind->id));
-		json_add(object, "severity", json_text(severity_name(finding->severity)));
-		json_add(object, "message", json_text(finding->message));
-		json_add(object, "count", json_count(finding->count));
-		if (finding->cost_ns)
-			json_add(object, "cost_ns", json_count(finding->cost_ns));
-		if (finding->process)
-			json_add(object, "pid", json_count(finding->process->pid));
-		if (finding_call(finding))
-			add_call_members(object, view, finding);
-		json_print_element(view->out, i, object);
-	}
+	print_table(view, list);
 	fputs(list->count ? "\n]" : "]", view->out);
-}
-
-static void print_csv(const struct view *view, const struct finding_list *list)
-{
-	FILE *out = view->out;
-	fputs("kind,severity,message,name,call,count,pid,site,command\n", out);
-	for (size_t i = 0; i < list->count; i++) {
-		const struct finding *finding = list->items[i];
-		const struct call *call = finding_call(finding);
-		char *command = finding_command(view, finding);
-		fprintf(out, "%s,%s", finding->kind->id, severity_name(finding->severity));
-		print_next_csv_cell(out, finding->message);
-		print_next_csv_cell(out, call ? call->function->routine->name : NULL);
-		fprintf(out, ",%.0" PRIu64 ",%" PRIu64 ",%.0" PRIu32, finding->number,
-			finding->count, finding->process ? finding->process->pid : 0);
-		print_next_csv_cell(out, site_of(finding));
-		print_next_csv_cell(out, command);
-		fputc('\n', out);
-		free(command);
-	}
 }
 
 void view_check(struct view *view, struct inputs *inputs)
@@ -199,14 +214,15 @@ void view_check(struct view *view, struct inputs *inputs)
 		print_findings_member(view, list);
 		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
-		print_csv(view, list);
+		print_table(view, list);
 	} else if (list->count == 0) {
 		fputs("No findings.\n", view->out);
 	} else {
 		print_findings_text(view, list, 0);
 	}
 	view->has_failed = list->count > 0 && list->items[0]->severity == SEVERITY_ERROR;
-	/* Only the functions of findings were held against --select. */
+	/* Only the findings' calls were compared with --select, so do not warn that nothing
+	 * matched. */
 	view->selection.has_matched = true;
 	finding_list_free(&findings.list);
 }

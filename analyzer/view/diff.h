@@ -11,8 +11,6 @@ struct diff_report {
 	struct system_changes system;
 };
 
-void print_diff_text(const struct view *view, const struct diff_report *report);
-void print_diff_json(const struct view *view, const struct diff_report *report);
-void print_diff_csv(const struct view *view, const struct diff_report *report);
+void print_diff(const struct view *view, const struct diff_report *report);
 
 #endif

@@ -1,5 +1,6 @@
 #include "view/places.h"
 
+#include "common/base/allocate.h"
 #include "model/sites.h"
 
 cJSON *place_json(const struct call *call, struct code_address address)
@@ -16,11 +17,12 @@ cJSON *place_json(const struct call *call, struct code_address address)
 	return object;
 }
 
-void add_stack_json(cJSON *object, const struct call *call)
+cJSON *stack_json(const struct call *call)
 {
 	if (!call->stack)
-		return;
-	cJSON *stack = json_add(object, "stack", cJSON_CreateArray());
+		return NULL;
+	cJSON *stack = checked(cJSON_CreateArray());
 	for (size_t i = 0; i < call->stack->count; i++)
 		cJSON_AddItemToArray(stack, place_json(call, call->stack->frames[i]));
+	return stack;
 }

@@ -6,7 +6,7 @@
 
 cJSON *place_json(const struct call *call, struct code_address address);
 
-/* Adds nothing unless the program's stack was kept. */
-void add_stack_json(cJSON *object, const struct call *call);
+/* The program's stack at the call, or NULL if it was not recorded. */
+cJSON *stack_json(const struct call *call);
 
 #endif

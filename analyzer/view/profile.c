@@ -1,7 +1,7 @@
 #include "view/profile.h"
 
 #include "base/message.h"
-#include "common/base/safe_text.h"
+#include "common/base/allocate.h"
 #include "common/call/call_text.h"
 #include "common/call/profile_text.h"
 #include "view/caveats.h"
@@ -50,7 +50,7 @@ void shown_profile_release(struct shown_profile *shown)
 	rank_profile_release(&shown->ranks);
 }
 
-/* Threads overlap, so their sum is no share of the wall time. */
+/* This uses the busiest thread. Threads overlap, so their sum could exceed the wall time. */
 static double wall_share(const struct profile *profile, const struct inputs *inputs)
 {
 	uint64_t wall_ns = longest_host_wall_ns(inputs);
@@ -106,31 +106,77 @@ bool print_profile_text(const struct view *view, const struct shown_profile *sho
 	return has_left_out;
 }
 
-static cJSON *node_json(const struct rank_profile *ranks, const struct profile_node *node)
+static void print_path(FILE *out, const struct profile_node *node)
 {
-	cJSON *object = cJSON_CreateObject();
-	json_add(object, "name", json_text(node->key.name));
-	json_add(object, "calls", json_count(node->calls));
-	json_add(object, "total_ns", json_time(node->total_ns, node->is_measured));
-	json_add(object, "self_ns",
-		 json_time(profile_self_ns(node), node->is_measured || node->total_ns));
-	json_add_device_time(object, node->device_ns);
-	if (node->worker_ns)
-		json_add(object, "worker_ns", json_count(node->worker_ns));
+	if (node->parent->parent) {
+		print_path(out, node->parent);
+		fputs(" > ", out);
+	}
+	fputs(node->key.name, out);
 	if (node->key.kernel)
-		json_add(object, "kernel", json_text(node->key.kernel));
-	if (node->key.is_query)
-		json_add(object, "query", cJSON_CreateTrue());
-	if (node->is_group)
-		json_add(object, "group", cJSON_CreateTrue());
-	if (node->unreturned_calls)
-		json_add(object, "unreturned_calls", json_count(node->unreturned_calls));
-	if (ranks->parts)
-		json_add(object, "ranks", spread_json(rank_profile_spread(ranks, node)));
-	cJSON *children = json_add(object, "children", cJSON_CreateArray());
+		fprintf(out, " %s", node->key.kernel);
+}
+
+char *profile_path_text(const struct profile_node *node)
+{
+	struct memstream path;
+	print_path(memstream_open(&path), node);
+	return memstream_close(&path);
+}
+
+static unsigned depth_of(const struct profile_node *node)
+{
+	unsigned depth = 0;
+	for (const struct profile_node *above = node->parent; above->parent; above = above->parent)
+		depth++;
+	return depth;
+}
+
+struct cell profile_self_cell(const struct profile_node *node)
+{
+	return time_cell(profile_self_ns(node), node->is_measured || node->total_ns);
+}
+
+static struct cell ranks_cell(const struct rank_profile *ranks, const struct profile_node *node)
+{
+	return ranks->parts ? json_cell(spread_json(rank_profile_spread(ranks, node)))
+			    : ABSENT_CELL;
+}
+
+static row_describer describe_node;
+
+static struct cell children_cell(const struct rank_profile *ranks, const struct profile_node *node)
+{
+	cJSON *children = checked(cJSON_CreateArray());
 	for (size_t i = 0; i < node->child_count; i++)
-		cJSON_AddItemToArray(children, node_json(ranks, node->children[i]));
-	return object;
+		cJSON_AddItemToArray(children, row_json(describe_node, ranks, node->children[i]));
+	return json_cell(children);
+}
+
+/* JSON nests the nodes, while CSV gives each its depth and its path. */
+static void describe_node(struct table *table, const void *row)
+{
+	const struct profile_node *node = row;
+	const struct rank_profile *ranks = table->context;
+	DATA_COLUMN(table, "name", text_cell(node->key.name));
+	CSV_COLUMN(table, "depth", count_cell(depth_of(node)));
+	DATA_COLUMN(table, "calls", count_cell(node->calls));
+	DATA_COLUMN(table, "total_ns", time_cell(node->total_ns, node->is_measured));
+	DATA_COLUMN(table, "self_ns", profile_self_cell(node));
+	JSON_COLUMN(table, "device_ns", device_time_cell(node->device_ns));
+	JSON_COLUMN(table, "worker_ns", optional(time_cell(node->worker_ns, false)));
+	JSON_COLUMN(table, "kernel", optional(text_cell(node->key.kernel)));
+	DATA_COLUMN(table, "query", flag_cell(node->key.is_query));
+	JSON_COLUMN(table, "group", flag_cell(node->is_group));
+	JSON_COLUMN(table, "unreturned_calls", optional(nonzero_cell(node->unreturned_calls)));
+	JSON_COLUMN(table, "ranks", ranks_cell(ranks, node));
+	JSON_COLUMN(table, "children", children_cell(ranks, node));
+	CSV_COLUMN(table, "path", owned_text_cell(profile_path_text(node)));
+	CSV_COLUMN(table, "device_ns", device_time_cell(node->device_ns));
+	if (ranks->parts && table->format == FORMAT_CSV) {
+		struct spread spread = node ? rank_profile_spread(ranks, node) : (struct spread){0};
+		describe_spread(table, &spread);
+	}
 }
 
 void print_profile_members(FILE *out, const struct shown_profile *shown,
@@ -151,74 +197,26 @@ void print_profile_members(FILE *out, const struct shown_profile *shown,
 	}
 	fputs("\"profile\":[", out);
 	for (size_t i = 0; i < shown->tree->root.child_count; i++)
-		json_print_element(out, i, node_json(&shown->ranks, shown->tree->root.children[i]));
+		json_print_element(
+			out, i,
+			row_json(describe_node, &shown->ranks, shown->tree->root.children[i]));
 	fputs("\n]", out);
 	print_caveats_member(out, inputs);
 }
 
-static void print_rows_under(FILE *out, const struct rank_profile *ranks,
-			     const struct profile_node *parent,
-			     void (*start_row)(FILE *out, const struct profile_node *node))
+static void print_rows_under(struct table *table, const struct profile_node *parent)
 {
 	for (size_t i = 0; i < parent->child_count; i++) {
-		const struct profile_node *node = parent->children[i];
-		start_row(out, node);
-		print_time_cell(out, node->device_ns, false);
-		if (ranks->parts)
-			print_spread_cells(out, rank_profile_spread(ranks, node));
-		fputc('\n', out);
-		print_rows_under(out, ranks, node, start_row);
+		table_print_row(table, parent->children[i]);
+		print_rows_under(table, parent->children[i]);
 	}
 }
 
-void print_profile_rows(FILE *out, const struct shown_profile *shown,
-			void (*start_row)(FILE *out, const struct profile_node *node))
+static void print_csv(const struct view *view, const struct shown_profile *shown)
 {
-	print_rows_under(out, &shown->ranks, &shown->tree->root, start_row);
-}
-
-static void print_path(FILE *out, const struct profile_node *node)
-{
-	if (node->parent->parent) {
-		print_path(out, node->parent);
-		fputs(" > ", out);
-	}
-	fputs(node->key.name, out);
-	if (node->key.kernel)
-		fprintf(out, " %s", node->key.kernel);
-}
-
-void print_path_cell(FILE *out, const struct profile_node *node)
-{
-	struct memstream path;
-	print_path(memstream_open(&path), node);
-	memstream_to_csv_cell(&path, out);
-}
-
-void print_count_cells(FILE *out, const struct profile_node *node)
-{
-	fprintf(out, ",%" PRIu64, node->calls);
-	print_time_cell(out, node->total_ns, node->is_measured);
-	print_time_cell(out, profile_self_ns(node), node->is_measured || node->total_ns);
-}
-
-static void start_csv_row(FILE *out, const struct profile_node *node)
-{
-	unsigned depth = 0;
-	for (const struct profile_node *above = node->parent; above->parent; above = above->parent)
-		depth++;
-	print_csv_cell(out, node->key.name);
-	fprintf(out, ",%u", depth);
-	print_count_cells(out, node);
-	fprintf(out, ",%d,", node->key.is_query);
-	print_path_cell(out, node);
-}
-
-static void print_csv(FILE *out, const struct shown_profile *shown)
-{
-	fprintf(out, "name,depth,calls,total_ns,self_ns,query,path,device_ns%s\n",
-		shown->ranks.parts ? SPREAD_CSV_HEADINGS : "");
-	print_profile_rows(out, shown, start_csv_row);
+	struct table table = table_of(view, describe_node, &shown->ranks);
+	table_print_headings(&table);
+	print_rows_under(&table, &shown->tree->root);
 	char *missing = missing_ranks_text(&shown->ranks.balance);
 	if (*missing && shown->ranks.parts)
 		print_message("ranks with no trace among the inputs are left out: %s", missing);
@@ -237,7 +235,7 @@ void view_profile(struct view *view, struct inputs *inputs)
 		print_profile_members(view->out, &shown, inputs);
 		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
-		print_csv(view->out, &shown);
+		print_csv(view, &shown);
 		warn_of_caveats(inputs);
 	} else if (print_profile_text(view, &shown, inputs, ROW_LIMIT)) {
 		fprintf(view->out, "%sThe cheapest rows are left out; --all shows them.%s\n",

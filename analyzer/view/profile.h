@@ -3,6 +3,7 @@
 #define DIAGTRACE_VIEW_PROFILE_H
 
 #include "model/rank_profile.h"
+#include "view/cell.h"
 #include "view/view.h"
 
 void view_profile(struct view *view, struct inputs *inputs);
@@ -10,20 +11,20 @@ void view_profile(struct view *view, struct inputs *inputs);
 struct shown_profile {
 	struct profile profile;
 	struct rank_profile ranks;
-	struct profile_tree reshaped;
-	const struct profile_tree *tree; /* flat, folded or as it was called, as the view asks */
+	struct profile_tree reshaped;	 /* flattened, or with recursion collapsed */
+	const struct profile_tree *tree; /* the one to show: `profile.tree`, or `reshaped` */
 };
 
 struct shown_profile shown_profile_of(struct view *view, const struct inputs *inputs);
 
-/* A call_sink. It takes the calls' tallies. */
+/* A call_sink. It uses each call's `consumer_data`, so no other sink of that reading may. */
 void shown_profile_add(void *context, struct call *call);
 
 void shown_profile_finish(struct shown_profile *shown, const struct view *view);
 void shown_profile_release(struct shown_profile *shown);
 
-/* What a row's time is a share of: the wall time, once for each rank. It is 0 if the rows add up
- * threads that may overlap, or include a log, since their times are then no share of the run. */
+/* The time that percentages are relative to: the wall time, multiplied by the number of ranks. It
+ * is 0 if that would mislead, because the rows add up threads that may overlap or include a log. */
 uint64_t profile_run_ns(const struct profile *profile, const struct balance *balance,
 			const struct inputs *inputs);
 
@@ -35,13 +36,9 @@ bool print_profile_text(const struct view *view, const struct shown_profile *sho
 void print_profile_members(FILE *out, const struct shown_profile *shown,
 			   const struct inputs *inputs);
 
-/* A row for each node, before its children's. It ends with the device time and the spread. */
-void print_profile_rows(FILE *out, const struct shown_profile *shown,
-			void (*start_row)(FILE *out, const struct profile_node *node));
+/* As in dgesv > dgetrf > dgemm. The caller frees it. */
+char *profile_path_text(const struct profile_node *node);
 
-void print_path_cell(FILE *out, const struct profile_node *node);
-
-/* Calls, total and self, each after a comma. */
-void print_count_cells(FILE *out, const struct profile_node *node);
+struct cell profile_self_cell(const struct profile_node *node);
 
 #endif

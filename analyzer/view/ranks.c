@@ -1,13 +1,12 @@
 #include "view/ranks.h"
 
+#include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
-#include "view/view.h"
 
 #include <stdlib.h>
 
 #define LONGEST_RANK_LIST 60
-#define COLUMNS " %9s %8s %8s %7s"
 
 static void print_range(FILE *out, uint64_t first, uint64_t end)
 {
@@ -76,39 +75,67 @@ void print_balance_text(FILE *out, const struct balance *balance)
 	free(missing);
 }
 
+/* A spread has no slowest rank if no rank made the call. Its other members then mean nothing. */
+static struct cell spread_time_cell(const struct spread *spread, uint64_t ns)
+{
+	return spread->slowest ? time_cell(ns, true) : UNKNOWN_CELL;
+}
+
+/* In text, a bare 0 shows that some rank never made the call. */
+static struct cell least_time_cell(const struct spread *spread, enum format format)
+{
+	if (format == FORMAT_TEXT && spread->slowest && spread->min_ns == 0)
+		return count_cell(0);
+	return spread_time_cell(spread, spread->min_ns);
+}
+
+static struct cell slowest_rank_cell(const struct spread *spread, enum format format)
+{
+	if (!spread->slowest)
+		return UNKNOWN_CELL;
+	return format == FORMAT_TEXT
+		       ? owned_text_cell(format_text("r%" PRId32, spread->slowest->rank))
+		       : count_cell(spread->slowest->rank);
+}
+
+void describe_spread(struct table *table, const void *row)
+{
+	const struct spread *spread = row;
+	NAMED_COLUMN(table, "min_ns", "rank_min_ns", "rank min", 9,
+		     least_time_cell(spread, table->format));
+	NAMED_COLUMN(table, "mean_ns", "rank_mean_ns", "mean", 8,
+		     spread_time_cell(spread, spread->mean_ns));
+	NAMED_COLUMN(table, "max_ns", "rank_max_ns", "max", 8,
+		     spread_time_cell(spread, spread->max_ns));
+	COLUMN(table, "slowest_rank", "max on", 7, slowest_rank_cell(spread, table->format));
+}
+
+cJSON *spread_json(struct spread spread)
+{
+	return spread.slowest ? row_json(describe_spread, NULL, &spread) : cJSON_CreateNull();
+}
+
+static void print_spread_text(FILE *out, const struct spread *spread_or_headings)
+{
+	struct table table = {.out = out, .format = FORMAT_TEXT, .describe = describe_spread};
+	fputc(' ', out);
+	table_print_cells(&table, spread_or_headings);
+}
+
 static void print_columns(FILE *out, const void *ranks, const struct profile_node *node)
 {
 	struct spread spread = rank_profile_spread(ranks, node);
-	if (!spread.slowest) {
-		fprintf(out, COLUMNS, "-", "-", "-", "-");
-		return;
-	}
-	char rank[16];
-	snprintf(rank, sizeof rank, "r%" PRId32, spread.slowest->rank);
-	fprintf(out, COLUMNS, spread.min_ns ? duration_text(spread.min_ns).text : "0",
-		duration_text(spread.mean_ns).text, duration_text(spread.max_ns).text, rank);
+	print_spread_text(out, &spread);
 }
 
 static void print_headings(FILE *out)
 {
-	fprintf(out, COLUMNS, "rank min", "mean", "max", "max on");
+	print_spread_text(out, NULL);
 }
 
 struct profile_columns spread_columns(const struct rank_profile *ranks)
 {
 	return (struct profile_columns){print_headings, print_columns, ranks};
-}
-
-cJSON *spread_json(struct spread spread)
-{
-	if (!spread.slowest)
-		return cJSON_CreateNull();
-	cJSON *object = cJSON_CreateObject();
-	json_add(object, "min_ns", json_count(spread.min_ns));
-	json_add(object, "mean_ns", json_count(spread.mean_ns));
-	json_add(object, "max_ns", json_count(spread.max_ns));
-	json_add(object, "slowest_rank", json_count(spread.slowest->rank));
-	return object;
 }
 
 cJSON *balance_json(const struct balance *balance)
@@ -129,13 +156,4 @@ cJSON *balance_json(const struct balance *balance)
 		json_add_device_time(rank, balance->ranks[i].device_ns);
 	}
 	return object;
-}
-
-void print_spread_cells(FILE *out, struct spread spread)
-{
-	if (spread.slowest)
-		fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRId32, spread.min_ns,
-			spread.mean_ns, spread.max_ns, spread.slowest->rank);
-	else
-		fputs(",,,,", out);
 }

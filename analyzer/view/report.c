@@ -1,6 +1,5 @@
 #include "view/report.h"
 
-#include "common/base/safe_text.h"
 #include "view/bench.h"
 #include "view/caveats.h"
 #include "view/check.h"
@@ -72,72 +71,127 @@ static void print_json(const struct view *view, const struct report *report,
 	fputs(",\n", view->out);
 	print_profile_members(view->out, &report->profile, inputs);
 	fputs(",\n", view->out);
-	print_bench_members(view->out, &report->lines, view->top);
+	print_bench_members(view, &report->lines);
 	fputs(",\n", view->out);
 	print_findings_member(view, &report->findings.list);
 	fputs("}\n", view->out);
 }
 
-static void start_profile_row(FILE *out, const struct profile_node *node)
+/* The report's CSV is one table for all its sections. A row sets only the members that it has. */
+struct csv_row {
+	const char *section;
+	const char *key;
+	const char *value;
+	struct cell calls;
+	struct cell total;
+	struct cell self;
+	uint64_t device_ns;
+	struct spread spread;
+};
+
+static void describe_csv_row(struct table *table, const void *item)
 {
-	fputs("profile,", out);
-	print_path_cell(out, node);
-	fprintf(out, ",%s", node->key.is_query ? "query" : "");
-	print_count_cells(out, node);
+	const struct csv_row *row = item;
+	const struct rank_profile *ranks = table->context;
+	CSV_COLUMN(table, "section", text_cell(row->section));
+	CSV_COLUMN(table, "key", text_cell(row->key));
+	CSV_COLUMN(table, "value", text_cell(row->value));
+	CSV_COLUMN(table, "calls", row->calls);
+	CSV_COLUMN(table, "total_ns", row->total);
+	CSV_COLUMN(table, "self_ns", row->self);
+	CSV_COLUMN(table, "device_ns", device_time_cell(row->device_ns));
+	if (ranks->parts)
+		describe_spread(table, table->is_heading ? NULL : &row->spread);
 }
 
-static void print_balance_rows(FILE *out, const struct balance *balance)
+static void print_fact_row(void *table, const struct system_row *fact)
 {
-	fputs("ranks,traced,,,,,", out);
-	print_spread_cells(out, balance->traced);
-	if (balance->device.max_ns > 0) {
-		fputs("\nranks,device,,,,,", out);
-		print_spread_cells(out, balance->device);
-	}
+	table_print_row(table, &(struct csv_row){.section = fact->section,
+						 .key = fact->key,
+						 .value = fact->value});
+}
+
+static void print_balance_rows(struct table *table, const struct balance *balance)
+{
 	char *missing = missing_ranks_text(balance);
-	fputs("\nranks,missing", out);
-	print_next_csv_cell(out, missing);
-	fputs(",,,,,,,,\n", out);
+	table_print_row(table, &(struct csv_row){"ranks", "traced", .spread = balance->traced});
+	if (balance->device.max_ns > 0)
+		table_print_row(table,
+				&(struct csv_row){"ranks", "device", .spread = balance->device});
+	table_print_row(table, &(struct csv_row){"ranks", "missing", .value = missing});
 	free(missing);
+}
+
+static void print_profile_rows(struct table *table, const struct rank_profile *ranks,
+			       const struct profile_node *parent)
+{
+	for (size_t i = 0; i < parent->child_count; i++) {
+		const struct profile_node *node = parent->children[i];
+		char *path = profile_path_text(node);
+		struct csv_row row = {
+			.section = "profile",
+			.key = path,
+			.value = node->key.is_query ? "query" : NULL,
+			.calls = count_cell(node->calls),
+			.total = time_cell(node->total_ns, node->is_measured),
+			.self = profile_self_cell(node),
+			.device_ns = node->device_ns,
+		};
+		if (ranks->parts)
+			row.spread = rank_profile_spread(ranks, node);
+		table_print_row(table, &row);
+		free(path);
+		print_profile_rows(table, ranks, node);
+	}
+}
+
+static void print_bench_row(struct table *table, const struct bench_entry *entry)
+{
+	char *line = bench_line_text(entry);
+	struct csv_row row = {
+		.section = "bench",
+		.key = entry->shape->routine->name,
+		.value = line,
+		.calls = count_cell(entry->totals.calls),
+		.total = time_cell(entry->totals.total_ns, !entry->shape->is_logged),
+		.device_ns = entry->totals.device_ns,
+	};
+	table_print_row(table, &row);
+	free(line);
+}
+
+static void print_finding_row(struct table *table, const struct finding *finding)
+{
+	struct csv_row row = {
+		.section = severity_name(finding->severity),
+		.key = finding->kind->id,
+		.value = finding->message,
+		.calls = count_cell(finding->count),
+	};
+	table_print_row(table, &row);
 }
 
 static void print_csv(const struct view *view, const struct report *report,
 		      const struct inputs *inputs)
 {
-	FILE *out = view->out;
+	const struct rank_profile *ranks = &report->profile.ranks;
+	struct table table = table_of(view, describe_csv_row, ranks);
 	warn_of_caveats(inputs);
+	table_print_headings(&table);
 	cJSON *system = system_json(inputs);
-	bool has_spreads = report->profile.ranks.parts;
-	const char *row_end = has_spreads ? ",,,,\n" : "\n";
-	fprintf(out, "section,key,value,calls,total_ns,self_ns,device_ns%s\n",
-		has_spreads ? SPREAD_CSV_HEADINGS : "");
-	print_system_csv(out, system, has_spreads ? ",,,,,,,,\n" : ",,,,\n");
+	for_each_system_row(system, print_fact_row, &table);
 	cJSON_Delete(system);
-	if (has_spreads)
-		print_balance_rows(out, &report->profile.ranks.balance);
-	print_profile_rows(out, &report->profile, start_profile_row);
-	for (size_t i = 0; i < bench_line_count(&report->lines, view->top); i++) {
-		const struct bench_entry *entry = report->lines.entries[i];
-		fputs("bench,", out);
-		print_csv_cell(out, entry->shape->routine->name);
-		fputc(',', out);
-		print_bench_command_cell(out, entry);
-		fprintf(out, ",%" PRIu64, entry->totals.calls);
-		print_time_cell(out, entry->totals.total_ns, !entry->shape->is_logged);
-		fputc(',', out);
-		print_time_cell(out, entry->totals.device_ns, false);
-		fputs(row_end, out);
-	}
-	for (size_t i = 0; i < report->findings.list.count; i++) {
-		const struct finding *finding = report->findings.list.items[i];
-		fprintf(out, "%s,%s,", severity_name(finding->severity), finding->kind->id);
-		print_csv_cell(out, finding->message);
-		fprintf(out, ",%" PRIu64 ",,,%s", finding->count, row_end);
-	}
+	if (ranks->parts)
+		print_balance_rows(&table, &ranks->balance);
+	print_profile_rows(&table, ranks, &report->profile.tree->root);
+	for (size_t i = 0; i < bench_line_count(&report->lines, view->top); i++)
+		print_bench_row(&table, report->lines.entries[i]);
+	for (size_t i = 0; i < report->findings.list.count; i++)
+		print_finding_row(&table, report->findings.list.items[i]);
 }
 
-/* In text, lines for nested calls would only repeat the top of the profile, so unless some
- * functions are selected the bench lines are of the program's own calls. */
+/* In text, bench lines are given only for the program's own calls, unless --select is used. Lines
+ * for nested calls would just repeat the top of the profile. */
 void view_report(struct view *view, struct inputs *inputs)
 {
 	bool collapses = view_collapses(view);

@@ -1,7 +1,9 @@
 #include "view/scale.h"
 
+#include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
+#include "view/table.h"
 
 #include <math.h>
 #include <string.h>
@@ -39,9 +41,9 @@ static const struct fit *fits_end(const struct scale_report *report)
 	return report->growth.fits + report->growth.fit_count;
 }
 
-static void add_values(cJSON *object, const struct growth *growth, const struct fit *fit)
+static struct cell values_cell(const struct growth *growth, const struct fit *fit)
 {
-	cJSON *values = json_add(object, "values", cJSON_CreateArray());
+	cJSON *values = checked(cJSON_CreateArray());
 	for (size_t i = 0; i < growth->size_count; i++) {
 		if (growth->sizes[i].failure)
 			continue;
@@ -49,25 +51,38 @@ static void add_values(cJSON *object, const struct growth *growth, const struct 
 		json_add(point, "n", cJSON_CreateNumber((double)growth->sizes[i].n));
 		json_add(point, "value", cJSON_CreateNumber(fit_value(growth, fit, i)));
 	}
+	return json_cell(values);
 }
 
-static void add_fit(cJSON *list, const struct scale_report *report, const struct fit *fit)
+static struct cell value_cell(const struct growth *growth, const struct fit *fit, size_t size_index)
 {
-	cJSON *object = json_append_object(list);
-	json_add(object, "name", json_text(fit->series->name));
-	if (metric_of(fit))
-		json_add(object, "metric", json_text(metric_of(fit)));
-	if (fit->series->is_region)
-		json_add(object, "region", cJSON_CreateTrue());
-	if (fit->reason) {
-		json_add(object, "reason", json_text(fit->reason));
-		return;
+	double value = metric_of(fit) ? fit_value(growth, fit, size_index) : NAN;
+	return isfinite(value) ? number_cell(value, "%.15g") : UNKNOWN_CELL;
+}
+
+/* A series that could not be fitted has a `reason` in place of the results. */
+static void describe_fit(struct table *table, const void *row)
+{
+	const struct fit *fit = row;
+	const struct scale_report *report = table->context;
+	const struct growth *growth = &report->growth;
+	DATA_COLUMN(table, "name", text_cell(fit->series->name));
+	DATA_COLUMN(table, "metric", optional(text_cell(metric_of(fit))));
+	JSON_COLUMN(table, "region", flag_cell(fit->series->is_region));
+	DATA_COLUMN(table, "exponent",
+		    fit->reason ? ABSENT_CELL : number_cell(fit->exponent, "%g"));
+	DATA_COLUMN(table, "r2", fit->reason ? ABSENT_CELL : number_cell(fit->r2, "%g"));
+	DATA_COLUMN(table, "gated",
+		    fit->reason ? ABSENT_CELL : boolean_cell(fit_is_gated(report, fit)));
+	DATA_COLUMN(table, "exceeds",
+		    fit->reason ? ABSENT_CELL : boolean_cell(exceeds(report, fit)));
+	DATA_COLUMN(table, "reason", optional(text_cell(fit->reason)));
+	JSON_COLUMN(table, "values", fit->reason ? ABSENT_CELL : values_cell(growth, fit));
+	for (size_t i = 0; i < growth->size_count; i++) {
+		char heading[32];
+		snprintf(heading, sizeof heading, "n_%" PRIu64, growth->sizes[i].n);
+		CSV_COLUMN(table, heading, value_cell(growth, fit, i));
 	}
-	json_add(object, "exponent", cJSON_CreateNumber(fit->exponent));
-	json_add(object, "r2", cJSON_CreateNumber(fit->r2));
-	json_add(object, "gated", cJSON_CreateBool(fit_is_gated(report, fit)));
-	json_add(object, "exceeds", cJSON_CreateBool(exceeds(report, fit)));
-	add_values(object, &report->growth, fit);
 }
 
 cJSON *scale_json(const struct scale_report *report)
@@ -80,7 +95,8 @@ cJSON *scale_json(const struct scale_report *report)
 	cJSON *unfitted = json_add(results, "unfitted", cJSON_CreateArray());
 	for (const struct fit *fit = report->growth.fits; fit < fits_end(report); fit++)
 		if (fit->reason || is_shown(report, fit))
-			add_fit(fit->reason ? unfitted : fits, report, fit);
+			cJSON_AddItemToArray(fit->reason ? unfitted : fits,
+					     row_json(describe_fit, report, fit));
 	cJSON *failures = json_add(results, "failed_runs", cJSON_CreateArray());
 	for (size_t i = 0; i < growth->size_count; i++) {
 		if (!growth->sizes[i].failure)
@@ -92,40 +108,21 @@ cJSON *scale_json(const struct scale_report *report)
 	return results;
 }
 
+static void print_csv(const struct view *view, const struct scale_report *report)
+{
+	struct table table = table_of(view, describe_fit, report);
+	table_print_headings(&table);
+	for (const struct fit *fit = report->growth.fits; fit < fits_end(report); fit++)
+		if (fit->reason || is_shown(report, fit))
+			table_print_row(&table, fit);
+}
+
 static struct short_text number_text(double number)
 {
 	struct short_text result = {""};
 	if (isfinite(number))
 		snprintf(result.text, sizeof result.text, "%.15g", number);
 	return result;
-}
-
-static void print_csv_row(FILE *out, const struct scale_report *report, const struct fit *fit)
-{
-	const struct growth *growth = &report->growth;
-	print_csv_cell(out, fit->series->name);
-	print_next_csv_cell(out, metric_of(fit));
-	if (fit->reason)
-		fputs(",,,,", out);
-	else
-		fprintf(out, ",%g,%g,%d,%d", fit->exponent, fit->r2, fit_is_gated(report, fit),
-			exceeds(report, fit));
-	print_next_csv_cell(out, fit->reason);
-	for (size_t i = 0; i < growth->size_count; i++)
-		fprintf(out, ",%s",
-			metric_of(fit) ? number_text(fit_value(growth, fit, i)).text : "");
-	fputc('\n', out);
-}
-
-static void print_csv(FILE *out, const struct scale_report *report)
-{
-	fputs("name,metric,exponent,r2,gated,exceeds,reason", out);
-	for (size_t i = 0; i < report->growth.size_count; i++)
-		fprintf(out, ",n_%" PRIu64, report->growth.sizes[i].n);
-	fputc('\n', out);
-	for (const struct fit *fit = report->growth.fits; fit < fits_end(report); fit++)
-		if (fit->reason || is_shown(report, fit))
-			print_csv_row(out, report, fit);
 }
 
 static void print_values(FILE *out, const struct growth *growth, const struct fit *fit)
@@ -205,7 +202,7 @@ void print_scale(const struct view *view, const struct scale_report *report)
 		json_print(view->out, scale_json(report));
 		fputc('\n', view->out);
 	} else if (view->format == FORMAT_CSV) {
-		print_csv(view->out, report);
+		print_csv(view, report);
 	} else {
 		print_text(view, report);
 	}

@@ -1,15 +1,20 @@
 #include "view/shapes.h"
 
-#include "base/json.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
 #include "model/shapes.h"
 #include "view/caveats.h"
+#include "view/table.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #define ROW_LIMIT 100
+
+/* Columns that are shown only if some row needs them. */
+struct extra_columns {
+	bool device_in_text;
+	bool pooled_in_csv;
+};
 
 static uint64_t mean_ns(const struct shape *shape)
 {
@@ -21,137 +26,106 @@ static bool is_timed(const struct shape *shape)
 	return shape->total_ns > 0 || !shape->is_logged;
 }
 
-static bool has_returned(const struct shape *shape)
+/* The shortest and longest times are those of calls that returned, and there may be none. */
+static struct cell extreme_cell(const struct shape *shape, uint64_t ns)
 {
-	return shape->min_ns != UINT64_MAX;
+	return shape->min_ns != UINT64_MAX ? time_cell(ns, true) : UNKNOWN_CELL;
 }
 
-static void print_text_row(const struct view *view, const struct shape *shape, bool with_device)
+static char *arguments_text(const struct shape *shape)
 {
-	FILE *out = view->out;
-	fprintf(out, "%10" PRIu64 " %8s %8s %8s %8s ", shape->calls,
-		is_timed(shape) ? duration_text(shape->total_ns).text : "-",
-		is_timed(shape) ? duration_text(mean_ns(shape)).text : "-",
-		has_returned(shape) ? duration_text(shape->min_ns).text : "-",
-		has_returned(shape) ? duration_text(shape->max_ns).text : "-");
-	if (with_device)
-		fprintf(out, "%8s ", shape->device_ns ? duration_text(shape->device_ns).text : "-");
-	double gflops = shape_gflops(shape);
-	if (isnan(gflops))
-		fprintf(out, "%8s  ", "-");
-	else
-		fprintf(out, "%8.2f  ", gflops);
-	fputs(view->style.heading, out);
+	struct memstream text;
+	print_shape_arguments(memstream_open(&text), shape->routine, shape->inputs, 0);
+	return memstream_close(&text);
+}
+
+static void print_shape(FILE *out, const struct text_style *style, const struct shape *shape)
+{
+	fputs(style->heading, out);
 	print_plain(out, shape->routine->name);
-	fprintf(out, "%s ", view->style.reset);
+	fprintf(out, "%s ", style->reset);
 	if (!shape->args_dropped || shape->routine->kernel)
 		print_shape_arguments(out, shape->routine, shape->inputs, shape->varying);
 	if (shape->args_dropped)
 		fprintf(out, "%s%s(other shapes, pooled)%s", shape->routine->kernel ? " " : "",
-			view->style.faint, view->style.reset);
+			style->faint, style->reset);
 	if (shape->is_query)
-		fprintf(out, " %s(workspace query)%s", view->style.faint, view->style.reset);
+		fprintf(out, " %s(workspace query)%s", style->faint, style->reset);
 	if (shape->may_be_cut)
-		fprintf(out, " %s(may be cut short)%s", view->style.faint, view->style.reset);
-	fputc('\n', out);
+		fprintf(out, " %s(may be cut short)%s", style->faint, style->reset);
 }
 
-static void print_text(const struct view *view, const struct shape_table *table, size_t count,
-		       bool with_device)
+static void describe_shape(struct table *table, const void *row)
 {
-	fprintf(view->out, "%s%10s %8s %8s %8s %8s %s%8s  %s%s\n", view->style.heading, "calls",
-		with_device ? "host" : "total", "mean", "min", "max",
-		with_device ? "  device " : "", "GFLOP/s", "shape", view->style.reset);
-	for (size_t i = 0; i < count; i++)
-		print_text_row(view, table->sorted[i], with_device);
-	if (count == table->count)
-		return;
+	const struct shape *shape = row;
+	const struct extra_columns *extra = table->context;
+	const char *total_heading = extra->device_in_text ? "host" : "total";
+	const char *device_heading = extra->device_in_text ? "device" : NULL;
+	const char *pooled_heading = extra->pooled_in_csv ? "pooled" : NULL;
+	DATA_COLUMN(table, "name", text_cell(shape->routine->name));
+	JSON_COLUMN(table, "args", json_cell(json_shape_arguments(shape->routine, shape->inputs)));
+	CSV_COLUMN(table, "args", owned_text_cell(arguments_text(shape)));
+	COLUMN(table, "calls", "calls", 10, count_cell(shape->calls));
+	COLUMN(table, "total_ns", total_heading, 8, time_cell(shape->total_ns, is_timed(shape)));
+	COLUMN(table, "mean_ns", "mean", 8, time_cell(mean_ns(shape), is_timed(shape)));
+	COLUMN(table, "min_ns", "min", 8, extreme_cell(shape, shape->min_ns));
+	COLUMN(table, "max_ns", "max", 8, extreme_cell(shape, shape->max_ns));
+	NAMED_COLUMN(table, "device_ns", NULL, device_heading, 8,
+		     device_time_cell(shape->device_ns));
+	COLUMN(table, "gflops", "GFLOP/s", 8, measure_cell(shape_gflops(shape)));
+	DATA_COLUMN(table, "query", flag_cell(shape->is_query));
+	CSV_COLUMN(table, "device_ns", device_time_cell(shape->device_ns));
+	NAMED_COLUMN(table, "pooled", pooled_heading, NULL, 0, flag_cell(shape->args_dropped));
+	JSON_COLUMN(table, "may_be_cut", flag_cell(shape->may_be_cut));
+	LAST_TEXT_COLUMN(table, "shape", print_shape(table->out, &table->style, shape));
+}
+
+/* One line that adds up the shapes for which the table has no row. */
+static void print_remainder(const struct table *table, const struct shape_table *shapes)
+{
 	uint64_t calls = 0;
 	uint64_t total_ns = 0;
-	for (size_t i = count; i < table->count; i++) {
-		calls += table->sorted[i]->calls;
-		total_ns += table->sorted[i]->total_ns;
+	for (size_t i = table->row_count; i < shapes->count; i++) {
+		calls += shapes->sorted[i]->calls;
+		total_ns += shapes->sorted[i]->total_ns;
 	}
-	fprintf(view->out, "%s%10" PRIu64 " %8s %*s  ... %zu more; --all shows them%s\n",
-		view->style.faint, calls, total_ns ? duration_text(total_ns).text : "-",
-		with_device ? 44 : 35, "", table->count - count, view->style.reset);
-}
-
-static cJSON *shape_json(const struct shape *shape)
-{
-	cJSON *object = cJSON_CreateObject();
-	json_add(object, "name", json_text(shape->routine->name));
-	json_add(object, "args", json_shape_arguments(shape->routine, shape->inputs));
-	json_add(object, "calls", json_count(shape->calls));
-	json_add(object, "total_ns", json_time(shape->total_ns, is_timed(shape)));
-	json_add(object, "mean_ns", json_time(mean_ns(shape), is_timed(shape)));
-	json_add(object, "min_ns",
-		 has_returned(shape) ? json_count(shape->min_ns) : cJSON_CreateNull());
-	json_add(object, "max_ns",
-		 has_returned(shape) ? json_count(shape->max_ns) : cJSON_CreateNull());
-	json_add_device_time(object, shape->device_ns);
-	json_add(object, "gflops", json_measure(shape_gflops(shape)));
-	if (shape->is_query)
-		json_add(object, "query", cJSON_CreateTrue());
-	if (shape->args_dropped)
-		json_add(object, "pooled", cJSON_CreateTrue());
-	if (shape->may_be_cut)
-		json_add(object, "may_be_cut", cJSON_CreateTrue());
-	return object;
-}
-
-static void print_csv_row(FILE *out, const struct shape *shape, bool with_pooled)
-{
-	struct memstream args;
-	print_csv_cell(out, shape->routine->name);
-	fputc(',', out);
-	print_shape_arguments(memstream_open(&args), shape->routine, shape->inputs, 0);
-	memstream_to_csv_cell(&args, out);
-	fprintf(out, ",%" PRIu64, shape->calls);
-	print_time_cell(out, shape->total_ns, is_timed(shape));
-	print_time_cell(out, mean_ns(shape), is_timed(shape));
-	fputc(',', out);
-	if (has_returned(shape))
-		fprintf(out, "%" PRIu64 ",%" PRIu64, shape->min_ns, shape->max_ns);
-	else
-		fputc(',', out);
-	double gflops = shape_gflops(shape);
-	fprintf(out, ",%s,%d", isnan(gflops) ? "" : real_text((float)gflops, true).text,
-		shape->is_query);
-	print_time_cell(out, shape->device_ns, false);
-	fputs(!with_pooled ? "\n" : shape->args_dropped ? ",1\n" : ",0\n", out);
+	fputs(table->style.faint, table->out);
+	int used = fprintf(table->out, "%10" PRIu64 " %8s", calls,
+			   total_ns ? duration_text(total_ns).text : "-");
+	fprintf(table->out, "%*s... %zu more; --all shows them%s\n", table->text_indent - used, "",
+		shapes->count - table->row_count, table->style.reset);
 }
 
 void view_shapes(struct view *view, struct inputs *inputs)
 {
 	bool collapses = view_collapses(view);
-	struct shape_table table = {
+	struct shape_table shapes = {
 		.selection = &view->selection, .pools_reals = collapses, .has_unused_plans = true};
-	inputs_read_totals(inputs, shapes_add, &table);
-	shapes_finish(&table);
+	inputs_read_totals(inputs, shapes_add, &shapes);
+	shapes_finish(&shapes);
 	size_t limit = view->top ? view->top : collapses ? ROW_LIMIT : SIZE_MAX;
-	size_t count = table.count < limit ? table.count : limit;
+	size_t count = shapes.count < limit ? shapes.count : limit;
+
+	struct extra_columns extra = {.device_in_text = inputs_have_device_time(inputs)};
+	for (size_t i = 0; i < count; i++)
+		extra.pooled_in_csv |= shapes.sorted[i]->args_dropped;
+	struct table table = table_of(view, describe_shape, &extra);
+	if (view->format == FORMAT_JSON)
+		fputs("{\"shapes\":[", view->out);
+	table_print_headings(&table);
+	for (size_t i = 0; i < count; i++)
+		table_print_row(&table, shapes.sorted[i]);
 
 	if (view->format == FORMAT_JSON) {
-		fputs("{\"shapes\":[", view->out);
-		for (size_t i = 0; i < count; i++)
-			json_print_element(view->out, i, shape_json(table.sorted[i]));
 		fputs("\n]", view->out);
 		print_caveats_member(view->out, inputs);
 		fputs("}\n", view->out);
 	} else if (view->format == FORMAT_CSV) {
-		bool with_pooled = false;
-		for (size_t i = 0; i < count; i++)
-			with_pooled |= table.sorted[i]->args_dropped;
-		fprintf(view->out,
-			"name,args,calls,total_ns,mean_ns,min_ns,max_ns,gflops,query,device_ns%s\n",
-			with_pooled ? ",pooled" : "");
-		for (size_t i = 0; i < count; i++)
-			print_csv_row(view->out, table.sorted[i], with_pooled);
 		warn_of_caveats(inputs);
 	} else {
-		print_text(view, &table, count, inputs_have_device_time(inputs));
+		if (count < shapes.count)
+			print_remainder(&table, &shapes);
 		print_caveats(view->out, "", inputs);
 	}
-	shapes_release(&table);
+	shapes_release(&shapes);
 }

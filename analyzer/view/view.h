@@ -37,19 +37,6 @@ static inline bool view_collapses(const struct view *view)
 	return view->format == FORMAT_TEXT && !view->shows_all;
 }
 
-/* A comma and a time. 0 stands for a time that a log lacks, unless it was `measured`. */
-static inline void print_time_cell(FILE *out, uint64_t ns, bool measured)
-{
-	fprintf(out, ",%.*" PRIu64, measured, ns);
-}
-
-/* Ends a CSV row with its last cell, which is empty if no device time was measured. */
-static inline void end_row_with_device_time(FILE *out, uint64_t device_ns)
-{
-	print_time_cell(out, device_ns, false);
-	fputc('\n', out);
-}
-
 static inline const char *plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";

@@ -122,6 +122,13 @@ static cJSON *outcome_json(const struct job *job, const struct outcome *outcome,
 	return object;
 }
 
+static void print_time_cell(FILE *out, uint64_t ns, bool is_measured)
+{
+	fputc(',', out);
+	if (ns || is_measured)
+		fprintf(out, "%" PRIu64, ns);
+}
+
 static void print_real_cell(FILE *out, double number)
 {
 	fputc(',', out);

@@ -139,11 +139,6 @@ static int judge(const struct gate *gate, const struct diff_report *report,
 static int compare_and_judge(struct options *options, struct inputs *inputs,
 			     const struct gate *gate)
 {
-	static void (*const printers[])(const struct view *, const struct diff_report *) = {
-		[FORMAT_TEXT] = print_diff_text,
-		[FORMAT_JSON] = print_diff_json,
-		[FORMAT_CSV] = print_diff_csv,
-	};
 	struct view *view = &options->view;
 	/* Opening the output checks it against one set of inputs, so give it the one at risk. */
 	bool names_second = options->output && inputs_include_file(&inputs[AFTER], options->output);
@@ -152,7 +147,7 @@ static int compare_and_judge(struct options *options, struct inputs *inputs,
 	struct diff_report report = {.names = options->operands};
 	compare_runs(&report.comparison, inputs, &view->selection, view_collapses(view));
 	report.system = compare_systems(inputs);
-	printers[view->format](view, &report);
+	print_diff(view, &report);
 	bool is_written = output_close(options);
 	mention_limits(&report, inputs);
 	int status = judge(gate, &report, inputs);

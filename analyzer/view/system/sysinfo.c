@@ -10,6 +10,7 @@
 #include "view/system/hosts_text.h"
 #include "view/system/system.h"
 #include "view/system/text.h"
+#include "view/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -97,6 +98,26 @@ static void print_text(const struct view *view, const cJSON *system)
 		view->style.reset);
 }
 
+static void describe_fact(struct table *table, const void *row)
+{
+	const struct system_row *fact = row;
+	CSV_COLUMN(table, "section", text_cell(fact->section));
+	CSV_COLUMN(table, "key", text_cell(fact->key));
+	CSV_COLUMN(table, "value", text_cell(fact->value));
+}
+
+static void print_csv_row(void *table, const struct system_row *fact)
+{
+	table_print_row(table, fact);
+}
+
+static void print_csv(const struct view *view, const cJSON *system)
+{
+	struct table table = table_of(view, describe_fact, NULL);
+	table_print_headings(&table);
+	for_each_system_row(system, print_csv_row, &table);
+}
+
 static void ignore_call(void *context, struct call *call)
 {
 	(void)context;
@@ -135,8 +156,7 @@ void view_sysinfo(struct view *view, struct inputs *inputs)
 		return;
 	}
 	if (view->format == FORMAT_CSV) {
-		fputs("section,key,value\n", view->out);
-		print_system_csv(view->out, system, "\n");
+		print_csv(view, system);
 	} else {
 		blank_what_varies(system);
 		print_text(view, system);

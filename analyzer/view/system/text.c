@@ -2,7 +2,6 @@
 
 #include "common/base/allocate.h"
 #include "common/base/memstream.h"
-#include "common/base/safe_text.h"
 
 #include <stdlib.h>
 
@@ -31,8 +30,8 @@ char *system_item_text(const cJSON *item)
 	return memstream_close(&text);
 }
 
-static void print_csv_rows(FILE *out, const char *section, const char *key, const cJSON *item,
-			   const char *row_end)
+static void visit_rows(const char *section, const char *key, const cJSON *item,
+		       system_row_visitor *visit, void *context)
 {
 	const cJSON *part;
 	size_t index = 0;
@@ -40,22 +39,16 @@ static void print_csv_rows(FILE *out, const char *section, const char *key, cons
 		char *inner = part->string
 				      ? format_text("%s%s%s", key, *key ? "." : "", part->string)
 				      : format_text("%s%s%zu", key, *key ? "." : "", index++);
-		print_csv_rows(out, section, inner, part, row_end);
+		visit_rows(section, inner, part, visit, context);
 		free(inner);
 	}
-	if (!item->valuestring)
-		return;
-	print_csv_cell(out, section);
-	fputc(',', out);
-	print_csv_cell(out, key);
-	fputc(',', out);
-	print_csv_cell(out, item->valuestring);
-	fputs(row_end, out);
+	if (item->valuestring)
+		visit(context, &(struct system_row){section, key, item->valuestring});
 }
 
-void print_system_csv(FILE *out, const cJSON *system, const char *row_end)
+void for_each_system_row(const cJSON *system, system_row_visitor *visit, void *context)
 {
 	const cJSON *section;
 	cJSON_ArrayForEach(section, system)
-		print_csv_rows(out, section->string, "", section, row_end);
+		visit_rows(section->string, "", section, visit, context);
 }

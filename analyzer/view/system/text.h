@@ -7,7 +7,15 @@
 /* Any item as one line of plain words, not yet escaped. The caller frees it. */
 char *system_item_text(const cJSON *item);
 
-/* A row for each fact: its section, key and value, and then `row_end`. */
-void print_system_csv(FILE *out, const cJSON *system, const char *row_end);
+/* One fact, for CSV. The key of a nested fact is its path, such as 0.version. */
+struct system_row {
+	const char *section;
+	const char *key;
+	const char *value;
+};
+
+typedef void system_row_visitor(void *context, const struct system_row *row);
+
+void for_each_system_row(const cJSON *system, system_row_visitor *visit, void *context);
 
 #endif
