@@ -5,7 +5,7 @@
 #include "common/base/hash_table.h"
 #include "common/base/memstream.h"
 #include "common/base/prefix.h"
-#include "common/probe/parts.h"
+#include "common/base/words.h"
 
 #include <ctype.h>
 #include <limits.h>

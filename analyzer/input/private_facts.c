@@ -5,6 +5,7 @@
 #include "common/base/intern.h"
 #include "common/base/memstream.h"
 #include "common/base/secrets.h"
+#include "common/probe/variables.h"
 #include "input/log/file.h"
 #include "input/trace/command_line.h"
 #include "input/trace/definitions.h"

@@ -1,7 +1,7 @@
 #include "sysinfo/implementation.h"
 
 #include "common/base/allocate.h"
-#include "common/base/count.h"
+#include "common/base/hash_table.h"
 #include "common/base/prefix.h"
 #include "common/probe/library_probe.h"
 #include "sysinfo/library_facts.h"
@@ -9,38 +9,38 @@
 #include <regex.h>
 #include <stdlib.h>
 
-static const struct implementation implementations[] = {
-	{IMPLEMENTATION_OPENBLAS, "OPENBLAS_NUM_THREADS",
-	 "openblas[^/]*/(lib(64)?/)?lib(blas|lapack)|/lib[^/]*openblas"},
-	{IMPLEMENTATION_MKL, "MKL_NUM_THREADS", "/libmkl"},
-	{IMPLEMENTATION_BLIS, "BLIS_NUM_THREADS", "blis[^/]*/(lib(64)?/)?libblas|/libblis"},
-	{IMPLEMENTATION_REFERENCE, NULL,
-	 "/(blas|lapack)(64)?/lib(blas|lapack)(64)?\\.so|"
-	 "/lib(blas|lapack)(64)?\\.so\\.3\\.|"
-	 "/lib(ref|R)(blas|lapack)\\.so"},
-};
-
 static const struct implementation *named_by(const struct fact *fact_or_null)
 {
-	for (size_t i = 0; fact_or_null && i < COUNT(implementations); i++)
-		if (has_prefix(fact_or_null->value, implementations[i].name))
-			return &implementations[i];
+	FOR_EACH_IMPLEMENTATION(known)
+		if (fact_or_null && !known->catch_all &&
+		    has_prefix(fact_or_null->value, catalog_text(known->name)))
+			return known;
 	return NULL;
 }
 
-/* Anchored, so that the time is linear in the path's length. */
-static bool path_matches(const char *path, size_t index)
+/* The catalog's expressions leave out the end of the file's name. The whole is anchored, so that
+ * matching takes time linear in the path's length. */
+static regex_t *compile_paths(const struct implementation *known)
 {
-	static regex_t patterns[COUNT(implementations)];
-	static bool is_compiled[COUNT(implementations)];
+	char *text = format_text("^.*(%s)[^/]*$", catalog_text(known->paths));
+	for (char *space = text; (space = strchr(space, ' '));)
+		*space = '|';
+	regex_t *pattern = allocate(sizeof *pattern);
+	checked(regcomp(pattern, text, REG_EXTENDED | REG_NOSUB) ? NULL : text);
+	free(text);
+	return pattern;
+}
 
-	if (!is_compiled[index]) {
-		char *text = format_text("^.*(%s)[^/]*$", implementations[index].paths);
-		checked(regcomp(&patterns[index], text, REG_EXTENDED | REG_NOSUB) ? NULL : text);
-		free(text);
-		is_compiled[index] = true;
-	}
-	return regexec(&patterns[index], path, 0, NULL, 0) == 0;
+static bool path_matches(const char *path, const struct implementation *known)
+{
+	static struct hash_table patterns;
+
+	if (!known->paths)
+		return false;
+	uint64_t key = hash_word(0, known->paths);
+	if (!hash_table_find(&patterns, key, NULL, NULL))
+		hash_table_add(&patterns, key, compile_paths(known));
+	return regexec(hash_table_find(&patterns, key, NULL, NULL), path, 0, NULL, 0) == 0;
 }
 
 /* Each of the optimised libraries gives a version of its own. So one that gave only LAPACK's is
@@ -54,9 +54,8 @@ const struct implementation *implementation_of(const struct process *process,
 		return named_by(version);
 	if (contents)
 		return named_by(contents);
-	for (size_t i = 0; i < COUNT(implementations); i++)
-		if ((!version || is_reference(&implementations[i])) &&
-		    path_matches(library->path, i))
-			return &implementations[i];
+	FOR_EACH_IMPLEMENTATION(known)
+		if ((!version || known->unoptimised) && path_matches(library->path, known))
+			return known;
 	return NULL;
 }

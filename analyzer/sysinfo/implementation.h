@@ -3,12 +3,7 @@
 #define DIAGTRACE_SYSINFO_IMPLEMENTATION_H
 
 #include "base/process.h"
-
-struct implementation {
-	const char *name;
-	const char *thread_variable; /* NULL for the reference, which has no threads */
-	const char *paths; /* a regular expression for all but the end of the file's name */
-};
+#include "common/catalog/libraries.h"
 
 /* By its version, or else its contents, or else its path. NULL if none of them tells. */
 const struct implementation *implementation_of(const struct process *process,
@@ -16,7 +11,15 @@ const struct implementation *implementation_of(const struct process *process,
 
 static inline bool is_reference(const struct implementation *implementation_or_null)
 {
-	return implementation_or_null && !implementation_or_null->thread_variable;
+	return implementation_or_null && implementation_or_null->unoptimised;
+}
+
+/* NULL if it has none, or is not known. */
+static inline const char *thread_variable_of(const struct implementation *implementation_or_null)
+{
+	return implementation_or_null && implementation_or_null->thread_variable
+		       ? catalog_text(implementation_or_null->thread_variable)
+		       : NULL;
 }
 
 #endif

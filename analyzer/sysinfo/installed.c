@@ -5,7 +5,7 @@
 #include "common/catalog/catalog.h"
 #include "common/catalog/cuda_abi.h"
 #include "common/probe/library_probe.h"
-#include "common/probe/parts.h"
+#include "common/probe/probe.h"
 
 #include <dlfcn.h>
 #include <elfutils/libdwfl.h>

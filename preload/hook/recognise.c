@@ -1,6 +1,6 @@
 #include "hook/recognise.h"
 
-#include "runtime/filter.h"
+#include "common/base/words.h"
 #include "runtime/memory.h"
 
 #include <string.h>
@@ -35,7 +35,7 @@ static bool group_has_soname(unsigned group, const char *soname)
 {
 	for (uint32_t i = 0; i < catalog_family_count; i++)
 		if (catalog_families[i].group == group &&
-		    soname_is_among(catalog_text(catalog_families[i].sonames), soname))
+		    matches_any_glob(catalog_text(catalog_families[i].sonames), soname))
 			return true;
 	return false;
 }
@@ -134,7 +134,7 @@ static struct symbol_scan scan_symbols(const struct elf_symbols *symbols, const 
 			continue;
 		if (symbol_scan.symbols == 0) {
 			symbol_scan.found = found = room_for((size_t)(symbols->end - symbol));
-			memset(groups, 0, sizeof groups);
+			memset(groups, 0, catalog_family_count * sizeof *groups);
 		}
 		if (!found)
 			break;
@@ -145,7 +145,7 @@ static struct symbol_scan scan_symbols(const struct elf_symbols *symbols, const 
 		if (spelling.bare)
 			continue;
 		count_once(&groups[group].decorated, function);
-		if (catalog_families[function->family].is_gpu)
+		if (catalog_family_of(function)->interface == INTERFACE_OTHER)
 			continue;
 		has_helper |= (function->flags & (CATALOG_OFF_BY_DEFAULT | CATALOG_NO_BENCH)) != 0;
 		if (!routine && function->flops != CATALOG_NO_EXPRESSION)
@@ -155,8 +155,10 @@ static struct symbol_scan scan_symbols(const struct elf_symbols *symbols, const 
 	for (uint32_t group = 0; symbol_scan.symbols > 0 && group < catalog_family_count; group++)
 		if (groups[group].all.count == FUNCTIONS_NEEDED ||
 		    groups[group].decorated.count >= DECORATED_FUNCTIONS_NEEDED ||
-		    (groups[group].all.count > 0 && group_has_soname(group, soname)))
-			symbol_scan.groups |= 1U << group;
+		    (groups[group].all.count > 0 && group_has_soname(group, soname))) {
+			setbit(symbol_scan.groups, group);
+			symbol_scan.is_library = true;
+		}
 	symbol_scan.supported_routine = has_helper ? routine : NULL;
 	return symbol_scan;
 }
@@ -186,7 +188,7 @@ static bool is_of_generation(const struct elf_object *object,
 	const Elf64_Sym *mark =
 		elf_find_symbol(&object->symbols, catalog_text(replacement->exports));
 	return (mark && elf_defines_function(mark)) ||
-	       soname_is_among(catalog_text(replacement->sonames), object->soname);
+	       matches_any_glob(catalog_text(replacement->sonames), object->soname);
 }
 
 const struct catalog_function *recognise_form(const struct elf_object *object,
@@ -209,7 +211,7 @@ void recognise_conventions(const struct elf_object *object, struct module *modul
 	module->wide_integers = soname_has_wide_integers(object->soname);
 	for (uint32_t i = 0; i < catalog_family_count; i++)
 		module->is_linear_algebra |=
-			!catalog_families[i].is_gpu &&
-			soname_is_among(catalog_text(catalog_families[i].sonames), object->soname);
+			catalog_families[i].interface != INTERFACE_OTHER &&
+			matches_any_glob(catalog_text(catalog_families[i].sonames), object->soname);
 	module->results = fortran_results_of(object->soname, mentions, object);
 }

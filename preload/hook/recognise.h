@@ -13,7 +13,9 @@ struct recognised {
 };
 
 struct symbol_scan {
-	uint32_t groups;  /* a bit for each group of families that the object is a library of */
+	bool is_library; /* of any family */
+	/* A bit for each group of families that the object is a library of. */
+	uint8_t groups[CATALOG_MAX_FAMILIES / 8];
 	uint32_t symbols; /* catalogued functions that it defines, counting each spelling */
 	const struct recognised *found; /* those, until the next symbol_scan */
 	/* An example, if it has both a routine that computes and one of a library's helpers. */
@@ -27,10 +29,16 @@ struct symbol_scan recognise_library(const struct elf_symbols *symbols, const ch
 struct symbol_scan recognise_linked_library(const struct elf_symbols *symbols,
 					    const struct elf_symbols *dynamic);
 
+static inline bool symbol_scan_has_family(const struct symbol_scan *symbol_scan,
+					  const struct catalog_family *family)
+{
+	return symbol_scan->groups[family->group / 8] >> family->group % 8 & 1;
+}
+
 static inline bool symbol_scan_covers(const struct symbol_scan *symbol_scan,
 				      const struct catalog_function *function)
 {
-	return symbol_scan->groups >> catalog_families[function->family].group & 1;
+	return symbol_scan_has_family(symbol_scan, catalog_family_of(function));
 }
 
 /* What this release of a library means by the function's symbol: nearly always that function. */

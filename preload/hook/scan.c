@@ -165,7 +165,7 @@ void scan_new_objects(void)
 			continue;
 		struct symbol_scan symbol_scan =
 			recognise_library(&object->symbols, object->soname);
-		if (!symbol_scan.groups)
+		if (!symbol_scan.is_library)
 			continue;
 		if (state == IDLE)
 			begin_tracing();

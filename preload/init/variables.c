@@ -4,6 +4,7 @@
 #include "common/base/prefix.h"
 #include "common/base/secrets.h"
 #include "common/format/trace_encoding.h"
+#include "common/probe/process.h"
 #include "common/probe/system_probe.h"
 #include "record/observer.h"
 #include "runtime/environment.h"

@@ -3,7 +3,6 @@
 #include "common/catalog/match.h"
 #include "runtime/settings.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #define SEPARATORS ", \t\r\n"
@@ -53,14 +52,4 @@ const char *filter_first_unmatched(const char *patterns)
 			return pattern;
 	}
 	return NULL;
-}
-
-/* In a multibyte locale fnmatch converts both texts first, which is most of its time. */
-bool soname_is_among(const char *globs, const char *soname)
-{
-	while (next_pattern(&globs))
-		if (strncmp(pattern, soname, strcspn(pattern, "*?[\\")) == 0 &&
-		    fnmatch(pattern, soname, 0) == 0)
-			return true;
-	return false;
 }

@@ -10,6 +10,4 @@ bool filter_selects(const struct catalog_function *function);
 /* The first pattern in a list that no function matches, or NULL. */
 const char *filter_first_unmatched(const char *patterns);
 
-bool soname_is_among(const char *globs, const char *soname);
-
 #endif

@@ -1,6 +1,7 @@
 #include "writer/definitions.h"
 
 #include "common/format/trace_encoding.h"
+#include "common/probe/process.h"
 #include "common/probe/system_probe.h"
 #include "runtime/critical.h"
 #include "runtime/memory.h"

@@ -53,7 +53,7 @@ bool is_served_by(const struct catalog_family *family, const char *soname)
 	bool found = false;
 
 	for (char *rest = copy; rest && !found;)
-		found = fnmatch(strsep(&rest, ","), soname, 0) == 0;
+		found = fnmatch(strsep(&rest, " "), soname, 0) == 0;
 	free(copy);
 	return found;
 }

@@ -5,6 +5,7 @@
 #include "common/base/count.h"
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
+#include "common/probe/library_probe.h"
 #include "common/probe/system_library.h"
 
 #include <dlfcn.h>
@@ -94,9 +95,22 @@ void *const *loaded_libraries(size_t *count)
 	return linked;
 }
 
+void *library_symbol(const void *handle, const char *symbol)
+{
+	return dlsym((void *)handle, symbol);
+}
+
+static bool lapack_bypasses_blas(const void *handle)
+{
+	FOR_EACH_IMPLEMENTATION(known)
+		if (known->lapack_bypasses_blas && library_is_of(library_symbol, handle, known))
+			return true;
+	return false;
+}
+
 static bool mentions(const void *handle, const char *symbol)
 {
-	return dlsym((void *)handle, symbol) != NULL;
+	return library_symbol(handle, symbol) != NULL;
 }
 
 const char *real_path(const char *path)
@@ -202,7 +216,7 @@ bool library_is_fallback(const struct catalog_function *function, const struct e
 const char *library_beneath(const struct catalog_function *function,
 			    const struct entry_point *entry)
 {
-	if (!entry->path || strcmp(parent_family_of(function), "lapack") != 0)
+	if (!entry->path || catalog_family_of(function)->interface != INTERFACE_LAPACK)
 		return NULL;
 	struct entry_point blas = {0};
 	void *handle = dlopen(entry->path, RTLD_LAZY | RTLD_NOLOAD);
@@ -218,7 +232,7 @@ const char *library_beneath(const struct catalog_function *function,
 	/* OpenBLAS's LAPACK calls its own kernels for the commonest factorisations, whatever else
 	 * is loaded. */
 	size_t folder = basename(entry->path) - entry->path;
-	bool uses_both = first && own != blas.path && mentions(handle, "openblas_get_config") &&
+	bool uses_both = first && own != blas.path && lapack_bypasses_blas(handle) &&
 			 strncmp(own, entry->path, folder) == 0;
 	dlclose(handle);
 	if (!uses_both)

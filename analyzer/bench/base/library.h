@@ -14,6 +14,9 @@ struct entry_point {
 	enum fortran_results results;
 };
 
+/* dlsym, in the form of a function_finder. */
+void *library_symbol(const void *handle, const char *symbol);
+
 /* For example, "blas" for a CBLAS function. */
 static inline const char *parent_family_of(const struct catalog_function *function)
 {

@@ -1,6 +1,6 @@
 #include "bench/base/memory_limit.h"
 
-#include "common/probe/parts.h"
+#include "common/probe/cgroup.h"
 
 #include <math.h>
 #include <stdlib.h>

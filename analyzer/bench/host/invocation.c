@@ -7,6 +7,7 @@
 
 /* Defines select_none(), which is passed for any callback, such as that of dgees. */
 #include "bench/snippets/select_none.inc"
+#include "common/catalog/fields.h"
 
 enum catalog_type invocation_type(const struct invocation *invocation, enum catalog_type declared)
 {
@@ -206,4 +207,10 @@ int64_t invocation_status(const struct invocation *invocation)
 	return routine->status
 		       ? field_value(routine, routine->status, invocation->draft.outputs).integer
 		       : 0;
+}
+
+bool invocation_failed(const struct invocation *invocation)
+{
+	return status_is_failure(invocation->draft.function->routine->status_kind,
+				 invocation_status(invocation) == 0);
 }

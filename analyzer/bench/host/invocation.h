@@ -75,5 +75,6 @@ void invocation_collect(struct invocation *invocation);
 
 /* After invocation_collect: `info`, a LAPACKE function's result, or 0 if there is neither. */
 int64_t invocation_status(const struct invocation *invocation);
+bool invocation_failed(const struct invocation *invocation);
 
 #endif

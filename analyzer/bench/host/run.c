@@ -31,15 +31,15 @@ static bool has_failed(const struct invocation *call, struct problem *problem)
 		describe_rejection(
 			catalog_find(last_rejection.routine, strlen(last_rejection.routine)),
 			last_rejection.position, problem);
-	} else if (status < 0 && routine->status->type == FIELD_SIGNED) {
+	} else if (status < 0 && routine->status_kind == STATUS_INFO) {
 		describe_rejection(routine->catalog, -status, problem);
-	} else if (status != 0) {
+	} else if (invocation_failed(call)) {
 		struct short_text buffer;
 		struct value value = field_value(routine, routine->status, call->draft.outputs);
 		(void)FAIL(problem, "%s gave %s=%s", routine->name, routine->status->name,
 			   value_text(&value, &buffer));
 	}
-	return last_rejection.position > 0 || status != 0;
+	return last_rejection.position > 0 || invocation_failed(call);
 }
 
 static enum job_state time_on_host(void *context, uint64_t *ns, struct problem *problem)

@@ -6,29 +6,32 @@
 #include "bench/gpu/run.h"
 #include "bench/host/run.h"
 #include "bench/verify/verify.h"
-#include "common/base/count.h"
+#include "common/base/words.h"
+#include "common/catalog/libraries.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+static void set_thread_variables(int64_t threads)
+{
+	char count[24];
+	snprintf(count, sizeof count, "%" PRId64, threads);
+	setenv("OMP_NUM_THREADS", count, 1);
+	unsetenv("OMP_THREAD_LIMIT");
+	FOR_EACH_IMPLEMENTATION(known) {
+		if (known->thread_variable)
+			setenv(catalog_text(known->thread_variable), count, 1);
+		const char *overriding = catalog_text(known->overriding_variables);
+		for (char name[WORD_SIZE]; copy_next_word(&overriding, name);)
+			unsetenv(name);
+	}
+}
+
 bool job_load_libraries(const struct job_options *options, struct problem *problem)
 {
-	static const char *const variables[] = {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS",
-						"MKL_NUM_THREADS", "BLIS_NUM_THREADS"};
-	static const char *const overriding[] = {"MKL_DOMAIN_NUM_THREADS",
-						 "OMP_THREAD_LIMIT",
-						 "BLIS_JC_NT",
-						 "BLIS_PC_NT",
-						 "BLIS_IC_NT",
-						 "BLIS_JR_NT",
-						 "BLIS_IR_NT"};
-	char count[24];
-	snprintf(count, sizeof count, "%" PRId64, options->threads);
-	for (size_t i = 0; i < COUNT(variables) && options->threads; i++)
-		setenv(variables[i], count, 1);
-	for (size_t i = 0; i < COUNT(overriding) && options->threads; i++)
-		unsetenv(overriding[i]);
+	if (options->threads)
+		set_thread_variables(options->threads);
 	return libraries_load(options->library, problem);
 }
 

@@ -37,7 +37,7 @@ struct result {
 
 static bool is_blas(const struct catalog_function *function)
 {
-	return strcmp(parent_family_of(function), "blas") == 0;
+	return catalog_family_of(function)->interface == INTERFACE_BLAS;
 }
 
 static const struct catalog_rule *rule_for(const struct catalog_function *function, int argument)
@@ -221,7 +221,7 @@ static bool call_on_their_inputs(struct replay *replay, const struct invocation 
 	last_rejection.position = 0;
 	invocation_call(own);
 	invocation_collect(own);
-	return (last_rejection.position == 0 && invocation_status(own) == 0) ||
+	return (last_rejection.position == 0 && !invocation_failed(own)) ||
 	       FAIL(problem, "it rejects the call, or fails in it");
 }
 

@@ -142,16 +142,15 @@ static void add_call(void *state, const struct detector_context *context, const 
 	use->tiny_ns += call->elapsed_ns;
 }
 
-static bool has_leaves_of(const struct function_use *use, const char *family, const char *wrapper)
+static bool has_leaves_of(const struct function_use *use, enum catalog_interface interface)
 {
-	const char *own = use->function->routine->family;
 	return use->has_leaf && use->function->library &&
-	       (strcmp(own, family) == 0 || strcmp(own, wrapper) == 0);
+	       catalog_interface_of(use->function->routine->family) == interface;
 }
 
 static bool computes_blas(const struct function_use *use)
 {
-	return has_leaves_of(use, "blas", "cblas");
+	return has_leaves_of(use, INTERFACE_BLAS);
 }
 
 /* Processes that earn the same advice about the same subject make one finding. */
@@ -225,7 +224,7 @@ static void report_hidden_calls(const struct process_uses *seen, const struct pr
 	const struct function_use *costliest = NULL;
 	for (size_t i = 0; i < seen->use_count; i++) {
 		const struct function_use *use = seen->uses[i];
-		if (has_leaves_of(use, "lapack", "lapacke") &&
+		if (has_leaves_of(use, INTERFACE_LAPACK) &&
 		    use->largest_leaf_flops >= COSTLY_DRIVER_FLOPS &&
 		    !is_reference(use->implementation) &&
 		    (!costliest || use->leaf_ns > costliest->leaf_ns))
@@ -261,7 +260,7 @@ static void report_threads(struct finding_list *list, const struct process *proc
 			   const struct object_file *library,
 			   const struct implementation *implementation)
 {
-	const char *variable = implementation ? implementation->thread_variable : NULL;
+	const char *variable = thread_variable_of(implementation);
 	struct thread_times times = {0};
 	thread_times_add(&times, process, library);
 	long threads = thread_times_usual(&times);

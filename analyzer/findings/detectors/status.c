@@ -171,7 +171,7 @@ static void report(struct finding_list *list, const struct complaint *complaint,
 		   const struct call *call, struct value status)
 {
 	const struct routine *routine = call->function->routine;
-	bool is_info = routine->status && routine->status->type != FIELD_ENUM;
+	bool is_info = routine->status_kind == STATUS_INFO;
 	bool is_complaint = call == complaint->culprit && !(is_info && status.integer < 0);
 	bool is_warning = !is_complaint && is_info && status.integer > 0;
 	uint64_t group =
@@ -203,9 +203,9 @@ static void report(struct finding_list *list, const struct complaint *complaint,
 static bool is_failure(const struct call *call, int64_t status)
 {
 	const struct routine *routine = call->function->routine;
-	bool is_helper = routine->catalog && !routine->is_gpu &&
+	bool is_helper = routine->catalog && routine->status_kind == STATUS_INFO &&
 			 (routine->catalog->flags & CATALOG_OFF_BY_DEFAULT) && status > 0;
-	return status != 0 && !is_helper && !rule_for(call, RULE_TOLERATE, status);
+	return call_failed(call) && !is_helper && !rule_for(call, RULE_TOLERATE, status);
 }
 
 /* The status of a nested call is ignored: the library that made the call may well handle it. */

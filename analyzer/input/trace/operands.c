@@ -72,21 +72,24 @@ static const char *other_library(struct trace *trace, const struct function *fun
 		       : NULL;
 }
 
-/* The bits depend on the BLAS beneath a LAPACK as much as on the LAPACK. */
+/* The list of libraries for --lib, lowest first, or NULL if the function's own is enough. A result
+ * depends on the BLAS beneath a LAPACK as much as on the LAPACK. */
 static const char *libraries_beneath(struct trace *trace, const struct function *function)
 {
-	const char *family = function->routine->family;
-	if (!function->library || strcmp(family, "blas") == 0)
+	const struct catalog_family *family = catalog_find_family(function->routine->family);
+	if (!function->library || !family)
 		return NULL;
-	const char *blas = other_library(trace, function, "blas");
-	const char *lapack =
-		strcmp(family, "lapacke") == 0 ? other_library(trace, function, "lapack") : NULL;
-	if (lapack == blas)
-		lapack = NULL;
-	if (!blas && !lapack)
-		return NULL;
-	return keep(format_text("%s%s%s%s%s", blas ? blas : "", blas ? ":" : "",
-				lapack ? lapack : "", lapack ? ":" : "", function->library->path));
+	const char *list = NULL;
+	const char *previous = NULL;
+	while (family != &catalog_families[family->built_on]) {
+		family = &catalog_families[family->built_on];
+		const char *path = other_library(trace, function, catalog_text(family->name));
+		if (!path || path == previous)
+			continue;
+		list = keep(format_text("%s:%s", path, list ? list : function->library->path));
+		previous = path;
+	}
+	return list;
 }
 
 const struct operand_file *read_operand_file(struct trace *trace, const struct function *function,

@@ -132,8 +132,10 @@ static void read_outputs(struct totals *totals, struct byte_reader *in, const st
 			frame_add_note(frame, totals->trace, tag, &payload);
 		}
 	} else if (routine->output_words > 0) {
+		/* These calls succeeded, which for most kinds of status means that it was 0. */
+		bool was_zero = routine->status && routine->status_kind != STATUS_SUCCESS;
 		outputs[routine->output_words - 1] =
-			routine->status ? ~((uint64_t)1 << routine->status->word) : UINT64_MAX;
+			was_zero ? ~((uint64_t)1 << routine->status->word) : UINT64_MAX;
 	}
 	if (!(entry->flags & TRACE_ENTRY_ENDINGS))
 		keep_outputs(frame, totals->trace, outputs);

@@ -1,12 +1,12 @@
 #include "model/translate/operation.h"
 
-#include "common/probe/parts.h"
+#include "common/base/words.h"
 
 #include <string.h>
 
 bool is_among(const char *word, const char *words)
 {
-	return has_word(words, ' ', word, strlen(word));
+	return list_has(words, span_of(word));
 }
 
 bool is_complex_operation(const struct operation *operation)

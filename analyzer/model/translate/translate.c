@@ -4,27 +4,12 @@
 #include "model/translate/translate.h"
 
 #include "common/base/prefix.h"
+#include "common/catalog/lists.h"
 #include "model/translate/layout.h"
 #include "model/translate/names.h"
 #include "model/translate/values.h"
 
 #include <string.h>
-
-#define FAMILIES_WITH_ROCM_CLIENTS "rocblas rocsolver hipblaslt miopen rocfft"
-#define ROCM_RUNTIMES "hip hsa"
-
-#define LU_CHOLESKY_AND_QR \
-	"getrf getf2 getrs gesv getri getri_outofplace laswp trtri " \
-	"potrf potf2 potrs posv potri lauum " \
-	"geqrf geqr2 gelqf gelq2 geqlf geql2 gerqf gerq2 gels " \
-	"orgqr org2r orglq orgl2 orgql org2l ungqr ung2r unglq ungl2 ungql ung2l " \
-	"ormqr orm2r ormlq orml2 ormql orm2l unmqr unm2r unmlq unml2 unmql unm2l"
-
-/* These say how one library is to go about the work, and mean nothing to another. */
-#define LIBRARY_SETTINGS \
-	"lwork liwork lrwork lworkbytes workspacesizeinbytes workspaceinbytesondevice " \
-	"workspaceinbytesonhost lddx invasize strideinva algo solutionindex flags fastalg " \
-	"pointermode atomicsmode mathmode deterministicmode biastype auxtype lde fastaccum"
 
 /* Only hipBLASLt has these, and a call that does without one has 0. */
 #define HIPBLASLT_EXTRAS "biasstride otherattribute"
@@ -55,9 +40,9 @@ static const enum target diag_targets[] = {TARGET_CPU, TARGET_CUBLAS, TARGET_CUB
 
 bool needs_translation(const struct routine *routine, enum bench_target target)
 {
-	bool has_client = is_among(routine->family, FAMILIES_WITH_ROCM_CLIENTS);
+	bool has_client = is_among(routine->family, catalog_rocm_client_families);
 	if (target == BENCH_TARGET_ROCM)
-		return !has_client && !is_among(routine->family, ROCM_RUNTIMES);
+		return !has_client && !is_among(routine->family, catalog_rocm_runtime_families);
 	return target == BENCH_TARGET_DIAG && has_client;
 }
 
@@ -72,7 +57,7 @@ static bool read_arguments(const struct routine *routine, const uint64_t *inputs
 		bool is_valid = read_common_value(routine, field, inputs, &argument.value);
 		bool scales_by_vector = argument.value.kind == VALUE_TEXT &&
 					is_among(argument.value.text, ALPHA_VECTOR_MODES);
-		if (is_among(argument.name, LIBRARY_SETTINGS) && !scales_by_vector)
+		if (is_among(argument.name, catalog_library_settings) && !scales_by_vector)
 			continue;
 		if (!is_valid || operation->count == COUNT(operation->arguments))
 			return false;
@@ -182,7 +167,7 @@ static bool write_arguments(struct operation *operation, struct translation *tra
 			value = argument->value;
 			is_used[argument - operation->arguments] = true;
 			translation->varying |= (uint64_t)argument->varies << field->word;
-		} else if (is_among(name, LIBRARY_SETTINGS)) {
+		} else if (is_among(name, catalog_library_settings)) {
 			translation->left_to_client |= (uint64_t)1 << field->word;
 		} else if (!derive(operation, name, &value)) {
 			return false;
@@ -212,7 +197,7 @@ static bool exceeds_nvidia_batches(struct operation *operation)
 static bool write_call(struct operation operation, enum target target,
 		       struct translation *translation)
 {
-	if (target == TARGET_ROCSOLVER && !is_among(operation.stem, LU_CHOLESKY_AND_QR))
+	if (target == TARGET_ROCSOLVER && !is_among(operation.stem, catalog_rocsolver_stems))
 		return false;
 	if ((target == TARGET_CUBLAS || target == TARGET_CUSOLVER) &&
 	    exceeds_nvidia_batches(&operation))

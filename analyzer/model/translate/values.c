@@ -2,55 +2,11 @@
 
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
+#include "common/base/words.h"
+#include "common/catalog/translation.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static const struct {
-	const char *common;
-	const char *rocm;
-} rocm_names[] = {
-	{"CUDA_R_16F", "rocblas_datatype_f16_r"},
-	{"CUDA_R_16BF", "rocblas_datatype_bf16_r"},
-	{"CUDA_R_32F", "rocblas_datatype_f32_r"},
-	{"CUDA_R_64F", "rocblas_datatype_f64_r"},
-	{"CUDA_C_32F", "rocblas_datatype_f32_c"},
-	{"CUDA_C_64F", "rocblas_datatype_f64_c"},
-	{"CUDA_R_8I", "rocblas_datatype_i8_r"},
-	{"CUDA_R_32I", "rocblas_datatype_i32_r"},
-	{"CUBLAS_TF32_TENSOR_OP_MATH", "rocblas_xf32_xdl_math_op"},
-	{"CUDA_R_8F_E4M3", "HIP_R_8F_E4M3"},
-	{"CUDA_R_8F_E5M2", "HIP_R_8F_E5M2"},
-	/* These differ from CUDA's in their range, and not in the work. */
-	{"CUDA_R_8F_E4M3", "HIP_R_8F_E4M3_FNUZ"},
-	{"CUDA_R_8F_E5M2", "HIP_R_8F_E5M2_FNUZ"},
-	{"V", "rocblas_evect_original"},
-	{"I", "rocblas_evect_tridiagonal"},
-	{"N", "rocblas_evect_none"},
-	{"A", "rocblas_svect_all"},
-	{"S", "rocblas_svect_singular"},
-	{"O", "rocblas_svect_overwrite"},
-	{"N", "rocblas_svect_none"},
-	{"A", "rocblas_erange_all"},
-	{"V", "rocblas_erange_value"},
-	{"I", "rocblas_erange_index"},
-	{"A", "rocblas_srange_all"},
-	{"V", "rocblas_srange_value"},
-	{"I", "rocblas_srange_index"},
-	{"F", "rocblas_forward_direction"},
-	{"B", "rocblas_backward_direction"},
-	{"C", "rocblas_column_wise"},
-	{"R", "rocblas_row_wise"},
-	{"1", "rocblas_eform_ax"},
-	{"2", "rocblas_eform_abx"},
-	{"3", "rocblas_eform_bax"},
-};
-
-/* HIP's enumerators are CUDA's but for how they start. */
-static const struct {
-	const char *common;
-	const char *hip;
-} hip_prefixes[] = {{"CUDA_", "HIP_"}, {"CUBLAS", "HIPBLAS"}};
 
 /* A longer compute type, such as 32F_FAST_TF32, only permits or forbids short cuts. */
 static const struct arithmetic {
@@ -108,11 +64,11 @@ static const char *with_prefix(const char *name, const char *old, const char *ne
 
 static struct value common_enumerator(const char *name)
 {
-	for (size_t i = 0; i < COUNT(rocm_names); i++)
-		if (strcmp(name, rocm_names[i].rocm) == 0)
-			name = rocm_names[i].common;
-	for (size_t i = 0; i < COUNT(hip_prefixes); i++)
-		name = with_prefix(name, hip_prefixes[i].hip, hip_prefixes[i].common);
+	FOR_EACH_ALIAS(alias, ALIAS_VALUE)
+		if (is_among(name, catalog_text(alias->others)))
+			name = catalog_text(alias->name);
+	FOR_EACH_ALIAS(alias, ALIAS_VALUE_PREFIX)
+		name = with_prefix(name, catalog_text(alias->others), catalog_text(alias->name));
 	int64_t number;
 	if (span_to_integer(span_of(name), &number))
 		return integer_value(number);
@@ -145,18 +101,27 @@ bool read_common_value(const struct routine *routine, const struct field *field,
 	return true;
 }
 
+static bool set_to_any(struct call_draft *draft, const struct field *field, const char *enumerators)
+{
+	for (char name[WORD_SIZE]; copy_next_word(&enumerators, name);)
+		if (draft_set(draft, field, text_value(intern_text(name))))
+			return true;
+	return false;
+}
+
 bool write_common_value(struct call_draft *draft, const struct field *field, struct value value)
 {
 	if (draft_set(draft, field, value))
 		return true;
 	if (value.kind != VALUE_TEXT)
 		return false;
-	for (size_t i = 0; i < COUNT(rocm_names); i++)
-		if (strcmp(value.text, rocm_names[i].common) == 0 &&
-		    draft_set(draft, field, text_value(rocm_names[i].rocm)))
+	FOR_EACH_ALIAS(alias, ALIAS_VALUE)
+		if (strcmp(value.text, catalog_text(alias->name)) == 0 &&
+		    set_to_any(draft, field, catalog_text(alias->others)))
 			return true;
-	for (size_t i = 0; i < COUNT(hip_prefixes); i++)
-		value.text = with_prefix(value.text, hip_prefixes[i].common, hip_prefixes[i].hip);
+	FOR_EACH_ALIAS(alias, ALIAS_VALUE_PREFIX)
+		value.text = with_prefix(value.text, catalog_text(alias->name),
+					 catalog_text(alias->others));
 	return draft_set(draft, field, value);
 }
 

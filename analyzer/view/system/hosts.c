@@ -5,10 +5,10 @@
 #include "common/base/count.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
-#include "common/probe/parts.h"
+#include "common/base/words.h"
 #include "input/trace/file.h"
 #include "view/ranks.h"
-#include "view/system/system.h"
+#include "view/system/description.h"
 #include "view/system/text.h"
 
 #include <stdlib.h>
@@ -108,7 +108,7 @@ static void find_traits(struct group *host, const struct inputs *processes)
 {
 	static const char *const sections[] = {"hardware", "libraries", "threading",  "cuda",
 					       "rocm",	   "os",	"environment"};
-	cJSON *system = system_json(processes);
+	cJSON *system = describe_system(processes, NULL);
 	round_sizes(system);
 	for (size_t i = 0; i < COUNT(sections); i++) {
 		cJSON *fact;

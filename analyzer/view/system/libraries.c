@@ -3,6 +3,7 @@
 #include "common/base/count.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
+#include "common/base/words.h"
 #include "common/probe/library_probe.h"
 #include "common/probe/system_library.h"
 #include "sysinfo/installed.h"
@@ -159,27 +160,34 @@ static void add_installed_library(struct libraries *libraries, const char *file,
 	cJSON_Delete(answers);
 }
 
+static void add_installed_sonames(struct libraries *libraries, uint32_t sonames, const char *family)
+{
+	char soname[WORD_SIZE];
+	for (const char *list = catalog_text(sonames); copy_next_word(&list, soname);)
+		add_installed_library(libraries, soname, family);
+}
+
+static void add_installed_families(struct libraries *libraries, bool is_gpu)
+{
+	for (uint32_t i = 0; i < catalog_family_count; i++)
+		if (catalog_families[i].is_gpu == is_gpu)
+			add_installed_sonames(libraries, catalog_families[i].installed_sonames,
+					      catalog_text(catalog_families[i].name));
+}
+
 /* The system's own, and then what the loader finds, which LD_LIBRARY_PATH can change. */
 static void describe_installed_libraries(struct libraries *libraries)
 {
-	static const char *const others[][2] = {
-		{"blas", "libblas.so.3"},	   {"lapack", "liblapack.so.3"},
-		{"blas", "libopenblas.so.0"},	   {"blas", "libblis.so.4"},
-		{"blas", "libmkl_rt.so"},	   {"blas", "libmkl_rt.so.2"},
-		{"blas", "libmkl_rt.so.3"},	   {"cublas", "libcublas.so.13"},
-		{"cublas", "libcublas.so.12"},	   {"cublas", "libcublas.so.11"},
-		{"cusolver", "libcusolver.so.12"}, {"cusolver", "libcusolver.so.11"},
-		{"cudnn", "libcudnn.so.9"},	   {"rocblas", "librocblas.so.5"},
-		{"rocblas", "librocblas.so.4"},	   {"rocsolver", "librocsolver.so.0"},
-	};
 	for (uint32_t i = 0; i < catalog_family_count; i++) {
 		const char *family = catalog_text(catalog_families[i].name);
 		const char *path = system_library_path(family);
 		if (path)
 			add_installed_library(libraries, path, family);
 	}
-	for (size_t i = 0; i < COUNT(others); i++)
-		add_installed_library(libraries, others[i][1], others[i][0]);
+	add_installed_families(libraries, false);
+	FOR_EACH_IMPLEMENTATION(known)
+		add_installed_sonames(libraries, known->installed_sonames, "blas");
+	add_installed_families(libraries, true);
 }
 
 /* Every library has the same members, null where they are not known. */

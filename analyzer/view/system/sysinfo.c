@@ -5,6 +5,7 @@
 #include "common/base/count.h"
 #include "common/base/safe_text.h"
 #include "common/base/secrets.h"
+#include "common/probe/variables.h"
 #include "input/private_facts.h"
 #include "view/system/hosts.h"
 #include "view/system/hosts_text.h"

@@ -11,9 +11,11 @@
 void aggregate_rule_add_field(struct aggregate_rule *rule, const struct catalog_function *function,
 			      const char *family, const struct field *field)
 {
-	if (is_status_field(family, field->name, field->type, field->role)) {
+	enum status_kind kind =
+		field_status_kind(function, family, field->name, field->type, field->role);
+	if (kind != STATUS_NONE) {
 		rule->status_word = (uint8_t)field->word;
-		rule->status_type = (uint8_t)field->type;
+		rule->status_kind = kind;
 	}
 	if (field->role != FIELD_INPUT)
 		return;
@@ -80,13 +82,17 @@ static uint32_t make_key(uint64_t *key, const struct aggregate_entry *parent,
 	return (uint32_t)(out - key);
 }
 
-/* Every positive info is one outcome, since it may be any row's number. */
+/* 0 for success. Every positive info is one class, since it may be any row's number. */
 static uint64_t status_class(const struct aggregate_call *call)
 {
 	const struct aggregate_rule *rule = call->rule;
-	uint64_t word = rule->status_type && call->outputs ? call->outputs[rule->status_word] : 0;
-	return rule->status_type == FIELD_SIGNED && signed_from_word(word) > 0 ? word_from_signed(1)
-									       : word;
+	if (rule->status_kind == STATUS_NONE || !call->outputs)
+		return 0;
+	uint64_t word = call->outputs[rule->status_word];
+	if (rule->status_kind == STATUS_SUCCESS)
+		return word == 0;
+	return rule->status_kind == STATUS_INFO && signed_from_word(word) > 0 ? word_from_signed(1)
+									      : word;
 }
 
 static uint32_t add_outcome_to_key(uint64_t *key, uint32_t words, const struct aggregate_call *call)

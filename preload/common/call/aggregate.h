@@ -22,7 +22,7 @@ struct aggregate_rule {
 	uint8_t input_words;
 	uint8_t output_words;
 	uint8_t status_word;
-	uint8_t status_type; /* or 0 */
+	uint8_t status_kind;
 	bool is_error_handler;
 	bool is_region;
 };

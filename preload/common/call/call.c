@@ -41,8 +41,12 @@ const struct routine *routine_intern(const struct routine *draft)
 	}
 	routine.fields = intern(fields, routine.field_count * sizeof *fields);
 	FOR_EACH_FIELD(field, &routine) {
-		if (is_status_field(routine.family, field->name, field->type, field->role))
+		enum status_kind kind = field_status_kind(routine.catalog, routine.family,
+							  field->name, field->type, field->role);
+		if (kind != STATUS_NONE) {
 			routine.status = field;
+			routine.status_kind = kind;
+		}
 		if (is_kernel_field(field->name, field->type, field->role))
 			routine.kernel = field;
 	}
@@ -180,6 +184,10 @@ bool routine_is_queried(const struct routine *routine, const uint64_t *inputs)
 
 bool call_failed(const struct call *call)
 {
-	const struct field *status = call->function->routine->status;
-	return status && call_value(call, status).integer != 0;
+	const struct routine *routine = call->function->routine;
+	if (!routine->status)
+		return false;
+	struct value status = call_value(call, routine->status);
+	return status.kind != VALUE_UNKNOWN &&
+	       status_is_failure(routine->status_kind, status.integer == 0);
 }

@@ -32,12 +32,13 @@ struct routine {
 	const char *family;
 	const struct catalog_function *catalog; /* NULL if this build does not know it */
 	const struct field *fields;
-	const struct field *status; /* the output that is not zero after a failure, if any */
+	const struct field *status; /* the output that tells of a failure, if any */
 	const struct field *kernel; /* the input that names a launch's kernel, if any */
 	uint64_t shape_words; /* a bit for each input word that tells one shape from another */
 	uint16_t field_count;
 	uint16_t input_words;
 	uint16_t output_words;
+	uint8_t status_kind;
 	bool has_references; /* to texts or handles */
 	bool is_gpu;
 	bool is_region; /* named by the program, and no function at all */

@@ -55,6 +55,20 @@ const struct catalog_function *catalog_find(const char *symbol, size_t length)
 	return find_hashed(symbol, length, hash);
 }
 
+const struct catalog_family *catalog_find_family(const char *name)
+{
+	for (uint32_t i = 0; i < catalog_family_count; i++)
+		if (strcmp(catalog_text(catalog_families[i].name), name) == 0)
+			return &catalog_families[i];
+	return NULL;
+}
+
+enum catalog_interface catalog_interface_of(const char *family)
+{
+	const struct catalog_family *found = catalog_find_family(family);
+	return found ? found->interface : INTERFACE_OTHER;
+}
+
 /* Every function that a process loads is looked up, with and without each suffix, so a name is
  * hashed only once. */
 struct hashed_name {

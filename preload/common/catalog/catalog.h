@@ -90,6 +90,20 @@ struct catalog_arg {
 	uint8_t grouping;
 };
 
+/* How a function's status tells of a failure. */
+enum status_kind {
+	STATUS_NONE,
+	STATUS_CODE,	/* any value but 0 is an error code */
+	STATUS_INFO,	/* as in LAPACK: -N blames argument N, and a positive value the data */
+	STATUS_SUCCESS, /* 0, or a null pointer, is the failure */
+};
+
+struct catalog_status {
+	uint32_t source; /* the name of an output, or "result" */
+	uint8_t kind;
+	bool only_if_enum;
+};
+
 struct catalog_function {
 	uint32_t symbol; /* undecorated: dgemm, cblas_dgemm, LAPACKE_dgesv */
 	uint32_t name;	 /* as documented; several symbols may share one */
@@ -105,25 +119,57 @@ struct catalog_function {
 	uint8_t family;
 	uint8_t abi;
 	uint8_t flags;
+	uint8_t status; /* an index into catalog_statuses */
 };
 
+/* The standard interface that a family on the CPU belongs to. */
+enum catalog_interface {
+	INTERFACE_OTHER,
+	INTERFACE_BLAS,
+	INTERFACE_LAPACK,
+};
+
+/* A set of functions that users select by one name, such as lapack or cublas. Each uint32_t but
+ * version_scale is for catalog_text, and 0 is the empty string. The README explains the clauses
+ * that set these members. */
 struct catalog_family {
-	uint32_t name;	  /* blas, cblas, lapack, lapacke */
-	uint32_t sonames; /* comma-separated globs for the libraries that are known to serve it */
-	/* Functions that tell a library's version without initialising it, or the empty string. */
+	uint32_t name;
+	uint32_t sonames;	    /* globs for the libraries that are known to serve it */
+	uint32_t system_sonames;    /* of the distribution's default library, best first */
+	uint32_t installed_sonames; /* what sysinfo asks the loader for when it has no trace */
+
+	/* Functions that tell a library's version without initialising it. */
 	uint32_t version_by_property; /* takes 0, 1 or 2 for the part, and a pointer to an int */
 	uint32_t version_as_number;   /* takes a pointer to an int */
 	uint32_t version_scale;	      /* what that int counts a major version as */
 	uint32_t version_as_text;     /* takes a buffer and its size */
 	uint32_t version_in_parts;    /* takes three pointers to size_t */
-	bool is_gpu;		      /* a call may return before its work is done */
-	uint8_t parent; /* the family whose name also selects this one in a filter, or itself */
-	uint8_t group;	/* the first of the families that one library file may serve together */
+
+	/* What a C program that calls it includes and links. */
+	uint32_t c_header;
+	uint32_t c_library;
+
+	/* How it makes a function's name from an operation such as gemm. */
+	uint32_t name_prefixes;	 /* the first is the one that a translation writes */
+	uint32_t batch_suffixes; /* for a list of pointers, then for a strided batch */
+	uint32_t typed_suffix;	 /* marks a function whose arguments give its data types */
+	uint32_t typed_letter;	 /* marks the same, in the place of the precision */
+	bool capital_precision;
+	bool translated;
+
+	bool is_gpu; /* a call may return before its work is done */
+	uint8_t interface;
+	uint8_t status; /* for a function of the family that this build does not know */
+
+	/* Indices of families. Each is the family's own if it has no such clause. */
+	uint8_t parent;	  /* the family whose name also selects this one in a filter */
+	uint8_t group;	  /* the first of the families that one library file may serve together */
+	uint8_t built_on; /* the family that this one's libraries call to do their work */
 };
 
 /* Some releases of a library export one function's symbol with another's arguments. */
 struct catalog_replacement {
-	uint32_t sonames; /* comma-separated globs for those releases */
+	uint32_t sonames; /* globs for those releases */
 	uint32_t exports; /* a symbol that only they define, since a package may change a soname */
 	uint16_t replaced;
 	uint16_t function;
@@ -144,6 +190,7 @@ extern const char catalog_strings[];
 extern const struct catalog_arg catalog_args[];
 extern const struct catalog_function catalog_functions[];
 extern const struct catalog_family catalog_families[];
+extern const struct catalog_status catalog_statuses[];
 extern const struct catalog_enumerator catalog_enumerators[];
 extern const struct catalog_enumeration catalog_enumerations[];
 extern const struct catalog_replacement catalog_replacements[];
@@ -152,7 +199,7 @@ extern const uint32_t catalog_function_count;
 extern const uint32_t catalog_family_count;
 extern const uint32_t catalog_enumeration_count;
 
-#define CATALOG_MAX_FAMILIES 32
+#define CATALOG_MAX_FAMILIES (UINT8_MAX + 1) /* all that a uint8_t can index */
 #define CATALOG_MAX_ARGS 64
 
 static inline bool catalog_type_is_complex(unsigned type)
@@ -170,6 +217,12 @@ static inline const struct catalog_arg *catalog_args_of(const struct catalog_fun
 	return catalog_args + function->first_arg;
 }
 
+static inline const struct catalog_family *
+catalog_family_of(const struct catalog_function *function)
+{
+	return &catalog_families[function->family];
+}
+
 /* The position of the argument that counts a batch's groups, or -1. */
 static inline int catalog_group_count_arg(const struct catalog_function *function)
 {
@@ -181,6 +234,11 @@ static inline int catalog_group_count_arg(const struct catalog_function *functio
 
 /* The function with exactly this undecorated symbol, or NULL. */
 const struct catalog_function *catalog_find(const char *symbol, size_t length);
+
+/* NULL if this build has no family of that name. */
+const struct catalog_family *catalog_find_family(const char *name);
+
+enum catalog_interface catalog_interface_of(const char *family);
 
 struct catalog_spelling {
 	const struct catalog_function *function;

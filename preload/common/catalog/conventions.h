@@ -2,18 +2,13 @@
 #ifndef DIAGTRACE_COMMON_CATALOG_CONVENTIONS_H
 #define DIAGTRACE_COMMON_CATALOG_CONVENTIONS_H
 
-#include <stdbool.h>
+#include "common/catalog/libraries.h"
 
-/* How a library's Fortran functions return their values. */
-enum fortran_results {
-	RESULTS_IN_REGISTERS,
-	RESULTS_COMPLEX_BY_POINTER, /* through a hidden first argument */
-	RESULTS_AS_F2C,		    /* that, and REAL as double */
-	RESULTS_COMPLEX_UNKNOWN,    /* the library chooses at run time */
-};
+#include <stdbool.h>
 
 bool soname_has_wide_integers(const char *soname);
 
+/* `mentions` says whether the library defines or imports a symbol. */
 enum fortran_results fortran_results_of(const char *soname,
 					bool (*mentions)(const void *library, const char *symbol),
 					const void *library);

@@ -65,12 +65,33 @@ void catalog_list_fields(const struct catalog_function *function, struct catalog
 	list->output_words += list->output_words > 0;
 }
 
-bool is_status_field(const char *family, const char *name, unsigned type, unsigned role)
+/* A trace does not say which field is the status. For a family that this build does not know, go by
+ * the two commonest conventions. */
+static enum status_kind guess_status_kind(const char *name, unsigned type, unsigned role)
 {
 	if (role == FIELD_RESULT)
-		return type == FIELD_ENUM ||
-		       (type == FIELD_SIGNED && strcmp(family, "lapacke") == 0);
-	return role == FIELD_OUTPUT && type == FIELD_SIGNED && strcmp(name, "info") == 0;
+		return type == FIELD_ENUM ? STATUS_CODE : STATUS_NONE;
+	return type == FIELD_SIGNED && strcmp(name, "info") == 0 ? STATUS_INFO : STATUS_NONE;
+}
+
+enum status_kind field_status_kind(const struct catalog_function *function, const char *family,
+				   const char *name, unsigned type, unsigned role)
+{
+	if (role != FIELD_RESULT && role != FIELD_OUTPUT)
+		return STATUS_NONE;
+	const struct catalog_family *known =
+		function ? catalog_family_of(function) : catalog_find_family(family);
+	if (!known)
+		return guess_status_kind(name, type, role);
+	const struct catalog_status *status =
+		&catalog_statuses[function ? function->status : known->status];
+	bool has_right_type =
+		type == FIELD_ENUM || (!status->only_if_enum &&
+				       (type == FIELD_SIGNED ||
+					(type == FIELD_ADDRESS && status->kind == STATUS_SUCCESS)));
+	bool is_source =
+		strcmp(role == FIELD_RESULT ? "result" : name, catalog_text(status->source)) == 0;
+	return has_right_type && is_source ? status->kind : STATUS_NONE;
 }
 
 bool is_kernel_field(const char *name, unsigned type, unsigned role)

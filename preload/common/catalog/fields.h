@@ -25,9 +25,17 @@ struct catalog_fields {
 
 void catalog_list_fields(const struct catalog_function *function, struct catalog_fields *list);
 
-/* Whether this is the output that is not zero after a failure. */
-bool is_status_field(const char *family, const char *name, unsigned type, unsigned role);
+/* STATUS_NONE unless the field is the function's status. `function` is NULL if this build does not
+ * know it, and then the name of its family decides. */
+enum status_kind field_status_kind(const struct catalog_function *function, const char *family,
+				   const char *name, unsigned type, unsigned role);
 
+static inline bool status_is_failure(enum status_kind kind, bool is_zero)
+{
+	return kind != STATUS_NONE && is_zero == (kind == STATUS_SUCCESS);
+}
+
+/* Whether this is the input that names a launch's kernel. */
 bool is_kernel_field(const char *name, unsigned type, unsigned role);
 
 static inline const char *catalog_field_name(const struct catalog_field *field)

@@ -2,7 +2,8 @@
 #ifndef DIAGTRACE_COMMON_CATALOG_TABLES_H
 #define DIAGTRACE_COMMON_CATALOG_TABLES_H
 
-#include "common/catalog/catalog.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 #define CATALOG_MAX_SYMBOL 96
 #define CATALOG_STACK_DEPTH 16

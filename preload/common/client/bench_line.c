@@ -1,8 +1,8 @@
 #include "common/client/bench_line.h"
 
+#include "common/base/count.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
-#include "common/client/bench_parse.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,6 +16,23 @@ bool call_has_bench_line(const struct call *call)
 	if (!routine->catalog)
 		return routine->field_count > 0 || routine->is_named_by_log;
 	return !(routine->catalog->flags & (CATALOG_NO_BENCH | CATALOG_OFF_BY_DEFAULT));
+}
+
+bool is_own_option(const char *name)
+{
+	static const char *const options[] = {"lib",	 "iters", "warmup",    "seed",
+					      "threads", "data",  "verify",    "emit-c",
+					      "format",	 "guard", "reference", "timeout"};
+	for (size_t i = 0; i < COUNT(options); i++)
+		if (strcmp(name, options[i]) == 0)
+			return true;
+	return false;
+}
+
+bool own_option_takes_value(const char *name)
+{
+	return strcmp(name, "verify") != 0 && strcmp(name, "emit-c") != 0 &&
+	       strcmp(name, "guard") != 0;
 }
 
 bool print_own_command(FILE *out, const struct bench_command *command, uint64_t *missing)

@@ -32,6 +32,11 @@ struct bench_totals {
  * this call. */
 typedef bool bench_printer(FILE *out, const struct bench_command *command, uint64_t *missing);
 
+/* Whether diag-bench has an option of this name, given without its dashes. An argument with the
+ * same name needs OWN_OPTION_PREFIX. */
+bool is_own_option(const char *name);
+bool own_option_takes_value(const char *name);
+
 /* For diag-bench. */
 bench_printer print_own_command;
 

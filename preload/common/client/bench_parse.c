@@ -150,23 +150,6 @@ const char *left_out_by_comment(const struct routine *routine, const char *comme
 	return NULL;
 }
 
-bool is_own_option(const char *name)
-{
-	static const char *const options[] = {"lib",	 "iters", "warmup",    "seed",
-					      "threads", "data",  "verify",    "emit-c",
-					      "format",	 "guard", "reference", "timeout"};
-	for (size_t i = 0; i < COUNT(options); i++)
-		if (strcmp(name, options[i]) == 0)
-			return true;
-	return false;
-}
-
-bool own_option_takes_value(const char *name)
-{
-	return strcmp(name, "verify") != 0 && strcmp(name, "emit-c") != 0 &&
-	       strcmp(name, "guard") != 0;
-}
-
 const char *parse_own_argument(struct call_draft *draft, const char *flag, const char *value)
 {
 	const struct routine *routine = draft->function->routine;

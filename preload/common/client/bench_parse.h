@@ -30,10 +30,6 @@ const char *left_out_by_comment(const struct routine *routine, const char *comme
 /* Takes one `--flag value` of diag-bench's function. Gives NULL, or what is wrong with it. */
 const char *parse_own_argument(struct call_draft *draft, const char *flag, const char *value);
 
-/* `name` is without its dashes. */
-bool is_own_option(const char *name);
-bool own_option_takes_value(const char *name);
-
 /* As duration_text prints it, or with any number of digits. */
 bool parse_duration(struct span text, uint64_t *ns);
 

@@ -14,24 +14,6 @@ bool describe_form(const struct bench_client *client, const struct catalog_funct
 	       client->describe(function, form);
 }
 
-struct span next_word(const char **list)
-{
-	struct span word = {*list, strcspn(*list, " ")};
-	*list += word.length + (word.start[word.length] == ' ');
-	return word;
-}
-
-bool list_has(const char *list, struct span word)
-{
-	while (*list) {
-		struct span member = next_word(&list);
-		if (member.length == word.length &&
-		    memcmp(member.start, word.start, word.length) == 0)
-			return true;
-	}
-	return false;
-}
-
 static char next_letter(struct span *name)
 {
 	while (name->length > 0) {

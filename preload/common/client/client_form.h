@@ -3,6 +3,7 @@
 #ifndef DIAGTRACE_COMMON_CLIENT_CLIENT_FORM_H
 #define DIAGTRACE_COMMON_CLIENT_CLIENT_FORM_H
 
+#include "common/base/words.h"
 #include "common/call/call_draft.h"
 #include "common/client/bench_line.h"
 
@@ -71,10 +72,6 @@ bench_printer print_hipblaslt_command;
 
 bool describe_form(const struct bench_client *client, const struct catalog_function *function,
 		   struct client_form *form);
-
-/* Takes the next word of a list that single spaces divide; it is empty at the end. */
-struct span next_word(const char **list);
-bool list_has(const char *list, struct span word);
 
 /* Whatever their case, dashes and underscores: the vendor has stride_A, strideA and stridea. */
 bool names_agree(struct span a, struct span b);

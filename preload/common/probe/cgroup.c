@@ -1,7 +1,7 @@
-/* The tightest CPU and memory limits among this process's control group and its ancestors. */
-#include "common/probe/parts.h"
+#include "common/probe/cgroup.h"
 
 #include "common/base/prefix.h"
+#include "common/base/words.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,6 +1,4 @@
-/* What files tell of GPUs, with no runtime started. A machine that has no sign of a vendor gets no
- * facts in that vendor's section. */
-#include "common/probe/parts.h"
+#include "common/probe/gpu.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
-/* Processors, caches and memory. */
+#include "common/probe/hardware.h"
+
 #include "common/base/count.h"
-#include "common/probe/parts.h"
 
 #include "common/base/prefix.h"
 

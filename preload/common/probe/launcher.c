@@ -3,7 +3,7 @@
 #include "common/base/count.h"
 #include "common/base/hash.h"
 #include "common/format/trace_identity.h"
-#include "common/probe/parts.h"
+#include "common/probe/probe.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "common/probe/library_probe.h"
 
 #include "common/base/count.h"
-#include "common/base/prefix.h"
+#include "common/base/words.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -10,115 +10,119 @@
 struct inquiry {
 	function_finder *find;
 	const void *library;
-	enum library_state state;
+	const struct implementation *implementation;
 	struct library_answers *answers;
 };
 
-static void *function(const struct inquiry *inquiry, const char *name)
+void *library_find_any(function_finder *find, const void *library, uint32_t spellings)
 {
-	return inquiry->find(inquiry->library, name);
+	void *found = NULL;
+	char name[WORD_SIZE];
+	for (const char *list = catalog_text(spellings); !found && copy_next_word(&list, name);)
+		found = find(library, name);
+	return found;
 }
 
-static void *spelled(const struct inquiry *inquiry, const char *prefix, const char *name,
-		     const char *suffix)
+bool library_is_of(function_finder *find, const void *library,
+		   const struct implementation *implementation)
 {
-	char symbol[48];
-	snprintf(symbol, sizeof symbol, "%sopenblas_get_%s%s", prefix, name, suffix);
-	return function(inquiry, symbol);
+	return (library_find_any(find, library, implementation->version_as_string) ||
+		library_find_any(find, library, implementation->version_as_text) ||
+		library_find_any(find, library, implementation->version_by_reference)) &&
+	       !library_find_any(find, library, implementation->unless_defines);
 }
 
-/* Its constructor has done all the start-up that these need. */
-static bool ask_openblas(const struct inquiry *inquiry, const char *prefix, const char *suffix)
+static void *function(const struct inquiry *inquiry, uint32_t spellings)
 {
+	return library_find_any(inquiry->find, inquiry->library, spellings);
+}
+
+static void read_version(const struct inquiry *inquiry, const char *text)
+{
+	const struct implementation *known = inquiry->implementation;
 	struct library_answers *answers = inquiry->answers;
-	const char *(*get_config)(void) = spelled(inquiry, prefix, "config", suffix);
-	if (!get_config)
-		return false;
-	const char *config = get_config();
-	const char *number = has_prefix(config, "OpenBLAS ") ? config + strlen("OpenBLAS ") : "";
-	snprintf(answers->version, sizeof answers->version, "OpenBLAS%s%.*s", *number ? " " : "",
-		 (int)strcspn(number, " "), number);
-	answers->integer_bits = strstr(config, "USE64BITINT") ? 64 : 32;
-	const char *(*get_kernel)(void) = spelled(inquiry, prefix, "corename", suffix);
-	if (get_kernel)
-		snprintf(answers->kernel, sizeof answers->kernel, "%s", get_kernel());
-	answers->get_threads = spelled(inquiry, prefix, "num_threads", suffix);
-	return true;
-}
-
-/* Asking for its threads starts its OpenMP runtime, which may print and bind the thread. */
-static bool ask_mkl(const struct inquiry *inquiry)
-{
-	struct library_answers *answers = inquiry->answers;
-	void (*get_version)(char *text, int size) = function(inquiry, "MKL_Get_Version_String");
-	if (!get_version)
-		return false;
-	char text[200] = "";
-	get_version(text, sizeof text - 1);
-	const char *number = strstr(text, "Version ");
-	number = number ? number + strlen("Version ") : "";
-	snprintf(answers->version, sizeof answers->version, "MKL %.*s", (int)strcspn(number, " -"),
+	const char *before = catalog_text(known->version_after);
+	const char *number = strstr(text, before);
+	number = number ? number + strlen(before) : "";
+	snprintf(answers->version, sizeof answers->version, "%s%s%.*s",
+		 catalog_text(known->version_name ? known->version_name : known->name),
+		 *number ? " " : "", (int)strcspn(number, catalog_text(known->version_until)),
 		 number);
-	if (inquiry->state == LIBRARY_DISPOSABLE)
-		answers->get_threads = function(inquiry, "MKL_Get_Max_Threads");
-	return true;
+	if (known->wide_if_version_has)
+		answers->integer_bits =
+			strstr(text, catalog_text(known->wide_if_version_has)) ? 64 : 32;
 }
 
-/* Its integers may have either width, so only their low halves are read. */
-static bool ask_blis(const struct inquiry *inquiry)
+static void ask_version(const struct inquiry *inquiry)
+{
+	const struct implementation *known = inquiry->implementation;
+	const char *(*as_string)(void) = function(inquiry, known->version_as_string);
+	void (*as_text)(char *text, int size) = function(inquiry, known->version_as_text);
+	void (*by_reference)(int64_t *, int64_t *, int64_t *) =
+		function(inquiry, known->version_by_reference);
+	char text[200] = "";
+	if (as_text && !as_string) {
+		as_text(text, sizeof text - 1);
+	} else if (by_reference && !as_string) {
+		/* A library with 32-bit integers leaves the high halves negative. */
+		int64_t parts[] = {-1, -1, -1};
+		by_reference(&parts[0], &parts[1], &parts[2]);
+		snprintf(text, sizeof text, "%d.%d.%d", (int32_t)parts[0], (int32_t)parts[1],
+			 (int32_t)parts[2]);
+		inquiry->answers->integer_bits = parts[0] < 0 ? 32 : 64;
+	}
+	read_version(inquiry, as_string ? as_string() : text);
+}
+
+/* A library's integers may have either width, so only their low halves are read. */
+static void ask_about_build(const struct inquiry *inquiry)
+{
+	int (*get_bits)(void) = function(inquiry, inquiry->implementation->integer_bits);
+	int (*has_threads)(void) = function(inquiry, inquiry->implementation->has_threads);
+	if (get_bits)
+		inquiry->answers->integer_bits = get_bits();
+	if (has_threads && !has_threads())
+		inquiry->answers->threads = 1;
+}
+
+static void ask_kernel(const struct inquiry *inquiry)
+{
+	const struct implementation *known = inquiry->implementation;
+	void *get_name = function(inquiry, known->kernel_name);
+	int (*get_number)(void) = function(inquiry, known->kernel_number);
+	if (!get_name || (known->kernel_number && !get_number))
+		return;
+	const char *name = get_number ? ((const char *(*)(int))get_name)(get_number())
+				      : ((const char *(*)(void))get_name)();
+	snprintf(inquiry->answers->kernel, sizeof inquiry->answers->kernel, "%s", name);
+}
+
+static void ask_threads(const struct inquiry *inquiry)
 {
 	struct library_answers *answers = inquiry->answers;
-	const char *(*get_version)(void) = function(inquiry, "bli_info_get_version_str");
-	if (!get_version)
-		return false;
-	snprintf(answers->version, sizeof answers->version, "BLIS %s", get_version());
-	int (*get_bits)(void) = function(inquiry, "bli_info_get_blas_int_type_size");
-	int (*has_threads)(void) = function(inquiry, "bli_info_get_enable_threading");
-	answers->integer_bits = get_bits ? get_bits() : 0;
-	answers->threads = has_threads && !has_threads();
-	if (inquiry->state == LIBRARY_CALLED)
-		return true;
-	int (*get_kernel)(void) = function(inquiry, "bli_arch_query_id");
-	const char *(*kernel_name)(int kernel) = function(inquiry, "bli_arch_string");
-	if (get_kernel && kernel_name)
-		snprintf(answers->kernel, sizeof answers->kernel, "%s", kernel_name(get_kernel()));
-	if (!answers->threads)
-		answers->get_threads = function(inquiry, "bli_thread_get_num_threads");
-	return true;
-}
-
-/* Julia's forwarder has an ilaver_ too, which complains if no LAPACK is behind it. */
-static bool is_forwarder(const struct inquiry *inquiry)
-{
-	return function(inquiry, "lbt_forward") != NULL;
-}
-
-/* How much of a variable it overwrites shows the width of its integers. */
-static void ask_lapack(const struct inquiry *inquiry)
-{
-	void (*get_version)(int64_t *, int64_t *, int64_t *) = function(inquiry, "ilaver_");
-	int64_t parts[] = {-1, -1, -1};
-	if (!get_version)
-		return;
-	get_version(&parts[0], &parts[1], &parts[2]);
-	snprintf(inquiry->answers->version, sizeof inquiry->answers->version, "LAPACK %d.%d.%d",
-		 (int32_t)parts[0], (int32_t)parts[1], (int32_t)parts[2]);
-	inquiry->answers->integer_bits = parts[0] < 0 ? 32 : 64;
+	answers->get_threads = function(inquiry, inquiry->implementation->threads);
+	int threads = answers->get_threads ? answers->get_threads() : 0;
+	if (threads > 0)
+		answers->threads = threads;
 }
 
 void library_ask(function_finder *find, const void *library, enum library_state state,
 		 struct library_answers *answers)
 {
-	const struct inquiry inquiry = {find, library, state, answers};
 	*answers = (struct library_answers){0};
-	if (!ask_openblas(&inquiry, "", "") && !ask_openblas(&inquiry, "scipy_", "64_") &&
-	    !ask_openblas(&inquiry, "scipy_", "") && !ask_openblas(&inquiry, "", "64_") &&
-	    state != LIBRARY_UNCALLED && !ask_mkl(&inquiry) && !ask_blis(&inquiry) &&
-	    !is_forwarder(&inquiry))
-		ask_lapack(&inquiry);
-	int threads = answers->get_threads ? answers->get_threads() : 0;
-	if (threads > 0)
-		answers->threads = threads;
+	FOR_EACH_IMPLEMENTATION(known) {
+		if (state < known->version_once || !library_is_of(find, library, known))
+			continue;
+		const struct inquiry inquiry = {find, library, known, answers};
+		answers->implementation = known;
+		ask_version(&inquiry);
+		ask_about_build(&inquiry);
+		if (state >= known->kernel_once)
+			ask_kernel(&inquiry);
+		if (state >= known->threads_once && !answers->threads)
+			ask_threads(&inquiry);
+		return;
+	}
 }
 
 /* A wheel's copy has a hash in its name, as in libgomp-a34b3233.so.1. */

@@ -3,7 +3,7 @@
 #ifndef DIAGTRACE_COMMON_PROBE_LIBRARY_PROBE_H
 #define DIAGTRACE_COMMON_PROBE_LIBRARY_PROBE_H
 
-#include <stdbool.h>
+#include "common/catalog/libraries.h"
 
 /* Sections of facts whose keys are sonames. */
 #define LIBRARY_VERSIONS "versions"
@@ -13,15 +13,9 @@
 #define LIBRARY_KERNELS "library_kernels"
 #define LIBRARY_INTEGER_BITS "library_integer_bits"
 
-/* What a file's contents show it to be. A version starts with the same word. */
-#define IMPLEMENTATION_OPENBLAS "OpenBLAS"
-#define IMPLEMENTATION_MKL "MKL"
-#define IMPLEMENTATION_BLIS "BLIS"
-#define IMPLEMENTATION_REFERENCE "reference"
-#define IMPLEMENTATION_OTHER "other" /* it starts threads, so it is not the reference */
-
 /* Empty or 0 where it is not known. */
 struct library_answers {
+	const struct implementation *implementation; /* whose version function it has */
 	char version[48];
 	char kernel[32];
 	int integer_bits;
@@ -29,16 +23,16 @@ struct library_answers {
 	int (*get_threads)(void); /* safe to call again */
 };
 
-/* How much of a library's start-up the questions may cause. */
-enum library_state {
-	LIBRARY_UNCALLED,  /* none: only its constructors have run */
-	LIBRARY_CALLED,	   /* none: some call has returned, which may have needed no start-up */
-	LIBRARY_STARTED,   /* none: a matrix product has returned */
-	LIBRARY_DISPOSABLE /* any: the process is there only to ask */
-};
-
 typedef void *function_finder(const void *library, const char *name);
 
+/* The first function that the library has among a catalog's list of spellings, or NULL. */
+void *library_find_any(function_finder *find, const void *library, uint32_t spellings);
+
+/* Whether the library has the function that gives this implementation's version. */
+bool library_is_of(function_finder *find, const void *library,
+		   const struct implementation *implementation);
+
+/* Asks only the questions that the catalog says are safe in this state. */
 void library_ask(function_finder *find, const void *library, enum library_state state,
 		 struct library_answers *answers);
 

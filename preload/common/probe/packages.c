@@ -1,7 +1,8 @@
-/* The conda or virtual environment, and its numerical packages by the names of their records. */
-#include "common/probe/parts.h"
+#include "common/probe/packages.h"
 
 #include "common/base/prefix.h"
+#include "common/base/words.h"
+#include "common/catalog/lists.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -12,13 +13,6 @@
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-static const char numerical_packages[] =
-	"numpy scipy pandas scikit_learn numba llvmlite numexpr threadpoolctl torch pytorch triton "
-	"tensorflow jax jaxlib mpi4py mkl blas libblas libcblas liblapack openblas libopenblas "
-	"scipy_openblas32 scipy_openblas64 blis tbb intel_openmp llvm_openmp libgomp icc_rt "
-	"intel_cmplr_lib_rt cudatoolkit cuda_version libcublas libcusolver cudnn nccl r_base "
-	"octave julia";
 
 static char python_folder[NAME_MAX + 1];
 
@@ -62,9 +56,7 @@ static bool is_numerical(const char *name)
 	char plain[64] = "";
 	for (size_t i = 0; name[i] && i < sizeof plain - 1; i++)
 		plain[i] = (char)(name[i] == '-' ? '_' : tolower((unsigned char)name[i]));
-	return has_word(numerical_packages, ' ', plain, strlen(plain)) ||
-	       has_prefix(plain, "nvidia_") || has_prefix(plain, "cupy") ||
-	       has_prefix(plain, "rocm");
+	return matches_any_glob(catalog_packages, plain);
 }
 
 /* NAME-VERSION.dist-info */

@@ -1,8 +1,8 @@
-/* The command, who ran it, what compiled it, and the modes that it computes in. */
+#include "common/probe/process.h"
+
 #include "common/base/count.h"
 #include "common/base/secrets.h"
 #include "common/probe/launcher.h"
-#include "common/probe/parts.h"
 
 #include <elf.h>
 #include <langinfo.h>

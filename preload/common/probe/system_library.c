@@ -2,32 +2,26 @@
 
 #include "common/base/count.h"
 #include "common/base/intern.h"
+#include "common/base/words.h"
+#include "common/catalog/catalog.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* In order of preference. */
-static const struct {
-	const char *family;
-	const char *soname;
-} sonames[] = {
-	{"blas", "libblas.so.3"},     {"cblas", "libcblas.so.3"},     {"cblas", "libblas.so.3"},
-	{"lapack", "liblapack.so.3"}, {"lapacke", "liblapacke.so.3"},
-};
-
 static const char *const folders[] = {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
 				      "/usr/lib64", "/usr/lib"};
 
 const char *system_library_path(const char *family)
 {
-	for (size_t i = 0; i < COUNT(sonames); i++) {
-		for (size_t j = 0; j < COUNT(folders) && strcmp(sonames[i].family, family) == 0;
-		     j++) {
+	const struct catalog_family *known = catalog_find_family(family);
+	const char *sonames = known ? catalog_text(known->system_sonames) : "";
+	for (char soname[WORD_SIZE]; copy_next_word(&sonames, soname);) {
+		for (size_t i = 0; i < COUNT(folders); i++) {
 			char link[PATH_MAX];
 			char path[PATH_MAX];
-			snprintf(link, sizeof link, "%s/%s", folders[j], sonames[i].soname);
+			snprintf(link, sizeof link, "%s/%s", folders[i], soname);
 			if (realpath(link, path))
 				return intern_text(path);
 		}

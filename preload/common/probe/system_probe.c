@@ -1,5 +1,11 @@
+#include "common/probe/system_probe.h"
+
 #include "common/base/count.h"
-#include "common/probe/parts.h"
+#include "common/probe/cgroup.h"
+#include "common/probe/gpu.h"
+#include "common/probe/hardware.h"
+#include "common/probe/packages.h"
+#include "common/probe/variables.h"
 
 #include <gnu/libc-version.h>
 #include <sys/utsname.h>

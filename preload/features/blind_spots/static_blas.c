@@ -38,11 +38,13 @@ static struct bytes section_bytes(const struct elf_file *file, size_t index)
 	return part_of(file->image, file->sections[index].sh_offset, file->sections[index].sh_size);
 }
 
-/* nvcc links its runtime statically by default, and the driver's calls show what that does. */
-static bool has_cpu_library(const struct symbol_scan *symbol_scan)
+/* Other families do not count. nvcc links CUDA's runtime statically by default, and the driver's
+ * calls still show what it does. */
+static bool has_blas_or_lapack(const struct symbol_scan *symbol_scan)
 {
-	for (uint32_t group = 0; group < CATALOG_MAX_FAMILIES; group++)
-		if ((symbol_scan->groups >> group & 1) && !catalog_families[group].is_gpu)
+	for (uint32_t i = 0; i < catalog_family_count; i++)
+		if (catalog_families[i].interface != INTERFACE_OTHER &&
+		    symbol_scan_has_family(symbol_scan, &catalog_families[i]))
 			return true;
 	return false;
 }
@@ -60,7 +62,7 @@ static bool symbols_show_blas(struct bytes table, struct bytes names,
 		if (symbol->st_name >= names.size)
 			return false;
 	struct symbol_scan symbol_scan = recognise_linked_library(&symbols, &object->symbols);
-	return has_cpu_library(&symbol_scan) || symbol_scan.supported_routine;
+	return has_blas_or_lapack(&symbol_scan) || symbol_scan.supported_routine;
 }
 
 static bool has_text(struct bytes bytes, const char *text)

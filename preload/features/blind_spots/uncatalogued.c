@@ -1,10 +1,10 @@
 #include "features/blind_spots/uncatalogued.h"
 
-#include "common/base/count.h"
 #include "common/base/hash.h"
-#include "common/base/prefix.h"
+#include "common/base/words.h"
+#include "common/catalog/libraries.h"
+#include "common/catalog/lists.h"
 #include "common/format/blind_spot.h"
-#include "runtime/filter.h"
 #include "runtime/message.h"
 #include "writer/definitions.h"
 
@@ -14,36 +14,6 @@
 
 #define MOST_NAMES 4096
 #define LIST_SIZE 2048
-
-#define AMD_FILES \
-	"librocblas[.-]* librocsolver[.-]* libMIOpen[.-]* libhipblaslt[.-]* libamdhip64[.-]* " \
-	"librocfft[.-]* librocsparse[.-]* librocrand[.-]*"
-
-static const struct {
-	char prefix[24];
-	char rest[16]; /* a glob for what follows it */
-	/* The catalog has nothing of the last three libraries. Their front ends come with every
-	 * PyTorch and import the whole of them, so they say nothing about the program. */
-	char front_ends[40];
-} functions[] = {
-	{"rocblas_", "*", ""},
-	{"rocsolver_", "*", ""},
-	{"miopen", "*", ""},
-	{"hipblasLt", "*", ""},
-	{"hipblaslt", "*", ""},
-	{"_ZN13hipblaslt_ext", "*3run*", ""},
-	{"hip", "*Launch*Kernel*", ""},
-	{"rocfft_", "execute", "libhipfft*"},
-	{"rocsparse_", "*", "libhipsparse* libhipsolver*"},
-	{"rocrand_", "generate*", "libhiprand*"},
-};
-
-/* Getters, setters, descriptors and the like. */
-static const char computes_nothing[] =
-	"*_get *_get_* *_set *_set_* *_is_* *_create_* *_destroy_* *_size *_size_* *_descr *_info "
-	"*_clear *_query_* *_internal_* *_log_* *_malloc_* *_to_string *_enable_* *_disable_* "
-	"*Get* *Set* *Create* *Destroy* *Descriptor* *Init* *Size *Enable* *Is[A-Z]* "
-	"miopenBackend*";
 
 /* All are counted, and those that fit are listed. */
 struct names {
@@ -73,31 +43,28 @@ static bool add_if_new(struct names *names, const char *name)
 	return true;
 }
 
-static bool is_amds(struct elf_object *object)
+static bool is_partly_catalogued(struct elf_object *object)
 {
 	elf_object_read(object);
-	return soname_is_among(AMD_FILES, object->soname);
+	return matches_any_glob(catalog_partly_catalogued_sonames, object->soname);
 }
 
 static bool computes(const char *name, const struct elf_object *importer)
 {
-	for (size_t i = 0; i < COUNT(functions); i++) {
-		const char *rest = name;
-		if (skip_prefix(&rest, functions[i].prefix) &&
-		    soname_is_among(functions[i].rest, rest))
-			return !soname_is_among(computes_nothing, name) &&
-			       !soname_is_among(functions[i].front_ends, importer->soname);
-	}
+	for (const struct uncatalogued_api *api = catalog_uncatalogued; api->name; api++)
+		if (matches_any_glob(catalog_text(api->functions), name))
+			return !matches_any_glob(catalog_computes_nothing, name) &&
+			       !matches_any_glob(catalog_text(api->front_ends), importer->soname);
 	return false;
 }
 
 /* The name may be the program's own, or a weak import that this release does not have. */
-static bool amd_defines(struct elf_object *objects, size_t count, const char *name)
+static bool library_defines(struct elf_object *objects, size_t count, const char *name)
 {
 	for (struct elf_object *object = objects; object < objects + count; object++) {
 		elf_object_read(object);
 		const Elf64_Sym *symbol = elf_find_symbol(&object->symbols, name);
-		if (symbol && elf_defines_function(symbol) && is_amds(object))
+		if (symbol && elf_defines_function(symbol) && is_partly_catalogued(object))
 			return true;
 	}
 	return false;
@@ -112,7 +79,7 @@ static void examine(const struct elf_object *importer, struct elf_object *object
 		const char *name = symbols->strings + symbol->st_name;
 		struct catalog_spelling spelling;
 		if (symbol->st_shndx == SHN_UNDEF && computes(name, importer) &&
-		    !catalog_recognise(name, &spelling) && amd_defines(objects, count, name) &&
+		    !catalog_recognise(name, &spelling) && library_defines(objects, count, name) &&
 		    add_if_new(&imports, name) && !example)
 			example = name;
 	}
@@ -140,23 +107,22 @@ static void define_facts(void)
 
 void note_uncatalogued_imports(struct elf_object *objects, size_t first_new, size_t count)
 {
-	static bool has_amd_library;
+	static bool has_such_library;
 
 	/* An object that binds lazily may have come before the library that it imports from. */
 	size_t first = first_new;
 	for (size_t i = first_new; i < count; i++) {
-		if (is_amds(&objects[i])) {
-			has_amd_library = true;
+		if (is_partly_catalogued(&objects[i])) {
+			has_such_library = true;
 			first = 0;
 		}
 	}
-	if (!has_amd_library)
+	if (!has_such_library)
 		return;
 	unsigned known = imports.count;
-	/* What one of AMD's libraries asks of another is a part of the call that the program made.
-	 */
+	/* What one such library asks of another is part of the call that the program made. */
 	for (size_t i = first; i < count; i++)
-		if (!is_amds(&objects[i]))
+		if (!is_partly_catalogued(&objects[i]))
 			examine(&objects[i], objects, count);
 	if (imports.count > known)
 		define_facts();

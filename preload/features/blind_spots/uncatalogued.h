@@ -1,4 +1,5 @@
-/* Finding the functions of AMD's libraries that a process imports and the catalog lacks. */
+/* Finding the functions that a process imports from a library that the catalog covers in part,
+ * and that the catalog lacks. */
 #ifndef DIAGTRACE_FEATURES_BLIND_SPOTS_UNCATALOGUED_H
 #define DIAGTRACE_FEATURES_BLIND_SPOTS_UNCATALOGUED_H
 

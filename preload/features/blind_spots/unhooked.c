@@ -1,11 +1,11 @@
 #include "features/blind_spots/unhooked.h"
 
+#include "common/base/words.h"
 #include "common/format/blind_spot.h"
 #include "features/blind_spots/static_blas.h"
 #include "hook/libraries.h"
 #include "hook/scan.h"
 #include "runtime/environment.h"
-#include "runtime/filter.h"
 #include "runtime/message.h"
 #include "writer/definitions.h"
 
@@ -35,13 +35,13 @@ static void note(enum blind_spot spot, const char *path)
 static bool is_unhooked_library(const struct elf_object *object)
 {
 	return *object->name && !library_is_hooked(object) &&
-	       recognise_library(&object->symbols, object->soname).groups;
+	       recognise_library(&object->symbols, object->soname).is_library;
 }
 
 /* Most processes load nothing else, and reading these would slow them all. */
 static bool is_system_runtime(const struct elf_object *object)
 {
-	return soname_is_among(
+	return matches_any_glob(
 		       "libc.so.6 libm.so.6 libdl.so.2 libpthread.so.0 librt.so.1 ld-linux* "
 		       "linux-vdso* libgcc_s* libstdc++* libgfortran* libpython3*",
 		       object->soname) ||

@@ -1,7 +1,6 @@
-/* Only OpenBLAS is asked: the others' getters would start their thread runtimes. */
 #include "features/operands/library_threads.h"
 
-#include "common/base/count.h"
+#include "common/probe/library_probe.h"
 #include "hook/libraries.h"
 #include "runtime/environment.h"
 #include "runtime/modules.h"
@@ -10,23 +9,6 @@
 #include <stdlib.h>
 
 #define MOST_THREADS 65536
-
-static long ask(const struct module *module, const char *name)
-{
-	int (*getter)(void) = library_function(module, name);
-	return getter ? getter() : 0;
-}
-
-static long ask_own_library(const struct module *module)
-{
-	static const char *const getters[] = {
-		"openblas_get_num_threads", "openblas_get_num_threads64_",
-		"scipy_openblas_get_num_threads", "scipy_openblas_get_num_threads64_"};
-	long count = 0;
-	for (size_t i = 0; i < COUNT(getters) && count <= 0; i++)
-		count = ask(module, getters[i]);
-	return count;
-}
 
 static long from_variable(const char *name)
 {
@@ -50,23 +32,44 @@ static long usable_cores(void)
 								: 1;
 }
 
+static void *find_function(const void *module, const char *name)
+{
+	return library_function(module, name);
+}
+
+static long from_environment(const struct implementation *known)
+{
+	return from_variables(catalog_text(known->thread_variable),
+			      known->threads_default_to_cores ? usable_cores() : 1);
+}
+
+/* A library is asked only if that is safe before its first call. Most getters would start a thread
+ * runtime. Gives 0 for a file of no known implementation. */
 static long count_for(const struct module *module)
 {
-	long count = ask_own_library(module);
-	if (count > 0)
-		return count;
-	if (library_function(module, "MKL_Get_Version"))
-		return from_variables("MKL_NUM_THREADS", usable_cores());
-	if (library_function(module, "bli_info_get_version_str"))
-		return from_variables("BLIS_NUM_THREADS", 1);
+	FOR_EACH_IMPLEMENTATION(known) {
+		if (known->threads_once == LIBRARY_LOADED) {
+			int (*getter)(void) =
+				library_find_any(find_function, module, known->threads);
+			long count = getter ? getter() : 0;
+			if (count > 0)
+				return count;
+		} else if (known->thread_variable && library_is_of(find_function, module, known)) {
+			return from_environment(known);
+		}
+	}
 	return 0;
 }
 
-/* A LAPACK, or a file that only forwards, has the threads of the BLAS that is loaded with it. */
+/* A LAPACK, or a file that only forwards calls, uses the threads of the BLAS that is loaded with
+ * it. If no file identifies itself, the BLAS may be one that only a constant gives away. */
 uint32_t library_threads(const struct arg_spec *spec)
 {
 	long count = count_for(spec->module);
 	for (const struct module *other = modules_newest(); other && !count; other = other->older)
 		count = count_for(other);
-	return (uint32_t)(count ? count : from_variables("BLIS_NUM_THREADS", 1));
+	FOR_EACH_IMPLEMENTATION(known)
+		if (!count && known->constant && known->thread_variable)
+			count = from_environment(known);
+	return count ? (uint32_t)count : 1;
 }

@@ -19,7 +19,7 @@ static void add_fields(struct operand_spec *operands, const struct catalog_field
 bool operand_spec_make(struct arg_spec *spec)
 {
 	struct operand_choice choice = operand_choice_for(spec->function);
-	bool has_status = spec->aggregate_rule.status_type == FIELD_SIGNED;
+	bool has_status = spec->aggregate_rule.status_kind == STATUS_INFO;
 	choice.on_error &= has_status;
 	const struct scan_rule *scan_rules =
 		nan_check_is_wanted() ? catalog_scan_rules_of(spec->function) : NULL;

@@ -1,17 +1,13 @@
 #include "features/sysinfo/implementation.h"
 
-#include "common/base/count.h"
-#include "common/probe/library_probe.h"
+#include "common/base/words.h"
+#include "common/catalog/libraries.h"
 
 #include <string.h>
 
-/* BLIS's constants take far less, so a larger segment is not worth searching. */
+/* The libraries that are known by a constant have far less read-only data than this, and searching
+ * a larger segment would slow the program's start. */
 #define LARGEST_SEARCH (4U << 20)
-
-static bool mentions(const struct elf_object *object, const char *name)
-{
-	return elf_find_symbol(&object->symbols, name) != NULL;
-}
 
 static bool defines(const struct elf_object *object, const char *name)
 {
@@ -19,54 +15,67 @@ static bool defines(const struct elf_object *object, const char *name)
 	return symbol && elf_defines_function(symbol);
 }
 
-/* Netlib's code is plain loops. An optimised BLAS needs settings, threads or aligned buffers, and
- * one that forwards needs the loader. */
-static bool is_reference(const struct elf_object *object)
+static bool uses(const struct elf_object *object, const char *name)
 {
-	static const char others[][16] = {"getenv", "pthread_create", "GOMP_parallel",
-					  "mmap",   "posix_memalign", "ATL_xerbla",
-					  "dlsym",  "gotoblas"};
-	for (size_t i = 0; i < COUNT(others); i++)
-		if (mentions(object, others[i]))
+	return elf_find_symbol(&object->symbols, name) != NULL;
+}
+
+static bool lacks(const struct elf_object *object, const char *name)
+{
+	return !uses(object, name);
+}
+
+static bool holds_for_all(bool (*test)(const struct elf_object *object, const char *name),
+			  const struct elf_object *object, uint32_t symbols)
+{
+	char name[WORD_SIZE];
+	for (const char *list = catalog_text(symbols); copy_next_word(&list, name);)
+		if (!test(object, name))
 			return false;
-	return defines(object, "lsame_") && defines(object, "dcabs1_");
+	return true;
 }
 
-static bool segment_has(const struct elf_object *object, const Elf64_Phdr *segment,
-			const char *text)
+static bool has_symbols_of(const struct elf_object *object, const struct implementation *known)
 {
-	return memmem(pointer_at(object->base + segment->p_vaddr), segment->p_filesz, text,
-		      strlen(text)) != NULL;
+	return known->defines && holds_for_all(defines, object, known->defines) &&
+	       holds_for_all(uses, object, known->uses) &&
+	       !(known->uses_any && holds_for_all(lacks, object, known->uses_any)) &&
+	       holds_for_all(lacks, object, known->lacks);
 }
 
-/* Debian's libblas.so.3 from BLIS exports nothing but the BLAS, so its messages are the only sign.
- * A build without threads never reads their variable. */
-static void look_for_blis(const struct elf_object *object, struct library_info *library)
+static bool segment_has(const struct elf_object *object, const Elf64_Phdr *segment, uint32_t text)
+{
+	return memmem(pointer_at(object->base + segment->p_vaddr), segment->p_filesz,
+		      catalog_text(text), strlen(catalog_text(text))) != NULL;
+}
+
+static const Elf64_Phdr *segment_with_constant(const struct elf_object *object, uint32_t text)
 {
 	for (size_t i = 0; i < object->segment_count; i++) {
 		const Elf64_Phdr *segment = &object->segments[i];
 		if (segment->p_type == PT_LOAD && segment->p_flags == PF_R &&
-		    segment->p_filesz <= LARGEST_SEARCH &&
-		    segment_has(object, segment, "libblis: ")) {
-			library->implementation = IMPLEMENTATION_BLIS;
-			library->is_serial = !segment_has(object, segment, "BLIS_NUM_THREADS");
-			return;
-		}
+		    segment->p_filesz <= LARGEST_SEARCH && segment_has(object, segment, text))
+			return segment;
 	}
+	return NULL;
 }
 
 void recognise_implementation(const struct elf_object *object, struct library_info *library)
 {
-	if (!defines(object, "dgemm_"))
+	FOR_EACH_IMPLEMENTATION(known) {
+		if (!has_symbols_of(object, known))
+			continue;
+		if (known->constant) {
+			const Elf64_Phdr *constants =
+				segment_with_constant(object, known->constant);
+			if (!constants)
+				continue;
+			/* A build without threads never reads the variable, so it lacks the name.
+			 */
+			library->is_serial =
+				!segment_has(object, constants, known->thread_variable);
+		}
+		library->implementation = catalog_text(known->name);
 		return;
-	if (is_reference(object)) {
-		library->implementation = IMPLEMENTATION_REFERENCE;
-	} else if (mentions(object, "gotoblas")) {
-		library->implementation = IMPLEMENTATION_OPENBLAS;
-	} else if (mentions(object, "pthread_create") || mentions(object, "GOMP_parallel")) {
-		library->implementation = IMPLEMENTATION_OTHER;
-		if (mentions(object, "pthread_once") &&
-		    !defines(object, "bli_info_get_version_str"))
-			look_for_blis(object, library);
 	}
 }

@@ -1,10 +1,8 @@
 #include "features/sysinfo/library_facts.h"
 
 #include "arch/machine.h"
-#include "common/base/count.h"
-#include "common/base/prefix.h"
+#include "common/base/words.h"
 #include "common/probe/library_probe.h"
-#include "common/probe/parts.h"
 #include "features/sysinfo/thread_counts.h"
 #include "hook/libraries.h"
 #include "runtime/modules.h"
@@ -18,48 +16,50 @@ static void *find_function(const void *module, const char *name)
 	return library_function(module, name);
 }
 
-static const struct module *loaded_module(const char *prefix)
+/* A loaded file that matches a glob of the list, where an earlier glob wins; or NULL. */
+static const struct module *loaded_module(uint32_t sonames)
 {
-	const struct module *module = modules_newest();
-	while (module && !(module->end && has_prefix(module->soname, prefix)))
-		module = module->older;
-	return module;
+	char glob[WORD_SIZE];
+	for (const char *list = catalog_text(sonames); copy_next_word(&list, glob);)
+		for (const struct module *module = modules_newest(); module; module = module->older)
+			if (module->end && matches_any_glob(glob, module->soname))
+				return module;
+	return NULL;
 }
 
-static const struct module *mkl_interface(void)
+static bool is_front(const struct module *module, const struct implementation *known)
 {
-	static const char layers[][20] = {"libmkl_intel_lp64", "libmkl_intel_ilp64",
-					  "libmkl_gf_lp64", "libmkl_gf_ilp64"};
-	const struct module *module = NULL;
-	for (size_t i = 0; i < COUNT(layers) && !module; i++)
-		module = loaded_module(layers[i]);
-	return module;
+	char symbol[WORD_SIZE];
+	for (const char *list = catalog_text(known->front_imports); copy_next_word(&list, symbol);)
+		if (library_imports(module, symbol))
+			return true;
+	return matches_any_glob(catalog_text(known->front_sonames), module->soname);
 }
 
-/* Debian's OpenBLAS has fronts named libblas.so.3 and liblapack.so.3. MKL's dispatcher would go
- * through the loader to answer, and so clear the program's dlerror. */
+/* The file to ask: the module itself, unless it only forwards calls to another. NULL if that other
+ * file is not loaded yet. */
 static const struct module *module_behind(const struct module *module)
 {
-	if (has_prefix(module->soname, "libmkl_rt"))
-		return mkl_interface();
-	if (!library_imports(module, "gotoblas"))
-		return module;
-	return loaded_module(module->wide_integers ? "libopenblas64.so" : "libopenblas.so");
+	FOR_EACH_IMPLEMENTATION(known)
+		if (is_front(module, known))
+			return loaded_module(module->wide_integers && known->behind_wide
+						     ? known->behind_wide
+						     : known->behind);
+	return module;
 }
 
-/* MKL loads a file for each choice that it has made. */
-static void add_mkl_layers(const struct module *interface, struct library_answers *answers)
+/* Some implementations load one file for each choice that they make. */
+static void add_what_sonames_show(const struct module *asked, struct library_answers *answers)
 {
-	static const char kernels[][16] = {"libmkl_avx", "libmkl_mc", "libmkl_def"};
-	for (size_t i = 0; i < COUNT(kernels); i++) {
-		const struct module *file = loaded_module(kernels[i]);
-		const char *name = file ? file->soname + strlen("libmkl_") : "";
-		if (file && strcspn(name, ".") < sizeof answers->kernel && !*answers->kernel)
-			memcpy(answers->kernel, name, strcspn(name, "."));
-	}
-	if (strstr(interface->soname, "lp64"))
-		answers->integer_bits = strstr(interface->soname, "ilp64") ? 64 : 32;
-	answers->threads = loaded_module("libmkl_sequential") != NULL;
+	const struct implementation *known = answers->implementation;
+	const struct module *kernels = loaded_module(known->kernel_sonames);
+	const char *name = kernels ? strchr(kernels->soname, '_') : NULL;
+	if (name && !*answers->kernel && strcspn(name + 1, ".") < sizeof answers->kernel)
+		memcpy(answers->kernel, name + 1, strcspn(name + 1, "."));
+	if (matches_any_glob(catalog_text(known->width_sonames), asked->soname))
+		answers->integer_bits = asked->wide_integers ? 64 : 32;
+	if (loaded_module(known->serial_sonames))
+		answers->threads = 1;
 }
 
 static void note_threads(struct library_info *library, int threads)
@@ -77,8 +77,8 @@ static bool ask(struct library_info *library, enum library_state state)
 		return false;
 	struct library_answers answers;
 	library_ask(find_function, behind, state, &answers);
-	if (has_prefix(answers.version, "MKL"))
-		add_mkl_layers(behind, &answers);
+	if (answers.implementation)
+		add_what_sonames_show(behind, &answers);
 	if (*answers.version)
 		note_fact(LIBRARY_VERSIONS, library->module->soname, FACT_TEXT, "%s",
 			  answers.version);
@@ -98,7 +98,7 @@ static bool ask(struct library_info *library, enum library_state state)
 
 static bool is_matrix_product(const struct catalog_function *function)
 {
-	if (!strstr(catalog_text(catalog_families[function->family].name), "blas"))
+	if (catalog_family_of(function)->interface != INTERFACE_BLAS)
 		return false;
 	for (unsigned i = 0; i < function->arg_count; i++)
 		if (strcmp(catalog_text(catalog_args_of(function)[i].name), "ldc") == 0)
@@ -122,7 +122,7 @@ void library_note_first_call(struct library_info *library)
 	uint32_t floating_point = machine_quiet_floating_point();
 	note_contents(library);
 	/* A library that answers this early has nothing to add later. */
-	if (ask(library, LIBRARY_UNCALLED)) {
+	if (ask(library, LIBRARY_LOADED)) {
 		__atomic_store_n(&library->version_known, true, __ATOMIC_RELAXED);
 		__atomic_store_n(&library->has_multiplied, true, __ATOMIC_RELAXED);
 	}

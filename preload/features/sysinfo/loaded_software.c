@@ -2,7 +2,7 @@
 
 #include "common/base/prefix.h"
 #include "common/probe/library_probe.h"
-#include "common/probe/parts.h"
+#include "common/probe/probe.h"
 #include "writer/definitions.h"
 
 #include <limits.h>

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from bytecode import Code, Compiler, fold, number, parse
 from model import Argument, Catalog, CatalogError, Function
-from reader import expect, split_list
+from syntax import expect, split_list
 
 ELEMENT_TYPES = {
     "f32": "CUDA_R_32F",

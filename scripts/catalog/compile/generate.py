@@ -10,13 +10,15 @@ from typing import TypeVar
 
 from bytecode import INDEX_SLOT, STACK_DEPTH, Code, stack_depth
 from device_rules import DeviceRule, device_rules_for
+from libraries import FORMS, WORD_SIZE, all_lists
 from lookup import hash_slots, initials, spelling_filter, third_letters
-from model import Catalog, CatalogError, Function
-from reader import blaming, read_catalog
+from model import Catalog, CatalogError, Clauses, Constant, Function, Status
+from reader import read_catalog
 from replay_rules import Rule, rules_for
 from resolve import resolve
 from scan_rules import ScanRule, scan_rules_for
 from state_rules import StateRule, StateRuleCompiler, constants_of
+from syntax import blaming
 
 AnyRule = TypeVar("AnyRule")
 
@@ -58,6 +60,7 @@ class Tables:
         self.named_constants = constants_of(catalog)
         self.state_rules: dict[StateRule, int] = {(): 0}
         self.state_rules_size = 1
+        self.statuses = {Status(): 0}
         self.argument_lists: dict[tuple[str, ...], int] = {}
         self.arguments: list[str] = []
         self.function_numbers = {symbol: index for index, symbol in enumerate(catalog.functions)}
@@ -99,6 +102,32 @@ class Tables:
             raise CatalogError("the catalog has more than 256 distinct numbers")
         return index
 
+    def status(self, status: Status) -> int:
+        index = self.statuses.setdefault(status, len(self.statuses))
+        if index > 0xFF:
+            raise CatalogError("the catalog has more than 256 distinct status clauses")
+        return index
+
+    def status_rows(self) -> list[str]:
+        return [
+            record(
+                source=self.string(status.source),
+                kind=f"STATUS_{status.kind.upper()}",
+                only_if_enum=int(status.only_if_enum),
+            )
+            for status in self.statuses
+        ]
+
+    def members(self, clauses: Clauses) -> dict[str, object]:
+        return {
+            name: value if isinstance(value, Constant) else self.string(value)
+            for name, value in clauses.items()
+        }
+
+    def definitions(self, rows: list[Clauses]) -> list[str]:
+        """A row with no name ends the table."""
+        return [*(record(**self.members(row)) for row in rows), "{0}"]
+
     def type(self, name: str) -> str:
         return "CATALOG_ENUM" if name in self.enumeration_numbers else f"CATALOG_{name.upper()}"
 
@@ -127,6 +156,7 @@ class Tables:
             expressions = resolve(self.catalog, function)
             before = StateRuleCompiler(self.catalog, self.named_constants, function)
             after = replace(before, after_return=True)
+            family = self.catalog.families[function.family]
             return record(
                 symbol=self.string(function.symbol),
                 name=self.string(function.name or function.symbol),
@@ -139,7 +169,8 @@ class Tables:
                 result_type=self.type(function.result),
                 arg_count=len(function.arguments),
                 family=self.family_numbers[function.family],
-                abi=f"CATALOG_ABI_{self.catalog.families[function.family].abi.upper()}",
+                abi=f"CATALOG_ABI_{family.abi.upper()}",
+                status=self.status(function.status or family.status),
                 flags=" | ".join(f"CATALOG_{FLAGS[flag]}" for flag in sorted(function.flags)),
             )
 
@@ -196,7 +227,7 @@ class Tables:
         return [
             record(
                 name=self.string(family.name),
-                sonames=self.string(",".join(family.sonames)),
+                sonames=self.string(" ".join(family.sonames)),
                 version_by_property=self.string(family.version_by_property),
                 version_as_number=self.string(family.version_as_number),
                 version_as_text=self.string(family.version_as_text),
@@ -205,6 +236,9 @@ class Tables:
                 is_gpu=int(family.gpu),
                 parent=self.family_numbers[family.parent],
                 group=self.family_numbers[family.group],
+                built_on=self.family_numbers[family.built_on],
+                status=self.status(family.status),
+                **self.members(family.clauses),
             )
             for family in self.catalog.families.values()
         ]
@@ -212,7 +246,7 @@ class Tables:
     def replacements(self) -> list[str]:
         return [
             record(
-                sonames=self.string(",".join(self.catalog.generations[each.generation].sonames)),
+                sonames=self.string(" ".join(self.catalog.generations[each.generation].sonames)),
                 exports=self.string(self.catalog.generations[each.generation].exports),
                 replaced=self.function_numbers[each.replaces],
                 function=self.function_numbers[each.symbol],
@@ -234,6 +268,8 @@ class Tables:
 
 
 def generate(catalog: Catalog) -> str:
+    if len(catalog.families) > 0x100:
+        raise CatalogError("the catalog has more than 256 families")
     tables = Tables(catalog)
     families = tables.families()
     enumerations, enumerators = tables.enumerations()
@@ -242,6 +278,10 @@ def generate(catalog: Catalog) -> str:
     rules, first_rules = tables.rule_table(rules_for, tables.rule)
     device_rules, first_device_rules = tables.rule_table(device_rules_for, tables.device_rule)
     scan_rules, first_scan_rules = tables.rule_table(scan_rules_for, tables.scan_rule)
+    statuses = tables.status_rows()
+    definitions = {kind: tables.definitions(catalog.definitions.get(kind, [])) for kind in FORMS}
+    aliases = tables.definitions(catalog.aliases)
+    untraced = catalog.definitions.get("untraced", [])
     slots = hash_slots(list(catalog.functions))
     strings = "\n".join(f'\t"{text}\\0"' for text in tables.strings)
     limits = {
@@ -249,6 +289,9 @@ def generate(catalog: Catalog) -> str:
         "CATALOG_MAX_ARGS": max(len(each.arguments) for each in catalog.functions.values()),
         "CATALOG_MAX_SYMBOL": max(len(symbol) for symbol in catalog.functions),
         "CATALOG_STACK_DEPTH": STACK_DEPTH,
+        "CATALOG_MAX_UNTRACED": len(untraced),
+        "CATALOG_UNTRACED_NAMES_SIZE": sum(len(each["name"]) + 1 for each in untraced),
+        "WORD_SIZE": WORD_SIZE,
     }
     counts = {
         "function_count": len(functions),
@@ -257,10 +300,15 @@ def generate(catalog: Catalog) -> str:
         "replacement_count": len(replacements),
         "slot_count": len(slots),
     }
+    state_code = (", ".join(each) or 0 for each in tables.state_rules)
     decorated = (int(family.decorated) for family in catalog.families.values())
     return "\n".join(
         [
-            "/* Made by scripts/catalog/compile/generate.py. Edit preload/common/catalog instead. */",
+            "/* Made by scripts/catalog/compile/generate.py. Edit the catalog instead. */",
+            '#include "common/base/words.h"',
+            '#include "common/catalog/libraries.h"',
+            '#include "common/catalog/lists.h"',
+            '#include "common/catalog/translation.h"',
             '#include "common/catalog/device_rules.h"',
             '#include "common/catalog/state_rules.h"',
             '#include "common/catalog/replay_rules.h"',
@@ -274,6 +322,16 @@ def generate(catalog: Catalog) -> str:
             *(f"const uint32_t catalog_{name} = {count};" for name, count in counts.items()),
             f"\nconst char catalog_strings[] =\n{strings};\n",
             array("struct catalog_family catalog_families", families),
+            array("struct catalog_status catalog_statuses", statuses),
+            array("struct implementation catalog_implementations", definitions["implementation"]),
+            array("struct convention catalog_conventions", definitions["convention"]),
+            array("struct untraced_library catalog_untraced", definitions["untraced"]),
+            array("struct uncatalogued_api catalog_uncatalogued", definitions["uncatalogued"]),
+            array("struct catalog_alias catalog_aliases", aliases),
+            *(
+                f'const char catalog_{name}[] = "{words}";'
+                for name, words in all_lists(catalog).items()
+            ),
             array("struct catalog_enumeration catalog_enumerations", enumerations),
             array("struct catalog_enumerator catalog_enumerators", enumerators),
             array("struct catalog_function catalog_functions", functions),
@@ -286,9 +344,7 @@ def generate(catalog: Catalog) -> str:
             array("struct scan_rule catalog_scan_rules", scan_rules),
             array("uint16_t catalog_first_scan_rules", first_scan_rules),
             array("uint8_t catalog_code", tables.code),
-            array(
-                "int32_t catalog_state_code", (", ".join(each) or 0 for each in tables.state_rules)
-            ),
+            array("int32_t catalog_state_code", state_code),
             array("double catalog_constants", tables.constants),
             array("uint32_t catalog_slots", slots),
             array("uint32_t catalog_spelling_filter", spelling_filter(catalog)),

@@ -1,8 +1,12 @@
 """What the catalog knows about a function, apart from how it is written or compiled."""
 
+# The build must work on Python 3.8, which lacks dict[...].
+# ruff: noqa: UP006, UP035
+
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Dict
 
 INTEGER_TYPES = ("int", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64")
 POINTER_TYPES = ("pointer", "address", "handle", "handle32")
@@ -33,6 +37,23 @@ LOW_PRECISIONS = {
 
 class CatalogError(Exception):
     """A mistake in the catalog's text."""
+
+
+class Constant(str):
+    """A C constant, as opposed to a text for the table of strings."""
+
+
+# The members of one row of a C table, by name.
+Clauses = Dict[str, str]
+
+
+@dataclass(frozen=True)
+class Status:
+    """Which output reports failure, and how. The default is a function that has no status."""
+
+    source: str = ""  # an argument's name, or "result"
+    kind: str = "none"  # none, code, info or success
+    only_if_enum: bool = False
 
 
 @dataclass
@@ -69,6 +90,7 @@ class Function:
     rules: dict[tuple[str, str], str] = field(default_factory=dict)  # by clause and argument
     before: list[str] = field(default_factory=list)
     refusals: dict[str, str] = field(default_factory=dict)  # each reason's condition
+    status: Status | None = None  # without one, its family's
     statuses: list[tuple[str, str, str]] = field(default_factory=list)  # kind, text, condition
     gpu: list[str] = field(default_factory=list)  # clauses for device_rules.py
     scan: list[str] = field(default_factory=list)  # clauses for scan_rules.py
@@ -91,6 +113,7 @@ class Family:
     name: str
     parent: str
     group: str
+    built_on: str
     abi: str = "c"
     decorated: bool = False
     gpu: bool = False
@@ -100,6 +123,8 @@ class Family:
     version_in_parts: str = ""
     version_scale: int = 1000
     sonames: list[str] = field(default_factory=list)
+    status: Status = Status()
+    clauses: Clauses = field(default_factory=dict)  # those that libraries.py reads
 
 
 @dataclass
@@ -130,3 +155,6 @@ class Catalog:
     enumerations: dict[str, Enumeration] = field(default_factory=dict)
     macros: dict[str, Macro] = field(default_factory=dict)
     functions: dict[str, Function] = field(default_factory=dict)
+    definitions: dict[str, list[Clauses]] = field(default_factory=dict)  # by their keyword
+    aliases: list[Clauses] = field(default_factory=list)
+    lists: dict[str, str] = field(default_factory=dict)

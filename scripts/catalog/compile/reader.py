@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import fnmatch
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+import libraries
 from model import (
     LOW_PRECISIONS,
     PRECISIONS,
@@ -20,7 +19,9 @@ from model import (
     Function,
     Generation,
     Macro,
+    Status,
 )
+from syntax import BRACES, blaming, expand_braces, expect, split_list, statements
 
 FLAGS = ("off", "nobench", "variadic", "device-work")
 VERSION_CLAUSES = (
@@ -34,66 +35,23 @@ EXTENT = r"(?:\[(?P<dimensions>[^]]*)\](?: if (?P<used_if>.+))?)?"
 ARGUMENT = re.compile(DIRECTION + r"(?P<type>\w+) (?P<mark>[*?])?(?P<name>[a-z]\w*)" + EXTENT)
 REVISION = re.compile(DIRECTION + r"(?P<name>[a-z]\w*)" + EXTENT)
 DECLARATION = re.compile(r"([\w{},]+)\((.*)\)(?: -> (\w+))?")
-BRACES = re.compile(r"\{([^{}]*)\}")
 
 
-@contextmanager
-def blaming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except CatalogError as error:
-        raise CatalogError(f"{place}: {error}") from None
-
-
-def expect(pattern: str | re.Pattern[str], text: str, what: str) -> re.Match[str]:
-    match = re.fullmatch(pattern, text)
-    if not match:
-        raise CatalogError(f"cannot read '{text}' as {what}")
-    return match
-
-
-def statements(path: Path) -> Iterator[tuple[str, list[str]]]:
-    """Yields each statement's place and its clauses."""
-    found: list[tuple[int, list[str]]] = []
-    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
-        words = line.partition("#")[0].split()
-        if words and line[0].isspace() and found:
-            found[-1][1].extend(words)
-        elif words:
-            found.append((number, words))
-    for number, words in found:
-        yield f"{path}:{number}", [clause.strip() for clause in " ".join(words).split(";")]
-
-
-def split_list(text: str) -> list[str]:
-    """Splits at the commas that are outside all brackets."""
-    items = []
-    pending = ""
-    for piece in text.split(",") if text else []:
-        pending += piece
-        if pending.count("(") == pending.count(")") and pending.count("[") == pending.count("]"):
-            items.append(pending.strip())
-            pending = ""
-        else:
-            pending += ","
-    if pending:
-        raise CatalogError(f"unbalanced brackets in '{pending}'")
-    return items
-
-
-def expand_braces(pattern: str) -> list[str]:
-    match = BRACES.search(pattern)
-    if not match:
-        return [pattern]
-    head, tail = pattern[: match.start()], pattern[match.end() :]
-    return [name for each in match[1].split(",") for name in expand_braces(head + each + tail)]
+def read_status(text: str) -> Status:
+    form = r"([a-z]\w*|enum-result)(?: as (code|info|success))?"
+    source, kind = expect(form, text, "a status").groups("code")
+    if source == "none":
+        return Status()
+    if source == "enum-result":
+        return Status("result", kind, only_if_enum=True)
+    return Status(source, kind)
 
 
 def read_family(catalog: Catalog, clauses: list[str]) -> None:
     name = expect(r"family (\w+)", clauses[0], "a family")[1]
     if name in catalog.families:
         raise CatalogError(f"family {name} is defined twice")
-    family = catalog.families[name] = Family(name, parent=name, group=name)
+    family = catalog.families[name] = Family(name, parent=name, group=name, built_on=name)
     for clause in clauses[1:]:
         keyword, _, rest = clause.partition(" ")
         if keyword in ("parent", "group") and rest in catalog.families:
@@ -107,11 +65,15 @@ def read_family(catalog: Catalog, clauses: list[str]) -> None:
         elif keyword == "version-scale" and rest.isdigit() and int(rest) >= 100:
             family.version_scale = int(rest)
         elif keyword == "sonames":
-            family.sonames += [glob for word in rest.split() for glob in expand_braces(word)]
+            family.sonames += libraries.word_list(rest).split()
         elif keyword == "sonames-of" and rest in catalog.families:
             family.sonames += catalog.families[rest].sonames
+        elif keyword == "built-on" and rest in catalog.families and rest != name:
+            family.built_on = rest
+        elif keyword == "status":
+            family.status = read_status(rest)
         else:
-            raise CatalogError(f"cannot read '{clause}' as a family's clause")
+            libraries.apply_clause(libraries.FAMILY, family.clauses, clause)
 
 
 def read_generation(catalog: Catalog, text: str) -> None:
@@ -119,8 +81,7 @@ def read_generation(catalog: Catalog, text: str) -> None:
     name, sonames, exports = expect(form, text, "a generation").groups()
     if name in catalog.generations:
         raise CatalogError(f"generation {name} is defined twice")
-    globs = [glob for word in sonames.split() for glob in expand_braces(word)]
-    catalog.generations[name] = Generation(globs, exports)
+    catalog.generations[name] = Generation(libraries.word_list(sonames).split(), exports)
 
 
 def read_enumeration(catalog: Catalog, clauses: list[str]) -> None:
@@ -240,6 +201,8 @@ def apply_clause(function: Function, clause: str) -> None:
     elif keyword == "refuse" and rest:
         reason, _, condition = rest.partition(" when ")
         function.refusals[reason] = condition or "1"
+    elif keyword == "status":
+        function.status = read_status(rest)
     elif keyword == "means" and rest:
         meaning, _, condition = rest.partition(" when ")
         function.statuses.append(("MEANS", meaning, condition or "1"))
@@ -295,6 +258,12 @@ def read_declarations(catalog: Catalog, path: Path) -> None:
                 read_family(catalog, clauses)
             elif keyword == "generation":
                 read_generation(catalog, ";".join(clauses))
+            elif keyword in libraries.FORMS:
+                libraries.read_definition(catalog, clauses)
+            elif keyword == "list":
+                libraries.read_list(catalog, ";".join(clauses))
+            elif keyword == "alias":
+                libraries.read_alias(catalog, ";".join(clauses))
             elif keyword == "enum":
                 read_enumeration(catalog, clauses)
             elif keyword == "define":

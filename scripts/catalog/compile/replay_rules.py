@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 from bytecode import Code, Compiler, MissingArgument, choose, fold, number, parse
 from model import Argument, Catalog, CatalogError, Function
-from reader import split_list
 from resolve import resolve_member, stride_of
+from syntax import split_list
 
 
 @dataclass(frozen=True)

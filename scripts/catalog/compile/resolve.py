@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bytecode import Code, Compiler, MissingArgument, at_least_zero, choose, fold, number, parse
-from model import TYPES, Argument, Catalog, CatalogError, Function
+from model import INTEGER_TYPES, TYPES, Argument, Catalog, CatalogError, Function
 
 
 @dataclass
@@ -52,6 +52,24 @@ def check_signature(catalog: Catalog, function: Function) -> None:
             raise CatalogError(f"{name} is not an argument")
 
 
+def check_status(catalog: Catalog, function: Function) -> None:
+    """A family's clause passes over the functions that lack its output. A function's own cannot."""
+    status = function.status
+    if not status or not status.source:
+        return
+    argument = function.argument(status.source)
+    is_output = argument and (argument.direction, argument.passing) == ("out", "reference")
+    if status.source != "result" and not is_output:
+        raise CatalogError(f"{status.source} is not a scalar output, so it cannot be the status")
+    kind = argument.type if argument else function.result
+    allowed = [*catalog.enumerations]
+    if not status.only_if_enum:
+        allowed += [each for each in INTEGER_TYPES if each.startswith("i")]
+        allowed += ["address"] if status.kind == "success" else []
+    if kind not in allowed:
+        raise CatalogError(f"a status of this kind cannot have the type {kind}")
+
+
 def model_of(catalog: Catalog, function: Function) -> Function | None:
     if not function.like:
         return None
@@ -83,6 +101,7 @@ def inherited_extent(compiler: Compiler, model: Function, array: Argument) -> Co
 def resolve_member(catalog: Catalog, function: Function) -> Expressions:
     """For one member, if the function is a batch."""
     check_signature(catalog, function)
+    check_status(catalog, function)
     own = Compiler(catalog, function)
     flops = own.text(function.flops) if function.flops else ()
     query = own.text(function.query) if function.query else ()

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from model import CatalogError
-from reader import split_list
+from syntax import split_list
 
 GROUP = r"\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)"
 TERM = rf"(?:(?:max|min|abs) ?{GROUP}|{GROUP}|\w+)"

@@ -13,24 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct toolkit_part {
-	const char *family;
-	const char *header;
-	const char *library;
-} toolkit[] = {
-	{"cublas", "cublas_v2.h", "-lcublas"},
-	{"cublaslt", "cublasLt.h", "-lcublasLt"},
-	{"cusolver", "cusolverDn.h", "-lcusolver"},
-};
-
-static const struct toolkit_part *toolkit_part_of(const struct routine *routine)
-{
-	const struct toolkit_part *part = toolkit;
-	while (part < &toolkit[COUNT(toolkit) - 1] && strcmp(part->family, routine->family) != 0)
-		part++;
-	return part;
-}
-
 /* The catalog spells these enumerators as BLAS's letters, such as N for CUBLAS_OP_N. */
 static const char *enumerator_literal(const char *enumeration, struct value value)
 {
@@ -209,9 +191,9 @@ static void print_gpu_heading(FILE *out, const struct replay_program *program,
 	fprintf(start_comment(&line, "Build"),
 		"cuda=${CUDA_HOME:-/usr/local/cuda}; cc -Wall -Werror -o %s %s.c "
 		"-I\"$cuda/include\" "
-		"-L\"$cuda/lib64\" -L\"$cuda/lib64/stubs\" -Wl,-rpath,\"$cuda/lib64\" %s -lcuda "
+		"-L\"$cuda/lib64\" -L\"$cuda/lib64/stubs\" -Wl,-rpath,\"$cuda/lib64\" -l%s -lcuda "
 		"-lm",
-		name, name, toolkit_part_of(routine)->library);
+		name, name, catalog_text(catalog_family_of(routine->catalog)->c_library));
 	end_comment(out, &line);
 	start_comment(&line, "Run");
 	if (options->library) {
@@ -268,7 +250,8 @@ void print_gpu_program(FILE *out, const struct replay_program *program,
 	fprintf(out,
 		"\n#include <%s>\n#include <cuda.h>\n#include <math.h>\n#include <stdint.h>\n"
 		"#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\n",
-		toolkit_part_of(program->line.function->routine)->header);
+		catalog_text(
+			catalog_family_of(program->line.function->routine->catalog)->c_header));
 	print_repeats(out, options);
 	fprintf(out, "#define SEED %" PRIu64 "U\n\n", (uint64_t)options->seed);
 	if (!is_declared_for_c(&program->call))

@@ -1,10 +1,12 @@
 #include "bench/emit/host/heading.h"
 
+#include "bench/base/library.h"
 #include "bench/emit/heading.h"
 #include "bench/emit/syntax.h"
 #include "common/base/allocate.h"
-#include "common/base/count.h"
 #include "common/base/safe_text.h"
+#include "common/base/words.h"
+#include "common/probe/library_probe.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -98,23 +100,28 @@ static void print_build_command(FILE *out, const struct replay *replay, struct p
 	end_comment(out, &line);
 }
 
+static void print_variables(FILE *out, const char *names)
+{
+	for (char name[WORD_SIZE]; copy_next_word(&names, name);) {
+		const char *value = getenv(name);
+		if (!value)
+			continue;
+		fprintf(out, "%s=", name);
+		print_shell_word(out, value);
+		fputc(' ', out);
+	}
+}
+
 /* job_load_libraries has already put --threads into the environment. */
 static void print_run_command(FILE *out, const struct emitter *emitter, const struct replay *replay)
 {
-	static const char *const variables[] = {"OMP_NUM_THREADS",     "OPENBLAS_NUM_THREADS",
-						"MKL_NUM_THREADS",     "BLIS_NUM_THREADS",
-						"OPENBLAS_CORETYPE",   "MKL_INTERFACE_LAYER",
-						"MKL_THREADING_LAYER", "MKL_CBWR"};
 	struct memstream line;
 	start_comment(&line, "Run");
-	for (size_t i = 0; i < COUNT(variables); i++) {
-		const char *value = getenv(variables[i]);
-		if (!value)
-			continue;
-		fprintf(line.stream, "%s=", variables[i]);
-		print_shell_word(line.stream, value);
-		fputc(' ', line.stream);
-	}
+	print_variables(line.stream, "OMP_NUM_THREADS");
+	FOR_EACH_IMPLEMENTATION(known)
+		print_variables(line.stream, catalog_text(known->thread_variable));
+	FOR_EACH_IMPLEMENTATION(known)
+		print_variables(line.stream, catalog_text(known->setting_variables));
 	fprintf(line.stream, "./%s", replay->call->draft.function->routine->name);
 	if (uses_helper(emitter, HELPER_READ_ARRAY)) {
 		fputc(' ', line.stream);
@@ -125,14 +132,13 @@ static void print_run_command(FILE *out, const struct emitter *emitter, const st
 
 static void print_library(FILE *out, const char *path)
 {
-	static const char *const getters[] = {
-		"openblas_get_config", "openblas_get_config64_", "scipy_openblas_get_config",
-		"scipy_openblas_get_config64_", "bli_info_get_version_str"};
 	struct memstream line;
 	void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
 	print_plain(start_comment(&line, "Library"), path);
-	for (size_t i = 0; handle && i < COUNT(getters); i++) {
-		const char *(*getter)(void) = (const char *(*)(void))dlsym(handle, getters[i]);
+	FOR_EACH_IMPLEMENTATION(known) {
+		const char *(*getter)(void) =
+			handle ? library_find_any(library_symbol, handle, known->version_as_string)
+			       : NULL;
 		if (!getter)
 			continue;
 		fputs(", with ", line.stream);

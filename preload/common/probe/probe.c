@@ -1,4 +1,4 @@
-#include "common/probe/parts.h"
+#include "common/probe/probe.h"
 
 #include "common/base/prefix.h"
 
@@ -169,17 +169,4 @@ const char *probe_variable(const char *name)
 		if (has_prefix(*entry, name) && (*entry)[length] == '=' && (*entry)[length + 1])
 			return *entry + length + 1;
 	return NULL;
-}
-
-bool has_word(const char *words, char separator, const char *word, size_t length)
-{
-	const char ends[] = {separator, '\n', '\0'};
-	for (;; words++) {
-		size_t span = strcspn(words, ends);
-		if (span == length && strncmp(words, word, length) == 0)
-			return true;
-		words += span;
-		if (*words != separator)
-			return false;
-	}
 }

@@ -1,8 +1,8 @@
-/* What the files of the system probe share. */
-#ifndef DIAGTRACE_COMMON_PROBE_PARTS_H
-#define DIAGTRACE_COMMON_PROBE_PARTS_H
+/* What probes are written with: reading the system's files, and reporting facts. */
+#ifndef DIAGTRACE_COMMON_PROBE_PROBE_H
+#define DIAGTRACE_COMMON_PROBE_PROBE_H
 
-#include "common/probe/system_probe.h"
+#include "common/probe/fact.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -15,15 +15,6 @@ struct probe {
 	const char *root;
 	const char *section;
 };
-
-void probe_cpu(const struct probe *probe);
-void probe_memory(const struct probe *probe);
-void probe_cgroups(const struct probe *probe);
-void probe_nvidia(const struct probe *probe);
-void probe_rocm(const struct probe *probe);
-void probe_packages(const struct probe *probe);
-void probe_thread_variables(const struct probe *probe);
-void probe_other_variables(const struct probe *probe);
 
 void fact_bytes(const struct probe *probe, const char *key, enum fact_kind kind, const char *value,
 		size_t length);
@@ -56,8 +47,5 @@ const char *labelled_value(const char *text, const char *label);
 
 /* An empty variable counts as unset. */
 const char *probe_variable(const char *name);
-
-/* `words` has `separator` between its words, and may end in a newline. */
-bool has_word(const char *words, char separator, const char *word, size_t length);
 
 #endif

@@ -1,0 +1,10 @@
+/* Facts about the processors and the memory. */
+#ifndef DIAGTRACE_COMMON_PROBE_HARDWARE_H
+#define DIAGTRACE_COMMON_PROBE_HARDWARE_H
+
+#include "common/probe/probe.h"
+
+void probe_cpu(const struct probe *probe);
+void probe_memory(const struct probe *probe);
+
+#endif

@@ -1,0 +1,12 @@
+/* Facts about this process: its program, command line and launcher. */
+#ifndef DIAGTRACE_COMMON_PROBE_PROCESS_H
+#define DIAGTRACE_COMMON_PROBE_PROCESS_H
+
+#include "common/probe/probe.h"
+
+/* Sets the folder that the command line's relative paths start from. The text must last. */
+void probe_note_start_folder(const char *folder);
+
+void probe_process(fact_sink *sink, void *context);
+
+#endif
