@@ -15,8 +15,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static char *mailbox_path;
-static int mailbox = -1;
+static char *reasons_path;
+static int reasons_file = -1;
 
 char *temporary_name(void)
 {
@@ -25,22 +25,22 @@ char *temporary_name(void)
 
 void empty_run_prepare(void)
 {
-	mailbox_path = temporary_name();
-	mailbox = mkostemp(mailbox_path, O_CLOEXEC);
-	if (mailbox >= 0)
-		setenv(UNTRACED_VARIABLE, mailbox_path, 1);
+	reasons_path = temporary_name();
+	reasons_file = mkostemp(reasons_path, O_CLOEXEC);
+	if (reasons_file >= 0)
+		setenv(UNTRACED_VARIABLE, reasons_path, 1);
 }
 
 void empty_run_clean_up(void)
 {
-	if (mailbox >= 0) {
-		unlink(mailbox_path);
-		close(mailbox);
+	if (reasons_file >= 0) {
+		unlink(reasons_path);
+		close(reasons_file);
 	}
-	free(mailbox_path);
+	free(reasons_path);
 }
 
-/* As execvp finds it. The caller frees the path. */
+/* Searches PATH as execvp does. The caller frees the path. */
 static char *find_program(const char *name)
 {
 	const char *folders = strchr(name, '/') ? NULL : getenv("PATH");
@@ -55,26 +55,26 @@ static char *find_program(const char *name)
 	return checked(strdup(name));
 }
 
-static bool lacks_loader(const char *path)
+static bool is_static_executable(const char *path)
 {
 	int file = open(path, O_RDONLY | O_CLOEXEC);
 	if (file < 0)
 		return false;
 	Elf64_Ehdr header;
-	bool lacks = pread(file, &header, sizeof header, 0) == sizeof header &&
-		     memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
-		     header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_entry != 0;
-	for (size_t i = 0; lacks && i < header.e_phnum; i++) {
+	bool is_static = pread(file, &header, sizeof header, 0) == sizeof header &&
+			 memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+			 header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_entry != 0;
+	for (size_t i = 0; is_static && i < header.e_phnum; i++) {
 		Elf64_Phdr segment;
-		lacks = pread(file, &segment, sizeof segment,
-			      (off_t)(header.e_phoff + i * sizeof segment)) == sizeof segment &&
-			segment.p_type != PT_INTERP;
+		is_static = pread(file, &segment, sizeof segment,
+				  (off_t)(header.e_phoff + i * sizeof segment)) == sizeof segment &&
+			    segment.p_type != PT_INTERP;
 	}
 	close(file);
-	return lacks;
+	return is_static;
 }
 
-static bool changes_identity(const char *path)
+static bool is_setuid_or_setgid(const char *path)
 {
 	struct stat status;
 	return stat(path, &status) == 0 &&
@@ -89,10 +89,10 @@ static const char *cause_in_file(const char *program)
 	struct stat status;
 	bool is_program =
 		stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-	if (is_program && lacks_loader(path))
+	if (is_program && is_static_executable(path))
 		cause = "it is linked statically, so no library can be preloaded; link it "
 			"dynamically";
-	else if (is_program && changes_identity(path))
+	else if (is_program && is_setuid_or_setgid(path))
 		cause = "it is setuid or setgid, so the loader ignores LD_PRELOAD; trace a plain "
 			"copy";
 	free(path);
@@ -116,16 +116,17 @@ static const char *cause_when_loaded(void)
 	return "loaded a numerical library but never called it";
 }
 
-/* What the processes that exited with no trace have said. */
+/* The letters in the reasons file: which reasons at least one process gave for having no trace. */
 struct reasons {
 	bool said[UCHAR_MAX + 1];
 };
 
-static struct reasons read_mailbox(void)
+static struct reasons read_reasons(void)
 {
 	struct reasons reasons = {0};
 	unsigned char letters[512];
-	for (ssize_t count; mailbox >= 0 && (count = read(mailbox, letters, sizeof letters)) > 0;)
+	for (ssize_t count;
+	     reasons_file >= 0 && (count = read(reasons_file, letters, sizeof letters)) > 0;)
 		for (ssize_t i = 0; i < count; i++)
 			reasons.said[letters[i]] = true;
 	return reasons;
@@ -144,7 +145,7 @@ static const char *obstacle(const struct reasons *reasons)
 	return NULL;
 }
 
-/* A process that is killed leaves no word. */
+/* A process that is killed has no chance to write its reason. */
 static void explain_lone_process(const char *program, const struct reasons *reasons, int status)
 {
 	const char *cause = cause_in_file(program);
@@ -164,8 +165,8 @@ static void explain_lone_process(const char *program, const struct reasons *reas
 	}
 }
 
-/* A launcher's own word is that it loaded no library, and says nothing of the program that it
- * started. Nor is it known which process said what. */
+/* The launcher itself always reports that it loaded no numerical library, which says nothing about
+ * the program that it started. The file also does not say which process gave which reason. */
 static void explain_job(char *const *argv, const struct reasons *reasons, int status)
 {
 	print_message("no process of this run wrote a trace");
@@ -187,8 +188,8 @@ static void explain_job(char *const *argv, const struct reasons *reasons, int st
 	else
 		print_message(
 			"none was seen to load a BLAS, LAPACK or GPU library; one that is built "
-			"into "
-			"the program may not show, and processes on other hosts need LD_PRELOAD "
+			"into the program may not show, and processes on other hosts need "
+			"LD_PRELOAD "
 			"passed to them, as diagtrace-parallel(7) shows");
 }
 
@@ -202,7 +203,8 @@ bool has_reaped_children(pid_t process)
 	char line[512] = "";
 	const char *field = fread(line, 1, sizeof line - 1, file) ? strrchr(line, ')') : NULL;
 	fclose(file);
-	/* Field 11 counts the page faults of those children, and every process has some. */
+	/* Field 11 (cminflt) counts the page faults of reaped children, and no process runs without
+	 * some. */
 	for (int number = 2; field && number < 11; number++)
 		field = strchr(field + 1, ' ');
 	return field && strtoull(field, NULL, 10) > 0;
@@ -210,7 +212,7 @@ bool has_reaped_children(pid_t process)
 
 void empty_run_explain(char *const *argv, int wait_status, bool had_children)
 {
-	struct reasons reasons = read_mailbox();
+	struct reasons reasons = read_reasons();
 	if (had_children)
 		explain_job(argv, &reasons, wait_status);
 	else

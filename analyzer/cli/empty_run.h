@@ -1,17 +1,19 @@
-/* Saying why a program that the analyzer started wrote no trace. */
+/* Explaining why a program that diag-analyze started wrote no trace. */
 #ifndef DIAGTRACE_CLI_EMPTY_RUN_H
 #define DIAGTRACE_CLI_EMPTY_RUN_H
 
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* For mkstemp or mkdtemp, under TMPDIR. The caller frees it. */
+/* A template for mkstemp or mkdtemp, under TMPDIR. The caller frees it. */
 char *temporary_name(void);
 
-/* Makes the file in which untraced processes leave word, and names it in the environment. */
+/* Creates a temporary file, and puts its path in the environment. A process that exits without a
+ * trace appends one letter to it, which gives the reason. */
 void empty_run_prepare(void);
 
-/* For a child that has ended and is not yet reaped. A launcher or a script has had children. */
+/* Whether a process has waited for children of its own, as a launcher or a script does. Call it
+ * after the process has ended, but before reaping it. */
 bool has_reaped_children(pid_t process);
 
 void empty_run_explain(char *const *argv, int wait_status, bool had_children);

@@ -1,4 +1,5 @@
-/* The options with which `scale` and `diff` become gates. Both exit for a bad value. */
+/* The options that make `scale` and `diff` a gate: a check whose exit status can fail a CI job.
+ * Both functions exit for a bad value. */
 #ifndef DIAGTRACE_CLI_GATE_OPTIONS_H
 #define DIAGTRACE_CLI_GATE_OPTIONS_H
 
@@ -8,7 +9,7 @@
 void read_metric_option(const struct options *options, const char *by_default,
 			bool chosen[METRIC_COUNT]);
 
-/* A number from 0, which `unit` may follow. */
+/* Reads a number that is 0 or more. The user may write `unit` after it, as in 10%. */
 double read_limit_option(const struct options *options, const char *name, const char *unit,
 			 double by_default);
 

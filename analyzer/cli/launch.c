@@ -25,7 +25,7 @@
 static pid_t child;
 static volatile sig_atomic_t signal_received;
 
-/* Beside this program in a build folder, or in ../lib once installed. */
+/* The preload is beside this program in a build folder, and in ../lib once installed. */
 static char *find_library(void)
 {
 	char *self = realpath("/proc/self/exe", NULL);
@@ -44,7 +44,8 @@ static char *find_library(void)
 	return path;
 }
 
-/* LD_PRELOAD has no quoting, so a path with a separator in it goes by a descriptor of ours. */
+/* LD_PRELOAD has no quoting. If the library's path has a space or a colon, we keep the file open
+ * and name it through /proc instead. */
 static char *preload_list(void)
 {
 	static int descriptor = -1;
@@ -63,7 +64,8 @@ static char *preload_list(void)
 	return list;
 }
 
-/* The terminal has already sent its own signals to the whole process group. */
+/* Forwards a signal to the program. A signal from the terminal, such as Ctrl-C, is not forwarded,
+ * since it has already gone to the whole process group. */
 static void pass_on(int number, siginfo_t *sender, void *context)
 {
 	(void)context;
@@ -86,7 +88,8 @@ static _Noreturn void become_program(const struct launch *launch, char *const *s
 	_exit(failure == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
 }
 
-/* Whatever ends the program, this process stays to report on it. */
+/* Signals that would end diag-analyze go to the program instead, so that there is still a
+ * report. */
 static int run_and_wait(const struct launch *launch, char *const *settings, bool *had_children)
 {
 	static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
@@ -169,7 +172,7 @@ char **paths_of(const struct trace_list *traces)
 void exit_like(int status)
 {
 	if (WIFSIGNALED(status)) {
-		/* A core dump of this process would replace the program's. */
+		/* A core dump of diag-analyze would overwrite that of the program. */
 		setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 		signal(WTERMSIG(status), SIG_DFL);
 		raise(WTERMSIG(status));

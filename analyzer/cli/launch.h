@@ -7,8 +7,9 @@
 struct launch {
 	char *const *argv;
 	const char *trace_folder; /* or NULL for what DIAGTRACE_OUTPUT says */
-	/* One run of many. It reads `input` and its output goes to stderr. A signal that this
-	 * process is sent meanwhile is raised again once the program has ended. */
+	/* Set for one run of a sweep. The program's stdin is `input`, and its stdout goes to
+	 * stderr. If diag-analyze gets a signal meanwhile, it raises it again once the program has
+	 * ended. */
 	bool is_unattended;
 	int input;
 };
@@ -16,7 +17,7 @@ struct launch {
 /* Gives the program's wait status and its traces. Exits as a shell would if it cannot start. */
 int launch_traced(const struct launch *launch, struct trace_list *traces);
 
-/* As operands. The caller frees the array, and the list keeps the texts. */
+/* The paths of the traces, for inputs_open. The caller frees the array, but not the strings. */
 char **paths_of(const struct trace_list *traces);
 
 /* Ends this process in the way that a wait status describes. */

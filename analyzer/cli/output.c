@@ -33,7 +33,7 @@ static bool say_cannot_write(const struct options *options)
 	return false;
 }
 
-/* The writer holds a lock on its trace for as long as it lives. */
+/* The preload keeps its trace locked for as long as its process is running. */
 static bool is_live_trace(const char *path)
 {
 	struct trace_header header;
@@ -49,8 +49,8 @@ static bool is_live_trace(const char *path)
 	return is_live;
 }
 
-/* Only an earlier result of `reduce` may be replaced, and only by a later one. */
-static bool is_kept_trace(const struct options *options)
+/* A trace is never overwritten, except that `reduce` may replace a reduced trace. */
+static bool is_protected_trace(const struct options *options)
 {
 	struct trace_header header;
 	bool is_trace = trace_peek(options->output, &header) &&
@@ -64,7 +64,7 @@ bool output_check(const struct options *options)
 {
 	if (!names_file(options))
 		return true;
-	return !is_kept_trace(options) &&
+	return !is_protected_trace(options) &&
 	       (output_file_can_be_written(options->output) || say_cannot_write(options));
 }
 
@@ -77,7 +77,7 @@ bool output_open(struct options *options, const struct inputs *inputs)
 			print_message("%s is an input; not writing over it", options->output);
 			return false;
 		}
-		if (is_live_trace(options->output) || is_kept_trace(options))
+		if (is_live_trace(options->output) || is_protected_trace(options))
 			return false;
 		if (!output_file_open(&output, options->output))
 			return say_cannot_write(options);

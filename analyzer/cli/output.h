@@ -4,18 +4,18 @@
 
 #include "cli/options.h"
 
-/* For a command that starts a program, so that hours of running do not end in a mistyped path.
- * Gives false after saying why. */
+/* Checks that the output could be written. A command calls it before starting a program, so that a
+ * mistyped path does not waste hours of running. Gives false after saying why. */
 bool output_check(const struct options *options);
 
-/* Sets the view's stream and style. Both give false after saying why. */
+/* output_open sets the view's stream and style. Both give false after saying why. */
 bool output_open(struct options *options, const struct inputs *inputs);
 bool output_close(struct options *options);
 
-/* As inputs; trace.bin if there are none. */
+/* Opens the operands as inputs. With none, a command that needs input gets trace.bin. */
 bool open_operands(const struct options *options, struct inputs *inputs);
 
-/* Gives the exit status. */
+/* Opens the inputs and the output, calls `print`, and closes both. Gives the exit status. */
 int print_view_of_operands(struct options *options,
 			   void (*print)(struct view *view, struct inputs *inputs));
 

@@ -21,7 +21,7 @@
 #define MOST_LINKS 40
 #define ACL_ATTRIBUTE "system.posix_acl_access"
 
-/* The caller frees it. */
+/* The path of `name` in the folder that holds `path`. The caller frees it. */
 static char *beside(const char *path, const char *name)
 {
 	return format_text("%.*s%s", (int)(basename(path) - path), path, name);
@@ -36,8 +36,8 @@ static bool is_in_proc(const char *path)
 	return is_in;
 }
 
-/* Not realpath, since the last link may point to a file that is yet to be made. Gives NULL for a
- * path such as /dev/fd/3, which stands for a file that someone holds open. */
+/* realpath will not do, since the last link may point to a file that does not exist yet. Gives NULL
+ * for a path such as /dev/fd/3, which is an open descriptor and cannot be replaced. */
 static char *follow_links(const char *path)
 {
 	char *target = checked(strdup(path));
@@ -83,8 +83,8 @@ bool output_file_can_be_written(const char *path)
 	return can;
 }
 
-/* NFS and Lustre have no O_TMPFILE, and a file that may be written can lie in a folder that may
- * not. The draft is then copied into place. */
+/* The draft is made beside the target if possible. That fails on NFS and Lustre, which lack
+ * O_TMPFILE, and in a read-only folder. It is then made in TMPDIR, and copied into place later. */
 static int open_draft(const char *target)
 {
 	char *folder = beside(target, ".");
@@ -124,7 +124,8 @@ static bool copy_all(int from, int to)
 	return count == 0;
 }
 
-/* With an ACL, the group's bits of the mode are only its mask, and alone would allow too much. */
+/* The ACL must be copied too. On a file that has one, the group bits of the mode hold the ACL's
+ * mask, and without the ACL they would give the group too much access. */
 static bool copy_permissions(const char *from, const struct stat *old, int to)
 {
 	static char acl[XATTR_SIZE_MAX];
@@ -141,7 +142,8 @@ static bool copy_permissions(const char *from, const struct stat *old, int to)
 	return (new.st_mode == old->st_mode &&size < 0) || fchmod(to, old->st_mode & ALLPERMS) == 0;
 }
 
-/* `old` is NULL if there is no file yet. The permissions are set before anyone could read it. */
+/* Links the draft to `name`, or else copies it there. It gets the permissions of `old`, the file
+ * that it will replace, before anyone can read it. `old` is NULL if there is no such file. */
 static bool give_name(int draft, const char *name, const char *target, const struct stat *old)
 {
 	char *self = format_text("/proc/self/fd/%d", draft);
@@ -161,7 +163,7 @@ static bool give_name(int draft, const char *name, const char *target, const str
 
 static bool replace(int draft, const char *target, const struct stat *old)
 {
-	/* Ranks on other hosts may have this pid and this folder. */
+	/* The pid alone is not unique: ranks on other hosts may share this folder. */
 	struct timespec now;
 	clock_gettime(CLOCK_REALTIME, &now);
 	char *hidden = format_text(".diagtrace-%d-%lx", (int)getpid(), now.tv_nsec);
@@ -176,7 +178,8 @@ static bool replace(int draft, const char *target, const struct stat *old)
 	return is_replaced;
 }
 
-/* The space is claimed first, so that a full disk leaves the old contents. */
+/* Writes into the existing file. The space is allocated first, so that a full disk leaves the old
+ * contents intact. */
 static bool overwrite(int draft, const char *target, const struct stat *old)
 {
 	off_t size = lseek(draft, 0, SEEK_END);
@@ -193,24 +196,25 @@ static bool overwrite(int draft, const char *target, const struct stat *old)
 	return is_written;
 }
 
-/* A file cannot be replaced if it is another user's, is a mount point, or lies in a folder that may
- * not be written. */
+/* Renaming over a file fails if it is another user's, is a mount point, or is in a read-only
+ * folder. Such a file is overwritten in place. */
 static bool put_in_place(int draft, const char *target)
 {
 	struct stat old;
 	bool exists = stat(target, &old) == 0;
 	if (replace(draft, target, exists ? &old : NULL))
 		return true;
-	bool is_fixed = errno == EPERM || errno == EACCES || errno == EBUSY || errno == EROFS ||
-			errno == EINVAL;
-	return exists && is_fixed && overwrite(draft, target, &old);
+	bool cannot_rename = errno == EPERM || errno == EACCES || errno == EBUSY ||
+			     errno == EROFS || errno == EINVAL;
+	return exists && cannot_rename && overwrite(draft, target, &old);
 }
 
 bool output_file_commit(struct output_file *file)
 {
 	bool is_written = fflush(file->stream) == 0 && !ferror(file->stream);
 	if (is_written && file->target) {
-		/* The draft has a name for a moment, and a signal then would leave it behind. */
+		/* The draft briefly has a temporary name. A fatal signal at that moment would leave
+		 * that file behind. */
 		sigset_t all;
 		sigset_t before;
 		sigfillset(&all);

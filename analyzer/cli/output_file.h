@@ -1,5 +1,5 @@
-/* A file that is replaced whole or not at all. The results go to a draft that has no name, so that
- * nothing is left behind however the process ends. */
+/* A file that is replaced whole or not at all. The results first go to a draft, a temporary file
+ * with no name, so nothing is left behind however the process ends. */
 #ifndef DIAGTRACE_CLI_OUTPUT_FILE_H
 #define DIAGTRACE_CLI_OUTPUT_FILE_H
 
@@ -8,7 +8,7 @@
 
 struct output_file {
 	FILE *stream;
-	char *target; /* with links followed; NULL for a device or a pipe, which gets no draft */
+	char *target; /* with links followed; NULL for a device or a pipe, which has no draft */
 };
 
 /* These give false with the cause in errno. */

@@ -15,9 +15,9 @@
 #include <sys/stat.h>
 
 struct listing {
-	struct hash_table results; /* of all the ranks, by path_key */
-	struct trace_list inputs;  /* only their paths count, and those are interned */
-	struct trace_list left_out;
+	struct hash_table results;  /* the output files of all the ranks, by path_key */
+	struct trace_list inputs;   /* only the paths are used, and they are interned */
+	struct trace_list left_out; /* reduced traces that are outputs of some rank */
 };
 
 static char *result_name(const char *pattern, int32_t rank)
@@ -57,8 +57,8 @@ static int by_path(const void *left, const void *right)
 	return strcmp(a->path, b->path);
 }
 
-/* The other ranks are writing their results meanwhile, perhaps into a folder that is an input. All
- * must see the same list, so those are left out of it. */
+/* Other ranks may already be writing their outputs into this folder. Every rank must get the same
+ * list of inputs, so those outputs are left out of it. */
 static void add_folder(struct listing *listing, const char *folder)
 {
 	struct trace_list run = newest_run_in(folder);
@@ -103,7 +103,8 @@ static bool is_noted(void *processes, const struct trace_header *header)
 	return hash_table_find(processes, process_key(header), NULL, NULL) != NULL;
 }
 
-/* A result with a process that no input has may be all that is left of that process. */
+/* Finds an existing output that holds a process which is in none of the inputs. It may be the only
+ * remaining record of that process, so it must not be overwritten. */
 static const char *result_of_other_inputs(const struct listing *listing)
 {
 	struct hash_table processes = {0};
@@ -117,7 +118,8 @@ static const char *result_of_other_inputs(const struct listing *listing)
 	return path;
 }
 
-/* A rank that looked only at its own share would write over another's. */
+/* Each rank checks all the outputs against all the inputs. If it checked only its own share, it
+ * could overwrite another rank's input. */
 static bool results_spare_inputs(const struct listing *listing)
 {
 	const char *at_risk = result_of_other_inputs(listing);

@@ -5,8 +5,9 @@
 #include "cli/options.h"
 #include "common/probe/launcher.h"
 
-/* Leaves this rank's files as the operands, and puts the rank into the output's name. Gives false,
- * after saying why, if there are no files or any rank's result would replace one. */
+/* Replaces the operands with this rank's share of the files, and puts the rank into the output's
+ * name. Gives false, after saying why, if there are no files or if the output of any rank would
+ * overwrite one of them. */
 bool take_share(struct options *options, const struct launched *launched);
 
 #endif

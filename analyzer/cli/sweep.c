@@ -24,7 +24,8 @@
 
 static volatile sig_atomic_t told_to_end;
 
-/* Static, since running out of memory or failing to launch ends the process from elsewhere. */
+/* These are static so that an atexit handler can remove the files. Running out of memory, or
+ * failing to launch the program, calls exit from elsewhere. */
 static char *scratch_folder;
 static char *written_deck;
 
@@ -104,7 +105,7 @@ char *sweep_fill_in(const char *word, uint64_t n)
 	return memstream_close(&filled);
 }
 
-/* It keeps the template's name, since a program may go by the extension. */
+/* The deck gets the template's file name, since a program may look at the extension. */
 static bool write_deck(const struct sweep *sweep, uint64_t n)
 {
 	char *path = sweep->deck_path
@@ -239,7 +240,8 @@ static bool run_once(const struct sweep *sweep, struct growth *growth, size_t si
 	return true;
 }
 
-/* Each round visits every size, so that a slow spell of the machine cannot tilt the line. */
+/* Repeats are interleaved: each round runs every size once. Otherwise a period in which the machine
+ * is slow would affect only some sizes, and distort the fit. */
 static bool run_rounds(const struct sweep *sweep, struct growth *growth)
 {
 	uint64_t total = sweep->repeats * growth->size_count;

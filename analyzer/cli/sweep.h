@@ -1,4 +1,5 @@
-/* Running a program at each size of a problem. */
+/* Running a program at each size of a problem, for `scale`. A deck is the program's input file. It
+ * is made for each run from a template, with the size in place of {N}. */
 #ifndef DIAGTRACE_CLI_SWEEP_H
 #define DIAGTRACE_CLI_SWEEP_H
 
@@ -22,15 +23,16 @@ struct sweep {
  * why. */
 bool sweep_prepare(struct sweep *sweep);
 
-/* A run that fails is noted in `growth`; false is for trouble here, and comes after saying why. If
- * this process is told to end, it removes its files and does so. */
+/* A run of the program that fails is only noted in `growth`. False means that the sweep itself
+ * could not go on, and comes after saying why. On a signal such as SIGINT, this removes its
+ * temporary files and ends the process. */
 bool sweep_run(const struct sweep *sweep, struct growth *growth);
 
-/* A word of the command, as the run at size `n` gets it. The caller frees it. */
+/* Puts the size `n` in place of {N} in one word of the command. The caller frees the result. */
 char *sweep_fill_in(const char *word, uint64_t n);
 
-/* For a run that has been read. A rank with no trace may have made no call, so it is still fitted.
- */
+/* Warns of missing ranks and other caveats, once a run has been read. A run with missing ranks is
+ * still fitted, since a rank that makes no call writes no trace. */
 void mention_what_run_lacks(const struct inputs *inputs, uint64_t n);
 
 #endif

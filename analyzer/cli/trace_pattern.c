@@ -13,7 +13,8 @@ static void print_literal_pattern(FILE *out, const char *text)
 		*text == '%' ? fputs("%%", out) : fputc(*text, out);
 }
 
-/* A variable that holds folders may make the path absolute, and no wildcard could stand for it. */
+/* Expands each %q{NAME} whose value has a slash. Such a value may make the path absolute, and the
+ * wildcard with which we later search for the traces would not match it. */
 static char *with_folders_expanded(const char *pattern)
 {
 	struct memstream expanded;

@@ -4,16 +4,17 @@
 
 #include "input/trace/run_files.h"
 
-/* A value for DIAGTRACE_OUTPUT: in the folder, or for NULL where the user's own value says. It is
- * absolute, so that processes which start in other folders can be found. The caller frees it. */
+/* The DIAGTRACE_OUTPUT to give the program: in `trace_folder`, or if that is NULL wherever the
+ * user's own setting says. The path is absolute, so that we also find the traces of processes that
+ * start in another folder. The caller frees it. */
 char *output_pattern(const char *trace_folder);
 
 void find_traces(const char *pattern, const char *run, struct trace_list *traces);
 
-/* Whether a program that is run now is sure to record there. */
+/* Whether a program that is run now would write its trace to exactly this path. */
 bool is_path_of_trace(const char *path);
 
-/* The file itself need not exist. The caller frees the path. */
+/* Resolves the links in the folder part of a path. The file need not exist. The caller frees it. */
 char *with_real_folder(const char *path);
 
 #endif

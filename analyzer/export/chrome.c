@@ -72,7 +72,7 @@ static void add_values(cJSON *args, const struct call *call)
 	}
 }
 
-/* A beginning with no end is how the format says that a call never returned. */
+/* A call that never returned is written as a begin event ("B") with no end event. */
 static void print_call(struct chrome *chrome, const struct call *call)
 {
 	static const char *const endings[] = {[ENDED_BY_UNWINDING] = "unwound",
@@ -99,13 +99,14 @@ static void print_call(struct chrome *chrome, const struct call *call)
 	chrome->timeline.slice_count++;
 }
 
-/* A short launch of a long kernel stays, so that its arrow has a start. The callers of a call that
- * is within the limits are within them too. */
+/* The duration that counts is the larger of host and device time. So a short call that launches a
+ * long kernel is kept, and the arrow to that kernel has a start. If a call is within the limits, so
+ * are its callers. */
 static bool is_within_limits(const struct timeline *timeline, const struct call *call)
 {
 	if (call->ending == ENDED_UNFINISHED)
-		return is_in_window(timeline, call->start_ns, UINT64_MAX);
-	return is_in_window(timeline, call->start_ns, call->elapsed_ns) &&
+		return is_in_time_range(timeline, call->start_ns, UINT64_MAX);
+	return is_in_time_range(timeline, call->start_ns, call->elapsed_ns) &&
 	       cost_ns(call->elapsed_ns, call->device_ns) >= timeline->limits.shortest_ns;
 }
 
@@ -151,16 +152,14 @@ static void explain_gaps(const struct chrome *chrome)
 			      chrome->summarised_calls, plural(chrome->summarised_calls));
 	if (timeline->largest_delay_ns > 0)
 		print_message("the GPU's clock is behind the host's; its work is drawn up to %s "
-			      "later, so "
-			      "that none precedes its launch",
+			      "later, so that none precedes its launch",
 			      duration_text(timeline->largest_delay_ns).text);
 	if (has_limits && timeline->slice_count == 0 && chrome->timed_calls > 0)
 		print_message("no call is within the limits; the run lasted %s",
 			      duration_text(inputs_wall_ns(chrome->inputs)).text);
 	if (timeline->slice_count > MANY_SLICES)
 		print_message("%zu slices may be too many for a browser; --min-duration, --from, "
-			      "--to and "
-			      "--levels leave some out",
+			      "--to and --levels leave some out",
 			      timeline->slice_count);
 }
 

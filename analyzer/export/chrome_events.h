@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "common/base/hash_table.h"
 
+/* From --from, --to and --min-duration. */
 struct timeline_limits {
 	uint64_t from_ns;
 	uint64_t to_ns;
@@ -23,21 +24,22 @@ struct timeline {
 	size_t event_count;
 	size_t slice_count;
 	size_t arrow_count;
-	uint64_t largest_delay_ns; /* of any process's device work */
+	uint64_t largest_delay_ns; /* the most by which GPU work was shifted; see `streams` */
 	uint32_t fresh_ids;
 	struct hash_table ids;	  /* by process and real id */
-	struct hash_table in_use; /* the real ids that stand for themselves */
+	struct hash_table in_use; /* the real ids that are shown unchanged */
 };
 
-static inline bool is_in_window(const struct timeline *timeline, uint64_t start_ns,
-				uint64_t duration_ns)
+static inline bool is_in_time_range(const struct timeline *timeline, uint64_t start_ns,
+				    uint64_t duration_ns)
 {
 	const struct timeline_limits *limits = &timeline->limits;
 	return start_ns < limits->to_ns &&
 	       (start_ns >= limits->from_ns || duration_ns > limits->from_ns - start_ns);
 }
 
-/* A pid or tid keeps its number unless another process has had it, as on another host. */
+/* The pid or tid to show. It is the real one, unless another process has already used that number,
+ * as can happen across hosts. It is then a fresh id, which no real process can have. */
 uint32_t timeline_id(struct timeline *timeline, const struct process *process, uint32_t real_id);
 uint32_t timeline_fresh_id(struct timeline *timeline);
 

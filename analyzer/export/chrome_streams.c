@@ -14,12 +14,13 @@ struct stream_work {
 	const char *launcher; /* NULL until a launch claims it */
 	const char *kernel;
 	uint64_t launch_ns;
-	uint64_t start_ns;   /* once it has been delayed */
+	uint64_t start_ns;   /* with the delay added */
 	uint32_t launch_tid; /* 0 for no arrow */
 	bool is_selected;
 };
 
-/* Slices on a track must nest, but the nodes of a graph may overlap on one stream. */
+/* Slices on one track must not overlap, but the nodes of a GPU graph can overlap on one stream. So
+ * a stream is drawn as several tracks, its lanes, where that is needed. */
 struct lanes {
 	struct lane {
 		uint32_t tid;
@@ -128,7 +129,8 @@ static struct track track_for(struct timeline *timeline, struct lanes *lanes, ui
 	return (struct track){pid, lane->tid};
 }
 
-/* Each end binds to the slice that encloses it. */
+/* An arrow is a pair of flow events. A viewer attaches each end to the slice that encloses its
+ * time. */
 static void print_arrow(struct timeline *timeline, const struct stream_work *work,
 			struct track track)
 {
@@ -176,7 +178,7 @@ static void drop_what_is_not_shown(struct streams *streams, bool with_unclaimed)
 		work->start_ns = (uint64_t)work->span.start_ns + streams->delay_ns;
 		if ((work->launcher ? work->is_selected : with_unclaimed) &&
 		    work->span.duration_ns >= timeline->limits.shortest_ns &&
-		    is_in_window(timeline, work->start_ns, work->span.duration_ns))
+		    is_in_time_range(timeline, work->start_ns, work->span.duration_ns))
 			streams->work[kept++] = *work;
 	}
 	streams->count = kept;

@@ -8,9 +8,11 @@ struct trace;
 
 struct streams {
 	struct timeline *timeline;
-	struct stream_work *work; /* by correlation */
+	struct stream_work *work; /* sorted by correlation id */
 	size_t count;
-	uint64_t delay_ns; /* the least after which no work starts before its launch */
+	/* The GPU's clock may be behind the host's. All work is drawn this much later, which is
+	 * just enough that none starts before its launch. */
+	uint64_t delay_ns;
 };
 
 void streams_open(struct streams *streams, struct timeline *timeline, struct trace *trace);
@@ -20,8 +22,8 @@ void streams_open(struct streams *streams, struct timeline *timeline, struct tra
 void streams_note_launch(struct streams *streams, const struct call *call, bool is_selected,
 			 const struct track *source);
 
-/* Writes the work that is within the limits. That of no noted launch is left out unless
- * `with_unclaimed`. */
+/* Writes the work that is within the limits. Work that belongs to no noted launch is written only
+ * if `with_unclaimed` is set. */
 void streams_close(struct streams *streams, uint32_t pid, bool with_unclaimed);
 
 #endif

@@ -37,7 +37,8 @@ static void write_chunk(struct chunk_writer *writer)
 	writer->length = 0;
 }
 
-/* A record that was read from a chunk fits in one. */
+/* The buffer cannot overflow. A large record is always a copy of one that was read from a chunk, so
+ * it fits in a chunk. */
 void chunk_writer_add(struct chunk_writer *writer, uint8_t tag, const uint8_t *payload,
 		      size_t length)
 {

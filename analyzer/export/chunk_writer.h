@@ -1,4 +1,4 @@
-/* Writing the chunks of a trace, from records that have lengths. */
+/* Writing the chunks of a trace. It handles only records of the form tag, length and payload. */
 #ifndef DIAGTRACE_EXPORT_CHUNK_WRITER_H
 #define DIAGTRACE_EXPORT_CHUNK_WRITER_H
 

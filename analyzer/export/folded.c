@@ -12,8 +12,9 @@ struct stack {
 	char *frame;
 };
 
-/* The format has no escapes. To flamegraph.pl, a last word that is a number is a second weight,
- * and an ending like _[k] is an annotation. */
+/* The format has no escapes, so names are altered where they would be misread. flamegraph.pl takes
+ * a semicolon for a separator, a number at the end for a second weight, and an ending like _[k] for
+ * an annotation. */
 static char *frame_name(const struct profile_node *node)
 {
 	struct memstream printed;
@@ -46,7 +47,8 @@ static uint64_t time_in(const struct profile_node *node, enum folded_weight weig
 	return weight == WEIGHT_DEVICE ? node->device_ns : node->total_ns;
 }
 
-/* Readers add the lines up, so the time of callees that are not selected stays with the caller. */
+/* A viewer adds up the lines to get a caller's total. So only the callees that have lines are
+ * subtracted, and the time of those that were not selected stays with the caller. */
 static uint64_t own_weight(const struct profile_node *node, enum folded_weight weight)
 {
 	if (weight == WEIGHT_CALLS)

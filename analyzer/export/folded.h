@@ -8,7 +8,7 @@ enum folded_weight {
 	WEIGHT_HOST,
 	WEIGHT_DEVICE,
 	WEIGHT_CALLS,
-	WEIGHT_HOST_OR_CALLS, /* calls only for logs that have no times */
+	WEIGHT_HOST_OR_CALLS, /* the default: host time, or calls for a log that has no times */
 };
 
 /* Gives false, after saying why, if the inputs lack that weight. */

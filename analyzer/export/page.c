@@ -11,7 +11,8 @@
 
 extern const char page_frame[], page_style[];
 
-/* The part of the frame between two of its markers, where NULL is either end. */
+/* Prints the part of frame.html between two of its markers. NULL stands for the start or the
+ * end. */
 static void print_frame(FILE *out, const char *after, const char *before)
 {
 	const char *start = after ? strstr(page_frame, after) + strlen(after) : page_frame;
@@ -44,7 +45,7 @@ void page_begin_list(struct page *page, const char *name, size_t room)
 	page->count = 0;
 }
 
-/* Inside a script element, only a < can mean anything to HTML. */
+/* Inside a script element, < is the only character that HTML can act on, as in </script>. */
 static char *without_markup(const char *json)
 {
 	struct memstream text;

@@ -1,4 +1,4 @@
-/* What a picture calls a node of the profile. */
+/* The name of a profile node in a flame graph, with its kernel and whether it is a query. */
 #ifndef DIAGTRACE_EXPORT_PATH_LABEL_H
 #define DIAGTRACE_EXPORT_PATH_LABEL_H
 

@@ -14,15 +14,15 @@
 #include <string.h>
 
 #define BUCKETS (1U << 16)
-#define NUMBERS_BEFORE_ORDINAL 7
+#define NUMBERS_BEFORE_ORDINAL 7 /* varints, in the description of an entry */
 #define LONGEST_NAN_NAME 63
 
-/* Enough to keep every entry of a summary as it is. */
+/* This is large enough that reducing a summary from the preload merges none of its entries. */
 static const struct aggregate_budget budget = {.most_whole = {1U << 18, 1U << 16, 1U << 16},
 					       .most_pools = 1U << 18};
 
 struct entry {
-	struct aggregate_entry *tallied;
+	struct aggregate_entry *aggregated;
 	const struct thread_identity *thread;
 	const char *name;
 	uint64_t start_ns;
@@ -35,13 +35,13 @@ struct entry {
 };
 
 struct reduction {
-	struct aggregate aggregate; /* first, so that its callback can find the rest */
+	struct aggregate aggregate; /* must be first: add_entry casts it to the reduction */
 	struct aggregate_budget budget;
 	struct chunk_writer definitions;
-	struct hash_table ids;	 /* of what the definitions made, by its address */
+	struct hash_table ids;	 /* the trace's id for each defined item, by its address */
 	struct hash_table rules; /* by routine */
 	struct findings findings;
-	const struct call *call; /* that is being placed */
+	const struct call *call; /* the call for which add_entry would make an entry */
 	const struct thread_identity *thread;
 	struct entry **entries;
 	size_t entry_count;
@@ -89,6 +89,7 @@ static const struct aggregate_rule *rule_of(struct reduction *reduction,
 	return rule;
 }
 
+/* The reader turned the ids of texts and handles into pointers. This turns them back, in `copy`. */
 static const uint64_t *with_ids(const struct reduction *reduction, const struct routine *routine,
 				bool inputs, const uint64_t *words, uint64_t *copy)
 {
@@ -132,7 +133,8 @@ static size_t put_notes(const struct reduction *reduction, const struct call *ca
 	return (size_t)(note - notes);
 }
 
-/* A process that still runs has not died in its open calls. */
+/* If the process is still running, an open call is stored as having an unknown end. Stored as
+ * unfinished, it would later be reported as a crash. */
 static uint32_t ending_of(const struct call *call)
 {
 	static const uint8_t endings[] = {
@@ -162,8 +164,8 @@ static struct aggregate_entry *add_entry(struct aggregate *aggregate, size_t siz
 				call->start_ns, .length = length};
 	memcpy(entry->description, description, length);
 	APPEND(reduction->entries, reduction->entry_count, entry);
-	entry->tallied->sums = entry;
-	return entry->tallied;
+	entry->aggregated->sums = entry;
+	return entry->aggregated;
 }
 
 static void describe_call(struct reduction *reduction, const struct call *call,
@@ -218,9 +220,9 @@ static struct aggregate_entry *outcome_of(struct reduction *reduction, struct ca
 	return aggregate_outcome(&reduction->aggregate, place, &described);
 }
 
-static struct entry *entry_at(const struct aggregate_entry *tallied)
+static struct entry *entry_at(const struct aggregate_entry *aggregated)
 {
-	return tallied->sums;
+	return aggregated->sums;
 }
 
 static void start_thread(struct reduction *reduction, const struct thread_identity *thread)
@@ -231,8 +233,9 @@ static void start_thread(struct reduction *reduction, const struct thread_identi
 	reduction->thread = thread;
 }
 
-/* As in a summary, the calls that went wrong are not timed, and leave their launches with the rest.
- */
+/* `place` is the entry for the calls that succeeded, and `outcome` is the entry of this call. As in
+ * the preload's summary, all launches are counted in `place`, and only successful calls count as
+ * timed. */
 static void add_launches(struct entry *place, const struct entry *outcome, const struct call *call)
 {
 	place->launches.launches += call->sure_launches;
@@ -270,7 +273,8 @@ static uint64_t example_key(const struct thread_identity *thread, const char *na
 	return hash_word(hash_word(hash_word(0, (uintptr_t)thread), (uintptr_t)name), start_ns);
 }
 
-/* Only the calls that findings name are given their numbers, since that takes a reading. */
+/* Only the examples of findings get a stored call number, as in dgemm@3. Numbering takes another
+ * pass over the calls, which the reduced trace will no longer have. */
 static struct hash_table numbered_calls(const struct finding_list *list)
 {
 	struct hash_table table = {0};
@@ -322,14 +326,14 @@ static void write_entries(FILE *out, const struct reduction *reduction)
 	struct chunk_writer writer = {.out = out};
 	for (size_t i = 0; i < reduction->entry_count; i++) {
 		struct entry *entry = reduction->entries[i];
-		if (entry->tallied->id == 1) {
+		if (entry->aggregated->id == 1) {
 			chunk_writer_finish(&writer);
 			writer.header = (struct trace_chunk){.kind = TRACE_CHUNK_TOTALS,
 							     .stream = writer.header.stream + 1,
 							     .tid = entry->thread->tid};
 		}
 		write_entry(&writer, entry, &numbers);
-		free(entry->tallied);
+		free(entry->aggregated);
 		free(entry);
 	}
 	chunk_writer_finish(&writer);
@@ -365,7 +369,8 @@ static void write_chunks(FILE *out, struct trace *trace)
 	free(reduction);
 }
 
-/* Its ticks are nanoseconds, so the sums are those that the original gives, to the last digit. */
+/* The reduced trace counts one tick per nanosecond. No rounding is then needed, so its totals are
+ * exactly those of the original. */
 static struct trace_header header_for(const struct trace *trace, size_t chunks_size, bool is_last)
 {
 	const struct process *process = &trace->process;

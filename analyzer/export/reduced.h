@@ -1,5 +1,6 @@
-/* Writing traces again with totals in place of calls. Each process stays a trace of its own, one
- * after another, so that ranks can still be compared and none can ever count twice. */
+/* Writing a reduced trace, which has totals in place of single calls. The file holds one complete
+ * trace for each process, one after another. So ranks can still be compared, and a process that is
+ * in two inputs can be recognised and counted once. */
 #ifndef DIAGTRACE_EXPORT_REDUCED_H
 #define DIAGTRACE_EXPORT_REDUCED_H
 

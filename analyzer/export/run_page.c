@@ -1,8 +1,10 @@
+#include "export/run_page.h"
+
 #include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
-#include "export/html.h"
-#include "export/run_page_parts.h"
+#include "export/run_page_paths.h"
+#include "export/run_page_shapes.h"
 #include "model/balance.h"
 #include "view/check.h"
 #include "view/profile.h"
@@ -23,7 +25,7 @@
 	(PAGE_ROOM - HEADER_ROOM - 3 * SMALL_ROOM - FINDINGS_ROOM - RANKS_ROOM - SYSTEM_ROOM - \
 	 PATHS_ROOM)
 
-/* So that a list of processes leaves room for the facts that follow it. */
+/* A long list of facts, such as the processes, is cut here to leave room for the facts after it. */
 #define MOST_ROWS_OF_A_LIST 40
 
 extern const char run_page_body[], run_page_script[];
@@ -66,7 +68,7 @@ static void print_list(struct page *page, const char *name, size_t room, cJSON *
 	cJSON_Delete(array);
 }
 
-/* In the words of the text report. */
+/* Reuses the text report's header and summary lines, so that the two cannot disagree. */
 static void print_overview(struct page *page, const struct run *run, const struct inputs *inputs)
 {
 	struct memstream printed;
@@ -154,7 +156,7 @@ static cJSON *spread_item(const struct spread *spread)
 	return item;
 }
 
-/* Leaves the ranks in another order. */
+/* This sorts `balance->ranks`, after which the `slowest` pointers of its spreads are wrong. */
 static void print_ranks(struct page *page, struct balance *balance)
 {
 	size_t count = balance_compares_ranks(balance) ? balance->count : 0;
@@ -191,7 +193,7 @@ static void add_fact(struct page *page, const char *section, const char *key, co
 	free(text);
 }
 
-/* Gives the number of rows that it has, shown or not. */
+/* Gives the number of rows that the fact has, including any that were left out. */
 static size_t add_facts(struct page *page, const char *section, const cJSON *fact)
 {
 	bool is_list = cJSON_IsArray(fact) && cJSON_IsObject(fact->child);

@@ -1,5 +1,6 @@
+#include "export/run_page_paths.h"
+
 #include "export/path_label.h"
-#include "export/run_page_parts.h"
 
 #include <stdlib.h>
 
@@ -7,7 +8,7 @@
 
 struct path {
 	const struct profile_node *node;
-	uint64_t weight; /* never more than its parent's, so that no path is kept without that */
+	uint64_t weight; /* capped at its parent's, so a path is kept only if its parent is */
 	size_t id;	 /* a parent's is lower */
 	size_t parent_id;
 };

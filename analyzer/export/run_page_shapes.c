@@ -1,5 +1,6 @@
+#include "export/run_page_shapes.h"
+
 #include "common/call/call_text.h"
-#include "export/run_page_parts.h"
 
 #include <math.h>
 #include <stdlib.h>

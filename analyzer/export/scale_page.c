@@ -1,4 +1,5 @@
-#include "export/html.h"
+#include "export/scale_page.h"
+
 #include "export/page.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@
 
 extern const char scale_page_body[], scale_page_script[];
 
-/* view/json.h makes its numbers as raw text. */
+/* json_count and json_measure store their numbers as raw text. */
 static double number_in(const cJSON *object, const char *key)
 {
 	const cJSON *item = json_member(object, key);
@@ -28,7 +29,9 @@ static void copy_text(cJSON *to, const cJSON *from, const char *key)
 	json_add(to, key, page_text(json_member_text(from, key), PAGE_LONGEST_TEXT));
 }
 
-/* A least-squares line passes through the mean of its points, all of them. */
+/* Adds at most about MOST_POINTS of the points, and `log_factor`, the intercept of the fitted line.
+ * A least-squares line passes through the mean of its points, so that is computed from all of
+ * them. */
 static void add_points(cJSON *item, const cJSON *fit)
 {
 	cJSON *points = json_add(item, "points", cJSON_CreateArray());

@@ -69,7 +69,7 @@ static void print_call_text(FILE *out, const struct text_style *style, const str
 		fprintf(out, " %s(%s)%s", style->alarm, ending_notes[call->ending], style->reset);
 }
 
-/* Callees have the same stack as the program's call that they are inside, so only that shows it. */
+/* Nested calls share the stack of the program's call, so it is shown only there. */
 static bool shows_stack(const struct call *call)
 {
 	return call->stack && call_level(call) == 1;

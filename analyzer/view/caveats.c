@@ -20,11 +20,11 @@ static bool has_launched_graphs(const struct inputs *inputs)
 				return true;
 		}
 	}
-	/* For a launch that was filtered out. */
+	/* If the launch was filtered out of the trace, the preload still records this fact. */
 	return inputs_fact(inputs, "cuda", "graphs") || inputs_fact(inputs, "rocm", "graphs");
 }
 
-/* Takes the message. */
+/* Frees the message. */
 static cJSON *add_caveat(cJSON *caveats, const char *kind, char *message)
 {
 	cJSON *caveat = json_append_object(caveats);
@@ -85,7 +85,8 @@ static cJSON *caveats_of(const struct inputs *inputs)
 	return caveats;
 }
 
-/* Standard error and the report's header have their own words for this one. */
+/* Adds the caveat about missing calls. It is kept out of caveats_of because stderr and the report's
+ * header already mention missing calls. */
 static cJSON *all_caveats_of(const struct inputs *inputs)
 {
 	cJSON *caveats = caveats_of(inputs);
@@ -101,7 +102,7 @@ static const char *message_of(const cJSON *caveat)
 	return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(caveat, "message"));
 }
 
-/* Takes the caveats. */
+/* Deletes the caveats. */
 static void print_lines(FILE *out, const char *prefix, cJSON *caveats)
 {
 	for (const cJSON *caveat = caveats->child; caveat; caveat = caveat->next) {
@@ -136,7 +137,7 @@ void warn_of_caveats(const struct inputs *inputs)
 	cJSON_Delete(caveats);
 }
 
-/* Nobody should take the time of a launch for the time of its kernel. */
+/* Without this, a reader could mistake the time to launch a kernel for the time that it ran. */
 void print_meaning_of_gpu_times(FILE *out, const struct inputs *inputs)
 {
 	if (inputs_have_device_time(inputs))

@@ -89,7 +89,7 @@ size_t print_finding_calls(FILE *out, const struct finding_list *list, size_t in
 	return index;
 }
 
-/* Gives the index of the first finding that it has not printed. */
+/* Gives the index of the next finding to print. */
 static size_t print_finding(const struct view *view, const struct finding_list *list, size_t index)
 {
 	const struct text_style *style = &view->style;

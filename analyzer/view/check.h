@@ -10,14 +10,14 @@ void view_check(struct view *view, struct inputs *inputs);
 /* `most` is 0 for every finding. */
 void print_findings_text(const struct view *view, const struct finding_list *list, size_t most);
 
-/* The labelled lines beneath a finding's message, with the findings that continue it. Gives the
- * index of the next finding. */
+/* Prints the lines beneath a finding's message: its call, the calls of the findings that continue
+ * it, and where it was made. Gives the index of the next finding to print. */
 size_t print_finding_calls(FILE *out, const struct finding_list *list, size_t index);
 
 /* The line that `bench` would give for the finding's call, or NULL. The caller frees it. */
 char *finding_command(const struct view *view, const struct finding *finding);
 
-/* The member of a JSON object, without its braces. */
+/* Prints `"findings":[...]`, for the caller to put in a JSON object. */
 void print_findings_member(const struct view *view, const struct finding_list *list);
 
 const char *severity_name(enum severity severity);

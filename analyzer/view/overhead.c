@@ -7,13 +7,13 @@
 
 #include <stdlib.h>
 
-#define LARGE_PART 0.2
+#define LARGE_PART 0.2	 /* of a row's time, for the overhead to be mentioned */
 #define LEAST_SHARE 0.05 /* of the table's time, for a row to matter */
 #define MOST_NAMED 3
 
 struct search {
-	double whole_ns;
-	double inside_ns;
+	double whole_ns;  /* what one traced call adds to the time of its callers */
+	double inside_ns; /* the part of that which falls within its own time */
 	double least_total_ns;
 	struct distorted {
 		const struct profile_node *node;
@@ -21,7 +21,8 @@ struct search {
 	} rows[MOST_NAMED]; /* the costliest first */
 };
 
-/* Of all the processes, so that the estimate errs low. 0 if one did not measure it. */
+/* The lowest overhead that any process measured, so that the estimate errs low. It is 0 if some
+ * process did not measure it. */
 static double least_cost(const struct inputs *inputs, const char *key)
 {
 	double least = 0;
@@ -33,6 +34,7 @@ static double least_cost(const struct inputs *inputs, const char *key)
 	return least;
 }
 
+/* Keeps the costliest rows, with at most one for each function. */
 static void consider(struct search *search, struct distorted row)
 {
 	const char *name = row.node->key.name;
@@ -47,7 +49,7 @@ static void consider(struct search *search, struct distorted row)
 	}
 }
 
-/* Gives the calls at and beneath the node. */
+/* Gives the number of calls at and beneath the node. */
 static double visit(struct search *search, const struct profile_node *node)
 {
 	double beneath = 0;
@@ -56,8 +58,8 @@ static double visit(struct search *search, const struct profile_node *node)
 	if (node->is_group || !node->parent || !node->is_measured)
 		return beneath;
 	double total_ns = (double)node->total_ns;
-	double own_ns = (double)node->calls * search->inside_ns + beneath * search->whole_ns;
-	if (total_ns > search->least_total_ns && own_ns >= LARGE_PART * total_ns)
+	double overhead_ns = (double)node->calls * search->inside_ns + beneath * search->whole_ns;
+	if (total_ns > search->least_total_ns && overhead_ns >= LARGE_PART * total_ns)
 		consider(search, (struct distorted){node, beneath});
 	return beneath + (double)node->calls;
 }
@@ -72,8 +74,9 @@ static void print_row(FILE *out, const struct distorted *row)
 			duration_text(row->node->total_ns / row->node->calls).text);
 }
 
-/* No share of a row is claimed. The processor overlaps a brief function's work with the tracer's,
- * so the costs that were measured on an empty one do not add to its time. */
+/* The message does not say how much of a row is overhead. The overhead was measured on an empty
+ * function, and the CPU overlaps a short function's work with the tracer's, so the two do not
+ * simply add up. */
 void print_overhead(const struct view *view, const struct profile_tree *tree,
 		    const struct inputs *inputs)
 {

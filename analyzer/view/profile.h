@@ -28,7 +28,7 @@ void shown_profile_release(struct shown_profile *shown);
 uint64_t profile_run_ns(const struct profile *profile, const struct balance *balance,
 			const struct inputs *inputs);
 
-/* Says whether rows were left out. */
+/* Gives true if rows were left out. */
 bool print_profile_text(const struct view *view, const struct shown_profile *shown,
 			const struct inputs *inputs, size_t row_limit);
 

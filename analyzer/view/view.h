@@ -24,7 +24,7 @@ struct view {
 	struct selection selection;
 	enum grouping grouping;
 	enum bench_target target;
-	size_t top; /* 0 for the view's own choice */
+	size_t top; /* --top, or 0 for the view's default */
 	bool flat;
 	bool shows_all;
 	bool redacts;
@@ -32,6 +32,8 @@ struct view {
 	bool has_no_results; /* set, after saying why, by a view that cannot show its inputs */
 };
 
+/* Whether to shorten the output for a reader: collapse recursion, merge shapes that differ only in
+ * real arguments, and limit the rows. JSON and CSV are always complete. */
 static inline bool view_collapses(const struct view *view)
 {
 	return view->format == FORMAT_TEXT && !view->shows_all;

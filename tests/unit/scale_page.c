@@ -1,5 +1,5 @@
+#include "export/scale_page.h"
 #include "common/base/memstream.h"
-#include "export/html.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

@@ -31,7 +31,8 @@ struct gate {
 	bool metrics[METRIC_COUNT];
 };
 
-/* A rank that makes no call has no trace, so a gap counts only if the other run lacks it. */
+/* A rank that makes no call writes no trace. So missing ranks are suspicious only if the two runs
+ * have the same job size and different numbers of traces. */
 static bool have_as_many_ranks(const struct diff_report *report, const struct inputs *inputs)
 {
 	struct balance before = balance_of(&inputs[BEFORE]);
@@ -74,7 +75,7 @@ static void mention_limits(const struct diff_report *report, const struct inputs
 	}
 }
 
-/* A run that lacks some of its device time looks fast. */
+/* A run that lacks some of its device time would look faster than it was. */
 static bool are_wholly_timed(const struct diff_report *report, const struct inputs *inputs)
 {
 	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
@@ -113,7 +114,7 @@ static int judge_metric(const struct comparison *comparison, enum metric metric,
 	return percent > limit ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-/* A run that ended early looks fast, and must not pass for that. */
+/* Gives the exit status. A run that ended early looks fast, so it must not pass the gate. */
 static int judge(const struct gate *gate, const struct diff_report *report,
 		 const struct inputs *inputs)
 {
@@ -140,7 +141,8 @@ static int compare_and_judge(struct options *options, struct inputs *inputs,
 			     const struct gate *gate)
 {
 	struct view *view = &options->view;
-	/* Opening the output checks it against one set of inputs, so give it the one at risk. */
+	/* output_open checks the output against only one set of inputs, so give it the set that
+	 * includes the file. */
 	bool names_second = options->output && inputs_include_file(&inputs[AFTER], options->output);
 	if (!output_open(options, &inputs[names_second ? AFTER : BEFORE]))
 		return EXIT_USAGE;

@@ -3,7 +3,7 @@
 #include "common/base/count.h"
 #include "export/chrome.h"
 #include "export/folded.h"
-#include "export/html.h"
+#include "export/run_page.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ enum export_format {
 	EXPORT_HTML,
 };
 
-/* What a view has no place for. */
+/* The values of this command's own options, for print_export, which is given only the view. */
 static struct {
 	enum export_format format;
 	struct timeline_limits limits;

@@ -25,7 +25,8 @@ static const char usage[] =
 	"                      files. FILE (" DEFAULT_SHARD_NAME ") gets the rank in place of %r,\n"
 	"                      or else before .bin. FILE may be a folder, ending in /\n";
 
-/* Other ranks may be making the same ones. A failure shows when the file is opened. */
+/* Errors are ignored, since other ranks may be creating the same folders. A real failure shows when
+ * the file is opened. */
 static void make_folders_for(const char *path)
 {
 	for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
@@ -65,7 +66,7 @@ static void check_usage(const struct options *options, bool is_shard)
 	exit_for_usage();
 }
 
-/* A folder stands for the default name inside it. */
+/* If the output is a folder, the results go inside it under the default name. */
 static const char *shard_pattern(const char *output)
 {
 	if (!output || !*output)

@@ -8,7 +8,7 @@
 #include "common/base/safe_text.h"
 #include "common/base/secrets.h"
 #include "common/format/trace_identity.h"
-#include "export/html.h"
+#include "export/scale_page.h"
 #include "input/trace/file.h"
 
 #include <ctype.h>
@@ -21,7 +21,7 @@
 #define DEFAULT_STEPS 4
 #define MOST_SIZES 1000
 #define MOST_REPEATS 1000
-/* Beyond it, neighbouring sizes have one logarithm. */
+/* Above this, neighbouring sizes have logarithms too close to tell apart. */
 #define LARGEST_SIZE UINT64_C(1000000000000)
 
 static const char usage[] =
@@ -114,7 +114,8 @@ static void read_sizes(const struct options *options, struct growth *growth)
 		add_size(growth, n);
 }
 
-/* A word with a mark in it is judged as the program got it at the first size. */
+/* Whether the report may show an argument, or must hide it as a possible secret. An argument with
+ * {N} in it is judged by what the program received at the first size. */
 static bool is_harmless_value(const char *value, const void *first_size)
 {
 	char *filled = sweep_fill_in(value, *(const uint64_t *)first_size);
@@ -175,7 +176,7 @@ static bool measure_program(struct options *options, struct scale_report *report
 	if (is_same_file(options->output, sweep.template_path))
 		refuse("the output is the template; not writing over it");
 	report->command = command_text(sweep.argv, report->growth.sizes[0].n);
-	/* The second check is for a trace that --keep has put there. */
+	/* The output is checked again after the runs, since --keep may have put a trace there. */
 	bool done = sweep_prepare(&sweep) && output_check(options) &&
 		    sweep_run(&sweep, &report->growth) && output_check(options) &&
 		    output_open(options, &(struct inputs){0});
@@ -188,7 +189,7 @@ struct given_run {
 	char **paths;
 	size_t path_count;
 	bool is_trace;
-	struct trace_header header; /* of the first */
+	struct trace_header header; /* of the first path */
 };
 
 static bool belongs_to(const struct given_run *run, const struct given_run *given)
@@ -199,7 +200,8 @@ static bool belongs_to(const struct given_run *run, const struct given_run *give
 	       trace_is_of_run(&given->header, run->header.run, is_other_job ? 0 : job);
 }
 
-/* Traces of one run at one size are its processes. Anything else at that size is a repeat. */
+/* Traces that have the same size and come from the same run are its processes, and are read
+ * together. Any other input at that size is a repeat of the measurement. */
 static void add_operand(struct given_run **runs, size_t *count, char *operand)
 {
 	char *equals = strchr(operand, '=');
@@ -263,7 +265,7 @@ static bool measure_inputs(struct options *options, struct growth *growth)
 	return done && output_open(options, &(struct inputs){0});
 }
 
-/* The page has one table for all that was not fitted, so failed runs go there. */
+/* The page has no list of failed runs, so they go in its table of what was not fitted. */
 static void print_page(FILE *out, const struct scale_report *report)
 {
 	cJSON *results = scale_json(report);
@@ -282,7 +284,8 @@ static void print_page(FILE *out, const struct scale_report *report)
 	cJSON_Delete(results);
 }
 
-/* A gate that could not look must not pass. */
+/* Gives the exit status. If a run failed, or no gated metric could be fitted, that is an error and
+ * not a pass. */
 static int verdict(const struct scale_report *report)
 {
 	const struct growth *growth = &report->growth;

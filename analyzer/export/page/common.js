@@ -1,4 +1,5 @@
-// What both pages use. Text from the data reaches the document only as text nodes.
+// Helpers for both pages: that of a run, and that of `scale`.
+// Text from the data reaches the document only as text nodes, never as markup.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const find = (selector) => document.querySelector(selector);
@@ -47,6 +48,7 @@ function noteLeftOut(section, list, noun, advice) {
 }
 
 // Fills `holder` a batch at a time, since a browser takes seconds to lay out thousands of rows.
+// Gives a function that takes the items to show.
 function batchedList(holder, moreButton, batch, nodeFor) {
 	let items = [];
 	function showMore() {
@@ -63,13 +65,14 @@ function batchedList(holder, moreButton, batch, nodeFor) {
 	};
 }
 
-// The items of a group share one stop of the Tab key, and arrows move within it.
+// The Tab key stops at only one item of a group, and the arrow keys move among the others.
+// This makes `item` the one that it stops at.
 function moveTabStop(group, item) {
 	group.querySelector('[tabindex="0"]')?.setAttribute("tabindex", -1);
 	item.setAttribute("tabindex", 0);
 }
 
-// Each of `actions` is named after its key. Keys with modifiers are left to the browser.
+// `actions` maps a key's name to its handler. Keys with modifiers are left to the browser.
 function onKeys(node, actions) {
 	node.addEventListener("keydown", (event) => {
 		if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(actions, event.key))

@@ -1,6 +1,6 @@
 // Buttons that copy a bench line.
 
-// A page that is served over plain HTTP has no navigator.clipboard, and this works everywhere.
+// This uses execCommand because a page that is served over plain HTTP has no navigator.clipboard.
 function copyText(text) {
 	function supply(event) {
 		event.clipboardData.setData("text/plain", text);

@@ -2,7 +2,7 @@
 
 const [run] = data.run.items;
 
-// A path always follows its parent in the list.
+// The list has each path after its parent, so one pass is enough.
 function buildTree() {
 	const root = { name: "all", group: true, calls: 0, total: run.total, device_ns: run.device_ns, depth: 0, children: [] };
 	const nodes = new Map([[undefined, root]]);
@@ -15,7 +15,8 @@ function buildTree() {
 	return root;
 }
 
-// A log may time a call and not its caller, so a node is at least as heavy as its children.
+// A log may give the time of a call but not of its caller. So a node's weight is raised to the sum
+// of its children's, which keeps each frame of the flame graph as wide as those beneath it.
 function weigh(node) {
 	node.children.forEach(weigh);
 	const inside = (kind) => sum(node.children, (child) => child.weights[kind]);
@@ -31,7 +32,8 @@ weigh(tree);
 const weightKinds = ["host", "device", "calls"].filter((kind) => tree.weights[kind] > 0);
 const hasDeviceTime = weightKinds.includes("device");
 
-// The run's time is given only where the host time of a path is a share of it.
+// Percentages are of the whole run if that makes sense, and otherwise of the traced total.
+// `run_ns` is 0 if it does not: when threads overlap, or when an input is a log.
 const isShareOfRun = (kind) => kind === "host" && run.run_ns > 0;
 const wholeOf = (kind) => (isShareOfRun(kind) ? run.run_ns : tree.weights[kind]);
 

@@ -1,12 +1,13 @@
 // Plots with two logarithmic axes.
 
-// The parser knows SVG's namespace, so the page need not hold anything that looks like a link.
+// SVG's namespace is a URL. It is taken from the parser and not written out, so that anyone can
+// search the page and see that it refers to no other site.
 const svgNamespace = new DOMParser().parseFromString("<svg>", "text/html").body.firstChild.namespaceURI;
 
 const drawn = (tag, attributes = {}, ...children) =>
 	filled(document.createElementNS(svgNamespace, tag), attributes, children);
 
-// For the ticks of an axis, which are round numbers.
+// Drops trailing zeros from the label of a tick: 2.00 ms becomes 2 ms.
 const withoutZeros = (text) => text.replace(/(\.\d*?)0+(?!\d)/, "$1").replace(/\.(?!\d)/, "");
 
 function logTicks(low, high, most) {
@@ -30,7 +31,8 @@ function logAxis(values, from, to, pixelsPerTick) {
 	};
 }
 
-// `x` and `y` are {values, label, text}. Gives the axes, and where to draw a value on each.
+// `x` and `y` are {values, label, text}. Gives an SVG element with the axes drawn, and for each
+// axis a function from a value to its coordinate.
 function logPlot(width, height, x, y) {
 	const [left, right, top, bottom] = [62, width - 14, 22, height - 38];
 	const across = logAxis(x.values, left, right, 46);

@@ -1,6 +1,8 @@
-// The page of a run: its overview, findings and system report, and the order of the rest.
+// The page of a run. This draws the overview, the findings and the system report, and then calls
+// the other scripts to draw their sections.
 
-// Lines of the text report have a label, or spaces, in their first nine columns.
+// Splits a line of the text report into its label and the rest. A continuation line starts with
+// spaces, and gets an empty label.
 const labelled = (line) => /^( {0,2}\S*) +(.*)$/.exec(line)?.slice(1) ?? ["", line];
 
 const factList = (pairs) => element("dl", {}, ...pairs.flatMap(([label, value]) =>

@@ -2,8 +2,8 @@
 
 const TABLE_BATCH = 100;
 
-// A column is {title, cell, value?, kind?}, where `kind` is the class of its cells. What is not
-// known sorts last either way. Gives a function that takes the items to show.
+// A column is {title, cell, value?, kind?}, where `kind` is the class of its cells. Unknown
+// values sort last in both directions. Gives a function that takes the items to show.
 function sortableTable(section, columns) {
 	const rowFor = (item) =>
 		element("tr", {}, ...columns.map((column) => element("td", { class: column.kind ?? "" }, column.cell(item))));

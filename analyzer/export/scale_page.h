@@ -1,12 +1,9 @@
-/* Self-contained pages, each under 5 MB whatever it is given. */
-#ifndef DIAGTRACE_EXPORT_HTML_H
-#define DIAGTRACE_EXPORT_HTML_H
-
-#include "view/view.h"
+/* The HTML page of `scale`, with a log-log plot for each fit. */
+#ifndef DIAGTRACE_EXPORT_SCALE_PAGE_H
+#define DIAGTRACE_EXPORT_SCALE_PAGE_H
 
 #include <cjson/cJSON.h>
-
-void print_run_page(struct view *view, struct inputs *inputs);
+#include <stdio.h>
 
 /* `results` is {fits: [{name, metric, exponent, r2, values: [{n, value}], gated, exceeds}],
  * unfitted: [{name, metric?, reason}], threshold, command}. */
