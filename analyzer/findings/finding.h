@@ -75,13 +75,14 @@ void finding_add_for_process(struct finding_list *list, const struct finding_kin
 
 void finding_list_free(struct finding_list *list);
 
-/* False for what only groups calls, such as a named region. */
+/* False for a region that the program named: it groups calls, but no library function was called.
+ */
 static inline bool is_library_call(const struct call *call)
 {
 	return !call->function->routine->is_region;
 }
 
-/* Whether the program made it, and not a library on the program's behalf. */
+/* Whether the program itself made the call, as opposed to a library from inside another call. */
 static inline bool is_programs_call(const struct call *call)
 {
 	for (const struct call *caller = call->caller; caller; caller = caller->caller)

@@ -1,6 +1,7 @@
 /* Usage, output files, terminals and `run`. */
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,6 +12,31 @@ Test(analyzer_command_line, help_and_version_go_to_stdout)
 {
 	assert_contains(output_of("-h"), "Usage: diag-analyze");
 	assert_contains(output_of("--version"), "diag-analyze " DIAGTRACE_VERSION);
+}
+
+/* The help says that "the last" commands have options of their own, so those must come last. */
+Test(analyzer_command_line, each_listed_command_has_help_and_those_with_their_own_come_last)
+{
+	const char *help = output_of("--help");
+	size_t with_own_help = 0;
+
+	assert_contains(help, "profile: one row for each function\n");
+	assert_contains(help, "Commands:\n");
+	for (const char *line = strchr(strstr(help, "Commands:\n"), '\n') + 1; *line == ' ';
+	     line = strchr(line, '\n') + 1) {
+		char name[32];
+
+		cr_assert_eq(sscanf(line, "%31s", name), 1);
+		const char *own = output_of(name, "--help");
+
+		if (strcmp(own, help) == 0) {
+			cr_expect_eq(with_own_help, 0, "%s must come earlier", name);
+		} else {
+			assert_contains(own, name);
+			with_own_help++;
+		}
+	}
+	cr_expect_gt(with_own_help, 0);
 }
 
 Test(analyzer_command_line, bad_usage_is_named)
