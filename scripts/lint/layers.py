@@ -12,6 +12,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
+from os.path import normpath
 from pathlib import Path
 
 INCLUDE_ROOTS = [Path("preload"), Path("analyzer")]
@@ -28,22 +29,31 @@ def read_layers(path: Path) -> dict[Path, int]:
 
 
 def add_includes(graph: Graph, sources: list[Path]) -> None:
+    known = set(sources)
     for source in sources:
         uses = graph[source.with_suffix("")]
-        for name in re.findall(r'^#include "(.*)"', source.read_text(), re.MULTILINE):
-            for header in (root / name for root in INCLUDE_ROOTS):
-                if header.exists():
+        for name in re.findall(r'^#\s*include ["<](.*?)[">]', source.read_text(), re.MULTILINE):
+            for header in (Path(normpath(root / name)) for root in [source.parent, *INCLUDE_ROOTS]):
+                if header in known:
                     uses[header.with_suffix("")] = f"includes {name}"
 
 
-def add_symbols(graph: Graph, object_folder: Path) -> None:
+def current_objects(sources: list[Path], object_folder: Path) -> Iterator[tuple[str, Path]]:
+    """Gives each object with its module. A build folder keeps the objects of sources that have since
+    been moved or changed, so those are left out."""
+    for source in (each for each in sources if each.suffix in {".c", ".S"}):
+        built = object_folder / source.with_suffix(".o")
+        if built.exists() and built.stat().st_mtime_ns >= source.stat().st_mtime_ns:
+            yield str(built), source.with_suffix("")
+
+
+def add_symbols(graph: Graph, sources: list[Path], object_folder: Path) -> None:
     definers = defaultdict(list)
     users = []
-    modules = {f"{object_folder / module}.o": module for module in graph}
-    built = [path for path in modules if Path(path).exists()]
-    if not built:
+    modules = dict(current_objects(sources, object_folder))
+    if not modules:
         sys.exit(f"{object_folder} has no objects")
-    listing = subprocess.check_output(["nm", "-P", "-A", "-g", *built], text=True)
+    listing = subprocess.check_output(["nm", "-P", "-A", "-g", *modules], text=True)
     for line in listing.splitlines():
         path, _, entry = line.rpartition(": ")
         symbol, kind = entry.split()[:2]
@@ -101,10 +111,11 @@ def full_folders() -> Iterator[str]:
 def main() -> int:
     layers = read_layers(Path(sys.argv[1]))
     graph: Graph = defaultdict(dict)
-    sources = [path for root in INCLUDE_ROOTS for path in sorted(root.rglob("*"))]
-    add_includes(graph, [path for path in sources if path.suffix in SUFFIXES])
+    paths = [path for root in INCLUDE_ROOTS for path in sorted(root.rglob("*"))]
+    sources = [path for path in paths if path.suffix in SUFFIXES]
+    add_includes(graph, sources)
     if len(sys.argv) > 2:
-        add_symbols(graph, Path(sys.argv[2]))
+        add_symbols(graph, sources, Path(sys.argv[2]))
     problems = [*wrong_directions(graph, layers), *cycles(graph), *full_folders()]
     for problem in problems:
         print(problem, file=sys.stderr)
