@@ -1,6 +1,6 @@
 # Installing, packaging, linting and benchmarking. Nothing here installs a package: scripts/setup does.
 
-.PHONY: example bench test-gpu lint
+.PHONY: example bench test-gpu lint lint-layers
 
 BINDIR = $(PREFIX)/bin
 LIBDIR = $(PREFIX)/lib
@@ -11,13 +11,16 @@ files_under = $(sort $(shell find $(wildcard $(1)) -type f -not -path '*/__pycac
 help:
 	@printf '%s\n' \
 	'make [all]      build libdiagtrace.so, diag-analyze and diag-bench' \
-	'make test       run the tests (first: scripts/setup test)' \
+	'make test-quick run the tests that need no other software (first: scripts/setup quick)' \
+	'make test       run all the tests (first: scripts/setup test)' \
 	'make test-platforms' \
 	'                run the linker cases on clang, glibc 2.28 and emulated aarch64' \
 	'make test-long  run the tests that take too long for every change' \
 	'make fuzz       fuzz each reader for FUZZ_SECONDS (600)' \
 	'make test-gpu   check tracing on an NVIDIA GPU (needs Python and the CUDA toolkit)' \
 	'make lint       check format and lint every file (first: scripts/setup lint)' \
+	'make lint-layers' \
+	'                check only that dependencies follow scripts/lint/layers.txt' \
 	'make bench      measure the cost of tracing (first: scripts/setup bench)' \
 	'make example    build the program that scripts/demo traces' \
 	'make install    install under $$(DESTDIR)$$(PREFIX)' \
@@ -30,6 +33,8 @@ help:
 	'DESTDIR=DIR     a staging root for install and uninstall' \
 	'V=1             show the commands' \
 	'WERROR=1        make warnings errors' \
+	'FILTER=PATTERN  run only some tests, as in FILTER="naming/*"' \
+	'TEST_STRICT=1   fail any test that is skipped for lack of a package' \
 	'CUDA_HOME=DIR   the CUDA toolkit, which only tests and lint use (/usr/local/cuda)' \
 	'GPU_FLAGS=...   options of tests/gpu/main.py, such as --only torch' \
 	'BENCH_FLAGS=... options of scripts/bench/main.py, such as --rounds 3' \
@@ -131,13 +136,18 @@ AARCH64_SOURCES := preload/record/argument_layout.c $(OFFSETS_SOURCE) \
 
 stamps = $(patsubst %,$(O)/lint/%.$(1),$(2))
 
-lint: $(call stamps,tidy,$(filter-out $(UNBUILDABLE),$(filter %.c,$(SOURCES)))) \
+lint: lint-layers $(call stamps,tidy,$(filter-out $(UNBUILDABLE),$(filter %.c,$(SOURCES)))) \
 	$(call stamps,tidy-aarch64,$(AARCH64_SOURCES)) \
 	$(call stamps,format,$(filter %.c %.h %.cc %.cpp %.cu,$(SOURCES))) \
 	$(call stamps,ruff,$(filter %.py,$(SOURCES))) \
 	$(call stamps,mypy,$(TYPED_FOLDERS:/=)) \
 	$(call stamps,shellcheck,$(SHELL_SCRIPTS)) \
 	$(call stamps,mandoc,$(MAN_PAGES))
+
+# It has no stamp, since moving or removing a file can change its answer.
+lint-layers: $(COMMON_OBJECTS) $(PRELOAD_OBJECTS) $(ANALYZER_OBJECTS) $(CLI_OBJECTS) $(BENCH_OBJECTS)
+	$(call say,LINT)
+	$(Q)$(PYTHON) -B scripts/lint/layers.py scripts/lint/layers.txt $(O)/obj
 
 define check
 	$(if $(V),,@printf '  %-5s %s (%s)\n' LINT $* $(subst .,,$(suffix $@)))

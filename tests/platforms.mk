@@ -7,7 +7,7 @@ PLATFORMS = $(BUILT_PLATFORMS) aarch64-64k
 LINKER_SUITES = binding|scope|pointers|spellings|conventions|arguments|unwinding|thread_state
 BLAS_PROGRAMS = libblas-% private/% libbare-% libdecorated-% plugin-% dot-% loader loader-gprof \
 	loader-own-names loader-%pointers loader-pointers-no-pie thread-state escapes% load-races \
-	hazards libno-shared-mappings.so
+	hazards libno-shared-mappings.so libfast-path-counter.so
 platform_dir = $(abspath $(O)/$(1))
 
 platform-programs: $(filter-out %/dot-static-blas %/dot-static-stripped, \
@@ -69,9 +69,10 @@ $(BUILT_PLATFORMS:%=build-%): build-%: $(CATALOG_TABLES)
 
 $(PLATFORMS:%=test-%): test-%: build-% $(O)/tests/e2e all
 	$(Q)$(if $(call missing_for,$*), \
-		echo 'skipped $*: no $(call missing_for,$*); see scripts/setup test' >&2, \
+		$(call skip,$*: no $(call missing_for,$*); see scripts/setup test), \
 		echo '$*:' && $($*_ENVIRONMENT) $(O)/tests/e2e --filter '$(or $(FILTER),$($*_TESTS))' \
 		$(if $(V),--verbose) $(TEST_FLAGS))
 
 test-clang: $(TEST_PROGRAMS)
-test-platforms: $(PLATFORMS:%=test-%)
+# scripts/setup installs the old glibc and the cross compiler only on x86-64.
+test-platforms: $(if $(filter x86_64,$(MACHINE)),$(PLATFORMS:%=test-%),test-clang)

@@ -74,7 +74,7 @@ fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
 ifeq ($(wildcard $(shell $(FUZZ_CC) -print-runtime-dir 2>/dev/null)/libclang_rt.fuzzer*),)
 test-fuzz:
-	@echo 'Skipped the fuzz targets: they need $(FUZZ_CC) and its libFuzzer (libclang-rt-dev)' >&2
+	@$(call skip,the fuzz targets: they need $(FUZZ_CC) and its libFuzzer (libclang-rt-dev))
 else
 test-fuzz: $(FUZZ_TARGETS:%=test-fuzz-%)
 endif

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "catalog_support.h"
+#include "support/skip.h"
 
 #define CHECKER "python3 -B '" SOURCE_DIR "/tests/catalog/check_cuda.py' \"$CUDA_HOME/include\""
 
@@ -47,10 +48,11 @@ Test(catalog_cuda_headers, agree_with_the_catalog)
 {
 	char header[PATH_MAX];
 
+	leave_out_of_quick_tier();
 	setenv("CUDA_HOME", "/usr/local/cuda", 0);
 	snprintf(header, sizeof(header), "%s/include/cuda.h", getenv("CUDA_HOME"));
 	if (access(header, R_OK) != 0)
-		cr_skip_test("%s is missing; set CUDA_HOME to a CUDA toolkit", header);
+		skip_without_cuda("%s is missing; set CUDA_HOME to a CUDA toolkit", header);
 	signal(SIGPIPE, SIG_IGN);
 	FILE *checker = popen(CHECKER, "w"); /* NOLINT(cert-env33-c): the command is a constant */
 

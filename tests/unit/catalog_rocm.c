@@ -10,6 +10,7 @@
 
 #include "catalog_support.h"
 #include "common/base/count.h"
+#include "support/skip.h"
 
 #define CHECKER "python3 -B '" SOURCE_DIR "/tests/catalog/check_rocm_headers.py'"
 
@@ -34,9 +35,10 @@ static void print_argument(FILE *out, const struct catalog_arg *arg)
 
 Test(catalog_rocm, signatures_agree_with_the_headers)
 {
+	leave_out_of_quick_tier();
 	if (access("/usr/include/hip/hip_runtime_api.h", R_OK) != 0 ||
 	    access("/usr/include/hsa/hsa.h", R_OK) != 0)
-		cr_skip_test("install libamdhip64-dev and libhsa-runtime-dev");
+		skip_test("install libamdhip64-dev and libhsa-runtime-dev");
 	signal(SIGPIPE, SIG_IGN);
 	FILE *checker = popen(CHECKER, "w"); /* NOLINT(cert-env33-c): the command is a constant */
 
@@ -57,9 +59,10 @@ Test(catalog_rocm, signatures_agree_with_the_headers)
 
 Test(catalog_rocm, the_extractor_reads_installed_headers_and_checkouts)
 {
+	leave_out_of_quick_tier();
 	/* NOLINTBEGIN(cert-env33-c): the commands are constants */
 	if (system("command -v clang >/dev/null") != 0)
-		cr_skip_test("install clang");
+		skip_test("install clang");
 	cr_assert_eq(system("python3 -B '" SOURCE_DIR "/tests/catalog/check_rocm_extractor.py'"),
 		     0);
 	/* NOLINTEND(cert-env33-c) */

@@ -9,6 +9,7 @@
 
 #include "catalog_support.h"
 #include "common/base/count.h"
+#include "support/skip.h"
 
 #define SCRIPTS "python3 -B '" SOURCE_DIR "/tests/catalog/"
 
@@ -54,8 +55,9 @@ Test(catalog_signatures, agree_with_mkls_headers)
 
 	snprintf(folder, sizeof(folder), "%s%s/diagtrace/mkl-include/include",
 		 cache ? cache : getenv("HOME"), cache ? "" : "/.cache");
+	leave_out_of_quick_tier();
 	if (access(folder, R_OK) != 0)
-		cr_skip_test("MKL's headers are missing: run scripts/setup extra");
+		skip_test("MKL's headers are missing: run scripts/setup extra");
 	signal(SIGPIPE, SIG_IGN);
 	setenv("MKL_HEADERS", folder, 1);
 	FILE *checker = start(SCRIPTS "check_mkl_headers.py' \"$MKL_HEADERS\"", "w");

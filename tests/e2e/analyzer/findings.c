@@ -267,7 +267,7 @@ Test(findings, run_explains_an_empty_trace)
 Test(findings, run_explains_that_a_setgid_program_ignores_the_preload)
 {
 	if (run_script("cp /bin/true app && chgrp 65534 app && chmod g+s app").status != 0)
-		skip_test("only root can give a file to another group");
+		skip_as_expected(PRIVILEGES, "only root can give a file to another group");
 	assert_contains(analyze("run", "./app").err, "setuid or setgid");
 }
 

@@ -51,6 +51,7 @@ Test(many_ranks, hosts_whose_names_start_alike_are_all_redacted)
 
 Test(many_ranks, the_page_keeps_those_with_most_time_and_says_so)
 {
+	leave_out_of_quick_tier();
 	save_ranks(4500, 1);
 	output_of("export", "-o", "page.html", ".");
 	cr_assert_lt(file_size("page.html"), 5000000);

@@ -108,7 +108,7 @@ Test(output_files, an_acl_is_kept)
 	char kept[sizeof acl];
 
 	if (setxattr(scratch_path("out/x"), name, &acl, sizeof acl, 0) != 0)
-		skip_test("the file system of TMPDIR has no ACLs");
+		skip_as_expected(KERNEL_LIMIT, "the file system of TMPDIR has no ACLs");
 	output_of("calls", "-o", "out/x");
 	cr_assert_eq(getxattr(scratch_path("out/x"), name, kept, sizeof kept), sizeof acl);
 	cr_assert_arr_eq(kept, &acl, sizeof acl);

@@ -95,7 +95,7 @@ Test(bench_compare, a_bad_line_costs_only_itself)
 Test(bench_compare, thousands_of_lines_fit_in_little_memory)
 {
 #ifdef __SANITIZE_ADDRESS__
-	skip_test("AddressSanitizer cannot start under ulimit -v");
+	skip_as_expected(SANITIZED_BUILD, "AddressSanitizer cannot start under ulimit -v");
 #endif
 	const char *script = "ulimit -v 60000; seq -f 'diag-bench dnrm2 --n %g' 4000 | "
 			     "\"$0\" -f - --iters 1 --lib \"$1\" --lib \"$1\"";

@@ -214,7 +214,7 @@ Test(bench_gpu, the_real_library_without_a_driver)
 {
 	const char *library = require_cuda_file("cuda-real/lib/libcublas.so.13");
 	if (file_exists("/proc/driver/nvidia"))
-		skip_test("this machine has an NVIDIA driver");
+		skip_as_expected(GPU_PRESENT, "this machine has an NVIDIA driver");
 	assert_refused(run(COMMAND(.argv = LIST(build_path("diag-bench"), "cublasDscal", "--n", "4",
 						"--lib", library),
 				   .env = LIST("LD_LIBRARY_PATH"))),

@@ -60,7 +60,7 @@ Test(bench_output, bad_requests_get_a_message)
 Test(bench_output, a_limit_on_addresses_gets_a_message)
 {
 #ifdef __SANITIZE_ADDRESS__
-	skip_test("AddressSanitizer cannot start under ulimit -v");
+	skip_as_expected(SANITIZED_BUILD, "AddressSanitizer cannot start under ulimit -v");
 #endif
 	for (const char *const *library = LIST(NETLIB_BLAS, OPENBLAS_FILE); *library; library++)
 		assert_refused(

@@ -77,8 +77,9 @@ Test(cuda_lookup, queries_can_be_recorded)
 
 Test(cuda_lookup, a_forwarded_cudnn_call_counts_once)
 {
+	leave_out_of_quick_tier();
 	if (!file_exists(program_path("cuda/libcudnn.so.9")))
-		skip_test("the stand-in cuDNN was not built; it needs cudnn.h and CUDA 13");
+		skip_without_cuda("the stand-in cuDNN was not built; it needs cudnn.h and CUDA 13");
 	trace_lookup("open=libcudnn.so.9 dlsym=cudnnCreate create dlsym=cudnnAddTensor add_tensor",
 		     "0\n0\n", GPU_TIME);
 

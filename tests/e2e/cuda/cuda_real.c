@@ -10,7 +10,7 @@ static const char *toolkit_file(const char *name)
 	const char *path = formatted("%s/%s", require_cuda_file("cuda-real/lib"), name);
 
 	if (!file_exists(path))
-		skip_test("the CUDA toolkit has no %s", name);
+		skip_without_cuda("the CUDA toolkit has no %s", name);
 	return path;
 }
 
@@ -170,7 +170,7 @@ static struct outcome run_gpu_checks(const char *libraries)
 	const char *toolkit = formatted("%s/..", toolkit_file("."));
 
 	if (!file_exists(formatted("%s/bin/nvcc", toolkit)))
-		skip_test("the CUDA toolkit has no nvcc");
+		skip_without_cuda("the CUDA toolkit has no nvcc");
 	return run(COMMAND(.argv = LIST("python3", "-B", source_path("tests/gpu/main.py"), "--only",
 					"loop-launches", "--loop-calls", "7", build_path(".")),
 			   .env = LIST(formatted("LD_LIBRARY_PATH=%s", libraries),

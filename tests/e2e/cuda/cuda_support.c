@@ -4,8 +4,10 @@
 
 const char *require_cuda_file(const char *name)
 {
+	leave_out_of_quick_tier();
 	if (!file_exists(program_path(name)))
-		skip_test("%s was not built; CUDA_HOME must be a whole CUDA 13 toolkit", name);
+		skip_without_cuda("%s was not built; CUDA_HOME must be a whole CUDA 13 toolkit",
+				  name);
 	return program_path(name);
 }
 

@@ -66,3 +66,5 @@ $(PROGRAM_DIR)/cuda-real/lib:
 	$(Q)mkdir -p $(@D) && ln -sfn $(CUDA_LIBDIR) $@
 
 endif
+
+FULL_TIER_PROGRAMS += cuda%

@@ -70,6 +70,7 @@ Test(export_consumers, perfetto_joins_each_kernel_to_its_launch_or_a_caller_that
 
 Test(export_consumers, flamegraph_pl_adds_up_the_stacks_whatever_their_names)
 {
+	leave_out_of_quick_tier();
 	if (!file_exists(FLAME_GRAPH))
 		skip_test(FLAME_GRAPH " is missing; install libdevel-nytprof-perl");
 	save_hostile_trace("hostile.bin");

@@ -169,7 +169,7 @@ Test(capture, reads_through_a_pipe_in_a_sandbox)
 {
 	struct outcome outcome = capture_after(forbid_process_vm_readv, "submatrix", "dgetrf");
 	if (outcome.status == 77)
-		skip_test("this kernel has no seccomp filters");
+		skip_as_expected(KERNEL_LIMIT, "this kernel has no seccomp filters");
 	cr_assert_str_empty(outcome.err);
 	capture("submatrix", "dgetrf");
 	cr_assert_str_eq(

@@ -29,3 +29,5 @@ $(call callers,,-g)
 $(call callers,-fixed,-g -no-pie)
 $(call callers,-stripped,-s)
 $(call callers,-anonymous,-g -Xlinker --build-id=none)
+
+FULL_TIER_PROGRAMS += captured nans planted_nans controlled-cxx dot-static-stripped

@@ -133,7 +133,7 @@ Test(binding, symbol_table_in_an_executable_segment)
 Test(binding, guarded_code_stays_guarded)
 {
 	if (!platform_is_aarch64())
-		skip_test("only aarch64 has pages that need landing pads");
+		skip_as_expected(OTHER_PROCESSOR, "only aarch64 has pages that need landing pads");
 
 	struct outcome outcome = run_both(
 		COMMAND(.argv = steps("loader",
@@ -143,7 +143,7 @@ Test(binding, guarded_code_stays_guarded)
 	cr_assert_str_eq(outcome.out, "8\n");
 	assert_calls(read_calls("trace.bin"), "ddot @libblas-guarded .result=8");
 	if (outcome.status == 0 && !platform_emulator())
-		skip_test("this system does not enforce landing pads");
+		skip_as_expected(OTHER_PROCESSOR, "this system does not enforce landing pads");
 	cr_assert_eq(outcome.status, -SIGILL);
 }
 
@@ -156,6 +156,6 @@ static void deny_write_execute(void)
 Test(binding, symbol_table_in_an_executable_segment_that_may_not_be_written)
 {
 	if (prctl(PR_GET_MDWE, 0L, 0L, 0L, 0L) < 0)
-		skip_test("PR_SET_MDWE needs Linux 6.3");
+		skip_as_expected(KERNEL_LIMIT, "PR_SET_MDWE needs Linux 6.3");
 	check_symbols_among_code(deny_write_execute);
 }

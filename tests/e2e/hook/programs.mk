@@ -66,3 +66,5 @@ $(call standin,libddot-wrapper.so,ddot_wrapper,-ldl)
 $(call standin,libdlsym-wrapper.so,dlsym_wrapper,-ldl)
 $(foreach count,3 4,$(call standin,libdecorated-$(count).so,shared_names,-DDECORATED=$(count)))
 $(foreach count,11 12,$(call standin,libbare-$(count).so,shared_names,-DBARE=$(count)))
+
+FULL_TIER_PROGRAMS += dot-static-blas plugin-ilp64.so

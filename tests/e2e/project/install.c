@@ -69,6 +69,8 @@ static void check_main_job(struct backend backend)
 
 Test(install, a_tarball_builds_installs_runs_and_uninstalls)
 {
+	leave_out_of_quick_tier();
+
 	struct backend backend = reference_backend();
 	const char *prefix = formatted("PREFIX=%s", scratch_path("prefix"));
 

@@ -9,7 +9,7 @@ static struct outcome on_mount(const char *mount, const char *script)
 	const char *unshare = require_command("unshare", "util-linux");
 
 	if (geteuid() != 0)
-		skip_test("mounting this file system needs root");
+		skip_as_expected(PRIVILEGES, "mounting this file system needs root");
 	make_folder("under");
 	make_folder("disk");
 
@@ -21,7 +21,7 @@ static struct outcome on_mount(const char *mount, const char *script)
 			    .env = LIST(formatted("TRACED=LD_PRELOAD=%s", platform_tracer()))));
 
 	if (outcome.status == 77)
-		skip_test("cannot mount: %s", outcome.err);
+		skip_as_expected(KERNEL_LIMIT, "cannot mount: %s", outcome.err);
 	return outcome;
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "../../unit/seeded.h"
+#include "support/fast_calls.h"
 #include "support/stress.h"
 
 #define SOLVERS 3
@@ -30,7 +31,7 @@ static bool check_kill(const char *step, const char *const *env, bool may_lose)
 		run_ok(COMMAND(.argv = steps("killed", step), .env = env, .traced = true)).out;
 
 	if (strcmp(said, "no ptrace\n") == 0)
-		skip_test("ptrace is not allowed here");
+		skip_as_expected(KERNEL_LIMIT, "ptrace is not allowed here");
 
 	const uint64_t *counters = (const uint64_t *)read_file("returned", NULL);
 	const cJSON *shapes = NULL;
@@ -72,6 +73,7 @@ static void kill_at_random(const char *const *env, int kills, bool may_lose)
 Test(kills, of_a_trace)
 {
 	kill_at_random(LIST(TRACE), rounds(40, 1000), false);
+	assert_takes_fast_path(COMMAND(.argv = steps("killed", "solve=3000")), 1500);
 }
 
 Test(kills, of_a_summary)

@@ -27,3 +27,5 @@ ifneq ($(wildcard $(shell clang -print-runtime-dir 2>/dev/null)/libclang_rt.tsan
 $(call storms,-clang-asan,-fsanitize=address,clang)
 $(call storms,-clang-tsan,-fsanitize=thread,clang)
 endif
+
+FULL_TIER_PROGRAMS += arguments throw fortran-% storms-clang-%

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "support/fast_calls.h"
 #include "support/subjects.h"
 #include "support/summaries.h"
 
@@ -52,6 +53,7 @@ Test(spoiled_trace, truncated)
 	survive_in_each_mode("dots=9000 truncate=0 dots=90000", assert_empty);
 	survive_in_each_mode("dots=9000 inside-call truncate=0", assert_empty);
 	survive_in_each_mode("dots=9000 truncate=0", assert_empty);
+	assert_takes_fast_path(COMMAND(.argv = steps("hazards", "dots=9000")), 900);
 }
 
 Test(spoiled_trace, cut_in_the_middle_and_still_readable)

@@ -35,7 +35,8 @@ static struct command on_small_disk(const char *script)
 	struct outcome trial = run(COMMAND(.argv = LIST(unshare, "-Urm", "sh", "-c", mount)));
 
 	if (trial.status != 0)
-		skip_test("cannot mount a tmpfs in a private namespace: %s", trial.err);
+		skip_as_expected(KERNEL_LIMIT, "cannot mount a tmpfs in a private namespace: %s",
+				 trial.err);
 	return COMMAND(.argv = EXTENDED(NULL, unshare, "-Urm", "sh", "-ec",
 					formatted("%s; cd disk; %s", mount, script),
 					program_path("process")));
@@ -141,7 +142,8 @@ Test(storage, unwritable_folder)
 	cr_assert_eq(chmod(scratch_path("locked"), 0555), 0);
 	if (run(COMMAND(.argv = LIST("test", "-w", "locked"), .prepare = obey_permissions))
 		    .status == 0)
-		skip_test("this user can write anywhere and cannot give that up");
+		skip_as_expected(PRIVILEGES,
+				 "this user can write anywhere and cannot give that up");
 	expect_trouble(COMMAND(.argv = steps("process", "dot=1 threads=2 dot=2"),
 			       .folder = "locked", .prepare = obey_permissions),
 		       "1\n2\n", "trace.bin: Permission denied");

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "support/fast_calls.h"
 #include "support/stress.h"
 
 static const char *const modes[] = {TRACE, SUMMARY, NULL};
@@ -89,6 +90,7 @@ static void weather_signals(const char *options)
 Test(storms, signal_handlers_that_call_and_return)
 {
 	weather_signals("");
+	assert_takes_fast_path(COMMAND(.argv = steps("storms", "signals=1000")), 100);
 }
 
 Test(storms, signal_handlers_that_call_and_jump)
@@ -110,6 +112,7 @@ static const char *every_storm(void)
 /* Any report would be on standard error, and would change the exit status. */
 static void weather_sanitized(const char *program)
 {
+	leave_out_of_quick_tier();
 	if (!file_exists(program_path(program)))
 		skip_test("%s needs clang and libclang-rt-dev", program);
 	for (const char *const *mode = modes; *mode; mode++)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "support/fast_calls.h"
 #include "support/subjects.h"
 
 static const char *errno_output(void)
@@ -14,6 +15,7 @@ Test(thread_state, errno_passes_in_and_out)
 {
 	assert_calls(trace_steps("thread-state", "errno=50000", errno_output()), "ddot x50000" BLAS,
 		     "dgemv" BLAS);
+	assert_takes_fast_path(COMMAND(.argv = steps("thread-state", "errno=50000")), 5000);
 }
 
 Test(thread_state, errno_survives_the_tracers_own_failure)
@@ -33,6 +35,8 @@ Test(thread_state, rounding_traps_and_flags)
 	assert_calls(trace_steps("thread-state", "floating-point=50000",
 				 "0x1.0000000000001p+0, traps on, flags 0 then inexact\n"),
 		     "sscal n=0" BLAS, "ddot x50000" BLAS, "dasum n=2" BLAS);
+	assert_takes_fast_path(COMMAND(.argv = steps("thread-state", "floating-point=50000")),
+			       5000);
 }
 
 Test(thread_state, first_call_on_a_16_kb_stack)
@@ -78,4 +82,5 @@ Test(thread_state, calls_from_handlers_that_interrupt_the_tracer)
 	const cJSON *shapes = json_at(analyze_json("shapes", "trace.bin"), "shapes");
 
 	cr_assert_eq(cJSON_GetArraySize(shapes), 2, "garbled: %s", cJSON_PrintUnformatted(shapes));
+	assert_takes_fast_path(COMMAND(.argv = steps("thread-state", "signal-storm=2000")), 100);
 }

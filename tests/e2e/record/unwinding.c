@@ -1,4 +1,5 @@
 /* Calls that are left without returning must not adopt the calls that follow them. */
+#include "support/fast_calls.h"
 #include "support/subjects.h"
 
 #define UNWOUND " .ended=unwound .duration_ns=null" BLAS
@@ -54,6 +55,7 @@ Test(unwinding, siglongjmp_from_handlers_that_interrupt_the_tracer)
 	cr_assert(cJSON_GetArraySize(shapes) == 2 &&
 			  json_number(shapes, "1.args.n") + json_number(shapes, "0.args.n") == 3,
 		  "garbled: %s", cJSON_PrintUnformatted(shapes));
+	assert_takes_fast_path(COMMAND(.argv = steps("escapes", "jump-storm=1000")), 100);
 }
 
 Test(unwinding, pthread_exit)

@@ -48,3 +48,5 @@ $(call program,hipblaslt-calls,hipblaslt_calls,$(BESIDE),$(PROGRAM_DIR)/libhipbl
 
 $(call standin,libMIOpen-standin.so,miopen)
 $(call program,miopen-calls,miopen_calls,$(BESIDE),$(PROGRAM_DIR)/libMIOpen-standin.so)
+
+FULL_TIER_PROGRAMS += rocm-runtime

@@ -8,7 +8,7 @@ static cJSON *trace(const char *words, const char *setting)
 	require_system_file("libamdhip64.so", "libamdhip64-dev");
 	require_system_file("libhsa-runtime64.so", "libhsa-runtime-dev");
 	if (access("/dev/kfd", F_OK) == 0)
-		skip_test("these calls expect a machine with no AMD GPU");
+		skip_as_expected(GPU_PRESENT, "these calls expect a machine with no AMD GPU");
 	struct outcome outcome =
 		run_both(COMMAND(.argv = steps("rocm-runtime", words), .env = LIST(setting)));
 

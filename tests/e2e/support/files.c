@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "platform.h"
+#include "skip.h"
 #include "text.h"
 
 /* Only the runner learns whether a test passed, so it must be able to work out the same name. */
@@ -85,15 +86,33 @@ const char *build_path(const char *name)
 	return resolve(BUILD_DIR, name);
 }
 
+static bool has_word(const char *words, const char *word)
+{
+	return strstr(formatted(" %s ", words), formatted(" %s ", word)) != NULL;
+}
+
+/* `make test-quick` names the programs that it did not build. */
 const char *program_path(const char *name)
 {
+	const char *unbuilt = getenv("TEST_UNBUILT");
+
+	if (unbuilt && has_word(unbuilt, name))
+		leave_out_of_quick_tier();
 	return resolve(platform_programs(), name);
+}
+
+/* These are part of every Debian system, or come with what `scripts/setup quick` installs. */
+static void need_package(const char *package)
+{
+	if (!has_word("binutils bsdutils libblas3 libgomp1 liblapack3 python3 util-linux", package))
+		leave_out_of_quick_tier();
 }
 
 const char *require_system_file(const char *name, const char *package)
 {
 	const char *path = resolve(platform_libraries(), name);
 
+	need_package(package);
 	if (!file_exists(path))
 		skip_test("%s is missing; install %s", path, package);
 	return path;
@@ -103,6 +122,7 @@ const char *require_command(const char *name, const char *package)
 {
 	const char *folders = getenv("PATH");
 
+	need_package(package);
 	while (folders && *folders) {
 		int length = (int)strcspn(folders, ":");
 		const char *path = formatted("%.*s/%s", length, folders, name);

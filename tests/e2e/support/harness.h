@@ -11,6 +11,7 @@
 #include "files.h"
 #include "json.h"
 #include "platform.h"
+#include "skip.h"
 #include "text.h"
 
 #endif

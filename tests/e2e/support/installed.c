@@ -52,6 +52,7 @@ const char *require_cached(const char *name, const char *tier)
 				   ? formatted("%s/diagtrace/%s", cache, name)
 				   : formatted("%s/.cache/diagtrace/%s", home ? home : "", name);
 
+	leave_out_of_quick_tier();
 	if (!file_exists(path))
 		skip_test("%s is missing; run scripts/setup %s", path, tier);
 	return path;

@@ -15,3 +15,6 @@ $(call standin,libblas-one.so,constant_blas,-DANSWER=1)
 $(call standin,libblas-two.so,constant_blas,-DANSWER=2)
 $(call standin,libblas-sleeping.so,sleeping_blas)
 $(call standin,libno-shared-mappings.so,no_shared_mappings)
+$(call standin,libfast-path-counter.so,fast_path_counter)
+
+FULL_TIER_PROGRAMS += faults

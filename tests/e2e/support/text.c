@@ -58,20 +58,6 @@ void assert_lacks(const char *text, const char *part)
 	cr_assert(!strstr(text, part), "unexpected \"%s\" in:\n%s", part, text);
 }
 
-void skip_test(const char *format, ...)
-{
-	char reason[1024];
-	va_list values;
-
-	va_start(values, format);
-	(void)vsnprintf(reason, sizeof(reason), format, values);
-	va_end(values);
-	(void)fprintf(stderr, "skipped %s/%s: %s\n", criterion_current_test->category,
-		      criterion_current_test->name, reason);
-	cr_skip_test("%s", reason);
-	abort();
-}
-
 int by_text(const void *left, const void *right)
 {
 	return strcmp(*(char *const *)left, *(char *const *)right);

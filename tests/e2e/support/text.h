@@ -23,7 +23,4 @@ char *rest_of_line(const char *text, const char *start);
 /* Compares strings for qsort and bsearch. */
 int by_text(const void *left, const void *right);
 
-/* Prints the reason, which Criterion alone would show only when verbose. */
-PRINTF_LIKE __attribute__((noreturn)) void skip_test(const char *format, ...);
-
 #endif

@@ -91,6 +91,14 @@ STEP(solve_under_ptrace)
 	solve(0, 3000);
 }
 
+STEP(solve_unharmed)
+{
+	static uint64_t counts[SOLVERS];
+
+	returned = counts;
+	solve(0, number(operand));
+}
+
 static bool has_stopped(pid_t child)
 {
 	int status = 0;
@@ -157,6 +165,7 @@ int main(int argc, char **argv)
 	static const struct step steps[] = {
 		{"after-us", kill_after_us},
 		{"at-stop", kill_at_stop},
+		{"solve", solve_unharmed},
 		{"solve-in-threads", solve_in_threads},
 		{"solve-under-ptrace", solve_under_ptrace},
 		{0},
