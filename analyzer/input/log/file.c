@@ -83,8 +83,11 @@ static bool reopen(struct log_file *file)
 static bool offer(struct log_file *file, size_t index, struct log_line *line)
 {
 	enum log_verdict verdict = log_formats[index]->read(&file->log, file->states[index], line);
-	if (verdict == LOG_UNDERSTOOD)
+	if (verdict == LOG_UNDERSTOOD) {
 		note_record(&file->reader, line);
+		if (line->repeats > 1 && !file->log.first_repeated)
+			file->log.first_repeated = line->number;
+	}
 	if (verdict == LOG_NOT_UNDERSTOOD) {
 		log_reject(&file->log, line->number);
 		file->log.cut_line = line->may_be_cut ? line->number : 0;

@@ -122,10 +122,11 @@ bool read_log_line(struct line_reader *reader, struct log_line *line)
 	*line->end = '\0';
 	if (marks.is_decorated)
 		remove_decoration(line);
+	line->repeats = repeat_count(line->text);
 	remove_prefixes(line);
-	remove_exe_suffix(line);
 	if (marks.has_shell_syntax)
 		remove_pasted_syntax(line);
+	remove_exe_suffix(line);
 	while (line->end > line->text && (line->end[-1] == ' ' || line->end[-1] == '\t'))
 		*--line->end = '\0';
 	return true;

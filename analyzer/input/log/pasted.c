@@ -4,27 +4,54 @@
 #include "common/base/prefix.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define QUOTES "`'\""
 #define EXE ".exe"
 #define NARROWEST_TERMINAL 72
+#define UNIQ_WIDTH 7
+#define LONGEST_COUNT 9 /* digits; ten would be a Unix time */
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.=-"
 
-/* The end of a bench client's name, before any .exe, or NULL. */
-static char *find_command(char *text, size_t length)
-{
-	static const char *const names[] = {"-bench", "MIOpenDriver", "benchdnn"};
+static const char *const client_names[] = {"-bench", "MIOpenDriver", "benchdnn"};
 
-	for (size_t i = 0; i < COUNT(names); i++) {
-		size_t size = strlen(names[i]);
-		for (char *at = text; (at = memmem(at, text + length - at, names[i], size));) {
+/* Finds a bench client's name that `after` follows, with or without .exe between. Gives the end of
+ * the name, or NULL. */
+static char *find_client(char *text, size_t length, const char *after)
+{
+	for (size_t i = 0; i < COUNT(client_names); i++) {
+		size_t size = strlen(client_names[i]);
+		for (char *at = text;
+		     (at = memmem(at, text + length - at, client_names[i], size));) {
 			at += size;
-			if (*at == ' ' || has_prefix(at, EXE " "))
+			if (has_prefix(at + (has_prefix(at, EXE) ? strlen(EXE) : 0), after))
 				return at;
 		}
 	}
 	return NULL;
+}
+
+static char *find_command(char *text, size_t length)
+{
+	return find_client(text, length, " ");
+}
+
+/* A number before a line may also be a thread id, as in MIOpen's log. So it is a count only if it
+ * is padded as GNU uniq pads it, or if a client's command follows it directly. */
+uint64_t repeat_count(char *text)
+{
+	char *digits = text;
+	while (*digits == ' ')
+		digits++;
+	if (*digits < '1' || *digits > '9')
+		return 0;
+	size_t length = strspn(digits, "0123456789");
+	if (length > LONGEST_COUNT || digits[length] != ' ')
+		return 0;
+	char *word = digits + length + 1;
+	bool is_padded = digits > text && digits + length == text + UNIQ_WIDTH;
+	return is_padded || find_command(word, strcspn(word, " ")) ? strtoull(digits, NULL, 10) : 0;
 }
 
 void remove_exe_suffix(struct log_line *line)
@@ -41,14 +68,6 @@ void remove_exe_suffix(struct log_line *line)
 static bool starts_with_flag(const char *text)
 {
 	return text[0] == '-' && isalpha((uint8_t)text[text[1] == '-' ? 2 : 1]);
-}
-
-static bool ends_with_flag(const char *text, const char *end)
-{
-	while (end > text && end[-1] == ' ')
-		end--;
-	const char *blank = memrchr(text, ' ', end - text);
-	return blank && starts_with_flag(blank + 1);
 }
 
 /* What a line starts with, as far as the lookahead goes. */
@@ -112,11 +131,14 @@ static bool may_go_on(char *text, const char *end, const char *next)
 	return true;
 }
 
-/* A terminal breaks a long line anywhere, and a copy from it may keep the breaks. A piece of one
- * word could be any output, so it counts only after pieces of one width. */
+/* Joins lines that have no continuation mark. A person breaks a command before a flag. A terminal
+ * breaks a long line anywhere, even inside a word, and a copy from it may keep the breaks. A next
+ * line with no flag could be any output, so it is joined only if the earlier pieces all have the
+ * same width. */
 static size_t join_wrapped(char *text, size_t start, char *end, char *next)
 {
-	if (end - (text + start) < NARROWEST_TERMINAL)
+	bool is_long = end - (text + start) >= NARROWEST_TERMINAL;
+	if (!is_long && !starts_with_flag(next + strspn(next, " ")))
 		return 0;
 	struct arguments following = arguments_at(next);
 	bool is_full = start > 0 && start % (size_t)(next - text - start) == 0;
@@ -125,28 +147,45 @@ static size_t join_wrapped(char *text, size_t start, char *end, char *next)
 	char *word = end;
 	while (word > text && word[-1] != ' ')
 		word--;
-	if (!is_word_split(word, end, next, following))
+	if (!is_long || !is_word_split(word, end, next, following))
 		word = end;
 	memmove(word + (next - end), word, end - word);
 	memset(word, ' ', next - end);
 	return next - text;
 }
 
+/* A backslash, or after a blank, PowerShell's backtick or cmd's caret. */
+static bool ends_with_continuation_mark(const char *text, const char *end)
+{
+	return (end > text && end[-1] == '\\') ||
+	       (end - text >= 2 && end[-2] == ' ' && (end[-1] == '`' || end[-1] == '^'));
+}
+
+/* Whether the last word is a flag or a client's name, so that a bare word may come next. */
+static bool awaits_word(char *text, char *end)
+{
+	while (end > text && end[-1] == ' ')
+		end--;
+	char *blank = memrchr(text, ' ', end - text);
+	char *word = blank ? blank + 1 : text;
+	return (blank && starts_with_flag(word)) || find_command(word, end - word);
+}
+
 size_t join_continuation(char *text, size_t start, size_t length)
 {
 	char *end = text + length;
-	char *next = end + (*end == '\r');
-	if (*next++ != '\n')
+	if (*end != '\r' && *end != '\n')
 		return 0;
+	char *next = end + 1 + has_prefix(end, "\r\n");
 	while (end > text && end[-1] == ' ')
 		end--;
-	bool has_backslash = end > text && end[-1] == '\\';
-	if (!has_backslash && *next != '>')
+	bool has_mark = ends_with_continuation_mark(text, end);
+	if (!has_mark && *next != '>')
 		return join_wrapped(text, start, text + length, next);
-	end -= has_backslash;
+	end -= has_mark;
 	next += strspn(next, "> \t");
-	bool is_value = (has_backslash ? isalnum((uint8_t)*next) : isdigit((uint8_t)*next)) &&
-			ends_with_flag(text, end);
+	bool is_value = (has_mark ? isalnum((uint8_t)*next) : isdigit((uint8_t)*next)) &&
+			awaits_word(text, end);
 	if ((!starts_with_flag(next) && !is_value) || !find_command(text, length))
 		return 0;
 	memset(end, ' ', next - end);
@@ -177,9 +216,8 @@ static char *find_redirection(char *at)
 	for (char quote = '\0'; *at && (quote || *at != '#'); at++) {
 		if (quote ? *at == quote : *at == '\'' || *at == '"')
 			quote = (char)(quote ? 0 : *at);
-		else if (!quote &&
-			 (has_prefix(at, " |") || has_prefix(at, " > ") || has_prefix(at, " >> ") ||
-			  has_prefix(at, " 2>") || has_prefix(at, " &>")))
+		else if (!quote && (has_prefix(at, " |") || has_prefix(at, " >") ||
+				    has_prefix(at, " 2>") || has_prefix(at, " &>")))
 			return at;
 	}
 	return NULL;
@@ -195,8 +233,27 @@ static void unquote_whole_line(struct log_line *line)
 		end_at(line, --end);
 }
 
+/* Turns ['MIOpenDriver', 'conv', '-n', '8'] into words. `separator` is what lies between two. */
+static bool unquote_list(struct log_line *line, const char *separator)
+{
+	char *at = find_client(line->text, line->end - line->text, separator);
+	const char *closing = at ? strstr(at, (char[]){*separator, ']', '\0'}) : NULL;
+	if (!closing)
+		return false;
+	char *out = at;
+	while (at < closing) {
+		bool is_separator = has_prefix(at, separator);
+		*out++ = (char)(is_separator ? ' ' : *at);
+		at += is_separator ? strlen(separator) : 1;
+	}
+	end_at(line, out);
+	return true;
+}
+
 void remove_pasted_syntax(struct log_line *line)
 {
+	if (unquote_list(line, "', '") || unquote_list(line, "\", \""))
+		return;
 	char *command = find_command(line->text, line->end - line->text);
 	if (!command) {
 		unquote_whole_line(line);

@@ -15,10 +15,14 @@
  * what the last call gave for this line, or 0. */
 size_t join_continuation(char *text, size_t start, size_t length);
 
-/* Makes a client's name on Windows the usual one. */
+/* The count that `sort | uniq -c` or its like has put before the line, or 0. */
+uint64_t repeat_count(char *text);
+
+/* Removes the .exe from a client's name. */
 void remove_exe_suffix(struct log_line *line);
 
-/* Quotes or backticks round a line or a command, and a pipe or redirection after a command. */
+/* Removes quotes or backticks round a line or a command, the punctuation of a command that is
+ * printed as a Python or JSON list, and a pipe or redirection after a command. */
 void remove_pasted_syntax(struct log_line *line);
 
 #endif

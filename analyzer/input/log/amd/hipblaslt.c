@@ -121,6 +121,7 @@ static enum log_verdict read_trace(struct log *log, struct held_calls *held,
 	struct log_record record = {0};
 	enum log_verdict verdict = read_blaslt_trace(line, &draft, &record);
 	if (record.draft) {
+		record.totals = repeated_totals(record.totals, line->repeats);
 		record.form = LOG_TRACE_FORM;
 		record.twin_key = twin_key(&draft);
 		hold_call(held, log, line->rank, &record);

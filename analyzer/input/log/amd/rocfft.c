@@ -79,6 +79,7 @@ static void set_object(struct log *log, struct objects *objects, uint64_t key, c
 static void add_execution(struct log *log, int32_t rank, const struct rocfft_execution *execution,
 			  struct bench_totals totals, enum log_form form)
 {
+	totals = repeated_totals(totals, log->line.repeats);
 	totals.left_out = execution->left_out;
 	log_add_for_rank(
 		log, rank,

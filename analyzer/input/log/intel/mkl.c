@@ -136,14 +136,14 @@ static bool read_uncatalogued(struct log *log, struct named_call *call, struct s
 	return true;
 }
 
-/* Some locales give it a decimal comma. */
+/* Some locales write a decimal comma, and people mark a time with Markdown's stars. */
 static bool read_time(char *text, uint64_t *ns)
 {
-	text += strspn(text, " ");
+	text += strspn(text, " *");
 	char *after_digits = text + strspn(text, "0123456789");
 	if (*after_digits == ',')
 		*after_digits = '.';
-	return parse_duration((struct span){text, strcspn(text, " ")}, ns);
+	return parse_duration((struct span){text, strcspn(text, " *")}, ns);
 }
 
 static enum log_verdict read_line(struct log *log, void *state, struct log_line *line)

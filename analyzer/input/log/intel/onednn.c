@@ -40,6 +40,7 @@ struct execution {
 	const char *text;
 	double start_ms; /* 0 if the log has no timestamps */
 	uint64_t line_number;
+	uint64_t repeats;
 	int32_t rank;
 	bool is_partition; /* of a graph */
 	bool may_be_cut;
@@ -238,7 +239,7 @@ static bool add_primitive(struct log *log, struct state *state, const struct exe
 	totals.left_out = reading.line.left_out;
 	log_add_for_rank(log, execution->rank,
 			 &(struct log_record){.draft = &reading.draft,
-					      .totals = totals,
+					      .totals = repeated_totals(totals, execution->repeats),
 					      .vendor_command = reading.line.command});
 	state->follows_primitive = true;
 	state->primitive_start_ms = execution->start_ms;
@@ -266,8 +267,10 @@ static bool add_partition(struct log *log, struct state *state, const struct exe
 	for (size_t i = 0; i < COUNT(names); i++)
 		if (names[i])
 			named_call_add_text(&call, span_of(names[i]), fields.items[i]);
-	log_add_for_rank(log, execution->rank,
-			 &(struct log_record){.draft = named_call_finish(&call), .totals = totals});
+	log_add_for_rank(
+		log, execution->rank,
+		&(struct log_record){.draft = named_call_finish(&call),
+				     .totals = repeated_totals(totals, execution->repeats)});
 	return true;
 }
 
@@ -371,8 +374,10 @@ static enum log_verdict read_line(struct log *log, void *own_state, struct log_l
 	if (!line->marker)
 		return read_continuation(log, state, line);
 	release_held(log, state);
-	struct execution execution = {
-		.line_number = line->number, .rank = line->rank, .may_be_cut = line->may_be_cut};
+	struct execution execution = {.line_number = line->number,
+				      .repeats = line->repeats,
+				      .rank = line->rank,
+				      .may_be_cut = line->may_be_cut};
 	const char *text = next_field(line->marker);
 	if (*text == 'v' && isdigit((uint8_t)text[1]))
 		text = next_field(text);

@@ -386,12 +386,12 @@ static bool read_words(struct log *log, const struct miopen_command_line *line, 
 	return understood;
 }
 
-bool miopen_read_command(struct log *log, const struct miopen_command_line *line,
-			 struct miopen_command *command)
+static bool read_cached(struct log *log, const struct miopen_command_line *line,
+			struct miopen_command *command)
 {
-	static struct hash_table memos[MIOPEN_LETTERS_RIGHT + 1];
+	static struct hash_table caches[MIOPEN_LETTERS_RIGHT + 1];
 
-	struct hash_table *cache = &memos[line->letters];
+	struct hash_table *cache = &caches[line->letters];
 	struct span whole = span_of(line->tag.length > 0 ? line->tag.start : line->words);
 	if (!line->may_be_cut && parse_cache_find(cache, whole, command, sizeof *command))
 		return true;
@@ -405,4 +405,13 @@ bool miopen_read_command(struct log *log, const struct miopen_command_line *line
 	if (understood && !line->may_be_cut)
 		parse_cache_add(cache, whole, command, sizeof *command);
 	return understood;
+}
+
+bool miopen_read_command(struct log *log, const struct miopen_command_line *line,
+			 struct miopen_command *command)
+{
+	if (!read_cached(log, line, command))
+		return false;
+	command->totals = repeated_totals(command->totals, line->repeats);
+	return true;
 }

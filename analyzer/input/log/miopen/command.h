@@ -17,6 +17,7 @@ struct miopen_command_line {
 	const char *words; /* after the program's name */
 	struct span tag;   /* the function that logged them, earlier in the same line; or empty */
 	bool may_be_cut;
+	uint64_t repeats;	     /* as in struct log_line */
 	enum miopen_letters letters; /* as the rest of the log shows them */
 };
 

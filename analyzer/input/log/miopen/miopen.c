@@ -198,7 +198,8 @@ static void hold_command(struct state *state, const struct thread *thread,
 			 const struct miopen_command_line *line)
 {
 	size_t size = strlen(line->tag.start) + 1;
-	uint64_t key = hash_bytes((uintptr_t)thread, line->tag.start, size);
+	uint64_t key =
+		hash_bytes(hash_word(line->repeats, (uintptr_t)thread), line->tag.start, size);
 	struct held_command *held =
 		hash_table_obtain(&state->held, key, sizeof(struct held_command) + size);
 	if (held->calls++ > 0)
@@ -377,7 +378,8 @@ static enum log_verdict read_prefixed(struct log *log, struct state *state, stru
 		struct miopen_command_line command = {.words = program ? after_program(program)
 								       : NULL,
 						      .tag = {tag, strcspn(tag, "]")},
-						      .may_be_cut = line->may_be_cut};
+						      .may_be_cut = line->may_be_cut,
+						      .repeats = line->repeats};
 		return read_logged_command(log, state, thread, command);
 	}
 	if (is_message(text))
@@ -409,7 +411,8 @@ static enum log_verdict read_bare_command(struct log *log, struct state *state,
 	char *words = after_program(line->marker);
 	struct miopen_command_line given = {.words = words,
 					    .tag = miopen_tag_before(line->text, path),
-					    .may_be_cut = line->may_be_cut};
+					    .may_be_cut = line->may_be_cut,
+					    .repeats = line->repeats};
 	struct thread *thread = thread_of(log, state, line->rank, 0);
 	if (given.tag.length > 0)
 		return read_logged_command(log, state, thread, given);

@@ -27,6 +27,7 @@ static bool is_same_call(const void *item, const void *key)
 	const struct held_call *a = item;
 	const struct held_call *b = key;
 	return a->rank == b->rank && a->record.pid == b->record.pid &&
+	       a->record.totals.calls == b->record.totals.calls &&
 	       a->record.totals.left_out == b->record.totals.left_out &&
 	       a->record.draft->function == b->record.draft->function &&
 	       memcmp(a->draft.inputs, b->draft.inputs, input_size(&a->draft)) == 0;
@@ -44,6 +45,7 @@ void hold_call(struct held_calls *held, struct log *log, int32_t rank,
 	uint64_t hash = hash_bytes(
 		hash_word(twin_hash(rank, record->pid), (uintptr_t)record->totals.left_out),
 		key.draft.inputs, input_size(&key.draft));
+	hash = hash_word(hash, record->totals.calls);
 	struct held_call *call = hash_table_find(&held->by_content, hash, is_same_call, &key);
 	if (!call) {
 		if (held->by_content.count == MOST_DISTINCT_CALLS)

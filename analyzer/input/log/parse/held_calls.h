@@ -14,7 +14,7 @@ struct held_calls {
 	size_t order_count;
 };
 
-/* The record is of one call, and has no vendor's command. */
+/* The record must have no times and no vendor's command. */
 void hold_call(struct held_calls *held, struct log *log, int32_t rank,
 	       const struct log_record *record);
 

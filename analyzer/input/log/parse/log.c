@@ -25,6 +25,12 @@ void log_add_for_rank(struct log *log, int32_t rank, const struct log_record *re
 
 void log_add(struct log *log, const struct log_record *record)
 {
+	struct log_record repeated;
+	if (log->line.repeats > 1) {
+		repeated = *record;
+		repeated.totals = repeated_totals(record->totals, log->line.repeats);
+		record = &repeated;
+	}
 	log_add_for_rank(log, log->line.rank, record);
 }
 
@@ -73,6 +79,10 @@ const char *log_name(struct log *log, struct span name)
 void log_report_counts(const struct log *log)
 {
 	const char *path = log->process.path;
+	if (log->first_repeated)
+		print_message("%s: numbers before lines are taken as counts from `uniq -c` (first "
+			      "at line %" PRIu64 ")",
+			      path, log->first_repeated);
 	if (log->cut_line)
 		print_message(
 			"%s: line %" PRIu64

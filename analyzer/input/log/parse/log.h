@@ -17,15 +17,16 @@ struct log {
 	uint64_t used;
 	uint64_t rejected;
 	uint64_t first_rejected;
+	uint64_t first_repeated; /* the first line whose `repeats` mattered */
 	/* The last line, if it has no newline: in the first if rejected, in the second if used. */
 	uint64_t cut_line;
 	uint64_t flagged_line;
 };
 
-/* Copies what it needs. */
+/* Adds the current line's record, with that line's rank and `repeats`. Copies what it needs. */
 void log_add(struct log *log, const struct log_record *record);
 
-/* For a record that was held back, whose rank may differ from the current line's. */
+/* For a record that may come from an earlier line. The format applies that line's `repeats`. */
 void log_add_for_rank(struct log *log, int32_t rank, const struct log_record *record);
 
 /* Counts a record as not understood. A format needs this only for a record of several lines that

@@ -37,4 +37,7 @@ struct log_record {
 
 #define ONE_CALL ((struct bench_totals){.calls = 1, .level = 1})
 
+/* The totals of a line, multiplied by its `repeats`. */
+struct bench_totals repeated_totals(struct bench_totals totals, uint64_t repeats);
+
 #endif
