@@ -106,7 +106,8 @@ static int by_process(const struct process *a, const struct process *b)
 	return strcmp(a->host, b->host);
 }
 
-/* A whole summary says more than a part of the trace, and a whole trace more than its summary. */
+/* Ranks two copies of one process's trace. A complete summary is better than an incomplete trace,
+ * and a complete trace is better than its summary. */
 static int worth(const struct trace *trace)
 {
 	bool is_whole = !trace->process.incomplete && trace->process.fate != PROCESS_RUNNING;
@@ -145,7 +146,8 @@ static void sort_and_drop_repeats(struct inputs *inputs)
 	inputs->count = kept;
 }
 
-/* Among traces, one that cannot be read does not stop the rest; a mistyped name does. */
+/* An unreadable file among several traces is skipped. A path that does not exist is an error, since
+ * it is probably mistyped. */
 static bool open_paths(struct inputs *inputs, char *const *paths, size_t count, bool is_share)
 {
 	*inputs = (struct inputs){0};

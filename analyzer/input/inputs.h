@@ -17,44 +17,45 @@ struct inputs {
 /* Each path is a trace, a directory of traces, a log or `-`. Gives false after saying why. */
 bool inputs_open(struct inputs *inputs, char *const *paths, size_t count);
 
-/* The same for files that are known to be only a part of their run. */
+/* As inputs_open, for files that are known to be only a part of their run. It does not point out
+ * the run's other files. */
 bool inputs_open_share(struct inputs *inputs, char *const *paths, size_t count);
 
 const struct process *inputs_process(const struct inputs *inputs, size_t index);
 
-/* What a log has said of itself, once it has been read. */
+/* A log's path and notes, such as the library's version. The notes exist once it has been read. */
 const struct process *inputs_log(const struct inputs *inputs, size_t index);
 
-/* From the earliest process that has it, or NULL. */
+/* The value of a fact, from the earliest process that recorded it; or NULL. */
 const char *inputs_fact(const struct inputs *inputs, const char *section, const char *key);
 
 bool inputs_have_device_time(const struct inputs *inputs);
 bool inputs_include_file(const struct inputs *inputs, const char *path);
 
-/* Gives a trace's calls as they end, so before their callers, one thread after another. Logs
- * follow. */
+/* Gives each trace's calls in the order in which they ended, so callees come before their callers.
+ * Threads are read one after another, and logs after the traces. */
 void inputs_read(struct inputs *inputs, call_sink *sink, void *context);
 
-/* The same, but quicker, for a sink that only adds up. After a brief call that went well, those
- * that follow at once and differ from it only in their times may come as one, with totals. */
+/* As inputs_read, but faster, for a sink that only adds up. After a short call that succeeded, a
+ * run of calls that differ from it only in their times may arrive as one call with `totals`. */
 void inputs_read_totals(struct inputs *inputs, call_sink *sink, void *context);
 
-/* Quicker still, for a sink that looks at no numbers among a call's values, its status included:
- * the calls of a sum may differ in those too. */
+/* Faster still, for a sink that reads no numeric argument or result, not even the status. The calls
+ * that arrive as one may then differ in those too. */
 void inputs_read_times(struct inputs *inputs, call_sink *sink, void *context);
 
-/* Gives each call whole, in order of entry, without a link to its caller. Those that are there only
- * as totals are left out, with a notice. */
+/* Gives each finished call in the order of entry, without a link to its caller. Calls that a
+ * summary keeps only as totals are left out, and inputs_close says so. */
 void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context,
 			  bool show_progress);
 
 /* From the first start to the last known moment. Known once the calls have been read. */
 uint64_t inputs_wall_ns(const struct inputs *inputs);
 
-/* Also says what the inputs turned out to lack. */
+/* Also prints what the inputs turned out to lack. */
 void inputs_close(struct inputs *inputs);
 
-/* What a user with no trace can try. */
+/* Prints what a user who got no trace can try. */
 void explain_missing_trace(void);
 
 #endif

@@ -37,7 +37,8 @@ static bool is_existing_path(const char *value, const void *folder)
 	return path_exists(value, folder);
 }
 
-/* As DIAGTRACE_ARGS=safe would have recorded them, but paths are looked for on this machine. */
+/* Hides what DIAGTRACE_ARGS=safe would not have recorded. Whether an argument is an existing path
+ * can only be tested on this machine. */
 static void keep_harmless_facts(struct process *process)
 {
 	filter_command_line(process, (struct argument_filter){is_existing_path,
@@ -110,7 +111,7 @@ static void redact_fact(struct fact *fact)
 		fact->key = redacted_path(fact->key);
 }
 
-/* The names were not known when the definitions were first read, so they are read again. */
+/* The private names were not yet known when the definitions were first read, so read them again. */
 static void redact_trace(struct trace *trace)
 {
 	struct process *process = &trace->process;

@@ -4,14 +4,14 @@
 
 #include "input/log/parse/format.h"
 
-/* A line with none of these and no zero needs no remove_decoration. */
+/* A line with none of these bytes and no zero byte needs no remove_decoration. */
 #define DECORATION_STARTS "\033\302\357"
 
-/* Colour codes, byte order marks, the no-break spaces of web pages, and the zeros that a crash
- * leaves in a shared log. */
+/* Removes colour codes, byte order marks, the no-break spaces of web pages, and the zero bytes that
+ * a crash leaves in a shared log. */
 void remove_decoration(struct log_line *line);
 
-/* Timestamps, the > of quoted mail, and rank tags, which set the line's rank. */
+/* Removes timestamps, the > of quoted mail, and rank tags. A rank tag sets the line's rank. */
 void remove_prefixes(struct log_line *line);
 
 #endif

@@ -53,7 +53,8 @@ struct log_file *log_file_open(const char *path, const struct stat *status,
 	const char *problem = why_not_text(&source);
 	if (!problem && find_first_line(file)) {
 		file->is_read_last = is_read_last(&file->log.line);
-		/* A job may have more logs than a process has descriptors. */
+		/* Close it until it is read, since a job may have more logs than a process has
+		 * descriptors. */
 		if (is_at_its_path(file))
 			source_close(&file->reader.source);
 		return file;

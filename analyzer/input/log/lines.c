@@ -30,7 +30,7 @@ bool reader_has_given_up(const struct line_reader *reader)
 	return reader->idle_bytes > LOG_MOST_IDLE_BYTES || reader->idle_lines > LOG_MOST_IDLE_LINES;
 }
 
-/* What a line holds that needs more work. */
+/* What the scan for a line's end has seen. Most lines have none of it, and skip the cleaning. */
 struct line_marks {
 	bool is_decorated;
 	bool has_shell_syntax;
@@ -75,7 +75,7 @@ static size_t find_end_of_command(struct byte_source *source, struct line_marks 
 	return length;
 }
 
-/* Leaves the line's ending. */
+/* Skips a line that is too long, up to its newline. */
 static void skip_overlong(struct line_reader *reader)
 {
 	struct byte_source *source = &reader->source;

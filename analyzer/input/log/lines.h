@@ -7,21 +7,22 @@
 
 struct line_reader {
 	struct byte_source source;
-	uint64_t lines; /* that have ended */
+	uint64_t lines; /* read so far */
 	uint64_t first_overlong;
 	uint64_t overlong_count;
-	uint64_t last_record; /* its line; the next two count from there */
+	uint64_t last_record; /* its line number; the next two count from it */
 	uint64_t idle_bytes;
 	uint64_t idle_lines;
 };
 
-/* What its first bytes show a source to be instead, or NULL. */
+/* If the first bytes show that the source is not text, gives a message that says what it is.
+ * Otherwise NULL. */
 const char *why_not_text(const struct byte_source *source);
 
 /* The line lasts until the next is read. False at the end, and once the reader has given up. */
 bool read_log_line(struct line_reader *reader, struct log_line *line);
 
-/* Says that the line was of use. Too long without this, the reader gives up. */
+/* Notes that the line held a record. The reader gives up after too much text without one. */
 static inline void note_record(struct line_reader *reader, const struct log_line *line)
 {
 	reader->last_record = line->number;

@@ -1,4 +1,5 @@
-/* Lines for diag-bench. Those for the vendors' clients are read with their logs. */
+/* diag-bench commands as a log format. Commands for a vendor's client are read by that vendor's
+ * format. */
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
 #include "common/client/bench_parse.h"

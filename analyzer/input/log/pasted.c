@@ -70,14 +70,15 @@ static bool starts_with_flag(const char *text)
 	return text[0] == '-' && isalpha((uint8_t)text[text[1] == '-' ? 2 : 1]);
 }
 
-/* What a line starts with, as far as the lookahead goes. */
+/* What the start of a line holds, within the lookahead. */
 struct arguments {
 	unsigned words; /* 0 unless all of them are flags and values */
 	unsigned flags;
 	bool starts_with_two_values;
 };
 
-/* The first word may be the end of a flag or a value. Only a list has several values in a row. */
+/* Gives zeros unless the text looks like a command's arguments. Its first word may be the tail of a
+ * split flag or value. Only a list of numbers has several values in a row. */
 static struct arguments arguments_at(char *text)
 {
 	struct arguments found = {0};
@@ -99,7 +100,8 @@ static struct arguments arguments_at(char *text)
 	return found;
 }
 
-/* A blank at the end of a wrapped line is often lost, so a word may also have ended there. */
+/* Says whether the line break fell inside a word. That takes a guess, since a blank at the end of a
+ * wrapped line is often lost. */
 static bool is_word_split(const char *word, const char *end, const char *next,
 			  struct arguments following)
 {
@@ -111,12 +113,13 @@ static bool is_word_split(const char *word, const char *end, const char *next,
 		return false;
 	if (!starts_with_flag(word) || following.starts_with_two_values)
 		return true;
-	/* No flag has a digit, and a short one is whole. */
+	/* The line ends in a flag. Only a long flag can be split, and its tail has no digit. */
 	return word[1] == '-' && !isdigit((uint8_t)*next) && *next != '-';
 }
 
-/* A line for diag-bench may leave out its name, so the next one is a command of its own. So is one
- * that starts with a flag that this line has. */
+/* Says whether the next line can continue this command. It cannot after a diag-bench command, whose
+ * files may leave out the program's name, nor if it starts with a flag that this line already
+ * has. */
 static bool may_go_on(char *text, const char *end, const char *next)
 {
 	char *command = find_command(text, end - text);
@@ -192,7 +195,7 @@ size_t join_continuation(char *text, size_t start, size_t length)
 	return next - text;
 }
 
-/* What closes a quote or starts a pipe shows that the command is whole. */
+/* A closing quote or a pipe shows that the command is complete. */
 static void end_at(struct log_line *line, char *end)
 {
 	*end = '\0';
@@ -200,7 +203,8 @@ static void end_at(struct log_line *line, char *end)
 	line->may_be_cut = false;
 }
 
-/* The last quote before the command, unless that closes something. */
+/* The quote that opens the command, or 0. That is the last quote before it, unless it looks like a
+ * closing quote or an apostrophe. */
 static char opening_quote(const char *text, const char *command)
 {
 	for (const char *at = command; at-- > text;)
@@ -263,7 +267,8 @@ void remove_pasted_syntax(struct log_line *line)
 	char *end = quote ? strchr(command, quote) : NULL;
 	if (end)
 		end_at(line, end);
-	/* diag-bench runs its lines itself, and must not seem to follow a pipe. */
+	/* diag-bench reads its own lines here too, and must refuse a pipe rather than silently drop
+	 * it. */
 	bool is_own = memmem(line->text, command - line->text, OWN_CLIENT, strlen(OWN_CLIENT));
 	if (!is_own && (end = find_redirection(command)))
 		end_at(line, end);

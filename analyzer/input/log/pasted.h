@@ -10,9 +10,9 @@
 /* How far past a line's end join_continuation has to see. */
 #define CONTINUATION_LOOKAHEAD 128
 
-/* `text` has a line of that length, and goes on to a zero byte. If the next line continues its
- * command, joins the two in place and gives the offset of the rest. Otherwise gives 0. `start` is
- * what the last call gave for this line, or 0. */
+/* `text` starts with a line of `length` bytes, and goes on to a zero byte. If the next line
+ * continues the command, joins the two in place and gives the offset of the continuation. Otherwise
+ * gives 0. `start` is the result of the previous call for this command, or 0. */
 size_t join_continuation(char *text, size_t start, size_t length);
 
 /* The count that `sort | uniq -c` or its like has put before the line, or 0. */

@@ -23,7 +23,8 @@ bool site_define(struct site *site, const struct trace *trace, uint64_t function
 	const struct routine *routine = site->routine = site->function->routine;
 	site->object = trace_defined(trace, TRACE_DEFINE_MODULE, module);
 	site->offset = offset;
-	/* A traced function that ends by jumping to another leaves it our return address. */
+	/* A traced function that ends in a tail call passes on the tracer's return address, so the
+	 * callee's real site is unknown. */
 	if (site->object && strcmp(site->object->soname, "libdiagtrace.so") == 0) {
 		site->object = NULL;
 		site->offset = 0;
@@ -48,7 +49,7 @@ void site_recall_inputs(struct site *site)
 	site->borrower = NULL;
 }
 
-/* Numbers that mean something only in this trace become pointers. Gives the first handle. */
+/* Replaces the trace's ids for texts and handles with pointers. Gives the first handle. */
 static const struct handle *resolve_references(const struct trace *trace,
 					       const struct routine *routine, bool inputs,
 					       uint64_t *words)
@@ -100,7 +101,7 @@ struct frame *set_up_frame(struct call_stack *calls)
 	struct call *call = &frame->call;
 	struct call *caller = calls->depth ? &visible_frame(below)->call : NULL;
 	frame->forwarder = NULL;
-	frame->has_served_outputs = false;
+	frame->has_inner_outputs = false;
 	frame->is_inside_query = caller && caller->is_query;
 	call->caller = caller;
 	call->is_on_worker =
@@ -156,7 +157,7 @@ void frame_add_note(struct frame *frame, struct trace *trace, uint8_t tag,
 
 void keep_outputs(struct frame *frame, const struct trace *trace, const uint64_t *outputs)
 {
-	if (!frame->has_served_outputs) {
+	if (!frame->has_inner_outputs) {
 		copy_words(frame->outputs, outputs, frame->routine->output_words);
 		resolve_references(trace, frame->routine, false, frame->outputs);
 	}
@@ -174,9 +175,10 @@ static bool have_same_words(const struct routine *a, const struct routine *b)
 	       a->output_words == b->output_words;
 }
 
-/* The inner library has served the call. It may also know values that its forwarder could not, or
- * that its integers are wide. */
-void hand_to_forwarder(struct frame *frame)
+/* Merges a forwarded call into its forwarder, which takes on the library that did the work. It also
+ * takes the inner call's values if its own were partly unreadable, or if the inner library has
+ * wider integers. */
+void merge_into_forwarder(struct frame *frame)
 {
 	const struct routine *routine = frame->routine;
 	const struct call *inner = &frame->call;
@@ -189,8 +191,8 @@ void hand_to_forwarder(struct frame *frame)
 	below->call.function = inner->function;
 	if (knows_more)
 		below->call.inputs = copy_words(below->inputs, inner->inputs, routine->input_words);
-	below->has_served_outputs = knows_more && inner->outputs;
-	if (below->has_served_outputs)
+	below->has_inner_outputs = knows_more && inner->outputs;
+	if (below->has_inner_outputs)
 		copy_words(below->outputs, inner->outputs, routine->output_words);
 }
 

@@ -1,5 +1,6 @@
-/* The calls that are open on a thread, as its records or its totals are read. A call that a library
- * only forwards to another library, under the same name, is folded into the outer call. */
+/* The calls that are open on a thread, as its records or its totals are read. A wrapper library may
+ * forward a call to another library under the same name. The two are then merged into one call, the
+ * outer one, which is called the forwarder. */
 #ifndef DIAGTRACE_INPUT_TRACE_CALL_STACK_H
 #define DIAGTRACE_INPUT_TRACE_CALL_STACK_H
 
@@ -10,25 +11,25 @@ struct site {
 	const struct routine *routine;
 	const struct object_file *object;
 	uint64_t offset;
-	struct frame *borrower; /* the open call whose inputs are these, and not a copy */
+	struct frame *borrower; /* the open call that points at `inputs`, or NULL */
 	bool can_be_query;
-	bool is_query; /* with the inputs as they are now */
+	bool is_query; /* with the current inputs */
 	uint64_t inputs[TRACE_MAX_WORDS];
 	uint64_t outputs[TRACE_MAX_WORDS];
 };
 
-/* Most of a call is the same as the one before it under the same caller, so a frame is set up once
- * for each caller, and again only after a call that was out of the ordinary. */
+/* Successive callees of one call share most of their members. So a frame is set up once for each
+ * caller, and again only after frame_mark_unusual. */
 struct frame {
 	struct call call;
 	struct frame *below;
-	struct frame *ready;	 /* `above`, while that is set up for a callee of this call */
-	struct frame *forwarder; /* the visible call that this one is part of, if it is folded */
+	struct frame *ready;	 /* `above`, if it is set up for a callee; or NULL */
+	struct frame *forwarder; /* the call that this one is merged into, or NULL */
 	struct site *site;
 	const struct routine *routine;
 	uint64_t start_ticks;
 	bool is_inside_query;
-	bool has_served_outputs;
+	bool has_inner_outputs;
 	struct frame *above;
 	uint32_t *launches;
 	uint64_t inputs[TRACE_MAX_WORDS];
@@ -44,12 +45,13 @@ struct call_stack {
 	struct frame floor; /* under the outermost call */
 };
 
-/* Sets all but the inputs and outputs, from the five numbers of a site record. Gives false if they
- * are not sound. */
+/* Sets all but the inputs and outputs, from the five numbers of a site record. Gives false if the
+ * numbers are invalid. */
 bool site_define(struct site *site, const struct trace *trace, uint64_t function, uint64_t module,
 		 uint64_t offset, uint64_t input_words, uint64_t output_words);
 
-/* Gives the borrower, if any, a copy of its own. It comes before any change to a site's inputs. */
+/* An open call points at its site's inputs, to save a copy. Call this before the inputs change: it
+ * gives that call its own copy. */
 void site_recall_inputs(struct site *site);
 
 static inline void site_inputs_changed(struct site *site)
@@ -62,21 +64,22 @@ void call_stack_start(struct call_stack *calls, struct trace *trace,
 		      const struct thread_identity *thread);
 void call_stack_free(struct call_stack *calls);
 
-/* Takes in a NaN or operand record, and passes over others. */
+/* Attaches a NaN or operand record to the call, and ignores other tags. */
 void frame_add_note(struct frame *frame, struct trace *trace, uint8_t tag,
 		    struct byte_reader *payload);
 
-/* Whoever changes more of a call than a push sets must say so. */
+/* Call this after changing any member of a call that call_stack_push does not set, so that the
+ * frame is set up again before it is reused. */
 static inline void frame_mark_unusual(struct frame *frame)
 {
 	frame->below->ready = NULL;
 }
 
-/* The rare parts of the three inline functions below. */
+/* The slow paths of the three inline functions below. */
 struct frame *set_up_frame(struct call_stack *calls);
 void finish_unusual_push(struct call_stack *calls, struct frame *frame);
 void keep_outputs(struct frame *frame, const struct trace *trace, const uint64_t *outputs);
-void hand_to_forwarder(struct frame *frame);
+void merge_into_forwarder(struct frame *frame);
 
 static inline struct frame *call_stack_push(struct call_stack *calls, struct site *site,
 					    uint64_t start_ticks)
@@ -114,7 +117,7 @@ static inline struct frame *call_stack_push(struct call_stack *calls, struct sit
 static inline void frame_set_outputs(struct frame *frame, const struct trace *trace,
 				     const uint64_t *outputs)
 {
-	if (frame->has_served_outputs || frame->routine->has_references)
+	if (frame->has_inner_outputs || frame->routine->has_references)
 		keep_outputs(frame, trace, outputs);
 	else
 		frame->call.outputs = outputs;
@@ -131,7 +134,7 @@ static inline struct frame *call_stack_pop(struct call_stack *calls, enum ending
 	call->ending = ending;
 	call->elapsed_ns = elapsed_ns;
 	if (frame->forwarder)
-		hand_to_forwarder(frame);
+		merge_into_forwarder(frame);
 	else if (call->caller)
 		call->caller->nested_ns += elapsed_ns;
 	if (call->device_ns && call->caller)

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A run can have more files than a process has descriptors. */
+/* Opens the file for each read, since a run can have more files than a process has descriptors. */
 static ssize_t read_at(const struct trace *trace, void *bytes, size_t size, uint64_t offset)
 {
 	if (trace->spool >= 0)

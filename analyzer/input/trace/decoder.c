@@ -10,10 +10,10 @@
 
 #include <stdlib.h>
 
-/* What runs for every record is made part of both loops over them. */
+/* Code that runs for every record is inlined into both decode_stream and decoder_next. */
 #define HOT inline __attribute__((always_inline))
 
-#define LONGEST_TIMED_TAG ((ptrdiff_t)3) /* with a short time, in bytes */
+#define LONGEST_TIMED_TAG ((ptrdiff_t)3) /* a tag and a two-byte time */
 
 struct decoder {
 	struct trace *trace;
@@ -24,8 +24,9 @@ struct decoder {
 	uint64_t ticks;
 	uint64_t previous_chunk_ticks; /* at the last record before this chunk */
 	struct call_stack calls;
-	/* The lowest of the calls left from earlier chunks that this one has yet to restate, or
-	 * NULL. They end at the first record that does not restate one. */
+	/* Each chunk starts by listing the calls that are still open, outermost first. This is the
+	 * outermost call from earlier chunks that the current one has not listed yet, or NULL. At
+	 * the first record that does not list it, it and its callees have ended. */
 	struct frame *unconfirmed;
 	bool has_lost_records;
 	uint64_t last_correlation;
@@ -112,7 +113,8 @@ static void give_totals(struct decoder *decoder)
 		trace_read_totals(decoder->trace, decoder->stream, decoder->sink, decoder->context);
 }
 
-/* It restates the calls in flight, so none is left open from before. */
+/* The double buffer lists the open calls again, so the caller has already ended those from the
+ * earlier chunks. */
 static void enter_double_buffer(struct decoder *decoder)
 {
 	struct trace_buffer_half half;
@@ -227,8 +229,8 @@ static HOT struct frame *read_end(struct decoder *decoder, enum trace_tag tag)
 		   decoder->ticks);
 }
 
-/* Says whether the next record shows that the lowest call still to be confirmed is over. One that
- * is cut off shows nothing. */
+/* Says whether the next record shows that the `unconfirmed` call has ended. A truncated record
+ * shows nothing. */
 static bool drops_next_frame(const struct decoder *decoder)
 {
 	struct byte_reader in = decoder->in;
@@ -253,7 +255,7 @@ static void note_missing_device_time(struct call_stack *calls)
 	}
 }
 
-/* Gives false for a bad record, and a frame only if the call began in a chunk that is lost. */
+/* Gives false for a bad record. Sets `entered` only for a call whose entry record was lost. */
 static bool read_in_flight(struct decoder *decoder, struct frame **entered)
 {
 	uint64_t slot = varint_get(&decoder->in);
@@ -292,7 +294,8 @@ static void add_launch(struct call_stack *calls, uint64_t correlation, bool is_s
 	frame->call.launches = frame->launches;
 }
 
-/* Driver calls within one runtime call share its number, and the work counts once. */
+/* Driver calls inside one runtime call share its correlation id, so their device work is counted
+ * only once. */
 static bool read_extension(struct decoder *decoder, uint8_t tag)
 {
 	struct byte_reader payload = bytes_get(&decoder->in);
@@ -311,8 +314,8 @@ static bool read_extension(struct decoder *decoder, uint8_t tag)
 	return !decoder->in.overrun;
 }
 
-/* The call counts in the totals or in the double_buffer, and here only holds its earlier callees.
- */
+/* Ends a call that was open when the trace became a summary. It is counted in the totals or the
+ * double buffer, and appears here only as the caller of its earlier callees. */
 static struct frame *end_at_summary(struct decoder *decoder)
 {
 	struct frame *frame = drop(decoder, ENDED_UNKNOWN, decoder->sink ? 0 : decoder->ticks);
@@ -333,7 +336,8 @@ static struct frame *end_at_last_record(struct decoder *decoder)
 		    exit_ticks > decoder->ticks ? exit_ticks : decoder->ticks);
 }
 
-/* These two take one step. They set `frame` if that is an event, and give which. */
+/* This function and the next each advance by one step. If a call began or ended, they set `frame`
+ * and say which. */
 static HOT enum call_event read_record(struct decoder *decoder, struct frame **frame)
 {
 	struct byte_reader *in = &decoder->in;
@@ -407,8 +411,8 @@ enum call_event decoder_next(struct decoder *decoder, struct call **call)
 	return event;
 }
 
-/* Says whether the call that has just ended is one that others could be exactly like, and the next
- * record enters its site. */
+/* Says whether a run of repeats may follow the call that has just ended: it was short, successful
+ * and had no callees, and the next record enters the same site. */
 static inline bool may_be_repeated(const struct decoder *decoder, const struct frame *frame,
 				   enum summing summing)
 {
@@ -424,8 +428,9 @@ static inline bool may_be_repeated(const struct decoder *decoder, const struct f
 	       !call_failed(call);
 }
 
-/* Takes an entry and a return, each with a short time. Changes to the site's words can stay if it
- * fails, since reading those records again makes the same ones. */
+/* Reads one entry and its return, each with a time of at most two bytes. If it fails midway,
+ * changes to the site's words need not be undone: the general path reads the same records and makes
+ * the same changes. */
 static HOT bool read_repeat(struct byte_reader *in, uint8_t entry, struct site *site_if_varying,
 			    uint64_t *gap, uint64_t *length)
 {
@@ -486,7 +491,8 @@ static HOT void give_repeats(struct decoder *decoder, const struct call *first,
 	decoder->sink(decoder->context, &repeats);
 }
 
-/* Whether a call is a query depends on its inputs, so those may not vary where it could be one. */
+/* The inputs decide whether a call is a workspace query. So for a function that has queries, only
+ * calls with equal inputs are summed. */
 static __attribute__((noinline, flatten)) void
 sum_repeats(struct decoder *decoder, struct frame *frame, enum summing summing)
 {

@@ -11,13 +11,14 @@ enum call_event {
 	CALL_ENDED,
 };
 
-/* Gives each call as it ends, and a summary's totals when their turn comes. A call that was open
- * when a trace turned into a summary has no count and no time. */
+/* Gives each call as it ends. A summary's totals come after the single calls, and before the calls
+ * in its double buffer. A call that was open when the trace became a summary has no count and no
+ * time, since it is counted later. */
 void decode_stream(struct trace *trace, const struct trace_stream *stream, enum summing summing,
 		   call_sink *sink, void *context);
 
-/* For asking for one event at a time. Totals are left out, and a call that was open when they began
- * has a count of 0. */
+/* Opens a decoder for decoder_next. It skips a summary's totals, and a call that was open when the
+ * summary began has a count of 0. */
 struct decoder *decoder_open(struct trace *trace, const struct trace_stream *stream);
 
 /* Every call that is entered also ends. It stays valid until the event after its end. */

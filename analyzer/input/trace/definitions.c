@@ -16,7 +16,7 @@
 #define MAX_BUILD_ID_BYTES 64
 
 struct definitions {
-	struct hash_table facts; /* their places */
+	struct hash_table facts; /* the index of each */
 	struct hash_table libraries;
 	const char *excess; /* what there are too many of, or NULL */
 	unsigned limit;
@@ -107,7 +107,8 @@ static uint16_t small_number_get(struct byte_reader *in, unsigned limit)
 	return number > limit ? 0 : (uint16_t)number;
 }
 
-/* No two fields may share a word, or one could pass a number off as the other's pointer. */
+/* No two fields may share a word. Otherwise a damaged trace could have a number used as a pointer
+ * to a text or handle. */
 static void read_fields(const struct trace *trace, struct byte_reader *in, struct routine *routine,
 			struct field *fields)
 {
@@ -144,7 +145,8 @@ static void count_library(struct trace *trace, const struct function *function)
 		note_excess(trace, "traced libraries", TRACE_MAX_LIBRARIES);
 }
 
-/* The user chose what follows a region's colon. */
+/* The part of a region's name after the colon comes from the user's program, so it is redacted as a
+ * path is. */
 static const char *redacted_name(const char *name, const char *family)
 {
 	const char *chosen = name;

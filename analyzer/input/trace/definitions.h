@@ -4,7 +4,7 @@
 
 #include "input/trace/chunks.h"
 
-/* Views search through each of these, so limits keep the work linear. */
+/* Views search these lists linearly, so the limits keep their time linear in the trace's size. */
 #define TRACE_MAX_FACTS 4096
 #define TRACE_MAX_ENUMERATORS 4096 /* in one enumeration */
 #define TRACE_MAX_LIBRARIES 1024   /* each counted once for each family that it serves */
@@ -18,7 +18,7 @@ const void *trace_defined(const struct trace *trace, enum trace_definition kind,
 /* Stands for a function whose definition is lost. Its calls still count. */
 const struct function *undefined_function(uint64_t id, unsigned input_words, unsigned output_words);
 
-/* Stands for the regions that came past a summary's limit. */
+/* Stands for all the regions that came after a summary reached its limit on shapes. */
 const struct function *pooled_regions(void);
 
 #endif

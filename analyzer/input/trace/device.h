@@ -11,7 +11,7 @@ uint64_t trace_device_ns(const struct trace *trace, uint64_t correlation);
 
 /* One kernel, copy or fill. */
 struct device_span {
-	int64_t start_ns; /* on the scale of a call's start, but by the device's clock */
+	int64_t start_ns; /* as a call's start_ns, but from the device's clock */
 	uint64_t duration_ns;
 	uint32_t correlation;
 	uint32_t device;

@@ -228,14 +228,14 @@ void trace_report_losses(const struct trace *trace)
 			process->path);
 }
 
-/* Reduced traces share a spool, which stays open. */
+/* The processes of a reduced file share one temporary copy, so it is left open. */
 void trace_close(struct trace *trace)
 {
 	if (trace->spool >= 0 && !(trace->header.flags & TRACE_REDUCED))
 		close(trace->spool);
 	hash_table_free(&trace->defined, NULL);
 	hash_table_free(&trace->stacks, NULL);
-	hash_table_free(&trace->servers, free);
+	hash_table_free(&trace->providers, free);
 	free(trace->process.facts);
 	free(trace->process.functions);
 	free(trace->device_times);

@@ -13,8 +13,9 @@ static bool is_sound(const struct trace_chunk *chunk)
 	       chunk->header_size >= sizeof *chunk && chunk->header_size <= chunk->size;
 }
 
-/* A process that dies while taking a chunk leaves it without its magic number, at the end. Where
- * chunks are buffered, that can be anywhere. */
+/* A process that dies while it allocates a chunk leaves one with no magic number, which is not
+ * damage. In a mapped trace that gap can only be at the end; in a buffered one it can be
+ * anywhere. */
 static void find_chunks(struct trace *trace, int descriptor)
 {
 	bool gaps_expected = (trace->header.flags & TRACE_BUFFERED) &&
@@ -61,12 +62,12 @@ static int by_stream(const void *left, const void *right)
 	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static void find_double_buffer(struct trace_stream *stream, struct chunk_list windows,
+static void find_double_buffer(struct trace_stream *stream, struct chunk_list buffers,
 			       int descriptor)
 {
 	uint64_t most = 0;
-	for (const struct chunk_place *place = windows.chunks;
-	     place < windows.chunks + windows.chunk_count; place++) {
+	for (const struct chunk_place *place = buffers.chunks;
+	     place < buffers.chunks + buffers.chunk_count; place++) {
 		struct trace_double_buffer double_buffer;
 		struct trace_buffer_half half;
 		if (pread(descriptor, &double_buffer, sizeof double_buffer, (off_t)place->offset) !=
@@ -106,7 +107,8 @@ static void add_to_stream(struct trace *trace, struct chunk_list list, int descr
 		stream->totals = list;
 	else
 		find_double_buffer(stream, list, descriptor);
-	/* Only through buffers can totals reach the file before the first commit. */
+	/* Totals with no committed double buffer are damage, except in a buffered trace, whose
+	 * chunks may reach the file in any order. */
 	if (place->kind == TRACE_CHUNK_DOUBLE_BUFFER && !stream->double_buffer &&
 	    stream->totals.chunk_count > 0 && !(trace->header.flags & TRACE_BUFFERED))
 		trace_note_damage(trace, place->offset);

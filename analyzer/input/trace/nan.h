@@ -1,3 +1,4 @@
+/* A trace's note that a call's operands or results held a NaN or Inf. */
 #ifndef DIAGTRACE_INPUT_TRACE_NAN_H
 #define DIAGTRACE_INPUT_TRACE_NAN_H
 

@@ -25,7 +25,8 @@ static const char *beside_trace(struct trace *trace, const struct function *func
 		trace->folder = intern(real, real ? (size_t)(strrchr(real, '/') + 1 - real) : 0);
 		free(real);
 	}
-	/* The name is the trace's, then the function's and a number. Only the first is private. */
+	/* The file's name is the trace's name, the function's name and a number. Only the first
+	 * part needs redacting. */
 	const char *own = strstr(name, function->routine->name);
 	for (const char *later = own; later && *later;
 	     later = strstr(later + 1, function->routine->name))
@@ -35,38 +36,41 @@ static const char *beside_trace(struct trace *trace, const struct function *func
 	return keep(format_text("%s%s", redacted_path(start), name + length));
 }
 
-/* The libraries that served one family at one integer width. */
-struct servers {
+/* The libraries that provide one family at one integer width. */
+struct providers {
 	const struct object_file *first;
 	bool are_several;
 };
 
-static uint64_t servers_key(const char *family, const struct function *function)
+static uint64_t providers_key(const char *family, const struct function *function)
 {
 	return hash_word(hash_word(0, (uintptr_t)family), function->integer_bits);
 }
 
-static void find_servers(struct trace *trace)
+static void find_providers(struct trace *trace)
 {
 	for (size_t i = 0; i < trace->process.function_count; i++) {
 		const struct function *function = trace->process.functions[i];
-		uint64_t key = servers_key(function->routine->family, function);
-		struct servers *servers = hash_table_obtain(&trace->servers, key, sizeof *servers);
-		servers->first = servers->first ? servers->first : function->library;
-		servers->are_several |= function->library && function->library != servers->first;
+		uint64_t key = providers_key(function->routine->family, function);
+		struct providers *providers =
+			hash_table_obtain(&trace->providers, key, sizeof *providers);
+		providers->first = providers->first ? providers->first : function->library;
+		providers->are_several |=
+			function->library && function->library != providers->first;
 	}
 }
 
-/* The one file that served a family at this function's integer width, unless it is the function's
- * own or the system's. */
+/* The path of the only library that provides the family at this function's integer width. NULL if
+ * there are several, or if it is the function's own library or the system's. */
 static const char *other_library(struct trace *trace, const struct function *function,
 				 const char *family)
 {
-	if (trace->servers.count == 0)
-		find_servers(trace);
-	const struct servers *servers = hash_table_find(
-		&trace->servers, servers_key(intern_text(family), function), NULL, NULL);
-	const struct object_file *found = servers && !servers->are_several ? servers->first : NULL;
+	if (trace->providers.count == 0)
+		find_providers(trace);
+	const struct providers *providers = hash_table_find(
+		&trace->providers, providers_key(intern_text(family), function), NULL, NULL);
+	const struct object_file *found =
+		providers && !providers->are_several ? providers->first : NULL;
 	return found && found != function->library && !is_system_library(family, found->path)
 		       ? found->path
 		       : NULL;

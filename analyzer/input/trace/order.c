@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-/* A call waits in its thread's queue until it has ended, with all that it calls behind it. Calls
- * with more than this inside them are found by a first reading, and need not wait. */
+/* A call can be delivered only once it has ended, so it waits in its thread's queue, with its
+ * callees behind it. Calls with too many callees to fit are collected by a first pass, and so need
+ * not wait. */
 #define QUEUE_SIZE 256
 
 struct kept_call {

@@ -1,5 +1,5 @@
-/* Whole calls in order of entry, across threads and processes. Only those with hundreds of calls
- * inside them are all kept in memory. */
+/* Delivering finished calls in the order of their entry, across threads and processes. Memory grows
+ * only with the number of calls that have hundreds of callees. */
 #ifndef DIAGTRACE_INPUT_TRACE_ORDER_H
 #define DIAGTRACE_INPUT_TRACE_ORDER_H
 

@@ -55,7 +55,7 @@ static struct trace_list list_traces(const char *prefix, const char *pattern)
 	return list;
 }
 
-/* The files of a list, joined into runs. */
+/* A union-find node. The files of one run end up with the same leader. */
 struct joined_file {
 	const struct trace_header *header;
 	struct joined_file *leader;
@@ -90,8 +90,8 @@ static int newest_first(const void *left, const void *right)
 	return (a < b) - (a > b);
 }
 
-/* Finds, by job and run, the files whose job id has since gone to another job: a later run has one
- * of their ranks. */
+/* Some launchers reuse job ids. If two runs have the same job id and the same rank, the id of the
+ * earlier one has been reused. Gives the set of such runs, keyed by run and job. */
 static struct hash_table find_superseded(struct joined_file *files, size_t count)
 {
 	struct joined_file **in_order = NULL;
@@ -119,7 +119,7 @@ static struct hash_table find_superseded(struct joined_file *files, size_t count
 	return superseded;
 }
 
-/* A run reaches other processes through the job of any of its ranks, and theirs in turn. */
+/* Two files are of one run if they share a run id or a job id, directly or through other files. */
 static void join_runs(struct joined_file *files, size_t count)
 {
 	struct hash_table superseded = find_superseded(files, count);
@@ -174,7 +174,7 @@ void trace_list_free(struct trace_list *list)
 	*list = (struct trace_list){0};
 }
 
-/* A header has no checksum, and noise in it would most likely pass for the newest run. */
+/* A header has no checksum, and a damaged start time would probably look like the newest run's. */
 static bool is_plausible(const struct trace_header *header)
 {
 	return header->version > 0 && header->version <= UINT16_MAX && header->header_size > 0 &&
@@ -203,7 +203,7 @@ static void drop_damaged(struct trace_list *list)
 	list->count = kept;
 }
 
-/* The same for the names of a run's files, which differ in their ranks, pids and hosts' numbers. */
+/* Hashes a name without its digits and dots, so that all the files of a run have the same key. */
 static uint64_t name_key(const char *path)
 {
 	uint64_t key = 0;

@@ -12,9 +12,9 @@ struct trace_list {
 		struct trace_header header;
 	} * files;
 	size_t count;
-	char **others; /* what else matched */
+	char **others; /* matching files that are not traces */
 	size_t other_count;
-	size_t unreadable_count; /* of the files that newest_run_in said it left out as such */
+	size_t unreadable_count; /* of the files that newest_run_in left out as damaged */
 };
 
 /* Adds the files that match a glob and are traces. */
@@ -25,20 +25,21 @@ size_t trace_list_keep_run(struct trace_list *list, const char *run, uint64_t jo
 
 void trace_list_free(struct trace_list *list);
 
-/* Says what it leaves out. */
+/* The traces of the newest run in the directory. Says which files it leaves out. */
 struct trace_list newest_run_in(const char *directory);
 
 /* If other files of the trace's run lie beside it, says so, and how to read them all. */
 void point_to_rest_of_run(const char *path, const struct trace_header *header);
 
-/* Does the same for a missing file that ranks wrote in place of, and says whether they did. */
+/* For a missing trace: if ranks wrote their own files instead, says how to read them and gives
+ * true. */
 bool point_to_ranks(const char *path);
 
 /* A glob that matches only this text. The caller frees it. */
 char *literal_glob(const char *text);
 
-/* trace.bin, unless a later run found that name taken and put its pid in the name. The caller frees
- * it. */
+/* The trace to read when none is named: trace.bin, unless a later run found that name taken and
+ * added its pid. The caller frees it. */
 char *default_input(void);
 
 #endif

@@ -10,7 +10,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* The times in a trace keep it from packing nearly so well. */
+/* A guard against gzip bombs. The timestamps in a real trace keep it from compressing nearly this
+ * well. */
 #define LARGEST_RATIO 200
 #define SIZE_AT_ANY_RATIO ((uint64_t)64 << 20)
 

@@ -1,4 +1,5 @@
-/* A trace is read out of order, which neither a pipe nor gzip allows. */
+/* Copying a trace to a temporary file. A trace is read out of order, which neither a pipe nor gzip
+ * allows. */
 #ifndef DIAGTRACE_INPUT_TRACE_SPOOL_H
 #define DIAGTRACE_INPUT_TRACE_SPOOL_H
 

@@ -15,7 +15,7 @@ struct entry {
 	struct trace_open_sums sums;
 	struct trace_launch_sums launches;
 	size_t length;
-	const uint8_t *description; /* from the function on */
+	const uint8_t *description; /* the record from its function id on */
 };
 
 struct totals {
@@ -116,7 +116,7 @@ static void read_words(struct byte_reader *in, uint64_t *words, unsigned count)
 		words[i] = varint_get(in);
 }
 
-/* Of calls that went well, only the status is known. */
+/* For successful calls, a summary keeps no outputs but the status. */
 static void read_outputs(struct totals *totals, struct byte_reader *in, const struct entry *entry,
 			 struct frame *frame)
 {
@@ -222,8 +222,9 @@ static void give_call(struct totals *totals, const struct entry *entry, const st
 	leave(totals, entry, frame, &known);
 }
 
-/* If no call went well, the callees go under the first that did not: a complaint of an illegal
- * argument then comes from within the call that failed. */
+/* Calls with an unusual outcome, such as a failure, are child entries. If the entry has no ordinary
+ * calls, its callees are given under the first of those, so that an xerbla call appears inside the
+ * call that failed. */
 static void give_entry(struct totals *totals, const struct entry *entry)
 {
 	const struct entry *holder = entry;
@@ -257,7 +258,8 @@ static void give_orphans(struct totals *totals)
 	call_stack_pop(&totals->calls, ENDED_UNKNOWN, 0);
 }
 
-/* The commits are read last, so that a process that is still running has no call counted twice. */
+/* The double buffer's commit count is read after the entries. Otherwise a process that is still
+ * running could aggregate its buffer in between, and those calls would count twice. */
 bool trace_read_totals(struct trace *trace, const struct trace_stream *stream, call_sink *sink,
 		       void *context)
 {

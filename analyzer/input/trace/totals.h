@@ -4,8 +4,9 @@
 
 #include "input/trace/trace.h"
 
-/* Callees come before their callers. Says whether the stream has a double_buffer that goes on from
- * them: if its last one is lost, an earlier one has only calls that they have counted. */
+/* Gives callees before their callers. Returns whether the stream's double buffer should be read
+ * next. It should not if the latest one is lost, since an earlier one holds only calls that the
+ * totals already count. */
 bool trace_read_totals(struct trace *trace, const struct trace_stream *stream, call_sink *sink,
 		       void *context);
 

@@ -38,10 +38,11 @@ struct trace {
 	struct trace_header header;
 	uint64_t start;
 	uint64_t size; /* the offset at which it ends */
-	/* Of the input, and not of its spool. Whoever opens the trace sets them. */
+	/* These identify the input file, not its temporary copy. The caller of trace_open sets
+	 * them. */
 	dev_t device;
 	ino_t inode;
-	int spool; /* holds an input that cannot be opened again, or -1 */
+	int spool; /* a temporary copy of a pipe or gzipped input, or -1 */
 	struct chunk_place *chunks;
 	size_t chunk_count;
 	struct chunk_list definitions;
@@ -52,12 +53,12 @@ struct trace {
 	size_t thread_count;
 	struct hash_table defined;
 	struct hash_table stacks;
-	/* These two are filled in for the first operand file. */
+	/* These two are filled in when the first operand record is read. */
 	const char *folder;
-	struct hash_table servers;
-	void *reading; /* for whoever calls trace_read_records */
+	struct hash_table providers;
+	void *reading; /* the context of trace_read_records's callback */
 	bool cut_short;
-	uint64_t damaged_at; /* the first place, or 0 */
+	uint64_t damaged_at; /* the offset of the first damage, or 0 */
 };
 
 void trace_note_damage(struct trace *trace, uint64_t offset);

@@ -1,4 +1,5 @@
-/* Only a product's Trace line has its shape, so the Api line for the same call is passed over. */
+/* A matmul is logged as an Api line and a Trace line. Only the Trace line has the shape, so the
+ * other is ignored. */
 #include "input/log/amd/blaslt_trace.h"
 
 #include "common/base/count.h"
@@ -62,7 +63,7 @@ static bool split_pairs(const char *at, struct product *product)
 	return group.length == 0;
 }
 
-/* Its start is NULL if there is none. */
+/* The result's start is NULL if the key is absent. */
 static struct span value_of(const struct product *product, const char *group, const char *key)
 {
 	struct span wanted = span_of(key);
@@ -101,8 +102,9 @@ static const char *enumerator_named(const struct field *field, struct span word)
 	return NULL;
 }
 
-/* `absent` is what the library leaves out, or NULL if it never does. An enumerator that is newer
- * than the catalog, or that the library has no name for, stays unknown. */
+/* Sets an input from its text. `absent` is the value that the library means by leaving the key out,
+ * or NULL if the key is required. An enumerator that the catalog does not know leaves the input
+ * unknown. */
 static void take(struct product *product, const char *name, struct span text, const char *absent)
 {
 	const struct field *field = draft_field(product->draft, name);
@@ -126,7 +128,8 @@ static void take_operand(struct product *product, char letter, bool is_hip)
 	snprintf(name, sizeof name, "ld%c", letter);
 	take(product, name, value_of(product, group, "ld"), NULL);
 	snprintf(name, sizeof name, "order%c", letter);
-	/* hipBLASLt logs no order, and only A and B can have another. */
+	/* hipBLASLt logs no order. C and D are always column-major, but A and B may be swizzled, so
+	 * theirs stays unknown. */
 	take(product, name, value_of(product, group, "order"),
 	     is_hip && letter <= 'b' ? "" : "ORDER_COL");
 	snprintf(name, sizeof name, "stride%c", letter);
@@ -151,7 +154,8 @@ static void take_shape(struct product *product, bool is_hip)
 	take(product, "workspacesizeinbytes", value_of(product, "", "workSpaceSizeInBytes"), NULL);
 }
 
-/* hipBLASLt reads a scalar as a float whatever its type. */
+/* hipBLASLt's logger prints alpha and beta as floats whatever their type, so they are right only
+ * for R_32F. */
 static void take_scalar(struct product *product, const char *name, bool is_hip)
 {
 	struct span type = value_of(product, "computeDesc", "scaleType");
@@ -219,7 +223,7 @@ static bool is_unread(const struct pair *pair, bool is_hip)
 	       !list_has(is_hip ? HIPBLASLT_KEYS : CUBLASLT_KEYS, pair->key);
 }
 
-/* The names of what the descriptors hold besides, interned; or NULL. */
+/* The descriptors' keys that this reader does not know, interned with commas between; or NULL. */
 static const char *unread_keys(const struct product *product, bool is_hip)
 {
 	char names[LONGEST_LEFT_OUT];

@@ -6,7 +6,8 @@
 
 #define HIPBLASLT_MARKER "[HIPBLASLT]["
 
-/* The record has the draft, and no form, if the line is a product's. Otherwise it is left alone. */
+/* For a matmul's Trace line, fills in the draft and the record, but not the record's form. For any
+ * other line, leaves both alone. */
 enum log_verdict read_blaslt_trace(const struct log_line *line, struct call_draft *draft,
 				   struct log_record *record);
 

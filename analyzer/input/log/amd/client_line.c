@@ -29,7 +29,7 @@ struct reading {
 	struct client_line *line;
 	char *const *next;
 	uint64_t seen; /* a bit for each input that a flag has named */
-	/* Where each flag starts that gave no argument. */
+	/* The flags that set no input of the draft. */
 	char *const *others[MAX_COMMAND_WORDS];
 	size_t other_count;
 };
@@ -61,7 +61,8 @@ static const struct candidates *candidates_for(const struct bench_client *client
 {
 	static struct hash_table index;
 
-	/* No function has this name, so its entry says that the client's are all there. */
+	/* The index is built on a client's first use. An entry under this impossible name marks
+	 * that as done. */
 	struct candidates key = {.client = client, .name = {" "}};
 	if (!hash_table_find(&index, hash_of(&key), has_name, &key)) {
 		add_candidate(&index, &key, NULL);
@@ -79,7 +80,7 @@ static const struct candidates *candidates_for(const struct bench_client *client
 	return hash_table_find(&index, hash_of(&key), has_name, &key);
 }
 
-/* Early releases wrote a letter. */
+/* Early releases wrote a precision as one letter. */
 static const char *spelled_out(const char *precision)
 {
 	static const char letters[] = "hsdcz";
@@ -89,7 +90,7 @@ static const char *spelled_out(const char *precision)
 	return letter ? types[letter - letters] : precision;
 }
 
-/* Empty if the client has none. */
+/* The client's default for the flag, or an empty word. */
 static struct client_word default_of(const struct bench_client *client, struct span flag)
 {
 	struct client_word word = {""};
@@ -164,7 +165,7 @@ static bool keep_other(struct reading *reading)
 	return command_keep_flag(&reading->line->text, &reading->next);
 }
 
-/* A later release may have more types and more letters. */
+/* Says whether an unknown value may be a type or an option letter from a later release. */
 static bool may_be_enumerator(const struct field *field, const char *text)
 {
 	return field->type == FIELD_ENUM &&
@@ -256,7 +257,8 @@ static void take_imaginary_part(struct call_draft *draft, const char *name, cons
 	}
 }
 
-/* The caller frees it. NULL if the client cannot make the call. */
+/* The draft's command in our spelling, or NULL if the client cannot make the call. The caller frees
+ * it. */
 static char *own_command(const struct bench_client *client, const struct call_draft *draft)
 {
 	uint64_t missing = 0;
@@ -315,7 +317,7 @@ static bool compare_with_own_line(struct reading *reading)
 	return fits;
 }
 
-/* As a trace would name it, so that the two are known for one call. */
+/* Names the function as the library's trace line would, so that the two records are twins. */
 static void name_uncatalogued(const struct bench_client *client, const char *function,
 			      const char *precision, struct client_line *line)
 {
@@ -350,7 +352,8 @@ static const char *function_of(const struct bench_client *client, struct command
 	return "";
 }
 
-/* A flag that the line has counts for more than one that it lacks. */
+/* Scores how well a function's flags match the command's. One flag that the command has outweighs
+ * any number that it lacks. */
 static int fit_of(const struct client_form *form, const struct command_words *words)
 {
 	int fit = 0;
@@ -407,7 +410,7 @@ static bool read_command(const struct bench_client *client, char *text, bool may
 	/* rocBLAS writes the atomics mode last. After any other flag, more may have been lost. */
 	may_be_cut &= !words.comment &&
 		      !list_has("--atomics_allowed --atomics_not_allowed", span_of(last));
-	/* A last flag that we do not know is then likely to be the start of another. */
+	/* In a truncated line, an unknown last flag is probably the start of a known one. */
 	if (may_be_cut && *last == '-' && !is_number(last) && !is_option(client, last))
 		return false;
 	const char *name = function_of(client, &words);
@@ -448,7 +451,8 @@ bool is_commented_out(const struct log_line *line)
 	return line->text[strspn(line->text, " \t")] == '#';
 }
 
-/* By a prompt's last character. A per cent sign after a digit belongs to a progress report. */
+/* Says whether a shell prompt, or the + of `set -x`, precedes the command. A per cent sign after a
+ * digit is a progress report, not a prompt. */
 static bool is_typed(const char *start, const char *command)
 {
 	for (const char *at = start; at + 1 < command; at++) {
@@ -491,7 +495,7 @@ enum log_verdict read_client_line(const struct bench_client *client, const struc
 	/* The library may log the calls that the command then makes. */
 	if (out->record.form == LOG_BENCH_FORM && is_typed(line->text, name))
 		out->record.form = LOG_TYPED_FORM;
-	/* A recalled record points into an earlier copy. */
+	/* A record from the cache still points into the struct that was first parsed. */
 	out->record.draft = &out->draft;
 	out->record.vendor_command = out->record.vendor_command ? out->command : NULL;
 	return LOG_UNDERSTOOD;

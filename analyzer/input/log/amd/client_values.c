@@ -8,7 +8,8 @@
 #include <ctype.h>
 #include <string.h>
 
-/* A bench line says dot for dotc too. */
+/* Hashes the function's name and types. rocBLAS's bench line says dot for dotc too, so both get the
+ * same seed. */
 static uint64_t seed_of(const struct client_form *form)
 {
 	const char *name = form->function.text;

@@ -4,7 +4,7 @@
 
 #include "common/client/client_form.h"
 
-/* A function's command, tied to its fields. */
+/* A function's flags for its client, each linked to the field that it sets. */
 struct known_form {
 	struct client_form form;
 	const struct field *fields[MOST_CLIENT_FLAGS]; /* NULL for a fixed flag */
@@ -17,8 +17,9 @@ struct known_form {
 const struct known_form *known_form_of(const struct bench_client *client,
 				       const struct catalog_function *function);
 
-/* The same for one call in every form of log, given the inputs that every form has. Reals are never
- * among them: a profile has none, and a solver's differ in every call. */
+/* A key that is equal for all the records of one call. `words` has a bit for each input that every
+ * form of the log gives. Reals are never used: a profile has none, and a solver's differ in every
+ * call. */
 uint64_t twin_key_of(const struct known_form *known, const struct call_draft *draft,
 		     uint64_t words);
 

@@ -14,8 +14,8 @@
 #define CLIENT "hipblaslt-bench "
 #define PROFILE "{ function: matmul,"
 
-/* The trace has the descriptors as the program made them, and the other forms as the library then
- * rewrote them. Only these are sure to agree. */
+/* A trace line shows the descriptors as the program made them. Bench and profile lines show them
+ * after the library has rewritten them. Only these inputs are the same in all three. */
 static uint64_t twin_key(const struct call_draft *draft)
 {
 	static uint64_t words;
@@ -45,7 +45,7 @@ static bool give_number(struct command_text *command, const char *flag)
 	return true;
 }
 
-static bool put_slips_right(struct client_line *bench)
+static bool correct_logged_flags(struct client_line *bench)
 {
 	const struct bench_command command = {bench->draft.function->routine, bench->draft.inputs,
 					      NULL};
@@ -54,9 +54,9 @@ static bool put_slips_right(struct client_line *bench)
 		command_add(&bench->text, "--any_stride"));
 }
 
-/* The library writes the types after the rest. A person who trims a line leaves out --api_method
- * and the strides before the types, so one that has those and no type was cut, or wrapped by a
- * terminal. */
+/* Detects a logged line that lost its end, where the types are. A person who trims a line drops
+ * --api_method and zero strides before dropping the types. So a line that has those but no type was
+ * cut, or wrapped by a terminal. */
 static bool is_cut_short(const struct client_line *bench)
 {
 	const char *command = bench->command;
@@ -73,9 +73,10 @@ static enum log_verdict read_bench(struct log *log, struct held_calls *held,
 						    read_hipblaslt_options, &bench);
 	if (verdict != LOG_UNDERSTOOD || add_if_uncatalogued(log, &bench))
 		return verdict;
-	if (is_cut_short(&bench) || !put_slips_right(&bench))
+	if (is_cut_short(&bench) || !correct_logged_flags(&bench))
 		return LOG_NOT_UNDERSTOOD;
-	/* It may say more than the trace line before it, even where we spell it alike. */
+	/* Always keep the command, even if we would spell it alike: it may have values that its
+	 * twin, the trace line, lacks. */
 	bench.record.vendor_command = bench.command;
 	bench.record.twin_key = twin_key(&bench.draft);
 	if (bench.record.form == LOG_BENCH_FORM)
@@ -84,7 +85,7 @@ static enum log_verdict read_bench(struct log *log, struct held_calls *held,
 	return LOG_UNDERSTOOD;
 }
 
-/* Every rank of a job writes the same rows. */
+/* Rows are cached, since every rank of a job writes the same ones. */
 static bool read_row(const char *pairs, struct client_line *row)
 {
 	static struct hash_table cache;
@@ -95,7 +96,7 @@ static bool read_row(const char *pairs, struct client_line *row)
 		parse_cache_add(&cache, span_of(pairs), row,
 				offsetof(struct client_line, command) + row->length + 1);
 	}
-	/* A recalled record points into an earlier copy. */
+	/* A record from the cache still points into the struct that was first parsed. */
 	row->record.draft = &row->draft;
 	row->record.vendor_command = row->command;
 	return true;
@@ -113,7 +114,8 @@ static enum log_verdict read_profile(struct log *log, const struct log_line *lin
 	return LOG_UNDERSTOOD;
 }
 
-/* A trace line has no scales or swizzles, which the bench line after it or the profile has. */
+/* A trace line lacks scales and swizzles, so it is held in case a bench line or profile row
+ * supplies them. */
 static enum log_verdict read_trace(struct log *log, struct held_calls *held,
 				   const struct log_line *line)
 {

@@ -110,7 +110,7 @@ static void read_epilogue(struct call_draft *draft, const struct command_words *
 				  span_of(auxiliary));
 }
 
-/* A switch up to ROCm 6.2, s or v in 6.3, and a number since. */
+/* The flag takes no value up to ROCm 6.2, s or v in 6.3, and a number since. */
 static void read_scale(struct call_draft *draft, const struct command_words *words,
 		       const char *flag)
 {
@@ -141,9 +141,10 @@ static void raise_to(struct call_draft *draft, const char *prefix, char matrix, 
 		set(draft, name, integer_value(least));
 }
 
-/* The client raises what is too small. But ROCm 6 logs a batch that shares an operand without the
- * --any_stride that it needs. Such a line has a sound stride for D, which a person who leaves the
- * strides to the client does not give. */
+/* The client raises leading dimensions and strides that are too small, unless it is given
+ * --any_stride. ROCm 6 omits that flag when it logs a batch that shares an operand, so the logged
+ * strides must be kept. Such a line is recognised by a large enough stride for D, which a person
+ * who leaves the strides to the client would not give. */
 static void read_layouts(struct call_draft *draft, const struct command_words *words)
 {
 	const struct bench_command command = {draft->function->routine, draft->inputs, NULL};
@@ -204,8 +205,8 @@ void read_hipblaslt_options(struct call_draft *draft, const struct command_words
 							      : text_value("HIP_R_32F"));
 	set(draft, "otherattribute",
 	    integer_value(has_other_flag(draft, words) ? HIPBLASLT_OTHER_FLAG : 0));
-	/* A group repeats the sizes for each of its products, and the last must not pass for all.
-	 */
+	/* A grouped GEMM repeats the size flags for each product. The sizes are unknown, rather
+	 * than those of the last product. */
 	const char *sizes = word_after(words, "--grouped_gemm") ? "m n k" : "";
 	while (*sizes)
 		draft_set(draft, routine_field(draft->function->routine, next_word(&sizes)),

@@ -10,7 +10,8 @@
 #include <string.h>
 
 #define KERNEL_NAMES "solution_Name solution_name kernel_name"
-/* These are 0 unless the client itself made the call, and no iterations would time nothing. */
+/* These are 0 unless the client itself made the call. A 0 is left off the command, which would
+ * otherwise time nothing. */
 #define RUN_LENGTHS "rotating cold_iters iters"
 
 /* A row as the words of a command. */
@@ -69,8 +70,9 @@ static bool add_pair(struct row_words *row, struct span key, struct span value)
 		add_word(row, "", command_line_value(key, value)));
 }
 
-/* A row is not always YAML. A group's sizes follow its key and end in a comma of their own, and
- * ROCm 7.0 has pairs of switches, either of which may be empty, for a key and a value. */
+/* Takes the parts of a row that are not YAML pairs. A grouped GEMM's sizes follow its key, with an
+ * extra comma. ROCm 7.0 writes two switches, either of which may be empty, in place of a key and a
+ * value. */
 static bool take_switches(struct row_words *row, const char **at)
 {
 	for (;;) {
@@ -90,7 +92,7 @@ static bool split_row(const char *pairs, struct row_words *row)
 	struct pair_list list = {.next = pairs, .closing = '}'};
 	row->words.count = row->length = 0;
 	row->calls = 0;
-	/* A profile's strides are those of the call, whether or not it says so. */
+	/* A profile has the call's real strides, so the client must not raise them. */
 	add_word(row, "", span_of(hipblaslt_client.program));
 	add_word(row, "--", span_of("any_stride"));
 	while (!list.is_closed && take_switches(row, &list.next) && next_pair(&list))
@@ -142,7 +144,8 @@ static enum hipblaslt_release release_of(const struct command_words *words)
 	return word_after(words, "--bias_stride") ? HIPBLASLT_NEWEST : HIPBLASLT_ROCM_7_2;
 }
 
-/* Whether our own line says what the flag says. It has a bias's type only with its epilogue. */
+/* Says whether the command printed from the draft already expresses the flag. It includes
+ * --bias_type only if the epilogue is known. */
 static bool is_described(const struct call_draft *draft, const char *flag)
 {
 	const struct field *field = hipblaslt_field_of(draft, flag);

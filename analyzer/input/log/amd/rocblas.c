@@ -10,10 +10,10 @@
 
 #define PREFIX "rocblas"
 #define PROFILE_KEY "rocblas_function"
-#define OTHER_VALUE 2.0
-#define MOST_STARTS 32 /* in one line; each may cost a pass over it */
+#define OTHER_VALUE 2.0 /* a profile has this for any alpha or beta but 0, 1 and -1 */
+#define MOST_STARTS 32	/* in one line; each may cost a pass over it */
 
-/* A trace does not say which handle a call has. */
+/* What is known of a rank's handles. A trace line does not say which handle its call used. */
 struct handles {
 	int64_t count;
 	int64_t math_mode; /* the latest that was set */
@@ -23,7 +23,8 @@ struct handles {
 struct state {
 	/* Once lines end in the atomics mode, one that does not may have lost its end. */
 	bool states_atomics;
-	/* A new handle's mode is the release's default, which a bench line does not mention. */
+	/* The release's default atomics mode, as logged for a new handle. A bench line names the
+	 * mode only if it is not the default. */
 	bool knows_default;
 	enum atomics default_atomics;
 	bool has_math_modes;
@@ -34,8 +35,8 @@ struct state {
 	uint64_t traced_key;
 };
 
-/* Whether an earlier log had a trace, which has then counted the calls of this one's bench lines.
- */
+/* Whether an earlier log was a trace. If so, it has already counted the calls of this log's bench
+ * lines. */
 static bool has_read_trace;
 
 static enum atomics atomics_named(struct span word)
@@ -50,7 +51,8 @@ static uint64_t key_of(const struct known_form *known, const struct call_draft *
 	return twin_key_of(known, draft, always_traced_words(draft->function->routine->catalog));
 }
 
-/* Either line may lack values that the other has. */
+/* Says whether the bench line is for the call of the latest trace line. Only the inputs that both
+ * give are compared. */
 static bool repeats_trace(const struct state *state, const struct client_line *bench)
 {
 	if (!state->traced_form || bench->record.form != LOG_BENCH_FORM)
@@ -61,12 +63,13 @@ static bool repeats_trace(const struct state *state, const struct client_line *b
 	       twin_key_of(bench->known, &bench->draft, words);
 }
 
-/* The trace line has been counted. Its bench line gives the command only if it says more. */
+/* Makes the bench line the twin of the trace line before it. Its command is used only if it has
+ * flags or values that the trace line lacks. */
 static void join_trace(const struct state *state, struct client_line *bench)
 {
 	const struct call_draft *traced = &state->traced;
 	bench->record.twin_key = state->traced_key;
-	/* It says dot for dotc. */
+	/* The bench line says dot for dotc, so trust the trace line. */
 	if (traced->function->routine != bench->draft.function->routine) {
 		bench->record.vendor_command = NULL;
 		return;
@@ -95,7 +98,7 @@ static void take_default_atomics(const struct state *state, struct client_line *
 		respell_line(&rocblas_client, bench);
 }
 
-/* So that flags which the trace could not give are still shown. */
+/* Adds the line with no calls, so that flags which the trace could not give are still shown. */
 static void add_without_count(struct log *log, struct client_line bench)
 {
 	bench.record.form = LOG_ONLY_FORM;
@@ -117,7 +120,8 @@ static enum log_verdict read_bench(struct log *log, struct state *state, struct 
 	if (add_if_uncatalogued(log, &bench))
 		return verdict;
 	bench.record.twin_key = key_of(bench.known, &bench.draft);
-	/* A math mode that is merely not known goes unmentioned, so our own doubt is kept apart. */
+	/* An unknown math mode is not normally listed after unknown=. If one of our own lines lists
+	 * it, keep that. */
 	const char *doubts = bench.record.form == LOG_ONLY_FORM ? strstr(name, " unknown=") : NULL;
 	if (doubts && strstr(doubts, "math_mode") && !bench.record.totals.left_out)
 		bench.record.totals.left_out = "math_mode";
@@ -130,7 +134,8 @@ static enum log_verdict read_bench(struct log *log, struct state *state, struct 
 	return LOG_UNDERSTOOD;
 }
 
-/* If the call was logged too, as the same _ex function, the two count once. */
+/* Reads rocBLAS's message about a failed product. If the call was also logged, as the same _ex
+ * function, the two count once. */
 static enum log_verdict read_failure(struct log *log, const struct log_line *line)
 {
 	struct failed_product product;
@@ -174,7 +179,8 @@ static bool read_count(const struct pair_list *list, struct bench_totals *totals
 	return span_to_unsigned(list->value, &totals->calls) && totals->calls > 0;
 }
 
-/* Such rows have the flags of other functions too. */
+/* Says whether a key belongs after unknown=. Rows for --yaml carry the flags of other functions
+ * too, which do not. */
 static bool is_new_key(struct span key)
 {
 	char flag[sizeof(struct client_word)];
@@ -243,7 +249,7 @@ static enum log_verdict read_profile(struct log *log, const char *key)
 	return understood ? LOG_UNDERSTOOD : LOG_NOT_UNDERSTOOD;
 }
 
-/* Such a line is from before 3.5, whatever came earlier in the log. */
+/* Only releases before 3.5 log enumerators as numbers, and their lines have no atomics mode. */
 static bool has_numeric_enumerator(struct span fields)
 {
 	const char *text = fields.start;
@@ -311,7 +317,8 @@ static void add_traced(struct log *log, struct state *state, const struct log_li
 	log_add(log, &record);
 }
 
-/* Only the atomics mode tells such a line from other text that names a function. */
+/* Reads a trace line for a function that the catalog lacks. Only the atomics mode at its end tells
+ * it from other text that names a function. */
 static enum log_verdict read_uncatalogued(struct log *log, struct span name, enum atomics atomics)
 {
 	struct named_call call;
@@ -352,7 +359,7 @@ static enum log_verdict read_trace(struct log *log, struct state *state,
 	struct call_draft draft;
 	bool is_read = read_rocblas_fields(&draft, function, fields);
 	if (function->flags & CATALOG_NO_BENCH) {
-		/* What sets up or asks gives no command, so its values are not needed. */
+		/* Set-up and query functions have no bench line, so their values are not needed. */
 		if (!is_read && (strstr(fields.start, PREFIX) || !draft_start(&draft, function)))
 			return LOG_NOT_UNDERSTOOD;
 		follow_handles(log, state, line, name, fields);
@@ -397,7 +404,8 @@ static char *first_name(const struct log_line *line)
 	return name;
 }
 
-/* A line that is not whole may hold a later record that is, where two writers met. */
+/* Two threads may write into one line. If the first record in it is broken, a later one may still
+ * be complete. */
 static enum log_verdict read_line(struct log *log, void *state, struct log_line *line)
 {
 	enum log_verdict verdict = LOG_NOT_MINE;

@@ -12,7 +12,8 @@ struct failed_product {
 	char left_out[256];	     /* the keys that we do not know, with commas between */
 };
 
-/* `list` follows the message's brace. False unless it is whole and a command can say it. */
+/* `list` is the text after the message's opening brace. Fails if the list is truncated, or lacks a
+ * value that the command needs. */
 bool read_failed_product(const char *list, struct failed_product *out);
 
 #endif

@@ -15,8 +15,9 @@
 #define MOST_SIZE_DIGITS 18 /* so it cannot overflow */
 #define WINDOWS_ADDRESS_LENGTH 16
 
-/* A trace line follows the prototype, less the handle and the result, except for these. Each name
- * that the function lacks is dropped, and * is an address or something else of no interest. */
+/* A trace line normally has the prototype's arguments, without the handle and the result. These
+ * functions may log other fields. A name that a function lacks is skipped, and * is an address or
+ * another field of no interest. */
 static const struct {
 	const char *functions; /* as -f names them */
 	const char *fields;
@@ -48,7 +49,8 @@ static const struct {
 
 struct step {
 	const struct field *field; /* NULL for an address */
-	/* Options, types and scalars seldom change, and are slow to read. */
+	/* A cache of the field's last text, packed into a word, and its value. Options, types and
+	 * scalars seldom change, and are slow to parse. */
 	uint64_t latest_text;
 	uint64_t latest_words[3];
 };
@@ -58,7 +60,8 @@ struct layout {
 	unsigned count;
 };
 
-struct plan {
+/* How one function's trace lines are read: each layout is tried in turn. */
+struct line_format {
 	struct layout layouts[MOST_LAYOUTS];
 	unsigned count;
 	const struct field *gemm_flags;
@@ -143,58 +146,60 @@ static uint64_t words_of(const struct layout *layout)
 	return words;
 }
 
-static struct plan *make_plan(const struct catalog_function *function)
+static struct line_format *make_line_format(const struct catalog_function *function)
 {
-	struct plan *plan = allocate(sizeof *plan);
+	struct line_format *format = allocate(sizeof *format);
 	const struct known_form *known = known_form_of(&rocblas_client, function);
 	struct call_draft draft;
 	draft_start(&draft, function);
-	lay_out_prototype(&plan->layouts[plan->count++], &draft);
+	lay_out_prototype(&format->layouts[format->count++], &draft);
 	for (size_t i = 0; known && i < COUNT(departures); i++)
-		if (plan->count < MOST_LAYOUTS &&
+		if (format->count < MOST_LAYOUTS &&
 		    list_has(departures[i].functions, span_of(known->form.function.text)))
-			lay_out_list(&plan->layouts[plan->count++], &draft, departures[i].fields);
+			lay_out_list(&format->layouts[format->count++], &draft,
+				     departures[i].fields);
 
-	plan->atomics = draft_field(&draft, "atomics_mode");
-	plan->gemm_flags = draft_field(&draft, "flags");
-	plan->always_traced = plan->gemm_flags ? ~((uint64_t)1 << plan->gemm_flags->word) : ~0ULL;
-	for (unsigned i = 0; i < plan->count; i++)
-		plan->always_traced &= words_of(&plan->layouts[i]);
+	format->atomics = draft_field(&draft, "atomics_mode");
+	format->gemm_flags = draft_field(&draft, "flags");
+	format->always_traced =
+		format->gemm_flags ? ~((uint64_t)1 << format->gemm_flags->word) : ~0ULL;
+	for (unsigned i = 0; i < format->count; i++)
+		format->always_traced &= words_of(&format->layouts[i]);
 
 	const char *symbol = catalog_text(function->symbol);
 	const char *trmm = strstr(symbol, "trmm");
 	if (trmm)
-		plan->in_place = find_formatted("", (struct span){symbol, trmm - symbol},
-						"trmm_in_place", trmm + strlen("trmm"));
-	return plan;
+		format->in_place = find_formatted("", (struct span){symbol, trmm - symbol},
+						  "trmm_in_place", trmm + strlen("trmm"));
+	return format;
 }
 
-static struct plan *plan_of(const struct catalog_function *function)
+static struct line_format *line_format_of(const struct catalog_function *function)
 {
-	static struct plan **plans;
+	static struct line_format **formats;
 
-	if (!plans)
-		plans = allocate(catalog_function_count * sizeof(struct plan *));
-	struct plan **plan = &plans[function - catalog_functions];
-	if (!*plan)
-		*plan = make_plan(function);
-	return *plan;
+	if (!formats)
+		formats = allocate(catalog_function_count * sizeof(struct line_format *));
+	struct line_format **format = &formats[function - catalog_functions];
+	if (!*format)
+		*format = make_line_format(function);
+	return *format;
 }
 
 const struct catalog_function *in_place_form_of(const struct catalog_function *function)
 {
-	return plan_of(function)->in_place;
+	return line_format_of(function)->in_place;
 }
 
 uint64_t always_traced_words(const struct catalog_function *function)
 {
-	return plan_of(function)->always_traced;
+	return line_format_of(function)->always_traced;
 }
 
 void set_atomics(struct call_draft *draft, enum atomics atomics)
 {
 	if (atomics != ATOMICS_UNSTATED)
-		draft_set(draft, plan_of(draft->function->routine->catalog)->atomics,
+		draft_set(draft, line_format_of(draft->function->routine->catalog)->atomics,
 			  integer_value(atomics));
 }
 
@@ -224,7 +229,8 @@ static const char *after_omission(const char *at)
 	return at;
 }
 
-/* The text goes on to a zero byte, so these may look past the field. NULL if it is not one. */
+/* Gives the end of an address, or NULL if the field is not one. It may look past the field, as far
+ * as the line's zero byte. */
 static const char *after_address(const char *start)
 {
 	if (start[0] == '<' || start[0] == *ELLIPSIS || (start[0] == '.' && start[1] == '.'))
@@ -255,8 +261,8 @@ static uint64_t *unknown_word(struct call_draft *draft)
 	return &draft->inputs[draft->function->routine->input_words - 1];
 }
 
-static const char *read_other(struct call_draft *draft, const struct plan *plan, struct step *step,
-			      const char *start)
+static const char *read_other(struct call_draft *draft, const struct line_format *format,
+			      struct step *step, const char *start)
 {
 	const struct field *field = step->field;
 	uint64_t *words = &draft->inputs[field->word];
@@ -273,8 +279,8 @@ static const char *read_other(struct call_draft *draft, const struct plan *plan,
 		*unknown_word(draft) &= ~(field_word_mask(field->type) << field->word);
 		return end;
 	}
-	if (field == plan->gemm_flags ? !read_gemm_flags(draft, field, text)
-				      : !read_client_value(&rocblas_client, draft, field, text))
+	if (field == format->gemm_flags ? !read_gemm_flags(draft, field, text)
+					: !read_client_value(&rocblas_client, draft, field, text))
 		return NULL;
 	if (is_short && !(*unknown_word(draft) >> field->word & 1)) {
 		step->latest_text = packed;
@@ -283,11 +289,11 @@ static const char *read_other(struct call_draft *draft, const struct plan *plan,
 	return end;
 }
 
-static const char *read_field(struct call_draft *draft, const struct plan *plan, struct step *step,
-			      const char *start)
+static const char *read_field(struct call_draft *draft, const struct line_format *format,
+			      struct step *step, const char *start)
 {
 	const struct field *field = step->field;
-	if (field && field->type == FIELD_SIGNED && field != plan->gemm_flags) {
+	if (field && field->type == FIELD_SIGNED && field != format->gemm_flags) {
 		*unknown_word(draft) &= ~((uint64_t)1 << field->word);
 		return read_size(start, &draft->inputs[field->word]);
 	}
@@ -296,18 +302,18 @@ static const char *read_field(struct call_draft *draft, const struct plan *plan,
 	const char *end = may_be_address ? after_address(start) : NULL;
 	if (end)
 		return end;
-	return field ? read_other(draft, plan, step, start) : read_size(start, &(uint64_t){0});
+	return field ? read_other(draft, format, step, start) : read_size(start, &(uint64_t){0});
 }
 
-static bool read_layout(struct call_draft *draft, const struct plan *plan, struct layout *layout,
-			struct span fields, bool may_end_early)
+static bool read_layout(struct call_draft *draft, const struct line_format *format,
+			struct layout *layout, struct span fields, bool may_end_early)
 {
 	const char *at = fields.start;
 	const char *end = fields.start + fields.length;
 	for (unsigned i = 0; i < layout->count; i++) {
 		if (at >= end || *at != ',')
 			return false;
-		at = read_field(draft, plan, &layout->steps[i], at + 1);
+		at = read_field(draft, format, &layout->steps[i], at + 1);
 		if (!at)
 			return false;
 		if (may_end_early && at == end)
@@ -319,18 +325,18 @@ static bool read_layout(struct call_draft *draft, const struct plan *plan, struc
 bool read_rocblas_fields(struct call_draft *draft, const struct catalog_function *function,
 			 struct span fields)
 {
-	struct plan *plan = plan_of(function);
-	for (unsigned i = 0; i < plan->count; i++)
+	struct line_format *format = line_format_of(function);
+	for (unsigned i = 0; i < format->count; i++)
 		if (draft_start(draft, function) &&
-		    read_layout(draft, plan, &plan->layouts[i], fields, false))
+		    read_layout(draft, format, &format->layouts[i], fields, false))
 			return true;
-	return plan->in_place && read_rocblas_fields(draft, plan->in_place, fields);
+	return format->in_place && read_rocblas_fields(draft, format->in_place, fields);
 }
 
 bool read_first_rocblas_fields(struct call_draft *draft, const struct catalog_function *function,
 			       struct span fields)
 {
-	struct plan *plan = plan_of(function);
+	struct line_format *format = line_format_of(function);
 	return draft_start(draft, function) &&
-	       read_layout(draft, plan, plan->layouts, fields, true);
+	       read_layout(draft, format, format->layouts, fields, true);
 }

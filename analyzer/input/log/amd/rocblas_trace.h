@@ -10,7 +10,8 @@ enum atomics {
 	ATOMICS_UNSTATED
 };
 
-/* By the name in a trace or a profile, which is not always the symbol. NULL if there is none. */
+/* Finds a function by its name in a trace or a profile, which is not always its symbol. NULL if
+ * there is none. */
 const struct catalog_function *rocblas_function_logged_as(struct span name);
 
 /* `fields` is what follows the name up to the atomics mode, each field after its comma. Starts the
@@ -30,7 +31,8 @@ uint64_t always_traced_words(const struct catalog_function *function);
 
 void set_atomics(struct call_draft *draft, enum atomics atomics);
 
-/* A word such as fp16_alt_impl, or a number. Leaves them unknown for a combination. */
+/* Reads GEMM flags, given as a word such as fp16_alt_impl or as a number. rocBLAS logs a
+ * combination of flags as "invalid", which leaves them unknown. */
 bool read_gemm_flags(struct call_draft *draft, const struct field *field, struct span text);
 
 #endif

@@ -17,7 +17,8 @@
 #define FUNCTION_PREFIX "rocfft_"
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
-/* What an address holds now: an interned plan's execution or description, or NULL once freed. */
+/* What is at an address in the log: a plan's rocfft_execution or a description's rocfft_plan, both
+ * interned. NULL once it is destroyed. */
 struct object {
 	const void *value;
 };
@@ -27,7 +28,7 @@ struct objects {
 	size_t alive;
 };
 
-/* The plan that a rank has just made. Its bench line may be next. */
+/* A rank's state. Its newest plan waits here, since the plan's bench line may come next. */
 struct rank {
 	int32_t number;
 	bool has_traced_plans;
@@ -75,7 +76,8 @@ static void set_object(struct log *log, struct objects *objects, uint64_t key, c
 		drop_freed(objects);
 }
 
-/* The trace and the bench layer may be in separate files, and then the one with more decides. */
+/* The trace and bench layers may be in separate files. Their records are twins, so the layer with
+ * more calls decides the count. */
 static void add_execution(struct log *log, int32_t rank, const struct rocfft_execution *execution,
 			  struct bench_totals totals, enum log_form form)
 {
@@ -90,7 +92,8 @@ static void add_execution(struct log *log, int32_t rank, const struct rocfft_exe
 				     .vendor_command = execution->command});
 }
 
-/* A plan has its line even if it is never executed. */
+/* Adds the waiting plan with no calls, so that it gets a bench line even if it is never
+ * executed. */
 static void keep_new_plan(struct log *log, struct state *state, struct rank *rank)
 {
 	if (!rank->has_new_plan)
@@ -193,7 +196,8 @@ static bool change_description(struct rocfft_plan *plan, const char *change, con
 			return false;
 		plan->scale = strtod(text, NULL) == 1 ? NULL : text;
 	} else {
-		/* Fields and a communicator spread it over devices, and the rest we do not know. */
+		/* Fields and a communicator spread a plan over devices. Any other change is unknown
+		 * to us. The command can express neither. */
 		bool spreads = has_prefix(change, "add_") || has_prefix(change, "set_comm,");
 		plan->left_out = spreads ? "fields" : "description";
 	}
@@ -323,7 +327,8 @@ static enum log_verdict read_bench_line(struct log *log, struct state *state, st
 	/* Threads or untagged ranks have come between this line and its plan. */
 	if (rank && rank->has_traced_plans && !command.is_ours)
 		command.totals.calls = 0;
-	/* After a command that was typed, with a path or at a prompt, its own log may follow. */
+	/* A command with a path or after a prompt was typed, and its own log may follow. Giving it
+	 * a third form makes it the twin of those lines. */
 	bool is_typed = line->marker > line->text &&
 			(line->marker[-1] == '/' ||
 			 memmem(line->text, line->marker - line->text, "$ ", strlen("$ ")));

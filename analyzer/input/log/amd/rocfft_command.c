@@ -51,7 +51,8 @@ static bool read_token_layout(const char *text, struct rocfft_side *in, struct r
 	return is_read;
 }
 
-/* ROCm 7 logs a token. It is kept if it has more than flags can say, such as several devices. */
+/* ROCm 7 logs the plan as a token. The token is kept only if flags cannot express it, as with
+ * several devices. */
 static bool read_token(const char *text, struct rocfft_plan *plan)
 {
 	static const char *const placements[] = {"ip", "op", NULL};

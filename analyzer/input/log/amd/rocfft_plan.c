@@ -45,8 +45,9 @@ bool rocfft_append(struct rocfft_numbers *numbers, struct span word)
 	return true;
 }
 
-/* As the library and its client both do. Strides that are given are those of the fastest
- * dimensions. In place, a real row is padded to the size of the complex one. */
+/* Fills in the default layout, as the library and its client both do. Strides that are given are
+ * those of the fastest dimensions. For a transform in place, a real row is padded to the size of
+ * the complex one. */
 static bool fill_side(const struct rocfft_plan *plan, size_t index, struct rocfft_side *side)
 {
 	size_t rank = plan->lengths.count;
@@ -170,7 +171,7 @@ static bool differ(const struct rocfft_numbers *a, const struct rocfft_numbers *
 	return memcmp(a->items, b->items, a->count * sizeof *a->items) != 0;
 }
 
-/* Only what is not the default, which keeps the usual row short. */
+/* Adds only the values that are not the default, which keeps the usual row short. */
 static void add_side(struct named_call *call, const struct rocfft_plan *plan, size_t index)
 {
 	const struct side_names *names = &side_names[index];
@@ -189,7 +190,7 @@ static void add_side(struct named_call *call, const struct rocfft_plan *plan, si
 				    side->offsets.count);
 }
 
-/* By the usual convention, which rocfft-bench follows too. */
+/* 5 N log2 N, or half that for real data. rocfft-bench uses the same convention. */
 static double count_flops(const struct rocfft_plan *plan)
 {
 	double points = 1;
@@ -221,7 +222,8 @@ static const struct rocfft_execution *new_execution(struct log *log, struct rocf
 	return intern(&execution, sizeof execution);
 }
 
-/* A plan's texts are interned and it has no padding, so its bytes can stand for it. */
+/* A plan's texts are interned and the struct has no padding, so its bytes serve as the cache
+ * key. */
 const struct rocfft_execution *rocfft_execution_of(struct log *log, struct rocfft_plan plan)
 {
 	static struct hash_table cache;

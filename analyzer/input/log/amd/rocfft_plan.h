@@ -1,4 +1,4 @@
-/* A rocFFT plan, as a row and as a rocfft-bench command. */
+/* A rocFFT plan, and the call and rocfft-bench command for one execution of it. */
 #ifndef DIAGTRACE_INPUT_LOG_AMD_ROCFFT_PLAN_H
 #define DIAGTRACE_INPUT_LOG_AMD_ROCFFT_PLAN_H
 
@@ -48,8 +48,8 @@ struct rocfft_plan {
 	struct rocfft_side sides[2];
 	/* These texts are interned, or NULL. */
 	const char *scale;
-	const char *token;    /* what follows the lengths, if the flags cannot say all of it */
-	const char *options;  /* that give no value of the plan */
+	const char *token;    /* a token's tail, if flags cannot express it */
+	const char *options;  /* flags that set nothing in the plan */
 	const char *left_out; /* for unknown= */
 };
 
@@ -64,7 +64,7 @@ struct rocfft_execution {
 	const char *left_out;
 };
 
-/* By its name or its number. */
+/* Reads an enumerator, given by its name or its number. */
 bool rocfft_read_choice(struct span word, const char *const *names, int64_t *value);
 
 /* Fails if it is negative, or if there is no room. */

@@ -1,6 +1,6 @@
-/* rocSOLVER's bench lines, trace trees and nested profile. A tree names the public function and
- * gives its arguments on the next line, with those of the template that serves it. A profile has
- * only the templates and kernels. */
+/* rocSOLVER's bench lines, trace trees and nested profile. A tree's first line names the public
+ * function. Its next line names the internal template that implements it, and has the arguments. A
+ * profile names only templates and kernels. */
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
 #include "common/base/prefix.h"
@@ -36,21 +36,22 @@ enum block_kind {
 	PROFILE_BLOCK
 };
 
-/* It is kept until it ends, because the lines of several ranks may be interleaved. */
+/* A tree or a profile. It is held until it ends, because the lines of several ranks may be
+ * interleaved. */
 struct block {
 	int32_t rank;
 	enum block_kind kind;
 	size_t margin; /* the width of whatever precedes each of its lines */
 	uint64_t first_line;
 	struct call_draft root;
-	const char *root_name; /* if the catalog lacks it, or its command; interned */
+	const char *root_name; /* interned; set if `root` has no catalog entry or command */
 	struct entry *entries;
 	size_t count;
 	uint32_t lost_level; /* of a line that was not understood, while its callees follow */
 };
 
-/* The public function that a template has served in the trees so far, or NULL if several. */
-struct service {
+/* The public function that has called a template in the trees so far, or NULL if several have. */
+struct template_caller {
 	const struct catalog_function *function;
 };
 
@@ -58,7 +59,7 @@ struct state {
 	struct writers blocks;
 	size_t open_count;
 	size_t held_lines;
-	struct hash_table services;
+	struct hash_table template_callers;
 };
 
 static uint64_t key_of(const struct call_draft *draft)
@@ -74,31 +75,31 @@ static uint64_t key_of(const struct call_draft *draft)
 	return twin_key_of(known_form_of(&rocsolver_client, routine->catalog), draft, words);
 }
 
-static struct service *service_of(const struct state *state, const char *name)
+static struct template_caller *caller_of(const struct state *state, const char *name)
 {
-	return hash_table_find(&state->services, hash_word(0, (uintptr_t)name), NULL, NULL);
+	return hash_table_find(&state->template_callers, hash_word(0, (uintptr_t)name), NULL, NULL);
 }
 
-static void note_service(struct state *state, const char *name,
-			 const struct catalog_function *function)
+static void note_caller(struct state *state, const char *name,
+			const struct catalog_function *function)
 {
-	struct service *service = service_of(state, name);
-	if (service) {
-		service->function = service->function == function ? function : NULL;
+	struct template_caller *caller = caller_of(state, name);
+	if (caller) {
+		caller->function = caller->function == function ? function : NULL;
 		return;
 	}
-	service = allocate(sizeof *service);
-	service->function = function;
-	hash_table_add(&state->services, hash_word(0, (uintptr_t)name), service);
+	caller = allocate(sizeof *caller);
+	caller->function = function;
+	hash_table_add(&state->template_callers, hash_word(0, (uintptr_t)name), caller);
 }
 
 /* The trees have counted these calls, so the profile's times go under the same function. */
 static bool add_profile_root(struct log *log, const struct state *state, const struct block *block,
 			     const struct entry *entry)
 {
-	const struct service *service = service_of(state, entry->name);
+	const struct template_caller *caller = caller_of(state, entry->name);
 	struct call_draft draft;
-	if (!service || !draft_start(&draft, service->function))
+	if (!caller || !draft_start(&draft, caller->function))
 		return false;
 	log_add_for_rank(log, block->rank,
 			 &(struct log_record){.draft = &draft,
@@ -142,7 +143,7 @@ static void end_block(struct log *log, struct state *state, struct block *block)
 						      .totals = ONE_CALL,
 						      .form = LOG_TRACE_FORM,
 						      .twin_key = key_of(&block->root)});
-		note_service(state, block->entries[0].name, block->root.function->routine->catalog);
+		note_caller(state, block->entries[0].name, block->root.function->routine->catalog);
 	}
 	if (block->count > 0)
 		add_entries(log, state, block);
@@ -221,7 +222,8 @@ static bool read_root_arguments(struct call_draft *root, struct span name, const
 	return list.is_closed && !*list.next;
 }
 
-/* Gives the entry's name, or NULL if the line cannot come next in the block. */
+/* Sets the entry's level from its indent. Gives its name, or NULL if the line cannot come next in
+ * the block. */
 static const char *find_level(const struct block *block, const struct log_line *line,
 			      struct entry *entry)
 {
@@ -323,7 +325,7 @@ static enum log_verdict read_profile_line(struct log *log, struct state *state, 
 static void work_out_defaults(struct call_draft *draft, const struct command_words *words)
 {
 	const struct routine *routine = draft->function->routine;
-	/* Each may depend on one before it. */
+	/* In this order, since a default may depend on an earlier value. */
 	for (const char *names = "n m nrhs lda ldb ldu ldz stridea strideb stridec stridep";
 	     *names;) {
 		const struct field *field = routine_field(routine, next_word(&names));
@@ -334,7 +336,7 @@ static void work_out_defaults(struct call_draft *draft, const struct command_wor
 		if (value >= 0)
 			draft_set(draft, field, integer_value(value));
 	}
-	/* rocSOLVER does not log this one, whatever it is. */
+	/* rocSOLVER never logs laswp's incx, so its absence does not mean the default. */
 	if (strstr(routine->name, "laswp") && !word_after(words, "--incx"))
 		draft_set(draft, draft_field(draft, "incx"), (struct value){.kind = VALUE_UNKNOWN});
 }
@@ -395,7 +397,7 @@ static void finish(struct log *log, void *context)
 		end_block(log, state, block);
 	}
 	writers_free(&state->blocks);
-	hash_table_free(&state->services, free);
+	hash_table_free(&state->template_callers, free);
 }
 
 const struct log_format rocsolver_log_format = {

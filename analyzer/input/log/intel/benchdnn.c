@@ -19,10 +19,11 @@ struct writer {
 	const struct onednn_primitive *primitive;
 	FILE *out;
 	char *left_out;	  /* with a comma before and after each name */
-	int channel_mask; /* that stands for the output channels of the weights */
+	int channel_mask; /* the mask of the weights' output channels */
 };
 
-/* Only such words reach the line, so none needs quotes. To benchdnn a comma would mean a list. */
+/* Says whether the text has only letters, digits and `marks`. Only such words reach the command, so
+ * none needs quotes. Commas are never allowed, since benchdnn reads them as lists. */
 static bool is_word(const char *text, const char *marks)
 {
 	size_t length = 0;
@@ -69,7 +70,7 @@ static void print_parts(FILE *out, const struct member *member, size_t count, ch
 		fprintf(out, "%c%s", separator, member->parts[i]);
 }
 
-/* Prints a member, or else prints nothing and says what is left out. */
+/* Prints a member as benchdnn spells it. Whatever it cannot express goes to leave_out. */
 typedef void member_printer(struct writer *writer, FILE *out, const char *list,
 			    const struct member *member);
 
@@ -165,8 +166,8 @@ static void print_as_logged(struct writer *writer, FILE *out, const char *list,
 	print_parts(out, member, MOST_PARTS, ':');
 }
 
-/* benchdnn would take the sign in 1e+06 for the start of a member. A star, which marks a value
- * that is given at run time, is no value to it. */
+/* Copies the list without two things that benchdnn cannot read. One is the sign in 1e+06, which it
+ * takes for a separator. The other is a star, which marks a value that is given at run time. */
 static char *copy_list(const char *list)
 {
 	char *copy = allocate(strlen(list) + 1);
@@ -251,11 +252,12 @@ static void print_settings(struct writer *writer, bool is_convolution)
 		leave_out(writer, "attributes");
 }
 
-/* Gives the strides if they, and not a tag, are to say the layout. */
+/* Prints the tensor's layout as a tag, and gives "". If only strides can express the layout, gives
+ * those instead. */
 static const char *print_tag(struct writer *writer, const char *option,
 			     const struct onednn_tensor *tensor, bool *has_rare_tag)
 {
-	/* Asked for any layout, the library makes the choice that it made for the program. */
+	/* Given `any`, the library chooses the same layout as it did for the program. */
 	if (strchr(tensor->properties, 'a') || tensor->is_compensated ||
 	    strcmp(tensor->kind, "wino") == 0) {
 		fprintf(writer->out, " --%s=any", option);

@@ -14,7 +14,7 @@ struct arguments {
 	unsigned count;
 };
 
-/* Calls come in runs, and finding a function by its upper-case name is not free. */
+/* Caches the latest function. Calls come in runs, and the look-up by upper-case name is slow. */
 struct state {
 	char name[32];
 	const struct catalog_function *function;
@@ -65,7 +65,7 @@ static bool read_argument(struct call_draft *draft, const struct catalog_arg *ar
 		if (text.length == 0)
 			return true;
 	}
-	/* What a scalar held before the call changed it is not known. */
+	/* MKL logs values after the call, so the input value of an in-out scalar is unknown. */
 	if (!field || is_address(text) || arg->direction == CATALOG_INOUT)
 		return true;
 	if (field->type == FIELD_LETTER)

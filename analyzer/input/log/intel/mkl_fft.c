@@ -102,7 +102,7 @@ bool read_mkl_transform(struct named_call *call, struct span text)
 	if (is_split)
 		named_call_add(call, span_of("storage"), text_value("split"));
 	add_layout(call, dimensions, rank, &batch);
-	/* The count by which transforms are customarily compared, whatever the algorithm. */
+	/* The conventional operation count for a transform, whatever the algorithm. */
 	bool is_real = *choices[1] == 'r';
 	call->flops = (is_real ? 2.5 : 5) * points * log2(points) * (double)batch.length;
 	return true;
@@ -127,8 +127,8 @@ void read_mkl_fft_setting(struct named_call *call, struct span text)
 	struct span name = {text.start, colon ? (size_t)(colon - text.start) : text.length};
 	struct span value =
 		colon ? (struct span){colon + 1, text.length - name.length - 1} : span_of("1");
-	/* Addresses and their alignment would split a row, and no other row has its thread limit.
-	 */
+	/* Leave out addresses and their alignment, which would split one shape into many rows.
+	 * Leave out the thread limit too, as for every other MKL call. */
 	if (span_is(name, "desc") || span_is(name, "tLim") || span_is(name, "unaligned_input") ||
 	    span_is(name, "unaligned_output"))
 		return;

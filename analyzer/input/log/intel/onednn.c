@@ -35,7 +35,7 @@ struct fields {
 	size_t count;
 };
 
-/* An execution's line, less what comes before its fields. */
+/* One execution: its line from the first field after `exec,`, and where that came from. */
 struct execution {
 	const char *text;
 	double start_ms; /* 0 if the log has no timestamps */
@@ -48,12 +48,13 @@ struct execution {
 
 struct state {
 	struct hash_table cache;
-	/* From the template line, if it is not the usual one. */
+	/* The column names from the log's template line, if they are not the usual ones. */
 	const char *template_names[MOST_FIELDS];
 	size_t template_count;
-	bool follows_primitive; /* one has run since the last partition */
+	bool follows_primitive; /* a primitive has run since the last partition */
 	double primitive_start_ms;
-	/* A line that a terminal may have wrapped. Its text is NULL if there is none. */
+	/* An execution whose line a terminal may have wrapped, waiting for the rest. Its text is
+	 * NULL if there is none. */
 	struct execution held;
 	uint64_t last_held_line;
 	size_t held_width; /* of its latest piece */
@@ -103,7 +104,7 @@ static bool read_time(struct span text, uint64_t *ns)
 	return true;
 }
 
-/* As 2x3:3x4 or mb2_ic8, and unlike any setting. */
+/* Tells a problem, such as 2x3:3x4 or mb2_ic8, from a setting. */
 static bool is_problem(struct span text)
 {
 	if (text.length == 0 || isdigit((uint8_t)*text.start))
@@ -197,7 +198,8 @@ static bool read_columns(struct log *log, const struct state *state,
 		return false;
 	onednn_read_settings(&primitive, texts[ATTRIBUTES]);
 	onednn_read_settings(&primitive, texts[AUXILIARY]);
-	/* A new field might change the work. Its values might also differ on every line. */
+	/* An unknown column might change the work, so its name goes after unknown=. Its value is
+	 * dropped, since it might differ on every line. */
 	for (size_t i = 0; i < state->template_count; i++)
 		if (column_named(state->template_names[i]) == COLUMN_COUNT)
 			onednn_add_setting(&primitive, state->template_names[i], "");
@@ -246,9 +248,9 @@ static bool add_primitive(struct log *log, struct state *state, const struct exe
 	return true;
 }
 
-/* A partition's line follows those of the primitives that it ran, and its time includes theirs. So
- * it counts only if it ran none. Without timestamps, any since the last partition may be its own.
- */
+/* A graph partition is logged after the primitives that it ran, and its time includes theirs. So it
+ * is counted only if it ran none. Without timestamps, any primitive since the last partition is
+ * taken to be its own. */
 static bool add_partition(struct log *log, struct state *state, const struct execution *execution)
 {
 	static const char *const names[] = {"engine", NULL, "partition", "ops", NULL, "tensors"};
@@ -289,8 +291,8 @@ static void release_held(struct log *log, struct state *state)
 	state->held.text = NULL;
 }
 
-/* Keeps the execution if the next line may have the rest of it: if it is not whole, or if it fills
- * the width at which lines wrap, and so may have the last digits of its time there. */
+/* Adds the execution, or holds it if the next line may continue it. That is so if it is incomplete,
+ * or if it is exactly as wide as a wrapped line, and so may lack the last digits of its time. */
 static enum log_verdict add_or_hold(struct log *log, struct state *state,
 				    struct execution execution, const struct log_line *line)
 {
@@ -308,7 +310,8 @@ static enum log_verdict add_or_hold(struct log *log, struct state *state,
 	return LOG_UNDERSTOOD;
 }
 
-/* A blank at the end of a piece is lost, so it is put back before a tensor or an attribute. */
+/* A blank at the end of a wrapped line is lost. Says whether one belongs here, before a tensor or
+ * an attribute. */
 static bool lacks_blank(const char *before, size_t length, const char *after)
 {
 	return length >= 2 && (!strchr(",:+_", before[length - 1]) || before[length - 2] == ':') &&

@@ -264,10 +264,10 @@ static void describe_tensor(const struct onednn_primitive *primitive, unsigned i
 			    struct named_call *call)
 {
 	const struct onednn_tensor *tensor = &primitive->tensors[index];
-	unsigned namesakes = 0;
+	unsigned earlier_count = 0;
 	for (unsigned i = 0; i < index; i++)
-		namesakes += strcmp(primitive->tensors[i].name, tensor->name) == 0;
-	char *name = format_text("%s%.0u", tensor->name, namesakes);
+		earlier_count += strcmp(primitive->tensors[i].name, tensor->name) == 0;
+	char *name = format_text("%s%.0u", tensor->name, earlier_count);
 	char *text =
 		format_text("%s%s%s%s%s%s%s", tensor->type, *tensor->type ? ":" : "",
 			    *tensor->tag ? tensor->tag : tensor->kind, *tensor->strides ? ":" : "",

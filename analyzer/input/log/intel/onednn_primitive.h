@@ -18,7 +18,7 @@ struct onednn_tensor {
 	const char *tag;
 	const char *strides; /* if it is not dense */
 	const char *mask;    /* of a bias, the dimensions that are not broadcast */
-	bool is_compensated; /* it holds sums for integer arithmetic after its elements */
+	bool is_compensated; /* sums for int8 arithmetic follow its elements */
 };
 
 /* An attribute or an auxiliary value, under its current name less "attr-". */
@@ -40,7 +40,7 @@ struct onednn_primitive {
 	bool has_more; /* tensors or settings than fit */
 };
 
-/* These cut their text into pieces. The first fails if it has no memory descriptors. */
+/* The first two split their text in place. The first fails if it finds no memory descriptors. */
 bool onednn_read_tensors(struct onednn_primitive *primitive, char *text);
 void onednn_read_settings(struct onednn_primitive *primitive, char *text);
 void onednn_add_setting(struct onednn_primitive *primitive, const char *name, const char *value);
@@ -62,7 +62,7 @@ struct onednn_product {
 /* Fails unless the problem is two operands that can be multiplied. */
 bool onednn_read_product(const char *problem, struct onednn_product *product);
 
-/* Of a convolution or an inner product. NaN unless the problem is whole. */
+/* The operation count of a convolution or an inner product. NaN if the problem is incomplete. */
 double onednn_layer_flops(const struct onednn_primitive *primitive);
 
 /* Gives the call its arguments and its operation count. */

@@ -77,7 +77,7 @@ static bool read_list(const char **text, struct miopen_numbers *numbers)
 	return numbers->count > 0;
 }
 
-/* Before ROCm 5.5 it is only the lengths. */
+/* Reads a tensor's lengths and strides. Before ROCm 5.5 only the lengths are logged. */
 static bool read_tensor(const char *text, struct miopen_tensor *tensor)
 {
 	bool has_strides = *text == '{';
@@ -305,7 +305,8 @@ static bool is_given(const char *address)
 	return *address && strcmp(address, "nullptr") != 0 && strcmp(address, "0") != 0;
 }
 
-/* A block has at most 16 parameters, so the last of a long list are not known. */
+/* MIOpen logs at most 16 parameters, so a long list loses its last ones. The statistics may then be
+ * unknown. */
 static void set_statistics(const struct reading *reading, const char *field, const char *mean,
 			   const char *variance)
 {
@@ -404,7 +405,8 @@ bool miopen_computes(const char *function)
 	return true;
 }
 
-/* Its arguments are the lengths of its tensors, since the rest is mostly addresses. */
+/* For a function that the catalog lacks, keeps the lengths of its tensors. The other parameters are
+ * mostly addresses. */
 static void read_uncatalogued(struct log *log, const struct miopen_block *block,
 			      struct call_draft *draft)
 {

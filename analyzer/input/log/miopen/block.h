@@ -9,12 +9,12 @@
 
 struct miopen_block {
 	char function[96];
-	char *text; /* names and values by turns, each ended by a zero; its owner frees it */
+	char *text; /* name, value, name..., each ended by a zero; the owner frees it */
 	size_t length;
 	size_t capacity;
 	uint16_t starts[MIOPEN_MOST_PARAMETERS]; /* of the names */
 	unsigned count;
-	bool is_unprefixed; /* as in 1.x, which had no layout but NCHW */
+	bool is_unprefixed; /* its lines lack the prefix, as in 1.x, which has only NCHW */
 };
 
 /* Fails if there is no room, or if the block has that parameter already. */
@@ -27,7 +27,7 @@ bool miopen_computes(const char *function);
 bool miopen_read_block(struct log *log, const struct miopen_block *block,
 		       struct miopen_memory *memory, struct call_draft *draft);
 
-/* What changes the work of the call that was read and is not in its block, or NULL. */
+/* The name of a value that changes the call's work but is missing from its block, or NULL. */
 const char *miopen_block_left_out(const struct miopen_block *block, const struct call_draft *draft);
 
 #endif

@@ -29,7 +29,8 @@ static bool holds(struct span text, const char *part)
 	return memmem(text.start, text.length, part, strlen(part)) != NULL;
 }
 
-/* Before there was -F, only the tag told. A command for several directions counts as its first. */
+/* Before -F existed, only the logging function's name showed the direction. A command for several
+ * directions counts as the first of them. */
 static enum miopen_direction direction_of(struct miopen_flags *flags, struct span tag)
 {
 	if (!miopen_setting_of(flags, 'F') && !miopen_integer_of(flags, 'b', 0))
@@ -75,8 +76,10 @@ static void count_all_groups(struct miopen_flags *flags)
 		channels->integer *= groups;
 }
 
-/* --layout came before the letters were put right, and -f and -I after. A backward pass has only
- * saved statistics. Inference shows nothing: ROCm 6.4 logs it with -r, and 7.2 with -s. */
+/* Works out from a batch norm's command whether its release swaps -s and -r. A backward pass has
+ * only saved statistics, which settles it. Otherwise the flags date the release: --layout was added
+ * before the swap was fixed, and -f and -I after. The letter of an inference shows nothing, since
+ * ROCm 6.4 logs -r and 7.2 logs -s. */
 static enum miopen_letters letters_shown(struct miopen_flags *flags,
 					 enum miopen_direction direction, bool is_logged)
 {
@@ -91,7 +94,7 @@ static enum miopen_letters letters_shown(struct miopen_flags *flags,
 		       : MIOPEN_LETTERS_UNKNOWN;
 }
 
-/* Only a lone letter can be the wrong one. */
+/* Swaps -s and -r back if need be. That matters only if the command has just one of them. */
 static void correct_letters(struct miopen_flags *flags, const struct miopen_command_line *line,
 			    struct miopen_command *command)
 {
@@ -201,7 +204,8 @@ static void fill_draft(struct miopen_flags *flags, enum miopen_direction directi
 	}
 }
 
-/* Whether our own spelling would lose something, or would not suit the release that logged it. */
+/* Says whether to keep the command as it was written. Our own spelling might lose a value, or not
+ * suit the release that logged it. */
 static bool keeps_its_spelling(struct miopen_flags *flags, const struct call_draft *draft,
 			       bool is_typed)
 {
@@ -212,8 +216,8 @@ static bool keeps_its_spelling(struct miopen_flags *flags, const struct call_dra
 			flag->field && flag->kind != MIOPEN_TENSOR &&
 			routine_input(draft->function->routine, draft->inputs, flag->field).kind ==
 				VALUE_UNKNOWN;
-		/* The driver gives a pooling's output the layout of its input only if that is
-		 * named. */
+		/* The driver gives a pooling's output the layout of its input only if the layout is
+		 * given by name, not by strides. */
 		bool names_layout = flag->kind == MIOPEN_TENSOR && strstr(setting->word, "WC");
 		if ((flag->use & MIOPEN_NOT_PRINTED) || is_unread || names_layout)
 			return true;
@@ -268,7 +272,7 @@ static void print_options(FILE *out, struct miopen_flags *flags, const char *pri
 	}
 }
 
-/* As a traced call has it, followed by the flags that stand for no value of a call. */
+/* Prints the command as for a traced call, followed by the flags that set no value of the call. */
 static bool print_our_spelling(FILE *out, struct miopen_flags *flags, struct span tag,
 			       const struct call_draft *draft)
 {
@@ -290,8 +294,9 @@ static bool print_our_spelling(FILE *out, struct miopen_flags *flags, struct spa
 	return printed;
 }
 
-/* What our own line says was unknown stays so, although the driver has a default for it. A flag
- * that the line has all the same stays on it. */
+/* If the command is one of ours, the values that its comment lists as unknown stay unknown,
+ * although the driver has defaults for them. A flag that the command has anyway is still
+ * printed. */
 static void forget_and_print(FILE *out, struct miopen_flags *flags, struct span tag,
 			     const char *comment, struct call_draft *draft)
 {
@@ -312,7 +317,8 @@ static void forget_and_print(FILE *out, struct miopen_flags *flags, struct span 
 	miopen_print_unknown_flags(out, flags);
 }
 
-/* A line may have been cut before it was pasted, and then has a newline after all. */
+/* A logged command must have the flags that MIOpen writes last. A line that was cut before it was
+ * pasted ends in a newline, so `may_be_cut` misses it. */
 static bool is_whole_record(struct miopen_flags *flags, struct span tag)
 {
 	return miopen_has_flags(flags, MIOPEN_LAST) &&

@@ -5,8 +5,8 @@
 #include "input/log/miopen/shape.h"
 #include "input/log/parse/format.h"
 
-/* The driver means -s for a batch norm's saved statistics and -r for its running ones. The logs of
- * ROCm 6 have the two swapped. */
+/* To the driver, -s means a batch norm's saved statistics and -r its running ones. ROCm 6 logs the
+ * two letters swapped. */
 enum miopen_letters {
 	MIOPEN_LETTERS_UNKNOWN,
 	MIOPEN_LETTERS_SWAPPED,
@@ -15,7 +15,7 @@ enum miopen_letters {
 
 struct miopen_command_line {
 	const char *words; /* after the program's name */
-	struct span tag;   /* the function that logged them, earlier in the same line; or empty */
+	struct span tag;   /* the name of the logging function, in the same line; or empty */
 	bool may_be_cut;
 	uint64_t repeats;	     /* as in struct log_line */
 	enum miopen_letters letters; /* as the rest of the log shows them */
@@ -30,7 +30,7 @@ struct miopen_command {
 	const char *text;	    /* rebuilt from checked words, and interned */
 	const char *scale_datatype; /* of a batch norm, or NULL */
 	enum miopen_letters shows_letters;
-	bool needs_letters; /* its statistics are unknown for want of them */
+	bool needs_letters; /* its lone -s or -r may be swapped, and it is not known whether */
 	bool is_recurrent;
 };
 

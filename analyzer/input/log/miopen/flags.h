@@ -36,7 +36,7 @@ bool miopen_read_flags(struct miopen_flags *flags, char *const *words);
 struct miopen_setting *miopen_setting_of(struct miopen_flags *flags, char letter);
 int64_t miopen_integer_of(struct miopen_flags *flags, char letter, int64_t fallback);
 
-/* Whether every flag with that use is there. */
+/* Says whether the command has every flag whose `use` includes those bits. */
 bool miopen_has_flags(struct miopen_flags *flags, unsigned use);
 
 /* Each of these starts with a space. */

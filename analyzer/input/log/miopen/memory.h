@@ -1,5 +1,6 @@
-/* What a descriptor was set to, where MIOpen does not print it with the descriptor. A log gives
- * descriptors no address, so they are known only by what it does print, such as their lengths. */
+/* Remembering the settings of descriptors, such as a tensor's data type, which MIOpen logs only
+ * when they are set. The log gives descriptors no addresses, so each is identified by what it does
+ * show, such as its lengths. */
 #ifndef DIAGTRACE_INPUT_LOG_MIOPEN_MEMORY_H
 #define DIAGTRACE_INPUT_LOG_MIOPEN_MEMORY_H
 
@@ -23,8 +24,8 @@ struct miopen_memory {
 void miopen_remember(struct miopen_memory *memory, enum miopen_property property,
 		     const struct miopen_numbers *descriptor, int64_t value);
 
-/* Where like descriptors were given different values, there is an answer only if this thread has
- * set just one of them since its last computing call. */
+/* Descriptors that look alike may have been given different values. There is then an answer only if
+ * this thread has set just one of those values since its last computing call. */
 bool miopen_recall(const struct miopen_memory *memory, enum miopen_property property,
 		   const struct miopen_numbers *descriptor, int64_t *value);
 

@@ -21,7 +21,8 @@ enum block_state {
 	IN_SKIPPED_BLOCK, /* one of MIOpen's own functions, or one that is already rejected */
 };
 
-/* Without MIOPEN_ENABLE_LOGGING_MPMT, all the threads of a rank are this one. */
+/* One thread's state. Without MIOPEN_ENABLE_LOGGING_MPMT lines have no thread id, so all the
+ * threads of a rank share one. */
 struct thread {
 	uint32_t tid;
 	struct miopen_memory memory;
@@ -35,12 +36,12 @@ struct thread {
 	struct call_draft call;
 	uint64_t shape_key; /* if the driver has a command for it */
 	const char *left_out;
-	struct miopen_command *typed; /* waits for the next command; or NULL */
+	struct miopen_command *typed; /* a typed command that awaits the next; or NULL */
 	bool is_echoed;
 	bool is_at_prompt;
 };
 
-/* A batch norm's command that waits for a line that shows what its letters mean. */
+/* A batch norm's command that waits for a later line to show whether the log swaps -s and -r. */
 struct held_command {
 	const struct thread *thread;
 	uint64_t calls;
@@ -100,7 +101,8 @@ static void add_waiting_call(struct log *log, struct thread *thread)
 	thread->is_waiting = false;
 }
 
-/* The driver repeats its command as it starts. If the calls that it makes follow, they count. */
+/* Adds the waiting command. If it was typed at a prompt or echoed by the driver, and the log goes
+ * on to show its calls, those are counted instead. */
 static void add_typed(struct log *log, struct thread *thread, const struct miopen_command *next)
 {
 	struct miopen_command *typed = thread->typed;
@@ -148,7 +150,8 @@ static bool has_wrong_type(const struct call_draft *block, const struct call_dra
 	       strcmp(logged.text, "miopenFloat") == 0 && given.integer != logged.integer;
 }
 
-/* The block has the function's name and values, and the command what the block lacks. */
+/* Adds one call from a block and its command. The block supplies the function's name and values,
+ * and the command fills in what the block lacks. */
 static void add_twins(struct log *log, struct thread *thread, const struct miopen_command *command)
 {
 	struct log_record record = record_of(command);
@@ -173,7 +176,9 @@ static void add_twins(struct log *log, struct thread *thread, const struct miope
 	if (command->scale_datatype)
 		draft_set(call, draft_field(call, "scale_datatype"),
 			  text_value(command->scale_datatype));
-	/* A block says little of a recurrent network. miopenSetTensor would count for no line. */
+	/* Prefer the command's draft in two cases. A recurrent network's block says little, and a
+	 * function that the catalog marks as having no bench line, such as miopenSetTensor, would
+	 * hide the command. */
 	const struct catalog_function *entry = call->function->routine->catalog;
 	bool has_no_line = !function_of(call) && entry && (entry->flags & CATALOG_NO_BENCH);
 	record.draft = command->is_recurrent || has_no_line ? record.draft : call;
@@ -182,7 +187,8 @@ static void add_twins(struct log *log, struct thread *thread, const struct miope
 	free(padded);
 }
 
-/* A lone letter is the running statistics' if the block has those. */
+/* The block shows which statistics the call has, and so whether the command's lone -s or -r is
+ * swapped. */
 static enum miopen_letters letters_by_block(const struct thread *thread, const char *words)
 {
 	const struct call_draft *call = &thread->call;
@@ -296,8 +302,9 @@ static void open_block(struct log *log, struct thread *thread, const char *proto
 	thread->has_prefixed_parameters = false;
 }
 
-/* The rest of a block whose start is lost. If the last block broke into that one, the two were
- * written at once, and the last may have taken some of its lines. */
+/* Handles a line of a block whose first line is missing. If the previous block interrupted another,
+ * two threads wrote at once. That block may have taken lines that were not its own, so it is
+ * rejected. */
 static enum log_verdict read_stray_line(struct log *log, struct thread *thread, bool is_last)
 {
 	if (thread->is_waiting && thread->interrupted_another) {
@@ -446,7 +453,7 @@ static enum log_verdict read_unmarked(struct log *log, struct state *state, stru
 	return read_block_line(log, thread, line->text, false);
 }
 
-/* A hash before a digit starts a line of Docker's build log, and a run of them a progress bar. */
+/* A # starts a comment, except before a digit (Docker's build log) or in a run (a progress bar). */
 static bool is_commented_out(const char *text)
 {
 	text += strspn(text, " \t");

@@ -139,7 +139,7 @@ static int64_t count_steps(struct miopen_flags *flags)
 	return sum + left * last;
 }
 
-/* Of the matrix products, which are the same in number for each pass. */
+/* Counts the operations of the matrix products, which are the same for each pass. */
 static double count_flops(struct miopen_flags *flags)
 {
 	const char *mode = mode_of(flags);

@@ -113,8 +113,9 @@ bool miopen_pack(struct miopen_tensor *tensor, const char *letters)
 	return true;
 }
 
-/* A block may lack the type and the layouts. Some releases log a transposed convolution's -k
- * wrongly, swap a pooling's strides, or leave out a 5-D activation's last length. */
+/* The key leaves out whatever may differ between a block and its command. A block may lack the type
+ * and the layouts. Some releases log a transposed convolution's -k wrongly, swap a pooling's
+ * strides, or leave out a 5-D activation's last length. */
 uint64_t miopen_shape_key(const struct miopen_function *function, const struct call_draft *draft)
 {
 	static const char *const fields[] = {

@@ -1,4 +1,5 @@
-/* Giving a call from MIOpen's log the values that miopen-state.notes gives a traced one. */
+/* Tensors and shapes in MIOpen's log. A logged call gets the same values as the catalog's state
+ * rules give a traced one. */
 #ifndef DIAGTRACE_INPUT_LOG_MIOPEN_SHAPE_H
 #define DIAGTRACE_INPUT_LOG_MIOPEN_SHAPE_H
 
@@ -58,7 +59,7 @@ bool miopen_layout_of(const struct miopen_tensor *tensor, char letters[MIOPEN_AX
 /* Gives it the strides of that layout. Fails if the letters are not its axes. */
 bool miopen_pack(struct miopen_tensor *tensor, const char *letters);
 
-/* The same for a block and for the command of the same call, in any release. */
+/* A twin key: it is equal for a call's block and its command, in any release. */
 uint64_t miopen_shape_key(const struct miopen_function *function, const struct call_draft *draft);
 
 #endif

@@ -19,7 +19,8 @@ bool start_unknown_function(struct named_call *call, struct log *log, struct spa
 /* Leaves out addresses. */
 void add_unknown_argument(struct named_call *call, struct span name, struct span value);
 
-/* One that only manages the library's state loses its arguments, and is no bench line. */
+/* A function that only manages the library's state is kept without arguments, and gets no bench
+ * line. */
 const struct call_draft *finish_unknown_function(struct named_call *call);
 
 #endif

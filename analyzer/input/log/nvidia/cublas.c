@@ -16,7 +16,7 @@ struct block {
 	uint64_t first_line; /* 0 if no block is open */
 	unsigned position;
 	uint32_t pid;
-	bool may_be_cut; /* it ends in a number that no further line has shown to be whole */
+	bool may_be_cut;	    /* it ends in a number, which may be truncated */
 	struct named_call *unknown; /* in place of the draft, if the catalog lacks the function */
 };
 

@@ -10,26 +10,27 @@
 #define PREFIX "cusolverDn"
 #define UNTYPED "_legacy" /* stands for all four precisions of a function */
 
-/* A call to cusolverDnDgetrf logs the call to cusolverDnXgetrf that serves it too. */
+/* cusolverDnDgetrf calls cusolverDnXgetrf, and both are logged. A thread's latest typed call is
+ * kept, so that the inner call can be recognised and skipped. */
 struct latest_call {
 	char routine[32]; /* its name after the precision, or empty */
 };
 
-static bool is_served_call(struct hash_table *threads, uint64_t thread, struct span name,
-			   const struct call_draft *draft, bool is_typed, const char *arguments)
+static bool is_inner_call(struct hash_table *threads, uint64_t thread, struct span name,
+			  const struct call_draft *draft, bool is_typed, const char *arguments)
 {
 	struct latest_call *latest = hash_table_obtain(threads, thread, sizeof *latest);
 	size_t skipped = strlen(PREFIX "X");
 	if (name.length <= skipped || name.length - skipped >= sizeof latest->routine)
 		return false;
 	struct span routine = {name.start + skipped, name.length - skipped};
-	bool served =
+	bool is_inner =
 		!is_typed && span_is(routine, latest->routine) && strstr(arguments, " params=0x0 ");
 	if (is_typed)
 		*(char *)mempcpy(latest->routine, routine.start, routine.length) = '\0';
-	else if (served || !routine_is_queried(draft->function->routine, draft->inputs))
+	else if (is_inner || !routine_is_queried(draft->function->routine, draft->inputs))
 		latest->routine[0] = '\0';
-	return served;
+	return is_inner;
 }
 
 /* Letters are logged as their codes. */
@@ -110,13 +111,13 @@ static enum log_verdict read_line(struct log *log, void *threads, struct log_lin
 		return add_unknown_function(log, name, arguments, record) ? LOG_UNDERSTOOD
 									  : LOG_NOT_UNDERSTOOD;
 
-	/* With no precision it can only be told as the X form, whose types are then unknown. */
+	/* A _legacy name has no precision, so it is read as the X function, with unknown types. */
 	if (!read_arguments(&draft, arguments, !untyped, &record.totals.may_be_cut) ||
 	    (untyped ? line->may_be_cut || !strstr(arguments, "info=") : !has_all_it_needs(&draft)))
 		return LOG_NOT_UNDERSTOOD;
 	bool is_typed = untyped || name.start[strlen(PREFIX)] != 'X';
-	if (!is_served_call(threads, hash_word((uint32_t)line->rank, pid), name, &draft, is_typed,
-			    arguments))
+	if (!is_inner_call(threads, hash_word((uint32_t)line->rank, pid), name, &draft, is_typed,
+			   arguments))
 		log_add(log, &record);
 	return LOG_UNDERSTOOD;
 }

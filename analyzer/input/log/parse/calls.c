@@ -23,7 +23,8 @@ struct log_calls {
 	void *context;
 	struct hash_table twins;
 	struct hash_table threads;
-	/* The latest record at each level. The last waits, in case its bench line is next. */
+	/* The latest record at each level. The deepest is not delivered until the next record
+	 * arrives, since that may be its twin with the vendor's command. */
 	struct kept_record stack[LOG_MAX_DEPTH];
 	uint32_t depth;
 	struct call *waiting;
@@ -129,7 +130,7 @@ static void fill_unknown_inputs(struct kept_record *kept, const struct call_draf
 	kept->inputs[last] &= twin->inputs[last];
 }
 
-/* No total that a view makes can then overflow. */
+/* Bounding the sums over all records ensures that no total in any view can overflow. */
 static bool add_to_sums(struct log_calls *calls, const struct log_record *record)
 {
 	const struct bench_totals *totals = &record->totals;

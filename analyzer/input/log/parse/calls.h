@@ -1,4 +1,5 @@
-/* Turning the records of all the logs into calls, each counted once however many forms it has. */
+/* Turning the records of all the logs into calls. A call that is logged in several forms counts
+ * once. */
 #ifndef DIAGTRACE_INPUT_LOG_PARSE_CALLS_H
 #define DIAGTRACE_INPUT_LOG_PARSE_CALLS_H
 

@@ -1,10 +1,11 @@
-/* A vendor's command, rebuilt word by word so that a shell passes each word on and does no more. */
+/* A vendor's command, rebuilt word by word and quoted, so that text from a log cannot become shell
+ * code. */
 #ifndef DIAGTRACE_INPUT_LOG_PARSE_COMMAND_TEXT_H
 #define DIAGTRACE_INPUT_LOG_PARSE_COMMAND_TEXT_H
 
 #include "common/client/bench_parse.h"
 
-/* It starts as zeros. */
+/* Initialise it to zeros. */
 struct command_text {
 	size_t length;
 	char text[4096];
@@ -28,9 +29,9 @@ const char *word_after(const struct command_words *words, const char *flag);
 /* Quotes the word if it has to. False if there is no room. */
 bool command_add(struct command_text *command, const char *word);
 
-/* For a flag that we do not know, at `*next` in a list that NULL ends. Adds it with its value, if
- * one follows, and any further numbers, and moves `*next` past them. False if the word is no flag,
- * if the flag would have the client take its orders from a file, or if there is no room. */
+/* Copies the unknown flag at `*next`, in a list that NULL ends, with its value, if any, and any
+ * further numbers. Moves `*next` past them. Fails if the word is not a flag, if the flag makes the
+ * client read its arguments from a file, or if there is no room. */
 bool command_keep_flag(struct command_text *command, char *const **next);
 
 #endif

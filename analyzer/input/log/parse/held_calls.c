@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Past the first, calls are added without waiting for a twin. Past the second, they lose their
- * order. */
+/* These bound the memory. Past the first limit, the held calls are released without waiting for
+ * their twins. Past the second, further calls are counted but lose their order. */
 #define MOST_DISTINCT_CALLS 8192
 #define MOST_ORDERED_CALLS (1U << 20)
 

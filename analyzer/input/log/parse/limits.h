@@ -12,7 +12,7 @@
 /* Past these, the input is refused. */
 #define LOG_MOST_IDLE_BYTES ((uint64_t)1 << 30) /* with no record among them */
 #define LOG_MOST_IDLE_LINES 20000000
-#define LOG_MOST_WRITERS 100000	    /* ranks or threads that write blocks */
+#define LOG_MOST_WRITERS 100000	    /* ranks or threads in one log */
 #define LOG_MOST_HELD_LINES 4000000 /* in blocks that have not ended */
 #define LOG_MOST_NAMES 100000	    /* of functions and arguments that the catalog lacks */
 #define MOST_BENCH_LINES 500000

@@ -104,7 +104,8 @@ const struct call_draft *named_call_finish(struct named_call *call)
 				  .is_named_by_log = true};
 	struct function function = {.routine = routine_intern(&routine), .symbol = call->name};
 	call->draft.function = intern(&function, sizeof function);
-	/* Without arguments it is one to one with its name, which is counted already. */
+	/* A function without arguments is unique to its name, which log_name has counted
+	 * already. */
 	if (call->count > 0)
 		log_count_name(call->log, call->draft.function);
 	call->draft.arg_fields = NULL;

@@ -23,16 +23,16 @@ struct named_call {
 bool named_call_start(struct named_call *call, struct log *log, struct span name,
 		      const char *family);
 
-/* Each distinct value makes a row of its own and is kept for good, so leave out addresses. A name
- * that is given again gets the later value. These fail, and add nothing, if there is no room or a
- * name or text is too long. */
+/* These add an argument. Each distinct value makes a separate row in the views and is never freed,
+ * so leave out addresses. A repeated name takes the later value. They fail, and add nothing, if
+ * there is no room or if a name or text is too long. */
 bool named_call_add(struct named_call *call, struct span name, struct value value);
 /* As a number if the whole text is one. */
 bool named_call_add_text(struct named_call *call, struct span name, struct span text);
 bool named_call_add_list(struct named_call *call, struct span name, const int64_t *integers,
 			 size_t count);
 
-/* For a record. The draft lies in `call`, and may be copied. */
+/* Gives the draft for a log_record. It lies inside `call`, and may be copied. */
 const struct call_draft *named_call_finish(struct named_call *call);
 
 #endif

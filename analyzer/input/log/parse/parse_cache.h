@@ -1,12 +1,12 @@
-/* What recent texts were read as. A log repeats a few commands, which are slow to check. */
+/* A cache from recent texts to their parsed values. Logs repeat a few commands many times, and
+ * checking a command is slow. */
 #ifndef DIAGTRACE_INPUT_LOG_PARSE_PARSE_CACHE_H
 #define DIAGTRACE_INPUT_LOG_PARSE_PARSE_CACHE_H
 
 #include "common/base/hash_table.h"
 #include "common/base/span.h"
 
-/* Copies out what was kept for the text, if it still is, up to `size` bytes. The table starts as
- * zeros. */
+/* If the text is cached, copies up to `size` bytes of its value. An empty cache is all zeros. */
 bool parse_cache_find(const struct hash_table *cache, struct span text, void *value, size_t size);
 
 void parse_cache_add(struct hash_table *cache, struct span text, const void *value, size_t size);

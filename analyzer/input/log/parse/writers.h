@@ -1,11 +1,12 @@
-/* What a format keeps for each rank or thread, since the lines of their blocks interleave. */
+/* A format's state for each writer, which is a rank or a thread. Records of several lines need
+ * this, since the lines of different writers interleave. */
 #ifndef DIAGTRACE_INPUT_LOG_PARSE_WRITERS_H
 #define DIAGTRACE_INPUT_LOG_PARSE_WRITERS_H
 
 #include "common/base/hash_table.h"
 #include "input/log/parse/format.h"
 
-/* All zeros is none. */
+/* Initialise it to zeros. */
 struct writers {
 	struct hash_table by_id;
 	void **states; /* in order of appearance */
