@@ -220,8 +220,9 @@ static char *find_redirection(char *at)
 	for (char quote = '\0'; *at && (quote || *at != '#'); at++) {
 		if (quote ? *at == quote : *at == '\'' || *at == '"')
 			quote = (char)(quote ? 0 : *at);
-		else if (!quote && (has_prefix(at, " |") || has_prefix(at, " >") ||
-				    has_prefix(at, " 2>") || has_prefix(at, " &>")))
+		else if (!quote &&
+			 (has_prefix(at, " |") || has_prefix(at, " > ") || has_prefix(at, " >> ") ||
+			  has_prefix(at, " 2>") || has_prefix(at, " &>")))
 			return at;
 	}
 	return NULL;

@@ -15,16 +15,18 @@ static void expect_script(const char *log, const char *script)
 
 Test(log_pasted, a_command_is_found_in_what_surrounds_it)
 {
-	for (const char *const *log = LIST(
-		     "`" GEMM "`\n", "I ran ``" GEMM "`` twice.\n", "\"./" GEMM "\"",
-		     "sh -c '" GEMM "'\n", "It's `ROCBLAS_LAYER=0 " GEMM "`, isn't it?\n",
-		     "me@box:~$ " GEMM "\n", "root@box:/# A=\"b c\" " GEMM " 2>&1 | tee log\n",
-		     "+ " GEMM " > log\n", "| " GEMM " | 12 TFLOP/s |\n", "> > " GEMM "\n",
-		     START " \\\n    " REST "\n", START " \\\r\n> " REST "\r\n",
-		     "> " START "\n> " REST "\n", START " -k \\\n 40 --lda 72 --ldb 56 --ldc 80\n",
-		     "rocblas-bench --function=gemm --precision d --transposeB=T --sizem 72 "
-		     "--sizen=56 "
-		     "--sizek 40 --ldc 80 --ldb 56 --lda 1 --lda 72\n");
+	for (const char *const *log =
+		     LIST("`" GEMM "`\n", "I ran ``" GEMM "`` twice.\n", "\"./" GEMM "\"",
+			  "sh -c '" GEMM "'\n", "It's `ROCBLAS_LAYER=0 " GEMM "`, isn't it?\n",
+			  "me@box:~$ " GEMM "\n", "root@box:/# A=\"b c\" " GEMM " 2>&1 | tee log\n",
+			  "+ " GEMM " > log\n", "| " GEMM " | 12 TFLOP/s |\n", "> > " GEMM "\n",
+			  START " \\\n    " REST "\n", START " \\\r\n> " REST "\r\n",
+			  START " \\\r    " REST "\r", START " `\r\n " REST "\r\n",
+			  START " ^\r\n" REST "\r\n", "> " START "\n> " REST "\n",
+			  START " -k \\\n 40 --lda 72 --ldb 56 --ldc 80\n",
+			  "rocblas-bench --function=gemm --precision d --transposeB=T --sizem 72 "
+			  "--sizen=56 "
+			  "--sizek 40 --ldc 80 --ldb 56 --lda 1 --lda 72\n");
 	     *log; log++)
 		expect_script(*log, "./" GEMM "  # calls=1\n");
 }
@@ -77,6 +79,25 @@ Test(log_pasted, a_command_that_a_terminal_wrapped_is_joined)
 	}
 	expect_script(START "\n" REST "\n", "./" GEMM "  # calls=1\n");
 	expect_script(START " -k\n40 --lda 72 --ldb 56 --ldc 80\n", "./" GEMM "  # calls=1\n");
+}
+
+Test(log_pasted, a_command_may_be_broken_before_any_flag)
+{
+	expect_script("rocblas-bench -f gemm -r f64_r\n  --transposeB T -m 72\n  -n 56 -k 40 \n"
+		      "--lda 72 --ldb 56 --ldc 80\n",
+		      "./" GEMM "  # calls=1\n");
+	expect_script("hipblaslt-bench -m 9\n-m 8\n", "hipblaslt-bench -m 9  # calls=1\n");
+	expect_script("hipblaslt-bench -m 9\n12 -n 8\n", "hipblaslt-bench -m 9  # calls=1\n");
+}
+
+Test(log_pasted, a_command_may_be_printed_as_a_list)
+{
+	const char *script = "hipblaslt-bench -m 72 --transA T  # calls=1\n";
+	expect_script("CalledProcessError: Command '['/opt/rocm/bin/hipblaslt-bench', '-m', '72', "
+		      "'--transA', 'T']' died with <Signals.SIGABRT: 6>.\n",
+		      script);
+	expect_script("{\"argv\": [\"hipblaslt-bench.exe\", \"-m\", \"72\", \"--transA\", \"T\"]}",
+		      script);
 }
 
 Test(log_pasted, output_after_a_long_command_stays_apart)
@@ -175,6 +196,61 @@ Test(log_pasted, a_driver_command_at_a_prompt_counts_unless_its_calls_follow)
 	expect_script("me@box:~$ " CONV "\n", "./bin/" CONV "  # calls=1\n");
 	expect_script("root@box:/# " CONV "\n" CONV "\n", "./bin/" CONV "  # calls=1\n");
 	expect_script("$ " CONV "\n" LOGGED_CONV LOGGED_CONV, "./bin/" CONV "  # calls=2\n");
+}
+
+Test(log_pasted, a_drivers_first_word_may_follow_a_backslash)
+{
+	const char *arguments = strchr(CONV, ' ');
+	expect_script(formatted("MIOpenDriver \\\n%s\n", arguments), "./bin/" CONV "  # calls=1\n");
+}
+
+/* Each pattern picks the lines of a fixture that make sense in any order. */
+Test(log_pasted, a_log_gives_the_same_lines_after_uniq_has_counted_it)
+{
+	static const char *const logs[][2] = {
+		{"rocblas-bench", "."},		  {"rocblas-trace", "allowed$"},
+		{"rocblas-profile", "."},	  {"hipblaslt", "^hipblaslt-bench"},
+		{"hipblaslt", "Trace"},		  {"cublaslt", "Trace"},
+		{"rocsolver", "rocsolver-bench"}, {"rocfft-trace", "rocfft-bench"},
+		{"miopen-commands", "Command"},	  {"miopen-named", "Command"},
+		{"mkl", "MKL_VERBOSE"},		  {"onednn", ",exec,"},
+		{"diag-bench", "^diag-bench"},
+	};
+
+	for (size_t i = 0; i < sizeof logs / sizeof *logs; i++) {
+		const char *path = sample_log(logs[i][0]);
+		const char *tripled = formatted("grep '%s' | sed 'p;p' | sort", logs[i][1]);
+		struct outcome plain = bench_after(tripled, path);
+		struct outcome counted = bench_after(formatted("%s | uniq -c", tripled), path);
+		assert_contains(plain.out, "# calls=");
+		cr_expect_str_eq(counted.out, plain.out, "%s gives\n%s\nand not\n%s", logs[i][0],
+				 counted.out, plain.out);
+		assert_contains(counted.err, "taken as counts from `uniq -c`");
+	}
+}
+
+Test(log_pasted, only_some_numbers_before_a_line_are_counts)
+{
+	expect_script("16320 ./" GEMM "\n", "./" GEMM "  # calls=16320\n");
+	expect_script("     12 " LOGGED_CONV, "./bin/" CONV "  # calls=12\n");
+	/* Thread ids, then the output of cat -n and history, and a Unix time. */
+	expect_script("4711 " LOGGED_CONV "    4711 " LOGGED_CONV, "./bin/" CONV "  # calls=2\n");
+	expect_script("    12\t" GEMM "\n", "./" GEMM "  # calls=1\n");
+	expect_script("  512  " GEMM "\n", "./" GEMM "  # calls=1\n");
+	expect_script("1790000000 " GEMM "\n", "./" GEMM "  # calls=1\n");
+	struct outcome overflow = bench_of("      4 " GEMM "  # calls=4611686018427387904\n");
+	assert_contains(overflow.err, "1 recognised but not understood");
+}
+
+Test(log_pasted, the_forms_may_be_mixed_in_one_file)
+{
+	assert_contains(analyze("profile", sample_log("pasted")).out, "1247 logged calls");
+}
+
+Test(log_pasted, a_time_may_be_marked_in_bold)
+{
+	assert_contains(bench_of("MKL_VERBOSE DDOT(9,0x10,1,0x20,1) **190.00us** CNR:OFF\n").out,
+			"total=190us");
 }
 
 #define FAILED(what, batch) \
