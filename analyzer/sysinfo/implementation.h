@@ -5,7 +5,8 @@
 #include "base/process.h"
 #include "common/catalog/libraries.h"
 
-/* By its version, or else its contents, or else its path. NULL if none of them tells. */
+/* Goes by the version that the library gave, or else its contents, or else its path. NULL if none
+ * of them tells. */
 const struct implementation *implementation_of(const struct process *process,
 					       const struct object_file *library);
 

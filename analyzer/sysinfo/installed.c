@@ -23,7 +23,7 @@
 #define PATIENCE_S 20
 #define MAX_ANSWERS 128
 
-/* Shared with the child, so what it has said outlives it. */
+/* This memory is shared with the child, so its answers survive if it crashes. */
 struct answers {
 	size_t count;
 	struct answer {
@@ -122,8 +122,9 @@ static void *find_function(const void *library, const char *name)
 	return dlsym((void *)library, name);
 }
 
-/* dlsym also searches a library's dependencies, and a LAPACK must not answer with its BLAS's
- * name. Debian's fronts for OpenBLAS lie beside the file that they stand for. */
+/* dlsym also searches a library's dependencies, and a LAPACK must not give the version of its BLAS.
+ * So a function counts only if its file is in the library's own folder, which lets Debian's
+ * libblas.so.3 answer through the OpenBLAS beside it. */
 static void *find_function_beside(const void *library, const char *name)
 {
 	void *function = find_function(library, name);

@@ -14,7 +14,7 @@
 #include "trampoline/thunks.h"
 #include "writer/coverage.h"
 
-/* The last is kept for measuring our overhead. */
+/* The last thunk is kept for calibrating the overhead. */
 #define LIBRARY_HOOKS (THUNK_COUNT - 1)
 
 /* A library keeps its hooks when it is unloaded, and gets them back if it is loaded again. */
@@ -25,7 +25,9 @@ struct library {
 	uintptr_t base;
 	struct elf_symbols symbols;
 	const Elf64_Sym
-		*sentinel_symbol; /* a symbol that points at a thunk, until the file is reloaded */
+		/* A symbol that we pointed at a thunk. If it no longer points at one, the file has
+		 * been loaded afresh. */
+		*sentinel_symbol;
 	uintptr_t lowest_target;
 	uintptr_t highest_target;
 	struct hook *first_hook;
@@ -100,7 +102,8 @@ static uintptr_t target_of(const struct library *library, const Elf64_Sym *symbo
 	return machine_resolve_ifunc(address);
 }
 
-/* A call does not tell which alias it came by, so the trace names the commonest spelling. */
+/* Aliases share one hook, so a call cannot tell which of them it came by. The trace names the usual
+ * spelling, such as dgemm_. */
 static bool is_usual_spelling(const char *symbol, const struct catalog_spelling *spelling)
 {
 	const char *plain = catalog_text(spelling->function->symbol);
@@ -131,8 +134,8 @@ static void note_unhooked(const struct catalog_function *function)
 static void add_alias(struct hook *hook, const char *symbol,
 		      const struct catalog_spelling *spelling)
 {
-	/* Two functions with one body, such as stubs: a call could be either, with either's
-	 * arguments. */
+	/* Two different functions share one address, as stubs may. A call could be to either, so
+	 * its arguments cannot be read safely. */
 	if (!is_interchangeable(&catalog_functions[hook->function], spelling->function)) {
 		note_unhooked(&catalog_functions[hook->function]);
 		note_unhooked(spelling->function);
@@ -173,7 +176,8 @@ static void add_hook(struct library *library, const Elf64_Sym *symbol,
 	}
 	struct hook *hook = &library->first_hook[library->hook_count];
 	uint16_t function = (uint16_t)(spelling->function - catalog_functions);
-	/* Reading a new hook before writing it would fault its page in twice. */
+	/* A reloaded library keeps its old hooks. A new hook is not read first, since reading and
+	 * then writing would fault its page in twice. */
 	if (hook >= hooks + hooks_taken || hook->function != function)
 		*hook = (struct hook){.function = function};
 	hook->target = target;
@@ -206,7 +210,8 @@ static void make_plain_function(struct patcher *patcher, Elf64_Sym *symbol)
 	patch_word(patcher, symbol, first_word);
 }
 
-/* Every alias moves, catalogued or not, so that pointers which were equal stay equal. */
+/* Every symbol at a hooked address is pointed at the thunk, catalogued or not, so that function
+ * pointers which were equal stay equal. */
 static void rewrite_symbols(struct library *library, const struct elf_object *object,
 			    const struct symbol_scan *symbol_scan)
 {

@@ -11,10 +11,11 @@
 void library_hook(const struct elf_object *object, const struct symbol_scan *symbol_scan,
 		  struct module *module);
 
-/* Pausing clears the flag that a call tests in any case. This needs no lock. */
+/* Updates every hook's entry after recording has been paused or resumed. It needs no lock. */
 void hooks_follow_pause(void);
 
-/* For an observer that is switched on late: it now wants every function that has been called. */
+/* For an observer that is switched on late: makes it observe every function that has already been
+ * called. */
 void hooks_add_observer(unsigned slot);
 
 /* Says whether this very load of the object has been hooked. */

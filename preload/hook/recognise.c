@@ -7,8 +7,9 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-/* Hand-written C often has its own daxpy, ddot, dscal and idamax, taking values where BLAS takes
- * pointers, so bare names are weaker evidence. */
+/* How many functions of a group make an object a library. Hand-written C often has its own daxpy,
+ * ddot, dscal and idamax, taking values where BLAS takes pointers, so undecorated names are weaker
+ * evidence. */
 #define DECORATED_FUNCTIONS_NEEDED 4
 #define FUNCTIONS_NEEDED 12
 #define USUAL_SYMBOLS 16384
@@ -40,7 +41,7 @@ static bool group_has_soname(unsigned group, const char *soname)
 	return false;
 }
 
-/* Only the part that is used takes memory. */
+/* A buffer that every scan reuses. It is mapped, so only the pages that are used take memory. */
 static struct recognised *room_for(size_t count)
 {
 	static struct recognised *room;
@@ -95,7 +96,8 @@ struct function_set {
 	uint8_t bits[(UINT16_MAX + 1) / 8];
 };
 
-/* SciPy's modules have a stub for each routine, which jumps to the one that they import. */
+/* Whether a full symbol table holds a real copy of a catalogued function. SciPy's modules have a
+ * short stub for each routine, which only jumps to the one that they import. */
 static bool is_linked_function(const Elf64_Sym *symbol, const char *name,
 			       const struct function_set *imports,
 			       struct catalog_spelling *spelling)
@@ -107,7 +109,7 @@ static bool is_linked_function(const Elf64_Sym *symbol, const char *name,
 	return !isset(imports->bits, spelling->function - catalog_functions);
 }
 
-/* With `imports_or_null`, the symbols are those of a full table. */
+/* `imports_or_null` is given when the symbols are a file's full table, and not its dynamic one. */
 static struct symbol_scan scan_symbols(const struct elf_symbols *symbols, const char *soname,
 				       const struct function_set *imports_or_null)
 {

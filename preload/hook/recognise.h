@@ -17,8 +17,9 @@ struct symbol_scan {
 	/* A bit for each group of families that the object is a library of. */
 	uint8_t groups[CATALOG_MAX_FAMILIES / 8];
 	uint32_t symbols; /* catalogued functions that it defines, counting each spelling */
-	const struct recognised *found; /* those, until the next symbol_scan */
-	/* An example, if it has both a routine that computes and one of a library's helpers. */
+	const struct recognised *found; /* those functions; valid until the next scan */
+	/* The name of a routine that computes, if the object also defines one of a library's
+	 * helpers, such as xerbla. The pair is the sign of a statically linked BLAS. */
 	const char *supported_routine;
 };
 
@@ -41,7 +42,8 @@ static inline bool symbol_scan_covers(const struct symbol_scan *symbol_scan,
 	return symbol_scan_has_family(symbol_scan, catalog_family_of(function));
 }
 
-/* What this release of a library means by the function's symbol: nearly always that function. */
+/* The function that this release of a library exports under the function's symbol. That is the
+ * function itself, unless a `replaces` clause applies. */
 const struct catalog_function *recognise_form(const struct elf_object *object,
 					      const struct catalog_function *function);
 

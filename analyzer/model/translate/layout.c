@@ -10,7 +10,7 @@ static const struct transposition {
 	const char *stems;
 	const char *new_stem;
 	const char *swapped[MOST_SWAPS][2];
-	const char *transa;	/* what N, T, C and OpenBLAS's R become */
+	const char *transa;	/* what N, T, C and OpenBLAS's R each become */
 	const char *conjugated; /* scalars, and the increments of the vectors that are copied */
 	bool conjugates_only_for_c;
 } transpositions[] = {

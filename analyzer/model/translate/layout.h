@@ -1,4 +1,4 @@
-/* Row-major calls. */
+/* Turning a row-major call into the column-major one that does the same work. */
 #ifndef DIAGTRACE_MODEL_TRANSLATE_LAYOUT_H
 #define DIAGTRACE_MODEL_TRANSLATE_LAYOUT_H
 

@@ -16,14 +16,15 @@ enum target {
 	TARGET_ROCSOLVER,
 };
 
-/* Sets all but the arguments. False for a routine that is not dense linear algebra. */
+/* Sets all of the operation but its arguments. False for a routine of a family that is not
+ * translated. */
 bool read_operation_name(const struct routine *routine, struct operation *operation);
 
 /* False if the target has no function of the operation's name. */
 bool start_target_draft(struct call_draft *draft, const struct operation *operation,
 			enum target target);
 
-/* What an operation calls the argument that some library calls `name`. */
+/* The common name of the argument that some library calls `name`. */
 const char *common_argument_name(const struct operation *operation, const char *name);
 
 #endif

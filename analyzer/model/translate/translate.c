@@ -1,6 +1,6 @@
-/* A function is taken for an equivalent only if it has the operation's name and every argument on
- * either side is accounted for. So a namesake with another meaning is refused, not mistranslated.
- */
+/* A function counts as an equivalent only if it has the operation's name and every argument on
+ * either side is accounted for. So a function with the same name and another meaning is refused,
+ * and not mistranslated. */
 #include "model/translate/translate.h"
 
 #include "common/base/prefix.h"
@@ -13,7 +13,7 @@
 
 /* Only hipBLASLt has these, and a call that does without one has 0. */
 #define HIPBLASLT_EXTRAS "biasstride otherattribute"
-/* A trace from before these were recorded has none. */
+/* Old traces lack these arguments of the Lt products. */
 #define LT_OPTIONS "scalea scaleb scalec scaled amaxd batchmode"
 
 #define ROCBLAS_XF32_MATH 1
@@ -25,11 +25,11 @@
 	"CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST"
 
 /* A function that lacks the first argument behaves as if it were equal to the second. */
-static const struct twin {
+static const struct implied {
 	const char *name;
 	const char *equal_to;
 	const char *stems;
-} twins[] = {
+} implied_arguments[] = {
 	{"ldc", "ldb", "trmm"},	    {"ldc", "lda", "getri"},	    {"ldd", "ldc", "gemm"},
 	{"dtype", "ctype", "gemm"}, {"strided", "stridec", "gemm"}, {"m", "n", "getrf"},
 };
@@ -66,7 +66,8 @@ static bool read_arguments(const struct routine *routine, const uint64_t *inputs
 	return true;
 }
 
-/* Of the math modes, this one alone has a counterpart, and changes only a product of floats. */
+/* Carries over the TF32 math mode. It is the only mode that both vendors have, and it affects only
+ * products of floats. */
 static void keep_tensor_floats(const struct routine *routine, const uint64_t *inputs,
 			       struct operation *operation)
 {
@@ -99,20 +100,22 @@ static bool read_operation(const struct routine *routine, const uint64_t *inputs
 	       settle_gemm_types(operation);
 }
 
-static const struct twin *twin_of(const struct operation *operation, const char *name)
+static const struct implied *find_implied(const struct operation *operation, const char *name)
 {
-	for (size_t i = 0; i < COUNT(twins); i++)
-		if (strcmp(name, twins[i].name) == 0 && is_among(operation->stem, twins[i].stems))
-			return &twins[i];
+	for (size_t i = 0; i < COUNT(implied_arguments); i++)
+		if (strcmp(name, implied_arguments[i].name) == 0 &&
+		    is_among(operation->stem, implied_arguments[i].stems))
+			return &implied_arguments[i];
 	return NULL;
 }
 
-/* For an argument that the source call did not have. */
+/* Works out an argument that the target needs and the source call did not have. False if that
+ * cannot be done. */
 static bool derive(struct operation *operation, const char *name, struct value *value)
 {
-	const struct twin *twin = twin_of(operation, name);
-	if (twin) {
-		*value = argument_value(operation, twin->equal_to);
+	const struct implied *implied = find_implied(operation, name);
+	if (implied) {
+		*value = argument_value(operation, implied->equal_to);
 		return true;
 	}
 	/* The legacy cuBLAS forms do not have their scalars recorded. */
@@ -124,7 +127,7 @@ static bool derive(struct operation *operation, const char *name, struct value *
 		*value = integer_value(0);
 		return true;
 	}
-	/* A batch's pivots or Householder scalars are packed. */
+	/* The stride between a batch's pivots or Householder scalars is taken to leave no gap. */
 	*value = argument_value(operation, "n");
 	if (find_argument(operation, "m"))
 		*value = smaller_value(*value, argument_value(operation, "m"));
@@ -138,13 +141,13 @@ static bool is_same(struct value a, struct value b)
 	return a.kind == b.kind && a.integer == b.integer;
 }
 
-/* For an argument that the target does not have. */
+/* Whether the call stays the same without an argument that the target does not have. */
 static bool may_leave_out(struct operation *operation, const struct argument *argument)
 {
-	const struct twin *twin = twin_of(operation, argument->name);
-	if (twin)
+	const struct implied *implied = find_implied(operation, argument->name);
+	if (implied)
 		return argument->value.kind == VALUE_UNKNOWN ||
-		       is_same(argument->value, argument_value(operation, twin->equal_to));
+		       is_same(argument->value, argument_value(operation, implied->equal_to));
 	if (is_among(argument->name, HIPBLASLT_EXTRAS))
 		return argument->value.kind == VALUE_UNKNOWN
 			       ? strcmp(argument->name, "otherattribute") != 0
@@ -181,7 +184,7 @@ static bool write_arguments(struct operation *operation, struct translation *tra
 	return true;
 }
 
-/* NVIDIA's batched solvers take arguments for more cases than they solve. */
+/* NVIDIA's batched gels and potrs have arguments for cases that they do not support. */
 static bool exceeds_nvidia_batches(struct operation *operation)
 {
 	struct value m = argument_value(operation, "m");

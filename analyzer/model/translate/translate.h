@@ -14,7 +14,8 @@ enum bench_target {
 struct translation {
 	struct call_draft draft;
 	uint64_t varying;
-	uint64_t left_to_client; /* unknown, yet not lost: workspace sizes, algorithms and modes */
+	uint64_t left_to_client; /* workspace sizes, algorithms and modes, which the client chooses
+				  */
 };
 
 /* False if the target takes the routine's calls as they are. */

@@ -169,7 +169,8 @@ void use_cublas_types(struct operation *operation)
 		const char *type = argument->value.text;
 		if (!type)
 			continue;
-		/* Its level 1 takes half-precision vectors, but scales and adds in single. */
+		/* cuBLAS's level 1 takes half-precision vectors, but computes in single
+		 * precision. */
 		if (is_among(argument->name, "alphatype executiontype") &&
 		    is_among(type, "CUDA_R_16F CUDA_R_16BF"))
 			argument->value = text_value("CUDA_R_32F");

@@ -27,7 +27,9 @@ struct gatherer {
 	struct hash_table listed; /* the values that each fact has on each side */
 	const char *section;
 	enum side side;
-	bool has_many_processes; /* each may be bound to its own core, and any may be the first */
+	/* Each process may be bound to its own core, and any of them may start first. So their
+	 * lists of cores are not compared. */
+	bool has_many_processes;
 };
 
 static bool has_key(const void *item, const void *wanted)
@@ -142,7 +144,7 @@ static bool differs(const struct system_change *fact)
 					       : values[BEFORE] != values[AFTER];
 }
 
-/* A build id is news only where the path has stayed the same. */
+/* A change of build id is worth showing only if the path has stayed the same. */
 static void forget_build_id_of_other_file(struct gatherer *gatherer, struct system_change *fact)
 {
 	const char *suffix = strrchr(fact->key, '.');

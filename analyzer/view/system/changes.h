@@ -9,10 +9,10 @@ struct system_changes {
 		const char *section;
 		const char *key;
 		char *values[SIDE_COUNT];   /* NULL where it is not set or not known */
-		size_t lengths[SIDE_COUNT]; /* while they are gathered */
+		size_t lengths[SIDE_COUNT]; /* used only while the values are gathered */
 	} * *changes;			    /* libraries and threads first */
 	size_t count;
-	bool are_comparable; /* a log says too little to be held against a trace */
+	bool are_comparable; /* false if one side has only logs, which lack these facts */
 };
 
 /* The inputs must have been read. */

@@ -58,7 +58,8 @@ static bool is_about_gpus(const struct fact *fact)
 	return strcmp(fact->section, "cuda") == 0 || strcmp(fact->section, "rocm") == 0;
 }
 
-/* The machine and the command are the earliest process's. GPUs may be any one's. */
+/* The facts about the machine and the command come from the earliest process. Those about GPUs may
+ * come from any process. */
 static void describe_run(cJSON *system, const struct inputs *inputs)
 {
 	const struct process *first = inputs_process(inputs, 0);

@@ -5,7 +5,8 @@
 #include "base/json.h"
 #include "common/probe/system_probe.h"
 
-/* A fact_sink for a cJSON object, or for NULL. Of facts with one key, the first counts. */
+/* A fact_sink whose context is a cJSON object. It does nothing if that is NULL. Of facts with one
+ * key, the first counts. */
 void add_fact_member(void *owner, const struct fact *given);
 
 #endif

@@ -18,12 +18,13 @@
 
 /* The rest of the hardware follows from these, or depends on where and when a rank ran. */
 #define COMPARED_HARDWARE "cpu features online_cores usable_cores cpu_quota_millicores memory_bytes"
-/* Launchers give each rank its own. */
+/* Launchers give each rank its own value of these variables. */
 #define PLACEMENTS \
 	"OMP_PLACES GOMP_CPU_AFFINITY CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES " \
 	"ROCR_VISIBLE_DEVICES"
 
-/* It is interned, and so are its texts. Without a value it stands for its key. */
+/* One fact of a host. It is interned, and so are its texts. With a NULL value it stands for the key
+ * alone. */
 struct trait {
 	const char *section;
 	const char *key;
@@ -61,7 +62,7 @@ static void add_trait(struct group *host, const char *section, const char *key, 
 	free(value);
 }
 
-/* Like machines report sizes that are a few pages apart. */
+/* Identical machines report memory sizes that are a few pages apart. */
 static void round_sizes(cJSON *owner)
 {
 	cJSON *size = json_member(owner, "memory_bytes");
@@ -225,7 +226,8 @@ static cJSON *group_json(struct comparison *all, const struct group *group)
 	return object;
 }
 
-/* A group is said to lack only what is usual, or each would list the quirks of every other. */
+/* A group is said to lack a fact only if at least half of the hosts have it. Otherwise each group
+ * would list the oddities of every other. */
 static void keep_usual_keys(struct comparison *all)
 {
 	size_t kept = 0;

@@ -9,7 +9,7 @@
  * `differences`. NULL if there is only one host. */
 cJSON *hosts_json(const struct inputs *inputs);
 
-/* Those groups in a system, or NULL. */
+/* The groups of hosts in a system's description, or NULL. */
 const cJSON *hosts_of(const cJSON *system);
 
 #endif

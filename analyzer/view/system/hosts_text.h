@@ -4,8 +4,8 @@
 
 #include "base/json.h"
 
-/* Puts a word in place of each fact of a system that is not true of all its hosts, and
- * drops such libraries. */
+/* Replaces each fact that differs between the hosts by a word that says so, and drops the libraries
+ * that differ. */
 void blank_what_varies(cJSON *system);
 
 /* Starts every line but the first with `indent`. In brief, it takes a dozen lines or so. */

@@ -13,7 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Facts that belong with the libraries. Those with a member are shown as they are. */
+/* The sections of facts about libraries. One that has a `member` is copied into the library's entry
+ * under that name. */
 static const struct {
 	const char *section;
 	const char *member;
@@ -175,7 +176,8 @@ static void add_installed_families(struct libraries *libraries, bool is_gpu)
 					      catalog_text(catalog_families[i].name));
 }
 
-/* The system's own, and then what the loader finds, which LD_LIBRARY_PATH can change. */
+/* The system's default libraries come first, and then those that the loader finds, which
+ * LD_LIBRARY_PATH can change. */
 static void describe_installed_libraries(struct libraries *libraries)
 {
 	for (uint32_t i = 0; i < catalog_family_count; i++) {

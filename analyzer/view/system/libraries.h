@@ -5,10 +5,10 @@
 #include "base/json.h"
 #include "input/inputs.h"
 
-/* A list of those that were called, or with no inputs, of those that this machine has. */
+/* The libraries that were called or, with no inputs, those that this machine has. */
 cJSON *libraries_json(const struct inputs *inputs);
 
-/* Such a fact is in its library's entry, and has no section of its own. */
+/* Whether a fact belongs in its library's entry, and not in a section of its own. */
 bool is_about_a_library(const struct fact *fact);
 
 #endif

@@ -15,12 +15,13 @@ struct allocator {
 	void (*run_out)(void) __attribute__((noreturn));
 };
 
-/* Before the first allocation. */
+/* Replaces the default allocator. Call it before the first allocation. */
 void allocator_use(const struct allocator *chosen);
 
+/* Gives back a pointer from malloc or the like, and treats NULL as running out of memory. */
 void *checked(void *allocation) __attribute__((returns_nonnull));
 
-/* Zeroed. */
+/* The memory is zeroed. */
 void *allocate(size_t size) __attribute__((returns_nonnull));
 
 /* Makes room for one more element in an array that has only ever been grown by this function. */

@@ -18,7 +18,7 @@ struct hash_table {
 	size_t count;
 };
 
-/* `matches` may be NULL if the hash is itself the key, one to one. */
+/* `matches` may be NULL if no two keys have the same hash. */
 static inline void *hash_table_find(const struct hash_table *table, uint64_t hash,
 				    bool (*matches)(const void *item, const void *key),
 				    const void *key)
@@ -34,8 +34,9 @@ static inline void *hash_table_find(const struct hash_table *table, uint64_t has
 
 void hash_table_add(struct hash_table *table, uint64_t hash, void *item);
 
-/* These two are for a hash that is itself the key. The first adds the item unless the key has one.
- * The second gives the key's item, which starts as `size` zeros. */
+/* These two are for tables in which no two keys have the same hash. The first adds the item unless
+ * the key already has one. The second gives the key's item, and adds one of `size` zero bytes if
+ * there is none. */
 void hash_table_add_first(struct hash_table *table, uint64_t hash, const void *item);
 void *hash_table_obtain(struct hash_table *table, uint64_t hash, size_t size);
 

@@ -11,7 +11,7 @@ const void *intern(const void *bytes, size_t size);
 
 const char *intern_text(const char *text);
 
-/* A hash that is itself the key: equal for equal texts, and for no others. */
+/* A hash that no other text has, so a table that uses it need not compare keys. */
 uint64_t text_key(const char *text);
 
 #endif

@@ -1,6 +1,7 @@
 /* Lets a preload that was built on a newer system load on glibc 2.28. The Makefile includes this
- * ahead of each of its sources. These functions have had their present behaviour for longer, and
- * only moved into libc or were renamed; the linker would pick the newest version of each. */
+ * ahead of each of the preload's sources. The linker would bind each function below to its newest
+ * symbol version, which old systems lack. The older versions behave the same, since the functions
+ * only moved into libc or were renamed. */
 #ifndef DIAGTRACE_COMMON_BASE_OLDEST_GLIBC_H
 #define DIAGTRACE_COMMON_BASE_OLDEST_GLIBC_H
 

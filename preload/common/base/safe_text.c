@@ -10,7 +10,7 @@
 #define REPLACEMENT_CHARACTER 0xfffdU
 #define SHELL_SAFE "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
 
-/* Not mbrtowc, which answers for the locale of whichever program this runs in. */
+/* Decodes UTF-8. mbrtowc would go by the locale of whichever program this runs in. */
 static size_t decode(const char *text, uint32_t *character)
 {
 	static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -95,7 +95,8 @@ void print_shortened(FILE *out, const char *text, size_t limit)
 	free(start);
 }
 
-/* A shell without $'...' sees a quoted string there all the same, since it holds no quote. */
+/* Unprintable text is written as $'...' with no quote inside, so even a shell that lacks this
+ * syntax takes it as one quoted word. */
 void print_shell_word(FILE *out, const char *text)
 {
 	if (*text && !text[strspn(text, SHELL_SAFE)]) {

@@ -76,7 +76,7 @@ bool is_secret_name(const char *name, size_t length)
 	for (size_t end = 1; end <= length; end++)
 		if (matches_any((struct span){name, end}, "*passw *secret *apikey "))
 			return true;
-	/* --max-tokens is a quantity. */
+	/* A name such as --max-tokens is that of a quantity, and not of a secret. */
 	bool is_count = false;
 	for (const char *end = name + length; name < end;) {
 		struct span part = part_at(name, end);
@@ -122,7 +122,7 @@ bool path_exists(const char *path, const char *folder)
 	return access(joined, F_OK) == 0;
 }
 
-/* What a word is, going by the words before it. */
+/* What the words so far say that the next word is. */
 enum expected {
 	ANY_WORD,
 	SECRET,

@@ -16,10 +16,10 @@
 const char *secrets_parse_setting(const char *value);
 bool keeps_all_arguments(void);
 
-/* Of a variable or an option. */
+/* Whether the name of a variable or an option suggests that its value is a secret. */
 bool is_secret_name(const char *name, size_t length);
 
-/* In decimal, as C or Fortran writes it. */
+/* Whether the text is a decimal number, as C or Fortran writes one. */
 bool is_plain_number(const char *text);
 
 /* A relative path is looked for in `folder` alone, or in the current folder if that is NULL. */

@@ -12,7 +12,7 @@ bool span_is(struct span span, const char *text)
 	return i == span.length && !text[i];
 }
 
-/* Not strtoull, which needs the text to end, and is much of the time that a log takes. */
+/* strtoull needs a terminated string, and is slow enough to dominate the reading of a log. */
 bool span_to_unsigned(struct span span, uint64_t *integer)
 {
 	uint64_t sum = 0;

@@ -16,7 +16,7 @@ static inline struct span span_of(const char *text)
 	return (struct span){text, strlen(text)};
 }
 
-/* In any locale. */
+/* Unlike toupper, this does not depend on the locale. */
 static inline char upper_case(char letter)
 {
 	return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);

@@ -4,8 +4,9 @@
 
 /* Failures keep their inputs even when other calls no longer do. */
 #define MOST_WHOLE_FAILURES 4096
-/* Queries are told by a word that stands for -2 to 2, or by one that is not zero. */
-#define LARGEST_TELLING_WORD 5
+/* Of an argument that may mark a workspace query, only the values -2 to 2 matter, or that it is not
+ * zero. Those are the words below this one, so a key has this one for any other. */
+#define OTHER_QUERY_WORD 5
 #define LOSSES (TRACE_ENTRY_SCALARS_DROPPED | TRACE_ENTRY_ARGS_DROPPED)
 
 void aggregate_rule_add_field(struct aggregate_rule *rule, const struct catalog_function *function,
@@ -42,7 +43,8 @@ static uint64_t kept_words(const struct aggregate_rule *rule, uint32_t flags)
 	return rule->shape_words | rule->handle_words;
 }
 
-/* A function that has nothing to lose is not marked as having lost it. */
+/* Reduces a loss to what the function really loses: one with no real scalars is not marked as
+ * having dropped them. */
 static uint32_t real_loss(const struct aggregate_rule *rule, uint32_t loss)
 {
 	uint64_t kept = kept_words(rule, loss);
@@ -52,7 +54,8 @@ static uint32_t real_loss(const struct aggregate_rule *rule, uint32_t loss)
 								     : loss;
 }
 
-/* An address is the first call's. A handle that is left out is 0, as for a call without one. */
+/* An input word as the entry stores it. Addresses are those of the entry's first call. A dropped
+ * handle is 0, as in a call that has none. */
 static uint64_t stored_input(const struct aggregate_call *call, uint32_t flags, unsigned i)
 {
 	const struct aggregate_rule *rule = call->rule;
@@ -74,8 +77,7 @@ static uint32_t make_key(uint64_t *key, const struct aggregate_entry *parent,
 	for (uint64_t words = kept | rule->query_words; words; words &= words - 1) {
 		int i = __builtin_ctzll(words);
 		uint64_t word = call->inputs[i];
-		*out++ = (kept >> i & 1) || word < LARGEST_TELLING_WORD ? word
-									: LARGEST_TELLING_WORD;
+		*out++ = (kept >> i & 1) || word < OTHER_QUERY_WORD ? word : OTHER_QUERY_WORD;
 	}
 	if (rule->input_words > 0)
 		*out++ = call->inputs[rule->input_words - 1] & (kept | rule->query_words);
@@ -148,7 +150,8 @@ static uint16_t level_under(const struct aggregate_entry *parent, const struct a
 	return (parent ? parent->level : 0) + !(rule->is_region || (flags & TRACE_ENTRY_OUTCOME));
 }
 
-/* Gives NULL, and where it belongs, if there is no such entry yet. */
+/* Gives the link to the call's entry. If there is no such entry yet, the link is NULL and is where
+ * to add it. */
 static struct aggregate_entry **look_up(struct aggregate *aggregate,
 					const struct aggregate_entry *parent,
 					const struct aggregate_call *call, uint32_t flags)
@@ -160,7 +163,7 @@ static struct aggregate_entry **look_up(struct aggregate *aggregate,
 	return find(aggregate, aggregate->key_words);
 }
 
-/* With the key of the last look-up. */
+/* Makes an entry with the key that look_up has just built. */
 static struct aggregate_entry *add(struct aggregate *aggregate, struct aggregate_entry *parent,
 				   const struct aggregate_call *call, uint32_t flags)
 {
@@ -180,7 +183,8 @@ static struct aggregate_entry *add(struct aggregate *aggregate, struct aggregate
 	return entry;
 }
 
-/* Regions lose their names here, since a program may make one for each step. */
+/* Finds or adds the entry for a call path with no arguments. Regions lose their names here, since a
+ * program may make a new one for each step. */
 static struct aggregate_entry *add_to_path(struct aggregate *aggregate,
 					   struct aggregate_entry *path,
 					   const struct aggregate_call *call, uint32_t outcome)
@@ -198,7 +202,7 @@ static struct aggregate_entry *add_to_path(struct aggregate *aggregate,
 	return *link;
 }
 
-/* The key has all that a pool needs to know of an entry's calls. */
+/* Rebuilds a call from an entry's key, which holds all that add_to_path needs. */
 static const struct aggregate_call *call_of(struct aggregate *aggregate,
 					    const struct aggregate_entry *entry, uint64_t start)
 {
@@ -215,7 +219,8 @@ static const struct aggregate_call *call_of(struct aggregate *aggregate,
 	return &aggregate->path_call;
 }
 
-/* A loop, since the program's stack may be small. */
+/* Gives the entry and its ancestors their `path` entries. It does not recurse, since the program's
+ * stack may be small. */
 static bool find_path(struct aggregate *aggregate, struct aggregate_entry *entry, uint64_t start)
 {
 	while (entry && !entry->path) {
@@ -236,8 +241,8 @@ static bool find_path(struct aggregate *aggregate, struct aggregate_entry *entry
 enum {
 	NESTED_WHOLE_UNTIL = 25,
 	WHOLE_UNTIL = 40,
-	BLURRING_LASTS = 20,
-	POOLS_UNTIL = 75,
+	EXTRA_WITHOUT_SCALARS = 20,
+	WITHOUT_ARGS_UNTIL = 75,
 	FAILURES_UNTIL = 85,
 };
 
@@ -248,14 +253,16 @@ static bool has_left(const struct aggregate_budget *budget, const uint32_t *coun
 	       __atomic_load_n(&budget->used_percent, __ATOMIC_RELAXED) < until_percent;
 }
 
-/* Gives the count that such an entry would add to, or NULL if there can be no more of them. */
+/* Gives the counter that a new entry of this kind would be charged to, or NULL if that budget is
+ * spent. */
 static uint32_t *count_with_room(struct aggregate_budget *budget, unsigned level, uint32_t loss,
 				 bool is_failure)
 {
 	unsigned i = level > AGGREGATE_LEVELS ? AGGREGATE_LEVELS - 1 : level - (level > 0);
-	unsigned until = (i == 0 ? WHOLE_UNTIL : NESTED_WHOLE_UNTIL) + (loss ? BLURRING_LASTS : 0);
+	unsigned until =
+		(i == 0 ? WHOLE_UNTIL : NESTED_WHOLE_UNTIL) + (loss ? EXTRA_WITHOUT_SCALARS : 0);
 	if (loss & TRACE_ENTRY_ARGS_DROPPED) {
-		if (has_left(budget, &budget->pools, budget->most_pools, POOLS_UNTIL))
+		if (has_left(budget, &budget->pools, budget->most_pools, WITHOUT_ARGS_UNTIL))
 			return &budget->pools;
 	} else if (has_left(budget, &budget->entries[i], budget->most_whole[i] * (loss ? 2 : 1),
 			    until)) {
@@ -280,8 +287,8 @@ static struct aggregate_entry *find_or_add(struct aggregate *aggregate,
 		struct aggregate_entry **link = look_up(aggregate, parent, call, flags);
 		if (*link)
 			return *link;
-		/* A region has nothing but its name to lose, and leaves the room for shapes to
-		 * calls. */
+		/* A region has no inputs to drop. It is charged as an entry without arguments,
+		 * which leaves the budget for shapes to real calls. */
 		uint32_t cost = call->rule->is_region ? TRACE_ENTRY_ARGS_DROPPED : loss;
 		uint32_t *count = count_with_room(budget, level_under(parent, call->rule, flags),
 						  cost, is_failure);

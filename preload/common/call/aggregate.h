@@ -1,6 +1,7 @@
-/* Which calls of a thread share an entry in a summary: those with one caller's entry, one site and
- * the same inputs. As entries multiply, fewer inputs count. The preload and `reduce` each keep the
- * entries in their own way. */
+/* Which calls of a thread share one entry in a summary: those with the same caller's entry, call
+ * site and inputs. As the entries use up their budget, new ones drop first their real scalars and
+ * then all their arguments. The preload and `reduce` share this logic, and each stores the entries
+ * in its own way. */
 #ifndef DIAGTRACE_COMMON_CALL_AGGREGATE_H
 #define DIAGTRACE_COMMON_CALL_AGGREGATE_H
 
@@ -12,7 +13,7 @@
 #define AGGREGATE_MAX_DESCRIPTION \
 	((2 * TRACE_MAX_WORDS + 12) * VARINT_MAX_SIZE + AGGREGATE_MAX_NOTES)
 
-/* What a function's words are for. Each mask has a bit for each input word. */
+/* The role of each word of a function's calls. Each mask has a bit for each input word. */
 struct aggregate_rule {
 	uint64_t shape_words;
 	uint64_t real_words;
@@ -40,7 +41,7 @@ struct aggregate_call {
 	uint64_t start;
 	uint64_t ordinal;
 	uint32_t stack;
-	uint32_t flags; /* its ending, and whether it comes from an entry that lost inputs */
+	uint32_t flags; /* how it ended, and which inputs it has already dropped */
 	const uint64_t *inputs;
 	const uint64_t *outputs; /* or NULL */
 	size_t notes_length;
@@ -51,7 +52,7 @@ struct aggregate_entry {
 	struct aggregate_entry *next;
 	void *sums;
 	struct aggregate_entry *parent;
-	struct aggregate_entry *path; /* the entry for its call path alone, once that is needed */
+	struct aggregate_entry *path; /* the entry for its call path with no arguments, or NULL */
 	const struct aggregate_rule *rule;
 	uint32_t id;
 	uint16_t level;
@@ -59,14 +60,18 @@ struct aggregate_entry {
 	uint64_t key[];
 };
 
-/* The program's own calls, their callees, and all below: so one LAPACK driver's many inner shapes
- * cannot crowd out the program's. */
+/* Three levels have separate budgets: the program's own calls, their callees, and all deeper calls.
+ * So one LAPACK driver's many inner shapes cannot crowd out the program's. */
 #define AGGREGATE_LEVELS 3
 
 /* Shared by the threads of a process. */
 struct aggregate_budget {
-	uint32_t most_whole[AGGREGATE_LEVELS]; /* past as many again, calls are pooled */
-	uint32_t most_pools; /* past them, a pool no longer has its caller's shape */
+	/* Entries that keep all their inputs. As many again may follow with their scalars
+	 * dropped. */
+	uint32_t most_whole[AGGREGATE_LEVELS];
+	/* Entries with their arguments dropped. Beyond these, callers' arguments are dropped
+	 * too. */
+	uint32_t most_pools;
 	uint32_t entries[AGGREGATE_LEVELS];
 	uint32_t pools;
 	uint32_t failures;
@@ -86,7 +91,7 @@ struct aggregate {
 	/* Stores a description, and gives `size` zeroed bytes with `sums` set; or NULL. */
 	struct aggregate_entry *(*add)(struct aggregate *aggregate, size_t size,
 				       const uint8_t *description, size_t length);
-	/* Room to work in: the program's stack may be small. */
+	/* Scratch space, kept here because the program's stack may be small. */
 	uint32_t key_words;
 	uint64_t key[AGGREGATE_MAX_KEY_WORDS];
 	struct aggregate_call path_call;
@@ -94,8 +99,8 @@ struct aggregate {
 	uint8_t description[AGGREGATE_MAX_DESCRIPTION];
 };
 
-/* The entry that a call's callees go under, and that it counts in if all goes well. `caller` is
- * NULL at the top. These three give NULL when `add` fails. */
+/* The entry that a call's callees go under, and that the call counts in if it succeeds. `caller` is
+ * NULL for the program's own calls. This function and the next two give NULL when `add` fails. */
 struct aggregate_entry *aggregate_place(struct aggregate *aggregate, struct aggregate_entry *caller,
 					const struct aggregate_call *call);
 
@@ -104,7 +109,8 @@ struct aggregate_entry *aggregate_place_failing(struct aggregate *aggregate,
 						struct aggregate_entry *caller,
 						const struct aggregate_call *call);
 
-/* The entry that an ended call counts in. */
+/* The entry that a finished call counts in: `place` if it succeeded, or else one for its
+ * outcome. */
 struct aggregate_entry *aggregate_outcome(struct aggregate *aggregate,
 					  struct aggregate_entry *place,
 					  const struct aggregate_call *call);

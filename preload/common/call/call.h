@@ -42,8 +42,11 @@ struct routine {
 	bool has_references; /* to texts or handles */
 	bool is_gpu;
 	bool is_region; /* named by the program, and no function at all */
-	bool is_proxy;	/* only ever a caller: another thread's call, round those of a worker */
-	/* A log gave its fields, and its last input word but one is its operation count. */
+	/* On a worker thread, it stands for the call on another thread that gave out the work. It
+	 * appears only as a caller. */
+	bool is_proxy;
+	/* Its fields come from a log, and not from the catalog. Its last input word before the mask
+	 * is its operation count. */
 	bool is_named_by_log;
 };
 
@@ -111,15 +114,15 @@ struct nan_report {
 	const char *argument; /* its name, or "result"; NULL with NAN_NONE */
 };
 
-/* What a summary knows of the calls that it has added up, beyond their sums. */
+/* What a summary knows of the calls that it has aggregated, beyond their sums. */
 struct call_totals {
 	uint64_t min_ns;
 	uint64_t max_ns;
 	uint64_t last_start_ns;
-	/* Of the first: its place among the calls to its function that its thread's summary has, or
-	 * in a reduced trace among all the process's. 0 if it is not known. */
+	/* The first call's number among the calls to its function in its thread's summary, or in a
+	 * reduced trace among those of the whole process. 0 if it is not known. */
 	uint64_t ordinal;
-	/* Those whose work on a device was all timed, and that time. */
+	/* The calls whose work on a device was all measured, and the time of that work. */
 	uint64_t timed_calls;
 	uint64_t timed_ns;
 	bool scalars_dropped; /* they had many real values or handles, so those are unknown */
@@ -134,10 +137,11 @@ struct call {
 	const struct handle *outer_handle; /* that of the outermost call on its stack with one */
 	const struct object_file *site_object;
 	uint64_t site_offset; /* an address if there is no object */
-	/* A line of a log or an entry of a summary may stand for many calls, and its times are
-	 * their sums. It is 0 for one that only brings the time of callees. */
+	/* A line of a log or an entry of a summary may stand for many calls, and then the times are
+	 * sums. The count is 0 for an entry that is there only as the caller of others. */
 	uint64_t count;
-	/* If it is from a summary or is a sum of repeats; it then has the first's start. */
+	/* NULL unless it comes from a summary or sums repeated calls. start_ns is then the first
+	 * call's. */
 	const struct call_totals *totals;
 	uint64_t start_ns;   /* from the start of the earliest process among the inputs */
 	uint64_t elapsed_ns; /* as far as is known, if it did not return */
@@ -146,13 +150,14 @@ struct call {
 	const uint64_t *inputs;
 	const uint64_t *outputs;		 /* NULL unless it returned */
 	const char *vendor_command;		 /* from the log that it is in, interned; or NULL */
-	const char *left_out;			 /* likewise: as in struct bench_totals */
+	const char *left_out;			 /* as in struct bench_totals, interned; or NULL */
 	const struct operand_file *operand_file; /* or NULL */
 	const struct program_stack *stack;	 /* at its outermost caller, or NULL */
 	/* The correlation numbers of the device work that it launched itself. */
 	const uint32_t *launches;
 	uint32_t launch_count;
-	/* Its own launches that must have had work, and those of them that have no device time. */
+	/* How many of its own launches certainly put work on a device, and how many of those have
+	 * no device time. */
 	uint64_t sure_launches;
 	uint64_t untimed_launches;
 	void *consumer_data; /* NULL at first */
@@ -161,8 +166,8 @@ struct call {
 	uint32_t region_depth; /* how many of its callers are regions */
 	enum ending ending;
 	bool is_query;		/* asks for a workspace size, or is part of a call that does */
-	bool is_on_worker;	/* it ran beside the calls round it, on a library's worker thread */
-	bool is_logged;		/* so it has no start, and a time of 0 is not known */
+	bool is_on_worker;	/* it ran on a library's worker thread, beside its caller */
+	bool is_logged;		/* it is from a log: no start, and a time of 0 is unknown */
 	bool may_be_cut;	/* its log ends in a number, which may have lost digits */
 	bool lacks_device_time; /* of some of the work that it or its callees launched */
 };
@@ -226,7 +231,7 @@ static inline bool field_is_in_shape(const struct routine *routine, const struct
 	return field->role == FIELD_INPUT && (routine->shape_words >> field->word & 1);
 }
 
-/* Each argument as catalog_evaluate takes it. */
+/* Fills in each argument's value, in the form that catalog_evaluate takes. */
 void routine_numbers(const struct routine *routine, const uint64_t *inputs,
 		     double numbers[CATALOG_MAX_ARGS]);
 

@@ -35,7 +35,8 @@ static const struct function *function_of(const struct routine *draft, const cha
 	return intern(&function, sizeof function);
 }
 
-/* The routine is the very one that a trace of this function gives, so the two add up. */
+/* The routine must be identical to the one that a trace of this function gives. Both are interned,
+ * so calls from logs and from traces then add up. */
 static const struct description *describe(const struct catalog_function *entry)
 {
 	struct catalog_fields list;

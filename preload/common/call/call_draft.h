@@ -17,10 +17,11 @@ struct call_draft {
 /* Every value starts unknown. It fails only for a NULL function. */
 bool draft_start(struct call_draft *draft, const struct catalog_function *function);
 
-/* By the documented name, in its current form: cublasDgemm is cublasDgemm_v2. */
+/* Finds the function by its documented name, and prefers the current symbol: cublasDgemm gives
+ * cublasDgemm_v2. */
 bool draft_start_named(struct call_draft *draft, struct span name);
 
-/* For what a log names and the catalog does not: it has no values and no bench line. */
+/* For a function that a log names and the catalog lacks. It has no values and no bench line. */
 void draft_start_uncatalogued(struct call_draft *draft, struct span name, const char *family);
 
 /* The input, or else the output, of that name in any letter case; or NULL. */

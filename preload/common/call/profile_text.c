@@ -14,7 +14,7 @@ struct table {
 	const struct text_style *style;
 	const struct profile_columns *columns;
 	uint64_t whole_ns;
-	uint64_t least_ns; /* that a node needs, to be shown */
+	uint64_t least_ns; /* the least time of a node that is shown */
 	size_t rows_left;
 	bool has_device_time;
 	bool whole_names;
@@ -28,7 +28,8 @@ static int descending(const void *left, const void *right)
 	return (a < b) - (a > b);
 }
 
-/* No child outlasts its parent, so the nodes at or above any time form a tree. */
+/* The time of the node that ranks so. No child takes longer than its parent, so the nodes with at
+ * least this time form a tree. */
 static uint64_t time_of_rank(const struct profile_tree *tree, size_t rank)
 {
 	if (rank == 0 || tree->nodes.count <= rank)
@@ -85,8 +86,8 @@ static void print_row(const struct table *table, const struct profile_node *node
 	fputs(node->is_group || hot ? style->reset : "", out);
 	if (node->key.is_query)
 		fprintf(out, " %s(workspace query)%s", style->faint, style->reset);
-	if (node->folded_calls)
-		fprintf(out, " %s(%" PRIu64 " recursive)%s", style->faint, node->folded_calls,
+	if (node->recursive_calls)
+		fprintf(out, " %s(%" PRIu64 " recursive)%s", style->faint, node->recursive_calls,
 			style->reset);
 	if (node->worker_ns)
 		fprintf(out, " %s(%s on worker threads)%s", style->faint,

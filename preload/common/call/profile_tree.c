@@ -64,8 +64,9 @@ static bool ran_only_on_workers(const struct profile_node *node)
 	return node->worker_ns > 0 && node->total_ns == 0;
 }
 
-/* If the calling thread shared the work, its own share is how long the work took. If it only
- * waited, the workers' time is taken out of the caller's own, as far as that goes. */
+/* Gives a time to the callees that ran only on worker threads. Their time is taken out of the
+ * caller's self time, and scaled down if it does not fit. A callee that also ran on the calling
+ * thread keeps that thread's time, which is how long the work took. */
 static void place_workers_time(struct profile_node *node)
 {
 	uint64_t wanted_ns = 0;
@@ -109,7 +110,8 @@ static bool is_recursive(const struct profile_node *node)
 	return false;
 }
 
-/* An inner call's time is already in the total, and its own part was counted as nested. */
+/* The time of a recursive call is already in the outer call's total, as nested time. So only its
+ * self time is moved, from nested to self. */
 static void add_totals(struct profile_node *sum, const struct profile_node *node,
 		       bool inside_itself)
 {
@@ -117,7 +119,7 @@ static void add_totals(struct profile_node *sum, const struct profile_node *node
 	sum->is_measured |= node->is_measured;
 	sum->unreturned_calls += node->unreturned_calls;
 	if (inside_itself) {
-		sum->folded_calls += node->calls;
+		sum->recursive_calls += node->calls;
 		sum->nested_ns -= profile_self_ns(node);
 	} else {
 		sum->total_ns += node->total_ns;
@@ -145,7 +147,7 @@ void profile_flatten(const struct profile_tree *tree, struct profile_tree *flat)
 	sort_children(&flat->root);
 }
 
-static void collapse_children(const struct profile_node *node, struct profile_tree *folded,
+static void collapse_children(const struct profile_node *node, struct profile_tree *collapsed,
 			      struct profile_node *place)
 {
 	for (size_t i = 0; i < node->child_count; i++) {
@@ -154,24 +156,25 @@ static void collapse_children(const struct profile_node *node, struct profile_tr
 		while (outer->parent && !same_function(outer, child))
 			outer = outer->parent;
 		outer = outer->parent ? outer : NULL;
-		/* What passes to an outer call of the same function leaves those in between. */
+		/* The child moves up to the outer call of the same function, so its time leaves the
+		 * callers in between. */
 		for (struct profile_node *between = place; outer && between != outer;
 		     between = between->parent) {
 			between->total_ns -= child->total_ns;
 			between->nested_ns -= child->total_ns;
 			between->device_ns -= child->device_ns;
 		}
-		struct profile_node *sum = outer ? outer : counterpart(folded, place, child);
+		struct profile_node *sum = outer ? outer : counterpart(collapsed, place, child);
 		add_totals(sum, child, outer != NULL);
-		collapse_children(child, folded, sum);
+		collapse_children(child, collapsed, sum);
 	}
 }
 
-void profile_collapse_recursion(const struct profile_tree *tree, struct profile_tree *folded)
+void profile_collapse_recursion(const struct profile_tree *tree, struct profile_tree *collapsed)
 {
-	sum_children(&folded->root, &tree->root);
-	collapse_children(&tree->root, folded, &folded->root);
-	sort_children(&folded->root);
+	sum_children(&collapsed->root, &tree->root);
+	collapse_children(&tree->root, collapsed, &collapsed->root);
+	sort_children(&collapsed->root);
 }
 
 static void free_node(void *item)

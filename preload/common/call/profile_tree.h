@@ -25,13 +25,13 @@ struct profile_node {
 	uint64_t total_ns;
 	uint64_t nested_ns;
 	uint64_t device_ns;
-	uint64_t worker_ns; /* of its calls on worker threads, which ran beside the rest */
+	uint64_t worker_ns; /* of its calls on worker threads, which overlap the rest */
 	uint64_t unreturned_calls;
 	struct profile_node **children;
 	size_t child_count;
-	uint64_t folded_calls; /* in a folded tree, those of `calls` that were recursive */
-	bool is_measured;      /* some call is from a trace; otherwise a time of 0 is not known */
-	bool is_group;	       /* a thread, process or handle, with the totals of its children */
+	uint64_t recursive_calls; /* after collapsing, how many of `calls` were recursive */
+	bool is_measured; /* some call is from a trace; otherwise a time of 0 is not known */
+	bool is_group;	  /* a thread, process or handle, with the totals of its children */
 };
 
 /* All zeros is an empty tree. */
@@ -90,8 +90,9 @@ void profile_finish(struct profile_tree *tree);
 /* A node for each name, in each group. Time inside a recursive call counts once. */
 void profile_flatten(const struct profile_tree *tree, struct profile_tree *flat);
 
-/* A function that calls itself, directly or not, appears once on any path. */
-void profile_collapse_recursion(const struct profile_tree *tree, struct profile_tree *folded);
+/* Copies the tree so that a function which calls itself, directly or not, appears once on any
+ * path. */
+void profile_collapse_recursion(const struct profile_tree *tree, struct profile_tree *collapsed);
 
 void profile_free(struct profile_tree *tree);
 

@@ -74,7 +74,7 @@ enum catalog_interface catalog_interface_of(const char *family)
 struct hashed_name {
 	const char *text;
 	size_t length;
-	uint32_t hashes[MAX_SPELLING + 1]; /* of the first so many letters */
+	uint32_t hashes[MAX_SPELLING + 1]; /* element N is the hash of the first N letters */
 };
 
 /* Fails on a name that is too long to be a spelling. */
@@ -171,8 +171,7 @@ bool catalog_recognise(const char *symbol, struct catalog_spelling *spelling)
 	return recognise_decorated(&name, was_upper_case, spelling);
 }
 
-/* Reading a table in order takes far less time than missing the cache at each line of it in turn.
- */
+/* Reading a whole table in order is far faster than missing the cache on its lines at random. */
 static void bring_into_cache(const void *table, size_t size)
 {
 	for (size_t at = 0; at < size; at += CACHE_LINE)

@@ -1,5 +1,5 @@
-/* Every traced function, described once. The tables are generated from catalog/ and hold offsets
- * in place of pointers, so that loading the preload relocates none of them. */
+/* Every traced function, described once. The tables are generated from the files in data/. They
+ * hold offsets in place of pointers, so that loading the preload relocates none of them. */
 #ifndef DIAGTRACE_COMMON_CATALOG_CATALOG_H
 #define DIAGTRACE_COMMON_CATALOG_CATALOG_H
 
@@ -41,8 +41,11 @@ enum catalog_passing {
 	CATALOG_BY_VALUE,
 	CATALOG_BY_REFERENCE, /* a pointer to one scalar, safe to read unless null */
 	CATALOG_ARRAY,
-	CATALOG_MAYBE_ON_DEVICE, /* a pointer to one scalar, read only if its state rule says so */
-	CATALOG_DERIVED,	 /* not passed at all: its state rule gives it. These come last */
+	/* A pointer to one scalar, which is read only if its state rule says that it is on the
+	 * host. */
+	CATALOG_MAYBE_ON_DEVICE,
+	/* Not passed at all: its state rule computes it. Such arguments come last. */
+	CATALOG_DERIVED,
 };
 
 /* An argument's part in a batch whose members come in groups. */
@@ -65,13 +68,13 @@ enum catalog_abi {
 };
 
 enum catalog_flag {
-	CATALOG_OFF_BY_DEFAULT = 1, /* does no work, and would distort its caller's time */
+	CATALOG_OFF_BY_DEFAULT = 1, /* does so little that tracing would distort its caller */
 	CATALOG_NO_BENCH = 2,	    /* computes nothing that is worth repeating */
 	CATALOG_VARIADIC = 4,
 	CATALOG_DEVICE_WORK = 8, /* the driver call that puts a kernel, copy or fill on a device */
 };
 
-/* An offset into the expression table. */
+/* An offset into the code of the expressions. */
 typedef uint32_t catalog_expression;
 #define CATALOG_NO_EXPRESSION 0
 
@@ -254,15 +257,16 @@ bool catalog_recognise(const char *symbol, struct catalog_spelling *spelling);
 
 extern const uint32_t catalog_spelling_filter[1U << (CATALOG_FILTER_INDEX_BITS - 5)];
 
-/* Rules out nine in ten other names without reading them, by the hash that an object's GNU hash
- * table holds for each. The lowest bit there has another use. */
+/* A filter that rejects nine in ten uncatalogued symbols without reading their names. It takes the
+ * hash that an object's GNU hash table holds for the symbol, whose lowest bit is not part of the
+ * hash. */
 static inline bool catalog_may_recognise(uint32_t gnu_hash)
 {
 	uint32_t index = (gnu_hash | 1) * 0x9e3779b1U >> (32 - CATALOG_FILTER_INDEX_BITS);
 	return catalog_spelling_filter[index / 32] >> index % 32 & 1;
 }
 
-/* Makes many lookups quicker, when the processor's caches hold none of the catalog. */
+/* Loads the lookup tables into the processor's cache. It pays before many lookups. */
 void catalog_warm_up(void);
 
 /* `values` has an entry for each argument: its number, its upper-case letter's code or its

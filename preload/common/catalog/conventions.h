@@ -1,4 +1,5 @@
-/* How a library takes its integers and gives its results, as far as its names tell. */
+/* How a library takes its integers and returns its results, as far as its soname and symbols
+ * tell. */
 #ifndef DIAGTRACE_COMMON_CATALOG_CONVENTIONS_H
 #define DIAGTRACE_COMMON_CATALOG_CONVENTIONS_H
 

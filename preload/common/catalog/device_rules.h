@@ -5,16 +5,18 @@
 
 #include "common/catalog/catalog.h"
 
+/* In these, "our" means of the function that is being repeated. */
 enum device_rule_kind {
 	DEVICE_END,
 	DEVICE_DEFAULT, /* `first` is the value of `arg` */
 	DEVICE_OBJECT,	/* `arg` has the C type `text`, and the function `other` creates it */
-	DEVICE_DESTROY, /* the function `other` ends it */
-	DEVICE_MODE,	/* `other` gives the handle the value of `arg`, unless that is `first` */
+	DEVICE_DESTROY, /* the function `other` destroys that object */
+	/* Unless `arg` equals `first`, the function `other` sets it on the handle. */
+	DEVICE_MODE,
 	DEVICE_DESCRIPTORS, /* the derived values stand for cuBLASLt's descriptors */
 	DEVICE_OPERAND,	    /* `arg` has `first` elements of type `second`; `other` has its flags */
-	DEVICE_STRIDED,	    /* there are `first` of those, `second` elements apart */
-	DEVICE_LISTED,	    /* there are `first` of those, and `arg` is a list of their addresses */
+	DEVICE_STRIDED,	    /* the operand has `first` members, `second` elements apart */
+	DEVICE_LISTED,	    /* it has `first` members, and `arg` lists their addresses */
 	DEVICE_VALUES,	    /* `first` is each element of `arg`, and is linear in the index */
 	DEVICE_DOMINANT,  /* `arg` has `first` diagonal elements, and `second` is where each lies */
 	DEVICE_BEFORE,	  /* the function `other` is called first, as the next two kinds say */

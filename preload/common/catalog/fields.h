@@ -15,7 +15,8 @@ struct catalog_field {
 	uint8_t word; /* among the inputs or the outputs, as the role says */
 };
 
-/* Each count of words includes, unless it is 0, a last word with a bit for each unknown value. */
+/* The inputs and the outputs each end with a mask of the values that are unknown. Each count of
+ * words includes that mask, unless there are no values at all. */
 struct catalog_fields {
 	struct catalog_field fields[MAX_FIELDS];
 	uint8_t count;

@@ -75,7 +75,7 @@ struct implementation {
 enum fortran_results {
 	RESULTS_IN_REGISTERS,
 	RESULTS_COMPLEX_BY_POINTER, /* through a hidden first argument */
-	RESULTS_AS_F2C,		    /* that, and REAL as double */
+	RESULTS_AS_F2C,		    /* as the one before, and REAL as a double */
 	RESULTS_COMPLEX_UNKNOWN,    /* the library chooses at run time */
 };
 

@@ -5,9 +5,11 @@
 
 #include "common/catalog/catalog.h"
 
-/* In a rule's expressions, the value in this place is the position in an array, from 0. */
+/* A rule's expression finds `index`, the position of an array's element from 0, in this slot of the
+ * values. */
 #define CATALOG_INDEX_SLOT (CATALOG_MAX_ARGS - 1)
 
+/* In these, "our" means of the function that is being repeated. */
 enum catalog_rule_kind {
 	RULE_END,
 	RULE_DEFAULT,  /* `first` is the value of `arg` */
@@ -20,12 +22,13 @@ enum catalog_rule_kind {
 	RULE_RESIDUAL, /* `first` is the number of the equation that `arg` satisfies */
 	RULE_REFUSE,   /* no replay if `first` holds; `second` is the reason, for catalog_text */
 	RULE_BATCH,    /* the call has `first` members */
-	RULE_MEMBERS,  /* each has `first` elements of `arg`, `second` past those of the one before
-			*/
-	RULE_SIZED,    /* the function `other` gives the bytes in `arg`; RULE_BIND follows */
-	RULE_VARIANT,  /* if `first` holds, each member gives what the function `other` would */
-	RULE_SAME,     /* that function's argument `arg` is our argument `other` */
-	/* For these the index is the call's status. */
+	/* Each member has `first` elements of `arg`, and starts `second` elements after the member
+	 * before it. */
+	RULE_MEMBERS,
+	RULE_SIZED,   /* the function `other` gives the bytes in `arg`; RULE_BIND follows */
+	RULE_VARIANT, /* if `first` holds, each member gives what the function `other` would */
+	RULE_SAME,    /* that function's argument `arg` is our argument `other` */
+	/* For the rest, CATALOG_INDEX_SLOT holds the call's status. */
 	RULE_MEANS,	/* if `first` holds, `second` says what went wrong, for catalog_text */
 	RULE_TOLERATE,	/* if `first` holds, nothing went wrong */
 	RULE_COMPLAINS, /* libraries call this function to report an illegal argument */

@@ -8,8 +8,9 @@ enum scan_storage {
 	SCAN_END,
 	SCAN_CALL, /* the first rule: `when` says that the arguments are legal and there is work */
 	SCAN_SCALAR,
-	SCAN_VECTOR, /* `rows` elements, `step` apart; for the rest, that is the leading dimension
-		      */
+	/* A vector has `rows` elements, `step` apart. For the kinds below, `step` is the leading
+	 * dimension. */
+	SCAN_VECTOR,
 	SCAN_FULL,
 	SCAN_BAND,	 /* in a row-major call, a row of the matrix at a time, as in CBLAS */
 	SCAN_BAND_ARRAY, /* in a row-major call, a diagonal at a time, as in LAPACKE */
@@ -26,7 +27,7 @@ struct scan_rule {
 	 * expressions, all of them. */
 	catalog_expression below;
 	catalog_expression above;
-	/* Those that a band has room for. */
+	/* The diagonals that band storage has room for. */
 	catalog_expression stored_below;
 	catalog_expression stored_above;
 	uint8_t storage;

@@ -1,8 +1,8 @@
-/* Recipes: the catalog's programs over a live call's arguments and the objects that they name.
- * They work in integers, since they run inside the traced program.
- *
- * A recipe is a tree, written out in prefix order. A node is its operation plus its whole length in
- * words times STATE_LENGTH_UNIT, then its constant if it has one, then its operands. */
+/* State rules: small programs from the catalog that compute on a live call's arguments, and track
+ * the handles and descriptors that those name. They use only integers, since they run inside the
+ * traced program. A rule is a tree, stored in prefix order. A node's first word is its operation
+ * plus its length in words times STATE_LENGTH_UNIT. Its constant follows, if it has one, and then
+ * its operands. */
 #ifndef DIAGTRACE_COMMON_CATALOG_STATE_RULES_H
 #define DIAGTRACE_COMMON_CATALOG_STATE_RULES_H
 
@@ -27,10 +27,10 @@ enum state_operation {
 	STATE_DESTROY, /* an object */
 	STATE_GET,     /* object, attribute */
 	STATE_SET,     /* object, attribute, value */
-	STATE_BUILTIN, /* the one that the constant names, given one operand */
+	STATE_BUILTIN, /* calls the builtin that the constant names, on one operand */
 };
 
-/* What a family does in C. */
+/* The C functions that a rule can call. They are in features/gpu/builtins.c. */
 enum state_builtin {
 	BUILTIN_REDIRECT,
 	BUILTIN_CUDA_KERNEL_NAME,

@@ -12,7 +12,8 @@ bool call_has_bench_line(const struct call *call)
 	const struct routine *routine = call->function->routine;
 	if (call->is_query)
 		return false;
-	/* A function whose definition is lost has neither a name nor arguments to give. */
+	/* A function whose definition is missing from a damaged trace has no name or arguments to
+	 * print. */
 	if (!routine->catalog)
 		return routine->field_count > 0 || routine->is_named_by_log;
 	return !(routine->catalog->flags & (CATALOG_NO_BENCH | CATALOG_OFF_BY_DEFAULT));

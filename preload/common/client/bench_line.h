@@ -22,14 +22,14 @@ struct bench_totals {
 	uint64_t device_ns;
 	uint32_t level;	 /* 1 for the program's own calls */
 	bool may_be_cut; /* a log ended in one of them, so its last number may have lost digits */
-	/* What changes the work but is neither on the line nor an unknown input: names with commas
-	 * between, for `unknown=`. Or NULL. */
+	/* Settings that change the work but are neither on the line nor among the unknown inputs.
+	 * These are names with commas between, for `unknown=`; or NULL. */
 	const char *left_out;
 };
 
-/* Prints a command, and sets a bit in `missing` for the first word of each input that it had to
- * leave out for being unknown. Gives false, and what it printed is void, if the client cannot make
- * this call. */
+/* Prints a command, and sets a bit in `missing` for the first word of each input that it left out
+ * because its value is unknown. Gives false if the client cannot make this call, and the caller
+ * must then discard what was printed. */
 typedef bool bench_printer(FILE *out, const struct bench_command *command, uint64_t *missing);
 
 /* Whether diag-bench has an option of this name, given without its dashes. An argument with the
@@ -49,8 +49,8 @@ void print_data_options(FILE *out, const struct operand_file *file);
 bool family_has_client(const char *family);
 bool call_has_bench_line(const struct call *call);
 
-/* From the two spaces before it to the end of the line. `varying` has a bit for each input that was
- * not the same in all the calls. */
+/* Prints the comment that ends a bench line, with the newline. `varying` has a bit for each input
+ * that was not the same in all the calls. */
 void print_bench_comment(FILE *out, const struct bench_totals *totals,
 			 const struct routine *routine, uint64_t missing, uint64_t varying);
 

@@ -20,11 +20,11 @@ bool split_command(char *line, struct command_words *command);
 /* A line with no comment, or with someone else's, stands for one call at level 1. */
 struct bench_totals parse_bench_comment(const char *comment);
 
-/* Makes unknown what the comment lists as such, and gives a bit for each of those inputs. */
+/* Marks as unknown the inputs that the comment lists after `unknown=`, and gives a bit for each. */
 uint64_t forget_unknown(struct call_draft *draft, const char *comment);
 
-/* The end of that list, from the first name that is not the routine's: a line's `left_out`. It is
- * interned, or NULL. */
+/* The rest of the comment's `unknown=` list, from the first name that is not an argument of the
+ * routine. This is a line's `left_out`. It is interned, or NULL. */
 const char *left_out_by_comment(const struct routine *routine, const char *comment);
 
 /* Takes one `--flag value` of diag-bench's function. Gives NULL, or what is wrong with it. */

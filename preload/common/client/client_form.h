@@ -15,8 +15,8 @@ struct client_word {
 
 struct client_flag {
 	struct span name;
-	const char *argument; /* the catalog's name for what it gives, or NULL... */
-	const char *fixed;    /* ...if the function's name decides its value */
+	const char *argument; /* the catalog's name for the argument that it sets, or NULL */
+	const char *fixed;    /* or else its value, which the function's name decides */
 };
 
 struct client_form {
@@ -24,19 +24,21 @@ struct client_form {
 	bool is_wide;		     /* --api 1 */
 	bool is_alias;		     /* its line reads back as another function */
 	bool joins_types;	     /* its last three flags become -r if they agree */
-	const char *other_types;     /* -r, for the types that it does not give; or NULL */
+	const char *other_types;     /* a value of -r for the types that have no flag; or NULL */
 	unsigned count;
 	struct client_flag flags[MOST_CLIENT_FLAGS];
 };
 
-/* A flag that gives no argument. `values` is NULL for a switch and # for a number. Any other list
- * of words allows any word, and one with the empty word also allows none. */
+/* A flag that sets no argument of the function. `values` is NULL for a switch and # for a number.
+ * Otherwise it is a list of words, and any word is accepted; if the list has the empty word, the
+ * value may also be left out. */
 struct client_option {
 	const char *name;
 	const char *values;
 };
 
-/* Another release's spelling, or a slip in the library's logging that the client would refuse. */
+/* Another name for a flag: either another release's spelling, or a mistake in the library's log
+ * that the client would refuse. */
 struct client_synonym {
 	const char *name;
 	const char *meaning;
@@ -57,8 +59,8 @@ struct bench_client {
 	/* Flags with the values that the client gives them, as in "-r f32_r -m 128". A type that
 	 * has none takes -r's. */
 	const char *defaults;
-	/* A line that is read comes back as `print` has it, followed by the flags that it does not
-	 * print. Otherwise the line keeps its own flags and their order. */
+	/* If set, a line that is read from a log is printed again by `print`, followed by the flags
+	 * that `print` does not know. Otherwise the line keeps its own flags and their order. */
 	bool respells;
 };
 
@@ -73,14 +75,15 @@ bench_printer print_hipblaslt_command;
 bool describe_form(const struct bench_client *client, const struct catalog_function *function,
 		   struct client_form *form);
 
-/* Whatever their case, dashes and underscores: the vendor has stride_A, strideA and stridea. */
+/* Compares names without regard to case, dashes and underscores: the vendor has stride_A, strideA
+ * and stridea. */
 bool names_agree(struct span a, struct span b);
 
 /* The catalog's spelling of the first of `names`, as in "trans|transa", that it has; or NULL. */
 const char *argument_named(const struct catalog_function *function, struct span names);
 
-/* Adds each of a list such as "-n --incx --a_type=x_type" whose argument the function has. So one
- * list serves the plain, batched and strided functions. */
+/* Takes a list such as "-n --incx --a_type=x_type", and adds each flag whose argument the function
+ * has. So one list serves the plain, batched and strided functions. */
 void form_add_flags(struct client_form *form, const struct catalog_function *function,
 		    const char *flags);
 

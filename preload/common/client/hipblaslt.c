@@ -210,7 +210,8 @@ static void leave_out(struct product_line *line, const char *name)
 	line->missing |= field ? (uint64_t)1 << field->word : 0;
 }
 
-/* Gives 0 for one that is unknown, and says so if it `matters`. */
+/* An input's value, or 0 if it is unknown. If it `matters`, the line's comment then lists it as
+ * unknown. */
 static int64_t number_of(struct product_line *line, const char *name, bool matters)
 {
 	struct value value = input_of(line->command, name);
@@ -225,7 +226,7 @@ static bool type_has(const struct product_line *line, const char *name, const ch
 	return type && strstr(type, part);
 }
 
-/* The library scales only products that have such a type. */
+/* Whether a type is a narrow real. The library applies scales only to products that have one. */
 static bool is_narrow(const struct product_line *line, const char *name)
 {
 	return type_has(line, name, "F_E") || type_has(line, name, "_4I");
@@ -281,8 +282,8 @@ static bool scales_by_vector(const struct product_line *line)
 						    : POINTER_MODE_ALPHA_VECTOR);
 }
 
-/* The newest client refuses the gradient of a bias without a stride of the vector's length, and
- * any other bias with a stride that is longer. */
+/* The newest client needs the stride of a bias gradient to be at least the vector's length. For any
+ * other bias, the client refuses a stride that is longer than the vector. */
 static void print_bias(struct product_line *line, bool is_batch)
 {
 	char source = *line->parts->bias_source;
@@ -399,7 +400,7 @@ bool print_hipblaslt_for(FILE *out, const struct bench_command *command,
 	return true;
 }
 
-/* By the version in the file's name, as in libhipblaslt.so.0.10.60300. */
+/* Tells the release from the version in the file's name, as in libhipblaslt.so.0.10.60300. */
 static enum hipblaslt_release release_of(const char *library)
 {
 	const char *name = library ? strrchr(library, '/') : NULL;
@@ -423,7 +424,7 @@ bool print_hipblaslt_command(FILE *out, const struct bench_command *command, uin
 	return print_hipblaslt_for(out, command, release_of(command->library), missing);
 }
 
-/* Those whose values are checked. Any other flag is kept as it is. */
+/* The flags whose values are checked. Any other flag is kept as it is. */
 static const struct client_option options[] = {
 	{"--lde", "#"},		{"--stride_e", "#"},  {"--batch_mode", "#"},
 	{"--bias_stride", "#"}, {"--rotating", "#"},  {"--solution_index", "#"},

@@ -5,7 +5,8 @@
 #include "common/call/call_draft.h"
 #include "common/client/bench_line.h"
 
-/* As `otherattribute`: the vendor's command has a flag that changes the work and is no input. */
+/* The value of `otherattribute` when the vendor's command has a flag that changes the work and that
+ * no input records. */
 #define HIPBLASLT_OTHER_FLAG (-1)
 
 /* The ROCm releases whose clients differ in what we print. */
@@ -33,14 +34,14 @@ const char *epilogue_with(const struct epilogue_parts *parts);
 /* The blaslt_scale that a number after --scaleA stands for, or unknown. */
 struct value scale_of_option(int64_t option);
 
-/* The least that the client takes for a matrix, which is 'a' to 'd'. */
+/* The smallest values that the client accepts for a matrix, which is 'a' to 'd'. */
 int64_t least_leading_dimension(const struct bench_command *command, char matrix);
 int64_t least_stride(const struct bench_command *command, char matrix);
 
 /* Whether a batch has a stride that the client would raise, unless it is given --any_stride. */
 bool needs_any_stride(const struct bench_command *command);
 
-/* Like a bench_printer. */
+/* A bench_printer for the client of one release. */
 bool print_hipblaslt_for(FILE *out, const struct bench_command *command,
 			 enum hipblaslt_release release, uint64_t *missing);
 

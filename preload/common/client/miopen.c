@@ -15,7 +15,7 @@ struct printer {
 	bool is_3d;
 };
 
-/* The line needs this input, so it is missed if it is unknown. */
+/* An input that the line needs. If its value is unknown, it is marked as missing. */
 static struct value needed(const struct printer *printer, const char *name)
 {
 	const struct routine *routine = printer->command->routine;
@@ -137,7 +137,8 @@ static bool print_value(const struct printer *printer, const struct miopen_flag 
 	return true;
 }
 
-/* These wrap round on lengths that no tensor has. */
+/* The arithmetic on lengths is unsigned, so that a damaged input wraps round and does not
+ * overflow. */
 static uint64_t length_of(const struct bench_command *command, const char *name)
 {
 	return (uint64_t)routine_input(command->routine, command->inputs, name).integer;

@@ -170,7 +170,8 @@ static const struct miopen_type convolution_types[] = {
 	{0},
 };
 
-/* As in ROCm 6.0 to 6.2 and 7. For a time in between, the last two meant a float scale. */
+/* These meanings are those of ROCm 6.0 to 6.2, and of 7. In the releases between, the last two
+ * words meant that the scale is a float. */
 static const struct miopen_type batch_norm_types[] = {
 	{"bnorm", "miopenFloat", "miopenFloat", false},
 	{"bnormfp16", "miopenHalf", "miopenFloat", false},

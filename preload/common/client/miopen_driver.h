@@ -18,7 +18,7 @@ enum miopen_flag_kind {
 	MIOPEN_NAME,	 /* a number or an identifier */
 	MIOPEN_LIST,	 /* 8,8,5 */
 	MIOPEN_PATH,	 /* a command with one is not read, since its replay would use the file */
-	MIOPEN_DIRECTION /* not a flag, but the place of those that the function decides */
+	MIOPEN_DIRECTION /* marks where the function's own direction flags go */
 };
 
 enum miopen_flag_use {
@@ -26,8 +26,8 @@ enum miopen_flag_use {
 	MIOPEN_DEEP = 2,	   /* belongs to 3-D problems */
 	MIOPEN_UNLESS_DEFAULT = 4, /* left out if it has its default; older drivers may lack it */
 	MIOPEN_NOT_PRINTED = 8,	   /* only releases before ROCm 6 have it */
-	MIOPEN_LAST = 16,	   /* every release logs it, and none of the shape comes later */
-	MIOPEN_SLIP = 32, /* a logger's letter for the flag before it; the driver refuses it */
+	MIOPEN_LAST = 16,	   /* every release logs it, and no flag of the shape follows it */
+	MIOPEN_SLIP = 32,	   /* a wrong letter that logs use for the flag before it */
 };
 
 struct miopen_flag {

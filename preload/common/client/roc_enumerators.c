@@ -2,8 +2,8 @@
 #include "common/base/count.h"
 #include "common/client/client_form.h"
 
-/* By value, which no two of these enumerations share. The algorithm and the operation of geam_ex
- * count from 0, and are written as numbers. */
+/* Indexed by the enumerator's value, since these enumerations use separate ranges. The algorithm
+ * and the operation of geam_ex count from 0, and are written as numbers. */
 /* clang-format off */
 static const char words[][sizeof "bf8_bf8_f32"] = {
 	[0] = "0", "1",
@@ -30,7 +30,8 @@ static const char words[][sizeof "bf8_bf8_f32"] = {
 /* clang-format on */
 
 #define FIRST_DATATYPE 150
-/* The exceptions. The first is also the forward direction, and the norms are also compute types. */
+/* Where two enumerations do overlap: the bf8 data type has the forward direction's value, and the
+ * norms have those of the compute types. */
 #define BF8_DATATYPE 171
 #define FIRST_NORM 301
 

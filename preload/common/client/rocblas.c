@@ -62,7 +62,7 @@ enum typing {
 #define SOLUTION "--algo --solution_index --flags"
 #define TRIANGULAR_PRODUCT "--side --uplo " TRANSA "--diag -m -n --alpha " A B C BATCH
 
-/* A function gets those flags of its row whose arguments it has. */
+/* A row lists the flags for some stems. A function gets each flag whose argument it has. */
 static const struct row {
 	const char *stems;
 	const char *flags;

@@ -190,7 +190,7 @@ static const struct client_option options[] = {
 	{NULL, NULL},
 };
 
-/* Those of 4.2, where getrs has -m for the order and then -n for the right-hand sides. */
+/* The flags of ROCm 4.2, where getrs has -m for the order and then -n for the right-hand sides. */
 static const struct client_synonym synonyms[] = {
 	{"--batch", "--batch_count", false},
 	{"--bsa", "--strideA", false},

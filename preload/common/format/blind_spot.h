@@ -24,15 +24,16 @@ static const struct {
 	 "are not traced"},
 };
 
-/* The computing functions that are imported from AMD's libraries and are not in the catalog: a list
- * of the first of them, the number of them all, and a list of the files that import them. */
+/* Facts about the functions that a process imports and that the catalog lacks: a list of the first
+ * few, their number, and a list of the files that import them. */
 #define UNCATALOGUED_FUNCTIONS "uncatalogued_functions"
 #define UNCATALOGUED_COUNT "uncatalogued_count"
 #define UNCATALOGUED_IMPORTERS "uncatalogued_importers"
 #define UNCATALOGUED_CAUSE "which diagtrace does not know; such calls are not traced"
 
-/* Names a file of `diag-analyze run`. A process that exits with no trace puts a letter in it, at
- * the offset of that letter's code. */
+/* `diag-analyze run` puts the path of a file in this variable. A process that exits with no trace
+ * writes its untraced_reason there. The letter goes at the offset of its own code, so that many
+ * processes can share the file. */
 #define UNTRACED_VARIABLE "DIAGTRACE_UNTRACED"
 
 enum untraced_reason {

@@ -1,4 +1,4 @@
-/* The facts that say what recording a call costs, at the least, in whole nanoseconds. */
+/* The facts that give the least overhead of recording one call, in whole nanoseconds. */
 #ifndef DIAGTRACE_COMMON_FORMAT_OVERHEAD_H
 #define DIAGTRACE_COMMON_FORMAT_OVERHEAD_H
 

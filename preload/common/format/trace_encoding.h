@@ -100,6 +100,7 @@ static inline double f64_from_word(uint64_t word)
 }
 
 uint32_t trace_chunk_header_checksum(const struct trace_chunk *chunk);
+/* The value of a chunk's `seal` for these records. */
 uint64_t trace_seal(const uint8_t *records, uint32_t length);
 
 #endif

@@ -27,15 +27,16 @@ enum trace_flag {
 	TRACE_BUFFERED = 1,   /* written with pwrite, so a killed process may lack its last calls */
 	TRACE_LOCKED = 2,     /* the writer holds flock(2) on the file for as long as it lives */
 	TRACE_REPLACED = 4,   /* the writer has called exec, and that has not failed */
-	TRACE_SUMMARISED = 8, /* from some point on, calls were added up and not kept */
-	/* The rest are for traces that were reduced. */
+	TRACE_SUMMARISED = 8, /* from some point on, calls were aggregated and not kept */
+	/* The next four are set only in reduced traces. */
 	TRACE_REDUCED = 16,
 	TRACE_FOLLOWED = 32, /* another process's trace starts where this one ends */
 	TRACE_LOSSY = 64,    /* the original was cut short or damaged */
 	TRACE_WAS_RUNNING = 128,
-	/* These are the writer's again. */
-	TRACE_EXITED_AT_ONCE = 256,	/* by _exit or quick_exit */
-	TRACE_NOTES_EXIT_AT_ONCE = 512, /* else a process that did so looks killed */
+	/* The preload sets these. */
+	TRACE_EXITED_AT_ONCE = 256, /* by _exit or quick_exit */
+	/* Without this flag, a process that exited so looks killed. */
+	TRACE_NOTES_EXIT_AT_ONCE = 512,
 };
 
 enum trace_stop {
@@ -99,8 +100,9 @@ struct trace_chunk {
 	uint64_t seal;
 };
 
-/* A double_buffer holds a thread's calls that are not yet in its totals. One store to `commits`
- * switches to the other half, and lets the totals of that epoch count in place of the calls. */
+/* A double buffer holds the calls of a thread that are not yet in its totals. A flush ends with one
+ * store to `commits`. That store both switches to the other half and makes the new totals count, so
+ * a kill at any moment neither loses a call nor counts it twice. */
 struct trace_double_buffer {
 	struct trace_chunk chunk;
 	uint64_t commits; /* 0 while it is not in use; the parity picks the half */
@@ -137,7 +139,9 @@ enum trace_entry_flag {
 	TRACE_ENTRY_UNFINISHED = 2,
 	TRACE_ENTRY_END_LOST = 3,
 	TRACE_ENTRY_ENDINGS = 3,
-	TRACE_ENTRY_OUTCOME = 4, /* calls like its parent's, and not under them, that went wrong */
+	/* Calls with its parent's inputs that went wrong. They are siblings of the parent's calls,
+	 * and not their callees. */
+	TRACE_ENTRY_OUTCOME = 4,
 	TRACE_ENTRY_ARGS_DROPPED = 8,
 	TRACE_ENTRY_SCALARS_DROPPED = 16, /* real values and handles are left out */
 };
@@ -150,15 +154,18 @@ struct trace_sums {
 	uint64_t last_start;
 };
 
-/* In the order in which they are stored. */
+/* The sums of an entry that may still grow. The writer stores the members in this order. */
 struct trace_open_sums {
-	struct trace_sums before; /* these hold until the double_buffer's commits reach `epoch` */
+	/* These count until the double buffer's `commits` reaches `epoch`, and `latest` counts from
+	 * then on. */
+	struct trace_sums before;
 	uint64_t epoch;
 	struct trace_sums latest;
 	uint64_t device_ns;
 };
 
-/* A call is timed if it went well, has device time, and lacks the work of no TRACE_LAUNCH. */
+/* A call counts as timed if it succeeded, has device time, and the work of each of its TRACE_LAUNCH
+ * records was measured. */
 struct trace_launch_sums {
 	uint64_t timed_calls;
 	uint64_t timed_ns; /* their device time, with their callees' */
@@ -190,8 +197,9 @@ enum trace_tag {
 	TRACE_FIRST_EXTENSION = 7, /* from here on a length follows, so that a reader can skip */
 	TRACE_LAUNCH = 7,
 	TRACE_OPERAND_FILE = 8,
-	TRACE_POSSIBLE_LAUNCH = 9, /* one that may rightly have no work, as a copy of 0 bytes has */
-	TRACE_GAP = 10,		   /* the ends of the open calls may be missing */
+	/* A launch that may put no work on the device, such as a copy of 0 bytes. */
+	TRACE_POSSIBLE_LAUNCH = 9,
+	TRACE_GAP = 10, /* the ends of the open calls may be missing */
 	TRACE_NAN = 12,
 	TRACE_STACK = 16,
 	TRACE_FIRST_SHORT_ENTER = 32,

@@ -1,5 +1,5 @@
-/* The numbers in records of calls. These give what varint_get would, without a branch on a
- * number's length, which a processor cannot predict. */
+/* Fast decoding of the varints in call records. These give what varint_get would, but avoid
+ * branching on a number's length, which a processor cannot predict. */
 #ifndef DIAGTRACE_COMMON_FORMAT_TRACE_NUMBERS_H
 #define DIAGTRACE_COMMON_FORMAT_TRACE_NUMBERS_H
 
@@ -57,7 +57,8 @@ static inline uint64_t word_get(struct byte_reader *in)
 	return pack_seven_bit_groups(bytes) | value << 56;
 }
 
-/* A mask and then the words that it names. Gives false for a bad record. */
+/* Reads a mask of the words that changed, and then their new values. Gives false for a bad
+ * record. */
 static inline bool changes_get(struct byte_reader *in, uint64_t *words, unsigned count)
 {
 	/* A mask nearly always takes one byte, so this branch is predicted. */

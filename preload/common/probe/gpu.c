@@ -25,7 +25,8 @@ static uint64_t property(const char *properties, const char *name)
 
 static void probe_gpu_agent(const struct probe *probe, unsigned node, const char *properties)
 {
-	/* Two decimal digits for each part, of which the name has the last two in hexadecimal. */
+	/* The number has two decimal digits for each of its three parts. The name writes the last
+	 * two parts in hexadecimal, so 90010 is gfx90a. */
 	unsigned target = (unsigned)property(properties, "gfx_target_version");
 	char name[24];
 	snprintf(name, sizeof name, "gfx%u%x%x", target / 10000, target / 100 % 100, target % 100);
@@ -41,7 +42,8 @@ static void probe_gpu_agent(const struct probe *probe, unsigned node, const char
 		fact_number(probe, element_key("agents", node, "memory_bytes"), memory);
 }
 
-/* EPERM is for one device that the cgroup may not use, and EACCES may be for the whole folder. */
+/* Reading a GPU's properties gives EPERM if the cgroup may not use that one GPU, whereas EACCES may
+ * apply to the whole folder. */
 static unsigned probe_agents(const struct probe *probe)
 {
 	for (unsigned node = 0;; node++) {

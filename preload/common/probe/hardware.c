@@ -14,7 +14,8 @@
 #define CACHE "/sys/devices/system/cpu/cpu%d/cache/index%u/"
 #define NODES "/sys/devices/system/node/"
 
-/* Those that a numerical library chooses its kernels by, and whether the machine is virtual. */
+/* The CPU flags that numerical libraries choose their kernels by, and the one that marks a virtual
+ * machine. */
 static bool is_relevant_feature(const char *flag)
 {
 	static const char prefixes[][12] = {"sse", "ssse",  "avx", "fma",  "f16c",	"amx",
@@ -56,7 +57,7 @@ static void probe_model(const struct probe *probe)
 	fact_parts(probe, "features", FACT_LIST);
 }
 
-/* Gives the first of them. */
+/* Gives the number of the first usable core. */
 static int probe_usable_cores(const struct probe *probe)
 {
 	static cpu_set_t usable[MAX_CPUS / CPU_SETSIZE];
@@ -120,7 +121,7 @@ static void probe_node(const struct probe *probe, unsigned index, unsigned long 
 			    strtoull(total + strlen("MemTotal:"), NULL, 10) * 1024);
 }
 
-/* Their numbers can have gaps, as in 0-1,8. */
+/* The numbers of NUMA nodes can have gaps, as in 0-1,8. */
 static void probe_nodes(const struct probe *probe)
 {
 	static char online[256];

@@ -23,7 +23,8 @@ struct launcher {
 	void (*identify)(struct launched *process);
 };
 
-/* Slurm numbers its batch and interactive steps from just under 2^32, so they give -1 too. */
+/* A variable's value, or -1 if it is not a count. Slurm numbers its batch and interactive steps
+ * from just under 2^32, so those give -1 too. */
 static int32_t count_in(const char *name)
 {
 	const char *text = probe_variable(name);
@@ -49,7 +50,8 @@ static uint64_t hash_variables(const char *const *names)
 
 #define HASH_VARIABLES(...) hash_variables((const char *const[]){__VA_ARGS__, NULL})
 
-/* An address where ranks meet may serve the next job too. On one host, the agent settles it. */
+/* The address at which ranks meet may be reused by the next job. If all the ranks are on one host,
+ * the launcher's agent there identifies the job for certain. */
 static void identify_by_address(struct launched *process, uint64_t address, const char *local_size)
 {
 	uint64_t job = hash_word(address, (uint64_t)process->size);
@@ -66,8 +68,8 @@ static void identify_by_store(struct launched *process)
 				    "LOCAL_WORLD_SIZE");
 }
 
-/* The run id is "none", or the user's. But each agent makes a folder with mkdtemp, and a worker's
- * error file is FOLDER/attempt_N/LOCAL_RANK/error.json. */
+/* torchrun's run id is "none" unless the user chose one, so it may repeat. But each agent makes a
+ * folder with mkdtemp, and a worker's error file is FOLDER/attempt_N/LOCAL_RANK/error.json. */
 static void identify_torchrun(struct launched *process)
 {
 	if (!probe_variable("TORCHELASTIC_RUN_ID"))

@@ -46,7 +46,7 @@ enum runtime {
 /* RUNTIME_COUNT for any other file. */
 enum runtime runtime_named(const char *soname);
 
-/* Of the list of its files, in the section `threading`. */
+/* The key, in the section `threading`, of the fact that lists the runtime's files. */
 const char *runtime_key(enum runtime runtime);
 
 #endif

@@ -27,18 +27,20 @@ void fact_errno(const struct probe *probe, const char *key, const char *source);
 /* Says why the last file or folder could not be read. */
 void fact_unreadable(const struct probe *probe, const char *key);
 
-/* From `text`, the last file read, or NULL if that failed. */
+/* Reports the value that follows `label` in `text`, which is what probe_read last gave. For NULL it
+ * reports why that read failed. */
 void fact_labelled(const struct probe *probe, const char *key, const char *text, const char *label);
 
 /* A key such as caches.0.level, which lasts until the next call. */
 const char *element_key(const char *list, unsigned index, const char *member);
 
-/* One list or long text is built at a time. What does not fit is left out. */
+/* parts_add appends an item to a list, and fact_parts reports the list and empties it. There is one
+ * list at a time, and an item that does not fit is left out. */
 PROBE_FORMAT(1) void parts_add(const char *format, ...);
 void fact_parts(const struct probe *probe, const char *key, enum fact_kind kind);
 
-/* These take a path under the root. The first gives up to a page of the file, which lasts until
- * the next call, or NULL. */
+/* These take a path under the probe's root. probe_read gives up to a page of the file, which lasts
+ * until the next call, or NULL. */
 PROBE_FORMAT(2) char *probe_read(const struct probe *probe, const char *path, ...);
 PROBE_FORMAT(2) int probe_open(const struct probe *probe, const char *path, ...);
 

@@ -56,7 +56,7 @@ static bool read_at(int file, void *bytes, size_t size, uint64_t offset)
 	return pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
 }
 
-/* Gives the length of what it leaves in the buffer. */
+/* Reads the program's .comment section into the buffer, and gives its length. */
 static size_t read_comment_section(int file)
 {
 	static Elf64_Shdr sections[128];
@@ -106,7 +106,8 @@ static void probe_floating_point(const struct probe *probe)
 	fact_text(probe, "flush_to_zero", modes & flush_to_zero ? "on" : "off");
 	fact_text(probe, "denormals_are_zero", modes & denormals_are_zero ? "on" : "off");
 #elif defined __aarch64__
-	/* One bit covers results and operands, unless the alternate handling is chosen. */
+	/* One bit flushes both results and operands to zero, unless the alternate handling is
+	 * chosen. */
 	const uint64_t flush = 1U << 24;
 	const uint64_t alternate_handling = 1U << 1;
 	const uint64_t flush_inputs = 1U << 0;

@@ -29,7 +29,8 @@ const char *system_library_path(const char *family)
 	return NULL;
 }
 
-/* Debian gives each implementation a folder, where libblas.so.3 fronts for the file beside it. */
+/* Debian gives each implementation a folder, in which libblas.so.3 forwards to a file beside it.
+ * Any file in that folder counts as the system's library. */
 bool is_system_library(const char *family, const char *path)
 {
 	const char *system = system_library_path(family);

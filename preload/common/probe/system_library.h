@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* The real path, interned, or NULL. */
+/* The real path of the family's default library, interned, or NULL. */
 const char *system_library_path(const char *family);
 
 /* `path` is a real path. */

@@ -11,7 +11,8 @@
 
 /* A BLAS has under 100 KB of constants. Searching the largest files would slow every start. */
 #define MOST_CONSTANTS_SEARCHED (1U << 20)
-/* A table with fewer has been stripped of its local symbols, or is that of a small file. */
+/* A symbol table with fewer local symbols than this has been stripped, or is that of a small
+ * file. */
 #define FEWEST_LOCAL_SYMBOLS 64
 
 struct bytes {
@@ -80,9 +81,10 @@ static bool imports_known_function(const struct elf_symbols *symbols)
 	return false;
 }
 
-/* Stripping leaves the settings that only OpenBLAS reads. It also leaves any BLAS's message about
- * an illegal argument, and the padded names that its routines give for that message. A caller of
- * a shared BLAS may have those two as well, as Netlib's own tests do. */
+/* A stripped file still has the names of the variables that only OpenBLAS reads. It also has any
+ * BLAS's message about an illegal argument, and the padded routine names for that message. A caller
+ * of a shared BLAS may have the last two as well, as Netlib's tests do, so they count only in a
+ * file that imports no catalogued function. */
 static bool constants_show_blas(struct bytes constants, const struct elf_object *object)
 {
 	static const char names[][8] = {"GEMM ", "GEMV ", "TRSM ", "SYRK "};

@@ -15,7 +15,7 @@
 #define MOST_NAMES 4096
 #define LIST_SIZE 2048
 
-/* All are counted, and those that fit are listed. */
+/* A set of names. All are counted, but only those that fit are listed. */
 struct names {
 	unsigned count;
 	uint64_t hashes[MOST_NAMES];
@@ -93,7 +93,7 @@ static void examine(const struct elf_object *importer, struct elf_object *object
 	message(MESSAGE_WARNING, "%s imports %s%s, " UNCATALOGUED_CAUSE, file, example, others);
 }
 
-/* Each supersedes the one before it. */
+/* These facts replace the ones that were written before. */
 static void define_facts(void)
 {
 	char count[16];

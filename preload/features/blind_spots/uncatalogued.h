@@ -5,8 +5,9 @@
 
 #include "runtime/elf_object.h"
 
-/* Warns of them and notes them in the trace, at each load so that the note survives a kill. The
- * objects from `first_new` on have been loaded since the last call. Needs the critical section. */
+/* Warns of such imports and notes them in the trace. This is done at each load, so that the note
+ * survives a kill. The objects from `first_new` on have been loaded since the last call. Needs the
+ * critical section. */
 void note_uncatalogued_imports(struct elf_object *objects, size_t first_new, size_t count);
 
 #endif

@@ -38,7 +38,8 @@ static bool is_unhooked_library(const struct elf_object *object)
 	       recognise_library(&object->symbols, object->soname).is_library;
 }
 
-/* Most processes load nothing else, and reading these would slow them all. */
+/* Most processes load nothing but these, and searching them for a static BLAS would slow every
+ * one. */
 static bool is_system_runtime(const struct elf_object *object)
 {
 	return matches_any_glob(
@@ -94,7 +95,8 @@ static void report_other_namespaces(const struct elf_object *executable)
 	}
 }
 
-/* Under the loader's lock, since another thread may be unloading. */
+/* A callback of dl_iterate_phdr, which holds the loader's lock. Another thread may be unloading
+ * objects. */
 static int report_unscanned(struct dl_phdr_info *info, size_t size, void *position)
 {
 	(void)size;
@@ -126,7 +128,8 @@ static enum untraced_reason why_untraced(void)
 	return has_library ? UNTRACED_LOADED : UNTRACED_NO_LIBRARY;
 }
 
-/* The file is never created here, so a process that outlives `run` leaves nothing behind. */
+/* Tells `diag-analyze run` why this process has no trace. The file is never created here, so a
+ * process that outlives `run` leaves nothing behind. */
 static void tell_launcher(const char *path)
 {
 	int file = open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
@@ -140,11 +143,11 @@ static void tell_launcher(const char *path)
 void blind_spots_report(void)
 {
 	bool has_trace = trace_file_exists();
-	const char *mailbox = has_trace ? NULL : environment_get(UNTRACED_VARIABLE);
-	if (message_threshold < MESSAGE_WARNING && !has_trace && !mailbox)
+	const char *reason_file = has_trace ? NULL : environment_get(UNTRACED_VARIABLE);
+	if (message_threshold < MESSAGE_WARNING && !has_trace && !reason_file)
 		return;
 	size_t index = 0;
 	dl_iterate_phdr(report_unscanned, &index);
-	if (mailbox)
-		tell_launcher(mailbox);
+	if (reason_file)
+		tell_launcher(reason_file);
 }

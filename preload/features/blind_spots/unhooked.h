@@ -11,7 +11,8 @@
  * each load, so that the note survives a kill. */
 void blind_spots_examine(const struct elf_object *object, const struct module *module);
 
-/* Looks for all the rest, at exit. */
+/* Looks, at exit, for libraries that were loaded with dlmopen or never hooked, and for static ones
+ * not yet searched for. */
 void blind_spots_report(void);
 
 #endif

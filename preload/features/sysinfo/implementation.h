@@ -1,4 +1,5 @@
-/* Telling from its contents which BLAS a file is, for those that cannot be asked for a version. */
+/* Telling from its symbols and constants which BLAS a file is. Some cannot be asked for a
+ * version. */
 #ifndef DIAGTRACE_FEATURES_SYSINFO_IMPLEMENTATION_H
 #define DIAGTRACE_FEATURES_SYSINFO_IMPLEMENTATION_H
 

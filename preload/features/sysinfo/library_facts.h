@@ -9,7 +9,7 @@
 /* Notes what can be known before the library's first call, in case that call never returns. */
 void library_note_first_call(struct library_info *library);
 
-/* Notes the rest, once one of its functions has returned for the first time. */
+/* Notes the other facts. Call it when each of the library's functions first returns. */
 void library_note_facts(struct library_info *library, const struct catalog_function *function);
 
 #endif

@@ -11,9 +11,9 @@ struct library_info {
 	bool was_called;
 	bool version_known;
 	bool has_multiplied;
-	int threads;			     /* as last noted */
-	const struct module *threads_owner;  /* the file that has its getter of threads, or NULL */
-	uintptr_t threads_getter;	     /* from the owner's base */
+	int threads;			    /* as last noted */
+	const struct module *threads_owner; /* the file that has its thread-count getter, or NULL */
+	uintptr_t threads_getter;	    /* the getter's offset in that file */
 	struct thread_counts *thread_counts; /* or NULL */
 };
 

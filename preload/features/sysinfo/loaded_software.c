@@ -27,7 +27,7 @@ static void keep(void *context, const struct fact *fact)
 
 static const struct probe run = {keep, NULL, "", "run"};
 
-/* Each list supersedes the one before it. */
+/* The whole list is written each time, since a later fact replaces an earlier one. */
 static void list_runtime(enum runtime runtime)
 {
 	for (const struct module *module = modules_newest(); module; module = module->older)
@@ -113,6 +113,7 @@ void note_loaded_software(const struct elf_object *object, const struct module *
 	started = true;
 	if (is_new)
 		newest_runtime = module->id;
-	/* The first is the program's own, and any other is embedded in it. */
+	/* Only the first interpreter is noted. It is the program's own, and any other is embedded
+	 * in it. */
 	has_interpreter = has_interpreter || note_interpreter(object, module);
 }

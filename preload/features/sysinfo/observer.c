@@ -80,8 +80,9 @@ static bool is_first_of_its_library(const struct thread *self, const struct fram
 	return true;
 }
 
-/* No call has returned since the sample fell due, so the stack shows everything that ran after
- * that. A call that was running at that moment also stands for the interval before it. */
+/* Charges the time since the sample was due to the present thread count of each library on the
+ * stack. No call has returned in that time, so the stack shows all that ran in it. A call that was
+ * already running when the sample fell due is also charged the interval before. */
 static void sample(const struct thread *self, uint64_t due, uint64_t now)
 {
 	/* A worker's time is already in that of the call which gave out the work. */

@@ -9,8 +9,8 @@
 
 #include <errno.h>
 
-/* The times are written whenever they have grown by one part in so many. A killed process then has
- * most of them, and a long run writes them only a few dozen times. */
+/* The times are written whenever their total has grown by 1/GROWTH_BETWEEN_WRITES. So a killed
+ * process has recorded most of its time, and a long run writes only a few dozen times. */
 #define GROWTH_BETWEEN_WRITES 2
 #define LONGEST_NUMBER 20
 
@@ -30,7 +30,8 @@ struct thread_counts {
 
 static struct thread_counts *all_counts;
 
-/* Writes it just before `end`, and gives its start. printf would need too much of a small stack. */
+/* Writes the number just before `end`, and gives its start. printf would need too much of a small
+ * stack. */
 static char *put_number_before(char *end, uint64_t number)
 {
 	do

@@ -1,4 +1,4 @@
-"""Compiles extents, flop counts and queries for the stack machine in catalog_expression.c."""
+"""Compiles extents, flop counts and queries for the stack machine in expression.c."""
 
 # The build must work on Python 3.8, which lacks tuple[...] and functools.cache.
 # ruff: noqa: UP006, UP033, UP035
@@ -20,7 +20,7 @@ from model import (
     Function,
 )
 
-# An operation's name from catalog_tables.h, then its operand if it has one.
+# An operation's name from tables.h, then its operand if it has one.
 Instruction = Union[Tuple[str], Tuple[str, float]]
 Code = Tuple[Instruction, ...]
 

@@ -1,4 +1,4 @@
-"""Compiles the `gpu` clauses; catalog_device.h describes the rules that they become."""
+"""Compiles the `gpu` clauses; device_rules.h describes the rules that they become."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Usage: generate.py FOLDER. Prints the C tables for the catalog in that folder."""
+"""Usage: generate.py FOLDER... Prints the C tables for the catalog under those folders."""
 
 from __future__ import annotations
 
@@ -356,10 +356,10 @@ def generate(catalog: Catalog) -> str:
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
     try:
-        sys.stdout.write(generate(read_catalog(Path(sys.argv[1]))))
+        sys.stdout.write(generate(read_catalog(*map(Path, sys.argv[1:]))))
     except (CatalogError, OSError) as error:
         sys.exit(f"generate.py: {error}")
 

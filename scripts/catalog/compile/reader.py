@@ -328,17 +328,18 @@ def read_notes(catalog: Catalog, path: Path) -> None:
                         apply_clause(function, clause)
 
 
-def files_under(folder: Path, pattern: str) -> list[Path]:
+def files_under(folders: tuple[Path, ...], pattern: str) -> list[Path]:
     """In order of name, so that moving a file to another subfolder changes nothing."""
-    return sorted(folder.rglob(pattern), key=lambda path: (path.name, path))
+    paths = (path for folder in folders for path in folder.rglob(pattern))
+    return sorted(paths, key=lambda path: (path.name, path))
 
 
-def read_catalog(folder: Path) -> Catalog:
+def read_catalog(*folders: Path) -> Catalog:
     catalog = Catalog()
-    for path in files_under(folder, "*.def") + files_under(folder, "*.api"):
+    for path in files_under(folders, "*.def") + files_under(folders, "*.api"):
         read_declarations(catalog, path)
-    for path in files_under(folder, "*.notes"):
+    for path in files_under(folders, "*.notes"):
         read_notes(catalog, path)
     if not catalog.functions:
-        raise CatalogError(f"{folder} declares no function")
+        raise CatalogError("the catalog declares no function")
     return catalog

@@ -1,4 +1,4 @@
-"""Compiles the rules for repeating a call; catalog_rules.h describes them."""
+"""Compiles the rules for repeating a call; replay_rules.h describes them."""
 
 from __future__ import annotations
 
@@ -158,7 +158,7 @@ def purpose(rule: Rule) -> str:
 
 
 def rules_for(catalog: Catalog, function: Function) -> tuple[Rule, ...]:
-    """What a function says for itself wins over what its model says."""
+    """A function's own clauses win over those that it takes through `like`."""
     model = catalog.functions.get(function.like)
     chosen: dict[tuple[str, int], Rule] = {}
     earlier: list[Rule] = []

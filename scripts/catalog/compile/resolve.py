@@ -1,4 +1,4 @@
-"""Checks a function and compiles its expressions, with those that it takes from its model."""
+"""Checks a function and compiles its expressions, with those that it takes through `like`."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ def model_of(catalog: Catalog, function: Function) -> Function | None:
 
 
 def inherited_query(compiler: Compiler, text: str) -> Code:
-    """Keeps the alternatives that a wrapper can meet; it may own some of the workspaces."""
+    """Drops the tests of workspaces that a wrapper allocates itself, and so does not take."""
     node = parse(text)
     is_list = isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or)
     kept = []
@@ -99,7 +99,7 @@ def inherited_extent(compiler: Compiler, model: Function, array: Argument) -> Co
 
 
 def resolve_member(catalog: Catalog, function: Function) -> Expressions:
-    """For one member, if the function is a batch."""
+    """The function's expressions or, if it is a batch, those of one member."""
     check_signature(catalog, function)
     check_status(catalog, function)
     own = Compiler(catalog, function)
@@ -136,7 +136,7 @@ def resolve(catalog: Catalog, function: Function) -> Expressions:
     count = at_least_zero(own.text(function.batch))
 
     def unless_empty(code: Code) -> Code:
-        """An empty batch has no sizes to know."""
+        """An empty batch gives 0, even though its members' sizes are unknown."""
         return code and choose(count, code, number(0))
 
     whole.flops = whole.flops and unless_empty(fold("MULTIPLY", [count, whole.flops]))

@@ -1,4 +1,4 @@
-"""Compiles which elements a call reads and writes; catalog_scan.h describes the rules."""
+"""Compiles which elements a call reads and writes; scan_rules.h describes the rules."""
 
 from __future__ import annotations
 

@@ -76,7 +76,7 @@ class StateRuleCompiler:
         return node("SEQUENCE", *map(self.text, texts)) if texts else ()
 
     def for_argument(self, argument: Argument) -> StateRule:
-        """A derived value; or for a scalar behind a pointer, 0 unless it may be read."""
+        """A derived argument's value; for a scalar behind a pointer, 0 if it must not be read."""
         if argument.passing == "derived":
             return self.name(argument.name)
         if argument.type == "scalar":

@@ -60,7 +60,7 @@ def layout_of(argument: Argument) -> tuple[str, str, int]:
 
 
 def agree(ours: Argument, theirs: Argument) -> bool:
-    """A new name or a new type alone is a cosmetic change. Both together are a new meaning."""
+    """An argument is the same one unless both its name and its type have changed."""
     is_related = ours.name == theirs.name or ours.type == theirs.type
     return is_related and layout_of(ours) == layout_of(theirs)
 

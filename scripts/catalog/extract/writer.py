@@ -43,9 +43,9 @@ def body_text(function: Function, abi: str, letter: str, aliases: dict[str, str]
     if function.name:
         parts = CUDA_PRECISION_LETTER.fullmatch(function.name)
         parts = parts or ROCM_PRECISION_LETTER.fullmatch(function.name)
-        is_folded = parts and parts[2].lower() == letter
+        is_merged = parts and parts[2].lower() == letter
         text += (
-            f"; name {parts[1]}@{parts[3]}" if parts and is_folded else f"; name {function.name}"
+            f"; name {parts[1]}@{parts[3]}" if parts and is_merged else f"; name {function.name}"
         )
     if function.query:
         text += f"; query {function.query}"
@@ -56,9 +56,9 @@ def expand(body: str, letter: str) -> str:
     return re.sub(r"(?<!')\b[TR]\b(?!')", lambda match: PRECISIONS[letter][match[0]], body)
 
 
-def fold_precisions(variants: dict[str, Function], abi: str) -> list[tuple[str, str]]:
+def merge_precisions(variants: dict[str, Function], abi: str) -> list[tuple[str, str]]:
     """Gives the letters that share each body."""
-    folded = []
+    merged = []
     left = dict(variants)
     # A complex function goes first, since only it tells T from R.
     for letter in "zcds":
@@ -70,13 +70,13 @@ def fold_precisions(variants: dict[str, Function], abi: str) -> list[tuple[str, 
                 for each in "sdcz"
                 if each in left and expand(body, each) == body_text(left[each], abi, each, {})
             ]
-            folded.append(("".join(letters), body))
+            merged.append(("".join(letters), body))
             for each in letters:
                 del left[each]
-    return folded[::-1]
+    return merged[::-1]
 
 
-def fold_stream_forms(functions: list[Function], abi: str) -> list[tuple[str, str]]:
+def merge_stream_forms(functions: list[Function], abi: str) -> list[tuple[str, str]]:
     """Gives a sort key and a line, which a function shares with its per-thread-stream twin."""
     twins: dict[tuple[str, str], list[Function]] = {}
     for function in functions:
@@ -106,9 +106,9 @@ def declarations(
             groups.setdefault((parts[1], parts[3]), {})[parts[2].lower()] = function
         else:
             others.append(function)
-    lines = fold_stream_forms(others, abi)
+    lines = merge_stream_forms(others, abi)
     for (prefix, stem), variants in groups.items():
-        for letters, body in fold_precisions(variants, abi):
+        for letters, body in merge_precisions(variants, abi):
             if len(letters) == 1:
                 only = variants[letters]
                 lines.append((prefix + stem, only.symbol + body_text(only, abi, "", {})))
