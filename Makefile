@@ -79,14 +79,22 @@ $(O)/libcommon.a $(O)/libanalyzer.a:
 	$(Q)$(RM) $@ && $(AR) rcs $@ $^
 
 # Lazy binding would run the loader on the program's stack in the middle of a traced call.
-$(O)/libdiagtrace.so: $(PRELOAD_OBJECTS) $(O)/libcommon.a
+define link_preload
 	$(call say,LINK)
 	$(Q)$(CC) -shared -pthread $(CFLAGS) $(LDFLAGS) -Wl,-soname,libdiagtrace.so \
 		-Wl,-z,now,-z,nodelete,--no-undefined,--gc-sections -o $@ $^ $(PRELOAD_LIBS)
+endef
 
-$(O)/diag-analyze: $(CLI_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
+define link_analyzer
 	$(call say,LINK)
 	$(Q)$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(ANALYZER_LIBS)
+endef
+
+$(O)/libdiagtrace.so: $(PRELOAD_OBJECTS) $(O)/libcommon.a
+	$(link_preload)
+
+$(O)/diag-analyze: $(CLI_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
+	$(link_analyzer)
 
 # Libraries must find the program's own error handlers, since theirs may end the process. The C++
 # runtime is left out because a library may bring a newer one, as PyTorch's does.
