@@ -14,7 +14,7 @@ help:
 	'make test-quick run the tests that need no other software (first: scripts/setup quick)' \
 	'make test       run all the tests (first: scripts/setup test)' \
 	'make test-platforms' \
-	'                run the linker cases on clang, glibc 2.28 and emulated aarch64' \
+	'                run the tests of linking on clang, glibc 2.28 and emulated aarch64' \
 	'make test-long  run the tests that take too long for every change' \
 	'make fuzz       fuzz each reader for FUZZ_SECONDS (600)' \
 	'make test-gpu   check tracing on an NVIDIA GPU (needs Python and the CUDA toolkit)' \

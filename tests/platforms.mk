@@ -1,4 +1,4 @@
-# The linker cases on other platforms. Each has a folder in $(O), where make builds what differs, and
+# The tests of linking, on other platforms. Each has a folder in $(O), where make builds what differs, and
 # runs this build's end-to-end tests as tests/e2e/support/platform.h describes.
 BUILT_PLATFORMS = clang glibc-2.28 aarch64
 PLATFORMS = $(BUILT_PLATFORMS) aarch64-64k

@@ -194,7 +194,7 @@ void put_entry(struct builder *trace, struct built_entry entry)
 	add_numbers(&members, entry.inputs.each, count);
 	add_number(&members, 0);
 	if (entry.epoch) {
-		/* Its length takes two bytes, and its sums are aligned. */
+		/* Pad the record until its length takes two bytes and its sums are aligned. */
 		while (members.size < 32 || (trace->cursor + 3 + members.size) % 8 != 0)
 			add_number(&members, 0);
 		memcpy(members.bytes + members.size, open_sums, sizeof(open_sums));
@@ -424,7 +424,7 @@ size_t next_chunk(struct builder *trace, uint8_t extension_or_0)
 	return trace->size - TRACE_BLOCK_SIZE;
 }
 
-size_t start_window(struct builder *trace, uint64_t even_commits)
+size_t start_double_buffer(struct builder *trace, uint64_t even_commits)
 {
 	size_t offset = start_chunk(trace, TRACE_CHUNK_DOUBLE_BUFFER, 0);
 	const uint64_t head[] = {even_commits, 0, START_TICKS + trace->now, trace->chunk.tid};

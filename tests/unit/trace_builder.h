@@ -86,19 +86,20 @@ void unwind(struct builder *trace, uint64_t time);
 void leaf(struct builder *trace, uint64_t start, uint64_t end, unsigned function,
 	  struct words inputs);
 
-/* Gives the offset of the new chunk. With an `extension` tag, such a record opens it. */
+/* Gives the offset of the new chunk. A nonzero `extension_or_0` is the tag of an extension record
+ * to put first in it. */
 size_t next_chunk(struct builder *trace, uint8_t extension_or_0);
 
 /* A definition or an extension record, of any kind. */
 void put_record(struct builder *trace, uint8_t kind, const char *payload);
 void put_foreign_chunk(struct builder *trace, uint16_t kind);
 
-/* The same, with numbers in it: put_numbers(trace, TRACE_LAUNCH, NUMBERS(7)). */
+/* A record whose payload is numbers: put_numbers(trace, TRACE_LAUNCH, NUMBERS(7)). */
 #define NUMBERS(...) \
 	(const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t)
 void put_numbers(struct builder *trace, uint8_t kind, const uint64_t *numbers, size_t count);
 
-/* Of device work, or of the current thread's totals. Gives its offset. */
+/* Starts a chunk of device work, or of the current thread's totals. Gives its offset. */
 size_t start_chunk(struct builder *trace, enum trace_chunk_kind kind, uint32_t sequence);
 
 /* Calls that start at `first` and each 10 ns after it, and take 5 ns. */
@@ -114,8 +115,9 @@ struct built_entry {
 
 void put_entry(struct builder *trace, struct built_entry entry);
 
-/* The current thread's next calls, a few dozen at most, go to its window. Gives its offset. */
-size_t start_window(struct builder *trace, uint64_t even_commits);
+/* Sends the current thread's next calls, a few dozen at most, to its double buffer. Gives the
+ * buffer's offset. */
+size_t start_double_buffer(struct builder *trace, uint64_t even_commits);
 
 /* Completes `bytes`. An exit time of 0 is for a process that was killed. */
 void finish_trace(struct builder *trace, uint64_t exit_time);

@@ -14,7 +14,7 @@ enum part {
 	CALLER_TOTALS,
 	CALLEE_TOTALS,
 	LAST_TOTALS,
-	WINDOW,
+	DOUBLE_BUFFER,
 	OTHER_THREAD,
 	FIRST_WORK,
 	LAST_WORK,
@@ -43,7 +43,7 @@ static void add_totals(struct builder *trace, enum part part, uint64_t parent)
 					      .epoch = place == 2 ? 0 : 6 - place});
 }
 
-static struct builder *trace_of_all_parts(bool has_outgrown_window)
+static struct builder *trace_of_all_parts(bool has_outgrown_buffer)
 {
 	struct builder *trace = new_trace(1);
 
@@ -55,15 +55,15 @@ static struct builder *trace_of_all_parts(bool has_outgrown_window)
 	add_three_calls(trace, LAST_CALLS);
 	enter(trace, trace->now, DGESV, INTEGERS(CALLER_TOTALS));
 	trace->depth = 0; /* It ends among the totals. */
-	if (has_outgrown_window) {
-		start_window(trace, 2);
+	if (has_outgrown_buffer) {
+		start_double_buffer(trace, 2);
 		leaf(trace, trace->now, trace->now + 5, DGESV, INTEGERS(CALLER_TOTALS));
 	}
 	add_totals(trace, CALLER_TOTALS, 0);
 	add_totals(trace, CALLEE_TOTALS, 1);
 	add_totals(trace, LAST_TOTALS, 0);
-	start_window(trace, 6);
-	add_three_calls(trace, WINDOW);
+	start_double_buffer(trace, 6);
+	add_three_calls(trace, DOUBLE_BUFFER);
 	start_thread(trace, 2);
 	add_three_calls(trace, OTHER_THREAD);
 	start_thread(trace, 3);
@@ -93,12 +93,12 @@ static void count_call(void *context, struct call *call)
 static void expect_loss(const struct builder *trace, enum part lost, const char *damage)
 {
 	struct inputs inputs;
-	struct memstream notices;
+	struct memstream messages;
 	FILE *errors = stderr;
 	char report[64];
 
 	memset(amounts, 0, sizeof(amounts));
-	stderr = memstream_open(&notices);
+	stderr = memstream_open(&messages);
 	bool opened = open_bytes(&inputs, trace->bytes, trace->size);
 
 	inputs_read(&inputs, count_call, NULL);
@@ -107,7 +107,7 @@ static void expect_loss(const struct builder *trace, enum part lost, const char 
 
 	inputs_close(&inputs);
 	stderr = errors;
-	char *said = memstream_close(&notices);
+	char *said = memstream_close(&messages);
 
 	for (enum part part = 0; part < PART_COUNT; part++)
 		CHECK(amounts[part] == (part == lost ? 0 : whole[part]),
@@ -140,7 +140,7 @@ Test(trace_damage, a_chunk_of_zeros_or_of_noise)
 	}
 }
 
-/* A window changes with every call, so only its header has a checksum. */
+/* A double buffer changes with every call, so only its header has a checksum. */
 Test(trace_damage, any_byte_that_a_checksum_covers)
 {
 	struct builder *trace = trace_of_all_parts(false);
@@ -159,16 +159,16 @@ Test(trace_damage, any_byte_that_a_checksum_covers)
 	free_trace(trace);
 }
 
-Test(trace_damage, a_window_with_a_bad_first_record_or_with_zeros_after_its_header)
+Test(trace_damage, a_double_buffer_with_a_bad_first_record_or_with_zeros_after_its_header)
 {
 	struct builder *trace = trace_of_all_parts(false);
-	uint8_t *window = trace->bytes + offsets[WINDOW];
+	uint8_t *buffer = trace->bytes + offsets[DOUBLE_BUFFER];
 
-	window[sizeof(struct trace_double_buffer) + sizeof(struct trace_buffer_half)] =
+	buffer[sizeof(struct trace_double_buffer) + sizeof(struct trace_buffer_half)] =
 		TRACE_LEAVE_SAME;
-	expect_loss(trace, WINDOW, "a return from nothing");
-	memset(window + sizeof(struct trace_chunk), 0,
+	expect_loss(trace, DOUBLE_BUFFER, "a return from nothing");
+	memset(buffer + sizeof(struct trace_chunk), 0,
 	       TRACE_BLOCK_SIZE - sizeof(struct trace_chunk));
-	expect_loss(trace, WINDOW, "no commits");
+	expect_loss(trace, DOUBLE_BUFFER, "no commits");
 	free_trace(trace);
 }

@@ -32,7 +32,7 @@ static bool read_changes_plainly(struct byte_reader *in, uint64_t *words, unsign
 	return !in->overrun;
 }
 
-Test(trace_decoding, quick_numbers_agree_with_plain_ones_on_any_bytes)
+Test(trace_decoding, the_fast_and_plain_readers_of_numbers_agree_on_any_bytes)
 {
 	uint64_t seed = 1;
 

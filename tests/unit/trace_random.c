@@ -31,7 +31,8 @@ static bool one_in(struct writer *writer, uint64_t odds)
 	return random_below(&writer->seed, odds) == 0;
 }
 
-/* Some are on either side of the limit for a repeat, and some take three bytes. */
+/* A random later time. Some delays are on either side of the longest that a repeat record holds,
+ * and some take three bytes. */
 static uint64_t later(struct writer *writer)
 {
 	uint64_t longest = one_in(writer, 12) ? 4000 : one_in(writer, 30) ? 40000 : 200;
@@ -144,7 +145,7 @@ static void add_summary(struct writer *writer)
 			  (struct built_entry){id, random_below(&writer->seed, id), DGESV + id % 5,
 					       INTEGERS(id, 2, 3), 7 * id, trace->now + id,
 					       random_below(&writer->seed, 4)});
-	start_window(trace, 2);
+	start_double_buffer(trace, 2);
 	add_top_calls(writer, 20);
 }
 

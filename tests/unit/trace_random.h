@@ -23,13 +23,14 @@ struct written_call {
 	bool has_stack;
 };
 
-/* As they end, one thread after another. */
+/* The calls in the order in which they end, one thread after another. */
 struct written_calls {
 	struct written_call calls[MOST_WRITTEN_CALLS];
 	size_t count;
 };
 
-/* Two threads make about so many calls, which a summary may follow. The trace is not finished. */
+/* Two threads make about `calls` calls, which a summary may follow. The caller finishes the
+ * trace. */
 struct builder *varied_trace(uint64_t seed, size_t calls, bool has_summary,
 			     struct written_calls *written);
 

@@ -336,14 +336,14 @@ static void expect_sums(const struct profile_tree *tree, struct sums expected, u
 	      sums.self_ns);
 }
 
-Test(trace_reading, flat_and_folded_profiles_conserve_calls_and_self_time)
+Test(trace_reading, flat_and_collapsed_profiles_conserve_calls_and_self_time)
 {
 	for (uint64_t seed = 0; seed < 100; seed++) {
 		struct builder *trace = random_trace(seed, 2, 200, &made);
 		struct selection all = {.levels = UINT32_MAX};
 		struct profile profile = {.selection = &all, .grouping = seed % 4};
 		struct profile_tree flat = {0};
-		struct profile_tree folded = {0};
+		struct profile_tree collapsed = {0};
 		struct sums expected = {.calls = made.count};
 		struct inputs inputs;
 
@@ -354,12 +354,12 @@ Test(trace_reading, flat_and_folded_profiles_conserve_calls_and_self_time)
 		inputs_read(&inputs, profile_add, &profile);
 		profile_finish(&profile.tree);
 		profile_flatten(&profile.tree, &flat);
-		profile_collapse_recursion(&profile.tree, &folded);
+		profile_collapse_recursion(&profile.tree, &collapsed);
 		expect_sums(&profile.tree, expected, seed);
 		expect_sums(&flat, expected, seed);
-		expect_sums(&folded, expected, seed);
-		cr_assert_lt(folded.nodes.count, profile.tree.nodes.count);
-		profile_free(&folded);
+		expect_sums(&collapsed, expected, seed);
+		cr_assert_lt(collapsed.nodes.count, profile.tree.nodes.count);
+		profile_free(&collapsed);
 		profile_free(&flat);
 		profile_release(&profile);
 		inputs_close(&inputs);

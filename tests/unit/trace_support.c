@@ -8,7 +8,7 @@
 #include "common/base/allocate.h"
 #include "seeded.h"
 
-/* Criterion's redirection would fill its pipe. */
+/* cr_redirect_stderr would send the messages to a pipe, which they would fill. */
 void discard_messages(void)
 {
 	stderr = fopen("/dev/null", "we");

@@ -8,7 +8,8 @@
 void discard_messages(void);
 bool open_bytes(struct inputs *inputs, const uint8_t *bytes, size_t size);
 
-/* As in a killed process's last chunks, so that changed records reach the decoder. */
+/* Leaves the chunks without checksums, as a killed process leaves its last ones, so that records
+ * which a test has changed reach the decoder. */
 void remove_seals(struct builder *trace);
 
 size_t random_used_byte(const struct builder *trace, uint64_t *seed);

@@ -276,7 +276,7 @@ Test(translate, legacy_cublas)
 	}
 }
 
-Test(translate, namesakes_and_bad_options_are_refused)
+Test(translate, other_routines_of_the_same_name_and_bad_options_are_refused)
 {
 	to_rocm("dlarfb side=L trans=N direct=F storev=C m=4 n=3 k=2 ldv=4 ldt=2 ldc=4", NONE);
 	to_diag("rocsolver_dlarfb side=L trans=N m=4 n=3 k=2 ldv=4 ldt=2 lda=4", NONE);

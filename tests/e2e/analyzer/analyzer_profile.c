@@ -79,7 +79,7 @@ Test(analyzer_profile, by_thread_and_by_process)
 		    "{'name':'process 102','children':[{'name':'ddot','total_ns':10}]}]}");
 }
 
-Test(analyzer_profile, recursion_folds_in_text_and_counts_once_when_flat)
+Test(analyzer_profile, recursion_collapses_in_text_and_counts_once_when_flat)
 {
 	struct builder *trace = new_trace(1);
 
@@ -105,7 +105,7 @@ Test(analyzer_profile, recursion_folds_in_text_and_counts_once_when_flat)
 						 "dgemm,0,2,200,200,0,dgemm,\n");
 }
 
-Test(analyzer_profile, a_long_tail_folds_only_in_text)
+Test(analyzer_profile, a_long_tail_collapses_only_in_text)
 {
 	enum {
 		FUNCTIONS = 200

@@ -124,7 +124,7 @@ Test(ranks, a_share_of_the_run_is_the_mean_of_the_ranks)
 	assert_contains(text, "   20.0%    1.00us   2.00us   3.00us      r1  ddot\n");
 }
 
-Test(ranks, a_folded_row_has_the_time_that_was_folded_into_it)
+Test(ranks, a_collapsed_row_has_the_time_of_the_rows_it_replaces)
 {
 	for (int rank = 0; rank < 2; rank++) {
 		struct builder *trace = new_rank(rank, 2, "node");

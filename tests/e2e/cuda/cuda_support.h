@@ -10,7 +10,8 @@
 
 #define GPU_TIME "DIAGTRACE_GPU_TIME=1"
 
-/* The launch beneath each stand-in library's call, without its indentation. */
+/* Call patterns, without indentation, for the kernel launch inside each stand-in library's
+ * calls. */
 #define BLAS_LAUNCH "cuLaunchKernel kernel=blas::gemm()"
 #define LT_LAUNCH "cuLaunchKernelEx kernel=lt::matmul()"
 #define SOLVER_LAUNCH "cuLaunchKernelEx kernel=solver::panel()"

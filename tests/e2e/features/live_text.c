@@ -104,7 +104,7 @@ Test(live_text, the_programs_locale_rounding_and_errno_are_its_own)
 
 Test(live_text, the_programs_heap_is_left_alone)
 {
-	struct outcome outcome = run_ok(COMMAND(.argv = steps("heap-watch", ""), .traced = true,
+	struct outcome outcome = run_ok(COMMAND(.argv = steps("heap-counter", ""), .traced = true,
 						.env = LIST("DIAGTRACE_LAYER=7")));
 
 	cr_assert_str_eq(outcome.out, "0\n");

@@ -21,7 +21,7 @@ $(call controlled,controlled-no-pie,-fno-pie -no-pie)
 $(call controlled,controlled-cxx,-fno-pie -no-pie,$(CXX) -Wno-deprecated)
 
 # The loader prefers its functions to libc's, and it counts their calls.
-$(call program,heap-watch,heap_watch,$(REFERENCE_BLAS) -Iinclude -rdynamic)
+$(call program,heap-counter,heap_counter,$(REFERENCE_BLAS) -Iinclude -rdynamic)
 
 # One program with each kind of debug information that a call site may have.
 callers = $(call program,callers$(1),callers,-O1 -g0 -Xlinker --build-id $(2) -lblas)

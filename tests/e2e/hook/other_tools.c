@@ -64,7 +64,7 @@ Test(other_tools, blas_wrapper)
 	check_both_orders("libddot-wrapper.so", steps("dot-now", "dot=3"), "103\n");
 }
 
-/* This wrapper is named like a BLAS and so is hooked too; its call and the real one are folded. */
+/* This wrapper is named like a BLAS and so is hooked too; its call and the real one are merged. */
 Test(other_tools, forwarding_blas)
 {
 	check_both_orders("libblas-forwarder.so", steps("dot-now", "dot=3"), "103\n");

@@ -4,7 +4,7 @@
 
 #include "support/harness.h"
 
-/* Leaves the text in given.log. */
+/* Runs `diag-analyze bench` on the text, which it saves as given.log. */
 static inline struct outcome bench_of(const char *text)
 {
 	write_text("given.log", text);
@@ -21,7 +21,8 @@ static inline struct outcome bench_after(const char *filter, const char *log)
 
 #define PREFIXES_PER_RUN 200
 
-/* One script for so many of the text's prefixes, each a log of its own. */
+/* Saves up to PREFIXES_PER_RUN prefixes of the text as separate logs, with lengths from `shortest`
+ * up to but not including `limit`, and gives the bench script for them all. */
 static inline char *bench_of_prefixes(const char *text, size_t shortest, size_t limit)
 {
 	const char *arguments[PREFIXES_PER_RUN + 3] = {build_path("diag-analyze"), "bench"};

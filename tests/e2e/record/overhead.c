@@ -1,4 +1,4 @@
-/* The tracer's measure of its own cost, and what the report makes of it. */
+/* The tracer's measure of its overhead, and what the report makes of it. */
 #include "support/analyzer.h"
 
 #include <signal.h>

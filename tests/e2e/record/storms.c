@@ -22,7 +22,7 @@ static void assert_counted(const cJSON *counts, const cJSON *shapes, const char 
 }
 
 /* Gives what the program wrote to `counts`. */
-static const cJSON *weather(const char *const *argv, const char *mode)
+static const cJSON *run_storm(const char *const *argv, const char *mode)
 {
 	struct outcome outcome = run_ok(
 		COMMAND(.argv = argv, .env = LIST(mode, "DIAGTRACE_MAX_SIZE=16G"), .traced = true,
@@ -41,10 +41,10 @@ static int page_kib(void)
 	return getpagesize() / 1024;
 }
 
-static void weather_both(const char *words)
+static void run_in_both_modes(const char *words)
 {
 	for (const char *const *mode = modes; *mode; mode++)
-		weather(steps("storms", words), *mode);
+		run_storm(steps("storms", words), *mode);
 }
 
 Test(storms, threads_that_come_and_go_leave_nothing_behind)
@@ -53,7 +53,7 @@ Test(storms, threads_that_come_and_go_leave_nothing_behind)
 
 	for (const char *const *mode = modes; *mode; mode++) {
 		const cJSON *counts =
-			weather(steps("storms", formatted("come-and-go=%d", threads)), *mode);
+			run_storm(steps("storms", formatted("come-and-go=%d", threads)), *mode);
 
 		cr_assert_eq(json_number(counts, "ddot.0"), 100 * threads);
 		cr_assert_lt(json_number(counts, "at_exit.mappings"), 400);
@@ -69,7 +69,7 @@ Test(storms, threads_that_are_all_alive_take_a_few_pages_each)
 
 	for (const char *const *mode = modes; *mode; mode++) {
 		const cJSON *counts =
-			weather(steps("storms", formatted("crowd=%d", threads)), *mode);
+			run_storm(steps("storms", formatted("crowd=%d", threads)), *mode);
 
 		cr_assert_eq(json_number(counts, "ddot.0"), 200 * threads);
 		cr_assert_lt(json_number(counts, "in_crowd.mappings"), 7 * threads);
@@ -78,29 +78,29 @@ Test(storms, threads_that_are_all_alive_take_a_few_pages_each)
 	}
 }
 
-static void weather_signals(const char *options)
+static void run_signal_storms(const char *options)
 {
 	static const char *const stacks[] = {"", "stack=lower", "stack=higher"};
 
 	for (size_t i = 0; i < COUNT(stacks); i++)
-		weather_both(
+		run_in_both_modes(
 			formatted("%s %s signals=%d", options, stacks[i], rounds(1000, 50000)));
 }
 
 Test(storms, signal_handlers_that_call_and_return)
 {
-	weather_signals("");
+	run_signal_storms("");
 	assert_takes_fast_path(COMMAND(.argv = steps("storms", "signals=1000")), 100);
 }
 
 Test(storms, signal_handlers_that_call_and_jump)
 {
-	weather_signals("jump");
+	run_signal_storms("jump");
 }
 
 Test(storms, asynchronous_cancellation)
 {
-	weather_both(formatted("cancel=%d", rounds(600, 10000)));
+	run_in_both_modes(formatted("cancel=%d", rounds(600, 10000)));
 }
 
 static const char *every_storm(void)
@@ -110,23 +110,23 @@ static const char *every_storm(void)
 }
 
 /* Any report would be on standard error, and would change the exit status. */
-static void weather_sanitized(const char *program)
+static void run_sanitized(const char *program)
 {
 	leave_out_of_quick_tier();
 	if (!file_exists(program_path(program)))
 		skip_test("%s needs clang and libclang-rt-dev", program);
 	for (const char *const *mode = modes; *mode; mode++)
-		weather(steps(program, every_storm()), *mode);
+		run_storm(steps(program, every_storm()), *mode);
 }
 
 Test(storms, under_gccs_address_sanitizer)
 {
-	weather_sanitized("storms-gcc-asan");
+	run_sanitized("storms-gcc-asan");
 }
 
 Test(storms, under_gccs_thread_sanitizer)
 {
-	weather_sanitized("storms-gcc-tsan");
+	run_sanitized("storms-gcc-tsan");
 }
 
 Test(storms, thread_sanitizer_still_finds_a_real_race)
@@ -141,12 +141,12 @@ Test(storms, thread_sanitizer_still_finds_a_real_race)
 
 Test(storms, under_clangs_address_sanitizer)
 {
-	weather_sanitized("storms-clang-asan");
+	run_sanitized("storms-clang-asan");
 }
 
 Test(storms, under_clangs_thread_sanitizer)
 {
-	weather_sanitized("storms-clang-tsan");
+	run_sanitized("storms-clang-tsan");
 }
 
 Test(storms, under_valgrind)
@@ -154,10 +154,10 @@ Test(storms, under_valgrind)
 	const char *valgrind = require_valgrind();
 
 	for (const char *const *mode = modes; *mode; mode++)
-		weather(LIST(valgrind, "--quiet", "--error-exitcode=9", program_path("storms"),
-			     formatted("come-and-go=%d", rounds(8, 200)), "crowd=4",
-			     formatted("reload=%s", program_path(".")), "jump", "signals=40"),
-			*mode);
+		run_storm(LIST(valgrind, "--quiet", "--error-exitcode=9", program_path("storms"),
+			       formatted("come-and-go=%d", rounds(8, 200)), "crowd=4",
+			       formatted("reload=%s", program_path(".")), "jump", "signals=40"),
+			  *mode);
 }
 
 /* Other suites check each of these call by call. */

@@ -234,7 +234,7 @@ Test(summary, inner_shapes_do_not_crowd_out_the_programs_own)
 	cr_assert_eq(count_occurrences(own.out, "\nddot,n=-"), 3);
 }
 
-Test(summary, pools_and_regions_stop_multiplying_and_totals_stay_exact)
+Test(summary, pooled_rows_and_regions_stop_multiplying_and_totals_stay_exact)
 {
 	const char *words = "named-steps=30000 singular";
 

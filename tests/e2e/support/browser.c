@@ -33,7 +33,8 @@ static __attribute__((noreturn)) void become_browser(const char *path, int comma
 	replies = fcntl(replies, F_DUPFD_CLOEXEC, 5);
 	dup2(commands, 3);
 	dup2(replies, 4);
-	/* Its sandbox refuses root and most containers. No name resolves, so it stays offline. */
+	/* Chromium's sandbox refuses root and most containers. No host name resolves, so the
+	 * browser stays offline. */
 	execl(path, path, "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
 	      "--remote-debugging-pipe", "--no-first-run", "--disable-background-networking",
 	      "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server",
@@ -133,7 +134,7 @@ void open_page(const char *name)
 	tell_browser("Page.navigate", formatted("{'url':'file://%s'}", scratch_path(name)));
 	while (!browser.has_loaded)
 		read_message();
-	/* That event may have been the empty tab's. */
+	/* The load event may have come from the empty tab, so ask the page itself. */
 	evaluate("new Promise(done => document.readyState == 'complete' ? done()"
 		 " : addEventListener('load', done))");
 }

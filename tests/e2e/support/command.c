@@ -23,7 +23,7 @@
 #define DEFAULT_TIMEOUT_S 60
 #define MESSAGE_PREFIX "diagtrace: "
 
-/* The last two are set by Criterion for its workers. */
+/* Variables that a command must not inherit. Criterion sets the last two for its workers. */
 static bool is_withheld(const char *variable)
 {
 	static const char *const patterns[] = {

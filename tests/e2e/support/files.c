@@ -17,7 +17,8 @@
 #include "skip.h"
 #include "text.h"
 
-/* Only the runner learns whether a test passed, so it must be able to work out the same name. */
+/* Only Criterion's runner process learns whether a test passed, so it removes the scratch folder.
+ * It and the test must both be able to work out this name. */
 static char *scratch_name(const struct criterion_test *test, pid_t runner)
 {
 	const char *parent = getenv("TMPDIR");

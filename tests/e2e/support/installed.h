@@ -1,4 +1,4 @@
-/* What the tests of other people's programs share. */
+/* Finding the installed libraries and interpreters that tests run, and skipping without them. */
 #ifndef DIAGTRACE_TEST_INSTALLED_H
 #define DIAGTRACE_TEST_INSTALLED_H
 
@@ -33,7 +33,7 @@ const char *require_cached(const char *name, const char *tier);
 /* The path of the script tests/e2e/AREA/programs/NAME. */
 const char *script_path(const char *area, const char *name);
 
-/* It sees Debian's NumPy and SciPy, which the first python3 in PATH may not. */
+/* The Python that has Debian's NumPy and SciPy, which the first python3 in PATH may lack. */
 const char *debian_python(void);
 
 #endif

@@ -23,8 +23,8 @@ void assert_unknown(const cJSON *root, const char *path);
 /* `expected` has single quotes. Objects may have more keys than it. */
 void assert_json(const cJSON *actual, const char *expected);
 
-/* In a list of profile nodes, shapes or bench lines: the one with this name, and the calls of all
- * that have it. */
+/* For a list of profile nodes, shapes or bench lines. only_named gives the one item with this name,
+ * and calls_named adds up the calls of every item that has it. */
 const cJSON *only_named(const cJSON *list, const char *name);
 double calls_named(const cJSON *list, const char *name);
 

@@ -1,5 +1,5 @@
-/* The linker cases also run on other builds and other machines. tests/platforms.mk describes those
- * in the environment. The analyzer is always this build's. */
+/* The tests of linking also run on other builds and other architectures, which tests/platforms.mk
+ * describes in environment variables. The analyzer is always this build's. */
 #ifndef DIAGTRACE_TEST_PLATFORM_H
 #define DIAGTRACE_TEST_PLATFORM_H
 

@@ -17,7 +17,8 @@ struct outcome capture_case(const char *name, const char *setting, struct backen
 /* The one command with --data that trace.bin gives. */
 const char *line_with_data(void);
 
-/* `printed` is the traced program's output, whose line `index` is "info=N checksum=X". */
+/* Fails unless the bench line, and the C that it emits as NAME.c, give the traced call's results.
+ * `printed` is the traced program's output, whose line `index` is "info=N checksum=X". */
 void assert_replays(const char *line, const char *name, const char *printed, int index);
 
 /* Gives what the script prints. `np` is NumPy. */

@@ -11,7 +11,7 @@
 
 #define TRACE "DIAGTRACE_MODE=trace"
 
-/* The second number is for `make test-long`. */
+/* How often to repeat something: `usually`, or `at_length` under `make test-long`. */
 static inline int rounds(int usually, int at_length)
 {
 	return getenv("TEST_LONG") ? at_length : usually;

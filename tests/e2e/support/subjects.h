@@ -34,7 +34,7 @@ const char *only_file(const char *glob_pattern);
 /* A function's calls at any depth according to the profile, for traces too long to list. */
 long profiled_calls(const char *input, const char *name);
 
-/* The same at the top of the profile. */
+/* The same, but only the calls that the program made itself. */
 double own_calls(const char *input, const char *name);
 
 /* Fails if the analyzer has anything to say about the state of the trace. */
@@ -43,7 +43,8 @@ void assert_undamaged(const char *input);
 /* Fails unless the first line of the report, and a finding, give this reason for missing calls. */
 void assert_starts_incomplete(const char *input, const char *reason);
 
-/* Fails unless the calls are the first of those that the step `dots` makes. Gives their number. */
+/* Fails unless the calls are those of the step `dots`, in order from its first, though they may
+ * stop early. Gives their number. */
 int assert_dots_in_order(const cJSON *calls);
 
 /* For a command's `prepare`: makes file permissions bind root too. */

@@ -11,7 +11,7 @@ static const int three = 3;
 static double a[LARGEST * LARGEST];
 static double c[LARGEST * LARGEST];
 
-/* The norm belongs outside the loop, so there are n times too many. */
+/* The norm should be computed outside the loop, so there are n times too many calls. */
 STEP(normalise_carelessly)
 {
 	for (int i = 0; i < number(operand); i++) {
@@ -31,7 +31,7 @@ STEP(multiply)
 	dgemm_("N", "N", &n, &n, &n, &alpha, a, &n, a, &n, &beta, c, &n, 1, 1);
 }
 
-/* With one element the step is never taken, but it makes a shape of each call. */
+/* A vector of one element never uses its stride, but each stride makes the call a new shape. */
 STEP(dot_in_many_shapes)
 {
 	for (int step = 1; step <= number(operand); step++)

@@ -55,7 +55,7 @@ SPOILING(dgemm_, a3, a11)
 SPOILING(dgetrf_, a1, a2)
 SPOILING(dpotrf_, a1, a2)
 SPOILING(dgesv_, a0, a5)
-/* In the workspace query that other routines make of it, the matrix is a dummy. */
+/* Other routines call dgeqrf as a workspace query, with a dummy matrix that must not be changed. */
 SPOILING(dgeqrf_, *(int *)a6 == -1 ? a6 : a1, a2)
 SPOILING(dgels_, a2, a6)
 SPOILING(dsyev_, a2, a3)

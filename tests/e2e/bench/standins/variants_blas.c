@@ -1,5 +1,6 @@
 /* Column-major products without transposition, declared as in OpenBLAS's cblas.h. No packaged
- * OpenBLAS has the one in bfloat16. Each gets its very last element wrong when k is 12. */
+ * OpenBLAS has the bfloat16 product. When k is 12, each gets the last element of its result
+ * wrong. */
 #include <stdint.h>
 #include <string.h>
 

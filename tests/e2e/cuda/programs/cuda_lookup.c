@@ -24,7 +24,8 @@ STEP(find_symbol)
 	REQUIRE(found);
 }
 
-/* Later queries go to the function that was found last, which is of this version. */
+/* Takes the function that was found last as cuGetProcAddress for later queries. The operand is its
+ * version, 1 or 2. */
 STEP(adopt)
 {
 	get_address = number(operand) == 2 ? found : NULL;
@@ -68,7 +69,8 @@ STEP(create)
 	printf("%d\n", ((int (*)(void **))found)(&handle));
 }
 
-/* The next three stand for cuMemcpyHtoD, cudnnAddTensor and ncclAllReduce. */
+/* The next three steps call the function that was found last, as cuMemcpyHtoD, cudnnAddTensor and
+ * ncclAllReduce. */
 STEP(upload)
 {
 	static const char bytes[24];

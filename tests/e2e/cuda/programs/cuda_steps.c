@@ -1,3 +1,4 @@
+/* The main function of cuda/steps, and the steps that concern the process. See cuda_steps.h. */
 #include "cuda_steps.h"
 
 #include <signal.h>
@@ -11,7 +12,7 @@ struct operands *on_device;
 
 static bool unblocks;
 
-/* The tests take cuStreamCreate for the end of the preparations. */
+/* The tests ignore every call up to this step's cuStreamCreate. */
 STEP(start)
 {
 	start_driver();
@@ -70,7 +71,8 @@ static void exit_in_handler(UNUSED int number)
 	_exit(0);
 }
 
-/* SIGUSR2 then ends the program. The operand says how its handler hides from the signal mask. */
+/* Makes SIGUSR2 end the program. With the operand nodefer or unblock the signal is not blocked in
+ * its handler, so the mask does not show that a handler is running. */
 STEP(exit_on_signal)
 {
 	struct sigaction action = {.sa_handler = exit_in_handler};

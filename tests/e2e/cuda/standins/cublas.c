@@ -43,7 +43,7 @@ static void multiply(const void *parameter)
 
 static const struct kernel kernel = {"_ZN4blas4gemmEv", 2000, multiply, sizeof(struct product)};
 
-/* The first free one is taken, so a destroyed handle's address comes back at once. */
+/* A new handle takes the first free slot, so a destroyed one's address is reused at once. */
 static struct cublasContext handles[MAX_HANDLES];
 static struct cublasContext legacy_handle = {.is_live = true};
 

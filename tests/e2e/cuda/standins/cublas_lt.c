@@ -9,7 +9,7 @@
 
 static const struct kernel kernel = {"_ZN2lt6matmulEv", 5000, NULL, 0};
 
-/* The first free one is taken, so a destroyed descriptor's address comes back at once. */
+/* A new descriptor takes the first free slot, so a destroyed one's address is reused at once. */
 static uint64_t is_taken[MAX_DESCRIPTORS];
 
 static cublasStatus_t take(void **descriptor)

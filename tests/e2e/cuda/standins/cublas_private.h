@@ -1,4 +1,5 @@
-/* Ways to a cuBLAS handle that the real libraries lack. Include cublas.h or cublas_v2.h first. */
+/* Functions that give out cuBLAS handles, which only the stand-ins have. Include cublas.h or
+ * cublas_v2.h first. */
 #ifndef DIAGTRACE_STANDIN_CUBLAS_PRIVATE_H
 #define DIAGTRACE_STANDIN_CUBLAS_PRIVATE_H
 

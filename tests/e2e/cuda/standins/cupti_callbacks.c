@@ -1,7 +1,6 @@
-/* The stand-in CUPTI's one subscriber and its callbacks on driver functions.
- * STANDIN_OTHER_TOOL pretends that a tool such as Nsight holds the subscription.
- * With -DREFUSING it does not suit the driver, and with -DNEWER it has a function that others lack.
- */
+/* The stand-in CUPTI's one subscriber and its callbacks on driver functions. STANDIN_OTHER_TOOL
+ * pretends that a tool such as Nsight holds the subscription. -DREFUSING builds a CUPTI that is
+ * incompatible with the driver, and -DNEWER one with a function that the others lack. */
 #include "cupti_shared.h"
 
 #include <dlfcn.h>

@@ -1,4 +1,4 @@
-/* The pretended GPU, as its programs and libraries see it. */
+/* The simulated GPU, as the programs and the stand-in libraries see it. */
 #ifndef DIAGTRACE_STANDIN_DEVICE_H
 #define DIAGTRACE_STANDIN_DEVICE_H
 

@@ -21,13 +21,13 @@ bool driver_is_usable(const char *function);
 
 bool map_device_memory(void);
 
-/* Reports the call, and fails it and the capture if one is under way. */
+/* Reports the call on stderr. During a graph capture it also fails, and breaks the capture. */
 CUresult wait_for_device(const char *function);
 
 /* Null unless the handle is that of a loaded CUfunction or CUkernel. */
 const struct kernel *find_kernel(const void *handle);
 
-/* One driver call puts these on a stream, as CUPTI's callback `id`. */
+/* Puts the work of one driver call on a stream. `id` is CUPTI's callback id for that call. */
 CUresult submit(uint32_t id, CUstream stream, const struct work *works, size_t count);
 
 #pragma GCC visibility pop

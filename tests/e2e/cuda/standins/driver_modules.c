@@ -83,7 +83,8 @@ CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel)
 	return *function ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
 }
 
-/* These two give out handles with no name passing by, as cudart's private tables do. */
+/* These two give out kernel handles without the tracer seeing a name, as cudart's private tables
+ * do. */
 CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned count, CUmodule module)
 {
 	for (unsigned i = 0; i < count; i++)

@@ -12,7 +12,7 @@
 
 static const struct observer *_Atomic observer;
 
-/* The device's clock, which only its work moves on. */
+/* The device's clock, which advances only when the device works. */
 static _Atomic uint64_t busy_ns;
 static uint64_t event_times[MAX_EVENTS];
 
@@ -37,7 +37,7 @@ CUresult submit(uint32_t id, CUstream stream, const struct work *works, size_t c
 	if (!driver_is_usable("work"))
 		return CUDA_ERROR_NOT_INITIALIZED;
 
-	/* CUPTI numbers the calls that launch nothing too. */
+	/* The real CUPTI also numbers calls that launch nothing, so its ids have gaps. */
 	const char *step = getenv("STANDIN_CORRELATION_STEP");
 	uint32_t correlation =
 		atomic_fetch_add(&next_correlation, step ? (uint32_t)strtoul(step, NULL, 10) : 1);
@@ -148,7 +148,7 @@ CUresult cuEventRecord(CUevent event, UNUSED CUstream stream)
 	return wait_for_device(__func__);
 }
 
-/* STANDIN_FAULT pretends that a kernel has gone astray. */
+/* STANDIN_FAULT pretends that a kernel has faulted. */
 CUresult cuEventSynchronize(UNUSED CUevent event)
 {
 	return getenv("STANDIN_FAULT") ? CUDA_ERROR_ILLEGAL_ADDRESS : wait_for_device(__func__);

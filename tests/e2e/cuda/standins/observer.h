@@ -24,7 +24,8 @@ struct observer {
 	void (*work)(const struct work *work, uint32_t correlation);
 };
 
-/* The driver reports an observer that comes before cuInit, as the real one would be initialised. */
+/* Attaching before cuInit is reported on stderr, since the real CUPTI would initialise the
+ * driver. */
 void standin_observe(const struct observer *observer);
 
 #endif

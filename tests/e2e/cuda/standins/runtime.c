@@ -17,7 +17,8 @@ static void *query(const char *name, int version)
 	return address;
 }
 
-/* The order is the real cudart's: the empty name, then the function itself. */
+/* Makes its queries in the real cudart's order: first an empty name, then cuGetProcAddress
+ * itself. */
 static bool find_driver(void)
 {
 	void *driver = dlopen("libcuda.so.1", RTLD_NOW);

@@ -1,4 +1,4 @@
-/* The little of cudart that each stand-in library has linked into it, as the real ones do. */
+/* The small part of cudart that each stand-in library has linked into it, as the real ones do. */
 #ifndef DIAGTRACE_STANDIN_RUNTIME_H
 #define DIAGTRACE_STANDIN_RUNTIME_H
 

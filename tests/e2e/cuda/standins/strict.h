@@ -13,7 +13,7 @@
 #define REQUIRE(condition) require(condition, __func__, #condition)
 void require(bool holds, const char *function, const char *condition);
 
-/* Whether one device allocation holds all of it. Sizes are those of an element. */
+/* Whether the whole operand lies in one device allocation. `size` is that of an element. */
 bool has_bytes(const void *address, int64_t count);
 bool has_vector(const void *address, int64_t n, int64_t step, size_t size);
 bool has_matrix(const void *address, int64_t rows, int64_t columns, int64_t ld, size_t size);
@@ -30,11 +30,11 @@ size_t size_of(cudaDataType type);
 /* The contents of a member of a listed batch. */
 void *member(const void *list, int64_t index);
 
-/* By Gershgorin's circles, so that it is positive definite and its triangles are well conditioned.
- */
+/* Whether the diagonal dominates. By Gershgorin's theorem the matrix is then positive definite, and
+ * its triangles are well conditioned. */
 bool is_dominant(const double *contents, int64_t n, int64_t ld);
 
-/* Factors are marked in their first element, by a value that no fresh operand holds. */
+/* A factorisation stores this in the matrix's first element. No fresh operand holds it. */
 #define FACTORED 77.0
 
 bool start_device(void);

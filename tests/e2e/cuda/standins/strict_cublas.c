@@ -53,7 +53,7 @@ cublasStatus_t cublasDdot_v2(cublasHandle_t handle, int n, const double *x, int 
 	return launch();
 }
 
-/* It shows its scalar and first element, then changes that. */
+/* Prints the scalar and the first element, and then changes that element. */
 cublasStatus_t cublasDscal_v2(cublasHandle_t handle, int n, const double *alpha, double *x,
 			      int incx)
 {
@@ -141,7 +141,7 @@ cublasStatus_t cublasDtrsmBatched(cublasHandle_t handle, cublasSideMode_t side,
 	return launch();
 }
 
-/* It finds the matrix at STANDIN_SINGULAR singular. */
+/* Reports the batch's matrix number STANDIN_SINGULAR as singular. */
 cublasStatus_t cublasDgetrfBatched(UNUSED cublasHandle_t handle, int n, double *const a[], int lda,
 				   int *pivots, int *info, int count)
 {

@@ -1,5 +1,6 @@
-/* Calls ddot from places that it prints. With an argument it first does as a daemon would, and then
- * shows that nothing else has read or written its file. */
+/* Calls ddot, and prints the source line of each call. Given a file, it then closes its descriptors
+ * as a daemon would, opens that file in their place, and shows that a backtrace neither reads nor
+ * writes them. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -32,7 +32,7 @@ static void fill(double *array, size_t count)
 		array[i] = sin(1.0 + position * 0.37 * position);
 }
 
-/* 24 bytes past a multiple of 64. */
+/* Each array starts 24 bytes past a multiple of 64, an alignment that a replay must reproduce. */
 static double *random_array(size_t count)
 {
 	static _Alignas(64) double pool[1 << 16];
@@ -71,7 +71,8 @@ STEP(svds)
 	svd(9, 7, 1 << 16);
 }
 
-/* It fails if `bad` is on the diagonal. */
+/* Row `bad`, counting from 1, gets a negative diagonal element, which makes the factorisation
+ * fail. */
 static void cholesky(int bad, bool through_lapacke)
 {
 	int n = 6;
@@ -105,7 +106,7 @@ STEP(submatrix)
 	static const double missing[6];
 	int m = 4;
 	int lda = 10;
-	static int pivots[4]; /* the file has its alignment, which on the stack would vary */
+	static int pivots[4]; /* static, since its alignment is saved and must not vary */
 	int info;
 	double *a = room_before_guard_page(34 * sizeof *a);
 
@@ -165,7 +166,9 @@ STEP(absurd_sizes)
 	cblas_dgemv(CblasColMajor, CblasNoTrans, 100, 100, 0, NULL, 100, (double *)-8, 1, 1, x, 1);
 }
 
-/* Unknown arguments are NaNs to the tracer, and a product of large sizes is inexact. */
+/* Checks that saving operands changes no errno, floating-point state or descriptor. The tracer
+ * holds an unreadable argument as a NaN and rounds a product of large sizes, so either call could
+ * raise an exception. */
 STEP(state)
 {
 	double *x = random_array(1);

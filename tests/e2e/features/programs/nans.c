@@ -13,7 +13,7 @@
 static const int one = 1;
 static const int two = 2;
 
-/* The reference one would end the program. */
+/* The reference xerbla would end the program. */
 void xerbla_(const char *name, const int *position, size_t length)
 {
 	printf("%.*s rejects %d\n", (int)length, name, *position);

@@ -1,6 +1,7 @@
-/* Finds by experiment which elements the library reads. After one plain call of each form, every
- * real in the operands is first nudged and then made a NaN. A line for the form has a 1 for each
- * whose nudge showed in the results, and else a 0. */
+/* Finds by experiment which elements the library reads. Each call is made once as it is, and then
+ * twice for every real in its operands: with that real changed slightly, and with it a NaN. The
+ * call's line of output has a 1 for each real whose change showed in the results, and a 0 for the
+ * rest. */
 #include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
@@ -100,7 +101,7 @@ static void lapack(int layout, char uplo)
 
 int main(void)
 {
-	/* Its own check would turn away some NaNs that the routine never reads. */
+	/* LAPACKE's own check would reject some NaNs that the routine never reads. */
 	LAPACKE_set_nancheck(0);
 	PROBE(cblas_daxpy(3, 2, a, 3, b, -2));
 	general_blas(CblasColMajor);

@@ -5,7 +5,7 @@ void dgemm_(const char *transa, const char *transb, const int *m, const int *n, 
 	    const double *alpha, const double *a, const int *lda, const double *b, const int *ldb,
 	    const double *beta, double *c, const int *ldc);
 
-/* The archive's own is not position-independent. This has the message of Netlib's. */
+/* The xerbla in libblas.a is not position-independent. This one has the same message. */
 __attribute__((visibility("hidden"))) void xerbla_(const char *name, const int *info)
 {
 	fprintf(stderr, " ** On entry to %.6s parameter number %2d had an illegal value\n", name,

@@ -104,7 +104,8 @@ static void *walk_objects(void *unused)
 	return unused;
 }
 
-/* The child inherits the lock on the loader's list of objects, held by a thread that it lacks. */
+/* Forks while another thread holds the lock on the loader's list of objects. The child inherits the
+ * lock, but not the thread that would release it. */
 STEP(fork_during_walk)
 {
 	fork_while_paused(walk_objects, NULL);

@@ -1,5 +1,5 @@
-/* Linked into a program: its own functions, which happen to have enough of the BLAS's names for a
- * library to be taken for one. Their arguments are not pointers. */
+/* Functions of a program's own that happen to have BLAS names. There are enough of them that a
+ * library would be taken for a BLAS. Their arguments are not pointers. */
 #include <dlfcn.h>
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-/* Shows the words at the far end of an argument list, which a real library may never read. */
+/* A LAPACK that shows its last arguments, which a real library may never read. */
 #include <lapack.h>
 #include <stdio.h>
 

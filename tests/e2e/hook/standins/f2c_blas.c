@@ -1,4 +1,5 @@
-/* As f2c translates them: a REAL result is a double, and a complex one a hidden first argument. */
+/* A BLAS with f2c's conventions: a REAL result is a double, and a complex one is returned through a
+ * hidden first argument. */
 #include <complex.h>
 
 void r_cnjg(float complex *result, const float complex *value)

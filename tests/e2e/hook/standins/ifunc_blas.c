@@ -10,7 +10,7 @@ static double kernel(void)
 #include <stdint.h>
 #include <sys/ifunc.h>
 
-/* Here a resolver is told what the processor has. */
+/* On aarch64 the loader passes the processor's features to the resolver. */
 static __attribute__((used)) double (*choose_kernel(uint64_t features,
 						    const __ifunc_arg_t *all))(void)
 {

@@ -1,4 +1,5 @@
-/* A library that has no known name and defines DECORATED or BARE of the BLAS's functions. */
+/* A library whose file name does not mark it as a BLAS. It defines DECORATED functions with
+ * spellings such as ddot_, or BARE functions with plain ones such as ddot. */
 #define DEFINE(name) \
 	double name(void) \
 	{ \

@@ -1,4 +1,5 @@
-/* Every spelling in use, each with an answer of its own, and one function under three names. */
+/* A BLAS with every spelling of a symbol that is in use, each with its own answer, and with one
+ * function under three names. */
 #define ANSWER(name, value) \
 	double name(void) \
 	{ \

@@ -5,8 +5,9 @@
 
 #include "support/programs/tagged_dot.h"
 
-/* From lower on the stack than an abandoned call was, so that comparing stack pointers would take
- * this call for its child. Without the assembly a compiler may leave the padding out. */
+/* Calls ddot from lower on the stack than an abandoned call was. A tracer that only compared stack
+ * pointers would take it for that call's child. The empty assembly keeps the compiler from removing
+ * the padding. */
 static __attribute__((noinline)) void deeper_dot(int tag)
 {
 	char padding[8192];

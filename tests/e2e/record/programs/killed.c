@@ -39,7 +39,7 @@ static void solve(int solver, long count)
 	}
 }
 
-/* The killer takes over from here, just before the first call. */
+/* Maps the counts and stops just before the first call, so that the parent can time its kill. */
 static void get_ready(void)
 {
 	size_t size = SOLVERS * sizeof *returned;

@@ -108,7 +108,8 @@ STEP(crowd)
 	run_threads(number(operand), call_in_crowd, NULL);
 }
 
-/* A library each: ThreadSanitizer does not see the loader's lock, and would report a shared one. */
+/* Each thread loads a different library. ThreadSanitizer does not see the loader's lock, and would
+ * report a race on a shared one. */
 static void *load_call_unload(void *folder)
 {
 	static const char *const names[AT_ONCE] = {"one", "two", "text-symbols", "sysv-hash"};

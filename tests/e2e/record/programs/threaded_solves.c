@@ -1,5 +1,4 @@
-/* Calls tests/e2e/record/standins/threaded_lapack.c. An operand is a way to share work and a thread
- * count. */
+/* Calls standins/threaded_lapack.c. A step's operand is a way to share work and a thread count. */
 #include <diagtrace.h>
 #include <pthread.h>
 

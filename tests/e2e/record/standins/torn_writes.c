@@ -1,5 +1,5 @@
-/* A kill can stop a write between two pages. This does that to the write, among those that span
- * pages, whose number is in TORN_WRITE. */
+/* SIGKILL can stop a write between two pages. Preloaded, this counts the writes that span pages,
+ * and ends the one whose number is TORN_WRITE in that way. */
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/syscall.h>

@@ -9,7 +9,7 @@
 #define ALLOC_FAILED 2
 #define INVALID_VALUE 3
 
-/* The first free one is taken, so a destroyed descriptor's address comes back at once. */
+/* A new descriptor takes the first free slot, so a destroyed one's address is reused at once. */
 static uint64_t is_taken[MAX_OBJECTS];
 
 static int take(void **object)

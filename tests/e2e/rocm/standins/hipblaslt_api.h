@@ -1,4 +1,4 @@
-/* The little of hipBLASLt that the stand-in serves. Its enumerations are passed as ints. */
+/* The part of hipBLASLt that the stand-in implements. Its enumerations are passed as ints. */
 #ifndef DIAGTRACE_STANDIN_HIPBLASLT_API_H
 #define DIAGTRACE_STANDIN_HIPBLASLT_API_H
 

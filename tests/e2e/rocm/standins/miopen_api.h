@@ -1,6 +1,6 @@
 /* The part of MIOpen that the tests call. Every function gives a status. */
-#ifndef DIAGTRACE_TEST_MIOPEN_API_H
-#define DIAGTRACE_TEST_MIOPEN_API_H
+#ifndef DIAGTRACE_STANDIN_MIOPEN_API_H
+#define DIAGTRACE_STANDIN_MIOPEN_API_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,5 @@
-/* One file serves for all of AMD's libraries. Each real function prints its last arguments, which
- * come on the stack. */
+/* One stand-in for all of AMD's libraries. Each function that AMD really has prints its last
+ * arguments, which come on the stack. */
 #include "newer.h"
 
 #include <inttypes.h>

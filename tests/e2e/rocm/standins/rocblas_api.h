@@ -1,6 +1,6 @@
-/* The little of HIP, rocBLAS and rocSOLVER that the stand-ins serve, with AMD's numbers. */
-#ifndef DIAGTRACE_STANDIN_ROCM_API_H
-#define DIAGTRACE_STANDIN_ROCM_API_H
+/* The part of HIP, rocBLAS and rocSOLVER that the stand-ins implement, with AMD's constants. */
+#ifndef DIAGTRACE_STANDIN_ROCBLAS_API_H
+#define DIAGTRACE_STANDIN_ROCBLAS_API_H
 
 #include <complex.h>
 #include <stdbool.h>

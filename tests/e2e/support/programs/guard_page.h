@@ -1,3 +1,4 @@
+/* Memory that ends at an unreadable page, so that reading past its end crashes. */
 #ifndef DIAGTRACE_TEST_GUARD_PAGE_H
 #define DIAGTRACE_TEST_GUARD_PAGE_H
 
@@ -6,7 +7,7 @@
 
 #include "steps.h"
 
-/* Room whose last byte is the last before an unreadable page. */
+/* Allocates `size` bytes that end just before the unreadable page. */
 static inline void *room_before_guard_page(size_t size)
 {
 	size_t page = (size_t)getpagesize();
@@ -17,7 +18,7 @@ static inline void *room_before_guard_page(size_t size)
 	return pages + open - size;
 }
 
-/* A copy in such room. */
+/* Copies a value to such memory. */
 static inline void *before_guard_page(const void *value, size_t size)
 {
 	return memcpy(room_before_guard_page(size), value, size);

@@ -31,7 +31,7 @@ STEP(dots)
 	make_calls(number(operand));
 }
 
-/* Each has a stride of its own, and so a shape of its own. */
+/* Each call has a different stride, so that each is a new shape. */
 STEP(shapes)
 {
 	static int stride;
@@ -213,7 +213,8 @@ STEP(suspend_with_full_mask)
 	sigsuspend(&mask);
 }
 
-/* Both put back a mask that was saved while every signal was blocked. */
+/* siglongjmp and setcontext (chosen by any operand) both restore a signal mask that was saved while
+ * every signal was blocked. */
 STEP(jump_to_full_mask)
 {
 	static ucontext_t context;
@@ -245,7 +246,8 @@ static void *call_until_over(void *unused)
 	return unused;
 }
 
-/* Two threads take the mask that this one has now, and call while it takes the next step. */
+/* Starts two threads, which inherit the signal mask and make calls while this thread takes the next
+ * step. */
 STEP(next_amid_calls)
 {
 	pthread_t threads[2];
@@ -330,7 +332,9 @@ static void take_step_in_handler(int number)
 	take_next_step();
 }
 
-/* The stack is shared, so that it can be measured after a step that ends the process. */
+/* Takes the remaining steps in a child, on a stack filled with PAINT, and prints how many bytes of
+ * it were used. The stack is shared memory, so the parent can measure it even if a step ends the
+ * child. */
 STEP(next_on_painted_stack)
 {
 	char *stack =

@@ -1,4 +1,4 @@
-/* What a long job does to a summary: many shapes, and a late failure. */
+/* Makes the calls of a long job, to test summaries: many shapes, and a late failure. */
 #include <diagtrace.h>
 #include <math.h>
 
@@ -8,7 +8,7 @@
 
 static const int one = 1;
 
-/* A negative length is legal, and no work. */
+/* Each call has a different length. A negative one is legal and costs no work. */
 STEP(sizes)
 {
 	for (int i = number(operand); i > 0; i--)
@@ -25,7 +25,8 @@ STEP(alphas)
 	}
 }
 
-/* One site, and no length, so that the library reads no factor. */
+/* Calls from one site, three times each with a factor, a null pointer and a factor again. With n =
+ * 0 the library does not read the factor. */
 STEP(sometimes_null)
 {
 	const int none = 0;

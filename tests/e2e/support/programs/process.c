@@ -82,7 +82,8 @@ static void call_from_destructor(void *unused)
 	tagged_dot(2);
 }
 
-/* The key is made after the first call, so its destructor runs after any of the tracer's. */
+/* The pthread key is made after the first call, so its destructor runs after any of the
+ * tracer's. */
 static void *call_now_and_when_ending(void *unused)
 {
 	pthread_key_t key;

@@ -1,3 +1,4 @@
+/* A step that shows whether the tracer has left any page with changed permissions. */
 #ifndef DIAGTRACE_TEST_PROTECTIONS_H
 #define DIAGTRACE_TEST_PROTECTIONS_H
 

@@ -15,8 +15,8 @@ struct step {
 
 #define STEP(name) static void name(__attribute__((unused)) const char *operand)
 
-/* The status is the shell's for a command that could not be run, which the harness rejects even
- * when the traced and untraced runs agree on it. */
+/* 127 is the shell's status for a command that could not be run. The harness rejects it even when
+ * the traced and untraced runs agree. */
 static inline void require(bool holds, const char *what)
 {
 	if (!holds) {

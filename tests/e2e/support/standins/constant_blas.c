@@ -1,4 +1,4 @@
-/* The least that can be called a BLAS. Its answer shows which copy served a call. */
+/* The smallest library that the tracer takes for a BLAS. ANSWER shows which copy served a call. */
 #ifndef ANSWER
 #define ANSWER 1
 #endif

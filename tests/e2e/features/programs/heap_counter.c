@@ -1,4 +1,4 @@
-/* Counts the uses of its heap during traced calls, and while a wide profile is written. */
+/* Counts calls of malloc and its kin during traced calls, and while a wide profile is written. */
 #include <diagtrace.h>
 #include <stdio.h>
 #include <stdlib.h>
