@@ -39,8 +39,8 @@ def add_includes(graph: Graph, sources: list[Path]) -> None:
 
 
 def current_objects(sources: list[Path], object_folder: Path) -> Iterator[tuple[str, Path]]:
-    """Gives each object with its module. A build folder keeps the objects of sources that have since
-    been moved or changed, so those are left out."""
+    """Gives each object with its module. A build folder keeps the objects of sources that have
+    since been moved or changed, so those are left out."""
     for source in (each for each in sources if each.suffix in {".c", ".S"}):
         built = object_folder / source.with_suffix(".o")
         if built.exists() and built.stat().st_mtime_ns >= source.stat().st_mtime_ns:
@@ -64,7 +64,8 @@ def add_symbols(graph: Graph, sources: list[Path], object_folder: Path) -> None:
     for user, symbol in users:
         # The preload is never linked with the analyzer, though both may define a name.
         nearest = [each for each in definers[symbol] if each.parts[0] == user.parts[0]]
-        for definer in nearest or [each for each in definers[symbol] if each.is_relative_to(SHARED)]:
+        shared = [each for each in definers[symbol] if each.is_relative_to(SHARED)]
+        for definer in nearest or shared:
             graph[user].setdefault(definer, f"uses {symbol}")
 
 

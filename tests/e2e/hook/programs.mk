@@ -67,4 +67,4 @@ $(call standin,libdlsym-wrapper.so,dlsym_wrapper,-ldl)
 $(foreach count,3 4,$(call standin,libdecorated-$(count).so,shared_names,-DDECORATED=$(count)))
 $(foreach count,11 12,$(call standin,libbare-$(count).so,shared_names,-DBARE=$(count)))
 
-FULL_TIER_PROGRAMS += dot-static-blas plugin-ilp64.so
+FULL_TIER_PROGRAMS += conventions liblapack-echo.so dot-static-blas plugin-ilp64.so

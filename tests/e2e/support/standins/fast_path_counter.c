@@ -36,9 +36,9 @@ static void count_and_return(int number, siginfo_t *info, void *context)
 }
 
 /* The Fortran runtime would take SIGTRAP for its backtraces. */
-sighandler_t signal(int number, sighandler_t handler)
+sighandler_t signal(int sig, sighandler_t handler)
 {
-	return number == SIGTRAP ? SIG_DFL : ssignal(number, handler);
+	return sig == SIGTRAP ? SIG_DFL : ssignal(sig, handler);
 }
 
 static void set_breakpoint(uint8_t *place)
