@@ -2,7 +2,8 @@
  *
  * Most of a trace is padding, and a checksum would stop nearly every mutation. So the input is cut
  * at each magic number, each piece is padded to whole blocks, and its sizes and checksums are
- * repaired, unless a reserved byte in it asks to leave them. A real trace is an input as it is.
+ * repaired, unless a reserved byte in it asks to leave them. A real trace is an input as it is,
+ * and so is gzip data.
  *
  * Redaction cannot be turned off once it has started, so REDACTS makes a program of its own. */
 #include "common/base/count.h"
@@ -13,6 +14,7 @@
 #include "export/reduced.h"
 #include "export/run_page.h"
 #include "input/private_facts.h"
+#include "input/trace/file.h"
 #include "support/fuzz.h"
 #include "view/bench.h"
 #include "view/calls.h"
@@ -160,9 +162,17 @@ static void check_repeats(struct inputs *inputs)
 			fuzz_fail("adding up repeats changes no total", "");
 }
 
+static bool visit_header(void *context, const struct trace_header *header)
+{
+	(void)context;
+	(void)header;
+	return true;
+}
+
 static bool open_bytes(struct inputs *inputs, const void *bytes, size_t size)
 {
 	char *path = fuzz_file(bytes, size);
+	trace_peek_each(path, visit_header, NULL);
 	return inputs_open_share(inputs, &path, 1) && inputs->count > 0;
 }
 
@@ -182,10 +192,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static _Alignas(struct trace_header) uint8_t file[LARGEST_TRACE];
 
-	if (!starts_with(data, data + size, TRACE_MAGIC, TRACE_MAGIC_SIZE))
+	bool is_gzip = starts_with(data, data + size, "\037\213", 2) && size <= sizeof file;
+	if (!is_gzip && !starts_with(data, data + size, TRACE_MAGIC, TRACE_MAGIC_SIZE))
 		return -1;
 	uint64_t choices = hash_bytes(0, data, size);
-	size_t file_size = unpack(data, data + size, file);
+	size_t file_size = is_gzip ? size : unpack(data, data + size, file);
+	if (is_gzip)
+		memcpy(file, data, size);
 	struct inputs inputs;
 	if (open_bytes(&inputs, file, file_size)) {
 		unsigned way = choose(&choices, 8);
