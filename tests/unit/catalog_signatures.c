@@ -38,6 +38,7 @@ static FILE *start(const char *command, const char *mode)
 /* With LAPACK_SOURCES set to an unpacked release, the auxiliary routines are checked too. */
 Test(catalog_signatures, agree_with_the_headers)
 {
+	leave_out_of_quick_tier();
 	signal(SIGPIPE, SIG_IGN);
 	FILE *checker =
 		start(SCRIPTS "check_signatures.py' ${LAPACK_SOURCES:+\"$LAPACK_SOURCES\"}", "w");
@@ -84,6 +85,8 @@ static bool is_left_out_on_purpose(const char *symbol)
 
 Test(catalog_signatures, cover_what_the_reference_libraries_export)
 {
+	leave_out_of_quick_tier();
+
 	FILE *listing = start("cd '" SYSTEM_LIBDIR "' && nm -D --defined-only -P blas/libblas.so.3 "
 			      "lapack/liblapack.so.3 liblapacke.so.3",
 			      "r");

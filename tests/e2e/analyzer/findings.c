@@ -294,7 +294,7 @@ Test(findings, healthy_octave)
 
 Test(findings, carry_the_programs_stack_if_it_was_kept)
 {
-	require_system_file("libunwind.so.8", "libunwind8");
+	require_unwinder();
 	const cJSON *findings =
 		faults_on(LIST("DIAGTRACE_CHECK=nan", "DIAGTRACE_BACKTRACE=8"), "scale=1e200", 1);
 

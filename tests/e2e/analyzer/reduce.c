@@ -69,6 +69,7 @@ Test(reduce, keeps_handles_kernels_and_device_time)
 
 Test(reduce, keeps_saved_operands_and_the_programs_stack)
 {
+	require_unwinder();
 	run(COMMAND(.argv = steps("long-run", "solves=2 singular"), .traced = true,
 		    .env = LIST("DIAGTRACE_CAPTURE=errors", "DIAGTRACE_BACKTRACE=4")));
 	assert_reduces("trace.bin");

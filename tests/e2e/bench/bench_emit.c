@@ -17,6 +17,8 @@ static const char *check_line(const char *arguments)
 
 Test(bench_emit, each_kind_of_argument_and_fill)
 {
+	require_system_file("liblapacke.so.3", "liblapacke");
+
 	const char *const *lines = LIST(
 		"dgetrs --n 9 --nrhs 2 --seed 5", "cpotrs --n 7 --nrhs 3", "dpptrf --n 6",
 		"cblas_zgemm --layout CblasRowMajor --m 3 --n 4 --k 5 --alpha 0.1,-2 --beta -0,1",

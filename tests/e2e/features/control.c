@@ -62,6 +62,7 @@ Test(control, regions_nest_and_are_no_level)
 
 Test(control, calls_in_a_region_keep_their_sites_and_stacks)
 {
+	require_unwinder();
 	controlled("open=a dot=1 close", "DIAGTRACE_BACKTRACE=2");
 
 	const char *profile = analyze("profile", "--by", "site", "trace.bin").out;

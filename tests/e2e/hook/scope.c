@@ -49,6 +49,7 @@ Test(scope, two_libraries_with_one_name_behind_tail_calls)
 /* `dot` passes an n that is 3 in its low half and negative as a whole. */
 Test(scope, both_integer_widths_in_one_process)
 {
+	require_system_file("blas64/libblas64.so.3", "libblas64-3");
 	assert_calls(trace_steps("loader",
 				 "open=" BESIDE "plugin-ilp64.so wide-dot=plugin_dot open=" BESIDE
 				 "plugin-lp64.so dot=plugin_dot use=0 dot=plugin_dot",

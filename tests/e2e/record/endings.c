@@ -56,6 +56,7 @@ Test(endings, a_pool_that_was_joined_ended_normally)
 /* Its first thread has ended, so the kernel no longer knows the process's memory by its pid. */
 Test(endings, backtraces_go_on_after_the_first_thread_has_ended)
 {
+	require_unwinder();
 	run_ok(COMMAND(.argv = steps("process", "outlive-main"), .traced = true,
 		       .env = LIST("DIAGTRACE_BACKTRACE=3")));
 	cr_assert_eq(cJSON_GetArraySize(json_at(read_calls("trace.bin"), "0.stack")), 3);

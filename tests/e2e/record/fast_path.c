@@ -31,6 +31,7 @@ static char *untimed_calls(struct command command)
 static void assert_paths_agree(const char *const *argv, const char *input, size_t least_calls)
 {
 	require_fast_path();
+	require_unwinder();
 
 	struct command fast = {
 		.argv = argv, .input = input, .env = reference_backend().env, .traced = true};

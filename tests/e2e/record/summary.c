@@ -249,6 +249,8 @@ Test(summary, pooled_rows_and_regions_stop_multiplying_and_totals_stay_exact)
 
 Test(summary, a_long_call_keeps_its_nan_its_operands_and_its_stack)
 {
+	require_unwinder();
+
 	const char *const *env =
 		LIST("DIAGTRACE_CHECK=nan", "DIAGTRACE_CAPTURE=dgetrf@1", "DIAGTRACE_BACKTRACE=3");
 	const char *const modes[] = {SUMMARY, "DIAGTRACE_MAX_SIZE=32K"};

@@ -135,6 +135,12 @@ const char *require_command(const char *name, const char *package)
 	skip_test("%s is not in PATH; install %s", name, package);
 }
 
+void require_unwinder(void)
+{
+	if (!platform_is_aarch64())
+		require_system_file("libunwind.so.8", "libunwind8");
+}
+
 bool file_exists(const char *name)
 {
 	return access(name[0] == '/' ? name : scratch_path(name), F_OK) == 0;

@@ -20,6 +20,9 @@ const char *require_system_file(const char *name, const char *package);
 /* The path of a command in PATH. Skips the test likewise. */
 const char *require_command(const char *name, const char *package);
 
+/* Skips the test if DIAGTRACE_BACKTRACE lacks the library that it needs. */
+void require_unwinder(void);
+
 /* Relative names below are in the scratch folder. */
 bool file_exists(const char *name);
 size_t file_size(const char *name);
