@@ -6,6 +6,7 @@
  * EACH_PART_TAKES_A_REGISTER	false if both parts of a float complex share one
  * LARGE_STRUCTS_GO_BY_ADDRESS	false if they are copied to the stack
  * SPILLING_CLOSES_THE_REGISTERS	false if a later, smaller argument may still take one
+ * LIBUNWIND_IS_SOUND		false if it must not be used
  * RELOCATION_...		the kinds that can leave a function's address in a slot
  * CODE_FEATURES_PROPERTY	the GNU property that machine_code_protection takes */
 #ifndef DIAGTRACE_ARCH_MACHINE_H

@@ -14,8 +14,7 @@
 #include "trampoline/thunks.h"
 #include "writer/coverage.h"
 
-/* The last thunk is kept for calibrating the overhead. */
-#define LIBRARY_HOOKS (THUNK_COUNT - 1)
+#define LIBRARY_HOOKS FIRST_ENTRY_HOOK
 
 /* A library keeps its hooks when it is unloaded, and gets them back if it is loaded again. */
 struct library {
@@ -266,7 +265,7 @@ void library_hook(const struct elf_object *object, const struct symbol_scan *sym
 		  struct module *module)
 {
 	if (!newest)
-		calibrate_overhead(&hooks[LIBRARY_HOOKS]);
+		calibrate_overhead(&hooks[THUNK_COUNT - 1]);
 	struct library *library = find_or_add(module, symbol_scan->symbols);
 	if (!library)
 		return;

@@ -3,6 +3,7 @@
 #include "common/format/overhead.h"
 #include "record/call_records.h"
 #include "record/hook_entry.h"
+#include "record/source_reader.h"
 #include "runtime/clock.h"
 #include "runtime/elf_object.h"
 #include "runtime/memory.h"
@@ -98,6 +99,9 @@ static struct arg_spec *unobserved_spec(struct hook *spare)
 
 void calibrate_overhead(struct hook *spare)
 {
+	/* The calls below must find the one site that is made for them. */
+	source_reader_function *reader = source_reader;
+	source_reader = NULL;
 	struct scratch *scratch = memory_map(sizeof *scratch);
 	struct arg_spec *spec = scratch ? unobserved_spec(spare) : NULL;
 	if (spec) {
@@ -108,7 +112,7 @@ void calibrate_overhead(struct hook *spare)
 		scratch->thread.takes_bus_errors = true;
 		scratch->thread.last_ticks = clock_ticks();
 		records_begin(&scratch->thread, scratch->records + sizeof scratch->records);
-		records_add_site(&scratch->thread, spec, batch_site, NULL);
+		records_add_site(&scratch->thread, spec, batch_site, NULL, NULL);
 		struct thread *own = this_thread;
 		__atomic_store_n(&this_thread, &scratch->thread, __ATOMIC_SEQ_CST);
 		struct batch traced = quickest_batch(thunk_of(spare), scratch);
@@ -117,6 +121,7 @@ void calibrate_overhead(struct hook *spare)
 			  traced.ticks > untraced.ticks ? traced.ticks - untraced.ticks : 0);
 		note_cost(OVERHEAD_INSIDE, traced.inside_ticks);
 	}
+	source_reader = reader;
 	if (scratch)
 		munmap(scratch, sizeof *scratch);
 }

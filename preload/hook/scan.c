@@ -1,5 +1,6 @@
 #include "hook/scan.h"
 
+#include "hook/entry_hooks.h"
 #include "hook/libc/lists.h"
 #include "hook/libc/mpi_hooks.h"
 #include "hook/libc/redirect.h"
@@ -109,6 +110,7 @@ static const void *unwind_index_of(const struct elf_object *object)
 
 static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
 {
+	unsigned entry_hooks = entry_hook_count();
 	for (size_t i = first; i < end && state == TRACING; i++)
 		has_new_hooks |= mpi_hooks_install(object_at(i));
 	for (size_t i = first; i < end && state == TRACING; i++) {
@@ -117,9 +119,11 @@ static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
 		FOR_EACH_OBSERVER(observer, module ? all_observers : 0)
 			if (observer->object_loaded)
 				observer->object_loaded(object, module);
-		if (has_new_hooks && !is_this_library(object))
-			slots_repair(object);
 	}
+	has_new_hooks |= entry_hook_count() != entry_hooks;
+	for (size_t i = first; i < end && state == TRACING && has_new_hooks; i++)
+		if (!is_this_library(object_at(i)))
+			slots_repair(object_at(i));
 	FOR_EACH_OBSERVER(observer, state == TRACING ? all_observers : 0)
 		if (observer->objects_scanned)
 			observer->objects_scanned(list.objects, first, end);
@@ -201,6 +205,14 @@ const struct elf_object *scan_startup_object(uintptr_t address)
 		if (elf_object_contains(object_at(i), address))
 			return object_at(i);
 	return NULL;
+}
+
+uintptr_t scan_startup_symbol(const char *name)
+{
+	uintptr_t address = 0;
+	for (size_t i = 0; i < list.startup_count && !address; i++)
+		address = elf_symbol_address(object_at(i), name);
+	return address;
 }
 
 unsigned long long scan_loads_seen(void)

@@ -15,6 +15,10 @@ void scan_prepare_to_record(void);
 /* The object that holds this address, if it was loaded at start-up; otherwise NULL. */
 const struct elf_object *scan_startup_object(uintptr_t address);
 
+/* The address that the loader gives this name among the objects from start-up, or 0. Those objects
+ * are never unloaded, so it stays valid. */
+uintptr_t scan_startup_symbol(const char *name);
+
 /* The loader's count of loads, at the last scan. */
 unsigned long long scan_loads_seen(void);
 

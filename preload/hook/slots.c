@@ -1,6 +1,7 @@
 #include "hook/slots.h"
 
 #include "arch/machine.h"
+#include "hook/entry_hooks.h"
 #include "hook/libc/redirect.h"
 #include "hook/libraries.h"
 #include "hook/patch.h"
@@ -16,6 +17,7 @@ static void repair(struct patcher *patcher, uintptr_t slot)
 	memcpy(&value, pointer_at(slot), sizeof value);
 	const struct hook *hook = hook_for_target(value);
 	uintptr_t replacement = hook ? thunk_of(hook) : libc_replacement_for(value);
+	replacement = replacement ? replacement : entry_hook_thunk(value);
 	if (replacement)
 		patch_word(patcher, pointer_at(slot), replacement);
 }

@@ -49,7 +49,7 @@ struct fast_steps {
 	uint32_t first_output;
 	uint16_t offsets[MOST_FAST_WORDS];
 	uintptr_t code[MOST_FAST_WORDS];
-	uintptr_t entry; /* 0 if the function cannot take that path */
+	bool is_possible; /* false if the function cannot take that path */
 };
 
 struct arg_spec {

@@ -1,24 +1,28 @@
 #include "record/call_records.h"
 #include "runtime/modules.h"
+#include "writer/sources.h"
 
 /* Enough for a site record and then an entry in which every word has changed. */
-#define MAX_RECORD_SIZE ((8 + TRACE_MAX_WORDS) * VARINT_MAX_SIZE)
+#define MAX_RECORD_SIZE ((9 + TRACE_MAX_WORDS) * VARINT_MAX_SIZE)
 _Static_assert((TRACE_MAX_DEPTH + 2) * MAX_SITE_WORDS < SITE_ARENA_WORDS &&
 		       TRACE_MAX_DEPTH < TRACE_MAX_SITES && TRACE_MAX_SITES < SITE_TABLE_SIZE,
 	       "a new chunk must have sites for all the calls in flight and one more");
 
 struct site *records_add_site(struct thread *self, const struct arg_spec *spec,
-			      uintptr_t return_address, const struct module *caller)
+			      uintptr_t return_address, struct source *source,
+			      const struct module *caller)
 {
 	size_t words = (size_t)spec->input_words + spec->output_words;
 	struct site *site = site_at(self, (uint16_t)self->arena_used);
 	uint32_t slot = self->site_count++;
 	uint32_t tag = TRACE_FIRST_SHORT_ENTER + 2 * slot;
-	*site = (struct site){spec, return_address, NULL, slot, tag < UINT8_MAX ? tag : 0};
+	*site = (struct site){spec, return_address, source, NULL, slot, tag < UINT8_MAX ? tag : 0};
 	memset(site->words, 0, words * sizeof *site->words);
-	*site_entry(self, spec, return_address) = (uint16_t)self->arena_used;
+	*site_entry(self, spec, return_address, source) = (uint16_t)self->arena_used;
 	self->arena_used += SITE_HEADER_WORDS + words;
 
+	if (source)
+		record_number(self, TRACE_SOURCE, source->id);
 	uint8_t *out = varint_put(self->chunk.cursor + 1, spec->id);
 	out = varint_put(out, caller ? caller->id : 0);
 	out = varint_put(out, return_address - (caller ? caller->base : 0));
@@ -30,10 +34,12 @@ struct site *records_add_site(struct thread *self, const struct arg_spec *spec,
 
 static void restate(struct thread *self, struct frame *frame)
 {
-	frame->site = site_at(self, *site_entry(self, frame->spec, frame->return_address));
+	frame->site =
+		site_at(self, *site_entry(self, frame->spec, frame->return_address, frame->source));
 	if (!frame->site)
-		frame->site = records_add_site(self, frame->spec, frame->return_address,
-					       module_containing(frame->return_address));
+		frame->site =
+			records_add_site(self, frame->spec, frame->return_address, frame->source,
+					 module_containing(frame->return_address));
 	if (self->summary && frame->stack)
 		record_number(self, TRACE_STACK, frame->stack);
 	uint64_t changed = 0;
@@ -66,7 +72,7 @@ uint32_t records_least_room(const struct thread *self)
 {
 	uint32_t room = 3 * MAX_RECORD_SIZE;
 	for (const struct frame *frame = self->frames; frame < self->frames + self->depth; frame++)
-		room += (9 + frame->spec->input_words) * VARINT_MAX_SIZE + frame->notes_length;
+		room += (10 + frame->spec->input_words) * VARINT_MAX_SIZE + frame->notes_length;
 	return room;
 }
 

@@ -17,9 +17,11 @@ void records_note_gap(struct thread *self);
 uint32_t records_least_room(const struct thread *self);
 void records_begin(struct thread *self, uint8_t *end);
 
-/* The function and the calling module must be defined in the trace, and there must be room. */
+/* The function, the source and the calling module must be defined in the trace, and there must be
+ * room. */
 struct site *records_add_site(struct thread *self, const struct arg_spec *spec,
-			      uintptr_t return_address, const struct module *caller);
+			      uintptr_t return_address, struct source *source,
+			      const struct module *caller);
 
 static inline bool records_have_room(const struct thread *self)
 {
@@ -28,13 +30,15 @@ static inline bool records_have_room(const struct thread *self)
 
 /* Gives the site's entry in the hash table, or the empty entry where it would go. */
 static inline uint16_t *site_entry(struct thread *self, const struct arg_spec *spec,
-				   uintptr_t return_address)
+				   uintptr_t return_address, const struct source *source)
 {
-	uint32_t hash = (uint32_t)(return_address ^ (uintptr_t)spec) * SITE_HASH_FACTOR;
+	uint32_t hash = (uint32_t)(return_address ^ (uintptr_t)spec ^ (uintptr_t)source << 1) *
+			SITE_HASH_FACTOR;
 	for (uint32_t i = hash >> (32 - SITE_TABLE_BITS);; i = (i + 1) % SITE_TABLE_SIZE) {
 		uint16_t *entry = &self->site_table[i];
 		const struct site *site = (const struct site *)&self->site_arena[*entry];
-		if (*entry == 0 || (site->spec == spec && site->return_address == return_address))
+		if (*entry == 0 || (site->spec == spec && site->return_address == return_address &&
+				    site->source == source))
 			return entry;
 	}
 }

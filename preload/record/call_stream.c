@@ -7,6 +7,7 @@
 #include "runtime/clock.h"
 #include "runtime/critical.h"
 #include "writer/definitions.h"
+#include "writer/sources.h"
 
 /* Small at first, since most threads and processes make few calls. */
 #define FIRST_CHUNK_SIZE (4U << 10)
@@ -85,36 +86,39 @@ bool records_start_chunk(struct thread *self)
 struct call_definitions {
 	struct arg_spec *spec;
 	struct module *caller;
+	struct source *source;
 };
 
 static bool are_defined(const struct call_definitions *wanted)
 {
 	return is_defined(&wanted->spec->defined_in) &&
-	       (!wanted->caller || is_defined(&wanted->caller->defined_in));
+	       (!wanted->caller || is_defined(&wanted->caller->defined_in)) &&
+	       (!wanted->source || is_defined(&wanted->source->defined_in));
 }
 
-static void define_both(void *context)
+static void define_all(void *context)
 {
 	const struct call_definitions *wanted = context;
-	if (define_function(wanted->spec) && wanted->caller)
-		define_module(wanted->caller);
+	if (define_function(wanted->spec) && (!wanted->caller || define_module(wanted->caller)) &&
+	    wanted->source)
+		define_source(wanted->source);
 }
 
-static bool define_call(struct arg_spec *spec, struct module *caller)
+static bool define_call(struct arg_spec *spec, struct module *caller, struct source *source)
 {
-	struct call_definitions wanted = {spec, caller};
+	struct call_definitions wanted = {spec, caller, source};
 	if (!are_defined(&wanted) && !trace_file_has_stopped())
-		critical_run(define_both, &wanted);
+		critical_run(define_all, &wanted);
 	return are_defined(&wanted);
 }
 
 struct site *records_prepare_site(struct thread *self, struct arg_spec *spec,
-				  uintptr_t return_address)
+				  uintptr_t return_address, struct source *source)
 {
 	if (trace_file_has_stopped() && !self->chunk.base)
 		return NULL;
 	struct module *caller = module_containing(return_address);
-	if (!define_call(spec, caller))
+	if (!define_call(spec, caller, source))
 		return NULL;
 	/* A call must come after its definitions in the file, so that a trace which is cut short
 	 * can still be read. So a chunk that precedes the latest definitions takes no new site. */
@@ -123,6 +127,6 @@ struct site *records_prepare_site(struct thread *self, struct arg_spec *spec,
 		    (self->summary || self->chunk.offset > definitions_offset());
 	if (!fits && !records_start_chunk(self))
 		return NULL;
-	struct site *site = site_at(self, *site_entry(self, spec, return_address));
-	return site ? site : records_add_site(self, spec, return_address, caller);
+	struct site *site = site_at(self, *site_entry(self, spec, return_address, source));
+	return site ? site : records_add_site(self, spec, return_address, source, caller);
 }

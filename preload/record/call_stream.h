@@ -15,7 +15,7 @@ void records_note_missed_call(void);
 
 /* The slow path of records_site: the site is new, or the chunk is full. */
 struct site *records_prepare_site(struct thread *self, struct arg_spec *spec,
-				  uintptr_t return_address);
+				  uintptr_t return_address, struct source *source);
 
 /* Fails if recording has stopped, or if the process is short of descriptors or memory. */
 static inline bool records_make_room(struct thread *self)
@@ -25,13 +25,14 @@ static inline bool records_make_room(struct thread *self)
 
 /* Finds or defines a site, and leaves room for a record. NULL if that fails. */
 static inline struct site *records_site(struct thread *self, struct arg_spec *spec,
-					uintptr_t return_address)
+					uintptr_t return_address, struct source *source)
 {
 	struct site *site = records_have_room(self)
-				    ? site_at(self, *site_entry(self, spec, return_address))
+				    ? site_at(self, *site_entry(self, spec, return_address, source))
 				    : NULL;
-	return __builtin_expect(site != NULL, 1) ? site
-						 : records_prepare_site(self, spec, return_address);
+	return __builtin_expect(site != NULL, 1)
+		       ? site
+		       : records_prepare_site(self, spec, return_address, source);
 }
 
 #endif

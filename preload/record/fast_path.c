@@ -1,11 +1,19 @@
 #include "record/fast_path.h"
 
 #include "record/call_records.h"
+#include "record/source_reader.h"
 #include "runtime/clock.h"
 
 _Static_assert(MOST_FAST_WORDS <= TRACE_MAX_WORDS, "changed words wait in the frame's inputs");
 
 static struct fast_path_code fast_path_code;
+
+uintptr_t fast_path_entry(const struct arg_spec *spec)
+{
+	if (!spec->fast.is_possible)
+		return 0;
+	return source_reader ? fast_path_code.entry_with_source : fast_path_code.entry;
+}
 
 void fast_path_use(const struct fast_path_code *code)
 {
@@ -47,7 +55,7 @@ void fast_path_prepare(struct arg_spec *spec)
 	fast->code[words - 1] = fast_path_code.outputs_end;
 	fast->name = spec->function->name;
 	fast->first_output = inputs;
-	fast->entry = fast_path_code.entry;
+	fast->is_possible = true;
 }
 
 /* The mask of unreadable arguments is treated as an integer, which leaves 0 as it is. */
@@ -82,7 +90,7 @@ void site_make_raw(struct site *site)
 {
 	const struct arg_spec *spec = site->spec;
 	unsigned words = spec->input_words + spec->output_words;
-	if (!spec->fast.entry || site->words[spec->input_words - 1] || site->words[words - 1])
+	if (!spec->fast.is_possible || site->words[spec->input_words - 1] || site->words[words - 1])
 		return;
 	for (unsigned i = 0; i < words; i++)
 		site->words[i] = raw_word(&spec->steps[i], site->words[i]);
@@ -101,6 +109,7 @@ void complete_frames(struct thread *self)
 		const struct site *site = frame->site;
 		frame->stack = frame->notes_length = 0;
 		frame->return_address = site->return_address;
+		frame->source = site->source;
 		for (unsigned i = 0; i < site->spec->input_words; i++)
 			frame->inputs[i] = plain_word(&site->spec->steps[i], site->words[i]);
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);

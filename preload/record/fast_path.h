@@ -12,6 +12,7 @@
 /* The addresses of the fast trampoline's parts. Each list is for values of 1, 4 and 8 bytes. */
 struct fast_path_code {
 	uintptr_t entry;
+	uintptr_t entry_with_source; /* the same, but it calls source_reader for a level-1 call */
 	uintptr_t inputs_end;
 	uintptr_t outputs_end;
 	uintptr_t by_value[3];
@@ -23,8 +24,11 @@ struct fast_path_code {
 /* Only on processors that have a fast trampoline. */
 void fast_path_use(const struct fast_path_code *code);
 
-/* Leaves `spec->fast.entry` at 0 if the function cannot take the fast path. */
+/* Fills in `spec->fast`. */
 void fast_path_prepare(struct arg_spec *spec);
+
+/* Where the fast path starts, or 0 if the function cannot take it. */
+uintptr_t fast_path_entry(const struct arg_spec *spec);
 
 /* The fast path pushes frames with most members unset. This fills them in, and must run before any
  * C code reads a frame or changes a site. */

@@ -17,8 +17,9 @@ struct hook {
 	uintptr_t target;
 	struct arg_spec *spec; /* made at the first call: most functions never get one */
 	struct module *module;
-	const char *symbol; /* in the library's own string table */
-	uint16_t function;  /* index in the catalog */
+	void (*on_entry)(void); /* only for an entry hook, which has no spec, module or function */
+	const char *symbol;	/* in the library's own string table */
+	uint16_t function;	/* index in the catalog */
 	bool wide_integers;
 	bool active : 1;
 	bool selected : 1;   /* false if it is hooked only so that its state rules run */

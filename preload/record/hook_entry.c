@@ -30,8 +30,9 @@ static bool is_recorded(const struct hook *hook)
 
 uintptr_t recording_entry(const struct arg_spec *spec)
 {
-	bool is_fast = spec->fast.entry && !__atomic_load_n(&spec->observers, __ATOMIC_RELAXED);
-	return is_fast ? spec->fast.entry : slow_entry;
+	uintptr_t fast_entry =
+		__atomic_load_n(&spec->observers, __ATOMIC_RELAXED) ? 0 : fast_path_entry(spec);
+	return fast_entry ? fast_entry : slow_entry;
 }
 
 static bool is_observed_while_paused(const struct arg_spec *spec)

@@ -7,6 +7,7 @@
 #include "record/load_args.h"
 #include "record/observer.h"
 #include "record/regions.h"
+#include "record/source_reader.h"
 #include "record/workers.h"
 #include "runtime/clock.h"
 #include "runtime/critical.h"
@@ -148,8 +149,13 @@ static void make_spec_or_stop(void *context)
 	hook_update_entry(hook);
 }
 
-RARE static struct arg_spec *make_spec(struct hook *hook)
+/* Gives NULL if the call is only to be forwarded. */
+RARE static struct arg_spec *enter_without_spec(struct hook *hook)
 {
+	if (hook->on_entry) {
+		hook->on_entry();
+		return NULL;
+	}
 	critical_run(make_spec_or_stop, hook);
 	struct arg_spec *spec = __atomic_load_n(&hook->spec, __ATOMIC_ACQUIRE);
 	FOR_EACH_OBSERVER(observer, spec ? observers_of(spec) : 0)
@@ -267,7 +273,9 @@ static inline bool push(struct thread *self, struct arg_spec *spec, const struct
 	if (level == 0)
 		return false;
 	uintptr_t return_address = saved->return_address;
-	struct site *site = records_site(self, spec, return_address);
+	struct source *source =
+		source_reader && !has_call_within(self, self->depth) ? source_reader(self) : NULL;
+	struct site *site = records_site(self, spec, return_address, source);
 	if (unlikely(!site)) {
 		records_note_missed_call();
 		return false;
@@ -278,6 +286,7 @@ static inline bool push(struct thread *self, struct arg_spec *spec, const struct
 	frame->spec = spec;
 	frame->site = site;
 	frame->return_address = return_address;
+	frame->source = source;
 	frame->level = level;
 	frame->stack = frame->notes_length = 0;
 	frame->name = spec->function->name;
@@ -313,7 +322,7 @@ static inline bool record_call(struct hook *hook, const struct saved_call *saved
 enum call_handling call_enter(struct hook *hook, const struct saved_call *saved)
 {
 	struct arg_spec *spec = __atomic_load_n(&hook->spec, __ATOMIC_ACQUIRE);
-	if (unlikely(!spec) && !(spec = make_spec(hook)))
+	if (unlikely(!spec) && !(spec = enter_without_spec(hook)))
 		return CALL_FORWARDED;
 	unsigned observed_by = observers_of(spec);
 	FOR_EACH_OBSERVER(observer, observed_by)
@@ -371,7 +380,8 @@ static inline void pop(struct thread *self, const struct saved_call *saved, uint
 		self->depth--;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 		record_leave(self, frame, changed, outputs, now);
-		if (saved->hook->entry == spec->fast.entry && next_call_may_be_fast(self, frame))
+		if (saved->hook->entry == fast_path_entry(spec) &&
+		    next_call_may_be_fast(self, frame))
 			site_make_raw(frame->site);
 		if (unlikely(now >= self->slow_path_due))
 			periodic_work_after_return(self, now);
@@ -415,6 +425,19 @@ void call_add_number(enum trace_tag tag, uint32_t number)
 	if (records_make_room(self))
 		record_number(self, tag, number);
 	end_work(self);
+}
+
+struct source *current_source(void)
+{
+	struct thread *self = idle_thread(__builtin_frame_address(0));
+	if (!self)
+		return NULL;
+	begin_work(self, __builtin_frame_address(0));
+	struct source *source = has_call_within(self, self->depth) ? NULL : source_reader(self);
+	for (uint32_t i = 0; i < self->depth && !source; i++)
+		source = self->frames[i].source;
+	end_work(self);
+	return source;
 }
 
 void call_unwound(void)

@@ -19,6 +19,9 @@ void call_followed(const struct saved_call *saved);
 /* Adds a record that holds one number to the thread's innermost recorded call, if there is one. */
 void call_add_number(enum trace_tag tag, uint32_t number);
 
+/* The line of the script that this thread is at, or NULL. There must be a source_reader. */
+struct source *current_source(void);
+
 /* The program's named regions; see regions.h. */
 bool call_enter_region(const char *name, uintptr_t return_address);
 bool call_leave_region(void);

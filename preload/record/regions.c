@@ -87,7 +87,7 @@ bool region_push(struct thread *self, const char *name, uintptr_t return_address
 	bool paused = is_paused();
 	bool wanted = !paused && self->depth < MAX_DEPTH && !trace_file_has_stopped();
 	struct arg_spec *spec = wanted ? defined_spec(name) : NULL;
-	struct site *site = spec ? records_site(self, spec, return_address) : NULL;
+	struct site *site = spec ? records_site(self, spec, return_address, NULL) : NULL;
 	if (!site) {
 		self->unrecorded_regions++;
 		return paused;
@@ -98,6 +98,7 @@ bool region_push(struct thread *self, const char *name, uintptr_t return_address
 	frame->spec = spec;
 	frame->site = site;
 	frame->return_address = return_address;
+	frame->source = NULL;
 	frame->stack = frame->notes_length = 0;
 	frame->name = spec->function->name;
 	frame->level = outer ? outer->level : 0;

@@ -12,6 +12,7 @@
 /* Keep thread-local data small: static TLS is taken out of every thread's stack. */
 __thread struct thread *this_thread __attribute__((tls_model("initial-exec")));
 __thread uint8_t this_threads_origin __attribute__((tls_model("initial-exec")));
+__thread uintptr_t this_threads_start_routine __attribute__((tls_model("initial-exec")));
 
 static pthread_key_t exit_key;
 
@@ -105,6 +106,7 @@ void threads_after_fork(void)
 {
 	*enrolled = (struct enrolled){0};
 	this_threads_origin = THREAD_OF_PROGRAM;
+	this_threads_start_routine = 0;
 	if (this_thread) {
 		memset(this_thread, 0, offsetof(struct thread, site_table));
 		this_thread->slot = add_slot(this_thread);

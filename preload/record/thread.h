@@ -20,6 +20,7 @@
 struct site {
 	const struct arg_spec *spec;
 	uintptr_t return_address;
+	struct source *source; /* the script's line, for a level-1 call from an interpreter */
 	/* Equal to `spec` while the words are raw, and NULL otherwise; see fast_path.h. */
 	const struct arg_spec *raw_spec;
 	uint32_t slot;
@@ -27,13 +28,14 @@ struct site {
 	uint64_t words[];    /* inputs, then outputs */
 };
 
-/* The fast path leaves a frame's spec, return address and inputs empty. complete_frames fills them
- * in from the site, and must do so before the site changes. */
+/* The fast path leaves a frame's spec, return address, source and inputs empty. complete_frames
+ * fills them in from the site, and must do so before the site changes. */
 struct frame {
 	const struct saved_call *saved; /* only ever compared: the stack may be gone */
 	struct arg_spec *spec;
 	struct site *site;
 	uintptr_t return_address;
+	struct source *source;
 	uint64_t start;
 	uint32_t level; /* from 1; a forwarded call or a region has that of the frame below */
 	uint32_t name;	/* the offset of its function's name in the catalog */
@@ -106,6 +108,10 @@ extern __thread struct thread *this_thread
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 extern __thread uint8_t this_threads_origin
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* 0 if the program's own code started the thread. */
+extern __thread uintptr_t this_threads_start_routine
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* Says whether any of the first `depth` frames is a call, and not a region. */

@@ -9,7 +9,7 @@
 #include "runtime/memory.h"
 #include "runtime/settings.h"
 
-static bool is_thread_runtime(const struct module *module)
+bool is_thread_runtime(const struct module *module)
 {
 	static const char prefixes[][8] = {"libgomp", "libomp", "libiomp", "libtbb"};
 	for (size_t i = 0; i < COUNT(prefixes); i++)
@@ -44,6 +44,7 @@ static uint32_t copy_open_calls(struct thread *self, const struct thread *other)
 		self->frames[i].spec = (struct arg_spec *)(site ? PEEK(site->spec) : spec);
 		self->frames[i].return_address =
 			site ? PEEK(site->return_address) : PEEK(theirs->return_address);
+		self->frames[i].source = site ? PEEK(site->source) : PEEK(theirs->source);
 		self->frames[i].level = PEEK(theirs->level);
 		if (site && PEEK(other->sites_epoch) != epoch) {
 			epoch = PEEK(other->sites_epoch);
@@ -204,7 +205,9 @@ static bool enter_proxy(struct thread *self, const struct saved_call *saved, uin
 	if (!PEEK(frame->spec->proxy))
 		critical_run(make_proxy, frame->spec);
 	frame->spec = frame->spec->proxy;
-	frame->site = frame->spec ? records_site(self, frame->spec, frame->return_address) : NULL;
+	frame->site =
+		frame->spec ? records_site(self, frame->spec, frame->return_address, frame->source)
+			    : NULL;
 	if (!frame->site)
 		return false;
 	frame->saved = saved;

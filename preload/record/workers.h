@@ -6,6 +6,9 @@
 
 #include "record/thread.h"
 
+/* OpenMP or TBB. */
+bool is_thread_runtime(const struct module *module);
+
 /* For a thread that is about to be created by this one. */
 enum thread_origin origin_of_new_thread(uintptr_t start_routine);
 

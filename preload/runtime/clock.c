@@ -12,6 +12,7 @@ struct reading {
 bool clock_uses_counter;
 static struct reading start;
 static uint64_t start_unix_ns;
+static uint64_t program_start_unix_ns;
 
 static uint64_t read_ns(clockid_t clock)
 {
@@ -47,6 +48,7 @@ void clock_start(void)
 {
 	start = read_both();
 	start_unix_ns = read_ns(CLOCK_REALTIME);
+	program_start_unix_ns = program_start_unix_ns ? program_start_unix_ns : start_unix_ns;
 }
 
 void clock_choose(void)
@@ -57,6 +59,11 @@ void clock_choose(void)
 uint64_t clock_start_unix_ns(void)
 {
 	return start_unix_ns;
+}
+
+uint64_t clock_program_start_unix_ns(void)
+{
+	return program_start_unix_ns;
 }
 
 uint64_t clock_start_ticks(void)

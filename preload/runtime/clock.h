@@ -20,6 +20,9 @@ uint64_t clock_monotonic_ns(void);
 uint64_t clock_start_unix_ns(void);
 uint64_t clock_start_ticks(void);
 
+/* Unlike the start of this process, it stays the same in the child of a fork. */
+uint64_t clock_program_start_unix_ns(void);
+
 /* The clock's rate in 32.32 fixed point, measured from the start of the process to now. */
 uint64_t clock_measure_ns_per_tick(void);
 

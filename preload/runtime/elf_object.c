@@ -288,3 +288,11 @@ const Elf64_Sym *elf_find_symbol(const struct elf_symbols *symbols, const char *
 		chain ? find_among(symbols, chain, chain_end(table, chain), name) : NULL;
 	return hashed ? hashed : find_among(symbols, 0, table->first_hashed, name);
 }
+
+uintptr_t elf_symbol_address(const struct elf_object *object, const char *name)
+{
+	const Elf64_Sym *symbol = elf_find_symbol(&object->symbols, name);
+	unsigned type = symbol ? ELF64_ST_TYPE(symbol->st_info) : STT_NOTYPE;
+	bool is_plain = type == STT_FUNC || type == STT_OBJECT;
+	return is_plain && symbol->st_shndx != SHN_UNDEF ? object->base + symbol->st_value : 0;
+}

@@ -71,6 +71,9 @@ static inline bool elf_defines_function(const Elf64_Sym *symbol)
 /* A symbol of this name, defined or not. */
 const Elf64_Sym *elf_find_symbol(const struct elf_symbols *symbols, const char *name);
 
+/* The address of a plain function or variable that the object defines, or 0. */
+uintptr_t elf_symbol_address(const struct elf_object *object, const char *name);
+
 /* The one place where the loader's numbers become pointers. */
 static inline void *pointer_at(uintptr_t address)
 {

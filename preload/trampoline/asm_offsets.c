@@ -58,6 +58,7 @@ void for_the_fast_path(void)
 	OFFSET(FRAME_INPUTS, frame, inputs);
 	VALUE(FRAME_SIZE, sizeof(struct frame));
 	OFFSET(SITE_RETURN_ADDRESS, site, return_address);
+	OFFSET(SITE_SOURCE, site, source);
 	OFFSET(SITE_RAW_SPEC, site, raw_spec);
 	OFFSET(SITE_REPEAT_TAG, site, repeat_tag);
 	OFFSET(SITE_WORDS, site, words);

@@ -8,6 +8,7 @@
 #define SITE %rdi
 #define FRAME %r8
 #define CHANGED %r9
+#define SOURCE %r9 /* until the site is found */
 #define WORD %rcx
 #define RETURN_ADDRESS 8(%rbp)
 
@@ -108,11 +109,31 @@
 	run_step
 	.endm
 
-	.text
-	.p2align 6
-	.type	fast_path, @function
-fast_path:
-	.cfi_startproc
+	/* The call's level is in %ecx. The integer arguments are already saved, and r11 is loaded
+	 * again wherever it is needed after this. FRAME is pushed twice to keep the stack aligned. */
+	.macro	read_source
+	xor	%r9d, %r9d
+	cmp	$1, %ecx
+	jne	1f
+	push	SELF
+	push	SPEC
+	push	FRAME
+	push	FRAME
+	mov	SELF, %rdi
+	call	*source_reader(%rip)
+	mov	%rax, SOURCE
+	pop	FRAME
+	pop	FRAME
+	pop	SPEC
+	pop	SELF
+	load	%xmm0, SAVED_VECTOR
+	load	%xmm1, SAVED_VECTOR+8
+1:
+	.endm
+
+	/* Finds the call's site and runs its first step. It is assembled twice, so that a compiled
+	 * program pays nothing for source lines. */
+	.macro	find_site with_source
 	set_up_frame
 	save	%xmm0, SAVED_VECTOR
 	save	%xmm1, SAVED_VECTOR+8
@@ -141,24 +162,58 @@ fast_path:
 	mov	%eax, FRAME_NAME(FRAME)
 	mov	%ecx, FRAME_LEVEL(FRAME)
 
+	.if	\with_source
+	read_source
+	mov	RETURN_ADDRESS, %rdx
+	lea	(SOURCE, SOURCE), %eax
+	xor	%edx, %eax
+	.else
 	mov	RETURN_ADDRESS, %rdx
 	mov	%edx, %eax
+	.endif
 	xor	%esi, %eax
 	imul	$SITE_HASH_FACTOR, %eax, %eax
 	shr	$32 - SITE_TABLE_BITS, %eax
-.Lprobe:
+.Lprobe\@:
 	movzwl	THREAD_SITE_TABLE(SELF, %rax, 2), %ecx
 	lea	THREAD_SITE_ARENA(SELF, %rcx, 8), SITE
 	cmp	SITE_RAW_SPEC(SITE), SPEC
-	jne	.Lprobe_further
+	jne	.Lprobe_further\@
 	cmp	SITE_RETURN_ADDRESS(SITE), %rdx
-	jne	.Lprobe_further
+	jne	.Lprobe_further\@
+	.if	\with_source
+	cmp	SITE_SOURCE(SITE), SOURCE
+	jne	.Lprobe_further\@
+	.endif
 	mov	%rsp, FRAME_SAVED(FRAME)
 	mov	SITE, FRAME_SITE(FRAME)
 	xor	%r9d, %r9d
 	mov	CHANGED, FRAME_SPEC(FRAME)
 	xor	%ecx, %ecx
 	run_step
+
+.Lprobe_further\@:
+	inc	%eax
+	and	$(1 << SITE_TABLE_BITS) - 1, %eax
+	test	%ecx, %ecx
+	jnz	.Lprobe\@
+	jmp	.Ldecline_entry
+	.endm
+
+	.text
+	.p2align 6
+	.type	fast_path_with_source, @function
+fast_path_with_source:
+	.cfi_startproc
+	find_site 1
+	.cfi_endproc
+	.size	fast_path_with_source, . - fast_path_with_source
+
+	.p2align 6
+	.type	fast_path, @function
+fast_path:
+	.cfi_startproc
+	find_site 0
 
 .Linputs_end:
 	read_counter
@@ -227,11 +282,6 @@ fast_path:
 	incl	THREAD_DEPTH(SELF)
 	jmp	.Ldecline_return
 
-.Lprobe_further:
-	inc	%eax
-	and	$(1 << SITE_TABLE_BITS) - 1, %eax
-	test	%ecx, %ecx
-	jnz	.Lprobe
 .Ldecline_entry:
 	become_idle
 .Lenter_slowly:
@@ -265,7 +315,7 @@ fast_path:
 	.globl	fast_path_code
 	.hidden	fast_path_code
 fast_path_code:
-	.quad	fast_path, .Linputs_end, .Loutputs_end
+	.quad	fast_path, fast_path_with_source, .Linputs_end, .Loutputs_end
 	.quad	.Lvalue_1, .Lvalue_4, .Lvalue_8
 	.quad	.Lreference_1, .Lreference_4, .Lreference_8
 	.quad	0, .Lsecond_4, .Lsecond_8

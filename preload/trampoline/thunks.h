@@ -8,6 +8,10 @@
 #define THUNK_COUNT 65536
 #define THUNK_SIZE 16
 
+/* Libraries have the first hooks. Then come entry hooks, and one for measuring our overhead. */
+#define ENTRY_HOOK_COUNT 255
+#define FIRST_ENTRY_HOOK (THUNK_COUNT - 1 - ENTRY_HOOK_COUNT)
+
 /* Where a thunk can jump. The second is weak, since only some processors have a fast path. */
 extern const char trampoline[] __attribute__((visibility("hidden")));
 extern const struct fast_path_code fast_path_code __attribute__((weak, visibility("hidden")));

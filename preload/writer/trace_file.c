@@ -399,6 +399,14 @@ uint64_t trace_file_calibrate(void)
 	return file->header.exit_ticks ? 0 : MIN(age, longest);
 }
 
+void trace_file_note_cpu_time(uint64_t cpu_ns, const uint64_t *wait_ns)
+{
+	file->header.cpu_ns = cpu_ns;
+	file->header.cpu_wait_ns = wait_ns ? *wait_ns : 0;
+	file->header.flags |= TRACE_HAS_CPU_TIME | (wait_ns ? TRACE_HAS_CPU_WAIT : 0);
+	update_mapped_header();
+}
+
 void trace_file_note_exec(bool has_begun)
 {
 	file->header.flags &= ~(uint32_t)TRACE_REPLACED;

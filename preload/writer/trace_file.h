@@ -54,6 +54,9 @@ bool trace_file_write(const uint8_t *base, uint64_t offset, const struct byte_ra
 /* Measures the clock's rate again, for the header. Gives the ticks until the next measurement. */
 uint64_t trace_file_calibrate(void);
 
+/* `wait_ns` may be NULL. */
+void trace_file_note_cpu_time(uint64_t cpu_ns, const uint64_t *wait_ns);
+
 void trace_file_note_status(int status, bool exits_at_once);
 void trace_file_note_exit(void);
 

@@ -10,6 +10,9 @@
 #define LARGE_STRUCTS_GO_BY_ADDRESS true
 #define SPILLING_CLOSES_THE_REGISTERS true
 
+/* libunwind 1.6 goes astray or crashes at a function that signs its return address. */
+#define LIBUNWIND_IS_SOUND false
+
 #define RELOCATION_JUMP_SLOT R_AARCH64_JUMP_SLOT
 #define RELOCATION_GLOB_DAT R_AARCH64_GLOB_DAT
 #define RELOCATION_ADDRESS R_AARCH64_ABS64

@@ -7,6 +7,8 @@
 /* Of an argument that may mark a workspace query, only the values -2 to 2 matter, or that it is not
  * zero. Those are the words below this one, so a key has this one for any other. */
 #define OTHER_QUERY_WORD 5
+/* Entries for call paths alone have no budget, so generated code must not multiply them. */
+#define MOST_SOURCES_IN_PATHS 4096
 #define LOSSES (TRACE_ENTRY_SCALARS_DROPPED | TRACE_ENTRY_ARGS_DROPPED)
 
 void aggregate_rule_add_field(struct aggregate_rule *rule, const struct catalog_function *function,
@@ -74,6 +76,7 @@ static uint32_t make_key(uint64_t *key, const struct aggregate_entry *parent,
 	*out++ = (uint64_t)(parent ? parent->id : 0) << 32 | flags;
 	*out++ = (uint64_t)call->function << 32 | call->module;
 	*out++ = call->offset;
+	*out++ = call->source;
 	for (uint64_t words = kept | rule->query_words; words; words &= words - 1) {
 		int i = __builtin_ctzll(words);
 		uint64_t word = call->inputs[i];
@@ -112,13 +115,15 @@ static size_t describe(uint8_t *description, uint32_t id, const struct aggregate
 	bool is_outcome = flags & TRACE_ENTRY_OUTCOME;
 	uint8_t *out = varint_put(description, id);
 	out = varint_put(out, parent ? parent->id : 0);
-	out = varint_put(out, flags);
+	out = varint_put(out, flags | (call->source ? TRACE_ENTRY_HAS_SOURCE : 0));
 	out = varint_put(out, call->function);
 	out = varint_put(out, call->module);
 	out = varint_put(out, call->offset);
 	out = varint_put(out, call->start);
 	out = varint_put(out, call->ordinal);
 	out = varint_put(out, call->stack);
+	if (call->source)
+		out = varint_put(out, call->source);
 	out = varint_put(out, rule->input_words);
 	out = varint_put(out, rule->output_words);
 	for (unsigned i = 0; i < rule->input_words; i++)
@@ -195,6 +200,10 @@ static struct aggregate_entry *add_to_path(struct aggregate *aggregate,
 		aggregate->path_call.function = TRACE_POOLED_REGIONS;
 		call = &aggregate->path_call;
 		flags |= TRACE_ENTRY_ARGS_DROPPED;
+	} else if (call->source > MOST_SOURCES_IN_PATHS) {
+		aggregate->path_call = *call;
+		aggregate->path_call.source = 0;
+		call = &aggregate->path_call;
 	}
 	struct aggregate_entry **link = look_up(aggregate, path, call, flags);
 	if (!*link && (*link = add(aggregate, path, call, flags)))
@@ -207,15 +216,19 @@ static const struct aggregate_call *call_of(struct aggregate *aggregate,
 					    const struct aggregate_entry *entry, uint64_t start)
 {
 	const struct aggregate_rule *rule = entry->rule;
-	const uint64_t *in = entry->key + 3;
+	const uint64_t *in = entry->key + 4;
 	for (uint64_t words = kept_words(rule, (uint32_t)entry->key[0]) | rule->query_words; words;
 	     words &= words - 1)
 		aggregate->path_inputs[__builtin_ctzll(words)] = *in++;
 	if (rule->input_words > 0)
 		aggregate->path_inputs[rule->input_words - 1] = *in;
-	aggregate->path_call = (struct aggregate_call){
-		rule,  (uint32_t)(entry->key[1] >> 32), (uint32_t)entry->key[1], entry->key[2],
-		start, .inputs = aggregate->path_inputs};
+	aggregate->path_call = (struct aggregate_call){rule,
+						       (uint32_t)(entry->key[1] >> 32),
+						       (uint32_t)entry->key[1],
+						       entry->key[2],
+						       start,
+						       .source = (uint32_t)entry->key[3],
+						       .inputs = aggregate->path_inputs};
 	return &aggregate->path_call;
 }
 

@@ -9,9 +9,9 @@
 #include "common/format/trace_encoding.h"
 
 #define AGGREGATE_MAX_NOTES 160
-#define AGGREGATE_MAX_KEY_WORDS (TRACE_MAX_WORDS + 6)
+#define AGGREGATE_MAX_KEY_WORDS (TRACE_MAX_WORDS + 7)
 #define AGGREGATE_MAX_DESCRIPTION \
-	((2 * TRACE_MAX_WORDS + 12) * VARINT_MAX_SIZE + AGGREGATE_MAX_NOTES)
+	((2 * TRACE_MAX_WORDS + 13) * VARINT_MAX_SIZE + AGGREGATE_MAX_NOTES)
 
 /* The role of each word of a function's calls. Each mask has a bit for each input word. */
 struct aggregate_rule {
@@ -41,7 +41,8 @@ struct aggregate_call {
 	uint64_t start;
 	uint64_t ordinal;
 	uint32_t stack;
-	uint32_t flags; /* how it ended, and which inputs it has already dropped */
+	uint32_t source; /* or 0 */
+	uint32_t flags;	 /* how it ended, and which inputs it has already dropped */
 	const uint64_t *inputs;
 	const uint64_t *outputs; /* or NULL */
 	size_t notes_length;

@@ -67,6 +67,21 @@ struct program_stack {
 	size_t count;
 };
 
+struct source_file {
+	const char *path; /* or a name such as <string>; NULL if it is not known */
+	/* As they were during the run, or 0 if the file's text cannot be trusted. */
+	uint64_t size;
+	uint64_t modified_ns;
+	uint64_t language; /* an enum source_language */
+};
+
+/* A line of the user's code. It is interned, as its file is. */
+struct source_line {
+	const struct source_file *file;
+	const char *function; /* or NULL */
+	uint64_t line;	      /* or 0 */
+};
+
 struct function {
 	const struct routine *routine;
 	const char *symbol;
@@ -153,6 +168,9 @@ struct call {
 	const char *left_out;			 /* as in struct bench_totals, interned; or NULL */
 	const struct operand_file *operand_file; /* or NULL */
 	const struct program_stack *stack;	 /* at its outermost caller, or NULL */
+	/* The line of the script that made its level-1 call, or NULL. See also call_source. */
+	const struct source_line *source;
+	struct code_address outer_site; /* of its level-1 call, if it is nested */
 	/* The correlation numbers of the device work that it launched itself. */
 	const uint32_t *launches;
 	uint32_t launch_count;

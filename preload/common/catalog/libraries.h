@@ -96,6 +96,12 @@ struct untraced_library {
 	uint32_t sonames;
 };
 
+/* What some functions do, in a user's words. {m} in the name stands for that argument's value. */
+struct plain_operation {
+	uint32_t name;
+	uint32_t functions; /* globs, for names in lower case */
+};
+
 /* Globs for the functions of a library that are worth a warning when the catalog lacks them. */
 struct uncatalogued_api {
 	uint32_t name;
@@ -106,6 +112,7 @@ struct uncatalogued_api {
 extern const struct implementation catalog_implementations[];
 extern const struct convention catalog_conventions[];
 extern const struct untraced_library catalog_untraced[];
+extern const struct plain_operation catalog_operations[];
 extern const struct uncatalogued_api catalog_uncatalogued[];
 
 #define FOR_EACH_IMPLEMENTATION(each) \

@@ -37,6 +37,8 @@ enum trace_flag {
 	TRACE_EXITED_AT_ONCE = 256, /* by _exit or quick_exit */
 	/* Without this flag, a process that exited so looks killed. */
 	TRACE_NOTES_EXIT_AT_ONCE = 512,
+	TRACE_HAS_CPU_TIME = 1024,
+	TRACE_HAS_CPU_WAIT = 2048,
 };
 
 enum trace_stop {
@@ -68,6 +70,9 @@ struct trace_header {
 	uint64_t missed_calls; /* left out while the process was short of descriptors or memory */
 	uint32_t exit_status;
 	uint32_t reserved;
+	/* Of all the process's threads, up to its exit or else its last calls. */
+	uint64_t cpu_ns;
+	uint64_t cpu_wait_ns; /* spent ready to run, but waiting for a core */
 };
 
 /* A full copy-on-write disk refuses even a change to the header, but lets a file grow by a hole.
@@ -144,6 +149,7 @@ enum trace_entry_flag {
 	TRACE_ENTRY_OUTCOME = 4,
 	TRACE_ENTRY_ARGS_DROPPED = 8,
 	TRACE_ENTRY_SCALARS_DROPPED = 16, /* real values and handles are left out */
+	TRACE_ENTRY_HAS_SOURCE = 32,
 };
 
 struct trace_sums {
@@ -180,6 +186,20 @@ enum trace_definition {
 	TRACE_DEFINE_FUNCTION = 4,
 	TRACE_DEFINE_TEXT = 5,
 	TRACE_DEFINE_HANDLE = 6,
+	TRACE_DEFINE_SOURCE_FILE = 7,
+	TRACE_DEFINE_SOURCE = 8, /* a line of the user's script */
+	/* `diag-analyze run` adds these two, from its samples. */
+	TRACE_DEFINE_LINE_TIME = 9,
+	TRACE_DEFINE_NATIVE_TIME = 10,
+};
+
+enum source_language {
+	SOURCE_NATIVE = 0, /* compiled code; its lines come from debug information, not the trace */
+	SOURCE_PYTHON = 1,
+	SOURCE_R = 2,
+	SOURCE_JULIA = 3,
+	SOURCE_OCTAVE = 4,
+	SOURCE_LANGUAGE_COUNT
 };
 
 enum trace_function_flag {
@@ -202,6 +222,7 @@ enum trace_tag {
 	TRACE_GAP = 10, /* the ends of the open calls may be missing */
 	TRACE_NAN = 12,
 	TRACE_STACK = 16,
+	TRACE_SOURCE = 17, /* of the site whose record comes next */
 	TRACE_FIRST_SHORT_ENTER = 32,
 };
 

@@ -28,25 +28,15 @@ static bool is_existing_path(const char *value, const void *context)
 	return path_exists(value, start_folder) || (*value != '/' && path_exists(value, NULL));
 }
 
-static void probe_command(const struct probe *probe)
+static void probe_command(const struct probe *probe, const char *words, size_t length)
 {
 	static char safe[FACT_MAX_LENGTH];
 
-	int file = probe_open(probe, "/proc/self/cmdline");
-	if (file < 0) {
-		fact_unreadable(probe, "argv");
-		return;
-	}
-	size_t length = 0;
-	for (ssize_t count; (count = read(file, buffer + length, sizeof buffer - 1 - length)) > 0;)
-		length += count;
-	close(file);
-	buffer[length] = '\0';
 	if (keeps_all_arguments())
-		fact_bytes(probe, "argv", FACT_LIST, buffer, length);
+		fact_bytes(probe, "argv", FACT_LIST, words, length);
 	else
 		fact_bytes(probe, "argv", FACT_LIST, safe,
-			   safe_arguments(&(struct argument_filter){is_existing_path, NULL}, buffer,
+			   safe_arguments(&(struct argument_filter){is_existing_path, NULL}, words,
 					  length, safe, sizeof safe));
 	fact_text(probe, KEPT_ARGUMENTS_FACT, keeps_all_arguments() ? "all" : "safe");
 }
@@ -121,11 +111,14 @@ static void probe_floating_point(const struct probe *probe)
 #endif
 }
 
-void probe_process(fact_sink *sink, void *context)
+void probe_invocation(fact_sink *sink, void *context, const char *words, size_t length)
 {
 	const struct probe probe = {sink, context, "", "run"};
 
-	probe_command(&probe);
+	if (words)
+		probe_command(&probe, words, length);
+	else
+		fact_unreadable(&probe, "argv");
 	if (getcwd(buffer, sizeof buffer))
 		fact_text(&probe, "directory", buffer);
 	else
@@ -138,7 +131,21 @@ void probe_process(fact_sink *sink, void *context)
 		fact_text(&probe, "user", user);
 	if (probe_variable("HOME"))
 		fact_text(&probe, "home", probe_variable("HOME"));
+}
 
+void probe_process(fact_sink *sink, void *context)
+{
+	const struct probe probe = {sink, context, "", "run"};
+
+	int file = probe_open(&probe, "/proc/self/cmdline");
+	size_t length = 0;
+	for (ssize_t count;
+	     file >= 0 && (count = read(file, buffer + length, sizeof buffer - 1 - length)) > 0;)
+		length += count;
+	if (file >= 0)
+		close(file);
+	buffer[length] = '\0';
+	probe_invocation(sink, context, file >= 0 ? buffer : NULL, length);
 	if (launched_as()->size > 1)
 		fact_number(&probe, "job_size", (uint64_t)launched_as()->size);
 	probe_compilers(&probe);

@@ -9,4 +9,8 @@ void probe_note_start_folder(const char *folder);
 
 void probe_process(fact_sink *sink, void *context);
 
+/* The part of those facts that a launcher also knows: the command, the folder and the user. Each
+ * word ends in a zero byte, and there must be one at `length` too. */
+void probe_invocation(fact_sink *sink, void *context, const char *words, size_t length);
+
 #endif

@@ -1,5 +1,6 @@
 #include "features/stacks/unwinder.h"
 
+#include "arch/machine.h"
 #include "hook/patch.h"
 #include "runtime/critical.h"
 #include "runtime/message.h"
@@ -14,13 +15,6 @@
 #include <unistd.h>
 
 #define SONAME "libunwind.so.8"
-
-/* On aarch64, libunwind 1.6 goes astray or crashes at a function that signs its return address. */
-#ifdef __aarch64__
-#define LIBUNWIND_IS_SOUND false
-#else
-#define LIBUNWIND_IS_SOUND true
-#endif
 
 /* libunwind tests an address by writing from it to a pipe that it keeps open. A program that closes
  * all its descriptors and opens files would have those read and written. So it is given a pipe

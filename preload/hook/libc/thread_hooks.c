@@ -32,6 +32,7 @@ static void *start(void *place)
 	start_routine *routine = thread->routine;
 	void *argument = thread->argument;
 	this_threads_origin = thread->origin;
+	this_threads_start_routine = (uintptr_t)routine;
 	__atomic_store_n(&thread->is_taken, false, __ATOMIC_RELEASE);
 	return routine(argument);
 }

@@ -2,6 +2,7 @@
 
 #include "common/format/trace_numbers.h"
 #include "runtime/critical.h"
+#include "writer/sources.h"
 
 struct reading {
 	struct buffer_reader *reader;
@@ -109,6 +110,7 @@ static bool enter(struct reading *reading, struct reader_site *noted, uint64_t s
 	call->function = spec->id;
 	call->module = noted->module;
 	call->offset = noted->offset;
+	call->source = noted->site->source ? noted->site->source->id : 0;
 	call->start = start;
 	call->ordinal = *noted->calls_of_name +=
 		!spec->is_proxy && !(below && is_forwarding(below->spec, spec));
@@ -214,7 +216,7 @@ static void read_extension(struct reading *reading, enum trace_tag tag)
 		reading->stack = (uint32_t)varint_get(&payload);
 		return;
 	}
-	if (reading->reader->depth == 0)
+	if (reading->reader->depth == 0 || tag == TRACE_SOURCE)
 		return;
 	/* Among the repeated open calls at the start of a buffer, a note belongs to the one just
 	 * read. */

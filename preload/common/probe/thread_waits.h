@@ -1,0 +1,27 @@
+/* Adding up the time that a process's threads have spent waiting for a core. The kernel keeps it
+ * for each thread, and forgets it when the thread ends. This uses no heap. */
+#ifndef DIAGTRACE_COMMON_PROBE_THREAD_WAITS_H
+#define DIAGTRACE_COMMON_PROBE_THREAD_WAITS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MOST_WAITING_THREADS 4096
+
+/* All zeros is ready for use. */
+struct thread_waits {
+	uint64_t total_ns;
+	bool is_known;
+	uint32_t count;
+	/* As of the last update, in the kernel's order. */
+	struct thread_wait {
+		uint64_t tid;
+		uint64_t ns;
+	} threads[MOST_WAITING_THREADS];
+};
+
+/* Adds what the threads in a folder such as /proc/self/task have waited since the last update. It
+ * opens two descriptors at once. */
+bool thread_waits_update(struct thread_waits *waits, const char *task_folder);
+
+#endif

@@ -1,0 +1,101 @@
+/* Octave, from 6. Its evaluator gives a backtrace as a std::list of file, function and line. */
+#include "features/source_lines/interpreter.h"
+#include "hook/scan.h"
+#include "record/thread.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* These are libstdc++'s layouts. The "cxx11" in the name of backtrace_info promises them. */
+struct string {
+	char *text;
+	size_t length;
+	char short_text[16];
+};
+
+struct list {
+	struct node *first;
+	struct node *last;
+	size_t count;
+};
+
+struct node {
+	struct node *next;
+	struct node *previous;
+	struct string file;
+	struct string function;
+	int line;
+};
+
+static void *const *interpreter;
+static void *(*evaluator_of)(void *interpreter);
+static void (*operator_delete)(void *memory);
+
+/* C++ builds such a result in place, at an address that the caller passes. C does that too for a
+ * struct of this size, but may then copy it, so the list is followed by its count. */
+static struct list (*backtrace_of)(void *evaluator);
+
+static void release(struct string *string)
+{
+	if (string->text != string->short_text)
+		operator_delete(string->text);
+}
+
+static bool is_users(const char *file)
+{
+	return !strstr(file, "/share/octave/") && !strstr(file, "/octave/api-v");
+}
+
+static struct source *line_of(const struct node *frame)
+{
+	const char *subfunction = strrchr(frame->function.text, '>');
+	return source_keep(SOURCE_OCTAVE, frame->file.text,
+			   subfunction ? subfunction + 1 : frame->function.text,
+			   frame->line > 0 ? (uint32_t)frame->line : 0);
+}
+
+/* The interpreter has one thread. Any other that calls BLAS belongs to a library or to OpenMP. */
+static struct source *find_line(void *unused)
+{
+	(void)unused;
+	if (this_threads_origin != THREAD_OF_PROGRAM || !*interpreter)
+		return NULL;
+	int saved_errno = errno;
+	struct list frames = backtrace_of(evaluator_of(*interpreter));
+	const struct node *chosen = frames.count > 0 ? frames.first : NULL;
+	struct node *frame = frames.first;
+	for (size_t i = 0; i < frames.count; i++, frame = frame->next) {
+		/* An anonymous function has no file. */
+		if (frame->file.length > 0 && is_users(frame->file.text)) {
+			chosen = frame;
+			break;
+		}
+	}
+	struct source *source = chosen ? line_of(chosen) : NULL;
+	for (size_t i = 0; i < frames.count; i++) {
+		frame = frames.first;
+		frames.first = frame->next;
+		release(&frame->file);
+		release(&frame->function);
+		operator_delete(frame);
+	}
+	errno = saved_errno;
+	return source;
+}
+
+static bool is_present(void)
+{
+	backtrace_of = pointer_at(
+		scan_startup_symbol("_ZNK6octave14tree_evaluator14backtrace_infoB5cxx11Ev"));
+	if (!backtrace_of)
+		return false;
+	interpreter = pointer_at(scan_startup_symbol("_ZN6octave11interpreter10s_instanceE"));
+	if (!interpreter)
+		interpreter =
+			pointer_at(scan_startup_symbol("_ZN6octave11interpreter10m_instanceE"));
+	evaluator_of = pointer_at(scan_startup_symbol("_ZN6octave11interpreter13get_evaluatorEv"));
+	operator_delete = pointer_at(scan_startup_symbol("_ZdlPv"));
+	return interpreter && evaluator_of && operator_delete;
+}
+
+const struct interpreter octave_interpreter = {is_present, .find_line = find_line, .state_size = 1};

@@ -1,0 +1,162 @@
+/* CPython. Only a thread itself changes its frames, so they can be read without the GIL. */
+#include "common/python/frames.h"
+#include "features/source_lines/interpreter.h"
+#include "hook/scan.h"
+
+#define CACHE_SET_BITS 10
+#define CACHE_WAYS 2 /* with one, two frames of the same stack can keep evicting each other */
+#define FREE_COUNTER_BITS 12
+#define HASH_FACTOR 0x9e3779b97f4a7c15
+
+enum frame_kind {
+	FRAME_SKIPPED,
+	FRAME_OF_LIBRARY,
+	FRAME_OF_USER,
+};
+
+struct cached_frame {
+	uintptr_t code;
+	uintptr_t instruction;
+	struct source *source;
+	uint32_t code_version;
+	enum frame_kind kind;
+};
+
+struct state {
+	struct cached_frame cache[1U << CACHE_SET_BITS][CACHE_WAYS];
+	struct python_position position; /* too large for the program's stack */
+};
+
+static struct python python;
+static const char *(*this_thread_state)(void);
+
+/* A new code object often gets the address of one that was just freed, and must not get its cached
+ * lines. From 3.12 each has a version number. Before that, we count the frees by address. */
+static uint32_t frees[1U << FREE_COUNTER_BITS];
+static void (*free_code)(void *code);
+
+static inline uint32_t *frees_at(uintptr_t code)
+{
+	return &frees[code * HASH_FACTOR >> (64 - FREE_COUNTER_BITS)];
+}
+
+static void count_and_free_code(void *code)
+{
+	__atomic_fetch_add(frees_at((uintptr_t)code), 1, __ATOMIC_RELAXED);
+	free_code(code);
+}
+
+static inline uint32_t version_of(uintptr_t code)
+{
+	const uint32_t *version = python.layout.code_version
+					  ? pointer_at(code + python.layout.code_version)
+					  : frees_at(code);
+	return __atomic_load_n(version, __ATOMIC_RELAXED);
+}
+
+/* At shutdown one thread frees the states of all the others, while a daemon thread may still be
+ * making calls. It sets a flag first. So each pointer that is read from the interpreter is followed
+ * only if this is still true afterwards. */
+static inline bool is_intact(const char *thread_state)
+{
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	const char *finalizing = __atomic_load_n(
+		(const char **)pointer_at(python.runtime + python.layout.finalizing),
+		__ATOMIC_ACQUIRE);
+	return !finalizing || finalizing == thread_state;
+}
+
+static bool read_while_intact(const struct python *reader, void *to, uintptr_t from, size_t size)
+{
+	memcpy(to, pointer_at(from), size);
+	return !reader->context || is_intact(reader->context);
+}
+
+static __attribute__((noinline)) void fill(struct cached_frame *set,
+					   struct python_position *position,
+					   const char *thread_state, struct python_frame frame,
+					   uint32_t version)
+{
+	struct python reader = python;
+	reader.context = (void *)thread_state;
+	bool replaces_first = set[0].code == frame.code && set[0].instruction == frame.instruction;
+	if (!replaces_first)
+		set[1] = set[0];
+	set[0] = (struct cached_frame){.kind = FRAME_SKIPPED};
+	if (python_describe(&reader, &frame, position)) {
+		set[0].source = source_keep(SOURCE_PYTHON, position->file, position->function,
+					    position->line);
+		set[0].kind =
+			python_file_is_users(position->file) ? FRAME_OF_USER : FRAME_OF_LIBRARY;
+	}
+	/* Version 0 means that the interpreter has run out of numbers. The key is stored last, in
+	 * case a signal handler jumps out of this function. */
+	set[0].instruction = frame.instruction;
+	set[0].code_version = version;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	set[0].code = version || !python.layout.code_version ? frame.code : 0;
+}
+
+static inline const struct cached_frame *look_up(struct state *state, const char *thread_state,
+						 struct python_frame frame, uint32_t version)
+{
+	struct cached_frame *set =
+		state->cache[(frame.code * 31 + frame.instruction) * HASH_FACTOR >>
+			     (64 - CACHE_SET_BITS)];
+	for (const struct cached_frame *way = set; way < set + CACHE_WAYS; way++)
+		if (way->code == frame.code && way->instruction == frame.instruction &&
+		    way->code_version == version)
+			return way;
+	if (is_intact(thread_state))
+		fill(set, &state->position, thread_state, frame, version);
+	return set;
+}
+
+static struct source *find_line(void *state)
+{
+	const struct python_layout *layout = &python.layout;
+	const char *thread_state = this_thread_state();
+	if (!thread_state || !is_intact(thread_state))
+		return NULL;
+	uintptr_t next = python_word_at(thread_state, layout->current_frame);
+	if (python_has_cframes(layout) && next && is_intact(thread_state))
+		next = python_word_at(pointer_at(next), layout->frame_in_cframe);
+	struct source *innermost = NULL;
+	for (int depth = 0; next && depth < PYTHON_MOST_FRAMES && is_intact(thread_state);
+	     depth++) {
+		struct python_frame frame = python_frame_at(layout, pointer_at(next));
+		next = frame.previous;
+		if (!frame.code || !is_intact(thread_state))
+			continue;
+		const struct cached_frame *known =
+			look_up(state, thread_state, frame, version_of(frame.code));
+		if (known->kind == FRAME_OF_USER)
+			return is_intact(thread_state) ? known->source : NULL;
+		innermost = innermost ? innermost : known->source;
+	}
+	return is_intact(thread_state) ? innermost : NULL;
+}
+
+static uintptr_t find_symbol(const void *unused, const char *name)
+{
+	(void)unused;
+	return scan_startup_symbol(name);
+}
+
+static bool is_present(void)
+{
+	python.read = read_while_intact;
+	if (!python_recognise(&python, find_symbol, NULL))
+		return false;
+	this_thread_state = pointer_at(scan_startup_symbol("PyGILState_GetThisThreadState"));
+	if (this_thread_state && !python.layout.code_version) {
+		void (**dealloc)(void *) = pointer_at(python.code_type + python.layout.object_size +
+						      PYTHON_TYPE_DEALLOC);
+		free_code = *dealloc;
+		__atomic_store_n(dealloc, count_and_free_code, __ATOMIC_RELEASE);
+	}
+	return this_thread_state != NULL;
+}
+
+const struct interpreter python_interpreter = {is_present, .find_line = find_line,
+					       .state_size = sizeof(struct state)};

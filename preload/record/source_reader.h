@@ -1,0 +1,16 @@
+/* Asking an interpreter which of the user's lines is making a call. Unlike an observer's other
+ * functions, this one does not keep calls off the fast path. */
+#ifndef DIAGTRACE_RECORD_SOURCE_READER_H
+#define DIAGTRACE_RECORD_SOURCE_READER_H
+
+struct source;
+struct thread;
+
+/* It is called before each level-1 call, with the thread marked busy, and gives NULL if there is no
+ * such line. It must keep errno and the floating-point state. */
+typedef struct source *source_reader_function(struct thread *self);
+
+/* NULL in a compiled program. It may be set only before the first traced call. */
+extern source_reader_function *source_reader __attribute__((visibility("hidden")));
+
+#endif
