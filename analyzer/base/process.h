@@ -11,6 +11,19 @@ enum process_fate {
 	PROCESS_VANISHED, /* by a signal or exec; before format 3, by _exit too */
 };
 
+/* What `diag-analyze run` has added to a trace from its samples. */
+struct line_time {
+	const struct source_line *source;
+	uint64_t wall_ns;
+};
+
+/* CPU time outside the traced calls: all of it in one object, or the part in one of its symbols. */
+struct native_time {
+	const char *object;
+	const char *symbol; /* NULL for the whole object; mangled */
+	uint64_t cpu_ns;
+};
+
 struct process {
 	const char *path;
 	const char *writer;
@@ -31,6 +44,7 @@ struct process {
 	bool is_reduced;
 	bool called_exec;
 	bool has_device_time;
+	bool has_interpreter;
 	uint64_t start_unix_ns;
 	/* These two use the same clock as a call's start. The end, and the three counts after it,
 	 * are known only once the calls have been read. */
@@ -39,6 +53,14 @@ struct process {
 	uint64_t pooled_calls;	/* calls whose arguments a summary dropped */
 	uint64_t sure_launches; /* the sums of these two fields of its calls */
 	uint64_t untimed_launches;
+	uint64_t cpu_ns;
+	uint64_t cpu_wait_ns;
+	bool knows_cpu_time;
+	bool knows_cpu_wait;
+	struct line_time *line_times;
+	size_t line_time_count;
+	struct native_time *native_times;
+	size_t native_time_count;
 	struct fact *facts;
 	size_t fact_count;
 	const struct function **functions; /* those that it called */

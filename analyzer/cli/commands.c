@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 extern const struct command report_command;
+extern const struct command lines_command;
 extern const struct command profile_command;
 extern const struct command shapes_command;
 extern const struct command calls_command;
@@ -15,17 +16,8 @@ extern const struct command reduce_command;
 
 /* In the order of --help. The first is the default, and those with a `usage` must come last. */
 const struct command *const commands[] = {
-	&report_command,
-	&profile_command,
-	&shapes_command,
-	&calls_command,
-	&bench_command,
-	&check_command,
-	&sysinfo_command,
-	&run_command,
-	&diff_command,
-	&scale_command,
-	&export_command,
-	&reduce_command,
-	NULL,
+	&report_command, &lines_command, &profile_command, &shapes_command,
+	&calls_command,	 &bench_command, &check_command,   &sysinfo_command,
+	&run_command,	 &diff_command,	 &scale_command,   &export_command,
+	&reduce_command, NULL,
 };

@@ -6,6 +6,7 @@
 #include "cli/trace_pattern.h"
 #include "common/base/allocate.h"
 #include "common/base/count.h"
+#include "sampling/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +14,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -21,6 +23,13 @@
 #define LIBRARY "libdiagtrace.so"
 #define CANNOT_EXECUTE 126
 #define NOT_FOUND 127
+#define SHORTEST_KEPT_RUN_NS 200000000
+
+struct ending_of_run {
+	int status;
+	bool had_children;
+	struct rusage usage;
+};
 
 static pid_t child;
 static volatile sig_atomic_t signal_received;
@@ -90,7 +99,8 @@ static _Noreturn void become_program(const struct launch *launch, char *const *s
 
 /* Signals that would end diag-analyze go to the program instead, so that there is still a
  * report. */
-static int run_and_wait(const struct launch *launch, char *const *settings, bool *had_children)
+static void run_and_wait(const struct launch *launch, char *const *settings,
+			 struct sampler *sampler, struct ending_of_run *ending)
 {
 	static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 	struct sigaction before[COUNT(signals)];
@@ -100,6 +110,8 @@ static int run_and_wait(const struct launch *launch, char *const *settings, bool
 	sigprocmask(SIG_SETMASK, &all, &mask);
 	/* While SIGCHLD is ignored, the status of a child that ends is thrown away. */
 	sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+	if (launch->samples)
+		sampler_start(sampler);
 	child = fork();
 	if (child == 0) {
 		signal(SIGCHLD, on_child);
@@ -117,15 +129,46 @@ static int run_and_wait(const struct launch *launch, char *const *settings, bool
 					      .sa_flags = SA_SIGINFO | SA_RESTART},
 			  &before[i]);
 	sigprocmask(SIG_SETMASK, &mask, NULL);
-	int status = 0;
+	if (launch->samples)
+		sampler_watch(sampler, child);
 	waitid(P_PID, (id_t)child, &(siginfo_t){0}, WEXITED | WNOWAIT);
-	*had_children = has_reaped_children(child);
-	waitpid(child, &status, 0);
+	ending->had_children = has_reaped_children(child);
+	wait4(child, &ending->status, 0, &ending->usage);
 	for (size_t i = 0; i < COUNT(signals); i++)
 		sigaction(signals[i], &before[i], NULL);
 	if (launch->is_unattended && signal_received)
 		raise(signal_received);
-	return status;
+}
+
+static uint64_t ns_of(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
+/* A run that is over in a moment has nothing worth a file, so its report comes from memory. */
+static void add_trace_of_samples(struct sampler *sampler, const struct untraced_run *run,
+				 const char *pattern, struct trace_list *traces)
+{
+	char *path = NULL;
+	int descriptor = sampler->end_ns - sampler->start_ns < SHORTEST_KEPT_RUN_NS
+				 ? -1
+				 : create_trace(pattern, child, &path);
+	if (descriptor >= 0) {
+		print_message("%s has its samples, and no calls", path);
+	} else {
+		descriptor = memfd_create("samples", MFD_CLOEXEC);
+		path = format_text("/proc/self/fd/%d", descriptor);
+	}
+	FILE *out = fdopen(dup(descriptor), "w");
+	if (out)
+		write_trace_of_samples(out, sampler, run);
+	if (out && fclose(out) == 0) {
+		APPEND(traces->files, traces->count, ((struct listed_trace){.path = path}));
+		return;
+	}
+	print_message("cannot write %s: %s", path, strerror(errno));
+	unlink(path);
+	free(path);
 }
 
 int launch_traced(const struct launch *launch, struct trace_list *traces)
@@ -142,8 +185,10 @@ int launch_traced(const struct launch *launch, struct trace_list *traces)
 			    format_text("LD_PRELOAD=%s", preload), NULL};
 	empty_run_prepare();
 
-	bool had_children;
-	int status = run_and_wait(launch, settings, &had_children);
+	struct sampler sampler;
+	struct ending_of_run ending = {0};
+	run_and_wait(launch, settings, &sampler, &ending);
+	int status = ending.status;
 	if (WIFSIGNALED(status))
 		print_message("%s was killed by signal %d (%s)", argv[0], WTERMSIG(status),
 			      strsignal(WTERMSIG(status)));
@@ -151,7 +196,17 @@ int launch_traced(const struct launch *launch, struct trace_list *traces)
 	bool started = !WIFEXITED(status) ||
 		       (WEXITSTATUS(status) != NOT_FOUND && WEXITSTATUS(status) != CANNOT_EXECUTE);
 	if (traces->count == 0 && started)
-		empty_run_explain(argv, status, had_children);
+		empty_run_explain(argv, status, ending.had_children);
+	if (launch->samples) {
+		struct untraced_run untraced = {run, argv, status,
+						ns_of(ending.usage.ru_utime) +
+							ns_of(ending.usage.ru_stime)};
+		if (traces->count > 0)
+			store_samples(&sampler, traces);
+		else if (started)
+			add_trace_of_samples(&sampler, &untraced, pattern, traces);
+		sampler_free(&sampler);
+	}
 	empty_run_clean_up();
 	for (char **setting = settings; *setting; setting++)
 		free(*setting);

@@ -12,6 +12,8 @@ struct launch {
 	 * ended. */
 	bool is_unattended;
 	int input;
+	/* Samples the program too. A run that writes no trace then gets one of samples alone. */
+	bool samples;
 };
 
 /* Gives the program's wait status and its traces. Exits as a shell would if it cannot start. */

@@ -3,8 +3,10 @@
 #include "common/base/allocate.h"
 #include "common/base/memstream.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void print_literal_pattern(FILE *out, const char *text)
@@ -112,4 +114,23 @@ void find_traces(const char *pattern, const char *run, struct trace_list *traces
 	free(in_folder);
 	free(files);
 	free(stem);
+}
+
+int create_trace(const char *pattern, pid_t pid, char **path)
+{
+	if (strchr(pattern, '%'))
+		return -1;
+	struct stat status;
+	bool is_folder = stat(pattern, &status) == 0 && S_ISDIR(status.st_mode);
+	char *usual = format_text("%s%s", pattern, is_folder ? "/trace.bin" : "");
+	const char *extension = strrchr(usual, '.');
+	extension = extension && strcmp(extension, ".bin") == 0 ? extension : strchr(usual, '\0');
+	*path = lstat(usual, &status) == 0 ? format_text("%.*s.%d%s", (int)(extension - usual),
+							 usual, (int)pid, extension)
+					   : checked(strdup(usual));
+	free(usual);
+	int descriptor = open(*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	if (descriptor < 0)
+		free(*path);
+	return descriptor;
 }

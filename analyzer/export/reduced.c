@@ -180,6 +180,10 @@ static void describe_call(struct reduction *reduction, const struct call *call,
 	described->start = call->start_ns - call->thread->process->start_ns;
 	described->ordinal = 0;
 	described->stack = call->stack ? (uint32_t)id_of(reduction, (uintptr_t)call->stack) : 0;
+	bool has_own_source =
+		call->source && !(call->caller && call->caller->source == call->source);
+	described->source =
+		has_own_source ? (uint32_t)id_of(reduction, (uintptr_t)call->source) : 0;
 	described->flags = losses_of(call);
 	described->inputs = with_ids(reduction, routine, true, call->inputs, inputs);
 	described->notes_length = 0;

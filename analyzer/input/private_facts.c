@@ -118,6 +118,8 @@ static void redact_trace(struct trace *trace)
 	hash_table_free(&trace->defined, NULL);
 	process->fact_count = 0;
 	process->function_count = 0;
+	process->line_time_count = 0;
+	process->native_time_count = 0;
 	trace_read_definitions(trace);
 
 	const char *kept = run_fact(process, KEPT_ARGUMENTS_FACT);

@@ -84,9 +84,14 @@ static void add_inlined_functions(struct unit *unit, Dwarf_Die *scope, uint32_t 
 	} while (dwarf_siblingof(&die, &die) == 0);
 }
 
+const char *code_index_symbol(struct code_index *index, Dwarf_Addr address)
+{
+	return code_ranges_find(&index->symbols, address);
+}
+
 struct code_place code_index_find(struct code_index *index, Dwarf_Addr address)
 {
-	struct code_place place = {.function = code_ranges_find(&index->symbols, address)};
+	struct code_place place = {.function = code_index_symbol(index, address)};
 	address -= index->bias;
 	struct unit *unit = (struct unit *)code_ranges_find(&index->units, address);
 	if (!unit)
@@ -99,5 +104,7 @@ struct code_place code_index_find(struct code_index *index, Dwarf_Addr address)
 	Dwarf_Line *line = dwarf_getsrc_die(unit->die, address);
 	if (line && dwarf_lineno(line, &place.line) == 0 && place.line > 0)
 		place.file = dwarf_linesrc(line, NULL, NULL);
+	Dwarf_Attribute folder;
+	place.folder = dwarf_formstring(dwarf_attr(unit->die, DW_AT_comp_dir, &folder));
 	return place;
 }

@@ -10,11 +10,15 @@ struct code_place {
 	const char *function; /* the innermost, which may have been inlined; mangled */
 	const char *file;
 	int line;
+	const char *folder; /* of the compilation, which `file` may be relative to */
 };
 
 /* The index is never freed. */
 struct code_index *code_index_of(Dwfl_Module *module);
 
 struct code_place code_index_find(struct code_index *index, Dwarf_Addr address);
+
+/* The same `function` without regard to inlining, which is much cheaper to find. */
+const char *code_index_symbol(struct code_index *index, Dwarf_Addr address);
 
 #endif

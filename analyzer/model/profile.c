@@ -4,6 +4,7 @@
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
+#include "model/call_source.h"
 #include "model/sites.h"
 
 #include <inttypes.h>
@@ -21,7 +22,7 @@ static const void *group_key(const struct profile *profile, const struct call *c
 	case GROUP_BY_SITE:
 		while (call_level(call) > 1 && call->caller)
 			call = call->caller;
-		return call_site_text(call);
+		return call->source ? source_label(call->source, true) : call_site_text(call);
 	default:
 		return NULL;
 	}

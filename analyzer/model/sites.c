@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/redaction.h"
 #include "common/base/allocate.h"
+#include "common/base/file_time.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
 #include "model/code_index.h"
@@ -45,8 +46,7 @@ static bool is_what_ran(Dwfl_Module *module, const struct object_file *object,
 {
 	if (*object->build_id)
 		return has_build_id(module, object->build_id);
-	return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec <=
-	       process->start_unix_ns;
+	return modified_ns_of(status) <= process->start_unix_ns;
 }
 
 static void open_object(struct opened_object *opened, const struct object_file *object,
@@ -86,6 +86,15 @@ static struct code_index *index_of(const struct object_file *object, const struc
 	return opened->index;
 }
 
+const char *symbol_in_file(const char *path, uint64_t address)
+{
+	const struct object_file object = {path, path, intern_text("")};
+	const struct process now = {.start_unix_ns = UINT64_MAX};
+	struct code_index *index = index_of(intern(&object, sizeof object), &now);
+	const char *symbol = index ? code_index_symbol(index, address) : NULL;
+	return symbol ? intern(symbol, strcspn(symbol, "@")) : NULL;
+}
+
 static struct source_place look_up(struct code_index *index, uint64_t return_address)
 {
 	struct code_place found = code_index_find(index, return_address - 1);
@@ -93,6 +102,8 @@ static struct source_place look_up(struct code_index *index, uint64_t return_add
 	/* A symbol may end in @ and its version. */
 	if (found.function)
 		place.function = demangled(intern(found.function, strcspn(found.function, "@")));
+	if (found.file && *found.file != '/' && found.folder)
+		place.folder = redacted_path(intern_text(found.folder));
 	if (found.file)
 		place.file = redacted_path(intern_text(found.file));
 	return place;

@@ -3,6 +3,7 @@
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
+#include "model/call_source.h"
 #include "model/sites.h"
 #include "view/places.h"
 #include "view/table.h"
@@ -67,6 +68,12 @@ static void print_call_text(FILE *out, const struct text_style *style, const str
 	}
 	if (call->ending != ENDED_BY_RETURN)
 		fprintf(out, " %s(%s)%s", style->alarm, ending_notes[call->ending], style->reset);
+	const struct source_line *source = call_level(call) == 1 ? call_users_source(call) : NULL;
+	if (source && (call->source || (source->line && !call->stack))) {
+		fprintf(out, "  %sat ", style->faint);
+		print_plain(out, source_label(source, false));
+		fputs(style->reset, out);
+	}
 }
 
 /* Nested calls share the stack of the program's call, so it is shown only there. */
@@ -153,6 +160,12 @@ static struct cell site_offset_cell(const struct call *call)
 						      : UNKNOWN_CELL;
 }
 
+static struct cell source_cell(const struct call *call)
+{
+	const struct source_line *source = call_users_source(call);
+	return text_cell(source ? source_label(source, true) : NULL);
+}
+
 static void describe_call(struct table *table, const void *row)
 {
 	const struct call *call = row;
@@ -185,11 +198,17 @@ static void describe_call(struct table *table, const void *row)
 		    call->operand_file ? nonzero_cell((uint32_t)call->operand_file->threads)
 				       : ABSENT_CELL);
 	JSON_COLUMN(table, "site", json_cell(place_json(call, call_site(call))));
+	JSON_COLUMN(table, "source", json_cell(source_json(call_users_source(call))));
 	JSON_COLUMN(table, "stack", shows_stack(call) ? json_cell(stack_json(call)) : ABSENT_CELL);
 	CSV_COLUMN(table, "site_object", path_cell(call->site_object));
 	CSV_COLUMN(table, "site_offset", site_offset_cell(call));
 	CSV_COLUMN(table, "count", count_cell(call->count));
 	CSV_COLUMN(table, "device_ns", device_time_cell(call->device_ns));
+	CSV_COLUMN(table, "source", source_cell(call));
+	DATA_COLUMN(table, "rank",
+		    call->thread->process->rank >= 0
+			    ? count_cell((uint64_t)call->thread->process->rank)
+			    : UNKNOWN_CELL);
 	LAST_TEXT_COLUMN(table, "call", print_call_text(table->out, &table->style, call));
 }
 

@@ -3,7 +3,9 @@
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
+#include "model/call_source.h"
 #include "model/sites.h"
+#include "model/source_text.h"
 #include "view/places.h"
 #include "view/table.h"
 
@@ -51,7 +53,7 @@ static void print_call_line(FILE *out, const char *label, const struct finding *
 static void print_place(FILE *out, const struct finding *finding)
 {
 	const struct call *call = &finding->example.call;
-	const char *site = call_site_text(call);
+	const char *site = call->source ? source_label(call->source, true) : call_site_text(call);
 	fprintf(out, LABEL, "from");
 	if (site) {
 		print_plain(out, site);
@@ -63,6 +65,18 @@ static void print_place(FILE *out, const struct finding *finding)
 		fprintf(out, ", rank %" PRId32, finding->process->rank);
 	if (call->handle)
 		fprintf(out, ", handle %#" PRIx64, call->handle->address);
+	fputc('\n', out);
+}
+
+static void print_source_text(FILE *out, const struct call *call)
+{
+	const struct source_line *source = call_users_source(call);
+	const char *text =
+		source && (call->source || call_level(call) == 1) ? source_text(source) : NULL;
+	if (!text)
+		return;
+	fprintf(out, LABEL, "code");
+	print_plain(out, text);
 	fputc('\n', out);
 }
 
@@ -85,6 +99,7 @@ size_t print_finding_calls(FILE *out, const struct finding_list *list, size_t in
 		print_call_line(out, "then", list->items[index++]);
 	if (finding->process)
 		print_place(out, finding);
+	print_source_text(out, finding_call(finding));
 	print_stack(out, finding_call(finding));
 	return index;
 }
@@ -163,6 +178,17 @@ static struct cell handle_cell(const struct call *call)
 	return call && call->handle ? address_cell(call->handle->address) : ABSENT_CELL;
 }
 
+static struct cell source_cell(const struct call *call)
+{
+	return call ? optional(json_cell(source_json(call_users_source(call)))) : ABSENT_CELL;
+}
+
+static struct cell rank_cell(const struct finding *finding)
+{
+	bool has_rank = finding->process && finding->process->rank >= 0;
+	return has_rank ? count_cell((uint64_t)finding->process->rank) : ABSENT_CELL;
+}
+
 static void describe_finding(struct table *table, const void *row)
 {
 	const struct finding *finding = row;
@@ -181,6 +207,8 @@ static void describe_finding(struct table *table, const void *row)
 	JSON_COLUMN(table, "args", arguments_cell(finding_call(finding)));
 	DATA_COLUMN(table, "site", site_cell(finding_call(finding)));
 	CSV_COLUMN(table, "command", owned_text_cell(finding_command(view, finding)));
+	JSON_COLUMN(table, "source", source_cell(finding_call(finding)));
+	JSON_COLUMN(table, "rank", rank_cell(finding));
 	JSON_COLUMN(table, "stack", stack_cell(finding_call(finding)));
 	JSON_COLUMN(table, "depth", depth_cell(finding_call(finding)));
 	JSON_COLUMN(table, "tid", tid_cell(finding));

@@ -1,6 +1,7 @@
 #include "view/places.h"
 
 #include "common/base/allocate.h"
+#include "model/call_source.h"
 #include "model/sites.h"
 
 cJSON *place_json(const struct call *call, struct code_address address)
@@ -25,4 +26,16 @@ cJSON *stack_json(const struct call *call)
 	for (size_t i = 0; i < call->stack->count; i++)
 		cJSON_AddItemToArray(stack, place_json(call, call->stack->frames[i]));
 	return stack;
+}
+
+cJSON *source_json(const struct source_line *source)
+{
+	if (!source)
+		return NULL;
+	cJSON *object = cJSON_CreateObject();
+	json_add(object, "file", json_text(source->file->path));
+	json_add(object, "line", source->line ? json_count(source->line) : cJSON_CreateNull());
+	json_add(object, "function", json_text(source->function));
+	json_add(object, "language", json_text(source_language_name(source)));
+	return object;
 }

@@ -9,4 +9,7 @@ cJSON *place_json(const struct call *call, struct code_address address);
 /* The program's stack at the call, or NULL if it was not recorded. */
 cJSON *stack_json(const struct call *call);
 
+/* Gives NULL for NULL. */
+cJSON *source_json(const struct source_line *source);
+
 #endif

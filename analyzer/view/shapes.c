@@ -80,6 +80,11 @@ static void describe_shape(struct table *table, const void *row)
 	LAST_TEXT_COLUMN(table, "shape", print_shape(table->out, &table->style, shape));
 }
 
+cJSON *shape_json(const struct shape *shape)
+{
+	return row_json(describe_shape, &(struct extra_columns){0}, shape);
+}
+
 /* One line that adds up the shapes for which the table has no row. */
 static void print_remainder(const struct table *table, const struct shape_table *shapes)
 {

@@ -16,7 +16,8 @@ static int execute(struct options *options)
 		return EXIT_USAGE;
 	}
 	struct trace_list traces = {0};
-	int status = launch_traced(&(struct launch){.argv = options->operands}, &traces);
+	int status = launch_traced(&(struct launch){.argv = options->operands, .samples = true},
+				   &traces);
 	char **paths = paths_of(&traces);
 	options->operands = paths;
 	options->operand_count = traces.count;

@@ -103,6 +103,11 @@ struct frame *set_up_frame(struct call_stack *calls)
 	frame->forwarder = NULL;
 	frame->has_inner_outputs = false;
 	frame->is_inside_query = caller && caller->is_query;
+	frame->callers_source = caller ? caller->source : NULL;
+	call->outer_site = !caller || call_level(caller) == 0 ? (struct code_address){0}
+			   : call_level(caller) == 1 && !caller->function->routine->is_region
+				   ? call_site(caller)
+				   : caller->outer_site;
 	call->caller = caller;
 	call->is_on_worker =
 		caller && (caller->is_on_worker || caller->function->routine->is_proxy);

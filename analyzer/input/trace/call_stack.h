@@ -11,6 +11,7 @@ struct site {
 	const struct routine *routine;
 	const struct object_file *object;
 	uint64_t offset;
+	const struct source_line *source;
 	struct frame *borrower; /* the open call that points at `inputs`, or NULL */
 	bool can_be_query;
 	bool is_query; /* with the current inputs */
@@ -27,6 +28,7 @@ struct frame {
 	struct frame *forwarder; /* the call that this one is merged into, or NULL */
 	struct site *site;
 	const struct routine *routine;
+	const struct source_line *callers_source;
 	uint64_t start_ticks;
 	bool is_inside_query;
 	bool has_inner_outputs;
@@ -101,6 +103,7 @@ static inline struct frame *call_stack_push(struct call_stack *calls, struct sit
 	call->function = site->function;
 	call->site_object = site->object;
 	call->site_offset = site->offset;
+	call->source = site->source ? site->source : frame->callers_source;
 	call->start_ns = trace_ns(calls->trace, start_ticks);
 	call->nested_ns = 0;
 	call->device_ns = 0;

@@ -4,6 +4,7 @@
 #include "common/format/trace_numbers.h"
 #include "input/trace/call_stack.h"
 #include "input/trace/chunks.h"
+#include "input/trace/definitions.h"
 #include "input/trace/device.h"
 #include "input/trace/stacks.h"
 #include "input/trace/totals.h"
@@ -35,6 +36,7 @@ struct decoder {
 	bool has_double_buffer;
 	call_sink *sink; /* NULL if the calls are asked for one by one */
 	void *context;
+	const struct source_line *next_source; /* of the site whose record comes next */
 	uint32_t site_count;
 	size_t allocated_site_count;
 	struct site **sites;
@@ -71,6 +73,7 @@ static void forget_sites(struct decoder *decoder)
 	for (struct frame *frame = calls->top; frame != &calls->floor; frame = frame->below)
 		site_recall_inputs(frame->site);
 	decoder->site_count = 0;
+	decoder->next_source = NULL;
 	decoder->unconfirmed = calls->depth ? calls->floor.above : NULL;
 }
 
@@ -160,6 +163,8 @@ static bool read_site(struct decoder *decoder)
 	struct site *site = decoder->sites[decoder->site_count];
 	if (!site_define(site, decoder->trace, id, module, offset, input_words, output_words))
 		return false;
+	site->source = decoder->next_source;
+	decoder->next_source = NULL;
 	decoder->site_count++;
 	memset(site->inputs, 0, input_words * sizeof *site->inputs);
 	memset(site->outputs, 0, output_words * sizeof *site->outputs);
@@ -306,6 +311,9 @@ static bool read_extension(struct decoder *decoder, uint8_t tag)
 		decoder->last_correlation = correlation;
 	} else if (tag == TRACE_GAP) {
 		decoder->has_lost_records = true;
+	} else if (tag == TRACE_SOURCE) {
+		decoder->next_source =
+			trace_defined(decoder->trace, TRACE_DEFINE_SOURCE, varint_get(&payload));
 	} else if (tag == TRACE_STACK) {
 		decoder->calls.next_stack = trace_stack(decoder->trace, varint_get(&payload));
 	} else if (decoder->calls.depth > 0) {

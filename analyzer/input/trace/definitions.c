@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define MAX_BUILD_ID_BYTES 64
 
@@ -56,6 +57,7 @@ static void read_fact(struct trace *trace, struct byte_reader *in)
 	if (in->overrun)
 		return;
 	struct process *process = &trace->process;
+	process->has_interpreter |= strcmp(fact.key, "interpreter") == 0;
 	struct definitions *definitions = trace->reading;
 	uint64_t key = hash_word(hash_word(0, (uintptr_t)fact.section), (uintptr_t)fact.key);
 	const size_t *place = hash_table_find(&definitions->facts, key, NULL, NULL);
@@ -185,6 +187,31 @@ static const struct function *read_function(struct trace *trace, struct byte_rea
 	return interned;
 }
 
+static const char *text_or_null(const char *text)
+{
+	return *text ? text : NULL;
+}
+
+static const struct source_file *read_source_file(struct byte_reader *in)
+{
+	struct source_file file = {.language = varint_get(in)};
+	file.path = redacted_path(text_or_null(text_get(in)));
+	file.size = varint_get(in);
+	file.modified_ns = varint_get(in);
+	/* A language from a later release still has a file and a line to show. */
+	file.language = MIN(file.language, SOURCE_LANGUAGE_COUNT);
+	return intern(&file, sizeof file);
+}
+
+static const struct source_line *read_source(const struct trace *trace, struct byte_reader *in)
+{
+	struct source_line source = {
+		.file = trace_defined(trace, TRACE_DEFINE_SOURCE_FILE, varint_get(in))};
+	source.line = varint_get(in);
+	source.function = redacted_path(text_or_null(text_get(in)));
+	return source.file ? intern(&source, sizeof source) : NULL;
+}
+
 static const void *read_numbered(struct trace *trace, enum trace_definition kind, uint64_t id,
 				 struct byte_reader *in)
 {
@@ -197,9 +224,35 @@ static const void *read_numbered(struct trace *trace, enum trace_definition kind
 		return read_function(trace, in);
 	case TRACE_DEFINE_TEXT:
 		return redacted_text(demangled(text_get(in)));
+	case TRACE_DEFINE_SOURCE_FILE:
+		return read_source_file(in);
+	case TRACE_DEFINE_SOURCE:
+		return read_source(trace, in);
 	default:
 		return intern(&(struct handle){varint_get(in), id, &trace->process},
 			      sizeof(struct handle));
+	}
+}
+
+static void read_line_time(struct trace *trace, struct byte_reader *in)
+{
+	struct line_time time = {.source =
+					 trace_defined(trace, TRACE_DEFINE_SOURCE, varint_get(in))};
+	time.wall_ns = varint_get(in);
+	if (time.source && !in->overrun)
+		APPEND(trace->process.line_times, trace->process.line_time_count, time);
+}
+
+static void read_native_times(struct process *process, struct byte_reader *in)
+{
+	struct native_time time = {.object = redacted_path(text_get(in))};
+	time.cpu_ns = varint_get(in);
+	while (!in->overrun) {
+		APPEND(process->native_times, process->native_time_count, time);
+		if (in->next == in->end)
+			break;
+		time.symbol = text_get(in);
+		time.cpu_ns = varint_get(in);
 	}
 }
 
@@ -210,7 +263,11 @@ static bool read_definition(struct trace *trace, uint8_t kind, struct byte_reade
 		return true;
 	if (kind == TRACE_DEFINE_FACT) {
 		read_fact(trace, in);
-	} else if (kind <= TRACE_DEFINE_HANDLE) {
+	} else if (kind == TRACE_DEFINE_LINE_TIME) {
+		read_line_time(trace, in);
+	} else if (kind == TRACE_DEFINE_NATIVE_TIME) {
+		read_native_times(&trace->process, in);
+	} else if (kind <= TRACE_DEFINE_SOURCE) {
 		uint64_t id = varint_get(in);
 		const void *item = read_numbered(trace, kind, id, in);
 		if (!in->overrun)

@@ -143,6 +143,10 @@ static struct trace *open_at(const char *path, int descriptor, uint64_t start)
 		.is_reduced = header->flags & TRACE_REDUCED,
 		.called_exec = header->flags & TRACE_REPLACED,
 		.start_unix_ns = header->start_unix_ns,
+		.cpu_ns = header->cpu_ns,
+		.cpu_wait_ns = header->cpu_wait_ns,
+		.knows_cpu_time = header->flags & TRACE_HAS_CPU_TIME,
+		.knows_cpu_wait = header->flags & TRACE_HAS_CPU_WAIT,
 		.facts = allocate(0), /* Views form the pointer to its end. */
 	};
 	struct process *process = &trace->process;
@@ -236,6 +240,8 @@ void trace_close(struct trace *trace)
 	hash_table_free(&trace->defined, NULL);
 	hash_table_free(&trace->stacks, NULL);
 	hash_table_free(&trace->providers, free);
+	free(trace->process.line_times);
+	free(trace->process.native_times);
 	free(trace->process.facts);
 	free(trace->process.functions);
 	free(trace->device_times);

@@ -152,6 +152,7 @@ static struct frame *enter(struct totals *totals, const struct entry *entry,
 	uint64_t start = varint_get(&in);
 	known->ordinal = varint_get(&in);
 	uint64_t stack = varint_get(&in);
+	uint64_t source = entry->flags & TRACE_ENTRY_HAS_SOURCE ? varint_get(&in) : 0;
 	uint64_t input_words = varint_get(&in);
 	uint64_t output_words = varint_get(&in);
 	if (totals->calls.depth == TRACE_MAX_DEPTH ||
@@ -161,6 +162,7 @@ static struct frame *enter(struct totals *totals, const struct entry *entry,
 	if (in.overrun)
 		return NULL;
 	site_inputs_changed(site);
+	site->source = trace_defined(totals->trace, TRACE_DEFINE_SOURCE, source);
 	totals->calls.next_stack = stack ? trace_stack(totals->trace, stack) : NULL;
 	struct frame *frame = call_stack_push(&totals->calls, site, start);
 	frame_mark_unusual(frame);

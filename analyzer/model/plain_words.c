@@ -1,0 +1,87 @@
+#include "model/plain_words.h"
+
+#include "common/base/allocate.h"
+#include "common/base/count.h"
+#include "common/base/memstream.h"
+#include "common/base/words.h"
+#include "common/call/call_text.h"
+#include "common/catalog/libraries.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Gives -1 if the shape has no such integer. */
+static int64_t integer_named(const struct shape *shape, const char *name, size_t length)
+{
+	FOR_EACH_FIELD(field, shape->routine) {
+		if (field->role != FIELD_INPUT || strlen(field->name) != length ||
+		    strncasecmp(field->name, name, length) != 0)
+			continue;
+		struct value value = field_value(shape->routine, field, shape->inputs);
+		return value.kind == VALUE_SIGNED || value.kind == VALUE_UNSIGNED ? value.integer
+										  : -1;
+	}
+	return -1;
+}
+
+static char *filled_in(const char *words, const struct shape *shape)
+{
+	static const char *const batch_counts[] = {"batchcount", "batch_count", "batchsize",
+						   "batch_size", "group_size"};
+	struct memstream text;
+	FILE *out = memstream_open(&text);
+	bool is_whole = true;
+	for (; *words; words++) {
+		size_t length = *words == '{' ? strcspn(words + 1, "}") : 0;
+		if (length == 0) {
+			fputc(*words, out);
+			continue;
+		}
+		int64_t value = integer_named(shape, words + 1, length);
+		is_whole &= value >= 0;
+		fprintf(out, "%" PRId64, value);
+		words += length + 1;
+	}
+	for (size_t i = 0; i < COUNT(batch_counts); i++)
+		if (integer_named(shape, batch_counts[i], strlen(batch_counts[i])) > 1)
+			fprintf(out, ", batch of %" PRId64,
+				integer_named(shape, batch_counts[i], strlen(batch_counts[i])));
+	char *result = memstream_close(&text);
+	if (is_whole)
+		return result;
+	free(result);
+	return NULL;
+}
+
+char *shape_in_plain_words(const struct shape *shape)
+{
+	if (shape->args_dropped && !shape->routine->kernel)
+		return format_text("many shapes");
+	char *name = format_text("%s", shape->routine->name);
+	for (char *letter = name; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	char *words = NULL;
+	/* As in cublasGemmEx_bufferSize or hipblasLtMatmulAlgoGetHeuristic, which compute nothing.
+	 */
+	bool computes = !shape->is_query && !strstr(name, "buffersize") && !strstr(name, "algo");
+	for (const struct plain_operation *each = catalog_operations;
+	     computes && each->name && !words; each++)
+		if (matches_any_glob(catalog_text(each->functions), name))
+			words = filled_in(catalog_text(each->name), shape);
+	free(name);
+	if (words)
+		return words;
+	if (shape->is_query)
+		return format_text("workspace query");
+	struct memstream arguments;
+	const struct field *kernel = shape->routine->kernel;
+	const char *kernel_name =
+		kernel ? field_value(shape->routine, kernel, shape->inputs).text : NULL;
+	if (kernel_name)
+		return format_text("%s", kernel_name);
+	print_shape_arguments(memstream_open(&arguments), shape->routine, shape->inputs,
+			      shape->varying);
+	return memstream_close(&arguments);
+}

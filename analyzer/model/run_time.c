@@ -1,0 +1,165 @@
+#include "model/run_time.h"
+
+#include "common/base/allocate.h"
+#include "common/base/hash_table.h"
+#include "common/format/samples.h"
+#include "model/balance.h"
+#include "model/facts.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+void run_time_add(void *context, struct call *call)
+{
+	struct run_time *time = context;
+	const struct routine *routine = call->function->routine;
+	if (call_level(call) != 1 || routine->is_region || call->is_logged)
+		return;
+	time->calls += call->count;
+	time->traced_ns += call->elapsed_ns;
+	time->device_ns += call->device_ns;
+	time->has_gpu_calls |= routine->is_gpu;
+	time->has_cpu_calls |= !routine->is_gpu;
+	if (time->thread_count == 0 || time->threads[time->thread_count - 1].thread != call->thread)
+		APPEND(time->threads, time->thread_count,
+		       ((struct thread_time){call->thread, .start_ns = UINT64_MAX}));
+	struct thread_time *thread = &time->threads[time->thread_count - 1];
+	thread->traced_ns += call->elapsed_ns;
+	thread->start_ns = MIN(thread->start_ns, call->start_ns);
+	thread->end_ns = MAX(thread->end_ns,
+			     call->totals ? call->totals->last_start_ns + call->totals->max_ns
+					  : call->start_ns + call->elapsed_ns);
+}
+
+static int by_start(const void *left, const void *right)
+{
+	uint64_t a = ((const struct thread_time *)left)->start_ns;
+	uint64_t b = ((const struct thread_time *)right)->start_ns;
+	return (a > b) - (a < b);
+}
+
+static uint64_t lifetime_of(const struct process *process)
+{
+	return process->end_ns > process->start_ns ? process->end_ns - process->start_ns : 0;
+}
+
+/* A summary does not say which calls overlapped. So the threads' sum is scaled down by as much as
+ * the threads' working periods overlap. */
+static uint64_t time_covered_by(struct thread_time *threads, size_t count)
+{
+	qsort(threads, count, sizeof *threads, by_start);
+	double traced_ns = 0;
+	double periods_ns = 0;
+	uint64_t union_ns = 0;
+	uint64_t busiest_ns = 0;
+	uint64_t reached_ns = 0;
+	for (const struct thread_time *thread = threads; thread < threads + count; thread++) {
+		uint64_t end_ns = MAX(thread->start_ns, thread->end_ns);
+		traced_ns += (double)thread->traced_ns;
+		periods_ns += (double)(end_ns - thread->start_ns);
+		union_ns += MAX(end_ns, reached_ns) - MAX(thread->start_ns, reached_ns);
+		reached_ns = MAX(end_ns, reached_ns);
+		busiest_ns = MAX(busiest_ns, thread->traced_ns);
+	}
+	double estimate_ns = periods_ns > 0 ? traced_ns * ((double)union_ns / periods_ns) : 0;
+	uint64_t lifetime_ns = lifetime_of(threads->thread->process);
+	return estimate_ns < (double)lifetime_ns
+		       ? MIN(lifetime_ns, MAX(busiest_ns, (uint64_t)estimate_ns))
+		       : lifetime_ns;
+}
+
+static void add_covered_time(struct run_time *time)
+{
+	for (size_t first = 0, end = 0; first < time->thread_count; first = end) {
+		while (end < time->thread_count &&
+		       time->threads[end].thread->process == time->threads[first].thread->process)
+			end++;
+		time->covered_ns += time_covered_by(&time->threads[first], end - first);
+	}
+	time->has_overlap = time->covered_ns < time->traced_ns - time->traced_ns / 50;
+}
+
+/* `places` gives each object, and each symbol of one, its index plus 1. */
+static void add_native_time(struct run_time *time, struct hash_table *places,
+			    const struct native_time *sampled)
+{
+	uint64_t key = hash_word(0, (uintptr_t)sampled->object);
+	size_t *place = hash_table_obtain(places, key, sizeof *place);
+	if (*place == 0) {
+		APPEND(time->elsewhere, time->elsewhere_count,
+		       ((struct object_time){.path = sampled->object}));
+		*place = time->elsewhere_count;
+	}
+	struct object_time *object = &time->elsewhere[*place - 1];
+	if (!sampled->symbol) {
+		object->cpu_ns += sampled->cpu_ns;
+		return;
+	}
+	place = hash_table_obtain(places, hash_word(key, (uintptr_t)sampled->symbol),
+				  sizeof *place);
+	if (*place == 0) {
+		APPEND(object->symbols, object->symbol_count,
+		       ((struct symbol_time){.name = sampled->symbol}));
+		*place = object->symbol_count;
+	}
+	object->symbols[*place - 1].cpu_ns += sampled->cpu_ns;
+}
+
+static int costlier_object_first(const void *left, const void *right)
+{
+	const struct object_time *a = left;
+	const struct object_time *b = right;
+	return a->cpu_ns != b->cpu_ns ? (a->cpu_ns < b->cpu_ns ? 1 : -1) : strcmp(a->path, b->path);
+}
+
+static int costlier_symbol_first(const void *left, const void *right)
+{
+	const struct symbol_time *a = left;
+	const struct symbol_time *b = right;
+	return a->cpu_ns != b->cpu_ns ? (a->cpu_ns < b->cpu_ns ? 1 : -1) : strcmp(a->name, b->name);
+}
+
+static void sort_elsewhere(struct run_time *time)
+{
+	if (time->elsewhere_count > 1)
+		qsort(time->elsewhere, time->elsewhere_count, sizeof *time->elsewhere,
+		      costlier_object_first);
+	for (size_t i = 0; i < time->elsewhere_count; i++) {
+		struct object_time *object = &time->elsewhere[i];
+		if (object->symbol_count > 1)
+			qsort(object->symbols, object->symbol_count, sizeof *object->symbols,
+			      costlier_symbol_first);
+	}
+}
+
+/* A sum that lacks some process is not known. */
+void run_time_finish(struct run_time *time, const struct inputs *inputs)
+{
+	struct hash_table places = {0};
+	time->wall_ns = longest_host_wall_ns(inputs);
+	time->knows_cpu_time = time->knows_cpu_wait = inputs->count > 0;
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		const struct fact *fact = fact_of(process, SAMPLES_SECTION, NATIVE_SAMPLES);
+		time->lifetimes_ns += lifetime_of(process);
+		time->cpu_ns += process->cpu_ns;
+		time->cpu_wait_ns += process->cpu_wait_ns;
+		time->knows_cpu_time &= process->knows_cpu_time;
+		time->knows_cpu_wait &= process->knows_cpu_wait;
+		time->has_native_samples |= fact && fact->kind == FACT_TEXT;
+		for (size_t j = 0; j < process->native_time_count; j++)
+			add_native_time(time, &places, &process->native_times[j]);
+	}
+	hash_table_free(&places, free);
+	sort_elsewhere(time);
+	add_covered_time(time);
+}
+
+void run_time_release(struct run_time *time)
+{
+	for (size_t i = 0; i < time->elsewhere_count; i++)
+		free(time->elsewhere[i].symbols);
+	free(time->elsewhere);
+	free(time->threads);
+}

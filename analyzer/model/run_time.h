@@ -1,0 +1,61 @@
+/* Accounting for the whole of a run: the traced calls, and what is known of the rest. */
+#ifndef DIAGTRACE_MODEL_RUN_TIME_H
+#define DIAGTRACE_MODEL_RUN_TIME_H
+
+#include "input/inputs.h"
+
+struct symbol_time {
+	const char *name; /* mangled */
+	uint64_t cpu_ns;
+};
+
+/* CPU time outside the traced calls, from samples. */
+struct object_time {
+	const char *path;
+	uint64_t cpu_ns;
+	struct symbol_time *symbols; /* costliest first */
+	size_t symbol_count;
+};
+
+struct thread_time {
+	const struct thread_identity *thread;
+	uint64_t traced_ns;
+	uint64_t start_ns; /* of its first call */
+	uint64_t end_ns;   /* of its last */
+};
+
+/* All zeros is ready for run_time_add. Times are summed over processes, except `wall_ns`. */
+struct run_time {
+	uint64_t wall_ns;
+	uint64_t lifetimes_ns;
+	uint64_t cpu_ns;
+	uint64_t cpu_wait_ns;
+	bool knows_cpu_time;
+	bool knows_cpu_wait;
+
+	/* Of level-1 calls. */
+	uint64_t calls;
+	uint64_t traced_ns;
+	uint64_t device_ns;
+	/* The part of `lifetimes_ns` that they cover. Where several threads of a process made calls
+	 * it is an estimate, and less than `traced_ns` if they overlapped. */
+	uint64_t covered_ns;
+	bool has_overlap;
+	bool has_cpu_calls;
+	bool has_gpu_calls;
+
+	bool has_native_samples;
+	struct object_time *elsewhere; /* costliest first */
+	size_t elsewhere_count;
+
+	struct thread_time *threads;
+	size_t thread_count;
+};
+
+/* A call_sink for a run_time. It expects all of one thread's calls before the next thread's. */
+void run_time_add(void *context, struct call *call);
+
+void run_time_finish(struct run_time *time, const struct inputs *inputs);
+void run_time_release(struct run_time *time);
+
+#endif

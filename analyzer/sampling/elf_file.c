@@ -1,0 +1,54 @@
+#include "sampling/elf_file.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+bool elf_file_open(struct elf_file *file, const char *path)
+{
+	elf_version(EV_CURRENT);
+	file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	file->elf = file->descriptor < 0 ? NULL : elf_begin(file->descriptor, ELF_C_READ, NULL);
+	if (!file->elf)
+		elf_file_close(file);
+	return file->elf != NULL;
+}
+
+void elf_file_close(struct elf_file *file)
+{
+	elf_end(file->elf);
+	if (file->descriptor >= 0)
+		close(file->descriptor);
+}
+
+bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address)
+{
+	GElf_Phdr segment;
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+			*address = segment.p_vaddr + offset - segment.p_offset;
+			return true;
+		}
+	}
+	return false;
+}
+
+uint64_t elf_file_symbol(const struct elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+			continue;
+		Elf_Data *symbols = elf_getdata(section, NULL);
+		GElf_Sym symbol;
+		for (int i = 1; gelf_getsym(symbols, i, &symbol); i++) {
+			const char *found =
+				symbol.st_shndx == SHN_UNDEF
+					? NULL
+					: elf_strptr(file->elf, header.sh_link, symbol.st_name);
+			if (found && strcmp(found, name) == 0)
+				return symbol.st_value;
+		}
+	}
+	return 0;
+}

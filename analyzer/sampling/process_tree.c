@@ -1,0 +1,106 @@
+#include "sampling/process_tree.h"
+
+#include "common/base/allocate.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static uint64_t key_of(pid_t pid)
+{
+	return hash_word(0, (uint64_t)pid);
+}
+
+char thread_state(pid_t pid, pid_t tid, pid_t *parent)
+{
+	char text[128];
+	snprintf(text, sizeof text, "/proc/%d/task/%d/stat", (int)pid, (int)tid);
+	int file = open(text, O_RDONLY | O_CLOEXEC);
+	if (file < 0)
+		return 0;
+	ssize_t length = read(file, text, sizeof text - 1);
+	close(file);
+	text[length > 0 ? length : 0] = '\0';
+	/* The program's name comes before, in brackets, and may hold anything. */
+	const char *after_name = strrchr(text, ')');
+	if (!after_name || strlen(after_name) < strlen(") S 1"))
+		return 0;
+	*parent = (pid_t)strtol(after_name + strlen(") S"), NULL, 10);
+	return after_name[strlen(") ")];
+}
+
+void process_tree_add(struct process_tree *tree, pid_t pid, pid_t parent)
+{
+	struct descendant *member = allocate(sizeof *member);
+	*member = (struct descendant){pid, parent, true};
+	APPEND(tree->members, tree->count, member);
+	hash_table_add(&tree->living, key_of(pid), member);
+}
+
+static bool is_living(const struct process_tree *tree, pid_t pid)
+{
+	return hash_table_find(&tree->living, key_of(pid), NULL, NULL) != NULL;
+}
+
+/* When pids wrap round, a child is listed before its parent. */
+static void adopt(struct process_tree *tree, struct descendant *found, size_t count)
+{
+	for (size_t before = SIZE_MAX; before != tree->count;) {
+		before = tree->count;
+		for (size_t i = 0; i < count; i++)
+			if (is_living(tree, found[i].parent) && !is_living(tree, found[i].pid))
+				process_tree_add(tree, found[i].pid, found[i].parent);
+	}
+}
+
+static void drop_the_dead(struct process_tree *tree)
+{
+	struct hash_table living = {0};
+	for (size_t i = 0; i < tree->living.capacity; i++) {
+		struct descendant *member = tree->living.entries[i].item;
+		if (member && (member->is_alive = hash_table_find(&tree->seen, key_of(member->pid),
+								  NULL, NULL)))
+			hash_table_add(&living, key_of(member->pid), member);
+	}
+	hash_table_free(&tree->living, NULL);
+	tree->living = living;
+}
+
+/* /proc/PID/task/TID/children would be cheaper, but many kernels are built without it. */
+void process_tree_update(struct process_tree *tree)
+{
+	DIR *folder = opendir("/proc");
+	if (!folder)
+		return;
+	struct hash_table seen = {0};
+	struct descendant *found = NULL;
+	size_t count = 0;
+	for (const struct dirent *entry; (entry = readdir(folder));) {
+		struct descendant process = {.pid = (pid_t)strtol(entry->d_name, NULL, 10)};
+		if (process.pid <= 0)
+			continue;
+		hash_table_add(&seen, key_of(process.pid), tree);
+		if (tree->count > 0 &&
+		    !hash_table_find(&tree->seen, key_of(process.pid), NULL, NULL) &&
+		    thread_state(process.pid, process.pid, &process.parent))
+			APPEND(found, count, process);
+	}
+	closedir(folder);
+	hash_table_free(&tree->seen, NULL);
+	tree->seen = seen;
+	adopt(tree, found, count);
+	drop_the_dead(tree);
+	free(found);
+}
+
+void process_tree_free(struct process_tree *tree)
+{
+	for (size_t i = 0; i < tree->count; i++)
+		free(tree->members[i]);
+	free(tree->members);
+	hash_table_free(&tree->living, NULL);
+	hash_table_free(&tree->seen, NULL);
+}

@@ -1,0 +1,32 @@
+/* The processes that descend from one that we started. */
+#ifndef DIAGTRACE_SAMPLING_PROCESS_TREE_H
+#define DIAGTRACE_SAMPLING_PROCESS_TREE_H
+
+#include "common/base/hash_table.h"
+
+#include <sys/types.h>
+
+struct descendant {
+	pid_t pid;
+	pid_t parent;
+	bool is_alive;
+};
+
+struct process_tree {
+	struct descendant **members; /* parents before their children */
+	size_t count;
+	struct hash_table living; /* members, by pid */
+	struct hash_table seen;	  /* every pid in /proc at the last update */
+};
+
+/* Call this before the first process is started, so that all earlier ones are known to be others.
+ */
+void process_tree_update(struct process_tree *tree);
+
+void process_tree_add(struct process_tree *tree, pid_t pid, pid_t parent);
+void process_tree_free(struct process_tree *tree);
+
+/* The third field of /proc/PID/task/TID/stat, such as R or S, and the fourth. 0 if it has gone. */
+char thread_state(pid_t pid, pid_t tid, pid_t *parent);
+
+#endif

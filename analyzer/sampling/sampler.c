@@ -1,0 +1,164 @@
+#include "sampling/sampler.h"
+
+#include "common/base/allocate.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SAMPLE_INTERVAL_NS 10000000
+#define SEARCH_INTERVAL_NS 100000000
+
+/* On a busy machine our CPU time is the program's loss. So each kind of work waits at least this
+ * many times as long as it took, which keeps the two together under 1% of one core. */
+#define SAMPLE_WAIT_FACTOR 150
+#define SEARCH_WAIT_FACTOR 400
+
+/* The kernel's buffers must be emptied even when samples of lines have become rare. */
+#define LONGEST_SLEEP_NS 50000000
+
+static uint64_t read_clock(clockid_t clock)
+{
+	struct timespec time;
+	clock_gettime(clock, &time);
+	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+void sampler_start(struct sampler *sampler)
+{
+	*sampler = (struct sampler){0};
+	process_tree_update(&sampler->tree);
+	perf_events_start(&sampler->native);
+	sampler->start_ns = read_clock(CLOCK_MONOTONIC);
+	sampler->start_unix_ns = read_clock(CLOCK_REALTIME);
+}
+
+static bool has_python_parent(const struct sampler *sampler, const struct descendant *member)
+{
+	for (size_t i = 0; i < sampler->process_count; i++)
+		if (sampler->processes[i]->member->pid == member->parent)
+			return sampler->processes[i]->python.state == PYTHON_READABLE;
+	return false;
+}
+
+static void update_waits(struct sampler *sampler, struct sampled_process *process)
+{
+	if (!process->waits)
+		process->waits = allocate(sizeof *process->waits);
+	char *folder = format_text("/proc/%d/task", (int)process->member->pid);
+	process->waits->total_ns = 0;
+	sampler->knows_cpu_wait |= thread_waits_update(process->waits, folder);
+	sampler->cpu_wait_ns += process->waits->total_ns;
+	free(folder);
+}
+
+static void search(struct sampler *sampler)
+{
+	process_tree_update(&sampler->tree);
+	for (size_t i = 0; i < sampler->tree.count; i++) {
+		if (i == sampler->process_count) {
+			struct sampled_process *added = allocate(sizeof *added);
+			added->member = sampler->tree.members[i];
+			added->python.pid = added->member->pid;
+			added->python.is_worker = has_python_parent(sampler, added->member);
+			APPEND(sampler->processes, sampler->process_count, added);
+		}
+		struct sampled_process *process = sampler->processes[i];
+		if (process->member->is_alive) {
+			python_process_check(&process->python);
+			update_waits(sampler, process);
+		} else {
+			free(process->waits);
+			process->waits = NULL;
+		}
+	}
+}
+
+static void sample_lines(struct sampler *sampler, uint64_t ns)
+{
+	for (size_t i = 0; i < sampler->process_count; i++)
+		if (sampler->processes[i]->member->is_alive)
+			python_process_sample(&sampler->processes[i]->python, ns,
+					      sampler->start_unix_ns);
+}
+
+static bool has_ended(pid_t child)
+{
+	siginfo_t state = {0};
+	return waitid(P_PID, (id_t)child, &state, WEXITED | WNOWAIT | WNOHANG) != 0 ||
+	       state.si_pid != 0;
+}
+
+/* The cost is smoothed, so that one slow reading leaves no long hole among the samples. The
+ * interval varies at random, so that it does not keep step with a loop of the program's. */
+static uint64_t next_sample_interval(uint64_t *mean_cost_ns, uint64_t cost_ns)
+{
+	*mean_cost_ns = (*mean_cost_ns * 15 + cost_ns) / 16;
+	uint64_t interval_ns = MAX(SAMPLE_INTERVAL_NS, SAMPLE_WAIT_FACTOR * *mean_cost_ns);
+	return interval_ns * 3 / 4 + hash_word(0, read_clock(CLOCK_MONOTONIC)) % (interval_ns / 2);
+}
+
+void sampler_watch(struct sampler *sampler, pid_t child)
+{
+	sigset_t child_ended;
+	sigset_t earlier;
+	sigemptyset(&child_ended);
+	sigaddset(&child_ended, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &child_ended, &earlier);
+	process_tree_add(&sampler->tree, child, getpid());
+	uint64_t last_sample_ns = sampler->start_ns;
+	uint64_t sample_due_ns = last_sample_ns + SAMPLE_INTERVAL_NS;
+	uint64_t search_due_ns = 0;
+	uint64_t sample_cost_ns = 0;
+	uint64_t search_cost_ns = 0;
+	while (!has_ended(child)) {
+		uint64_t now_ns = read_clock(CLOCK_MONOTONIC);
+		perf_events_collect(&sampler->native);
+		if (now_ns >= sample_due_ns && now_ns >= search_due_ns) {
+			uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+			search(sampler);
+			search_cost_ns = (search_cost_ns * 7 + read_clock(CLOCK_THREAD_CPUTIME_ID) -
+					  cpu_ns) /
+					 8;
+			/* Launchers and scripts start most of their processes early. */
+			uint64_t usual_ns =
+				MIN((now_ns - sampler->start_ns) / 8, SEARCH_INTERVAL_NS);
+			search_due_ns =
+				now_ns +
+				(usual_ns < SEARCH_INTERVAL_NS / 4
+					 ? usual_ns
+					 : MAX(usual_ns, SEARCH_WAIT_FACTOR * search_cost_ns));
+		}
+		if (now_ns >= sample_due_ns) {
+			uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+			sample_lines(sampler, now_ns - last_sample_ns);
+			last_sample_ns = now_ns;
+			sample_due_ns =
+				now_ns +
+				next_sample_interval(&sample_cost_ns,
+						     read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
+		}
+		sigtimedwait(
+			&child_ended, NULL,
+			&(struct timespec){0, (long)MIN(sample_due_ns - now_ns, LONGEST_SLEEP_NS)});
+	}
+	sampler->end_ns = read_clock(CLOCK_MONOTONIC);
+	sigprocmask(SIG_SETMASK, &earlier, NULL);
+	search(sampler);
+	perf_events_finish(&sampler->native);
+}
+
+void sampler_free(struct sampler *sampler)
+{
+	for (size_t i = 0; i < sampler->process_count; i++) {
+		python_process_free(&sampler->processes[i]->python);
+		free(sampler->processes[i]->waits);
+		free(sampler->processes[i]);
+	}
+	free(sampler->processes);
+	process_tree_free(&sampler->tree);
+	perf_events_free(&sampler->native);
+}

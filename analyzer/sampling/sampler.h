@@ -1,0 +1,37 @@
+/* Watching a program from outside while it runs. Nothing runs inside it: a timer, a signal or an
+ * extra thread there can each change what a program does. */
+#ifndef DIAGTRACE_SAMPLING_SAMPLER_H
+#define DIAGTRACE_SAMPLING_SAMPLER_H
+
+#include "common/probe/thread_waits.h"
+#include "sampling/perf_events.h"
+#include "sampling/process_tree.h"
+#include "sampling/python_lines.h"
+
+struct sampled_process {
+	const struct descendant *member;
+	struct python_process python;
+	struct thread_waits *waits; /* while it lives */
+};
+
+struct sampler {
+	struct perf_events native;
+	struct process_tree tree;
+	struct sampled_process **processes; /* one for each member of the tree */
+	size_t process_count;
+	uint64_t start_unix_ns;
+	uint64_t start_ns; /* of CLOCK_MONOTONIC, as is the next */
+	uint64_t end_ns;
+	uint64_t cpu_wait_ns;
+	bool knows_cpu_wait;
+};
+
+/* Call this just before the fork. */
+void sampler_start(struct sampler *sampler);
+
+/* Returns when the child has ended, and leaves it to be reaped. SIGCHLD must not be ignored. */
+void sampler_watch(struct sampler *sampler, pid_t child);
+
+void sampler_free(struct sampler *sampler);
+
+#endif

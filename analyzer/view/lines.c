@@ -1,0 +1,183 @@
+#include "view/lines.h"
+
+#include "base/message.h"
+#include "common/base/allocate.h"
+#include "common/base/safe_text.h"
+#include "common/call/call_text.h"
+#include "model/call_source.h"
+#include "model/plain_words.h"
+#include "model/source_text.h"
+#include "view/caveats.h"
+#include "view/shapes.h"
+#include "view/system/header.h"
+#include "view/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define ROW_LIMIT 40
+#define FUNCTIONS_OF_A_LINE 5
+#define WIDEST_LABEL 32
+#define WORDS_WIDTH 38
+
+int width_of_labels(const struct line_totals *const *lines, size_t count)
+{
+	size_t width = 0;
+	for (size_t i = 0; i < count; i++)
+		width = MAX(width, strlen(source_label(lines[i]->source, false)));
+	return (int)MIN(width, WIDEST_LABEL);
+}
+
+static void print_padded(FILE *out, const char *text, int width)
+{
+	print_plain(out, text);
+	fprintf(out, "%*s", MAX(width - (int)strlen(text), 0), "");
+}
+
+static void print_function(const struct view *view, const struct line_function *function)
+{
+	FILE *out = view->out;
+	char *words = shape_in_plain_words(function->costliest);
+	char *all = function->shape_count > 1
+			    ? format_text("%s and %zu more", words, function->shape_count - 1)
+			    : NULL;
+	char *shown = all ? all : words;
+	const char *name = function->costliest->routine->name;
+	int room = WORDS_WIDTH + 12 - MAX((int)strlen(name), 12);
+	if (!view->shows_all && (int)strlen(shown) > MAX(room, 8))
+		strcpy(shown + MAX(room, 8) - 3, "...");
+	fprintf(out, "%13s", "");
+	print_padded(out, name, 12);
+	fputc(' ', out);
+	print_padded(out, shown, room);
+	fprintf(out, " %7" PRIu64 " call%-1s %7s", function->calls, plural(function->calls),
+		duration_text(function->cost_ns).text);
+	if (function->gflops >= 0.005)
+		fprintf(out, " %5.*f GFLOP/s",
+			function->gflops < 1	 ? 2
+			: function->gflops < 100 ? 1
+						 : 0,
+			function->gflops);
+	fputc('\n', out);
+	free(all);
+	free(words);
+}
+
+void print_line_text(const struct view *view, const struct line_totals *line,
+		     struct line_layout layout)
+{
+	FILE *out = view->out;
+	const char *text = source_text(line->source);
+	fprintf(out, "  %7s  %s", duration_text(line_cost_ns(line)).text, view->style.heading);
+	print_padded(out, source_label(line->source, view->shows_all),
+		     text ? layout.label_width : 0);
+	fprintf(out, "%s%s", view->style.reset, text ? "  " : "");
+	print_plain(out, text ? text : "");
+	fputc('\n', out);
+	size_t count;
+	struct line_function *functions = line_functions(line, &count);
+	size_t shown = 0;
+	for (; shown < count && shown < layout.most_functions; shown++) {
+		if ((double)functions[shown].cost_ns <
+		    layout.least_share * (double)line_cost_ns(line))
+			break;
+		print_function(view, &functions[shown]);
+	}
+	if (shown < count && layout.least_share == 0)
+		fprintf(out, "%13s%s... %zu more%s\n", "", view->style.faint, count - shown,
+			view->style.reset);
+	free(functions);
+}
+
+static struct cell shapes_cell(const struct line_totals *line)
+{
+	cJSON *shapes = checked(cJSON_CreateArray());
+	for (size_t i = 0; i < line->shapes.count; i++) {
+		cJSON *shape = shape_json(line->shapes.sorted[i]);
+		char *words = shape_in_plain_words(line->shapes.sorted[i]);
+		json_add(shape, "description", json_text(words));
+		free(words);
+		cJSON_AddItemToArray(shapes, shape);
+	}
+	return json_cell(shapes);
+}
+
+/* The source text is left out, since these formats are what gets stored and passed on. */
+static void describe_line(struct table *table, const void *row)
+{
+	const struct line_totals *line = row;
+	const struct line_table *lines = table->context;
+	DATA_COLUMN(table, "file", text_cell(line->source->file->path));
+	DATA_COLUMN(table, "line", nonzero_cell(line->source->line));
+	DATA_COLUMN(table, "function", text_cell(line->source->function));
+	DATA_COLUMN(table, "language", text_cell(source_language_name(line->source)));
+	DATA_COLUMN(table, "calls", count_cell(line->calls));
+	DATA_COLUMN(table, "traced_ns", time_cell(line->traced_ns, true));
+	DATA_COLUMN(table, "wall_ns",
+		    time_cell(line->wall_ns,
+			      lines->has_samples && line->source->file->language == SOURCE_PYTHON));
+	DATA_COLUMN(table, "device_ns", device_time_cell(line->device_ns));
+	JSON_COLUMN(table, "shapes", shapes_cell(line));
+}
+
+static void print_table(const struct view *view, const struct line_table *lines, size_t top)
+{
+	struct table table = table_of(view, describe_line, lines);
+	table_print_headings(&table);
+	for (size_t i = 0; i < lines->count && (top == 0 || i < top); i++)
+		table_print_row(&table, lines->sorted[i]);
+}
+
+void print_lines_member(const struct view *view, const struct line_table *lines, size_t top)
+{
+	fputs("\"lines\":[", view->out);
+	print_table(view, lines, top);
+	fputs(lines->count ? "\n]" : "]", view->out);
+}
+
+static void print_text(const struct view *view, const struct line_table *lines,
+		       const struct inputs *inputs)
+{
+	size_t count = MIN(lines->count, view->top	   ? view->top
+					 : view->shows_all ? SIZE_MAX
+							   : ROW_LIMIT);
+	struct line_layout layout = {
+		width_of_labels((const struct line_totals *const *)lines->sorted, count),
+		view->shows_all ? SIZE_MAX : FUNCTIONS_OF_A_LINE, 0};
+	print_missing_calls(view, inputs);
+	if (count > 0)
+		fprintf(view->out, "%s%s%s\n", view->style.faint,
+			lines->has_samples ? "Each line's wall time, from samples, or the time in "
+					     "its calls if that is more."
+					   : "The time in each line's traced calls.",
+			view->style.reset);
+	for (size_t i = 0; i < count; i++)
+		print_line_text(view, lines->sorted[i], layout);
+	if (count < lines->count)
+		fprintf(view->out, "%s... %zu more; --all shows them%s\n", view->style.faint,
+			lines->count - count, view->style.reset);
+	print_caveats(view->out, "", inputs);
+}
+
+void view_lines(struct view *view, struct inputs *inputs)
+{
+	struct line_table lines = {.selection = &view->selection,
+				   .pools_reals = view_collapses(view)};
+	inputs_read_totals(inputs, lines_add, &lines);
+	lines_finish(&lines, inputs);
+	if (inputs->log_count > 0)
+		print_message("a log does not say which lines made its calls; only a trace does");
+	if (view->format == FORMAT_JSON) {
+		fputc('{', view->out);
+		print_lines_member(view, &lines, view->top);
+		print_caveats_member(view->out, inputs);
+		fputs("}\n", view->out);
+	} else if (view->format == FORMAT_CSV) {
+		print_table(view, &lines, view->top);
+		warn_of_caveats(inputs);
+	} else {
+		print_text(view, &lines, inputs);
+	}
+	lines_release(&lines);
+}

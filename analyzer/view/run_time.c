@@ -1,0 +1,231 @@
+#include "view/run_time.h"
+
+#include "base/demangle.h"
+#include "common/base/allocate.h"
+#include "common/base/prefix.h"
+#include "common/base/safe_text.h"
+#include "common/base/words.h"
+#include "common/call/call_text.h"
+#include "common/catalog/libraries.h"
+#include "common/format/samples.h"
+#include "model/facts.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* A part of the run smaller than this gets no row of its own, and no advice on measuring it. */
+#define LEAST_SHARE 0.02
+#define LEAST_SHARE_FOR_A_HINT 0.1
+#define LEAST_NS_FOR_A_HINT 50000000
+
+static double share_of(const struct run_time *time, uint64_t ns)
+{
+	return time->lifetimes_ns ? (double)ns / (double)time->lifetimes_ns : 0;
+}
+
+static void start_row(FILE *out, const struct run_time *time, uint64_t ns)
+{
+	double percent = 100 * share_of(time, ns);
+	fprintf(out, "  %7s ", duration_text(ns).text);
+	if (percent < 0.5 && ns > 0)
+		fputs(" <1%  ", out);
+	else if (percent >= 99.5 && ns < time->lifetimes_ns)
+		fputs(">99%  ", out);
+	else
+		fprintf(out, "%3.0f%%  ", percent);
+}
+
+static void print_traced_row(FILE *out, const struct run_time *time)
+{
+	start_row(out, time, time->covered_ns);
+	fprintf(out, "%s, %" PRIu64 " call%s",
+		!time->has_gpu_calls  ? "BLAS and LAPACK"
+		: time->has_cpu_calls ? "BLAS, LAPACK and GPU libraries"
+				      : "GPU libraries",
+		time->calls, plural(time->calls));
+	if (time->has_overlap)
+		fprintf(out, " (%s on all threads together)", duration_text(time->traced_ns).text);
+	if (time->device_ns)
+		fprintf(out, "; %s on the device", duration_text(time->device_ns).text);
+	fputc('\n', out);
+}
+
+/* Gives the length of the installed Python package's name, or 0. */
+static int package_of(const char *path, const char **package)
+{
+	*package = strstr(path, "-packages/");
+	*package = *package ? *package + strlen("-packages/") : "";
+	return strchr(*package, '/') ? (int)strcspn(*package, "/.") : 0;
+}
+
+/* As in pocketfft (scipy). The caller frees it. */
+static char *name_of_object(const char *path)
+{
+	const char *file = basename(path);
+	const struct untraced_library *known = catalog_untraced;
+	while (known->name && !matches_any_glob(catalog_text(known->sonames), file))
+		known++;
+	if (matches_any_glob("python python[23]* libpython3*", file))
+		return format_text("Python itself");
+	const char *name = known->name ? catalog_text(known->name) : file;
+	const char *suffix = strstr(name, ".cpython-");
+	int length = suffix ? (int)(suffix - name) : (int)strlen(name);
+	const char *package;
+	int package_length = package_of(path, &package);
+	return package_length ? format_text("%.*s (%.*s)", length, name, package_length, package)
+			      : format_text("%.*s", length, name);
+}
+
+/* A C++ name is cut before its parameters and the arguments of its templates. */
+static void print_main_symbol(FILE *out, const struct object_time *object)
+{
+	if (object->symbol_count == 0 || object->symbols[0].cpu_ns < object->cpu_ns / 2)
+		return;
+	const char *name = demangled(object->symbols[0].name);
+	skip_prefix(&name, "void ");
+	char *shorter = checked(strndup(name, *name == '(' ? strlen(name) : strcspn(name, "<(")));
+	fputs(", mostly ", out);
+	print_plain(out, shorter);
+	free(shorter);
+}
+
+/* Samples count CPU time, of which several threads can use more than the wall time that is left.
+ * The rows then share that out in proportion. */
+static void print_sampled_rows(FILE *out, const struct run_time *time, uint64_t rest_ns,
+			       size_t most_objects)
+{
+	double sampled_ns = 0;
+	for (size_t i = 0; i < time->elsewhere_count; i++)
+		sampled_ns += (double)time->elsewhere[i].cpu_ns;
+	double scale = sampled_ns > (double)rest_ns ? (double)rest_ns / sampled_ns : 1;
+	double unshown_ns = sampled_ns * scale;
+	size_t shown = 0;
+	for (; shown < time->elsewhere_count && shown < most_objects; shown++) {
+		const struct object_time *object = &time->elsewhere[shown];
+		uint64_t ns = (uint64_t)((double)object->cpu_ns * scale);
+		if (share_of(time, ns) < LEAST_SHARE)
+			break;
+		char *name = name_of_object(object->path);
+		start_row(out, time, ns);
+		fputs("not traced: ", out);
+		print_plain(out, name);
+		if (!has_prefix(name, "Python"))
+			print_main_symbol(out, object);
+		fputc('\n', out);
+		free(name);
+		unshown_ns -= (double)ns;
+	}
+	if (unshown_ns > 0 && share_of(time, (uint64_t)unshown_ns) >= LEAST_SHARE) {
+		start_row(out, time, (uint64_t)unshown_ns);
+		fprintf(out, "not traced: %zu other file%s of code\n",
+			time->elsewhere_count - shown, plural(time->elsewhere_count - shown));
+	}
+	uint64_t unsampled_ns = sampled_ns < (double)rest_ns ? rest_ns - (uint64_t)sampled_ns : 0;
+	if (share_of(time, unsampled_ns) >= LEAST_SHARE) {
+		start_row(out, time, unsampled_ns);
+		fputs("not traced: in the kernel, asleep or waiting\n", out);
+	}
+}
+
+static const struct fact *sampling_fact(const struct inputs *inputs, const char *key)
+{
+	const struct fact *fact = NULL;
+	for (size_t i = 0; i < inputs->count && !fact; i++)
+		fact = fact_of(inputs_process(inputs, i), SAMPLES_SECTION, key);
+	return fact;
+}
+
+static void print_hints(const struct view *view, const struct inputs *inputs)
+{
+	FILE *out = view->out;
+	const struct fact *native = sampling_fact(inputs, NATIVE_SAMPLES);
+	const struct fact *python = sampling_fact(inputs, PYTHON_SAMPLES);
+	fputs(view->style.faint, out);
+	if (!native)
+		fputs("  To see what took the rest, run the program with `diag-analyze run -- "
+		      "PROGRAM`.\n",
+		      out);
+	else if (native->kind == FACT_FAILURE && has_prefix(native->value, PERF_REFUSED))
+		fputs("  To name the rest: sysctl kernel.perf_event_paranoid=2, or in Docker "
+		      "--cap-add PERFMON.\n",
+		      out);
+	else if (native->kind == FACT_FAILURE)
+		fputs("  To name the rest, let perf lock more memory: raise ulimit -l or "
+		      "kernel.perf_event_mlock_kb.\n",
+		      out);
+	if (python && python->kind == FACT_FAILURE) {
+		fputs("  Lines have no wall time: ", out);
+		print_plain(out, python->value);
+		fputs(".\n", out);
+	}
+	fputs(view->style.reset, out);
+}
+
+static void print_cpu_time(FILE *out, const struct run_time *time)
+{
+	if (!time->knows_cpu_time)
+		return;
+	fprintf(out, "  CPU time was %s", duration_text(time->cpu_ns).text);
+	if (time->knows_cpu_wait)
+		fprintf(out, ", and threads waited %s for a core",
+			duration_text(time->cpu_wait_ns).text);
+	fputs(".\n", out);
+}
+
+void print_run_time_text(const struct view *view, const struct run_time *time,
+			 const struct inputs *inputs, size_t most_objects)
+{
+	FILE *out = view->out;
+	uint64_t rest_ns = time->lifetimes_ns - MIN(time->covered_ns, time->lifetimes_ns);
+	if (time->calls > 0)
+		print_traced_row(out, time);
+	if (time->elsewhere_count > 0 && share_of(time, rest_ns) >= 2 * LEAST_SHARE) {
+		print_sampled_rows(out, time, rest_ns, most_objects);
+	} else {
+		start_row(out, time, rest_ns);
+		fputs(time->calls > 0 ? "not traced\n"
+				      : "not traced; no call to a traced library was seen\n",
+		      out);
+	}
+	print_cpu_time(out, time);
+	if (share_of(time, rest_ns) >= LEAST_SHARE_FOR_A_HINT && rest_ns >= LEAST_NS_FOR_A_HINT)
+		print_hints(view, inputs);
+}
+
+static cJSON *object_json(const struct object_time *object)
+{
+	cJSON *item = cJSON_CreateObject();
+	json_add(item, "object", json_text(object->path));
+	json_add(item, "cpu_ns", json_count(object->cpu_ns));
+	cJSON *symbols = json_add(item, "symbols", cJSON_CreateArray());
+	for (size_t i = 0; i < object->symbol_count; i++) {
+		cJSON *symbol = json_append_object(symbols);
+		json_add(symbol, "name", json_text(demangled(object->symbols[i].name)));
+		json_add(symbol, "cpu_ns", json_count(object->symbols[i].cpu_ns));
+	}
+	return item;
+}
+
+static cJSON *known_time(uint64_t ns, bool is_known)
+{
+	return is_known ? json_count(ns) : cJSON_CreateNull();
+}
+
+cJSON *run_time_json(const struct run_time *time, const struct inputs *inputs)
+{
+	cJSON *item = cJSON_CreateObject();
+	json_add(item, "wall_ns", known_time(time->wall_ns, inputs->count > 0));
+	json_add(item, "cpu_ns", known_time(time->cpu_ns, time->knows_cpu_time));
+	json_add(item, "cpu_wait_ns", known_time(time->cpu_wait_ns, time->knows_cpu_wait));
+	json_add(item, "traced_ns", known_time(time->traced_ns, inputs->count > 0));
+	json_add(item, "untraced_ns",
+		 known_time(time->lifetimes_ns - MIN(time->covered_ns, time->lifetimes_ns),
+			    inputs->count > 0));
+	cJSON *elsewhere =
+		json_add(item, "elsewhere",
+			 time->has_native_samples ? cJSON_CreateArray() : cJSON_CreateNull());
+	for (size_t i = 0; time->has_native_samples && i < time->elsewhere_count; i++)
+		cJSON_AddItemToArray(elsewhere, object_json(&time->elsewhere[i]));
+	return item;
+}
