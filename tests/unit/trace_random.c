@@ -31,8 +31,8 @@ static bool one_in(struct writer *writer, uint64_t odds)
 	return random_below(&writer->seed, odds) == 0;
 }
 
-/* A random later time. Some delays are on either side of the longest that a repeat record holds,
- * and some take three bytes. */
+/* A random later time. Delays fall on either side of REPEAT_LIMIT_NS, below which the decoder reads
+ * like calls as one run, and some take three bytes. */
 static uint64_t later(struct writer *writer)
 {
 	uint64_t longest = one_in(writer, 12) ? 4000 : one_in(writer, 30) ? 40000 : 200;
