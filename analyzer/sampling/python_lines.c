@@ -1,9 +1,11 @@
 #include "sampling/python_lines.h"
 
 #include "common/base/allocate.h"
+#include "common/base/count.h"
 #include "common/base/file_time.h"
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
+#include "common/python/users_frame.h"
 #include "sampling/elf_file.h"
 #include "sampling/process_tree.h"
 
@@ -153,32 +155,46 @@ static const struct source_file *file_named(struct python_process *process, cons
 }
 
 /* Describing a frame takes several system calls, and most frames are a library's. */
+static enum python_role role_of(struct python_process *process, const struct python_frame *frame,
+				struct python_position *position)
+{
+	static const enum python_role cached[] = {PYTHON_LIBRARY, PYTHON_IMPORTER};
+
+	const struct python *python = &process->python;
+	uint64_t key = hash_word(hash_word(0, frame->code),
+				 python_read_word(python, frame->code + python->layout.file));
+	const enum python_role *known = hash_table_find(&process->library_code, key, NULL, NULL);
+	if (known)
+		return *known;
+	if (!python_describe(python, frame, position))
+		return PYTHON_SKIPPED;
+	enum python_role role = python_role_of(position);
+	for (size_t i = 0; i < COUNT(cached); i++)
+		if (role == cached[i] && process->library_code.count < MOST_CACHED_CODE)
+			hash_table_add_first(&process->library_code, key, &cached[i]);
+	return role;
+}
+
 static bool find_position(struct python_process *process, uintptr_t next,
 			  struct python_position *position)
 {
+	static struct python_frame frames[PYTHON_MOST_FRAMES];
+
 	const struct python *python = &process->python;
-	struct python_frame innermost = {0};
-	char bytes[128];
-	for (int depth = 0; next && depth < PYTHON_MOST_FRAMES; depth++) {
+	struct python_walk walk = {0};
+	struct python_frame *frame = frames;
+	for (char bytes[128]; next && frame < frames + COUNT(frames); frame++) {
 		if (!read_process(python, bytes, next, PYTHON_FRAME_SIZE(&python->layout)))
 			return false;
-		struct python_frame frame = python_frame_at(&python->layout, bytes);
-		next = frame.previous;
-		if (!frame.code)
-			continue;
-		innermost = innermost.code ? innermost : frame;
-		uint64_t key =
-			hash_word(hash_word(0, frame.code),
-				  python_read_word(python, frame.code + python->layout.file));
-		if (hash_table_find(&process->library_code, key, NULL, NULL) ||
-		    !python_describe(python, &frame, position))
-			continue;
-		if (python_file_is_users(position->file))
-			return true;
-		if (process->library_code.count < MOST_CACHED_CODE)
-			hash_table_add(&process->library_code, key, process);
+		*frame = python_frame_at(&python->layout, bytes);
+		next = frame->previous;
+		if (frame->code && python_walk_add(&walk, role_of(process, frame, position), frame))
+			break;
 	}
-	return innermost.code && python_describe(python, &innermost, position);
+	/* If the walk stopped at the chosen frame, `position` already describes it. */
+	const struct python_frame *chosen = python_walk_choice(&walk);
+	return python_walk_has_line(&walk) &&
+	       (chosen == frame || python_describe(python, chosen, position));
 }
 
 /* glibc keeps a thread's id in the structure that its pthread_t points to. Ours shows where. */

@@ -11,8 +11,9 @@
 #define PYTHON_FRAME_SIZE(layout) \
 	((layout)->minor < 11 ? (layout)->instruction + 4U : (layout)->owner + 1U)
 
-/* A walk gives up on finding the user's frame after this many. */
-#define PYTHON_MOST_FRAMES 1024
+/* A walk gives up on finding the user's frame after this many. The usual recursion limit allows
+ * 1000, and the interpreter may put one of its own beside each. */
+#define PYTHON_MOST_FRAMES 4096
 
 struct python_frame {
 	uintptr_t code; /* 0 for a frame that the interpreter keeps for its own use */
@@ -61,8 +62,5 @@ static inline struct python_frame python_frame_at(const struct python_layout *la
  * one that cannot be read. Names are in UTF-8, and cut to fit. */
 bool python_describe(const struct python *python, const struct python_frame *frame,
 		     struct python_position *position);
-
-/* False for the standard library, for installed packages, and for code that they generate. */
-bool python_file_is_users(const char *file);
 
 #endif

@@ -1,5 +1,5 @@
 /* CPython. Only a thread itself changes its frames, so they can be read without the GIL. */
-#include "common/python/frames.h"
+#include "common/python/users_frame.h"
 #include "features/source_lines/interpreter.h"
 #include "hook/scan.h"
 
@@ -8,18 +8,12 @@
 #define FREE_COUNTER_BITS 12
 #define HASH_FACTOR 0x9e3779b97f4a7c15
 
-enum frame_kind {
-	FRAME_SKIPPED,
-	FRAME_OF_LIBRARY,
-	FRAME_OF_USER,
-};
-
 struct cached_frame {
 	uintptr_t code;
 	uintptr_t instruction;
 	struct source *source;
 	uint32_t code_version;
-	enum frame_kind kind;
+	enum python_role role;
 };
 
 struct state {
@@ -82,12 +76,11 @@ static __attribute__((noinline)) void fill(struct cached_frame *set,
 	bool replaces_first = set[0].code == frame.code && set[0].instruction == frame.instruction;
 	if (!replaces_first)
 		set[1] = set[0];
-	set[0] = (struct cached_frame){.kind = FRAME_SKIPPED};
+	set[0] = (struct cached_frame){.role = PYTHON_SKIPPED};
 	if (python_describe(&reader, &frame, position)) {
 		set[0].source = source_keep(SOURCE_PYTHON, position->file, position->function,
 					    position->line);
-		set[0].kind =
-			python_file_is_users(position->file) ? FRAME_OF_USER : FRAME_OF_LIBRARY;
+		set[0].role = python_role_of(position);
 	}
 	/* Version 0 means that the interpreter has run out of numbers. The key is stored last, in
 	 * case a signal handler jumps out of this function. */
@@ -121,7 +114,7 @@ static struct source *find_line(void *state)
 	uintptr_t next = python_word_at(thread_state, layout->current_frame);
 	if (python_has_cframes(layout) && next && is_intact(thread_state))
 		next = python_word_at(pointer_at(next), layout->frame_in_cframe);
-	struct source *innermost = NULL;
+	struct python_walk walk = {0};
 	for (int depth = 0; next && depth < PYTHON_MOST_FRAMES && is_intact(thread_state);
 	     depth++) {
 		struct python_frame frame = python_frame_at(layout, pointer_at(next));
@@ -130,11 +123,13 @@ static struct source *find_line(void *state)
 			continue;
 		const struct cached_frame *known =
 			look_up(state, thread_state, frame, version_of(frame.code));
-		if (known->kind == FRAME_OF_USER)
-			return is_intact(thread_state) ? known->source : NULL;
-		innermost = innermost ? innermost : known->source;
+		/* No more lines can be kept, and another frame's would be wrong. */
+		if (known->role >= PYTHON_USER && !known->source)
+			return NULL;
+		if (python_walk_add(&walk, known->role, known->source))
+			break;
 	}
-	return is_intact(thread_state) ? innermost : NULL;
+	return is_intact(thread_state) ? python_walk_choice(&walk) : NULL;
 }
 
 static uintptr_t find_symbol(const void *unused, const char *name)
