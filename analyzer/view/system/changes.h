@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_VIEW_SYSTEM_CHANGES_H
 #define DIAGTRACE_VIEW_SYSTEM_CHANGES_H
 
-#include "model/comparison.h"
+#include "diff/comparison.h"
 
 struct system_changes {
 	struct system_change {

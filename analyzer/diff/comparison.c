@@ -1,4 +1,4 @@
-#include "model/comparison.h"
+#include "diff/comparison.h"
 
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"

@@ -1,6 +1,6 @@
 /* Two runs side by side: in all, by call path and by shape. */
-#ifndef DIAGTRACE_MODEL_COMPARISON_H
-#define DIAGTRACE_MODEL_COMPARISON_H
+#ifndef DIAGTRACE_DIFF_COMPARISON_H
+#define DIAGTRACE_DIFF_COMPARISON_H
 
 #include "model/profile.h"
 #include "model/shapes.h"
