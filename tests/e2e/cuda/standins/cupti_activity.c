@@ -2,7 +2,7 @@
  * only buffers that are full and complete, a flush only complete ones, and a forced flush all.
  * STANDIN_RECORD_LIMIT is the number of records after which the rest are dropped.
  * With STANDIN_HANG, a kernel that never finishes blocks its launch, which keeps the lock and
- * raises SIGUSR1. */
+ * sends SIGUSR1 to the main thread. */
 #include "cupti_shared.h"
 
 #include <pthread.h>
@@ -121,7 +121,7 @@ void record_work(const struct work *work, uint32_t correlation)
 	size_t size = record_size(record.any.kind);
 
 	while (work->kernel.duration_ns == NEVER_FINISHES && getenv("STANDIN_HANG")) {
-		kill(getpid(), SIGUSR1);
+		tgkill(getpid(), getpid(), SIGUSR1);
 		sleep(1000);
 	}
 	if (is_enabled[record.any.kind] && request_buffer) {
