@@ -11,9 +11,17 @@ enum severity {
 	SEVERITY_NOTE,
 };
 
+/* The default report lists only the first as things to change. */
+enum finding_subject {
+	ABOUT_THE_PROGRAM,
+	ABOUT_THE_PROFILE,  /* how to read it; shown beneath it */
+	ABOUT_THE_RUN_TIME, /* what "Where the time went" already shows */
+};
+
 struct finding_kind {
 	const char *id;		/* as the output and the manual spell it */
 	enum severity severity; /* the default, which a detector may change in one finding */
+	enum finding_subject subject;
 	/* Its findings are the frames of a thread's call stack. They are listed together, outermost
 	 * first, after the other findings of their severity. */
 	bool is_stack_frame;

@@ -1,5 +1,8 @@
 #include "model/coverage.h"
 
+#include "common/base/hash_table.h"
+#include "common/base/intern.h"
+#include "common/base/memstream.h"
 #include "common/format/coverage.h"
 #include "model/facts.h"
 
@@ -58,4 +61,26 @@ uint32_t process_deepest_level(const struct process *process)
 	uint32_t by_variable = level_limit(value_of(process, "environment", LEVELS));
 	uint32_t by_program = level_limit(value_of(process, COVERAGE_SECTION, COVERAGE_LEVELS));
 	return by_variable < by_program ? by_variable : by_program;
+}
+
+char *untraced_libraries_text(const struct inputs *inputs)
+{
+	const size_t most_named = 32;
+	struct hash_table named = {0};
+	struct memstream text;
+	FILE *out = memstream_open(&text);
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct fact *list =
+			fact_of(inputs_process(inputs, i), COVERAGE_SECTION, COVERAGE_LIBRARIES);
+		for (size_t at = 0; list && at < list->length && named.count < most_named;
+		     at += strlen(list->value + at) + 1) {
+			const char *name = list->value + at;
+			if (hash_table_find(&named, text_key(name), NULL, NULL))
+				continue;
+			fprintf(out, "%s%s", named.count ? ", " : "", name);
+			hash_table_add(&named, text_key(name), (void *)name);
+		}
+	}
+	hash_table_free(&named, NULL);
+	return memstream_close(&text);
 }

@@ -1,8 +1,8 @@
-/* What a process's settings left out of its trace. */
+/* What a trace leaves out. */
 #ifndef DIAGTRACE_MODEL_COVERAGE_H
 #define DIAGTRACE_MODEL_COVERAGE_H
 
-#include "base/process.h"
+#include "input/inputs.h"
 
 /* Whether a variable with this value can leave calls out. */
 bool setting_is_filter(const char *variable, const char *value);
@@ -14,5 +14,9 @@ bool process_was_paused(const struct process *process);
 
 /* The deepest level that was recorded throughout, or UINT32_MAX. */
 uint32_t process_deepest_level(const struct process *process);
+
+/* The numerical libraries that were loaded and cannot be traced, with commas between them. The text
+ * is not yet escaped, and the caller frees it. */
+char *untraced_libraries_text(const struct inputs *inputs);
 
 #endif

@@ -4,6 +4,7 @@
 #include "common/format/samples.h"
 #include "model/call_source.h"
 #include "model/facts.h"
+#include "model/plain_words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -109,6 +110,8 @@ static int costliest_function_first(const void *left, const void *right)
 {
 	const struct line_function *a = left;
 	const struct line_function *b = right;
+	if (a->is_trivial != b->is_trivial)
+		return a->is_trivial ? 1 : -1;
 	if (a->cost_ns != b->cost_ns)
 		return a->cost_ns < b->cost_ns ? 1 : -1;
 	return strcmp(a->costliest->routine->name, b->costliest->routine->name);
@@ -132,6 +135,9 @@ struct line_function *line_functions(const struct line_totals *line, size_t *cou
 		if (sums->index == 0) {
 			APPEND(functions, *count, ((struct line_function){shape, .gflops = NAN}));
 			sums->index = *count;
+			functions[*count - 1].is_trivial =
+				line->source->file->language != SOURCE_NATIVE &&
+				shape_is_trivial(shape);
 		}
 		struct line_function *function = &functions[sums->index - 1];
 		function->cost_ns += shape_cost(shape).ns;

@@ -48,9 +48,11 @@ struct line_function {
 	uint64_t calls;
 	uint64_t cost_ns;
 	double gflops; /* or NaN */
+	bool is_trivial;
 };
 
-/* Gives them costliest first, and their number. The caller frees the array. */
+/* Gives them costliest first, but trivial ones last, and their number. The caller frees the array.
+ */
 struct line_function *line_functions(const struct line_totals *line, size_t *count);
 
 #endif

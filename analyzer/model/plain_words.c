@@ -55,13 +55,31 @@ static char *filled_in(const char *words, const struct shape *shape)
 	return NULL;
 }
 
+static char *name_in_lower_case(const struct shape *shape)
+{
+	char *name = format_text("%s", shape->routine->name);
+	for (char *letter = name; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return name;
+}
+
+bool shape_is_trivial(const struct shape *shape)
+{
+	const double most_flops = 8; /* NumPy tests its BLAS with a dot product of 2 */
+	bool is_trivial = shape->calls == 1 && shape->flops > 0 && shape->flops <= most_flops;
+	char *name = name_in_lower_case(shape);
+	for (const struct plain_operation *each = catalog_operations; each->name; each++)
+		is_trivial |=
+			each->auxiliary && matches_any_glob(catalog_text(each->functions), name);
+	free(name);
+	return is_trivial && !shape->routine->is_gpu;
+}
+
 char *shape_in_plain_words(const struct shape *shape)
 {
 	if (shape->args_dropped && !shape->routine->kernel)
 		return format_text("many shapes");
-	char *name = format_text("%s", shape->routine->name);
-	for (char *letter = name; *letter; letter++)
-		*letter = (char)tolower((unsigned char)*letter);
+	char *name = name_in_lower_case(shape);
 	char *words = NULL;
 	/* As in cublasGemmEx_bufferSize or hipblasLtMatmulAlgoGetHeuristic, which compute nothing.
 	 */

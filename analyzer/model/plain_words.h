@@ -7,4 +7,8 @@
 /* A function that the catalog has no words for gets its arguments instead. The caller frees it. */
 char *shape_in_plain_words(const struct shape *shape);
 
+/* For a script's call: whether it is one that the script's author would not know of, as NumPy makes
+ * when it is imported, or to copy a matrix. */
+bool shape_is_trivial(const struct shape *shape);
+
 #endif

@@ -104,12 +104,23 @@ size_t print_finding_calls(FILE *out, const struct finding_list *list, size_t in
 	return index;
 }
 
-/* Gives the index of the next finding to print. */
-static size_t print_finding(const struct view *view, const struct finding_list *list, size_t index)
+void print_finding_source(FILE *out, const struct call *call)
+{
+	const struct source_line *source = call_users_source(call);
+	if (!source || (!call->source && !source->line))
+		return;
+	const char *text = source_text(source);
+	fprintf(out, LABEL, "from");
+	print_plain(out, source_label(source, false));
+	fputs(text ? "  " : "", out);
+	print_plain(out, text ? text : "");
+	fputc('\n', out);
+}
+
+void print_finding_message(const struct view *view, const struct finding *finding)
 {
 	const struct text_style *style = &view->style;
 	const char *const colours[] = {style->alarm, style->hot, style->faint};
-	const struct finding *finding = list->items[index];
 	FILE *out = view->out;
 	fprintf(out, "%s%s%s: ", colours[finding->severity], severity_name(finding->severity),
 		style->reset);
@@ -117,6 +128,14 @@ static size_t print_finding(const struct view *view, const struct finding_list *
 	if (finding->count > 1)
 		fprintf(out, " (and %" PRIu64 " more like it)", finding->count - 1);
 	fprintf(out, " %s[%s]%s\n", style->faint, finding->kind->id, style->reset);
+}
+
+/* Gives the index of the next finding to print. */
+static size_t print_finding(const struct view *view, const struct finding_list *list, size_t index)
+{
+	const struct finding *finding = list->items[index];
+	FILE *out = view->out;
+	print_finding_message(view, finding);
 	size_t next = print_finding_calls(out, list, index);
 	char *command = finding_command(view, finding);
 	if (command)

@@ -79,8 +79,10 @@ void print_line_text(const struct view *view, const struct line_totals *line,
 	struct line_function *functions = line_functions(line, &count);
 	size_t shown = 0;
 	for (; shown < count && shown < layout.most_functions; shown++) {
-		if ((double)functions[shown].cost_ns <
-		    layout.least_share * (double)line_cost_ns(line))
+		const struct line_function *function = &functions[shown];
+		bool is_small =
+			(double)function->cost_ns < layout.least_share * (double)line_cost_ns(line);
+		if (is_small && (shown > 0 || function->is_trivial))
 			break;
 		print_function(view, &functions[shown]);
 	}
@@ -136,27 +138,32 @@ void print_lines_member(const struct view *view, const struct line_table *lines,
 	fputs(lines->count ? "\n]" : "]", view->out);
 }
 
-static void print_text(const struct view *view, const struct line_table *lines,
-		       const struct inputs *inputs)
+void print_lines_text(const struct view *view, const struct line_table *lines, size_t usual_limit)
 {
 	size_t count = MIN(lines->count, view->top	   ? view->top
 					 : view->shows_all ? SIZE_MAX
-							   : ROW_LIMIT);
+							   : usual_limit);
 	struct line_layout layout = {
 		width_of_labels((const struct line_totals *const *)lines->sorted, count),
 		view->shows_all ? SIZE_MAX : FUNCTIONS_OF_A_LINE, 0};
-	print_missing_calls(view, inputs);
-	if (count > 0)
-		fprintf(view->out, "%s%s%s\n", view->style.faint,
-			lines->has_samples ? "Each line's wall time, from samples, or the time in "
-					     "its calls if that is more."
-					   : "The time in each line's traced calls.",
-			view->style.reset);
 	for (size_t i = 0; i < count; i++)
 		print_line_text(view, lines->sorted[i], layout);
 	if (count < lines->count)
 		fprintf(view->out, "%s... %zu more; --all shows them%s\n", view->style.faint,
 			lines->count - count, view->style.reset);
+}
+
+static void print_text(const struct view *view, const struct line_table *lines,
+		       const struct inputs *inputs)
+{
+	print_missing_calls(view, inputs);
+	if (lines->count > 0)
+		fprintf(view->out, "%s%s%s\n", view->style.faint,
+			lines->has_samples ? "Each line's wall time, from samples, or the time in "
+					     "its calls if that is more."
+					   : "The time in each line's traced calls.",
+			view->style.reset);
+	print_lines_text(view, lines, ROW_LIMIT);
 	print_caveats(view->out, "", inputs);
 }
 

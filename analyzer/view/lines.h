@@ -10,7 +10,7 @@ void view_lines(struct view *view, struct inputs *inputs);
 struct line_layout {
 	int label_width;
 	size_t most_functions; /* beneath each line */
-	double least_share;    /* of the line's time, for a function to be shown */
+	double least_share;    /* of the line's time, for a function after the first to be shown */
 };
 
 /* Wide enough for the labels of these lines, within a limit. */
@@ -19,6 +19,9 @@ int width_of_labels(const struct line_totals *const *lines, size_t count);
 /* The line's time, place and text, and beneath it a row for each function that it calls. */
 void print_line_text(const struct view *view, const struct line_totals *line,
 		     struct line_layout layout);
+
+/* Every line, up to a limit that --top and --all override. */
+void print_lines_text(const struct view *view, const struct line_table *lines, size_t usual_limit);
 
 /* Prints `"lines":[...]`, for the caller to put in a JSON object. `top` is 0 for every line. */
 void print_lines_member(const struct view *view, const struct line_table *lines, size_t top);

@@ -4,6 +4,8 @@
 #include "model/call_source.h"
 #include "model/sites.h"
 
+#include <string.h>
+
 cJSON *place_json(const struct call *call, struct code_address address)
 {
 	const struct source_place unknown = {0};
@@ -38,4 +40,11 @@ cJSON *source_json(const struct source_line *source)
 	json_add(object, "function", json_text(source->function));
 	json_add(object, "language", json_text(source_language_name(source)));
 	return object;
+}
+
+int python_package_of(const char *path, const char **package)
+{
+	*package = strstr(path, "-packages/");
+	*package = *package ? *package + strlen("-packages/") : "";
+	return strchr(*package, '/') ? (int)strcspn(*package, "/.") : 0;
 }

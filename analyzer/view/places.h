@@ -12,4 +12,7 @@ cJSON *stack_json(const struct call *call);
 /* Gives NULL for NULL. */
 cJSON *source_json(const struct source_line *source);
 
+/* Gives the length of the name of the installed Python package that has the file, or 0. */
+int python_package_of(const char *path, const char **package);
+
 #endif

@@ -98,10 +98,12 @@ bool print_profile_text(const struct view *view, const struct shown_profile *sho
 		return false;
 	fputc('\n', view->out);
 	struct profile_columns columns = spread_columns(&shown->ranks);
-	uint64_t run_ns = profile_run_ns(profile, &shown->ranks.balance, inputs);
-	bool has_left_out = print_wide_profile_table(view->out, shown->tree, run_ns,
-						     view->shows_all ? 0 : row_limit, &view->style,
-						     shown->ranks.parts ? &columns : NULL);
+	struct profile_layout layout = {
+		.run_ns = profile_run_ns(profile, &shown->ranks.balance, inputs),
+		.row_limit = view->shows_all ? 0 : row_limit,
+		.columns = shown->ranks.parts ? &columns : NULL,
+	};
+	bool has_left_out = print_profile_table(view->out, shown->tree, layout, &view->style);
 	print_overhead(view, &profile->tree, inputs);
 	return has_left_out;
 }

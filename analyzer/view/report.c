@@ -1,10 +1,13 @@
 #include "view/report.h"
 
 #include "view/bench.h"
+#include "view/brief_report.h"
 #include "view/caveats.h"
 #include "view/check.h"
-#include "view/profile.h"
+#include "view/fitted_text.h"
+#include "view/lines.h"
 #include "view/ranks.h"
+#include "view/run_time.h"
 #include "view/system/header.h"
 #include "view/system/system.h"
 #include "view/system/text.h"
@@ -15,18 +18,14 @@
 #define PROFILE_ROWS 30
 #define BENCH_LINES 10
 #define FINDINGS 8
-
-struct report {
-	struct shown_profile profile;
-	struct selection bench_selection;
-	struct shape_table bench;
-	struct bench_list lines;
-	struct findings findings;
-};
+#define LINES 10
+#define OBJECTS 10
 
 static void add_call(void *context, struct call *call)
 {
 	struct report *report = context;
+	run_time_add(&report->time, call);
+	lines_add(&report->lines, call);
 	shown_profile_add(&report->profile, call);
 	shapes_add(&report->bench, call);
 	findings_add(&report->findings, call);
@@ -37,12 +36,31 @@ static void print_heading(const struct view *view, const char *style, const char
 	fprintf(view->out, "\n%s%s%s\n", style, heading, view->style.reset);
 }
 
+static void print_time_and_lines(const struct view *view, const struct report *report,
+				 const struct inputs *inputs)
+{
+	struct memstream text;
+	struct view held = *view;
+	held.out = memstream_open(&text);
+	print_run_time_text(&held, &report->time, inputs, view->shows_all ? SIZE_MAX : OBJECTS);
+	char *rows = memstream_close(&text);
+	print_run_time_heading(view, inputs);
+	print_wrapped(view->out, rows, 2, 4);
+	free(rows);
+	if (report->lines.count > 0)
+		print_heading(view, view->style.heading, "Your lines");
+	print_lines_text(view, &report->lines, LINES);
+}
+
+/* For --all, and for logs, which say too little of a run for the brief report. */
 static void print_text(const struct view *view, const struct report *report,
 		       const struct inputs *inputs)
 {
 	const struct text_style *style = &view->style;
 	FILE *out = view->out;
 	print_system_header(view, inputs);
+	if (inputs->count > 0)
+		print_time_and_lines(view, report, inputs);
 	fputc('\n', out);
 	if (print_profile_text(view, &report->profile, inputs, PROFILE_ROWS))
 		fprintf(out,
@@ -50,10 +68,10 @@ static void print_text(const struct view *view, const struct report *report,
 			style->faint, style->reset);
 
 	size_t top = view->top ? view->top : view->shows_all ? 0 : BENCH_LINES;
-	size_t left_out = report->lines.count - bench_line_count(&report->lines, top);
-	if (report->lines.count > 0)
+	size_t left_out = report->commands.count - bench_line_count(&report->commands, top);
+	if (report->commands.count > 0)
 		print_heading(view, style->heading, "Costliest calls");
-	print_bench_text(out, &report->lines, top);
+	print_bench_text(out, &report->commands, top);
 	if (left_out > 0)
 		fprintf(out, "%s# %zu more; `diag-analyze bench` lists them all.%s\n", style->faint,
 			left_out, style->reset);
@@ -69,9 +87,14 @@ static void print_json(const struct view *view, const struct report *report,
 	fputs("{\"sysinfo\":", view->out);
 	json_print(view->out, system_json(inputs));
 	fputs(",\n", view->out);
+	fputs("\"time\":", view->out);
+	json_print(view->out, run_time_json(&report->time, inputs));
+	fputs(",\n", view->out);
+	print_lines_member(view, &report->lines, view->top);
+	fputs(",\n", view->out);
 	print_profile_members(view->out, &report->profile, inputs);
 	fputs(",\n", view->out);
-	print_bench_members(view, &report->lines);
+	print_bench_members(view, &report->commands);
 	fputs(",\n", view->out);
 	print_findings_member(view, &report->findings.list);
 	fputs("}\n", view->out);
@@ -184,8 +207,8 @@ static void print_csv(const struct view *view, const struct report *report,
 	if (ranks->parts)
 		print_balance_rows(&table, &ranks->balance);
 	print_profile_rows(&table, ranks, &report->profile.tree->root);
-	for (size_t i = 0; i < bench_line_count(&report->lines, view->top); i++)
-		print_bench_row(&table, report->lines.entries[i]);
+	for (size_t i = 0; i < bench_line_count(&report->commands, view->top); i++)
+		print_bench_row(&table, report->commands.entries[i]);
 	for (size_t i = 0; i < report->findings.list.count; i++)
 		print_finding_row(&table, report->findings.list.items[i]);
 }
@@ -196,6 +219,7 @@ void view_report(struct view *view, struct inputs *inputs)
 {
 	bool collapses = view_collapses(view);
 	struct report report = {
+		.lines = {.selection = &view->selection, .pools_reals = collapses},
 		.profile = shown_profile_of(view, inputs),
 		.bench_selection = {.levels = 1},
 		.bench = {.selection = &view->selection,
@@ -208,17 +232,23 @@ void view_report(struct view *view, struct inputs *inputs)
 	inputs_read_totals(inputs, add_call, &report);
 	findings_finish(&report.findings);
 	shown_profile_finish(&report.profile, view);
+	run_time_finish(&report.time, inputs);
+	lines_finish(&report.lines, inputs);
 	shapes_finish(&report.bench);
-	report.lines = bench_list_of(&report.bench, view->target);
+	report.commands = bench_list_of(&report.bench, view->target);
 
 	if (view->format == FORMAT_JSON)
 		print_json(view, &report, inputs);
 	else if (view->format == FORMAT_CSV)
 		print_csv(view, &report, inputs);
+	else if (collapses && inputs->count > 0 && inputs->log_count == 0)
+		print_brief_report(view, &report, inputs);
 	else
 		print_text(view, &report, inputs);
+	run_time_release(&report.time);
+	lines_release(&report.lines);
 	shown_profile_release(&report.profile);
-	bench_list_free(&report.lines);
+	bench_list_free(&report.commands);
 	shapes_release(&report.bench);
 	finding_list_free(&report.findings.list);
 }

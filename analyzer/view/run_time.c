@@ -8,7 +8,9 @@
 #include "common/call/call_text.h"
 #include "common/catalog/libraries.h"
 #include "common/format/samples.h"
+#include "model/coverage.h"
 #include "model/facts.h"
+#include "view/places.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +20,7 @@
 #define LEAST_SHARE 0.02
 #define LEAST_SHARE_FOR_A_HINT 0.1
 #define LEAST_NS_FOR_A_HINT 50000000
+#define LONGEST_LIBRARY_LIST 120
 
 static double share_of(const struct run_time *time, uint64_t ns)
 {
@@ -27,7 +30,7 @@ static double share_of(const struct run_time *time, uint64_t ns)
 static void start_row(FILE *out, const struct run_time *time, uint64_t ns)
 {
 	double percent = 100 * share_of(time, ns);
-	fprintf(out, "  %7s ", duration_text(ns).text);
+	fprintf(out, "%7s ", duration_text(ns).text);
 	if (percent < 0.5 && ns > 0)
 		fputs(" <1%  ", out);
 	else if (percent >= 99.5 && ns < time->lifetimes_ns)
@@ -51,14 +54,6 @@ static void print_traced_row(FILE *out, const struct run_time *time)
 	fputc('\n', out);
 }
 
-/* Gives the length of the installed Python package's name, or 0. */
-static int package_of(const char *path, const char **package)
-{
-	*package = strstr(path, "-packages/");
-	*package = *package ? *package + strlen("-packages/") : "";
-	return strchr(*package, '/') ? (int)strcspn(*package, "/.") : 0;
-}
-
 /* As in pocketfft (scipy). The caller frees it. */
 static char *name_of_object(const char *path)
 {
@@ -72,7 +67,7 @@ static char *name_of_object(const char *path)
 	const char *suffix = strstr(name, ".cpython-");
 	int length = suffix ? (int)(suffix - name) : (int)strlen(name);
 	const char *package;
-	int package_length = package_of(path, &package);
+	int package_length = python_package_of(path, &package);
 	return package_length ? format_text("%.*s (%.*s)", length, name, package_length, package)
 			      : format_text("%.*s", length, name);
 }
@@ -143,19 +138,19 @@ static void print_hints(const struct view *view, const struct inputs *inputs)
 	const struct fact *python = sampling_fact(inputs, PYTHON_SAMPLES);
 	fputs(view->style.faint, out);
 	if (!native)
-		fputs("  To see what took the rest, run the program with `diag-analyze run -- "
+		fputs("To see what took the rest, run the program with `diag-analyze run -- "
 		      "PROGRAM`.\n",
 		      out);
 	else if (native->kind == FACT_FAILURE && has_prefix(native->value, PERF_REFUSED))
-		fputs("  To name the rest: sysctl kernel.perf_event_paranoid=2, or in Docker "
+		fputs("To name the rest: sysctl kernel.perf_event_paranoid=2, or in Docker "
 		      "--cap-add PERFMON.\n",
 		      out);
 	else if (native->kind == FACT_FAILURE)
-		fputs("  To name the rest, let perf lock more memory: raise ulimit -l or "
+		fputs("To name the rest, let perf lock more memory: raise ulimit -l or "
 		      "kernel.perf_event_mlock_kb.\n",
 		      out);
 	if (python && python->kind == FACT_FAILURE) {
-		fputs("  Lines have no wall time: ", out);
+		fputs("Lines have no wall time: ", out);
 		print_plain(out, python->value);
 		fputs(".\n", out);
 	}
@@ -166,11 +161,34 @@ static void print_cpu_time(FILE *out, const struct run_time *time)
 {
 	if (!time->knows_cpu_time)
 		return;
-	fprintf(out, "  CPU time was %s", duration_text(time->cpu_ns).text);
+	fprintf(out, "CPU time was %s", duration_text(time->cpu_ns).text);
 	if (time->knows_cpu_wait)
 		fprintf(out, ", and threads waited %s for a core",
 			duration_text(time->cpu_wait_ns).text);
 	fputs(".\n", out);
+}
+
+void print_run_time_heading(const struct view *view, const struct inputs *inputs)
+{
+	fprintf(view->out, "\n%sWhere the time went%s", view->style.heading, view->style.reset);
+	if (inputs->count > 1)
+		fprintf(view->out, ", summed over %zu processes", inputs->count);
+	fputc('\n', view->out);
+}
+
+static void print_unsampled_row(FILE *out, const struct run_time *time, uint64_t rest_ns,
+				const struct inputs *inputs)
+{
+	start_row(out, time, rest_ns);
+	fputs(time->calls > 0 ? "not traced" : "not traced; no call to a traced library was seen",
+	      out);
+	char *libraries = untraced_libraries_text(inputs);
+	if (*libraries && share_of(time, rest_ns) >= LEAST_SHARE_FOR_A_HINT) {
+		fputs("; the program also loaded ", out);
+		print_shortened(out, libraries, LONGEST_LIBRARY_LIST);
+	}
+	free(libraries);
+	fputc('\n', out);
 }
 
 void print_run_time_text(const struct view *view, const struct run_time *time,
@@ -183,10 +201,7 @@ void print_run_time_text(const struct view *view, const struct run_time *time,
 	if (time->elsewhere_count > 0 && share_of(time, rest_ns) >= 2 * LEAST_SHARE) {
 		print_sampled_rows(out, time, rest_ns, most_objects);
 	} else {
-		start_row(out, time, rest_ns);
-		fputs(time->calls > 0 ? "not traced\n"
-				      : "not traced; no call to a traced library was seen\n",
-		      out);
+		print_unsampled_row(out, time, rest_ns, inputs);
 	}
 	print_cpu_time(out, time);
 	if (share_of(time, rest_ns) >= LEAST_SHARE_FOR_A_HINT && rest_ns >= LEAST_NS_FOR_A_HINT)

@@ -3,7 +3,7 @@
 
 const struct command report_command = {
 	.name = "report",
-	.summary = "the system, the profile, the costliest calls and findings (the default)",
+	.summary = "where the time went, your lines and what to change (the default)",
 	.shared_options = TAKES_LEVELS | TAKES_TOP | TAKES_DIALECT | TAKES_ALL | TAKES_REDACT,
 	.print = view_report,
 	.needs_input = true,

@@ -31,7 +31,8 @@ static const struct finding_kind two_blas = {.id = "two-blas", .severity = SEVER
 static const struct finding_kind reference_blas = {.id = "reference-blas",
 						   .severity = SEVERITY_NOTE};
 static const struct finding_kind tiny_calls = {.id = "tiny-calls", .severity = SEVERITY_NOTE};
-static const struct finding_kind hidden_calls = {.id = "hidden-calls", .severity = SEVERITY_NOTE};
+static const struct finding_kind hidden_calls = {
+	.id = "hidden-calls", .severity = SEVERITY_NOTE, .subject = ABOUT_THE_PROFILE};
 
 struct library_use {
 	bool is_identified;
@@ -236,7 +237,7 @@ static void report_hidden_calls(const struct process_uses *seen, const struct pr
 	advise(list, &hidden_calls, path, &costliest->largest_leaf,
 	       format_text("nothing shows beneath %s: %s calls its own routines directly, so their "
 			   "time counts as the caller's",
-			   costliest->function->routine->name, path));
+			   costliest->function->routine->name, basename(path)));
 }
 
 static size_t folder_length(const char *path)

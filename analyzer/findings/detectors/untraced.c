@@ -3,11 +3,10 @@
 #include "common/base/intern.h"
 #include "common/base/memstream.h"
 #include "common/call/call_text.h"
-#include "common/format/coverage.h"
+#include "common/format/samples.h"
 #include "findings/detector.h"
 #include "model/balance.h"
 #include "model/coverage.h"
-#include "model/facts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,10 +15,9 @@
 /* Less untraced time than this is not reported, since an interpreter needs nearly as much to start.
  */
 #define LEAST_UNTRACED_NS 500000000
-#define MOST_NAMED 32
 
-static const struct finding_kind mostly_untraced = {.id = "mostly-untraced",
-						    .severity = SEVERITY_NOTE};
+static const struct finding_kind mostly_untraced = {
+	.id = "mostly-untraced", .severity = SEVERITY_NOTE, .subject = ABOUT_THE_RUN_TIME};
 
 struct process_time {
 	uint64_t traced_ns;
@@ -81,24 +79,16 @@ static bool can_be_judged(struct process_times *times, const struct inputs *inpu
 	return inputs->count > 0 && inputs->log_count == 0 && inputs->unreadable_count == 0;
 }
 
-static void print_libraries(FILE *out, const struct inputs *inputs)
+static void print_next_steps(FILE *out, const struct inputs *inputs)
 {
-	struct hash_table named = {0};
-	for (size_t i = 0; i < inputs->count; i++) {
-		const struct fact *list =
-			fact_of(inputs_process(inputs, i), COVERAGE_SECTION, COVERAGE_LIBRARIES);
-		for (size_t at = 0; list && at < list->length && named.count < MOST_NAMED;
-		     at += strlen(list->value + at) + 1) {
-			const char *name = list->value + at;
-			if (hash_table_find(&named, text_key(name), NULL, NULL))
-				continue;
-			fprintf(out, "%s%s",
-				named.count ? ", " : "; loaded but not traced: ", name);
-			hash_table_add(&named, text_key(name), (void *)name);
-		}
-	}
-	fputs("; a sampling profiler, such as perf, can show what took that time", out);
-	hash_table_free(&named, NULL);
+	char *libraries = untraced_libraries_text(inputs);
+	if (*libraries)
+		fprintf(out, "; loaded but not traced: %s", libraries);
+	free(libraries);
+	fputs(inputs_fact(inputs, SAMPLES_SECTION, NATIVE_SAMPLES)
+		      ? "; the report shows what took that time"
+		      : "; `diag-analyze run` samples the program, and shows what took that time",
+	      out);
 }
 
 static bool is_mostly_untraced(uint64_t traced_ns, uint64_t whole_ns)
@@ -158,7 +148,7 @@ static void finish(void *state, const struct detector_context *context)
 		struct memstream message;
 		FILE *out = memstream_open(&message);
 		uint64_t untraced_ns = describe(out, times, inputs);
-		print_libraries(out, inputs);
+		print_next_steps(out, inputs);
 		char *text = memstream_close(&message);
 		if (untraced_ns > 0)
 			finding_add(context->list, &mostly_untraced, NULL, text)->cost_ns =

@@ -62,7 +62,7 @@ static void print_cuda(const struct view *view, const cJSON *cuda)
 	}
 }
 
-static void print_processes(const struct view *view, const struct inputs *inputs)
+void print_endings(FILE *out, const struct inputs *inputs)
 {
 	size_t running = 0;
 	size_t killed = 0;
@@ -80,21 +80,19 @@ static void print_processes(const struct view *view, const struct inputs *inputs
 	}
 	const struct process *first = inputs_process(inputs, 0);
 	if (inputs->count > 1) {
-		fprintf(view->out, "%zu processes", inputs->count);
 		if (running)
-			fprintf(view->out, ", %zu still running", running);
+			fprintf(out, ", %zu still running", running);
 		if (failed)
-			fprintf(view->out, ", %zu exited with a failure", failed);
+			fprintf(out, ", %zu exited with a failure", failed);
 		if (killed)
-			fprintf(view->out, ", %zu ended by %s", killed, cause);
+			fprintf(out, ", %zu ended by %s", killed, cause);
 	} else {
-		fprintf(view->out, "process %u%s", first->pid, running ? ", still running" : "");
+		fputs(running ? ", still running" : "", out);
 		if (failed)
-			fprintf(view->out, ", exit status %u", first->exit_status);
+			fprintf(out, ", exit status %u", first->exit_status);
 		if (killed)
-			fprintf(view->out, ", ended by %s", cause);
+			fprintf(out, ", ended by %s", cause);
 	}
-	fputc('\n', view->out);
 }
 
 void print_missing_calls(const struct view *view, const struct inputs *inputs)
@@ -112,19 +110,25 @@ void print_missing_calls(const struct view *view, const struct inputs *inputs)
 		      view->out);
 }
 
-static void print_place(FILE *out, const cJSON *system)
+int host_count(const cJSON *system)
 {
 	int count = 0;
 	const cJSON *group;
 	cJSON_ArrayForEach(group, hosts_of(system))
 		count += cJSON_GetArraySize(json_member(group, "names"));
+	return count;
+}
+
+static void print_place(FILE *out, const cJSON *system)
+{
+	int count = host_count(system);
 	if (count > 0)
 		fprintf(out, "%d hosts, ", count);
 	else
 		print_item(out, "", json_member(json_member(system, "run"), "host"), ", ");
 }
 
-static void print_summarised(const struct view *view, const struct inputs *inputs)
+void print_summarised(const struct view *view, const struct inputs *inputs)
 {
 	size_t count = 0;
 	for (size_t i = 0; i < inputs->count; i++)
@@ -149,7 +153,7 @@ static void print_machine(FILE *out, const cJSON *hardware)
 	print_memory(out, hardware);
 }
 
-static void print_settings(const struct view *view, const cJSON *system)
+static void print_thread_variables(const struct view *view, const cJSON *system)
 {
 	const char *separator = "";
 	const cJSON *variable;
@@ -163,8 +167,12 @@ static void print_settings(const struct view *view, const cJSON *system)
 		separator = " ";
 	}
 	fputs(*separator ? "\n" : "no thread variable is set\n", view->out);
+}
 
+void print_filters(const struct view *view, const cJSON *system)
+{
 	const char *label = "Filters";
+	const cJSON *variable;
 	cJSON_ArrayForEach(variable, json_member(system, "environment")) {
 		if (!cJSON_IsString(variable) ||
 		    !setting_is_filter(variable->string, variable->valuestring))
@@ -210,7 +218,12 @@ static void print_run(const struct view *view, const struct inputs *inputs)
 	start_line(view, "Started");
 	print_item(out, "", json_member(run, "time"), " on ");
 	print_place(out, system);
-	print_processes(view, inputs);
+	if (inputs->count > 1)
+		fprintf(out, "%zu processes", inputs->count);
+	else
+		fprintf(out, "process %u", inputs_process(inputs, 0)->pid);
+	print_endings(out, inputs);
+	fputc('\n', out);
 	print_summarised(view, inputs);
 	start_line(view, "Machine");
 	print_machine(out, json_member(system, "hardware"));
@@ -219,8 +232,8 @@ static void print_run(const struct view *view, const struct inputs *inputs)
 	print_item(out, "Linux ", json_member(os, "kernel"), ", ");
 	print_item(out, "glibc ", json_member(os, "glibc"), "\n");
 	print_cuda(view, json_member(system, "cuda"));
-	print_settings(view, system);
-
+	print_thread_variables(view, system);
+	print_filters(view, system);
 	print_libraries(view, json_member(system, "libraries"));
 	if (hosts_of(system)) {
 		start_line(view, "Hosts");

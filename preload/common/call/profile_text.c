@@ -18,6 +18,7 @@ struct table {
 	size_t rows_left;
 	bool has_device_time;
 	bool whole_names;
+	bool sums_the_rest;
 	bool shortened;
 };
 
@@ -127,32 +128,31 @@ static void print_children(struct table *table, const struct profile_node *paren
 	if (shown == parent->child_count)
 		return;
 	table->shortened = true;
+	if (!table->sums_the_rest)
+		return;
 	if (shown + 1 == parent->child_count && (shown > 0 || depth == 0))
 		print_row(table, parent->children[shown], depth);
 	else if (shown > 0 || depth == 0)
 		print_tail(table, parent, shown, depth);
 }
 
-bool print_profile_table(FILE *out, const struct profile_tree *tree, size_t row_limit,
+bool print_profile_table(FILE *out, const struct profile_tree *tree, struct profile_layout layout,
 			 const struct text_style *style)
 {
-	return print_wide_profile_table(out, tree, 0, row_limit, style, NULL);
-}
-
-bool print_wide_profile_table(FILE *out, const struct profile_tree *tree, uint64_t run_ns,
-			      size_t row_limit, const struct text_style *style,
-			      const struct profile_columns *columns_or_null)
-{
+	uint64_t run_ns = layout.run_ns;
+	uint64_t least_ns = time_of_rank(tree, layout.row_limit);
 	/* Twice the limit leaves room for ties, and still bounds a profile that is all ties. */
+	size_t most_rows = layout.least_ns ? layout.row_limit : 2 * layout.row_limit;
 	struct table table = {
 		.out = out,
 		.style = style,
-		.columns = columns_or_null,
+		.columns = layout.columns,
 		.whole_ns = run_ns ? run_ns : tree->root.total_ns,
-		.least_ns = time_of_rank(tree, row_limit),
-		.rows_left = row_limit ? 2 * row_limit : SIZE_MAX,
+		.least_ns = least_ns > layout.least_ns ? least_ns : layout.least_ns,
+		.rows_left = most_rows ? most_rows : SIZE_MAX,
 		.has_device_time = tree->root.device_ns > 0,
-		.whole_names = row_limit == 0,
+		.whole_names = layout.row_limit == 0,
+		.sums_the_rest = layout.least_ns == 0,
 	};
 	fprintf(out, "%s%10s %9s %9s %7s%s", style->heading, "calls",
 		table.has_device_time ? "host" : "total", "nested", run_ns ? "% run" : "% table",

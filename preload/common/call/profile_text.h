@@ -7,11 +7,6 @@
 
 #include <stdio.h>
 
-/* Shows about `row_limit` of the costliest nodes, or all if it is 0, and says whether it left any
- * out. */
-bool print_profile_table(FILE *out, const struct profile_tree *tree, size_t row_limit,
-			 const struct text_style *style);
-
 /* More columns, before the names. A row that sums several nodes comes as a node of no tree. */
 struct profile_columns {
 	void (*print_headings)(FILE *out);
@@ -19,9 +14,18 @@ struct profile_columns {
 	const void *context;
 };
 
-/* Percentages are of `run_ns`, or of the table's own total if that is 0. The heading says which. */
-bool print_wide_profile_table(FILE *out, const struct profile_tree *tree, uint64_t run_ns,
-			      size_t row_limit, const struct text_style *style,
-			      const struct profile_columns *columns_or_null);
+/* All zeros shows every row, with percentages of the table's own total. */
+struct profile_layout {
+	uint64_t run_ns;  /* what percentages are of, if not 0; the heading says which */
+	size_t row_limit; /* about so many of the costliest nodes are shown */
+	/* If not 0, no cheaper node is shown, no row sums up what is left out, and `row_limit` is
+	 * exact. */
+	uint64_t least_ns;
+	const struct profile_columns *columns;
+};
+
+/* Says whether it left any rows out. */
+bool print_profile_table(FILE *out, const struct profile_tree *tree, struct profile_layout layout,
+			 const struct text_style *style);
 
 #endif

@@ -100,6 +100,7 @@ struct untraced_library {
 struct plain_operation {
 	uint32_t name;
 	uint32_t functions; /* globs, for names in lower case */
+	bool auxiliary;
 };
 
 /* Globs for the functions of a library that are worth a warning when the catalog lacks them. */

@@ -236,7 +236,8 @@ static void print_profile(void *context)
 	for (size_t i = 0; i < collapsed.nodes.capacity; i++)
 		if (collapsed.nodes.entries[i].item)
 			convert_to_ns(collapsed.nodes.entries[i].item, ns_per_tick);
-	print_profile_table(live_output_start(), &collapsed, 0, &PLAIN_STYLE);
+	print_profile_table(live_output_start(), &collapsed, (struct profile_layout){0},
+			    &PLAIN_STYLE);
 	request->written = live_output_send(OUTPUT_PROFILE);
 	profile_free(&collapsed);
 	if (request->and_clear)

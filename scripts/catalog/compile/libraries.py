@@ -85,7 +85,7 @@ FORMS = {
         required=("results",),
     ),
     "untraced": Form(words=("sonames",), required=("sonames",)),
-    "operation": Form(words=("functions",), required=("functions",)),
+    "operation": Form(words=("functions",), flags=("auxiliary",), required=("functions",)),
     "uncatalogued": Form(words=("functions", "front-ends"), required=("functions",)),
 }
 

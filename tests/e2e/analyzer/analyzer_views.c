@@ -31,9 +31,9 @@ Test(analyzer_views, calls_as_text_and_csv)
 			 "    0.000001      100   3.00us    dgetrf m=8 n=8 -> info=0\n");
 	cr_assert_str_eq(output_of("calls", "--format", "csv", "--select", "ddot"),
 			 "name,symbol,library,pid,tid,depth,handle,start_ns,duration_ns,args,ended,"
-			 "query,site_object,site_offset,count,device_ns\n"
+			 "query,site_object,site_offset,count,device_ns,source,rank\n"
 			 "ddot,ddot," SAMPLE_LIBRARY_PATH ",100,101,0,,1500,690,n=345 -> info=0,"
-			 "returned,0," SAMPLE_LIBRARY_PATH ",0x1005,1,\n");
+			 "returned,0," SAMPLE_LIBRARY_PATH ",0x1005,1,,liblapack.so+0x1005,\n");
 }
 
 Test(analyzer_views, a_call_that_did_not_return_has_no_duration_and_no_outputs)

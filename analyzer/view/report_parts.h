@@ -1,0 +1,20 @@
+/* All that the report can show, gathered in one reading of the inputs. */
+#ifndef DIAGTRACE_VIEW_REPORT_PARTS_H
+#define DIAGTRACE_VIEW_REPORT_PARTS_H
+
+#include "findings/findings.h"
+#include "model/lines.h"
+#include "model/run_time.h"
+#include "view/profile.h"
+
+struct report {
+	struct run_time time;
+	struct line_table lines;
+	struct shown_profile profile;
+	struct selection bench_selection;
+	struct shape_table bench;
+	struct bench_list commands;
+	struct findings findings;
+};
+
+#endif

@@ -1,0 +1,152 @@
+#include "view/system/brief_header.h"
+
+#include "common/base/allocate.h"
+#include "common/base/safe_text.h"
+#include "common/call/call_text.h"
+#include "model/balance.h"
+#include "view/places.h"
+#include "view/system/header.h"
+#include "view/system/hosts.h"
+#include "view/system/hosts_text.h"
+#include "view/system/system.h"
+#include "view/system/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LONGEST_COMMAND 48
+#define LONGEST_NAME 48
+#define MOST_LIBRARIES 3
+
+static void print_item(FILE *out, const cJSON *item)
+{
+	char *text = system_item_text(item);
+	print_shortened(out, text, LONGEST_NAME);
+	free(text);
+}
+
+/* The program loses its folder. */
+static void print_command(FILE *out, const cJSON *run)
+{
+	char *text = system_item_text(json_member(run, "command"));
+	const char *slash = *text == '\'' ? NULL : memrchr(text, '/', strcspn(text, " "));
+	print_shortened(out, slash ? slash + 1 : text, LONGEST_COMMAND);
+	free(text);
+}
+
+/* Leaves out the trademark signs, and all from the clock rate on. */
+static void print_name(FILE *out, const cJSON *item)
+{
+	static const char *const noise[] = {"(R)", "(TM)", " CPU", " Processor", " GNU/Linux"};
+	char *text = system_item_text(item);
+	for (size_t i = 0; i < sizeof noise / sizeof *noise; i++)
+		for (char *at; (at = strstr(text, noise[i]));)
+			memmove(at, at + strlen(noise[i]), strlen(at) - strlen(noise[i]) + 1);
+	for (char *at = text; (at = strchr(at, ' ')); at++)
+		if (at[1] == '@' || at[1] == '(')
+			*at-- = '\0';
+	print_shortened(out, text, LONGEST_NAME);
+	free(text);
+}
+
+static void print_machine(FILE *out, const cJSON *system)
+{
+	const cJSON *hardware = json_member(system, "hardware");
+	const cJSON *cores = json_member(hardware, "usable_cores");
+	const cJSON *online = json_member(hardware, "online_cores");
+	const cJSON *quota = json_member(hardware, "cpu_quota_millicores");
+	if (hosts_of(system)) {
+		fprintf(out, " on %d hosts", host_count(system));
+	} else if (cJSON_IsRaw(cores) && cJSON_IsRaw(online)) {
+		fprintf(out, " on %s", cores->valuestring);
+		if (strcmp(cores->valuestring, online->valuestring) != 0)
+			fprintf(out, " of %s", online->valuestring);
+		fprintf(out, " core%s", strcmp(online->valuestring, "1") == 0 ? "" : "s");
+	}
+	if (cJSON_IsRaw(quota))
+		fprintf(out, ", CPU quota %g", strtod(quota->valuestring, NULL) / 1000);
+	fputs(" (", out);
+	print_name(out, json_member(hardware, "cpu"));
+	fputs(", ", out);
+	print_name(out, json_member(json_member(system, "os"), "distribution"));
+	fputc(')', out);
+}
+
+/* As in OpenBLAS 0.3.31 from numpy on 2 threads. The caller frees it. */
+static char *library_text(const cJSON *library)
+{
+	const char *path = json_member_text(library, "path");
+	const char *version = json_member_text(library, "version");
+	const cJSON *threads = json_member(library, "threads");
+	const char *package;
+	int length = python_package_of(path ? path : "", &package);
+	struct memstream text;
+	FILE *out = memstream_open(&text);
+	print_shortened(out, version ? version : path ? basename(path) : "?", LONGEST_NAME);
+	if (length > 0) {
+		char *name = format_text(" from %.*s", length, package);
+		print_shortened(out, name, LONGEST_NAME);
+		free(name);
+	}
+	if (cJSON_IsRaw(threads))
+		fprintf(out, " on %s thread%s", threads->valuestring,
+			strcmp(threads->valuestring, "1") == 0 ? "" : "s");
+	return memstream_close(&text);
+}
+
+/* One installation of a library is often several files, which read the same here. */
+static void print_libraries(FILE *out, const cJSON *system)
+{
+	char *texts[MOST_LIBRARIES];
+	size_t count = 0;
+	size_t others = 0;
+	const cJSON *library;
+	cJSON_ArrayForEach(library, json_member(system, "libraries")) {
+		char *text = library_text(library);
+		bool is_new = true;
+		for (size_t i = 0; i < count; i++)
+			is_new &= strcmp(texts[i], text) != 0;
+		if (is_new && count < MOST_LIBRARIES) {
+			fprintf(out, "%s%s", count ? "; " : "", text);
+			texts[count++] = text;
+			continue;
+		}
+		others += is_new;
+		free(text);
+	}
+	if (others > 0)
+		fprintf(out, "; %zu more", others);
+	const cJSON *devices = json_member(json_member(system, "cuda"), "devices");
+	int device_count = cJSON_GetArraySize(devices);
+	if (device_count > 0) {
+		fprintf(out, "%s%d GPU%s: ", count ? "; " : "", device_count,
+			plural((uint64_t)device_count));
+		print_item(out, json_member(devices->child, "name"));
+	}
+	if (count > 0 || device_count > 0)
+		fputc('\n', out);
+	while (count > 0)
+		free(texts[--count]);
+}
+
+void print_brief_header(const struct view *view, const struct inputs *inputs)
+{
+	FILE *out = view->out;
+	cJSON *system = system_json(inputs);
+	blank_what_varies(system);
+	print_missing_calls(view, inputs);
+	fputs(view->style.heading, out);
+	print_command(out, json_member(system, "run"));
+	fprintf(out, "%s: %s", view->style.reset, duration_text(longest_host_wall_ns(inputs)).text);
+	print_machine(out, system);
+	if (inputs->count > 1)
+		fprintf(out, ", %zu processes", inputs->count);
+	print_endings(out, inputs);
+	fputc('\n', out);
+	print_libraries(out, system);
+	if (cJSON_GetArraySize(hosts_of(system)) > 1)
+		fputs("The hosts differ; `diag-analyze sysinfo` shows how.\n", out);
+	print_summarised(view, inputs);
+	print_filters(view, system);
+	cJSON_Delete(system);
+}
