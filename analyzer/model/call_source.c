@@ -39,6 +39,19 @@ static const struct source_file *file_of(const struct source_place *place,
 	return intern(&file, sizeof file);
 }
 
+/* gfortran's symbol for the procedure fit in the module model is __model_MOD_fit. */
+static const char *as_written(const char *function)
+{
+	const char *module = function;
+	const char *mark = function && skip_prefix(&module, "__") ? strstr(module, "_MOD_") : NULL;
+	if (!mark)
+		return function;
+	char *name = format_text("%.*s::%s", (int)(mark - module), module, mark + strlen("_MOD_"));
+	function = intern_text(name);
+	free(name);
+	return function;
+}
+
 static bool has_address(const void *item, const void *key)
 {
 	const struct code_address *a = &((const struct known_source *)item)->address;
@@ -56,7 +69,8 @@ static const struct source_line *source_at(const struct call *call, struct code_
 		return known->source;
 	const struct source_place *place = source_place_of(call, address);
 	struct source_line source = {file_of(place, address.object),
-				     place->function || place->file ? place->function : place->text,
+				     place->function || place->file ? as_written(place->function)
+								    : place->text,
 				     place->file ? (uint64_t)place->line : 0};
 	known = allocate(sizeof *known);
 	*known = (struct known_source){address, intern(&source, sizeof source)};

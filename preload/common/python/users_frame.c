@@ -57,13 +57,17 @@ static enum python_role role_without_file(const struct python_position *position
 	/* A library runs these, but the user typed them, at a prompt or in a cell. */
 	static const file_prefix typed[] = {"<stdin",	 "<python-input-", "<ipython-input-",
 					    "<console>", "<input>",	   "<pyshell#",
-					    "<timed ",	 "<doctest "};
+					    "<doctest "};
 	/* The user calls these, but they were written by NumPy before 1.25, the decorator package,
 	 * torch.fx, SymPy or attrs. */
 	static const file_prefix generated[] = {"<__array_function__", "<decorator-gen-",
 						"<eval_with_key>", "<lambdifygenerated-",
 						"<attrs generated "};
 	if (has_any_prefix(position->file, typed, COUNT(typed)))
+		return PYTHON_USER;
+	/* This is a cell under %%time. Its first line is left to the cell that runs it, since every
+	 * %time statement in a notebook has that same name and number. */
+	if (strcmp(position->file, "<timed exec>") == 0 && position->line > 1)
 		return PYTHON_USER;
 	/* The methods of a dataclass are in "<string>", as __init__ or within __create_fn__. */
 	if (has_any_prefix(position->file, generated, COUNT(generated)) ||

@@ -85,9 +85,12 @@ static void fill(struct cached_address *entry, void *address)
 	for (const struct julia_frame *frame = frames; frame && frame < frames + count; frame++) {
 		bool is_named =
 			!frame->is_from_c && frame->function && frame->file && frame->line > 0;
-		if (is_named && !entry->is_users && (!entry->source || is_users(frame->file))) {
-			entry->is_users = is_users(frame->file);
-			entry->source = source_keep(SOURCE_JULIA, frame->file, frame->function,
+		/* Compiled code has this before each relative name, as in ./REPL[1]. */
+		const char *file = is_named ? frame->file : "";
+		skip_prefix(&file, "./");
+		if (is_named && !entry->is_users && (!entry->source || is_users(file))) {
+			entry->is_users = is_users(file);
+			entry->source = source_keep(SOURCE_JULIA, file, frame->function,
 						    (uint32_t)frame->line);
 		}
 		free(frame->function);
@@ -115,7 +118,7 @@ static struct source *top_level_statement(struct state *state)
 	state->has_asked = true;
 	const char *file =
 		state->is_main_thread && top_level_file && top_level_line ? *top_level_file : NULL;
-	return file && *file == '/' && is_users(file) && *top_level_line > 0
+	return file && is_users(file) && *top_level_line > 0
 		       ? source_keep(SOURCE_JULIA, file, "top-level scope",
 				     (uint32_t)*top_level_line)
 		       : NULL;

@@ -1,7 +1,6 @@
 /* Octave, from 6. Its evaluator gives a backtrace as a std::list of file, function and line. */
 #include "features/source_lines/interpreter.h"
 #include "hook/scan.h"
-#include "record/thread.h"
 
 #include <errno.h>
 #include <string.h>
@@ -29,6 +28,7 @@ struct node {
 
 static void *const *interpreter;
 static void *(*evaluator_of)(void *interpreter);
+static bool (*is_interpreters_thread)(void);
 static void (*operator_delete)(void *memory);
 
 /* C++ builds such a result in place, at an address that the caller passes. C does that too for a
@@ -46,19 +46,29 @@ static bool is_users(const char *file)
 	return !strstr(file, "/share/octave/") && !strstr(file, "/octave/api-v");
 }
 
+/* Octave names a script by its path, and a subfunction as parent>child. */
+static const char *function_of(const struct node *frame)
+{
+	const char *name = frame->function.text;
+	if (strchr(name, '/'))
+		return "<top level>";
+	if (strstr(name, "<anonymous>"))
+		return "<anonymous>";
+	const char *separator = strrchr(name, '>');
+	return separator ? separator + 1 : name;
+}
+
 static struct source *line_of(const struct node *frame)
 {
-	const char *subfunction = strrchr(frame->function.text, '>');
-	return source_keep(SOURCE_OCTAVE, frame->file.text,
-			   subfunction ? subfunction + 1 : frame->function.text,
+	return source_keep(SOURCE_OCTAVE, frame->file.text, function_of(frame),
 			   frame->line > 0 ? (uint32_t)frame->line : 0);
 }
 
-/* The interpreter has one thread. Any other that calls BLAS belongs to a library or to OpenMP. */
+/* The interpreter has one thread, which may be changing its stack while any other makes a call. */
 static struct source *find_line(void *unused)
 {
 	(void)unused;
-	if (this_threads_origin != THREAD_OF_PROGRAM || !*interpreter)
+	if (!*interpreter || !is_interpreters_thread())
 		return NULL;
 	int saved_errno = errno;
 	struct list frames = backtrace_of(evaluator_of(*interpreter));
@@ -95,7 +105,8 @@ static bool is_present(void)
 			pointer_at(scan_startup_symbol("_ZN6octave11interpreter10m_instanceE"));
 	evaluator_of = pointer_at(scan_startup_symbol("_ZN6octave11interpreter13get_evaluatorEv"));
 	operator_delete = pointer_at(scan_startup_symbol("_ZdlPv"));
-	return interpreter && evaluator_of && operator_delete;
+	is_interpreters_thread = pointer_at(scan_startup_symbol("_ZN6octave6thread9is_threadEv"));
+	return interpreter && evaluator_of && is_interpreters_thread && operator_delete;
 }
 
 const struct interpreter octave_interpreter = {is_present, .find_line = find_line, .state_size = 1};
