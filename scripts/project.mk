@@ -97,7 +97,18 @@ $(O)/bench/floor_shim.so: scripts/bench/floor_shim.c
 	$(call say,CC)
 	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -D_GNU_SOURCE -O2 -fPIC -shared -o $@ $< -ldl
 
-bench: all $(O)/bench/call_loop $(O)/bench/floor_shim.so
+$(O)/bench/call_loop.so: scripts/bench/call_loop.c
+	$(call say,CC)
+	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -O2 -pthread -fPIC -shared -o $@ $< -lblas
+
+$(O)/obj/scripts/bench/no_source_lines.o: PROJECT_CFLAGS += -fPIC -fvisibility=hidden
+$(O)/obj/scripts/bench/no_source_lines.o: preload/record/observer.h
+$(O)/bench/no_source_lines.so: $(O)/obj/scripts/bench/no_source_lines.o \
+	$(filter-out $(O)/obj/preload/features/source_lines/%,$(PRELOAD_OBJECTS)) $(O)/libcommon.a
+	$(Q)mkdir -p $(@D)
+	$(link_preload)
+
+bench: all $(addprefix $(O)/bench/,call_loop call_loop.so floor_shim.so no_source_lines.so)
 	$(Q)$(PYTHON) -B scripts/bench/main.py $(BENCH_FLAGS) $(O)
 
 # The CUDA toolkit. CUDA_PROBLEM says why the tests that need its headers cannot be built.
