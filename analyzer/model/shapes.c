@@ -133,6 +133,8 @@ static void add_totals(struct shape *sum, const struct shape *part)
 	sum->may_be_cut |= part->may_be_cut;
 	sum->total_ns += part->total_ns;
 	sum->device_ns += part->device_ns;
+	sum->returned_calls += part->returned_calls;
+	sum->returned_ns += part->returned_ns;
 	sum->good_calls += part->good_calls;
 	sum->good_ns += part->good_ns;
 	sum->min_ns = part->min_ns < sum->min_ns ? part->min_ns : sum->min_ns;
@@ -202,6 +204,8 @@ void shapes_add(void *context, struct call *call)
 			   .min_ns = one_time ? min_ns : UINT64_MAX,
 			   .max_ns = one_time ? max_ns : 0,
 			   .device_ns = call->device_ns,
+			   .returned_calls = returned ? count : 0,
+			   .returned_ns = returned ? call->elapsed_ns : 0,
 			   .good_calls = good ? good_calls : 0,
 			   .good_ns = good ? work_ns : 0,
 			   .level = call_level(call),

@@ -17,6 +17,8 @@ struct shape {
 	uint64_t min_ns; /* of the calls that returned; UINT64_MAX if none did */
 	uint64_t max_ns;
 	uint64_t device_ns;
+	uint64_t returned_calls;
+	uint64_t returned_ns;
 	/* For GFLOP/s: the calls that succeeded and whose work was timed, and that time. */
 	uint64_t good_calls;
 	uint64_t good_ns;

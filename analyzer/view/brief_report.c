@@ -19,6 +19,7 @@
 #include <sys/param.h>
 
 #define SCREEN_LINES 45
+#define MOST_HEADER_LINES 12
 #define BENCH_LINES 3
 #define LEAST_SHARE_OF_A_LINE 0.01
 #define LEAST_SHARE_OF_A_ROW 0.05
@@ -286,12 +287,23 @@ static size_t count_lines(const char *text)
 	return count;
 }
 
+/* The caller frees it. */
+static char *header_of(const struct view *view, const struct inputs *inputs)
+{
+	struct draft draft;
+	print_brief_header(start_draft(&draft, view), inputs, true);
+	char *header = memstream_close(&draft.text);
+	if (count_lines(header) <= MOST_HEADER_LINES)
+		return header;
+	free(header);
+	print_brief_header(start_draft(&draft, view), inputs, false);
+	return memstream_close(&draft.text);
+}
+
 void print_brief_report(const struct view *view, const struct report *report,
 			const struct inputs *inputs)
 {
-	struct draft draft;
-	print_brief_header(start_draft(&draft, view), inputs);
-	char *header = memstream_close(&draft.text);
+	char *header = header_of(view, inputs);
 	char *text = NULL;
 	for (size_t i = 0; i < COUNT(limits_to_try); i++) {
 		free(text);

@@ -20,6 +20,7 @@
 #define LEAST_SHARE 0.02
 #define LEAST_SHARE_FOR_A_HINT 0.1
 #define LEAST_NS_FOR_A_HINT 50000000
+#define LEAST_NS_TO_SPLIT 50000000 /* a shorter time has too few samples */
 #define LONGEST_LIBRARY_LIST 120
 
 static double share_of(const struct run_time *time, uint64_t ns)
@@ -198,7 +199,8 @@ void print_run_time_text(const struct view *view, const struct run_time *time,
 	uint64_t rest_ns = time->lifetimes_ns - MIN(time->covered_ns, time->lifetimes_ns);
 	if (time->calls > 0)
 		print_traced_row(out, time);
-	if (time->elsewhere_count > 0 && share_of(time, rest_ns) >= 2 * LEAST_SHARE) {
+	if (time->elsewhere_count > 0 && rest_ns >= LEAST_NS_TO_SPLIT &&
+	    share_of(time, rest_ns) >= 2 * LEAST_SHARE) {
 		print_sampled_rows(out, time, rest_ns, most_objects);
 	} else {
 		print_unsampled_row(out, time, rest_ns, inputs);

@@ -16,8 +16,11 @@ struct extra_columns {
 	bool pooled_in_csv;
 };
 
+/* Like the minimum and the maximum, it leaves out a call that was cut short, if any returned. */
 static uint64_t mean_ns(const struct shape *shape)
 {
+	if (shape->returned_calls > 0)
+		return shape->returned_ns / shape->returned_calls;
 	return shape->calls ? shape->total_ns / shape->calls : 0;
 }
 

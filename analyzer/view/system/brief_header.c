@@ -1,6 +1,7 @@
 #include "view/system/brief_header.h"
 
 #include "common/base/allocate.h"
+#include "common/base/count.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
 #include "model/balance.h"
@@ -14,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LONGEST_COMMAND 48
+#define LONGEST_COMMAND 80
 #define LONGEST_NAME 48
 #define MOST_LIBRARIES 3
 
@@ -34,19 +35,25 @@ static void print_command(FILE *out, const cJSON *run)
 	free(text);
 }
 
-/* Leaves out the trademark signs, and all from the clock rate on. */
-static void print_name(FILE *out, const cJSON *item)
+/* Leaves out the trademark signs, and a clock rate or a code name at the end. Prints nothing, and
+ * gives false, for a name that is unknown or that differs between the hosts. */
+static bool print_name(FILE *out, const char *before, const char *name)
 {
 	static const char *const noise[] = {"(R)", "(TM)", " CPU", " Processor", " GNU/Linux"};
-	char *text = system_item_text(item);
-	for (size_t i = 0; i < sizeof noise / sizeof *noise; i++)
+	if (!name || *name == '(')
+		return false;
+	char *text = format_text("%s", name);
+	for (size_t i = 0; i < COUNT(noise); i++)
 		for (char *at; (at = strstr(text, noise[i]));)
 			memmove(at, at + strlen(noise[i]), strlen(at) - strlen(noise[i]) + 1);
-	for (char *at = text; (at = strchr(at, ' ')); at++)
-		if (at[1] == '@' || at[1] == '(')
-			*at-- = '\0';
+	size_t length = strcspn(text, "@(");
+	while (length > 0 && text[length - 1] == ' ')
+		length--;
+	text[length] = '\0';
+	fputs(before, out);
 	print_shortened(out, text, LONGEST_NAME);
 	free(text);
+	return true;
 }
 
 static void print_machine(FILE *out, const cJSON *system)
@@ -65,11 +72,10 @@ static void print_machine(FILE *out, const cJSON *system)
 	}
 	if (cJSON_IsRaw(quota))
 		fprintf(out, ", CPU quota %g", strtod(quota->valuestring, NULL) / 1000);
-	fputs(" (", out);
-	print_name(out, json_member(hardware, "cpu"));
-	fputs(", ", out);
-	print_name(out, json_member(json_member(system, "os"), "distribution"));
-	fputc(')', out);
+	bool has_cpu = print_name(out, " (", json_member_text(hardware, "cpu"));
+	const char *distribution = json_member_text(json_member(system, "os"), "distribution");
+	if (print_name(out, has_cpu ? ", " : " (", distribution) || has_cpu)
+		fputc(')', out);
 }
 
 /* As in OpenBLAS 0.3.31 from numpy on 2 threads. The caller frees it. */
@@ -129,7 +135,7 @@ static void print_libraries(FILE *out, const cJSON *system)
 		free(texts[--count]);
 }
 
-void print_brief_header(const struct view *view, const struct inputs *inputs)
+void print_brief_header(const struct view *view, const struct inputs *inputs, bool lists_hosts)
 {
 	FILE *out = view->out;
 	cJSON *system = system_json(inputs);
@@ -144,8 +150,13 @@ void print_brief_header(const struct view *view, const struct inputs *inputs)
 	print_endings(out, inputs);
 	fputc('\n', out);
 	print_libraries(out, system);
-	if (cJSON_GetArraySize(hosts_of(system)) > 1)
+	bool hosts_differ = cJSON_GetArraySize(hosts_of(system)) > 1;
+	if (hosts_differ && lists_hosts) {
+		fprintf(out, "%sHosts%s    ", view->style.heading, view->style.reset);
+		print_hosts(out, hosts_of(system), "         ", true);
+	} else if (hosts_differ) {
 		fputs("The hosts differ; `diag-analyze sysinfo` shows how.\n", out);
+	}
 	print_summarised(view, inputs);
 	print_filters(view, system);
 	cJSON_Delete(system);

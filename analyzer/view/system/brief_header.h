@@ -4,7 +4,8 @@
 
 #include "view/view.h"
 
-/* It adds a line for each thing that the inputs lack. The lines are not yet wrapped. */
-void print_brief_header(const struct view *view, const struct inputs *inputs);
+/* It adds a line for each thing that the inputs lack. If the hosts differ, `lists_hosts` says how,
+ * in up to a dozen more. The lines are not yet wrapped. */
+void print_brief_header(const struct view *view, const struct inputs *inputs, bool lists_hosts);
 
 #endif

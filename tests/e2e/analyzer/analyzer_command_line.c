@@ -187,7 +187,7 @@ Test(analyzer_command_line, run_finds_children_that_start_in_other_folders)
 
 	cr_assert_str_empty(outcome.err);
 	assert_contains(outcome.out, "3 processes");
-	assert_contains(outcome.out, "3 traced calls");
+	assert_contains(outcome.out, "LAPACK, 3 calls");
 }
 
 Test(analyzer_command_line, run_follows_the_output_setting)
@@ -201,7 +201,7 @@ Test(analyzer_command_line, run_follows_the_output_setting)
 			patterns[i]));
 
 		cr_assert_str_empty(outcome.err, "%s: %s", patterns[i], outcome.err);
-		assert_contains(outcome.out, "2 traced calls");
+		assert_contains(outcome.out, "LAPACK, 2 calls");
 	}
 	cr_assert(file_exists("area/t.bin"));
 }

@@ -36,6 +36,19 @@ Test(analyzer_views, calls_as_text_and_csv)
 			 "returned,0," SAMPLE_LIBRARY_PATH ",0x1005,1,,liblapack.so+0x1005,\n");
 }
 
+Test(analyzer_views, a_call_that_did_not_return_does_not_lower_the_mean)
+{
+	struct builder *trace = new_trace(7);
+
+	start_thread(trace, 7);
+	leaf(trace, 100, 200, DDOT, INTEGERS(1));
+	leaf(trace, 300, 600, DDOT, INTEGERS(1));
+	enter(trace, 700, DDOT, INTEGERS(1));
+	save_trace(trace, "trace.bin", 0);
+	assert_json(analyze_json("shapes"),
+		    "{'shapes':[{'calls':3,'min_ns':100,'mean_ns':200,'max_ns':300}]}");
+}
+
 Test(analyzer_views, a_call_that_did_not_return_has_no_duration_and_no_outputs)
 {
 	struct builder *trace = new_trace(7);
@@ -50,8 +63,8 @@ Test(analyzer_views, a_call_that_did_not_return_has_no_duration_and_no_outputs)
 		     "dgesv .ended=unfinished .duration_ns=null info=null",
 		     "  dgetrf .ended=unfinished");
 	assert_contains(output_of("report"), "error: the process died in dgesv [unfinished-call]\n"
-					     "  call   dgesv@1 n=2 nrhs=1\n"
-					     "  then   dgetrf@1 m=2 n=2\n");
+					     "     call   dgesv@1 n=2 nrhs=1\n"
+					     "     then   dgetrf@1 m=2 n=2\n");
 	assert_json(analyze_json("shapes", "--select", "ddot"),
 		    "{'shapes':[{'calls':1,'min_ns':null,'max_ns':null,'gflops':null}]}");
 }
@@ -175,23 +188,43 @@ static void save_described_system(void)
 	save_trace(trace, "trace.bin", 1000);
 }
 
+#define TIME_AND_LINES \
+	"Where the time went\n" \
+	"    250ns  25%  BLAS and LAPACK, 1 call\n" \
+	"    750ns  75%  not traced\n\n" \
+	"Your lines\n" \
+	"    250ns  liblapack.so+0x1001\n" \
+	"             dgesv        solve 8x8                                    1 call    250ns" \
+	"   1.7 GFLOP/s\n"
+
 Test(analyzer_views, the_report_is_the_default)
 {
 	save_described_system();
 	cr_assert_str_eq(output_of("trace.bin"),
+			 "app 'two words': 1.00us on 3 of 8 cores (Abacus)\n"
+			 "liblapack.so\n"
+			 "Filters  DIAGTRACE_LEVELS=2\n\n" TIME_AND_LINES "\n"
+			 "Inside the calls\n"
+			 "     calls     total    nested   % run  function\n"
+			 "         1     250ns     100ns   25.0%  dgesv\n"
+			 "         1     100ns         -   10.0%    dgetrf\n\n"
+			 "To repeat the costliest calls\n"
+			 "diag-bench dgesv --n 8 --nrhs 1" LIB "  # calls=1 total=250ns\n");
+	cr_assert_str_eq(output_of("--all", "trace.bin"),
 			 "Command  ./app 'two words'\n"
 			 "Started  1970-01-02T00:00:00Z on sample-host, process 86400\n"
 			 "Machine  Abacus, 3 of 8 cores usable, 16.0 GiB\n"
 			 "System   unknown, Linux 6.1, glibc 2.36\n"
 			 "Threads  OMP_NUM_THREADS=4\n"
 			 "Filters  DIAGTRACE_LEVELS=2\n"
-			 "Library  lapack, blas: " SAMPLE_LIBRARY_PATH "\n\n"
+			 "Library  lapack, blas: " SAMPLE_LIBRARY_PATH "\n\n" TIME_AND_LINES "\n"
 			 "2 traced calls took 250ns, 25.0% of the 1.00us wall time\n\n"
 			 "     calls     total    nested   % run  function\n"
 			 "         1     250ns     100ns   25.0%  dgesv\n"
 			 "         1     100ns         -   10.0%    dgetrf\n\n"
 			 "Costliest calls\n"
-			 "diag-bench dgesv --n 8 --nrhs 1" LIB "  # calls=1 total=250ns\n");
+			 "diag-bench dgesv --n 8 --nrhs 1" LIB "  # calls=1 total=250ns\n"
+			 "diag-bench dgetrf --m 8 --n 8" LIB "  # calls=1 total=100ns level=2\n");
 	assert_json(analyze_json("report"),
 		    "{'sysinfo':{'hardware':{'cpu':'Abacus'}},'profile':[{'name':'dgesv'}],"
 		    "'bench':[{'name':'dgesv'},{'name':'dgetrf','level':2}]}");

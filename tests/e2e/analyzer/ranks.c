@@ -87,7 +87,7 @@ Test(ranks, the_job_and_each_row_have_a_spread)
 		assert_json(json_at(json, "profile.2.ranks"), "{" SPREAD(0, 166, 400, 1) "}");
 	}
 
-	const char *text = output_of(".");
+	const char *text = output_of("--all", ".");
 
 	assert_contains(text, "Per rank: min 700ns, mean 1.20us, max 1.60us; most time in traced "
 			      "calls: rank 2 on node, 33% over the mean\n");
@@ -184,8 +184,9 @@ Test(ranks, a_host_whose_clock_is_wrong_does_not_stretch_the_wall_time)
 	save_with_dot(new_rank(0, 3, "a"), 1000);
 	save_with_dot(ahead, 6000);
 	save_with_dot(late, 2000);
-	assert_contains(output_of("."), "took 9.00us on 3 ranks; on the busiest thread, 6.00us, "
-					"50.0% of the 12.0us wall time\n");
+	assert_contains(output_of("profile", "."),
+			"took 9.00us on 3 ranks; on the busiest thread, 6.00us, "
+			"50.0% of the 12.0us wall time\n");
 	assert_json(analyze_json("profile", "."), "{'wall_ns':12000,'wall_share':0.5}");
 }
 
@@ -223,11 +224,11 @@ Test(ranks, hosts_that_differ_only_by_chance_are_alike)
 	for (int rank = 0; rank < 12; rank++)
 		save_host(rank, "Fast", "4");
 
-	const char *text = output_of(".");
+	const char *text = output_of("--all", ".");
 
 	assert_contains(text, " on 6 hosts, 12 processes\nMachine  Fast, ");
-	assert_contains(text,
-			"Hosts    node8, node9, node10 and 3 more (ranks 0-11), all alike\n\n");
+	assert_contains(text, "Hosts    node8, node9, node10, node11, node12, node13 (ranks 0-11), "
+			      "all alike\n\n");
 }
 
 Test(ranks, only_what_differs_is_shown_for_each_group_of_hosts)
@@ -237,8 +238,8 @@ Test(ranks, only_what_differs_is_shown_for_each_group_of_hosts)
 
 	const char *text = output_of(".");
 
-	assert_contains(text, "Machine  (varies), ");
-	assert_contains(text, "Linux v6");
+	assert_contains(output_of("--all", "."), "Machine  (varies), ");
+	assert_contains(output_of("--all", "."), "Linux v6");
 	assert_contains(text, "Hosts    node8, node10, node11 and 1 more (ranks 0-1,4-9)\n"
 			      "           cpu: Fast\n"
 			      "           OMP_NUM_THREADS: 4\n"
@@ -255,6 +256,7 @@ Test(ranks, only_what_differs_is_shown_for_each_group_of_hosts)
 		    "{'differences':[{'section':'hardware','key':'cpu','value':'Fast'},"
 		    "{'section':'threading','key':'OMP_NUM_THREADS','value':null}]}]}");
 	assert_lacks(output_of("--redact", "."), "node");
+	assert_lacks(output_of("--redact", "--all", "."), "node");
 	assert_lacks(output_of("--redact", "--format", "json", "."), "node");
 }
 
@@ -272,7 +274,7 @@ Test(ranks, a_library_that_differs_moves_from_the_common_part_to_its_hosts)
 		save_trace(trace, formatted("trace.r%d.bin", rank), 100);
 	}
 
-	const char *text = output_of(".");
+	const char *text = output_of("--all", ".");
 
 	assert_contains(text, SAMPLE_LIBRARY_PATH
 			"\nHosts    node0, node1 (ranks 0-1)\n           /opt/new.so: ");
@@ -300,8 +302,9 @@ Test(ranks, a_thousand_files_merge_with_few_descriptors_and_the_damaged_are_name
 	struct outcome outcome = run_script("ulimit -n 16 && \"$0\" .");
 
 	cr_assert_eq(outcome.status, 0, "%s", outcome.err);
-	assert_contains(outcome.out, "994 traced calls");
-	assert_contains(outcome.out, "max 9.00us; most time in traced calls: rank 617 on node617");
+	assert_contains(outcome.out, "LAPACK, 994 calls");
+	assert_contains(unwrapped(outcome.out),
+			"max 9.00us; most time in traced calls: rank 617 on node617");
 	assert_contains(outcome.out, "6 of 1000 ranks (10-15)\n");
 	cr_assert_lt(count_occurrences(outcome.out, "\n"), 50, "%s", outcome.out);
 	for (int rank = 10; rank <= 15; rank++)

@@ -98,7 +98,7 @@ Test(redaction, files_in_a_home_are_still_read)
 		"mkdir zelda && cd zelda && cp \"$1\" app && export HOME=$(pwd -P) USER=zelda && "
 		"DIAGTRACE_CAPTURE=dgesv \"$0\" run -- ~/app solve=2 die-inside >plain; "
 		"\"$0\" bench trace.bin >~/lines; "
-		"\"$0\" report --redact ~/trace.bin; \"$0\" --redact ~/lines");
+		"\"$0\" report --redact --all ~/trace.bin; \"$0\" --redact ~/lines");
 
 	assert_contains(read_file("zelda/plain", NULL), "zelda");
 	assert_lacks(outcome.out, "zelda");

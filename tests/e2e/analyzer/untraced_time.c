@@ -28,8 +28,9 @@ Test(untraced_time, a_brief_call_in_a_long_run_is_not_most_of_it)
 	assert_json(analyze_json("check", "."),
 		    "{'findings':[{'kind':'mostly-untraced','severity':'note','cost_ns':9.9e9}]}");
 
-	const char *report = output_of(".");
+	const char *report = output_of("--all", ".");
 
+	assert_contains(output_of("."), "9.90s  99%  not traced\n");
 	assert_contains(report, "at least 9.90s of the 10.0s run (99%) went outside");
 	assert_contains(report, "   % run  function\n         1     100ms         -    1.0%  ddot");
 	assert_lacks(report, "loaded but");

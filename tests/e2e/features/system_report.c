@@ -143,7 +143,7 @@ Test(system_report, python_its_modes_and_a_runtime_loaded_late)
 	cr_assert_str_eq(json_string(system, "threading.openmp_runtimes.0"), runtime);
 	cr_assert_null(json_find(system, "threading.openmp_runtimes.1"));
 	cr_assert_null(json_find(system, "threading.tbb_libraries.0"));
-	assert_lacks(analyze("trace.bin").out, "openmp_runtimes");
+	assert_lacks(analyze("--all", "trace.bin").out, "openmp_runtimes");
 }
 
 static void check_interpreter(const char *name, const char *const *argv)
@@ -228,11 +228,13 @@ Test(system_report, redaction_covers_every_format)
 	trace_library(formatted("%s/libblas.so.3", home),
 		      "product() # /scratch/zelda/x /home/link/y",
 		      LIST("USER=zelda", formatted("HOME=%s", home)));
-	assert_contains(analyze("report", "trace.bin").out, formatted("--lib %s", home));
+	assert_contains(analyze("report", "--all", "trace.bin").out, formatted("--lib %s", home));
 	for (const char *const *format = LIST("text", "json", "csv"); *format; format++) {
 		for (const char *const *view = LIST("report", "sysinfo"); *view; view++) {
-			const char *out =
-				analyze(*view, "--redact", "--format", *format, "trace.bin").out;
+			bool is_report = strcmp(*view, "report") == 0;
+			const char *out = analyze(*view, "--redact", "--format", *format,
+						  is_report ? "--all" : "--", "trace.bin")
+						  .out;
 
 			assert_lacks(out, home);
 			assert_lacks(out, "zelda");
@@ -242,7 +244,9 @@ Test(system_report, redaction_covers_every_format)
 		}
 	}
 	cr_assert_str_eq(json_string(analyze_json("sysinfo", "--redact"), "run.host"), "HOST");
-	assert_contains(analyze("run", "--redact", "--", program_path("process"), "dot=1").out,
-			" on HOST, ");
+	assert_lacks(analyze("report", "--redact", "trace.bin").out, home);
+	assert_contains(
+		analyze("run", "--redact", "--all", "--", program_path("process"), "dot=1").out,
+		" on HOST, ");
 	assert_contains(analyze("sysinfo", "trace.bin").out, "Read this before you share it.\n");
 }

@@ -4,7 +4,7 @@
 
 static const char *started_line(const char *input)
 {
-	return rest_of_line(analyze("report", input).out, "Started");
+	return rest_of_line(analyze("report", "--all", input).out, "Started");
 }
 
 static void record(const char *program, const char *words)

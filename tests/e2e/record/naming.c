@@ -91,7 +91,7 @@ Test(naming, our_own_commands_leave_the_users_run_alone)
 	cr_assert_str_eq(list_folder("ranks"), "trace.r1.bin");
 	assert_holds("trace.bin", 1);
 	assert_contains(analyze("run", "--", build_path("diag-bench"), "ddot", "--n", "4").out,
-			"traced calls");
+			"BLAS and LAPACK, ");
 }
 
 static size_t looks_at_names_in(int execs)

@@ -24,9 +24,9 @@ Test(overhead, is_named_where_it_is_a_large_part_of_a_row)
 {
 	save_with_cost(34);
 	assert_contains(
-		output_of("report"),
-		"inflates the time of dgetrf (4 traced calls inside), dgemm (34ns a call):\n"
-		"a traced call that does nothing reads as 10ns, and adds 40ns to its callers.\n");
+		unwrapped(output_of("report")),
+		"inflates the time of dgetrf (4 traced calls inside), dgemm (34ns a call): "
+		"a traced call that does nothing reads as 10ns, and adds 40ns to its callers.");
 	save_with_cost(1000);
 	assert_lacks(output_of("report"), "Tracing itself");
 }

@@ -83,11 +83,11 @@ static void save_old_trace(uint32_t version)
 Test(private_arguments, of_older_formats)
 {
 	save_old_trace(2);
-	assert_contains(output_of("report"), "./app --db " SECRET " --token t\n");
-	assert_contains(output_of("report", "--redact"), "./app --db '***' --token '***'\n");
+	assert_contains(output_of("report", "--all"), "./app --db " SECRET " --token t\n");
+	assert_contains(output_of("report", "--redact"), "app --db '***' --token '***': ");
 	save_old_trace(1);
-	assert_contains(output_of("report"), "./app --db " SECRET " --token '***'\n");
-	assert_contains(output_of("report", "--redact"), "./app --db '***' --token '***'\n");
+	assert_contains(output_of("report", "--all"), "./app --db " SECRET " --token '***'\n");
+	assert_contains(output_of("report", "--redact"), "app --db '***' --token '***': ");
 }
 
 #define SCALE "\"$0\" scale --sizes 1,2,3 --format $f -- \"$1\" dots={N} dot=" SECRET

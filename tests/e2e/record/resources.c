@@ -177,5 +177,5 @@ Test(resources, format_3_fixture)
 	const char *fixture = source_path("tests/fixtures/v3/gap.bin");
 
 	cr_assert_eq(profiled_calls(fixture, "ddot") + missed_calls(fixture), 2011);
-	assert_contains(analyze(fixture).out, "exit status 3");
+	assert_contains(unwrapped(analyze(fixture).out), "exit status 3");
 }

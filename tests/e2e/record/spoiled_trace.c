@@ -61,7 +61,7 @@ Test(spoiled_trace, cut_in_the_middle_and_still_readable)
 	survive_in_each_mode("dots=90000 truncate=32768 dots=90000", NULL);
 	cr_assert_gt(assert_dots_in_order(read_calls("trace.bin")), 100);
 	assert_starts_incomplete("trace.bin", "cut short");
-	assert_lacks(analyze("trace.bin").out, "by a signal");
+	assert_lacks(unwrapped(analyze("trace.bin").out), "by a signal");
 }
 
 static void assert_ends_in_own_data(void)

@@ -106,6 +106,8 @@ void assert_starts_incomplete(const char *input, const char *reason)
 	const char *report = analyze("report", input).out;
 
 	cr_assert_eq(strstr(report, "Incomplete: "), report, "%s", report);
-	assert_contains(rest_of_line(report, "Incomplete: "), reason);
+	assert_contains(rest_of_line(analyze("report", "--all", input).out, "Incomplete: "),
+			reason);
+	assert_contains(unwrapped(report), reason);
 	assert_contains(analyze("check", input).out, "[incomplete-trace]");
 }

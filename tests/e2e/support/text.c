@@ -48,6 +48,21 @@ size_t count_occurrences(const char *text, const char *part)
 	return count;
 }
 
+char *unwrapped(const char *text)
+{
+	char *joined = formatted("%s", text);
+	char *end = joined;
+
+	while (*text) {
+		size_t blanks = strspn(text, " \n");
+
+		*end++ = (char)(blanks > 0 ? ' ' : *text);
+		text += blanks > 0 ? blanks : 1;
+	}
+	*end = '\0';
+	return joined;
+}
+
 void assert_contains(const char *text, const char *part)
 {
 	cr_assert(strstr(text, part), "no \"%s\" in:\n%s", part, text);

@@ -20,6 +20,9 @@ void assert_lacks(const char *text, const char *part);
 /* What follows the first `start`, without the newline. Fails if there is none. */
 char *rest_of_line(const char *text, const char *start);
 
+/* With one space for each run of spaces and newlines, which undoes the report's wrapping. */
+char *unwrapped(const char *text);
+
 /* Compares strings for qsort and bsearch. */
 int by_text(const void *left, const void *right);
 
