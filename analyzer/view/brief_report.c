@@ -20,6 +20,7 @@
 
 #define SCREEN_LINES 45
 #define MOST_HEADER_LINES 12
+#define LONGEST_PATH 70
 #define BENCH_LINES 3
 #define LEAST_SHARE_OF_A_LINE 0.01
 #define LEAST_SHARE_OF_A_ROW 0.05
@@ -60,9 +61,24 @@ static struct view *start_draft(struct draft *draft, const struct view *view)
 	return &draft->view;
 }
 
+/* Cuts each long path down to its last folder and its name. */
+static void shorten_paths(char *text)
+{
+	for (char *path = text; (path = strstr(path, " /")); path++) {
+		char *end = path + 1 + strcspn(path + 1, " \n");
+		char *name = memrchr(path, '/', (size_t)(end - path));
+		char *folder = memrchr(path, '/', (size_t)(name - path));
+		if (end - path <= LONGEST_PATH || !folder || folder - path < 5)
+			continue;
+		memset(path + 1, '.', 3);
+		memmove(path + 4, folder, strlen(folder) + 1);
+	}
+}
+
 static void wrap_draft(struct draft *draft, FILE *out, size_t indent, size_t hanging_indent)
 {
 	char *text = memstream_close(&draft->text);
+	shorten_paths(text);
 	print_wrapped(out, text, indent, hanging_indent);
 	free(text);
 }
@@ -123,12 +139,13 @@ static void print_lines(const struct page *page)
 	if (count == 0)
 		return;
 	struct line_layout layout = {width_of_labels(shown, count), page->limits.functions,
-				     2 * LEAST_SHARE_OF_A_ROW};
+				     LEAST_SHARE_OF_A_ROW};
 	struct draft draft;
 	struct view *view = start_draft(&draft, page->view);
 	print_heading(view, "Your lines");
 	for (size_t i = 0; i < count; i++)
 		print_line_text(view, shown[i], layout);
+	print_hint_on_line_numbers(view, shown[0]);
 	clip_draft(&draft, page->view->out);
 	free((void *)shown);
 }

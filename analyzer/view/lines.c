@@ -19,7 +19,9 @@
 #define ROW_LIMIT 40
 #define FUNCTIONS_OF_A_LINE 5
 #define WIDEST_LABEL 32
-#define WORDS_WIDTH 38
+#define FUNCTION_INDENT 13
+#define NAME_WIDTH 10
+#define DESCRIPTION_WIDTH 63 /* with the name and the count of calls */
 
 int width_of_labels(const struct line_totals *const *lines, size_t count)
 {
@@ -35,24 +37,34 @@ static void print_padded(FILE *out, const char *text, int width)
 	fprintf(out, "%*s", MAX(width - (int)strlen(text), 0), "");
 }
 
+/* Shortened to `room` bytes, but the count of other shapes is kept. The caller frees it. */
+static char *description_of(const struct line_function *function, size_t room)
+{
+	size_t others = function->shape_count > 1 ? function->shape_count - 1 : 0;
+	char *words = shape_in_plain_words(function->costliest);
+	char *more = others ? format_text(" (+%zu shape%s)", others, plural(others))
+			    : format_text("%s", "");
+	size_t most = MAX(room, strlen(more) + 12) - strlen(more);
+	char *text = strlen(words) <= most ? format_text("%s%s", words, more)
+					   : format_text("%.*s...%s", (int)most - 3, words, more);
+	free(more);
+	free(words);
+	return text;
+}
+
 static void print_function(const struct view *view, const struct line_function *function)
 {
 	FILE *out = view->out;
-	char *words = shape_in_plain_words(function->costliest);
-	char *all = function->shape_count > 1
-			    ? format_text("%s and %zu more", words, function->shape_count - 1)
-			    : NULL;
-	char *shown = all ? all : words;
 	const char *name = function->costliest->routine->name;
-	int room = WORDS_WIDTH + 12 - MAX((int)strlen(name), 12);
-	if (!view->shows_all && (int)strlen(shown) > MAX(room, 8))
-		strcpy(shown + MAX(room, 8) - 3, "...");
-	fprintf(out, "%13s", "");
-	print_padded(out, name, 12);
+	char *calls = format_text("%" PRIu64 " call%-1s", function->calls, plural(function->calls));
+	int room =
+		MAX(DESCRIPTION_WIDTH - MAX((int)strlen(name), NAME_WIDTH) - (int)strlen(calls), 0);
+	char *description = description_of(function, view->shows_all ? SIZE_MAX : (size_t)room);
+	fprintf(out, "%*s", FUNCTION_INDENT, "");
+	print_padded(out, name, NAME_WIDTH);
 	fputc(' ', out);
-	print_padded(out, shown, room);
-	fprintf(out, " %7" PRIu64 " call%-1s %7s", function->calls, plural(function->calls),
-		duration_text(function->cost_ns).text);
+	print_padded(out, description, room);
+	fprintf(out, " %s %7s", calls, duration_text(function->cost_ns).text);
 	if (function->gflops >= 0.005)
 		fprintf(out, " %5.*f GFLOP/s",
 			function->gflops < 1	 ? 2
@@ -60,8 +72,8 @@ static void print_function(const struct view *view, const struct line_function *
 						 : 0,
 			function->gflops);
 	fputc('\n', out);
-	free(all);
-	free(words);
+	free(description);
+	free(calls);
 }
 
 void print_line_text(const struct view *view, const struct line_totals *line,
@@ -87,9 +99,21 @@ void print_line_text(const struct view *view, const struct line_totals *line,
 		print_function(view, &functions[shown]);
 	}
 	if (shown < count && layout.least_share == 0)
-		fprintf(out, "%13s%s... %zu more%s\n", "", view->style.faint, count - shown,
-			view->style.reset);
+		fprintf(out, "%*s%s... %zu more%s\n", FUNCTION_INDENT, "", view->style.faint,
+			count - shown, view->style.reset);
 	free(functions);
+}
+
+void print_hint_on_line_numbers(const struct view *view, const struct line_totals *costliest)
+{
+	const struct source_line *source = costliest->source;
+	const char *hint = NULL;
+	if (source->line == 0 && source->file->language == SOURCE_R)
+		hint = "For line numbers, run: Rscript -e 'source(\"FILE\", keep.source = TRUE)'";
+	else if (source->line == 0 && source->file->language == SOURCE_NATIVE)
+		hint = "Compiled code has line numbers here if it was built with -g.";
+	if (hint)
+		fprintf(view->out, "  %s%s%s\n", view->style.faint, hint, view->style.reset);
 }
 
 static struct cell shapes_cell(const struct line_totals *line)
@@ -164,6 +188,8 @@ static void print_text(const struct view *view, const struct line_table *lines,
 					   : "The time in each line's traced calls.",
 			view->style.reset);
 	print_lines_text(view, lines, ROW_LIMIT);
+	if (lines->count > 0)
+		print_hint_on_line_numbers(view, lines->sorted[0]);
 	print_caveats(view->out, "", inputs);
 }
 

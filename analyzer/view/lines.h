@@ -20,6 +20,9 @@ int width_of_labels(const struct line_totals *const *lines, size_t count);
 void print_line_text(const struct view *view, const struct line_totals *line,
 		     struct line_layout layout);
 
+/* Says how to get line numbers, if this line has none. */
+void print_hint_on_line_numbers(const struct view *view, const struct line_totals *costliest);
+
 /* Every line, up to a limit that --top and --all override. */
 void print_lines_text(const struct view *view, const struct line_table *lines, size_t usual_limit);
 

@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "common/base/allocate.h"
+#include "common/base/count.h"
 #include "common/base/prefix.h"
 #include "common/base/safe_text.h"
 #include "common/base/words.h"
@@ -55,6 +56,21 @@ static void print_traced_row(FILE *out, const struct run_time *time)
 	fputc('\n', out);
 }
 
+/* NULL unless the file is part of an interpreter. */
+static const char *interpreter_in(const char *path)
+{
+	static const char *const interpreters[][2] = {
+		{"Python", "python python[23]* libpython3*"},
+		{"R", "libR.so"},
+		{"Octave", "liboctinterp.so*"},
+		{"Julia", "libjulia-internal.so*"},
+	};
+	for (size_t i = 0; i < COUNT(interpreters); i++)
+		if (matches_any_glob(interpreters[i][1], basename(path)))
+			return interpreters[i][0];
+	return NULL;
+}
+
 /* As in pocketfft (scipy). The caller frees it. */
 static char *name_of_object(const char *path)
 {
@@ -62,8 +78,8 @@ static char *name_of_object(const char *path)
 	const struct untraced_library *known = catalog_untraced;
 	while (known->name && !matches_any_glob(catalog_text(known->sonames), file))
 		known++;
-	if (matches_any_glob("python python[23]* libpython3*", file))
-		return format_text("Python itself");
+	if (interpreter_in(path))
+		return format_text("%s itself", interpreter_in(path));
 	const char *name = known->name ? catalog_text(known->name) : file;
 	const char *suffix = strstr(name, ".cpython-");
 	int length = suffix ? (int)(suffix - name) : (int)strlen(name);
@@ -106,7 +122,7 @@ static void print_sampled_rows(FILE *out, const struct run_time *time, uint64_t 
 		start_row(out, time, ns);
 		fputs("not traced: ", out);
 		print_plain(out, name);
-		if (!has_prefix(name, "Python"))
+		if (!interpreter_in(object->path))
 			print_main_symbol(out, object);
 		fputc('\n', out);
 		free(name);

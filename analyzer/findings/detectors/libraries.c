@@ -24,7 +24,6 @@
 #define MILLICORES 1000
 
 _Static_assert(REPEAT_LIMIT_NS <= TINY_NS, "a sum of repeats must be judged as each of them is");
-#define LONGEST_PATH_SHOWN 80
 
 static const struct finding_kind oversubscription = {.id = "oversubscription",
 						     .severity = SEVERITY_WARNING};
@@ -238,8 +237,7 @@ static void report_hidden_calls(const struct process_uses *seen, const struct pr
 	advise(list, &hidden_calls, path, &costliest->largest_leaf,
 	       format_text("nothing shows beneath %s: %s calls its own routines directly, so their "
 			   "time counts as the caller's",
-			   costliest->function->routine->name,
-			   strlen(path) > LONGEST_PATH_SHOWN ? basename(path) : path));
+			   costliest->function->routine->name, path));
 }
 
 static size_t folder_length(const char *path)

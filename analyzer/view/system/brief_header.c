@@ -100,16 +100,32 @@ static char *library_text(const cJSON *library)
 	return memstream_close(&text);
 }
 
+/* Where no library gives a count of its threads, the variables are the next best. */
+static void print_thread_counts(FILE *out, const cJSON *system)
+{
+	const cJSON *variable;
+	cJSON_ArrayForEach(variable, json_member(system, "threading")) {
+		if (!cJSON_IsString(variable) || !strstr(variable->string, "_NUM_THREADS"))
+			continue;
+		fputs("; ", out);
+		print_shortened(out, variable->string, LONGEST_NAME);
+		fputc('=', out);
+		print_item(out, variable);
+	}
+}
+
 /* One installation of a library is often several files, which read the same here. */
 static void print_libraries(FILE *out, const cJSON *system)
 {
 	char *texts[MOST_LIBRARIES];
 	size_t count = 0;
 	size_t others = 0;
+	bool has_threads = false;
 	const cJSON *library;
 	cJSON_ArrayForEach(library, json_member(system, "libraries")) {
 		char *text = library_text(library);
 		bool is_new = true;
+		has_threads |= cJSON_IsRaw(json_member(library, "threads"));
 		for (size_t i = 0; i < count; i++)
 			is_new &= strcmp(texts[i], text) != 0;
 		if (is_new && count < MOST_LIBRARIES) {
@@ -122,6 +138,8 @@ static void print_libraries(FILE *out, const cJSON *system)
 	}
 	if (others > 0)
 		fprintf(out, "; %zu more", others);
+	if (count > 0 && !has_threads)
+		print_thread_counts(out, system);
 	const cJSON *devices = json_member(json_member(system, "cuda"), "devices");
 	int device_count = cJSON_GetArraySize(devices);
 	if (device_count > 0) {

@@ -194,7 +194,7 @@ static void save_described_system(void)
 	"    750ns  75%  not traced\n\n" \
 	"Your lines\n" \
 	"    250ns  liblapack.so+0x1001\n" \
-	"             dgesv        solve 8x8                                    1 call    250ns" \
+	"             dgesv      solve 8x8                                      1 call    250ns" \
 	"   1.7 GFLOP/s\n"
 
 Test(analyzer_views, the_report_is_the_default)
@@ -202,8 +202,9 @@ Test(analyzer_views, the_report_is_the_default)
 	save_described_system();
 	cr_assert_str_eq(output_of("trace.bin"),
 			 "app 'two words': 1.00us on 3 of 8 cores (Abacus)\n"
-			 "liblapack.so\n"
-			 "Filters  DIAGTRACE_LEVELS=2\n\n" TIME_AND_LINES "\n"
+			 "liblapack.so; OMP_NUM_THREADS=4\n"
+			 "Filters  DIAGTRACE_LEVELS=2\n\n" TIME_AND_LINES
+			 "  Compiled code has line numbers here if it was built with -g.\n\n"
 			 "Inside the calls\n"
 			 "     calls     total    nested   % run  function\n"
 			 "         1     250ns     100ns   25.0%  dgesv\n"
