@@ -6,6 +6,8 @@
 #include "cli/trace_pattern.h"
 #include "common/base/allocate.h"
 #include "common/base/count.h"
+#include "common/base/memstream.h"
+#include "common/base/size_text.h"
 #include "sampling/store.h"
 
 #include <errno.h>
@@ -102,7 +104,7 @@ static _Noreturn void become_program(const struct launch *launch, char *const *s
 static void run_and_wait(const struct launch *launch, char *const *settings,
 			 struct sampler *sampler, struct ending_of_run *ending)
 {
-	static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+	static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
 	struct sigaction before[COUNT(signals)];
 	sigset_t all;
 	sigset_t mask;
@@ -145,30 +147,53 @@ static uint64_t ns_of(struct timeval time)
 	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
 }
 
-/* A run that is over in a moment has nothing worth a file, so its report comes from memory. */
+static bool is_within_size_limit(size_t size)
+{
+	const char *setting = getenv("DIAGTRACE_MAX_SIZE");
+	uint64_t limit;
+	return !setting || !parse_size(setting, &limit) || size <= limit;
+}
+
+/* Gives the new file's path, or NULL. */
+static char *save_trace(const char *pattern, const char *bytes, size_t size)
+{
+	char *path;
+	int descriptor = create_trace(pattern, child, &path);
+	if (descriptor < 0)
+		return NULL;
+	bool is_written = write(descriptor, bytes, size) == (ssize_t)size;
+	if (close(descriptor) == 0 && is_written) {
+		print_message("%s has its samples, and no calls", path);
+		return path;
+	}
+	unlink(path);
+	free(path);
+	return NULL;
+}
+
+static char *trace_in_memory(const char *bytes, size_t size)
+{
+	int descriptor = memfd_create("samples", MFD_CLOEXEC);
+	return descriptor >= 0 && write(descriptor, bytes, size) == (ssize_t)size
+		       ? format_text(TRACE_IN_MEMORY "%d", descriptor)
+		       : NULL;
+}
+
+/* A run that is over in a moment has nothing worth a file. Its report comes from memory, as does
+ * that of a run whose file cannot be written. */
 static void add_trace_of_samples(struct sampler *sampler, const struct untraced_run *run,
 				 const char *pattern, struct trace_list *traces)
 {
-	char *path = NULL;
-	int descriptor = sampler->end_ns - sampler->start_ns < SHORTEST_KEPT_RUN_NS
-				 ? -1
-				 : create_trace(pattern, child, &path);
-	if (descriptor >= 0) {
-		print_message("%s has its samples, and no calls", path);
-	} else {
-		descriptor = memfd_create("samples", MFD_CLOEXEC);
-		path = format_text("/proc/self/fd/%d", descriptor);
-	}
-	FILE *out = fdopen(dup(descriptor), "w");
-	if (out)
-		write_trace_of_samples(out, sampler, run);
-	if (out && fclose(out) == 0) {
+	struct memstream trace;
+	write_trace_of_samples(memstream_open(&trace), sampler, run);
+	char *bytes = memstream_close(&trace);
+	bool is_kept = sampler->end_ns - sampler->start_ns >= SHORTEST_KEPT_RUN_NS &&
+		       is_within_size_limit(trace.length);
+	char *path = is_kept ? save_trace(pattern, bytes, trace.length) : NULL;
+	path = path ? path : trace_in_memory(bytes, trace.length);
+	if (path)
 		APPEND(traces->files, traces->count, ((struct listed_trace){.path = path}));
-		return;
-	}
-	print_message("cannot write %s: %s", path, strerror(errno));
-	unlink(path);
-	free(path);
+	free(bytes);
 }
 
 int launch_traced(const struct launch *launch, struct trace_list *traces)
@@ -198,9 +223,10 @@ int launch_traced(const struct launch *launch, struct trace_list *traces)
 	if (traces->count == 0 && started)
 		empty_run_explain(argv, status, ending.had_children);
 	if (launch->samples) {
-		struct untraced_run untraced = {run, argv, status,
-						ns_of(ending.usage.ru_utime) +
-							ns_of(ending.usage.ru_stime)};
+		struct untraced_run untraced = {run, argv, status};
+		sampler.cpu_ns = ns_of(ending.usage.ru_utime) + ns_of(ending.usage.ru_stime);
+		/* Under `ulimit -f`, a write must fail and not end us. */
+		signal(SIGXFSZ, SIG_IGN);
 		if (traces->count > 0)
 			store_samples(&sampler, traces);
 		else if (started)

@@ -4,6 +4,9 @@
 
 #include "input/trace/run_files.h"
 
+/* How the path of a trace starts if it was not saved, and lasts only as long as this process. */
+#define TRACE_IN_MEMORY "/proc/self/fd/"
+
 struct launch {
 	char *const *argv;
 	const char *trace_folder; /* or NULL for what DIAGTRACE_OUTPUT says */

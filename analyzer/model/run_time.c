@@ -3,6 +3,7 @@
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
 #include "common/format/samples.h"
+#include "input/trace/trace.h"
 #include "model/balance.h"
 #include "model/facts.h"
 
@@ -133,6 +134,16 @@ static void sort_elsewhere(struct run_time *time)
 	}
 }
 
+/* What `run` saw of processes that wrote no trace, and of a killed one after its last reading. */
+static void add_time_outside_traces(struct run_time *time, const struct trace_header *header)
+{
+	time->wall_ns = MAX(time->wall_ns,
+			    MIN(header->command_wall_ns, time->wall_ns + header->other_wall_ns));
+	time->lifetimes_ns += header->other_wall_ns;
+	time->cpu_ns += header->other_cpu_ns;
+	time->cpu_wait_ns += header->other_cpu_wait_ns;
+}
+
 /* A sum that lacks some process is not known. */
 void run_time_finish(struct run_time *time, const struct inputs *inputs)
 {
@@ -145,6 +156,7 @@ void run_time_finish(struct run_time *time, const struct inputs *inputs)
 		time->lifetimes_ns += lifetime_of(process);
 		time->cpu_ns += process->cpu_ns;
 		time->cpu_wait_ns += process->cpu_wait_ns;
+		add_time_outside_traces(time, &inputs->traces[i]->header);
 		time->knows_cpu_time &= process->knows_cpu_time;
 		time->knows_cpu_wait &= process->knows_cpu_wait;
 		time->has_native_samples |= fact && fact->kind == FACT_TEXT;

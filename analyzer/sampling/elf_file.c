@@ -1,5 +1,7 @@
 #include "sampling/elf_file.h"
 
+#include "common/base/file_time.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,7 +9,11 @@
 bool elf_file_open(struct elf_file *file, const char *path)
 {
 	elf_version(EV_CURRENT);
-	file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	/* A program may map a device, and opening one can have effects. */
+	struct stat status;
+	bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+	file->descriptor = is_regular ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+	file->modified_ns = is_regular ? modified_ns_of(&status) : 0;
 	file->elf = file->descriptor < 0 ? NULL : elf_begin(file->descriptor, ELF_C_READ, NULL);
 	if (!file->elf)
 		elf_file_close(file);

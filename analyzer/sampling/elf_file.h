@@ -9,6 +9,7 @@
 struct elf_file {
 	int descriptor;
 	Elf *elf;
+	uint64_t modified_ns;
 };
 
 bool elf_file_open(struct elf_file *file, const char *path);

@@ -7,11 +7,14 @@
 
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -115,10 +118,31 @@ static bool open_ring(struct perf_events *events, int cpu)
 	return true;
 }
 
+/* A seccomp filter may kill the caller rather than fail the call, as systemd's does by default. So
+ * a child tries it first. */
+static bool is_fatal_to_open(void)
+{
+	if (prctl(PR_GET_SECCOMP) <= 0)
+		return false;
+	pid_t child = fork();
+	if (child == 0) {
+		prctl(PR_SET_DUMPABLE, 0);
+		syscall(SYS_perf_event_open, NULL, 0, 0, -1, 0);
+		_exit(EXIT_SUCCESS);
+	}
+	int status;
+	return child > 0 && waitpid(child, &status, 0) == child && WIFSIGNALED(status) &&
+	       WTERMSIG(status) == SIGSYS;
+}
+
 /* An event that children inherit needs a buffer for each CPU. */
 void perf_events_start(struct perf_events *events)
 {
 	*events = (struct perf_events){.sample_ns = PERIOD_NS};
+	if (is_fatal_to_open()) {
+		events->problem = format_text(PERF_REFUSED " (by a seccomp filter)");
+		return;
+	}
 	long cpus = sysconf(_SC_NPROCESSORS_CONF);
 	for (int cpu = 0; cpu < cpus && open_ring(events, cpu); cpu++)
 		;

@@ -14,16 +14,30 @@ static uint64_t key_of(pid_t pid)
 	return hash_word(0, (uint64_t)pid);
 }
 
-char thread_state(pid_t pid, pid_t tid, pid_t *parent)
+/* Gives an empty text on failure. */
+static void read_start_of(const char *path, char *text, size_t size)
+{
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
+	if (file >= 0)
+		close(file);
+	text[length > 0 ? length : 0] = '\0';
+}
+
+pid_t newest_pid(void)
 {
 	char text[128];
-	snprintf(text, sizeof text, "/proc/%d/task/%d/stat", (int)pid, (int)tid);
-	int file = open(text, O_RDONLY | O_CLOEXEC);
-	if (file < 0)
-		return 0;
-	ssize_t length = read(file, text, sizeof text - 1);
-	close(file);
-	text[length > 0 ? length : 0] = '\0';
+	read_start_of("/proc/loadavg", text, sizeof text);
+	const char *last_field = strrchr(text, ' ');
+	return last_field ? (pid_t)strtol(last_field, NULL, 10) : 0;
+}
+
+char thread_state(pid_t pid, pid_t tid, pid_t *parent)
+{
+	char path[64];
+	char text[128];
+	snprintf(path, sizeof path, "/proc/%d/task/%d/stat", (int)pid, (int)tid);
+	read_start_of(path, text, sizeof text);
 	/* The program's name comes before, in brackets, and may hold anything. */
 	const char *after_name = strrchr(text, ')');
 	if (!after_name || strlen(after_name) < strlen(") S 1"))

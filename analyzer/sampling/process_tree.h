@@ -26,6 +26,9 @@ void process_tree_update(struct process_tree *tree);
 void process_tree_add(struct process_tree *tree, pid_t pid, pid_t parent);
 void process_tree_free(struct process_tree *tree);
 
+/* The pid that the system last gave to any process or thread, or 0. */
+pid_t newest_pid(void);
+
 /* The third field of /proc/PID/task/TID/stat, such as R or S, and the fourth. 0 if it has gone. */
 char thread_state(pid_t pid, pid_t tid, pid_t *parent);
 

@@ -14,13 +14,12 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* The loader may not yet have mapped libpython when a process is first seen. */
-#define MOST_SEARCHES 8
 #define MOST_THREADS 1024
 #define MOST_LINES 65536
 #define MOST_CACHED_CODE 65536
@@ -117,15 +116,15 @@ void python_process_check(struct python_process *process)
 	uint64_t identity = hash_word(hash_word(0, program.st_dev), program.st_ino);
 	if (identity != process->program_identity || has_moved(process)) {
 		process->program_identity = identity;
-		process->searches = 0;
+		process->checks = 0;
 		process->state = PYTHON_ABSENT;
 		hash_table_free(&process->library_code, NULL);
 		process->library_code = (struct hash_table){0};
 	}
-	if (process->state != PYTHON_READABLE && process->searches < MOST_SEARCHES) {
-		process->searches++;
+	/* libpython may be loaded at any time, so the searches go on, at doubling intervals. */
+	process->checks++;
+	if (process->state != PYTHON_READABLE && powerof2(process->checks))
 		search(process, program.st_ino);
-	}
 }
 
 /* By the rule that the preload follows, so that both give one line the same file. */
@@ -175,7 +174,8 @@ static enum python_role role_of(struct python_process *process, const struct pyt
 	return role;
 }
 
-static bool find_position(struct python_process *process, uintptr_t next,
+/* With `must_be_on_top`, it finds none unless the innermost frame is the user's. */
+static bool find_position(struct python_process *process, uintptr_t next, bool must_be_on_top,
 			  struct python_position *position)
 {
 	static struct python_frame frames[PYTHON_MOST_FRAMES];
@@ -188,7 +188,12 @@ static bool find_position(struct python_process *process, uintptr_t next,
 			return false;
 		*frame = python_frame_at(&python->layout, bytes);
 		next = frame->previous;
-		if (frame->code && python_walk_add(&walk, role_of(process, frame, position), frame))
+		enum python_role role =
+			frame->code ? role_of(process, frame, position) : PYTHON_SKIPPED;
+		if (must_be_on_top && !walk.innermost && role != PYTHON_SKIPPED &&
+		    role < PYTHON_USER)
+			return false;
+		if (python_walk_add(&walk, role, frame))
 			break;
 	}
 	/* If the walk stopped at the chosen frame, `position` already describes it. */
@@ -211,9 +216,9 @@ static pid_t tid_of(const struct python *python, uintptr_t pthread)
 }
 
 /* A program's main thread counts even while it sleeps or waits, since that is wall time which its
- * owner wants explained. Any other counts only while it works, or idle pools would lead the list.
- */
-static bool counts(const struct python_process *process, uintptr_t pthread)
+ * owner wants explained. Any other does not while it waits in a library's Python code, or idle
+ * pools would lead the list. */
+static bool counts_anywhere(const struct python_process *process, uintptr_t pthread)
 {
 	pid_t tid = tid_of(&process->python, pthread);
 	pid_t parent;
@@ -257,8 +262,9 @@ void python_process_sample(struct python_process *process, uint64_t ns, uint64_t
 		uintptr_t frame = python_word_at(state, layout->current_frame);
 		if (frame && python_has_cframes(layout))
 			frame = python_read_word(python, frame + layout->frame_in_cframe);
-		if (frame && counts(process, python_word_at(state, layout->thread_id)) &&
-		    find_position(process, frame, &position))
+		uintptr_t pthread = python_word_at(state, layout->thread_id);
+		if (frame &&
+		    find_position(process, frame, !counts_anywhere(process, pthread), &position))
 			add_sample(process, &position, ns, start_unix_ns);
 	}
 }

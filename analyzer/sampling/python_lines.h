@@ -26,7 +26,7 @@ struct python_process {
 	} state;
 	struct python python;
 	uint64_t program_identity;
-	unsigned searches;
+	unsigned checks;
 	uint64_t sample_count;
 	struct hash_table library_code;
 	struct hash_table files;

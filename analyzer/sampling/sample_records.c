@@ -121,7 +121,7 @@ static void free_object(void *item)
 }
 
 void write_native_times(struct chunk_writer *writer, struct native_sample *const *samples,
-			size_t count, uint64_t sample_ns)
+			size_t count, uint64_t sample_ns, uint64_t clock_offset_ns)
 {
 	struct hash_table objects = {0};
 	for (size_t i = 0; i < count; i++) {
@@ -137,8 +137,10 @@ void write_native_times(struct chunk_writer *writer, struct native_sample *const
 			&objects, hash_word(0, (uintptr_t)samples[i]->object), NULL, NULL);
 		uint64_t address;
 		/* Indexing a large file's symbols is slow, and under 1% of the samples says little.
-		 */
-		bool is_worth_naming = object && object->is_open && object->amount >= count / 100;
+		 * A file that was rebuilt after the sample has other symbols there. */
+		bool is_worth_naming =
+			object && object->is_open && object->amount >= count / 100 &&
+			object->file.modified_ns <= samples[i]->time_ns + clock_offset_ns;
 		const char *symbol =
 			is_worth_naming && elf_file_address(&object->file, samples[i]->address,
 							    &address)

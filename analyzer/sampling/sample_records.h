@@ -11,9 +11,9 @@
 void write_fact(void *writer, const struct fact *fact);
 
 /* Writes the time in each object, and in its costliest symbols. Samples with no object are left
- * out. */
+ * out. `clock_offset_ns` turns a sample's time into Unix time. */
 void write_native_times(struct chunk_writer *writer, struct native_sample *const *samples,
-			size_t count, uint64_t sample_ns);
+			size_t count, uint64_t sample_ns, uint64_t clock_offset_ns);
 
 void write_line_times(struct chunk_writer *writer, const struct python_process *const *processes,
 		      size_t count);

@@ -12,6 +12,10 @@
 #define SAMPLE_INTERVAL_NS 10000000
 #define SEARCH_INTERVAL_NS 100000000
 
+/* Launchers and scripts start most of their processes early, so searches may at first take more
+ * than their share, by this much CPU time. It is also the most that they can save up. */
+#define SEARCH_ALLOWANCE_NS 2000000
+
 /* On a busy machine our CPU time is the program's loss. So each kind of work waits at least this
  * many times as long as it took, which keeps the two together under 1% of one core. */
 #define SAMPLE_WAIT_FACTOR 150
@@ -38,9 +42,9 @@ void sampler_start(struct sampler *sampler)
 
 static bool has_python_parent(const struct sampler *sampler, const struct descendant *member)
 {
-	for (size_t i = 0; i < sampler->process_count; i++)
-		if (sampler->processes[i]->member->pid == member->parent)
-			return sampler->processes[i]->python.state == PYTHON_READABLE;
+	for (size_t i = 0; i < sampler->living_count; i++)
+		if (sampler->living[i]->member->pid == member->parent)
+			return sampler->living[i]->python.state == PYTHON_READABLE;
 	return false;
 }
 
@@ -55,34 +59,73 @@ static void update_waits(struct sampler *sampler, struct sampled_process *proces
 	free(folder);
 }
 
-static void search(struct sampler *sampler)
+static void check_process(struct sampler *sampler, struct sampled_process *process, uint64_t now_ns)
+{
+	pid_t parent;
+	char state = thread_state(process->member->pid, process->member->pid, &parent);
+	if (state && state != 'Z')
+		process->last_seen_ns = now_ns;
+	python_process_check(&process->python);
+	update_waits(sampler, process);
+}
+
+static void search(struct sampler *sampler, uint64_t now_ns)
 {
 	process_tree_update(&sampler->tree);
-	for (size_t i = 0; i < sampler->tree.count; i++) {
-		if (i == sampler->process_count) {
-			struct sampled_process *added = allocate(sizeof *added);
-			added->member = sampler->tree.members[i];
-			added->python.pid = added->member->pid;
-			added->python.is_worker = has_python_parent(sampler, added->member);
-			APPEND(sampler->processes, sampler->process_count, added);
-		}
-		struct sampled_process *process = sampler->processes[i];
+	size_t kept = 0;
+	for (size_t i = 0; i < sampler->living_count; i++) {
+		struct sampled_process *process = sampler->living[i];
 		if (process->member->is_alive) {
-			python_process_check(&process->python);
-			update_waits(sampler, process);
+			check_process(sampler, process, now_ns);
+			sampler->living[kept++] = process;
 		} else {
 			free(process->waits);
 			process->waits = NULL;
 		}
 	}
+	sampler->living_count = kept;
+	while (sampler->process_count < sampler->tree.count) {
+		struct sampled_process *added = allocate(sizeof *added);
+		added->member = sampler->tree.members[sampler->process_count];
+		added->python.pid = added->member->pid;
+		added->python.is_worker = has_python_parent(sampler, added->member);
+		APPEND(sampler->processes, sampler->process_count, added);
+		APPEND(sampler->living, sampler->living_count, added);
+		check_process(sampler, added, now_ns);
+	}
+}
+
+struct search_schedule {
+	uint64_t allowed_ns; /* the budget permits a search from this time on */
+	uint64_t due_ns;
+	uint64_t change_ns; /* when a new pid was last noticed */
+	pid_t newest_pid;
+};
+
+/* A new process may soon call exec, so the searches after it are frequent and then thin out. */
+static void search_if_due(struct sampler *sampler, struct search_schedule *schedule,
+			  uint64_t now_ns)
+{
+	if (now_ns < schedule->allowed_ns)
+		return;
+	pid_t newest = newest_pid();
+	if (newest != schedule->newest_pid)
+		schedule->due_ns = schedule->change_ns = now_ns;
+	schedule->newest_pid = newest;
+	if (now_ns < schedule->due_ns)
+		return;
+	uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+	search(sampler, now_ns);
+	uint64_t saved_ns = MIN(now_ns, (uint64_t)SEARCH_WAIT_FACTOR * SEARCH_ALLOWANCE_NS);
+	schedule->allowed_ns = MAX(schedule->allowed_ns, now_ns - saved_ns) +
+			       SEARCH_WAIT_FACTOR * (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
+	schedule->due_ns = now_ns + MIN(now_ns - schedule->change_ns, SEARCH_INTERVAL_NS);
 }
 
 static void sample_lines(struct sampler *sampler, uint64_t ns)
 {
-	for (size_t i = 0; i < sampler->process_count; i++)
-		if (sampler->processes[i]->member->is_alive)
-			python_process_sample(&sampler->processes[i]->python, ns,
-					      sampler->start_unix_ns);
+	for (size_t i = 0; i < sampler->living_count; i++)
+		python_process_sample(&sampler->living[i]->python, ns, sampler->start_unix_ns);
 }
 
 static bool has_ended(pid_t child)
@@ -111,28 +154,13 @@ void sampler_watch(struct sampler *sampler, pid_t child)
 	process_tree_add(&sampler->tree, child, getpid());
 	uint64_t last_sample_ns = sampler->start_ns;
 	uint64_t sample_due_ns = last_sample_ns + SAMPLE_INTERVAL_NS;
-	uint64_t search_due_ns = 0;
 	uint64_t sample_cost_ns = 0;
-	uint64_t search_cost_ns = 0;
+	struct search_schedule searches = {.change_ns = sampler->start_ns};
 	while (!has_ended(child)) {
 		uint64_t now_ns = read_clock(CLOCK_MONOTONIC);
 		perf_events_collect(&sampler->native);
-		if (now_ns >= sample_due_ns && now_ns >= search_due_ns) {
-			uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-			search(sampler);
-			search_cost_ns = (search_cost_ns * 7 + read_clock(CLOCK_THREAD_CPUTIME_ID) -
-					  cpu_ns) /
-					 8;
-			/* Launchers and scripts start most of their processes early. */
-			uint64_t usual_ns =
-				MIN((now_ns - sampler->start_ns) / 8, SEARCH_INTERVAL_NS);
-			search_due_ns =
-				now_ns +
-				(usual_ns < SEARCH_INTERVAL_NS / 4
-					 ? usual_ns
-					 : MAX(usual_ns, SEARCH_WAIT_FACTOR * search_cost_ns));
-		}
 		if (now_ns >= sample_due_ns) {
+			search_if_due(sampler, &searches, now_ns);
 			uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
 			sample_lines(sampler, now_ns - last_sample_ns);
 			last_sample_ns = now_ns;
@@ -147,7 +175,8 @@ void sampler_watch(struct sampler *sampler, pid_t child)
 	}
 	sampler->end_ns = read_clock(CLOCK_MONOTONIC);
 	sigprocmask(SIG_SETMASK, &earlier, NULL);
-	search(sampler);
+	search(sampler, sampler->end_ns);
+	sampler->processes[0]->last_seen_ns = sampler->end_ns;
 	perf_events_finish(&sampler->native);
 }
 
@@ -159,6 +188,7 @@ void sampler_free(struct sampler *sampler)
 		free(sampler->processes[i]);
 	}
 	free(sampler->processes);
+	free(sampler->living);
 	process_tree_free(&sampler->tree);
 	perf_events_free(&sampler->native);
 }

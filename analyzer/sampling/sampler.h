@@ -12,6 +12,7 @@ struct sampled_process {
 	const struct descendant *member;
 	struct python_process python;
 	struct thread_waits *waits; /* while it lives */
+	uint64_t last_seen_ns;	    /* when it was last known to be alive */
 };
 
 struct sampler {
@@ -19,9 +20,12 @@ struct sampler {
 	struct process_tree tree;
 	struct sampled_process **processes; /* one for each member of the tree */
 	size_t process_count;
+	struct sampled_process **living;
+	size_t living_count;
 	uint64_t start_unix_ns;
 	uint64_t start_ns; /* of CLOCK_MONOTONIC, as is the next */
 	uint64_t end_ns;
+	uint64_t cpu_ns; /* the caller sets this, from the child's resource usage */
 	uint64_t cpu_wait_ns;
 	bool knows_cpu_wait;
 };

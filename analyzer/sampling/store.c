@@ -1,24 +1,24 @@
 #include "sampling/store.h"
 
-#include "base/message.h"
 #include "common/base/allocate.h"
 #include "common/base/memstream.h"
 #include "common/format/samples.h"
 #include "common/probe/process.h"
 #include "common/probe/system_probe.h"
-#include "input/trace/definitions.h"
 #include "input/trace/file.h"
+#include "sampling/finished_trace.h"
 #include "sampling/sample_records.h"
 #include "sampling/traced_samples.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* A trace starts a little after its process and ends a little before. That much is not added to it.
+ */
+#define LONGEST_LOADING_AND_EXIT_NS 500000000
 
 /* The samples that go in one trace. */
 struct share {
@@ -27,6 +27,19 @@ struct share {
 	size_t sample_count;
 	const struct python_process **pythons;
 	size_t python_count;
+	uint64_t last_seen_ns; /* of the trace's own process, or 0 */
+};
+
+/* What the traces hold of the run. The times are on the sampler's clock. */
+struct traced_part {
+	struct lifetime {
+		uint64_t start_ns;
+		uint64_t end_ns;
+	} * lifetimes;
+	size_t count;
+	size_t exited_count;
+	uint64_t cpu_ns;
+	uint64_t cpu_wait_ns;
 };
 
 static void write_outcome(struct chunk_writer *writer, const char *key, const char *problem)
@@ -56,7 +69,8 @@ static void write_share(struct chunk_writer *writer, const struct sampler *sampl
 {
 	write_outcome(writer, NATIVE_SAMPLES, sampler->native.problem);
 	write_python_outcome(writer, share);
-	write_native_times(writer, share->samples, share->sample_count, sampler->native.sample_ns);
+	write_native_times(writer, share->samples, share->sample_count, sampler->native.sample_ns,
+			   sampler->start_unix_ns - sampler->start_ns);
 	write_line_times(writer, share->pythons, share->python_count);
 	chunk_writer_finish(writer);
 }
@@ -80,6 +94,8 @@ static void share_out(struct sampler *sampler, const struct hash_table *by_pid,
 		const struct python_process *python = &sampler->processes[i]->python;
 		struct share *share = share_of(by_pid, (uint32_t)python->pid, otherwise);
 		APPEND(share->pythons, share->python_count, python);
+		if (share->file && share->file->header.pid == (uint32_t)python->pid)
+			share->last_seen_ns = sampler->processes[i]->last_seen_ns;
 	}
 }
 
@@ -100,47 +116,93 @@ static void drop_samples_in_blas(const struct share *share)
 	hash_table_free(&verdicts, free);
 }
 
-/* After the last whole chunk, since a killed process may have left one without its header. */
-static void append_chunks(const struct trace *trace, const char *chunks, size_t size)
+static uint64_t excess(uint64_t a, uint64_t b)
 {
-	struct trace_header header = trace->header;
-	uint64_t end = header.header_size;
-	for (size_t i = 0; i < trace->chunk_count; i++)
-		end = MAX(end, trace->chunks[i].offset + trace->chunks[i].size);
-	header.reserved_size = end + size;
-	if (pwrite(trace->spool, chunks, size, (off_t)end) == (ssize_t)size &&
-	    pwrite(trace->spool, &header, sizeof header, 0) == sizeof header &&
-	    ftruncate(trace->spool, (off_t)header.reserved_size) == 0)
-		return;
-	print_message("cannot add the samples to %s: %s", trace->process.path, strerror(errno));
-	if (ftruncate(trace->spool, (off_t)trace->size) != 0)
-		print_message("%s may now read as damaged at its end", trace->process.path);
+	return a > b ? a - b : 0;
 }
 
-static void store_share(const struct sampler *sampler, const struct share *share)
+static uint64_t start_of(const struct sampler *sampler, const struct trace_header *header)
 {
-	int descriptor = open(share->file->path, O_RDWR | O_CLOEXEC);
-	struct trace *trace =
-		descriptor < 0 ? NULL : trace_open(share->file->path, descriptor, false);
-	if (!trace)
-		return;
-	/* A trace that has stopped has no room to spare, and one that goes on is not ours to write.
-	 */
-	if (trace->process.fate != PROCESS_RUNNING && !trace->header.stop && !trace->cut_short &&
-	    !trace->damaged_at && trace_read_definitions(trace)) {
-		uint64_t start_ns =
-			sampler->start_ns + (trace->header.start_unix_ns - sampler->start_unix_ns);
-		drop_traced_samples(trace, start_ns, share->samples, share->sample_count);
-		drop_samples_in_blas(share);
-		struct memstream chunks;
-		struct chunk_writer writer = {
-			memstream_open(&chunks), .header.kind = TRACE_CHUNK_DEFINITIONS,
-			.header.sequence = (uint32_t)trace->definitions.chunk_count};
-		write_share(&writer, sampler, share);
-		char *bytes = memstream_close(&chunks);
-		append_chunks(trace, bytes, chunks.length);
-		free(bytes);
+	return sampler->start_ns + excess(header->start_unix_ns, sampler->start_unix_ns);
+}
+
+/* A killed process cannot record its end, and may have run long after its last call. */
+static void note_kill(struct trace_header *header, uint64_t lifetime_ns)
+{
+	if (!header->exit_ticks && !(header->flags & TRACE_REPLACED) && lifetime_ns > 0)
+		header->last_ticks =
+			header->start_ticks +
+			(uint64_t)(((unsigned __int128)lifetime_ns << 32) / header->ns_per_tick);
+}
+
+static void add_traced_part(struct traced_part *part, const struct trace_header *header,
+			    struct lifetime lifetime)
+{
+	APPEND(part->lifetimes, part->count, lifetime);
+	part->exited_count += header->exit_ticks != 0;
+	part->cpu_ns += header->cpu_ns;
+	part->cpu_wait_ns += header->cpu_wait_ns;
+}
+
+static int by_start(const void *left, const void *right)
+{
+	uint64_t a = ((const struct lifetime *)left)->start_ns;
+	uint64_t b = ((const struct lifetime *)right)->start_ns;
+	return (a > b) - (a < b);
+}
+
+static void note_rest_of_run(struct trace_header *header, const struct sampler *sampler,
+			     struct traced_part *part)
+{
+	header->command_wall_ns = sampler->end_ns - sampler->start_ns;
+	header->other_cpu_wait_ns = excess(sampler->cpu_wait_ns, part->cpu_wait_ns);
+	qsort(part->lifetimes, part->count, sizeof *part->lifetimes, by_start);
+	uint64_t reached_ns = sampler->start_ns;
+	uint64_t gaps_ns = 0;
+	for (size_t i = 0; i < part->count; i++) {
+		gaps_ns += excess(part->lifetimes[i].start_ns, reached_ns);
+		reached_ns = MAX(reached_ns, part->lifetimes[i].end_ns);
 	}
+	gaps_ns += excess(sampler->end_ns, reached_ns);
+	bool has_every_process =
+		part->exited_count == part->count && sampler->process_count <= part->count;
+	if (has_every_process && gaps_ns < LONGEST_LOADING_AND_EXIT_NS)
+		return;
+	header->other_wall_ns = gaps_ns;
+	header->other_cpu_ns = excess(sampler->cpu_ns, part->cpu_ns);
+}
+
+/* The share that `takes_rest` must come last, when `part` has all the others. */
+static void store_share(const struct sampler *sampler, const struct share *share,
+			struct traced_part *part, bool takes_rest)
+{
+	uint64_t start_ns = start_of(sampler, &share->file->header);
+	struct trace *trace = finished_trace_open(share->file);
+	if (!trace) {
+		add_traced_part(part, &share->file->header,
+				(struct lifetime){start_ns, sampler->end_ns});
+		return;
+	}
+	struct trace_header *header = &trace->header;
+	note_kill(header, excess(share->last_seen_ns, start_ns));
+	/* Reading the calls also finds the end of a process that called exec. */
+	if (share->sample_count > 0 || !header->exit_ticks)
+		drop_traced_samples(trace, start_ns, share->samples, share->sample_count);
+	drop_samples_in_blas(share);
+	uint64_t end_ticks = MAX(header->start_ticks, MAX(header->exit_ticks, header->last_ticks));
+	uint64_t length_ns = MAX(trace->process.end_ns, trace_ns(trace, end_ticks));
+	add_traced_part(part, header, (struct lifetime){start_ns, start_ns + length_ns});
+	if (takes_rest)
+		note_rest_of_run(header, sampler, part);
+
+	struct memstream chunks;
+	struct chunk_writer writer = {memstream_open(&chunks),
+				      .header.kind = TRACE_CHUNK_DEFINITIONS,
+				      .header.sequence = (uint32_t)trace->definitions.chunk_count};
+	write_share(&writer, sampler, share);
+	char *bytes = memstream_close(&chunks);
+	finished_trace_append(trace, bytes, chunks.length);
+	free(bytes);
 	trace_close(trace);
 }
 
@@ -165,18 +227,25 @@ void store_samples(struct sampler *sampler, const struct trace_list *traces)
 		if (!is_from_this_host(&traces->files[i].header))
 			continue;
 		shares[i].file = &traces->files[i];
-		first = !first || starts_before(&shares[i], first) ? &shares[i] : first;
+		if ((!first || starts_before(&shares[i], first)) &&
+		    is_finished_trace(shares[i].file))
+			first = &shares[i];
 		/* A process that has called exec has several traces, and the last gets its samples.
 		 */
 		struct share **latest = hash_table_obtain(
 			&by_pid, hash_word(0, traces->files[i].header.pid), sizeof(struct share *));
 		*latest = !*latest || starts_before(*latest, &shares[i]) ? &shares[i] : *latest;
 	}
-	if (first)
+	struct traced_part part = {0};
+	if (first) {
 		share_out(sampler, &by_pid, first);
+		for (struct share *share = shares; share < shares + traces->count; share++)
+			if (share->file && share != first)
+				store_share(sampler, share, &part, false);
+		store_share(sampler, first, &part, true);
+	}
+	free(part.lifetimes);
 	for (size_t i = 0; i < traces->count; i++) {
-		if (shares[i].file)
-			store_share(sampler, &shares[i]);
 		free((void *)shares[i].samples);
 		free((void *)shares[i].pythons);
 	}
@@ -211,7 +280,7 @@ static struct trace_header header_of(const struct sampler *sampler, const struct
 		.ns_per_tick = (uint64_t)1 << 32,
 		.reserved_size = TRACE_BLOCK_SIZE + chunks_size,
 		.last_ticks = sampler->end_ns - sampler->start_ns,
-		.cpu_ns = run->cpu_ns,
+		.cpu_ns = sampler->cpu_ns,
 		.cpu_wait_ns = sampler->cpu_wait_ns,
 	};
 	if (WIFEXITED(run->wait_status)) {

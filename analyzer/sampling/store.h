@@ -7,15 +7,14 @@
 
 #include <stdio.h>
 
-/* Appends each process's samples to its trace. Those of a process that has none go in the trace
- * that started first. */
+/* Appends each process's samples to its trace. Those of a process that has none go in the finished
+ * trace that started first, with the time that no trace holds. */
 void store_samples(struct sampler *sampler, const struct trace_list *traces);
 
 struct untraced_run {
 	const char *id;
 	char *const *argv;
 	int wait_status;
-	uint64_t cpu_ns;
 };
 
 /* Writes a whole trace, with no calls, for a run that made none. */

@@ -56,7 +56,8 @@ static void mark_samples(void *context, struct call *call)
 	     i < join->count && join->samples[i]->time_ns <= start_ns + call->elapsed_ns; i++) {
 		if (join->samples[i]->tid == call->thread->tid)
 			join->places[i] = INSIDE_A_CALL;
-		else if (join->places[i] == OUTSIDE_CALLS)
+		else if (join->places[i] == OUTSIDE_CALLS &&
+			 join->samples[i]->pid == call->thread->process->pid)
 			join->places[i] = BESIDE_A_CALL;
 	}
 }
@@ -73,7 +74,7 @@ void drop_traced_samples(struct trace *trace, uint64_t start_ns, struct native_s
 			 size_t count)
 {
 	struct join join = {start_ns, samples, allocate(count * sizeof *join.places), count};
-	for (size_t i = 0; i < trace->thread_count && count > 0; i++)
+	for (size_t i = 0; i < trace->thread_count; i++)
 		decode_stream(trace, &trace->threads[i], SUM_CALLS_OF_A_SITE, mark_samples, &join);
 	struct hash_table used_by_calls = {0};
 	for (size_t i = 0; i < count; i++)

@@ -5,8 +5,8 @@
 #include "input/trace/trace.h"
 #include "sampling/perf_events.h"
 
-/* Clears `object` in each sample that the trace's calls already account for. The samples are those
- * of its process, in order of time, and `start_ns` is the trace's start on their clock. */
+/* Clears `object` in each sample that the trace's calls already account for. The samples are in
+ * order of time, and `start_ns` is the trace's start on their clock. */
 void drop_traced_samples(struct trace *trace, uint64_t start_ns, struct native_sample **samples,
 			 size_t count);
 

@@ -3,6 +3,7 @@
 #include "common/base/count.h"
 #include "common/base/prefix.h"
 #include "common/base/secrets.h"
+#include "common/base/size_text.h"
 #include "common/format/trace_encoding.h"
 #include "common/probe/process.h"
 #include "common/probe/system_probe.h"
@@ -81,22 +82,8 @@ static const char *parse_levels(const char *value)
 
 static const char *parse_max_size(const char *value)
 {
-	static const char *const units[][3] = {
-		{"", "B", "B"},	    {"K", "KB", "KiB"}, {"M", "MB", "MiB"},
-		{"G", "GB", "GiB"}, {"T", "TB", "TiB"},
-	};
-	char *end;
-	long long count = strtoll(value, &end, 10);
-	for (size_t power = 0; power < COUNT(units); power++) {
-		for (size_t i = 0; i < COUNT(*units); i++) {
-			if (strcasecmp(end, units[power][i]) == 0 && count > 0 &&
-			    count < LLONG_MAX >> (10 * power)) {
-				settings.max_size = (uint64_t)count << (10 * power);
-				return NULL;
-			}
-		}
-	}
-	return "expected a size such as 200M; using 1G";
+	return parse_size(value, &settings.max_size) ? NULL
+						     : "expected a size such as 200M; using 1G";
 }
 
 static const char *parse_mode(const char *value)

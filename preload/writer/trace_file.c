@@ -36,6 +36,8 @@ struct trace_file {
 
 static struct trace_file *file;
 
+void (*trace_file_created)(void);
+
 bool trace_file_prepare(void)
 {
 	file = memory_map_for_this_process(sizeof *file);
@@ -193,6 +195,7 @@ static void describe_process(struct trace_header *header, uint32_t flags)
 		.ns_per_tick = clock_measure_ns_per_tick(),
 		.reserved_size = round_to_pages(sizeof *header),
 		.missed_calls = header->missed_calls,
+		.max_size = settings.max_size,
 	};
 	memcpy(header->magic, TRACE_MAGIC, TRACE_MAGIC_SIZE);
 	memcpy(header->run, this_run.id, sizeof header->run);
@@ -272,6 +275,8 @@ static bool create(void)
 	file->is_in_shortage = false;
 	__atomic_store_n(&file->generation, ++generations, __ATOMIC_RELAXED);
 	message(MESSAGE_INFO, "writing %s%s", file->path, file->mapped ? "" : " through buffers");
+	if (trace_file_created)
+		trace_file_created();
 	return true;
 }
 

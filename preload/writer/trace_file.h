@@ -28,6 +28,9 @@ bool trace_file_has_stopped(void);
 /* Unlike the rest, it may be called before trace_file_prepare. */
 bool trace_file_exists(void);
 
+/* If set, it is called in the critical section as soon as a process has its file. */
+extern void (*trace_file_created)(void);
+
 /* Tells this process's file from the one that it inherited in a fork. 0 while it has none. */
 uint32_t trace_file_generation(void);
 

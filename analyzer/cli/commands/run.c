@@ -2,6 +2,7 @@
 #include "cli/launch.h"
 #include "cli/output.h"
 #include "cli/trace_pattern.h"
+#include "common/base/prefix.h"
 #include "view/report.h"
 
 #include <stdlib.h>
@@ -23,8 +24,9 @@ static int execute(struct options *options)
 	options->operand_count = traces.count;
 	if (traces.count > 0 && (!output_check(options) ||
 				 print_view_of_operands(options, view_report) == EXIT_USAGE)) {
-		print_message("the run has no report, but %s is kept%s", paths[0],
-			      traces.count > 1 ? ", with the other traces" : "");
+		if (!has_prefix(paths[0], TRACE_IN_MEMORY))
+			print_message("the run has no report, but %s is kept%s", paths[0],
+				      traces.count > 1 ? ", with the other traces" : "");
 		/* If the program failed too, its exit status is the more useful one. */
 		status = status ? status : W_EXITCODE(EXIT_USAGE, 0);
 	}

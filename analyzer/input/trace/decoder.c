@@ -339,9 +339,10 @@ static struct frame *end_at_last_record(struct decoder *decoder)
 	const struct trace *trace = decoder->trace;
 	if (decoder->has_lost_records || trace->process.incomplete)
 		return drop(decoder, ENDED_UNKNOWN, decoder->ticks);
-	uint64_t exit_ticks = trace->header.exit_ticks;
+	uint64_t end_ticks =
+		trace->header.exit_ticks ? trace->header.exit_ticks : trace->header.last_ticks;
 	return drop(decoder, ENDED_UNFINISHED,
-		    exit_ticks > decoder->ticks ? exit_ticks : decoder->ticks);
+		    end_ticks > decoder->ticks ? end_ticks : decoder->ticks);
 }
 
 /* This function and the next each advance by one step. If a call began or ended, they set `frame`

@@ -65,14 +65,22 @@ struct trace_header {
 	uint32_t stop;
 	uint64_t ns_per_tick; /* 32.32 fixed point */
 	uint64_t reserved_size;
-	uint64_t exit_ticks;   /* 0 unless the process called exit or _exit */
-	uint64_t last_ticks;   /* in a reduced trace, the last moment that the original knew of */
+	uint64_t exit_ticks; /* 0 unless the process called exit or _exit */
+	uint64_t
+		last_ticks; /* the last moment known to `reduce`, or to `run` of a killed process */
 	uint64_t missed_calls; /* left out while the process was short of descriptors or memory */
 	uint32_t exit_status;
 	uint32_t reserved;
 	/* Of all the process's threads, up to its exit or else its last calls. */
 	uint64_t cpu_ns;
 	uint64_t cpu_wait_ns; /* spent ready to run, but waiting for a core */
+	uint64_t max_size;    /* DIAGTRACE_MAX_SIZE, which binds whoever appends to the file too */
+	/* `diag-analyze run` sets these in one trace of the run. The first is the wall time of its
+	 * command, and the others are the parts of the command's time that no trace holds. */
+	uint64_t command_wall_ns;
+	uint64_t other_wall_ns;
+	uint64_t other_cpu_ns;
+	uint64_t other_cpu_wait_ns;
 };
 
 /* A full copy-on-write disk refuses even a change to the header, but lets a file grow by a hole.

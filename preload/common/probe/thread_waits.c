@@ -4,21 +4,16 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-struct update {
-	struct thread_waits *waits;
-	uint32_t earlier_count;
-	uint32_t next_earlier;
-};
-
 /* The file has the time on a core, the time waiting for one, and the number of time slices. A
  * kernel that keeps no such statistics gives zeros for all three. */
-static bool read_wait(int folder, const char *tid, uint64_t *ns)
+static bool read_wait(int folder, const char *thread, uint64_t *ns)
 {
 	char text[96];
-	stpcpy(stpcpy(text, tid), "/schedstat");
+	stpcpy(stpcpy(text, thread), "/schedstat");
 	int file = openat(folder, text, O_RDONLY | O_CLOEXEC);
 	if (file < 0)
 		return false;
@@ -30,18 +25,29 @@ static bool read_wait(int folder, const char *tid, uint64_t *ns)
 	return rest && strtoull(rest, NULL, 10) > 0;
 }
 
-/* Threads keep their order and new ones come last, so the list can be rewritten in place. */
-static void add_thread(struct update *update, struct thread_wait now)
+/* Threads keep their order, so a search that starts at the expected place is short. */
+static struct thread_wait *find_thread(struct thread_waits *waits, uint64_t tid, uint32_t *expected)
 {
-	struct thread_waits *waits = update->waits;
-	uint32_t i = update->next_earlier;
-	while (i < update->earlier_count && waits->threads[i].tid != now.tid)
-		i++;
-	uint64_t earlier_ns = i < update->earlier_count ? waits->threads[i].ns : 0;
-	update->next_earlier = i < update->earlier_count ? i + 1 : update->earlier_count;
-	waits->total_ns += now.ns > earlier_ns ? now.ns - earlier_ns : 0;
-	waits->threads[waits->count++] =
-		(struct thread_wait){now.tid, now.ns > earlier_ns ? now.ns : earlier_ns};
+	for (uint32_t i = 0; i < waits->count; i++) {
+		uint32_t place = (*expected + i) % waits->count;
+		if (waits->lists[waits->latest][place].tid == tid) {
+			*expected = place + 1;
+			return &waits->lists[waits->latest][place];
+		}
+	}
+	return NULL;
+}
+
+/* Gives the thread's new figure. A thread that cannot be read now keeps its last. */
+static uint64_t add_wait(struct thread_waits *waits, int folder, const char *thread,
+			 const struct thread_wait *earlier)
+{
+	uint64_t earlier_ns = earlier ? earlier->ns : 0;
+	uint64_t ns = 0;
+	waits->is_known |= read_wait(folder, thread, &ns);
+	ns = MAX(ns, earlier_ns);
+	waits->total_ns += ns - earlier_ns;
+	return ns;
 }
 
 bool thread_waits_update(struct thread_waits *waits, const char *task_folder)
@@ -49,21 +55,33 @@ bool thread_waits_update(struct thread_waits *waits, const char *task_folder)
 	int folder = open(task_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (folder < 0)
 		return false;
-	struct update update = {waits, waits->count, 0};
-	waits->count = 0;
+	struct thread_wait *list = waits->lists[!waits->latest];
+	uint32_t count = 0;
+	uint32_t expected = 0;
 	_Alignas(struct dirent64) char entries[1024];
 	for (long size; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
-		for (long at = 0; at < size && waits->count < MOST_WAITING_THREADS;) {
+		for (long at = 0; at < size && count < MOST_WAITING_THREADS;) {
 			const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
-			struct thread_wait now = {strtoull(entry->d_name, NULL, 10), 0};
-			/* A thread that cannot be read now keeps its place and its last figure. */
-			bool is_read = now.tid && read_wait(folder, entry->d_name, &now.ns);
-			waits->is_known |= is_read;
-			if (now.tid)
-				add_thread(&update, now);
+			uint64_t tid = strtoull(entry->d_name, NULL, 10);
+			if (tid)
+				list[count++] = (struct thread_wait){
+					tid, add_wait(waits, folder, entry->d_name,
+						      find_thread(waits, tid, &expected))};
 			at += entry->d_reclen;
 		}
 	}
 	close(folder);
+	waits->latest = !waits->latest;
+	waits->count = count;
 	return waits->is_known;
+}
+
+void thread_waits_update_own(struct thread_waits *waits, uint64_t tid)
+{
+	struct thread_wait *earlier = find_thread(waits, tid, &(uint32_t){0});
+	uint64_t ns = add_wait(waits, AT_FDCWD, "/proc/thread-self", earlier);
+	if (earlier)
+		earlier->ns = ns;
+	else if (waits->count < MOST_WAITING_THREADS)
+		waits->lists[waits->latest][waits->count++] = (struct thread_wait){tid, ns};
 }

@@ -13,15 +13,19 @@ struct thread_waits {
 	uint64_t total_ns;
 	bool is_known;
 	uint32_t count;
-	/* As of the last update, in the kernel's order. */
+	/* `lists[latest]` has each thread's figure as of the last update, which fills the other. */
+	uint32_t latest;
 	struct thread_wait {
 		uint64_t tid;
 		uint64_t ns;
-	} threads[MOST_WAITING_THREADS];
+	} lists[2][MOST_WAITING_THREADS];
 };
 
 /* Adds what the threads in a folder such as /proc/self/task have waited since the last update. It
  * opens two descriptors at once. */
 bool thread_waits_update(struct thread_waits *waits, const char *task_folder);
+
+/* The same for the calling thread alone, which has this id. */
+void thread_waits_update_own(struct thread_waits *waits, uint64_t tid);
 
 #endif

@@ -33,14 +33,6 @@ static uint64_t process_cpu_ns(void)
 	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-static void start(void)
-{
-	earlier_cpu_ns = process_cpu_ns();
-	if (earlier_cpu_ns >= LEAST_EARLIER_CPU_NS &&
-	    thread_waits_update(&waits, "/proc/self/task"))
-		waits.total_ns = 0;
-}
-
 static void after_fork(void)
 {
 	earlier_cpu_ns = 0;
@@ -61,6 +53,22 @@ static void take_reading(void)
 	uint64_t interval_ns = MAX(SHORTEST_INTERVAL_NS, MIN(cpu_ns / 4, USUAL_INTERVAL_NS));
 	uint64_t least_ns = LEAST_INTERVAL_FOR_EACH_THREAD_NS * (uint64_t)waits.count;
 	__atomic_store_n(&due_ns, start_ns + MAX(interval_ns, least_ns), __ATOMIC_RELAXED);
+}
+
+static void start(void)
+{
+	/* A process may be killed in its first call. */
+	trace_file_created = take_reading;
+	earlier_cpu_ns = process_cpu_ns();
+	if (earlier_cpu_ns >= LEAST_EARLIER_CPU_NS &&
+	    thread_waits_update(&waits, "/proc/self/task"))
+		waits.total_ns = 0;
+}
+
+static void thread_ended(struct thread *thread)
+{
+	(void)thread;
+	thread_waits_update_own(&waits, (uint64_t)run_tid());
 }
 
 static void take_reading_on_spare_stack(void *unused)
@@ -99,4 +107,5 @@ const struct observer cpu_time_observer = {
 	       [TRACE_BEFORE_EXEC] = take_reading},
 	.objects_scanned = objects_scanned,
 	.sample = sample,
+	.thread_ended = thread_ended,
 };

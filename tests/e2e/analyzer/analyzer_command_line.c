@@ -160,10 +160,14 @@ Test(analyzer_command_line, run_without_a_trace_does_not_report_an_old_one)
 {
 	save_sample();
 
+	char *old = output_of("calls", "trace.bin");
 	struct outcome outcome = analyze("run", "--", "sh", "-c", "exit 3");
 
 	cr_assert_eq(outcome.status, 3);
-	cr_assert_str_empty(outcome.out);
+	assert_contains(outcome.out, "sh -c");
+	assert_lacks(outcome.out, "dgesv");
+	assert_contains(old, "dgesv");
+	cr_assert_str_eq(output_of("calls", "trace.bin"), old);
 	assert_contains(outcome.err, "sh wrote no trace");
 	assert_contains(outcome.err, "linked statically");
 }
