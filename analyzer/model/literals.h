@@ -6,7 +6,8 @@
 #include "common/format/trace_format.h"
 
 /* Gives a copy with the same lines, in which each literal's contents are stars and comments are
- * gone. For compiled code the file's name tells the language. The caller frees it. */
+ * gone. For compiled code the file's name tells the language. The caller frees it. It is NULL if
+ * the language is not one that this can read. */
 char *without_literals(const char *text, enum source_language language, const char *path);
 
 #endif

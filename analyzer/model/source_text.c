@@ -21,22 +21,28 @@ struct read_file {
 	size_t count;
 };
 
+static bool is_unchanged(const struct source_file *file, const struct stat *status)
+{
+	return S_ISREG(status->st_mode) && (uint64_t)status->st_size == file->size &&
+	       modified_ns_of(status) == file->modified_ns;
+}
+
 /* Gives NULL unless the file is as it was during the run. The caller frees the text. */
 static char *read_unchanged(const struct source_file *file)
 {
 	static uint64_t bytes_read;
 
+	/* Merely opening a device can have effects, so the file is looked at first. */
 	struct stat status;
-	if (stat(file->path, &status) != 0 || !S_ISREG(status.st_mode) ||
-	    (uint64_t)status.st_size != file->size ||
-	    modified_ns_of(&status) != file->modified_ns || file->size > LARGEST_FILE ||
-	    (bytes_read += file->size) > MOST_BYTES_READ)
+	if (stat(file->path, &status) != 0 || !is_unchanged(file, &status) ||
+	    file->size > LARGEST_FILE || (bytes_read += file->size) > MOST_BYTES_READ)
 		return NULL;
 	int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (descriptor < 0)
 		return NULL;
 	char *text = allocate(file->size + 1);
-	bool is_whole = read(descriptor, text, file->size) == (ssize_t)file->size;
+	bool is_whole = read(descriptor, text, file->size) == (ssize_t)file->size &&
+			fstat(descriptor, &status) == 0 && is_unchanged(file, &status);
 	close(descriptor);
 	if (is_whole)
 		return text;
@@ -50,6 +56,10 @@ static void split_into_lines(struct read_file *lines, const struct source_file *
 	char *text = read_unchanged(file);
 	if (!text)
 		return;
+	/* Python also ends a line at a lone carriage return. */
+	for (char *at = text; file->language == SOURCE_PYTHON && (at = strchr(at, '\r')); at++)
+		if (at[1] != '\n')
+			*at = '\n';
 	const char *byte_order_mark = "\xef\xbb\xbf";
 	size_t skipped = strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0
 				 ? strlen(byte_order_mark)
@@ -81,6 +91,6 @@ const char *source_text(const struct source_line *source)
 		length--;
 	char copy[LONGEST_LINE];
 	for (size_t i = 0; i < length; i++)
-		copy[i] = text[i] == '\t' ? ' ' : text[i];
+		copy[i] = (char)(text[i] == '\t' ? ' ' : text[i]);
 	return length > 0 ? intern(copy, length) : NULL;
 }
