@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "common/base/safe_text.h"
+#include "export/line_tree.h"
 #include "export/path_label.h"
 
 #include <stdlib.h>
@@ -79,22 +80,55 @@ static size_t print_children(FILE *out, const struct profile_node *parent,
 	return lines;
 }
 
-bool print_folded_stacks(struct view *view, struct inputs *inputs, enum folded_weight weight)
+static bool print_tree(FILE *out, struct profile_tree *tree, enum folded_weight weight)
+{
+	const struct profile_node *root = &tree->root;
+	profile_finish(tree);
+	if (print_children(out, root, NULL, weight) > 0 || root->child_count == 0)
+		return true;
+	if (weight == WEIGHT_HOST_OR_CALLS) {
+		print_message("the calls have no times, so the weights are counts of calls");
+		print_children(out, root, NULL, WEIGHT_CALLS);
+		return true;
+	}
+	if (weight == WEIGHT_DEVICE)
+		print_message("the calls have no device time; DIAGTRACE_GPU_TIME=1 records it");
+	else
+		print_message("the calls have no times; try --weight calls");
+	return false;
+}
+
+bool print_folded_calls(struct view *view, struct inputs *inputs, enum folded_weight weight)
 {
 	struct profile profile = {.selection = &view->selection, .grouping = view->grouping};
-	const struct profile_node *root = &profile.tree.root;
 	inputs_read_times(inputs, profile_add, &profile);
-	profile_finish(&profile.tree);
-	bool is_lacking = !print_children(view->out, root, NULL, weight) && root->child_count > 0;
-	if (is_lacking && weight == WEIGHT_HOST_OR_CALLS) {
-		print_message("the calls have no times, so the weights are counts of calls");
-		print_children(view->out, root, NULL, WEIGHT_CALLS);
-		is_lacking = false;
-	} else if (is_lacking && weight == WEIGHT_DEVICE) {
-		print_message("the calls have no device time; DIAGTRACE_GPU_TIME=1 records it");
-	} else if (is_lacking) {
-		print_message("the calls have no times; try --weight calls");
-	}
+	bool has_weight = print_tree(view->out, &profile.tree, weight);
 	profile_release(&profile);
-	return !is_lacking;
+	return has_weight;
+}
+
+struct trees {
+	struct profile profile;
+	struct line_tree lines;
+};
+
+static void add_call(void *context, struct call *call)
+{
+	struct trees *trees = context;
+	profile_add(&trees->profile, call);
+	line_tree_add(&trees->lines, call);
+}
+
+bool print_folded_stacks(struct view *view, struct inputs *inputs, enum folded_weight weight)
+{
+	if (view->grouping != GROUP_NOTHING)
+		return print_folded_calls(view, inputs, weight);
+	struct trees trees = {{.selection = &view->selection}, {.selection = &view->selection}};
+	inputs_read_times(inputs, add_call, &trees);
+	if (weight == WEIGHT_HOST || weight == WEIGHT_HOST_OR_CALLS)
+		line_tree_add_samples(&trees.lines, inputs);
+	bool has_weight = print_tree(view->out, &trees.lines.tree, weight);
+	line_tree_release(&trees.lines);
+	profile_release(&trees.profile);
+	return has_weight;
 }

@@ -16,7 +16,7 @@
 	text page_style, page.css
 	text run_page_body, run.html
 	text run_page_script, common.js, plot.js, copy.js, table.js, paths.js, flame.js, profile.js, \
-		shapes.js, rates.js, ranks.js, run.js
+		shapes.js, lines.js, rates.js, ranks.js, run.js
 	text scale_page_body, scale.html
 	text scale_page_script, common.js, plot.js, scale.js
 

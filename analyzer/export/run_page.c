@@ -3,11 +3,14 @@
 #include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
+#include "export/line_tree.h"
+#include "export/run_page_lines.h"
 #include "export/run_page_paths.h"
 #include "export/run_page_shapes.h"
 #include "model/balance.h"
 #include "view/check.h"
 #include "view/profile.h"
+#include "view/run_time.h"
 #include "view/system/header.h"
 #include "view/system/system.h"
 #include "view/system/text.h"
@@ -16,14 +19,17 @@
 #include <string.h>
 
 #define HEADER_ROOM 30000
-#define SMALL_ROOM 20000 /* for each of three lists */
+#define SMALL_ROOM 20000 /* for each of four lists */
 #define FINDINGS_ROOM 300000
 #define RANKS_ROOM 400000
 #define SYSTEM_ROOM 300000
-#define PATHS_ROOM 1200000
+#define LINES_ROOM 900000
+#define PATHS_ROOM 1200000 /* the profile and the flame graph share it if they differ */
 #define SHAPES_ROOM \
-	(PAGE_ROOM - HEADER_ROOM - 3 * SMALL_ROOM - FINDINGS_ROOM - RANKS_ROOM - SYSTEM_ROOM - \
-	 PATHS_ROOM)
+	(PAGE_ROOM - HEADER_ROOM - 4 * SMALL_ROOM - FINDINGS_ROOM - RANKS_ROOM - SYSTEM_ROOM - \
+	 LINES_ROOM - PATHS_ROOM)
+
+#define MOST_UNTRACED_OBJECTS 8
 
 /* A long list of facts, such as the processes, is cut here to leave room for the facts after it. */
 #define MOST_ROWS_OF_A_LIST 40
@@ -32,6 +38,9 @@ extern const char run_page_body[], run_page_script[];
 
 struct run {
 	struct profile profile;
+	struct line_tree flame;
+	struct run_time time;
+	struct page_lines lines;
 	struct page_shapes shapes;
 	struct findings findings;
 	struct balance balance;
@@ -41,6 +50,10 @@ static void add_call(void *context, struct call *call)
 {
 	struct run *run = context;
 	profile_add(&run->profile, call);
+	if (run->profile.grouping == GROUP_NOTHING)
+		line_tree_add(&run->flame, call);
+	run_time_add(&run->time, call);
+	page_lines_add(&run->lines, call);
 	page_shapes_add(&run->shapes, call);
 	findings_add(&run->findings, call);
 	balance_add(&run->balance, call);
@@ -82,6 +95,24 @@ static void print_overview(struct page *page, const struct run *run, const struc
 	text.out = memstream_open(&printed);
 	print_profile_text(&text, &without_table, inputs, 0);
 	print_list(page, "overview", SMALL_ROOM, memstream_lines(&printed));
+
+	text.out = memstream_open(&printed);
+	if (inputs->count > 0)
+		print_run_time_text(&text, &run->time, inputs, MOST_UNTRACED_OBJECTS);
+	print_list(page, "time", SMALL_ROOM, memstream_lines(&printed));
+}
+
+/* Without lines the flame graph draws the profile's paths, and its own list is empty. */
+static void print_paths(struct page *page, struct run *run, const struct inputs *inputs)
+{
+	if (run->profile.grouping == GROUP_NOTHING)
+		line_tree_add_samples(&run->flame, inputs);
+	profile_finish(&run->flame.tree);
+	bool has_lines = run->flame.has_lines;
+	size_t room = has_lines ? PATHS_ROOM / 2 : PATHS_ROOM;
+	print_page_paths(page, "paths", &run->profile.tree, room);
+	print_page_paths(page, "line_paths",
+			 has_lines ? &run->flame.tree : &(struct profile_tree){0}, room);
 }
 
 static void print_totals(struct page *page, const struct view *view, const struct run *run,
@@ -94,6 +125,7 @@ static void print_totals(struct page *page, const struct view *view, const struc
 	json_add(item, "total", json_count(run->profile.tree.root.total_ns));
 	json_add_device_time(item, run->profile.tree.root.device_ns);
 	json_add(item, "run_ns", json_count(profile_run_ns(&run->profile, &run->balance, inputs)));
+	json_add(item, "lifetimes_ns", json_count(run->time.lifetimes_ns));
 	json_add(item, "summaries", json_count(summaries));
 	json_add(item, "job_size", json_count(run->balance.job_size));
 	const char *patterns = view->selection.patterns;
@@ -230,6 +262,8 @@ void print_run_page(struct view *view, struct inputs *inputs)
 {
 	struct run run = {
 		.profile = {.selection = &view->selection, .grouping = view->grouping},
+		.flame = {.selection = &view->selection},
+		.lines.table = {.selection = &view->selection, .pools_reals = true},
 		.shapes = page_shapes_of(&view->selection),
 		.balance = balance_of(inputs),
 	};
@@ -238,13 +272,15 @@ void print_run_page(struct view *view, struct inputs *inputs)
 	findings_finish(&run.findings);
 	profile_finish(&run.profile.tree);
 	balance_finish(&run.balance);
+	run_time_finish(&run.time, inputs);
 
 	struct page page = {.out = view->out, .body = run_page_body, .script = run_page_script};
 	page_begin(&page);
 	print_totals(&page, view, &run, inputs);
 	print_overview(&page, &run, inputs);
 	print_findings(&page, view, &run.findings.list);
-	print_page_paths(&page, &run.profile.tree, PATHS_ROOM);
+	print_page_lines(&page, &run.lines, inputs, view->target, LINES_ROOM);
+	print_paths(&page, &run, inputs);
 	print_page_shapes(&page, &run.shapes, view->target, SHAPES_ROOM);
 	print_ranks(&page, &run.balance);
 	print_system(&page, inputs);
@@ -252,5 +288,7 @@ void print_run_page(struct view *view, struct inputs *inputs)
 
 	balance_release(&run.balance);
 	finding_list_free(&run.findings.list);
+	run_time_release(&run.time);
+	line_tree_release(&run.flame);
 	profile_release(&run.profile);
 }

@@ -62,14 +62,15 @@ static cJSON *path_item(const struct path *path)
 	return item;
 }
 
-void print_page_paths(struct page *page, const struct profile_tree *tree, size_t room)
+void print_page_paths(struct page *page, const char *name, const struct profile_tree *tree,
+		      size_t room)
 {
 	struct paths paths = {.is_timed = profile_cost_ns(&tree->root) > 0};
 	struct path root = {&tree->root, UINT64_MAX, NO_PARENT, NO_PARENT};
 	gather(&paths, &root);
 	if (paths.each)
 		qsort(paths.each, paths.count, sizeof *paths.each, heaviest_first);
-	page_begin_list(page, "paths", room);
+	page_begin_list(page, name, room);
 	for (size_t i = 0; paths.each && i < paths.count; i++)
 		if (!page_add(page, path_item(&paths.each[i])))
 			break;

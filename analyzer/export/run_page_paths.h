@@ -6,6 +6,7 @@
 #include "export/page.h"
 
 /* Keeps the costliest paths that fit in `room` bytes. */
-void print_page_paths(struct page *page, const struct profile_tree *tree, size_t room);
+void print_page_paths(struct page *page, const char *name, const struct profile_tree *tree,
+		      size_t room);
 
 #endif

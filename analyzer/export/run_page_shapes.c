@@ -93,27 +93,50 @@ static cJSON *shape_item(const struct shape *shape)
 	return item;
 }
 
+size_t page_shapes_finish(struct page_shapes *shapes)
+{
+	shapes_finish(&shapes->with_lines);
+	shapes_finish(&shapes->others);
+	return shapes->with_lines.count + shapes->others.count;
+}
+
+static struct shape *shape_at(const struct shape_table *table, size_t index)
+{
+	return index < table->count ? table->sorted[index] : NULL;
+}
+
+cJSON *page_shapes_next(struct page_shapes *shapes, enum bench_target target,
+			const struct shape **shape)
+{
+	struct shape *lined = shape_at(&shapes->with_lines, shapes->next_with_line);
+	struct shape *other = shape_at(&shapes->others, shapes->next_other);
+	if (lined && (!other || compare_costs(shape_cost(lined), shape_cost(other)) <= 0)) {
+		cJSON *item = shape_item(lined);
+		add_bench_line(item, lined, target);
+		shapes->next_with_line++;
+		*shape = lined;
+		return item;
+	}
+	shapes->next_other++;
+	*shape = other;
+	return other ? shape_item(other) : NULL;
+}
+
+void page_shapes_release(struct page_shapes *shapes)
+{
+	shapes_release(&shapes->with_lines);
+	shapes_release(&shapes->others);
+}
+
 void print_page_shapes(struct page *page, struct page_shapes *shapes, enum bench_target target,
 		       size_t room)
 {
-	struct shape_table *lined = &shapes->with_lines;
-	struct shape_table *others = &shapes->others;
-	shapes_finish(lined);
-	shapes_finish(others);
+	size_t count = page_shapes_finish(shapes);
+	const struct shape *shape;
 	page_begin_list(page, "shapes", room);
-	for (size_t i = 0, j = 0; i < lined->count || j < others->count;) {
-		bool has_line =
-			j == others->count ||
-			(i < lined->count && compare_costs(shape_cost(lined->sorted[i]),
-							   shape_cost(others->sorted[j])) <= 0);
-		struct shape *shape = has_line ? lined->sorted[i++] : others->sorted[j++];
-		cJSON *item = shape_item(shape);
-		if (has_line)
-			add_bench_line(item, shape, target);
-		if (!page_add(page, item))
+	for (size_t i = 0; i < count; i++)
+		if (!page_add(page, page_shapes_next(shapes, target, &shape)))
 			break;
-	}
-	page_end_list(page, lined->count + others->count);
-	shapes_release(lined);
-	shapes_release(others);
+	page_end_list(page, count);
+	page_shapes_release(shapes);
 }

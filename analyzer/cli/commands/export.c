@@ -14,7 +14,7 @@ static const char usage[] =
 	"\n"
 	"Formats:\n"
 	"  chrome   a timeline of threads, ranks and GPU streams, as JSON for Perfetto\n"
-	"  folded   self time for each call path, for flamegraph.pl and speedscope\n"
+	"  folded   self time for each line and call path, for flamegraph.pl and speedscope\n"
 	"  html     one offline page of under 5 MB, to attach to a bug report\n"
 	"\n"
 	"Options:\n"
@@ -24,9 +24,10 @@ static const char usage[] =
 	"  --from TIME, --to TIME       chrome: only what overlaps this part of the run\n"
 	"  --min-duration TIME          chrome: leave out what is shorter\n"
 	"  --weight host|device|calls   folded: what a line's number is (host, in ns)\n"
+	"  --no-lines                   folded: calls alone, without your source lines\n"
 	"  --by thread|process|handle|site  folded, html: one tree for each\n"
 	"  --dialect native|diag|rocm   html: whose clients the bench lines are for\n"
-	"  --redact                     html: no user, host or home paths\n"
+	"  --redact                     html: no user, host, home paths or source text\n"
 	"\n"
 	"A TIME has a unit: 250ns, 10us, 1.5ms, 2s, 5min, 1h.\n";
 
@@ -41,6 +42,7 @@ static struct {
 	enum export_format format;
 	struct timeline_limits limits;
 	enum folded_weight weight;
+	bool omits_lines;
 } request;
 
 static enum export_format format_of(const struct options *options)
@@ -108,6 +110,8 @@ static void print_export(struct view *view, struct inputs *inputs)
 {
 	if (request.format == EXPORT_CHROME)
 		view->has_no_results = !print_chrome_trace(view, inputs, request.limits);
+	else if (request.omits_lines)
+		view->has_no_results = !print_folded_calls(view, inputs, request.weight);
 	else if (request.format == EXPORT_FOLDED)
 		view->has_no_results = !print_folded_stacks(view, inputs, request.weight);
 	else
@@ -119,6 +123,8 @@ static int execute(struct options *options)
 	struct view *view = &options->view;
 	request.format = format_of(options);
 	request.weight = weight_option(options);
+	request.omits_lines = own_option(options, "no-lines");
+	refuse_unless(request.format == EXPORT_FOLDED, request.omits_lines, "no-lines", "folded");
 	request.limits = (struct timeline_limits){
 		.from_ns = time_option(options, "from", 0),
 		.to_ns = time_option(options, "to", UINT64_MAX),
@@ -146,5 +152,6 @@ const struct command export_command = {
 	.own_options = {{.name = "from", .has_arg = required_argument},
 			{.name = "to", .has_arg = required_argument},
 			{.name = "min-duration", .has_arg = required_argument},
-			{.name = "weight", .has_arg = required_argument}},
+			{.name = "weight", .has_arg = required_argument},
+			{.name = "no-lines", .has_arg = no_argument}},
 };

@@ -11,12 +11,12 @@ function hueOf(name) {
 }
 
 function frameText(node, kind) {
-	const parts = [`${percentText(node.weights[kind], wholeOf(kind))} of ${isShareOfRun(kind) ? "the run" : "this graph"}`];
-	if (node.parent)
+	const parts = [`${percentText(node.weights[kind], wholeOf(kind, flameTree))} of ${isShareOfRun(kind, flameTree) ? "the run" : "this graph"}`];
+	if (node.calls > 0)
 		parts.push(counted(node.calls, "call"));
-	if (node.total)
-		parts.push(`total ${durationText(node.total)}`);
-	if (node.self)
+	if (node.total || (!node.parent && node.weights.host))
+		parts.push(`total ${durationText(node.parent ? node.total : node.weights.host)}`);
+	if (node.self && node.calls > 0)
 		parts.push(`self ${durationText(node.self)}`);
 	if (node.device_ns)
 		parts.push(`device ${durationText(node.device_ns)}`);
@@ -29,7 +29,7 @@ function showFlameGraph() {
 	const nodes = new WeakMap();
 	let frames; // by node
 	let rows; // of nodes, by depth
-	let zoomed = tree;
+	let zoomed = flameTree;
 
 	function addFrame(node, left, width, kindOfFrame) {
 		const text = frameText(node, weight.value);
@@ -45,7 +45,7 @@ function showFlameGraph() {
 	}
 
 	function addFrames(node, left, width) {
-		addFrame(node, left, width, node.parent ? "" : "above");
+		addFrame(node, left, width, !node.parent ? "above" : node.group ? "group" : node.calls === 0 && node.children.length === 0 ? "untraced" : "");
 		const kind = weight.value;
 		for (const child of [...node.children].sort((a, b) => b.weights[kind] - a.weights[kind])) {
 			const childWidth = child.weights[kind] / zoomed.weights[kind];
@@ -64,7 +64,7 @@ function showFlameGraph() {
 			addFrame(above, 0, 1, "above");
 		addFrames(node, 0, 1);
 		holder.style.height = `${rows.length * FRAME_HEIGHT}px`;
-		find("#zoom-out").disabled = node === tree;
+		find("#zoom-out").disabled = node === flameTree;
 		moveTabStop(holder, frames.get(node));
 		describe(node);
 	}
@@ -92,8 +92,8 @@ function showFlameGraph() {
 	onKeys(holder, {
 		Enter: (frame) => zoom(nodes.get(frame)),
 		" ": (frame) => zoom(nodes.get(frame)),
-		Escape: () => zoom(zoomed.parent ?? tree),
-		Home: () => zoom(tree),
+		Escape: () => zoom(zoomed.parent ?? flameTree),
+		Home: () => zoom(flameTree),
 		ArrowUp: (frame) => focus(nodes.get(frame).parent),
 		ArrowDown(frame) {
 			const node = nodes.get(frame);
@@ -102,9 +102,9 @@ function showFlameGraph() {
 		ArrowLeft: (frame) => step(frame, -1),
 		ArrowRight: (frame) => step(frame, 1),
 	});
-	find("#zoom-out").addEventListener("click", () => zoom(tree));
-	weight.addEventListener("change", () => draw(tree));
-	for (const kind of weightKinds)
+	find("#zoom-out").addEventListener("click", () => zoom(flameTree));
+	weight.addEventListener("change", () => draw(flameTree));
+	for (const kind of weightKindsOf(flameTree))
 		weight.append(element("option", { value: kind }, kind === "calls" ? kind : `${kind} time`));
-	draw(tree);
+	draw(flameTree);
 }

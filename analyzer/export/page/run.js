@@ -34,6 +34,8 @@ function findingNode(finding) {
 
 function showFindings() {
 	batchedList(find("#finding-list"), find("#more-findings"), 10, findingNode)(data.findings.items);
+	if (data.findings.items.some((finding) => finding.severity === "error"))
+		find("#time").before(find("#findings"));
 	if (data.findings.total === 0)
 		find("#findings").append(element("p", { class: "faint" }, "No findings."));
 	noteLeftOut("#findings", data.findings, "finding", "They are the least grave; diag-analyze check has them.");
@@ -56,14 +58,18 @@ find("#title").textContent = title;
 find("#title").after(...data.header.items.filter(isAboutMissingCalls)
 	.map(line => element("p", { class: "missing" }, line)));
 showOverview();
+showTime();
+showLines();
 showFindings();
-find("#flame").hidden = find("#profile").hidden = weightKinds.length === 0;
-if (weightKinds.length > 0) {
-	showFlameGraph();
-	showProfile();
-	for (const section of ["#flame", "#profile"])
-		noteLeftOut(section, data.paths, "call path",
-			"They are the cheapest, and their time counts in their callers'; diag-analyze profile --all has them.");
+for (const [section, root, paths, show, command] of [
+	["#flame", flameTree, flamePaths, showFlameGraph, "export --format folded"],
+	["#profile", tree, data.paths, showProfile, "profile --all"],
+]) {
+	find(section).hidden = weightKindsOf(root).length === 0;
+	if (!find(section).hidden)
+		show();
+	noteLeftOut(section, paths, "call path",
+		`They are the cheapest, and their time counts in their callers'; diag-analyze ${command} has them.`);
 }
 showShapes();
 showRates();
@@ -72,5 +78,5 @@ if (data.ranks.total > 0)
 	showRanks();
 showSystem();
 finishPage(title, data.redacted
-	? "User names, host names and home folders were removed. Read this page before you share it."
-	: "Read this page before you share it: --redact removes user names, host names and home folders.");
+	? "User names, host names, home folders and source text were removed. Read this page before you share it."
+	: "Read this page before you share it: --redact removes user names, host names, home folders and source text.");
