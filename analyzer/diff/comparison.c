@@ -4,7 +4,10 @@
 #include "common/base/hash_table.h"
 #include "common/base/memstream.h"
 #include "common/call/call_text.h"
+#include "diff/line_pairs.h"
+#include "model/call_source.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +36,7 @@ static void add_call(void *context, struct call *call)
 	struct compared_run *run = context;
 	struct selection *selection = run->profile.selection;
 	profile_add(&run->profile, call);
+	lines_add(&run->lines, call);
 	run->has_fatal_call |= call_was_fatal(call);
 	if (!counts_in_total(selection, call))
 		return;
@@ -50,11 +54,13 @@ static void add_call(void *context, struct call *call)
 static void read_run(struct compared_run *run, struct inputs *inputs, struct selection *selection,
 		     bool collapses)
 {
-	run->profile.selection = run->shapes.selection = selection;
+	run->profile.selection = run->shapes.selection = run->lines.selection = selection;
+	run->lines.pools_reals = true;
 	run->shapes.pools_reals = collapses;
 	inputs_read(inputs, add_call, run);
 	profile_finish(&run->profile.tree);
 	shapes_finish(&run->shapes);
+	lines_finish(&run->lines, inputs);
 }
 
 /* Matches the rows of two runs by their labels. Pointers would not do: a trace and a log, or traces
@@ -245,6 +251,58 @@ static void match_shapes(struct comparison *comparison)
 	finish_list(&matcher, comparison->has_device_time);
 }
 
+/* As in fit.py:12 in train (was 9). The caller frees it. */
+static char *label_of_pair(struct line_pair pair)
+{
+	const struct source_line *now = (pair.after ? pair.after : pair.before)->source;
+	const struct source_line *then = (pair.before ? pair.before : pair.after)->source;
+	const char *label = source_label(now, false);
+	if (label == source_label(then, false))
+		return format_text("%s", label);
+	if (now->file->path == then->file->path && now->function == then->function)
+		return format_text("%s (was %" PRIu64 ")", label, then->line);
+	return format_text("%s (was %s)", label, source_label(then, false));
+}
+
+static void add_line(struct comparison *comparison, struct line_pair pair)
+{
+	struct change row = {.lines = {pair.before, pair.after}};
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+		const struct line_totals *line = row.lines[side];
+		uint64_t wall_ns = line && comparison->has_wall_time ? line->wall_ns : 0;
+		row.is_present[side] = line && (line->shapes.count > 0 || wall_ns > 0);
+		if (row.is_present[side])
+			row.work[side] =
+				(struct work){line->calls, NAN, cost_ns(wall_ns, line->traced_ns),
+					      line->device_ns, true};
+		else
+			row.lines[side] = NULL;
+	}
+	if (!row.lines[BEFORE] && !row.lines[AFTER])
+		return;
+	row.label = label_of_pair((struct line_pair){row.lines[BEFORE], row.lines[AFTER]});
+	APPEND(comparison->lines.changes, comparison->lines.count,
+	       memcpy(allocate(sizeof row), &row, sizeof row));
+}
+
+/* Samples time a whole line, and not just its selected calls, so a selection leaves them out. */
+static void match_lines(struct comparison *comparison, const struct inputs inputs[SIDE_COUNT])
+{
+	const struct line_table *before = &comparison->runs[BEFORE].lines;
+	const struct line_table *after = &comparison->runs[AFTER].lines;
+	comparison->has_lines = inputs[BEFORE].log_count == 0 && inputs[AFTER].log_count == 0;
+	comparison->has_wall_time =
+		before->has_samples && after->has_samples && !before->selection->patterns;
+	if (!comparison->has_lines)
+		return;
+	size_t count;
+	struct line_pair *pairs = pair_lines(before, after, &count);
+	for (size_t i = 0; i < count; i++)
+		add_line(comparison, pairs[i]);
+	free(pairs);
+	finish_list(&(struct matcher){.list = &comparison->lines}, comparison->has_device_time);
+}
+
 void compare_runs(struct comparison *comparison, struct inputs inputs[SIDE_COUNT],
 		  struct selection *selection, bool collapses)
 {
@@ -264,6 +322,7 @@ void compare_runs(struct comparison *comparison, struct inputs inputs[SIDE_COUNT
 	}
 	finish_list(&paths, comparison->has_device_time);
 	match_shapes(comparison);
+	match_lines(comparison, inputs);
 }
 
 double growth_of_total(const struct comparison *comparison, enum metric metric)
@@ -284,11 +343,13 @@ static void free_list(struct change_list *list)
 
 void comparison_release(struct comparison *comparison)
 {
+	free_list(&comparison->lines);
 	free_list(&comparison->paths);
 	free_list(&comparison->shapes);
 	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
 		profile_free(&comparison->runs[side].collapsed);
 		profile_release(&comparison->runs[side].profile);
 		shapes_release(&comparison->runs[side].shapes);
+		lines_release(&comparison->runs[side].lines);
 	}
 }

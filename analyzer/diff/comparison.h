@@ -1,7 +1,8 @@
-/* Two runs side by side: in all, by call path and by shape. */
+/* Two runs side by side: in all, by line, by call path and by shape. */
 #ifndef DIAGTRACE_DIFF_COMPARISON_H
 #define DIAGTRACE_DIFF_COMPARISON_H
 
+#include "model/lines.h"
 #include "model/profile.h"
 #include "model/shapes.h"
 #include "model/work.h"
@@ -16,6 +17,7 @@ struct compared_run {
 	struct profile profile;
 	struct profile_tree collapsed;
 	struct shape_table shapes;
+	struct line_table lines;
 	/* The total of the outermost selected calls. Regions do not count as calls. */
 	struct work total;
 	bool has_fatal_call;
@@ -29,10 +31,11 @@ enum change_kind {
 	CHANGE_VANISHED,
 };
 
-/* One row of a comparison: a call path or a shape. */
+/* One row of a comparison: a line, a call path or a shape. */
 struct change {
 	const char *name;
-	char *label; /* the whole path, or the name and arguments */
+	char *label; /* the line, the whole path, or the name and arguments */
+	const struct line_totals *lines[SIDE_COUNT];
 	const struct profile_node *nodes[SIDE_COUNT];
 	const struct change *caller; /* the path without its last call, or NULL */
 	const struct shape *shape;
@@ -52,6 +55,9 @@ struct change_list {
 struct comparison {
 	struct compared_run runs[SIDE_COUNT];
 	bool has_device_time; /* in both runs; if only one has it, it is ignored */
+	bool has_lines;	      /* neither run is a log */
+	bool has_wall_time;   /* the lines' times are from samples, which both runs have */
+	struct change_list lines;
 	struct change_list paths;
 	struct change_list shapes;
 };

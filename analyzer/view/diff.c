@@ -3,6 +3,8 @@
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
+#include "model/source_text.h"
+#include "view/places.h"
 #include "view/table.h"
 
 #include <ctype.h>
@@ -12,6 +14,8 @@
 #define ROW_LIMIT 15
 #define FEWEST_OF_EACH_KIND 5
 #define LONGEST_LABEL 300
+#define LONGEST_SOURCE_TEXT 60
+#define LEAST_SHARE_OF_LINES 0.01
 #define LONGEST_VALUE 200
 #define LONGEST_ON_ONE_LINE 60
 #define LARGEST_PERCENTAGE 1000
@@ -257,11 +261,18 @@ static void print_label(const struct view *view, const struct change *change)
 	print_shortened(view->out, change->label, view->shows_all ? SIZE_MAX : LONGEST_LABEL);
 	if (change->is_query)
 		fprintf(view->out, " %s(workspace query)%s", view->style.faint, view->style.reset);
+	const struct line_totals *line = change->lines[change->lines[AFTER] ? AFTER : BEFORE];
+	const char *text = line ? source_text(line->source) : NULL;
+	if (text) {
+		fprintf(view->out, "  %s", view->style.faint);
+		print_shortened(view->out, text, view->shows_all ? SIZE_MAX : LONGEST_SOURCE_TEXT);
+		fputs(view->style.reset, view->out);
+	}
 }
 
 struct diff_table_context {
 	const struct view *view;
-	const char *kind; /* "path" or "shape", which heads the last column of text */
+	const char *kind; /* "line", "path" or "shape", which heads the last column of text */
 };
 
 static void describe_change(struct table *table, const void *item)
@@ -309,9 +320,10 @@ static void print_change(struct table *table, const char *kind, const struct cha
 	table_print_row(table, &row);
 }
 
-/* The callees of a new or vanished call are left out, since they must be new or vanished too. */
+/* The callees of a new or vanished call are left out, since they must be new or vanished too.
+ * So is a row with as many calls as before, and a change of less than `least_ns`. */
 static void print_text_table(const struct view *view, const char *title, const char *kind,
-			     const struct change_list *list)
+			     const struct change_list *list, double least_ns)
 {
 	struct diff_table_context context = {view, kind};
 	struct table table = table_of(view, describe_change, &context);
@@ -326,8 +338,10 @@ static void print_text_table(const struct view *view, const char *title, const c
 		const struct change *change = list->changes[i];
 		bool is_implied =
 			!view->shows_all && change->caller && is_on_one_side(change->caller);
+		bool is_noise = change->work[BEFORE].calls == change->work[AFTER].calls &&
+				fabs(change->delta_ns) < least_ns;
 		bool has_room = shown < room || shown_of_kind[change->kind] < room_for_each_kind;
-		if (change->kind == CHANGE_NONE || is_implied || !has_room) {
+		if (change->kind == CHANGE_NONE || is_implied || !has_room || is_noise) {
 			left_out[change->kind]++;
 			continue;
 		}
@@ -336,7 +350,7 @@ static void print_text_table(const struct view *view, const char *title, const c
 			table_print_headings(&table);
 		print_change(&table, kind, change);
 	}
-	if (shown == 0)
+	if (left_out[CHANGE_NONE] == list->count)
 		fputs("  no change\n", view->out);
 	else if (shown + left_out[CHANGE_NONE] < list->count)
 		fprintf(view->out,
@@ -345,12 +359,29 @@ static void print_text_table(const struct view *view, const char *title, const c
 			left_out[CHANGE_VANISHED], view->style.reset);
 }
 
+/* Lines that few samples fell on come and go by chance, so small changes are left out. */
+static void print_lines_text(const struct view *view, const struct comparison *comparison)
+{
+	const struct change_list *list = &comparison->lines;
+	double total_ns = 0;
+	for (size_t i = 0; i < list->count; i++)
+		total_ns +=
+			fmax(time_on(list->changes[i], BEFORE), time_on(list->changes[i], AFTER));
+	bool is_noisy = comparison->has_wall_time && !view->shows_all && !view->top;
+	if (list->count > 0)
+		print_text_table(view,
+				 comparison->has_wall_time ? "By line (wall time, from samples)"
+							   : "By line (time in traced calls)",
+				 "line", list, is_noisy ? LEAST_SHARE_OF_LINES * total_ns : 0);
+}
+
 static void print_text(const struct view *view, const struct diff_report *report)
 {
 	print_totals(view, report);
 	print_system(view, &report->system);
-	print_text_table(view, "By call path", "path", &report->comparison.paths);
-	print_text_table(view, "By shape", "shape", &report->comparison.shapes);
+	print_lines_text(view, &report->comparison);
+	print_text_table(view, "By call path", "path", &report->comparison.paths, 0);
+	print_text_table(view, "By shape", "shape", &report->comparison.shapes, 0);
 }
 
 static void print_changes(struct table *table, const char *kind, const struct change_list *list,
@@ -400,6 +431,40 @@ static void print_json_list(const struct view *view, const char *key,
 	fputs("\n]", view->out);
 }
 
+static cJSON *line_side_json(const struct comparison *comparison, const struct change *change,
+			     enum side side)
+{
+	const struct line_totals *line = change->lines[side];
+	if (!line)
+		return cJSON_CreateNull();
+	cJSON *object = source_json(line->source);
+	json_add(object, "calls", json_count(line->calls));
+	json_add(object, "traced_ns", json_count(line->traced_ns));
+	json_add(object, "wall_ns",
+		 json_time(line->wall_ns, comparison->has_wall_time &&
+						  line->source->file->language == SOURCE_PYTHON));
+	json_add_device_time(object, change->work[side].device_ns);
+	return object;
+}
+
+static void print_lines_json(const struct view *view, const struct comparison *comparison)
+{
+	fprintf(view->out, ",\n\"lines\":%s", comparison->has_lines ? "[" : "null");
+	for (size_t i = 0; i < comparison->lines.count && (!view->top || i < view->top); i++) {
+		const struct change *change = comparison->lines.changes[i];
+		cJSON *object = cJSON_CreateObject();
+		json_add(object, "change", json_text(change_names[change->kind]));
+		for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+			json_add(object, side_keys[side], line_side_json(comparison, change, side));
+		json_add(object, "delta_calls",
+			 cJSON_CreateNumber((double)change->work[AFTER].calls -
+					    (double)change->work[BEFORE].calls));
+		json_add(object, "delta_ns", cJSON_CreateNumber(change->delta_ns));
+		json_print_element(view->out, i, object);
+	}
+	fputs(comparison->has_lines ? "\n]" : "", view->out);
+}
+
 static void print_json(const struct view *view, const struct diff_report *report)
 {
 	fputs("{\"total\":", view->out);
@@ -408,6 +473,7 @@ static void print_json(const struct view *view, const struct diff_report *report
 	json_print(view->out, system_changes_json(&report->system));
 	print_json_list(view, "paths", &report->comparison.paths);
 	print_json_list(view, "shapes", &report->comparison.shapes);
+	print_lines_json(view, &report->comparison);
 	fputs("}\n", view->out);
 }
 

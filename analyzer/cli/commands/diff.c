@@ -11,8 +11,9 @@
 static const char usage[] =
 	"Usage: diag-analyze diff [OPTIONS] A B\n"
 	"\n"
-	"Shows what changed from A to B, by call path and by shape, and how their libraries and\n"
-	"settings differ. Each is a trace, a run's directory or a vendor's log.\n"
+	"Shows what changed from A to B, by source line, call path and shape, and how their "
+	"libraries\n"
+	"and settings differ. Each is a trace, a run's directory or a vendor's log.\n"
 	"\n"
 	"Options:\n"
 	"  --fail-above PERCENT         exit 1 if the total of the outermost calls grew by more\n"
