@@ -321,6 +321,41 @@ void define_handle(struct builder *trace, unsigned id, uint64_t address)
 	put_definition(trace, TRACE_DEFINE_HANDLE, &members);
 }
 
+void define_source_file(struct builder *trace, unsigned id, enum source_language language,
+			const char *path, uint64_t size, uint64_t modified_ns)
+{
+	struct payload members = {0};
+
+	add_numbers(&members, NUMBERS(id, language));
+	add_text(&members, path);
+	add_numbers(&members, NUMBERS(size, modified_ns));
+	put_definition(trace, TRACE_DEFINE_SOURCE_FILE, &members);
+}
+
+void define_source(struct builder *trace, unsigned id, unsigned file, unsigned line,
+		   const char *function)
+{
+	struct payload members = {0};
+
+	add_numbers(&members, NUMBERS(id, file, line));
+	add_text(&members, function);
+	put_definition(trace, TRACE_DEFINE_SOURCE, &members);
+}
+
+void define_line_time(struct builder *trace, unsigned source, uint64_t wall_ns)
+{
+	struct payload members = {0};
+
+	add_numbers(&members, NUMBERS(source, wall_ns));
+	put_definition(trace, TRACE_DEFINE_LINE_TIME, &members);
+}
+
+void use_source(struct builder *trace, unsigned source)
+{
+	trace->source = source;
+	memset(trace->sites, 0, sizeof(trace->sites));
+}
+
 struct builder *new_trace(uint32_t pid)
 {
 	const struct built_field m = {"m", FIELD_SIGNED};
@@ -365,7 +400,11 @@ static unsigned site_of(struct builder *trace, unsigned function)
 {
 	if (!trace->sites[function]) {
 		struct payload site = {0};
+		struct payload source = {0};
 
+		add_number(&source, trace->source);
+		if (trace->source)
+			put_with_length(trace, TRACE_SOURCE, &source);
 		add_number(&site, function);
 		add_number(&site, SAMPLE_LIBRARY);
 		add_number(&site, 0x1000 + function);

@@ -52,6 +52,7 @@ struct builder {
 	unsigned input_counts[BUILDER_MAX_FUNCTIONS];
 	unsigned sites[BUILDER_MAX_FUNCTIONS]; /* one more than the slot, or 0 */
 	unsigned site_count;
+	unsigned source; /* of the calls that follow, or 0 */
 	bool writes_only_changes; /* as the recorder does */
 	struct words last_inputs[BUILDER_MAX_FUNCTIONS];
 	int last_infos[BUILDER_MAX_FUNCTIONS];
@@ -76,6 +77,14 @@ void define_region(struct builder *trace, unsigned id, const char *name);
 void define_enumeration(struct builder *trace, unsigned id, unsigned member_count);
 void define_text(struct builder *trace, unsigned id, const char *text);
 void define_handle(struct builder *trace, unsigned id, uint64_t address);
+void define_source_file(struct builder *trace, unsigned id, enum source_language language,
+			const char *path, uint64_t size, uint64_t modified_ns);
+void define_source(struct builder *trace, unsigned id, unsigned file, unsigned line,
+		   const char *function);
+void define_line_time(struct builder *trace, unsigned source, uint64_t wall_ns);
+
+/* The calls that follow are made by this line, or for 0 by none. */
+void use_source(struct builder *trace, unsigned source);
 
 /* Threads are written one after another. Each goes on to a new chunk when one is full. */
 void start_thread(struct builder *trace, uint32_t tid);
