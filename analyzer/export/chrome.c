@@ -4,6 +4,7 @@
 #include "common/base/allocate.h"
 #include "common/call/call_text.h"
 #include "export/chrome_streams.h"
+#include "export/path_label.h"
 #include "model/call_source.h"
 
 /* About 250 MB of JSON. Perfetto needs several times that, and a browser's tab has about 2 GB. */
@@ -89,7 +90,7 @@ static void print_call(struct chrome *chrome, const struct call *call)
 	cJSON *args = json_add(event, "args", cJSON_CreateObject());
 	add_values(args, call);
 	const struct source_line *source = call_level(call) == 1 ? call_users_source(call) : NULL;
-	if (source)
+	if (source_has_name(source))
 		json_add(args, "source_line", json_text(source_label(source, false)));
 	json_add_device_time(args, call->device_ns);
 	if (call->is_query)

@@ -2,6 +2,7 @@
 
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
+#include "export/path_label.h"
 #include "model/call_source.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static struct profile_node *find_node(struct line_tree *lines, const struct call
 		caller = caller->caller;
 	struct profile_node *parent = caller ? find_node(lines, caller, source) : &lines->tree.root;
 	lines->has_regions |= call_level(call) == 0;
-	if (source && call_level(call) > 0 && (!caller || call_level(caller) == 0))
+	if (source_has_name(source) && call_level(call) > 0 && (!caller || call_level(caller) == 0))
 		parent = line_node(lines, parent, source);
 	struct profile_key key = {call->function->routine->name, call_kernel(call), call->is_query};
 	return profile_child(&lines->tree, parent, &key);

@@ -286,7 +286,8 @@ static void print_line_breaks(FILE *out, const char *at, const char *end, const 
 static void print_starred(FILE *out, const struct lexer *lexer, const char *at, const char *end)
 {
 	int length = (int)length_of_quotes(lexer, at);
-	fprintf(out, "%.*s%s", length, at, end - at == 2 * (ptrdiff_t)length ? "" : STARS);
+	bool is_empty = end - at == 2 * (ptrdiff_t)length && end[-1] == *at;
+	fprintf(out, "%.*s%s", length, at, is_empty ? "" : STARS);
 	print_line_breaks(out, at, end, STARS);
 	fprintf(out, "%.*s", length, at);
 }

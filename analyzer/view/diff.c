@@ -441,7 +441,7 @@ static cJSON *line_side_json(const struct comparison *comparison, const struct c
 	json_add(object, "calls", json_count(line->calls));
 	json_add(object, "traced_ns", json_count(line->traced_ns));
 	json_add(object, "wall_ns",
-		 json_time(line->wall_ns, comparison->has_wall_time &&
+		 json_time(line->wall_ns, comparison->runs[side].lines.has_samples &&
 						  line->source->file->language == SOURCE_PYTHON));
 	json_add_device_time(object, change->work[side].device_ns);
 	return object;

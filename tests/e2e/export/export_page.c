@@ -71,8 +71,9 @@ static void use_the_mouse(void)
 
 static void use_the_keyboard(void)
 {
-	/* Six links, the theme, the flame graph's weight, and then its frames as one stop. */
-	press("Tab Tab Tab Tab Tab Tab Tab Tab Tab ArrowDown ArrowRight");
+	/* Eight links, the theme, three lines, the flame graph's weight, and then its frames as one
+	 * stop. */
+	press("Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab ArrowDown ArrowRight");
 	assert_texts(FOCUSED, "ddot");
 	press("ArrowLeft ArrowDown Enter");
 	assert_widths("100,100,100,67");
@@ -173,7 +174,7 @@ Test(export_page, shows_ranks_device_time_and_logs)
 	show("--select", "cusolverDnDgetrf,cublasDgemm");
 	evaluate("(weight => { weight.value = 'device'; weight.dispatchEvent(new Event('change'));"
 		 " })(document.querySelector('#weight'))");
-	assert_widths("100,100,66");
+	assert_widths("100,100,100,66");
 }
 
 /* Each < takes six bytes in the page. */

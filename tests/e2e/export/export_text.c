@@ -95,7 +95,7 @@ Test(export_folded, gives_self_time_for_each_path)
 Test(export_folded, weighs_by_device_time)
 {
 	trace_cuda_with(GPU_TIME, "getrf", "2 3 4\n");
-	cr_assert_str_eq(folded("--weight", "device", "--select", "cusolver,cublas"),
+	cr_assert_str_eq(folded("--no-lines", "--weight", "device", "--select", "cusolver,cublas"),
 			 "cusolverDnDgetrf 2100\ncusolverDnDgetrf;cublasDgemm 4000\n");
 	save_sample();
 	assert_refused(analyze("export", "--format", "folded", "--weight", "device"),

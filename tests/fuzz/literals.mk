@@ -1,0 +1,1 @@
+literals_FUZZ_FLAGS = -max_len=300
