@@ -32,7 +32,7 @@ struct python_walk {
 /* Gives true when no more frames are needed. */
 static inline bool python_walk_add(struct python_walk *walk, enum python_role role, void *frame)
 {
-	if (role == PYTHON_SKIPPED)
+	if ((role == PYTHON_LIBRARY && walk->last == PYTHON_LIBRARY) || role == PYTHON_SKIPPED)
 		return false;
 	if (!walk->innermost)
 		walk->innermost = frame;

@@ -23,6 +23,7 @@ struct state {
 
 static struct python python;
 static const char *(*this_thread_state)(void);
+static const char **finalizing_thread;
 
 /* A new code object often gets the address of one that was just freed, and must not get its cached
  * lines. From 3.12 each has a version number. Before that, we count the frees by address. */
@@ -54,10 +55,8 @@ static inline uint32_t version_of(uintptr_t code)
 static inline bool is_intact(const char *thread_state)
 {
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
-	const char *finalizing = __atomic_load_n(
-		(const char **)pointer_at(python.runtime + python.layout.finalizing),
-		__ATOMIC_ACQUIRE);
-	return !finalizing || finalizing == thread_state;
+	const char *finalizing = __atomic_load_n(finalizing_thread, __ATOMIC_ACQUIRE);
+	return __builtin_expect(!finalizing, true) || finalizing == thread_state;
 }
 
 static bool read_while_intact(const struct python *reader, void *to, uintptr_t from, size_t size)
@@ -68,9 +67,12 @@ static bool read_while_intact(const struct python *reader, void *to, uintptr_t f
 
 static __attribute__((noinline)) void fill(struct cached_frame *set,
 					   struct python_position *position,
-					   const char *thread_state, struct python_frame frame,
+					   const char *thread_state, const char *bytes,
 					   uint32_t version)
 {
+	struct python_frame frame = python_frame_at(&python.layout, bytes);
+	if (!is_intact(thread_state))
+		return;
 	struct python reader = python;
 	reader.context = (void *)thread_state;
 	bool replaces_first = set[0].code == frame.code && set[0].instruction == frame.instruction;
@@ -90,19 +92,26 @@ static __attribute__((noinline)) void fill(struct cached_frame *set,
 	set[0].code = version || !python.layout.code_version ? frame.code : 0;
 }
 
-static inline const struct cached_frame *look_up(struct state *state, const char *thread_state,
-						 struct python_frame frame, uint32_t version)
+static inline bool holds(const struct cached_frame *way, const struct python_frame *frame,
+			 uint32_t version)
 {
+	return ((way->code ^ frame->code) | (way->instruction ^ frame->instruction) |
+		(way->code_version ^ version)) == 0;
+}
+
+/* Gives NULL if the interpreter has begun to shut down. */
+static inline const struct cached_frame *look_up(struct state *state, const char *thread_state,
+						 const char *bytes, struct python_frame frame)
+{
+	uint32_t version = version_of(frame.code);
 	struct cached_frame *set =
 		state->cache[(frame.code * 31 + frame.instruction) * HASH_FACTOR >>
 			     (64 - CACHE_SET_BITS)];
 	for (const struct cached_frame *way = set; way < set + CACHE_WAYS; way++)
-		if (way->code == frame.code && way->instruction == frame.instruction &&
-		    way->code_version == version)
+		if (__builtin_expect(holds(way, &frame, version), true))
 			return way;
-	if (is_intact(thread_state))
-		fill(set, &state->position, thread_state, frame, version);
-	return set;
+	fill(set, &state->position, thread_state, bytes, version);
+	return is_intact(thread_state) ? set : NULL;
 }
 
 static struct source *find_line(void *state)
@@ -114,17 +123,20 @@ static struct source *find_line(void *state)
 	uintptr_t next = python_word_at(thread_state, layout->current_frame);
 	if (python_has_cframes(layout) && next && is_intact(thread_state))
 		next = python_word_at(pointer_at(next), layout->frame_in_cframe);
+	if (!is_intact(thread_state))
+		return NULL;
 	struct python_walk walk = {0};
-	for (int depth = 0; next && depth < PYTHON_MOST_FRAMES && is_intact(thread_state);
-	     depth++) {
-		struct python_frame frame = python_frame_at(layout, pointer_at(next));
+	for (int depth = 0; next && depth < PYTHON_MOST_FRAMES; depth++) {
+		const char *bytes = pointer_at(next);
+		struct python_frame frame = python_frame_at(layout, bytes);
+		if (!is_intact(thread_state))
+			return NULL;
 		next = frame.previous;
-		if (!frame.code || !is_intact(thread_state))
+		if (!frame.code)
 			continue;
-		const struct cached_frame *known =
-			look_up(state, thread_state, frame, version_of(frame.code));
-		/* No more lines can be kept, and another frame's would be wrong. */
-		if (known->role >= PYTHON_USER && !known->source)
+		const struct cached_frame *known = look_up(state, thread_state, bytes, frame);
+		/* If no more lines can be kept, another frame's would be wrong. */
+		if (!known || (known->role >= PYTHON_USER && !known->source))
 			return NULL;
 		if (python_walk_add(&walk, known->role, known->source))
 			break;
@@ -143,6 +155,7 @@ static bool is_present(void)
 	python.read = read_while_intact;
 	if (!python_recognise(&python, find_symbol, NULL))
 		return false;
+	finalizing_thread = pointer_at(python.runtime + python.layout.finalizing);
 	this_thread_state = pointer_at(scan_startup_symbol("PyGILState_GetThisThreadState"));
 	if (this_thread_state && !python.layout.code_version) {
 		void (**dealloc)(void *) = pointer_at(python.code_type + python.layout.object_size +
