@@ -237,7 +237,7 @@ static void print_profile(const struct page *page)
 			       (uint64_t)(LEAST_SHARE_OF_A_ROW * (double)profile_cost_ns(root)));
 	struct profile_columns columns = spread_columns(&profile->ranks);
 	struct profile_layout layout = {
-		.run_ns = page->report->time.has_overlap || root->total_ns > run_ns ? 0 : run_ns,
+		.run_ns = root->total_ns > run_ns ? 0 : run_ns,
 		.row_limit = page->limits.profile_rows,
 		.least_ns = MAX(least_ns, 1),
 		.columns = profile->ranks.parts ? &columns : NULL,

@@ -101,11 +101,16 @@ static char *library_text(const cJSON *library)
 }
 
 /* Where no library gives a count of its threads, the variables are the next best. */
-static void print_thread_counts(FILE *out, const cJSON *system)
+static void print_thread_counts(FILE *out, const cJSON *system, const char *library)
 {
 	const cJSON *variable;
 	cJSON_ArrayForEach(variable, json_member(system, "threading")) {
-		if (!cJSON_IsString(variable) || !strstr(variable->string, "_NUM_THREADS"))
+		const char *suffix = strstr(variable->string, "_NUM_THREADS");
+		if (!cJSON_IsString(variable) || !suffix)
+			continue;
+		if (strcmp(variable->string, "OMP_NUM_THREADS") != 0 &&
+		    strncasecmp(library, variable->string, (size_t)(suffix - variable->string)) !=
+			    0)
 			continue;
 		fputs("; ", out);
 		print_shortened(out, variable->string, LONGEST_NAME);
@@ -139,7 +144,7 @@ static void print_libraries(FILE *out, const cJSON *system)
 	if (others > 0)
 		fprintf(out, "; %zu more", others);
 	if (count > 0 && !has_threads)
-		print_thread_counts(out, system);
+		print_thread_counts(out, system, texts[0]);
 	const cJSON *devices = json_member(json_member(system, "cuda"), "devices");
 	int device_count = cJSON_GetArraySize(devices);
 	if (device_count > 0) {

@@ -31,7 +31,7 @@ BIND_TO_FIRST_VERSION(pthread_mutex_trylock);
 BIND_TO_FIRST_VERSION(pthread_setspecific);
 BIND_TO_FIRST_VERSION(pthread_sigmask);
 
-/* For runtime/oldest_stat.c. */
+/* For arch/oldest_stat.c. */
 BIND_TO_FIRST_VERSION(__fxstat);
 BIND_TO_FIRST_VERSION(__lxstat);
 BIND_TO_FIRST_VERSION(__xstat);
