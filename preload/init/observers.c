@@ -17,10 +17,14 @@ static const struct observer *const table[] = {
 	&sysinfo_observer, &cpu_time_observer, &source_lines_observer, &blind_spots_observer,
 };
 
-_Static_assert(COUNT(table) <= MOST_OBSERVERS, "each observer needs a slot");
+enum {
+	OBSERVER_COUNT = COUNT(table) // NOLINT(bugprone-sizeof-expression): it holds pointers.
+};
+
+_Static_assert(OBSERVER_COUNT <= MOST_OBSERVERS, "each observer needs a slot");
 
 void observers_register_all(void)
 {
-	for (size_t i = 0; i < COUNT(table); i++)
+	for (size_t i = 0; i < OBSERVER_COUNT; i++)
 		observer_register(table[i]);
 }

@@ -238,6 +238,7 @@ static uint64_t changed_words(const uint64_t *words, const uint64_t *previous, u
 {
 	uint64_t changed = 0;
 	for (unsigned i = 0; i < count; i++)
+		// NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all are set.
 		changed |= (uint64_t)(words[i] != previous[i]) << i;
 	return changed;
 }

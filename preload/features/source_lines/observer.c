@@ -1,6 +1,5 @@
 #include "features/source_lines/observer.h"
 
-#include "common/base/count.h"
 #include "features/source_lines/interpreter.h"
 #include "features/source_lines/openmp.h"
 #include "record/source_reader.h"
@@ -31,9 +30,9 @@ static struct source *read_source(struct thread *self)
 
 static void choose_interpreter(void)
 {
-	static const struct interpreter *const known[] = {&python_interpreter, &r_interpreter,
-							  &julia_interpreter, &octave_interpreter};
-	for (size_t i = 0; i < COUNT(known) && !interpreter; i++)
+	static const struct interpreter *const known[] = {
+		&python_interpreter, &r_interpreter, &julia_interpreter, &octave_interpreter, NULL};
+	for (size_t i = 0; known[i] && !interpreter; i++)
 		if (known[i]->is_present())
 			interpreter = known[i];
 	if (interpreter)
