@@ -10,6 +10,7 @@ import programs
 import replay
 from harness import Bench, BenchError
 from recording import recording
+from sampling import sampling
 from source_lines import source_lines
 from table import Row, Section
 from tracers import TRACE, Loop
@@ -97,6 +98,7 @@ def replaying(bench: Bench) -> Section:
 SECTIONS: dict[str, Callable[[Bench], Section]] = {
     "recording": recording,
     "lines": source_lines,
+    "sampling": sampling,
     "scipy": programs.scipy_mix,
     "size": programs.trace_size,
     "start": programs.start_up,

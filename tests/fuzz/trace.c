@@ -19,6 +19,7 @@
 #include "view/bench.h"
 #include "view/calls.h"
 #include "view/check.h"
+#include "view/lines.h"
 #include "view/profile.h"
 #include "view/report.h"
 #include "view/shapes.h"
@@ -120,8 +121,8 @@ static unsigned choose(uint64_t *choices, unsigned count)
 static void print_some_view(struct inputs *inputs, uint64_t choices)
 {
 	static void (*const views[])(struct view *, struct inputs *) = {
-		view_report, view_profile, view_shapes,	 view_calls,   view_check,
-		view_bench,  view_sysinfo, print_chrome, print_folded, print_page};
+		view_report,  view_profile, view_shapes,  view_calls, view_check, view_bench,
+		view_sysinfo, print_chrome, print_folded, print_page, view_lines};
 	struct memstream output;
 	struct view view = {
 		.out = memstream_open(&output), .style = PLAIN_STYLE, .redacts = REDACTS};

@@ -148,3 +148,24 @@ Test(stored_samples, are_kept_by_reduce)
 	cr_assert(cJSON_Compare(json_at(whole, "time"), json_at(reduced, "time"), true));
 	cr_assert(cJSON_Compare(json_at(whole, "lines"), json_at(reduced, "lines"), true));
 }
+
+/* The fixture is from `diag-analyze run -- python3 fit.py`. Line 7 solves a system of order 20
+ * three times, line 14 multiplies integer matrices, and line 15 sleeps for 0.2 s. */
+Test(stored_samples, format_3_fixture)
+{
+	const cJSON *report = report_of(source_path("tests/fixtures/v3/sampled.bin"));
+
+	assert_json(
+		json_at(report, "lines.0"),
+		"{'file': '/srv/example/fit.py', 'line': 15, 'language': 'python', 'calls': 0}");
+	assert_between(line_wall_ns(report, "<module>", 15), 170 * MS, 230 * MS, "the sleep");
+	cr_assert_gt(line_wall_ns(report, "<module>", 14), 0);
+	assert_json(json_at(report, "lines.3"), "{'line': 7, 'function': 'solve'}");
+	assert_json(only_named(json_at(report, "lines.3.shapes"), "dgesv"),
+		    "{'calls': 3, 'args': {'n': 20}}");
+	/* As od(1) reads them at offset 248, and at 256 and 296. */
+	assert_number(report, "time.cpu_ns", 226394053);
+	assert_number(report, "time.cpu_wait_ns", 175488574 + 35644);
+	assert_contains(json_string(report, "time.elsewhere.0.object"), "/_multiarray_umath.");
+	cr_assert_gt(sampled_ns(report, "python3.11", "_PyEval_EvalFrameDefault"), 0);
+}
