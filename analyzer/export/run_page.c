@@ -93,6 +93,7 @@ static void print_overview(struct page *page, const struct run *run, const struc
 					      .ranks.balance = run->balance};
 	without_table.profile.tree.root.child_count = 0;
 	text.out = memstream_open(&printed);
+	print_profile_summary(text.out, &without_table, inputs);
 	print_profile_text(&text, &without_table, inputs, 0);
 	print_list(page, "overview", SMALL_ROOM, memstream_lines(&printed));
 

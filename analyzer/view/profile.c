@@ -66,8 +66,11 @@ uint64_t profile_run_ns(const struct profile *profile, const struct balance *bal
 	return fits && inputs->log_count == 0 ? run_ns : 0;
 }
 
-static void print_summary(FILE *out, const struct shown_profile *shown, const struct inputs *inputs)
+void print_profile_summary(FILE *out, const struct shown_profile *shown,
+			   const struct inputs *inputs)
 {
+	if (inputs->count == 0)
+		return;
 	const struct profile *profile = &shown->profile;
 	const struct balance *balance = &shown->ranks.balance;
 	fprintf(out, "%" PRIu64 " traced call%s took %s", profile->call_count,
@@ -87,8 +90,6 @@ bool print_profile_text(const struct view *view, const struct shown_profile *sho
 			const struct inputs *inputs, size_t row_limit)
 {
 	const struct profile *profile = &shown->profile;
-	if (inputs->count > 0)
-		print_summary(view->out, shown, inputs);
 	if (inputs->log_count > 0)
 		fprintf(view->out, "%" PRIu64 " logged call%s\n", profile->logged_calls,
 			plural(profile->logged_calls));
@@ -225,13 +226,22 @@ static void print_csv(const struct view *view, const struct shown_profile *shown
 	free(missing);
 }
 
+/* Scripts read the count of calls from the first line, so a warning comes after it. */
+static void print_text(const struct view *view, const struct shown_profile *shown,
+		       const struct inputs *inputs)
+{
+	print_profile_summary(view->out, shown, inputs);
+	print_missing_calls(view, inputs);
+	if (print_profile_text(view, shown, inputs, ROW_LIMIT))
+		fprintf(view->out, "%sThe cheapest rows are left out; --all shows them.%s\n",
+			view->style.faint, view->style.reset);
+}
+
 void view_profile(struct view *view, struct inputs *inputs)
 {
 	struct shown_profile shown = shown_profile_of(view, inputs);
 	inputs_read_times(inputs, shown_profile_add, &shown);
 	shown_profile_finish(&shown, view);
-	if (view->format == FORMAT_TEXT)
-		print_missing_calls(view, inputs);
 	if (view->format == FORMAT_JSON) {
 		fputc('{', view->out);
 		print_profile_members(view->out, &shown, inputs);
@@ -239,9 +249,8 @@ void view_profile(struct view *view, struct inputs *inputs)
 	} else if (view->format == FORMAT_CSV) {
 		print_csv(view, &shown);
 		warn_of_caveats(inputs);
-	} else if (print_profile_text(view, &shown, inputs, ROW_LIMIT)) {
-		fprintf(view->out, "%sThe cheapest rows are left out; --all shows them.%s\n",
-			view->style.faint, view->style.reset);
+	} else {
+		print_text(view, &shown, inputs);
 	}
 	shown_profile_release(&shown);
 }

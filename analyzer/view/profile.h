@@ -28,6 +28,10 @@ void shown_profile_release(struct shown_profile *shown);
 uint64_t profile_run_ns(const struct profile *profile, const struct balance *balance,
 			const struct inputs *inputs);
 
+/* How many calls were traced, and their time. */
+void print_profile_summary(FILE *out, const struct shown_profile *shown,
+			   const struct inputs *inputs);
+
 /* Gives true if rows were left out. */
 bool print_profile_text(const struct view *view, const struct shown_profile *shown,
 			const struct inputs *inputs, size_t row_limit);

@@ -62,6 +62,7 @@ static void print_text(const struct view *view, const struct report *report,
 	if (inputs->count > 0)
 		print_time_and_lines(view, report, inputs);
 	fputc('\n', out);
+	print_profile_summary(out, &report->profile, inputs);
 	if (print_profile_text(view, &report->profile, inputs, PROFILE_ROWS))
 		fprintf(out,
 			"%sThe cheapest rows are left out; `diag-analyze profile` shows more.%s\n",

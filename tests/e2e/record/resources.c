@@ -178,4 +178,9 @@ Test(resources, format_3_fixture)
 
 	cr_assert_eq(profiled_calls(fixture, "ddot") + missed_calls(fixture), 2011);
 	assert_contains(unwrapped(analyze(fixture).out), "exit status 3");
+
+	const char *profile = analyze("profile", fixture).out;
+
+	cr_assert_gt(strtol(profile, NULL, 10), 0, "%s", profile);
+	assert_contains(profile, " wall time\nIncomplete: ");
 }
