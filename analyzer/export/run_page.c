@@ -126,6 +126,7 @@ static void print_totals(struct page *page, const struct view *view, const struc
 	json_add(item, "total", json_count(run->profile.tree.root.total_ns));
 	json_add_device_time(item, run->profile.tree.root.device_ns);
 	json_add(item, "run_ns", json_count(profile_run_ns(&run->profile, &run->balance, inputs)));
+	json_add(item, "wall_ns", json_count(run->time.wall_ns));
 	json_add(item, "lifetimes_ns", json_count(run->time.lifetimes_ns));
 	json_add(item, "summaries", json_count(summaries));
 	json_add(item, "job_size", json_count(run->balance.job_size));

@@ -11,7 +11,15 @@ const factList = (pairs) => element("dl", {}, ...pairs.flatMap(([label, value]) 
 function showOverview() {
 	const notice = (text) => element("p", { class: "notice" }, text);
 	const overview = find("#overview");
-	overview.append(...data.overview.items.map((line) => element("p", {}, line)));
+	if (data.time.total > 0)
+		overview.append(element("p", {}, `The run took ${durationText(run.wall_ns)}.`));
+	// The profile's count includes nested calls, and would seem to contradict the one just below.
+	for (const line of data.overview.items) {
+		if (/^\d+ traced call/.test(line) && weightKinds.length > 0)
+			find("#profile h2").after(element("p", {}, line));
+		else
+			overview.append(element("p", {}, line));
+	}
 	if (run.summaries > 0)
 		overview.append(notice(`${counted(run.summaries, "trace")} kept some or all calls only as a summary. ` +
 			"Counts and times by call path are still exact."));

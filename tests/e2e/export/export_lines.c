@@ -70,6 +70,19 @@ Test(export_lines, a_region_holds_its_lines_and_no_time_counts_twice)
 	cr_assert_str_eq(folded("trace.bin"), "step 70\nstep;fit.py:7 in f;ddot 30\n");
 }
 
+Test(export_lines, a_librarys_workers_are_under_the_line_of_a_compiled_program)
+{
+	expect_output(COMMAND(.argv = steps("threaded-solves", "solve=P4")), "");
+
+	const char *stacks = folded("--weight", "calls");
+
+	assert_contains(stacks, ";dposv;dpotrf;dcopy 12\n");
+	cr_assert_eq(count_occurrences(stacks, ";dposv"), count_occurrences(stacks, "\n"), "%s",
+		     stacks);
+	cr_assert_eq(count_occurrences(stacks, ".c:"), count_occurrences(stacks, "\n"), "%s",
+		     stacks);
+}
+
 Test(export_lines, the_timeline_names_the_line_of_each_outer_call)
 {
 	save_fit();
@@ -84,6 +97,7 @@ Test(export_lines, a_line_in_the_page_opens_to_its_calls)
 {
 	save_fit();
 	show(NULL);
+	assert_texts("#overview", "The run took 10.0 µs.");
 	assert_texts("#time-rows .number", "6.00 µs|60%|4.00 µs|40%");
 	assert_texts(".line summary .number", "5.00 µs|50.0%|3.00 µs|30.0%|2.00 µs|20.0%");
 	assert_texts(".line summary strong", "fit.py:1 in train|fit.py:2 in train|fit.py:3");
