@@ -126,7 +126,7 @@ Test(literals, no_statement_changes_how_later_ones_are_read)
 
 	for (size_t round = 0; round < 3000; round++) {
 		size_t i = round % COUNT(languages);
-		size_t count = 0;
+		size_t count = 1;
 		char code[1000] = "";
 		char expected[1000] = "";
 
