@@ -37,7 +37,7 @@ static bool is_word_character(char character)
 
 static char before(const struct lexer *lexer, const char *at, size_t distance)
 {
-	return (size_t)(at - lexer->start) >= distance ? at[-distance] : '\n';
+	return (size_t)(at - lexer->start) >= distance ? *(at - distance) : '\n';
 }
 
 /* The start of the name or number that ends at `at`, which is `at` if there is none. */
