@@ -18,8 +18,9 @@
 #include <time.h>
 #include <unistd.h>
 
-/* About 250 Hz, and no round number, so that it does not keep step with a program's own timer. */
-#define PERIOD_NS 3989000
+/* About 100 Hz, since a timer's interrupt can take 30 us in a virtual machine. It is no round
+ * number, so that it does not keep step with a program's own timer. */
+#define PERIOD_NS 9973000
 
 /* Each user may lock only about 500 KiB for each CPU, and other launchers need theirs too. */
 #define RING_SIZE ((size_t)64 << 10)

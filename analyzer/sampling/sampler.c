@@ -17,9 +17,10 @@
 #define SEARCH_ALLOWANCE_NS 2000000
 
 /* On a busy machine our CPU time is the program's loss. So each kind of work waits at least this
- * many times as long as it took, which keeps the two together under 1% of one core. */
-#define SAMPLE_WAIT_FACTOR 150
-#define SEARCH_WAIT_FACTOR 400
+ * many times as long as it took, which keeps the two together near 0.5% of one core. The
+ * kernel's own sampling takes some of the rest of 1%. */
+#define SAMPLE_WAIT_FACTOR 300
+#define SEARCH_WAIT_FACTOR 800
 
 /* The kernel's buffers must be emptied even when samples of lines have become rare. */
 #define LONGEST_SLEEP_NS 50000000
@@ -99,6 +100,7 @@ struct search_schedule {
 	uint64_t allowed_ns; /* the budget permits a search from this time on */
 	uint64_t due_ns;
 	uint64_t change_ns; /* when a new pid was last noticed */
+	uint64_t cpu_ns;    /* that all searches have taken */
 	pid_t newest_pid;
 };
 
@@ -116,9 +118,11 @@ static void search_if_due(struct sampler *sampler, struct search_schedule *sched
 		return;
 	uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
 	search(sampler, now_ns);
+	uint64_t cost_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
 	uint64_t saved_ns = MIN(now_ns, (uint64_t)SEARCH_WAIT_FACTOR * SEARCH_ALLOWANCE_NS);
-	schedule->allowed_ns = MAX(schedule->allowed_ns, now_ns - saved_ns) +
-			       SEARCH_WAIT_FACTOR * (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
+	schedule->allowed_ns =
+		MAX(schedule->allowed_ns, now_ns - saved_ns) + SEARCH_WAIT_FACTOR * cost_ns;
+	schedule->cpu_ns += cost_ns;
 	schedule->due_ns = now_ns + MIN(now_ns - schedule->change_ns, SEARCH_INTERVAL_NS);
 }
 
@@ -155,19 +159,20 @@ void sampler_watch(struct sampler *sampler, pid_t child)
 	uint64_t last_sample_ns = sampler->start_ns;
 	uint64_t sample_due_ns = last_sample_ns + SAMPLE_INTERVAL_NS;
 	uint64_t sample_cost_ns = 0;
+	/* All our CPU time but the searches', since waking up costs as much as a sample. */
+	uint64_t spent_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
 	struct search_schedule searches = {.change_ns = sampler->start_ns};
 	while (!has_ended(child)) {
 		uint64_t now_ns = read_clock(CLOCK_MONOTONIC);
 		perf_events_collect(&sampler->native);
 		if (now_ns >= sample_due_ns) {
 			search_if_due(sampler, &searches, now_ns);
-			uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
 			sample_lines(sampler, now_ns - last_sample_ns);
 			last_sample_ns = now_ns;
-			sample_due_ns =
-				now_ns +
-				next_sample_interval(&sample_cost_ns,
-						     read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
+			uint64_t cost_ns =
+				read_clock(CLOCK_THREAD_CPUTIME_ID) - searches.cpu_ns - spent_ns;
+			spent_ns += cost_ns;
+			sample_due_ns = now_ns + next_sample_interval(&sample_cost_ns, cost_ns);
 		}
 		sigtimedwait(
 			&child_ended, NULL,

@@ -6,6 +6,7 @@
 #include "common/probe/process.h"
 #include "common/probe/system_probe.h"
 #include "input/trace/file.h"
+#include "model/facts.h"
 #include "sampling/finished_trace.h"
 #include "sampling/sample_records.h"
 #include "sampling/traced_samples.h"
@@ -99,8 +100,16 @@ static void share_out(struct sampler *sampler, const struct hash_table *by_pid,
 	}
 }
 
+/* After a pause or under a filter, time in a BLAS may well be untraced. */
+static bool has_every_call(const struct process *process)
+{
+	const struct fact *filtered = fact_of(process, "run", "filtered_functions");
+	return !fact_of(process, "run", "was_paused") &&
+	       (!filtered || strcmp(filtered->value, "0") == 0);
+}
+
 /* The clocks agree too loosely to place a sample in a call of a few microseconds, and a summary has
- * no times at all. So a BLAS's own file always counts as traced. */
+ * no times at all. So a BLAS's own file counts as traced. */
 static void drop_samples_in_blas(const struct share *share)
 {
 	struct hash_table verdicts = {0};
@@ -188,7 +197,8 @@ static void store_share(const struct sampler *sampler, const struct share *share
 	/* Reading the calls also finds the end of a process that called exec. */
 	if (share->sample_count > 0 || !header->exit_ticks)
 		drop_traced_samples(trace, start_ns, share->samples, share->sample_count);
-	drop_samples_in_blas(share);
+	if (trace->process.is_summarised || has_every_call(&trace->process))
+		drop_samples_in_blas(share);
 	uint64_t end_ticks = MAX(header->start_ticks, MAX(header->exit_ticks, header->last_ticks));
 	uint64_t length_ns = MAX(trace->process.end_ns, trace_ns(trace, end_ticks));
 	add_traced_part(part, header, (struct lifetime){start_ns, start_ns + length_ns});
@@ -239,9 +249,9 @@ void store_samples(struct sampler *sampler, const struct trace_list *traces)
 	struct traced_part part = {0};
 	if (first) {
 		share_out(sampler, &by_pid, first);
-		for (struct share *share = shares; share < shares + traces->count; share++)
-			if (share->file && share != first)
-				store_share(sampler, share, &part, false);
+		for (size_t i = 0; i < traces->count; i++)
+			if (&shares[i] != first && shares[i].file)
+				store_share(sampler, &shares[i], &part, false);
 		store_share(sampler, first, &part, true);
 	}
 	free(part.lifetimes);

@@ -21,7 +21,7 @@ def preloaded(bench: Bench, command: list[str]) -> Sample:
 def sampled(bench: Bench, command: list[str]) -> Sample:
     output = bench.run([bench.analyzer, "run", "--format", "json", "-o", REPORT, "--", *command])
     report = json.loads((bench.scratch / REPORT).read_text())
-    if not any(line["function"] == "step" and line["wall_ns"] for line in report["lines"]):
+    if not any(line["function"] == "main" and line["wall_ns"] for line in report["lines"]):
         raise BenchError("the job's lines were not sampled")
     return {**json.loads(output), "has_perf": report["time"]["elsewhere"] is not None}
 
@@ -32,17 +32,17 @@ def rows_for(bench: Bench, label: str, frames: int, threads: int) -> list[Row]:
         {"off": partial(preloaded, bench, command), "on": partial(sampled, bench, command)}
     )
     own = 100 * median(each["on"]["parent_share"] for each in rounds)
-    slower = 100 * (median(each["on"]["step_ns"] / each["off"]["step_ns"] for each in rounds) - 1)
+    lost = 100 * median(each["on"]["lost_share"] - each["off"]["lost_share"] for each in rounds)
     perf = "with" if rounds[0]["on"]["has_perf"] else "without"
     return [
-        Row(label, own + slower, "%", at_most=1),
+        Row(label, own + lost, "%", at_most=1),
         Row("  the sampler's own use of a core", own, "%"),
-        Row(f"  the program's CPU time, {perf} perf events", slower, "%"),
+        Row(f"  interruptions, {perf} perf events", lost, "%"),
     ]
 
 
 def sampling(bench: Bench) -> Section:
     return "What the sampling of diag-analyze run adds to a Python program", [
-        *rows_for(bench, "one thread, a shallow stack", 0, 0),
+        *rows_for(bench, "1 frame of a library, 1 thread", 1, 0),
         *rows_for(bench, "20 frames of a library, 8 idle threads", 20, 8),
     ]

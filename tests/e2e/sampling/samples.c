@@ -1,6 +1,9 @@
 /* What `diag-analyze run` learns from outside the program. */
 #include "sampling_support.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static void assert_sampled(const cJSON *report, const char *file, const char *symbol, double ms)
 {
 	assert_between(sampled_ns(report, file, symbol), ms / 2 * MS, 1.5 * ms * MS, file);
@@ -20,6 +23,20 @@ Test(samples, name_the_rest_by_library_and_symbol)
 	assert_sampled(report, "busy", NULL, 100);
 	cr_assert(cJSON_Compare(json_at(report, "time"), json_at(report_of("trace.bin"), "time"),
 				true));
+}
+
+static double sampled_blas_ns(const char *setting)
+{
+	run_ok(COMMAND(.argv = LIST(RUN, BUSY, "in-call=0", "dots=200"), .env = LIST(setting)));
+	return sampled_ns(report_of_run(), basename(realpath(BLAS_FILE, NULL)), "ddot_");
+}
+
+Test(samples, name_the_blas_only_for_calls_that_were_left_out)
+{
+	require_perf_events();
+	cr_assert_eq(sampled_blas_ns("DIAGTRACE_MODE=trace"), 0);
+	cr_assert_eq(sampled_blas_ns("DIAGTRACE_MODE=summary"), 0);
+	cr_assert_geq(sampled_blas_ns("DIAGTRACE_EXCLUDE=ddot"), 100 * MS);
 }
 
 Test(samples, follow_fork_and_exec)

@@ -68,11 +68,11 @@ Test(stored_samples, leave_reduced_and_gzipped_copies_alone)
 
 Test(stored_samples, leave_the_trace_of_a_process_that_is_still_exiting_alone)
 {
-	run_ok(COMMAND(.argv = LIST(
-			       RUN, "sh", "-c",
-			       "$0 dot linger-until=go >/dev/null 2>&1 & "
-			       "until [ -e lingering ]; do sleep 0.01; done; cp trace.bin copy",
-			       BUSY)));
+	static const char script[] =
+		"$0 dot linger-until=go >/dev/null 2>&1 & "
+		"until [ -e lingering ]; do sleep 0.01; done; cp trace.bin copy";
+
+	run_ok(COMMAND(.argv = LIST(RUN, "sh", "-c", script, BUSY)));
 
 	int difference = run(COMMAND(.argv = LIST("cmp", "trace.bin", "copy"))).status;
 

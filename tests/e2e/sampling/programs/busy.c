@@ -25,6 +25,16 @@ STEP(dot)
 	REQUIRE(ddot_(&one, &x, &one, &x, &one) == 4);
 }
 
+STEP(spin_in_blas)
+{
+	const int n = 1000000;
+	const int stride = 0;
+	const double x = 1;
+
+	for (long end = thread_cpu_ms() + number(operand); thread_cpu_ms() < end;)
+		REQUIRE(ddot_(&n, &x, &stride, &x, &stride) == n);
+}
+
 STEP(spin_in_program)
 {
 	spin(number(operand));
@@ -153,6 +163,7 @@ int main(int argc, char **argv)
 	static const struct step steps[] = {
 		{"dot", dot},
 		{"spin", spin_in_program},
+		{"dots", spin_in_blas},
 		{"library", call_library},
 		{"in-call", spin_in_call},
 		{"die-in-call", die_in_call},
