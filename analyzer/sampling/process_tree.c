@@ -7,7 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#define MOST_NEWEST_PIDS 256
 
 static uint64_t key_of(pid_t pid)
 {
@@ -24,7 +28,8 @@ static void read_start_of(const char *path, char *text, size_t size)
 	text[length > 0 ? length : 0] = '\0';
 }
 
-pid_t newest_pid(void)
+/* The pid that the system last gave to any process or thread, or 0. */
+static pid_t newest_pid(void)
 {
 	char text[128];
 	read_start_of("/proc/loadavg", text, sizeof text);
@@ -108,6 +113,21 @@ void process_tree_update(struct process_tree *tree)
 	adopt(tree, found, count);
 	drop_the_dead(tree);
 	free(found);
+}
+
+void process_tree_add_newest(struct process_tree *tree)
+{
+	pid_t newest = newest_pid();
+	for (pid_t pid = MAX(tree->newest_pid, newest - MOST_NEWEST_PIDS) + 1; pid <= newest;
+	     pid++) {
+		/* Signal 0 is not sent. The call fails for a thread, which /proc shows as a
+		 * process. */
+		pid_t parent;
+		if (syscall(SYS_tgkill, pid, pid, 0) == 0 && thread_state(pid, pid, &parent) &&
+		    is_living(tree, parent) && !is_living(tree, pid))
+			process_tree_add(tree, pid, parent);
+	}
+	tree->newest_pid = newest;
 }
 
 void process_tree_free(struct process_tree *tree)

@@ -17,17 +17,19 @@ struct process_tree {
 	size_t count;
 	struct hash_table living; /* members, by pid */
 	struct hash_table seen;	  /* every pid in /proc at the last update */
+	pid_t newest_pid;	  /* the last that the system was seen to give out */
 };
 
 /* Call this before the first process is started, so that all earlier ones are known to be others.
  */
 void process_tree_update(struct process_tree *tree);
 
+/* Looks only at the pids given out since the last call. It costs far less than an update, but may
+ * miss a process, and does not notice those that have ended. */
+void process_tree_add_newest(struct process_tree *tree);
+
 void process_tree_add(struct process_tree *tree, pid_t pid, pid_t parent);
 void process_tree_free(struct process_tree *tree);
-
-/* The pid that the system last gave to any process or thread, or 0. */
-pid_t newest_pid(void);
 
 /* The third field of /proc/PID/task/TID/stat, such as R or S, and the fourth. 0 if it has gone. */
 char thread_state(pid_t pid, pid_t tid, pid_t *parent);

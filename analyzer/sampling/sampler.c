@@ -12,9 +12,9 @@
 #define SAMPLE_INTERVAL_NS 10000000
 #define SEARCH_INTERVAL_NS 100000000
 
-/* Launchers and scripts start most of their processes early, so searches may at first take more
- * than their share, by this much CPU time. It is also the most that they can save up. */
-#define SEARCH_ALLOWANCE_NS 2000000
+/* A process may be seen before its exec, or before it has loaded its interpreter. So for this long
+ * it is checked at every sample. */
+#define YOUNG_PROCESS_NS 300000000
 
 /* On a busy machine our CPU time is the program's loss. So each kind of work waits at least this
  * many times as long as it took, which keeps the two together near 0.5% of one core. The
@@ -70,9 +70,23 @@ static void check_process(struct sampler *sampler, struct sampled_process *proce
 	update_waits(sampler, process);
 }
 
+static void add_new_members(struct sampler *sampler, uint64_t now_ns)
+{
+	while (sampler->process_count < sampler->tree.count) {
+		struct sampled_process *added = allocate(sizeof *added);
+		added->member = sampler->tree.members[sampler->process_count];
+		added->first_seen_ns = now_ns;
+		added->python.pid = added->member->pid;
+		added->python.is_worker = has_python_parent(sampler, added->member);
+		APPEND(sampler->processes, sampler->process_count, added);
+		APPEND(sampler->living, sampler->living_count, added);
+	}
+}
+
 static void search(struct sampler *sampler, uint64_t now_ns)
 {
 	process_tree_update(&sampler->tree);
+	add_new_members(sampler, now_ns);
 	size_t kept = 0;
 	for (size_t i = 0; i < sampler->living_count; i++) {
 		struct sampled_process *process = sampler->living[i];
@@ -85,51 +99,18 @@ static void search(struct sampler *sampler, uint64_t now_ns)
 		}
 	}
 	sampler->living_count = kept;
-	while (sampler->process_count < sampler->tree.count) {
-		struct sampled_process *added = allocate(sizeof *added);
-		added->member = sampler->tree.members[sampler->process_count];
-		added->python.pid = added->member->pid;
-		added->python.is_worker = has_python_parent(sampler, added->member);
-		APPEND(sampler->processes, sampler->process_count, added);
-		APPEND(sampler->living, sampler->living_count, added);
-		check_process(sampler, added, now_ns);
+}
+
+static void sample_lines(struct sampler *sampler, uint64_t now_ns, uint64_t ns)
+{
+	process_tree_add_newest(&sampler->tree);
+	add_new_members(sampler, now_ns);
+	for (size_t i = 0; i < sampler->living_count; i++) {
+		struct sampled_process *process = sampler->living[i];
+		if (now_ns - process->first_seen_ns < YOUNG_PROCESS_NS)
+			python_process_check(&process->python);
+		python_process_sample(&process->python, ns, sampler->start_unix_ns);
 	}
-}
-
-struct search_schedule {
-	uint64_t allowed_ns; /* the budget permits a search from this time on */
-	uint64_t due_ns;
-	uint64_t change_ns; /* when a new pid was last noticed */
-	uint64_t cpu_ns;    /* that all searches have taken */
-	pid_t newest_pid;
-};
-
-/* A new process may soon call exec, so the searches after it are frequent and then thin out. */
-static void search_if_due(struct sampler *sampler, struct search_schedule *schedule,
-			  uint64_t now_ns)
-{
-	if (now_ns < schedule->allowed_ns)
-		return;
-	pid_t newest = newest_pid();
-	if (newest != schedule->newest_pid)
-		schedule->due_ns = schedule->change_ns = now_ns;
-	schedule->newest_pid = newest;
-	if (now_ns < schedule->due_ns)
-		return;
-	uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-	search(sampler, now_ns);
-	uint64_t cost_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
-	uint64_t saved_ns = MIN(now_ns, (uint64_t)SEARCH_WAIT_FACTOR * SEARCH_ALLOWANCE_NS);
-	schedule->allowed_ns =
-		MAX(schedule->allowed_ns, now_ns - saved_ns) + SEARCH_WAIT_FACTOR * cost_ns;
-	schedule->cpu_ns += cost_ns;
-	schedule->due_ns = now_ns + MIN(now_ns - schedule->change_ns, SEARCH_INTERVAL_NS);
-}
-
-static void sample_lines(struct sampler *sampler, uint64_t ns)
-{
-	for (size_t i = 0; i < sampler->living_count; i++)
-		python_process_sample(&sampler->living[i]->python, ns, sampler->start_unix_ns);
 }
 
 static bool has_ended(pid_t child)
@@ -139,13 +120,23 @@ static bool has_ended(pid_t child)
 	       state.si_pid != 0;
 }
 
-/* The cost is smoothed, so that one slow reading leaves no long hole among the samples. The
- * interval varies at random, so that it does not keep step with a loop of the program's. */
+/* The cost is capped and smoothed, so that one slow sample, such as the one that finds an
+ * interpreter, does not thin out those that follow. The interval varies at random, so that it does
+ * not keep step with a loop of the program's. */
 static uint64_t next_sample_interval(uint64_t *mean_cost_ns, uint64_t cost_ns)
 {
+	cost_ns = MIN(cost_ns, 4 * MAX(*mean_cost_ns, SAMPLE_INTERVAL_NS / SAMPLE_WAIT_FACTOR));
 	*mean_cost_ns = (*mean_cost_ns * 15 + cost_ns) / 16;
 	uint64_t interval_ns = MAX(SAMPLE_INTERVAL_NS, SAMPLE_WAIT_FACTOR * *mean_cost_ns);
 	return interval_ns * 3 / 4 + hash_word(0, read_clock(CLOCK_MONOTONIC)) % (interval_ns / 2);
+}
+
+/* Also moves `reading_ns` up to now. */
+static uint64_t cpu_time_since(uint64_t *reading_ns)
+{
+	uint64_t earlier_ns = *reading_ns;
+	*reading_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+	return *reading_ns - earlier_ns;
 }
 
 void sampler_watch(struct sampler *sampler, pid_t child)
@@ -159,20 +150,23 @@ void sampler_watch(struct sampler *sampler, pid_t child)
 	uint64_t last_sample_ns = sampler->start_ns;
 	uint64_t sample_due_ns = last_sample_ns + SAMPLE_INTERVAL_NS;
 	uint64_t sample_cost_ns = 0;
-	/* All our CPU time but the searches', since waking up costs as much as a sample. */
-	uint64_t spent_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-	struct search_schedule searches = {.change_ns = sampler->start_ns};
+	uint64_t search_due_ns = sampler->start_ns + SEARCH_INTERVAL_NS;
+	uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
 	while (!has_ended(child)) {
 		uint64_t now_ns = read_clock(CLOCK_MONOTONIC);
 		perf_events_collect(&sampler->native);
+		/* A sample's cost includes that of waking up, which can be the larger part. */
 		if (now_ns >= sample_due_ns) {
-			search_if_due(sampler, &searches, now_ns);
-			sample_lines(sampler, now_ns - last_sample_ns);
+			sample_lines(sampler, now_ns, now_ns - last_sample_ns);
 			last_sample_ns = now_ns;
-			uint64_t cost_ns =
-				read_clock(CLOCK_THREAD_CPUTIME_ID) - searches.cpu_ns - spent_ns;
-			spent_ns += cost_ns;
-			sample_due_ns = now_ns + next_sample_interval(&sample_cost_ns, cost_ns);
+			sample_due_ns = now_ns + next_sample_interval(&sample_cost_ns,
+								      cpu_time_since(&cpu_ns));
+		}
+		if (now_ns >= search_due_ns) {
+			search(sampler, now_ns);
+			uint64_t cost_ns = cpu_time_since(&cpu_ns);
+			search_due_ns =
+				now_ns + MAX(SEARCH_INTERVAL_NS, SEARCH_WAIT_FACTOR * cost_ns);
 		}
 		sigtimedwait(
 			&child_ended, NULL,

@@ -12,7 +12,8 @@ struct sampled_process {
 	const struct descendant *member;
 	struct python_process python;
 	struct thread_waits *waits; /* while it lives */
-	uint64_t last_seen_ns;	    /* when it was last known to be alive */
+	uint64_t first_seen_ns;
+	uint64_t last_seen_ns; /* when it was last known to be alive */
 };
 
 struct sampler {

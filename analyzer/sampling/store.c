@@ -6,7 +6,7 @@
 #include "common/probe/process.h"
 #include "common/probe/system_probe.h"
 #include "input/trace/file.h"
-#include "model/facts.h"
+#include "model/coverage.h"
 #include "sampling/finished_trace.h"
 #include "sampling/sample_records.h"
 #include "sampling/traced_samples.h"
@@ -100,14 +100,6 @@ static void share_out(struct sampler *sampler, const struct hash_table *by_pid,
 	}
 }
 
-/* After a pause or under a filter, time in a BLAS may well be untraced. */
-static bool has_every_call(const struct process *process)
-{
-	const struct fact *filtered = fact_of(process, "run", "filtered_functions");
-	return !fact_of(process, "run", "was_paused") &&
-	       (!filtered || strcmp(filtered->value, "0") == 0);
-}
-
 /* The clocks agree too loosely to place a sample in a call of a few microseconds, and a summary has
  * no times at all. So a BLAS's own file counts as traced. */
 static void drop_samples_in_blas(const struct share *share)
@@ -197,7 +189,10 @@ static void store_share(const struct sampler *sampler, const struct share *share
 	/* Reading the calls also finds the end of a process that called exec. */
 	if (share->sample_count > 0 || !header->exit_ticks)
 		drop_traced_samples(trace, start_ns, share->samples, share->sample_count);
-	if (trace->process.is_summarised || has_every_call(&trace->process))
+	/* After a pause or under a filter, time in a BLAS may well be untraced. */
+	const struct process *process = &trace->process;
+	if (process->is_summarised ||
+	    !(process_was_paused(process) || process_was_filtered(process)))
 		drop_samples_in_blas(share);
 	uint64_t end_ticks = MAX(header->start_ticks, MAX(header->exit_ticks, header->last_ticks));
 	uint64_t length_ns = MAX(trace->process.end_ns, trace_ns(trace, end_ticks));
