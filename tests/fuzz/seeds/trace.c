@@ -7,8 +7,11 @@
 #include <string.h>
 
 #include "../../unit/trace_random.h"
+#include "common/format/samples.h"
 
 #define RANDOM_TRACES 12
+/* An input's hash picks its view, so it takes many for each view to get one. */
+#define SAMPLED_TRACES 48
 #define LARGEST_FILE (1 << 20)
 
 static bool starts_piece(const uint8_t *block)
@@ -66,6 +69,36 @@ static void write_seed_to_redact(const char *folder)
 	free_trace(trace);
 }
 
+static void write_sampled_seed(const char *folder, unsigned variant)
+{
+	struct builder *trace = new_trace(1 + variant);
+
+	if (variant % 3)
+		define_text_fact(trace, "run", "native_samples", "sampled");
+	else
+		define_fact(trace, "run", "native_samples", FACT_FAILURE, PERF_REFUSED,
+			    strlen(PERF_REFUSED));
+	define_source_file(trace, 1, SOURCE_PYTHON + variant % 4, "/home/ann/fit.py", 0, 0);
+	define_source(trace, 1, 1, 7, "solve");
+	define_source(trace, 2, 1, variant % 2, "<module>");
+	define_line_time(trace, 1, 30000000);
+	define_line_time(trace, 2, 50000000);
+	/* Each text follows its length, and each time is a varint of four bytes. */
+	put_record(trace, TRACE_DEFINE_NATIVE_TIME,
+		   "\027/site-packages/a/fft.so\377\377\377\020\005_Z1fi\377\377\377\012"
+		   "\001g\377\377\377\001");
+	put_record(trace, TRACE_DEFINE_NATIVE_TIME, "\014/bin/python3\377\377\377\010");
+	start_thread(trace, 1);
+	use_source(trace, 1);
+	leaf(trace, 10, 20000000, DDOT, INTEGERS(4));
+	trace->header.flags |= TRACE_HAS_CPU_TIME | TRACE_HAS_CPU_WAIT;
+	trace->header.cpu_ns = 90000000;
+	trace->header.cpu_wait_ns = trace->header.other_wall_ns = variant * 1000000ULL;
+	finish_trace(trace, 100000000);
+	write_seed(folder, trace->bytes, trace->size);
+	free_trace(trace);
+}
+
 int main(int argc, char **argv)
 {
 	static struct written_calls written;
@@ -79,6 +112,8 @@ int main(int argc, char **argv)
 		free_trace(trace);
 	}
 	write_seed_to_redact(argv[1]);
+	for (unsigned variant = 0; variant < SAMPLED_TRACES; variant++)
+		write_sampled_seed(argv[1], variant);
 	for (int i = 2; i < argc; i++) {
 		FILE *in = fopen(argv[i], "re");
 
