@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 cJSON *json_text(const char *text)
 {
@@ -113,4 +114,16 @@ void json_print_element(FILE *out, size_t index, cJSON *item)
 cJSON *json_address(uint64_t address)
 {
 	return json_value((struct value){VALUE_ADDRESS, .integer = (int64_t)address});
+}
+
+cJSON *setting_json(const char *setting)
+{
+	cJSON *object = checked(cJSON_CreateObject());
+	const char *equals = setting ? strchr(setting, '=') : NULL;
+	if (equals) {
+		char *name = checked(strndup(setting, (size_t)(equals - setting)));
+		cJSON_AddItemToObject(object, name, json_text(equals + 1));
+		free(name);
+	}
+	return object;
 }

@@ -46,4 +46,7 @@ void json_print(FILE *out, cJSON *item);
 /* Prints one element of an array that is too long to build, on a line of its own. */
 void json_print_element(FILE *out, size_t index, cJSON *item);
 
+/* Turns NAME=VALUE into an object with that one member, and NULL into an empty one. */
+cJSON *setting_json(const char *setting);
+
 #endif

@@ -42,6 +42,7 @@ struct command {
 	/* Options that no other command has, for own_option to read. Only `name` and `has_arg` are
 	 * used. A command that has any needs a `usage`, which `diag-analyze NAME --help` prints. */
 	struct option own_options[MOST_OWN_OPTIONS];
+	const char *repeatable_option; /* the name of one whose values are all kept, or NULL */
 	const char *usage;
 };
 

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/message.h"
+#include "common/base/allocate.h"
 #include "common/base/count.h"
 
 #include <ctype.h>
@@ -49,7 +50,7 @@ static const struct general_option {
 	{"dialect", OPTION_DIALECT, TAKES_DIALECT, BENCH_TARGETS,
 	 "whose clients the lines are for"},
 	{"all", OPTION_ALL, TAKES_ALL, NULL, "fold nothing"},
-	{"redact", OPTION_REDACT, TAKES_REDACT, NULL, "no user, host or home paths"},
+	{"redact", OPTION_REDACT, TAKES_REDACT, NULL, "no user, host, home paths or source text"},
 	{"output", OPTION_OUTPUT, 0, "FILE", "write the results there"},
 	{"help", OPTION_HELP, 0, NULL, NULL},
 	{"version", OPTION_VERSION, 0, NULL, NULL},
@@ -296,6 +297,10 @@ void options_parse(struct options *options, const struct command *const *command
 		if (id >= FIRST_OWN_OPTION) {
 			int index = id - FIRST_OWN_OPTION;
 			options->own_values[index] = own[index].has_arg ? optarg : "";
+			const char *repeatable =
+				options->command ? options->command->repeatable_option : NULL;
+			if (repeatable && strcmp(repeatable, own[index].name) == 0)
+				APPEND(options->repeated_values, options->repeated_count, optarg);
 		} else if (id != OPERAND) {
 			const struct general_option *option = general_option_with(id);
 			apply(options, option, commands);

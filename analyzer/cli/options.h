@@ -10,6 +10,8 @@ struct options {
 	const char *format; /* as given, or NULL; `view.format` is its place in command->formats */
 	const char *output;
 	const char *own_values[MOST_OWN_OPTIONS];
+	const char **repeated_values; /* of the command's repeatable option */
+	size_t repeated_count;
 	char **operands; /* inputs, or the program to run; ended by NULL */
 	size_t operand_count;
 	size_t operands_before_dashes; /* all of them, if there was no -- */

@@ -1,8 +1,8 @@
 #include "cli/sweep.h"
 
 #include "base/message.h"
-#include "cli/empty_run.h"
 #include "cli/launch.h"
+#include "cli/scratch_folder.h"
 #include "common/base/allocate.h"
 #include "common/base/count.h"
 #include "common/base/memstream.h"
@@ -11,7 +11,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -26,7 +25,7 @@ static volatile sig_atomic_t told_to_end;
 
 /* These are static so that an atexit handler can remove the files. Running out of memory, or
  * failing to launch the program, calls exit from elsewhere. */
-static char *scratch_folder;
+static const char *scratch_folder;
 static char *written_deck;
 
 static bool fail_on(const char *path)
@@ -123,35 +122,18 @@ static bool write_deck(const struct sweep *sweep, uint64_t n)
 	return (fclose(deck) == 0 && !has_failed) || fail_on(path);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-	(void)status;
-	(void)kind;
-	(void)place;
-	remove(path);
-	return 0;
-}
-
 static void remove_files_of_run(void)
 {
-	const int open_folders = 16;
 	if (written_deck)
 		unlink(written_deck);
-	if (scratch_folder)
-		nftw(scratch_folder, remove_entry, open_folders, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 	free(written_deck);
-	free(scratch_folder);
-	written_deck = scratch_folder = NULL;
+	written_deck = NULL;
+	scratch_folder_remove();
 }
 
 static bool make_scratch_folder(void)
 {
-	char *name = temporary_name();
-	scratch_folder = mkdtemp(name);
-	if (!scratch_folder) {
-		fail_on(name);
-		free(name);
-	}
+	scratch_folder = scratch_folder_make();
 	return scratch_folder != NULL;
 }
 

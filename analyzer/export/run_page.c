@@ -150,7 +150,9 @@ static void print_findings(struct page *page, const struct view *view,
 		const struct finding *finding = list->items[index];
 		cJSON *item = cJSON_CreateObject();
 		struct memstream calls;
-		next = print_finding_calls(memstream_open(&calls), list, index);
+		FILE *details = memstream_open(&calls);
+		next = print_finding_calls(details, list, index);
+		print_finding_fix(details, finding);
 		json_add(item, "lines", memstream_lines(&calls));
 		json_add(item, "severity", json_text(severity_name(finding->severity)));
 		json_add(item, "kind", json_text(finding->kind->id));

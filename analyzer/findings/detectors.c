@@ -5,14 +5,16 @@ extern const struct detector unfinished_detector;
 extern const struct detector nan_detector;
 extern const struct detector handles_detector;
 extern const struct detector libraries_detector;
+extern const struct detector threads_detector;
 extern const struct detector untraced_detector;
 extern const struct detector system_detector;
 extern const struct detector incomplete_detector;
 
 /* Findings are sorted afterwards, so the order does not matter. */
 const struct detector *const detectors[] = {
-	&status_detector,    &unfinished_detector, &nan_detector,    &handles_detector,
-	&libraries_detector, &untraced_detector,   &system_detector, &incomplete_detector,
+	&status_detector,  &unfinished_detector, &nan_detector,
+	&handles_detector, &libraries_detector,	 &untraced_detector,
+	&system_detector,  &incomplete_detector, &threads_detector,
 };
 
 const size_t detector_count = sizeof detectors / sizeof(const struct detector *);

@@ -64,8 +64,8 @@ struct finding *finding_repeat(struct finding_list *list, const struct finding_k
 	return finding;
 }
 
-void finding_add_for_process(struct finding_list *list, const struct finding_kind *kind,
-			     const struct process *process, char *message)
+struct finding *finding_add_for_process(struct finding_list *list, const struct finding_kind *kind,
+					const struct process *process, char *message)
 {
 	uint64_t group = hash_bytes(0, message, strlen(message));
 	struct finding *finding = hash_table_find(&list->groups, group, NULL, NULL);
@@ -73,19 +73,31 @@ void finding_add_for_process(struct finding_list *list, const struct finding_kin
 		finding->count += finding->last_counted != process;
 		finding->last_counted = process;
 		free(message);
-		return;
+		return NULL;
 	}
 	finding = finding_add(list, kind, NULL, message);
 	finding->process = finding->last_counted = process;
 	hash_table_add(&list->groups, group, finding);
+	return finding;
+}
+
+void finding_advise_setting(struct finding *finding, const char *setting, const char *more)
+{
+	finding->setting = setting;
+	finding->fix = format_text("Set %s.%s", setting, more);
+}
+
+void finding_free(struct finding *finding)
+{
+	free(finding->message);
+	free(finding->fix);
+	free(finding);
 }
 
 void finding_list_free(struct finding_list *list)
 {
-	for (size_t i = 0; i < list->count; i++) {
-		free(list->items[i]->message);
-		free(list->items[i]);
-	}
+	for (size_t i = 0; i < list->count; i++)
+		finding_free(list->items[i]);
 	free(list->items);
 	hash_table_free(&list->groups, NULL);
 }

@@ -40,10 +40,12 @@ struct finding {
 	const struct finding_kind *kind;
 	enum severity severity;
 	char *message;
-	const struct process *process;	    /* or NULL */
-	struct call_copy example;	    /* the earliest of the calls that it is about, if any */
-	uint64_t count;			    /* of the calls, or the processes, that it is about */
-	uint64_t cost_ns;		    /* the time that it is about, or 0 */
+	char *fix;		       /* what to change, in whole sentences, or NULL */
+	const char *setting;	       /* the variable that the fix sets, as NAME=VALUE, or NULL */
+	const struct process *process; /* or NULL */
+	struct call_copy example;      /* the earliest of the calls that it is about, if any */
+	uint64_t count;		       /* of the calls, or the processes, that it is about */
+	uint64_t cost_ns;	       /* the time that it is about, or 0 */
 	const struct process *last_counted; /* keeps a process from being counted twice */
 	/* A detector sets `is_numbered` to have the example shown as dgemm@3, the third dgemm of
 	 * its process. `number` is worked out at the end, and stays 0 if the trace cannot tell. */
@@ -77,10 +79,14 @@ struct finding *finding_repeat(struct finding_list *list, const struct finding_k
 			       uint64_t key, const struct call *call);
 
 /* Adds a finding about a whole process, and takes ownership of the message. Processes that give
- * the same message share one finding, which counts them. */
-void finding_add_for_process(struct finding_list *list, const struct finding_kind *kind,
-			     const struct process *process, char *message);
+ * the same message share one finding, which counts them. Gives the finding if it is new. */
+struct finding *finding_add_for_process(struct finding_list *list, const struct finding_kind *kind,
+					const struct process *process, char *message);
 
+/* Makes the fix "Set NAME=VALUE.", followed by `more`. The setting must be interned. */
+void finding_advise_setting(struct finding *finding, const char *setting, const char *more);
+
+void finding_free(struct finding *finding);
 void finding_list_free(struct finding_list *list);
 
 /* False for a region that the program named: it groups calls, but no library function was called.

@@ -108,8 +108,7 @@ static void drop_unselected(struct finding_list *list, struct selection *selecti
 				list->items[kept - 1]->example.call.thread == call->thread;
 			list->items[kept++] = finding;
 		} else {
-			free(finding->message);
-			free(finding);
+			finding_free(finding);
 		}
 	}
 	list->count = kept;

@@ -132,7 +132,7 @@ struct line_function *line_functions(const struct line_totals *line, size_t *cou
 		const struct shape *shape = line->shapes.sorted[i];
 		struct function_sums *sums = hash_table_obtain(
 			&by_name, hash_word(0, (uintptr_t)shape->routine->name), sizeof *sums);
-		if (sums->index == 0) {
+		if (!functions || sums->index == 0) {
 			APPEND(functions, *count, ((struct line_function){shape, .gflops = NAN}));
 			sums->index = *count;
 			functions[*count - 1].is_trivial =

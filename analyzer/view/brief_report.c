@@ -169,6 +169,7 @@ static size_t print_finding(const struct page *page, size_t index, size_t number
 		next = print_finding_calls(view->out, list, index);
 	else if (finding_call(finding))
 		print_finding_source(view->out, finding_call(finding));
+	print_finding_fix(view->out, finding);
 	char *details = memstream_close(&draft.text);
 	print_clipped(out, details, 3);
 	free(details);

@@ -130,6 +130,15 @@ void print_finding_message(const struct view *view, const struct finding *findin
 	fprintf(out, " %s[%s]%s\n", style->faint, finding->kind->id, style->reset);
 }
 
+void print_finding_fix(FILE *out, const struct finding *finding)
+{
+	if (!finding->fix)
+		return;
+	fprintf(out, LABEL, "fix");
+	print_plain(out, finding->fix);
+	fputc('\n', out);
+}
+
 /* Gives the index of the next finding to print. */
 static size_t print_finding(const struct view *view, const struct finding_list *list, size_t index)
 {
@@ -137,6 +146,7 @@ static size_t print_finding(const struct view *view, const struct finding_list *
 	FILE *out = view->out;
 	print_finding_message(view, finding);
 	size_t next = print_finding_calls(out, list, index);
+	print_finding_fix(out, finding);
 	char *command = finding_command(view, finding);
 	if (command)
 		fprintf(out, LABEL "%s\n", "repeat", command);
@@ -226,6 +236,9 @@ static void describe_finding(struct table *table, const void *row)
 	JSON_COLUMN(table, "args", arguments_cell(finding_call(finding)));
 	DATA_COLUMN(table, "site", site_cell(finding_call(finding)));
 	CSV_COLUMN(table, "command", owned_text_cell(finding_command(view, finding)));
+	DATA_COLUMN(table, "fix", optional(text_cell(finding->fix)));
+	JSON_COLUMN(table, "env",
+		    finding->setting ? json_cell(setting_json(finding->setting)) : ABSENT_CELL);
 	JSON_COLUMN(table, "source", source_cell(finding_call(finding)));
 	JSON_COLUMN(table, "rank", rank_cell(finding));
 	JSON_COLUMN(table, "stack", stack_cell(finding_call(finding)));

@@ -13,6 +13,9 @@ void print_findings_text(const struct view *view, const struct finding_list *lis
 /* One line: its severity, its message and its kind. */
 void print_finding_message(const struct view *view, const struct finding *finding);
 
+/* One line, or nothing if it has no fix. */
+void print_finding_fix(FILE *out, const struct finding *finding);
+
 /* One line with the user's line that made the call, or nothing if that is not known. */
 void print_finding_source(FILE *out, const struct call *call);
 

@@ -111,7 +111,8 @@ void print_hint_on_line_numbers(const struct view *view, const struct line_total
 	if (source->line == 0 && source->file->language == SOURCE_R)
 		hint = "For line numbers, run: Rscript -e 'source(\"FILE\", keep.source = TRUE)'";
 	else if (source->line == 0 && source->file->language == SOURCE_NATIVE)
-		hint = "Compiled code has line numbers here if it was built with -g.";
+		hint = "For line numbers, build with -g; for a library's calls, set "
+		       "DIAGTRACE_BACKTRACE=16.";
 	if (hint)
 		fprintf(view->out, "  %s%s%s\n", view->style.faint, hint, view->style.reset);
 }

@@ -92,7 +92,8 @@ static char *name_of_object(const char *path)
 /* A C++ name is cut before its parameters and the arguments of its templates. */
 static void print_main_symbol(FILE *out, const struct object_time *object)
 {
-	if (object->symbol_count == 0 || object->symbols[0].cpu_ns < object->cpu_ns / 2)
+	if (object->symbol_count == 0 ||
+	    object->symbols[0].cpu_ns < MAX(object->cpu_ns / 2, LEAST_NS_TO_SPLIT))
 		return;
 	const char *name = demangled(object->symbols[0].name);
 	skip_prefix(&name, "void ");

@@ -1,14 +1,12 @@
-/* Advice on the libraries that a process used: their threads, their speed, the size of the calls
+/* Advice on the libraries that a process used: their speed, the size of the calls
  * made to them, and the calls inside them that could not be seen. */
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
 #include "common/call/call_text.h"
 #include "common/client/bench_line.h"
 #include "findings/detector.h"
-#include "findings/number_fact.h"
 #include "model/coverage.h"
-#include "sysinfo/implementation.h"
-#include "sysinfo/library_facts.h"
+#include "sysinfo/thread_pools.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,12 +19,9 @@
 #define COUNTED_NS 10000
 #define HEAVY_FLOPS 1e8
 #define COSTLY_DRIVER_FLOPS 1e7
-#define MILLICORES 1000
 
 _Static_assert(REPEAT_LIMIT_NS <= TINY_NS, "a sum of repeats must be judged as each of them is");
 
-static const struct finding_kind oversubscription = {.id = "oversubscription",
-						     .severity = SEVERITY_WARNING};
 static const struct finding_kind two_blas = {.id = "two-blas", .severity = SEVERITY_NOTE};
 static const struct finding_kind reference_blas = {.id = "reference-blas",
 						   .severity = SEVERITY_NOTE};
@@ -240,51 +235,10 @@ static void report_hidden_calls(const struct process_uses *seen, const struct pr
 			   costliest->function->routine->name, path));
 }
 
-static size_t folder_length(const char *path)
+static struct thread_pool pool_of(const struct function_use *use)
 {
-	const char *slash = strrchr(path, '/');
-	return slash ? (size_t)(slash - path) : 0;
-}
-
-/* One installation of OpenBLAS or MKL has several library files, all in one folder. */
-static bool is_one_installation(const struct function_use *a, const struct function_use *b)
-{
-	const char *ours = a->function->library->path;
-	const char *theirs = b->function->library->path;
-	size_t length = folder_length(ours);
-	return (a->implementation == b->implementation || !a->implementation ||
-		!b->implementation) &&
-	       length == folder_length(theirs) && strncmp(ours, theirs, length) == 0;
-}
-
-static void report_threads(struct finding_list *list, const struct process *process,
-			   const struct object_file *library,
-			   const struct implementation *implementation)
-{
-	const char *variable = thread_variable_of(implementation);
-	struct thread_times times = {0};
-	thread_times_add(&times, process, library);
-	long threads = thread_times_usual(&times);
-	thread_times_free(&times);
-	/* Debian's builds without threads ignore the variables. */
-	bool reads_variables = variable && !strstr(library->path, "-serial/");
-	if (!threads && reads_variables)
-		threads = number_fact(process, "threading", variable);
-	if (!threads && reads_variables)
-		threads = number_fact(process, "threading", "OMP_NUM_THREADS");
-	long cores = number_fact(process, "hardware", "usable_cores");
-	long quota = number_fact(process, "hardware", "cpu_quota_millicores");
-	long quota_cores = (quota + MILLICORES - 1) / MILLICORES;
-	bool by_quota = quota && (!cores || quota_cores < cores);
-	long limit = by_quota ? quota_cores : cores;
-	if (!limit || threads <= limit)
-		return;
-	finding_add_for_process(
-		list, &oversubscription, process,
-		format_text("%s is set to %ld threads, but %s %g core%s; set %s=%ld", library->path,
-			    threads, by_quota ? "the CPU quota is" : "the process may use",
-			    by_quota ? (double)quota / MILLICORES : (double)cores,
-			    limit == 1 ? "" : "s", variable ? variable : "OMP_NUM_THREADS", limit));
+	return (struct thread_pool){.library = use->function->library,
+				    .implementation = use->implementation};
 }
 
 /* A library that forwards to another BLAS, as FlexiBLAS does, makes no leaf calls, so it does not
@@ -293,20 +247,12 @@ static void report_blas_libraries(const struct process_uses *seen, const struct 
 				  struct finding_list *list)
 {
 	const struct function_use *first = NULL;
-	struct hash_table asked = {0};
 	for (size_t i = 0; i < seen->use_count; i++) {
 		const struct function *function = seen->uses[i]->function;
-		uint64_t key = hash_word(0, (uintptr_t)function->library);
-		if (function->library && !function->routine->is_gpu &&
-		    !hash_table_find(&asked, key, NULL, NULL)) {
-			hash_table_add(&asked, key, seen->uses[i]);
-			report_threads(list, process, function->library,
-				       seen->uses[i]->implementation);
-		}
 		if (!computes_blas(seen->uses[i]))
 			continue;
 		first = first ? first : seen->uses[i];
-		if (!is_one_installation(first, seen->uses[i]))
+		if (!is_one_installation(pool_of(first), pool_of(seen->uses[i])))
 			finding_add_for_process(
 				list, &two_blas, process,
 				format_text("two BLAS libraries work in one process, %s and %s; "
@@ -314,7 +260,6 @@ static void report_blas_libraries(const struct process_uses *seen, const struct 
 					    first->function->library->path,
 					    function->library->path));
 	}
-	hash_table_free(&asked, NULL);
 }
 
 static void end_process(void *state, const struct detector_context *context,
@@ -333,7 +278,7 @@ static void end_process(void *state, const struct detector_context *context,
 }
 
 const struct detector libraries_detector = {
-	.kinds = {&oversubscription, &two_blas, &reference_blas, &tiny_calls, &hidden_calls},
+	.kinds = {&two_blas, &reference_blas, &tiny_calls, &hidden_calls},
 	.state_size = sizeof(struct process_uses),
 	.call_classes = TRACED_CALLS,
 	.add_call = add_call,

@@ -4,8 +4,8 @@
 #include "common/base/memstream.h"
 #include "common/format/blind_spot.h"
 #include "findings/detector.h"
-#include "findings/number_fact.h"
 #include "model/facts.h"
+#include "model/number_fact.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -68,6 +68,7 @@ struct implementation {
 	uint32_t thread_variable;
 	uint32_t overriding_variables; /* these win over thread_variable */
 	uint32_t setting_variables;    /* others that a reproducer must be run with */
+	uint32_t no_spinning;	       /* the NAME=VALUE that makes idle threads sleep at once */
 	bool threads_default_to_cores; /* and otherwise to 1 */
 };
 

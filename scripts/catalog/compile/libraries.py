@@ -69,7 +69,7 @@ FORMS = {
         ),
         texts=(
             *("constant", "version-name", "version-after", "version-until"),
-            *("wide-if-version-has", "thread-variable"),
+            *("wide-if-version-has", "thread-variable", "no-spinning"),
         ),
         flags=("catch-all", "unoptimised", "threads-default-to-cores", "lapack-bypasses-blas"),
         choices={"version-once": STATES, "kernel-once": STATES, "threads-once": STATES},

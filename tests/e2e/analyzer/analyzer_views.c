@@ -204,7 +204,8 @@ Test(analyzer_views, the_report_is_the_default)
 			 "app 'two words': 1.00us on 3 of 8 cores (Abacus)\n"
 			 "liblapack.so; OMP_NUM_THREADS=4\n"
 			 "Filters  DIAGTRACE_LEVELS=2\n\n" TIME_AND_LINES
-			 "  Compiled code has line numbers here if it was built with -g.\n\n"
+			 "  For line numbers, build with -g; for a library's calls, set "
+			 "DIAGTRACE_BACKTRACE=16.\n\n"
 			 "Inside the calls\n"
 			 "     calls     total    nested   % run  function\n"
 			 "         1     250ns     100ns   25.0%  dgesv\n"

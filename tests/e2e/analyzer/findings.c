@@ -181,8 +181,9 @@ Test(findings, advice_from_the_system_and_a_flood)
 
 	const cJSON *findings = checked_findings("trace.bin", 0);
 
-	assert_finding(findings, "oversubscription", "{'severity':'warning'}",
-		       "8 threads, but the CPU quota is 1.5 cores; set OPENBLAS_NUM_THREADS=2");
+	assert_finding(findings, "oversubscription",
+		       "{'severity':'warning','env':{'OPENBLAS_NUM_THREADS':'2'}}",
+		       "8 threads, but the CPU quota is 1.5 cores");
 	assert_finding(findings, "two-openmp", "{'severity':'warning'}",
 		       "/a/libgomp.so.1 and /b/libiomp5.so");
 	assert_finding(findings, "tiny-calls", "{'name':'dasum'}", "10000 tiny calls");

@@ -1,6 +1,6 @@
 /* Reading a recorded fact that is a count, such as the number of cores. */
-#ifndef DIAGTRACE_FINDINGS_NUMBER_FACT_H
-#define DIAGTRACE_FINDINGS_NUMBER_FACT_H
+#ifndef DIAGTRACE_MODEL_NUMBER_FACT_H
+#define DIAGTRACE_MODEL_NUMBER_FACT_H
 
 #include "model/facts.h"
 

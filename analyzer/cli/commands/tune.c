@@ -1,0 +1,184 @@
+#include "view/tune.h"
+#include "base/message.h"
+#include "cli/gate_options.h"
+#include "cli/launch.h"
+#include "cli/output.h"
+#include "cli/scratch_folder.h"
+#include "cli/timed_run.h"
+#include "common/base/allocate.h"
+#include "common/base/count.h"
+#include "common/base/intern.h"
+#include "common/call/call_text.h"
+#include "findings/settings_to_try.h"
+
+#include <dirent.h>
+#include <elf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#define USUAL_RUNS 5
+#define MOST_RUNS 1000
+#define CANNOT_EXECUTE 126
+#define NOT_FOUND 127
+
+static const char usage[] =
+	"Usage: diag-analyze tune [OPTIONS] -- PROGRAM [ARGUMENT...]\n"
+	"\n"
+	"Traces a program once, then times it untraced under each setting that the trace "
+	"suggests.\n"
+	"Whatever the program does, such as writing files, is repeated in every run.\n"
+	"\n"
+	"  --runs N                 the most runs under each setting (5)\n"
+	"  --timeout SECONDS        kill a run that takes longer (never)\n"
+	"  --lib PATH               also try this BLAS or LAPACK, by preloading it; may be "
+	"repeated\n"
+	"  --format text|json|csv\n"
+	"  -o, --output FILE\n";
+
+static struct timed_run run_or_end(const struct run_request *request)
+{
+	struct timed_run run;
+	int signal_number = run_timed(request, &run);
+	if (signal_number) {
+		scratch_folder_remove();
+		exit_like(W_EXITCODE(0, signal_number));
+	}
+	return run;
+}
+
+/* The loader only warns of a file that it cannot preload, and the trial would then time nothing
+ * new. */
+static void add_library(struct trials *trials, const char *given)
+{
+	char *path = realpath(given, NULL);
+	FILE *file = path ? fopen(path, "re") : NULL;
+	char magic[SELFMAG];
+	const char *fault =
+		!file ? strerror(errno)
+		: fread(magic, 1, SELFMAG, file) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0
+			? "it is not a shared library"
+		: strpbrk(path, " :") ? "LD_PRELOAD cannot take a path with a space or a colon"
+				      : NULL;
+	if (fault) {
+		print_message("--lib %s: %s", given, fault);
+		exit(EXIT_USAGE);
+	}
+	const char *others = getenv("LD_PRELOAD");
+	char *setting = others && *others ? format_text("LD_PRELOAD=%s:%s", path, others)
+					  : format_text("LD_PRELOAD=%s", path);
+	trials_add(trials, intern_text(setting));
+	free(setting);
+	fclose(file);
+	free(path);
+}
+
+static bool has_files(const char *folder)
+{
+	struct dirent **names;
+	int count = scandir(folder, &names, NULL, NULL);
+	for (int i = 0; i < count; i++)
+		free(names[i]);
+	if (count >= 0)
+		free((void *)names);
+	return count > 2;
+}
+
+/* `run` does the tracing, so that the timeout and the hiding of output are those of a trial. */
+static bool trace_once(const struct options *options, double timeout_seconds, struct trials *trials)
+{
+	static const char *const prefix[] = {"/proc/self/exe", "run", "--"};
+	const char *folder = scratch_folder_make();
+	if (!folder)
+		return false;
+	char **argv =
+		(char **)allocate((COUNT(prefix) + options->operand_count + 1) * sizeof *argv);
+	memcpy((void *)argv, (const void *)prefix, sizeof prefix);
+	memcpy((void *)(argv + COUNT(prefix)), (const void *)options->operands,
+	       options->operand_count * sizeof *argv);
+	char *output = format_text("DIAGTRACE_OUTPUT=%s/", folder);
+	const char *settings[] = {output, "DIAGTRACE_MODE=summary", NULL};
+	print_message("tracing one run, to choose the settings");
+	struct timed_run run =
+		run_or_end(&(struct run_request){argv, settings, timeout_seconds, true});
+	int code = WIFEXITED(run.status) ? WEXITSTATUS(run.status) : 0;
+	bool started = code != NOT_FOUND && code != CANNOT_EXECUTE;
+	if (started && run.status != 0 && !run.timed_out)
+		print_message("the program failed, so the times will be those of a failing run");
+	if (started && has_files(folder)) {
+		struct inputs inputs;
+		if (inputs_open(&inputs, (char *[]){(char *)folder}, 1))
+			add_settings_to_try(trials, &inputs);
+		inputs_close(&inputs);
+	}
+	scratch_folder_remove();
+	free(output);
+	free((void *)argv);
+	return started;
+}
+
+/* Each round runs every setting once, starting from a different one, so that a period in which the
+ * machine is slow favours none of them. */
+static void run_rounds(char *const *argv, size_t rounds, double timeout_seconds,
+		       struct trials *trials)
+{
+	print_message("up to %zu more runs, %zu for each of %zu settings; the program's side "
+		      "effects will repeat",
+		      rounds * trials->count, rounds, trials->count);
+	for (size_t round = 0, rivals = 1; round < rounds && rivals > 0; round++) {
+		for (size_t i = 0; i < trials->count; i++) {
+			struct trial *trial = &trials->items[(round + i) % trials->count];
+			if (trial->is_dropped)
+				continue;
+			const char *settings[] = {trial->setting, NULL};
+			struct timed_run run = run_or_end(
+				&(struct run_request){argv, settings, timeout_seconds, false});
+			trial_add_run(trial, run);
+			print_message("round %zu of %zu, %s: %s", round + 1, rounds,
+				      trial->setting ? trial->setting : "as given",
+				      run.timed_out ? "timed out"
+						    : duration_text(run.wall_ns).text);
+		}
+		trials_drop_losers(trials);
+		rivals = 0;
+		for (size_t i = 1; i < trials->count; i++)
+			rivals += !trials->items[i].is_dropped;
+	}
+}
+
+static int execute(struct options *options)
+{
+	double timeout_seconds = read_limit_option(options, "timeout", "s", 0);
+	double runs = read_limit_option(options, "runs", "", USUAL_RUNS);
+	if (runs < 1 || runs > MOST_RUNS || runs != (double)(size_t)runs) {
+		print_message("--runs: expected a whole number from 1 to %d", MOST_RUNS);
+		exit_for_usage();
+	}
+	struct trials trials = {0};
+	trials_add(&trials, NULL);
+	for (size_t i = 0; i < options->repeated_count; i++)
+		add_library(&trials, options->repeated_values[i]);
+	bool is_done = output_check(options) && trace_once(options, timeout_seconds, &trials);
+	if (is_done && trials.count > 1)
+		run_rounds(options->operands, (size_t)runs, timeout_seconds, &trials);
+	is_done = is_done && output_open(options, &(struct inputs){0});
+	if (is_done) {
+		print_trials(&options->view, &trials);
+		is_done = output_close(options);
+	}
+	trials_release(&trials);
+	return is_done ? EXIT_SUCCESS : EXIT_USAGE;
+}
+
+const struct command tune_command = {
+	.name = "tune",
+	.summary = "time a program under the settings that its trace suggests",
+	.execute = execute,
+	.runs_program = true,
+	.usage = usage,
+	.own_options = {{.name = "runs", .has_arg = required_argument},
+			{.name = "timeout", .has_arg = required_argument},
+			{.name = "lib", .has_arg = required_argument}},
+	.repeatable_option = "lib",
+};

@@ -1,0 +1,11 @@
+/* The settings that a run's trace gives a reason to try. */
+#ifndef DIAGTRACE_FINDINGS_SETTINGS_TO_TRY_H
+#define DIAGTRACE_FINDINGS_SETTINGS_TO_TRY_H
+
+#include "input/inputs.h"
+#include "model/trials.h"
+
+/* Reads the inputs, and adds a trial for each setting. */
+void add_settings_to_try(struct trials *trials, struct inputs *inputs);
+
+#endif
