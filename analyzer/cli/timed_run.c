@@ -83,8 +83,15 @@ static _Noreturn void become_program(const struct run_request *request, int outp
 		dup2(nothing, STDERR_FILENO);
 	for (const char *const *setting = request->settings; *setting; setting++)
 		putenv((char *)*setting);
-	execvp(request->argv[0], request->argv);
+	execvp(request->path ? request->path : request->argv[0], request->argv);
 	_exit(NOT_FOUND);
+}
+
+/* A child that has only just been forked has no group yet. */
+static void send_signal(pid_t target, int number)
+{
+	if (kill(target, number) != 0)
+		kill(abs(target), number);
 }
 
 /* `target` is the child, or its process group if it has its own. A signal from the terminal has
@@ -100,7 +107,7 @@ static int wait_for(pid_t target, const sigset_t *signals, double deadline_ns,
 				      : LONGEST_WAIT_SECONDS;
 		if (left <= 0) {
 			run->timed_out = true;
-			kill(target, SIGKILL);
+			send_signal(target, SIGKILL);
 			continue;
 		}
 		siginfo_t sender;
@@ -111,7 +118,7 @@ static int wait_for(pid_t target, const sigset_t *signals, double deadline_ns,
 			continue;
 		told_to_end = number;
 		if (target < 0 || sender.si_code != SI_KERNEL)
-			kill(target, number);
+			send_signal(target, number);
 	}
 	return told_to_end;
 }
@@ -138,9 +145,10 @@ int run_timed(const struct run_request *request, struct timed_run *run)
 	pid_t child = fork();
 	if (child < 0)
 		give_up(request->argv[0]);
-	if (has_own_group)
-		setpgid(child, child);
 	if (child == 0) {
+		/* In a mere group of its own, it would be stopped if it used the terminal. */
+		if (has_own_group)
+			setsid();
 		sigprocmask(SIG_SETMASK, &mask, NULL);
 		become_program(request, fileno(output));
 	}

@@ -8,6 +8,7 @@ struct run_request {
 	char *const *argv;
 	const char *const *settings; /* NAME=VALUE, ended by NULL */
 	double timeout_seconds;	     /* or 0 for none */
+	const char *path;	     /* of the program, if it is not argv[0] */
 	bool shows_errors;	     /* lets the program write to our standard error */
 };
 

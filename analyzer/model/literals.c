@@ -276,6 +276,33 @@ static const char *end_of_string(const struct lexer *lexer, const char *at, int 
 	return at;
 }
 
+/* In Octave `save file.mat` passes its words as strings. `at` is the blank after the first word of
+ * a statement. Gives the end of the words, or NULL if this is no such command. */
+static const char *end_of_command_words(const struct lexer *lexer, const char *at)
+{
+	if (lexer->syntax != OCTAVE || !isblank((unsigned char)*at) ||
+	    start_of_word(lexer, at) == at)
+		return NULL;
+	const char *word = start_of_word(lexer, at);
+	size_t distance = 1;
+	while (isblank((unsigned char)before(lexer, word, distance)))
+		distance++;
+	const char *next = at + strspn(at, " \t");
+	bool starts_statement =
+		strchr("\n;,", before(lexer, word, distance)) ||
+		follows_one_of(lexer, word - distance + 1, " else try otherwise do ");
+	bool is_argument = is_word_character(*next) ||
+			   (*next && strchr("-/.~$@:", *next) && !strchr(" \t=*/\\^", next[1]));
+	if (!starts_statement || !is_argument || isdigit((unsigned char)*word) ||
+	    has_prefix(next, "...") ||
+	    follows_one_of(lexer, at,
+			   " case catch do else elseif for function global if otherwise parfor "
+			   "persistent switch try until while "))
+		return NULL;
+	const char *end = next + strcspn(next, ";\r\n'\"");
+	return *end == '\'' || *end == '"' ? end_of_line(end) : end;
+}
+
 static void print_line_breaks(FILE *out, const char *at, const char *end, const char *after_each)
 {
 	for (; at < end; at++)
@@ -330,6 +357,8 @@ char *without_literals(const char *text, enum source_language language, const ch
 	for (const char *at = text, *end; *at; at = end) {
 		if ((end = end_of_comment(&lexer, at))) {
 			print_line_breaks(out, at, end, "");
+		} else if ((end = end_of_command_words(&lexer, at))) {
+			fputs(" " STARS, out);
 		} else if (starts_string(&lexer, at)) {
 			end = end_of_string(&lexer, at, 0);
 			print_starred(out, &lexer, at, end);

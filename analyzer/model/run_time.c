@@ -7,9 +7,37 @@
 #include "model/balance.h"
 #include "model/facts.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+
+static uint64_t lifetime_of(const struct process *process)
+{
+	return process->end_ns > process->start_ns ? process->end_ns - process->start_ns : 0;
+}
+
+/* Summed calls have no exact times, but one thread's calls are known not to overlap. */
+static void end_process(struct run_time *time)
+{
+	if (!time->thread)
+		return;
+	double lifetime_ns = (double)lifetime_of(time->thread->process);
+	double busy_ns = round(busy_time_take(time->busy));
+	time->covered_ns +=
+		(uint64_t)MIN(MAX(busy_ns, (double)time->busiest_thread_ns), lifetime_ns);
+	time->busiest_thread_ns = 0;
+}
+
+static void start_thread(struct run_time *time, const struct thread_identity *thread)
+{
+	if (!time->busy)
+		time->busy = allocate(sizeof *time->busy);
+	else if (time->thread->process != thread->process)
+		end_process(time);
+	time->thread = thread;
+	time->thread_ns = 0;
+}
 
 void run_time_add(void *context, struct call *call)
 {
@@ -22,63 +50,15 @@ void run_time_add(void *context, struct call *call)
 	time->device_ns += call->device_ns;
 	time->has_gpu_calls |= routine->is_gpu;
 	time->has_cpu_calls |= !routine->is_gpu;
-	if (time->thread_count == 0 || time->threads[time->thread_count - 1].thread != call->thread)
-		APPEND(time->threads, time->thread_count,
-		       ((struct thread_time){call->thread, .start_ns = UINT64_MAX}));
-	struct thread_time *thread = &time->threads[time->thread_count - 1];
-	thread->traced_ns += call->elapsed_ns;
-	thread->start_ns = MIN(thread->start_ns, call->start_ns);
-	thread->end_ns = MAX(thread->end_ns,
-			     call->totals ? call->totals->last_start_ns + call->totals->max_ns
-					  : call->start_ns + call->elapsed_ns);
-}
-
-static int by_start(const void *left, const void *right)
-{
-	uint64_t a = ((const struct thread_time *)left)->start_ns;
-	uint64_t b = ((const struct thread_time *)right)->start_ns;
-	return (a > b) - (a < b);
-}
-
-static uint64_t lifetime_of(const struct process *process)
-{
-	return process->end_ns > process->start_ns ? process->end_ns - process->start_ns : 0;
-}
-
-/* A summary does not say which calls overlapped. So the threads' sum is scaled down by as much as
- * the threads' working periods overlap. */
-static uint64_t time_covered_by(struct thread_time *threads, size_t count)
-{
-	qsort(threads, count, sizeof *threads, by_start);
-	double traced_ns = 0;
-	double periods_ns = 0;
-	uint64_t union_ns = 0;
-	uint64_t busiest_ns = 0;
-	uint64_t reached_ns = 0;
-	for (const struct thread_time *thread = threads; thread < threads + count; thread++) {
-		uint64_t end_ns = MAX(thread->start_ns, thread->end_ns);
-		traced_ns += (double)thread->traced_ns;
-		periods_ns += (double)(end_ns - thread->start_ns);
-		union_ns += MAX(end_ns, reached_ns) - MAX(thread->start_ns, reached_ns);
-		reached_ns = MAX(end_ns, reached_ns);
-		busiest_ns = MAX(busiest_ns, thread->traced_ns);
-	}
-	double estimate_ns = periods_ns > 0 ? traced_ns * ((double)union_ns / periods_ns) : 0;
-	uint64_t lifetime_ns = lifetime_of(threads->thread->process);
-	return estimate_ns < (double)lifetime_ns
-		       ? MIN(lifetime_ns, MAX(busiest_ns, (uint64_t)estimate_ns))
-		       : lifetime_ns;
-}
-
-static void add_covered_time(struct run_time *time)
-{
-	for (size_t first = 0, end = 0; first < time->thread_count; first = end) {
-		while (end < time->thread_count &&
-		       time->threads[end].thread->process == time->threads[first].thread->process)
-			end++;
-		time->covered_ns += time_covered_by(&time->threads[first], end - first);
-	}
-	time->has_overlap = time->covered_ns < time->traced_ns - time->traced_ns / 50;
+	if (time->thread != call->thread)
+		start_thread(time, call->thread);
+	time->thread_ns += call->elapsed_ns;
+	time->busiest_thread_ns = MAX(time->busiest_thread_ns, time->thread_ns);
+	uint64_t origin_ns = MIN(call->thread->process->start_ns, call->start_ns);
+	uint64_t end_ns = call->start_ns + call->elapsed_ns;
+	if (call->totals)
+		end_ns = MAX(end_ns, call->totals->last_start_ns + call->totals->min_ns);
+	busy_time_add(time->busy, call->start_ns - origin_ns, end_ns - origin_ns, call->elapsed_ns);
 }
 
 /* `places` gives each object, and each symbol of one, its index plus 1. */
@@ -165,7 +145,8 @@ void run_time_finish(struct run_time *time, const struct inputs *inputs)
 	}
 	hash_table_free(&places, free);
 	sort_elsewhere(time);
-	add_covered_time(time);
+	end_process(time);
+	time->has_overlap = time->covered_ns < time->traced_ns - time->traced_ns / 50;
 }
 
 void run_time_release(struct run_time *time)
@@ -173,5 +154,5 @@ void run_time_release(struct run_time *time)
 	for (size_t i = 0; i < time->elsewhere_count; i++)
 		free(time->elsewhere[i].symbols);
 	free(time->elsewhere);
-	free(time->threads);
+	free(time->busy);
 }

@@ -3,6 +3,7 @@
 #define DIAGTRACE_MODEL_RUN_TIME_H
 
 #include "input/inputs.h"
+#include "model/busy_time.h"
 
 struct symbol_time {
 	const char *name; /* mangled */
@@ -15,13 +16,6 @@ struct object_time {
 	uint64_t cpu_ns;
 	struct symbol_time *symbols; /* costliest first */
 	size_t symbol_count;
-};
-
-struct thread_time {
-	const struct thread_identity *thread;
-	uint64_t traced_ns;
-	uint64_t start_ns; /* of its first call */
-	uint64_t end_ns;   /* of its last */
 };
 
 /* All zeros is ready for run_time_add. Times are summed over processes, except `wall_ns`. */
@@ -48,8 +42,11 @@ struct run_time {
 	struct object_time *elsewhere; /* costliest first */
 	size_t elsewhere_count;
 
-	struct thread_time *threads;
-	size_t thread_count;
+	/* Of the process, and the thread, whose calls are being read. */
+	const struct thread_identity *thread;
+	struct busy_time *busy;
+	uint64_t thread_ns;
+	uint64_t busiest_thread_ns;
 };
 
 /* A call_sink for a run_time. It expects all of one thread's calls before the next thread's. */

@@ -33,12 +33,14 @@ struct limits {
 	size_t functions; /* beneath each line */
 	size_t findings;
 	size_t profile_rows;
+	size_t detail_lines; /* beneath each finding */
 };
 
 /* The first of these with which the report fits is used. */
 static const struct limits limits_to_try[] = {
-	{5, 8, 3, 6, 12}, {4, 6, 2, 5, 10}, {4, 6, 2, 4, 7}, {3, 5, 2, 3, 6}, {3, 5, 1, 3, 5},
-	{3, 4, 1, 2, 4},  {2, 3, 1, 2, 3},  {2, 3, 1, 1, 3}, {1, 2, 1, 1, 2}, {1, 1, 1, 1, 1},
+	{5, 8, 3, 6, 12, 14}, {4, 6, 2, 5, 10, 10}, {4, 6, 2, 4, 7, 8}, {3, 5, 2, 3, 6, 8},
+	{3, 5, 1, 3, 5, 6},   {3, 4, 1, 2, 4, 6},   {2, 3, 1, 2, 3, 6}, {2, 3, 1, 1, 3, 6},
+	{1, 2, 1, 1, 2, 4},   {1, 1, 1, 1, 1, 3},
 };
 
 struct page {
@@ -64,7 +66,9 @@ static struct view *start_draft(struct draft *draft, const struct view *view)
 /* Cuts each long path down to its last folder and its name. */
 static void shorten_paths(char *text)
 {
-	for (char *path = text; (path = strstr(path, " /")); path++) {
+	for (char *path = text; (path = strchr(path, ' ')); path++) {
+		if (path[1] != '/' && strncmp(path, " ~/", strlen(" ~/")) != 0)
+			continue;
 		char *end = path + 1 + strcspn(path + 1, " \n");
 		char *name = memrchr(path, '/', (size_t)(end - path));
 		char *folder = memrchr(path, '/', (size_t)(name - path));
@@ -108,9 +112,15 @@ static void print_time(const struct page *page)
 	wrap_draft(&draft, page->view->out, 2, 4);
 }
 
-static bool is_trivial_line(const struct line_totals *line)
+static bool is_large(uint64_t ns, const struct run_time *time)
 {
-	bool is_trivial = line->source->file->language != SOURCE_NATIVE;
+	return (double)ns >= LEAST_SHARE_OF_A_ROW * (double)time->lifetimes_ns;
+}
+
+static bool is_trivial_line(const struct line_totals *line, const struct run_time *time)
+{
+	bool is_trivial =
+		line->source->file->language != SOURCE_NATIVE && !is_large(line->traced_ns, time);
 	for (size_t i = 0; i < line->shapes.count; i++)
 		is_trivial &= shape_is_trivial(line->shapes.sorted[i]);
 	return is_trivial;
@@ -119,11 +129,11 @@ static bool is_trivial_line(const struct line_totals *line)
 /* Where the traced calls are a small part of the run, the main ones are still shown. */
 static bool line_matters(const struct line_totals *line, const struct run_time *time)
 {
-	if (line->wall_ns == 0 && is_trivial_line(line))
+	if (line->wall_ns == 0 && is_trivial_line(line, time))
 		return false;
 	if ((double)line_cost_ns(line) >= LEAST_SHARE_OF_A_LINE * (double)time->lifetimes_ns)
 		return true;
-	return !is_trivial_line(line) &&
+	return !is_trivial_line(line, time) &&
 	       (double)line->traced_ns >= LEAST_SHARE_OF_A_ROW * (double)time->traced_ns;
 }
 
@@ -169,8 +179,17 @@ static size_t print_finding(const struct page *page, size_t index, size_t number
 		next = print_finding_calls(view->out, list, index);
 	else if (finding_call(finding))
 		print_finding_source(view->out, finding_call(finding));
-	print_finding_fix(view->out, finding);
 	char *details = memstream_close(&draft.text);
+	view = start_draft(&draft, page->view);
+	const char *end = details;
+	for (size_t i = 0; *end && i < page->limits.detail_lines; i++)
+		end += strcspn(end, "\n") + 1;
+	fwrite(details, 1, (size_t)(end - details), view->out);
+	if (*end)
+		fputs("  ...    `diag-analyze check` has the rest\n", view->out);
+	print_finding_fix(view->out, finding);
+	free(details);
+	details = memstream_close(&draft.text);
 	print_clipped(out, details, 3);
 	free(details);
 	char *command =
@@ -221,7 +240,7 @@ static bool has_only_trivial_calls(const struct report *report)
 {
 	bool is_trivial = report->lines.count > 0;
 	for (size_t i = 0; i < report->lines.count; i++)
-		is_trivial &= is_trivial_line(report->lines.sorted[i]);
+		is_trivial &= is_trivial_line(report->lines.sorted[i], &report->time);
 	return is_trivial;
 }
 
@@ -259,24 +278,35 @@ static bool has_script_lines(const struct line_table *lines)
 	return has_any;
 }
 
+static uint64_t cost_of_command(const struct bench_entry *entry)
+{
+	return cost_ns(entry->totals.total_ns, entry->totals.device_ns);
+}
+
+/* A script's trivial calls come last, and only if they took a large part of the run. */
 static void print_commands(const struct page *page)
 {
 	const struct bench_list *all = &page->report->commands;
 	const struct view *view = page->view;
+	size_t most = view->top ? view->top : BENCH_LINES;
 	bool is_asked_for = view->top || view->selection.patterns;
-	bool skips_trivia = !is_asked_for && has_script_lines(&page->report->lines);
+	bool has_trivia = !is_asked_for && has_script_lines(&page->report->lines);
 	struct bench_list shown = {0};
 	uint64_t least_ns = 0;
-	for (size_t i = 0; i < all->count && shown.count < (view->top ? view->top : BENCH_LINES);
-	     i++) {
+	for (size_t i = 0; i < all->count && shown.count < most; i++) {
 		struct bench_entry *entry = all->entries[i];
-		uint64_t ns = cost_ns(entry->totals.total_ns, entry->totals.device_ns);
-		if (ns < least_ns || (skips_trivia && shape_is_trivial(entry->shape)))
+		if (cost_of_command(entry) < least_ns ||
+		    (has_trivia && shape_is_trivial(entry->shape)))
 			continue;
 		if (shown.count == 0 && !is_asked_for)
-			least_ns = (uint64_t)(LEAST_SHARE_OF_A_COMMAND * (double)ns);
+			least_ns = (uint64_t)(LEAST_SHARE_OF_A_COMMAND *
+					      (double)cost_of_command(entry));
 		APPEND(shown.entries, shown.count, entry);
 	}
+	for (size_t i = 0; has_trivia && i < all->count && shown.count < most; i++)
+		if (is_large(cost_of_command(all->entries[i]), &page->report->time) &&
+		    shape_is_trivial(all->entries[i]->shape))
+			APPEND(shown.entries, shown.count, all->entries[i]);
 	if (shown.count > 0)
 		print_heading(view, "To repeat the costliest calls");
 	print_bench_text(view->out, &shown, 0);
@@ -306,22 +336,22 @@ static size_t count_lines(const char *text)
 }
 
 /* The caller frees it. */
-static char *header_of(const struct view *view, const struct inputs *inputs)
+static char *header_of(const struct view *view, const struct inputs *inputs, uint64_t wall_ns)
 {
 	struct draft draft;
-	print_brief_header(start_draft(&draft, view), inputs, true);
+	print_brief_header(start_draft(&draft, view), inputs, wall_ns, true);
 	char *header = memstream_close(&draft.text);
 	if (count_lines(header) <= MOST_HEADER_LINES)
 		return header;
 	free(header);
-	print_brief_header(start_draft(&draft, view), inputs, false);
+	print_brief_header(start_draft(&draft, view), inputs, wall_ns, false);
 	return memstream_close(&draft.text);
 }
 
 void print_brief_report(const struct view *view, const struct report *report,
 			const struct inputs *inputs)
 {
-	char *header = header_of(view, inputs);
+	char *header = header_of(view, inputs, report->time.wall_ns);
 	char *text = NULL;
 	for (size_t i = 0; i < COUNT(limits_to_try); i++) {
 		free(text);

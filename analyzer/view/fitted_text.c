@@ -5,8 +5,22 @@
 
 #define DOTS "..."
 
-/* Gives the end of what fits of the line. From U+1000 on, a character is taken to be two columns
- * wide, as those of East Asian scripts are. That errs on the side of short lines. */
+/* A character counts at its first byte. From U+1000 on it is taken to be two columns wide, as those
+ * of East Asian scripts are, which errs on the side of short lines. */
+static size_t columns_of_byte(unsigned char byte)
+{
+	return byte > 0xe0 ? 2 : (byte & 0xc0) != 0x80;
+}
+
+size_t columns_of(const char *text)
+{
+	size_t columns = 0;
+	for (; *text; text++)
+		columns += columns_of_byte((unsigned char)*text);
+	return columns;
+}
+
+/* Gives the end of what fits of the line. */
 static const char *end_of_columns(const char *text, size_t columns)
 {
 	for (size_t used = 0; *text && *text != '\n'; text++) {
@@ -15,7 +29,7 @@ static const char *end_of_columns(const char *text, size_t columns)
 			text = strchr(text, 'm');
 			continue;
 		}
-		used += byte > 0xe0 ? 2 : (byte & 0xc0) != 0x80;
+		used += columns_of_byte(byte);
 		if (used > columns)
 			break;
 	}

@@ -6,6 +6,8 @@
 
 #define REPORT_COLUMNS 100
 
+size_t columns_of(const char *text);
+
 /* Indents each line by `indent`. One that is too long is broken at a space, and its rest is
  * indented by `hanging_indent`. */
 void print_wrapped(FILE *out, const char *text, size_t indent, size_t hanging_indent);

@@ -8,6 +8,7 @@
 #include "model/plain_words.h"
 #include "model/source_text.h"
 #include "view/caveats.h"
+#include "view/fitted_text.h"
 #include "view/shapes.h"
 #include "view/system/header.h"
 #include "view/table.h"
@@ -27,14 +28,14 @@ int width_of_labels(const struct line_totals *const *lines, size_t count)
 {
 	size_t width = 0;
 	for (size_t i = 0; i < count; i++)
-		width = MAX(width, strlen(source_label(lines[i]->source, false)));
+		width = MAX(width, columns_of(source_label(lines[i]->source, false)));
 	return (int)MIN(width, WIDEST_LABEL);
 }
 
 static void print_padded(FILE *out, const char *text, int width)
 {
 	print_plain(out, text);
-	fprintf(out, "%*s", MAX(width - (int)strlen(text), 0), "");
+	fprintf(out, "%*s", MAX(width - (int)columns_of(text), 0), "");
 }
 
 /* Shortened to `room` bytes, but the count of other shapes is kept. The caller frees it. */

@@ -154,25 +154,23 @@ static void print_hints(const struct view *view, const struct inputs *inputs)
 	FILE *out = view->out;
 	const struct fact *native = sampling_fact(inputs, NATIVE_SAMPLES);
 	const struct fact *python = sampling_fact(inputs, PYTHON_SAMPLES);
-	fputs(view->style.faint, out);
+	const char *hint = NULL;
 	if (!native)
-		fputs("To see what took the rest, run the program with `diag-analyze run -- "
-		      "PROGRAM`.\n",
-		      out);
+		hint = "To see what took the rest, run the program with `diag-analyze run -- "
+		       "PROGRAM`.";
 	else if (native->kind == FACT_FAILURE && has_prefix(native->value, PERF_REFUSED))
-		fputs("To name the rest: sysctl kernel.perf_event_paranoid=2, or in Docker "
-		      "--cap-add PERFMON.\n",
-		      out);
+		hint = "To name the rest: sysctl kernel.perf_event_paranoid=2, or in Docker "
+		       "--cap-add PERFMON.";
 	else if (native->kind == FACT_FAILURE)
-		fputs("To name the rest, let perf lock more memory: raise ulimit -l or "
-		      "kernel.perf_event_mlock_kb.\n",
-		      out);
+		hint = "To name the rest, let perf lock more memory: raise ulimit -l or "
+		       "kernel.perf_event_mlock_kb.";
+	if (hint)
+		fprintf(out, "%s%s%s\n", view->style.faint, hint, view->style.reset);
 	if (python && python->kind == FACT_FAILURE) {
 		fputs("Lines have no wall time: ", out);
 		print_plain(out, python->value);
 		fputs(".\n", out);
 	}
-	fputs(view->style.reset, out);
 }
 
 static void print_cpu_time(FILE *out, const struct run_time *time)

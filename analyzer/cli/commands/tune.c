@@ -50,7 +50,7 @@ static struct timed_run run_or_end(const struct run_request *request)
 
 /* The loader only warns of a file that it cannot preload, and the trial would then time nothing
  * new. */
-static void add_library(struct trials *trials, const char *given)
+static const char *setting_for_library(const char *given)
 {
 	char *path = realpath(given, NULL);
 	FILE *file = path ? fopen(path, "re") : NULL;
@@ -68,10 +68,11 @@ static void add_library(struct trials *trials, const char *given)
 	const char *others = getenv("LD_PRELOAD");
 	char *setting = others && *others ? format_text("LD_PRELOAD=%s:%s", path, others)
 					  : format_text("LD_PRELOAD=%s", path);
-	trials_add(trials, intern_text(setting));
+	const char *interned = intern_text(setting);
 	free(setting);
 	fclose(file);
 	free(path);
+	return interned;
 }
 
 static bool has_files(const char *folder)
@@ -86,9 +87,10 @@ static bool has_files(const char *folder)
 }
 
 /* `run` does the tracing, so that the timeout and the hiding of output are those of a trial. */
-static bool trace_once(const struct options *options, double timeout_seconds, struct trials *trials)
+static bool trace_once(const struct options *options, double timeout_seconds, struct trials *trials,
+		       struct timed_run *traced)
 {
-	static const char *const prefix[] = {"/proc/self/exe", "run", "--"};
+	static const char *const prefix[] = {"diag-analyze", "run", "--"};
 	const char *folder = scratch_folder_make();
 	if (!folder)
 		return false;
@@ -99,11 +101,16 @@ static bool trace_once(const struct options *options, double timeout_seconds, st
 	       options->operand_count * sizeof *argv);
 	char *output = format_text("DIAGTRACE_OUTPUT=%s/", folder);
 	const char *settings[] = {output, "DIAGTRACE_MODE=summary", NULL};
-	print_message("tracing one run, to choose the settings");
-	struct timed_run run =
-		run_or_end(&(struct run_request){argv, settings, timeout_seconds, true});
+	print_message("tracing one run, to choose the settings; the program's side effects will "
+		      "repeat in each run");
+	struct timed_run run = run_or_end(
+		&(struct run_request){argv, settings, timeout_seconds, "/proc/self/exe", true});
 	int code = WIFEXITED(run.status) ? WEXITSTATUS(run.status) : 0;
 	bool started = code != NOT_FOUND && code != CANNOT_EXECUTE;
+	*traced = run;
+	if (!started)
+		print_message("the program gave exit status %d, which says that it could not start",
+			      code);
 	if (started && run.status != 0 && !run.timed_out)
 		print_message("the program failed, so the times will be those of a failing run");
 	if (started && has_files(folder)) {
@@ -119,21 +126,27 @@ static bool trace_once(const struct options *options, double timeout_seconds, st
 }
 
 /* Each round runs every setting once, starting from a different one, so that a period in which the
- * machine is slow favours none of them. */
-static void run_rounds(char *const *argv, size_t rounds, double timeout_seconds,
-		       struct trials *trials)
+ * machine is slow favours none of them. Gives false if the program does not repeat what it did. */
+static bool run_rounds(char *const *argv, size_t rounds, double timeout_seconds,
+		       const struct timed_run *traced, struct trials *trials)
 {
-	print_message("up to %zu more runs, %zu for each of %zu settings; the program's side "
-		      "effects will repeat",
-		      rounds * trials->count, rounds, trials->count);
+	print_message("up to %zu more runs, %zu for each of %zu settings", rounds * trials->count,
+		      rounds, trials->count);
 	for (size_t round = 0, rivals = 1; round < rounds && rivals > 0; round++) {
 		for (size_t i = 0; i < trials->count; i++) {
 			struct trial *trial = &trials->items[(round + i) % trials->count];
 			if (trial->is_dropped)
 				continue;
 			const char *settings[] = {trial->setting, NULL};
-			struct timed_run run = run_or_end(
-				&(struct run_request){argv, settings, timeout_seconds, false});
+			struct timed_run run = run_or_end(&(struct run_request){
+				argv, settings, .timeout_seconds = timeout_seconds});
+			if (!trial->setting && !run.timed_out && !traced->timed_out &&
+			    run.status != traced->status) {
+				print_message("the program's exit status changed when it was run "
+					      "again, so its runs cannot be compared; does it "
+					      "depend on files that it writes?");
+				return false;
+			}
 			trial_add_run(trial, run);
 			print_message("round %zu of %zu, %s: %s", round + 1, rounds,
 				      trial->setting ? trial->setting : "as given",
@@ -145,6 +158,7 @@ static void run_rounds(char *const *argv, size_t rounds, double timeout_seconds,
 		for (size_t i = 1; i < trials->count; i++)
 			rivals += !trials->items[i].is_dropped;
 	}
+	return true;
 }
 
 static int execute(struct options *options)
@@ -158,10 +172,15 @@ static int execute(struct options *options)
 	struct trials trials = {0};
 	trials_add(&trials, NULL);
 	for (size_t i = 0; i < options->repeated_count; i++)
-		add_library(&trials, options->repeated_values[i]);
-	bool is_done = output_check(options) && trace_once(options, timeout_seconds, &trials);
+		options->repeated_values[i] = setting_for_library(options->repeated_values[i]);
+	struct timed_run traced;
+	bool is_done =
+		output_check(options) && trace_once(options, timeout_seconds, &trials, &traced);
+	for (size_t i = 0; i < options->repeated_count; i++)
+		trials_add(&trials, options->repeated_values[i]);
 	if (is_done && trials.count > 1)
-		run_rounds(options->operands, (size_t)runs, timeout_seconds, &trials);
+		is_done = run_rounds(options->operands, (size_t)runs, timeout_seconds, &traced,
+				     &trials);
 	is_done = is_done && output_open(options, &(struct inputs){0});
 	if (is_done) {
 		print_trials(&options->view, &trials);

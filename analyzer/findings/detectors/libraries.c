@@ -17,6 +17,7 @@
 #define FLOOD_SHARE 4 /* tiny calls must take a quarter of the traced time */
 /* Working out flops is slow for the analyzer, so it is done only for calls at least this long. */
 #define COUNTED_NS 10000
+#define FEWEST_FLOPS_OF_WORK 10
 #define HEAVY_FLOPS 1e8
 #define COSTLY_DRIVER_FLOPS 1e7
 
@@ -249,7 +250,11 @@ static void report_blas_libraries(const struct process_uses *seen, const struct 
 	const struct function_use *first = NULL;
 	for (size_t i = 0; i < seen->use_count; i++) {
 		const struct function *function = seen->uses[i]->function;
-		if (!computes_blas(seen->uses[i]))
+		/* Importing NumPy makes one tiny call, which is not work. */
+		bool is_on_import = process->has_interpreter &&
+				    seen->uses[i]->leaf_flops < FEWEST_FLOPS_OF_WORK &&
+				    seen->uses[i]->tiny_calls <= 1;
+		if (!computes_blas(seen->uses[i]) || is_on_import)
 			continue;
 		first = first ? first : seen->uses[i];
 		if (!is_one_installation(pool_of(first), pool_of(seen->uses[i])))

@@ -158,7 +158,8 @@ static void print_libraries(FILE *out, const cJSON *system)
 		free(texts[--count]);
 }
 
-void print_brief_header(const struct view *view, const struct inputs *inputs, bool lists_hosts)
+void print_brief_header(const struct view *view, const struct inputs *inputs, uint64_t wall_ns,
+			bool lists_hosts)
 {
 	FILE *out = view->out;
 	cJSON *system = system_json(inputs);
@@ -166,7 +167,9 @@ void print_brief_header(const struct view *view, const struct inputs *inputs, bo
 	print_missing_calls(view, inputs);
 	fputs(view->style.heading, out);
 	print_command(out, json_member(system, "run"));
-	fprintf(out, "%s: %s", view->style.reset, duration_text(longest_host_wall_ns(inputs)).text);
+	fprintf(out, "%s: %s", view->style.reset, duration_text(wall_ns).text);
+	if (longest_host_wall_ns(inputs) < wall_ns - wall_ns / 10)
+		fputs(" with its launcher,", out);
 	print_machine(out, system);
 	if (inputs->count > 1)
 		fprintf(out, ", %zu processes", inputs->count);

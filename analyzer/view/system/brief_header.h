@@ -6,6 +6,7 @@
 
 /* It adds a line for each thing that the inputs lack. If the hosts differ, `lists_hosts` says how,
  * in up to a dozen more. The lines are not yet wrapped. */
-void print_brief_header(const struct view *view, const struct inputs *inputs, bool lists_hosts);
+void print_brief_header(const struct view *view, const struct inputs *inputs, uint64_t wall_ns,
+			bool lists_hosts);
 
 #endif

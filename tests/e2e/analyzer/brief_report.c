@@ -73,6 +73,49 @@ Test(brief_report, numpys_own_calls_never_lead)
 	assert_contains(report, "calls\ndiag-bench dgesv ");
 }
 
+Test(brief_report, a_copy_that_takes_much_of_the_run_is_shown)
+{
+	const char *report = report_of("import numpy as np, scipy.linalg.blas as blas, time\n"
+				       "a, b = np.ones(1000000), np.ones(1000000)\n"
+				       "end = 2 * time.process_time()\n"
+				       "while time.process_time() < end: blas.dcopy(a, b)\n");
+
+	assert_in_order(report, LIST("fit.py:4", "copy of 1000000", "Inside the calls", "dcopy",
+				     "diag-bench dcopy"));
+}
+
+Test(brief_report, a_deep_crash_is_cut_to_fit)
+{
+	struct builder *trace = new_trace(7);
+
+	start_thread(trace, 7);
+	for (uint64_t depth = 0; depth < 60; depth++)
+		enter(trace, 10 + depth, depth % 2 ? DGETRF : DGESV, INTEGERS(2, 2));
+	save_trace(trace, "trace.bin", 0);
+	assert_fits_one_screen(output_of("trace.bin"));
+	assert_contains(output_of("trace.bin"), "`diag-analyze check` has the rest");
+}
+
+/* The main thread calls before and after a worker's call, which may overlap the first. */
+static double untraced_ns_with_worker_from(uint64_t start_ns)
+{
+	struct builder *trace = new_trace(7);
+
+	start_thread(trace, 7);
+	leaf(trace, 100000, 300000, DDOT, INTEGERS(1));
+	leaf(trace, 700000, 900000, DDOT, INTEGERS(1));
+	start_thread(trace, 8);
+	leaf(trace, start_ns, start_ns + 300000, DDOT, INTEGERS(1));
+	save_trace(trace, "trace.bin", 1000000);
+	return json_number(analyze_json("report"), "time.untraced_ns");
+}
+
+Test(brief_report, threads_share_the_run_only_where_their_calls_overlap)
+{
+	cr_assert_float_eq(untraced_ns_with_worker_from(350000), 300000, 1);
+	cr_assert_float_eq(untraced_ns_with_worker_from(200000), 400000, 200);
+}
+
 Test(brief_report, fits_however_much_there_is_to_say)
 {
 	const char *script = "import numpy as np, scipy.linalg as s\n"

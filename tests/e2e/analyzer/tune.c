@@ -47,17 +47,16 @@ static void assert_no_litter(void)
 
 Test(tune, runs_each_setting_untraced_on_the_same_input)
 {
-	struct outcome outcome =
-		tune("--runs 1",
-		     "echo \"$" THREADS
-		     ",$OPENBLAS_THREAD_TIMEOUT,${LD_PRELOAD:+traced},$(cat)\" >>log; echo hidden");
+	struct outcome outcome = tune("--runs 1", "echo \"$" THREADS
+						  ",$OPENBLAS_THREAD_TIMEOUT,${LD_PRELOAD:+traced},"
+						  "$(cat)\" >>log; sleep 0.2; echo hidden");
 
 	cr_assert_eq(outcome.status, 0, "%s", outcome.err);
 	assert_contains(read_file("log", NULL), "2,,traced,from the file\n2,,,from the "
 						"file\n1,,,from the file\n2,4,,from the file\n");
-	assert_contains(outcome.err, "the program's side effects will repeat\n");
+	assert_contains(outcome.err, "the program's side effects will repeat");
 	assert_contains(outcome.err, "round 1 of 1, " THREADS "=1: ");
-	assert_contains(outcome.out, "It takes 3 runs to tell a gain from noise.\n");
+	assert_lacks(outcome.out, "export");
 	assert_lacks(outcome.out, "hidden");
 	assert_no_litter();
 }
@@ -74,6 +73,15 @@ Test(tune, notes_another_output_and_never_picks_a_setting_that_fails)
 	assert_json(json_at(json, "trials.2"), "{'runs':1,'speedup':null,'same_status':false}");
 	assert_json(json, "{'best':null}");
 	assert_json(json_at(trials_of("--runs 2", "echo $$"), "trials.1"), "{'same_output':null}");
+}
+
+Test(tune, a_program_that_fails_when_it_is_run_again_is_not_timed)
+{
+	struct outcome outcome = tune("", "mkdir results");
+
+	cr_assert_eq(outcome.status, 2);
+	cr_assert_str_empty(outcome.out);
+	assert_contains(outcome.err, "exit status changed when it was run again");
 }
 
 Test(tune, a_timeout_ends_the_whole_program)
@@ -100,8 +108,8 @@ Test(tune, tries_each_library_and_refuses_what_is_none)
 	const char *options = formatted("--runs 1 --lib %s --lib %s", NETLIB_BLAS, BLIS_FILE);
 	const cJSON *json = trials_of(options, "echo \"$LD_PRELOAD\" >>log");
 
-	assert_contains(json_string(json, "trials.1.env.LD_PRELOAD"), "/blas/libblas.so");
-	assert_contains(json_string(json, "trials.2.env.LD_PRELOAD"), "/blis-serial/libblas.so");
+	assert_contains(json_string(json, "trials.3.env.LD_PRELOAD"), "/blas/libblas.so");
+	assert_contains(json_string(json, "trials.4.env.LD_PRELOAD"), "/blis-serial/libblas.so");
 	assert_contains(read_file("log", NULL), "/blis-serial/libblas.so");
 	assert_contains(tune("--lib app.sh", "").err, "--lib app.sh: it is not a shared library");
 	cr_assert_eq(tune("--runs 0.5", "").status, 2);
@@ -115,5 +123,5 @@ Test(tune, with_nothing_to_try_it_makes_no_more_runs)
 	cr_assert_str_eq(read_file("log", NULL), "\n");
 	outcome = analyze("tune", "--", "./missing");
 	cr_assert_eq(outcome.status, 2);
-	assert_contains(outcome.err, "cannot run ./missing");
+	assert_contains(outcome.err, "diag-analyze: cannot run ./missing");
 }

@@ -47,5 +47,5 @@ Test(extending_the_catalog, a_new_blas_gives_its_version_and_its_thread_variable
 	const cJSON *system = parse_json(view("sysinfo", "json"));
 	assert_json(json_at(system, "libraries.0"), "{'version':'ToyBLAS 4.5.6','threads':5000}");
 	assert_string(system, "threading.TOYBLAS_THREADS", "5000");
-	assert_contains(view("check", "text"), "set TOYBLAS_THREADS=");
+	assert_contains(view("check", "text"), "Set TOYBLAS_THREADS=");
 }

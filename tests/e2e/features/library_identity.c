@@ -82,7 +82,7 @@ Test(library_identity, oversubscription_goes_by_the_count_that_did_the_work)
 	trace_blas(OPENBLAS_FILE,
 		   formatted("%stouch(); threads(2); work(); threads(1); touch()", on_one_core),
 		   LIST(ONE_THREAD));
-	assert_contains(findings_text(), "is set to 2 threads, but the process may use 1 core;");
+	assert_contains(findings_text(), "is set to 2 threads, but the process may use 1 core ");
 }
 
 Test(library_identity, openblas_is_known_though_its_first_call_crashes)
