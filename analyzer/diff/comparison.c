@@ -5,7 +5,7 @@
 #include "common/base/memstream.h"
 #include "common/call/call_text.h"
 #include "diff/line_pairs.h"
-#include "model/call_source.h"
+#include "source/call_source.h"
 
 #include <inttypes.h>
 #include <math.h>

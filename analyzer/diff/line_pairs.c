@@ -2,7 +2,7 @@
 
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
-#include "model/source_text.h"
+#include "source/source_text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "common/call/call_text.h"
 #include "export/chrome_streams.h"
 #include "export/path_label.h"
-#include "model/call_source.h"
+#include "source/call_source.h"
 
 /* About 250 MB of JSON. Perfetto needs several times that, and a browser's tab has about 2 GB. */
 #define MANY_SLICES 1000000

@@ -3,7 +3,7 @@
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "export/path_label.h"
-#include "model/call_source.h"
+#include "source/call_source.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "export/run_page_lines.h"
 
-#include "model/call_source.h"
 #include "model/plain_words.h"
-#include "model/source_text.h"
+#include "source/call_source.h"
+#include "source/source_text.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

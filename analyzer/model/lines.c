@@ -2,9 +2,9 @@
 
 #include "common/base/allocate.h"
 #include "common/format/samples.h"
-#include "model/call_source.h"
 #include "model/facts.h"
 #include "model/plain_words.h"
+#include "source/call_source.h"
 
 #include <math.h>
 #include <stdlib.h>

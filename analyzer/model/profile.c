@@ -4,8 +4,8 @@
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
-#include "model/call_source.h"
-#include "model/sites.h"
+#include "source/call_source.h"
+#include "source/sites.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "common/format/trace_encoding.h"
-#include "model/sites.h"
 #include "sampling/elf_file.h"
+#include "source/sites.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
-#include "model/call_source.h"
-#include "model/sites.h"
+#include "source/call_source.h"
+#include "source/sites.h"
 #include "view/places.h"
 #include "view/table.h"
 

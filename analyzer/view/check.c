@@ -3,9 +3,9 @@
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
-#include "model/call_source.h"
-#include "model/sites.h"
-#include "model/source_text.h"
+#include "source/call_source.h"
+#include "source/sites.h"
+#include "source/source_text.h"
 #include "view/places.h"
 #include "view/table.h"
 

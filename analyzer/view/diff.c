@@ -3,7 +3,7 @@
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
-#include "model/source_text.h"
+#include "source/source_text.h"
 #include "view/places.h"
 #include "view/table.h"
 

@@ -1,8 +1,8 @@
 #include "view/places.h"
 
 #include "common/base/allocate.h"
-#include "model/call_source.h"
-#include "model/sites.h"
+#include "source/call_source.h"
+#include "source/sites.h"
 
 #include <string.h>
 

@@ -92,7 +92,9 @@ def main() -> None:
     imports = arguments.client.read_bytes().decode("latin-1")
     client = Client(options_in(output_of([*command, "--help"]), earlier), {})
     if program == "rocblas-bench":
-        probe_rocblas(command, client, names | set(re.findall(r"\0rocblas_(\w+_ex)(?=\0)", imports)))
+        probe_rocblas(
+            command, client, names | set(re.findall(r"\0rocblas_(\w+_ex)(?=\0)", imports))
+        )
     else:
         names |= set(re.findall(r"\0rocsolver_[sdcz]((?!et_|reate|estroy)\w+)(?=\0)", imports))
         probe_rocsolver(command, client, names, Client(list(earlier.values()), functions))

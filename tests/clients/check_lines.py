@@ -83,7 +83,9 @@ def releases_of(program):
 
 def split(line):
     """The program, the words before its first flag, and each flag with the words after it."""
-    program, *words = shlex.split(line, comments=True) if "'" in line else line.split("#")[0].split()
+    program, *words = (
+        shlex.split(line, comments=True) if "'" in line else line.split("#")[0].split()
+    )
     flags = [("", [])]
     for word in words:
         if is_flag(word):

@@ -1,6 +1,6 @@
 /* Source code in each language. Its lines must keep their numbers, and the same bytes, quoted as
  * that language quotes them, must come out as stars. */
-#include "model/literals.h"
+#include "source/literals.h"
 #include "common/base/allocate.h"
 #include "common/base/count.h"
 #include "common/base/memstream.h"

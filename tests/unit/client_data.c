@@ -27,6 +27,8 @@ static bool fill(struct call_draft *draft, unsigned round)
 		struct value value = integer_value(field->word + 2);
 		if (field->type == FIELD_ENUM) {
 			const struct enumeration *members = field->enumeration;
+			if (members->count == 0)
+				continue;
 			is_new |= round < members->count;
 			value = integer_value(members->members[round % members->count].value);
 		} else if (field->type == FIELD_C32 || field->type == FIELD_C64) {

@@ -1,5 +1,5 @@
 /* Taking strings and comments out of code. In these cases only S is private. */
-#include "model/literals.h"
+#include "source/literals.h"
 #include "common/base/count.h"
 #include "seeded.h"
 

@@ -1,6 +1,6 @@
 /* The text of a source line, from the file on this machine. No trace holds any. */
-#ifndef DIAGTRACE_MODEL_SOURCE_TEXT_H
-#define DIAGTRACE_MODEL_SOURCE_TEXT_H
+#ifndef DIAGTRACE_SOURCE_SOURCE_TEXT_H
+#define DIAGTRACE_SOURCE_SOURCE_TEXT_H
 
 #include "common/call/call.h"
 

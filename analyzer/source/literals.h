@@ -1,7 +1,7 @@
 /* Taking the string literals and comments out of source code. Either may hold a password or a
  * private path, and reports get pasted into public places. */
-#ifndef DIAGTRACE_MODEL_LITERALS_H
-#define DIAGTRACE_MODEL_LITERALS_H
+#ifndef DIAGTRACE_SOURCE_LITERALS_H
+#define DIAGTRACE_SOURCE_LITERALS_H
 
 #include "common/format/trace_format.h"
 

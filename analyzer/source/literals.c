@@ -1,4 +1,4 @@
-#include "model/literals.h"
+#include "source/literals.h"
 
 #include "common/base/memstream.h"
 #include "common/base/prefix.h"

@@ -1,4 +1,4 @@
-#include "model/sites.h"
+#include "source/sites.h"
 
 #include "base/demangle.h"
 #include "base/message.h"
@@ -8,7 +8,7 @@
 #include "common/base/file_time.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
-#include "model/code_index.h"
+#include "source/code_index.h"
 
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>

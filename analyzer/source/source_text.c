@@ -1,11 +1,11 @@
-#include "model/source_text.h"
+#include "source/source_text.h"
 
 #include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/file_time.h"
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
-#include "model/literals.h"
+#include "source/literals.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "model/code_ranges.h"
+#include "source/code_ranges.h"
 
 #include "common/base/allocate.h"
 

@@ -1,4 +1,4 @@
-#include "model/call_source.h"
+#include "source/call_source.h"
 
 #include "base/process.h"
 #include "base/redaction.h"
@@ -7,7 +7,7 @@
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
-#include "model/sites.h"
+#include "source/sites.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

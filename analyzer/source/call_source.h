@@ -1,6 +1,6 @@
 /* The line of the user's code that a call comes from, in any language. */
-#ifndef DIAGTRACE_MODEL_CALL_SOURCE_H
-#define DIAGTRACE_MODEL_CALL_SOURCE_H
+#ifndef DIAGTRACE_SOURCE_CALL_SOURCE_H
+#define DIAGTRACE_SOURCE_CALL_SOURCE_H
 
 #include "common/call/call.h"
 

@@ -1,7 +1,7 @@
 /* The source lines of call sites, from the files on this machine. A file that has changed since the
  * run gets one warning, and is not read. */
-#ifndef DIAGTRACE_MODEL_SITES_H
-#define DIAGTRACE_MODEL_SITES_H
+#ifndef DIAGTRACE_SOURCE_SITES_H
+#define DIAGTRACE_SOURCE_SITES_H
 
 #include "common/call/call.h"
 

@@ -1,6 +1,6 @@
 /* Finding which of many ranges of addresses holds one, in logarithmic time. */
-#ifndef DIAGTRACE_MODEL_CODE_RANGES_H
-#define DIAGTRACE_MODEL_CODE_RANGES_H
+#ifndef DIAGTRACE_SOURCE_CODE_RANGES_H
+#define DIAGTRACE_SOURCE_CODE_RANGES_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* The function and line at an address of one object. libdw's own look-ups go through every symbol
  * and every entry of a unit each time, so those are indexed here once. */
-#ifndef DIAGTRACE_MODEL_CODE_INDEX_H
-#define DIAGTRACE_MODEL_CODE_INDEX_H
+#ifndef DIAGTRACE_SOURCE_CODE_INDEX_H
+#define DIAGTRACE_SOURCE_CODE_INDEX_H
 
 #include <elfutils/libdwfl.h>
 

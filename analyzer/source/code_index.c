@@ -1,7 +1,7 @@
-#include "model/code_index.h"
+#include "source/code_index.h"
 
 #include "common/base/allocate.h"
-#include "model/code_ranges.h"
+#include "source/code_ranges.h"
 
 #include <dwarf.h>
 #include <stdbool.h>
