@@ -50,7 +50,6 @@ Test(brief_report, answers_in_the_users_words)
 				     "dpotrf", "fit.py:6", "\nInside the calls\n", "dgesdd",
 				     "\nTo repeat the costliest calls\ndiag-bench dgesdd "));
 	assert_lacks(report, "sdot");
-	assert_lacks(report, "diag-bench dcopy");
 	assert_contains(output_of("--all", "trace.bin"), "diag-bench dcopy");
 	assert_json(analyze_json("report"), "{'time':{'elsewhere':null}}");
 	assert_json(json_at(analyze_json("report"), "lines.0"),

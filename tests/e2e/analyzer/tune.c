@@ -63,7 +63,7 @@ Test(tune, runs_each_setting_untraced_on_the_same_input)
 
 Test(tune, notes_another_output_and_never_picks_a_setting_that_fails)
 {
-	const cJSON *json = trials_of("--runs 2", "sleep 0.1; echo $" THREADS
+	const cJSON *json = trials_of("--runs 2", "sleep 0.5; echo $" THREADS
 						  "; [ -z \"$OPENBLAS_THREAD_TIMEOUT\" ]");
 
 	assert_json(json_at(json, "trials.0"),
