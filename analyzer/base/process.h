@@ -67,4 +67,9 @@ struct process {
 	size_t function_count;
 };
 
+static inline uint64_t process_lifetime_ns(const struct process *process)
+{
+	return process->end_ns > process->start_ns ? process->end_ns - process->start_ns : 0;
+}
+
 #endif

@@ -8,6 +8,8 @@
 #include <getopt.h>
 
 #define EXIT_USAGE 2
+#define CANNOT_EXECUTE 126 /* these two are as in a shell */
+#define NOT_FOUND 127
 #define MOST_OWN_OPTIONS 16
 
 /* The options that several commands share. The parser stores their values in `struct view`.

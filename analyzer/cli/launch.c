@@ -23,8 +23,6 @@
 #include <unistd.h>
 
 #define LIBRARY "libdiagtrace.so"
-#define CANNOT_EXECUTE 126
-#define NOT_FOUND 127
 #define SHORTEST_KEPT_RUN_NS 200000000
 
 struct ending_of_run {

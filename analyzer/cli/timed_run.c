@@ -17,7 +17,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NOT_FOUND 127
 #define SECOND 1000000000
 #define LONGEST_WAIT_SECONDS 3600
 

@@ -12,17 +12,12 @@
 #include <string.h>
 #include <sys/param.h>
 
-static uint64_t lifetime_of(const struct process *process)
-{
-	return process->end_ns > process->start_ns ? process->end_ns - process->start_ns : 0;
-}
-
 /* Summed calls have no exact times, but one thread's calls are known not to overlap. */
 static void end_process(struct run_time *time)
 {
 	if (!time->thread)
 		return;
-	double lifetime_ns = (double)lifetime_of(time->thread->process);
+	double lifetime_ns = (double)process_lifetime_ns(time->thread->process);
 	double busy_ns = round(busy_time_take(time->busy));
 	time->covered_ns +=
 		(uint64_t)MIN(MAX(busy_ns, (double)time->busiest_thread_ns), lifetime_ns);
@@ -133,7 +128,7 @@ void run_time_finish(struct run_time *time, const struct inputs *inputs)
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
 		const struct fact *fact = fact_of(process, SAMPLES_SECTION, NATIVE_SAMPLES);
-		time->lifetimes_ns += lifetime_of(process);
+		time->lifetimes_ns += process_lifetime_ns(process);
 		time->cpu_ns += process->cpu_ns;
 		time->cpu_wait_ns += process->cpu_wait_ns;
 		add_time_outside_traces(time, &inputs->traces[i]->header);

@@ -83,6 +83,14 @@ void trials_drop_losers(struct trials *trials)
 	}
 }
 
+bool trials_have_rival(const struct trials *trials)
+{
+	for (size_t i = 1; i < trials->count; i++)
+		if (!trials->items[i].is_dropped)
+			return true;
+	return false;
+}
+
 double trial_speedup(const struct trials *trials, const struct trial *trial)
 {
 	return trials->items->run_count > 0 && is_sound(trials, trial)

@@ -41,6 +41,9 @@ void trial_add_run(struct trial *trial, struct timed_run run);
 /* Call it after each round. The command as given is never dropped. */
 void trials_drop_losers(struct trials *trials);
 
+/* Whether any setting is still to be compared with the command as given. */
+bool trials_have_rival(const struct trials *trials);
+
 /* 0 if it has no runs. */
 uint64_t trial_median_ns(const struct trial *trial);
 bool trial_timed_out(const struct trial *trial);

@@ -94,11 +94,6 @@ static void clip_draft(struct draft *draft, FILE *out)
 	free(text);
 }
 
-static void print_heading(const struct view *view, const char *heading)
-{
-	fprintf(view->out, "\n%s%s%s\n", view->style.heading, heading, view->style.reset);
-}
-
 static void print_time(const struct page *page)
 {
 	struct draft draft;

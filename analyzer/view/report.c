@@ -31,11 +31,6 @@ static void add_call(void *context, struct call *call)
 	findings_add(&report->findings, call);
 }
 
-static void print_heading(const struct view *view, const char *style, const char *heading)
-{
-	fprintf(view->out, "\n%s%s%s\n", style, heading, view->style.reset);
-}
-
 static void print_time_and_lines(const struct view *view, const struct report *report,
 				 const struct inputs *inputs)
 {
@@ -48,7 +43,7 @@ static void print_time_and_lines(const struct view *view, const struct report *r
 	print_wrapped(view->out, rows, 2, 4);
 	free(rows);
 	if (report->lines.count > 0)
-		print_heading(view, view->style.heading, "Your lines");
+		print_heading(view, "Your lines");
 	print_lines_text(view, &report->lines, LINES);
 }
 
@@ -71,14 +66,14 @@ static void print_text(const struct view *view, const struct report *report,
 	size_t top = view->top ? view->top : view->shows_all ? 0 : BENCH_LINES;
 	size_t left_out = report->commands.count - bench_line_count(&report->commands, top);
 	if (report->commands.count > 0)
-		print_heading(view, style->heading, "Costliest calls");
+		print_heading(view, "Costliest calls");
 	print_bench_text(out, &report->commands, top);
 	if (left_out > 0)
 		fprintf(out, "%s# %zu more; `diag-analyze bench` lists them all.%s\n", style->faint,
 			left_out, style->reset);
 
 	if (report->findings.list.count > 0)
-		print_heading(view, style->heading, "Findings");
+		print_heading(view, "Findings");
 	print_findings_text(view, &report->findings.list, view->shows_all ? 0 : FINDINGS);
 }
 

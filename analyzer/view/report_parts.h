@@ -17,4 +17,9 @@ struct report {
 	struct findings findings;
 };
 
+static inline void print_heading(const struct view *view, const char *heading)
+{
+	fprintf(view->out, "\n%s%s%s\n", view->style.heading, heading, view->style.reset);
+}
+
 #endif

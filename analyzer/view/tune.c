@@ -61,10 +61,7 @@ static void print_conclusion(FILE *out, const struct trials *trials)
 	const struct timed_run *given = trials->items->runs;
 	if (!given->timed_out && given->status != 0)
 		fputs("The program fails as given, so these are the times of failing runs.\n", out);
-	bool has_rival = false;
-	for (size_t i = 1; i < trials->count; i++)
-		has_rival |= !trials->items[i].is_dropped;
-	if (!has_rival) {
+	if (!trials_have_rival(trials)) {
 		fputs("Every setting was slower, failed or timed out.\n", out);
 	} else if (trials->items->run_count < FEWEST_RUNS_TO_JUDGE) {
 		fprintf(out, "It takes %d runs to tell a gain from noise.\n", FEWEST_RUNS_TO_JUDGE);

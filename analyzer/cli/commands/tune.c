@@ -20,8 +20,6 @@
 
 #define USUAL_RUNS 5
 #define MOST_RUNS 1000
-#define CANNOT_EXECUTE 126
-#define NOT_FOUND 127
 
 static const char usage[] =
 	"Usage: diag-analyze tune [OPTIONS] -- PROGRAM [ARGUMENT...]\n"
@@ -132,7 +130,7 @@ static bool run_rounds(char *const *argv, size_t rounds, double timeout_seconds,
 {
 	print_message("up to %zu more runs, %zu for each of %zu settings", rounds * trials->count,
 		      rounds, trials->count);
-	for (size_t round = 0, rivals = 1; round < rounds && rivals > 0; round++) {
+	for (size_t round = 0; round < rounds && trials_have_rival(trials); round++) {
 		for (size_t i = 0; i < trials->count; i++) {
 			struct trial *trial = &trials->items[(round + i) % trials->count];
 			if (trial->is_dropped)
@@ -154,9 +152,6 @@ static bool run_rounds(char *const *argv, size_t rounds, double timeout_seconds,
 						    : duration_text(run.wall_ns).text);
 		}
 		trials_drop_losers(trials);
-		rivals = 0;
-		for (size_t i = 1; i < trials->count; i++)
-			rivals += !trials->items[i].is_dropped;
 	}
 	return true;
 }

@@ -44,9 +44,10 @@ static void add_call(void *state, const struct detector_context *context, const 
 		((struct threaded_processes *)state)->traced_ns += call->elapsed_ns;
 }
 
+/* Never 0, since it is a divisor. */
 static uint64_t lifetime_of(const struct process *process)
 {
-	return process->end_ns > process->start_ns ? process->end_ns - process->start_ns : 1;
+	return MAX(process_lifetime_ns(process), 1);
 }
 
 static void report_oversubscription(struct finding_list *list, const struct process *process,

@@ -113,9 +113,7 @@ static uint64_t describe(FILE *out, struct process_times *times, const struct in
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
 		uint64_t own_ns = time_of(times, process)->traced_ns;
-		uint64_t lifetime_ns = process->end_ns > process->start_ns
-					       ? process->end_ns - process->start_ns
-					       : 0;
+		uint64_t lifetime_ns = process_lifetime_ns(process);
 		traced_ns += own_ns;
 		lifetimes_ns += lifetime_ns;
 		holds_of_each &= is_mostly_untraced(own_ns, lifetime_ns);
