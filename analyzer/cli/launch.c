@@ -226,7 +226,7 @@ int launch_traced(const struct launch *launch, struct trace_list *traces)
 		/* Under `ulimit -f`, a write must fail and not end us. */
 		signal(SIGXFSZ, SIG_IGN);
 		if (traces->count > 0)
-			store_samples(&sampler, traces);
+			store_samples(&sampler, traces, argv);
 		else if (started)
 			add_trace_of_samples(&sampler, &untraced, pattern, traces);
 		sampler_free(&sampler);

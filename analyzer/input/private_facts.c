@@ -5,6 +5,7 @@
 #include "common/base/intern.h"
 #include "common/base/memstream.h"
 #include "common/base/secrets.h"
+#include "common/probe/process.h"
 #include "common/probe/variables.h"
 #include "input/log/file.h"
 #include "input/trace/command_line.h"
@@ -84,7 +85,7 @@ static void redact_list(struct fact *fact)
 	struct memstream list;
 	FILE *out = memstream_open(&list);
 	for (size_t at = 0; at < fact->length; at += strlen(fact->value + at) + 1) {
-		if (is_run_fact(fact, "argv"))
+		if (is_run_fact(fact, "argv") || is_run_fact(fact, LAUNCH_COMMAND_FACT))
 			print_argument(out, fact->value + at);
 		else
 			fputs(redacted_fact_text(fact->key, fact->value + at), out);

@@ -28,6 +28,7 @@ struct share {
 	size_t sample_count;
 	const struct python_process **pythons;
 	size_t python_count;
+	char *const *command;  /* that was run, if this trace is to hold it */
 	uint64_t last_seen_ns; /* of the trace's own process, or 0 */
 };
 
@@ -50,6 +51,19 @@ static void write_outcome(struct chunk_writer *writer, const char *key, const ch
 					  text, strlen(text)});
 }
 
+static void write_command(struct chunk_writer *writer, char *const *argv,
+			  void (*probe)(fact_sink *, void *, const char *, size_t))
+{
+	struct memstream command;
+	FILE *out = memstream_open(&command);
+	for (; *argv; argv++)
+		fprintf(out, "%s%c", *argv, '\0');
+	char *words = memstream_close(&command);
+	words[MIN(command.length, FACT_MAX_LENGTH - 1)] = '\0';
+	probe(write_fact, writer, words, MIN(command.length, FACT_MAX_LENGTH - 1));
+	free(words);
+}
+
 static void write_python_outcome(struct chunk_writer *writer, const struct share *share)
 {
 	static const char *const problems[] = {
@@ -70,6 +84,8 @@ static void write_share(struct chunk_writer *writer, const struct sampler *sampl
 {
 	write_outcome(writer, NATIVE_SAMPLES, sampler->native.problem);
 	write_python_outcome(writer, share);
+	if (share->command)
+		write_command(writer, share->command, probe_launch_command);
 	write_native_times(writer, share->samples, share->sample_count, sampler->native.sample_ns,
 			   sampler->start_unix_ns - sampler->start_ns);
 	write_line_times(writer, share->pythons, share->python_count);
@@ -223,7 +239,7 @@ static bool starts_before(const struct share *a, const struct share *b)
 	return a->file->header.start_unix_ns < b->file->header.start_unix_ns;
 }
 
-void store_samples(struct sampler *sampler, const struct trace_list *traces)
+void store_samples(struct sampler *sampler, const struct trace_list *traces, char *const *argv)
 {
 	struct share *shares = allocate(traces->count * sizeof *shares);
 	struct share *first = NULL;
@@ -243,6 +259,7 @@ void store_samples(struct sampler *sampler, const struct trace_list *traces)
 	}
 	struct traced_part part = {0};
 	if (first) {
+		first->command = argv;
 		share_out(sampler, &by_pid, first);
 		for (size_t i = 0; i < traces->count; i++)
 			if (&shares[i] != first && shares[i].file)
@@ -256,18 +273,6 @@ void store_samples(struct sampler *sampler, const struct trace_list *traces)
 	}
 	hash_table_free(&by_pid, free);
 	free(shares);
-}
-
-static void write_invocation(struct chunk_writer *writer, char *const *argv)
-{
-	struct memstream command;
-	FILE *out = memstream_open(&command);
-	for (; *argv; argv++)
-		fprintf(out, "%s%c", *argv, '\0');
-	char *words = memstream_close(&command);
-	words[MIN(command.length, FACT_MAX_LENGTH - 1)] = '\0';
-	probe_invocation(write_fact, writer, words, MIN(command.length, FACT_MAX_LENGTH - 1));
-	free(words);
 }
 
 static struct trace_header header_of(const struct sampler *sampler, const struct untraced_run *run,
@@ -305,7 +310,7 @@ void write_trace_of_samples(FILE *out, struct sampler *sampler, const struct unt
 	struct memstream chunks;
 	struct chunk_writer writer = {memstream_open(&chunks),
 				      .header.kind = TRACE_CHUNK_DEFINITIONS};
-	write_invocation(&writer, run->argv);
+	write_command(&writer, run->argv, probe_invocation);
 	probe_machine(write_fact, &writer);
 	write_share(&writer, sampler, &all);
 	char *bytes = memstream_close(&chunks);

@@ -8,8 +8,8 @@
 #include <stdio.h>
 
 /* Appends each process's samples to its trace. Those of a process that has none go in the finished
- * trace that started first, with the time that no trace holds. */
-void store_samples(struct sampler *sampler, const struct trace_list *traces);
+ * trace that started first, with the command and the time that no trace holds. */
+void store_samples(struct sampler *sampler, const struct trace_list *traces, char *const *argv);
 
 struct untraced_run {
 	const char *id;

@@ -1,10 +1,24 @@
 #include "input/trace/command_line.h"
 
+#include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
+#include "common/base/memstream.h"
+#include "common/base/safe_text.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+char *command_line_text(const struct fact *argv)
+{
+	struct memstream command;
+	FILE *out = memstream_open(&command);
+	for (size_t at = 0; at < argv->length; at += strlen(argv->value + at) + 1) {
+		fputs(at ? " " : "", out);
+		(is_redacting() ? print_shell_path : print_shell_word)(out, argv->value + at);
+	}
+	return memstream_close(&command);
+}
 
 void filter_command_line(struct process *process, struct argument_filter filter)
 {

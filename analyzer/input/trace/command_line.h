@@ -1,9 +1,12 @@
-/* Hiding arguments in the command line that a trace recorded. */
+/* The command line that a trace recorded: showing it, and hiding its arguments. */
 #ifndef DIAGTRACE_INPUT_TRACE_COMMAND_LINE_H
 #define DIAGTRACE_INPUT_TRACE_COMMAND_LINE_H
 
 #include "base/process.h"
 #include "common/base/secrets.h"
+
+/* As it would be typed in a shell. The caller frees it. */
+char *command_line_text(const struct fact *argv);
 
 /* Replaces with stars each argument that the filter does not accept. */
 void filter_command_line(struct process *process, struct argument_filter filter);

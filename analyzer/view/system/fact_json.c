@@ -1,9 +1,8 @@
 #include "view/system/fact_json.h"
 
-#include "base/redaction.h"
 #include "common/base/allocate.h"
-#include "common/base/memstream.h"
-#include "common/base/safe_text.h"
+#include "common/probe/process.h"
+#include "input/trace/command_line.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,14 +17,9 @@ static cJSON *list_json(const struct fact *fact)
 
 static cJSON *command_json(const struct fact *argv)
 {
-	struct memstream command;
-	FILE *out = memstream_open(&command);
-	for (size_t at = 0; at < argv->length; at += strlen(argv->value + at) + 1) {
-		fputs(at ? " " : "", out);
-		(is_redacting() ? print_shell_path : print_shell_word)(out, argv->value + at);
-	}
-	cJSON *item = json_text(memstream_close(&command));
-	free(command.text);
+	char *command = command_line_text(argv);
+	cJSON *item = json_text(command);
+	free(command);
 	return item;
 }
 
@@ -54,7 +48,8 @@ void add_fact_member(void *owner, const struct fact *given)
 {
 	struct fact fact = *given;
 	cJSON *section = owner_of(owner, &fact.key);
-	if (!section || json_member(section, fact.key))
+	if (!section || json_member(section, fact.key) ||
+	    strcmp(fact.key, LAUNCH_COMMAND_FACT) == 0)
 		return;
 	char *value = memcpy(allocate(given->length + 1), given->value, given->length);
 	fact.value = value;

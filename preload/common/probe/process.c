@@ -28,16 +28,28 @@ static bool is_existing_path(const char *value, const void *context)
 	return path_exists(value, start_folder) || (*value != '/' && path_exists(value, NULL));
 }
 
-static void probe_command(const struct probe *probe, const char *words, size_t length)
+static void fact_safe_words(const struct probe *probe, const char *key, const char *words,
+			    size_t length)
 {
 	static char safe[FACT_MAX_LENGTH];
 
+	fact_bytes(probe, key, FACT_LIST, safe,
+		   safe_arguments(&(struct argument_filter){is_existing_path, NULL}, words, length,
+				  safe, sizeof safe));
+}
+
+void probe_launch_command(fact_sink *sink, void *context, const char *words, size_t length)
+{
+	fact_safe_words(&(struct probe){sink, context, "", "run"}, LAUNCH_COMMAND_FACT, words,
+			length);
+}
+
+static void probe_command(const struct probe *probe, const char *words, size_t length)
+{
 	if (keeps_all_arguments())
 		fact_bytes(probe, "argv", FACT_LIST, words, length);
 	else
-		fact_bytes(probe, "argv", FACT_LIST, safe,
-			   safe_arguments(&(struct argument_filter){is_existing_path, NULL}, words,
-					  length, safe, sizeof safe));
+		fact_safe_words(probe, "argv", words, length);
 	fact_text(probe, KEPT_ARGUMENTS_FACT, keeps_all_arguments() ? "all" : "safe");
 }
 

@@ -13,4 +13,9 @@ void probe_process(fact_sink *sink, void *context);
  * word ends in a zero byte, and there must be one at `length` too. */
 void probe_invocation(fact_sink *sink, void *context, const char *words, size_t length);
 
+/* The command that `diag-analyze run` started, such as mpirun with its arguments. Its words are as
+ * above, and those that could be secrets are always left out. */
+#define LAUNCH_COMMAND_FACT "launch_argv"
+void probe_launch_command(fact_sink *sink, void *context, const char *words, size_t length);
+
 #endif
