@@ -22,6 +22,7 @@ enum shared_option {
 	TAKES_DIALECT = 1 << 4,
 	TAKES_ALL = 1 << 5,
 	TAKES_REDACT = 1 << 6,
+	TAKES_BUCKETS = 1 << 7,
 };
 
 struct options;

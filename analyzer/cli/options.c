@@ -24,6 +24,7 @@ enum option_id {
 	OPTION_LEVELS,
 	OPTION_FLAT,
 	OPTION_BY,
+	OPTION_BUCKETS,
 	OPTION_TOP,
 	OPTION_DIALECT,
 	OPTION_ALL,
@@ -46,6 +47,7 @@ static const struct general_option {
 	 "only calls down to this level; 1 is the program's own"},
 	{"flat", OPTION_FLAT, TAKES_FLAT, NULL, "one row for each function"},
 	{"by", OPTION_BY, TAKES_BY, GROUPINGS, "one tree for each"},
+	{"buckets", OPTION_BUCKETS, TAKES_BUCKETS, NULL, "group sizes by powers of two"},
 	{"top", OPTION_TOP, TAKES_TOP, "N", "the N costliest lines"},
 	{"dialect", OPTION_DIALECT, TAKES_DIALECT, BENCH_TARGETS,
 	 "whose clients the lines are for"},
@@ -173,6 +175,9 @@ static void apply(struct options *options, const struct general_option *option,
 		break;
 	case OPTION_BY:
 		view->grouping = GROUP_BY_THREAD + choice(option->name, optarg, GROUPINGS);
+		break;
+	case OPTION_BUCKETS:
+		view->has_buckets = true;
 		break;
 	case OPTION_TOP:
 		view->top = positive_number(option->name);

@@ -126,7 +126,7 @@ static const char *non_system_library(struct shape_table *table, const struct fu
 	return path == none ? NULL : path;
 }
 
-static void add_totals(struct shape *sum, const struct shape *part)
+void shape_add_totals(struct shape *sum, const struct shape *part)
 {
 	sum->calls += part->calls;
 	sum->is_logged &= part->is_logged;
@@ -195,21 +195,21 @@ void shapes_add(void *context, struct call *call)
 	bool one_time = returned && (!call->is_logged || (count == 1 && call->elapsed_ns > 0));
 	uint64_t min_ns = call->totals ? call->totals->min_ns : call->elapsed_ns;
 	uint64_t max_ns = call->totals ? call->totals->max_ns : call->elapsed_ns;
-	add_totals(shape ? shape : shape_for_new_key(table, &key),
-		   &(struct shape){
-			   .calls = count,
-			   .is_logged = call->is_logged,
-			   .may_be_cut = call->may_be_cut,
-			   .total_ns = call->elapsed_ns,
-			   .min_ns = one_time ? min_ns : UINT64_MAX,
-			   .max_ns = one_time ? max_ns : 0,
-			   .device_ns = call->device_ns,
-			   .returned_calls = returned ? count : 0,
-			   .returned_ns = returned ? call->elapsed_ns : 0,
-			   .good_calls = good ? good_calls : 0,
-			   .good_ns = good ? work_ns : 0,
-			   .level = call_level(call),
-		   });
+	shape_add_totals(shape ? shape : shape_for_new_key(table, &key),
+			 &(struct shape){
+				 .calls = count,
+				 .is_logged = call->is_logged,
+				 .may_be_cut = call->may_be_cut,
+				 .total_ns = call->elapsed_ns,
+				 .min_ns = one_time ? min_ns : UINT64_MAX,
+				 .max_ns = one_time ? max_ns : 0,
+				 .device_ns = call->device_ns,
+				 .returned_calls = returned ? count : 0,
+				 .returned_ns = returned ? call->elapsed_ns : 0,
+				 .good_calls = good ? good_calls : 0,
+				 .good_ns = good ? work_ns : 0,
+				 .level = call_level(call),
+			 });
 }
 
 int compare_costs(struct cost a, struct cost b)
@@ -289,7 +289,7 @@ void shapes_finish(struct shape_table *table)
 	for (size_t i = 0; i < table->shapes.capacity; i++) {
 		struct shape *shape = table->shapes.entries[i].item;
 		if (shape && shape->pool && shape->pool->calls > 0)
-			add_totals(shape->pool, shape);
+			shape_add_totals(shape->pool, shape);
 		else if (shape && (shape->calls > 0 || shape->vendor_command ||
 				   (table->has_unused_plans && shape->is_logged)))
 			APPEND(table->sorted, table->count, shape);
@@ -303,6 +303,11 @@ void shapes_finish(struct shape_table *table)
 		struct shape *shape = table->sorted[i];
 		shape->flops = shape->is_query ? NAN : routine_flops(shape->routine, shape->inputs);
 	}
+	shapes_sort(table);
+}
+
+void shapes_sort(struct shape_table *table)
+{
 	if (table->count > 1)
 		qsort(table->sorted, table->count, sizeof(struct shape *), costliest_first);
 }

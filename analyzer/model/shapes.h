@@ -27,6 +27,7 @@ struct shape {
 	uint32_t level;	  /* the shallowest at which it was called */
 	uint16_t members; /* of a pool */
 	bool is_query;
+	bool is_bucket;	   /* see buckets.h */
 	bool args_dropped; /* its calls came after a summary's limit on shapes */
 	bool is_logged;	   /* all its calls are from logs, so a time of 0 is unknown */
 	bool may_be_cut;   /* as in struct call, for any of its calls */
@@ -53,6 +54,10 @@ void shapes_add(void *context, struct call *call);
 
 /* Fills in `sorted`, costliest first. */
 void shapes_finish(struct shape_table *table);
+
+/* These two are for code that regroups a finished table. */
+void shape_add_totals(struct shape *sum, const struct shape *part);
+void shapes_sort(struct shape_table *table);
 
 /* Where a log has no times, the count of operations is the next best measure. */
 struct cost {

@@ -2,7 +2,7 @@
 
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
-#include "model/shapes.h"
+#include "model/buckets.h"
 #include "view/caveats.h"
 #include "view/table.h"
 
@@ -35,10 +35,64 @@ static struct cell extreme_cell(const struct shape *shape, uint64_t ns)
 	return shape->min_ns != UINT64_MAX ? time_cell(ns, true) : UNKNOWN_CELL;
 }
 
+/* trans=N m=33..64 n=1 */
+static void print_bucket_arguments(FILE *out, const struct shape *bucket)
+{
+	const char *separator = "";
+	FOR_EACH_FIELD(field, bucket->routine) {
+		if (bucket_role_of(bucket->routine, field) == BUCKET_IGNORES)
+			continue;
+		struct short_text buffer;
+		struct value least = field_value(bucket->routine, field, bucket->inputs);
+		struct value most = field_value(bucket->routine, field, bucket_greatest(bucket));
+		fputs(separator, out);
+		print_plain(out, field->name);
+		fputc('=', out);
+		print_plain(out, value_text(&least, &buffer));
+		if (most.integer != least.integer)
+			fprintf(out, "..%s", value_text(&most, &buffer));
+		separator = " ";
+	}
+}
+
+static cJSON *bucket_arguments_json(const struct shape *bucket)
+{
+	cJSON *args = cJSON_CreateObject();
+	FOR_EACH_FIELD(field, bucket->routine) {
+		enum bucket_role role = bucket_role_of(bucket->routine, field);
+		if (role == BUCKET_IGNORES)
+			continue;
+		struct value least = field_value(bucket->routine, field, bucket->inputs);
+		if (role == BUCKET_MODE || least.kind == VALUE_UNKNOWN) {
+			json_add(args, field->name, json_value(least));
+			continue;
+		}
+		cJSON *range = json_add(args, field->name, cJSON_CreateObject());
+		json_add(range, "min", json_value(least));
+		json_add(range, "max",
+			 json_value(field_value(bucket->routine, field, bucket_greatest(bucket))));
+	}
+	return args;
+}
+
+static void print_arguments(FILE *out, const struct shape *shape, uint64_t varying)
+{
+	if (shape->is_bucket)
+		print_bucket_arguments(out, shape);
+	else
+		print_shape_arguments(out, shape->routine, shape->inputs, varying);
+}
+
+static cJSON *arguments_json(const struct shape *shape)
+{
+	return shape->is_bucket ? bucket_arguments_json(shape)
+				: json_shape_arguments(shape->routine, shape->inputs);
+}
+
 static char *arguments_text(const struct shape *shape)
 {
 	struct memstream text;
-	print_shape_arguments(memstream_open(&text), shape->routine, shape->inputs, 0);
+	print_arguments(memstream_open(&text), shape, 0);
 	return memstream_close(&text);
 }
 
@@ -48,7 +102,7 @@ static void print_shape(FILE *out, const struct text_style *style, const struct 
 	print_plain(out, shape->routine->name);
 	fprintf(out, "%s ", style->reset);
 	if (!shape->args_dropped || shape->routine->kernel)
-		print_shape_arguments(out, shape->routine, shape->inputs, shape->varying);
+		print_arguments(out, shape, shape->varying);
 	if (shape->args_dropped)
 		fprintf(out, "%s%s(other shapes, pooled)%s", shape->routine->kernel ? " " : "",
 			style->faint, style->reset);
@@ -66,7 +120,7 @@ static void describe_shape(struct table *table, const void *row)
 	const char *device_heading = extra->device_in_text ? "device" : NULL;
 	const char *pooled_heading = extra->pooled_in_csv ? "pooled" : NULL;
 	DATA_COLUMN(table, "name", text_cell(shape->routine->name));
-	JSON_COLUMN(table, "args", json_cell(json_shape_arguments(shape->routine, shape->inputs)));
+	JSON_COLUMN(table, "args", json_cell(arguments_json(shape)));
 	CSV_COLUMN(table, "args", owned_text_cell(arguments_text(shape)));
 	COLUMN(table, "calls", "calls", 10, count_cell(shape->calls));
 	COLUMN(table, "total_ns", total_heading, 8, time_cell(shape->total_ns, is_timed(shape)));
@@ -107,10 +161,13 @@ static void print_remainder(const struct table *table, const struct shape_table 
 void view_shapes(struct view *view, struct inputs *inputs)
 {
 	bool collapses = view_collapses(view);
-	struct shape_table shapes = {
-		.selection = &view->selection, .pools_reals = collapses, .has_unused_plans = true};
+	struct shape_table shapes = {.selection = &view->selection,
+				     .pools_reals = collapses || view->has_buckets,
+				     .has_unused_plans = true};
 	inputs_read_totals(inputs, shapes_add, &shapes);
 	shapes_finish(&shapes);
+	if (view->has_buckets)
+		shapes_to_buckets(&shapes);
 	size_t limit = view->top ? view->top : collapses ? ROW_LIMIT : SIZE_MAX;
 	size_t count = shapes.count < limit ? shapes.count : limit;
 

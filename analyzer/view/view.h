@@ -26,6 +26,7 @@ struct view {
 	enum bench_target target;
 	size_t top; /* --top, or 0 for the view's default */
 	bool flat;
+	bool has_buckets;
 	bool shows_all;
 	bool redacts;
 	bool has_failed;     /* set by a view whose check did not pass */
