@@ -64,6 +64,27 @@ struct finding *finding_repeat(struct finding_list *list, const struct finding_k
 	return finding;
 }
 
+struct finding *finding_advise(struct finding_list *list, const struct finding_kind *kind,
+			       uint64_t key, const struct call *example, uint64_t cost_ns)
+{
+	uint64_t group = hash_word(hash_word(0, (uintptr_t)kind), key);
+	struct finding *finding = hash_table_find(&list->groups, group, NULL, NULL);
+	if (finding) {
+		finding->count++;
+		if (cost_ns <= finding->cost_ns)
+			return NULL;
+		set_example(finding, example);
+		free(finding->message);
+		free(finding->fix);
+		finding->message = finding->fix = NULL;
+	} else {
+		finding = finding_add(list, kind, example, NULL);
+		hash_table_add(&list->groups, group, finding);
+	}
+	finding->cost_ns = cost_ns;
+	return finding;
+}
+
 struct finding *finding_add_for_process(struct finding_list *list, const struct finding_kind *kind,
 					const struct process *process, char *message)
 {

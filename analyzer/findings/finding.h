@@ -14,7 +14,6 @@ enum severity {
 /* The default report lists only the first as things to change. */
 enum finding_subject {
 	ABOUT_THE_PROGRAM,
-	ABOUT_THE_PROFILE,  /* how to read it; shown beneath it */
 	ABOUT_THE_RUN_TIME, /* what "Where the time went" already shows */
 };
 
@@ -45,7 +44,7 @@ struct finding {
 	const struct process *process; /* or NULL */
 	struct call_copy example;      /* the earliest of the calls that it is about, if any */
 	uint64_t count;		       /* of the calls, or the processes, that it is about */
-	uint64_t cost_ns;	       /* the time that it is about, or 0 */
+	uint64_t cost_ns;	       /* the wall time at stake if it is advice, or else 0 */
 	const struct process *last_counted; /* keeps a process from being counted twice */
 	/* A detector sets `is_numbered` to have the example shown as dgemm@3, the third dgemm of
 	 * its process. `number` is worked out at the end, and stays 0 if the trace cannot tell. */
@@ -77,6 +76,12 @@ struct finding *finding_add(struct finding_list *list, const struct finding_kind
  * set its message. Otherwise the result is NULL. */
 struct finding *finding_repeat(struct finding_list *list, const struct finding_kind *kind,
 			       uint64_t key, const struct call *call);
+
+/* Counts a process in the one piece of advice of this kind and key. Processes run side by side, so
+ * the one with most at stake speaks for all. If that is this one, the finding is returned for the
+ * caller to set its message and its fix. Otherwise the result is NULL. */
+struct finding *finding_advise(struct finding_list *list, const struct finding_kind *kind,
+			       uint64_t key, const struct call *example, uint64_t cost_ns);
 
 /* Adds a finding about a whole process, and takes ownership of the message. Processes that give
  * the same message share one finding, which counts them. Gives the finding if it is new. */

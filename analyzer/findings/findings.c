@@ -3,9 +3,14 @@
 #include "common/base/allocate.h"
 #include "findings/call_numbers.h"
 #include "findings/detectors.h"
+#include "model/balance.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+/* Advice with less at stake is noise. */
+#define LEAST_SHARE_OF_THE_RUN 0.02
 
 struct subscriber {
 	void (*add_call)(void *state, const struct detector_context *context,
@@ -77,15 +82,27 @@ static int compare(uint64_t a, uint64_t b)
 	return (a > b) - (a < b);
 }
 
-/* Within a severity, the stacks of unfinished calls come last: another finding may be the cause of
- * the crash that they show. */
-static int most_severe_first(const void *left, const void *right)
+static bool is_advice(const struct finding *finding)
+{
+	return finding->severity != SEVERITY_ERROR && finding->cost_ns > 0;
+}
+
+/* Errors, then warnings of what may be wrong, then advice on speed, then other notes. */
+static unsigned urgency_of(const struct finding *finding)
+{
+	return is_advice(finding) ? 2 * SEVERITY_WARNING + 1 : 2 * finding->severity;
+}
+
+/* Among equals, the stacks of unfinished calls come last: another finding may be the cause of the
+ * crash that they show. */
+static int most_urgent_first(const void *left, const void *right)
 {
 	const struct finding *a = *(struct finding *const *)left;
 	const struct finding *b = *(struct finding *const *)right;
 	const struct call *ours = &a->example.call;
 	const struct call *theirs = &b->example.call;
-	int order = compare(a->severity, b->severity);
+	int order = compare(urgency_of(a), urgency_of(b));
+	order = order ? order : compare(b->cost_ns, a->cost_ns);
 	order = order ? order : compare(a->kind->is_stack_frame, b->kind->is_stack_frame);
 	if (!order && a->kind->is_stack_frame) {
 		order = compare(a->process->start_ns, b->process->start_ns);
@@ -96,13 +113,24 @@ static int most_severe_first(const void *left, const void *right)
 	return order ? order : strcmp(a->message, b->message);
 }
 
-static void drop_unselected(struct finding_list *list, struct selection *selection)
+/* Advice holds however deep its example lies, so --levels does not apply to it. */
+static bool is_wanted(const struct finding *finding, struct selection *selection, uint64_t wall_ns)
+{
+	const struct call *call = finding_call(finding);
+	if (!is_advice(finding))
+		return !call || selection_has(selection, call);
+	return (double)finding->cost_ns >= LEAST_SHARE_OF_THE_RUN * (double)wall_ns &&
+	       (!call || !selection->patterns ||
+		selection_has_routine(selection, call->function->routine));
+}
+
+static void drop_unwanted(struct finding_list *list, struct selection *selection, uint64_t wall_ns)
 {
 	size_t kept = 0;
 	for (size_t i = 0; i < list->count; i++) {
 		struct finding *finding = list->items[i];
 		const struct call *call = finding_call(finding);
-		if (!call || selection_has(selection, call)) {
+		if (is_wanted(finding, selection, wall_ns)) {
 			finding->is_continued &=
 				kept > 0 && call && list->items[kept - 1]->kind->is_stack_frame &&
 				list->items[kept - 1]->example.call.thread == call->thread;
@@ -112,6 +140,15 @@ static void drop_unselected(struct finding_list *list, struct selection *selecti
 		}
 	}
 	list->count = kept;
+}
+
+/* The inputs may have been recorded hours apart, and that gap is not part of the run. */
+static uint64_t run_length_ns(const struct inputs *inputs)
+{
+	uint64_t lifetimes_ns = 0;
+	for (size_t i = 0; i < inputs->count; i++)
+		lifetimes_ns += process_lifetime_ns(inputs_process(inputs, i));
+	return MIN(lifetimes_ns, longest_host_wall_ns(inputs));
 }
 
 void findings_finish(struct findings *findings)
@@ -127,7 +164,7 @@ void findings_finish(struct findings *findings)
 	for (unsigned classes = 0; classes < CALL_CLASS_SETS; classes++)
 		free(findings->subscribers[classes]);
 	if (list->count > 1)
-		qsort(list->items, list->count, sizeof(struct finding *), most_severe_first);
-	drop_unselected(list, findings->selection);
+		qsort(list->items, list->count, sizeof(struct finding *), most_urgent_first);
+	drop_unwanted(list, findings->selection, run_length_ns(findings->context.inputs));
 	number_calls(list, findings->context.inputs);
 }

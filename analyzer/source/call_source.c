@@ -105,6 +105,16 @@ const struct source_line *call_users_source(const struct call *call)
 	return call->thread->process->has_interpreter ? NULL : call_source(call);
 }
 
+bool call_is_from_users_code(const struct call *call)
+{
+	const struct object_file *object = call->site_object;
+	if (call->thread->process->has_interpreter || is_installed(object) ||
+	    has_prefix(object->path, "/usr/bin/"))
+		return false;
+	/* A library with a soname and no line numbers is most likely someone else's. */
+	return !object->soname || !*object->soname || source_at(call, call_site(call))->line;
+}
+
 const char *source_language_name(const struct source_line *source)
 {
 	static const char *const names[SOURCE_LANGUAGE_COUNT + 1] = {

@@ -12,6 +12,10 @@ const struct source_line *call_source(const struct call *call);
 /* The same, but NULL where compiled code is only an interpreter's or its packages'. */
 const struct source_line *call_users_source(const struct call *call);
 
+/* Whether compiled code that the user could edit made the call, and not an installed program, a
+ * library or an interpreter. */
+bool call_is_from_users_code(const struct call *call);
+
 /* As JSON spells it, or NULL for a language that this build does not know. */
 const char *source_language_name(const struct source_line *source);
 

@@ -217,19 +217,6 @@ static void print_findings(const struct page *page)
 			view->style.faint, left_out, view->style.reset);
 }
 
-static void print_notes_on_profile(const struct page *page)
-{
-	const struct finding_list *list = &page->report->findings.list;
-	struct draft draft;
-	struct view *view = start_draft(&draft, page->view);
-	for (size_t i = 0; i < list->count; i++) {
-		if (list->items[i]->kind->subject == ABOUT_THE_PROFILE)
-			print_finding_message(view, list->items[i]);
-	}
-	print_overhead(view, &page->report->profile.profile.tree, page->inputs);
-	wrap_draft(&draft, page->view->out, 2, 4);
-}
-
 /* A script's import of NumPy makes a call or two, which are no reason for a profile. */
 static bool has_only_trivial_calls(const struct report *report)
 {
@@ -262,7 +249,8 @@ static void print_profile(const struct page *page)
 	print_heading(view, "Inside the calls");
 	print_profile_table(view->out, profile->tree, layout, &view->style);
 	clip_draft(&draft, page->view->out);
-	print_notes_on_profile(page);
+	print_overhead(start_draft(&draft, page->view), &profile->profile.tree, page->inputs);
+	wrap_draft(&draft, page->view->out, 2, 4);
 }
 
 static bool has_script_lines(const struct line_table *lines)

@@ -233,7 +233,7 @@ void define_module(struct builder *trace, unsigned id, const char *path)
 
 	add_number(&members, id);
 	add_text(&members, path);
-	add_text(&members, "libsample.so.1");
+	add_text(&members, strstr(path, ".so") ? "libsample.so.1" : "");
 	add_text(&members, "\x01\xab");
 	add_text(&members, "a member from a later release");
 	put_definition(trace, TRACE_DEFINE_MODULE, &members);
@@ -261,7 +261,8 @@ void define_function(struct builder *trace, unsigned id, const char *name, unsig
 	add_number(&members, id);
 	for (int spelling = 0; spelling < 3; spelling++)
 		add_text(&members, name);
-	add_text(&members, id == DGEMM || id == DDOT ? "blas" : "lapack");
+	add_text(&members,
+		 id == DGEMM || id == DDOT || strcmp(name, "dsyrk") == 0 ? "blas" : "lapack");
 	add_number(&members, module);
 	add_number(&members, 32);
 	add_number(&members, count + 1);
@@ -406,7 +407,7 @@ static unsigned site_of(struct builder *trace, unsigned function)
 		if (trace->source)
 			put_with_length(trace, TRACE_SOURCE, &source);
 		add_number(&site, function);
-		add_number(&site, SAMPLE_LIBRARY);
+		add_number(&site, trace->site_module ? trace->site_module : SAMPLE_LIBRARY);
 		add_number(&site, 0x1000 + function);
 		add_number(&site, trace->input_counts[function] + 1);
 		add_number(&site, OUTPUT_WORDS);

@@ -52,6 +52,7 @@ struct builder {
 	unsigned input_counts[BUILDER_MAX_FUNCTIONS];
 	unsigned sites[BUILDER_MAX_FUNCTIONS]; /* one more than the slot, or 0 */
 	unsigned site_count;
+	unsigned site_module;	  /* which makes the calls; 0 is the sample library */
 	unsigned source;	  /* of the calls that follow, or 0 */
 	bool writes_only_changes; /* as the recorder does */
 	struct words last_inputs[BUILDER_MAX_FUNCTIONS];

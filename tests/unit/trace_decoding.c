@@ -324,11 +324,13 @@ Test(trace_decoding, a_flood_of_repeats_is_judged_call_by_call)
 	uint64_t deliveries[2] = {0};
 
 	trace->writes_only_changes = true;
+	trace->site_module = 2;
+	define_module(trace, trace->site_module, "/home/me/app");
 	start_thread(trace, 1);
 	for (int i = 0; i < 20000; i++)
 		leaf(trace, trace->now + 3, trace->now + (i % 100 ? 90 : 2002 + i / 100 % 3), DDOT,
 		     INTEGERS(4));
-	finish_trace(trace, 100000000);
+	finish_trace(trace, 10000000);
 	cr_expect(strstr(read_totals(trace, 1, inputs_read_totals, &(uint64_t){0}), "19867 tiny"));
 	expect_same_totals(trace, 1, deliveries);
 	cr_expect_lt(deliveries[1], 1000);

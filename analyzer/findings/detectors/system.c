@@ -2,6 +2,7 @@
 #include "base/demangle.h"
 #include "common/base/allocate.h"
 #include "common/base/memstream.h"
+#include "common/base/prefix.h"
 #include "common/format/blind_spot.h"
 #include "findings/detector.h"
 #include "model/facts.h"
@@ -16,17 +17,31 @@
 static const struct finding_kind two_openmp = {.id = "two-openmp", .severity = SEVERITY_WARNING};
 static const struct finding_kind blind_spot = {.id = "blind-spot", .severity = SEVERITY_WARNING};
 
+/* Many wheels bring a copy of libgomp each, as in libgomp-a34b3233.so.1, and those get along. */
+static bool are_both_libgomp(const char *a, const char *b)
+{
+	return has_prefix(basename(a), "libgomp") && has_prefix(basename(b), "libgomp");
+}
+
 static void report_openmp(struct finding_list *list, const struct process *process,
 			  const struct fact *runtimes)
 {
-	size_t second = strlen(runtimes->value) + 1;
-	if (runtimes->kind == FACT_LIST && second < runtimes->length)
-		finding_add_for_process(
-			list, &two_openmp, process,
-			format_text(
-				"two OpenMP runtimes are loaded, %s and %s; each starts threads "
-				"of its own, and some pairs hang or abort",
-				runtimes->value, runtimes->value + second));
+	const char *first = runtimes->value;
+	const char *end = first + runtimes->length;
+	const char *other = first + strlen(first) + 1;
+	while (other < end && are_both_libgomp(first, other))
+		other += strlen(other) + 1;
+	if (runtimes->kind != FACT_LIST || other >= end)
+		return;
+	struct finding *finding = finding_add_for_process(
+		list, &two_openmp, process,
+		format_text("two OpenMP runtimes are loaded, %s and %s; each starts threads of its "
+			    "own, and some pairs hang or abort",
+			    first, other));
+	if (finding)
+		finding->fix =
+			format_text("Use packages built for one runtime. MKL takes GNU's with "
+				    "MKL_THREADING_LAYER=GNU.");
 }
 
 static bool is_key_of_spot(const char *key, enum blind_spot spot)

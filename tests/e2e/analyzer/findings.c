@@ -140,18 +140,14 @@ Test(findings, an_inf_after_an_input_that_was_not_scanned_blames_no_call)
 	assert_json(checked_findings("trace.bin", 1), "[{'kind':'first-nan','name':'dgemm'}]");
 }
 
-Test(findings, heavy_work_shows_reference_blas_or_hidden_calls)
+Test(findings, heavy_work_gets_advice_on_the_reference_blas_alone)
 {
 	assert_finding(faults("heavy", 0), "reference-blas", "{'severity':'note','name':'dgemm'}",
 		       "blas/libblas.so.3");
-	assert_lacks(output_of("check"), "hidden-calls");
-	assert_finding(faults_on(openblas_backend().env, "heavy", 0), "hidden-calls",
-		       "{'name':'dgetrf'}", "openblas");
-	assert_lacks(output_of("check"), "reference-blas");
-	assert_lacks(output_of("check"), "two-blas");
+	assert_json(faults_on(openblas_backend().env, "heavy", 0), "[]");
 }
 
-Test(findings, two_blas_libraries_and_a_blind_spot)
+Test(findings, two_blas_libraries_are_no_finding_but_a_blind_spot_is)
 {
 	const cJSON *findings =
 		after_steps("loader",
@@ -159,11 +155,11 @@ Test(findings, two_blas_libraries_and_a_blind_spot)
 			    " dot=ddot_ dlmopen=" BLAS_FILE,
 			    0);
 
-	assert_finding(findings, "two-blas", "{'severity':'note'}", "libblas-one.so and ");
 	assert_finding(findings, "blind-spot", "{'severity':'warning'}", "dlmopen");
+	cr_assert_eq(cJSON_GetArraySize(findings), 1);
 }
 
-Test(findings, advice_from_the_system_and_a_flood)
+Test(findings, advice_from_the_system)
 {
 	static const char runtimes[] = "/a/libgomp.so.1\0/b/libiomp5.so";
 	struct builder *trace = new_trace(7);
@@ -186,7 +182,6 @@ Test(findings, advice_from_the_system_and_a_flood)
 		       "8 threads, but the CPU quota is 1.5 cores");
 	assert_finding(findings, "two-openmp", "{'severity':'warning'}",
 		       "/a/libgomp.so.1 and /b/libiomp5.so");
-	assert_finding(findings, "tiny-calls", "{'name':'dasum'}", "10000 tiny calls");
 }
 
 static const cJSON *with_second_thread_at(uint64_t start)

@@ -145,15 +145,9 @@ static const char *report_of_openblas(const char *setting)
 	return analyze("report", "trace.bin").out;
 }
 
-Test(untraced_time, a_setting_that_leaves_nothing_out_hides_no_finding)
+Test(untraced_time, a_setting_that_leaves_nothing_out_is_no_filter)
 {
-	for (const char *const *setting =
-		     LIST("DIAGTRACE_LEVELS=all", "DIAGTRACE_LEVELS=0", "DIAGTRACE_LEVELS=9",
-			  "DIAGTRACE_INCLUDE=blas,lapack", "DIAGTRACE_EXCLUDE=cuda");
-	     *setting; setting++)
-		assert_contains(report_of_openblas(*setting), "[hidden-calls]");
-	assert_lacks(report_of_openblas("DIAGTRACE_LEVELS=1"), "hidden-calls");
-	assert_lacks(report_of_openblas("DIAGTRACE_EXCLUDE=dtrsm"), "hidden-calls");
+	assert_contains(report_of_openblas("DIAGTRACE_LEVELS=1"), "Filters");
 	assert_lacks(report_of_openblas("DIAGTRACE_LEVELS=all"), "Filters");
 	assert_lacks(report_of_openblas("DIAGTRACE_START=recording"), "Filters");
 }
