@@ -39,7 +39,7 @@ static void save_figures(uint32_t pid, struct figures figures)
 	}
 	if (figures.fails) {
 		enter(trace, now, DGETRF, INTEGERS(-1, 2));
-		leave_with_info(trace, now + 10, -1);
+		leave_with_info(trace, now + 5000, -1);
 	}
 	save_trace(trace, formatted("trace.%u.bin", pid), figures.run_ms * MS);
 }
