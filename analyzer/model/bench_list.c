@@ -82,7 +82,7 @@ static struct bench_entry entry_for(const struct shape *shape, enum bench_target
 		.shape = shape,
 		.routine = shape->routine,
 		.totals = {shape->calls, shape->total_ns, shape->device_ns, shape->level,
-			   shape->may_be_cut, shape->left_out},
+			   shape->may_be_cut, shape->left_out, shape->outlier_ns},
 		.flops = shape_flops(shape),
 		.varying = shape->varying,
 	};
@@ -113,6 +113,7 @@ static void merge(struct bench_entry *sum, const struct bench_entry *part)
 {
 	sum->totals.calls += part->totals.calls;
 	sum->totals.total_ns += part->totals.total_ns;
+	sum->totals.outlier_ns += part->totals.outlier_ns;
 	sum->totals.device_ns += part->totals.device_ns;
 	sum->totals.may_be_cut |= part->totals.may_be_cut;
 	sum->flops += part->flops;
@@ -122,14 +123,18 @@ static void merge(struct bench_entry *sum, const struct bench_entry *part)
 		sum->totals.level = part->totals.level;
 }
 
+static struct cost cost_of(const struct bench_entry *entry)
+{
+	const struct bench_totals *totals = &entry->totals;
+	return (struct cost){cost_ns(totals->total_ns - totals->outlier_ns, totals->device_ns),
+			     entry->flops, totals->calls};
+}
+
 static int costliest_first(const void *left, const void *right)
 {
 	const struct bench_entry *a = *(struct bench_entry *const *)left;
 	const struct bench_entry *b = *(struct bench_entry *const *)right;
-	int order = compare_costs((struct cost){cost_ns(a->totals.total_ns, a->totals.device_ns),
-						a->flops, a->totals.calls},
-				  (struct cost){cost_ns(b->totals.total_ns, b->totals.device_ns),
-						b->flops, b->totals.calls});
+	int order = compare_costs(cost_of(a), cost_of(b));
 	return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 

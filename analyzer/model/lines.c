@@ -54,13 +54,18 @@ void lines_add(void *context, struct call *call)
 	shapes_add(&line->shapes, call);
 }
 
+static uint64_t rank_ns(const struct line_totals *line)
+{
+	return line_cost_ns(line) - line->outlier_ns;
+}
+
 /* Ties are broken by content, so that the order does not depend on addresses. */
 static int costliest_first(const void *left, const void *right)
 {
 	const struct line_totals *a = *(struct line_totals *const *)left;
 	const struct line_totals *b = *(struct line_totals *const *)right;
-	if (line_cost_ns(a) != line_cost_ns(b))
-		return line_cost_ns(a) < line_cost_ns(b) ? 1 : -1;
+	if (rank_ns(a) != rank_ns(b))
+		return rank_ns(a) < rank_ns(b) ? 1 : -1;
 	return strverscmp(source_label(a->source, true), source_label(b->source, true));
 }
 
@@ -85,8 +90,10 @@ void lines_finish(struct line_table *table, const struct inputs *inputs)
 	for (size_t i = 0; i < table->count; i++) {
 		struct line_totals *line = table->sorted[i];
 		shapes_finish(&line->shapes);
-		for (size_t j = 0; j < line->shapes.count; j++)
+		for (size_t j = 0; j < line->shapes.count; j++) {
 			line->flops += shape_flops(line->shapes.sorted[j]);
+			line->outlier_ns += line->shapes.sorted[j]->outlier_ns;
+		}
 	}
 	if (table->count > 1)
 		qsort((void *)table->sorted, table->count, sizeof(struct line_totals *),
@@ -112,8 +119,8 @@ static int costliest_function_first(const void *left, const void *right)
 	const struct line_function *b = right;
 	if (a->is_trivial != b->is_trivial)
 		return a->is_trivial ? 1 : -1;
-	if (a->cost_ns != b->cost_ns)
-		return a->cost_ns < b->cost_ns ? 1 : -1;
+	if (a->cost_ns - a->outlier_ns != b->cost_ns - b->outlier_ns)
+		return a->cost_ns - a->outlier_ns < b->cost_ns - b->outlier_ns ? 1 : -1;
 	return strcmp(a->costliest->routine->name, b->costliest->routine->name);
 }
 
@@ -140,7 +147,8 @@ struct line_function *line_functions(const struct line_totals *line, size_t *cou
 				shape_is_trivial(shape);
 		}
 		struct line_function *function = &functions[sums->index - 1];
-		function->cost_ns += shape_cost(shape).ns;
+		function->cost_ns += cost_ns(shape->total_ns, shape->device_ns);
+		function->outlier_ns += shape->outlier_ns;
 		if (shape->is_query)
 			continue;
 		function->costliest = function->costliest->is_query ? shape : function->costliest;

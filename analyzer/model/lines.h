@@ -11,8 +11,9 @@ struct line_totals {
 	uint64_t calls;
 	uint64_t traced_ns;
 	uint64_t device_ns;
-	uint64_t wall_ns; /* 0 if no sample fell on it */
-	double flops;	  /* as far as they are known, once the table is finished */
+	uint64_t outlier_ns; /* the sum of its shapes' */
+	uint64_t wall_ns;    /* 0 if no sample fell on it */
+	double flops;	     /* as far as they are known, once the table is finished */
 	struct shape_table shapes;
 };
 
@@ -35,7 +36,8 @@ void lines_finish(struct line_table *table, const struct inputs *inputs);
 
 void lines_release(struct line_table *table);
 
-/* What lines are ranked by. Samples miss a short line, and calls may run on several threads. */
+/* Lines are ranked by this, less their outliers. Samples miss a short line, and calls may run on
+ * several threads. */
 static inline uint64_t line_cost_ns(const struct line_totals *line)
 {
 	return cost_ns(line->wall_ns, cost_ns(line->traced_ns, line->device_ns));
@@ -47,7 +49,8 @@ struct line_function {
 	size_t shape_count; /* leaving out workspace queries */
 	uint64_t calls;
 	uint64_t cost_ns;
-	double gflops; /* or NaN */
+	uint64_t outlier_ns; /* a part of the cost */
+	double gflops;	     /* or NaN */
 	bool is_trivial;
 };
 

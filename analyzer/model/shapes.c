@@ -4,6 +4,7 @@
 #include "common/base/hash_table.h"
 #include "common/client/bench_line.h"
 #include "common/probe/system_library.h"
+#include "model/outliers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -138,6 +139,11 @@ void shape_add_totals(struct shape *sum, const struct shape *part)
 	sum->good_calls += part->good_calls;
 	sum->good_ns += part->good_ns;
 	sum->min_ns = part->min_ns < sum->min_ns ? part->min_ns : sum->min_ns;
+	if (part->max_ns > sum->max_ns) {
+		sum->longest_may_have_waited = part->longest_may_have_waited;
+		sum->longest_was_first = part->longest_was_first;
+	}
+	sum->outlier_ns += part->outlier_ns;
 	sum->max_ns = part->max_ns > sum->max_ns ? part->max_ns : sum->max_ns;
 	sum->level = part->level < sum->level ? part->level : sum->level;
 }
@@ -195,6 +201,8 @@ void shapes_add(void *context, struct call *call)
 	bool one_time = returned && (!call->is_logged || (count == 1 && call->elapsed_ns > 0));
 	uint64_t min_ns = call->totals ? call->totals->min_ns : call->elapsed_ns;
 	uint64_t max_ns = call->totals ? call->totals->max_ns : call->elapsed_ns;
+	bool may_have_waited =
+		max_ns >= SHORTEST_OUTLIER_NS && may_have_been_preempted(call, max_ns, !shape);
 	shape_add_totals(shape ? shape : shape_for_new_key(table, &key),
 			 &(struct shape){
 				 .calls = count,
@@ -203,6 +211,8 @@ void shapes_add(void *context, struct call *call)
 				 .total_ns = call->elapsed_ns,
 				 .min_ns = one_time ? min_ns : UINT64_MAX,
 				 .max_ns = one_time ? max_ns : 0,
+				 .longest_may_have_waited = may_have_waited,
+				 .longest_was_first = !shape,
 				 .device_ns = call->device_ns,
 				 .returned_calls = returned ? count : 0,
 				 .returned_ns = returned ? call->elapsed_ns : 0,
@@ -228,8 +238,8 @@ double shape_flops(const struct shape *shape)
 
 struct cost shape_cost(const struct shape *shape)
 {
-	return (struct cost){cost_ns(shape->total_ns, shape->device_ns), shape_flops(shape),
-			     shape->calls};
+	return (struct cost){cost_ns(shape->total_ns - shape->outlier_ns, shape->device_ns),
+			     shape_flops(shape), shape->calls};
 }
 
 static int compare_texts(const char *a, const char *b)
@@ -283,6 +293,15 @@ static int costliest_first(const void *left, const void *right)
 	return a->level != b->level ? (a->level < b->level ? -1 : 1) : compare_names(a, b);
 }
 
+static uint64_t shape_outlier_ns(const struct shape *shape)
+{
+	struct equal_calls calls = {shape->routine,  shape->inputs, shape->calls,
+				    shape->total_ns, shape->max_ns, shape->longest_was_first};
+	return shape->longest_may_have_waited && !shape->args_dropped && longest_is_outlier(&calls)
+		       ? shape->max_ns
+		       : 0;
+}
+
 /* A pool has calls of its own only past MOST_UNPOOLED_SHAPES. It then replaces its members. */
 void shapes_finish(struct shape_table *table)
 {
@@ -302,6 +321,7 @@ void shapes_finish(struct shape_table *table)
 	for (size_t i = 0; i < table->count; i++) {
 		struct shape *shape = table->sorted[i];
 		shape->flops = shape->is_query ? NAN : routine_flops(shape->routine, shape->inputs);
+		shape->outlier_ns = shape_outlier_ns(shape);
 	}
 	shapes_sort(table);
 }

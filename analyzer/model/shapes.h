@@ -16,6 +16,7 @@ struct shape {
 	uint64_t total_ns;
 	uint64_t min_ns; /* of the calls that returned; UINT64_MAX if none did */
 	uint64_t max_ns;
+	uint64_t outlier_ns; /* see outliers.h; set once the table is finished */
 	uint64_t device_ns;
 	uint64_t returned_calls;
 	uint64_t returned_ns;
@@ -27,6 +28,8 @@ struct shape {
 	uint32_t level;	  /* the shallowest at which it was called */
 	uint16_t members; /* of a pool */
 	bool is_query;
+	bool longest_may_have_waited;
+	bool longest_was_first;
 	bool is_bucket;	   /* see buckets.h */
 	bool args_dropped; /* its calls came after a summary's limit on shapes */
 	bool is_logged;	   /* all its calls are from logs, so a time of 0 is unknown */
@@ -66,6 +69,7 @@ struct cost {
 	uint64_t calls;
 };
 
+/* What shapes are ranked by. It leaves out an outlier. */
 struct cost shape_cost(const struct shape *shape);
 
 /* Negative if `a` is the costlier. */

@@ -55,6 +55,7 @@ static void describe_entry(struct table *table, const void *row)
 	DATA_COLUMN(table, "calls", count_cell(entry->totals.calls));
 	DATA_COLUMN(table, "total_ns", time_cell(entry->totals.total_ns, !entry->shape->is_logged));
 	JSON_COLUMN(table, "device_ns", device_time_cell(entry->totals.device_ns));
+	JSON_COLUMN(table, "outlier_ns", optional(time_cell(entry->totals.outlier_ns, false)));
 	DATA_COLUMN(table, "level", count_cell(entry->totals.level));
 	JSON_COLUMN(table, "unknown", unknown_names_cell(entry));
 	JSON_COLUMN(table, "may_be_cut", flag_cell(entry->totals.may_be_cut));

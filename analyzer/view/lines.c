@@ -99,6 +99,10 @@ void print_line_text(const struct view *view, const struct line_totals *line,
 			break;
 		print_function(view, &functions[shown]);
 	}
+	if (line->outlier_ns > 0 && line->outlier_ns >= line_cost_ns(line) / 10)
+		fprintf(out, "%*s%soutlier: %s of this was probably a wait for a core%s\n",
+			FUNCTION_INDENT, "", view->style.faint,
+			duration_text(line->outlier_ns).text, view->style.reset);
 	if (shown < count && layout.least_share == 0)
 		fprintf(out, "%*s%s... %zu more%s\n", FUNCTION_INDENT, "", view->style.faint,
 			count - shown, view->style.reset);
@@ -146,6 +150,7 @@ static void describe_line(struct table *table, const void *row)
 		    time_cell(line->wall_ns,
 			      lines->has_samples && line->source->file->language == SOURCE_PYTHON));
 	DATA_COLUMN(table, "device_ns", device_time_cell(line->device_ns));
+	JSON_COLUMN(table, "outlier_ns", optional(time_cell(line->outlier_ns, false)));
 	JSON_COLUMN(table, "shapes", shapes_cell(line));
 }
 

@@ -108,6 +108,9 @@ static void print_shape(FILE *out, const struct text_style *style, const struct 
 			style->faint, style->reset);
 	if (shape->is_query)
 		fprintf(out, " %s(workspace query)%s", style->faint, style->reset);
+	if (shape->outlier_ns)
+		fprintf(out, " %s(outlier: %s)%s", style->faint,
+			duration_text(shape->outlier_ns).text, style->reset);
 	if (shape->may_be_cut)
 		fprintf(out, " %s(may be cut short)%s", style->faint, style->reset);
 }
@@ -133,6 +136,7 @@ static void describe_shape(struct table *table, const void *row)
 	DATA_COLUMN(table, "query", flag_cell(shape->is_query));
 	CSV_COLUMN(table, "device_ns", device_time_cell(shape->device_ns));
 	NAMED_COLUMN(table, "pooled", pooled_heading, NULL, 0, flag_cell(shape->args_dropped));
+	JSON_COLUMN(table, "outlier_ns", optional(time_cell(shape->outlier_ns, false)));
 	JSON_COLUMN(table, "may_be_cut", flag_cell(shape->may_be_cut));
 	LAST_TEXT_COLUMN(table, "shape", print_shape(table->out, &table->style, shape));
 }

@@ -92,6 +92,8 @@ void print_bench_comment(FILE *out, const struct bench_totals *totals,
 	fprintf(out, "  # calls=%" PRIu64, totals->calls);
 	if (totals->total_ns > 0)
 		fprintf(out, " total=%s", duration_text(totals->total_ns).text);
+	if (totals->outlier_ns > 0)
+		fprintf(out, " outlier=%s", duration_text(totals->outlier_ns).text);
 	if (totals->level > 1)
 		fprintf(out, " level=%" PRIu32, totals->level);
 	print_names(out, " unknown=", routine, missing, totals->left_out);

@@ -25,6 +25,7 @@ struct bench_totals {
 	/* Settings that change the work but are neither on the line nor among the unknown inputs.
 	 * These are names with commas between, for `unknown=`; or NULL. */
 	const char *left_out;
+	uint64_t outlier_ns; /* the part of total_ns in a call that was probably pre-empted */
 };
 
 /* Prints a command, and sets a bit in `missing` for the first word of each input that it left out
