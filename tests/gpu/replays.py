@@ -28,7 +28,7 @@ def round_trip(harness: Harness, command: Sequence[object]) -> str:
     script = harness.scratch / "line.sh"
     for line in lines:
         script.write_text(line["command"] + "\n")
-        replay = [harness.build / "diag-bench", "-f", script, "--iters", 2]
+        replay = [harness.build / "diag-bench", "-f", script, "--all", "--iters", 2]
         again = own_calls(harness.run(replay, Mode.TRACED))
         require(
             any(repeats(line, each) for each in again),
@@ -41,7 +41,8 @@ def every_routine(harness: Harness) -> str:
     """A library may lack a routine or a combination of types; all else must succeed."""
     script = harness.scratch / "routines.sh"
     script.write_text("\n".join(all_lines()) + "\n")
-    command = [harness.build / "diag-bench", "-f", script, "--iters", "2", "--format", "json"]
+    options = ["--all", "--iters", "2", "--format", "json"]
+    command = [harness.build / "diag-bench", "-f", script, *options]
     done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_S)
     require(done.returncode in (0, 1), done.stderr[-3000:])
     results = json.loads(done.stdout)["results"]

@@ -25,10 +25,11 @@ static const char usage[] =
 	"`diag-analyze bench` prints. FILE may be - for standard input.\n"
 	"\n"
 	"  --lib PATH[:PATH...]      use these libraries; repeat the option to compare\n"
+	"  --all                     replay every line of a file of over 200, not a sample\n"
 	"  --iters N, --warmup N     timed calls, and untimed ones before them\n"
 	"  --threads N               the library's thread count; repeat the option to compare\n"
 	"  --timeout SECONDS         give up on a line after this long (600)\n"
-	"  --seed N                  for the operands\n"
+	"  --seed N                  for the operands and the sample\n"
 	"  --data FILE               operands that DIAGTRACE_CAPTURE saved\n"
 	"  --verify                  check the results\n"
 	"  --reference PATH[:PATH]   check them against these libraries, not Netlib's\n"
@@ -74,7 +75,8 @@ void request_parse(struct request *request, char **arguments)
 {
 	const struct job defaults = {
 		.options = {.warmups = 1, .seed = 1, .timeout_s = DEFAULT_TIMEOUT_S},
-		.traced = {.calls = 1, .level = 1}};
+		.traced = {.calls = 1, .level = 1},
+		.weight = 1};
 	for (char **word = arguments; *word; word++) {
 		if (strcmp(*word, "-h") == 0 || strcmp(*word, "--help") == 0)
 			exit(fputs(usage, stdout) < 0);

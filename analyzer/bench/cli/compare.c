@@ -46,6 +46,12 @@ static bool is_left_out(const struct table *table, size_t row)
 	return !ran && !is_nested(table, row);
 }
 
+static double line_ns(const struct table *table, size_t row, size_t column)
+{
+	return (double)table->request->lines[row].traced.calls *
+	       (double)cell(table, row, column)->median_ns;
+}
+
 static struct table table_of(const struct request *request, const struct outcome *outcomes)
 {
 	struct table table = {request, outcomes, .columns = request_columns(request)};
@@ -62,8 +68,8 @@ static struct table table_of(const struct request *request, const struct outcome
 			continue;
 		table.counted++;
 		for (size_t column = 0; column < table.columns; column++)
-			table.totals_ns[column] += (double)request->lines[row].traced.calls *
-						   (double)cell(&table, row, column)->median_ns;
+			table.totals_ns[column] +=
+				request->lines[row].weight * line_ns(&table, row, column);
 	}
 	return table;
 }
@@ -71,6 +77,22 @@ static struct table table_of(const struct request *request, const struct outcome
 static double total_of(const struct table *table, size_t column)
 {
 	return table->counted && table->totals_ns[column] < 0x1p63 ? table->totals_ns[column] : NAN;
+}
+
+/* The lines of the file that a total stands for. */
+static size_t lines_in_total(const struct table *table)
+{
+	return table->counted ? table->counted + table->request->projected_lines : 0;
+}
+
+/* The part of a column's total that is from the lines that were replayed. */
+static double replayed_share(const struct table *table, size_t column)
+{
+	double ns = 0;
+	for (size_t row = 0; row < table->request->line_count; row++)
+		if (!is_nested(table, row) && !is_left_out(table, row))
+			ns += line_ns(table, row, column);
+	return ns / total_of(table, column);
 }
 
 static double median_of(const struct outcome *outcome)
@@ -177,14 +199,33 @@ static void print_row_name(FILE *out, const struct table *table, size_t row)
 	fputc('\n', out);
 }
 
+static void print_sample(FILE *out, const struct table *table)
+{
+	const struct request *request = table->request;
+	if (request->line_count >= request->sampled_from)
+		return;
+	double least_share = NAN;
+	for (size_t column = 0; column < table->columns; column++)
+		least_share = fmin(least_share, replayed_share(table, column));
+	fprintf(out, "Sampled %zu of %zu lines, favouring the costliest", request->line_count,
+		request->sampled_from);
+	if (!isnan(least_share))
+		fprintf(out, "; they are %s%.0f%% of %s total",
+			table->columns > 1 ? "at least " : "", floor(100 * least_share),
+			table->columns > 1 ? "each" : "the");
+	fputs(". --all replays every line.\n", out);
+}
+
 static void print_omissions(FILE *out, const struct table *table)
 {
 	size_t left_out = table->request->line_count - table->counted - table->nested;
-	if (table->nested)
+	size_t nested = table->nested + table->request->unsampled_nested;
+	print_sample(out, table);
+	if (nested)
 		fprintf(out,
 			"Left out of the total: %zu nested line%s, whose time is in the "
 			"callers'.\n",
-			table->nested, plural(table->nested));
+			nested, plural(nested));
 	if (!left_out)
 		return;
 	fprintf(out, "Left out of the total for not running%s: line%s",
@@ -195,7 +236,7 @@ static void print_omissions(FILE *out, const struct table *table)
 	for (size_t row = 0; row < table->request->line_count; row++)
 		if (is_left_out(table, row))
 			fprintf(out, " %" PRIu64, number_of(table, row));
-	fputs(".\n", out);
+	fputs(table->request->projected_lines ? ", and any that they stand for.\n" : ".\n", out);
 }
 
 static void print_remark(FILE *out, const struct table *table, size_t row, size_t column,
@@ -290,8 +331,8 @@ void print_comparison_end(FILE *out, const struct request *request, const struct
 	fprintf(out, "%14s", "total");
 	for (size_t column = 0; column < table.columns; column++)
 		print_cell(out, column, total_of(&table, column), total_of(&table, 0), "-");
-	fprintf(out, "  projected: calls times median, over %zu line%s\n", table.counted,
-		plural(table.counted));
+	fprintf(out, "  projected: calls times median, over %zu line%s\n", lines_in_total(&table),
+		plural(lines_in_total(&table)));
 	print_omissions(out, &table);
 	for (size_t column = 0; column < table.columns; column++)
 		print_verified(out, &table, column);
@@ -306,8 +347,8 @@ void print_projected_total(FILE *out, const struct request *request, const struc
 	struct table table = table_of(request, outcomes);
 	if (!isnan(total_of(&table, 0)))
 		fprintf(out, "\nProjected total: %s (calls times median, over %zu line%s).\n",
-			duration_text((uint64_t)total_of(&table, 0)).text, table.counted,
-			plural(table.counted));
+			duration_text((uint64_t)total_of(&table, 0)).text, lines_in_total(&table),
+			plural(lines_in_total(&table)));
 	print_omissions(out, &table);
 	free(table.totals_ns);
 }
@@ -325,7 +366,8 @@ void print_totals_as_json(FILE *out, const struct request *request, const struct
 		json_add(object, "projected_ns",
 			 json_time(isnan(total) ? 0 : (uint64_t)total, !isnan(total)));
 		json_add(object, "ratio", json_measure(ratio_of(total, total_of(&table, 0))));
-		json_add(object, "lines", json_count(isnan(total) ? 0 : table.counted));
+		json_add(object, "lines", json_count(isnan(total) ? 0 : lines_in_total(&table)));
+		json_add(object, "replayed_share", json_measure(replayed_share(&table, column)));
 		json_print_element(out, column, object);
 	}
 	fputs("\n],\"left_out\":[", out);
@@ -333,5 +375,8 @@ void print_totals_as_json(FILE *out, const struct request *request, const struct
 		if (is_left_out(&table, row))
 			fprintf(out, "%s%" PRIu64, printed++ ? "," : "", number_of(&table, row));
 	fputc(']', out);
+	if (request->sampled_from)
+		fprintf(out, ",\"sample\":{\"lines\":%zu,\"of\":%zu}", request->line_count,
+			request->sampled_from);
 	free(table.totals_ns);
 }

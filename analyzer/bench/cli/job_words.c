@@ -67,6 +67,7 @@ static const char *parse_option(struct request *request, struct job_options *opt
 	}
 	options->verify |= strcmp(name, "verify") == 0;
 	options->guarded |= strcmp(name, "guard") == 0;
+	request->replays_all |= strcmp(name, "all") == 0;
 	request->emit_c |= strcmp(name, "emit-c") == 0;
 	return NULL;
 }

@@ -1,6 +1,7 @@
 #include "base/message.h"
 #include "bench/cli/command_line.h"
-#include "bench/cli/results.h"
+#include "bench/cli/progress.h"
+#include "bench/cli/sampled_run.h"
 #include "bench/run/dispatch.h"
 #include "bench/run/workers.h"
 #include "common/base/allocate.h"
@@ -15,8 +16,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define SHOWN_PATH 36
 
 /* If a standard stream is closed, a worker's socket would get its descriptor. The stand-in is
  * read-only, so writing to the stream still fails. */
@@ -83,36 +82,19 @@ static bool wants_progress(const struct results *results)
 		(fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode)));
 }
 
-/* The cursor goes back to the margin, so that whatever a library prints starts there. */
-static void show_progress(const struct job *job, size_t number, size_t count)
-{
-	const char *library = job->options.library ? job->options.library : "";
-	size_t length = strlen(library);
-	fprintf(stderr, "[%zu/%zu] %.24s %s", number, count, job->line.function->routine->name,
-		length > SHOWN_PATH ? "..." : "");
-	print_plain(stderr, library + (length > SHOWN_PATH ? length - SHOWN_PATH : 0));
-	fputc('\r', stderr);
-}
-
-static bool flush_results(void)
-{
-	if (fflush(stdout) == 0 && !ferror(stdout))
-		return true;
-	print_message("cannot write the results: %s", strerror(errno));
-	return false;
-}
-
 /* Gives false, after saying why, if there are no results or they cannot be written. */
 static bool run_and_print(struct results *results)
 {
 	bool shows_progress = wants_progress(results);
 	for (size_t position = 0; position < results->count; position++) {
 		size_t index = results_job_at(results, position);
+		struct short_text done;
+		snprintf(done.text, sizeof done.text, "%zu/%zu", position + 1, results->count);
 		if (shows_progress)
-			show_progress(&results->jobs[index], position + 1, results->count);
+			show_progress(&results->jobs[index], done.text);
 		bool finished = workers_run(index);
 		if (shows_progress)
-			fputs("\033[K", stderr);
+			clear_progress();
 		if (!finished)
 			break;
 		if (results->count == 1 && results->outcomes->state == JOB_REFUSED) {
@@ -120,11 +102,11 @@ static bool run_and_print(struct results *results)
 			return false;
 		}
 		print_result(results, index);
-		if (!flush_results())
+		if (!flush_results(results))
 			return false;
 	}
 	print_results_end(results);
-	return flush_results();
+	return flush_results(results);
 }
 
 static int status_of(const struct results *results)
@@ -154,10 +136,15 @@ int main(int argc, char **argv)
 {
 	static struct request request;
 	static struct job *jobs;
+	static struct results results;
+	struct sample sample;
 
 	(void)argc;
 	fill_closed_streams();
 	request_parse(&request, argv + 1);
+	bool is_sampled = request_wants_sample(&request);
+	if (is_sampled)
+		sample_plan(&sample, &request);
 	size_t count = list_jobs(&request, &jobs);
 	if (request.emit_c && count == 1)
 		return emit_c(jobs);
@@ -165,10 +152,11 @@ int main(int argc, char **argv)
 		print_message("--emit-c takes one line, one --lib and one --threads");
 		return EXIT_USAGE;
 	}
-	struct results results = {stdout, &request, jobs,
-				  workers_start(jobs, count, request_columns(&request)),
-				  .count = count};
-	bool printed = run_and_print(&results);
+	results = (struct results){stdout, &request, jobs,
+				   workers_start(jobs, count, request_columns(&request)),
+				   .count = count};
+	bool printed =
+		is_sampled ? run_sample(&sample, &request, &results) : run_and_print(&results);
 	int ending_signal = workers_finish();
 	if (ending_signal) {
 		signal(ending_signal, SIG_DFL);

@@ -20,7 +20,12 @@ struct request {
 	enum format format;
 	struct problem dropped; /* a warning, if a repeated flag replaced a value */
 	bool emit_c;
+	bool replays_all;
 	bool has_bad_lines; /* each has been reported and left out */
+	/* These are 0 unless `lines` is a sample. */
+	size_t sampled_from;	 /* the lines of the file */
+	size_t projected_lines;	 /* those not replayed that the sample stands for */
+	size_t unsampled_nested; /* the nested ones not replayed */
 };
 
 /* A comparison has a column for each thread count of each library. */

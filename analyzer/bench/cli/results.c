@@ -1,12 +1,15 @@
 #include "bench/cli/results.h"
 
 #include "base/json.h"
+#include "base/message.h"
 #include "bench/cli/compare.h"
 #include "bench/cli/outcome_text.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
 
+#include <errno.h>
 #include <math.h>
+#include <string.h>
 
 static double gflops_of(const struct routine *routine, const struct outcome *outcome)
 {
@@ -107,6 +110,7 @@ static cJSON *outcome_json(const struct job *job, const struct outcome *outcome,
 	json_add(object, "checksum",
 		 json_text(outputs_of(outcome) ? checksum_text(outcome).text : NULL));
 	json_add(object, "calls", json_count(job->traced.calls));
+	json_add(object, "weight", json_measure(job->weight));
 	json_add(object, "level", json_count(job->traced.level));
 	json_add(object, "traced_ns", json_time(job->traced.total_ns, job->traced.total_ns > 0));
 	json_add(object, "iterations", json_count(outcome->iterations));
@@ -148,7 +152,7 @@ static void print_values_cell(FILE *out, const struct routine *routine, const ui
 static const char csv_header[] =
 	"line,name,args,defaults,queried,outputs,lib,library,blas,fallback,status,message,calls,"
 	"level,iterations,min_ns,median_ns,spread,gflops,ratio,verify,verify_message,checksum,"
-	"threads\n";
+	"threads,weight\n";
 
 static void print_csv(FILE *out, const struct job *job, const struct outcome *outcome, double ratio)
 {
@@ -176,7 +180,7 @@ static void print_csv(FILE *out, const struct job *job, const struct outcome *ou
 	print_next_csv_cell(out, job->options.verify ? verdict_name(&outcome->verdict) : NULL);
 	print_next_csv_cell(out, outcome->verdict.text);
 	print_next_csv_cell(out, checksum_text(outcome).text);
-	fprintf(out, ",%.0" PRId64 "\n", job->options.threads);
+	fprintf(out, ",%.0" PRId64 ",%.7g\n", job->options.threads, job->weight);
 }
 
 size_t results_job_at(const struct results *results, size_t position)
@@ -187,8 +191,11 @@ size_t results_job_at(const struct results *results, size_t position)
 	return position % columns * results->request->line_count + position / columns;
 }
 
-static void print_start(const struct results *results)
+void print_results_start(struct results *results)
 {
+	if (results->has_started)
+		return;
+	results->has_started = true;
 	if (results->request->format == FORMAT_JSON)
 		fputs("{\"results\":[", results->out);
 	else if (results->request->format == FORMAT_CSV)
@@ -203,8 +210,8 @@ void print_result(struct results *results, size_t index)
 	const struct job *job = &results->jobs[index];
 	const struct outcome *outcome = &results->outcomes[index];
 	double ratio = ratio_to_first(request, results->outcomes, index);
-	if (results->printed++ == 0)
-		print_start(results);
+	print_results_start(results);
+	results->printed++;
 	if (request->format == FORMAT_JSON)
 		json_print_element(results->out, index, outcome_json(job, outcome, ratio));
 	else if (request->format == FORMAT_CSV)
@@ -215,11 +222,10 @@ void print_result(struct results *results, size_t index)
 		print_text(results->out, job, outcome);
 }
 
-void print_results_end(const struct results *results)
+void print_results_end(struct results *results)
 {
 	const struct request *request = results->request;
-	if (results->printed == 0)
-		print_start(results);
+	print_results_start(results);
 	if (request->format == FORMAT_JSON) {
 		fputs("\n]", results->out);
 		print_totals_as_json(results->out, request, results->outcomes);
@@ -234,4 +240,12 @@ void print_results_end(const struct results *results)
 	} else if (request->format == FORMAT_TEXT && request->file) {
 		print_projected_total(results->out, request, results->outcomes);
 	}
+}
+
+bool flush_results(const struct results *results)
+{
+	if (fflush(results->out) == 0 && !ferror(results->out))
+		return true;
+	print_message("cannot write the results: %s", strerror(errno));
+	return false;
 }

@@ -13,6 +13,7 @@ struct results {
 	const struct outcome *outcomes;
 	size_t count;
 	size_t printed;
+	bool has_started;
 };
 
 static inline bool results_are_a_table(const struct results *results)
@@ -23,9 +24,15 @@ static inline bool results_are_a_table(const struct results *results)
 /* The index of the job to run and print at this position. A table goes row by row. */
 size_t results_job_at(const struct results *results, size_t position);
 
+/* Prints the headings, unless they have been. The next two do so too. */
+void print_results_start(struct results *results);
+
 void print_result(struct results *results, size_t index);
 
 /* Jobs that are still waiting are left out of the totals. */
-void print_results_end(const struct results *results);
+void print_results_end(struct results *results);
+
+/* Gives false, after saying why, if they cannot be written. */
+bool flush_results(const struct results *results);
 
 #endif

@@ -15,7 +15,8 @@ struct job_options {
 	int64_t threads; /* 0 leaves the library's choice */
 	int64_t seed;
 	uint64_t budget_ns;
-	double timeout_s; /* for all of the job: loading, preparing, timing and checking */
+	uint64_t patience_ns; /* unless 0, make fewer calls rather than take longer than this */
+	double timeout_s;     /* for all of the job: loading, preparing, timing and checking */
 	bool guarded;
 	bool verify;
 };
@@ -25,6 +26,7 @@ struct job {
 	struct job_options options;
 	struct bench_totals traced; /* from the line's comment */
 	uint64_t line_number;
+	double weight; /* what its time is multiplied by in a total: 1, except in a sample */
 };
 
 static inline bool is_gpu_job(const struct job *job)

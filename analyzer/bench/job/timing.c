@@ -40,12 +40,13 @@ static bool wants_another(const struct job_options *options, size_t done, uint64
 	       (done < MOST_ITERATIONS && now_ns() - start < options->budget_ns);
 }
 
-/* Whether two more calls would take the job past half its timeout. It is better to time a slow call
- * once, even as a warm-up, than to time out. */
+/* Whether two more calls would take the job past its patience or half its timeout. It is better to
+ * time a slow call once, even as a warm-up, than to time out. */
 static bool is_short_of_time(const struct job_options *options, uint64_t start, uint64_t last_ns)
 {
-	return !options->iterations &&
-	       (double)(now_ns() - start + 2 * last_ns) > 1e9 * options->timeout_s / 2;
+	uint64_t end_ns = now_ns() - start + 2 * last_ns;
+	return !options->iterations && ((double)end_ns > 1e9 * options->timeout_s / 2 ||
+					(options->patience_ns && end_ns > options->patience_ns));
 }
 
 enum job_state job_repeat(timed_call *time_call, void *context, const struct job_options *options,

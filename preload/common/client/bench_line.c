@@ -21,9 +21,9 @@ bool call_has_bench_line(const struct call *call)
 
 bool is_own_option(const char *name)
 {
-	static const char *const options[] = {"lib",	 "iters", "warmup",    "seed",
-					      "threads", "data",  "verify",    "emit-c",
-					      "format",	 "guard", "reference", "timeout"};
+	static const char *const options[] = {"lib",	   "iters",   "warmup", "seed",	  "threads",
+					      "data",	   "verify",  "emit-c", "format", "guard",
+					      "reference", "timeout", "all"};
 	for (size_t i = 0; i < COUNT(options); i++)
 		if (strcmp(name, options[i]) == 0)
 			return true;
@@ -33,7 +33,7 @@ bool is_own_option(const char *name)
 bool own_option_takes_value(const char *name)
 {
 	return strcmp(name, "verify") != 0 && strcmp(name, "emit-c") != 0 &&
-	       strcmp(name, "guard") != 0;
+	       strcmp(name, "guard") != 0 && strcmp(name, "all") != 0;
 }
 
 bool print_own_command(FILE *out, const struct bench_command *command, uint64_t *missing)

@@ -66,7 +66,7 @@ Test(batches, without_a_group_nothing_is_read)
 	trace_batches(VARIANTS, "none");
 	assert_calls(read_own_calls("trace.bin"),
 		     "cblas_dgemm_batch m=null alpha=null group_count=0 group_size=null");
-	cr_assert_eq(bench_lines(own_lines(), "--guard").status, 0);
+	cr_assert_eq(bench_lines(own_lines(), "--guard", "--all").status, 0);
 }
 
 Test(batches, only_groups_that_are_alike_are_replayed)

@@ -13,9 +13,9 @@ static const char *reference_libraries(void)
 static const cJSON *run_guarded(const char *lines)
 {
 	struct outcome outcome =
-		run(COMMAND(.argv = LIST(build_path("diag-bench"), "-f", "-", "--guard", "--iters",
-					 "1", "--warmup", "0", "--format", "json", "--lib",
-					 reference_libraries()),
+		run(COMMAND(.argv = LIST(build_path("diag-bench"), "-f", "-", "--all", "--guard",
+					 "--iters", "1", "--warmup", "0", "--format", "json",
+					 "--lib", reference_libraries()),
 			    .input = lines, .env = reference_backend().env));
 
 	cr_assert(*outcome.out, "%s", outcome.err);

@@ -98,7 +98,7 @@ Test(bench_compare, thousands_of_lines_fit_in_little_memory)
 	skip_as_expected(SANITIZED_BUILD, "AddressSanitizer cannot start under ulimit -v");
 #endif
 	const char *script = "ulimit -v 60000; seq -f 'diag-bench dnrm2 --n %g' 4000 | "
-			     "\"$0\" -f - --iters 1 --lib \"$1\" --lib \"$1\"";
+			     "\"$0\" -f - --all --iters 1 --lib \"$1\" --lib \"$1\"";
 
 	assert_contains(run_ok(COMMAND(.argv = LIST("sh", "-c", script, build_path("diag-bench"),
 						    NETLIB_BLAS)))

@@ -32,8 +32,8 @@ static void check_round_trip(struct command program, size_t fewest_lines)
 	program.folder = first;
 	program.traced = true;
 	run_ok(program);
-	run_ok(COMMAND(.argv = LIST(build_path("diag-bench"), "-f", "-", "--iters", "1", "--warmup",
-				    "0"),
+	run_ok(COMMAND(.argv = LIST(build_path("diag-bench"), "-f", "-", "--all", "--iters", "1",
+				    "--warmup", "0"),
 		       .input = analyze("bench", first).out, .env = program.env, .folder = second,
 		       .traced = true));
 
