@@ -5,22 +5,20 @@
 
 #include <stdlib.h>
 
-/* Each costs several runs of the user's program. */
-#define MOST_TRIALS 6
-
 static void add(struct trials *trials, const char *setting)
 {
 	if (setting && trials->count < MOST_TRIALS)
 		trials_add(trials, setting);
 }
 
-static void add_for_pool(struct trials *trials, const struct thread_pool *pool, long cores_each)
+static void add_for_pool(struct trials *trials, const struct process *process,
+			 const struct thread_pool *pool, long cores_each)
 {
 	if (pool->threads == 0 || !thread_variable_of(pool->implementation))
 		return;
 	if (pool->threads > 1) {
 		add(trials, threads_setting(pool, 1));
-		add(trials, no_spinning_setting(pool));
+		add(trials, no_spinning_setting(process, pool));
 	}
 	if (pool->threads >= 4)
 		add(trials, threads_setting(pool, pool->threads / 2));
@@ -44,7 +42,7 @@ void add_settings_to_try(struct trials *trials, struct inputs *inputs)
 		size_t count;
 		struct thread_pool *pools = thread_pools_of(process, &count);
 		for (size_t j = 0; j < count; j++)
-			add_for_pool(trials, &pools[j],
+			add_for_pool(trials, process, &pools[j],
 				     core_limit_of(process).cores / (long)inputs->count);
 		free(pools);
 	}

@@ -1,6 +1,7 @@
 /* The probes, on the files of machines that this one is not. */
 #include "common/base/allocate.h"
 #include "common/base/count.h"
+#include "common/probe/cgroup.h"
 #include "common/probe/system_probe.h"
 
 #include <criterion/criterion.h>
@@ -93,6 +94,13 @@ Test(system_probes, cgroup_2_takes_the_tightest_ancestor)
 	expect("hardware.cpu_quota_millicores=1500\n");
 	expect("hardware.memory_limit_bytes=1048576\n");
 	expect("hardware.cgroup_memory_used_bytes=4096\n");
+
+	struct throttling counts;
+	put("/cg/jobs/42/cpu.stat", "nr_periods 30\nnr_throttled 0\n");
+	put("/cg/jobs/cpu.stat",
+	    "usage_usec 9\nnr_periods 26\nnr_throttled 25\nthrottled_usec 7\n");
+	cr_assert(cgroup_throttling(&counts));
+	cr_expect(counts.periods == 26 && counts.throttled == 25);
 }
 
 Test(system_probes, cgroup_1_in_a_container_that_mounts_only_its_own_group)

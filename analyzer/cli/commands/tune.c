@@ -99,8 +99,6 @@ static bool trace_once(const struct options *options, double timeout_seconds, st
 	       options->operand_count * sizeof *argv);
 	char *output = format_text("DIAGTRACE_OUTPUT=%s/", folder);
 	const char *settings[] = {output, "DIAGTRACE_MODE=summary", NULL};
-	print_message("tracing one run, to choose the settings; the program's side effects will "
-		      "repeat in each run");
 	struct timed_run run = run_or_end(
 		&(struct run_request){argv, settings, timeout_seconds, "/proc/self/exe", true});
 	int code = WIFEXITED(run.status) ? WEXITSTATUS(run.status) : 0;
@@ -168,9 +166,15 @@ static int execute(struct options *options)
 	trials_add(&trials, NULL);
 	for (size_t i = 0; i < options->repeated_count; i++)
 		options->repeated_values[i] = setting_for_library(options->repeated_values[i]);
-	struct timed_run traced;
-	bool is_done =
-		output_check(options) && trace_once(options, timeout_seconds, &trials, &traced);
+	struct timed_run traced = {0};
+	if (!output_check(options)) {
+		trials_release(&trials);
+		return EXIT_USAGE;
+	}
+	print_message("one traced run will choose the settings, and at most %zu more will time "
+		      "them; the program's side effects will repeat in each run",
+		      (size_t)runs * (MOST_TRIALS + options->repeated_count));
+	bool is_done = trace_once(options, timeout_seconds, &trials, &traced);
 	for (size_t i = 0; i < options->repeated_count; i++)
 		trials_add(&trials, options->repeated_values[i]);
 	if (is_done && trials.count > 1)

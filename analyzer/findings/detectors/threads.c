@@ -1,8 +1,12 @@
-/* More threads than cores: as a process was set up, or as the kernel's count of waiting shows. */
+/* Trouble with threads, judged over all the processes that share a set of cores. Its several signs
+ * often have one cause, so this chooses the finding that explains the others. */
 #include "common/base/allocate.h"
 #include "common/call/call_text.h"
+#include "common/format/thread_use.h"
 #include "findings/detector.h"
-#include "model/facts.h"
+#include "findings/rerun_command.h"
+#include "findings/thread_waste.h"
+#include "model/number_fact.h"
 #include "sysinfo/thread_pools.h"
 
 #include <stdlib.h>
@@ -16,13 +20,15 @@
 #define LEAST_TRACED_NS 250000000
 /* With this many runnable threads for each core, a process is crowding itself. */
 #define CROWDED 1.2
+#define LEAST_THROTTLED_PERCENT 20
 
 static const struct finding_kind oversubscription = {.id = "oversubscription",
 						     .severity = SEVERITY_WARNING};
 static const struct finding_kind thread_contention = {.id = "thread-contention",
 						      .severity = SEVERITY_WARNING};
 
-/* A process that spent real time in a library with several threads. */
+/* A process that spent real time in a library with several threads, or a rank that is bound to
+ * some of its host's cores. */
 struct threaded_process {
 	const struct process *process;
 	const char *core_list;
@@ -34,14 +40,15 @@ struct threaded_process {
 struct threaded_processes {
 	struct threaded_process *items;
 	size_t count;
-	uint64_t traced_ns; /* of the process whose calls are being read */
+	struct call_sizes sizes; /* of the process whose calls are being read */
+	struct thread_waste worst_waste;
+	struct finding *oversubscription;
 };
 
 static void add_call(void *state, const struct detector_context *context, const struct call *call)
 {
 	(void)context;
-	if (call_level(call) == 1 && is_library_call(call) && !call->function->routine->is_gpu)
-		((struct threaded_processes *)state)->traced_ns += call->elapsed_ns;
+	call_sizes_add(&((struct threaded_processes *)state)->sizes, call);
 }
 
 /* Never 0, since it is a divisor. */
@@ -50,18 +57,44 @@ static uint64_t lifetime_of(const struct process *process)
 	return MAX(process_lifetime_ns(process), 1);
 }
 
-static void report_oversubscription(struct finding_list *list, const struct process *process,
-				    const struct thread_pool *pool, struct core_limit limit)
+static bool is_bound_rank(const struct process *process)
 {
-	struct finding *finding = finding_add_for_process(
-		list, &oversubscription, process,
-		format_text("%s is set to %ld threads, but %s %g core%s", pool->library->path,
-			    pool->threads,
-			    limit.quota > 0 ? "the CPU quota is" : "the process may use",
-			    limit.quota > 0 ? limit.quota : (double)limit.cores,
-			    limit.cores == 1 ? "" : "s"));
-	if (finding)
-		finding_advise_setting(finding, threads_setting(pool, limit.cores), "");
+	long cores = number_fact(process, "hardware", "usable_cores");
+	return process->rank >= 0 && cores > 0 &&
+	       cores < number_fact(process, "hardware", "online_cores");
+}
+
+/* One finding stands for all the processes, and its cost is that of the worst. */
+static void report_oversubscription(struct threaded_processes *all, struct finding_list *list,
+				    const struct process *process, const struct thread_pool *pool)
+{
+	struct core_limit limit = core_limit_of(process);
+	bool is_bound = limit.quota == 0 && is_bound_rank(process);
+	if (all->oversubscription) {
+		all->oversubscription->count++;
+	} else {
+		all->oversubscription = finding_add_for_process(
+			list, &oversubscription, process,
+			format_text("%s is set to %ld threads, but %s %g core%s",
+				    pool->library->path, pool->threads,
+				    limit.quota > 0 ? "the CPU quota is"
+				    : is_bound	    ? "the rank is bound to"
+						    : "the process may use",
+				    limit.quota > 0 ? limit.quota : (double)limit.cores,
+				    limit.cores == 1 && (limit.quota == 0 || limit.quota == 1)
+					    ? ""
+					    : "s"));
+		finding_advise_setting(
+			all->oversubscription, threads_setting(pool, limit.cores),
+			is_bound ? " Or give each rank more cores, with mpirun --map-by "
+				   "slot:PE=N or srun --cpus-per-task=N."
+				 : "");
+	}
+	double share = process->knows_cpu_wait ? waiting_share_of(process)
+					       : 1 - (double)limit.cores / (double)pool->threads;
+	/* A cost of 0 would say that this is not advice, and so keep it whatever it is worth. */
+	all->oversubscription->cost_ns = MAX(all->oversubscription->cost_ns,
+					     1 + (uint64_t)(share * (double)all->sizes.total_ns));
 }
 
 static bool is_oversubscribed(const struct thread_pool *pool, struct core_limit limit)
@@ -84,23 +117,27 @@ static void end_process(void *state, const struct detector_context *context,
 	const struct fact *core_list = fact_of(process, "hardware", "usable_core_list");
 	struct threaded_process one = {.process = process,
 				       .core_list = core_list ? core_list->value : "",
-				       .traced_ns = all->traced_ns};
+				       .traced_ns = all->sizes.total_ns};
 	struct core_limit limit = core_limit_of(process);
 	size_t count;
 	struct thread_pool *pools = thread_pools_of(process, &count);
 	for (size_t i = 0; i < count && limit.cores > 0; i++) {
-		if (is_oversubscribed(&pools[i], limit))
-			report_oversubscription(context->list, process, &pools[i], limit);
 		one.has_second_pool |= pools[i].threads > 1 && one.pool.threads > 1;
 		one.pool = pools[i].threads > one.pool.threads ? pools[i] : one.pool;
 	}
 	free(pools);
-	all->traced_ns = 0;
-	/* Oversubscription already explains the waiting, and one cause gets one finding. */
-	if (one.pool.threads > 1 && !is_oversubscribed(&one.pool, limit) &&
-	    ran_several_threads(process) &&
-	    (double)one.traced_ns >= LEAST_TRACED_SHARE * (double)lifetime_of(process))
+	struct thread_waste waste = thread_waste_of(process, &one.pool, &all->sizes);
+	if (waste.kind && waste.cost_ns > all->worst_waste.cost_ns)
+		all->worst_waste = waste;
+	/* Oversubscription already explains the waiting. */
+	if (one.pool.library && is_oversubscribed(&one.pool, limit))
+		report_oversubscription(all, context->list, process, &one.pool);
+	else if (one.pool.threads > 1 && ran_several_threads(process)
+			 ? (double)one.traced_ns >=
+				   LEAST_TRACED_SHARE * (double)lifetime_of(process)
+			 : is_bound_rank(process) && process->knows_cpu_wait)
 		APPEND(all->items, all->count, one);
+	all->sizes = (struct call_sizes){0};
 }
 
 static int compare_cores(const struct threaded_process *a, const struct threaded_process *b)
@@ -124,15 +161,17 @@ struct group {
 	double traced_ns;
 	double lifetimes_ns;
 	long at_once;
+	bool has_only_bound_ranks;
 };
 
 static struct group group_of(const struct threaded_process *members, size_t count)
 {
-	struct group group = {.busiest = members};
+	struct group group = {.busiest = members, .has_only_bound_ranks = true};
 	uint64_t start_ns = UINT64_MAX;
 	uint64_t end_ns = 0;
 	for (const struct threaded_process *each = members; each < members + count; each++) {
 		group.busiest = each->traced_ns > group.busiest->traced_ns ? each : group.busiest;
+		group.has_only_bound_ranks &= is_bound_rank(each->process);
 		group.cpu_ns += (double)each->process->cpu_ns;
 		group.wait_ns += (double)each->process->cpu_wait_ns;
 		group.traced_ns += (double)each->traced_ns;
@@ -151,50 +190,117 @@ static double waiting_share(const struct group *group)
 	return group->wait_ns / MAX(group->cpu_ns + group->wait_ns, 1);
 }
 
-static double cost_of(const struct group *group)
+/* No thread count can help these. */
+static bool has_more_ranks_than_cores(const struct group *group)
 {
-	return waiting_share(group) * group->traced_ns / (double)group->at_once;
+	return group->has_only_bound_ranks &&
+	       group->at_once > number_fact(group->busiest->process, "hardware", "usable_cores");
 }
 
-/* Gives the cause, which the caller frees, and the setting that removes it. */
-static char *diagnose(const struct group *group, const char **setting)
+/* The time that the waiting has made longer. */
+static double slowed_ns(const struct group *group)
 {
+	return has_more_ranks_than_cores(group) ? group->lifetimes_ns : group->traced_ns;
+}
+
+static double cost_of(const struct group *group)
+{
+	return waiting_share(group) * slowed_ns(group) / (double)group->at_once;
+}
+
+static bool is_contended(const struct group *group)
+{
+	const struct threaded_process *busiest = group->busiest;
+	return waiting_share(group) >= LEAST_WAITING_SHARE && slowed_ns(group) >= LEAST_TRACED_NS &&
+	       (has_more_ranks_than_cores(group) ||
+		(busiest->pool.threads > 1 && ran_several_threads(busiest->process)));
+}
+
+struct diagnosis {
+	char *cause;
+	const char *setting;  /* or NULL if the ranks' binding must change */
+	bool is_in_the_setup; /* the job has more threads than cores, whatever they do */
+};
+
+static struct diagnosis diagnose(const struct group *group)
+{
+	const struct process *process = group->busiest->process;
 	const struct thread_pool *pool = &group->busiest->pool;
-	long cores = core_limit_of(group->busiest->process).cores;
+	struct core_limit limit = core_limit_of(process);
+	long cores = limit.cores;
+	if (has_more_ranks_than_cores(group)) {
+		bool is_one = number_fact(process, "hardware", "usable_cores") == 1;
+		return (struct diagnosis){
+			format_text("%ld ranks are all bound to core%s %s, of the host's %ld",
+				    group->at_once, is_one ? "" : "s", group->busiest->core_list,
+				    number_fact(process, "hardware", "online_cores")),
+			NULL, true};
+	}
+	double quota = (double)number_fact(process, "hardware", "cpu_quota_millicores") / 1000;
+	long throttled = number_fact(process, THREAD_USE_SECTION, THREAD_USE_THROTTLED);
+	if (quota > 0 && throttled >= LEAST_THROTTLED_PERCENT) {
+		long fitting = MIN((long)quota / group->at_once, pool->threads - 1);
+		return (struct diagnosis){format_text("%ld threads share a CPU quota of %g core%s, "
+						      "which ran out in %ld%% of its periods",
+						      group->at_once * pool->threads, quota,
+						      quota == 1 ? "" : "s", throttled),
+					  threads_setting(pool, MAX(1, fitting)), true};
+	}
+	if (group->at_once * pool->threads > cores)
+		return (struct diagnosis){
+			group->at_once == 1
+				? format_text("the library runs %ld threads, but the CPU quota "
+					      "allows %ld",
+					      pool->threads, cores)
+				: format_text("%ld %s run %ld threads each on %s%ld core%s",
+					      group->at_once,
+					      process->rank >= 0 ? "ranks" : "processes",
+					      pool->threads,
+					      limit.quota > 0 ? "a CPU quota of " : "", cores,
+					      cores == 1 ? "" : "s"),
+			threads_setting(pool, MAX(1, cores / group->at_once)), true};
 	double runnable = (group->cpu_ns + group->wait_ns) / group->lifetimes_ns;
-	if (group->at_once * pool->threads > cores) {
-		*setting = threads_setting(pool, MAX(1, cores / group->at_once));
-		if (group->at_once == 1)
-			return format_text(
-				"the library runs %ld threads, but the CPU quota allows %ld",
-				pool->threads, cores);
-		return format_text("%ld processes run %ld threads each on %ld cores",
-				   group->at_once, pool->threads, cores);
-	}
 	bool is_crowded = runnable * (double)group->at_once > CROWDED * (double)cores;
-	if (is_crowded && group->busiest->has_second_pool && no_spinning_setting(pool)) {
-		*setting = no_spinning_setting(pool);
-		return format_text(
-			"the process has two BLAS libraries, and the idle threads of one spin "
-			"on the %ld cores while the other works",
-			cores);
-	}
+	if (is_crowded && group->busiest->has_second_pool && no_spinning_setting(process, pool))
+		return (struct diagnosis){format_text("the process has two BLAS libraries, and the "
+						      "idle threads of one spin "
+						      "on the %ld cores while the other works",
+						      cores),
+					  no_spinning_setting(process, pool), true};
 	long served = (long)((double)pool->threads * (1 - waiting_share(group)));
-	*setting = threads_setting(pool, MAX(1, served));
-	if (is_crowded)
-		return format_text("the program runs more threads than its %ld cores, beside the "
-				   "library's %ld",
-				   cores, pool->threads);
-	return format_text(
-		"other work took part of the %ld cores, so the library's %ld threads kept "
-		"waiting for each other",
-		cores, pool->threads);
+	return (struct diagnosis){
+		is_crowded ? format_text(
+				     "the program runs more threads than its %ld cores, beside the "
+				     "library's %ld",
+				     cores, pool->threads)
+			   : format_text("other work took part of the %ld cores, so the library's "
+					 "%ld threads kept "
+					 "waiting for each other",
+					 cores, pool->threads),
+		threads_setting(pool, MAX(1, served)), false};
+}
+
+static void report_contention(struct finding_list *list, const struct group *group,
+			      const struct diagnosis *diagnosis, const char *how_to_measure)
+{
+	struct finding *finding = finding_add(
+		list, &thread_contention, NULL,
+		format_text("threads waited for a core %.0f%% of the time, which cost about %s: %s",
+			    100 * waiting_share(group),
+			    duration_text((uint64_t)cost_of(group)).text, diagnosis->cause));
+	finding->process = group->busiest->process;
+	finding->cost_ns = (uint64_t)cost_of(group);
+	if (diagnosis->setting)
+		finding_advise_setting(finding, diagnosis->setting, how_to_measure);
+	else
+		finding->fix = format_text("Give each rank a core of its own: drop any taskset or "
+					   "list of CPUs, and use "
+					   "mpirun --bind-to core or srun --cpu-bind=cores.");
 }
 
 /* The hosts of a job share their settings, so the worst of them speaks for all. */
-static void finish(void *state, const struct detector_context *context)
+static struct group worst_group(struct threaded_processes *all)
 {
-	struct threaded_processes *all = state;
 	struct group worst = {0};
 	if (all->count > 1)
 		qsort(all->items, all->count, sizeof *all->items, by_cores);
@@ -202,31 +308,36 @@ static void finish(void *state, const struct detector_context *context)
 		while (end < all->count && compare_cores(&all->items[first], &all->items[end]) == 0)
 			end++;
 		struct group group = group_of(&all->items[first], end - first);
-		if (waiting_share(&group) >= LEAST_WAITING_SHARE &&
-		    group.traced_ns >= LEAST_TRACED_NS &&
-		    (!worst.busiest || cost_of(&group) > cost_of(&worst)))
+		if (is_contended(&group) && (!worst.busiest || cost_of(&group) > cost_of(&worst)))
 			worst = group;
 	}
-	if (worst.busiest) {
-		const char *setting;
-		char *cause = diagnose(&worst, &setting);
-		struct finding *finding = finding_add(
-			context->list, &thread_contention, NULL,
-			format_text("threads waited for a core %.0f%% of the time, which cost "
-				    "about %s: %s",
-				    100 * waiting_share(&worst),
-				    duration_text((uint64_t)cost_of(&worst)).text, cause));
-		finding->process = worst.busiest->process;
-		finding->cost_ns = (uint64_t)cost_of(&worst);
-		finding_advise_setting(finding, setting,
-				       " To measure it: diag-analyze tune -- PROGRAM");
-		free(cause);
-	}
+	return worst;
+}
+
+static void finish(void *state, const struct detector_context *context)
+{
+	struct threaded_processes *all = state;
+	const struct thread_waste *waste = &all->worst_waste;
+	struct group worst = worst_group(all);
+	struct diagnosis diagnosis = worst.busiest ? diagnose(&worst) : (struct diagnosis){0};
+	/* Threads that had nothing worth doing are the deeper cause, since they would be wasted on
+	 * an idle machine too. */
+	bool blames_waste = waste->kind && !all->oversubscription && !diagnosis.is_in_the_setup &&
+			    (!worst.busiest || waste->seen_ns > (double)waste->sizes.large.ns);
+	char *how_to_measure =
+		format_text(" To measure it: diag-analyze tune -- %s",
+			    blames_waste || worst.busiest ? rerun_command(context->inputs) : "");
+	if (blames_waste)
+		report_thread_waste(context->list, waste, how_to_measure);
+	else if (worst.busiest)
+		report_contention(context->list, &worst, &diagnosis, how_to_measure);
+	free(how_to_measure);
+	free(diagnosis.cause);
 	free(all->items);
 }
 
 const struct detector threads_detector = {
-	.kinds = {&oversubscription, &thread_contention},
+	.kinds = {&oversubscription, &thread_contention, &threaded_tiny_calls, &spinning_threads},
 	.state_size = sizeof(struct threaded_processes),
 	.call_classes = TRACED_CALLS,
 	.add_call = add_call,

@@ -1,7 +1,11 @@
 #include "view/system/description.h"
 
 #include "common/base/allocate.h"
+#include "common/format/thread_use.h"
+#include "model/facts.h"
+#include "model/number_fact.h"
 #include "sysinfo/installed.h"
+#include "sysinfo/thread_pools.h"
 #include "view/system/fact_json.h"
 #include "view/system/libraries.h"
 
@@ -41,6 +45,11 @@ static cJSON *time_json(time_t seconds)
 	return json_text(known ? text : NULL);
 }
 
+static cJSON *known_count(long count)
+{
+	return count > 0 ? json_count((uint64_t)count) : cJSON_CreateNull();
+}
+
 static cJSON *process_json(const struct process *process)
 {
 	cJSON *object = cJSON_CreateObject();
@@ -50,12 +59,23 @@ static cJSON *process_json(const struct process *process)
 	json_add(object, "rank",
 		 process->rank < 0 ? cJSON_CreateNull() : json_count(process->rank));
 	json_add(object, "state", json_text(fates[process->fate]));
+	const struct fact *cores = fact_of(process, "hardware", "usable_core_list");
+	json_add(object, "cores", known_count(number_fact(process, "hardware", "usable_cores")));
+	json_add(object, "core_list",
+		 json_text(cores && cores->kind != FACT_FAILURE ? cores->value : NULL));
+	struct thread_pool pool = largest_thread_pool(process);
+	json_add(object, "threads", known_count(pool.is_assumed ? 0 : pool.threads));
 	return object;
 }
 
 static bool is_about_gpus(const struct fact *fact)
 {
 	return strcmp(fact->section, "cuda") == 0 || strcmp(fact->section, "rocm") == 0;
+}
+
+static bool is_about_the_system(const struct fact *fact)
+{
+	return !is_about_a_library(fact) && strcmp(fact->section, THREAD_USE_SECTION) != 0;
 }
 
 /* The facts about the machine and the command come from the earliest process. Those about GPUs may
@@ -76,7 +96,7 @@ static void describe_run(cJSON *system, const struct inputs *inputs)
 		cJSON_AddItemToArray(processes, process_json(process));
 		for (const struct fact *fact = process->facts;
 		     fact < process->facts + process->fact_count; fact++)
-			if (process == first ? !is_about_a_library(fact) : is_about_gpus(fact))
+			if (process == first ? is_about_the_system(fact) : is_about_gpus(fact))
 				add_fact(system, fact);
 	}
 }

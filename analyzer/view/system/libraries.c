@@ -23,6 +23,7 @@ static const struct {
 	{LIBRARY_VERSIONS, "version", false}, {LIBRARY_INTEGER_BITS, "integer_bits", true},
 	{LIBRARY_KERNELS, "kernel", false},   {LIBRARY_THREADS, NULL, true},
 	{LIBRARY_THREAD_TIMES, NULL, false},  {LIBRARY_IMPLEMENTATIONS, NULL, false},
+	{LIBRARY_USES_OPENMP, NULL, false},
 };
 
 struct libraries {

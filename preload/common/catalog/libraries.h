@@ -14,6 +14,7 @@ enum library_state {
 	LIBRARY_LOADED,	    /* only its constructors have run */
 	LIBRARY_CALLED,	    /* some call has returned, which may have needed no start-up */
 	LIBRARY_STARTED,    /* a matrix product has returned */
+	LIBRARY_THREADED,   /* a call on this thread has started an OpenMP region */
 	LIBRARY_DISPOSABLE, /* the process is there only to ask, so any question is safe */
 };
 
@@ -69,7 +70,9 @@ struct implementation {
 	uint32_t overriding_variables; /* these win over thread_variable */
 	uint32_t setting_variables;    /* others that a reproducer must be run with */
 	uint32_t no_spinning;	       /* the NAME=VALUE that makes idle threads sleep at once */
-	bool threads_default_to_cores; /* and otherwise to 1 */
+	uint32_t wakes_workers;	       /* the function that hands work to its own threads */
+	bool openmp_build_ignores_variable; /* and reads only OMP_NUM_THREADS */
+	bool threads_default_to_cores;	    /* and otherwise to 1 */
 };
 
 /* How a library's Fortran functions return their values. */

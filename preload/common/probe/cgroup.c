@@ -19,6 +19,10 @@ struct group {
 	char path[PATH_MAX];
 };
 
+/* The quota may be an ancestor's, and only the group that has it counts its throttling. */
+static char quota_folder[PATH_MAX];
+static const char *quota_root;
+
 static const char *field_after(const char *line, int count)
 {
 	for (; count > 0 && line; count--) {
@@ -118,11 +122,14 @@ static uint64_t memory_limit_of(const struct probe *probe, const struct group *g
 }
 
 static void report_tightest(const struct probe *probe, const char *key, struct group *group,
-			    uint64_t (*limit_of)(const struct probe *, const struct group *))
+			    uint64_t (*limit_of)(const struct probe *, const struct group *),
+			    char *its_folder)
 {
 	uint64_t tightest = NO_LIMIT;
 	while (group->mount_length) {
 		uint64_t limit = limit_of(probe, group);
+		if (its_folder && limit < tightest)
+			memcpy(its_folder, group->path, strlen(group->path) + 1);
 		tightest = limit < tightest ? limit : tightest;
 		char *slash = strrchr(group->path + group->mount_length, '/');
 		if (!slash)
@@ -138,6 +145,8 @@ void probe_cgroups(const struct probe *probe)
 	static struct group cpu;
 	static struct group memory;
 
+	*quota_folder = '\0';
+	quota_root = probe->root;
 	cpu.controller = "cpu";
 	memory.controller = "memory";
 	cpu.version = memory.version = 0;
@@ -164,8 +173,25 @@ void probe_cgroups(const struct probe *probe)
 	const char *usage = memory.version == 2 ? "memory.current" : "memory.usage_in_bytes";
 	uint64_t used = limit_in(
 		memory.mount_length ? probe_read(probe, "%s/%s", memory.path, usage) : NULL);
-	report_tightest(probe, "cpu_quota_millicores", &cpu, millicores_of);
-	report_tightest(probe, "memory_limit_bytes", &memory, memory_limit_of);
+	report_tightest(probe, "cpu_quota_millicores", &cpu, millicores_of, quota_folder);
+	report_tightest(probe, "memory_limit_bytes", &memory, memory_limit_of, NULL);
 	if (used < NO_LIMIT)
 		fact_number(probe, "cgroup_memory_used_bytes", used);
+}
+
+static uint64_t count_in(const char *text, const char *label)
+{
+	const char *line = text ? strstr(text, label) : NULL;
+	return limit_in(line ? line + strlen(label) : NULL);
+}
+
+bool cgroup_throttling(struct throttling *counts)
+{
+	if (!*quota_folder)
+		return false;
+	const char *text =
+		probe_read(&(struct probe){.root = quota_root}, "%s/cpu.stat", quota_folder);
+	*counts =
+		(struct throttling){count_in(text, "nr_periods "), count_in(text, "nr_throttled ")};
+	return counts->periods < NO_LIMIT && counts->throttled < NO_LIMIT;
 }

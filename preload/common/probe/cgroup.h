@@ -6,4 +6,12 @@
 
 void probe_cgroups(const struct probe *probe);
 
+struct throttling {
+	uint64_t periods;
+	uint64_t throttled; /* the periods in which the group used up its quota */
+};
+
+/* Of the group with the tightest CPU quota that probe_cgroups found. False if it found none. */
+bool cgroup_throttling(struct throttling *counts);
+
 #endif

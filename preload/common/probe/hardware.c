@@ -57,6 +57,18 @@ static void probe_model(const struct probe *probe)
 	fact_parts(probe, "features", FACT_LIST);
 }
 
+static cpu_set_t starting_cores[MAX_CPUS / CPU_SETSIZE];
+
+/* An OpenMP runtime that binds its threads gives the first a part of the process's cores. */
+void remember_starting_cores(void)
+{
+	const char *binding = probe_variable("OMP_PROC_BIND");
+	if (binding ? strcasecmp(binding, "false") != 0
+		    : probe_variable("OMP_PLACES") || probe_variable("GOMP_CPU_AFFINITY") ||
+			      probe_variable("KMP_AFFINITY"))
+		sched_getaffinity(0, sizeof starting_cores, starting_cores);
+}
+
 /* Gives the number of the first usable core. */
 static int probe_usable_cores(const struct probe *probe)
 {
@@ -66,6 +78,7 @@ static int probe_usable_cores(const struct probe *probe)
 		fact_errno(probe, "usable_cores", "sched_getaffinity");
 		return 0;
 	}
+	CPU_OR_S(sizeof usable, usable, usable, starting_cores);
 	fact_number(probe, "usable_cores", CPU_COUNT_S(sizeof usable, usable));
 	int lowest = -1;
 	for (int core = 0; core < MAX_CPUS; core++) {

@@ -4,6 +4,9 @@
 
 #include "common/probe/probe.h"
 
+/* Call it before any OpenMP runtime has started. */
+void remember_starting_cores(void);
+
 void probe_cpu(const struct probe *probe);
 void probe_memory(const struct probe *probe);
 

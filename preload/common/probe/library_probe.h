@@ -10,6 +10,7 @@
 #define LIBRARY_THREADS "library_threads"
 #define LIBRARY_THREAD_TIMES "library_thread_times" /* a list of THREADS=NANOSECONDS */
 #define LIBRARY_IMPLEMENTATIONS "library_implementations"
+#define LIBRARY_USES_OPENMP "library_uses_openmp"
 #define LIBRARY_KERNELS "library_kernels"
 #define LIBRARY_INTEGER_BITS "library_integer_bits"
 

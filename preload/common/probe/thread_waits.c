@@ -10,7 +10,7 @@
 
 /* The file has the time on a core, the time waiting for one, and the number of time slices. A
  * kernel that keeps no such statistics gives zeros for all three. */
-static bool read_wait(int folder, const char *thread, uint64_t *ns)
+static bool read_wait(int folder, const char *thread, struct thread_wait *wait)
 {
 	char text[96];
 	stpcpy(stpcpy(text, thread), "/schedstat");
@@ -21,12 +21,12 @@ static bool read_wait(int folder, const char *thread, uint64_t *ns)
 	close(file);
 	text[length > 0 ? length : 0] = '\0';
 	char *rest = strchr(text, ' ');
-	*ns = rest ? strtoull(rest, &rest, 10) : 0;
+	wait->cpu_ns = strtoull(text, NULL, 10);
+	wait->ns = rest ? strtoull(rest, &rest, 10) : 0;
 	return rest && strtoull(rest, NULL, 10) > 0;
 }
 
-/* Threads keep their order, so a search that starts at the expected place is short. */
-static struct thread_wait *find_thread(struct thread_waits *waits, uint64_t tid, uint32_t *expected)
+struct thread_wait *thread_waits_find(struct thread_waits *waits, uint64_t tid, uint32_t *expected)
 {
 	for (uint32_t i = 0; i < waits->count; i++) {
 		uint32_t place = (*expected + i) % waits->count;
@@ -38,16 +38,16 @@ static struct thread_wait *find_thread(struct thread_waits *waits, uint64_t tid,
 	return NULL;
 }
 
-/* Gives the thread's new figure. A thread that cannot be read now keeps its last. */
-static uint64_t add_wait(struct thread_waits *waits, int folder, const char *thread,
-			 const struct thread_wait *earlier)
+/* Gives the thread's new figures. A thread that cannot be read now keeps its last. */
+static struct thread_wait add_wait(struct thread_waits *waits, int folder, const char *thread,
+				   uint64_t tid, const struct thread_wait *earlier)
 {
 	uint64_t earlier_ns = earlier ? earlier->ns : 0;
-	uint64_t ns = 0;
-	waits->is_known |= read_wait(folder, thread, &ns);
-	ns = MAX(ns, earlier_ns);
-	waits->total_ns += ns - earlier_ns;
-	return ns;
+	struct thread_wait wait = {.tid = tid};
+	waits->is_known |= read_wait(folder, thread, &wait);
+	wait.ns = MAX(wait.ns, earlier_ns);
+	waits->total_ns += wait.ns - earlier_ns;
+	return wait;
 }
 
 bool thread_waits_update(struct thread_waits *waits, const char *task_folder)
@@ -64,9 +64,8 @@ bool thread_waits_update(struct thread_waits *waits, const char *task_folder)
 			const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
 			uint64_t tid = strtoull(entry->d_name, NULL, 10);
 			if (tid)
-				list[count++] = (struct thread_wait){
-					tid, add_wait(waits, folder, entry->d_name,
-						      find_thread(waits, tid, &expected))};
+				list[count++] = add_wait(waits, folder, entry->d_name, tid,
+							 thread_waits_find(waits, tid, &expected));
 			at += entry->d_reclen;
 		}
 	}
@@ -78,10 +77,10 @@ bool thread_waits_update(struct thread_waits *waits, const char *task_folder)
 
 void thread_waits_update_own(struct thread_waits *waits, uint64_t tid)
 {
-	struct thread_wait *earlier = find_thread(waits, tid, &(uint32_t){0});
-	uint64_t ns = add_wait(waits, AT_FDCWD, "/proc/thread-self", earlier);
+	struct thread_wait *earlier = thread_waits_find(waits, tid, &(uint32_t){0});
+	struct thread_wait wait = add_wait(waits, AT_FDCWD, "/proc/thread-self", tid, earlier);
 	if (earlier)
-		earlier->ns = ns;
+		*earlier = wait;
 	else if (waits->count < MOST_WAITING_THREADS)
-		waits->lists[waits->latest][waits->count++] = (struct thread_wait){tid, ns};
+		waits->lists[waits->latest][waits->count++] = wait;
 }

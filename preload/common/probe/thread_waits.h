@@ -18,6 +18,7 @@ struct thread_waits {
 	struct thread_wait {
 		uint64_t tid;
 		uint64_t ns;
+		uint64_t cpu_ns;
 	} lists[2][MOST_WAITING_THREADS];
 };
 
@@ -27,5 +28,9 @@ bool thread_waits_update(struct thread_waits *waits, const char *task_folder);
 
 /* The same for the calling thread alone, which has this id. */
 void thread_waits_update_own(struct thread_waits *waits, uint64_t tid);
+
+/* NULL if the last update did not see the thread. Threads keep their order, so a search for several
+ * is short if they share `expected`, which starts as 0. */
+struct thread_wait *thread_waits_find(struct thread_waits *waits, uint64_t tid, uint32_t *expected);
 
 #endif

@@ -1,8 +1,13 @@
 #include "features/cpu_time/observer.h"
 
+#include "common/probe/hardware.h"
 #include "common/probe/thread_waits.h"
+#include "features/cpu_time/thread_use.h"
+#include "hook/threaded_calls.h"
+#include "record/workers.h"
 #include "runtime/clock.h"
 #include "runtime/critical.h"
+#include "runtime/modules.h"
 #include "runtime/run.h"
 #include "writer/trace_file.h"
 
@@ -40,6 +45,7 @@ static void after_fork(void)
 	waits.count = 0;
 	waits.total_ns = 0;
 	waits.is_known = false;
+	thread_use_after_fork();
 }
 
 static void take_reading(void)
@@ -50,13 +56,30 @@ static void take_reading(void)
 	thread_waits_update(&waits, "/proc/self/task");
 	uint64_t cpu_ns = process_cpu_ns() - earlier_cpu_ns;
 	trace_file_note_cpu_time(cpu_ns, waits.is_known ? &waits.total_ns : NULL);
+	thread_use_update(&waits, cpu_ns);
 	uint64_t interval_ns = MAX(SHORTEST_INTERVAL_NS, MIN(cpu_ns / 4, USUAL_INTERVAL_NS));
 	uint64_t least_ns = LEAST_INTERVAL_FOR_EACH_THREAD_NS * (uint64_t)waits.count;
 	__atomic_store_n(&due_ns, start_ns + MAX(interval_ns, least_ns), __ATOMIC_RELAXED);
 }
 
+static void take_last_reading(void)
+{
+	take_reading();
+	if (trace_file_exists() && !run_is_vfork_child())
+		thread_use_write();
+}
+
+static void object_loaded(const struct elf_object *object, struct module *module)
+{
+	if (is_thread_runtime(module) && is_openmp_runtime(object))
+		openmp_regions_watch(object, NULL);
+	else if (module->is_hooked && module->is_linear_algebra)
+		library_workers_watch(object);
+}
+
 static void start(void)
 {
+	remember_starting_cores();
 	/* A process may be killed in its first call. */
 	trace_file_created = take_reading;
 	earlier_cpu_ns = process_cpu_ns();
@@ -103,8 +126,9 @@ const struct observer cpu_time_observer = {
 	.slot = &slot,
 	.on = {[PROCESS_STARTING] = start,
 	       [PROCESS_FORKED] = after_fork,
-	       [TRACE_ENDING] = take_reading,
-	       [TRACE_BEFORE_EXEC] = take_reading},
+	       [TRACE_ENDING] = take_last_reading,
+	       [TRACE_BEFORE_EXEC] = take_last_reading},
+	.object_loaded = object_loaded,
 	.objects_scanned = objects_scanned,
 	.sample = sample,
 	.thread_ended = thread_ended,

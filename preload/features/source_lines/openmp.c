@@ -1,7 +1,6 @@
 #include "features/source_lines/openmp.h"
 
-#include "common/base/prefix.h"
-#include "hook/entry_hooks.h"
+#include "hook/threaded_calls.h"
 #include "record/recorder.h"
 #include "record/thread.h"
 
@@ -87,19 +86,11 @@ struct source *openmp_line(void)
 	return agreed;
 }
 
-static bool starts_region(const char *name)
-{
-	return (has_prefix(name, "GOMP_parallel") && strcmp(name, "GOMP_parallel_end") != 0) ||
-	       strcmp(name, "GOMP_teams_reg") == 0 || has_prefix(name, "__kmpc_fork_");
-}
-
 void openmp_object_loaded(const struct elf_object *object)
 {
-	uintptr_t entry = elf_symbol_address(object, "GOMP_parallel");
-	if (!entry || !elf_object_contains(object, entry))
+	if (!is_openmp_runtime(object))
 		return;
-	if (runtime_count == MOST_RUNTIMES ||
-	    !entry_hooks_add(object, starts_region, region_starting)) {
+	if (runtime_count == MOST_RUNTIMES || !openmp_regions_watch(object, region_starting)) {
 		__atomic_store_n(&has_missed_a_start, true, __ATOMIC_RELEASE);
 		return;
 	}

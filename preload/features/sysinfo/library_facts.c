@@ -75,6 +75,8 @@ static bool ask(struct library_info *library, enum library_state state)
 	const struct module *behind = module_behind(library->module);
 	if (!behind)
 		return false;
+	if (library_imports(behind, "GOMP_parallel") || library_imports(behind, "__kmpc_fork_call"))
+		note_fact(LIBRARY_USES_OPENMP, library->module->soname, FACT_NUMBER, "1");
 	struct library_answers answers;
 	library_ask(find_function, behind, state, &answers);
 	if (answers.implementation)
@@ -89,7 +91,9 @@ static bool ask(struct library_info *library, enum library_state state)
 		note_fact(LIBRARY_INTEGER_BITS, library->module->soname, FACT_NUMBER, "%d",
 			  answers.integer_bits);
 	note_threads(library, answers.threads);
-	if (answers.get_threads) {
+	if (answers.implementation && answers.get_threads) {
+		library->needs_openmp_thread =
+			answers.implementation->threads_once == LIBRARY_THREADED;
 		library->threads_getter = (uintptr_t)answers.get_threads - behind->base;
 		__atomic_store_n(&library->threads_owner, behind, __ATOMIC_RELEASE);
 	}
@@ -141,6 +145,17 @@ void library_note_facts(struct library_info *library, const struct catalog_funct
 	else if (is_first)
 		ask(library, LIBRARY_CALLED);
 	thread_counts_add(library, 0);
+	machine_restore_floating_point(floating_point);
+	errno = saved_errno;
+}
+
+void library_note_threaded_call(struct library_info *library)
+{
+	if (__atomic_exchange_n(&library->has_threaded, true, __ATOMIC_RELAXED))
+		return;
+	int saved_errno = errno;
+	uint32_t floating_point = machine_quiet_floating_point();
+	ask(library, LIBRARY_THREADED);
 	machine_restore_floating_point(floating_point);
 	errno = saved_errno;
 }

@@ -12,4 +12,7 @@ void library_note_first_call(struct library_info *library);
 /* Notes the other facts. Call it when each of the library's functions first returns. */
 void library_note_facts(struct library_info *library, const struct catalog_function *function);
 
+/* After a call of it on this thread has started an OpenMP region. */
+void library_note_threaded_call(struct library_info *library);
+
 #endif

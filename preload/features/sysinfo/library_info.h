@@ -11,6 +11,8 @@ struct library_info {
 	bool was_called;
 	bool version_known;
 	bool has_multiplied;
+	bool has_threaded;
+	bool needs_openmp_thread;	    /* its getter would start OpenMP on any other thread */
 	int threads;			    /* as last noted */
 	const struct module *threads_owner; /* the file that has its thread-count getter, or NULL */
 	uintptr_t threads_getter;	    /* the getter's offset in that file */

@@ -4,6 +4,7 @@
 #include "features/sysinfo/library_facts.h"
 #include "features/sysinfo/loaded_software.h"
 #include "features/sysinfo/thread_counts.h"
+#include "hook/threaded_calls.h"
 #include "record/hook_entry.h"
 #include "record/thread.h"
 #include "runtime/memory.h"
@@ -56,6 +57,11 @@ static void ask_after_return(void *context)
 	library_note_facts(info_of(spec->module), spec->function);
 }
 
+static void ask_after_threaded_call(void *spec)
+{
+	library_note_threaded_call(info_of(((const struct arg_spec *)spec)->module));
+}
+
 static void first_call(struct arg_spec *spec)
 {
 	if (!__atomic_load_n(&info_of(spec->module)->was_called, __ATOMIC_RELAXED))
@@ -80,6 +86,17 @@ static bool is_first_of_its_library(const struct thread *self, const struct fram
 	return true;
 }
 
+/* Such a call shows that the library has started its OpenMP runtime, so asking it starts nothing.
+ */
+static void ask_if_first_threaded(const struct frame *frame)
+{
+	const struct library_info *library = info_of(frame->spec->module);
+	if (frame->start <= latest_openmp_call_start() && library->module->is_linear_algebra &&
+	    !__atomic_load_n(&library->threads_owner, __ATOMIC_RELAXED) &&
+	    !__atomic_load_n(&library->has_threaded, __ATOMIC_RELAXED))
+		ask_library(ask_after_threaded_call, frame->spec);
+}
+
 /* Charges the time since the sample was due to the present thread count of each library on the
  * stack. No call has returned in that time, so the stack shows all that ran in it. A call that was
  * already running when the sample fell due is also charged the interval before. */
@@ -88,12 +105,16 @@ static void sample(const struct thread *self, uint64_t due, uint64_t now)
 	/* A worker's time is already in that of the call which gave out the work. */
 	if (self->frames[0].spec->is_proxy)
 		return;
-	for (const struct frame *frame = self->frames; frame <= &self->frames[self->depth]; frame++)
-		if (frame->start <= now && is_first_of_its_library(self, frame) &&
-		    info_of(frame->spec->module))
-			thread_counts_add(info_of(frame->spec->module),
-					  frame->start > due ? now - frame->start
-							     : now - due + sampling_interval());
+	for (const struct frame *frame = self->frames; frame <= &self->frames[self->depth];
+	     frame++) {
+		if (frame->start > now || !is_first_of_its_library(self, frame) ||
+		    !info_of(frame->spec->module))
+			continue;
+		ask_if_first_threaded(frame);
+		thread_counts_add(info_of(frame->spec->module),
+				  frame->start > due ? now - frame->start
+						     : now - due + sampling_interval());
+	}
 }
 
 const struct observer sysinfo_observer = {

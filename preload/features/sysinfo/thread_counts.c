@@ -1,6 +1,7 @@
 #include "features/sysinfo/thread_counts.h"
 
 #include "common/probe/library_probe.h"
+#include "hook/threaded_calls.h"
 #include "record/observer.h"
 #include "runtime/clock.h"
 #include "runtime/critical.h"
@@ -98,7 +99,7 @@ static struct count_time *add_time(struct library_info *library, int threads)
 static int present_count(const struct library_info *library)
 {
 	const struct module *owner = __atomic_load_n(&library->threads_owner, __ATOMIC_ACQUIRE);
-	if (!owner || !owner->end)
+	if (!owner || !owner->end || (library->needs_openmp_thread && !latest_openmp_call_start()))
 		return 0;
 	// NOLINTNEXTLINE(performance-no-int-to-ptr)
 	int (*get_threads)(void) = (int (*)(void))(owner->base + library->threads_getter);

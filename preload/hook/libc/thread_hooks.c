@@ -1,5 +1,7 @@
 /* pthread_create, to learn which threads work for a library. */
 #include "hook/libc/lists.h"
+#include "hook/pool_threads.h"
+#include "hook/threaded_calls.h"
 #include "record/workers.h"
 #include "runtime/signal_mask.h"
 
@@ -34,6 +36,7 @@ static void *start(void *place)
 	this_threads_origin = thread->origin;
 	this_threads_start_routine = (uintptr_t)routine;
 	__atomic_store_n(&thread->is_taken, false, __ATOMIC_RELEASE);
+	pool_threads_join((uintptr_t)routine);
 	return routine(argument);
 }
 
@@ -54,6 +57,8 @@ static int replacement_pthread_create(pthread_t *thread, const pthread_attr_t *a
 		thread_forget_signal_mask();
 	}
 	enum thread_origin origin = origin_of_new_thread((uintptr_t)routine);
+	if (origin == THREAD_OF_LIBRARY)
+		threaded_calls_note();
 	struct starting_thread *place = origin == THREAD_OF_PROGRAM ? NULL : take_place();
 	if (!place)
 		return original(thread, attributes, routine, argument);

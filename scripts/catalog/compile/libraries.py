@@ -49,7 +49,7 @@ def constants(prefix: str, *names: str) -> dict[str, str]:
     return {name: f"{prefix}_{name.upper().replace('-', '_')}" for name in names}
 
 
-STATES = constants("LIBRARY", "loaded", "called", "started", "disposable")
+STATES = constants("LIBRARY", "loaded", "called", "started", "threaded", "disposable")
 
 FAMILY = Form(
     words=("system-sonames", "installed-sonames", "name-prefixes", "batch-suffixes"),
@@ -69,9 +69,12 @@ FORMS = {
         ),
         texts=(
             *("constant", "version-name", "version-after", "version-until"),
-            *("wide-if-version-has", "thread-variable", "no-spinning"),
+            *("wide-if-version-has", "thread-variable", "no-spinning", "wakes-workers"),
         ),
-        flags=("catch-all", "unoptimised", "threads-default-to-cores", "lapack-bypasses-blas"),
+        flags=(
+            *("catch-all", "unoptimised", "lapack-bypasses-blas"),
+            *("threads-default-to-cores", "openmp-build-ignores-variable"),
+        ),
         choices={"version-once": STATES, "kernel-once": STATES, "threads-once": STATES},
         defaults=("version-once called", "kernel-once started", "threads-once disposable"),
     ),

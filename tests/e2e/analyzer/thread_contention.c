@@ -1,4 +1,5 @@
-/* The rules for thread-contention, on set figures, so that this machine's load does not matter. */
+/* The rules for findings about threads, on set figures, so that this machine's load does not
+ * matter. */
 #include "support/analyzer.h"
 
 #include <string.h>
@@ -17,6 +18,11 @@ struct figures {
 	uint64_t traced_ms;
 	uint64_t cpu_ms;
 	uint64_t wait_ms;
+	uint64_t tiny_ms;    /* in 1,000 products of order 8; `traced_ms` is one large call */
+	uint64_t awake_ms;   /* of its one worker */
+	const char *fact[3]; /* section, key and a number */
+	const char *quota;
+	bool is_rank; /* on a host of 64 cores */
 };
 
 static void define_text_fact(struct builder *trace, const char *section, const char *key,
@@ -24,6 +30,13 @@ static void define_text_fact(struct builder *trace, const char *section, const c
 {
 	if (value)
 		define_fact(trace, section, key, FACT_TEXT, value, strlen(value));
+}
+
+static void define_number_fact(struct builder *trace, const char *section, const char *key,
+			       const char *value)
+{
+	if (value)
+		define_fact(trace, section, key, FACT_NUMBER, value, strlen(value));
 }
 
 static void save_one(uint32_t pid, struct figures figures)
@@ -37,6 +50,17 @@ static void save_one(uint32_t pid, struct figures figures)
 	define_text_fact(trace, "hardware", "usable_cores", figures.cores);
 	define_text_fact(trace, "hardware", "usable_core_list", figures.core_list);
 	define_text_fact(trace, "threading", "OMP_NUM_THREADS", figures.threads);
+	define_number_fact(trace, "hardware", "cpu_quota_millicores", figures.quota);
+	define_number_fact(trace, figures.fact[0], figures.fact[1], figures.fact[2]);
+	if (figures.is_rank) {
+		trace->header.rank = (int32_t)pid - 1;
+		define_number_fact(trace, "hardware", "online_cores", "64");
+	}
+	if (figures.awake_ms) {
+		define_number_fact(trace, "thread_use", "workers", "1");
+		define_number_fact(trace, "thread_use", "workers_awake_ns",
+				   formatted("%lu", figures.awake_ms * MS));
+	}
 	define_module(trace, 2, figures.library);
 	define_function(trace, FIRST_FREE_FUNCTION, "dsyevd", 2, FIELDS({"n", FIELD_SIGNED}));
 	if (figures.second_library) {
@@ -44,10 +68,18 @@ static void save_one(uint32_t pid, struct figures figures)
 		define_function(trace, FIRST_FREE_FUNCTION + 1, "dsyev", 3,
 				FIELDS({"n", FIELD_SIGNED}));
 	}
+	if (figures.tiny_ms)
+		define_function(
+			trace, FIRST_FREE_FUNCTION + 2, "dgemm", 2,
+			FIELDS({"m", FIELD_SIGNED}, {"n", FIELD_SIGNED}, {"k", FIELD_SIGNED}));
 	start_thread(trace, pid);
 	if (figures.second_library)
 		leaf(trace, 10, 20, FIRST_FREE_FUNCTION + 1, INTEGERS(2));
 	leaf(trace, 100, 100 + figures.traced_ms * MS, FIRST_FREE_FUNCTION, INTEGERS(2));
+	for (uint64_t i = 0, each = figures.tiny_ms * MS / 1000; each && i < 1000; i++) {
+		uint64_t start = 200 + figures.traced_ms * MS + i * each;
+		leaf(trace, start, start + each, FIRST_FREE_FUNCTION + 2, INTEGERS(8, 8, 8));
+	}
 	save_trace(trace, formatted("trace.%u.bin", pid), 1000 * MS);
 }
 
@@ -158,6 +190,115 @@ Test(thread_contention, no_advice_where_it_would_not_help)
 
 	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
 		save_many(i < 3 ? 2 : 20, cases[i]);
+		cr_assert_null(warning(), "case %zu", i);
+	}
+}
+
+Test(thread_contention, ranks_bound_to_the_same_core_need_another_binding)
+{
+	struct figures rank = {OPENBLAS,	 .cores = "1",	.core_list = "5", .threads = "1",
+			       .traced_ms = 800, .cpu_ms = 500, .wait_ms = 500,	  .is_rank = true};
+
+	save_many(2, rank);
+	assert_contains(json_string(warning(), "message"),
+			"2 ranks are all bound to core 5, of the host's 64");
+	assert_contains(json_string(warning(), "fix"), "--bind-to core");
+	assert_json(json_at(analyze_json("sysinfo", "."), "run.processes.1"),
+		    "{'rank':1,'cores':1,'core_list':'5','threads':1}");
+	assert_contains(output_of("sysinfo", "."),
+			"rank=1 state=exited cores=1 core_list=5 threads=1");
+	rank.core_list = "6";
+	save_one(2, rank);
+	cr_assert_null(warning());
+}
+
+Test(thread_contention, a_quota_is_blamed_only_if_it_ran_out)
+{
+	struct figures run = {OPENBLAS,	      .cores = "8",    .threads = "4", .traced_ms = 900,
+			      .cpu_ms = 2000, .wait_ms = 2000, .quota = "3500"};
+
+	save_one(1, run);
+	assert_advice("other work", "{'OPENBLAS_NUM_THREADS':'2'}");
+	memcpy(run.fact, LIST("thread_use", "throttled_percent", "90"), sizeof run.fact);
+	save_one(1, run);
+	assert_advice("4 threads share a CPU quota of 3.5 cores, which ran out in 90%",
+		      "{'OPENBLAS_NUM_THREADS':'3'}");
+}
+
+#define ON_TWO_CORES .cores = "2", .threads = "2", .cpu_ms = 2000
+#define THREADED(calls) .fact = {"thread_use", "threaded_calls", #calls}
+#define OPENMP_BUILD .fact = {"library_uses_openmp", "libsample.so.1", "1"}
+#define TINY(variable) "{'kind':'threaded-tiny-calls','env':{'" variable "':'1'}}"
+#define SPINNING(env) "{'kind':'spinning-threads','env':{" env "}}"
+
+Test(thread_contention, wasted_threads_get_their_librarys_variable)
+{
+	const struct {
+		struct figures figures;
+		const char *finding;
+	} cases[] = {
+		{{OPENBLAS, ON_TWO_CORES, .tiny_ms = 800, THREADED(1000)},
+		 TINY("OPENBLAS_NUM_THREADS")},
+		/* Waiting for a core is then part of the same trouble. */
+		{{OPENBLAS, ON_TWO_CORES, .tiny_ms = 800, .wait_ms = 1500, THREADED(1000)},
+		 TINY("OPENBLAS_NUM_THREADS")},
+		{{OPENBLAS, ON_TWO_CORES, .tiny_ms = 800, .awake_ms = 1000},
+		 TINY("OPENBLAS_NUM_THREADS")},
+		{{OPENBLAS, ON_TWO_CORES, .tiny_ms = 800, .awake_ms = 1000, OPENMP_BUILD},
+		 TINY("OMP_NUM_THREADS")},
+		{{"/opt/libmkl_rt.so.2", ON_TWO_CORES, .tiny_ms = 800, THREADED(1000)},
+		 TINY("MKL_NUM_THREADS")},
+		{{"/opt/libblis.so.4", ON_TWO_CORES, .tiny_ms = 800, THREADED(1000)},
+		 TINY("BLIS_NUM_THREADS")},
+		{{OPENBLAS, ON_TWO_CORES, .traced_ms = 100, .awake_ms = 1000},
+		 SPINNING("'OPENBLAS_THREAD_TIMEOUT':'4'")},
+		{{OPENBLAS, ON_TWO_CORES, .traced_ms = 100, .awake_ms = 1000, OPENMP_BUILD},
+		 SPINNING("'OMP_WAIT_POLICY':'PASSIVE'")},
+		{{"/opt/libmkl_rt.so.2", ON_TWO_CORES, .traced_ms = 100, .awake_ms = 1000,
+		  .fact = {"threading", "KMP_BLOCKTIME", "900"}},
+		 SPINNING("'KMP_BLOCKTIME':'0'")},
+		{{OPENBLAS, ON_TWO_CORES, .tiny_ms = 20, .awake_ms = 1000},
+		 SPINNING("'OPENBLAS_NUM_THREADS':'1'")},
+	};
+
+	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+		save_one(1, cases[i].figures);
+		cr_assert_not_null(warning(), "case %zu", i);
+		assert_json(warning(), cases[i].finding);
+	}
+}
+
+Test(thread_contention, one_thread_is_not_advised_where_large_calls_would_lose_more)
+{
+	save_one(1, (struct figures){OPENBLAS, ON_TWO_CORES, .traced_ms = 600, .tiny_ms = 300,
+				     THREADED(1001)});
+	assert_contains(json_string(warning(), "fix"), "only around the small ones");
+	assert_lacks(output_of("check", "--format", "json", "."), "OPENBLAS_NUM_THREADS");
+}
+
+Test(thread_contention, workers_times_threads_explains_tiny_calls_too)
+{
+	save_many(4, (struct figures){OPENBLAS, .cores = "2", .threads = "2", .tiny_ms = 800,
+				      .cpu_ms = 500, .wait_ms = 1500, THREADED(1000)});
+	assert_advice("4 processes run 2 threads each", "{'OPENBLAS_NUM_THREADS':'1'}");
+}
+
+Test(thread_contention, threads_that_are_not_wasted_get_no_advice)
+{
+	const struct figures cases[] = {
+		/* Large calls; tiny ones that ran on one thread, counted and not; the program's own
+		 * threads; and workers that were busy while recording was paused. */
+		{OPENBLAS, ON_TWO_CORES, .traced_ms = 900, .awake_ms = 1000, THREADED(1)},
+		{OPENBLAS, ON_TWO_CORES, .traced_ms = 10, .tiny_ms = 800, .awake_ms = 250,
+		 THREADED(1)},
+		{OPENBLAS, ON_TWO_CORES, .traced_ms = 10, .tiny_ms = 800, .awake_ms = 250},
+		{OPENBLAS, ON_TWO_CORES, .traced_ms = 100, .awake_ms = 300},
+		{OPENBLAS, ON_TWO_CORES, .traced_ms = 100, .awake_ms = 1000,
+		 .fact = {"run", "was_paused", "1"}},
+	};
+
+	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+		save_one(1, cases[i]);
 		cr_assert_null(warning(), "case %zu", i);
 	}
 }

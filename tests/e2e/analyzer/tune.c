@@ -54,7 +54,8 @@ Test(tune, runs_each_setting_untraced_on_the_same_input)
 	cr_assert_eq(outcome.status, 0, "%s", outcome.err);
 	assert_contains(read_file("log", NULL), "2,,traced,from the file\n2,,,from the "
 						"file\n1,,,from the file\n2,4,,from the file\n");
-	assert_contains(outcome.err, "the program's side effects will repeat");
+	assert_contains(outcome.err,
+			"at most 6 more will time them; the program's side effects will repeat");
 	assert_contains(outcome.err, "round 1 of 1, " THREADS "=1: ");
 	assert_lacks(outcome.out, "export");
 	assert_lacks(outcome.out, "hidden");
