@@ -227,7 +227,8 @@ Test(thread_contention, a_quota_is_blamed_only_if_it_ran_out)
 
 #define ON_TWO_CORES .cores = "2", .threads = "2", .cpu_ms = 2000
 #define THREADED(calls) .fact = {"thread_use", "threaded_calls", #calls}
-#define OPENMP_BUILD .fact = {"library_uses_openmp", "libsample.so.1", "1"}
+/* A built library has an empty soname, which no other shares, if its path lacks ".so". */
+#define OPENMP_BUILD "/opt/libopenblas", .fact = {"library_uses_openmp", "", "1"}
 #define TINY(variable) "{'kind':'threaded-tiny-calls','env':{'" variable "':'1'}}"
 #define SPINNING(env) "{'kind':'spinning-threads','env':{" env "}}"
 
@@ -244,7 +245,7 @@ Test(thread_contention, wasted_threads_get_their_librarys_variable)
 		 TINY("OPENBLAS_NUM_THREADS")},
 		{{OPENBLAS, ON_TWO_CORES, .tiny_ms = 800, .awake_ms = 1000},
 		 TINY("OPENBLAS_NUM_THREADS")},
-		{{OPENBLAS, ON_TWO_CORES, .tiny_ms = 800, .awake_ms = 1000, OPENMP_BUILD},
+		{{OPENMP_BUILD, ON_TWO_CORES, .tiny_ms = 800, .awake_ms = 1000},
 		 TINY("OMP_NUM_THREADS")},
 		{{"/opt/libmkl_rt.so.2", ON_TWO_CORES, .tiny_ms = 800, THREADED(1000)},
 		 TINY("MKL_NUM_THREADS")},
@@ -252,7 +253,7 @@ Test(thread_contention, wasted_threads_get_their_librarys_variable)
 		 TINY("BLIS_NUM_THREADS")},
 		{{OPENBLAS, ON_TWO_CORES, .traced_ms = 100, .awake_ms = 1000},
 		 SPINNING("'OPENBLAS_THREAD_TIMEOUT':'4'")},
-		{{OPENBLAS, ON_TWO_CORES, .traced_ms = 100, .awake_ms = 1000, OPENMP_BUILD},
+		{{OPENMP_BUILD, ON_TWO_CORES, .traced_ms = 100, .awake_ms = 1000},
 		 SPINNING("'OMP_WAIT_POLICY':'PASSIVE'")},
 		{{"/opt/libmkl_rt.so.2", ON_TWO_CORES, .traced_ms = 100, .awake_ms = 1000,
 		  .fact = {"threading", "KMP_BLOCKTIME", "900"}},
