@@ -39,22 +39,42 @@ bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *ad
 	return false;
 }
 
-uint64_t elf_file_symbol(const struct elf_file *file, const char *name)
+/* NULL if there are none. `names` is set to the section that holds their names. */
+static Elf_Data *dynamic_symbols(const struct elf_file *file, size_t *names)
 {
 	GElf_Shdr header;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
-			continue;
-		Elf_Data *symbols = elf_getdata(section, NULL);
-		GElf_Sym symbol;
-		for (int i = 1; gelf_getsym(symbols, i, &symbol); i++) {
-			const char *found =
-				symbol.st_shndx == SHN_UNDEF
-					? NULL
-					: elf_strptr(file->elf, header.sh_link, symbol.st_name);
-			if (found && strcmp(found, name) == 0)
-				return symbol.st_value;
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM) {
+			*names = header.sh_link;
+			return elf_getdata(section, NULL);
 		}
 	}
+	return NULL;
+}
+
+uint64_t elf_file_symbol(const struct elf_file *file, const char *name)
+{
+	size_t names = 0;
+	Elf_Data *symbols = dynamic_symbols(file, &names);
+	GElf_Sym symbol;
+	for (int i = 1; gelf_getsym(symbols, i, &symbol); i++) {
+		const char *found = symbol.st_shndx == SHN_UNDEF
+					    ? NULL
+					    : elf_strptr(file->elf, names, symbol.st_name);
+		if (found && strcmp(found, name) == 0)
+			return symbol.st_value;
+	}
 	return 0;
+}
+
+uint64_t elf_file_end_of_symbol_before(const struct elf_file *file, uint64_t address)
+{
+	size_t names;
+	Elf_Data *symbols = dynamic_symbols(file, &names);
+	GElf_Sym symbol;
+	uint64_t end = 0;
+	for (int i = 1; gelf_getsym(symbols, i, &symbol); i++)
+		if (symbol.st_value < address && symbol.st_value + symbol.st_size > end)
+			end = symbol.st_value + symbol.st_size;
+	return end;
 }

@@ -21,4 +21,7 @@ bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *ad
 /* The value of a dynamic symbol that the file defines, or 0. */
 uint64_t elf_file_symbol(const struct elf_file *file, const char *name);
 
+/* Where the last dynamic symbol below this address ends, or 0. */
+uint64_t elf_file_end_of_symbol_before(const struct elf_file *file, uint64_t address);
+
 #endif

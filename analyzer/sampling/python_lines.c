@@ -176,7 +176,7 @@ static enum python_role role_of(struct python_process *process, const struct pyt
 
 /* With `must_be_on_top`, it finds none unless the innermost frame is the user's. */
 static bool find_position(struct python_process *process, uintptr_t next, bool must_be_on_top,
-			  struct python_position *position)
+			  struct python_position *position, bool *is_on_top)
 {
 	static struct python_frame frames[PYTHON_MOST_FRAMES];
 
@@ -198,6 +198,7 @@ static bool find_position(struct python_process *process, uintptr_t next, bool m
 	}
 	/* If the walk stopped at the chosen frame, `position` already describes it. */
 	const struct python_frame *chosen = python_walk_choice(&walk);
+	*is_on_top = chosen == walk.innermost;
 	return python_walk_has_line(&walk) &&
 	       (chosen == frame || python_describe(python, chosen, position));
 }
@@ -229,7 +230,7 @@ static bool counts_anywhere(const struct python_process *process, uintptr_t pthr
 }
 
 static void add_sample(struct python_process *process, const struct python_position *position,
-		       uint64_t ns, uint64_t start_unix_ns)
+		       bool is_on_top, uint64_t ns, uint64_t start_unix_ns)
 {
 	if (process->lines.count >= MOST_LINES)
 		return;
@@ -239,7 +240,9 @@ static void add_sample(struct python_process *process, const struct python_posit
 	struct line_samples *samples = hash_table_obtain(
 		&process->lines, hash_word(0, (uintptr_t)source), sizeof *samples);
 	samples->source = source;
-	samples->wall_ns += samples->last_sample == process->sample_count ? 0 : ns;
+	ns = samples->last_sample == process->sample_count ? 0 : ns;
+	samples->wall_ns += ns;
+	samples->own_ns += is_on_top ? ns : 0;
 	samples->last_sample = process->sample_count;
 }
 
@@ -263,9 +266,10 @@ void python_process_sample(struct python_process *process, uint64_t ns, uint64_t
 		if (frame && python_has_cframes(layout))
 			frame = python_read_word(python, frame + layout->frame_in_cframe);
 		uintptr_t pthread = python_word_at(state, layout->thread_id);
-		if (frame &&
-		    find_position(process, frame, !counts_anywhere(process, pthread), &position))
-			add_sample(process, &position, ns, start_unix_ns);
+		bool is_on_top;
+		if (frame && find_position(process, frame, !counts_anywhere(process, pthread),
+					   &position, &is_on_top))
+			add_sample(process, &position, is_on_top, ns, start_unix_ns);
 	}
 }
 

@@ -11,6 +11,7 @@
 struct line_samples {
 	uint64_t wall_ns;
 	const struct source_line *source;
+	uint64_t own_ns;      /* the part outside the Python functions that it called */
 	uint64_t last_sample; /* so that several threads at one line count once */
 };
 

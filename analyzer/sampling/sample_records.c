@@ -2,8 +2,9 @@
 
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
+#include "common/format/samples.h"
 #include "common/format/trace_encoding.h"
-#include "sampling/elf_file.h"
+#include "sampling/stripped_loops.h"
 #include "source/sites.h"
 
 #include <stdlib.h>
@@ -26,6 +27,7 @@ struct counted {
 	const char *name;
 	struct hash_table symbols;
 	struct elf_file file;
+	struct stripped_loops loops;
 	bool is_open;
 };
 
@@ -117,6 +119,7 @@ static void free_object(void *item)
 	if (object->is_open)
 		elf_file_close(&object->file);
 	hash_table_free(&object->symbols, free);
+	free(object->loops.gaps);
 	free(object);
 }
 
@@ -131,6 +134,8 @@ void write_native_times(struct chunk_writer *writer, struct native_sample *const
 		if (object->amount == 1)
 			object->is_open = *object->name == '/' && objects.count <= MOST_OBJECTS &&
 					  elf_file_open(&object->file, object->name);
+		if (object->amount == 1 && object->is_open)
+			object->loops = stripped_loops_of(&object->file, object->name);
 	}
 	for (size_t i = 0; i < count; i++) {
 		struct counted *object = hash_table_find(
@@ -146,6 +151,9 @@ void write_native_times(struct chunk_writer *writer, struct native_sample *const
 							    &address)
 				? symbol_in_file(object->name, address)
 				: NULL;
+		if (!symbol && is_worth_naming &&
+		    is_in_stripped_loop(&object->loops, &object->file, samples[i]->address))
+			symbol = intern_text(STRIPPED_LOOP);
 		if (symbol)
 			count_in(&object->symbols, symbol);
 	}
@@ -185,7 +193,8 @@ void write_line_times(struct chunk_writer *writer, const struct python_process *
 				line ? hash_table_obtain(&merged, entry->hash, sizeof *sum) : NULL;
 			if (sum)
 				*sum = (struct line_samples){sum->wall_ns + line->wall_ns,
-							     line->source, 0};
+							     line->source,
+							     sum->own_ns + line->own_ns, 0};
 		}
 	}
 	struct hash_table file_ids = {0};
@@ -202,6 +211,7 @@ void write_line_times(struct chunk_writer *writer, const struct python_process *
 		start_record();
 		put_number(FIRST_ID + i);
 		put_number(line->wall_ns);
+		put_number(line->own_ns);
 		finish_record(writer, TRACE_DEFINE_LINE_TIME);
 	}
 	free((void *)lines);

@@ -94,3 +94,14 @@ const char *source_text(const struct source_line *source)
 		copy[i] = (char)(text[i] == '\t' ? ' ' : text[i]);
 	return length > 0 ? intern(copy, length) : NULL;
 }
+
+char *private_source_text(const struct source_line *source)
+{
+	char *text = source_text(source) ? read_unchanged(source->file) : NULL;
+	char *rest = text;
+	for (uint64_t line = 1; rest && line < source->line; line++)
+		strsep(&rest, "\n");
+	char *line = rest ? checked(strndup(rest, strcspn(rest, "\n"))) : NULL;
+	free(text);
+	return line;
+}

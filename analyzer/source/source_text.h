@@ -8,4 +8,7 @@
  * and not yet escaped. NULL if the file has gone or changed since the run, and under --redact. */
 const char *source_text(const struct source_line *source);
 
+/* The line as written, which may hold a secret and must never be shown. The caller frees it. */
+char *private_source_text(const struct source_line *source);
+
 #endif

@@ -72,7 +72,15 @@ struct implementation {
 	uint32_t no_spinning;	       /* the NAME=VALUE that makes idle threads sleep at once */
 	uint32_t wakes_workers;	       /* the function that hands work to its own threads */
 	bool openmp_build_ignores_variable; /* and reads only OMP_NUM_THREADS */
-	bool threads_default_to_cores;	    /* and otherwise to 1 */
+
+	uint32_t slow_kernels;	   /* those without AVX */
+	uint32_t kernel_variables; /* that choose among its kernels */
+	uint32_t avx2_kernel;	   /* their values for such a CPU */
+	uint32_t avx512_kernel;
+	bool obeys_any_kernel; /* its one such variable overrides detection, and does not just cap
+				  it */
+
+	bool threads_default_to_cores; /* and otherwise to 1 */
 };
 
 /* How a library's Fortran functions return their values. */
@@ -107,6 +115,19 @@ struct plain_operation {
 	bool auxiliary;
 };
 
+/* Loops in which a library multiplies matrices without a BLAS. The name says why it does. */
+struct fallback {
+	uint32_t name;
+	uint32_t objects; /* globs for the names of files, and of the loops in them */
+	uint32_t symbols;
+	uint32_t stripped_before; /* exported functions that the loops lie just before */
+	uint32_t stripped_code;	  /* bytes, in hexadecimal, that tell them from their neighbours */
+	uint32_t fix;
+	bool by_subscripts;    /* it is einsum, which does other sums too */
+	bool works_in_callees; /* so the loops' own time is a small part */
+	bool vectorised;
+};
+
 /* Globs for the functions of a library that are worth a warning when the catalog lacks them. */
 struct uncatalogued_api {
 	uint32_t name;
@@ -117,6 +138,7 @@ struct uncatalogued_api {
 extern const struct implementation catalog_implementations[];
 extern const struct convention catalog_conventions[];
 extern const struct untraced_library catalog_untraced[];
+extern const struct fallback catalog_fallbacks[];
 extern const struct plain_operation catalog_operations[];
 extern const struct uncatalogued_api catalog_uncatalogued[];
 

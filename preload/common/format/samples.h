@@ -15,4 +15,7 @@
 /* In place of an object's path, for code that a program has generated. */
 #define ANONYMOUS_CODE "[generated code]"
 
+/* In place of a symbol, for a `fallback` of the catalog in a file without its name. */
+#define STRIPPED_LOOP "[matrix product]"
+
 #endif

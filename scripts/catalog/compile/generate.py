@@ -326,6 +326,7 @@ def generate(catalog: Catalog) -> str:
             array("struct implementation catalog_implementations", definitions["implementation"]),
             array("struct convention catalog_conventions", definitions["convention"]),
             array("struct untraced_library catalog_untraced", definitions["untraced"]),
+            array("struct fallback catalog_fallbacks", definitions["fallback"]),
             array("struct plain_operation catalog_operations", definitions["operation"]),
             array("struct uncatalogued_api catalog_uncatalogued", definitions["uncatalogued"]),
             array("struct catalog_alias catalog_aliases", aliases),

@@ -29,6 +29,8 @@ LISTS = (
     "mixed_gemv_stems",
     "rocsolver_stems",
     "library_settings",
+    "own_multipliers",
+    "products",
 )
 ALIAS_KINDS = ("operation", "argument", "value", "value-prefix")
 
@@ -64,14 +66,17 @@ FORMS = {
             *("version-as-string", "version-as-text", "version-by-reference", "unless-defines"),
             *("integer-bits", "kernel-name", "kernel-number", "has-threads", "threads"),
             *("front-sonames", "front-imports", "behind", "behind-wide"),
+            *("slow-kernels", "kernel-variables"),
             *("kernel-sonames", "serial-sonames", "width-sonames"),
             *("overriding-variables", "setting-variables"),
         ),
         texts=(
+            *("avx2-kernel", "avx512-kernel"),
             *("constant", "version-name", "version-after", "version-until"),
             *("wide-if-version-has", "thread-variable", "no-spinning", "wakes-workers"),
         ),
         flags=(
+            "obeys-any-kernel",
             *("catch-all", "unoptimised", "lapack-bypasses-blas"),
             *("threads-default-to-cores", "openmp-build-ignores-variable"),
         ),
@@ -88,6 +93,12 @@ FORMS = {
         required=("results",),
     ),
     "untraced": Form(words=("sonames",), required=("sonames",)),
+    "fallback": Form(
+        words=("objects", "symbols", "stripped-before"),
+        texts=("stripped-code", "fix"),
+        flags=("by-subscripts", "works-in-callees", "vectorised"),
+        required=("objects", "symbols", "fix"),
+    ),
     "operation": Form(words=("functions",), flags=("auxiliary",), required=("functions",)),
     "uncatalogued": Form(words=("functions", "front-ends"), required=("functions",)),
 }
