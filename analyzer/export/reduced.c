@@ -3,6 +3,7 @@
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "common/call/aggregate.h"
+#include "common/call/nan_place.h"
 #include "common/catalog/replay_rules.h"
 #include "export/chunk_writer.h"
 #include "findings/findings.h"
@@ -122,7 +123,8 @@ static size_t put_notes(const struct reduction *reduction, const struct call *ca
 		size_t length = strnlen(call->nan.argument, LONGEST_NAN_NAME);
 		uint8_t *out = varint_put(note + 2, origins[call->nan.state]);
 		out = varint_put(varint_put(out, call->nan.is_infinite), length);
-		note = finish_note(note, TRACE_NAN, mempcpy(out, call->nan.argument, length));
+		out = mempcpy(out, call->nan.argument, length);
+		note = finish_note(note, TRACE_NAN, nan_place_put(out, &call->nan.place));
 	}
 	if (call->operand_file) {
 		const char *name = intern_text(basename(call->operand_file->path));

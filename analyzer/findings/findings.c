@@ -2,6 +2,7 @@
 
 #include "common/base/allocate.h"
 #include "findings/call_numbers.h"
+#include "findings/capture_advice.h"
 #include "findings/detectors.h"
 #include "model/balance.h"
 
@@ -167,4 +168,5 @@ void findings_finish(struct findings *findings)
 		qsort(list->items, list->count, sizeof(struct finding *), most_urgent_first);
 	drop_unwanted(list, findings->selection, run_length_ns(findings->context.inputs));
 	number_calls(list, findings->context.inputs);
+	advise_capture_of_crashes(list, findings->context.inputs);
 }

@@ -155,6 +155,25 @@ static void print_lines(const struct page *page)
 	free((void *)shown);
 }
 
+/* A command that ends the fix gets a line of its own, unbroken, so that it can be copied. */
+static void print_fix(const struct page *page, const struct finding *finding)
+{
+	if (!finding->fix)
+		return;
+	const size_t text_indent = 12;
+	FILE *out = page->view->out;
+	struct memstream fix;
+	print_finding_fix(memstream_open(&fix), finding);
+	char *text = memstream_close(&fix);
+	char *colon = strstr(text, ": diag-analyze ");
+	char *words = colon ? format_text("%.*s:\n", (int)(colon - text), text) : NULL;
+	print_wrapped(out, words ? words : text, 3, text_indent);
+	if (colon)
+		fprintf(out, "%*s%s", (int)text_indent, "", colon + strlen(": "));
+	free(words);
+	free(text);
+}
+
 /* A failure comes with its call and the command that repeats it; advice only with its line. Gives
  * the index of the next finding. */
 static size_t print_finding(const struct page *page, size_t index, size_t number)
@@ -182,11 +201,11 @@ static size_t print_finding(const struct page *page, size_t index, size_t number
 	fwrite(details, 1, (size_t)(end - details), view->out);
 	if (*end)
 		fputs("  ...    `diag-analyze check` has the rest\n", view->out);
-	print_finding_fix(view->out, finding);
 	free(details);
 	details = memstream_close(&draft.text);
 	print_clipped(out, details, 3);
 	free(details);
+	print_fix(page, finding);
 	char *command =
 		finding->severity == SEVERITY_NOTE ? NULL : finding_command(page->view, finding);
 	if (command)

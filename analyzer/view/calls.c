@@ -3,6 +3,7 @@
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
+#include "findings/nan_text.h"
 #include "source/call_source.h"
 #include "source/sites.h"
 #include "view/places.h"
@@ -23,17 +24,6 @@ static const char *const ending_notes[] = {
 	[ENDED_UNFINISHED] = "unfinished",
 	[ENDED_UNKNOWN] = "its end is not in the trace",
 };
-
-static const char *const nan_states[] = {
-	[NAN_HANDED] = "handed",
-	[NAN_MADE] = "made",
-	[NAN_RETURNED] = "returned",
-};
-
-static const char *nan_kind(const struct call *call)
-{
-	return call->nan.is_infinite ? "Inf" : "NaN";
-}
 
 static bool is_timed(const struct call *call)
 {
@@ -56,10 +46,12 @@ static void print_call_text(FILE *out, const struct text_style *style, const str
 	if (call->may_be_cut)
 		fprintf(out, " %s(may be cut short)%s", style->faint, style->reset);
 	if (call->nan.state != NAN_NONE) {
-		fprintf(out, " %s(%s %s in ", style->alarm, nan_states[call->nan.state],
-			nan_kind(call));
+		fprintf(out, " %s(%s %s in ", style->alarm, nan_state_name(&call->nan),
+			nan_kind_name(&call->nan));
 		print_plain(out, call->nan.argument);
-		fprintf(out, ")%s", style->reset);
+		fputc(')', out);
+		print_nan_place(out, call);
+		fputs(style->reset, out);
 	}
 	if (call->operand_file) {
 		fprintf(out, " %s(operands in ", style->faint);
@@ -143,17 +135,6 @@ static struct cell result_cell(const struct call *call)
 	return json_cell(checked(json_value(result)));
 }
 
-static struct cell nan_cell(const struct call *call)
-{
-	if (call->nan.state == NAN_NONE)
-		return ABSENT_CELL;
-	cJSON *nan = cJSON_CreateObject();
-	json_add(nan, "state", json_text(nan_states[call->nan.state]));
-	json_add(nan, "kind", json_text(nan_kind(call)));
-	json_add(nan, "argument", json_text(call->nan.argument));
-	return json_cell(nan);
-}
-
 static struct cell site_offset_cell(const struct call *call)
 {
 	return code_address_is_known(call_site(call)) ? address_cell(call->site_offset)
@@ -191,7 +172,7 @@ static void describe_call(struct table *table, const void *row)
 	JSON_COLUMN(table, "count", call->count > 1 ? count_cell(call->count) : ABSENT_CELL);
 	DATA_COLUMN(table, "query", flag_cell(call->is_query));
 	JSON_COLUMN(table, "may_be_cut", flag_cell(call->may_be_cut));
-	JSON_COLUMN(table, "nan", nan_cell(call));
+	JSON_COLUMN(table, "nan", optional(json_cell(nan_json(call))));
 	JSON_COLUMN(table, "data",
 		    call->operand_file ? text_cell(call->operand_file->path) : ABSENT_CELL);
 	JSON_COLUMN(table, "threads",

@@ -3,6 +3,7 @@
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
+#include "findings/nan_text.h"
 #include "source/call_source.h"
 #include "source/sites.h"
 #include "source/source_text.h"
@@ -212,6 +213,11 @@ static struct cell source_cell(const struct call *call)
 	return call ? optional(json_cell(source_json(call_users_source(call)))) : ABSENT_CELL;
 }
 
+static struct cell nan_cell(const struct call *call)
+{
+	return call ? optional(json_cell(nan_json(call))) : ABSENT_CELL;
+}
+
 static struct cell rank_cell(const struct finding *finding)
 {
 	bool has_rank = finding->process && finding->process->rank >= 0;
@@ -241,6 +247,7 @@ static void describe_finding(struct table *table, const void *row)
 		    finding->setting ? json_cell(setting_json(finding->setting)) : ABSENT_CELL);
 	JSON_COLUMN(table, "source", source_cell(finding_call(finding)));
 	JSON_COLUMN(table, "rank", rank_cell(finding));
+	JSON_COLUMN(table, "nan", nan_cell(finding_call(finding)));
 	JSON_COLUMN(table, "stack", stack_cell(finding_call(finding)));
 	JSON_COLUMN(table, "depth", depth_cell(finding_call(finding)));
 	JSON_COLUMN(table, "tid", tid_cell(finding));

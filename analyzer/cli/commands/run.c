@@ -2,15 +2,54 @@
 #include "cli/launch.h"
 #include "cli/output.h"
 #include "cli/trace_pattern.h"
+#include "common/base/memstream.h"
 #include "common/base/prefix.h"
 #include "view/report.h"
 
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/wait.h>
+
+static const char usage[] =
+	"Usage: diag-analyze run [OPTIONS] -- PROGRAM [ARGUMENT...]\n"
+	"\n"
+	"Traces a program, prints its report and exits as it did.\n"
+	"\n"
+	"  --check nan              find the first NaN or Inf in the arrays of its calls\n"
+	"  --capture WHAT           save the operands of some calls: errors, nan, FUNCTION or\n"
+	"                           FUNCTION@N; may be repeated\n"
+	"  --gpu-time               time kernels and copies on an NVIDIA device\n"
+	"\n"
+	"The report takes --format, --select, --levels, --top, --dialect, --all, --redact and -o;\n"
+	"see diag-analyze --help.\n";
+
+/* Each option sets the preload's variable of the same name, which the program inherits. */
+static bool set_variables(const struct options *options)
+{
+	const char *check = own_option(options, "check");
+	if (check && strcasecmp(check, "nan") != 0 && strcasecmp(check, "off") != 0) {
+		print_message("--check %s: expected nan|off", check);
+		return false;
+	}
+	if (check)
+		setenv("DIAGTRACE_CHECK", check, true);
+	if (own_option(options, "gpu-time"))
+		setenv("DIAGTRACE_GPU_TIME", "1", true);
+	if (options->repeated_count > 0) {
+		struct memstream items;
+		FILE *out = memstream_open(&items);
+		for (size_t i = 0; i < options->repeated_count; i++)
+			fprintf(out, "%s%s", i ? "," : "", options->repeated_values[i]);
+		char *text = memstream_close(&items);
+		setenv("DIAGTRACE_CAPTURE", text, true);
+		free(text);
+	}
+	return true;
+}
 
 static int execute(struct options *options)
 {
-	if (!output_check(options))
+	if (!set_variables(options) || !output_check(options))
 		return EXIT_USAGE;
 	if (options->output && is_path_of_trace(options->output)) {
 		print_message("%s is where the trace goes; give -o another name", options->output);
@@ -41,4 +80,9 @@ const struct command run_command = {
 	.shared_options = TAKES_LEVELS | TAKES_TOP | TAKES_DIALECT | TAKES_ALL | TAKES_REDACT,
 	.execute = execute,
 	.runs_program = true,
+	.usage = usage,
+	.own_options = {{.name = "check", .has_arg = required_argument},
+			{.name = "capture", .has_arg = required_argument},
+			{.name = "gpu-time", .has_arg = no_argument}},
+	.repeatable_option = "capture",
 };

@@ -6,11 +6,15 @@
 #include "common/base/memstream.h"
 #include "common/call/call_text.h"
 #include "common/catalog/replay_rules.h"
+#include "findings/capture_advice.h"
 #include "findings/detector.h"
+#include "findings/nan_scalars.h"
+#include "findings/nan_text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define LONGEST_NAME 63
@@ -28,6 +32,12 @@ struct complaint {
 	const char *rejecter_name;
 	int64_t position;  /* of the argument, from 1 */
 	bool has_reported; /* since the program's current call began */
+	bool is_from_nan;  /* a nested call rejected a NaN, so the program's call is the culprit */
+};
+
+struct status_state {
+	struct complaint complaint;
+	struct nan_scalars scalars;
 };
 
 static bool is_error_handler(const struct call *call)
@@ -137,7 +147,7 @@ static void print_complaint(FILE *out, const struct complaint *complaint, const 
 	}
 }
 
-static void print_negative_info(FILE *out, const struct call *call, int64_t info)
+static void print_negative_info(FILE *out, const struct call *call, int64_t info, bool knows_cause)
 {
 	const struct catalog_function *function = call->function->routine->catalog;
 	fprintf(out, "gave info = %" PRId64 ": ", info);
@@ -147,7 +157,7 @@ static void print_negative_info(FILE *out, const struct call *call, int64_t info
 	}
 	print_argument(out, call, function, info);
 	const struct catalog_arg *arg = argument_at(function, -(uint64_t)info);
-	fputs(arg && arg->passing == CATALOG_ARRAY
+	fputs(!knows_cause && arg && arg->passing == CATALOG_ARRAY
 		      ? " is illegal, which for an array usually means that it holds a NaN"
 		      : " has an illegal value",
 	      out);
@@ -165,38 +175,113 @@ static void print_positive_info(FILE *out, const struct call *call, int64_t info
 	fputs(place ? place + strlen(PLACEHOLDER) : meaning, out);
 }
 
+/* The argument that the call, or one inside it, found illegal; or NULL. */
+static const struct catalog_arg *rejected_argument(const struct complaint *complaint,
+						   const struct call *call, struct value status)
+{
+	const struct routine *routine = call->function->routine;
+	if (call == complaint->culprit && complaint->is_from_nan)
+		return argument_at(complaint->rejecter, (uint64_t)complaint->position);
+	if (routine->status_kind == STATUS_INFO && status.integer < 0)
+		return argument_at(routine->catalog, -(uint64_t)status.integer);
+	return call == complaint->culprit
+		       ? argument_at(complaint->rejecter, (uint64_t)complaint->position)
+		       : NULL;
+}
+
+static bool is_floating(const struct catalog_arg *arg)
+{
+	return arg && (arg->type == CATALOG_F32 || arg->type == CATALOG_F64 ||
+		       catalog_type_is_complex(arg->type));
+}
+
+/* A NaN in a right-hand side does not make a matrix singular. So unless the argument was rejected,
+ * only the first array counts. */
+static bool failed_on_handed_nan(const struct call *call, const struct catalog_arg *rejected)
+{
+	const struct catalog_function *function = call->function->routine->catalog;
+	if (call->nan.state != NAN_HANDED || !function)
+		return false;
+	if (rejected)
+		return true;
+	for (unsigned i = 0; i < function->arg_count; i++) {
+		const struct catalog_arg *arg = &catalog_args_of(function)[i];
+		if (arg->passing == CATALOG_ARRAY && is_floating(arg))
+			return strcmp(catalog_text(arg->name), call->nan.argument) == 0;
+	}
+	return false;
+}
+
+static void print_cause(FILE *out, const struct call *call, bool was_handed,
+			const struct nan_sighting *sighting)
+{
+	fputs(NAN_IS_THE_CAUSE, out);
+	if (was_handed) {
+		fputs("the ", out);
+		print_nan(out, call);
+		return;
+	}
+	fprintf(out, "%s in its data: ", sighting->is_infinite ? "an Inf" : "a NaN");
+	print_nan_sighting(out, sighting);
+}
+
+static void print_failure(FILE *out, const struct complaint *complaint, const struct call *call,
+			  struct value status, bool is_complaint, bool knows_cause)
+{
+	const struct routine *routine = call->function->routine;
+	struct short_text buffer;
+	fprintf(out, "%s ", routine->name);
+	if (is_complaint)
+		print_complaint(out, complaint, call);
+	else if (routine->status_kind != STATUS_INFO)
+		fprintf(out, "failed with status %s", value_text(&status, &buffer));
+	else if (status.integer > 0)
+		print_positive_info(out, call, status.integer);
+	else
+		print_negative_info(out, call, status.integer, knows_cause);
+}
+
 /* There is one finding for each function, call site and status. All positive values of info share
  * one, because such a value is often a row number that differs from call to call. */
-static void report(struct finding_list *list, const struct complaint *complaint,
+static void report(struct status_state *state, const struct detector_context *context,
 		   const struct call *call, struct value status)
 {
+	const struct complaint *complaint = &state->complaint;
 	const struct routine *routine = call->function->routine;
 	bool is_info = routine->status_kind == STATUS_INFO;
 	bool is_complaint = call == complaint->culprit && !(is_info && status.integer < 0);
 	bool is_warning = !is_complaint && is_info && status.integer > 0;
-	uint64_t group =
-		hash_word(hash_word(0, (uintptr_t)routine->name), (uintptr_t)call->site_object);
+	const struct catalog_arg *rejected = rejected_argument(complaint, call, status);
+	bool is_about_data = is_warning || is_floating(rejected);
+	const struct nan_sighting *sighting = nan_scalars_seen_in(&state->scalars, call);
+	bool was_handed = is_about_data && failed_on_handed_nan(call, rejected);
+	bool blames_nan =
+		was_handed || (is_about_data && sighting && call->nan.state != NAN_HANDED);
+	state->scalars.is_explained |= blames_nan;
+
+	uint64_t group = hash_word(hash_word(blames_nan, (uintptr_t)routine->name),
+				   (uintptr_t)call->site_object);
 	group = hash_word(hash_word(group, call->site_offset),
 			  is_complaint ? complaint->position : (is_warning ? 0 : status.integer));
-	struct finding *finding = finding_repeat(list, &error_status, group, call);
+	struct finding *finding = finding_repeat(context->list, &error_status, group, call);
 	if (!finding)
 		return;
 
 	struct memstream message;
-	struct short_text buffer;
 	FILE *out = memstream_open(&message);
-	fprintf(out, "%s ", routine->name);
-	if (is_complaint)
-		print_complaint(out, complaint, call);
-	else if (!is_info)
-		fprintf(out, "failed with status %s", value_text(&status, &buffer));
-	else if (is_warning)
-		print_positive_info(out, call, status.integer);
-	else
-		print_negative_info(out, call, status.integer);
+	print_failure(out, complaint, call, status, is_complaint, blames_nan);
+	if (blames_nan)
+		print_cause(out, call, was_handed, sighting);
 	finding->severity = is_warning ? SEVERITY_WARNING : error_status.severity;
 	finding->message = memstream_close(&message);
 	finding->is_numbered = true;
+	free(finding->fix);
+	finding->fix = NULL;
+	if (blames_nan)
+		finding->fix = capture_advice(context->inputs, call, "nan,errors");
+	else if (is_warning || (is_about_data && rejected->passing == CATALOG_ARRAY))
+		finding->fix = capture_advice(context->inputs, call,
+					      call_failed(call) ? "errors" : routine->name);
 }
 
 /* LAPACKE's helper functions return true or false, so their positive results are not failures. */
@@ -208,10 +293,25 @@ static bool is_failure(const struct call *call, int64_t status)
 	return call_failed(call) && !is_helper && !rule_for(call, RULE_TOLERATE, status);
 }
 
-/* The status of a nested call is ignored: the library that made the call may well handle it. */
-static void add_call(void *state, const struct detector_context *context, const struct call *call)
+/* When a routine deep inside LAPACK rejects a NaN, the user needs to hear of their own call. */
+static void blame_programs_call_for_nan(struct status_state *state, const struct call *call)
 {
-	struct complaint *complaint = state;
+	struct complaint *complaint = &state->complaint;
+	const struct call *outermost = programs_call_of(call);
+	if (outermost == call || outermost->function->routine->is_proxy ||
+	    !is_floating(argument_at(complaint->rejecter, (uint64_t)complaint->position)) ||
+	    (!nan_scalars_seen_in(&state->scalars, outermost) &&
+	     outermost->nan.state != NAN_HANDED))
+		return;
+	complaint->culprit = outermost;
+	complaint->is_from_nan = true;
+}
+
+/* The status of a nested call is ignored: the library that made the call may well handle it. */
+static void judge_status(struct status_state *state, const struct detector_context *context,
+			 const struct call *call)
+{
+	struct complaint *complaint = &state->complaint;
 	const struct field *field = call->function->routine->status;
 	if (is_error_handler(call))
 		note_complaint(complaint, call);
@@ -219,19 +319,35 @@ static void add_call(void *state, const struct detector_context *context, const 
 		return;
 	struct value status = field ? call_value(call, field) : (struct value){0};
 	bool is_own = is_programs_call(call);
+	if (call == complaint->culprit)
+		blame_programs_call_for_nan(state, call);
 	if (call == complaint->culprit) {
-		report(context->list, complaint, call, status);
+		report(state, context, call, status);
 		*complaint = (struct complaint){.has_reported = true};
 	} else if (is_own && !(complaint->has_reported && status.integer < 0) &&
 		   is_failure(call, status.integer)) {
-		report(context->list, complaint, call, status);
+		report(state, context, call, status);
 	}
 	complaint->has_reported &= !is_own;
 }
 
+static void add_call(void *state, const struct detector_context *context, const struct call *call)
+{
+	struct status_state *status = state;
+	nan_scalars_add(&status->scalars, call);
+	judge_status(status, context, call);
+}
+
+static void finish(void *state, const struct detector_context *context)
+{
+	const struct status_state *status = state;
+	nan_scalars_report(&status->scalars, context);
+}
+
 const struct detector status_detector = {
-	.kinds = {&error_status},
-	.state_size = sizeof(struct complaint),
+	.kinds = {&error_status, &nan_scalar},
+	.state_size = sizeof(struct status_state),
 	.call_classes = TRACED_CALLS | LOGGED_CALLS,
 	.add_call = add_call,
+	.finish = finish,
 };

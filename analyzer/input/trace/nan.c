@@ -2,6 +2,7 @@
 
 #include "common/base/count.h"
 #include "common/base/intern.h"
+#include "common/call/nan_place.h"
 
 struct nan_report read_nan_report(struct byte_reader *payload)
 {
@@ -16,5 +17,6 @@ struct nan_report read_nan_report(struct byte_reader *payload)
 	if (payload->overrun || origin == 0 || origin >= COUNT(states))
 		return (struct nan_report){.state = NAN_NONE};
 	return (struct nan_report){states[origin], is_infinite,
-				   intern(name.next, (size_t)(name.end - name.next))};
+				   intern(name.next, (size_t)(name.end - name.next)),
+				   nan_place_get(*payload)};
 }

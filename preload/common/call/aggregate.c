@@ -100,11 +100,29 @@ static uint64_t status_class(const struct aggregate_call *call)
 									      : word;
 }
 
+/* A NaN's place is left out. It may differ in every call, and outcomes have no budget. */
+static uint64_t hash_notes(uint64_t hash, const struct aggregate_call *call)
+{
+	struct byte_reader in = {.next = call->notes, .end = call->notes + call->notes_length};
+	while (in.next < in.end) {
+		uint8_t tag = *in.next++;
+		struct byte_reader payload = bytes_get(&in);
+		if (tag == TRACE_NAN) {
+			hash = hash_word(hash, varint_get(&payload));
+			hash = hash_word(hash, varint_get(&payload));
+			payload = bytes_get(&payload);
+		}
+		hash = hash_bytes(hash_word(hash, tag), payload.next,
+				  (size_t)(payload.end - payload.next));
+	}
+	return hash;
+}
+
 static uint32_t add_outcome_to_key(uint64_t *key, uint32_t words, const struct aggregate_call *call)
 {
 	bool is_unfinished = (call->flags & TRACE_ENTRY_ENDINGS) == TRACE_ENTRY_UNFINISHED;
 	key[words++] = status_class(call);
-	key[words++] = hash_bytes(is_unfinished ? call->start : 0, call->notes, call->notes_length);
+	key[words++] = hash_notes(is_unfinished ? call->start : 0, call);
 	return words;
 }
 

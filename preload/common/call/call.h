@@ -123,10 +123,31 @@ enum nan_state {
 	NAN_RETURNED, /* in an output, but some input could not be scanned */
 };
 
+/* A trace stores these numbers. */
+enum place_layout {
+	PLACE_NONE = 0,
+	PLACE_IN_VECTOR = 1,
+	PLACE_IN_COLUMN_MAJOR = 2,
+	PLACE_IN_ROW_MAJOR = 3,
+};
+
+/* An element of a matrix as it was passed, before any transposition, however it is stored. A vector
+ * is one column. Rows and columns count from 0. */
+struct nan_place {
+	enum place_layout layout;
+	uint64_t row;
+	uint64_t column;
+	uint64_t rows;
+	uint64_t columns;
+	uint64_t offset; /* in elements, from the address of the array or of the batch's member */
+	uint64_t member; /* of a batch, from 1; or 0 */
+};
+
 struct nan_report {
 	enum nan_state state;
 	bool is_infinite;     /* the argument holds an Inf and no NaN */
 	const char *argument; /* its name, or "result"; NULL with NAN_NONE */
+	struct nan_place place;
 };
 
 /* What a summary knows of the calls that it has aggregated, beyond their sums. */

@@ -8,8 +8,8 @@ enum scan_storage {
 	SCAN_END,
 	SCAN_CALL, /* the first rule: `when` says that the arguments are legal and there is work */
 	SCAN_SCALAR,
-	/* A vector has `rows` elements, `step` apart. For the kinds below, `step` is the leading
-	 * dimension. */
+	/* A vector has `rows` elements, `step` apart, and starts at the far end if that is
+	 * negative. For the kinds below, `step` is the leading dimension. */
 	SCAN_VECTOR,
 	SCAN_FULL,
 	SCAN_BAND,	 /* in a row-major call, a row of the matrix at a time, as in CBLAS */
@@ -30,6 +30,9 @@ struct scan_rule {
 	/* The diagonals that band storage has room for. */
 	catalog_expression stored_below;
 	catalog_expression stored_above;
+	/* In a batch. Without a stride, the argument is a list of the members' addresses. */
+	catalog_expression members;
+	catalog_expression stride;
 	uint8_t storage;
 	uint8_t direction;
 	uint8_t arg;

@@ -18,6 +18,8 @@ struct part {
 	int64_t origin;
 	int64_t row_step;
 	int64_t column_step;
+	enum place_layout layout;
+	bool is_transposed; /* from the caller's matrix, so that its columns are contiguous */
 };
 
 static unsigned classify(uint64_t magnitude, uint64_t infinity)
@@ -63,32 +65,74 @@ static int64_t packed_column_start(const struct part *part, int64_t column)
 					 : column * part->rows - column * (column + 1) / 2;
 }
 
-static unsigned scan_part(const struct part *part, const struct scan_rule *rule, unsigned type,
-			  const char *array)
+static unsigned gravest(unsigned found)
+{
+	return found & FOUND_NAN ? FOUND_NAN : found & FOUND_INF;
+}
+
+static int64_t element_size(unsigned type)
+{
+	return npy_type_of(type).size;
+}
+
+static int64_t offset_of(const struct part *part, const struct scan_rule *rule, int64_t row,
+			 int64_t column)
+{
+	int64_t start = rule->storage == SCAN_PACKED ? packed_column_start(part, column)
+						     : part->origin + column * part->column_step;
+	return start + row * part->row_step;
+}
+
+/* Scans the rows from `first` to before `end`. */
+static unsigned scan_column(const struct part *part, const struct scan_rule *rule, unsigned type,
+			    const char *array, int64_t column, int64_t first, int64_t end)
 {
 	bool is_single = type == CATALOG_F32 || type == CATALOG_C32;
-	bool is_complex = catalog_type_is_complex(type);
-	int64_t real_size = is_single ? sizeof(float) : sizeof(double);
-	int64_t size = is_complex ? 2 * real_size : real_size;
+	int64_t size = element_size(type);
 	int64_t step = part->row_step * size;
+	const char *start = array + offset_of(part, rule, first, column) * size;
+	unsigned found = scan_reals(start, end - first, step, is_single);
+	if (!catalog_type_is_complex(type))
+		return found;
+	/* In a triangle, the diagonal is at one end of the column. */
+	if (rule->real_diagonal && first == column) {
+		start += step;
+		first++;
+	} else if (rule->real_diagonal && end - 1 == column) {
+		end--;
+	}
+	return found | scan_reals(start + size / 2, end - first, step, is_single);
+}
+
+static struct nan_place place_at(const struct part *part, const struct scan_rule *rule, int64_t row,
+				 int64_t column)
+{
+	bool swaps = part->is_transposed;
+	return (struct nan_place){.layout = part->layout,
+				  .row = (uint64_t)(swaps ? column : row),
+				  .column = (uint64_t)(swaps ? row : column),
+				  .rows = (uint64_t)(swaps ? part->columns : part->rows),
+				  .columns = (uint64_t)(swaps ? part->rows : part->columns),
+				  .offset = (uint64_t)offset_of(part, rule, row, column)};
+}
+
+static unsigned scan_part(const struct part *part, const struct scan_rule *rule, unsigned type,
+			  const char *array, struct nan_place *place)
+{
 	unsigned found = 0;
-	for (int64_t j = 0; j < part->columns && !(found & FOUND_NAN); j++) {
+	for (int64_t j = 0; j < part->columns && found != FOUND_NAN; j++) {
 		int64_t first = larger(0, j - part->above);
 		int64_t end = smaller(part->rows, j + part->below + 1);
-		if (first >= end)
+		unsigned kind =
+			first < end ? gravest(scan_column(part, rule, type, array, j, first, end))
+				    : 0;
+		if (kind <= found)
 			continue;
-		int64_t start = rule->storage == SCAN_PACKED ? packed_column_start(part, j)
-							     : part->origin + j * part->column_step;
-		found |= scan_reals(array + (start * size + first * step), end - first, step,
-				    is_single);
-		/* In a triangle, the diagonal is at one end of the column. */
-		if (rule->real_diagonal && first == j)
+		found = kind;
+		while (first + 1 < end &&
+		       !(scan_column(part, rule, type, array, j, first, first + 1) & kind))
 			first++;
-		else if (rule->real_diagonal)
-			end--;
-		if (is_complex)
-			found |= scan_reals(array + (start * size + first * step + real_size),
-					    end - first, step, is_single);
+		*place = place_at(part, rule, first, j);
 	}
 	return found;
 }
@@ -109,7 +153,8 @@ static void transpose(struct part *part)
 	*part = (struct part){.rows = part->columns,
 			      .columns = part->rows,
 			      .below = part->above,
-			      .above = part->below};
+			      .above = part->below,
+			      .is_transposed = true};
 }
 
 static bool locate(const struct scan_rule *rule, const double *numbers, bool row_major,
@@ -129,6 +174,7 @@ static bool locate(const struct scan_rule *rule, const double *numbers, bool row
 		return false;
 
 	if (rule->storage == SCAN_VECTOR) {
+		part->origin = step < 0 ? (1 - part->rows) * step : 0;
 		part->row_step = step;
 	} else if (rule->storage == SCAN_BAND_ARRAY && row_major) {
 		part->origin = stored_above * step;
@@ -142,18 +188,41 @@ static bool locate(const struct scan_rule *rule, const double *numbers, bool row
 		part->row_step = 1;
 		part->column_step = is_band ? step - 1 : step;
 	}
+	part->layout = rule->storage == SCAN_VECTOR ? PLACE_IN_VECTOR
+		       : row_major		    ? PLACE_IN_ROW_MAJOR
+						    : PLACE_IN_COLUMN_MAJOR;
 	return true;
 }
 
 unsigned scan_array(const struct catalog_function *function, const struct scan_rule *rule,
-		    const double *numbers, const char *array)
+		    const double *numbers, const char *array, struct nan_place *place)
 {
+	const struct catalog_arg *arg = &catalog_args_of(function)[rule->arg];
 	struct part part;
-	if (!locate(rule, numbers, is_row_major(function, numbers), &part))
+	int64_t members = 1;
+	int64_t stride = 0;
+	if (!locate(rule, numbers, is_row_major(function, numbers), &part) ||
+	    !evaluate(rule->members, numbers, &members) ||
+	    !evaluate(rule->stride, numbers, &stride))
 		return FOUND_UNKNOWN;
 	if (part.rows <= 0 || part.columns <= 0)
 		return 0;
-	if ((uintptr_t)array < LOWEST_ADDRESS)
+	if ((uintptr_t)array < LOWEST_ADDRESS || stride < 0)
 		return FOUND_UNKNOWN;
-	return scan_part(&part, rule, catalog_args_of(function)[rule->arg].type, array);
+	unsigned found = 0;
+	for (int64_t i = 0; i < members && found != FOUND_NAN; i++) {
+		const char *member = arg->grouping == CATALOG_PER_MEMBER
+					     ? READ_AS(const char *, array + i * sizeof member)
+					     : array + i * stride * element_size(arg->type);
+		if ((uintptr_t)member < LOWEST_ADDRESS)
+			return found | FOUND_UNKNOWN;
+		struct nan_place within = {0};
+		unsigned kind = scan_part(&part, rule, arg->type, member, &within);
+		if (kind <= found)
+			continue;
+		found = kind;
+		*place = within;
+		place->member = rule->members == CATALOG_NO_EXPRESSION ? 0 : (uint64_t)i + 1;
+	}
+	return found;
 }

@@ -3,6 +3,7 @@
 #ifndef DIAGTRACE_FEATURES_OPERANDS_ELEMENT_SCAN_H
 #define DIAGTRACE_FEATURES_OPERANDS_ELEMENT_SCAN_H
 
+#include "common/call/call.h"
 #include "common/catalog/scan_rules.h"
 
 /* A scan gives a set of these. */
@@ -15,8 +16,9 @@ enum {
 unsigned scan_f32_bits(uint32_t bits);
 unsigned scan_f64_bits(uint64_t bits);
 
-/* The call's arguments must be legal. `numbers` are as catalog_evaluate takes them. */
+/* The call's arguments must be legal. `numbers` are as catalog_evaluate takes them. `place` is
+ * set to the first NaN, or failing that to the first Inf. */
 unsigned scan_array(const struct catalog_function *function, const struct scan_rule *rule,
-		    const double *numbers, const char *array);
+		    const double *numbers, const char *array, struct nan_place *place);
 
 #endif

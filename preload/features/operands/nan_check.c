@@ -1,5 +1,6 @@
 #include "features/operands/nan_check.h"
 
+#include "common/call/nan_place.h"
 #include "features/operands/element_scan.h"
 #include "features/operands/operand_spec.h"
 #include "record/call_stream.h"
@@ -23,6 +24,7 @@ struct check {
 struct discovery {
 	unsigned found;
 	const char *argument; /* the first with a NaN or Inf, or NULL */
+	struct nan_place place;
 };
 
 static bool is_floating(const struct catalog_field *field)
@@ -95,7 +97,8 @@ static void read_outputs(struct check *check)
 	}
 }
 
-static unsigned scan_by_rule(const struct check *check, const struct scan_rule *rule)
+static unsigned scan_by_rule(const struct check *check, const struct scan_rule *rule,
+			     struct nan_place *place)
 {
 	const struct arg_spec *spec = check->frame->spec;
 	double applies = catalog_evaluate(rule->when, check->numbers);
@@ -107,7 +110,8 @@ static unsigned scan_by_rule(const struct check *check, const struct scan_rule *
 		return check->scalars[rule->arg];
 	const char *argument =
 		(const char *)check->frame->saved + spec->arguments[rule->arg].offset;
-	return scan_array(spec->function, rule, check->numbers, READ_AS(const char *, argument));
+	return scan_array(spec->function, rule, check->numbers, READ_AS(const char *, argument),
+			  place);
 }
 
 /* Scans the arguments whose direction includes all of `wanted`. */
@@ -117,15 +121,18 @@ static struct discovery scan_arguments(const struct check *check, enum catalog_d
 	unsigned unknown = 0;
 	for (const struct scan_rule *rule = operands_of(spec)->scan_rules + 1;
 	     rule->storage != SCAN_END; rule++) {
-		unsigned found =
-			(rule->direction & wanted) == wanted ? scan_by_rule(check, rule) : 0;
+		struct nan_place place = {0};
+		unsigned found = (rule->direction & wanted) == wanted
+					 ? scan_by_rule(check, rule, &place)
+					 : 0;
 		if (found & (FOUND_INF | FOUND_NAN))
 			return (struct discovery){
 				found,
-				catalog_text(catalog_args_of(spec->function)[rule->arg].name)};
+				catalog_text(catalog_args_of(spec->function)[rule->arg].name),
+				place};
 		unknown |= found;
 	}
-	return (struct discovery){unknown, NULL};
+	return (struct discovery){.found = unknown};
 }
 
 static void record_discovery(struct thread *self, enum trace_nan origin, struct discovery discovery)
@@ -137,6 +144,7 @@ static void record_discovery(struct thread *self, enum trace_nan origin, struct 
 	uint8_t *out = varint_put(size + 1, origin);
 	out = varint_put(out, !(discovery.found & FOUND_NAN));
 	out = mempcpy(varint_put(out, length), discovery.argument, length);
+	out = nan_place_put(out, &discovery.place);
 	*size = (uint8_t)(out - size - 1);
 	records_commit_note(self, TRACE_NAN, out);
 }
@@ -162,7 +170,7 @@ static bool is_from_library(const struct frame *frame)
 	return caller && caller->is_linear_algebra;
 }
 
-SEPARATE static void check_inputs(struct thread *self)
+SEPARATE static bool check_inputs(struct thread *self)
 {
 	struct check check;
 	start_check(&check, &self->frames[self->depth - 1]);
@@ -170,24 +178,26 @@ SEPARATE static void check_inputs(struct thread *self)
 	catalog_expression query = spec->function->query;
 	if (catalog_evaluate(operands_of(spec)->scan_rules->when, check.numbers) != 1 ||
 	    (query && catalog_evaluate(query, check.numbers) != 0))
-		return;
+		return false;
 	struct discovery discovery = scan_arguments(&check, CATALOG_IN);
 	if (discovery.argument)
 		record_discovery(self, TRACE_NAN_HANDED, discovery);
 	else
 		*nan_origin(self) = discovery.found ? TRACE_NAN_RETURNED : TRACE_NAN_MADE;
+	return discovery.argument != NULL;
 }
 
-void nan_check_inputs(struct thread *self)
+bool nan_check_inputs(struct thread *self)
 {
 	if (is_nested(self))
-		return;
+		return false;
 	*nan_origin(self) = 0;
 	if (is_from_library(&self->frames[self->depth - 1]))
-		return;
+		return false;
 	uint32_t state = machine_quiet_floating_point();
-	check_inputs(self);
+	bool found = check_inputs(self);
 	machine_restore_floating_point(state);
+	return found;
 }
 
 SEPARATE static bool check_outputs(struct thread *self)
@@ -208,7 +218,7 @@ SEPARATE static bool check_outputs(struct thread *self)
 	 * too. */
 	struct discovery discovery = scan_arguments(&check, status ? CATALOG_INOUT : CATALOG_OUT);
 	if (!discovery.argument && (check.result & (FOUND_INF | FOUND_NAN)))
-		discovery = (struct discovery){check.result, "result"};
+		discovery = (struct discovery){.found = check.result, .argument = "result"};
 	if (discovery.argument)
 		record_discovery(self, *nan_origin(self), discovery);
 	return discovery.argument != NULL;

@@ -5,9 +5,9 @@
 
 #include "record/thread.h"
 
-/* Call this after the entry is recorded. If a bad pointer crashes the scan, the trace then shows
- * the call, as it would if the library had crashed. */
-void nan_check_inputs(struct thread *self);
+/* Says whether an input has a NaN or Inf. Call this after the entry is recorded. If a bad pointer
+ * crashes the scan, the trace then shows the call, as it would if the library had crashed. */
+bool nan_check_inputs(struct thread *self);
 
 /* Says whether an output has a NaN or Inf that no input was seen to have. */
 bool nan_check_outputs(struct thread *self);

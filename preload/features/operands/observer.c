@@ -105,12 +105,43 @@ static void note_file(struct thread *self, struct snapshot *snapshot)
 	critical_leave();
 }
 
+/* The copy that was taken for this call, in case it is needed; or NULL. */
+static struct snapshot *held_snapshot(const struct thread *self, const struct saved_call *saved)
+{
+	struct snapshot *snapshot = snapshot_of(self);
+	return snapshot && snapshot->held_for == saved && snapshot->spec == saved->hook->spec
+		       ? snapshot
+		       : NULL;
+}
+
+static void release(struct thread *self, struct snapshot *snapshot, bool is_saved)
+{
+	int saved_errno = errno;
+	snapshot->held_for = NULL;
+	if (is_saved) {
+		uint32_t state = machine_quiet_floating_point();
+		snapshot_write(snapshot);
+		machine_restore_floating_point(state);
+		note_file(self, snapshot);
+	}
+	snapshot_trim(snapshot);
+	errno = saved_errno;
+}
+
+/* A call that is handed a NaN is saved before it runs, since it may hang or stop the program. A NaN
+ * spreads to most later calls, so only each function's first is saved. The rest would use up the
+ * limit on files. */
 static void after_entry(struct thread *self)
 {
 	for (struct snapshot *snapshot = snapshot_of(self); snapshot; snapshot = snapshot->inner)
 		note_file(self, snapshot);
-	if (operands_of(self->frames[self->depth - 1].spec)->scan_rules)
-		nan_check_inputs(self);
+	const struct frame *frame = &self->frames[self->depth - 1];
+	const struct operand_spec *operands = operands_of(frame->spec);
+	if (!operands->scan_rules || !nan_check_inputs(self) || !operands->choice.on_nan)
+		return;
+	struct snapshot *snapshot = held_snapshot(self, frame->saved);
+	if (snapshot && operand_choice_takes_handed_nan(frame->spec->function))
+		release(self, snapshot, true);
 }
 
 static void ending(struct thread *self, uint64_t now, bool has_returned)
@@ -121,22 +152,13 @@ static void ending(struct thread *self, uint64_t now, bool has_returned)
 	const struct saved_call *saved = self->frames[self->depth - 1].saved;
 	const struct operand_spec *operands = operands_of(saved->hook->spec);
 	bool has_new_nan = operands->scan_rules && nan_check_outputs(self);
-	struct snapshot *snapshot = snapshot_of(self);
-	if (!snapshot || snapshot->held_for != saved || snapshot->spec != saved->hook->spec)
+	struct snapshot *snapshot = held_snapshot(self, saved);
+	if (!snapshot)
 		return;
-	snapshot->held_for = NULL;
-	int saved_errno = errno;
 	uint64_t status = 0;
-	if ((operands->choice.on_nan && has_new_nan) ||
-	    (operands->choice.on_error && load_word(&operands->status, saved, &status) &&
-	     status != 0)) {
-		uint32_t state = machine_quiet_floating_point();
-		snapshot_write(snapshot);
-		machine_restore_floating_point(state);
-		note_file(self, snapshot);
-	}
-	snapshot_trim(snapshot);
-	errno = saved_errno;
+	bool has_failed = operands->choice.on_error &&
+			  load_word(&operands->status, saved, &status) && status != 0;
+	release(self, snapshot, has_failed || (operands->choice.on_nan && has_new_nan));
 }
 
 static void thread_ended(struct thread *thread)

@@ -19,6 +19,7 @@ struct item {
 struct call_count {
 	uint64_t calls;
 	bool is_owed; /* the chosen call was a workspace query, so the next is wanted */
+	bool was_handed_nan;
 };
 
 static struct item items[MAX_ITEMS];
@@ -131,6 +132,12 @@ bool operand_choice_count(struct operand_choice choice, const struct catalog_fun
 	if (chosen)
 		__atomic_store_n(&count->is_owed, true, __ATOMIC_RELAXED);
 	return false;
+}
+
+bool operand_choice_takes_handed_nan(const struct catalog_function *function)
+{
+	return !__atomic_exchange_n(&call_counts[function - catalog_functions].was_handed_nan, true,
+				    __ATOMIC_RELAXED);
 }
 
 void operand_choice_after_fork(void)

@@ -25,6 +25,9 @@ struct operand_choice operand_choice_for(const struct catalog_function *function
 bool operand_choice_count(struct operand_choice choice, const struct catalog_function *function,
 			  bool is_query, uint64_t *number);
 
+/* True only the first time that it is asked of a function. */
+bool operand_choice_takes_handed_nan(const struct catalog_function *function);
+
 /* In the child of a fork, whose trace counts from 1. */
 void operand_choice_after_fork(void);
 

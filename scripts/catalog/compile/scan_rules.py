@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from bytecode import UNKNOWN, Code, Compiler, choose, fold, negate, number, parse
 from model import COMPLEX_TYPES, Argument, Catalog, CatalogError, Function
+from resolve import stride_of
 
 FLOATING_TYPES = ("f32", "f64", *COMPLEX_TYPES)
 CLAUSE = re.compile(r"(?:(in|out) )?([\w ]+) = (.+?)(?: when (.+))?")
@@ -25,6 +26,8 @@ class ScanRule:
     above: Code = ()
     stored_below: Code = ()
     stored_above: Code = ()
+    members: Code = ()
+    stride: Code = ()
     storage: str = "VECTOR"
     real_diagonal: bool = False
     direction: str = ""
@@ -52,9 +55,7 @@ class ScanCompiler(Compiler):
         rule = ScanRule(when=self.text(array.used_if or "1"))
         node = parse(array.dimensions)
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "strided":
-            return replace(
-                rule, rows=self.compile(node.args[0]), step=self.call("abs", node.args[1:])
-            )
+            return replace(rule, rows=self.compile(node.args[0]), step=self.compile(node.args[1]))
         if not isinstance(node, ast.Tuple):
             return replace(rule, rows=self.compile(node))
         leading, columns = node.elts
@@ -145,14 +146,23 @@ def legal_values(catalog: Catalog, function: Function) -> list[Code]:
     ]
 
 
+def is_scanned(function: Function) -> bool:
+    """A batch is, unless it has a status for each member or an array of a type that is not read."""
+    if not function.batch:
+        return not function.variant_if
+    arrays = [each for each in function.arguments if each.passing == "array"]
+    return function.variant_if == "1" and all(each.type in FLOATING_TYPES for each in arrays)
+
+
 def scan_rules_for(catalog: Catalog, function: Function) -> tuple[ScanRule, ...]:
     source = catalog.functions.get(function.like, function)
-    is_plain = not (function.batch or function.variant_if)
-    if not source.scan or not is_plain or catalog.families[function.family].gpu:
+    if not source.scan or not is_scanned(function) or catalog.families[function.family].gpu:
         return ()
     compiler = ScanCompiler(catalog, function, function.renamed)
     parts, conditions = read_clauses(source)
     legal = legal_values(catalog, function) + [compiler.text(each) for each in conditions]
+    if function.batch:
+        legal.append(ScanCompiler(catalog, function).text(f"({function.batch}) > 0"))
     their_names = {ours: theirs for theirs, ours in function.renamed.items()}
     rules = []
     for position, ours in enumerate(function.arguments):
@@ -161,6 +171,10 @@ def scan_rules_for(catalog: Catalog, function: Function) -> tuple[ScanRule, ...]
         theirs = source.argument(their_names.get(ours.name, ours.name))
         theirs = theirs or replace(ours, dimensions="")
         whole = compiler.declared(theirs)
+        if function.batch and ours.passing == "array":
+            own, stride = ScanCompiler(catalog, function), stride_of(function, ours)
+            step = own.text(stride.name) if stride else ()
+            whole = replace(whole, members=own.text(function.batch), stride=step)
         found = {}
         for direction in ("in", "out"):
             text, condition = parts.get((theirs.name, direction), ("all", ""))

@@ -111,15 +111,28 @@ Test(nan_check, the_saved_inputs_make_the_same_nan)
 {
 	struct outcome outcome =
 		run_case("singular", openblas_backend(), "DIAGTRACE_CAPTURE=nan", NULL);
-	cr_assert_str_eq(list_folder("."), "trace.bin trace.dgetrs.1.npz");
-	struct outcome replay = run_line(formatted("%s --iters 2 --format json", line_with_data()));
+	cr_assert_str_eq(list_folder("."), "trace.bin trace.cblas_ddot.1.npz trace.dgetrs.1.npz");
+	const char *line = json_string(parse_json(analyze("check", "--format", "json").out),
+				       "findings.0.command");
+	struct outcome replay = run_line(formatted("%s --iters 2 --format json", line));
 	cr_assert_str_eq(json_string(parse_json(replay.out), "results.0.checksum"), outcome.out);
+}
+
+Test(nan_check, only_the_first_call_to_be_handed_one_is_saved)
+{
+	const char *script =
+		"import numpy as np; x = np.ones(9); x @ x; x[1] = np.nan; x @ x; x @ x";
+
+	run_ok(COMMAND(.argv = LIST(debian_python(), "-c", script), .traced = true,
+		       .env = LIST("DIAGTRACE_CAPTURE=nan")));
+	cr_assert_str_eq(list_folder("."), "trace.bin trace.cblas_ddot.2.npz");
 }
 
 Test(nan_check, failures_and_nans_are_saved_together)
 {
 	run_case("singular", reference_backend(), "DIAGTRACE_CAPTURE=nan,errors", NULL);
-	cr_assert_str_eq(list_folder("."), "trace.bin trace.dgetrf.1.npz trace.dgetrs.1.npz");
+	cr_assert_str_eq(list_folder("."),
+			 "trace.bin trace.cblas_ddot.1.npz trace.dgetrf.1.npz trace.dgetrs.1.npz");
 }
 
 /* That perturbation fills each new allocation with ones, which read as NaNs. */
