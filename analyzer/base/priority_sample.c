@@ -7,6 +7,7 @@
 
 /* 2^64 over the golden ratio. Its multiples are spread evenly over any run of neighbours. */
 #define GOLDEN_STEP 0x9e3779b97f4a7c15U
+#define FEWEST_BY_CHANCE 3
 
 /* For a given total cost, the variance is least if the chance of being taken is in proportion to
  * this. */
@@ -65,23 +66,42 @@ static double odds_against(const struct sample_item *item, double threshold)
 	return isinf(item->priority) ? 0 : fmax(threshold / merit_of(item) - 1, 0);
 }
 
+/* With too few items taken by chance, all that were taken stand for the rest. Those that failed do
+ * not, since one huge failure would then make the rest count for nothing. */
+static void weigh_evenly(struct sample_item *items, size_t taken, double size_left)
+{
+	double size_taken = 0;
+	double size_measured = 0;
+	for (size_t i = 0; i < taken; i++) {
+		size_taken += items[i].size;
+		size_measured += items[i].has_failed ? 0 : items[i].size;
+	}
+	for (size_t i = 0; i < taken; i++) {
+		if (size_measured == 0)
+			items[i].weight = 1 + size_left / size_taken;
+		else
+			items[i].weight = items[i].has_failed ? 1 : 1 + size_left / size_measured;
+	}
+}
+
 /* The items that were taken count as measured. The rest count by their size, times the ratio of
- * term to size among the items that were taken by chance, or among all if none was. */
+ * term to size among the items that were taken by chance. */
 void sample_weigh(struct sample_item *items, size_t count, size_t taken)
 {
 	double threshold = taken < count ? items[taken].priority : 0;
 	double size_left = 0;
-	double size_taken = 0;
 	double size_by_odds = 0;
+	size_t by_chance = 0;
 	for (size_t i = taken; i < count; i++)
 		size_left += items[i].size;
 	for (size_t i = 0; i < taken; i++) {
-		size_taken += items[i].size;
 		size_by_odds += items[i].size * odds_against(&items[i], threshold);
+		by_chance += odds_against(&items[i], threshold) > 0;
+	}
+	if (by_chance < FEWEST_BY_CHANCE) {
+		weigh_evenly(items, taken, size_left);
+		return;
 	}
 	for (size_t i = 0; i < taken; i++)
-		items[i].weight =
-			1 + size_left * (size_by_odds > 0
-						 ? odds_against(&items[i], threshold) / size_by_odds
-						 : 1 / size_taken);
+		items[i].weight = 1 + size_left * odds_against(&items[i], threshold) / size_by_odds;
 }

@@ -13,6 +13,7 @@ struct sample_item {
 	uint32_t kind;	 /* the sample is spread evenly over the kinds */
 	double size;	 /* a guess at its term, in any unit; above 0 */
 	double cost;	 /* a guess at what measuring it takes, in any unit; above 0 */
+	bool has_failed; /* it was taken but could not be measured, so its term is 0 */
 	double priority; /* set by sample_order */
 	double weight;	 /* set by sample_weigh */
 };

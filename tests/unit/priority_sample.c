@@ -94,3 +94,15 @@ Test(priority_sample, every_kind_and_then_a_huge_item_come_first)
 		cr_assert_eq(population.items[KINDS].id, 77);
 	}
 }
+
+Test(priority_sample, a_huge_failure_does_not_stand_for_the_rest)
+{
+	struct sample_item items[] = {{0, .size = 1e15, .cost = 1, .has_failed = true},
+				      {1, .size = 1e6, .cost = 1},
+				      {2, .size = 10, .cost = 1}};
+
+	sample_order(items, 3, 1, 0);
+	sample_weigh(items, 3, 2);
+	cr_assert_eq(items[1].id, 1);
+	cr_assert_float_eq(items[1].weight * 1e6, 1e6 + 10, 1e-3);
+}

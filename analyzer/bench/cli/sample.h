@@ -40,9 +40,10 @@ void sample_plan(struct sample *sample, struct request *request);
 bool sample_next(struct sample *sample, uint64_t spent_ns, size_t *row);
 
 /* Says that the line from sample_next has been tried in every column. */
-static inline void sample_take(struct sample *sample)
+static inline void sample_take(struct sample *sample, bool ran_everywhere)
 {
-	sample->strata[sample->current].taken++;
+	struct stratum *stratum = &sample->strata[sample->current];
+	stratum->items[stratum->taken++].has_failed = !ran_everywhere;
 }
 
 /* Sets each line's weight, which is 0 unless it was taken, and frees the sample. */

@@ -1,7 +1,6 @@
 #include "bench/cli/sampled_run.h"
 
 #include "base/message.h"
-#include "bench/cli/compare.h"
 #include "bench/cli/progress.h"
 #include "bench/job/timing.h"
 #include "bench/run/workers.h"
@@ -59,6 +58,14 @@ static bool run_row(struct sampled_run *run, size_t row)
 	return true;
 }
 
+static bool ran_everywhere(const struct results *results, size_t row)
+{
+	for (size_t i = row; i < results->count; i += results->request->line_count)
+		if (results->outcomes[i].state != JOB_RAN)
+			return false;
+	return true;
+}
+
 /* The workers' jobs and outcomes must stay in place, so the results get copies. */
 static void keep_replayed_lines(struct request *request, struct results *results)
 {
@@ -101,7 +108,7 @@ bool run_sample(struct sample *sample, struct request *request, struct results *
 	bool written = flush_results(results);
 	for (size_t row;
 	     written && sample_next(sample, run.spent_ns, &row) && run_row(&run, row);) {
-		sample_take(sample);
+		sample_take(sample, ran_everywhere(results, row));
 		for (size_t column = 0; is_text && column < columns; column++)
 			print_result(results, column * request->line_count + row);
 		written = flush_results(results);
