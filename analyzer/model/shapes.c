@@ -101,9 +101,12 @@ static struct shape *shape_for_new_key(struct shape_table *table, const struct s
 			if (field->role == FIELD_INPUT &&
 			    (differing >> field->word & field_word_mask(field->type)))
 				pool->varying |= (uint64_t)1 << field->word;
-		if (pool->members == MOST_UNPOOLED_SHAPES)
+		if (pool->members < MOST_UNPOOLED_SHAPES)
+			pool->members++;
+		else if (table->spare_shapes > 0)
+			table->spare_shapes--;
+		else
 			return pool;
-		pool->members++;
 	}
 	struct shape *shape = add_shape(&table->shapes, key);
 	shape->pool = pool;

@@ -43,6 +43,8 @@ struct shape_table {
 	bool for_bench;
 	/* Makes one shape of many that differ only in real values, as daxpy's do in a loop. */
 	bool pools_reals;
+	/* How many more such shapes may stay apart, in the whole table, before it does so. */
+	uint16_t spare_shapes;
 	/* Keeps a logged shape with a command but no calls, such as an FFT plan that never ran. */
 	bool has_unused_plans;
 	struct hash_table shapes;

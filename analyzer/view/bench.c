@@ -9,6 +9,8 @@
 #include <string.h>
 
 #define NO_EQUIVALENT "# no equivalent: "
+/* A loop may have a new alpha in every call, and each line takes most of a kilobyte. */
+#define MOST_LINES_FOR_REALS 30000
 
 void print_bench_text(FILE *out, const struct bench_list *list, size_t top)
 {
@@ -89,12 +91,28 @@ static void print_csv(const struct view *view, const struct bench_list *list)
 		table_print_row(&table, list->entries[i]);
 }
 
+static void warn_of_pooling(const struct shape_table *table)
+{
+	for (size_t i = 0; i < table->count; i++) {
+		if (!table->sorted[i]->varying)
+			continue;
+		print_message("over %d calls differ only in values such as alpha, so they share "
+			      "lines; --all keeps them apart",
+			      MOST_LINES_FOR_REALS);
+		return;
+	}
+}
+
 void view_bench(struct view *view, struct inputs *inputs)
 {
-	struct shape_table table = {.selection = &view->selection, .for_bench = true};
+	struct shape_table table = {.selection = &view->selection,
+				    .for_bench = true,
+				    .pools_reals = !view->shows_all,
+				    .spare_shapes = MOST_LINES_FOR_REALS};
 	inputs_read_totals(inputs, shapes_add, &table);
 	shapes_finish(&table);
 	struct bench_list list = bench_list_of(&table, view->target);
+	warn_of_pooling(&table);
 	if (list.count == 0)
 		print_message("no calls that a bench line could repeat");
 	if (view->format == FORMAT_JSON) {

@@ -4,7 +4,7 @@
 const struct command bench_command = {
 	.name = "bench",
 	.summary = "a command line for each distinct call, costliest first",
-	.shared_options = TAKES_LEVELS | TAKES_TOP | TAKES_DIALECT,
+	.shared_options = TAKES_LEVELS | TAKES_TOP | TAKES_DIALECT | TAKES_ALL,
 	.print = view_bench,
 	.needs_input = true,
 };

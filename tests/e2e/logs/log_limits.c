@@ -146,3 +146,14 @@ Test(log_limits, diag_bench_says_what_it_could_not_read)
 	assert_refused(outcome, "-:1: it is cut short");
 	assert_contains(outcome.err, "the gzip data is cut short");
 }
+
+Test(log_limits, a_new_alpha_in_every_call_shares_a_line_only_past_the_limit)
+{
+	const char *calls = "seq -f 'diag-bench daxpy --n 9 --da %%.0f.5 --incx 1 --incy 1' %d";
+	struct outcome many = bench_of(formatted(calls, 200000));
+
+	assert_contains(many.out, "# calls=200000 varies=da\n");
+	assert_contains(many.err, "--all keeps them apart");
+	cr_assert_eq(count_occurrences(bench_of(formatted(calls, 30000)).out, "# calls=1\n"),
+		     30000);
+}
