@@ -3,6 +3,7 @@
 #define DIAGTRACE_BASE_PROCESS_H
 
 #include "common/call/call.h"
+#include "common/format/matrix_counts.h"
 #include "common/probe/system_probe.h"
 
 enum process_fate {
@@ -22,6 +23,18 @@ struct native_time {
 	const char *object;
 	const char *symbol; /* NULL for the whole object; mangled */
 	uint64_t cpu_ns;
+};
+
+/* What the preload saw of the matrices of one site and size, in a sample of its calls. */
+struct matrix_use {
+	uint64_t id;
+	const struct function *function;
+	const struct source_line *source; /* or NULL */
+	uint64_t site_offset;
+	uint64_t m; /* the arguments of these names, or 0 */
+	uint64_t n;
+	uint64_t library_frames; /* of a script's packages, between its line and the call */
+	uint64_t counts[MATRIX_COUNT_KINDS];
 };
 
 struct process {
@@ -61,6 +74,8 @@ struct process {
 	size_t line_time_count;
 	struct native_time *native_times;
 	size_t native_time_count;
+	struct matrix_use *matrix_uses;
+	size_t matrix_use_count;
 	struct fact *facts;
 	size_t fact_count;
 	const struct function **functions; /* those that it called */

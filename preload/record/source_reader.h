@@ -13,4 +13,9 @@ typedef struct source *source_reader_function(struct thread *self);
 /* NULL in a compiled program. It may be set only before the first traced call. */
 extern source_reader_function *source_reader __attribute__((visibility("hidden")));
 
+/* How many frames of packages ran between the thread's latest line and its call. It is set with
+ * source_reader, and gives 0 for an interpreter that does not tell. */
+extern unsigned (*count_library_frames)(const struct thread *self)
+	__attribute__((visibility("hidden")));
+
 #endif

@@ -56,3 +56,12 @@ bool read_safely(void *destination, uintptr_t source, size_t size)
 	}
 	return true;
 }
+
+bool gather_safely(void *destination, const struct iovec *pieces, size_t count)
+{
+	struct iovec to = {destination, 0};
+	for (size_t i = 0; i < count; i++)
+		to.iov_len += pieces[i].iov_len;
+	return process_vm_readv((pid_t)syscall(SYS_gettid), &to, 1, pieces, count, 0) ==
+	       (ssize_t)to.iov_len;
+}

@@ -5,9 +5,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/uio.h>
 
 /* Pages that cannot be read give zeros. Fails only if the kernel will not do the reading. Changes
  * errno. */
 bool read_safely(void *destination, uintptr_t source, size_t size);
+
+/* Copies the pieces one after another. Fails unless all of them could be read. Changes errno. */
+bool gather_safely(void *destination, const struct iovec *pieces, size_t count);
 
 #endif

@@ -256,6 +256,30 @@ static void read_native_times(struct process *process, struct byte_reader *in)
 	}
 }
 
+/* A later record supersedes one with the same id. */
+static void read_matrix_use(struct trace *trace, struct byte_reader *in)
+{
+	struct matrix_use use = {.id = varint_get(in)};
+	use.function = trace_defined(trace, TRACE_DEFINE_FUNCTION, varint_get(in));
+	use.source = trace_defined(trace, TRACE_DEFINE_SOURCE, varint_get(in));
+	use.site_offset = varint_get(in);
+	use.m = varint_get(in);
+	use.n = varint_get(in);
+	use.library_frames = varint_get(in);
+	for (unsigned i = 0; i < MATRIX_COUNT_KINDS; i++)
+		use.counts[i] = varint_get(in);
+	if (!use.function || in->overrun)
+		return;
+	struct process *process = &trace->process;
+	size_t place = 0;
+	while (place < process->matrix_use_count && process->matrix_uses[place].id != use.id)
+		place++;
+	if (place < process->matrix_use_count)
+		process->matrix_uses[place] = use;
+	else if (place < TRACE_MAX_MATRIX_USES)
+		APPEND(process->matrix_uses, process->matrix_use_count, use);
+}
+
 static bool read_definition(struct trace *trace, uint8_t kind, struct byte_reader *in)
 {
 	const struct definitions *definitions = trace->reading;
@@ -267,6 +291,8 @@ static bool read_definition(struct trace *trace, uint8_t kind, struct byte_reade
 		read_line_time(trace, in);
 	} else if (kind == TRACE_DEFINE_NATIVE_TIME) {
 		read_native_times(&trace->process, in);
+	} else if (kind == TRACE_DEFINE_MATRIX_USE) {
+		read_matrix_use(trace, in);
 	} else if (kind <= TRACE_DEFINE_SOURCE) {
 		uint64_t id = varint_get(in);
 		const void *item = read_numbered(trace, kind, id, in);

@@ -242,6 +242,7 @@ void trace_close(struct trace *trace)
 	hash_table_free(&trace->providers, free);
 	free(trace->process.line_times);
 	free(trace->process.native_times);
+	free(trace->process.matrix_uses);
 	free(trace->process.facts);
 	free(trace->process.functions);
 	free(trace->device_times);

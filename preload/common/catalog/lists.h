@@ -32,4 +32,14 @@ extern const char catalog_mixed_gemv_stems[];
 extern const char catalog_rocsolver_stems[];
 extern const char catalog_library_settings[];
 
+/* Globs for the functions that have each role of matrix_roles.h. */
+extern const char catalog_factoring_functions[];
+extern const char catalog_cholesky_functions[];
+extern const char catalog_least_squares_functions[];
+extern const char catalog_decomposing_functions[];
+extern const char catalog_inverting_functions[];
+extern const char catalog_solving_functions[];
+extern const char catalog_matrix_vector_functions[];
+extern const char catalog_matrix_matrix_functions[];
+
 #endif

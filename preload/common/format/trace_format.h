@@ -199,6 +199,7 @@ enum trace_definition {
 	/* `diag-analyze run` adds these two, from its samples. */
 	TRACE_DEFINE_LINE_TIME = 9,
 	TRACE_DEFINE_NATIVE_TIME = 10,
+	TRACE_DEFINE_MATRIX_USE = 11,
 };
 
 enum source_language {

@@ -18,6 +18,10 @@ struct interpreter {
 	 * zeros. */
 	struct source *(*find_line)(void *state);
 	size_t state_size;
+
+	/* If given, it counts the frames that the last find_line passed on its way to the user's.
+	 */
+	unsigned (*library_frames)(const void *state);
 };
 
 extern const struct interpreter python_interpreter;

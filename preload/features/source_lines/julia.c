@@ -168,4 +168,4 @@ static bool is_present(void)
 }
 
 const struct interpreter julia_interpreter = {is_present, object_loaded, find_line,
-					      sizeof(struct state)};
+					      .state_size = sizeof(struct state)};

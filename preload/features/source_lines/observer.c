@@ -28,6 +28,12 @@ static struct source *read_source(struct thread *self)
 	return source ? source : openmp_line();
 }
 
+static unsigned library_frames(const struct thread *self)
+{
+	const void *state = self->slots[slot].pointer;
+	return state && interpreter->library_frames ? interpreter->library_frames(state) : 0;
+}
+
 static void choose_interpreter(void)
 {
 	static const struct interpreter *const known[] = {
@@ -35,8 +41,10 @@ static void choose_interpreter(void)
 	for (size_t i = 0; known[i] && !interpreter; i++)
 		if (known[i]->is_present())
 			interpreter = known[i];
-	if (interpreter)
+	if (interpreter) {
+		count_library_frames = library_frames;
 		source_reader = read_source;
+	}
 }
 
 static void object_loaded(const struct elf_object *object, struct module *module)

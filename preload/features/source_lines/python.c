@@ -19,6 +19,7 @@ struct cached_frame {
 struct state {
 	struct cached_frame cache[1U << CACHE_SET_BITS][CACHE_WAYS];
 	struct python_position position; /* too large for the program's stack */
+	unsigned library_frames;
 };
 
 static struct python python;
@@ -126,7 +127,8 @@ static struct source *find_line(void *state)
 	if (!is_intact(thread_state))
 		return NULL;
 	struct python_walk walk = {0};
-	for (int depth = 0; next && depth < PYTHON_MOST_FRAMES; depth++) {
+	unsigned depth = 0;
+	for (; next && depth < PYTHON_MOST_FRAMES; depth++) {
 		const char *bytes = pointer_at(next);
 		struct python_frame frame = python_frame_at(layout, bytes);
 		if (!is_intact(thread_state))
@@ -141,7 +143,17 @@ static struct source *find_line(void *state)
 		if (python_walk_add(&walk, known->role, known->source))
 			break;
 	}
+	/* A walk that ends in a string has passed the frame that it chooses. */
+	((struct state *)state)->library_frames =
+		python_walk_found_user(&walk) && python_walk_choice(&walk) == walk.innermost
+			? 0
+			: depth;
 	return is_intact(thread_state) ? python_walk_choice(&walk) : NULL;
+}
+
+static unsigned library_frames(const void *state)
+{
+	return ((const struct state *)state)->library_frames;
 }
 
 static uintptr_t find_symbol(const void *unused, const char *name)
@@ -167,4 +179,5 @@ static bool is_present(void)
 }
 
 const struct interpreter python_interpreter = {is_present, .find_line = find_line,
-					       .state_size = sizeof(struct state)};
+					       .state_size = sizeof(struct state),
+					       .library_frames = library_frames};
