@@ -2,6 +2,9 @@
 
 extern const struct detector status_detector;
 extern const struct detector unfinished_detector;
+extern const struct detector stack_overflow_detector;
+extern const struct detector integer_width_detector;
+extern const struct detector return_convention_detector;
 extern const struct detector nan_detector;
 extern const struct detector handles_detector;
 extern const struct detector reference_blas_detector;
@@ -13,9 +16,19 @@ extern const struct detector incomplete_detector;
 
 /* Findings are sorted afterwards, so the order does not matter. */
 const struct detector *const detectors[] = {
-	&status_detector,	  &unfinished_detector, &nan_detector,	    &handles_detector,
-	&reference_blas_detector, &tiny_calls_detector, &untraced_detector, &system_detector,
-	&incomplete_detector,	  &threads_detector,
+	&status_detector,
+	&unfinished_detector,
+	&stack_overflow_detector,
+	&integer_width_detector,
+	&return_convention_detector,
+	&nan_detector,
+	&handles_detector,
+	&reference_blas_detector,
+	&tiny_calls_detector,
+	&untraced_detector,
+	&system_detector,
+	&incomplete_detector,
+	&threads_detector,
 };
 
 const size_t detector_count = sizeof detectors / sizeof(const struct detector *);

@@ -24,6 +24,8 @@ struct finding_kind {
 	/* Its findings are the frames of a thread's call stack. They are listed together, outermost
 	 * first, after the other findings of their severity. */
 	bool is_stack_frame;
+	bool cannot_be_repeated; /* the fault is in the caller, so a bench line would not show it */
+	bool has_misread_arguments; /* the recorded values are not those that the caller meant */
 };
 
 /* A call that can be kept after the sink that received it has returned. It has no link to its
@@ -57,7 +59,8 @@ struct finding {
 struct finding_list {
 	struct finding **items;
 	size_t count;
-	struct hash_table groups; /* the findings that count repeats, by key */
+	struct hash_table groups;    /* the findings that count repeats, by key */
+	struct hash_table explained; /* see causes.h */
 };
 
 void copy_call(struct call_copy *copy, const struct call *call);

@@ -130,10 +130,10 @@ static void add_to_thread(struct profile *profile, const struct call *call)
 		profile->busiest_thread_ns = profile->thread_ns;
 }
 
-static bool ended_in_gap(const struct call *call)
+/* Such a call may well have returned. */
+static bool trace_lost_its_end(const struct call *call)
 {
-	return call->ending == ENDED_UNKNOWN && !call->is_logged &&
-	       call->thread->process->missed_calls > 0 && !call->thread->process->incomplete;
+	return call->ending == ENDED_UNKNOWN && !call->is_logged;
 }
 
 void profile_add(void *context, struct call *call)
@@ -164,7 +164,7 @@ void profile_add(void *context, struct call *call)
 		node->nested_ns += call->nested_ns;
 	}
 	node->device_ns += call->device_ns;
-	if (call->ending != ENDED_BY_RETURN && !ended_in_gap(call))
+	if (call->ending != ENDED_BY_RETURN && !trace_lost_its_end(call))
 		node->unreturned_calls += call->is_logged ? 1 : call->count;
 }
 

@@ -3,6 +3,7 @@
 #include "common/base/allocate.h"
 #include "common/base/count.h"
 #include "common/base/safe_text.h"
+#include "findings/causes.h"
 #include "model/plain_words.h"
 #include "view/bench.h"
 #include "view/caveats.h"
@@ -298,6 +299,7 @@ static void print_commands(const struct page *page)
 	for (size_t i = 0; i < all->count && shown.count < most; i++) {
 		struct bench_entry *entry = all->entries[i];
 		if (cost_of_command(entry) < least_ns ||
+		    has_misread_arguments(&page->report->findings.list, entry->shape->routine) ||
 		    (has_trivia && shape_is_trivial(entry->shape)))
 			continue;
 		if (shown.count == 0 && !is_asked_for)

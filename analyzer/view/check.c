@@ -23,7 +23,7 @@ const char *severity_name(enum severity severity)
 
 char *finding_command(const struct view *view, const struct finding *finding)
 {
-	if (!finding_call(finding))
+	if (!finding_call(finding) || finding->kind->cannot_be_repeated)
 		return NULL;
 	struct selection everything = {.levels = UINT32_MAX};
 	struct shape_table table = {.selection = &everything, .for_bench = true};

@@ -18,6 +18,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <ucontext.h>
 
 static inline uint64_t machine_counter(void);
 static inline bool machine_counter_is_steady(void);
@@ -33,6 +34,9 @@ static inline uintptr_t machine_resolve_ifunc(uintptr_t resolver);
 static inline int machine_code_protection(uint32_t features);
 
 static inline uintptr_t machine_jump_stack_pointer(const struct __jmp_buf_tag *target);
+
+/* The stack pointer of the code that a signal interrupted. */
+static inline uintptr_t machine_interrupted_stack(const ucontext_t *context);
 
 /* Calls a function on another stack, whose `top` is a multiple of 16. Gives false if the function
  * left by machine_abandon_stack. libc's longjmp would not do for that: sanitizers intercept it, and

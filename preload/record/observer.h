@@ -51,6 +51,9 @@ struct observer {
 	bool (*wants)(struct arg_spec *spec);
 	bool wants_regions;
 
+	/* Every observer sees a function's first call here, before any of its arguments is read. */
+	void (*first_arguments)(const struct arg_spec *spec, const struct saved_call *saved);
+
 	/* The next four may call into a library. They are called even while recording is paused,
 	 * and for calls that are nested too deep to record. */
 	void (*first_call)(struct arg_spec *spec);
@@ -74,7 +77,11 @@ struct observer {
 	 * The returning call's frame is `self->frames[self->depth]`, and `due` is when the interval
 	 * ended. */
 	void (*sample)(const struct thread *self, uint64_t due, uint64_t now);
-	void (*thread_ended)(struct thread *thread); /* in the critical section */
+
+	/* These two come in the critical section, on the thread itself. A thread starts at its
+	 * first call. */
+	void (*thread_started)(void);
+	void (*thread_ended)(struct thread *thread);
 };
 
 extern const struct observer *observers[MOST_OBSERVERS] __attribute__((visibility("hidden")));

@@ -150,7 +150,7 @@ static void make_spec_or_stop(void *context)
 }
 
 /* Gives NULL if the call is only to be forwarded. */
-RARE static struct arg_spec *enter_without_spec(struct hook *hook)
+RARE static struct arg_spec *enter_without_spec(struct hook *hook, const struct saved_call *saved)
 {
 	if (hook->on_entry) {
 		hook->on_entry();
@@ -158,6 +158,9 @@ RARE static struct arg_spec *enter_without_spec(struct hook *hook)
 	}
 	critical_run(make_spec_or_stop, hook);
 	struct arg_spec *spec = __atomic_load_n(&hook->spec, __ATOMIC_ACQUIRE);
+	FOR_EACH_OBSERVER(observer, spec ? all_observers : 0)
+		if (observer->first_arguments)
+			observer->first_arguments(spec, saved);
 	FOR_EACH_OBSERVER(observer, spec ? observers_of(spec) : 0)
 		if (observer->first_call)
 			observer->first_call(spec);
@@ -323,7 +326,7 @@ static inline bool record_call(struct hook *hook, const struct saved_call *saved
 enum call_handling call_enter(struct hook *hook, const struct saved_call *saved)
 {
 	struct arg_spec *spec = __atomic_load_n(&hook->spec, __ATOMIC_ACQUIRE);
-	if (unlikely(!spec) && !(spec = enter_without_spec(hook)))
+	if (unlikely(!spec) && !(spec = enter_without_spec(hook, saved)))
 		return CALL_FORWARDED;
 	unsigned observed_by = observers_of(spec);
 	FOR_EACH_OBSERVER(observer, observed_by)

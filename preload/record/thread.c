@@ -1,5 +1,6 @@
 #include "record/thread.h"
 
+#include "record/observer.h"
 #include "runtime/memory.h"
 #include "runtime/message.h"
 #include "runtime/run.h"
@@ -13,6 +14,7 @@
 __thread struct thread *this_thread __attribute__((tls_model("initial-exec")));
 __thread uint8_t this_threads_origin __attribute__((tls_model("initial-exec")));
 __thread uintptr_t this_threads_start_routine __attribute__((tls_model("initial-exec")));
+__thread uint32_t this_threads_stack_size __attribute__((tls_model("initial-exec")));
 
 static pthread_key_t exit_key;
 
@@ -72,7 +74,11 @@ struct thread *thread_create(struct thread **home)
 	slot->thread->slot = slot;
 	slot->thread->origin = this_threads_origin;
 	pthread_setspecific(exit_key, slot->thread);
-	return *home = slot->thread;
+	*home = slot->thread;
+	FOR_EACH_OBSERVER(observer, all_observers)
+		if (observer->thread_started)
+			observer->thread_started();
+	return *home;
 }
 
 void thread_forget_signal_mask(void)

@@ -102,6 +102,7 @@ struct thread {
 	struct frame frames[TRACE_MAX_DEPTH];
 	uint64_t site_arena[SITE_ARENA_WORDS];
 	struct interruptions before_hold;
+	stack_t *signal_stack; /* the alternate stack that we gave it, or NULL; see segfaults.h */
 };
 
 extern __thread struct thread *this_thread
@@ -112,6 +113,15 @@ extern __thread uint8_t this_threads_origin
 
 /* 0 if the program's own code started the thread. */
 extern __thread uintptr_t this_threads_start_routine
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* OpenBLAS's threaded LU takes over half a megabyte at each level of its recursion. The usual
+ * stacks, of 4 MiB or more, count as ample. */
+#define AMPLE_STACK ((uint32_t)3 << 20)
+
+/* In bytes. It is 0 for the main thread, for one that started before tracing did, and for one that
+ * the program's own code started with an ample stack. */
+extern __thread uint32_t this_threads_stack_size
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* Says whether any of the first `depth` frames is a call, and not a region. */

@@ -3,7 +3,9 @@
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
 #include "common/call/call_text.h"
+#include "findings/causes.h"
 #include "findings/detector.h"
+#include "findings/stack_groups.h"
 #include "model/facts.h"
 
 #include <inttypes.h>
@@ -171,6 +173,8 @@ static void finish(void *state, const struct detector_context *context)
 {
 	struct unfinished_state *unfinished = state;
 	report_failed_rank(context->list, context->inputs);
+	drop_explained_findings(context->list);
+	merge_stacks(context->list);
 	hash_table_free(&unfinished->last_programs, NULL);
 }
 

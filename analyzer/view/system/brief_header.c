@@ -97,6 +97,9 @@ static char *library_text(const cJSON *library)
 	if (cJSON_IsRaw(threads))
 		fprintf(out, " on %s thread%s", threads->valuestring,
 			strcmp(threads->valuestring, "1") == 0 ? "" : "s");
+	const cJSON *bits = json_member(library, "integer_bits");
+	if (cJSON_IsRaw(bits))
+		fprintf(out, ", %s-bit integers", bits->valuestring);
 	return memstream_close(&text);
 }
 

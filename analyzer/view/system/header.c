@@ -195,6 +195,9 @@ static void print_libraries(const struct view *view, const cJSON *libraries)
 		print_item(out, "", json_member(library, "path"), "");
 		if (json_member_text(library, "version"))
 			print_item(out, " (", json_member(library, "version"), ")");
+		if (cJSON_IsRaw(json_member(library, "integer_bits")))
+			print_item(out, ", ", json_member(library, "integer_bits"),
+				   "-bit integers");
 		fputc('\n', out);
 	}
 	if (library) {

@@ -119,6 +119,11 @@ static inline int machine_code_protection(uint32_t features)
 	return is_guarded ? prot_bti : 0;
 }
 
+static inline uintptr_t machine_interrupted_stack(const ucontext_t *context)
+{
+	return context->uc_mcontext.sp;
+}
+
 /* glibc stores the stack pointer xored with a guard that is private to the loader. A buffer that is
  * filled here, where the stack pointer is known, gives the guard away. */
 static inline uintptr_t machine_jump_stack_pointer(const struct __jmp_buf_tag *target)

@@ -74,6 +74,11 @@ static inline int machine_code_protection(uint32_t features)
 	return 0;
 }
 
+static inline uintptr_t machine_interrupted_stack(const ucontext_t *context)
+{
+	return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
 /* glibc stores the stack pointer xored with the thread's pointer guard, then rotated. */
 static inline uintptr_t machine_jump_stack_pointer(const struct __jmp_buf_tag *target)
 {

@@ -25,6 +25,7 @@ BIND_TO_FIRST_VERSION(dlclose);
 BIND_TO_FIRST_VERSION(dlerror);
 BIND_TO_FIRST_VERSION(dlopen);
 BIND_TO_FIRST_VERSION(dlsym);
+BIND_TO_FIRST_VERSION(pthread_attr_getstacksize);
 BIND_TO_FIRST_VERSION(pthread_getcpuclockid);
 BIND_TO_FIRST_VERSION(pthread_key_create);
 BIND_TO_FIRST_VERSION(pthread_mutex_trylock);

@@ -69,7 +69,7 @@ static void note_threads(struct library_info *library, int threads)
 		note_fact(LIBRARY_THREADS, library->module->soname, FACT_NUMBER, "%d", threads);
 }
 
-/* Says whether the library gave its version. */
+/* Says whether the library has now told all that it can. */
 static bool ask(struct library_info *library, enum library_state state)
 {
 	const struct module *behind = module_behind(library->module);
@@ -97,7 +97,8 @@ static bool ask(struct library_info *library, enum library_state state)
 		library->threads_getter = (uintptr_t)answers.get_threads - behind->base;
 		__atomic_store_n(&library->threads_owner, behind, __ATOMIC_RELEASE);
 	}
-	return *answers.version;
+	const struct implementation *known = answers.implementation;
+	return known && state >= known->kernel_once && state >= known->threads_once;
 }
 
 static bool is_matrix_product(const struct catalog_function *function)
@@ -125,7 +126,6 @@ void library_note_first_call(struct library_info *library)
 	int saved_errno = errno;
 	uint32_t floating_point = machine_quiet_floating_point();
 	note_contents(library);
-	/* A library that answers this early has nothing to add later. */
 	if (ask(library, LIBRARY_LOADED)) {
 		__atomic_store_n(&library->version_known, true, __ATOMIC_RELAXED);
 		__atomic_store_n(&library->has_multiplied, true, __ATOMIC_RELAXED);

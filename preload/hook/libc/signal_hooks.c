@@ -2,6 +2,7 @@
 
 #include "hook/libc/bus_errors.h"
 #include "hook/libc/lists.h"
+#include "hook/libc/segfaults.h"
 #include "record/thread.h"
 #include "runtime/run.h"
 #include "runtime/signal_mask.h"
@@ -23,6 +24,7 @@ enum {
 	SYSV_SIGNAL,
 	SIGSET,
 	SIGIGNORE,
+	SIGALTSTACK,
 	FOR_EACH_MASK_FUNCTION(INDEX) END
 };
 
@@ -61,6 +63,8 @@ static int sigaction_of_other_signal(int number, const struct sigaction *action,
 	}
 	if (original(number, blocks ? &opened : action, old) != 0)
 		return -1;
+	if (number == SIGSEGV)
+		segfaults_after_sigaction(old);
 	if (old && blocks_bus_errors[number])
 		sigaddset(&old->sa_mask, SIGBUS);
 	if (action && blocks != blocks_bus_errors[number] && !run_is_vfork_child())
@@ -83,7 +87,10 @@ static sighandler_t set_handler(int which, int number, sighandler_t handler, int
 		if (old != SIG_ERR && handler != SIG_HOLD && blocks_bus_errors[number] &&
 		    !run_is_vfork_child())
 			blocks_bus_errors[number] = false;
-		return old;
+		struct sigaction shown = {.sa_handler = old};
+		if (number == SIGSEGV)
+			segfaults_after_sigaction(&shown);
+		return shown.sa_handler;
 	}
 	struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
 	struct sigaction old;
@@ -124,6 +131,15 @@ static int replacement_sigignore(int number)
 	return replacement_sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
 }
 
+static int replacement_sigaltstack(const stack_t *stack, stack_t *old)
+{
+	int (*original)(const stack_t *, stack_t *) = signal_hooks[SIGALTSTACK].original;
+	int result = original(stack, old);
+	if (result == 0)
+		segfaults_after_sigaltstack(old);
+	return result;
+}
+
 #define ROW(function) [MASK_##function] = {.name = #function, (void *)replacement_##function},
 
 struct libc_hook signal_hooks[END + 1] = {
@@ -132,6 +148,7 @@ struct libc_hook signal_hooks[END + 1] = {
 	[SYSV_SIGNAL] = {.name = "sysv_signal", (void *)replacement_sysv_signal},
 	[SIGSET] = {.name = "sigset", (void *)replacement_sigset},
 	[SIGIGNORE] = {.name = "sigignore", (void *)replacement_sigignore},
+	[SIGALTSTACK] = {.name = "sigaltstack", (void *)replacement_sigaltstack},
 	FOR_EACH_MASK_FUNCTION(ROW)};
 
 /* Setting an action again also drops the signal if it is pending and ignored, so only handlers are
@@ -152,6 +169,7 @@ bool signal_hooks_start(void)
 	sigaction_function *original = signal_hooks[SIGACTION].original;
 	if (!original || !bus_errors_catch(original))
 		return false;
+	segfaults_prepare(original);
 	open_existing_handlers();
 	return true;
 }

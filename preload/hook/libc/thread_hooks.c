@@ -1,4 +1,4 @@
-/* pthread_create, to learn which threads work for a library. */
+/* pthread_create, to learn which threads work for a library, and the sizes of their stacks. */
 #include "hook/libc/lists.h"
 #include "hook/pool_threads.h"
 #include "hook/threaded_calls.h"
@@ -24,6 +24,7 @@ static struct starting_thread {
 	start_routine *routine;
 	void *argument;
 	enum thread_origin origin;
+	uint32_t stack_size;
 	bool is_taken;
 } starting[MOST_STARTING];
 
@@ -34,7 +35,8 @@ static void *start(void *place)
 	start_routine *routine = thread->routine;
 	void *argument = thread->argument;
 	this_threads_origin = thread->origin;
-	this_threads_start_routine = (uintptr_t)routine;
+	this_threads_stack_size = thread->stack_size;
+	this_threads_start_routine = thread->origin == THREAD_OF_PROGRAM ? 0 : (uintptr_t)routine;
 	__atomic_store_n(&thread->is_taken, false, __ATOMIC_RELEASE);
 	pool_threads_join((uintptr_t)routine);
 	return routine(argument);
@@ -48,6 +50,17 @@ static struct starting_thread *take_place(void)
 	return NULL;
 }
 
+/* Attributes that set no size give the default one. */
+static uint32_t stack_size_of(const pthread_attr_t *attributes)
+{
+	pthread_attr_t defaults;
+	size_t size = 0;
+	pthread_attr_init(&defaults);
+	pthread_attr_getstacksize(attributes ? attributes : &defaults, &size);
+	pthread_attr_destroy(&defaults);
+	return size < UINT32_MAX ? (uint32_t)size : UINT32_MAX;
+}
+
 static int replacement_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 				      start_routine *routine, void *argument)
 {
@@ -59,12 +72,15 @@ static int replacement_pthread_create(pthread_t *thread, const pthread_attr_t *a
 	enum thread_origin origin = origin_of_new_thread((uintptr_t)routine);
 	if (origin == THREAD_OF_LIBRARY)
 		threaded_calls_note();
-	struct starting_thread *place = origin == THREAD_OF_PROGRAM ? NULL : take_place();
+	uint32_t stack_size = stack_size_of(attributes);
+	struct starting_thread *place =
+		origin == THREAD_OF_PROGRAM && stack_size > AMPLE_STACK ? NULL : take_place();
 	if (!place)
 		return original(thread, attributes, routine, argument);
 	place->routine = routine;
 	place->argument = argument;
 	place->origin = origin;
+	place->stack_size = stack_size;
 	int failure = original(thread, attributes, start, place);
 	if (failure)
 		__atomic_store_n(&place->is_taken, false, __ATOMIC_RELEASE);

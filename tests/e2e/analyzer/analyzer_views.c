@@ -202,7 +202,7 @@ Test(analyzer_views, the_report_is_the_default)
 	save_described_system();
 	cr_assert_str_eq(output_of("trace.bin"),
 			 "app 'two words': 1.00us on 3 of 8 cores (Abacus)\n"
-			 "liblapack.so; OMP_NUM_THREADS=4\n"
+			 "liblapack.so, 32-bit integers; OMP_NUM_THREADS=4\n"
 			 "Filters  DIAGTRACE_LEVELS=2\n\n" TIME_AND_LINES
 			 "  For line numbers, build with -g; for a library's calls, set "
 			 "DIAGTRACE_BACKTRACE=16.\n\n"
@@ -219,7 +219,8 @@ Test(analyzer_views, the_report_is_the_default)
 			 "System   unknown, Linux 6.1, glibc 2.36\n"
 			 "Threads  OMP_NUM_THREADS=4\n"
 			 "Filters  DIAGTRACE_LEVELS=2\n"
-			 "Library  lapack, blas: " SAMPLE_LIBRARY_PATH "\n\n" TIME_AND_LINES "\n"
+			 "Library  lapack, blas: " SAMPLE_LIBRARY_PATH
+			 ", 32-bit integers\n\n" TIME_AND_LINES "\n"
 			 "2 traced calls took 250ns, 25.0% of the 1.00us wall time\n\n"
 			 "     calls     total    nested   % run  function\n"
 			 "         1     250ns     100ns   25.0%  dgesv\n"

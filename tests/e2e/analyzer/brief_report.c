@@ -42,7 +42,7 @@ Test(brief_report, answers_in_the_users_words)
 				       "    pass\n");
 
 	assert_fits_one_screen(report);
-	assert_in_order(report, LIST("python3 fit.py: ", "\nOpenBLAS 0.", " on 1 thread\n",
+	assert_in_order(report, LIST("python3 fit.py: ", "\nOpenBLAS 0.", " on 1 thread, ",
 				     "\nWhere the time went\n", "BLAS and LAPACK, ", "not traced",
 				     "\nYour lines\n", "fit.py:3 in train",
 				     "return np.linalg.svd(x, full_matrices=False)\n", "dgesdd",

@@ -34,8 +34,9 @@ static void save_ranks(int count, int per_host)
 Test(many_ranks, the_report_collapses_a_long_list_of_libraries)
 {
 	save_ranks(20, 20);
-	assert_contains(output_of("."), "\nliblapack.so; libblas.so\n");
-	assert_contains(output_of("--all", "."), ": /copy/19/libblas.so\n");
+	assert_contains(output_of("."),
+			"\nliblapack.so, 32-bit integers; libblas.so, 32-bit integers\n");
+	assert_contains(output_of("--all", "."), ": /copy/19/libblas.so, 32-bit integers\n");
 	assert_contains(output_of("sysinfo", "."), "/copy/19/libblas.so\n");
 }
 

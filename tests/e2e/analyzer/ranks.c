@@ -276,8 +276,9 @@ Test(ranks, a_library_that_differs_moves_from_the_common_part_to_its_hosts)
 
 	const char *text = output_of("--all", ".");
 
-	assert_contains(text, SAMPLE_LIBRARY_PATH
-			"\nHosts    node0, node1 (ranks 0-1)\n           /opt/new.so: ");
+	assert_contains(
+		text, SAMPLE_LIBRARY_PATH
+		", 32-bit integers\nHosts    node0, node1 (ranks 0-1)\n           /opt/new.so: ");
 	assert_contains(text, "node2 (rank 2)\n           /opt/old.so: ");
 	assert_contains(text, "/opt/new.so: absent\n\n");
 }
