@@ -12,33 +12,30 @@ static bool has_own_regions;
 static bool has_unhooked_runtime;
 static void (*region_listener)(void);
 
-/* A call is known by its start, so that it counts once however often it hands out work. */
-static __thread uint64_t counted_start __attribute__((tls_model("initial-exec")));
-static __thread uint64_t openmp_call_start __attribute__((tls_model("initial-exec")));
-
 static bool is_in_call(const struct thread *self)
 {
 	return self && has_call_within(self, self->depth);
 }
 
+/* A call is known by its start, so that it counts once however often it hands out work. */
 void threaded_calls_note(void)
 {
-	const struct thread *self = this_thread;
+	struct thread *self = this_thread;
 	if (!is_in_call(self))
 		return;
 	const struct frame *outermost = self->frames;
 	while (outermost->level == 0)
 		outermost++;
-	if (outermost->start != counted_start)
+	if (outermost->start != self->threaded_call_start)
 		__atomic_fetch_add(&count, 1, __ATOMIC_RELAXED);
-	counted_start = outermost->start;
+	self->threaded_call_start = outermost->start;
 }
 
 static void region_starting(void)
 {
-	const struct thread *self = this_thread;
+	struct thread *self = this_thread;
 	if (is_in_call(self))
-		openmp_call_start = self->frames[self->depth - 1].start;
+		self->openmp_call_start = self->frames[self->depth - 1].start;
 	else if (this_threads_origin == THREAD_OF_PROGRAM && !has_own_openmp_regions())
 		__atomic_store_n(&has_own_regions, true, __ATOMIC_RELAXED);
 	threaded_calls_note();
@@ -103,11 +100,12 @@ bool has_own_openmp_regions(void)
 void threaded_calls_after_fork(void)
 {
 	count = 0;
-	openmp_call_start = 0;
+	if (this_thread)
+		this_thread->openmp_call_start = 0;
 	has_own_regions = false;
 }
 
 uint64_t latest_openmp_call_start(void)
 {
-	return openmp_call_start;
+	return this_thread ? this_thread->openmp_call_start : 0;
 }

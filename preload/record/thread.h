@@ -96,6 +96,11 @@ struct thread {
 	uint8_t held_records; /* records for which SIGBUS was briefly unblocked */
 	bool is_in_gap;	      /* its chunk is full, and no new one could be allocated */
 
+	/* For hook/threaded_calls.c: the starts of the latest level-1 call that handed out work,
+	 * and of the latest call that started an OpenMP region. */
+	uint64_t threaded_call_start;
+	uint64_t openmp_call_start;
+
 	union observer_slot slots[MOST_OBSERVERS];
 	_Alignas(8) uint16_t site_table[SITE_TABLE_SIZE]; /* positions in the arena; 0 is free */
 	struct frame no_frame;				  /* lets the fast path read frames[-1] */

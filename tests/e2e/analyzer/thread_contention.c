@@ -121,7 +121,7 @@ Test(thread_contention, workers_times_threads)
 		      "8 cores",
 		      "{'OPENBLAS_NUM_THREADS':'2'}");
 	assert_number(warning(), "cost_ns", 600e6);
-	assert_contains(output_of("."), "     fix    Set OPENBLAS_NUM_THREADS=2. To measure it: ");
+	assert_contains(output_of("."), "     fix    Set OPENBLAS_NUM_THREADS=2. To measure it:");
 	assert_contains(output_of("export", "--format", "html", "."),
 			"Set OPENBLAS_NUM_THREADS=2.");
 }
