@@ -16,6 +16,8 @@ enum process_fate {
 struct line_time {
 	const struct source_line *source;
 	uint64_t wall_ns;
+	uint64_t own_ns;	   /* the part outside the Python functions that it called */
+	bool has_brief_operations; /* of microseconds, and so many of them */
 };
 
 /* CPU time outside the traced calls: all of it in one object, or the part in one of its symbols. */

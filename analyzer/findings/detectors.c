@@ -9,6 +9,8 @@ extern const struct detector nan_detector;
 extern const struct detector handles_detector;
 extern const struct detector reference_blas_detector;
 extern const struct detector tiny_calls_detector;
+extern const struct detector slow_products_detector;
+extern const struct detector blas_not_used_detector;
 extern const struct detector threads_detector;
 extern const struct detector untraced_detector;
 extern const struct detector system_detector;
@@ -29,6 +31,8 @@ const struct detector *const detectors[] = {
 	&system_detector,
 	&incomplete_detector,
 	&threads_detector,
+	&slow_products_detector,
+	&blas_not_used_detector,
 };
 
 const size_t detector_count = sizeof detectors / sizeof(const struct detector *);

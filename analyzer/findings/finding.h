@@ -44,9 +44,10 @@ struct finding {
 	char *fix;		       /* what to change, in whole sentences, or NULL */
 	const char *setting;	       /* the variable that the fix sets, as NAME=VALUE, or NULL */
 	const struct process *process; /* or NULL */
-	struct call_copy example;      /* the earliest of the calls that it is about, if any */
-	uint64_t count;		       /* of the calls, or the processes, that it is about */
-	uint64_t cost_ns;	       /* the wall time at stake if it is advice, or else 0 */
+	const struct source_line *source;   /* for a finding about a line that made no call */
+	struct call_copy example;	    /* the earliest of the calls that it is about, if any */
+	uint64_t count;			    /* of the calls, or the processes, that it is about */
+	uint64_t cost_ns;		    /* the wall time at stake if it is advice, or else 0 */
 	const struct process *last_counted; /* keeps a process from being counted twice */
 	/* A detector sets `is_numbered` to have the example shown as dgemm@3, the third dgemm of
 	 * its process. `number` is worked out at the end, and stays 0 if the trace cannot tell. */

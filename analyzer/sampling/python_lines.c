@@ -23,6 +23,8 @@
 #define MOST_THREADS 1024
 #define MOST_LINES 65536
 #define MOST_CACHED_CODE 65536
+#define MOST_CHECKS_OF_A_LINE 32
+#define READS_IN_A_CHECK 16
 #define NEXT_THREAD_STATE 8 /* its offset, in every release */
 
 struct mapped_file {
@@ -229,8 +231,25 @@ static bool counts_anywhere(const struct python_process *process, uintptr_t pthr
 	return state == 'R' || state == 'D';
 }
 
+/* Reading a frame a few times takes some microseconds. A large product outlasts that, and one of
+ * many tiny ones does not. */
+static bool moves_on(const struct python *python, uintptr_t frame)
+{
+	char bytes[128];
+	uintptr_t first = 0;
+	for (int i = 0; i < READS_IN_A_CHECK; i++) {
+		if (!read_process(python, bytes, frame, PYTHON_FRAME_SIZE(&python->layout)))
+			return true;
+		uintptr_t instruction = python_frame_at(&python->layout, bytes).instruction;
+		first = i == 0 ? instruction : first;
+		if (instruction != first)
+			return true;
+	}
+	return false;
+}
+
 static void add_sample(struct python_process *process, const struct python_position *position,
-		       bool is_on_top, uint64_t ns, uint64_t start_unix_ns)
+		       uintptr_t innermost, bool is_on_top, uint64_t ns, uint64_t start_unix_ns)
 {
 	if (process->lines.count >= MOST_LINES)
 		return;
@@ -240,6 +259,10 @@ static void add_sample(struct python_process *process, const struct python_posit
 	struct line_samples *samples = hash_table_obtain(
 		&process->lines, hash_word(0, (uintptr_t)source), sizeof *samples);
 	samples->source = source;
+	if (samples->wall_ns > 0 && samples->checks < MOST_CHECKS_OF_A_LINE) {
+		samples->checks++;
+		samples->brief_checks += moves_on(&process->python, innermost);
+	}
 	ns = samples->last_sample == process->sample_count ? 0 : ns;
 	samples->wall_ns += ns;
 	samples->own_ns += is_on_top ? ns : 0;
@@ -269,7 +292,7 @@ void python_process_sample(struct python_process *process, uint64_t ns, uint64_t
 		bool is_on_top;
 		if (frame && find_position(process, frame, !counts_anywhere(process, pthread),
 					   &position, &is_on_top))
-			add_sample(process, &position, is_on_top, ns, start_unix_ns);
+			add_sample(process, &position, frame, is_on_top, ns, start_unix_ns);
 	}
 }
 

@@ -11,7 +11,9 @@
 struct line_samples {
 	uint64_t wall_ns;
 	const struct source_line *source;
-	uint64_t own_ns;      /* the part outside the Python functions that it called */
+	uint64_t own_ns; /* the part outside the Python functions that it called */
+	unsigned checks; /* of whether its operation goes on, and how many of them found it over */
+	unsigned brief_checks;
 	uint64_t last_sample; /* so that several threads at one line count once */
 };
 

@@ -191,10 +191,13 @@ void write_line_times(struct chunk_writer *writer, const struct python_process *
 			const struct line_samples *line = entry->item;
 			struct line_samples *sum =
 				line ? hash_table_obtain(&merged, entry->hash, sizeof *sum) : NULL;
-			if (sum)
-				*sum = (struct line_samples){sum->wall_ns + line->wall_ns,
-							     line->source,
-							     sum->own_ns + line->own_ns, 0};
+			if (!sum)
+				continue;
+			sum->source = line->source;
+			sum->wall_ns += line->wall_ns;
+			sum->own_ns += line->own_ns;
+			sum->checks += line->checks;
+			sum->brief_checks += line->brief_checks;
 		}
 	}
 	struct hash_table file_ids = {0};
@@ -212,6 +215,8 @@ void write_line_times(struct chunk_writer *writer, const struct python_process *
 		put_number(FIRST_ID + i);
 		put_number(line->wall_ns);
 		put_number(line->own_ns);
+		/* A thread that has lost its core stands still, so a few that moved are enough. */
+		put_number(line->brief_checks > line->checks / 16);
 		finish_record(writer, TRACE_DEFINE_LINE_TIME);
 	}
 	free((void *)lines);

@@ -208,9 +208,10 @@ static struct cell handle_cell(const struct call *call)
 	return call && call->handle ? address_cell(call->handle->address) : ABSENT_CELL;
 }
 
-static struct cell source_cell(const struct call *call)
+static struct cell source_cell(const struct finding *finding)
 {
-	return call ? optional(json_cell(source_json(call_users_source(call)))) : ABSENT_CELL;
+	const struct call *call = finding_call(finding);
+	return optional(json_cell(source_json(call ? call_users_source(call) : finding->source)));
 }
 
 static struct cell nan_cell(const struct call *call)
@@ -245,7 +246,7 @@ static void describe_finding(struct table *table, const void *row)
 	DATA_COLUMN(table, "fix", optional(text_cell(finding->fix)));
 	JSON_COLUMN(table, "env",
 		    finding->setting ? json_cell(setting_json(finding->setting)) : ABSENT_CELL);
-	JSON_COLUMN(table, "source", source_cell(finding_call(finding)));
+	JSON_COLUMN(table, "source", source_cell(finding));
 	JSON_COLUMN(table, "rank", rank_cell(finding));
 	JSON_COLUMN(table, "nan", nan_cell(finding_call(finding)));
 	JSON_COLUMN(table, "stack", stack_cell(finding_call(finding)));

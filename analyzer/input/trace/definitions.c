@@ -239,6 +239,8 @@ static void read_line_time(struct trace *trace, struct byte_reader *in)
 	struct line_time time = {.source =
 					 trace_defined(trace, TRACE_DEFINE_SOURCE, varint_get(in))};
 	time.wall_ns = varint_get(in);
+	time.own_ns = in->next < in->end ? varint_get(in) : 0;
+	time.has_brief_operations = in->next < in->end && varint_get(in);
 	if (time.source && !in->overrun)
 		APPEND(trace->process.line_times, trace->process.line_time_count, time);
 }

@@ -25,6 +25,10 @@ extern const char catalog_computes_nothing[];
 extern const char catalog_rocm_client_families[];
 extern const char catalog_rocm_runtime_families[];
 
+/* data/cpu/fallbacks.def explains these. */
+extern const char catalog_own_multipliers[];
+extern const char catalog_products[];
+
 /* data/translation.def explains these. */
 extern const char catalog_prefixed_ex_forms[];
 extern const char catalog_unmixed_solvers[];
