@@ -6,6 +6,7 @@
 #include "features/crashes/observer.h"
 #include "features/gpu/observer.h"
 #include "features/live/observer.h"
+#include "features/matrices/observer.h"
 #include "features/operands/observer.h"
 #include "features/source_lines/observer.h"
 #include "features/stacks/observer.h"
@@ -14,9 +15,9 @@
 /* Observers hear of a call's entry in this order. Live text comes after the GPU's, which fills in
  * values that it prints, and before the operands', whose search may crash on a bad pointer. */
 static const struct observer *const table[] = {
-	&stacks_observer,	&gpu_observer,	       &live_observer,
-	&operands_observer,	&sysinfo_observer,     &cpu_time_observer,
-	&source_lines_observer, &blind_spots_observer, &crashes_observer,
+	&stacks_observer,   &gpu_observer,	&live_observer,		&operands_observer,
+	&sysinfo_observer,  &cpu_time_observer, &source_lines_observer, &blind_spots_observer,
+	&matrices_observer, &crashes_observer,
 };
 
 enum {

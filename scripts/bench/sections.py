@@ -9,6 +9,7 @@ import logs
 import programs
 import replay
 from harness import Bench, BenchError
+from hashing import hashing
 from recording import recording
 from sampling import sampling
 from source_lines import source_lines
@@ -99,6 +100,7 @@ SECTIONS: dict[str, Callable[[Bench], Section]] = {
     "recording": recording,
     "lines": source_lines,
     "sampling": sampling,
+    "hashing": hashing,
     "scipy": programs.scipy_mix,
     "size": programs.trace_size,
     "start": programs.start_up,

@@ -2,6 +2,7 @@
  * the shares that it found are applied to the time of them all. */
 #include "common/base/allocate.h"
 #include "common/base/hash.h"
+#include "common/base/words.h"
 #include "common/call/call_text.h"
 #include "common/catalog/matrix_roles.h"
 #include "findings/detector.h"
@@ -99,9 +100,10 @@ static void add_call(void *state, const struct detector_context *context, const 
 		start_process(sites, call->thread->process);
 	for (struct site *site = sites->items; site < sites->items + sites->count; site++) {
 		const struct matrix_use *use = site->use;
-		if (use->function != call->function || use->source != call->source ||
-		    use->site_offset != call->site_offset || use->m != size_in(call, site->m) ||
-		    use->n != size_in(call, site->n))
+		/* Of a call that one library passes to another, the trace shows the second. */
+		if (use->function->routine->name != call->function->routine->name ||
+		    use->source != call->source || use->site_offset != call->site_offset ||
+		    use->m != size_in(call, site->m) || use->n != size_in(call, site->n))
 			continue;
 		if (call->start_ns < site->first_ns)
 			copy_call(&site->example, call);
@@ -168,15 +170,35 @@ static double saving_from_solving(const struct site *site)
 	       MIN(1, 1 - 2 * vectors / (double)MAX(site->use->n, 1));
 }
 
+static bool is_called_from(const struct call *call, const char *file_globs)
+{
+	return call->site_object && matches_any_glob(file_globs, basename(call->site_object->path));
+}
+
+/* Whether the user's line asks for this very call, and not for something larger that makes it. */
+static bool is_users_choice(const struct site *site)
+{
+	const struct call *call = &site->example.call;
+	if (!call->source)
+		return call_is_from_users_code(call);
+	enum dialect dialect = dialect_of_call(call);
+	if (dialect == DIALECT_R)
+		return is_called_from(call, "R libR.so lapack.so");
+	if (dialect == DIALECT_OCTAVE)
+		return is_called_from(call, "liboctave* liboctinterp*");
+	return site->use->library_frames <= MOST_FRAMES_OF_A_SOLVER;
+}
+
 /* NumPy loops over a stack of vectors in one call, and then fills one array with the results. */
 static bool is_users_loop(const struct site *site)
 {
 	const uint64_t *counts = site->use->counts;
 	const struct call *call = &site->example.call;
-	enum dialect dialect = dialect_of_call(call);
-	bool is_python = dialect == DIALECT_NUMPY || dialect == DIALECT_PYTORCH;
+	if (dialect_of_process(call->thread->process) != DIALECT_NUMPY)
+		return true;
 	return site->use->library_frames == 0 &&
-	       !(is_python && 2 * counts[MATRIX_RESULTS_ADJACENT] > counts[MATRIX_SAMPLED]);
+	       is_called_from(call, "_multiarray_umath.* _fblas.* libtorch*") &&
+	       2 * counts[MATRIX_RESULTS_ADJACENT] <= counts[MATRIX_SAMPLED];
 }
 
 /* A recurrence that is run again finds its old vectors in place, so even a few vectors that were
@@ -202,9 +224,7 @@ static void consider(struct site *site, const struct finding_kind *kind, double 
 
 static void judge(struct site *site)
 {
-	const struct call *call = &site->example.call;
-	if (site->calls == 0 || site->use->library_frames > MOST_FRAMES_OF_A_SOLVER ||
-	    !(call->source || call_is_from_users_code(call)))
+	if (site->calls == 0 || !is_users_choice(site))
 		return;
 	consider(site, &repeated_factorization, saving_from_factoring_once(site));
 	consider(site, &explicit_inverse, saving_from_solving(site));

@@ -7,9 +7,10 @@
 
 /* The process must run this many times as long as the work took. */
 static const uint64_t sampling_ratios[] = {[FOR_NEW_SITES] = 400, [FOR_KNOWN_SITES] = 1000};
-#define READING_RATIO 180
+#define READING_RATIO 200
 
-#define BURST_US 200
+#define BURST_US 120
+#define FIRST_BURST_US 400
 #define LONGEST_BURST_US 2000
 #define SLOW_PATH_US 1 /* what a sampled call costs outside this feature, rounded up */
 
@@ -47,7 +48,7 @@ uint64_t ticks_in(uint64_t us)
 /* A process may sample its first sites at once. */
 static uint64_t age_for(enum sampling_share share, uint64_t now)
 {
-	uint64_t grant = share == FOR_NEW_SITES ? ticks_in(BURST_US) : 0;
+	uint64_t grant = share == FOR_NEW_SITES ? ticks_in(FIRST_BURST_US) : 0;
 	return now - clock_start_ticks() + sampling_ratios[share] * grant;
 }
 

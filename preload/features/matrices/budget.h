@@ -1,4 +1,4 @@
-/* The shares of the process's age that may go on looking at matrices. They add up to 0.9%. */
+/* The shares of the process's age that may go on looking at matrices. They add up to 0.85%. */
 #ifndef DIAGTRACE_FEATURES_MATRICES_BUDGET_H
 #define DIAGTRACE_FEATURES_MATRICES_BUDGET_H
 

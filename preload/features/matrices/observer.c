@@ -14,6 +14,7 @@
 #include "runtime/modules.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 /* The arithmetic must not be moved across the changes to the floating-point state. */
 #define SEPARATE __attribute__((noinline))
@@ -21,25 +22,31 @@
 #define MOST_HOOKS 64
 
 #define PAUSE_US 10000
+#define PAUSE_OF_AN_INNER_FUNCTION_US 30000
 
 /* After an inverse, so many products are examined whatever the budget. */
 #define PRODUCTS_TO_FOLLOW 24
 
-/* A site is new for this many samples, or for longer while its matrices await comparing. */
 #define SAMPLES_OF_A_NEW_SITE 16
-#define MOST_SAMPLES_OF_A_NEW_SITE 64
-#define COMPARISONS_OF_A_NEW_SITE 2
+
+/* A site whose matrices look alike is also sampled whenever there is time to compare them. */
+#define MOST_SAMPLES_TO_AWAIT_COMPARING 100
+#define COMPARISONS_TO_AWAIT 3
 
 static unsigned slot;
 
 /* A thread that finds the feature in use leaves its call unsampled, and never waits. */
 static bool is_in_use;
 
-static struct hook *hooks[MOST_HOOKS];
+static struct watched {
+	struct hook *hook;
+	uint64_t paused_until; /* UINT64_MAX while it is observed */
+	bool is_called_by_program;
+} hooks[MOST_HOOKS];
+
 static unsigned hook_count;
 static uint64_t observe_again_at = UINT64_MAX;
 static unsigned products_to_follow;
-static bool was_last_call_sampled;
 static enum sampling_share last_share;
 
 /* The call that is making an inverse. */
@@ -77,29 +84,41 @@ static bool is_of_interest(const struct arg_spec *spec)
 	return roles_of(spec) != ROLE_MATRIX_MATRIX || inverses_exist();
 }
 
-static void observe_hooks(void)
+static void end_pauses(uint64_t until)
 {
-	__atomic_store_n(&observe_again_at, UINT64_MAX, __ATOMIC_RELAXED);
-	for (unsigned i = 0; i < hook_count; i++)
-		if (hooks[i]->spec && roles_of(hooks[i]->spec) && is_of_interest(hooks[i]->spec))
-			hook_set_observed(hooks[i], slot, true);
+	uint64_t next = UINT64_MAX;
+	for (struct watched *each = hooks; each < hooks + hook_count; each++) {
+		if (!each->hook->spec || !roles_of(each->hook->spec) ||
+		    !is_of_interest(each->hook->spec))
+			continue;
+		if (each->paused_until <= until) {
+			each->paused_until = UINT64_MAX;
+			hook_set_observed(each->hook, slot, true);
+		}
+		next = MIN(next, each->paused_until);
+	}
+	__atomic_store_n(&observe_again_at, next, __ATOMIC_RELAXED);
 }
 
-static void stop_observing(struct hook *hook, uint64_t until)
+static void pause_hook(struct watched *watched, uint64_t until)
 {
-	if (inverting.saved && inverting.hook == hook)
+	if (inverting.saved && inverting.hook == watched->hook)
 		return;
-	hook_set_observed(hook, slot, false);
-	if (is_of_interest(hook->spec) && until < observe_again_at)
+	hook_set_observed(watched->hook, slot, false);
+	watched->paused_until = until;
+	if (is_of_interest(watched->hook->spec) && until < observe_again_at)
 		__atomic_store_n(&observe_again_at, until, __ATOMIC_RELAXED);
 }
 
-static void remember(struct hook *hook)
+/* NULL if there is no room. */
+static struct watched *watched_for(struct hook *hook)
 {
-	uint64_t *is_remembered = &hook->spec->slots[slot].numbers[1];
-	if (!*is_remembered && hook_count < MOST_HOOKS)
-		hooks[hook_count++] = hook;
-	*is_remembered = true;
+	uint64_t *number = &hook->spec->slots[slot].numbers[1];
+	if (*number == 0 && hook_count < MOST_HOOKS) {
+		hooks[hook_count++] = (struct watched){hook, UINT64_MAX, false};
+		*number = hook_count;
+	}
+	return *number ? &hooks[*number - 1] : NULL;
 }
 
 /* What a decomposition computes may depend on any of its arguments. The same factors serve for any
@@ -118,14 +137,18 @@ static bool is_worth_reading(const struct use *use)
 	       use->counts[MATRIX_VECTORS_READY] > use->counts[MATRIX_VECTORS_REWRITTEN];
 }
 
-static enum sampling_share share_for(const struct use *use)
+static bool awaits_comparing(const struct use *use)
 {
 	const uint64_t *counts = use->counts;
-	bool awaits_comparing =
-		is_worth_reading(use) && 2 * counts[MATRIX_ALIKE] > counts[MATRIX_SAMPLED] &&
-		counts[MATRIX_SAME] + counts[MATRIX_CHANGED] < COMPARISONS_OF_A_NEW_SITE;
-	uint64_t most = awaits_comparing ? MOST_SAMPLES_OF_A_NEW_SITE : SAMPLES_OF_A_NEW_SITE;
-	return counts[MATRIX_SAMPLED] < most ? FOR_NEW_SITES : FOR_KNOWN_SITES;
+	return is_worth_reading(use) && counts[MATRIX_SAMPLED] < MOST_SAMPLES_TO_AWAIT_COMPARING &&
+	       2 * counts[MATRIX_ALIKE] > counts[MATRIX_SAMPLED] &&
+	       counts[MATRIX_SAME] + counts[MATRIX_CHANGED] < COMPARISONS_TO_AWAIT;
+}
+
+static bool can_be_compared_now(const struct use *use, const struct operand *matrix)
+{
+	return awaits_comparing(use) &&
+	       (use->calls_to_await > 0 || budget_allows_reading(2 * operand_bytes(matrix)));
 }
 
 static void sample_matrices(const struct thread *self, const struct frame *frame, struct use *use,
@@ -160,9 +183,13 @@ SEPARATE static bool examine(const struct thread *self, const struct frame *fram
 	if (roles == ROLE_SOLVES && operands.arrays[1].rows != operands.arrays[1].columns)
 		return false;
 	struct use *use = roles == ROLE_MATRIX_MATRIX ? NULL : use_for(frame, &operands);
-	enum sampling_share share = use ? share_for(use) : FOR_KNOWN_SITES;
-	bool is_allowed = budget_allows_sample(share, now);
+	enum sampling_share share = use && use->counts[MATRIX_SAMPLED] < SAMPLES_OF_A_NEW_SITE
+					    ? FOR_NEW_SITES
+					    : FOR_KNOWN_SITES;
 	bool is_followed = (roles & ANY_PRODUCT_ROLE) && products_to_follow > 0;
+	bool is_allowed = budget_allows_sample(share, now) ||
+			  (is_followed && share == FOR_NEW_SITES) ||
+			  (use && can_be_compared_now(use, &operands.arrays[0]));
 	if (!is_allowed && !is_followed)
 		return false;
 	if (is_allowed)
@@ -187,30 +214,47 @@ static bool is_programs_call(const struct thread *self, const struct frame *fram
 	return !caller || !caller->is_linear_algebra;
 }
 
+static void see_own_call(const struct thread *self, const struct frame *frame,
+			 struct watched *watched, uint64_t start)
+{
+	/* The thread has left an inverting call without our seeing its end. */
+	if (inverting.thread == self)
+		__atomic_store_n(&inverting.saved, NULL, __ATOMIC_RELAXED);
+	watched->is_called_by_program = true;
+	int saved_errno = errno;
+	uint32_t state = machine_quiet_floating_point();
+	bool is_sampled = is_of_interest(frame->spec) && examine(self, frame, start);
+	machine_restore_floating_point(state);
+	errno = saved_errno;
+	if (is_sampled)
+		budget_charge_sample(last_share, start);
+	else
+		pause_hook(watched, start + ticks_in(PAUSE_US));
+}
+
+/* A function that the program calls too is observed again once the outer call has returned. */
+static void see_inner_call(struct watched *watched, uint64_t start)
+{
+	if (watched->is_called_by_program && budget_allows_sample(last_share, start)) {
+		pause_hook(watched, 0);
+		budget_charge_sample(last_share, start);
+	} else {
+		pause_hook(watched, start + ticks_in(PAUSE_OF_AN_INNER_FUNCTION_US));
+	}
+}
+
 static void before_entry(struct thread *self, struct frame *frame)
 {
-	struct hook *hook = frame->saved->hook;
 	if (!take_turn())
 		return;
 	uint64_t start = clock_ticks();
-	/* The thread has left an inverting call without our seeing its end. */
-	if (inverting.saved && inverting.thread == self && !has_call_within(self, self->depth))
-		__atomic_store_n(&inverting.saved, NULL, __ATOMIC_RELAXED);
-	remember(hook);
-	bool is_own = is_programs_call(self, frame);
-	if (is_own) {
-		int saved_errno = errno;
-		uint32_t state = machine_quiet_floating_point();
-		was_last_call_sampled = is_of_interest(frame->spec) && examine(self, frame, start);
-		machine_restore_floating_point(state);
-		errno = saved_errno;
-	}
-	if (was_last_call_sampled)
-		budget_charge_sample(last_share, start);
-	/* Calls from inside a sampled call need no pause, as they are paid for with it. */
-	bool is_paid = was_last_call_sampled && !is_own && budget_allows_sample(last_share, start);
-	if (!was_last_call_sampled || !is_own)
-		stop_observing(hook, is_paid ? 0 : start + ticks_in(PAUSE_US));
+	struct watched *watched = watched_for(frame->saved->hook);
+	if (!watched)
+		hook_set_observed(frame->saved->hook, slot, false);
+	else if (is_programs_call(self, frame))
+		see_own_call(self, frame, watched, start);
+	else
+		see_inner_call(watched, start);
 	end_turn();
 }
 
@@ -225,7 +269,7 @@ static void ending(struct thread *self, uint64_t now, bool has_returned)
 		inverses_add(use, &inverting.result);
 		errno = saved_errno;
 		products_to_follow = PRODUCTS_TO_FOLLOW;
-		observe_hooks();
+		end_pauses(UINT64_MAX - 1);
 	}
 	__atomic_store_n(&inverting.saved, NULL, __ATOMIC_RELAXED);
 	budget_charge_sample(last_share, now);
@@ -238,7 +282,7 @@ static void sample(const struct thread *self, uint64_t due, uint64_t now)
 	if (now < __atomic_load_n(&observe_again_at, __ATOMIC_RELAXED) ||
 	    has_call_within(self, self->depth) || !take_turn())
 		return;
-	observe_hooks();
+	end_pauses(now);
 	end_turn();
 }
 
@@ -257,7 +301,7 @@ static void after_fork(void)
 	repeats_after_fork();
 	inverses_after_fork();
 	inverting.saved = NULL;
-	observe_again_at = 0;
+	end_pauses(UINT64_MAX - 1);
 	end_turn();
 }
 

@@ -135,11 +135,12 @@ static bool is_readable(const struct operand *matrix, int64_t stride)
 static uint64_t hash_quickly(uint64_t hash, const uint8_t *bytes, size_t length)
 {
 	uint64_t lanes[LANES] = {0};
-	for (; length >= sizeof lanes; bytes += sizeof lanes, length -= sizeof lanes)
+	for (; length >= sizeof lanes; bytes += sizeof lanes, length -= sizeof lanes) {
 #pragma GCC unroll 8
 		for (size_t i = 0; i < LANES; i++)
 			lanes[i] =
 				hash_word(lanes[i], READ_AS(uint64_t, bytes + i * sizeof *lanes));
+	}
 #pragma GCC unroll 8
 	for (size_t i = 0; i < LANES; i++)
 		hash = hash_word(hash, lanes[i]);
@@ -225,7 +226,8 @@ bool has_columns_of_identity(const struct operand *matrix, int64_t stride)
 	bool is_single = matrix->type == CATALOG_F32 || matrix->type == CATALOG_C32;
 	const void *one = is_single ? (const void *)single_one : double_one;
 	size_t size = matrix->element_size;
-	if (matrix->rows != matrix->columns || !is_readable(matrix, stride))
+	if (matrix->address < LOWEST_ADDRESS || matrix->rows != matrix->columns ||
+	    !is_readable(matrix, stride))
 		return false;
 	for (int64_t j = 0; j < matrix->columns; j += stride) {
 		const uint8_t *column = (const uint8_t *)element_at(matrix, 0, j);

@@ -11,6 +11,7 @@
 
 /* A loop may alternate between a few matrices that differ in only a few elements. */
 #define HASHES_KEPT 4
+#define LONGEST_CYCLE 8
 
 struct seen_matrix {
 	uint64_t sample_hash;
@@ -52,6 +53,7 @@ static void compare_whole(struct use *use, struct seen_matrix *entry, const stru
 	use->counts[MATRIX_SAME] += is_same;
 	use->counts[MATRIX_CHANGED] += !is_same && entry->awaits_second;
 	entry->awaits_second = !is_same && !entry->awaits_second;
+	use->calls_to_await = entry->awaits_second ? LONGEST_CYCLE : 0;
 }
 
 void repeats_sample(struct use *use, const struct operand *matrix, uint64_t task,
@@ -68,6 +70,7 @@ void repeats_sample(struct use *use, const struct operand *matrix, uint64_t task
 	else if (linked_use(entry->first_use))
 		entry->first_use.use->is_repeated_later = true;
 	entry->last_seen = ++samples;
+	use->calls_to_await -= use->calls_to_await > 0;
 	use->counts[MATRIX_ALIKE] += is_alike;
 
 	/* The second of two was budgeted with the first. But other pairs may have begun since. */

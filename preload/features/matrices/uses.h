@@ -14,8 +14,9 @@ struct use {
 	uint32_t id; /* changes when the entry is given to another site */
 	uint32_t library_frames;
 	uint64_t counts[MATRIX_COUNT_KINDS];
-	uint64_t written_total; /* the sum of the counts in its last record */
-	bool is_repeated_later; /* a later call had a matrix like one of this site's */
+	uint64_t written_total;	 /* the sum of the counts in its last record */
+	unsigned calls_to_await; /* within which the second of two whole matrices should come */
+	bool is_repeated_later;	 /* a later call had a matrix like one of this site's */
 };
 
 /* A way to keep hold of an entry that may be given to another site. */

@@ -1,0 +1,1 @@
+$(call program,choices,choices,-llapacke $(CHOSEN_LAPACK) -lm)
