@@ -14,6 +14,7 @@ extern const struct detector blas_not_used_detector;
 extern const struct detector threads_detector;
 extern const struct detector untraced_detector;
 extern const struct detector system_detector;
+extern const struct detector matrices_detector;
 extern const struct detector incomplete_detector;
 
 /* Findings are sorted afterwards, so the order does not matter. */
@@ -29,6 +30,7 @@ const struct detector *const detectors[] = {
 	&tiny_calls_detector,
 	&untraced_detector,
 	&system_detector,
+	&matrices_detector,
 	&incomplete_detector,
 	&threads_detector,
 	&slow_products_detector,
