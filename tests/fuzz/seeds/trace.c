@@ -88,9 +88,13 @@ static void write_sampled_seed(const char *folder, unsigned variant)
 		   "\027/site-packages/a/fft.so\377\377\377\020\005_Z1fi\377\377\377\012"
 		   "\001g\377\377\377\001");
 	put_record(trace, TRACE_DEFINE_NATIVE_TIME, "\014/bin/python3\377\377\377\010");
+	put_numbers(trace, TRACE_DEFINE_MATRIX_USE,
+		    NUMBERS(1, DGESV, 1, 0, 0, 64, 1, 9, 8, 3, 1, 5, 5, 5, 5, 0, 0, 0));
 	start_thread(trace, 1);
 	use_source(trace, 1);
 	leaf(trace, 10, 20000000, DDOT, INTEGERS(4));
+	use_source(trace, 1);
+	leaf(trace, 20000010, 40000000, DGESV, INTEGERS(64, 1));
 	trace->header.flags |= TRACE_HAS_CPU_TIME | TRACE_HAS_CPU_WAIT;
 	trace->header.cpu_ns = 90000000;
 	trace->header.cpu_wait_ns = trace->header.other_wall_ns = variant * 1000000ULL;
