@@ -120,7 +120,9 @@ static void add_call(void *state, const struct detector_context *context, const 
 	    call->nested_ns > 0 || call->ending != ENDED_BY_RETURN)
 		return;
 	struct products *products = products_of(state, call);
-	double weight = products ? weight_of(call) : 0;
+	if (!products)
+		return;
+	double weight = weight_of(call);
 	double flops = weight > 0 ? routine_flops(call->function->routine, call->inputs) : 0;
 	if (!(flops > 0) || call_failed(call))
 		return;
@@ -252,15 +254,11 @@ static char *fix_of(const struct kernel *kernel, const char *setting, const stru
 		    const struct inputs *inputs)
 {
 	static const char *const replacements[DIALECT_COUNT] = {
-		[DIALECT_COMPILED] =
-			"Link with a recent OpenBLAS or MKL that was built for this CPU.",
-		[DIALECT_NUMPY] = "Install the latest NumPy and SciPy from PyPI or conda-forge, "
-				  "which bring an OpenBLAS for this CPU.",
+		[DIALECT_COMPILED] = "Link with a recent OpenBLAS or MKL.",
+		[DIALECT_NUMPY] = "Install the latest NumPy and SciPy from PyPI or conda-forge.",
 		[DIALECT_R] = "Have R use a recent OpenBLAS; sessionInfo() shows its BLAS.",
-		[DIALECT_JULIA] =
-			"Use the OpenBLAS of a recent Julia; BLAS.get_config() shows its BLAS.",
-		[DIALECT_OCTAVE] =
-			"Have Octave use a recent OpenBLAS; version(\"-blas\") shows its BLAS.",
+		[DIALECT_JULIA] = "Use a recent Julia's own OpenBLAS; see BLAS.get_config().",
+		[DIALECT_OCTAVE] = "Have Octave use a recent OpenBLAS; see version('-blas').",
 	};
 	if (setting && kernel->set_count)
 		return format_text("Unset %s, or set %s. To measure it: diag-analyze tune -- %s",
