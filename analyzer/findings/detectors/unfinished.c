@@ -3,6 +3,7 @@
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
 #include "common/call/call_text.h"
+#include "common/format/crash_facts.h"
 #include "findings/causes.h"
 #include "findings/detector.h"
 #include "findings/stack_groups.h"
@@ -57,6 +58,20 @@ static uint64_t age_ns(const struct call *call)
 	return now > start + call->elapsed_ns ? now - start : call->elapsed_ns;
 }
 
+/* NULL unless the process made calls on a small stack. */
+static char *small_stack_hint(const struct process *process)
+{
+	const struct fact *size = fact_of(process, "run", SMALL_STACK_BYTES);
+	if (!size)
+		return NULL;
+	return format_text(
+		"A thread made calls on a stack of only %llu KiB, which may be too small, though "
+		"no "
+		"overflow was seen. Try 64 MiB, with pthread_attr_setstacksize, OMP_STACKSIZE "
+		"or `ulimit -s`.",
+		strtoull(size->value, NULL, 10) / 1024);
+}
+
 static void add_call(void *state, const struct detector_context *context, const struct call *call)
 {
 	struct unfinished_state *unfinished = state;
@@ -90,6 +105,7 @@ static void add_call(void *state, const struct detector_context *context, const 
 	}
 	struct finding *finding = finding_add(context->list, &unfinished_call, call, message);
 	finding->severity = severity;
+	finding->fix = process->fate == PROCESS_VANISHED ? small_stack_hint(process) : NULL;
 	finding->is_numbered = true;
 	finding->is_continued =
 		!is_programs_call(call) && !call->caller->function->routine->is_proxy;

@@ -12,6 +12,9 @@
 #define OPENMP_THREAD "openmp"
 #define OTHER_THREAD "other"
 
+/* In the section `run`: the smallest stack of a thread that made calls, if it is under 1 MiB. */
+#define SMALL_STACK_BYTES "small_stack_bytes"
+
 /* Sections whose keys are the names of functions that return a complex number. The first has those
  * that return it through a hidden first argument. The second has those whose first caller expected
  * the other convention, with the integers that it meant to pass. */

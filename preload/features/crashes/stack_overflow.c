@@ -18,6 +18,9 @@
 #define SMALLEST_PAGE ((uintptr_t)4096)
 /* glibc may reuse the stack of an ended thread that is up to this many times the size asked for. */
 #define MOST_OVERSIZE 4
+#define SMALL_STACK_SIZE ((size_t)1 << 20)
+
+unsigned crashes_slot;
 
 /* The size is 0 if it is not known. */
 struct stack {
@@ -93,19 +96,30 @@ static void note_overflow(uintptr_t address, uintptr_t stack_pointer)
 	note_fact(STACK_OVERFLOW, OVERFLOW_TID, FACT_NUMBER, "%d", (int)run_tid());
 }
 
-static void watch(void *size)
+/* A frame that jumps the guard page may end the process in other ways, such as by an abort. So a
+ * small stack is noted beforehand. */
+static void watch(void *context)
 {
-	segfaults_watch_thread(note_overflow, *(size_t *)size);
+	static size_t smallest = SMALL_STACK_SIZE;
+
+	size_t size = *(size_t *)context;
+	if (size < smallest) {
+		smallest = size;
+		note_fact("run", SMALL_STACK_BYTES, FACT_NUMBER, "%zu", size);
+	}
+	segfaults_watch_thread(note_overflow, size);
 }
 
-bool watch_stack_if_short(uintptr_t position)
+void watch_stack_if_short(const void *position)
 {
+	if (!this_thread || this_thread->slots[crashes_slot].numbers[0])
+		return;
 	int saved_errno = errno;
 	struct stack stack = this_stack();
-	size_t used = stack.top - position;
-	bool is_short = used < stack.size && stack.size - used < AMPLE_STACK;
-	if (is_short)
+	size_t used = stack.top - (uintptr_t)position;
+	if (used < stack.size && stack.size - used < AMPLE_STACK) {
+		this_thread->slots[crashes_slot].numbers[0] = true;
 		critical_run(watch, &stack.size);
+	}
 	errno = saved_errno;
-	return is_short;
 }

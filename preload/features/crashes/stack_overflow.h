@@ -2,11 +2,11 @@
 #ifndef DIAGTRACE_FEATURES_CRASHES_STACK_OVERFLOW_H
 #define DIAGTRACE_FEATURES_CRASHES_STACK_OVERFLOW_H
 
-#include <stdbool.h>
-#include <stdint.h>
+/* The observer's slot. It is set in each thread that is watched. */
+extern unsigned crashes_slot;
 
-/* Watches this thread if it has little stack left below `position`, and says whether it does. A
- * program with ample stacks thus gets no handler. */
-bool watch_stack_if_short(uintptr_t position);
+/* Watches this thread if it has little stack left below `position`. A program
+ * with ample stacks thus gets no handler. */
+void watch_stack_if_short(const void *position);
 
 #endif

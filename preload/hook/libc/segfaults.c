@@ -14,11 +14,17 @@
 
 /* A multiple of every page size. It is also ample for a signal's frame and our handler. */
 #define GUARD_SIZE ((size_t)64 << 10)
+/* A large frame on the stack above ours may jump its guard page. It should then fault, as it would
+ * if nothing were mapped here. */
+#define TOP_GUARD_SIZE ((size_t)1 << 20)
+/* Each takes three of the limited number of mappings that a process may have. */
+#define MOST_STACKS 128
 
 static sigaction_function *real_sigaction;
 static segfault_witness *witness;
 static struct sigaction programs;
 static bool is_watching;
+static unsigned stack_count;
 
 void segfaults_prepare(sigaction_function *libc_sigaction)
 {
@@ -67,7 +73,7 @@ static void handle(int number, siginfo_t *info, void *context)
 	bool will_recur = info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR;
 	bool was_in_handler =
 		fault.stack_pointer - (uintptr_t)alternate->ss_sp < alternate->ss_size;
-	if (will_recur && !was_in_handler && !run_is_vfork_child())
+	if (info->si_code > 0 && !was_in_handler && !run_is_vfork_child())
 		critical_run_if_possible(tell_witness, &fault);
 	__atomic_store_n(&is_watching, false, __ATOMIC_RELAXED);
 	real_sigaction(SIGSEGV, &programs, NULL);
@@ -94,22 +100,23 @@ static void install(void *unused)
 	real_sigaction(SIGSEGV, &ours, NULL);
 }
 
-/* The description lies at the top of the mapping, above the stack itself. */
+/* The description lies just above the stack itself. */
 static void add_stack(size_t size)
 {
 	size = (size / GUARD_SIZE + 2) * GUARD_SIZE;
-	char *start = mmap(NULL, GUARD_SIZE + size, PROT_NONE,
+	char *start = mmap(NULL, GUARD_SIZE + size + TOP_GUARD_SIZE, PROT_NONE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
 	if (start == MAP_FAILED)
 		return;
 	stack_t stack = {.ss_sp = start + GUARD_SIZE, .ss_size = size - sizeof stack};
 	if (mprotect(stack.ss_sp, size, PROT_READ | PROT_WRITE) != 0 ||
 	    !change_stack(&stack, NULL)) {
-		munmap(start, GUARD_SIZE + size);
+		munmap(start, GUARD_SIZE + size + TOP_GUARD_SIZE);
 		return;
 	}
 	this_thread->signal_stack = (stack_t *)((char *)stack.ss_sp + stack.ss_size);
 	*this_thread->signal_stack = stack;
+	stack_count++;
 }
 
 void segfaults_watch_thread(segfault_witness *new_witness, size_t stack_size)
@@ -117,7 +124,8 @@ void segfaults_watch_thread(segfault_witness *new_witness, size_t stack_size)
 	stack_t present;
 	if (run_is_vfork_child() || !change_stack(NULL, &present))
 		return;
-	if ((present.ss_flags & SS_DISABLE) && !this_thread->signal_stack)
+	if ((present.ss_flags & SS_DISABLE) && !this_thread->signal_stack &&
+	    stack_count < MOST_STACKS)
 		add_stack(stack_size);
 	witness = new_witness;
 	__atomic_store_n(&is_watching, true, __ATOMIC_RELAXED);
@@ -132,7 +140,9 @@ void segfaults_forget_thread(const struct thread *thread)
 	stack_t stack = *thread->signal_stack;
 	if (present.ss_sp == stack.ss_sp && !change_stack(&(stack_t){.ss_flags = SS_DISABLE}, NULL))
 		return;
-	munmap((char *)stack.ss_sp - GUARD_SIZE, GUARD_SIZE + stack.ss_size + sizeof stack);
+	stack_count--;
+	munmap((char *)stack.ss_sp - GUARD_SIZE,
+	       GUARD_SIZE + stack.ss_size + sizeof stack + TOP_GUARD_SIZE);
 }
 
 void segfaults_after_sigaction(struct sigaction *old)

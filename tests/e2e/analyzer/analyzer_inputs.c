@@ -163,6 +163,7 @@ Test(analyzer_inputs, a_cut_off_trace_is_read_as_far_as_it_goes)
 	assert_calls(calls_with_warning(formatted("cut short at byte %zu", size)),
 		     "dgesv .ended=unknown .duration_ns=null", "  ddot n=1", "  ddot n=2");
 	assert_lacks(analyze("report").out, "unfinished-call");
+	assert_lacks(analyze("profile").out, "no return");
 }
 
 Test(analyzer_inputs, a_damaged_chunk_costs_only_its_own_calls)

@@ -95,7 +95,8 @@ Test(stack_overflow, in_the_threaded_lu_of_openblas_under_run)
 Test(stack_overflow, is_not_claimed_for_a_bad_pointer_on_a_small_stack)
 {
 	cr_assert_eq(both_ways("thread=64 bad-dot", NULL).status, -SIGSEGV);
-	only_error("unfinished-call");
+	assert_contains(json_string(only_error("unfinished-call"), "fix"),
+			"only 64 KiB, which may be");
 }
 
 Test(stack_overflow, a_handler_without_a_stack_of_its_own_still_cannot_run)
