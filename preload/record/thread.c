@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* Keep thread-local data small: static TLS is taken out of every thread's stack. */
@@ -57,6 +58,25 @@ static struct thread_slot *add_slot(struct thread *thread)
 	return slot;
 }
 
+/* A new mapping often lands just beneath the stack of a new thread. If that stack is small, a large
+ * frame may jump its guard page, and must then fault instead of writing here. Only the first few
+ * threads get a guard, since each takes one of a limited number of mappings. */
+static struct thread *map_thread(void)
+{
+	static unsigned guards_left = 128;
+
+	const size_t guard_size = (size_t)1 << 20;
+	const size_t page = (size_t)getpagesize();
+	size_t size = (sizeof(struct thread) + page - 1) / page * page;
+	if (!this_threads_stack_size || this_threads_stack_size > AMPLE_STACK || !guards_left)
+		return memory_map_for_this_process(size);
+	guards_left--;
+	char *start = memory_map_for_this_process(size + guard_size);
+	if (start)
+		mprotect(start + size, guard_size, PROT_NONE);
+	return (struct thread *)start;
+}
+
 struct thread *thread_create(struct thread **home)
 {
 	/* A signal handler may have made it since the caller looked. */
@@ -65,7 +85,7 @@ struct thread *thread_create(struct thread **home)
 	struct thread_slot *slot = enrolled->newest_slot;
 	while (slot && !slot->is_free)
 		slot = slot->older;
-	slot = slot ? slot : add_slot(memory_map_for_this_process(sizeof **home));
+	slot = slot ? slot : add_slot(map_thread());
 	if (!slot) {
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
 		return NULL;
