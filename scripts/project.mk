@@ -37,7 +37,7 @@ help:
 	'TEST_STRICT=1   fail any test that is skipped for lack of a package' \
 	'CUDA_HOME=DIR   the CUDA toolkit, which only tests and lint use (/usr/local/cuda)' \
 	'GPU_FLAGS=...   options of tests/gpu/main.py, such as --only torch' \
-	'BENCH_FLAGS=... options of scripts/bench/main.py, such as --rounds 3' \
+	'BENCH_FLAGS=... options of scripts/bench/main.py, such as --only small' \
 	'CC, CFLAGS, CPPFLAGS and LDFLAGS mean what they usually do.'
 
 # Install. diag-analyze finds the preload as ../lib/libdiagtrace.so, so only PREFIX may move them.
@@ -91,7 +91,7 @@ $(O)/gp: scripts/example/gp.c
 
 $(O)/bench/call_loop: scripts/bench/call_loop.c
 	$(call say,CC)
-	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -O2 -pthread -o $@ $< -lblas
+	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -O2 -pthread -o $@ $< -l:liblapack.so.3 -lblas
 
 $(O)/bench/floor_shim.so: scripts/bench/floor_shim.c
 	$(call say,CC)
@@ -99,7 +99,7 @@ $(O)/bench/floor_shim.so: scripts/bench/floor_shim.c
 
 $(O)/bench/call_loop.so: scripts/bench/call_loop.c
 	$(call say,CC)
-	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -O2 -pthread -fPIC -shared -o $@ $< -lblas
+	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -O2 -pthread -fPIC -shared -o $@ $< -l:liblapack.so.3 -lblas
 
 $(O)/obj/scripts/bench/no_source_lines.o: PROJECT_CFLAGS += -fPIC -fvisibility=hidden
 $(O)/obj/scripts/bench/no_source_lines.o: preload/record/observer.h

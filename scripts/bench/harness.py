@@ -8,7 +8,7 @@ import subprocess
 import sysconfig
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 Sample = dict[str, float]
@@ -41,6 +41,10 @@ class Bench:
     @property
     def preload(self) -> dict[str, str]:
         return {"LD_PRELOAD": str(self.build / "libdiagtrace.so")}
+
+    def fewer_rounds(self) -> Bench:
+        """For rivals that each take seconds, which evens out the noise by itself."""
+        return replace(self, rounds=min(self.rounds, 3))
 
     def run(
         self, command: Sequence[str | Path], env: Mapping[str, str] | None = None, text: str = ""

@@ -39,7 +39,8 @@ def measure(bench: Bench, change: int) -> Sample:
 
 
 def hashing(bench: Bench) -> Section:
-    median = bench.medians({"same": lambda: measure(bench, 0), "new": lambda: measure(bench, 1)})
+    rivals = {"same": lambda: measure(bench, 0), "new": lambda: measure(bench, 1)}
+    median = bench.fewer_rounds().medians(rivals)
     same, new = median["same"]["percent"], median["new"]["percent"]
     return "Solves of order 700: the share of the run between SciPy's call and LAPACK's", [
         Row("with a new matrix each time", new, "%"),

@@ -9,11 +9,13 @@ import re
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from harness import Bench, BenchError
 from sections import SECTIONS
 from table import print_section
+from workloads import PY_SPY
 
 
 def count(text: str) -> int:
@@ -41,12 +43,12 @@ def print_conditions(bench: Bench) -> None:
     print(f"CPU      {model[1] if model else platform.machine()}, {cores} cores, load {load:.1f}")
     print(f"BLAS     {Path(blas[1]).resolve() if blas else 'unknown'}")
     print(f"Peer     {' '.join(bench.run(['uftrace', '--version']).split()[:2])}")
-    print(f"Figures  medians of {bench.rounds} or more interleaved rounds", flush=True)
+    print(f"Figures  medians of interleaved rounds, usually {bench.rounds} or more", flush=True)
 
 
 def main() -> None:
     options = parse_arguments()
-    for tool in ("uftrace", "ltrace", "time"):
+    for tool in ("uftrace", "ltrace", "time", "Rscript", "octave-cli", str(PY_SPY)):
         if not shutil.which(tool):
             sys.exit(f"bench: {tool} is missing; run scripts/setup bench")
     build = options.build.resolve()
@@ -57,7 +59,9 @@ def main() -> None:
         try:
             print_conditions(bench)
             for name in options.only or SECTIONS:
+                start = time.perf_counter()
                 print_section(*SECTIONS[name](bench))
+                print(f"  (--only {name} took {time.perf_counter() - start:.0f} s)", flush=True)
         except BenchError as error:
             sys.exit(f"bench: {error}")
 

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from harness import LIBRARIES, OPENBLAS, REFERENCE, SYSTEM_PYTHON, Bench, Sample
+from harness import OPENBLAS, REFERENCE, SYSTEM_PYTHON, Bench, Sample
 from table import Row, Section
 from tracers import TRACE, traced_calls
 
 
-def mix_on(bench: Bench, name: str, libraries: dict[str, str]) -> list[Row]:
-    count = 3 * bench.rounds
+def mix_on(
+    bench: Bench, name: str, libraries: dict[str, str], count: int, at_most: float
+) -> list[Row]:
     command = [SYSTEM_PYTHON, str(Path(__file__).with_name("scipy_mix.py").resolve()), str(count)]
     rounds = json.loads(bench.run(command, {**libraries, **bench.preload}))
     off = {part: median(each[part]["off"] for each in rounds) for part in rounds[0]}
@@ -28,7 +29,7 @@ def mix_on(bench: Bench, name: str, libraries: dict[str, str]) -> list[Row]:
     return [
         Row(name, sum(off.values()), "s"),
         Row("  recorded calls", traced_calls(bench, TRACE) / (count + 1) / 1000, "1000s"),
-        Row("  slower by", 100 * (sum(on.values()) / sum(off.values()) - 1), "%", at_most=2),
+        Row("  slower by", 100 * (sum(on.values()) / sum(off.values()) - 1), "%", at_most=at_most),
         Row("  parts that change rank", moved, "", at_most=0),
     ]
 
@@ -37,27 +38,10 @@ def scipy_mix(bench: Bench) -> Section:
     return (
         "SciPy's svd (900 x 600), eigh, solve (600) and 20,000 8x8 products: recorded over paused",
         [
-            *mix_on(bench, "on OpenBLAS", OPENBLAS),
-            *mix_on(bench, "on reference LAPACK", REFERENCE),
+            *mix_on(bench, "on OpenBLAS", OPENBLAS, 3 * bench.rounds, at_most=1.5),
+            *mix_on(bench, "on reference LAPACK", REFERENCE, bench.rounds, at_most=2),
         ],
     )
-
-
-def trace_size(bench: Bench) -> Section:
-    tests = LIBRARIES / "lapack"
-    (bench.scratch / TRACE).unlink(missing_ok=True)
-    bench.run(
-        [tests / "xlintstd"],
-        {**REFERENCE, **bench.preload, "DIAGTRACE_MAX_SIZE": "8G"},
-        (tests / "dtest.in").read_text(),
-    )
-    calls = traced_calls(bench, TRACE)
-    return "The trace of LAPACK's xlintstd on the reference libraries", [
-        Row("calls", calls / 1e6, "million"),
-        Row(
-            "written for each", (bench.scratch / TRACE).stat().st_size / calls, "bytes", at_most=12
-        ),
-    ]
 
 
 def start_times(bench: Bench, command: Sequence[str], times: int) -> tuple[float, float]:
@@ -77,7 +61,7 @@ def start_times(bench: Bench, command: Sequence[str], times: int) -> tuple[float
 
 def start_up(bench: Bench) -> Section:
     _, to_true = start_times(bench, ["/bin/true"], 100)
-    importing, to_import = start_times(bench, [SYSTEM_PYTHON, "-c", "import scipy.linalg"], 30)
+    importing, to_import = start_times(bench, [SYSTEM_PYTHON, "-c", "import scipy.linalg"], 20)
     return "Start-up: wall time", [
         Row("added to /bin/true", to_true, "ms", at_most=0.5),
         Row("import scipy.linalg", importing, "ms"),

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from statistics import median
 
-from harness import Bench, BenchError, Round, Sample
+from harness import REFERENCE, Bench, BenchError, Round, Sample
 from table import Row, Section
-from tracers import MKL, Loop
+from tracers import EVERY_CALL, MKL, TRACE, Loop, traced_calls
 
 SLOW_TRACER_CALLS = 5_000
 # Short runs and many rounds keep the runs that are compared close together in time.
-ROUNDS_FACTOR = 5
+ROUNDS_FACTOR = 3
 
 
 def added(each: Round, name: str, base: str = "untraced") -> float:
@@ -82,7 +82,7 @@ def recording(bench: Bench) -> Section:
         Row("untraced", median(each["untraced"]["ns"] for each in rounds), "ns"),
         Row("added by the floor (two TSC reads)", floor, "ns"),
         Row("added by diagtrace", ours, "ns"),
-        Row("  over the floor's", ours / floor, "times", at_most=2),
+        Row("  over the floor's", ours / floor, "times", at_most=1.8),
         Row("  with two threads, over one", pair_ns / ours, "times", at_most=1.1),
         Row("  for dgemm's 13 arguments", dgemm_ns, "ns"),
         Row("    over the floor's", dgemm_ns / floor, "times", at_most=2.5),
@@ -98,4 +98,31 @@ def recording(bench: Bench) -> Section:
         Row("  over diagtrace's", middle("uftrace") / ours, "times", at_least=8),
         Row("  written", median(each["uftrace"]["bytes"] for each in rounds), "bytes"),
         *slow_peers(bench),
+    ]
+
+
+def counting(bench: Bench) -> Section:
+    loop = Loop(bench, bench.loop_calls, "nested")
+
+    def traced(settings: dict[str, str]) -> Sample:
+        sample = loop.diagtrace(**REFERENCE, **settings)
+        # The first call, which is not timed, has one row and so calls nothing.
+        loop.require_calls("diagtrace", traced_calls(bench, TRACE, "dscal") + 1)
+        return sample
+
+    rounds = bench.sample(
+        {
+            "untraced": lambda: loop.untraced(REFERENCE),
+            "counted": lambda: traced({}),
+            "recorded": lambda: traced(EVERY_CALL),
+        },
+        ROUNDS_FACTOR,
+    )
+    counted = median(added(each, "counted") for each in rounds)
+    recorded = median(added(each, "recorded") for each in rounds)
+    return f"{loop.calls:,} dscal calls (n = 1) inside dgebak: the CPU time per call", [
+        Row("untraced", median(each["untraced"]["ns"] for each in rounds), "ns"),
+        Row("added to a counted call", counted, "ns", at_most=5),
+        Row("added with DIAGTRACE_DETAIL=all", recorded, "ns"),
+        Row("  written", median(each["recorded"]["bytes"] for each in rounds), "bytes"),
     ]

@@ -28,7 +28,7 @@ def sampled(bench: Bench, command: list[str]) -> Sample:
 
 def rows_for(bench: Bench, label: str, frames: int, threads: int) -> list[Row]:
     command = [SYSTEM_PYTHON, str(JOB), str(frames), str(threads)]
-    rounds = bench.sample(
+    rounds = bench.fewer_rounds().sample(
         {"off": partial(preloaded, bench, command), "on": partial(sampled, bench, command)}
     )
     own = 100 * median(each["on"]["parent_share"] for each in rounds)

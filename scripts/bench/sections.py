@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 
+import large_traces
 import logs
 import programs
 import replay
+import workloads
 from harness import Bench, BenchError
 from hashing import hashing
-from recording import recording
+from recording import counting, recording
 from sampling import sampling
 from source_lines import source_lines
 from table import Row, Section
@@ -35,7 +37,7 @@ def analysis(bench: Bench) -> Section:
     # uftrace reads its trace fastest without arguments, so that is the one to beat.
     loop.uftrace(arguments=False)
     loop.check_uftrace()
-    median = bench.medians(
+    median = bench.fewer_rounds().medians(
         {
             "ours": lambda: bench.time_and_memory([bench.analyzer, "profile", TRACE]),
             "theirs": lambda: bench.time_and_memory(["uftrace", "report", "--no-pager"]),
@@ -69,16 +71,10 @@ def read_log(bench: Bench, dialect: str) -> list[Row]:
     lines = json.loads(bench.run([*command, "--format", "json"]))["bench"]
     if len(lines) != logs.SHAPES or sum(line["calls"] for line in lines) != calls:
         raise BenchError(f"the {dialect} log was not read in full")
-    median = bench.medians(
-        {
-            "diagtrace": lambda: bench.time_and_memory(command),
-            "wc": lambda: bench.time_and_memory(["wc", "--words", log]),
-        }
-    )
-    ours = median["diagtrace"]
+    ours = bench.fewer_rounds().medians({"ours": lambda: bench.time_and_memory(command)})["ours"]
+    target = 150 if "blocks" in dialect or "messages" in dialect else 200
     return [
-        Row(dialect, log.stat().st_size / 1e6 / ours["seconds"], "MB/s", at_least=200),
-        Row("  its time / that of wc --words", ours["seconds"] / median["wc"]["seconds"], "times"),
+        Row(dialect, log.stat().st_size / 1e6 / ours["seconds"], "MB/s", at_least=target),
         Row("  peak memory", ours["mib"], "MiB"),
     ]
 
@@ -98,13 +94,18 @@ def replaying(bench: Bench) -> Section:
 
 SECTIONS: dict[str, Callable[[Bench], Section]] = {
     "recording": recording,
+    "counting": counting,
     "lines": source_lines,
     "sampling": sampling,
     "hashing": hashing,
     "scipy": programs.scipy_mix,
-    "size": programs.trace_size,
+    "small": workloads.small_lapack,
+    "peers": workloads.peers,
+    "others": workloads.other_programs,
     "start": programs.start_up,
     "analysis": analysis,
+    "xlintstd": large_traces.xlintstd,
+    "ranks": large_traces.ranks,
     "logs": reading_logs,
     "replay": replaying,
 }

@@ -30,5 +30,5 @@ Section = tuple[str, list[Row]]
 def print_section(title: str, rows: Iterable[Row]) -> None:
     print(f"\n{title}")
     for row in rows:
-        line = f"  {row.label:<44} {row.value:>9.2f} {row.unit:<7} {row.verdict()}"
+        line = f"  {row.label:<52} {row.value:>9.2f} {row.unit:<7} {row.verdict()}"
         print(line.rstrip(), flush=True)

@@ -12,6 +12,7 @@ from harness import CACHE, Bench, BenchError, Sample
 
 TRACE = "trace.bin"
 UFTRACE_DATA = "uftrace.data"
+EVERY_CALL = {"DIAGTRACE_DETAIL": "all"}
 MKL = CACHE / "mkl/lib/libmkl_rt.so"
 
 
@@ -77,11 +78,16 @@ class Loop:
         self.require_calls("diagtrace", traced_calls(self.bench, TRACE))
 
     def check_uftrace(self) -> None:
-        report = self.bench.run(["uftrace", "report", "--no-pager", "--output-fields=call"])
-        rows = [line.split() for line in report.splitlines()]
-        self.require_calls("uftrace", sum(int(row[0]) for row in rows if row[1:] == ["ddot_"]))
+        self.require_calls("uftrace", uftrace_calls(self.bench).get("ddot_", 0))
 
 
-def traced_calls(bench: Bench, trace: str | Path) -> int:
+def uftrace_calls(bench: Bench) -> dict[str, int]:
+    report = bench.run(["uftrace", "report", "--no-pager", "--output-fields=call"])
+    rows = [line.split() for line in report.splitlines()]
+    return {row[1]: int(row[0]) for row in rows if len(row) == 2 and row[0].isdigit()}
+
+
+def traced_calls(bench: Bench, trace: str | Path, name: str | None = None) -> int:
     profile = bench.run([bench.analyzer, "profile", "--flat", "--format", "json", trace])
-    return sum(node["calls"] for node in json.loads(profile)["profile"])
+    nodes = json.loads(profile)["profile"]
+    return sum(node["calls"] for node in nodes if name in (None, node["name"]))
