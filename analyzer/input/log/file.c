@@ -5,6 +5,7 @@
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "input/log/formats.h"
+#include "input/log/parse/scan.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +16,7 @@ static char *find_marker(const struct log_format *format, const struct log_line 
 {
 	char *marker = NULL;
 	for (size_t i = 0; format->markers[i] && !marker; i++)
-		marker = strstr(line->text, format->markers[i]);
+		marker = find_text(line->text, format->markers[i]);
 	return marker;
 }
 

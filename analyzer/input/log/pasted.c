@@ -2,6 +2,7 @@
 
 #include "common/base/count.h"
 #include "common/base/prefix.h"
+#include "input/log/parse/scan.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -12,9 +13,17 @@
 #define NARROWEST_TERMINAL 72
 #define UNIQ_WIDTH 7
 #define LONGEST_COUNT 9 /* digits; ten would be a Unix time */
-#define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.=-"
 
 static const char *const client_names[] = {"-bench", "MIOpenDriver", "benchdnn"};
+
+/* memmem builds a table on each call, which costs more than searching a word. */
+static char *find_name(char *at, const char *end, const char *name, size_t size)
+{
+	for (; (size_t)(end - at) >= size && (at = memchr(at, *name, end - at - size + 1)); at++)
+		if (memcmp(at, name, size) == 0)
+			return at;
+	return NULL;
+}
 
 /* Finds a bench client's name that `after` follows, with or without .exe between. Gives the end of
  * the name, or NULL. */
@@ -22,8 +31,7 @@ static char *find_client(char *text, size_t length, const char *after)
 {
 	for (size_t i = 0; i < COUNT(client_names); i++) {
 		size_t size = strlen(client_names[i]);
-		for (char *at = text;
-		     (at = memmem(at, text + length - at, client_names[i], size));) {
+		for (char *at = text; (at = find_name(at, text + length, client_names[i], size));) {
 			at += size;
 			if (has_prefix(at + (has_prefix(at, EXE) ? strlen(EXE) : 0), after))
 				return at;
@@ -46,7 +54,7 @@ uint64_t repeat_count(char *text)
 		digits++;
 	if (*digits < '1' || *digits > '9')
 		return 0;
-	size_t length = strspn(digits, "0123456789");
+	size_t length = count_digits(digits);
 	if (length > LONGEST_COUNT || digits[length] != ' ')
 		return 0;
 	char *word = digits + length + 1;
@@ -56,13 +64,23 @@ uint64_t repeat_count(char *text)
 
 void remove_exe_suffix(struct log_line *line)
 {
-	if (!strstr(line->text, EXE " "))
+	const char *dot = memchr(line->text, '.', line->end - line->text);
+	if (!dot || !strstr(dot, EXE " "))
 		return;
 	char *end = find_command(line->text, line->end - line->text);
 	if (!end || *end == ' ')
 		return;
 	line->end -= strlen(EXE);
 	memmove(end, end + strlen(EXE), line->end - end + 1);
+}
+
+/* The length of a flag or a value. */
+static size_t word_length(const char *text)
+{
+	const char *at = text;
+	while (isalnum((uint8_t)*at) || *at == '_' || *at == '.' || *at == '=' || *at == '-')
+		at++;
+	return at - text;
 }
 
 static bool starts_with_flag(const char *text)
@@ -83,19 +101,20 @@ static struct arguments arguments_at(char *text)
 {
 	struct arguments found = {0};
 	bool follows_value = false;
-	char *at = text + strspn(text, " ");
-	while (*at && !strchr("\r\n`", *at) && at - text < CONTINUATION_LOOKAHEAD / 2) {
-		size_t length = strspn(at, WORD_CHARACTERS);
+	char *at = text + count_spaces(text);
+	while (*at && *at != '\r' && *at != '\n' && *at != '`' &&
+	       at - text < CONTINUATION_LOOKAHEAD / 2) {
+		size_t length = word_length(at);
 		bool is_flag = *at == '-' && (starts_with_flag(at) || length <= 2);
 		if (length == 0 || (!is_flag && follows_value && !isdigit((uint8_t)*at)) ||
-		    (!is_flag && find_command(at, length)))
+		    (!is_flag && at[length] == ' ' && find_command(at, length)))
 			return (struct arguments){0};
 		found.starts_with_two_values |= found.words == 1 && !is_flag && !found.flags;
 		follows_value = !is_flag && found.words > 0;
 		found.flags += starts_with_flag(at);
 		found.words++;
 		at += length;
-		at += strspn(at, " ");
+		at += count_spaces(at);
 	}
 	return found;
 }
@@ -126,8 +145,8 @@ static bool may_go_on(char *text, const char *end, const char *next)
 	if (!command || memmem(text, command - text, OWN_CLIENT, strlen(OWN_CLIENT)) ||
 	    memchr(command, '#', end - command))
 		return false;
-	next += strspn(next, " ");
-	size_t length = strspn(next, WORD_CHARACTERS);
+	next += count_spaces(next);
+	size_t length = word_length(next);
 	for (const char *at = command; starts_with_flag(next) && at + length + 1 < end; at++)
 		if (*at == ' ' && memcmp(at + 1, next, length) == 0 && at[length + 1] == ' ')
 			return false;
@@ -141,7 +160,7 @@ static bool may_go_on(char *text, const char *end, const char *next)
 static size_t join_wrapped(char *text, size_t start, char *end, char *next)
 {
 	bool is_long = end - (text + start) >= NARROWEST_TERMINAL;
-	if (!is_long && !starts_with_flag(next + strspn(next, " ")))
+	if (!is_long && !starts_with_flag(next + count_spaces(next)))
 		return 0;
 	struct arguments following = arguments_at(next);
 	bool is_full = start > 0 && start % (size_t)(next - text - start) == 0;

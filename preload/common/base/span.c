@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define LONGEST_NUMBER 63
+#define MOST_EXACT_DIGITS 15 /* a double holds any integer of this many */
 
 bool span_is(struct span span, const char *text)
 {
@@ -46,6 +47,26 @@ static bool copy_number(struct span span, char copy[LONGEST_NUMBER + 1])
 	return true;
 }
 
+/* Reads a short number such as 41.20 without strtod, which is slow. The digits and the power of ten
+ * are both exact, so their quotient is rounded just as strtod rounds. */
+static bool read_short_decimal(struct span span, double *real)
+{
+	const char *point = memchr(span.start, '.', span.length);
+	if (!point || span.length > MOST_EXACT_DIGITS + 1)
+		return false;
+	struct span before = {span.start, point - span.start};
+	struct span after = {point + 1, span.length - before.length - 1};
+	uint64_t whole;
+	uint64_t fraction;
+	if (!span_to_unsigned(before, &whole) || !span_to_unsigned(after, &fraction))
+		return false;
+	uint64_t scale = 1;
+	for (size_t i = 0; i < after.length; i++)
+		scale *= 10;
+	*real = (double)(whole * scale + fraction) / (double)scale;
+	return true;
+}
+
 /* strtod would take an address for a number in hexadecimal. */
 bool span_to_real(struct span span, double *real)
 {
@@ -54,6 +75,8 @@ bool span_to_real(struct span span, double *real)
 		*real = (double)integer;
 		return true;
 	}
+	if (span.length > 0 && read_short_decimal(span, real))
+		return true;
 	char copy[LONGEST_NUMBER + 1];
 	if (!copy_number(span, copy) || strpbrk(copy, "xX"))
 		return false;

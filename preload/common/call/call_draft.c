@@ -200,11 +200,9 @@ static bool encode(const struct field *field, struct value value, uint64_t *word
 	}
 }
 
-bool draft_set(struct call_draft *draft, const struct field *field, struct value value)
+static inline void store(struct call_draft *draft, const struct field *field,
+			 const uint64_t encoded[3], bool is_known)
 {
-	uint64_t encoded[3] = {0};
-	if (!field || (value.kind != VALUE_UNKNOWN && !encode(field, value, encoded)))
-		return false;
 	const struct routine *routine = draft->function->routine;
 	bool is_input = field->role == FIELD_INPUT;
 	uint64_t *words = is_input ? draft->inputs : draft->outputs;
@@ -212,7 +210,15 @@ bool draft_set(struct call_draft *draft, const struct field *field, struct value
 	for (unsigned i = 0; i < field_type_words(field->type); i++)
 		words[field->word + i] = encoded[i];
 	uint64_t mask = field_word_mask(field->type) << field->word;
-	*unknown = value.kind == VALUE_UNKNOWN ? *unknown | mask : *unknown & ~mask;
+	*unknown = is_known ? *unknown & ~mask : *unknown | mask;
+}
+
+bool draft_set(struct call_draft *draft, const struct field *field, struct value value)
+{
+	uint64_t encoded[3] = {0};
+	if (!field || (value.kind != VALUE_UNKNOWN && !encode(field, value, encoded)))
+		return false;
+	store(draft, field, encoded, value.kind != VALUE_UNKNOWN);
 	return true;
 }
 
@@ -235,9 +241,6 @@ static bool parse(const struct field *field, struct span text, struct value *val
 		value->kind = VALUE_SIGNED;
 		return span_to_integer(text, &value->integer) ||
 		       find_enumerator(field->enumeration, text, &value->integer);
-	case FIELD_SIGNED:
-		value->kind = VALUE_SIGNED;
-		return span_to_integer(text, &value->integer);
 	case FIELD_UNSIGNED:
 		value->kind = VALUE_UNSIGNED;
 		return span_to_unsigned(text, (uint64_t *)&value->integer);
@@ -259,6 +262,15 @@ static bool parse(const struct field *field, struct span text, struct value *val
 
 bool draft_parse(struct call_draft *draft, const struct field *field, struct span text)
 {
+	/* Most values in a log are sizes, and passing a struct value costs more than parsing one.
+	 */
+	if (field && field->type == FIELD_SIGNED) {
+		int64_t integer;
+		if (!span_to_integer(text, &integer))
+			return false;
+		store(draft, field, (uint64_t[3]){word_from_signed(integer)}, true);
+		return true;
+	}
 	struct value value = {.kind = VALUE_UNKNOWN};
 	return field && parse(field, text, &value) && draft_set(draft, field, value);
 }

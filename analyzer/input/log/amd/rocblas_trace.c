@@ -101,12 +101,23 @@ static const struct catalog_function *find_misnamed(struct span name)
 	return NULL;
 }
 
+/* Calls come in runs, so the latest function is tried first. */
 const struct catalog_function *rocblas_function_logged_as(struct span name)
 {
+	static const struct catalog_function *latest;
+	static struct span latest_name;
+
+	if (latest && name.length == latest_name.length &&
+	    memcmp(name.start, latest_name.start, name.length) == 0)
+		return latest;
 	const struct catalog_function *function = catalog_find(name.start, name.length);
 	if (!function)
 		return find_misnamed(name);
-	return has_prefix(name.start, PREFIX) ? function : NULL;
+	if (!has_prefix(name.start, PREFIX))
+		return NULL;
+	latest = function;
+	latest_name = span_of(catalog_text(function->symbol));
+	return function;
 }
 
 static void add_field(struct layout *layout, const struct field *field)
@@ -256,13 +267,9 @@ static const char *read_size(const char *at, uint64_t *word)
 	return at > digits && at - digits <= MOST_SIZE_DIGITS ? at : NULL;
 }
 
-static uint64_t *unknown_word(struct call_draft *draft)
-{
-	return &draft->inputs[draft->function->routine->input_words - 1];
-}
-
+/* `unknown` is the draft's mask of unknown inputs. */
 static const char *read_other(struct call_draft *draft, const struct line_format *format,
-			      struct step *step, const char *start)
+			      struct step *step, uint64_t *unknown, const char *start)
 {
 	const struct field *field = step->field;
 	uint64_t *words = &draft->inputs[field->word];
@@ -276,13 +283,13 @@ static const char *read_other(struct call_draft *draft, const struct line_format
 	if (is_short && packed == step->latest_text) {
 		for (unsigned i = 0; i < count; i++)
 			words[i] = step->latest_words[i];
-		*unknown_word(draft) &= ~(field_word_mask(field->type) << field->word);
+		*unknown &= ~(field_word_mask(field->type) << field->word);
 		return end;
 	}
 	if (field == format->gemm_flags ? !read_gemm_flags(draft, field, text)
 					: !read_client_value(&rocblas_client, draft, field, text))
 		return NULL;
-	if (is_short && !(*unknown_word(draft) >> field->word & 1)) {
+	if (is_short && !(*unknown >> field->word & 1)) {
 		step->latest_text = packed;
 		memcpy(step->latest_words, words, count * sizeof *words);
 	}
@@ -290,11 +297,11 @@ static const char *read_other(struct call_draft *draft, const struct line_format
 }
 
 static const char *read_field(struct call_draft *draft, const struct line_format *format,
-			      struct step *step, const char *start)
+			      struct step *step, uint64_t *unknown, const char *start)
 {
 	const struct field *field = step->field;
 	if (field && field->type == FIELD_SIGNED && field != format->gemm_flags) {
-		*unknown_word(draft) &= ~((uint64_t)1 << field->word);
+		*unknown &= ~((uint64_t)1 << field->word);
 		return read_size(start, &draft->inputs[field->word]);
 	}
 	/* A scalar on the device was an address before 3.5, and rot's always are. */
@@ -302,7 +309,8 @@ static const char *read_field(struct call_draft *draft, const struct line_format
 	const char *end = may_be_address ? after_address(start) : NULL;
 	if (end)
 		return end;
-	return field ? read_other(draft, format, step, start) : read_size(start, &(uint64_t){0});
+	return field ? read_other(draft, format, step, unknown, start)
+		     : read_size(start, &(uint64_t){0});
 }
 
 static bool read_layout(struct call_draft *draft, const struct line_format *format,
@@ -310,10 +318,12 @@ static bool read_layout(struct call_draft *draft, const struct line_format *form
 {
 	const char *at = fields.start;
 	const char *end = fields.start + fields.length;
+	unsigned words = draft->function->routine->input_words;
+	uint64_t *unknown = &draft->inputs[words > 0 ? words - 1 : 0];
 	for (unsigned i = 0; i < layout->count; i++) {
 		if (at >= end || *at != ',')
 			return false;
-		at = read_field(draft, format, &layout->steps[i], at + 1);
+		at = read_field(draft, format, &layout->steps[i], unknown, at + 1);
 		if (!at)
 			return false;
 		if (may_end_early && at == end)

@@ -3,6 +3,7 @@
 #include "common/base/prefix.h"
 #include "common/client/bench_parse.h"
 #include "input/log/intel/mkl_fft.h"
+#include "input/log/parse/scan.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -73,7 +74,24 @@ static bool read_argument(struct call_draft *draft, const struct catalog_arg *ar
 	return draft_parse(draft, field, text);
 }
 
-/* Gives the closing parenthesis, or NULL. Lists and complex numbers have commas of their own. */
+/* Lists and complex numbers have commas of their own. */
+static char *end_of_argument(char *at)
+{
+	static const bool is_punctuation[UINT8_MAX + 1] = {
+		['\0'] = true, [','] = true, [')'] = true, ['('] = true, ['{'] = true};
+
+	for (;; at++) {
+		while (!is_punctuation[(uint8_t)*at])
+			at++;
+		if (*at != '(' && *at != '{')
+			return at;
+		at = strchrnul(at, *at == '(' ? ')' : '}');
+		if (!*at)
+			return at;
+	}
+}
+
+/* Gives the closing parenthesis, or NULL. */
 static char *split_arguments(char *at, struct arguments *arguments)
 {
 	for (arguments->count = 0; *at != ')'; arguments->count++) {
@@ -82,9 +100,7 @@ static char *split_arguments(char *at, struct arguments *arguments)
 		char *start = ++at;
 		while (*start == ' ')
 			at = ++start;
-		for (; *at && *at != ',' && *at != ')'; at += *at != '\0')
-			if (*at == '(' || *at == '{')
-				at = strchrnul(at, *at == '(' ? ')' : '}');
+		at = end_of_argument(at);
 		arguments->items[arguments->count] = (struct span){start, at - start};
 	}
 	return at;
@@ -140,7 +156,7 @@ static bool read_uncatalogued(struct log *log, struct named_call *call, struct s
 static bool read_time(char *text, uint64_t *ns)
 {
 	text += strspn(text, " *");
-	char *after_digits = text + strspn(text, "0123456789");
+	char *after_digits = text + count_digits(text);
 	if (*after_digits == ',')
 		*after_digits = '.';
 	return parse_duration((struct span){text, strcspn(text, " *")}, ns);

@@ -39,7 +39,8 @@ static const char *value_named(const struct miopen_block *block, struct span nam
 
 bool miopen_block_add(struct miopen_block *block, struct span name, const char *value)
 {
-	size_t length = block->length + name.length + strlen(value) + 2;
+	size_t value_size = strlen(value) + 1;
+	size_t length = block->length + name.length + 1 + value_size;
 	if (block->count == MIOPEN_MOST_PARAMETERS || length > LONGEST_BLOCK ||
 	    value_named(block, name))
 		return false;
@@ -49,7 +50,7 @@ bool miopen_block_add(struct miopen_block *block, struct span name, const char *
 	}
 	char *end = mempcpy(block->text + block->length, name.start, name.length);
 	*end = '\0';
-	memcpy(end + 1, value, strlen(value) + 1);
+	memcpy(end + 1, value, value_size);
 	block->starts[block->count++] = (uint16_t)block->length;
 	block->length = length;
 	return true;

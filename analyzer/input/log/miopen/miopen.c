@@ -6,6 +6,7 @@
 #include "input/log/miopen/command.h"
 #include "input/log/miopen/prefix.h"
 #include "input/log/parse/command_text.h"
+#include "input/log/parse/scan.h"
 #include "input/log/parse/writers.h"
 
 #include <ctype.h>
@@ -67,9 +68,19 @@ static struct thread *thread_of(struct log *log, struct state *state, int32_t ra
 	return thread;
 }
 
+/* Caches the search by name, since each call needs the answer several times. */
 static const struct miopen_function *function_of(const struct call_draft *call)
 {
-	return miopen_function_named(call->function->routine->name);
+	static struct hash_table answers;
+
+	const struct routine *routine = call->function->routine;
+	struct answer {
+		bool is_known;
+		const struct miopen_function *function;
+	} *answer = hash_table_obtain(&answers, hash_word(0, (uintptr_t)routine), sizeof *answer);
+	if (!answer->is_known)
+		*answer = (struct answer){true, miopen_function_named(routine->name)};
+	return answer->function;
 }
 
 static void add_call(struct log *log, const struct thread *thread, struct log_record record,
@@ -338,7 +349,7 @@ static void close_block(struct log *log, struct thread *thread, bool is_prefixed
 static enum log_verdict read_block_line(struct log *log, struct thread *thread, const char *text,
 					bool is_prefixed)
 {
-	text += strspn(text, " \t");
+	text += count_blanks(text);
 	struct span name = {text, 0};
 	while (is_in_name(text[name.length]) || text[name.length] == '.')
 		name.length++;
@@ -352,7 +363,7 @@ static enum log_verdict read_block_line(struct log *log, struct thread *thread, 
 		close_block(log, thread, is_prefixed);
 	} else if (thread->state == IN_CALL) {
 		const char *value = text + name.length + strlen(" =");
-		if (!miopen_block_add(&thread->block, name, value + strspn(value, " ")))
+		if (!miopen_block_add(&thread->block, name, value + count_spaces(value)))
 			reject_open_block(log, thread);
 	}
 	return LOG_UNDERSTOOD;
@@ -456,7 +467,7 @@ static enum log_verdict read_unmarked(struct log *log, struct state *state, stru
 /* A # starts a comment, except before a digit (Docker's build log) or in a run (a progress bar). */
 static bool is_commented_out(const char *text)
 {
-	text += strspn(text, " \t");
+	text += count_blanks(text);
 	return text[0] == '#' && text[1] != '#' && !isdigit((uint8_t)text[1]);
 }
 

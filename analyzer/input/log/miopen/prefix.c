@@ -2,8 +2,10 @@
 
 #include "common/base/prefix.h"
 #include "input/log/miopen/shape.h"
+#include "input/log/parse/scan.h"
 
 #define NAME "MIOpen"
+#define USUAL_BACKEND "(HIP)"
 #define DIGITS "0123456789"
 
 static uint32_t thread_id_before(const char *start, const char *marker)
@@ -26,19 +28,28 @@ static char *after_parentheses(char *text, const char *inside)
 	return *end == ')' ? end + 1 : text;
 }
 
+static char *after_elapsed_time(char *text)
+{
+	while (isdigit((uint8_t)*text) || *text == ' ' || *text == '.')
+		text++;
+	return text;
+}
+
 /* The newest releases name no backend. */
 bool miopen_find_prefix(char *line, struct miopen_prefix *prefix)
 {
-	for (char *name = line; (name = strstr(name, NAME)); name++) {
+	for (char *name = line; (name = find_text(name, NAME)); name++) {
 		char *backend = name + strlen(NAME);
-		char *end = after_parentheses(backend, "HIPOpenCL");
+		char *end = has_prefix(backend, USUAL_BACKEND)
+				    ? backend + strlen(USUAL_BACKEND)
+				    : after_parentheses(backend, "HIPOpenCL");
 		bool has_backend = end > backend;
-		end = after_parentheses(end + strspn(end, DIGITS " ."), DIGITS " .:/TZ+-");
+		end = after_parentheses(after_elapsed_time(end), DIGITS " .:/TZ+-");
 		bool is_whole = *end == ':' && (has_backend || end[1] == ' ' || !end[1]);
 		bool is_word = has_backend || name == line || strchr(" \t]:|", name[-1]);
 		if (is_word && (is_whole || (has_backend && !*end))) {
 			prefix->tid = thread_id_before(line, name);
-			prefix->rest = is_whole ? end + 1 + strspn(end + 1, " \t") : NULL;
+			prefix->rest = is_whole ? end + 1 + count_blanks(end + 1) : NULL;
 			return true;
 		}
 	}

@@ -2,19 +2,28 @@
 
 #include "common/base/count.h"
 #include "common/base/hash.h"
+#include "input/log/parse/scan.h"
 
 #include <string.h>
+
+static bool is_among(char c, const char *set)
+{
+	while (*set && *set != c)
+		set++;
+	return *set != '\0';
+}
 
 const char *miopen_read_numbers(const char *text, const char *separators,
 				struct miopen_numbers *numbers)
 {
 	numbers->count = 0;
 	for (const char *next = text; numbers->count < MIOPEN_MOST_NUMBERS; numbers->count++) {
-		struct span digits = {next, strspn(next, "0123456789")};
+		struct span digits = {next, count_digits(next)};
 		if (!span_to_integer(digits, &numbers->items[numbers->count]))
 			break;
 		text = next + digits.length;
-		next = text + strspn(text, separators);
+		for (next = text; is_among(*next, separators);)
+			next++;
 	}
 	return text;
 }

@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-#define MOST_ENTRIES 2048
+/* Room for the commands of a network with 2,000 shapes, each in three directions. */
+#define ROOM ((size_t)8 << 20)
 #define LONGEST_TEXT 2048
 
 struct entry {
@@ -35,9 +36,11 @@ void parse_cache_add(struct hash_table *cache, struct span text, const void *val
 {
 	if (text.length > LONGEST_TEXT)
 		return;
-	if (cache->count == MOST_ENTRIES)
+	/* The entries of one cache are of much the same size, so this one stands for them all. */
+	size_t entry_size = sizeof(struct entry) + text.length + size;
+	if (cache->count * entry_size > ROOM)
 		hash_table_free(cache, free);
-	struct entry *entry = allocate(sizeof *entry + text.length + size);
+	struct entry *entry = allocate(entry_size);
 	entry->length = text.length;
 	entry->value_size = size;
 	memcpy(mempcpy(entry->text_then_value, text.start, text.length), value, size);
