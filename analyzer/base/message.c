@@ -4,6 +4,7 @@
 #include "common/base/safe_text.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,10 +54,8 @@ void progress_start(uint64_t total_bytes)
 	progress.done = 0;
 }
 
-void progress_advance(uint64_t bytes)
+static void advance_bar(uint64_t bytes)
 {
-	if (!progress.total)
-		return;
 	progress.done += bytes;
 	int percent =
 		progress.done < progress.total ? (int)(100 * progress.done / progress.total) : 100;
@@ -65,6 +64,17 @@ void progress_advance(uint64_t bytes)
 	progress.percent_shown = percent;
 	fprintf(stderr, "\rreading [%-*.*s] %3d%%", BAR_WIDTH, percent * BAR_WIDTH / 100, BAR,
 		percent);
+}
+
+void progress_advance(uint64_t bytes)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+	if (!progress.total)
+		return;
+	pthread_mutex_lock(&lock);
+	advance_bar(bytes);
+	pthread_mutex_unlock(&lock);
 }
 
 void progress_finish(void)

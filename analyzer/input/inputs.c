@@ -294,6 +294,17 @@ void inputs_read_times(struct inputs *inputs, call_sink *sink, void *context)
 	read_calls(inputs, SUM_CALLS_OF_A_SITE, sink, context);
 }
 
+void inputs_reduce(struct inputs *inputs, const struct reducer *reducer, void *context)
+{
+	progress_start(total_size(inputs, 1));
+	if (!traces_reduce(inputs->traces, inputs->count, reducer, context)) {
+		read_calls(inputs, reducer->summing, reducer->add, context);
+		return;
+	}
+	read_logs(inputs, reducer->add, context);
+	progress_finish();
+}
+
 void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context, bool show_progress)
 {
 	for (size_t i = 0; i < inputs->count; i++)

@@ -3,7 +3,7 @@
 #define DIAGTRACE_INPUT_INPUTS_H
 
 #include "base/process.h"
-#include "input/trace/summing.h"
+#include "input/trace/parts.h"
 
 struct inputs {
 	struct trace **traces; /* the earliest process first */
@@ -43,6 +43,10 @@ void inputs_read_totals(struct inputs *inputs, call_sink *sink, void *context);
 /* Faster still, for a sink that reads no numeric argument or result, not even the status. The calls
  * that arrive as one may then differ in those too. */
 void inputs_read_times(struct inputs *inputs, call_sink *sink, void *context);
+
+/* For totals that can be merged, this uses several cores. The result is that of giving every call
+ * to the reducer's `add` with `context`. */
+void inputs_reduce(struct inputs *inputs, const struct reducer *reducer, void *context);
 
 /* Gives each finished call in the order of entry, without a link to its caller. Calls that a
  * summary keeps only as totals are left out, and inputs_close says so. */

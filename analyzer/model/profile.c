@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 static const void *group_key(const struct profile *profile, const struct call *call)
 {
@@ -117,15 +118,18 @@ static struct profile_node *find_node(struct profile *profile, struct call *call
 	return node_of(profile, call);
 }
 
-static void add_to_thread(struct profile *profile, const struct call *call)
+static void add_to_thread(struct profile *profile, const struct thread_identity *thread,
+			  uint64_t ns)
 {
-	if (call->thread != profile->thread) {
-		profile->thread = call->thread;
-		profile->thread_count++;
+	if (thread != profile->thread) {
+		if (profile->thread_count++ == 0)
+			profile->first_thread = thread;
+		if (profile->thread_count == 2)
+			profile->first_thread_ns = profile->thread_ns;
+		profile->thread = thread;
 		profile->thread_ns = 0;
 	}
-	profile->traced_ns += call->elapsed_ns;
-	profile->thread_ns += call->elapsed_ns;
+	profile->thread_ns += ns;
 	if (profile->thread_ns > profile->busiest_thread_ns)
 		profile->busiest_thread_ns = profile->thread_ns;
 }
@@ -145,8 +149,10 @@ void profile_add(void *context, struct call *call)
 		bool is_region = call->function->routine->is_region;
 		profile->call_count += is_region ? 0 : call->count;
 		profile->has_gpu_calls |= call->function->routine->is_gpu;
-		if (!is_region && call_level(call) == 1)
-			add_to_thread(profile, call);
+		if (!is_region && call_level(call) == 1) {
+			profile->traced_ns += call->elapsed_ns;
+			add_to_thread(profile, call->thread, call->elapsed_ns);
+		}
 	}
 	/* A logged call with a count of 0 may still bring time: a vendor's profile log can time
 	 * calls that its trace log has already counted. */
@@ -166,6 +172,57 @@ void profile_add(void *context, struct call *call)
 	node->device_ns += call->device_ns;
 	if (call->ending != ENDED_BY_RETURN && !trace_lost_its_end(call))
 		node->unreturned_calls += call->is_logged ? 1 : call->count;
+}
+
+static void merge_children(struct profile_tree *tree, struct profile_node *parent,
+			   const struct profile_node *later_parent)
+{
+	for (size_t i = 0; i < later_parent->child_count; i++) {
+		const struct profile_node *later = later_parent->children[i];
+		struct profile_node *node = profile_child(tree, parent, &later->key);
+		node->is_group = later->is_group;
+		node->is_measured |= later->is_measured;
+		node->calls += later->calls;
+		node->unreturned_calls += later->unreturned_calls;
+		node->total_ns += later->total_ns;
+		node->nested_ns += later->nested_ns;
+		node->worker_ns += later->worker_ns;
+		node->device_ns += later->device_ns;
+		merge_children(tree, node, later);
+	}
+}
+
+static void merge_threads(struct profile *profile, const struct profile *later)
+{
+	if (later->thread_count == 0)
+		return;
+	add_to_thread(profile, later->first_thread,
+		      later->thread_count == 1 ? later->thread_ns : later->first_thread_ns);
+	if (later->thread_count > 1) {
+		add_to_thread(profile, later->thread, later->thread_ns);
+		profile->thread_count += later->thread_count - 2;
+	}
+	profile->busiest_thread_ns = MAX(profile->busiest_thread_ns, later->busiest_thread_ns);
+}
+
+void profile_merge(struct profile *profile, const struct profile *later)
+{
+	merge_children(&profile->tree, &profile->tree.root, &later->tree.root);
+	merge_threads(profile, later);
+	profile->traced_ns += later->traced_ns;
+	profile->call_count += later->call_count;
+	profile->has_gpu_calls |= later->has_gpu_calls;
+	profile->selection->has_matched |= later->selection->has_matched;
+}
+
+struct profile_node *same_path_in(struct profile_tree *tree, const struct profile_node *node)
+{
+	if (!node->parent)
+		return &tree->root;
+	struct profile_node *copy =
+		profile_child(tree, same_path_in(tree, node->parent), &node->key);
+	copy->is_group = node->is_group;
+	return copy;
 }
 
 void profile_release(struct profile *profile)

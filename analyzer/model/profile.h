@@ -27,11 +27,19 @@ struct profile {
 	size_t thread_count;
 	const struct thread_identity *thread;
 	uint64_t thread_ns;
+	const struct thread_identity *first_thread; /* it may have begun in an earlier part */
+	uint64_t first_thread_ns;
 };
 
 /* A call_sink for a profile. It keeps each call's node in its consumer_data, and expects all of one
  * thread's calls before the next thread's. */
 void profile_add(void *context, struct call *call);
+
+/* Adds a profile of the calls that came next. */
+void profile_merge(struct profile *profile, const struct profile *later);
+
+/* The node of `tree` with the same path as a node of another tree. Makes it if it is not there. */
+struct profile_node *same_path_in(struct profile_tree *tree, const struct profile_node *node);
 
 void profile_release(struct profile *profile);
 

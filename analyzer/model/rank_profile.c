@@ -24,26 +24,57 @@ struct rank_profile rank_profile_of(const struct inputs *inputs, enum grouping g
 	return ranks;
 }
 
-void rank_profile_add(struct rank_profile *ranks, struct call *call)
+static inline void add_to_part(struct hash_table *parts, const struct profile_node *node,
+			       uint64_t ns)
 {
-	balance_add(&ranks->balance, call);
-	const struct rank_load *rank = balance_rank_of(&ranks->balance, call);
-	if (!rank || !ranks->parts || !call->consumer_data)
-		return;
-	struct part *part = hash_table_obtain(&ranks->parts[rank - ranks->balance.ranks],
-					      key_of(call->consumer_data), sizeof *part);
-	part->node = call->consumer_data;
-	part->total_ns += call->elapsed_ns;
+	struct part *part = hash_table_find(parts, key_of(node), NULL, NULL);
+	if (!part) {
+		part = hash_table_obtain(parts, key_of(node), sizeof *part);
+		part->node = node;
+	}
+	part->total_ns += ns;
 }
 
-static struct profile_node *same_path_in(struct profile_tree *tree, const struct profile_node *node)
+void rank_profile_add(struct rank_profile *ranks, struct call *call)
 {
-	if (!node->parent)
-		return &tree->root;
-	struct profile_node *copy =
-		profile_child(tree, same_path_in(tree, node->parent), &node->key);
-	copy->is_group = node->is_group;
-	return copy;
+	if (call->thread != ranks->thread) {
+		ranks->thread = call->thread;
+		ranks->rank = balance_rank_of(&ranks->balance, call);
+	}
+	if (!ranks->rank)
+		return;
+	if (call_level(call) == 1)
+		balance_add(&ranks->balance, call);
+	if (ranks->parts && call->consumer_data)
+		add_to_part(&ranks->parts[ranks->rank - ranks->balance.ranks], call->consumer_data,
+			    call->elapsed_ns);
+}
+
+struct rank_profile rank_profile_like(const struct rank_profile *other)
+{
+	size_t count = other->balance.count;
+	struct rank_profile ranks = {
+		.balance = {.ranks = allocate(count * sizeof(struct rank_load)), .count = count},
+		.parts = other->parts ? allocate(count * sizeof *other->parts) : NULL,
+	};
+	for (size_t i = 0; i < count; i++)
+		ranks.balance.ranks[i].rank = other->balance.ranks[i].rank;
+	return ranks;
+}
+
+void rank_profile_merge(struct rank_profile *ranks, struct profile_tree *tree,
+			const struct rank_profile *later)
+{
+	for (size_t i = 0; i < ranks->balance.count; i++) {
+		ranks->balance.ranks[i].traced_ns += later->balance.ranks[i].traced_ns;
+		ranks->balance.ranks[i].device_ns += later->balance.ranks[i].device_ns;
+		for (size_t j = 0; ranks->parts && j < later->parts[i].capacity; j++) {
+			const struct part *part = later->parts[i].entries[j].item;
+			if (part)
+				add_to_part(&ranks->parts[i], same_path_in(tree, part->node),
+					    part->total_ns);
+		}
+	}
 }
 
 static void add_to_spreads(struct rank_profile *ranks, const struct rank_load *rank,

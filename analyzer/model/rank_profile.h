@@ -9,6 +9,8 @@ struct rank_profile {
 	struct balance balance;
 	struct hash_table *parts; /* for each rank, by node; NULL if rows have no spreads */
 	struct hash_table spreads;
+	const struct thread_identity *thread; /* of the latest call */
+	const struct rank_load *rank;	      /* of that thread, or NULL */
 };
 
 typedef void profile_reshaper(const struct profile_tree *tree, struct profile_tree *reshaped);
@@ -19,6 +21,13 @@ struct rank_profile rank_profile_of(const struct inputs *inputs, enum grouping g
 
 /* Call this just after profile_add, which leaves the call's node in its consumer_data. */
 void rank_profile_add(struct rank_profile *ranks, struct call *call);
+
+/* The same ranks, with no time. */
+struct rank_profile rank_profile_like(const struct rank_profile *other);
+
+/* `tree` is that of the profile beside `ranks`, after profile_merge. */
+void rank_profile_merge(struct rank_profile *ranks, struct profile_tree *tree,
+			const struct rank_profile *later);
 
 /* Call this once, after the last call. `shown` is the profile's tree, or its reshaped copy. */
 void rank_profile_finish(struct rank_profile *ranks, struct profile_tree *shown,

@@ -12,6 +12,12 @@ struct selection {
 	bool has_matched;
 };
 
+/* A copy with a cache of its own, for another thread. */
+static inline struct selection selection_like(const struct selection *other)
+{
+	return (struct selection){.levels = other->levels, .patterns = other->patterns};
+}
+
 bool selection_has_routine(struct selection *selection, const struct routine *routine);
 
 static inline bool selection_has(struct selection *selection, const struct call *call)

@@ -237,10 +237,49 @@ static void print_text(const struct view *view, const struct shown_profile *show
 			view->style.faint, view->style.reset);
 }
 
+struct profile_part {
+	struct shown_profile shown;
+	struct selection selection;
+};
+
+static void *start_part(const void *context)
+{
+	const struct shown_profile *whole = context;
+	struct profile_part *part = allocate(sizeof *part);
+	part->selection = selection_like(whole->profile.selection);
+	part->shown.profile.selection = &part->selection;
+	part->shown.profile.grouping = whole->profile.grouping;
+	part->shown.ranks = rank_profile_like(&whole->ranks);
+	return part;
+}
+
+static void merge_part(void *totals, const void *part)
+{
+	struct shown_profile *shown = totals;
+	const struct shown_profile *later = part;
+	profile_merge(&shown->profile, &later->profile);
+	rank_profile_merge(&shown->ranks, &shown->profile.tree, &later->ranks);
+}
+
+static void free_part(void *item)
+{
+	struct profile_part *part = item;
+	shown_profile_release(&part->shown);
+	hash_table_free(&part->selection.verdicts, NULL);
+	free(part);
+}
+
 void view_profile(struct view *view, struct inputs *inputs)
 {
+	static const struct reducer reducer = {SUM_CALLS_OF_A_SITE, start_part, shown_profile_add,
+					       merge_part, free_part};
+
 	struct shown_profile shown = shown_profile_of(view, inputs);
-	inputs_read_times(inputs, shown_profile_add, &shown);
+	/* Looking up a site's name is not thread-safe. */
+	if (view->grouping == GROUP_BY_SITE)
+		inputs_read_times(inputs, shown_profile_add, &shown);
+	else
+		inputs_reduce(inputs, &reducer, &shown);
 	shown_profile_finish(&shown, view);
 	if (view->format == FORMAT_JSON) {
 		fputc('{', view->out);

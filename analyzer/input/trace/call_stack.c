@@ -156,7 +156,7 @@ void frame_add_note(struct frame *frame, struct trace *trace, uint8_t tag,
 	frame_mark_unusual(frame);
 	if (tag == TRACE_NAN)
 		frame->call.nan = read_nan_report(payload);
-	else if (tag == TRACE_OPERAND_FILE)
+	else if (tag == TRACE_OPERAND_FILE && !trace->is_copy)
 		frame->call.operand_file = read_operand_file(trace, frame->call.function, payload);
 }
 
@@ -199,6 +199,29 @@ void merge_into_forwarder(struct frame *frame)
 	below->has_inner_outputs = knows_more && inner->outputs;
 	if (below->has_inner_outputs)
 		copy_words(below->outputs, inner->outputs, routine->output_words);
+}
+
+uint64_t call_stack_hash(const struct call_stack *calls)
+{
+	uint64_t hash = 0;
+	for (const struct frame *frame = calls->top; frame != &calls->floor; frame = frame->below) {
+		const struct call *call = &frame->call;
+		hash = hash_word(hash_word(hash, (uintptr_t)call->function), frame->start_ticks);
+		hash = hash_word(hash_word(hash, (uintptr_t)call->source), call->site_offset);
+		hash = hash_bytes(hash, call->inputs,
+				  frame->routine->input_words * sizeof *call->inputs);
+	}
+	return hash;
+}
+
+void call_stack_give_open_calls(struct call_stack *calls, call_sink *sink, void *context)
+{
+	while (calls->depth > 0) {
+		struct frame *frame = call_stack_pop(calls, ENDED_UNKNOWN, 0);
+		frame->call.count = 0;
+		if (frame_is_visible(frame) && frame->call.nested_ns > 0)
+			sink(context, &frame->call);
+	}
 }
 
 void call_stack_free(struct call_stack *calls)

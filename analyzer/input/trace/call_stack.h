@@ -66,6 +66,17 @@ void call_stack_start(struct call_stack *calls, struct trace *trace,
 		      const struct thread_identity *thread);
 void call_stack_free(struct call_stack *calls);
 
+/* Of what the callees of the open calls take from them. */
+uint64_t call_stack_hash(const struct call_stack *calls);
+
+/* Empties the stack, and gives each call that has nested time, with no count or time of its own. */
+void call_stack_give_open_calls(struct call_stack *calls, call_sink *sink, void *context);
+
+static inline bool frame_is_visible(const struct frame *frame)
+{
+	return !frame->forwarder && !frame->routine->is_proxy;
+}
+
 /* Attaches a NaN or operand record to the call, and ignores other tags. */
 void frame_add_note(struct frame *frame, struct trace *trace, uint8_t tag,
 		    struct byte_reader *payload);

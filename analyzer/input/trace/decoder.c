@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-/* Code that runs for every record is inlined into both decode_stream and decoder_next. */
+/* Code that runs for every record is inlined into each loop over the records. */
 #define HOT inline __attribute__((always_inline))
 
 #define LONGEST_TIMED_TAG ((ptrdiff_t)3) /* a tag and a two-byte time */
@@ -20,6 +20,7 @@ struct decoder {
 	struct trace *trace;
 	const struct trace_stream *stream;
 	size_t next_chunk;
+	size_t end_chunk;
 	struct chunk_buffer buffer;
 	struct byte_reader in;
 	uint64_t ticks;
@@ -47,6 +48,7 @@ struct decoder *decoder_open(struct trace *trace, const struct trace_stream *str
 	struct decoder *decoder = allocate(sizeof *decoder);
 	decoder->trace = trace;
 	decoder->stream = stream;
+	decoder->end_chunk = END_OF_STREAM;
 	decoder->has_double_buffer = stream->double_buffer;
 	call_stack_start(&decoder->calls, trace, &stream->thread);
 	return decoder;
@@ -382,6 +384,8 @@ static HOT enum call_event read_record(struct decoder *decoder, struct frame **f
 
 static enum call_event pass_end_of_records(struct decoder *decoder, struct frame **frame)
 {
+	if (decoder->next_chunk == decoder->end_chunk)
+		return NO_MORE_CALLS;
 	if (read_next_chunk(decoder))
 		return CALL_ENDED;
 	if (decoder->calls.depth > 0)
@@ -404,8 +408,7 @@ static HOT enum call_event next_event(struct decoder *decoder, struct frame **vi
 			decoder->in.next < decoder->in.end && *decoder->in.next != TRACE_END
 				? read_record(decoder, &frame)
 				: pass_end_of_records(decoder, &frame);
-		if (event == NO_MORE_CALLS ||
-		    (frame && !frame->forwarder && !frame->routine->is_proxy)) {
+		if (event == NO_MORE_CALLS || (frame && frame_is_visible(frame))) {
 			*visible = frame;
 			return event;
 		}
@@ -511,21 +514,73 @@ sum_repeats(struct decoder *decoder, struct frame *frame, enum summing summing)
 		give_repeats(decoder, &frame->call, NULL);
 }
 
+static __attribute__((noinline)) void give_calls(struct decoder *decoder, enum summing summing)
+{
+	struct frame *frame;
+	for (enum call_event event; (event = next_event(decoder, &frame)) != NO_MORE_CALLS;) {
+		if (event != CALL_ENDED)
+			continue;
+		decoder->sink(decoder->context, &frame->call);
+		if (summing != SUM_NOTHING && may_be_repeated(decoder, frame, summing))
+			sum_repeats(decoder, frame, summing);
+	}
+}
+
 void decode_stream(struct trace *trace, const struct trace_stream *stream, enum summing summing,
 		   call_sink *sink, void *context)
 {
 	if (stream == trace->threads)
 		trace->process.sure_launches = trace->process.untimed_launches = 0;
-	struct decoder *decoder = decoder_open(trace, stream);
+	struct stream_range all = {stream, .end_chunk = END_OF_STREAM};
+	decode_range(trace, &all, summing, sink, context);
+}
+
+/* Reads the next chunk up to the first call that starts in it. By then the chunk has listed the
+ * open calls, so a decoder that starts there knows as much as one that read the earlier chunks. */
+static bool read_to_first_entry(struct decoder *decoder, uint64_t *state)
+{
+	if (!read_next_chunk(decoder))
+		return false;
+	const struct byte_reader *in = &decoder->in;
+	while (in->next < in->end && *in->next != TRACE_END) {
+		if (!decoder->unconfirmed &&
+		    (*in->next >= TRACE_FIRST_SHORT_ENTER || *in->next == TRACE_ENTER)) {
+			*state = hash_word(call_stack_hash(&decoder->calls), decoder->ticks);
+			return true;
+		}
+		struct frame *frame = NULL;
+		if (read_record(decoder, &frame) == CALL_ENDED && frame && frame_is_visible(frame))
+			decoder->sink(decoder->context, &frame->call);
+	}
+	return false;
+}
+
+static void ignore_call(void *context, struct call *call)
+{
+	(void)context;
+	(void)call;
+}
+
+bool decode_range(struct trace *trace, struct stream_range *range, enum summing summing,
+		  call_sink *sink, void *context)
+{
+	struct decoder *decoder = decoder_open(trace, range->stream);
+	struct call_stack *calls = &decoder->calls;
+	decoder->next_chunk = range->first_chunk;
+	decoder->end_chunk = range->end_chunk;
+	decoder->sink = ignore_call;
+	bool is_whole =
+		range->first_chunk == 0 || read_to_first_entry(decoder, &range->start_state);
+	for (struct frame *frame = calls->top; frame != &calls->floor; frame = frame->below)
+		frame->call.nested_ns = 0;
 	decoder->sink = sink;
 	decoder->context = context;
-	struct frame *frame;
-	for (enum call_event event; (event = next_event(decoder, &frame)) != NO_MORE_CALLS;) {
-		if (event != CALL_ENDED)
-			continue;
-		sink(context, &frame->call);
-		if (summing != SUM_NOTHING && may_be_repeated(decoder, frame, summing))
-			sum_repeats(decoder, frame, summing);
+	if (is_whole)
+		give_calls(decoder, summing);
+	if (is_whole && range->end_chunk != END_OF_STREAM) {
+		is_whole = read_to_first_entry(decoder, &range->end_state);
+		call_stack_give_open_calls(calls, sink, context);
 	}
 	decoder_close(decoder);
+	return is_whole;
 }

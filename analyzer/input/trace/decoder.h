@@ -17,6 +17,24 @@ enum call_event {
 void decode_stream(struct trace *trace, const struct trace_stream *stream, enum summing summing,
 		   call_sink *sink, void *context);
 
+#define END_OF_STREAM SIZE_MAX
+
+/* A thread's records, from the first call that starts in one chunk to the first that starts in
+ * another. Decoding sets the states. Two ranges fit together if the state at the end of one is that
+ * at the start of the other. */
+struct stream_range {
+	const struct trace_stream *stream;
+	size_t first_chunk;
+	size_t end_chunk; /* or END_OF_STREAM, which takes in a summary */
+	uint64_t start_state;
+	uint64_t end_state;
+};
+
+/* As decode_stream, with the differences that parts.h lists. Gives false if no call starts in one
+ * of the two chunks. */
+bool decode_range(struct trace *trace, struct stream_range *range, enum summing summing,
+		  call_sink *sink, void *context);
+
 /* Opens a decoder for decoder_next. It skips a summary's totals, and a call that was open when the
  * summary began has a count of 0. */
 struct decoder *decoder_open(struct trace *trace, const struct trace_stream *stream);

@@ -23,6 +23,8 @@ static const struct program_stack *parse_stack(const struct trace *trace, const 
 
 const struct program_stack *trace_stack(struct trace *trace, uint64_t text_id)
 {
+	if (trace->is_copy)
+		return NULL;
 	uint64_t key = hash_word(0, text_id);
 	const struct program_stack *stack = hash_table_find(&trace->stacks, key, NULL, NULL);
 	const char *text = stack ? NULL : trace_defined(trace, TRACE_DEFINE_TEXT, text_id);

@@ -57,6 +57,7 @@ struct trace {
 	const char *folder;
 	struct hash_table providers;
 	void *reading; /* the context of trace_read_records's callback */
+	bool is_copy;  /* for one thread, so the tables that it points to must not change */
 	bool cut_short;
 	uint64_t damaged_at; /* the offset of the first damage, or 0 */
 };

@@ -3,8 +3,12 @@
 #ifndef DIAGTRACE_COMMON_BASE_INTERN_H
 #define DIAGTRACE_COMMON_BASE_INTERN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* Set this while several threads may intern. The preload has a lock of its own for that. */
+void intern_set_threaded(bool is_threaded);
 
 /* A structure's padding must have been zeroed. */
 const void *intern(const void *bytes, size_t size);
