@@ -5,6 +5,7 @@
 
 #define CACHE_SET_BITS 10
 #define CACHE_WAYS 2 /* with one, two frames of the same stack can keep evicting each other */
+#define MOST_REMEMBERED_FRAMES 32
 #define FREE_COUNTER_BITS 12
 #define HASH_FACTOR 0x9e3779b97f4a7c15
 
@@ -16,10 +17,23 @@ struct cached_frame {
 	enum python_role role;
 };
 
+struct remembered_frame {
+	uintptr_t code;
+	uintptr_t instruction;
+	const uint32_t *version_at;
+	uint32_t code_version;
+};
+
 struct state {
+	/* The last walk, if it stopped at one of these frames. A loop in a library makes all its
+	 * calls from one stack. */
+	unsigned last_depth;
+	struct source *last_choice;
+	struct remembered_frame last_frames[MOST_REMEMBERED_FRAMES];
+
+	unsigned library_frames;
 	struct cached_frame cache[1U << CACHE_SET_BITS][CACHE_WAYS];
 	struct python_position position; /* too large for the program's stack */
-	unsigned library_frames;
 };
 
 static struct python python;
@@ -36,18 +50,18 @@ static inline uint32_t *frees_at(uintptr_t code)
 	return &frees[code * HASH_FACTOR >> (64 - FREE_COUNTER_BITS)];
 }
 
+/* The caller holds the GIL, so no other thread is counting. */
 static void count_and_free_code(void *code)
 {
-	__atomic_fetch_add(frees_at((uintptr_t)code), 1, __ATOMIC_RELAXED);
+	uint32_t *count = frees_at((uintptr_t)code);
+	__atomic_store_n(count, *count + 1, __ATOMIC_RELAXED);
 	free_code(code);
 }
 
-static inline uint32_t version_of(uintptr_t code)
+static inline const uint32_t *version_at(uintptr_t code)
 {
-	const uint32_t *version = python.layout.code_version
-					  ? pointer_at(code + python.layout.code_version)
+	return python.layout.code_version ? pointer_at(code + python.layout.code_version)
 					  : frees_at(code);
-	return __atomic_load_n(version, __ATOMIC_RELAXED);
 }
 
 /* At shutdown one thread frees the states of all the others, while a daemon thread may still be
@@ -104,7 +118,7 @@ static inline bool holds(const struct cached_frame *way, const struct python_fra
 static inline const struct cached_frame *look_up(struct state *state, const char *thread_state,
 						 const char *bytes, struct python_frame frame)
 {
-	uint32_t version = version_of(frame.code);
+	uint32_t version = __atomic_load_n(version_at(frame.code), __ATOMIC_RELAXED);
 	struct cached_frame *set =
 		state->cache[(frame.code * 31 + frame.instruction) * HASH_FACTOR >>
 			     (64 - CACHE_SET_BITS)];
@@ -115,40 +129,84 @@ static inline const struct cached_frame *look_up(struct state *state, const char
 	return is_intact(thread_state) ? set : NULL;
 }
 
-static struct source *find_line(void *state)
+static __attribute__((noinline)) struct source *
+walk_frames(struct state *state, const char *thread_state, uintptr_t next)
 {
-	const struct python_layout *layout = &python.layout;
-	const char *thread_state = this_thread_state();
-	if (!thread_state || !is_intact(thread_state))
-		return NULL;
-	uintptr_t next = python_word_at(thread_state, layout->current_frame);
-	if (python_has_cframes(layout) && next && is_intact(thread_state))
-		next = python_word_at(pointer_at(next), layout->frame_in_cframe);
-	if (!is_intact(thread_state))
-		return NULL;
+	state->last_depth = 0;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	struct python_walk walk = {0};
+	bool is_repeatable = true;
 	unsigned depth = 0;
 	for (; next && depth < PYTHON_MOST_FRAMES; depth++) {
 		const char *bytes = pointer_at(next);
-		struct python_frame frame = python_frame_at(layout, bytes);
+		struct python_frame frame = python_frame_at(&python.layout, bytes);
 		if (!is_intact(thread_state))
 			return NULL;
-		next = frame.previous;
-		if (!frame.code)
+		struct remembered_frame *kept = &state->last_frames[depth % MOST_REMEMBERED_FRAMES];
+		kept->code = frame.code;
+		if (!frame.code) {
+			next = frame.previous;
 			continue;
+		}
 		const struct cached_frame *known = look_up(state, thread_state, bytes, frame);
 		/* If no more lines can be kept, another frame's would be wrong. */
 		if (!known || (known->role >= PYTHON_USER && !known->source))
 			return NULL;
+		*kept = (struct remembered_frame){frame.code, frame.instruction,
+						  version_at(frame.code), known->code_version};
+		is_repeatable &= known->code == frame.code;
 		if (python_walk_add(&walk, known->role, known->source))
 			break;
+		next = frame.previous;
 	}
 	/* A walk that ends in a string has passed the frame that it chooses. */
-	((struct state *)state)->library_frames =
+	state->library_frames =
 		python_walk_found_user(&walk) && python_walk_choice(&walk) == walk.innermost
 			? 0
 			: depth;
-	return is_intact(thread_state) ? python_walk_choice(&walk) : NULL;
+	if (!is_intact(thread_state))
+		return NULL;
+	state->last_choice = python_walk_choice(&walk);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	if (is_repeatable && next && depth < MOST_REMEMBERED_FRAMES)
+		state->last_depth = depth + 1;
+	return state->last_choice;
+}
+
+static inline bool repeats_last_walk(const struct state *state, const char *thread_state,
+				     uintptr_t next)
+{
+	const struct remembered_frame *kept = state->last_frames;
+	for (unsigned left = state->last_depth; left > 0 && next; kept++) {
+		struct python_frame frame = python_frame_at(&python.layout, pointer_at(next));
+		if (frame.code != kept->code || !is_intact(thread_state))
+			return false;
+		if (frame.code &&
+		    (frame.instruction != kept->instruction ||
+		     __atomic_load_n(kept->version_at, __ATOMIC_RELAXED) != kept->code_version))
+			return false;
+		if (--left == 0)
+			return true;
+		next = frame.previous;
+	}
+	return false;
+}
+
+static struct source *find_line(void *context)
+{
+	const struct python_layout *layout = &python.layout;
+	struct state *state = context;
+	const char *thread_state = this_thread_state();
+	if (!thread_state || !is_intact(thread_state))
+		return NULL;
+	uintptr_t top = python_word_at(thread_state, layout->current_frame);
+	if (python_has_cframes(layout) && top && is_intact(thread_state))
+		top = python_word_at(pointer_at(top), layout->frame_in_cframe);
+	if (!is_intact(thread_state))
+		return NULL;
+	if (repeats_last_walk(state, thread_state, top))
+		return state->last_choice;
+	return is_intact(thread_state) ? walk_frames(state, thread_state, top) : NULL;
 }
 
 static unsigned library_frames(const void *state)
