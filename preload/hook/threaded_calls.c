@@ -81,8 +81,13 @@ void library_workers_watch(const struct elf_object *library)
 			known->wakes_workers ? elf_find_symbol(&library->symbols,
 							       catalog_text(known->wakes_workers))
 					     : NULL;
-		if (symbol && ELF64_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT)
-			entry_hooks_add(library, wakes_workers, threaded_calls_note);
+		if (!symbol || ELF64_ST_VISIBILITY(symbol->st_other) != STV_DEFAULT)
+			continue;
+		/* Reading the names of all the library's symbols would slow the start. */
+		struct elf_object part = *library;
+		part.symbols.first += symbol - library->symbols.first;
+		part.symbols.end = part.symbols.first + 1;
+		entry_hooks_add(&part, wakes_workers, threaded_calls_note);
 	}
 }
 

@@ -1,6 +1,7 @@
 #include "features/blind_spots/static_blas.h"
 
 #include "common/base/count.h"
+#include "common/base/prefix.h"
 #include "hook/recognise.h"
 
 #include <fcntl.h>
@@ -14,10 +15,16 @@
 /* A symbol table with fewer local symbols than this has been stripped, or is that of a small
  * file. */
 #define FEWEST_LOCAL_SYMBOLS 64
+#define USUAL_SECTIONS 48
 
 struct bytes {
 	char *start;
 	size_t size;
+};
+
+struct texts {
+	bool variables;
+	bool message;
 };
 
 struct elf_file {
@@ -81,28 +88,52 @@ static bool imports_known_function(const struct elf_symbols *symbols)
 	return false;
 }
 
+/* The last two are in the output functions of Flang and of f2c. */
+static bool is_output_function(const char *name)
+{
+	if (strstr(name, "printf"))
+		return !strstr(name, "sprintf") && !strstr(name, "snprintf");
+	return strstr(name, "write") || strstr(name, "Output") || strstr(name, "wsfe");
+}
+
 /* A stripped file still has the names of the variables that only OpenBLAS reads. It also has any
- * BLAS's message about an illegal argument, and the padded routine names for that message. A caller
- * of a shared BLAS may have the last two as well, as Netlib's tests do, so they count only in a
- * file that imports no catalogued function. */
-static bool constants_show_blas(struct bytes constants, const struct elf_object *object)
+ * BLAS's message about an illegal argument, and the padded routine names for that message. Paging
+ * in a file's constants is slow, so each text is sought only if the file's imports could use it. */
+static struct texts texts_to_seek(const struct elf_symbols *symbols)
+{
+	struct texts texts = {0};
+	for (const Elf64_Sym *symbol = symbols->first; symbol < symbols->end; symbol++) {
+		const char *name = symbols->strings + symbol->st_name;
+		if (symbol->st_shndx != SHN_UNDEF || has_prefix(name, "Py") ||
+		    has_prefix(name, "_Py"))
+			continue;
+		texts.variables = texts.variables || strstr(name, "getenv");
+		texts.message = texts.message || is_output_function(name);
+	}
+	/* A caller of a shared BLAS may have the message as well, as Netlib's tests do. */
+	texts.message = texts.message && !imports_known_function(symbols);
+	return texts;
+}
+
+static bool constants_show_blas(struct bytes constants, struct texts sought)
 {
 	static const char names[][8] = {"GEMM ", "GEMV ", "TRSM ", "SYRK "};
 
 	if (constants.size == 0 || constants.size > MOST_CONSTANTS_SEARCHED)
 		return false;
-	if (has_text(constants, "OPENBLAS_BLOCK_FACTOR"))
+	if (sought.variables && has_text(constants, "OPENBLAS_BLOCK_FACTOR"))
 		return has_text(constants, "GOTO_NUM_THREADS");
-	if (!has_text(constants, " ** On entry to ") &&
-	    !has_text(constants, " to routine %s was incorrect"))
+	if (!sought.message || (!has_text(constants, " ** On entry to ") &&
+				!has_text(constants, " to routine %s was incorrect")))
 		return false;
 	for (size_t i = 0; i < COUNT(names); i++)
 		if (has_text(constants, names[i]))
-			return !imports_known_function(&object->symbols);
+			return true;
 	return false;
 }
 
-static bool image_shows_blas(struct bytes image, const struct elf_object *object)
+static bool image_shows_blas(struct bytes image, const struct elf_object *object,
+			     struct texts sought)
 {
 	static const char wanted[] = ".rodata";
 
@@ -127,7 +158,25 @@ static bool image_shows_blas(struct bytes image, const struct elf_object *object
 			return true;
 		has_locals = section->sh_info >= FEWEST_LOCAL_SYMBOLS;
 	}
-	return !has_locals && constants_show_blas(constants, object);
+	return !has_locals && constants_show_blas(constants, sought);
+}
+
+/* Reading these headers costs far less than mapping the file. */
+static bool may_have_symbol_table(int file)
+{
+	static Elf64_Shdr sections[USUAL_SECTIONS];
+
+	Elf64_Ehdr header;
+	if (pread(file, &header, sizeof header, 0) != sizeof header)
+		return false;
+	if (header.e_shnum > COUNT(sections))
+		return true;
+	ssize_t size =
+		pread(file, sections, header.e_shnum * sizeof *sections, (off_t)header.e_shoff);
+	for (ssize_t i = 0; i < size / (ssize_t)sizeof *sections; i++)
+		if (sections[i].sh_type == SHT_SYMTAB)
+			return true;
+	return false;
 }
 
 bool has_static_blas(const struct elf_object *object, const char *path)
@@ -136,13 +185,15 @@ bool has_static_blas(const struct elf_object *object, const char *path)
 	if (file < 0)
 		return false;
 	struct stat status;
-	char *image = fstat(file, &status) == 0
+	struct texts sought = texts_to_seek(&object->symbols);
+	bool is_worth_mapping = sought.variables || sought.message || may_have_symbol_table(file);
+	char *image = is_worth_mapping && fstat(file, &status) == 0
 			      ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
 			      : MAP_FAILED;
 	close(file);
 	if (image == MAP_FAILED)
 		return false;
-	bool has_blas = image_shows_blas((struct bytes){image, status.st_size}, object);
+	bool has_blas = image_shows_blas((struct bytes){image, status.st_size}, object, sought);
 	munmap(image, status.st_size);
 	return has_blas;
 }
