@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -15,6 +16,12 @@ static size_t rest_of_page(uintptr_t address, size_t most)
 {
 	size_t rest = SMALLEST_PAGE - address % SMALLEST_PAGE;
 	return rest < most ? rest : most;
+}
+
+/* A seccomp filter may kill the process for calling process_vm_readv, and cannot be asked. */
+static bool is_sandboxed(void)
+{
+	return prctl(PR_GET_SECCOMP) != 0;
 }
 
 /* For a sandbox that forbids process_vm_readv. */
@@ -41,6 +48,8 @@ static bool read_through_pipe(char *destination, uintptr_t source, size_t size)
  * ended. */
 bool read_safely(void *destination, uintptr_t source, size_t size)
 {
+	if (is_sandboxed())
+		return read_through_pipe(destination, source, size);
 	pid_t self = (pid_t)syscall(SYS_gettid);
 	for (size_t done = 0; done < size;) {
 		struct iovec to = {(char *)destination + done, size - done};
@@ -57,11 +66,28 @@ bool read_safely(void *destination, uintptr_t source, size_t size)
 	return true;
 }
 
+static bool gather_through_pipe(struct iovec to, const struct iovec *pieces, size_t count)
+{
+	int ends[2];
+	bool is_whole = false;
+	critical_enter();
+	if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0) {
+		is_whole = writev(ends[1], pieces, (int)count) == (ssize_t)to.iov_len &&
+			   read(ends[0], to.iov_base, to.iov_len) == (ssize_t)to.iov_len;
+		close(ends[0]);
+		close(ends[1]);
+	}
+	critical_leave();
+	return is_whole;
+}
+
 bool gather_safely(void *destination, const struct iovec *pieces, size_t count)
 {
 	struct iovec to = {destination, 0};
 	for (size_t i = 0; i < count; i++)
 		to.iov_len += pieces[i].iov_len;
+	if (is_sandboxed())
+		return gather_through_pipe(to, pieces, count);
 	return process_vm_readv((pid_t)syscall(SYS_gettid), &to, 1, pieces, count, 0) ==
 	       (ssize_t)to.iov_len;
 }

@@ -11,7 +11,8 @@
  * errno. */
 bool read_safely(void *destination, uintptr_t source, size_t size);
 
-/* Copies the pieces one after another. Fails unless all of them could be read. Changes errno. */
+/* Copies the pieces, of 64 KiB in all at most, one after another. Fails unless all of them could be
+ * read. Changes errno. */
 bool gather_safely(void *destination, const struct iovec *pieces, size_t count);
 
 #endif

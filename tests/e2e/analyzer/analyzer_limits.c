@@ -92,14 +92,10 @@ Test(analyzer_limits, thousands_of_threads_that_die_in_one_function)
 	}
 	save_trace(trace, "trace.bin", 0);
 	struct outcome outcome = run_capped("check --format json trace.bin");
-	const cJSON *finding;
-	int errors = 0;
 
-	cJSON_ArrayForEach(finding, cJSON_GetObjectItem(parse_json(outcome.out), "findings"))
-		if (cJSON_IsNumber(cJSON_GetObjectItem(finding, "call")))
-			cr_assert_eq(cJSON_GetObjectItem(finding, "call")->valueint,
-				     THREADS * CALLS + ++errors);
-	cr_expect_eq(errors, THREADS);
+	assert_json(json_at(parse_json(outcome.out), "findings"),
+		    formatted("[{'kind':'unfinished-call','count':%d,'call':%d}]", THREADS,
+			      THREADS * CALLS + 1));
 	outcome = run_capped("calls --select dgemm trace.bin");
 	cr_expect_eq(outcome.status, 0, "%s", outcome.err);
 }

@@ -1,5 +1,6 @@
 /* `diag-analyze reduce`. Its totals are held against those of the traces that it was given. */
 #include "cuda/cuda_support.h"
+#include "support/analyzer.h"
 #include "support/summaries.h"
 
 #include <string.h>
@@ -25,8 +26,10 @@ static void assert_same_views(const char *reduced, const char *original)
 	cr_assert_str_eq(untimed_rows("check", reduced), untimed_rows("check", original));
 }
 
+/* Totals cannot tell a pre-empted call from a slow first one, so they mark no outlier. */
 static void assert_reduces(const char *input)
 {
+	forget_waits(input);
 	cr_assert_eq(analyze("reduce", "-o", ".once", input).status, 0);
 	assert_same_views(".once", input);
 	cr_assert_eq(analyze("reduce", "-o", ".twice", ".once").status, 0);

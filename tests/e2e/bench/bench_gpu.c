@@ -228,7 +228,7 @@ Test(bench_gpu, every_dense_routine_is_planned_or_refuses_by_name)
 	const char *script = source_path("tests/gpu/bench_lines.py");
 	write_text("lines.sh", run_ok(COMMAND(.argv = LIST(python, "-B", script))).out);
 	const char *json =
-		bench_with("STANDIN_NO_DEVICE=1", "-f lines.sh --format json", false).out;
+		bench_with("STANDIN_NO_DEVICE=1", "-f lines.sh --all --format json", false).out;
 	const char *refused = "";
 	size_t planned = 0;
 	for (const cJSON *each = json_at(parse_json(json), "results")->child; each;

@@ -1,5 +1,5 @@
 /* A family and a BLAS that are added as catalog text alone, in a catalog of over 200 families. */
-#include "support/harness.h"
+#include "support/analyzer.h"
 
 static void trace_toy(const char *argument_or_null, const char *variable)
 {
@@ -47,5 +47,6 @@ Test(extending_the_catalog, a_new_blas_gives_its_version_and_its_thread_variable
 	const cJSON *system = parse_json(view("sysinfo", "json"));
 	assert_json(json_at(system, "libraries.0"), "{'version':'ToyBLAS 4.5.6','threads':5000}");
 	assert_string(system, "threading.TOYBLAS_THREADS", "5000");
+	forget_waits("trace.bin");
 	assert_contains(view("check", "text"), "Set TOYBLAS_THREADS=");
 }

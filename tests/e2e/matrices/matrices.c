@@ -55,6 +55,18 @@ Test(matrices, a_repeated_solve_costs_nearly_all_of_its_time)
 	cr_assert_lt(json_number(finding, "cost_ns"), total_ns);
 }
 
+Test(matrices, are_read_in_a_sandbox_that_kills_for_process_vm_readv)
+{
+	struct outcome outcome = run(COMMAND(.argv = LIST(program_path("confined"), "kill-reading",
+							  program_path("choices"), "same"),
+					     .env = reference_backend().env, .traced = true));
+
+	if (outcome.status == 77)
+		skip_as_expected(KERNEL_LIMIT, "this kernel has no seccomp filters");
+	cr_assert_eq(outcome.status, 0);
+	assert_only(advice_on("trace.bin"), "repeated-factorization", "dgesv", "getrs");
+}
+
 Test(matrices, a_matrix_that_changed_in_one_bit_is_not_the_same)
 {
 	assert_none("different");

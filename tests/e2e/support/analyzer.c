@@ -1,13 +1,35 @@
 #include "analyzer.h"
 
+#include <fcntl.h>
+#include <glob.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 void save_trace(struct builder *trace, const char *name, uint64_t exit_time)
 {
 	finish_trace(trace, exit_time);
 	write_file(name, trace->bytes, trace->size);
 	free_trace(trace);
+}
+
+void forget_waits(const char *input)
+{
+	glob_t found;
+
+	cr_assert_eq(glob(formatted("%s{,/*.bin}", scratch_path(input)), GLOB_BRACE, NULL, &found),
+		     0);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		struct trace_header header;
+		int file = open(found.gl_pathv[i], O_RDWR | O_CLOEXEC);
+
+		if (file < 0)
+			continue;
+		cr_assert_eq(pread(file, &header, sizeof header, 0), sizeof header);
+		header.flags &= ~TRACE_HAS_CPU_WAIT;
+		cr_assert_eq(pwrite(file, &header, sizeof header, 0), sizeof header);
+		close(file);
+	}
 }
 
 void save_sample(void)

@@ -8,6 +8,10 @@
 /* Finishes the trace and writes it to the scratch folder. */
 void save_trace(struct builder *trace, const char *name, uint64_t exit_time);
 
+/* Makes a trace, or those in a folder, say nothing of waiting for a core. What the analyzer makes
+ * of them then does not depend on this machine's load. */
+void forget_waits(const char *input);
+
 /* Writes trace.bin for process 100, which runs for 10 us. In nanoseconds:
  *
  *	thread 100	1000-5000	dgesv n=8 nrhs=1

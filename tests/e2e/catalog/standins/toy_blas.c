@@ -1,4 +1,5 @@
 /* The BLAS of data/blas-toy.def. */
+#include <unistd.h>
 
 const char *toyblas_version(void)
 {
@@ -13,5 +14,6 @@ int toyblas_threads(void)
 double dasum_(const int *n, const double *x, const int *incx)
 {
 	(void)n, (void)incx;
+	usleep(20000); /* enough for advice on its threads */
 	return *x;
 }
