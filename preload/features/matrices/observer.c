@@ -276,11 +276,12 @@ static void ending(struct thread *self, uint64_t now, bool has_returned)
 	end_turn();
 }
 
+/* The return that brings a sample is nearly always a nested one, so those must count too. */
 static void sample(const struct thread *self, uint64_t due, uint64_t now)
 {
+	(void)self;
 	(void)due;
-	if (now < __atomic_load_n(&observe_again_at, __ATOMIC_RELAXED) ||
-	    has_call_within(self, self->depth) || !take_turn())
+	if (now < __atomic_load_n(&observe_again_at, __ATOMIC_RELAXED) || !take_turn())
 		return;
 	end_pauses(now);
 	end_turn();

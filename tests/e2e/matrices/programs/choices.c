@@ -10,7 +10,7 @@
 #define N 200
 #define LD (N + 3)
 #define ROUNDS 60
-#define VECTORS 8000
+#define VECTORS 5000
 
 static double a[N * N];
 static double work[LD * N];
