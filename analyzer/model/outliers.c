@@ -14,8 +14,8 @@
 #define SLOWEST_START_NS 1e6
 #define SLOWEST_FLOP_NS 100
 
-/* A library sets itself up in its first call. Functions are listed in the order of first use. */
-static bool is_first_of_its_library(const struct call *call)
+/* Functions are listed in the order of first use. */
+bool is_first_of_its_library(const struct call *call)
 {
 	const struct process *process = call->thread->process;
 	for (size_t i = 0; i < process->function_count; i++)
@@ -25,15 +25,14 @@ static bool is_first_of_its_library(const struct call *call)
 }
 
 /* Outside BLAS and LAPACK, equal arguments do not mean equal work. */
-bool may_have_been_preempted(const struct call *call, uint64_t ns, bool is_first)
+bool may_have_been_preempted(const struct call *call, uint64_t ns)
 {
 	const struct routine *routine = call->function->routine;
 	if (call->is_logged || routine->is_gpu || routine->is_region || ns > LONGEST_OUTLIER_NS)
 		return false;
 	const struct process *process = call->thread->process;
 	return process->knows_cpu_wait && process->cpu_wait_ns >= ns / 4 * 3 &&
-	       catalog_interface_of(routine->family) != INTERFACE_OTHER &&
-	       !(is_first && is_first_of_its_library(call));
+	       catalog_interface_of(routine->family) != INTERFACE_OTHER;
 }
 
 /* Without a formula, the work is taken to grow as the cube of the largest integer. NaN for a call

@@ -6,9 +6,11 @@
 
 #define SHORTEST_OUTLIER_NS 2000000
 
-/* Whether waiting for a core can explain `ns` in this call. `is_first` says that no call of its
- * shape came before it. */
-bool may_have_been_preempted(const struct call *call, uint64_t ns, bool is_first);
+/* Whether waiting for a core can explain `ns` in this call. */
+bool may_have_been_preempted(const struct call *call, uint64_t ns);
+
+/* Whether its function was the first of its library to be called. A library sets itself up then. */
+bool is_first_of_its_library(const struct call *call);
 
 /* Calls with the same arguments, the longest of which may have been pre-empted. */
 struct equal_calls {

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define MOST_UNPOOLED_SHAPES 8
+#define ROTATION 7
 
 struct shape_key {
 	const struct routine *routine;
@@ -45,7 +46,15 @@ static uint64_t differing_words(const uint64_t *a, const uint64_t *b, uint64_t w
 	return differing;
 }
 
-static bool has_key(const void *item, const void *wanted)
+static inline bool have_same_words(const uint64_t *a, const uint64_t *b, uint64_t words)
+{
+	uint64_t difference = 0;
+	for (; words; words &= words - 1)
+		difference |= a[__builtin_ctzll(words)] ^ b[__builtin_ctzll(words)];
+	return difference == 0;
+}
+
+static inline bool has_key(const void *item, const void *wanted)
 {
 	const struct shape *shape = item;
 	const struct shape_key *key = wanted;
@@ -53,19 +62,21 @@ static bool has_key(const void *item, const void *wanted)
 	       shape->vendor_command == key->vendor_command && shape->left_out == key->left_out &&
 	       shape->is_query == key->is_query && shape->operand_file == key->operand_file &&
 	       shape->args_dropped == key->args_dropped &&
-	       !differing_words(shape->inputs, key->inputs, key->words);
+	       have_same_words(shape->inputs, key->inputs, key->words);
 }
 
 /* A shape does not store `nested`, so has_key cannot compare it. The hash does that: keys that
- * differ only in `nested` never hash alike. */
-static uint64_t hash_of(const struct shape_key *key)
+ * differ only in `nested` never hash alike. The words are hashed apart and then combined, so that
+ * the multiplications can overlap. */
+static inline uint64_t hash_of(const struct shape_key *key)
 {
 	uint64_t hash = hash_word(key->nested,
 				  (uintptr_t)key->routine + (uintptr_t)key->vendor_command +
 					  (uintptr_t)key->left_out + (uintptr_t)key->operand_file);
 	for (uint64_t words = key->words; words; words &= words - 1)
-		hash = hash_word(hash, key->inputs[__builtin_ctzll(words)]);
-	return hash;
+		hash = (hash << ROTATION | hash >> (64 - ROTATION)) ^
+		       hash_word(0, key->inputs[__builtin_ctzll(words)]);
+	return hash_word(0, hash);
 }
 
 static struct shape *add_shape(struct hash_table *shapes, const struct shape_key *key)
@@ -87,20 +98,47 @@ static struct shape *add_shape(struct hash_table *shapes, const struct shape_key
 	return shape;
 }
 
-static struct shape *shape_for_new_key(struct shape_table *table, const struct shape_key *key)
+static uint64_t compared_words(const struct routine *routine)
+{
+	uint64_t unknown_word =
+		routine->input_words ? (uint64_t)1 << (routine->input_words - 1) : 0;
+	return routine->shape_words | unknown_word;
+}
+
+static void note_varying(struct shape *pool, const uint64_t *inputs, uint64_t reals)
+{
+	uint64_t differing = differing_words(pool->inputs, inputs, reals & ~pool->varying);
+	if (!differing)
+		return;
+	FOR_EACH_FIELD(field, pool->routine)
+		if (field->role == FIELD_INPUT &&
+		    (differing >> field->word & field_word_mask(field->type)))
+			pool->varying |= (uint64_t)1 << field->word;
+}
+
+static struct shape *find_pool(const struct shape_table *table, struct shape_key key,
+			       uint64_t reals)
+{
+	key.words &= ~reals;
+	return hash_table_find(&table->pools, hash_of(&key), has_key, &key);
+}
+
+static struct shape *add_pool(struct shape_table *table, struct shape_key key, uint64_t reals)
+{
+	key.words &= ~reals;
+	return add_shape(&table->pools, &key);
+}
+
+/* `is_first` says that no call came before, not even with other real values if those are pooled. */
+static struct shape *shape_for_new_key(struct shape_table *table, const struct shape_key *key,
+				       bool *is_first)
 {
 	uint64_t reals = table->pools_reals ? real_words(key->routine) : 0;
-	struct shape *pool = NULL;
+	struct shape *pool = reals ? find_pool(table, *key, reals) : NULL;
+	*is_first = !pool;
 	if (reals) {
-		struct shape_key wider = *key;
-		wider.words &= ~reals;
-		pool = hash_table_find(&table->pools, hash_of(&wider), has_key, &wider);
-		pool = pool ? pool : add_shape(&table->pools, &wider);
-		uint64_t differing = differing_words(pool->inputs, key->inputs, reals);
-		FOR_EACH_FIELD(field, key->routine)
-			if (field->role == FIELD_INPUT &&
-			    (differing >> field->word & field_word_mask(field->type)))
-				pool->varying |= (uint64_t)1 << field->word;
+		pool = pool ? pool : add_pool(table, *key, reals);
+		note_varying(pool, key->inputs, reals);
 		if (pool->members < MOST_UNPOOLED_SHAPES)
 			pool->members++;
 		else if (table->spare_shapes > 0)
@@ -130,7 +168,9 @@ static const char *non_system_library(struct shape_table *table, const struct fu
 	return path == none ? NULL : path;
 }
 
-void shape_add_totals(struct shape *sum, const struct shape *part)
+/* Inlined, so that shapes_add need not build its `part` in memory. */
+static inline __attribute__((always_inline)) void add_totals(struct shape *sum,
+							     const struct shape *part)
 {
 	sum->calls += part->calls;
 	sum->is_logged &= part->is_logged;
@@ -145,10 +185,16 @@ void shape_add_totals(struct shape *sum, const struct shape *part)
 	if (part->max_ns > sum->max_ns) {
 		sum->longest_may_have_waited = part->longest_may_have_waited;
 		sum->longest_was_first = part->longest_was_first;
+		sum->longest_opened_library = part->longest_opened_library;
 	}
 	sum->outlier_ns += part->outlier_ns;
 	sum->max_ns = part->max_ns > sum->max_ns ? part->max_ns : sum->max_ns;
 	sum->level = part->level < sum->level ? part->level : sum->level;
+}
+
+void shape_add_totals(struct shape *sum, const struct shape *part)
+{
+	add_totals(sum, part);
 }
 
 /* The inputs of calls whose arguments a summary dropped: all are unknown but a kernel's name. */
@@ -179,8 +225,6 @@ void shapes_add(void *context, struct call *call)
 	    !selection_has(table->selection, call))
 		return;
 	const struct routine *routine = call->function->routine;
-	uint64_t unknown_word =
-		routine->input_words ? (uint64_t)1 << (routine->input_words - 1) : 0;
 	uint64_t unknown_inputs[TRACE_MAX_WORDS];
 	struct shape_key key = {
 		.routine = routine,
@@ -189,12 +233,15 @@ void shapes_add(void *context, struct call *call)
 		.left_out = table->for_bench ? call->left_out : NULL,
 		.operand_file = table->for_bench ? call->operand_file : NULL,
 		.inputs = args_dropped ? dropped_inputs(call, unknown_inputs) : call->inputs,
-		.words = routine->shape_words | unknown_word,
+		.words = compared_words(routine),
 		.nested = table->for_bench && call_level(call) > 1,
 		.is_query = call->is_query,
 		.args_dropped = args_dropped,
 	};
 	struct shape *shape = hash_table_find(&table->shapes, hash_of(&key), has_key, &key);
+	bool is_first = false;
+	if (!shape)
+		shape = shape_for_new_key(table, &key, &is_first);
 	bool returned = call->ending == ENDED_BY_RETURN;
 	struct timed_calls timed = call_timed_on_device(call);
 	uint64_t work_ns = routine->is_gpu ? timed.device_ns : call->elapsed_ns;
@@ -205,24 +252,75 @@ void shapes_add(void *context, struct call *call)
 	uint64_t min_ns = call->totals ? call->totals->min_ns : call->elapsed_ns;
 	uint64_t max_ns = call->totals ? call->totals->max_ns : call->elapsed_ns;
 	bool may_have_waited =
-		max_ns >= SHORTEST_OUTLIER_NS && may_have_been_preempted(call, max_ns, !shape);
-	shape_add_totals(shape ? shape : shape_for_new_key(table, &key),
-			 &(struct shape){
-				 .calls = count,
-				 .is_logged = call->is_logged,
-				 .may_be_cut = call->may_be_cut,
-				 .total_ns = call->elapsed_ns,
-				 .min_ns = one_time ? min_ns : UINT64_MAX,
-				 .max_ns = one_time ? max_ns : 0,
-				 .longest_may_have_waited = may_have_waited,
-				 .longest_was_first = !shape,
-				 .device_ns = call->device_ns,
-				 .returned_calls = returned ? count : 0,
-				 .returned_ns = returned ? call->elapsed_ns : 0,
-				 .good_calls = good ? good_calls : 0,
-				 .good_ns = good ? work_ns : 0,
-				 .level = call_level(call),
-			 });
+		max_ns >= SHORTEST_OUTLIER_NS && may_have_been_preempted(call, max_ns);
+	add_totals(shape, &(struct shape){
+				  .calls = count,
+				  .is_logged = call->is_logged,
+				  .may_be_cut = call->may_be_cut,
+				  .total_ns = call->elapsed_ns,
+				  .min_ns = one_time ? min_ns : UINT64_MAX,
+				  .max_ns = one_time ? max_ns : 0,
+				  .longest_may_have_waited = may_have_waited,
+				  .longest_was_first = is_first,
+				  .longest_opened_library =
+					  may_have_waited && is_first_of_its_library(call),
+				  .device_ns = call->device_ns,
+				  .returned_calls = returned ? count : 0,
+				  .returned_ns = returned ? call->elapsed_ns : 0,
+				  .good_calls = good ? good_calls : 0,
+				  .good_ns = good ? work_ns : 0,
+				  .level = call_level(call),
+			  });
+}
+
+static struct shape_key key_of(const struct shape *shape)
+{
+	return (struct shape_key){.routine = shape->routine,
+				  .inputs = shape->inputs,
+				  .words = compared_words(shape->routine),
+				  .is_query = shape->is_query,
+				  .args_dropped = shape->args_dropped};
+}
+
+/* Pools go first, so that a new one takes the inputs of its first call and not of any member. */
+static void merge_pools(struct shape_table *table, struct shape_table *later)
+{
+	for (size_t i = 0; i < later->pools.capacity; i++) {
+		struct shape *part = later->pools.entries[i].item;
+		if (!part)
+			continue;
+		uint64_t reals = real_words(part->routine);
+		struct shape *pool = find_pool(table, key_of(part), reals);
+		part->had_earlier_calls = pool != NULL;
+		pool = pool ? pool : add_pool(table, key_of(part), reals);
+		note_varying(pool, part->inputs, reals);
+		pool->varying |= part->varying;
+		shape_add_totals(pool, part);
+	}
+}
+
+void shapes_merge(struct shape_table *table, struct shape_table *later)
+{
+	table->selection->has_matched |= later->selection->has_matched;
+	if (table->shapes.capacity == 0) {
+		table->shapes = later->shapes;
+		table->pools = later->pools;
+		later->shapes = later->pools = (struct hash_table){0};
+		return;
+	}
+	merge_pools(table, later);
+	for (size_t i = 0; i < later->shapes.capacity; i++) {
+		struct shape *part = later->shapes.entries[i].item;
+		if (!part)
+			continue;
+		struct shape_key key = key_of(part);
+		struct shape *shape = hash_table_find(&table->shapes, later->shapes.entries[i].hash,
+						      has_key, &key);
+		if (shape || (part->pool && part->pool->had_earlier_calls))
+			part->longest_was_first = false;
+		bool is_first;
+		shape_add_totals(shape ? shape : shape_for_new_key(table, &key, &is_first), part);
+	}
 }
 
 int compare_costs(struct cost a, struct cost b)
@@ -300,7 +398,9 @@ static uint64_t shape_outlier_ns(const struct shape *shape)
 {
 	struct equal_calls calls = {shape->routine,  shape->inputs, shape->calls,
 				    shape->total_ns, shape->max_ns, shape->longest_was_first};
-	return shape->longest_may_have_waited && !shape->args_dropped && longest_is_outlier(&calls)
+	bool may_have_set_up = shape->longest_was_first && shape->longest_opened_library;
+	return shape->longest_may_have_waited && !may_have_set_up && !shape->args_dropped &&
+			       longest_is_outlier(&calls)
 		       ? shape->max_ns
 		       : 0;
 }
@@ -329,10 +429,29 @@ void shapes_finish(struct shape_table *table)
 	shapes_sort(table);
 }
 
+struct ranked_shape {
+	uint64_t ns;
+	struct shape *shape;
+};
+
+static int by_rank(const void *left, const void *right)
+{
+	const struct ranked_shape *a = left;
+	const struct ranked_shape *b = right;
+	return a->ns != b->ns ? (a->ns < b->ns ? 1 : -1) : costliest_first(&a->shape, &b->shape);
+}
+
+/* The times are copied beside the pointers, since fetching each shape would miss the cache. */
 void shapes_sort(struct shape_table *table)
 {
-	if (table->count > 1)
-		qsort(table->sorted, table->count, sizeof(struct shape *), costliest_first);
+	struct ranked_shape *ranked = allocate(table->count * sizeof *ranked);
+	for (size_t i = 0; i < table->count; i++)
+		ranked[i] =
+			(struct ranked_shape){shape_cost(table->sorted[i]).ns, table->sorted[i]};
+	qsort(ranked, table->count, sizeof *ranked, by_rank);
+	for (size_t i = 0; i < table->count; i++)
+		table->sorted[i] = ranked[i].shape;
+	free(ranked);
 }
 
 double shape_gflops(const struct shape *shape)

@@ -30,10 +30,12 @@ struct shape {
 	bool is_query;
 	bool longest_may_have_waited;
 	bool longest_was_first;
-	bool is_bucket;	   /* see buckets.h */
-	bool args_dropped; /* its calls came after a summary's limit on shapes */
-	bool is_logged;	   /* all its calls are from logs, so a time of 0 is unknown */
-	bool may_be_cut;   /* as in struct call, for any of its calls */
+	bool longest_opened_library; /* its function was the first of its library to be called */
+	bool had_earlier_calls;	     /* for shapes_merge */
+	bool is_bucket;		     /* see buckets.h */
+	bool args_dropped;	     /* its calls came after a summary's limit on shapes */
+	bool is_logged;		     /* all its calls are from logs, so a time of 0 is unknown */
+	bool may_be_cut;	     /* as in struct call, for any of its calls */
 	uint64_t inputs[];
 };
 
@@ -56,6 +58,10 @@ struct shape_table {
 
 /* A call_sink for a shape_table. */
 void shapes_add(void *context, struct call *call);
+
+/* Adds the table of the traced calls that came next, which is then fit only to be released.
+ * Neither may be for bench lines, or have spare shapes. */
+void shapes_merge(struct shape_table *table, struct shape_table *later);
 
 /* Fills in `sorted`, costliest first. */
 void shapes_finish(struct shape_table *table);

@@ -253,7 +253,7 @@ static void *start_part(const void *context)
 	return part;
 }
 
-static void merge_part(void *totals, const void *part)
+static void merge_part(void *totals, void *part)
 {
 	struct shown_profile *shown = totals;
 	const struct shown_profile *later = part;

@@ -1,5 +1,6 @@
 #include "view/shapes.h"
 
+#include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
 #include "model/buckets.h"
@@ -7,6 +8,7 @@
 #include "view/table.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define ROW_LIMIT 100
 
@@ -162,13 +164,43 @@ static void print_remainder(const struct table *table, const struct shape_table 
 		shapes->count - table->row_count, table->style.reset);
 }
 
+struct shapes_part {
+	struct shape_table shapes;
+	struct selection selection;
+};
+
+static void *start_part(const void *context)
+{
+	const struct shape_table *whole = context;
+	struct shapes_part *part = allocate(sizeof *part);
+	part->selection = selection_like(whole->selection);
+	part->shapes = (struct shape_table){&part->selection, .pools_reals = whole->pools_reals};
+	return part;
+}
+
+static void merge_part(void *totals, void *part)
+{
+	shapes_merge(totals, part);
+}
+
+static void free_part(void *item)
+{
+	struct shapes_part *part = item;
+	shapes_release(&part->shapes);
+	hash_table_free(&part->selection.verdicts, NULL);
+	free(part);
+}
+
 void view_shapes(struct view *view, struct inputs *inputs)
 {
+	static const struct reducer reducer = {SUM_EQUAL_CALLS, start_part, shapes_add, merge_part,
+					       free_part};
+
 	bool collapses = view_collapses(view);
 	struct shape_table shapes = {.selection = &view->selection,
 				     .pools_reals = collapses || view->has_buckets,
 				     .has_unused_plans = true};
-	inputs_read_totals(inputs, shapes_add, &shapes);
+	inputs_reduce(inputs, &reducer, &shapes);
 	shapes_finish(&shapes);
 	if (view->has_buckets)
 		shapes_to_buckets(&shapes);

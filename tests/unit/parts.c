@@ -34,7 +34,7 @@ static void add(void *part, struct call *call)
 	sums->nested_ns += call->nested_ns;
 }
 
-static void merge(void *totals, const void *part)
+static void merge(void *totals, void *part)
 {
 	struct sums *sums = totals;
 	const struct sums *later = part;

@@ -47,6 +47,7 @@ struct reading {
 	pthread_cond_t has_changed;
 	size_t started;
 	size_t merged; /* into the first part */
+	bool is_merging;
 	bool has_failed;
 };
 
@@ -135,18 +136,29 @@ static bool read_part(const struct reading *reading, const struct part *part)
 	return true;
 }
 
+static bool merge_part(const struct reading *reading, struct part *part)
+{
+	const struct piece *first = &reading->pieces[part->first_piece];
+	reading->reducer->merge(reading->parts->totals, part->totals);
+	reading->reducer->free_part(part->totals);
+	part->totals = NULL;
+	return first->range.start_state == first[-1].range.end_state;
+}
+
+/* The lock is let go for each merge, so that the other threads can start new parts. */
 static void merge_read_parts(struct reading *reading)
 {
-	for (; reading->merged < reading->part_count && reading->parts[reading->merged].is_read;
-	     reading->merged++) {
+	while (!reading->is_merging && reading->merged < reading->part_count &&
+	       reading->parts[reading->merged].is_read) {
 		struct part *part = &reading->parts[reading->merged];
-		if (part == reading->parts)
-			continue;
-		const struct piece *first = &reading->pieces[part->first_piece];
-		reading->has_failed |= first->range.start_state != first[-1].range.end_state;
-		reading->reducer->merge(reading->parts->totals, part->totals);
-		reading->reducer->free_part(part->totals);
-		part->totals = NULL;
+		reading->is_merging = true;
+		pthread_mutex_unlock(&reading->lock);
+		bool fits = part == reading->parts || merge_part(reading, part);
+		pthread_mutex_lock(&reading->lock);
+		reading->is_merging = false;
+		reading->has_failed |= !fits;
+		reading->merged++;
+		pthread_cond_broadcast(&reading->has_changed);
 	}
 }
 

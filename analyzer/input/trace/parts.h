@@ -6,8 +6,8 @@
 #include "common/call/call.h"
 #include "input/trace/summing.h"
 
-/* `add` runs on several threads at once, each with its own part. It may intern, and must change
- * nothing else outside its part. The other functions run one at a time.
+/* These functions run on several threads at once, each with its own parts. They may intern, and
+ * must change nothing else outside the totals that they are given.
  *
  * A call that is open where a part ends is given in that part with no count, no time of its own and
  * the nested time so far. It is given again where it ends, with the rest of its nested time. A
@@ -16,7 +16,7 @@ struct reducer {
 	enum summing summing;
 	void *(*start_part)(const void *context); /* gives empty totals of the context's kind */
 	call_sink *add;
-	void (*merge)(void *totals, const void *later);
+	void (*merge)(void *totals, void *later);
 	void (*free_part)(void *part);
 };
 
