@@ -171,6 +171,9 @@ tidy = { $(CLANG_TIDY) --quiet $< -- $(LINT_CFLAGS) $(1) >$@.log 2>&1 || { cat $
 # Each assertion doubles a test's paths, and the static analyzer would spend its whole default
 # budget, seconds long, on every one.
 $(O)/lint/tests/%: LINT_CFLAGS += -Xclang -analyzer-config -Xclang max-nodes=30000
+# The commands get the budget of its shallow mode, a third of the default, so that CI ends in time.
+# The preload keeps the whole, since a fault there harms the user's program.
+$(O)/lint/analyzer/%: LINT_CFLAGS += -Xclang -analyzer-config -Xclang max-nodes=75000
 
 $(O)/lint/%.tidy: % .clang-tidy $(filter %.h,$(SOURCES))
 	$(call check,$(call tidy,))
