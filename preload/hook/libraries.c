@@ -14,7 +14,10 @@
 #include "trampoline/thunks.h"
 #include "writer/coverage.h"
 
+#include <sys/param.h>
+
 #define LIBRARY_HOOKS FIRST_ENTRY_HOOK
+#define TARGET_FILTER_BITS 65536
 
 /* A library keeps its hooks when it is unloaded, and gets them back if it is loaded again. */
 struct library {
@@ -32,6 +35,9 @@ struct library {
 	struct hook *first_hook;
 	uint32_t hook_count;
 	uint32_t hook_capacity;
+	/* A bit for each target, by its low bits. Most symbols and slots are not hooked, and this
+	 * rejects them without searching the table. */
+	uint8_t target_filter[TARGET_FILTER_BITS / 8];
 	uint32_t table_size;
 	uint32_t table[]; /* by hash of the target: an index from first_hook, plus 1 */
 };
@@ -48,9 +54,15 @@ static uint32_t *table_entry(struct library *library, uintptr_t target)
 	}
 }
 
+static unsigned filter_bit(uintptr_t target)
+{
+	return target / 16 % TARGET_FILTER_BITS;
+}
+
 static struct hook *active_hook(struct library *library, uintptr_t target)
 {
-	if (target < library->lowest_target || target > library->highest_target)
+	if (target < library->lowest_target || target > library->highest_target ||
+	    !isset(library->target_filter, filter_bit(target)))
 		return NULL;
 	uint32_t entry = *table_entry(library, target);
 	return entry && library->first_hook[entry - 1].active ? &library->first_hook[entry - 1]
@@ -186,6 +198,7 @@ static void add_hook(struct library *library, const Elf64_Sym *symbol,
 	hook->selected = filter_selects(spelling->function);
 	hook->active = target != 0 && (hook->selected || has_state_rules(spelling->function));
 	*entry = ++library->hook_count;
+	setbit(library->target_filter, filter_bit(target));
 	if (target < library->lowest_target)
 		library->lowest_target = target;
 	if (target > library->highest_target)

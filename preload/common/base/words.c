@@ -4,7 +4,7 @@
 
 struct span next_word(const char **list)
 {
-	struct span word = {*list, strcspn(*list, " ")};
+	struct span word = {*list, (size_t)(strchrnul(*list, ' ') - *list)};
 	*list += word.length + (word.start[word.length] == ' ');
 	return word;
 }

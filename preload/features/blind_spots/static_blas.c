@@ -15,7 +15,9 @@
 /* A symbol table with fewer local symbols than this has been stripped, or is that of a small
  * file. */
 #define FEWEST_LOCAL_SYMBOLS 64
-#define USUAL_SECTIONS 48
+#define MOST_PADDING 4096
+/* Room for the section names, a comment and links to debugging information. */
+#define MOST_STRIPPED_TAIL 768
 
 struct bytes {
 	char *start;
@@ -78,14 +80,14 @@ static bool has_text(struct bytes bytes, const char *text)
 	return memmem(bytes.start, bytes.size, text, strlen(text)) != NULL;
 }
 
-static bool imports_known_function(const struct elf_symbols *symbols)
+/* Gives NULL for a symbol that is no import, and for the many names of Python's API and of C++. */
+static const char *import_name(const struct elf_symbols *symbols, const Elf64_Sym *symbol)
 {
-	struct catalog_spelling spelling;
-	for (const Elf64_Sym *symbol = symbols->first; symbol < symbols->end; symbol++)
-		if (symbol->st_shndx == SHN_UNDEF &&
-		    catalog_recognise(symbols->strings + symbol->st_name, &spelling))
-			return true;
-	return false;
+	if (symbol->st_shndx != SHN_UNDEF)
+		return NULL;
+	const char *name = symbols->strings + symbol->st_name;
+	return has_prefix(name, "Py") || has_prefix(name, "_Py") || has_prefix(name, "_Z") ? NULL
+											   : name;
 }
 
 /* The last two are in the output functions of Flang and of f2c. */
@@ -103,15 +105,22 @@ static struct texts texts_to_seek(const struct elf_symbols *symbols)
 {
 	struct texts texts = {0};
 	for (const Elf64_Sym *symbol = symbols->first; symbol < symbols->end; symbol++) {
-		const char *name = symbols->strings + symbol->st_name;
-		if (symbol->st_shndx != SHN_UNDEF || has_prefix(name, "Py") ||
-		    has_prefix(name, "_Py"))
-			continue;
-		texts.variables = texts.variables || strstr(name, "getenv");
-		texts.message = texts.message || is_output_function(name);
+		const char *name = import_name(symbols, symbol);
+		texts.variables = texts.variables || (name && strstr(name, "getenv"));
+		texts.message = texts.message || (name && is_output_function(name));
 	}
-	/* A caller of a shared BLAS may have the message as well, as Netlib's tests do. */
-	texts.message = texts.message && !imports_known_function(symbols);
+	/* A caller of a shared library may have the message as well, as Netlib's tests do. A file
+	 * with OpenBLAS inside may import LAPACK, but not BLAS. */
+	for (const Elf64_Sym *symbol = symbols->first;
+	     symbol < symbols->end && (texts.variables || texts.message); symbol++) {
+		const char *name = import_name(symbols, symbol);
+		struct catalog_spelling spelling;
+		if (!name || !catalog_recognise(name, &spelling))
+			continue;
+		texts.message = false;
+		texts.variables &=
+			catalog_family_of(spelling.function)->interface != INTERFACE_BLAS;
+	}
 	return texts;
 }
 
@@ -161,33 +170,39 @@ static bool image_shows_blas(struct bytes image, const struct elf_object *object
 	return !has_locals && constants_show_blas(constants, sought);
 }
 
-/* Reading these headers costs far less than mapping the file. */
-static bool may_have_symbol_table(int file)
+/* Judges from the loaded headers, since opening every file would slow the start. A symbol table is
+ * in no segment, so a file without one has only padding between its segments, and little between
+ * them and its section headers. Linkers that put the table after those headers put the section
+ * names before it. */
+static bool is_clearly_stripped(const struct elf_object *object)
 {
-	static Elf64_Shdr sections[USUAL_SECTIONS];
-
-	Elf64_Ehdr header;
-	if (pread(file, &header, sizeof header, 0) != sizeof header)
-		return false;
-	if (header.e_shnum > COUNT(sections))
-		return true;
-	ssize_t size =
-		pread(file, sections, header.e_shnum * sizeof *sections, (off_t)header.e_shoff);
-	for (ssize_t i = 0; i < size / (ssize_t)sizeof *sections; i++)
-		if (sections[i].sh_type == SHT_SYMTAB)
-			return true;
-	return false;
+	const Elf64_Ehdr *header = NULL;
+	uint64_t end = 0;
+	for (size_t i = 0; i < object->segment_count; i++) {
+		const Elf64_Phdr *segment = &object->segments[i];
+		if (segment->p_type != PT_LOAD)
+			continue;
+		if (segment->p_offset - end >= MOST_PADDING)
+			return false;
+		if (segment->p_offset == 0 && segment->p_filesz >= sizeof *header &&
+		    (segment->p_flags & PF_R))
+			header = pointer_at(object->base + segment->p_vaddr);
+		end = segment->p_offset + segment->p_filesz;
+	}
+	return header && header->e_shstrndx == header->e_shnum - 1 &&
+	       header->e_shoff - end < MOST_STRIPPED_TAIL;
 }
 
 bool has_static_blas(const struct elf_object *object, const char *path)
 {
+	struct texts sought = texts_to_seek(&object->symbols);
+	if (!sought.variables && !sought.message && is_clearly_stripped(object))
+		return false;
 	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (file < 0)
 		return false;
 	struct stat status;
-	struct texts sought = texts_to_seek(&object->symbols);
-	bool is_worth_mapping = sought.variables || sought.message || may_have_symbol_table(file);
-	char *image = is_worth_mapping && fstat(file, &status) == 0
+	char *image = fstat(file, &status) == 0
 			      ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
 			      : MAP_FAILED;
 	close(file);

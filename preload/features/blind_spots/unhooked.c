@@ -44,7 +44,8 @@ static bool is_system_runtime(const struct elf_object *object)
 {
 	return matches_any_glob(
 		       "libc.so.6 libm.so.6 libdl.so.2 libpthread.so.0 librt.so.1 ld-linux* "
-		       "linux-vdso* libgcc_s* libstdc++* libgfortran* libpython3*",
+		       "linux-vdso* libgcc_s* libstdc++* libgfortran* libquadmath* libpython3* "
+		       "libcrypto.so.* libssl.so.* libz.so.* libexpat.so.*",
 		       object->soname) ||
 	       elf_object_contains(object, (uintptr_t)found);
 }

@@ -62,8 +62,9 @@ Test(blind_spots, static_blas_in_a_stripped_program)
 
 Test(blind_spots, static_blas_hidden_in_a_shared_object)
 {
-	for (const char *const *file = LIST("plugin-static.so", "plugin-static-stripped.so"); *file;
-	     file++)
+	for (const char *const *file = LIST("plugin-static.so", "plugin-static-silent.so",
+					    "plugin-static-stripped.so");
+	     *file; file++)
 		expect_blind_spot("loader", formatted("open=" BESIDE "%s", *file), "", *file,
 				  "statically");
 }

@@ -8,6 +8,7 @@ HIDDEN_BLAS = $(SYSTEM_LIBDIR)/blas/libblas.a -Xlinker --exclude-libs=ALL
 
 $(call plugin,plugin-static.so,static_plugin,$(HIDDEN_BLAS))
 $(call plugin,plugin-static-stripped.so,static_plugin,$(HIDDEN_BLAS) -s)
+$(call plugin,plugin-static-silent.so,silent_plugin,-u daxpy_ -u dcopy_ -u dswap_ $(HIDDEN_BLAS))
 $(call subject,dot-static-stripped,tests/e2e/hook/programs/dot.c, \
 	-u dgemm_ $(SYSTEM_LIBDIR)/blas/libblas.a -lgfortran -s)
 
