@@ -7,6 +7,7 @@
 #include "input/inputs.h"
 
 #define MOST_KINDS_OF_A_DETECTOR 8
+#define LONG_CALL_NS 10000
 
 /* Classes of calls. A call from a trace is in TRACED_CALLS and perhaps in later classes too; one
  * from a log is in LOGGED_CALLS alone. */
@@ -16,7 +17,11 @@ enum call_class {
 	UNFINISHED_CALLS = 1 << 2,
 	CALLS_WITH_NAN = 1 << 3,
 	CALLS_WITH_HANDLE = 1 << 4,
-	CALL_CLASS_SETS = 1 << 5, /* the number of combinations */
+	PROGRAMS_CALLS = 1 << 5, /* see is_programs_call */
+	LONG_CALLS = 1 << 6,	 /* of LONG_CALL_NS or more on average */
+	CALLS_WITH_SOURCE = 1 << 7,
+	CALLS_WITH_WIDE_INTEGERS = 1 << 8,
+	CALL_CLASS_SETS = 1 << 9, /* the number of combinations */
 };
 
 /* What every function of a detector is given: the run to examine, and where its findings go. */

@@ -39,8 +39,6 @@ void findings_start(struct findings *findings, const struct inputs *inputs,
 	};
 	for (size_t i = 0; i < detector_count; i++)
 		findings->states[i] = allocate(detectors[i]->state_size);
-	for (unsigned classes = 0; classes < CALL_CLASS_SETS; classes++)
-		findings->subscribers[classes] = subscribers_to(findings, classes);
 }
 
 /* Processes are read in order, so all those before `next` have ended. NULL ends all that remain. */
@@ -65,7 +63,11 @@ static unsigned classes_of(const struct call *call)
 		return LOGGED_CALLS;
 	return TRACED_CALLS | (call->ending == ENDED_UNFINISHED ? UNFINISHED_CALLS : 0) |
 	       (call->nan.state != NAN_NONE ? CALLS_WITH_NAN : 0) |
-	       (call->handle ? CALLS_WITH_HANDLE : 0);
+	       (call->handle ? CALLS_WITH_HANDLE : 0) |
+	       (call_level(call) == 1 && is_library_call(call) ? PROGRAMS_CALLS : 0) |
+	       (call->elapsed_ns >= LONG_CALL_NS * call->count ? LONG_CALLS : 0) |
+	       (call->source ? CALLS_WITH_SOURCE : 0) |
+	       (call->function->integer_bits == 64 ? CALLS_WITH_WIDE_INTEGERS : 0);
 }
 
 void findings_add(void *context, struct call *call)
@@ -73,8 +75,10 @@ void findings_add(void *context, struct call *call)
 	struct findings *findings = context;
 	if (!call->is_logged && call->thread->process != findings->process)
 		end_processes_before(findings, call->thread->process);
-	for (const struct subscriber *each = findings->subscribers[classes_of(call)];
-	     each->add_call; each++)
+	unsigned classes = classes_of(call);
+	if (!findings->subscribers[classes])
+		findings->subscribers[classes] = subscribers_to(findings, classes);
+	for (const struct subscriber *each = findings->subscribers[classes]; each->add_call; each++)
 		each->add_call(each->state, &findings->context, call);
 }
 

@@ -26,7 +26,7 @@ static bool is_floating(const struct field *field)
 }
 
 /* The functions that are off by default include LAPACK's own tests for NaN, such as disnan. */
-static struct real_words real_words_of(const struct routine *routine)
+static __attribute__((noinline)) struct real_words real_words_of(const struct routine *routine)
 {
 	struct real_words words = {.routine = routine};
 	if (!routine->catalog || routine->is_gpu ||
@@ -44,7 +44,7 @@ static struct real_words real_words_of(const struct routine *routine)
 	return words;
 }
 
-static bool are_finite(const uint64_t *words, uint64_t reals, uint64_t singles)
+static inline bool are_finite(const uint64_t *words, uint64_t reals, uint64_t singles)
 {
 	for (; words && reals; reals &= reals - 1) {
 		int i = __builtin_ctzll(reals);
@@ -91,7 +91,8 @@ static void note(struct nan_scalars *scalars, const struct call *call, const str
 	scalars->current_has_nan |= !is_infinite;
 }
 
-static void look_closely(struct nan_scalars *scalars, const struct call *call)
+static __attribute__((noinline)) void look_closely(struct nan_scalars *scalars,
+						   const struct call *call)
 {
 	FOR_EACH_FIELD(field, call->function->routine) {
 		struct value value = call_value(call, field);

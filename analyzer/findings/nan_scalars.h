@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#define CACHED_ROUTINES 64
+#define CACHED_ROUTINES 256
 
 extern const struct finding_kind nan_scalar;
 

@@ -305,6 +305,24 @@ void inputs_reduce(struct inputs *inputs, const struct reducer *reducer, void *c
 	progress_finish();
 }
 
+static void give_to_both(void *context, struct call *call)
+{
+	const struct two_sinks *sinks = context;
+	sinks->first(sinks->context, call);
+	sinks->second(sinks->context, call);
+}
+
+void inputs_read_twice(struct inputs *inputs, struct two_sinks *sinks)
+{
+	progress_start(total_size(inputs, 2));
+	if (!traces_read_twice(inputs->traces, inputs->count, sinks)) {
+		inputs_read_totals(inputs, give_to_both, sinks);
+		return;
+	}
+	read_logs(inputs, give_to_both, sinks);
+	progress_finish();
+}
+
 void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context, bool show_progress)
 {
 	for (size_t i = 0; i < inputs->count; i++)

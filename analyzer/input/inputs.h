@@ -4,6 +4,7 @@
 
 #include "base/process.h"
 #include "input/trace/parts.h"
+#include "input/trace/two_sinks.h"
 
 struct inputs {
 	struct trace **traces; /* the earliest process first */
@@ -47,6 +48,9 @@ void inputs_read_times(struct inputs *inputs, call_sink *sink, void *context);
 /* For totals that can be merged, this uses several cores. The result is that of giving every call
  * to the reducer's `add` with `context`. */
 void inputs_reduce(struct inputs *inputs, const struct reducer *reducer, void *context);
+
+/* As inputs_read_totals, with each sink on a core of its own if it can be. */
+void inputs_read_twice(struct inputs *inputs, struct two_sinks *sinks);
 
 /* Gives each finished call in the order of entry, without a link to its caller. Calls that a
  * summary keeps only as totals are left out, and inputs_close says so. */

@@ -21,14 +21,35 @@
 #define LINES 10
 #define OBJECTS 10
 
-static void add_call(void *context, struct call *call)
+static void add_to_lines_and_findings(void *context, struct call *call)
 {
 	struct report *report = context;
 	run_time_add(&report->time, call);
 	lines_add(&report->lines, call);
+	findings_add(&report->findings, call);
+}
+
+static void add_to_profile_and_bench(void *context, struct call *call)
+{
+	struct report *report = context;
 	shown_profile_add(&report->profile, call);
 	shapes_add(&report->bench, call);
-	findings_add(&report->findings, call);
+}
+
+static void add_call(void *context, struct call *call)
+{
+	add_to_lines_and_findings(context, call);
+	add_to_profile_and_bench(context, call);
+}
+
+/* With --select or --by site, the two halves would share a cache. */
+static void read_report(struct report *report, const struct view *view, struct inputs *inputs)
+{
+	if (view->selection.patterns || view->grouping == GROUP_BY_SITE)
+		inputs_read_totals(inputs, add_call, report);
+	else
+		inputs_read_twice(inputs, &(struct two_sinks){add_to_lines_and_findings,
+							      add_to_profile_and_bench, report});
 }
 
 static void print_time_and_lines(const struct view *view, const struct report *report,
@@ -225,7 +246,7 @@ void view_report(struct view *view, struct inputs *inputs)
 	if (collapses && !view->selection.patterns)
 		report.bench.selection = &report.bench_selection;
 	findings_start(&report.findings, inputs, &view->selection);
-	inputs_read_totals(inputs, add_call, &report);
+	read_report(&report, view, inputs);
 	findings_finish(&report.findings);
 	shown_profile_finish(&report.profile, view);
 	run_time_finish(&report.time, inputs);

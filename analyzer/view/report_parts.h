@@ -1,4 +1,4 @@
-/* All that the report can show, gathered in one reading of the inputs. */
+/* All that the report can show. */
 #ifndef DIAGTRACE_VIEW_REPORT_PARTS_H
 #define DIAGTRACE_VIEW_REPORT_PARTS_H
 
@@ -7,14 +7,17 @@
 #include "model/run_time.h"
 #include "view/profile.h"
 
+#define CACHE_LINE_SIZE 128
+
 struct report {
 	struct run_time time;
 	struct line_table lines;
-	struct shown_profile profile;
+	struct findings findings;
+	/* Another thread may fill the rest, so it starts a cache line. */
+	_Alignas(CACHE_LINE_SIZE) struct shown_profile profile;
 	struct selection bench_selection;
 	struct shape_table bench;
 	struct bench_list commands;
-	struct findings findings;
 };
 
 static inline void print_heading(const struct view *view, const char *heading)

@@ -40,7 +40,7 @@ static void add_call(void *state, const struct detector_context *context, const 
 {
 	(void)context;
 	struct lines_with_calls *lines = state;
-	if (!call->source || call->source == lines->latest || !is_library_call(call))
+	if (call->source == lines->latest || !is_library_call(call))
 		return;
 	lines->latest = call->source;
 	hash_table_add_first(&lines->by_place, place_of(call->source), call->source);
@@ -208,7 +208,7 @@ static void finish(void *state, const struct detector_context *context)
 const struct detector blas_not_used_detector = {
 	.kinds = {&blas_not_used},
 	.state_size = sizeof(struct lines_with_calls),
-	.call_classes = TRACED_CALLS,
+	.call_classes = CALLS_WITH_SOURCE,
 	.add_call = add_call,
 	.finish = finish,
 };

@@ -134,7 +134,7 @@ static void add_call(void *state, const struct detector_context *context, const 
 {
 	struct width_state *width = state;
 	const struct function *function = call->function;
-	if (function->integer_bits != 64 || !function->routine->catalog || !function->library)
+	if (!function->routine->catalog || !function->library)
 		return;
 	if (!is_programs_call(call)) {
 		width->was_rejected |= catalog_is_error_handler(function->routine->catalog);
@@ -157,6 +157,6 @@ static void add_call(void *state, const struct detector_context *context, const 
 const struct detector integer_width_detector = {
 	.kinds = {&integer_width},
 	.state_size = sizeof(struct width_state),
-	.call_classes = TRACED_CALLS,
+	.call_classes = CALLS_WITH_WIDE_INTEGERS,
 	.add_call = add_call,
 };

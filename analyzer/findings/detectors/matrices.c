@@ -39,7 +39,8 @@ static const struct finding_kind matrix_vector_loop = {.id = "matrix-vector-loop
 /* All the calls, sampled or not, that one of the process's matrix uses is about. */
 struct site {
 	const struct matrix_use *use;
-	const struct field *m; /* each NULL if the function has no such argument */
+	struct site *next_size; /* of the same function and place */
+	const struct field *m;	/* each NULL if the function has no such argument */
 	const struct field *n;
 	const struct field *nrhs;
 	unsigned roles;
@@ -57,6 +58,7 @@ struct site {
 struct sites {
 	struct site *items; /* NULL until the process's first call */
 	size_t count;
+	struct hash_table by_place;
 };
 
 static const struct field *input_named(const struct routine *routine, const char *name)
@@ -70,6 +72,28 @@ static const struct field *input_named(const struct routine *routine, const char
 static uint64_t size_in(const struct call *call, const struct field *field)
 {
 	return field ? (uint64_t)call_value(call, field).integer : 0;
+}
+
+/* Of a call that one library passes to another, the trace shows the second. So this uses the
+ * function's name. */
+static uint64_t place_key(const struct function *function, const struct source_line *source,
+			  uint64_t offset)
+{
+	return hash_word(
+		hash_word(hash_word(0, (uintptr_t)function->routine->name), (uintptr_t)source),
+		offset);
+}
+
+static void add_to_place(struct sites *sites, struct site *site)
+{
+	uint64_t key = place_key(site->use->function, site->use->source, site->use->site_offset);
+	struct site *last = hash_table_find(&sites->by_place, key, NULL, NULL);
+	while (last && last->next_size)
+		last = last->next_size;
+	if (last)
+		last->next_size = site;
+	else
+		hash_table_add(&sites->by_place, key, site);
 }
 
 static void start_process(struct sites *sites, const struct process *process)
@@ -86,6 +110,7 @@ static void start_process(struct sites *sites, const struct process *process)
 			.roles = routine->catalog ? catalog_matrix_roles(routine->catalog) : 0,
 			.first_ns = UINT64_MAX,
 		};
+		add_to_place(sites, &sites->items[i]);
 	}
 }
 
@@ -93,17 +118,15 @@ static void add_call(void *state, const struct detector_context *context, const 
 {
 	(void)context;
 	struct sites *sites = state;
-	if (call->thread->process->matrix_use_count == 0 || call->is_query || call->count == 0 ||
-	    !is_programs_call(call))
+	if (call->thread->process->matrix_use_count == 0 || call->is_query || call->count == 0)
 		return;
 	if (!sites->items)
 		start_process(sites, call->thread->process);
-	for (struct site *site = sites->items; site < sites->items + sites->count; site++) {
-		const struct matrix_use *use = site->use;
-		/* Of a call that one library passes to another, the trace shows the second. */
-		if (use->function->routine->name != call->function->routine->name ||
-		    use->source != call->source || use->site_offset != call->site_offset ||
-		    use->m != size_in(call, site->m) || use->n != size_in(call, site->n))
+	uint64_t key = place_key(call->function, call->source, call->site_offset);
+	for (struct site *site = hash_table_find(&sites->by_place, key, NULL, NULL); site;
+	     site = site->next_size) {
+		if (site->use->m != size_in(call, site->m) ||
+		    site->use->n != size_in(call, site->n))
 			continue;
 		if (call->start_ns < site->first_ns)
 			copy_call(&site->example, call);
@@ -318,6 +341,7 @@ static void end_process(void *state, const struct detector_context *context,
 		judge(&sites->items[i]);
 	for (struct site *best; (best = site_with_most_to_save(sites));)
 		advise_on_line(sites, best, context->list);
+	hash_table_free(&sites->by_place, NULL);
 	free(sites->items);
 	*sites = (struct sites){0};
 }
@@ -325,7 +349,7 @@ static void end_process(void *state, const struct detector_context *context,
 const struct detector matrices_detector = {
 	.kinds = {&repeated_factorization, &explicit_inverse, &matrix_vector_loop},
 	.state_size = sizeof(struct sites),
-	.call_classes = TRACED_CALLS,
+	.call_classes = PROGRAMS_CALLS,
 	.add_call = add_call,
 	.end_process = end_process,
 };

@@ -46,9 +46,10 @@ static bool is_tiny(const struct call *call)
 static struct site_use *use_of(struct flood *flood, const struct call *call)
 {
 	uint64_t key = hash_word(hash_word(0, (uintptr_t)call->site_object), call->site_offset);
-	struct site_use *use = hash_table_obtain(
-		&flood->sites, hash_word(key, (uintptr_t)call->function), sizeof *use);
-	if (!use->first.call.function) {
+	key = hash_word(key, (uintptr_t)call->function);
+	struct site_use *use = hash_table_find(&flood->sites, key, NULL, NULL);
+	if (!use) {
+		use = hash_table_obtain(&flood->sites, key, sizeof *use);
 		copy_call(&use->first, call);
 		use->is_users = call_has_bench_line(call) &&
 				(call->function->routine->is_gpu || call_is_from_users_code(call));
@@ -60,7 +61,7 @@ static void add_call(void *state, const struct detector_context *context, const 
 {
 	(void)context;
 	struct flood *flood = state;
-	if (call->ending != ENDED_BY_RETURN || call->count == 0 || !is_programs_call(call))
+	if (call->ending != ENDED_BY_RETURN || call->count == 0)
 		return;
 	flood->traced_ns += cost_ns(call->elapsed_ns, call->device_ns);
 	struct site_use *use = is_tiny(call) ? use_of(flood, call) : NULL;
@@ -104,7 +105,7 @@ static void end_process(void *state, const struct detector_context *context,
 const struct detector tiny_calls_detector = {
 	.kinds = {&tiny_calls},
 	.state_size = sizeof(struct flood),
-	.call_classes = TRACED_CALLS,
+	.call_classes = PROGRAMS_CALLS,
 	.add_call = add_call,
 	.end_process = end_process,
 };

@@ -42,8 +42,6 @@ static void add_call(void *state, const struct detector_context *context, const 
 {
 	(void)context;
 	struct process_time *time = &((struct process_times *)state)->current;
-	if (!is_library_call(call) || call_level(call) != 1)
-		return;
 	time->traced_ns += call->elapsed_ns + call->device_ns;
 	time->has_used_a_gpu |= call->function->routine->is_gpu && !call_failed(call);
 	time->has_unfinished_call |= call->ending == ENDED_UNFINISHED;
@@ -160,7 +158,7 @@ static void finish(void *state, const struct detector_context *context)
 const struct detector untraced_detector = {
 	.kinds = {&mostly_untraced},
 	.state_size = sizeof(struct process_times),
-	.call_classes = TRACED_CALLS,
+	.call_classes = PROGRAMS_CALLS,
 	.add_call = add_call,
 	.end_process = end_process,
 	.finish = finish,

@@ -49,7 +49,7 @@ static struct outcome assert_same(const char *words)
 static struct outcome assert_views_are_same(const char *inputs)
 {
 	assert_same(formatted("shapes --format csv %s", inputs));
-	assert_same(formatted("check --format json %s", inputs));
+	assert_same(formatted("report --format json %s", inputs));
 	assert_same(formatted("report --redact %s", inputs));
 	return assert_same(formatted("profile --format json %s", inputs));
 }
@@ -70,13 +70,13 @@ Test(several_cores, one_thread_is_cut_inside_its_calls)
 	assert_same("profile --flat --select dgetrf2,dtrsm trace.bin");
 	assert_same("profile --levels 2 trace.bin");
 	assert_same("shapes trace.bin");
-	assert_same("report --format json trace.bin");
+	assert_same("report trace.bin");
 	cr_assert_eq(profiled_calls("trace.bin", "dgesv"), 15000);
 }
 
 Test(several_cores, threads_of_a_killed_process)
 {
-	trace_solves("3 6000 kill", LIST("DIAGTRACE_MODE"));
+	trace_solves("3 6000 kill", LIST("DIAGTRACE_BACKTRACE=2"));
 	assert_views_are_same("trace.bin");
 	assert_same("profile --by thread trace.bin");
 	assert_same("profile --by site trace.bin");
