@@ -21,6 +21,7 @@ struct chrome {
 	struct streams streams;
 	uint64_t timed_calls;
 	uint64_t summarised_calls;
+	uint64_t counted_calls;
 };
 
 static void close_process(struct chrome *chrome)
@@ -95,6 +96,10 @@ static void print_call(struct chrome *chrome, const struct call *call)
 	json_add_device_time(args, call->device_ns);
 	if (call->is_query)
 		json_add(args, "workspace_query", cJSON_CreateTrue());
+	if (call->is_estimated)
+		json_add(args, "estimated", cJSON_CreateTrue());
+	if (call->has_counted_calls)
+		json_add(args, "counted_inside", cJSON_CreateTrue());
 	if (call->nan.state != NAN_NONE)
 		json_add(args, call->nan.is_infinite ? "inf_in" : "nan_in",
 			 json_text(call->nan.argument));
@@ -127,6 +132,10 @@ static void add_call(void *context, struct call *call)
 	struct chrome *chrome = context;
 	if (call->is_logged)
 		return;
+	if (call_was_only_counted(call) && !call->thread->process->is_summarised) {
+		chrome->counted_calls += selection_has(chrome->selection, call) ? call->count : 0;
+		return;
+	}
 	if (call->totals && call->ending != ENDED_UNFINISHED) {
 		chrome->summarised_calls += call->count;
 		return;
@@ -155,6 +164,11 @@ static void explain_gaps(const struct chrome *chrome)
 		print_message("a summary keeps only totals, so the timeline lacks %" PRIu64
 			      " call%s; --format folded and html count them",
 			      chrome->summarised_calls, plural(chrome->summarised_calls));
+	if (chrome->counted_calls > 0)
+		print_message("the timeline lacks %" PRIu64
+			      " tiny nested calls that were only counted; "
+			      "DIAGTRACE_DETAIL=all records them",
+			      chrome->counted_calls);
 	if (timeline->largest_delay_ns > 0)
 		print_message("the GPU's clock is behind the host's; its work is drawn up to %s "
 			      "later, so that none precedes its launch",

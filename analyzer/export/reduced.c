@@ -156,6 +156,12 @@ static uint32_t losses_of(const struct call *call)
 	return call->totals && call->totals->scalars_dropped ? TRACE_ENTRY_SCALARS_DROPPED : 0;
 }
 
+static uint32_t estimates_of(const struct call *call)
+{
+	return (call->is_estimated ? TRACE_ENTRY_ESTIMATED : 0) |
+	       (call_was_only_counted(call) ? TRACE_ENTRY_COUNTED : 0);
+}
+
 static struct aggregate_entry *add_entry(struct aggregate *aggregate, size_t size,
 					 const uint8_t *description, size_t length)
 {
@@ -186,7 +192,7 @@ static void describe_call(struct reduction *reduction, const struct call *call,
 		call->source && !(call->caller && call->caller->source == call->source);
 	described->source =
 		has_own_source ? (uint32_t)id_of(reduction, (uintptr_t)call->source) : 0;
-	described->flags = losses_of(call);
+	described->flags = losses_of(call) | estimates_of(call);
 	described->inputs = with_ids(reduction, routine, true, call->inputs, inputs);
 	described->notes_length = 0;
 }

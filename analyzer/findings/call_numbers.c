@@ -81,7 +81,7 @@ static void count_for(const struct hash_table *table, const void *owner, const s
 static void count_call(void *table, struct call *call)
 {
 	count_for(table, call->thread->process, call);
-	if (call->totals)
+	if (call->totals && !call_was_only_counted(call))
 		count_for(table, call->thread, call);
 }
 

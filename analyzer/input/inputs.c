@@ -333,6 +333,15 @@ void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context,
 	progress_finish();
 }
 
+bool inputs_have_counters(const struct inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->count; i++)
+		for (size_t j = 0; j < inputs->traces[i]->thread_count; j++)
+			if (inputs->traces[i]->threads[j].counters.chunk_count > 0)
+				return true;
+	return false;
+}
+
 uint64_t inputs_wall_ns(const struct inputs *inputs)
 {
 	uint64_t end = 0;

@@ -57,6 +57,9 @@ void inputs_read_twice(struct inputs *inputs, struct two_sinks *sinks);
 void inputs_read_in_order(struct inputs *inputs, call_sink *sink, void *context,
 			  bool show_progress);
 
+/* Says whether some tiny nested calls were only counted. It does not look into reduced traces. */
+bool inputs_have_counters(const struct inputs *inputs);
+
 /* From the first start to the last known moment. Known once the calls have been read. */
 uint64_t inputs_wall_ns(const struct inputs *inputs);
 

@@ -82,7 +82,8 @@ static struct bench_entry entry_for(const struct shape *shape, enum bench_target
 		.shape = shape,
 		.routine = shape->routine,
 		.totals = {shape->calls, shape->total_ns, shape->device_ns, shape->level,
-			   shape->may_be_cut, shape->left_out, shape->outlier_ns},
+			   shape->may_be_cut, shape->left_out, shape->outlier_ns,
+			   shape->is_partial},
 		.flops = shape_flops(shape),
 		.varying = shape->varying,
 	};
@@ -116,6 +117,7 @@ static void merge(struct bench_entry *sum, const struct bench_entry *part)
 	sum->totals.outlier_ns += part->totals.outlier_ns;
 	sum->totals.device_ns += part->totals.device_ns;
 	sum->totals.may_be_cut |= part->totals.may_be_cut;
+	sum->totals.is_partial |= part->totals.is_partial;
 	sum->flops += part->flops;
 	if (part->routine == sum->routine)
 		sum->varying |= part->varying;

@@ -44,7 +44,8 @@ struct bucket_key {
 static size_t make_key(const struct shape *shape, struct bucket_key *key)
 {
 	const struct routine *routine = shape->routine;
-	*key = (struct bucket_key){routine, .flags = 2U * shape->is_query + shape->args_dropped};
+	*key = (struct bucket_key){routine, .flags = 4U * shape->is_counted + 2U * shape->is_query +
+						     shape->args_dropped};
 	FOR_EACH_FIELD(field, routine) {
 		enum bucket_role role = bucket_role_of(routine, field);
 		if (role == BUCKET_IGNORES)

@@ -140,6 +140,14 @@ static bool trace_lost_its_end(const struct call *call)
 	return call->ending == ENDED_UNKNOWN && !call->is_logged;
 }
 
+static void note_estimates(struct profile_node *node, const struct call *call)
+{
+	bool was_counted = call_was_only_counted(call);
+	node->counted_calls += was_counted ? call->count : 0;
+	node->is_estimated |= call->is_estimated;
+	node->is_nested_estimated |= was_counted && call->nested_ns > 0;
+}
+
 void profile_add(void *context, struct call *call)
 {
 	struct profile *profile = context;
@@ -149,7 +157,7 @@ void profile_add(void *context, struct call *call)
 		bool is_region = call->function->routine->is_region;
 		profile->call_count += is_region ? 0 : call->count;
 		profile->has_gpu_calls |= call->function->routine->is_gpu;
-		if (!is_region && call_level(call) == 1) {
+		if (!is_region && call_level(call) == 1 && !call_was_only_counted(call)) {
 			profile->traced_ns += call->elapsed_ns;
 			add_to_thread(profile, call->thread, call->elapsed_ns);
 		}
@@ -170,6 +178,8 @@ void profile_add(void *context, struct call *call)
 		node->nested_ns += call->nested_ns;
 	}
 	node->device_ns += call->device_ns;
+	if (call->is_estimated || call->totals)
+		note_estimates(node, call);
 	if (call->ending != ENDED_BY_RETURN && !trace_lost_its_end(call))
 		node->unreturned_calls += call->is_logged ? 1 : call->count;
 }
@@ -183,6 +193,7 @@ static void merge_children(struct profile_tree *tree, struct profile_node *paren
 		node->is_group = later->is_group;
 		node->is_measured |= later->is_measured;
 		node->calls += later->calls;
+		profile_add_estimates(node, later);
 		node->unreturned_calls += later->unreturned_calls;
 		node->total_ns += later->total_ns;
 		node->nested_ns += later->nested_ns;

@@ -38,7 +38,8 @@ void run_time_add(void *context, struct call *call)
 {
 	struct run_time *time = context;
 	const struct routine *routine = call->function->routine;
-	if (call_level(call) != 1 || routine->is_region || call->is_logged)
+	if (call_level(call) != 1 || routine->is_region || call->is_logged ||
+	    call_was_only_counted(call))
 		return;
 	time->calls += call->count;
 	time->traced_ns += call->elapsed_ns;

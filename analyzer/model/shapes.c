@@ -11,6 +11,8 @@
 #include <string.h>
 
 #define MOST_UNPOOLED_SHAPES 8
+/* The preload counts no call whose sizes are likely to make it this long. */
+#define LONGEST_COUNTED_NS 32000
 #define ROTATION 7
 
 struct shape_key {
@@ -24,6 +26,7 @@ struct shape_key {
 	bool nested;
 	bool is_query;
 	bool args_dropped;
+	bool is_counted;
 };
 
 static uint64_t real_words(const struct routine *routine)
@@ -61,7 +64,7 @@ static inline bool has_key(const void *item, const void *wanted)
 	return shape->routine == key->routine && shape->library == key->library &&
 	       shape->vendor_command == key->vendor_command && shape->left_out == key->left_out &&
 	       shape->is_query == key->is_query && shape->operand_file == key->operand_file &&
-	       shape->args_dropped == key->args_dropped &&
+	       shape->args_dropped == key->args_dropped && shape->is_counted == key->is_counted &&
 	       have_same_words(shape->inputs, key->inputs, key->words);
 }
 
@@ -92,7 +95,8 @@ static struct shape *add_shape(struct hash_table *shapes, const struct shape_key
 				.min_ns = UINT64_MAX,
 				.level = UINT32_MAX,
 				.is_query = key->is_query,
-				.args_dropped = key->args_dropped};
+				.args_dropped = key->args_dropped,
+				.is_counted = key->is_counted};
 	memcpy(shape->inputs, key->inputs, size);
 	hash_table_add(shapes, hash_of(key), shape);
 	return shape;
@@ -175,6 +179,9 @@ static inline __attribute__((always_inline)) void add_totals(struct shape *sum,
 	sum->calls += part->calls;
 	sum->is_logged &= part->is_logged;
 	sum->may_be_cut |= part->may_be_cut;
+	sum->is_estimated |= part->is_estimated;
+	sum->has_short_nested_calls |= part->has_short_nested_calls;
+	sum->is_partial |= part->is_partial;
 	sum->total_ns += part->total_ns;
 	sum->device_ns += part->device_ns;
 	sum->returned_calls += part->returned_calls;
@@ -210,9 +217,26 @@ static const uint64_t *dropped_inputs(const struct call *call, uint64_t inputs[T
 	return inputs;
 }
 
+static uint64_t name_key(const struct routine *routine, bool is_query)
+{
+	return hash_word(is_query, (uintptr_t)routine->name);
+}
+
+static void note_counted_calls(struct shape_table *table, const struct call *call)
+{
+	const struct routine *routine = call->function->routine;
+	if (call->count == 0 || !selection_has(table->selection, call))
+		return;
+	hash_table_add_first(&table->counted, name_key(routine, call->is_query), routine);
+	table->counted_calls += call->count;
+}
+
 void shapes_add(void *context, struct call *call)
 {
 	struct shape_table *table = context;
+	bool is_counted = call_was_only_counted(call);
+	if (is_counted)
+		note_counted_calls(table, call);
 	/* Some calls, such as a search for an algorithm, have no bench line and count as 0. A log's
 	 * own command for one is still kept, since it may be all that the log has. */
 	bool args_dropped = call->totals && call->totals->args_dropped;
@@ -237,6 +261,7 @@ void shapes_add(void *context, struct call *call)
 		.nested = table->for_bench && call_level(call) > 1,
 		.is_query = call->is_query,
 		.args_dropped = args_dropped,
+		.is_counted = is_counted,
 	};
 	struct shape *shape = hash_table_find(&table->shapes, hash_of(&key), has_key, &key);
 	bool is_first = false;
@@ -245,10 +270,11 @@ void shapes_add(void *context, struct call *call)
 	bool returned = call->ending == ENDED_BY_RETURN;
 	struct timed_calls timed = call_timed_on_device(call);
 	uint64_t work_ns = routine->is_gpu ? timed.device_ns : call->elapsed_ns;
-	bool good = returned && !call_failed(call) && count > 0 &&
+	bool good = returned && !call->is_estimated && !call_failed(call) && count > 0 &&
 		    (work_ns > 0 || !(routine->is_gpu || call->is_logged));
 	uint64_t good_calls = routine->is_gpu ? timed.count : count;
-	bool one_time = returned && (!call->is_logged || (count == 1 && call->elapsed_ns > 0));
+	bool one_time = returned && !call->is_estimated &&
+			(!call->is_logged || (count == 1 && call->elapsed_ns > 0));
 	uint64_t min_ns = call->totals ? call->totals->min_ns : call->elapsed_ns;
 	uint64_t max_ns = call->totals ? call->totals->max_ns : call->elapsed_ns;
 	bool may_have_waited =
@@ -257,6 +283,9 @@ void shapes_add(void *context, struct call *call)
 				  .calls = count,
 				  .is_logged = call->is_logged,
 				  .may_be_cut = call->may_be_cut,
+				  .is_estimated = call->is_estimated,
+				  .has_short_nested_calls =
+					  min_ns < LONGEST_COUNTED_NS && call_level(call) > 1,
 				  .total_ns = call->elapsed_ns,
 				  .min_ns = one_time ? min_ns : UINT64_MAX,
 				  .max_ns = one_time ? max_ns : 0,
@@ -279,7 +308,8 @@ static struct shape_key key_of(const struct shape *shape)
 				  .inputs = shape->inputs,
 				  .words = compared_words(shape->routine),
 				  .is_query = shape->is_query,
-				  .args_dropped = shape->args_dropped};
+				  .args_dropped = shape->args_dropped,
+				  .is_counted = shape->is_counted};
 }
 
 /* Pools go first, so that a new one takes the inputs of its first call and not of any member. */
@@ -302,6 +332,11 @@ static void merge_pools(struct shape_table *table, struct shape_table *later)
 void shapes_merge(struct shape_table *table, struct shape_table *later)
 {
 	table->selection->has_matched |= later->selection->has_matched;
+	table->counted_calls += later->counted_calls;
+	for (size_t i = 0; i < later->counted.capacity; i++)
+		if (later->counted.entries[i].item)
+			hash_table_add_first(&table->counted, later->counted.entries[i].hash,
+					     later->counted.entries[i].item);
 	if (table->shapes.capacity == 0) {
 		table->shapes = later->shapes;
 		table->pools = later->pools;
@@ -425,6 +460,10 @@ void shapes_finish(struct shape_table *table)
 		struct shape *shape = table->sorted[i];
 		shape->flops = shape->is_query ? NAN : routine_flops(shape->routine, shape->inputs);
 		shape->outlier_ns = shape_outlier_ns(shape);
+		shape->is_partial =
+			shape->has_short_nested_calls && !shape->is_counted &&
+			hash_table_find(&table->counted, name_key(shape->routine, shape->is_query),
+					NULL, NULL);
 	}
 	shapes_sort(table);
 }
@@ -465,5 +504,6 @@ void shapes_release(struct shape_table *table)
 	hash_table_free(&table->shapes, free);
 	hash_table_free(&table->pools, free);
 	hash_table_free(&table->libraries, NULL);
+	hash_table_free(&table->counted, NULL);
 	free(table->sorted);
 }

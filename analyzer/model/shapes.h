@@ -33,9 +33,14 @@ struct shape {
 	bool longest_opened_library; /* its function was the first of its library to be called */
 	bool had_earlier_calls;	     /* for shapes_merge */
 	bool is_bucket;		     /* see buckets.h */
-	bool args_dropped;	     /* its calls came after a summary's limit on shapes */
-	bool is_logged;		     /* all its calls are from logs, so a time of 0 is unknown */
-	bool may_be_cut;	     /* as in struct call, for any of its calls */
+	bool args_dropped; /* its calls came after a summary's limit on shapes, or were counted */
+	bool is_counted;   /* its calls were tiny, and only counted */
+	bool is_estimated; /* the time of some of them */
+	bool has_short_nested_calls;
+	bool is_partial; /* it may lack calls that were only counted; set once the table is finished
+			  */
+	bool is_logged;	 /* all its calls are from logs, so a time of 0 is unknown */
+	bool may_be_cut; /* as in struct call, for any of its calls */
 	uint64_t inputs[];
 };
 
@@ -52,6 +57,8 @@ struct shape_table {
 	struct hash_table shapes;
 	struct hash_table pools;
 	struct hash_table libraries;
+	struct hash_table counted; /* the names of the functions that have counted calls */
+	uint64_t counted_calls;
 	struct shape **sorted;
 	size_t count;
 };

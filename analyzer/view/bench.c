@@ -5,6 +5,7 @@
 #include "view/caveats.h"
 #include "view/table.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,6 +62,7 @@ static void describe_entry(struct table *table, const void *row)
 	DATA_COLUMN(table, "level", count_cell(entry->totals.level));
 	JSON_COLUMN(table, "unknown", unknown_names_cell(entry));
 	JSON_COLUMN(table, "may_be_cut", flag_cell(entry->totals.may_be_cut));
+	JSON_COLUMN(table, "partial", flag_cell(entry->totals.is_partial));
 	CSV_COLUMN(table, "command", owned_text_cell(bench_line_text(entry)));
 	CSV_COLUMN(table, "device_ns", device_time_cell(entry->totals.device_ns));
 }
@@ -103,6 +105,15 @@ static void warn_of_pooling(const struct shape_table *table)
 	}
 }
 
+static void warn_of_counted_calls(const struct shape_table *table)
+{
+	if (table->counted_calls > 0)
+		print_message("%" PRIu64
+			      " tiny nested calls were only counted, so they have no lines, and "
+			      "partial lines may lack some; DIAGTRACE_DETAIL=all records them",
+			      table->counted_calls);
+}
+
 void view_bench(struct view *view, struct inputs *inputs)
 {
 	struct shape_table table = {.selection = &view->selection,
@@ -113,6 +124,7 @@ void view_bench(struct view *view, struct inputs *inputs)
 	shapes_finish(&table);
 	struct bench_list list = bench_list_of(&table, view->target);
 	warn_of_pooling(&table);
+	warn_of_counted_calls(&table);
 	if (list.count == 0)
 		print_message("no calls that a bench line could repeat");
 	if (view->format == FORMAT_JSON) {

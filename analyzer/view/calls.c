@@ -1,5 +1,6 @@
 #include "view/calls.h"
 
+#include "base/message.h"
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
@@ -43,6 +44,11 @@ static void print_call_text(FILE *out, const struct text_style *style, const str
 			style->reset);
 	if (call->is_query)
 		fprintf(out, " %s(workspace query)%s", style->faint, style->reset);
+	if (call->is_estimated)
+		fprintf(out, " %s(time estimated)%s", style->faint, style->reset);
+	if (call->has_counted_calls)
+		fprintf(out, " %s(tiny calls inside were only counted)%s", style->faint,
+			style->reset);
 	if (call->may_be_cut)
 		fprintf(out, " %s(may be cut short)%s", style->faint, style->reset);
 	if (call->nan.state != NAN_NONE) {
@@ -193,9 +199,19 @@ static void describe_call(struct table *table, const void *row)
 	LAST_TEXT_COLUMN(table, "call", print_call_text(table->out, &table->style, call));
 }
 
+/* CSV has these columns only if the trace needs them. */
+static void describe_call_among_counted(struct table *table, const void *row)
+{
+	const struct call *call = row;
+	describe_call(table, row);
+	DATA_COLUMN(table, "estimated", flag_cell(call->is_estimated));
+	DATA_COLUMN(table, "counted_inside", flag_cell(call->has_counted_calls));
+}
+
 struct call_printer {
 	struct selection *selection;
 	struct table table;
+	bool lacks_counted_calls;
 };
 
 /* The JSON is not one array but an object on each line, so that a reader can stream it. */
@@ -203,10 +219,12 @@ static void print_call(void *context, struct call *call)
 {
 	struct call_printer *printer = context;
 	struct table *table = &printer->table;
+	printer->lacks_counted_calls |=
+		call->has_counted_calls && call_level(call) < printer->selection->levels;
 	if (call->count == 0 || !selection_has(printer->selection, call))
 		return;
 	if (table->format == FORMAT_JSON) {
-		json_print(table->out, row_json(describe_call, NULL, call));
+		json_print(table->out, row_json(describe_call_among_counted, NULL, call));
 		fputc_unlocked('\n', table->out);
 		return;
 	}
@@ -217,9 +235,15 @@ static void print_call(void *context, struct call *call)
 
 void view_calls(struct view *view, struct inputs *inputs)
 {
-	struct call_printer printer = {&view->selection, table_of(view, describe_call, NULL)};
+	row_describer *describe =
+		inputs_have_counters(inputs) ? describe_call_among_counted : describe_call;
+	struct call_printer printer = {&view->selection, .table = table_of(view, describe, NULL)};
 	table_print_headings(&printer.table);
 	/* On a terminal, or through a pager, a progress bar would be mixed up with the calls. */
 	bool to_file = lseek(fileno(view->out), 0, SEEK_CUR) >= 0 && !isatty(fileno(view->out));
 	inputs_read_in_order(inputs, print_call, &printer, to_file);
+	if (printer.lacks_counted_calls)
+		print_message(
+			"tiny nested calls that were only counted are left out; `profile` counts "
+			"them, and DIAGTRACE_DETAIL=all records them");
 }

@@ -58,10 +58,11 @@ static double visit(struct search *search, const struct profile_node *node)
 	if (node->is_group || !node->parent || !node->is_measured)
 		return beneath;
 	double total_ns = (double)node->total_ns;
-	double overhead_ns = (double)node->calls * search->inside_ns + beneath * search->whole_ns;
+	double recorded_calls = (double)(node->calls - node->counted_calls);
+	double overhead_ns = recorded_calls * search->inside_ns + beneath * search->whole_ns;
 	if (total_ns > search->least_total_ns && overhead_ns >= LARGE_PART * total_ns)
 		consider(search, (struct distorted){node, beneath});
-	return beneath + (double)node->calls;
+	return beneath + recorded_calls;
 }
 
 static void print_row(FILE *out, const struct distorted *row)

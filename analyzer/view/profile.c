@@ -172,6 +172,10 @@ static void describe_node(struct table *table, const void *row)
 	DATA_COLUMN(table, "query", flag_cell(node->key.is_query));
 	JSON_COLUMN(table, "group", flag_cell(node->is_group));
 	JSON_COLUMN(table, "unreturned_calls", optional(nonzero_cell(node->unreturned_calls)));
+	JSON_COLUMN(table, "counted_calls", optional(nonzero_cell(node->counted_calls)));
+	JSON_COLUMN(table, "estimated", flag_cell(node->is_estimated));
+	JSON_COLUMN(table, "self_estimated",
+		    flag_cell(node->is_estimated || node->is_nested_estimated));
 	JSON_COLUMN(table, "ranks", ranks_cell(ranks, node));
 	JSON_COLUMN(table, "children", children_cell(ranks, node));
 	CSV_COLUMN(table, "path", owned_text_cell(profile_path_text(node)));
@@ -215,9 +219,29 @@ static void print_rows_under(struct table *table, const struct profile_node *par
 	}
 }
 
+static bool has_estimates(const struct profile_node *node)
+{
+	for (size_t i = 0; i < node->child_count; i++)
+		if (has_estimates(node->children[i]))
+			return true;
+	return node->is_estimated || node->is_nested_estimated;
+}
+
+static void describe_node_among_estimates(struct table *table, const void *row)
+{
+	const struct profile_node *node = row;
+	describe_node(table, row);
+	CSV_COLUMN(table, "counted_calls", count_cell(node->counted_calls));
+	CSV_COLUMN(table, "estimated", flag_cell(node->is_estimated));
+	CSV_COLUMN(table, "self_estimated",
+		   flag_cell(node->is_estimated || node->is_nested_estimated));
+}
+
 static void print_csv(const struct view *view, const struct shown_profile *shown)
 {
-	struct table table = table_of(view, describe_node, &shown->ranks);
+	row_describer *describe =
+		has_estimates(&shown->tree->root) ? describe_node_among_estimates : describe_node;
+	struct table table = table_of(view, describe, &shown->ranks);
 	table_print_headings(&table);
 	print_rows_under(&table, &shown->tree->root);
 	char *missing = missing_ranks_text(&shown->ranks.balance);

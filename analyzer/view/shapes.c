@@ -16,6 +16,7 @@
 struct extra_columns {
 	bool device_in_text;
 	bool pooled_in_csv;
+	bool estimates_in_csv;
 };
 
 /* Like the minimum and the maximum, it leaves out a call that was cut short, if any returned. */
@@ -105,11 +106,17 @@ static void print_shape(FILE *out, const struct text_style *style, const struct 
 	fprintf(out, "%s ", style->reset);
 	if (!shape->args_dropped || shape->routine->kernel)
 		print_arguments(out, shape, shape->varying);
-	if (shape->args_dropped)
+	if (shape->is_counted)
+		fprintf(out, "%s(tiny calls, only counted)%s", style->faint, style->reset);
+	else if (shape->args_dropped)
 		fprintf(out, "%s%s(other shapes, pooled)%s", shape->routine->kernel ? " " : "",
 			style->faint, style->reset);
 	if (shape->is_query)
 		fprintf(out, " %s(workspace query)%s", style->faint, style->reset);
+	if (shape->is_estimated)
+		fprintf(out, " %s(time estimated)%s", style->faint, style->reset);
+	if (shape->is_partial)
+		fprintf(out, " %s(more may have been counted)%s", style->faint, style->reset);
 	if (shape->outlier_ns)
 		fprintf(out, " %s(outlier: %s)%s", style->faint,
 			duration_text(shape->outlier_ns).text, style->reset);
@@ -138,6 +145,12 @@ static void describe_shape(struct table *table, const void *row)
 	DATA_COLUMN(table, "query", flag_cell(shape->is_query));
 	CSV_COLUMN(table, "device_ns", device_time_cell(shape->device_ns));
 	NAMED_COLUMN(table, "pooled", pooled_heading, NULL, 0, flag_cell(shape->args_dropped));
+	NAMED_COLUMN(table, "counted", extra->estimates_in_csv ? "counted" : NULL, NULL, 0,
+		     flag_cell(shape->is_counted));
+	NAMED_COLUMN(table, "estimated", extra->estimates_in_csv ? "estimated" : NULL, NULL, 0,
+		     flag_cell(shape->is_estimated));
+	NAMED_COLUMN(table, "partial", extra->estimates_in_csv ? "partial" : NULL, NULL, 0,
+		     flag_cell(shape->is_partial));
 	JSON_COLUMN(table, "outlier_ns", optional(time_cell(shape->outlier_ns, false)));
 	JSON_COLUMN(table, "may_be_cut", flag_cell(shape->may_be_cut));
 	LAST_TEXT_COLUMN(table, "shape", print_shape(table->out, &table->style, shape));
@@ -208,8 +221,11 @@ void view_shapes(struct view *view, struct inputs *inputs)
 	size_t count = shapes.count < limit ? shapes.count : limit;
 
 	struct extra_columns extra = {.device_in_text = inputs_have_device_time(inputs)};
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		extra.pooled_in_csv |= shapes.sorted[i]->args_dropped;
+		extra.estimates_in_csv |=
+			shapes.sorted[i]->is_estimated || shapes.sorted[i]->is_partial;
+	}
 	struct table table = table_of(view, describe_shape, &extra);
 	if (view->format == FORMAT_JSON)
 		fputs("{\"shapes\":[", view->out);

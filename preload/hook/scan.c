@@ -88,7 +88,8 @@ static void begin_tracing(void)
 	libc_hooks_use(lists);
 	for (size_t i = 0; i < list.startup_count; i++)
 		libc_hooks_find(object_at(i));
-	state = recorder_prepare((uintptr_t)trampoline, &fast_path_code) && signal_hooks_start()
+	state = recorder_prepare((uintptr_t)trampoline, &fast_path_code, &counting_code) &&
+				signal_hooks_start()
 			? TRACING
 			: FAILED;
 	if (state == FAILED)

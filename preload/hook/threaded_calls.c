@@ -3,6 +3,7 @@
 #include "common/base/prefix.h"
 #include "common/catalog/libraries.h"
 #include "hook/entry_hooks.h"
+#include "record/recorder.h"
 #include "record/thread.h"
 
 #include <string.h>
@@ -23,6 +24,7 @@ void threaded_calls_note(void)
 	struct thread *self = this_thread;
 	if (!is_in_call(self))
 		return;
+	calls_record_counted();
 	const struct frame *outermost = self->frames;
 	while (outermost->level == 0)
 		outermost++;
@@ -34,6 +36,7 @@ void threaded_calls_note(void)
 static void region_starting(void)
 {
 	struct thread *self = this_thread;
+	calls_record_counted();
 	if (is_in_call(self))
 		self->openmp_call_start = self->frames[self->depth - 1].start;
 	else if (this_threads_origin == THREAD_OF_PROGRAM && !has_own_openmp_regions())

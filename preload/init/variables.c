@@ -94,6 +94,14 @@ static const char *parse_mode(const char *value)
 		       : "expected trace or summary; using trace";
 }
 
+static const char *parse_detail(const char *value)
+{
+	settings.records_all = strcasecmp(value, "all") == 0;
+	return settings.records_all || strcasecmp(value, "auto") == 0
+		       ? NULL
+		       : "expected auto or all; using auto";
+}
+
 /* The log level is first, since it governs the warnings about the others. */
 static const struct variable core_variables[] = {
 	{PREFIX "LOG_LEVEL", parse_log_level},
@@ -101,6 +109,7 @@ static const struct variable core_variables[] = {
 	{PREFIX "INCLUDE", parse_include},
 	{PREFIX "EXCLUDE", parse_exclude},
 	{PREFIX "LEVELS", parse_levels},
+	{PREFIX "DETAIL", parse_detail},
 	{PREFIX "MODE", parse_mode},
 	{PREFIX "MAX_SIZE", parse_max_size},
 	{PREFIX "ARGS", secrets_parse_setting},

@@ -52,8 +52,32 @@ struct fast_steps {
 	bool is_possible; /* false if the function cannot take that path */
 };
 
+#define MOST_SIZES 8
+#define MOST_COUNTED_STACK_WORDS 40
+
+/* Where 32 bits of an output lie in the saved call, and which of them to look at. */
+struct output_check {
+	uint32_t mask; /* 0 if there is no such output */
+	uint16_t offset;
+	uint8_t displacement;
+	bool indirect;
+};
+
+/* See counting/rule.h. */
+struct counting_rule {
+	struct output_check status;
+	struct output_check real;  /* the mask is that of its exponent */
+	uint64_t updated_words;	   /* the inputs that a call overwrites */
+	uint8_t sizes[MOST_SIZES]; /* as indices of input words */
+	uint8_t size_count;
+	bool takes_matrix;
+	bool is_possible; /* false if the function's calls are never counted */
+	bool is_in_use;	  /* it has been called from a place where it may be */
+};
+
 struct arg_spec {
 	struct fast_steps fast;
+	struct counting_rule counting;
 	const struct catalog_function *function;
 	struct module *module;
 	const char *symbol;

@@ -119,6 +119,13 @@ static inline void record_number(struct thread *self, enum trace_tag tag, uint32
 	records_commit(self, (uint8_t)tag, end);
 }
 
+/* An extension record that holds nothing. */
+static inline void record_mark(struct thread *self, enum trace_tag tag)
+{
+	self->chunk.cursor[1] = 0;
+	records_commit(self, (uint8_t)tag, self->chunk.cursor + 2);
+}
+
 static inline void record_unwind(struct thread *self, uint64_t now)
 {
 	records_commit(self, TRACE_UNWIND, put_elapsed(self, self->chunk.cursor + 1, now));

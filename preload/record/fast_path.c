@@ -7,6 +7,7 @@
 _Static_assert(MOST_FAST_WORDS <= TRACE_MAX_WORDS, "changed words wait in the frame's inputs");
 
 static struct fast_path_code fast_path_code;
+static struct counting_code counting_code;
 
 uintptr_t fast_path_entry(const struct arg_spec *spec)
 {
@@ -15,9 +16,26 @@ uintptr_t fast_path_entry(const struct arg_spec *spec)
 	return source_reader ? fast_path_code.entry_with_source : fast_path_code.entry;
 }
 
-void fast_path_use(const struct fast_path_code *code)
+/* The entries for sizes by reference save no vector registers. */
+uintptr_t fast_path_counting_entry(const struct arg_spec *spec)
+{
+	const struct counting_rule *rule = &spec->counting;
+	struct step first = rule->size_count ? spec->steps[rule->sizes[0]] : (struct step){0};
+	for (unsigned i = 0; i < rule->size_count; i++) {
+		const struct step *step = &spec->steps[rule->sizes[i]];
+		if (step->load != first.load || step->indirect != first.indirect)
+			return 0;
+	}
+	if (!spec->fast.is_possible || (first.indirect && spec->vector_words > 0))
+		return 0;
+	return first.indirect ? counting_code.by_reference[first.load == LOAD_I64]
+			      : counting_code.by_value[first.load == LOAD_I64];
+}
+
+void fast_path_use(const struct fast_path_code *code, const struct counting_code *counting)
 {
 	fast_path_code = *code;
+	counting_code = *counting;
 }
 
 static uintptr_t code_for(const struct step *step)
@@ -110,6 +128,7 @@ void complete_frames(struct thread *self)
 		frame->stack = frame->notes_length = 0;
 		frame->return_address = site->return_address;
 		frame->source = site->source;
+		frame->trial = NULL;
 		for (unsigned i = 0; i < site->spec->input_words; i++)
 			frame->inputs[i] = plain_word(&site->spec->steps[i], site->words[i]);
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -21,14 +21,24 @@ struct fast_path_code {
 	uintptr_t vector_words;		  /* how many vector registers it saves */
 };
 
+/* These count a nested call if they can, and otherwise go on to the fast path. Each list is for
+ * sizes of 4 and 8 bytes. */
+struct counting_code {
+	uintptr_t by_value[2];
+	uintptr_t by_reference[2];
+};
+
 /* Only on processors that have a fast trampoline. */
-void fast_path_use(const struct fast_path_code *code);
+void fast_path_use(const struct fast_path_code *code, const struct counting_code *counting);
 
 /* Fills in `spec->fast`. */
 void fast_path_prepare(struct arg_spec *spec);
 
 /* Where the fast path starts, or 0 if the function cannot take it. */
 uintptr_t fast_path_entry(const struct arg_spec *spec);
+
+/* Where to start for a function whose calls may be counted, or 0 if that is left to C. */
+uintptr_t fast_path_counting_entry(const struct arg_spec *spec);
 
 /* The fast path pushes frames with most members unset. This fills them in, and must run before any
  * C code reads a frame or changes a site. */

@@ -1,5 +1,6 @@
 #include "record/hook_entry.h"
 
+#include "record/counting/rule.h"
 #include "record/fast_path.h"
 #include "record/observer.h"
 #include "runtime/pause.h"
@@ -17,6 +18,7 @@ struct arg_spec *hook_make_spec(struct hook *hook)
 	if (!spec)
 		return NULL;
 	fast_path_prepare(spec);
+	counting_rule_prepare(spec);
 	/* Rounding up reads one word past the arguments. They start at a multiple of 16 bytes, so
 	 * that word is on the same page. */
 	hook->stack_words = spec->stack_words + spec->stack_words % 2;
@@ -30,8 +32,11 @@ static bool is_recorded(const struct hook *hook)
 
 uintptr_t recording_entry(const struct arg_spec *spec)
 {
-	uintptr_t fast_entry =
-		__atomic_load_n(&spec->observers, __ATOMIC_RELAXED) ? 0 : fast_path_entry(spec);
+	if (__atomic_load_n(&spec->observers, __ATOMIC_RELAXED))
+		return slow_entry;
+	uintptr_t fast_entry = __atomic_load_n(&spec->counting.is_in_use, __ATOMIC_RELAXED)
+				       ? fast_path_counting_entry(spec)
+				       : fast_path_entry(spec);
 	return fast_entry ? fast_entry : slow_entry;
 }
 

@@ -1,5 +1,6 @@
 #include "record/lifecycle.h"
 
+#include "record/counting/counters.h"
 #include "record/fast_path.h"
 #include "record/hook_entry.h"
 #include "record/observer.h"
@@ -34,6 +35,7 @@ static void release_threads(void *unused)
 	while (this_thread) {
 		struct thread *thread = this_thread;
 		this_thread = thread->interrupter;
+		counters_close(thread);
 		if (thread->summary)
 			summary_release(thread);
 		else
@@ -50,12 +52,13 @@ static void end_thread(void *unused)
 	critical_run(release_threads, unused);
 }
 
-bool recorder_prepare(uintptr_t trampoline, const struct fast_path_code *fast_path)
+bool recorder_prepare(uintptr_t trampoline, const struct fast_path_code *fast_path,
+		      const struct counting_code *counting)
 {
 	clock_choose();
 	hook_entries_use(trampoline);
 	if (fast_path)
-		fast_path_use(fast_path);
+		fast_path_use(fast_path, counting);
 	prepared = trace_file_prepare() && trace_space_prepare() && threads_prepare(end_thread);
 	if (prepared)
 		on_exit(note_status, NULL);
@@ -96,6 +99,9 @@ static void finish_trace(void)
 	observers_notify(TRACE_ENDING);
 	trace_file_note_exit();
 	definitions_finish();
+	/* Other threads may still be counting, so their counters get no checksum. */
+	if (this_thread && !this_thread->busy && this_thread->counted_depth == 0)
+		counters_close(this_thread);
 	seal_threads();
 	observers_notify(TRACE_ENDED);
 }

@@ -6,10 +6,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct counting_code;
 struct fast_path_code;
 
 /* Before any hook is active. `fast_path` is NULL on a processor that has none. */
-bool recorder_prepare(uintptr_t trampoline, const struct fast_path_code *fast_path);
+bool recorder_prepare(uintptr_t trampoline, const struct fast_path_code *fast_path,
+		      const struct counting_code *counting);
 bool recorder_is_prepared(void);
 
 void recorder_forked(void);

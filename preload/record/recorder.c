@@ -1,6 +1,7 @@
 #include "record/recorder.h"
 
 #include "record/call_stream.h"
+#include "record/counting/counting.h"
 #include "record/fast_path.h"
 #include "record/hook_entry.h"
 #include "record/lifecycle.h"
@@ -70,8 +71,18 @@ static inline void begin_work(struct thread *self, const void *position)
 		admit_bus_errors(self);
 	if (self->depth > 0 && !self->frames[self->depth - 1].spec)
 		complete_frames(self);
+	if (self->counted_depth == 0)
+		self->scope = NULL;
 	if (unlikely(!mappings_are_intact()))
 		stop_for_spoiled_file(self);
+}
+
+/* For work on the innermost open call, which must then have a frame. */
+static void begin_work_on_frames(struct thread *self, const void *position)
+{
+	begin_work(self, position);
+	if (self->counted_depth > 0)
+		record_counted_calls(self, clock_ticks());
 }
 
 static inline void end_work(struct thread *self)
@@ -101,6 +112,8 @@ static void recover_from_jump(struct thread *self)
 {
 	self->limit = NULL;
 	self->doublings = 0;
+	self->counted_depth = 0;
+	self->scope = NULL;
 	set_busy(self, NULL);
 }
 
@@ -198,6 +211,8 @@ RARE static void periodic_work_after_return(struct thread *self, uint64_t now)
 RARE static void unwind_to(struct thread *self, uint32_t depth)
 {
 	uint64_t now = clock_ticks();
+	while (self->counted_depth > 0)
+		pop_counted_call(self);
 	for (; self->depth > depth; self->depth--) {
 		observers_ending(observers_of(self->frames[self->depth - 1].spec), self, now,
 				 false);
@@ -227,10 +242,12 @@ RARE static void warn_of_depth(void)
 static inline uint32_t level_of_nested_call(const struct thread *self, const struct arg_spec *spec)
 {
 	const struct frame *caller = &self->frames[self->depth - 1];
-	uint32_t level = caller->level + !is_forwarding(caller->spec, spec);
+	uint32_t level = self->counted_depth > 0
+				 ? self->scope->level + !is_forwarding(self->scope->spec, spec)
+				 : caller->level + !is_forwarding(caller->spec, spec);
 	if (level > settings.levels)
 		return 0;
-	if (unlikely(self->depth == TRACE_MAX_DEPTH)) {
+	if (unlikely(self->depth + self->counted_depth == TRACE_MAX_DEPTH)) {
 		warn_of_depth();
 		return 0;
 	}
@@ -268,6 +285,8 @@ static __attribute__((noinline)) uint64_t observe_outputs(const struct frame *fr
 
 static inline bool push(struct thread *self, struct arg_spec *spec, const struct saved_call *saved)
 {
+	while (self->counted_depth > 0 && was_left(self->scope->saved, saved))
+		pop_counted_call(self);
 	if (self->depth > 0 && unlikely(was_left(self->frames[self->depth - 1].saved, saved)))
 		unwind_to(self, depth_above(self, (uintptr_t)saved));
 	if (self->depth == 0 && unlikely(self->origin != THREAD_OF_PROGRAM) &&
@@ -276,6 +295,11 @@ static inline bool push(struct thread *self, struct arg_spec *spec, const struct
 	uint32_t level = self->depth == 0 ? 1 : level_of_nested_call(self, spec);
 	if (level == 0)
 		return false;
+	struct path_site *trial = NULL;
+	if (counting_enter(self, saved, level, &trial))
+		return true;
+	if (unlikely(self->counted_depth > 0))
+		record_counted_calls(self, clock_ticks());
 	uintptr_t return_address = saved->return_address;
 	struct source *source =
 		source_reader && !has_call_within(self, self->depth) ? source_reader(self) : NULL;
@@ -292,6 +316,8 @@ static inline bool push(struct thread *self, struct arg_spec *spec, const struct
 	frame->return_address = return_address;
 	frame->source = source;
 	frame->level = level;
+	frame->path = NULL;
+	frame->trial = trial;
 	frame->stack = frame->notes_length = 0;
 	frame->name = spec->function->name;
 	if (site->raw_spec)
@@ -317,7 +343,7 @@ static inline bool record_call(struct hook *hook, const struct saved_call *saved
 		return false;
 	begin_work(self, saved);
 	bool is_recorded = push(self, hook->spec, saved);
-	if (is_recorded && unlikely(observed_by))
+	if (is_recorded && unlikely(observed_by) && self->counted_depth == 0)
 		observers_after_entry(observed_by, self);
 	end_work(self);
 	return is_recorded;
@@ -361,9 +387,13 @@ static inline bool next_call_may_be_fast(const struct thread *self, const struct
 
 static inline void pop(struct thread *self, const struct saved_call *saved, uint64_t now)
 {
+	if (self->counted_depth > 0 && counting_leave(self, saved, now))
+		return;
 	if (unlikely(self->depth == 0 || self->frames[self->depth - 1].saved != saved) &&
 	    !bring_to_top(self, saved))
 		return;
+	if (unlikely(self->frames[self->depth - 1].trial))
+		counting_end_trial(self, saved, now);
 	unsigned observed_by = observers_of(saved->hook->spec);
 	if (unlikely(observed_by))
 		observers_ending(observed_by, self, now, true);
@@ -384,8 +414,7 @@ static inline void pop(struct thread *self, const struct saved_call *saved, uint
 		self->depth--;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 		record_leave(self, frame, changed, outputs, now);
-		if (saved->hook->entry == fast_path_entry(spec) &&
-		    next_call_may_be_fast(self, frame))
+		if (!observed_by && fast_path_entry(spec) && next_call_may_be_fast(self, frame))
 			site_make_raw(frame->site);
 		if (unlikely(now >= self->slow_path_due))
 			periodic_work_after_return(self, now);
@@ -425,9 +454,18 @@ void call_add_number(enum trace_tag tag, uint32_t number)
 	struct thread *self = this_thread ? idle_thread(__builtin_frame_address(0)) : NULL;
 	if (!self || self->depth == 0)
 		return;
-	begin_work(self, __builtin_frame_address(0));
+	begin_work_on_frames(self, __builtin_frame_address(0));
 	if (records_make_room(self))
 		record_number(self, tag, number);
+	end_work(self);
+}
+
+void calls_record_counted(void)
+{
+	struct thread *self = this_thread;
+	if (!self || self->busy || self->counted_depth == 0)
+		return;
+	begin_work_on_frames(self, __builtin_frame_address(0));
 	end_work(self);
 }
 
@@ -449,7 +487,7 @@ void call_unwound(void)
 	struct thread *self = idle_thread(__builtin_frame_address(0));
 	if (!self || !has_call_within(self, self->depth))
 		return;
-	begin_work(self, __builtin_frame_address(0));
+	begin_work_on_frames(self, __builtin_frame_address(0));
 	uint32_t depth = self->depth - 1;
 	while (self->frames[depth].spec->is_region)
 		depth--;
@@ -462,11 +500,15 @@ void calls_jumped_over(uintptr_t stack_pointer)
 	for (struct thread *self = this_thread; self; self = self->interrupter) {
 		if (self->busy && (uintptr_t)self->busy < stack_pointer)
 			recover_from_jump(self);
-		uint32_t depth = depth_above(self, stack_pointer);
-		if (self->busy || depth == self->depth)
+		if (self->busy)
 			continue;
-		begin_work(self, __builtin_frame_address(0));
-		unwind_to(self, depth);
+		bool leaves_a_call = self->counted_depth > 0
+					     ? (uintptr_t)self->scope->saved <= stack_pointer
+					     : depth_above(self, stack_pointer) < self->depth;
+		if (!leaves_a_call)
+			continue;
+		begin_work_on_frames(self, __builtin_frame_address(0));
+		unwind_to(self, depth_above(self, stack_pointer));
 		end_work(self);
 	}
 }
@@ -484,7 +526,7 @@ bool call_enter_region(const char *name, uintptr_t return_address)
 	struct thread *self = idle_thread(position);
 	if (!self)
 		return false;
-	begin_work(self, position);
+	begin_work_on_frames(self, position);
 	bool entered = region_push(self, name, return_address);
 	end_work(self);
 	return entered;
@@ -496,7 +538,7 @@ bool call_leave_region(void)
 	struct thread *self = this_thread ? idle_thread(position) : NULL;
 	if (!self)
 		return false;
-	begin_work(self, position);
+	begin_work_on_frames(self, position);
 	bool left = region_pop(self);
 	end_work(self);
 	return left;

@@ -19,6 +19,10 @@ void call_followed(const struct saved_call *saved);
 /* Adds a record that holds one number to the thread's innermost recorded call, if there is one. */
 void call_add_number(enum trace_tag tag, uint32_t number);
 
+/* Gives records to this thread's open calls that have only been counted. Call this before they hand
+ * out work, so that other threads can see them. */
+void calls_record_counted(void);
+
 /* The line of the script that this thread is at, or NULL. There must be a source_reader. */
 struct source *current_source(void);
 

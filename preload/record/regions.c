@@ -99,6 +99,7 @@ bool region_push(struct thread *self, const char *name, uintptr_t return_address
 	frame->site = site;
 	frame->return_address = return_address;
 	frame->source = NULL;
+	frame->path = NULL;
 	frame->stack = frame->notes_length = 0;
 	frame->name = spec->function->name;
 	frame->level = outer ? outer->level : 0;

@@ -37,6 +37,9 @@ struct frame {
 	uintptr_t return_address;
 	struct source *source;
 	uint64_t start;
+	struct call_path *path;	 /* NULL until one of its callees may be counted */
+	struct path_site *trial; /* or NULL; see counting.h */
+	bool has_counted_calls;	 /* the trace says so; valid once `path` is set */
 	uint32_t level; /* from 1; a forwarded call or a region has that of the frame below */
 	uint32_t name;	/* the offset of its function's name in the catalog */
 	uint32_t unrecorded_regions; /* for a region: the thread's count when the region began */
@@ -71,9 +74,13 @@ struct thread {
 	/* When the next periodic flush or sample is due. 0 keeps the thread off the fast path. */
 	uint64_t slow_path_due;
 	const void *busy; /* the stack position of the recorder, while it runs */
+	/* The path of the innermost open call. It may be NULL if that call has a frame. */
+	struct call_path *scope;
 	uint32_t depth;
-	uint32_t stream;
+	uint32_t counted_depth; /* the open counted calls, which lie above the frames */
+	struct path_table *paths;
 	struct chunk chunk; /* its cursor shares a cache line with the above */
+	uint32_t stream;
 	uint32_t tid;
 	uint32_t sequence;
 	uint32_t doublings; /* of the next chunk's size */

@@ -211,6 +211,7 @@ static bool enter_proxy(struct thread *self, const struct saved_call *saved, uin
 	if (!frame->site)
 		return false;
 	frame->saved = saved;
+	frame->path = NULL;
 	frame->name = frame->spec->function->name;
 	frame->stack = frame->notes_length = 0;
 	memset(frame->inputs, 0, sizeof frame->inputs);

@@ -15,6 +15,7 @@ struct settings {
 	uint64_t max_size;
 	uint32_t levels;
 	bool summarises;
+	bool records_all; /* no call is only counted */
 };
 
 extern struct settings settings __attribute__((visibility("hidden")));

@@ -2,7 +2,7 @@
  * text, and the Makefile turns each "->NAME VALUE" in that text into a line of asm_offsets.h. */
 #include <stddef.h>
 
-#include "record/thread.h"
+#include "record/counting/paths.h"
 #include "runtime/mapping.h"
 #include "runtime/settings.h"
 #include "trampoline/thunks.h"
@@ -74,4 +74,42 @@ void for_the_fast_path(void)
 	CONSTANT(LOWEST_ADDRESS);
 	CONSTANT(SITE_TABLE_BITS);
 	CONSTANT(SITE_HASH_FACTOR);
+}
+
+void for_counting(void)
+{
+	OFFSET(THREAD_SCOPE, thread, scope);
+	OFFSET(THREAD_COUNTED_DEPTH, thread, counted_depth);
+	OFFSET(THREAD_PATHS, thread, paths);
+	OFFSET(FRAME_PATH, frame, path);
+	OFFSET(FRAME_HAS_COUNTED_CALLS, frame, has_counted_calls);
+	OFFSET(TABLE_SITE_BUCKETS, path_table, site_buckets);
+	OFFSET(PATH_PARENT, call_path, parent);
+	OFFSET(PATH_SAVED, call_path, saved);
+	OFFSET(PATH_COUNTER, call_path, counter);
+	OFFSET(PATH_NEXT_TIMED, call_path, next_timed);
+	OFFSET(PATH_SPEC, call_path, spec);
+	OFFSET(PATH_LEVEL, call_path, level);
+	OFFSET(PATH_NAME, call_path, name);
+	OFFSET(PATH_SITE_NEXT, path_site, next);
+	OFFSET(PATH_SITE_PARENT, path_site, parent);
+	OFFSET(PATH_SITE_RETURN_ADDRESS, path_site, return_address);
+	OFFSET(PATH_SITE_SPEC, path_site, spec);
+	OFFSET(PATH_SITE_PATH, path_site, path);
+	OFFSET(PATH_SITE_CALLS_UNTIL_TRIAL, path_site, calls_until_trial);
+	OFFSET(PATH_SITE_RANGES, path_site, ranges);
+	OFFSET(PATH_SITE_RANGES_END, path_site, ranges_end);
+	OFFSET(RANGE_LOW, size_range, low);
+	OFFSET(RANGE_SPAN, size_range, span);
+	OFFSET(RANGE_OFFSET, size_range, offset);
+	OFFSET(COUNTER_CALLS, trace_counter, calls);
+	OFFSET(SPEC_STATUS, arg_spec, counting.status);
+	OFFSET(SPEC_REAL, arg_spec, counting.real);
+	OFFSET(CHECK_MASK, output_check, mask);
+	OFFSET(CHECK_OFFSET, output_check, offset);
+	OFFSET(CHECK_DISPLACEMENT, output_check, displacement);
+	OFFSET(CHECK_INDIRECT, output_check, indirect);
+	VALUE(RANGE_SIZE, sizeof(struct size_range));
+	CONSTANT(PATH_TABLE_BITS);
+	CONSTANT(TRACE_COUNTED_INSIDE);
 }

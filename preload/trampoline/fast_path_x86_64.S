@@ -26,19 +26,6 @@
 	jae	\if_no_room
 	.endm
 
-	.macro	become_idle
-	movq	$0, THREAD_BUSY(SELF)
-	.endm
-
-	/* See runtime/mapping.h. It may raise SIGBUS, so it must follow the test of slow_path_due,
-	 * which turns away any thread that might be blocking that signal. */
-	.macro	require_intact_file otherwise
-	mov	mapping_sentinel + SENTINEL_WORD(%rip), %rax
-	mov	(%rax), %rax
-	cmp	mapping_sentinel + SENTINEL_EXPECTED(%rip), %rax
-	jne	\otherwise
-	.endm
-
 	.macro	read_counter
 	rdtsc
 	shl	$32, %rdx
@@ -133,12 +120,18 @@
 
 	/* Finds the call's site and runs its first step. It is assembled twice, so that a compiled
 	 * program pays nothing for source lines. */
-	.macro	find_site with_source
+	.macro	find_site name, with_source
+	.globl	\name, \name\()_in_frame
+	.hidden	\name, \name\()_in_frame
 	set_up_frame
+\name\()_in_frame:
 	save	%xmm0, SAVED_VECTOR
 	save	%xmm1, SAVED_VECTOR+8
 	become_busy %rsp, .Lenter_slowly, .Ldecline_entry
 	mov	HOOK_SPEC(%r11), SPEC
+	cmpq	$0, THREAD_SCOPE(SELF)
+	jne	.Lhas_scope\@
+.Lhas_no_scope\@:
 
 	/* Two cases are left to the recorder: the caller's frame was abandoned by a jump that we did
 	 * not see, or it has this call's name and so may be a wrapper. At depth 0 the frame of zeros
@@ -189,6 +182,7 @@
 	mov	SITE, FRAME_SITE(FRAME)
 	xor	%r9d, %r9d
 	mov	CHANGED, FRAME_SPEC(FRAME)
+	mov	CHANGED, FRAME_PATH(FRAME)
 	xor	%ecx, %ecx
 	run_step
 
@@ -198,6 +192,12 @@
 	test	%ecx, %ecx
 	jnz	.Lprobe\@
 	jmp	.Ldecline_entry
+
+.Lhas_scope\@:
+	cmpl	$0, THREAD_COUNTED_DEPTH(SELF)
+	jne	.Linside_counted_call
+	movq	$0, THREAD_SCOPE(SELF)
+	jmp	.Lhas_no_scope\@
 	.endm
 
 	.text
@@ -205,7 +205,7 @@
 	.type	fast_path_with_source, @function
 fast_path_with_source:
 	.cfi_startproc
-	find_site 1
+	find_site fast_path_with_source, 1
 	.cfi_endproc
 	.size	fast_path_with_source, . - fast_path_with_source
 
@@ -213,7 +213,7 @@ fast_path_with_source:
 	.type	fast_path, @function
 fast_path:
 	.cfi_startproc
-	find_site 0
+	find_site fast_path, 0
 
 .Linputs_end:
 	read_counter
@@ -239,6 +239,9 @@ fast_path:
 	mov	%rax, %r11
 	lea	SAVED(0), %rcx
 	become_busy %rcx, .Lleave_slowly, .Ldecline_return
+	cmpq	$0, THREAD_SCOPE(SELF)
+	jne	.Lend_scope
+.Lscope_ended:
 	imul	$FRAME_SIZE, THREAD_DEPTH(SELF), %eax
 	lea	THREAD_NO_FRAME(SELF, %rax), FRAME
 	cmp	FRAME_SAVED(FRAME), %rcx
@@ -282,6 +285,23 @@ fast_path:
 	incl	THREAD_DEPTH(SELF)
 	jmp	.Ldecline_return
 
+.Lend_scope:
+	cmpl	$0, THREAD_COUNTED_DEPTH(SELF)
+	jne	.Ldecline_return
+	movq	$0, THREAD_SCOPE(SELF)
+	jmp	.Lscope_ended
+
+	/* Only a call that is too deep to record needs no help from C there. */
+.Linside_counted_call:
+	mov	THREAD_SCOPE(SELF), %rax
+	cmp	PATH_SAVED(%rax), %rsp
+	jae	.Ldecline_entry
+	mov	SPEC_NAME(SPEC), %ecx
+	cmp	PATH_NAME(%rax), %ecx
+	je	.Ldecline_entry
+	mov	PATH_LEVEL(%rax), %ecx
+	cmp	settings + SETTINGS_LEVELS(%rip), %ecx
+	jae	.Ltoo_deep
 .Ldecline_entry:
 	become_idle
 .Lenter_slowly:

@@ -1,4 +1,4 @@
-/* What the two trampolines share. */
+/* What the trampolines share. */
 #include "asm_offsets.h"
 
 #define SAVED(offset) ((offset) - SAVED_SIZE)(%rbp)
@@ -50,6 +50,10 @@
 
 	.macro	set_up_frame
 	endbr64
+	push_frame
+	.endm
+
+	.macro	push_frame
 	push	%rbp
 	.cfi_def_cfa_offset 16
 	.cfi_offset %rbp, -16
@@ -86,6 +90,20 @@
 	.cfi_restore %rbp
 	\instruction
 	.cfi_restore_state
+	.endm
+
+	/* The thread is in %r10. */
+	.macro	become_idle
+	movq	$0, THREAD_BUSY(%r10)
+	.endm
+
+	/* See runtime/mapping.h. It may raise SIGBUS, so it must follow the test of slow_path_due,
+	 * which turns away any thread that might be blocking that signal. */
+	.macro	require_intact_file otherwise
+	mov	mapping_sentinel + SENTINEL_WORD(%rip), %rax
+	mov	(%rax), %rax
+	cmp	mapping_sentinel + SENTINEL_EXPECTED(%rip), %rax
+	jne	\otherwise
 	.endm
 
 	.macro	tell_and_return function

@@ -18,6 +18,7 @@ static const char usage[] =
 	"  --check nan              find the first NaN or Inf in the arrays of its calls\n"
 	"  --capture WHAT           save the operands of some calls: errors, nan, FUNCTION or\n"
 	"                           FUNCTION@N; may be repeated\n"
+	"  --detail all             record tiny nested calls too, instead of counting them\n"
 	"  --gpu-time               time kernels and copies on an NVIDIA device\n"
 	"\n"
 	"The report takes --format, --select, --levels, --top, --dialect, --all, --redact and -o;\n"
@@ -33,6 +34,13 @@ static bool set_variables(const struct options *options)
 	}
 	if (check)
 		setenv("DIAGTRACE_CHECK", check, true);
+	const char *detail = own_option(options, "detail");
+	if (detail && strcasecmp(detail, "auto") != 0 && strcasecmp(detail, "all") != 0) {
+		print_message("--detail %s: expected auto|all", detail);
+		return false;
+	}
+	if (detail)
+		setenv("DIAGTRACE_DETAIL", detail, true);
 	if (own_option(options, "gpu-time"))
 		setenv("DIAGTRACE_GPU_TIME", "1", true);
 	if (options->repeated_count > 0) {
@@ -83,6 +91,7 @@ const struct command run_command = {
 	.usage = usage,
 	.own_options = {{.name = "check", .has_arg = required_argument},
 			{.name = "capture", .has_arg = required_argument},
+			{.name = "detail", .has_arg = required_argument},
 			{.name = "gpu-time", .has_arg = no_argument}},
 	.repeatable_option = "capture",
 };

@@ -52,8 +52,9 @@ static void add_call(void *state, const struct detector_context *context, const 
 	(void)context;
 	struct reference_use *use = state;
 	if (call->elapsed_ns < COUNTED_NS * call->count || call->count == 0 ||
-	    call->nested_ns > 0 || call->ending != ENDED_BY_RETURN ||
-	    !is_in_reference_blas(use, call) || call_failed(call))
+	    call->nested_ns > 0 || call->has_counted_calls || call->is_estimated ||
+	    call->ending != ENDED_BY_RETURN || !is_in_reference_blas(use, call) ||
+	    call_failed(call))
 		return;
 	double flops = routine_flops(call->function->routine, call->inputs);
 	if (!(flops > 0))

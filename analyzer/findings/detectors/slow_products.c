@@ -117,7 +117,8 @@ static void add_call(void *state, const struct detector_context *context, const 
 {
 	(void)context;
 	if (call->count == 0 || call->elapsed_ns < SHORTEST_CALL_NS * call->count ||
-	    call->nested_ns > 0 || call->ending != ENDED_BY_RETURN)
+	    call->nested_ns > 0 || call->has_counted_calls || call->is_estimated ||
+	    call->ending != ENDED_BY_RETURN)
 		return;
 	struct products *products = products_of(state, call);
 	if (!products)

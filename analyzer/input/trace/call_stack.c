@@ -121,7 +121,7 @@ struct frame *set_up_frame(struct call_stack *calls)
 	call->nan = (struct nan_report){.state = NAN_NONE};
 	call->launch_count = 0;
 	call->sure_launches = call->untimed_launches = 0;
-	call->lacks_device_time = false;
+	call->lacks_device_time = call->is_estimated = call->has_counted_calls = false;
 	call->depth = caller ? caller->depth + 1 : 0;
 	call->region_depth =
 		caller ? caller->region_depth + caller->function->routine->is_region : 0;
@@ -154,7 +154,12 @@ void frame_add_note(struct frame *frame, struct trace *trace, uint8_t tag,
 		    struct byte_reader *payload)
 {
 	frame_mark_unusual(frame);
-	if (tag == TRACE_NAN)
+	frame_mark_unusual(visible_frame(frame));
+	if (tag == TRACE_COUNTED_INSIDE)
+		visible_frame(frame)->call.has_counted_calls = true;
+	else if (tag == TRACE_START_ESTIMATED)
+		frame->call.is_estimated = true;
+	else if (tag == TRACE_NAN)
 		frame->call.nan = read_nan_report(payload);
 	else if (tag == TRACE_OPERAND_FILE && !trace->is_copy)
 		frame->call.operand_file = read_operand_file(trace, frame->call.function, payload);
@@ -167,6 +172,18 @@ void keep_outputs(struct frame *frame, const struct trace *trace, const uint64_t
 		resolve_references(trace, frame->routine, false, frame->outputs);
 	}
 	frame->call.outputs = frame->outputs;
+}
+
+/* For most kinds of status, success means that it was 0. */
+void frame_set_success(struct frame *frame, const struct trace *trace)
+{
+	const struct routine *routine = frame->routine;
+	uint64_t outputs[TRACE_MAX_WORDS] = {0};
+	bool was_zero = routine->status && routine->status_kind != STATUS_SUCCESS;
+	if (routine->output_words > 0)
+		outputs[routine->output_words - 1] =
+			was_zero ? ~((uint64_t)1 << routine->status->word) : UINT64_MAX;
+	keep_outputs(frame, trace, outputs);
 }
 
 static bool has_unknowns(const uint64_t *words, unsigned count)

@@ -77,7 +77,10 @@ static inline bool frame_is_visible(const struct frame *frame)
 	return !frame->forwarder && !frame->routine->is_proxy;
 }
 
-/* Attaches a NaN or operand record to the call, and ignores other tags. */
+/* For totals of successful calls, which keep no outputs but the status. */
+void frame_set_success(struct frame *frame, const struct trace *trace);
+
+/* Attaches an extension record to the call, and ignores tags that it does not know. */
 void frame_add_note(struct frame *frame, struct trace *trace, uint8_t tag,
 		    struct byte_reader *payload);
 

@@ -4,6 +4,7 @@
 #include "common/format/trace_numbers.h"
 #include "input/trace/call_stack.h"
 #include "input/trace/chunks.h"
+#include "input/trace/counters.h"
 #include "input/trace/definitions.h"
 #include "input/trace/device.h"
 #include "input/trace/stacks.h"
@@ -495,6 +496,7 @@ static HOT void give_repeats(struct decoder *decoder, const struct call *first,
 	decoder->has_lost_records = false;
 	struct call repeats = *first;
 	repeats.count = count;
+	repeats.has_counted_calls = false;
 	repeats.totals = &totals;
 	repeats.start_ns = first_start_ns;
 	repeats.elapsed_ns = total_ns;
@@ -573,10 +575,15 @@ bool decode_range(struct trace *trace, struct stream_range *range, enum summing 
 		range->first_chunk == 0 || read_to_first_entry(decoder, &range->start_state);
 	for (struct frame *frame = calls->top; frame != &calls->floor; frame = frame->below)
 		frame->call.nested_ns = 0;
-	decoder->sink = sink;
-	decoder->context = context;
+	struct counters *counters = range->stream->counters.chunk_count > 0
+					    ? counters_read(trace, range->stream, sink, context)
+					    : NULL;
+	decoder->sink = counters ? counters_pass_call : sink;
+	decoder->context = counters ? counters : context;
 	if (is_whole)
 		give_calls(decoder, summing);
+	if (counters)
+		counters_finish(counters);
 	if (is_whole && range->end_chunk != END_OF_STREAM) {
 		is_whole = read_to_first_entry(decoder, &range->end_state);
 		call_stack_give_open_calls(calls, sink, context);

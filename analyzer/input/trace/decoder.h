@@ -13,7 +13,7 @@ enum call_event {
 
 /* Gives each call as it ends. A summary's totals come after the single calls, and before the calls
  * in its double buffer. A call that was open when the trace became a summary has no count and no
- * time, since it is counted later. */
+ * time, since it is counted later. Calls that were only counted come last; see counters.h. */
 void decode_stream(struct trace *trace, const struct trace_stream *stream, enum summing summing,
 		   call_sink *sink, void *context);
 

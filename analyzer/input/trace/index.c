@@ -37,6 +37,7 @@ static void find_chunks(struct trace *trace, int descriptor)
 		gap = 0;
 		bool of_thread = chunk.kind == TRACE_CHUNK_CALLS ||
 				 chunk.kind == TRACE_CHUNK_TOTALS ||
+				 chunk.kind == TRACE_CHUNK_COUNTERS ||
 				 chunk.kind == TRACE_CHUNK_DOUBLE_BUFFER;
 		if (of_thread ? chunk.stream != 0
 			      : chunk.kind == TRACE_CHUNK_DEFINITIONS ||
@@ -105,6 +106,8 @@ static void add_to_stream(struct trace *trace, struct chunk_list list, int descr
 		stream->calls = list;
 	else if (place->kind == TRACE_CHUNK_TOTALS)
 		stream->totals = list;
+	else if (place->kind == TRACE_CHUNK_COUNTERS)
+		stream->counters = list;
 	else
 		find_double_buffer(stream, list, descriptor);
 	/* Totals with no committed double buffer are damage, except in a buffered trace, whose

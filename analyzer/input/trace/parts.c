@@ -86,9 +86,11 @@ static void add_piece(struct reading *reading, struct trace *trace, struct strea
 static void cut_trace(struct reading *reading, struct trace *trace, uint64_t part_size,
 		      uint64_t *filled)
 {
-	bool can_cut = can_cut_threads(trace);
+	bool has_no_launches = can_cut_threads(trace);
 	for (size_t i = 0; i < trace->thread_count; i++) {
 		const struct trace_stream *stream = &trace->threads[i];
+		/* Counted calls are fitted into the time of all the thread's other calls. */
+		bool can_cut = has_no_launches && stream->counters.chunk_count == 0;
 		size_t first = 0;
 		for (size_t j = 0; j < stream->calls.chunk_count; j++) {
 			if (can_cut && *filled >= part_size && j + 1 < stream->calls.chunk_count) {

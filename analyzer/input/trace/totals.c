@@ -122,7 +122,6 @@ static void read_outputs(struct totals *totals, struct byte_reader *in, const st
 {
 	const struct routine *routine = frame->routine;
 	uint64_t *outputs = totals->site.outputs;
-	memset(outputs, 0, routine->output_words * sizeof *outputs);
 	if (entry->flags & TRACE_ENTRY_OUTCOME) {
 		read_words(in, outputs, routine->output_words);
 		struct byte_reader notes = bytes_get(in);
@@ -131,14 +130,11 @@ static void read_outputs(struct totals *totals, struct byte_reader *in, const st
 			struct byte_reader payload = bytes_get(&notes);
 			frame_add_note(frame, totals->trace, tag, &payload);
 		}
-	} else if (routine->output_words > 0) {
-		/* These calls succeeded, which for most kinds of status means that it was 0. */
-		bool was_zero = routine->status && routine->status_kind != STATUS_SUCCESS;
-		outputs[routine->output_words - 1] =
-			was_zero ? ~((uint64_t)1 << routine->status->word) : UINT64_MAX;
+		if (!(entry->flags & TRACE_ENTRY_ENDINGS))
+			keep_outputs(frame, totals->trace, outputs);
+	} else if (!(entry->flags & TRACE_ENTRY_ENDINGS)) {
+		frame_set_success(frame, totals->trace);
 	}
-	if (!(entry->flags & TRACE_ENTRY_ENDINGS))
-		keep_outputs(frame, totals->trace, outputs);
 }
 
 static struct frame *enter(struct totals *totals, const struct entry *entry,
@@ -202,7 +198,7 @@ static void leave(struct totals *totals, const struct entry *entry, struct frame
 	     call->sure_launches == 0))
 		return;
 	trace->process.has_device_time |= call->device_ns > 0;
-	trace->process.pooled_calls += known->args_dropped ? call->count : 0;
+	trace->process.pooled_calls += known->args_dropped && !known->are_counted ? call->count : 0;
 	totals->sink(totals->context, call);
 }
 
@@ -216,7 +212,9 @@ static void give_call(struct totals *totals, const struct entry *entry, const st
 		trace_note_damage(totals->trace, totals->first_offset);
 		return;
 	}
-	known.args_dropped = entry->flags & TRACE_ENTRY_ARGS_DROPPED;
+	known.are_counted = entry->flags & TRACE_ENTRY_COUNTED;
+	known.args_dropped = known.are_counted || (entry->flags & TRACE_ENTRY_ARGS_DROPPED);
+	frame->call.is_estimated = entry->flags & TRACE_ENTRY_ESTIMATED;
 	known.scalars_dropped = entry->flags & TRACE_ENTRY_SCALARS_DROPPED;
 	frame->call.totals = &known;
 	if (callees)

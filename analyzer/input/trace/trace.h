@@ -27,6 +27,7 @@ struct trace_stream {
 	struct chunk_list calls;
 	uint64_t start_ticks;
 	struct chunk_list totals;
+	struct chunk_list counters;
 	const struct chunk_place *double_buffer; /* or NULL */
 	bool is_shared;				 /* by threads that ran one after another */
 	struct thread_identity double_buffer_thread;

@@ -9,6 +9,7 @@
 #define OTHER_QUERY_WORD 5
 /* Entries for call paths alone have no budget, so generated code must not multiply them. */
 #define MOST_SOURCES_IN_PATHS 4096
+#define ESTIMATES (TRACE_ENTRY_ESTIMATED | TRACE_ENTRY_COUNTED)
 #define LOSSES (TRACE_ENTRY_SCALARS_DROPPED | TRACE_ENTRY_ARGS_DROPPED)
 
 void aggregate_rule_add_field(struct aggregate_rule *rule, const struct catalog_function *function,
@@ -339,14 +340,14 @@ static struct aggregate_entry *find_or_add(struct aggregate *aggregate,
 struct aggregate_entry *aggregate_place(struct aggregate *aggregate, struct aggregate_entry *caller,
 					const struct aggregate_call *call)
 {
-	return find_or_add(aggregate, caller, call, 0, false);
+	return find_or_add(aggregate, caller, call, call->flags & ESTIMATES, false);
 }
 
 struct aggregate_entry *aggregate_place_failing(struct aggregate *aggregate,
 						struct aggregate_entry *caller,
 						const struct aggregate_call *call)
 {
-	return find_or_add(aggregate, caller, call, 0, true);
+	return find_or_add(aggregate, caller, call, call->flags & ESTIMATES, true);
 }
 
 struct aggregate_entry *aggregate_outcome(struct aggregate *aggregate,
@@ -356,5 +357,6 @@ struct aggregate_entry *aggregate_outcome(struct aggregate *aggregate,
 	uint32_t ending = call->flags & TRACE_ENTRY_ENDINGS;
 	if (!ending && call->notes_length == 0 && status_class(call) == 0)
 		return place;
-	return find_or_add(aggregate, place, call, TRACE_ENTRY_OUTCOME | ending, true);
+	return find_or_add(aggregate, place, call,
+			   TRACE_ENTRY_OUTCOME | ending | (call->flags & ESTIMATES), true);
 }

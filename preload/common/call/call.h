@@ -163,6 +163,7 @@ struct call_totals {
 	uint64_t timed_ns;
 	bool scalars_dropped; /* they had many real values or handles, so those are unknown */
 	bool args_dropped;    /* they had many shapes, so the inputs are unknown */
+	bool are_counted;     /* they were tiny, and only counted; `args_dropped` is set too */
 };
 
 struct call {
@@ -209,6 +210,8 @@ struct call {
 	bool is_logged;		/* it is from a log: no start, and a time of 0 is unknown */
 	bool may_be_cut;	/* its log ends in a number, which may have lost digits */
 	bool lacks_device_time; /* of some of the work that it or its callees launched */
+	bool is_estimated;	/* its time was not measured */
+	bool has_counted_calls; /* some calls inside it have no records */
 };
 
 typedef void call_sink(void *context, struct call *call);
@@ -263,6 +266,11 @@ static inline struct code_address call_site(const struct call *call)
 static inline uint32_t call_level(const struct call *call)
 {
 	return call->depth - call->region_depth + !call->function->routine->is_region;
+}
+
+static inline bool call_was_only_counted(const struct call *call)
+{
+	return call->totals && call->totals->are_counted;
 }
 
 static inline bool field_is_in_shape(const struct routine *routine, const struct field *field)

@@ -20,6 +20,7 @@ struct table {
 	bool whole_names;
 	bool sums_the_rest;
 	bool shortened;
+	bool has_estimates;
 };
 
 static int descending(const void *left, const void *right)
@@ -53,12 +54,20 @@ static double share_of(const struct table *table, uint64_t ns)
 	return table->whole_ns ? (double)ns / (double)table->whole_ns : 0;
 }
 
-static void print_numbers(const struct table *table, const struct profile_node *node, int depth)
+static void print_time(FILE *out, uint64_t ns, bool is_known, bool is_estimated)
+{
+	char text[sizeof(struct short_text) + 1];
+	(void)snprintf(text, sizeof text, "%s%s", is_estimated ? "~" : "", duration_text(ns).text);
+	fprintf(out, " %9s", is_known ? text : "-");
+}
+
+static void print_numbers(struct table *table, const struct profile_node *node, int depth)
 {
 	bool timed = node->is_measured || node->total_ns;
-	fprintf(table->out, "%10" PRIu64 " %9s %9s", node->calls,
-		timed ? duration_text(node->total_ns).text : "-",
-		node->nested_ns ? duration_text(node->nested_ns).text : "-");
+	fprintf(table->out, "%10" PRIu64, node->calls);
+	print_time(table->out, node->total_ns, timed, node->is_estimated);
+	print_time(table->out, node->nested_ns, node->nested_ns > 0, node->is_nested_estimated);
+	table->has_estimates |= node->is_estimated || node->is_nested_estimated;
 	if (timed)
 		fprintf(table->out, " %6.1f%%", 100 * share_of(table, node->total_ns));
 	else
@@ -71,7 +80,7 @@ static void print_numbers(const struct table *table, const struct profile_node *
 	fprintf(table->out, "  %*s", 2 * depth, "");
 }
 
-static void print_row(const struct table *table, const struct profile_node *node, int depth)
+static void print_row(struct table *table, const struct profile_node *node, int depth)
 {
 	FILE *out = table->out;
 	const struct text_style *style = table->style;
@@ -99,11 +108,12 @@ static void print_row(const struct table *table, const struct profile_node *node
 	fputc('\n', out);
 }
 
-static void print_tail(const struct table *table, const struct profile_node *parent, size_t first,
+static void print_tail(struct table *table, const struct profile_node *parent, size_t first,
 		       int depth)
 {
 	struct profile_node tail = {0};
 	for (size_t i = first; i < parent->child_count; i++) {
+		profile_add_estimates(&tail, parent->children[i]);
 		tail.calls += parent->children[i]->calls;
 		tail.total_ns += parent->children[i]->total_ns;
 		tail.nested_ns += parent->children[i]->nested_ns;
@@ -161,5 +171,10 @@ bool print_profile_table(FILE *out, const struct profile_tree *tree, struct prof
 		table.columns->print_headings(out);
 	fprintf(out, "  function%s\n", style->reset);
 	print_children(&table, &tree->root, 0);
+	if (table.has_estimates)
+		fprintf(out,
+			"%s~ Estimated: tiny nested calls are all counted, but only some are "
+			"timed.%s\n",
+			style->faint, style->reset);
 	return table.shortened;
 }

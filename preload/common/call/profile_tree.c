@@ -118,6 +118,7 @@ static void add_totals(struct profile_node *sum, const struct profile_node *node
 	sum->calls += node->calls;
 	sum->is_measured |= node->is_measured;
 	sum->unreturned_calls += node->unreturned_calls;
+	profile_add_estimates(sum, node);
 	if (inside_itself) {
 		sum->recursive_calls += node->calls;
 		sum->nested_ns -= profile_self_ns(node);

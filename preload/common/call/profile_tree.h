@@ -27,11 +27,14 @@ struct profile_node {
 	uint64_t device_ns;
 	uint64_t worker_ns; /* of its calls on worker threads, which overlap the rest */
 	uint64_t unreturned_calls;
+	uint64_t counted_calls; /* those of `calls` that have no records */
 	struct profile_node **children;
 	size_t child_count;
 	uint64_t recursive_calls; /* after collapsing, how many of `calls` were recursive */
-	bool is_measured; /* some call is from a trace; otherwise a time of 0 is not known */
-	bool is_group;	  /* a thread, process or handle, with the totals of its children */
+	bool is_measured;  /* some call is from a trace; otherwise a time of 0 is not known */
+	bool is_estimated; /* in part, as is the next */
+	bool is_nested_estimated;
+	bool is_group; /* a thread, process or handle, with the totals of its children */
 };
 
 /* All zeros is an empty tree. */
@@ -75,6 +78,14 @@ profile_child(struct profile_tree *tree, struct profile_node *parent, const stru
 static inline uint64_t profile_self_ns(const struct profile_node *node)
 {
 	return node->total_ns > node->nested_ns ? node->total_ns - node->nested_ns : 0;
+}
+
+/* Carries over to `sum` how much of a node's figures is estimated. */
+static inline void profile_add_estimates(struct profile_node *sum, const struct profile_node *node)
+{
+	sum->counted_calls += node->counted_calls;
+	sum->is_estimated |= node->is_estimated;
+	sum->is_nested_estimated |= node->is_nested_estimated;
 }
 
 static inline uint64_t profile_cost_ns(const struct profile_node *node)

@@ -100,6 +100,8 @@ void print_bench_comment(FILE *out, const struct bench_totals *totals,
 	print_names(out, " varies=", routine, varying, NULL);
 	if (totals->device_ns > 0)
 		fprintf(out, " device=%s", duration_text(totals->device_ns).text);
+	if (totals->is_partial)
+		fputs(" partial=1", out);
 	if (totals->may_be_cut)
 		fputs(" may_be_cut=1", out);
 	fputc('\n', out);

@@ -26,6 +26,7 @@ struct bench_totals {
 	 * These are names with commas between, for `unknown=`; or NULL. */
 	const char *left_out;
 	uint64_t outlier_ns; /* the part of total_ns in a call that was probably pre-empted */
+	bool is_partial;     /* more such calls may be among those that were only counted */
 };
 
 /* Prints a command, and sets a bit in `missing` for the first word of each input that it left out

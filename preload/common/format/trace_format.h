@@ -95,6 +95,7 @@ enum trace_chunk_kind {
 	TRACE_CHUNK_DEVICE_WORK = 3,
 	TRACE_CHUNK_TOTALS = 4,
 	TRACE_CHUNK_DOUBLE_BUFFER = 5,
+	TRACE_CHUNK_COUNTERS = 6,
 };
 
 struct trace_chunk {
@@ -158,6 +159,8 @@ enum trace_entry_flag {
 	TRACE_ENTRY_ARGS_DROPPED = 8,
 	TRACE_ENTRY_SCALARS_DROPPED = 16, /* real values and handles are left out */
 	TRACE_ENTRY_HAS_SOURCE = 32,
+	TRACE_ENTRY_ESTIMATED = 64, /* its times are estimates */
+	TRACE_ENTRY_COUNTED = 128,  /* its calls were only counted */
 };
 
 struct trace_sums {
@@ -185,6 +188,16 @@ struct trace_launch_sums {
 	uint64_t timed_ns; /* their device time, with their callees' */
 	uint64_t launches; /* the entry's own TRACE_LAUNCH records */
 	uint64_t untimed_launches;
+};
+
+#define TRACE_PATH_COUNTER 1 /* the kind of entry in a chunk of counters */
+
+/* It ends such an entry, and changes in place. */
+struct trace_counter {
+	uint64_t calls;
+	/* An estimate of the time of so many of them, from a sample. */
+	uint64_t timed_calls;
+	uint64_t ticks;
 };
 
 enum trace_definition {
@@ -230,6 +243,8 @@ enum trace_tag {
 	TRACE_POSSIBLE_LAUNCH = 9,
 	TRACE_GAP = 10, /* the ends of the open calls may be missing */
 	TRACE_NAN = 12,
+	TRACE_COUNTED_INSIDE = 13,
+	TRACE_START_ESTIMATED = 14,
 	TRACE_STACK = 16,
 	TRACE_SOURCE = 17, /* of the site whose record comes next */
 	TRACE_FIRST_SHORT_ENTER = 32,

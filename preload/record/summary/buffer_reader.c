@@ -216,7 +216,8 @@ static void read_extension(struct reading *reading, enum trace_tag tag)
 		reading->stack = (uint32_t)varint_get(&payload);
 		return;
 	}
-	if (reading->reader->depth == 0 || tag == TRACE_SOURCE)
+	if (reading->reader->depth == 0 || tag == TRACE_SOURCE || tag == TRACE_COUNTED_INSIDE ||
+	    tag == TRACE_START_ESTIMATED)
 		return;
 	/* Among the repeated open calls at the start of a buffer, a note belongs to the one just
 	 * read. */

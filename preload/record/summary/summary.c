@@ -104,6 +104,11 @@ bool summary_adopt(struct thread *self)
 	return true;
 }
 
+uint32_t summary_stream(const struct thread *self)
+{
+	return self->summary->totals.stream;
+}
+
 static bool try_lock(struct summary *summary)
 {
 	return !__atomic_exchange_n(&summary->is_locked, true, __ATOMIC_ACQUIRE);

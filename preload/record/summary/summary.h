@@ -10,6 +10,9 @@
  * `limit` is NULL. */
 void summary_flush_buffer(struct thread *self);
 
+/* The stream of its totals, which it may share with threads that have ended. */
+uint32_t summary_stream(const struct thread *self);
+
 /* The rest need the critical section. */
 
 /* Puts a thread in summary mode. It must have no chunk open, and must flush next. */

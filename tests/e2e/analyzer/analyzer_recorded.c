@@ -75,7 +75,8 @@ Test(analyzer_recorded, only_a_library_that_is_not_the_systems_is_named)
 
 Test(analyzer_recorded, a_call_that_spans_chunks_comes_whole_before_those_inside_it)
 {
-	trace_workload("solve=200 thread-dot=7 dot=8");
+	run_ok(COMMAND(.argv = steps("workload", "solve=200 thread-dot=7 dot=8"),
+		       .env = LIST("DIAGTRACE_DETAIL=all"), .traced = true));
 	cr_assert_gt(file_size("trace.bin"), 8 * TRACE_BLOCK_SIZE);
 
 	const cJSON *calls = read_calls("trace.bin");

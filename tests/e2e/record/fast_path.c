@@ -33,8 +33,10 @@ static void assert_paths_agree(const char *const *argv, const char *input, size_
 	require_fast_path();
 	require_unwinder();
 
-	struct command fast = {
-		.argv = argv, .input = input, .env = reference_backend().env, .traced = true};
+	struct command fast = {.argv = argv,
+			       .input = input,
+			       .env = EXTENDED(reference_backend().env, "DIAGTRACE_DETAIL=all"),
+			       .traced = true};
 	struct command slow = fast;
 
 	slow.env = EXTENDED(fast.env, "DIAGTRACE_BACKTRACE=1");

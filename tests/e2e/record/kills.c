@@ -16,7 +16,7 @@ static double solves_by(int solver, const cJSON *shapes, const char *name)
 	double calls = 0;
 
 	cJSON_ArrayForEach(shape, shapes)
-		if (strcmp(json_string(shape, "name"), name) == 0 &&
+		if (strcmp(json_string(shape, "name"), name) == 0 && !json_find(shape, "counted") &&
 		    json_number(shape, "args.lda") == 2 + solver)
 			calls += json_number(shape, "calls");
 	return calls;
@@ -44,16 +44,27 @@ static bool check_kill(const char *step, const char *const *env, bool may_lose)
 		      "%s: %s", step, outcome.err);
 		shapes = json_at(parse_json(outcome.out), "shapes");
 	}
+	double least_nested = 0;
+	double most_nested = 0;
+
 	for (int solver = 0; solver < SOLVERS; solver++) {
 		double returned = (double)counters[solver];
 		double solves = solves_by(solver, shapes, "dgesv");
 		double nested = solves_by(solver, shapes, "dgetrf");
 
 		CHECK(solves <= returned + 1 && (may_lose || solves >= returned) &&
-			      nested <= solves && nested >= (may_lose ? solves - 1 : returned),
+			      nested <= solves,
 		      "%s: solver %d made %.0f calls, and the trace has %.0f with %.0f beneath",
 		      step, solver, returned, solves, nested);
+		least_nested += may_lose ? solves - 1 : returned;
+		most_nested += solves;
 	}
+
+	/* A call that was only counted does not say which solver made it. */
+	double nested = calls_named(shapes, "dgetrf");
+
+	CHECK(nested >= least_nested && nested <= most_nested,
+	      "%s: %.0f nested calls, not %.0f to %.0f", step, nested, least_nested, most_nested);
 	return strcmp(said, "killed\n") == 0;
 }
 

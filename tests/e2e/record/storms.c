@@ -16,7 +16,9 @@ static void assert_counted(const cJSON *counts, const cJSON *shapes, const char 
 	const cJSON *shape;
 
 	cJSON_ArrayForEach(shape, shapes)
-		cr_assert_leq(json_number(shape, "args.n"), 1, "garbled: %s", cJSON_Print(shape));
+		if (!json_find(shape, "counted"))
+			cr_assert_leq(json_number(shape, "args.n"), 1, "garbled: %s",
+				      cJSON_Print(shape));
 	cr_assert(returned <= traced && traced <= begun, "%s: %.0f calls, not %.0f to %.0f", name,
 		  traced, returned, begun);
 }

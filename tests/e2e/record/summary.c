@@ -19,7 +19,8 @@ static struct outcome record(const char *program, const char *words, const char 
 }
 
 /* The command runs call by call, as a summary, and with any limit. That must be one which its calls
- * pass, and which leaves the summary room for all its detail. */
+ * pass, and which leaves the summary room for all its detail. Which calls are only counted
+ * differs from run to run, so none is. */
 static void assert_summaries_agree(struct command command, const char *limit)
 {
 	const char *const modes[] = {"DIAGTRACE_MODE=trace", SUMMARY, limit};
@@ -30,7 +31,7 @@ static void assert_summaries_agree(struct command command, const char *limit)
 
 	command.traced = true;
 	for (size_t mode = 0; mode < 3 && modes[mode]; mode++) {
-		command.env = EXTENDED(own, modes[mode]);
+		command.env = EXTENDED(own, modes[mode], "DIAGTRACE_DETAIL=all");
 
 		struct outcome outcome = run(command);
 
@@ -225,7 +226,7 @@ Test(summary, past_its_limit_shapes_are_pooled_but_not_failures_or_queries)
 
 Test(summary, inner_shapes_do_not_crowd_out_the_programs_own)
 {
-	record("long-run", "factorings=3000 sizes=3", LIST(SUMMARY));
+	record("long-run", "factorings=3000 sizes=3", LIST(SUMMARY, "DIAGTRACE_DETAIL=all"));
 
 	struct outcome own = analyze("shapes", "--levels", "1", "--format", "csv");
 

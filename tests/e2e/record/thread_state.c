@@ -80,7 +80,11 @@ Test(thread_state, calls_from_handlers_that_interrupt_the_tracer)
 	cr_assert_eq(profiled_calls("trace.bin", "dasum"), 2000);
 
 	const cJSON *shapes = json_at(analyze_json("shapes", "trace.bin"), "shapes");
+	const cJSON *shape;
+	int recorded = 0;
 
-	cr_assert_eq(cJSON_GetArraySize(shapes), 2, "garbled: %s", cJSON_PrintUnformatted(shapes));
+	cJSON_ArrayForEach(shape, shapes)
+		recorded += !json_find(shape, "counted");
+	cr_assert_eq(recorded, 2, "garbled: %s", cJSON_PrintUnformatted(shapes));
 	assert_takes_fast_path(COMMAND(.argv = steps("thread-state", "signal-storm=2000")), 100);
 }

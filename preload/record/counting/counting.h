@@ -1,0 +1,24 @@
+/* DIAGTRACE_DETAIL=auto. Once the nested calls from a site have shown themselves tiny and frequent,
+ * they get no record and no clock: each adds one to the counter of its call path, and one is timed
+ * now and then.
+ *
+ * A thread's open counted calls always lie above its frames. The x86-64 assembly counts the usual
+ * call by itself, and leaves the rest to these functions. The thread must be marked busy. */
+#ifndef DIAGTRACE_RECORD_COUNTING_COUNTING_H
+#define DIAGTRACE_RECORD_COUNTING_COUNTING_H
+
+#include "record/counting/late_records.h"
+
+/* Gives true if the call has been counted. Otherwise it must be recorded, and if `trial` is then
+ * set, its return must be passed to counting_end_trial. */
+bool counting_enter(struct thread *self, const struct saved_call *saved, uint32_t level,
+		    struct path_site **trial);
+
+/* For a return while counted calls are open. Gives false if the call has a frame, or has just been
+ * given one. */
+bool counting_leave(struct thread *self, const struct saved_call *saved, uint64_t now);
+
+/* The call is the innermost frame, and its return is not recorded yet. */
+void counting_end_trial(struct thread *self, const struct saved_call *saved, uint64_t now);
+
+#endif

@@ -1,0 +1,23 @@
+/* What must be checked in a call that is only counted: its sizes on entry, and on return its status
+ * and one real value. */
+#ifndef DIAGTRACE_RECORD_COUNTING_RULE_H
+#define DIAGTRACE_RECORD_COUNTING_RULE_H
+
+#include "arch/machine.h"
+#include "record/arg_spec.h"
+
+/* Fills in `spec->counting`. It needs the critical section. */
+void counting_rule_prepare(struct arg_spec *spec);
+
+/* Loads the arguments that `spec->counting.sizes` lists. Gives false if one cannot be read. */
+bool load_sizes(const struct arg_spec *spec, const struct saved_call *saved, int64_t *sizes);
+
+static inline bool size_marks_query(const struct arg_spec *spec, unsigned index)
+{
+	return spec->aggregate_rule.query_words >> spec->counting.sizes[index] & 1;
+}
+
+/* Says whether a call that has returned failed, or gave a NaN or an Inf. */
+bool has_gone_wrong(const struct arg_spec *spec, const struct saved_call *saved);
+
+#endif
