@@ -4,20 +4,26 @@
 #include "features/blind_spots/observer.h"
 #include "features/cpu_time/observer.h"
 #include "features/crashes/observer.h"
+#include "features/gpu/builtins.h"
+#include "features/gpu/cuda_driver.h"
+#include "features/gpu/cupti.h"
+#include "features/gpu/cupti_flush.h"
 #include "features/gpu/observer.h"
 #include "features/live/observer.h"
 #include "features/matrices/observer.h"
 #include "features/operands/observer.h"
 #include "features/source_lines/observer.h"
 #include "features/stacks/observer.h"
+#include "features/state/observer.h"
+#include "features/state/state_rule.h"
 #include "features/sysinfo/observer.h"
 
-/* Observers hear of a call's entry in this order. Live text comes after the GPU's, which fills in
- * values that it prints, and before the operands', whose search may crash on a bad pointer. */
+/* Observers hear of a call's entry in this order. Live text comes after the state rules, which fill
+ * in values that it prints, and before the operands', whose search may crash on a bad pointer. */
 static const struct observer *const table[] = {
-	&stacks_observer,   &gpu_observer,	&live_observer,		&operands_observer,
-	&sysinfo_observer,  &cpu_time_observer, &source_lines_observer, &blind_spots_observer,
-	&matrices_observer, &crashes_observer,
+	&stacks_observer,      &state_observer,	   &gpu_observer,      &live_observer,
+	&operands_observer,    &sysinfo_observer,  &cpu_time_observer, &source_lines_observer,
+	&blind_spots_observer, &matrices_observer, &crashes_observer,
 };
 
 enum {
@@ -26,8 +32,20 @@ enum {
 
 _Static_assert(OBSERVER_COUNT <= MOST_OBSERVERS, "each observer needs a slot");
 
+/* The C functions that a state rule can call, for what only code can ask of a library. */
+static builtin_function *const builtins[BUILTIN_COUNT] = {
+	[BUILTIN_REDIRECT] = redirect_lookup,
+	[BUILTIN_CUDA_KERNEL_NAME] = cuda_kernel_name,
+	[BUILTIN_CUDA_INITIALISED] = cuda_initialised,
+	[BUILTIN_CUPTI_CLAIMED] = cupti_claimed,
+	[BUILTIN_CUDA_CAPTURING] = cuda_capturing,
+	[BUILTIN_CUDA_WAITED] = cuda_waited,
+	[BUILTIN_GRAPH_LAUNCHED] = graph_launched,
+};
+
 void observers_register_all(void)
 {
+	state_rules_use(builtins);
 	for (size_t i = 0; i < OBSERVER_COUNT; i++)
 		observer_register(table[i]);
 }

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#define MOST_OBSERVERS 12
+#define MOST_OBSERVERS 14
 
 union observer_slot {
 	void *pointer;

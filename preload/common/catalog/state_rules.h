@@ -30,7 +30,7 @@ enum state_operation {
 	STATE_BUILTIN, /* calls the builtin that the constant names, on one operand */
 };
 
-/* The C functions that a rule can call. They are in features/gpu/builtins.c. */
+/* The C functions that a rule can call. init/observers.c lists them. */
 enum state_builtin {
 	BUILTIN_REDIRECT,
 	BUILTIN_CUDA_KERNEL_NAME,

@@ -1,10 +1,10 @@
-/* The C functions that a state rule can call, for what only code can ask of a library. */
+/* The builtins of state rules that serve both vendors' GPU libraries. */
 #ifndef DIAGTRACE_FEATURES_GPU_BUILTINS_H
 #define DIAGTRACE_FEATURES_GPU_BUILTINS_H
 
-#include "common/catalog/state_rules.h"
-#include "features/gpu/rule_value.h"
+#include "features/state/rule_value.h"
 
-extern builtin_function *const builtins[BUILTIN_COUNT];
+builtin_function redirect_lookup;
+builtin_function graph_launched;
 
 #endif

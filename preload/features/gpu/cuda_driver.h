@@ -2,7 +2,7 @@
 #ifndef DIAGTRACE_FEATURES_GPU_CUDA_DRIVER_H
 #define DIAGTRACE_FEATURES_GPU_CUDA_DRIVER_H
 
-#include "features/gpu/rule_value.h"
+#include "features/state/rule_value.h"
 
 /* Given a CUfunction or a CUkernel. */
 builtin_function cuda_kernel_name;

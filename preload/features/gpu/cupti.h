@@ -3,7 +3,7 @@
 #ifndef DIAGTRACE_FEATURES_GPU_CUPTI_H
 #define DIAGTRACE_FEATURES_GPU_CUPTI_H
 
-#include "features/gpu/rule_value.h"
+#include "features/state/rule_value.h"
 
 /* Starts measuring device time, or warns that it cannot. */
 void cupti_start(const struct module *driver, int driver_major);

@@ -3,7 +3,7 @@
 #ifndef DIAGTRACE_FEATURES_GPU_CUPTI_FLUSH_H
 #define DIAGTRACE_FEATURES_GPU_CUPTI_FLUSH_H
 
-#include "features/gpu/rule_value.h"
+#include "features/state/rule_value.h"
 #include <stdbool.h>
 #include <stdint.h>
 

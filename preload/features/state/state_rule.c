@@ -1,11 +1,17 @@
-#include "features/gpu/state_rule.h"
+#include "features/state/state_rule.h"
 
-#include "features/gpu/builtins.h"
-#include "features/gpu/objects.h"
+#include "features/state/objects.h"
 #include "record/argument_layout.h"
 #include "record/load_args.h"
 
 #define MAX_OPERANDS 3
+
+static builtin_function *const *builtins;
+
+void state_rules_use(builtin_function *const table[BUILTIN_COUNT])
+{
+	builtins = table;
+}
 
 static const int32_t *after(const int32_t *node)
 {

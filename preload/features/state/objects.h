@@ -1,7 +1,7 @@
 /* The handles and descriptors that the program has made, by address, with what it has set in them.
  * Only the first use of an address takes the lock. */
-#ifndef DIAGTRACE_FEATURES_GPU_OBJECTS_H
-#define DIAGTRACE_FEATURES_GPU_OBJECTS_H
+#ifndef DIAGTRACE_FEATURES_STATE_OBJECTS_H
+#define DIAGTRACE_FEATURES_STATE_OBJECTS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "features/gpu/objects.h"
+#include "features/state/objects.h"
 
 #include "common/format/trace_encoding.h"
 #include "runtime/critical.h"

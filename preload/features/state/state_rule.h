@@ -1,9 +1,12 @@
 /* Running the catalog's state rules on a live call. */
-#ifndef DIAGTRACE_FEATURES_GPU_STATE_RULE_H
-#define DIAGTRACE_FEATURES_GPU_STATE_RULE_H
+#ifndef DIAGTRACE_FEATURES_STATE_STATE_RULE_H
+#define DIAGTRACE_FEATURES_STATE_STATE_RULE_H
 
 #include "common/catalog/state_rules.h"
-#include "features/gpu/rule_value.h"
+#include "features/state/rule_value.h"
+
+/* At start-up. The table must last. */
+void state_rules_use(builtin_function *const table[BUILTIN_COUNT]);
 
 struct rule_value state_rule_run(catalog_state_rule rule, const struct rule_call *call);
 

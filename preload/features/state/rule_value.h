@@ -1,6 +1,6 @@
 /* What state rules, and the builtins that they call, work on. */
-#ifndef DIAGTRACE_FEATURES_GPU_RULE_VALUE_H
-#define DIAGTRACE_FEATURES_GPU_RULE_VALUE_H
+#ifndef DIAGTRACE_FEATURES_STATE_RULE_VALUE_H
+#define DIAGTRACE_FEATURES_STATE_RULE_VALUE_H
 
 #include "arch/machine.h"
 #include "record/arg_spec.h"
