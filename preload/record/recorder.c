@@ -359,10 +359,12 @@ enum call_handling call_enter(struct hook *hook, const struct saved_call *saved)
 		if (observer->is_own_call && observer->is_own_call(saved))
 			return CALL_FORWARDED;
 	bool is_recorded = record_call(hook, saved, observed_by);
+	/* An observer that awaits one return would otherwise keep a function on the slow path for
+	 * as long as its calls are too deep to record. */
 	bool is_followed = false;
 	FOR_EACH_OBSERVER(observer, observed_by)
-		if (observer->entered)
-			is_followed |= observer->entered(spec, saved);
+		is_followed |= observer->entered ? observer->entered(spec, saved)
+						 : observer->returned && hook->recorded;
 	return is_recorded ? CALL_RECORDED : is_followed ? CALL_FOLLOWED : CALL_FORWARDED;
 }
 
