@@ -28,6 +28,7 @@ struct state {
 	/* The last walk, if it stopped at one of these frames. A loop in a library makes all its
 	 * calls from one stack. */
 	unsigned last_depth;
+	bool last_ran_out; /* of frames, as under `python -c` */
 	struct source *last_choice;
 	struct remembered_frame last_frames[MOST_REMEMBERED_FRAMES];
 
@@ -167,9 +168,10 @@ walk_frames(struct state *state, const char *thread_state, uintptr_t next)
 	if (!is_intact(thread_state))
 		return NULL;
 	state->last_choice = python_walk_choice(&walk);
+	state->last_ran_out = !next;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	if (is_repeatable && next && depth < MOST_REMEMBERED_FRAMES)
-		state->last_depth = depth + 1;
+	if (is_repeatable && depth < MOST_REMEMBERED_FRAMES)
+		state->last_depth = next ? depth + 1 : depth;
 	return state->last_choice;
 }
 
@@ -186,7 +188,7 @@ static inline bool repeats_last_walk(const struct state *state, const char *thre
 		     __atomic_load_n(kept->version_at, __ATOMIC_RELAXED) != kept->code_version))
 			return false;
 		if (--left == 0)
-			return true;
+			return !state->last_ran_out || !frame.previous;
 		next = frame.previous;
 	}
 	return false;
