@@ -22,6 +22,7 @@ enum state_operation {
 	STATE_ADD,
 	STATE_MULTIPLY,
 	STATE_LOAD,    /* address, offset, size: a signed integer of 1, 4 or 8 bytes */
+	STATE_INTEGER, /* array, index: an integer of the library's own width */
 	STATE_TEXT,    /* a lasting copy of the string at an address */
 	STATE_CREATE,  /* an object, with all its attributes unknown */
 	STATE_DESTROY, /* an object */

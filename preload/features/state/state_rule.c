@@ -98,6 +98,10 @@ static struct rule_value run_on_operands(const int32_t *node, const struct rule_
 			return UNKNOWN_VALUE;
 		operands[count++] = value.number;
 	}
+	if (operation == STATE_INTEGER) {
+		int64_t size = call->spec->integer_bits == 64 ? sizeof(int64_t) : sizeof(int32_t);
+		return load(operands[0], operands[1] * size, size);
+	}
 	return apply(operation, operands);
 }
 

@@ -182,6 +182,8 @@ def apply_clause(function: Function, clause: str) -> None:
         function.flags.add(clause)
     elif clause == "on":
         function.flags.discard("off")
+    elif clause == "bench":
+        function.flags.discard("nobench")
     elif keyword in ("flops", "query", "name", "batch") and rest:
         setattr(function, keyword, rest)
     elif keyword == "times" and rest:

@@ -159,6 +159,8 @@ class StateRuleCompiler:
         if macro and len(macro.parameters) == len(operands) and name not in self.open_names:
             bound = dict(zip(macro.parameters, operands))
             return replace(self, bound=bound, open_names=(*self.open_names, name)).text(macro.body)
+        if name == "integer" and len(operands) == 2:
+            return node("INTEGER", *operands)
         if OPERAND_COUNTS.get(name) == len(operands):
             return node(name.upper(), *operands)
         if name in BUILTINS and len(operands) == 1:
