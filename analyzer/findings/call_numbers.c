@@ -2,8 +2,10 @@
 
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
+#include "input/trace/beginning.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* The calls that start no later than an example. An aggregate keeps only the first and last start
  * of its calls. If the example starts between those, its number cannot be known. */
@@ -141,23 +143,23 @@ void number_calls(struct finding_list *list, const struct inputs *inputs)
 		add_example(&table, finding->process, example);
 		if (finding->number)
 			add_example(&table, example->thread, example);
-		hash_table_add_first(&processes, hash_word(0, (uintptr_t)finding->process),
-				     finding);
+		uint64_t *last_ns = hash_table_obtain(
+			&processes, hash_word(0, (uintptr_t)finding->process), sizeof *last_ns);
+		*last_ns = MAX(*last_ns, example->start_ns);
 	}
 
-	struct inputs concerned = {0};
-	for (size_t i = 0; i < inputs->count; i++)
-		if (hash_table_find(&processes, hash_word(0, (uintptr_t)inputs_process(inputs, i)),
-				    NULL, NULL))
-			APPEND(concerned.traces, concerned.count, inputs->traces[i]);
 	for_each_group(&table, prepare);
-	inputs_read(&concerned, count_call, &table);
+	for (size_t i = 0; i < inputs->count; i++) {
+		const uint64_t *last_ns = hash_table_find(
+			&processes, hash_word(0, (uintptr_t)inputs_process(inputs, i)), NULL, NULL);
+		if (last_ns)
+			trace_read_beginning(inputs->traces[i], *last_ns, count_call, &table);
+	}
 	for_each_group(&table, add_up);
 	for (size_t i = 0; i < count; i++)
 		set_number(&table, counted[i]);
 
-	free(concerned.traces);
 	free(counted);
-	hash_table_free(&processes, NULL);
+	hash_table_free(&processes, free);
 	hash_table_free(&table, free_group);
 }

@@ -11,6 +11,15 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#define RECENT_BITS 12
+
+/* The tree's own table has to probe, and a processor cannot predict how far. */
+struct recent_node {
+	const struct profile_node *parent;
+	const char *name;
+	struct profile_node *node;
+};
+
 static const void *group_key(const struct profile *profile, const struct call *call)
 {
 	switch (profile->grouping) {
@@ -102,7 +111,8 @@ static struct profile_node *find_parent(struct profile *profile, const struct ca
 	return caller->consumer_data ? caller->consumer_data : find_node(profile, caller);
 }
 
-static inline struct profile_node *node_of(struct profile *profile, struct call *call)
+static __attribute__((noinline)) struct profile_node *find_node(struct profile *profile,
+								struct call *call)
 {
 	struct profile_node *parent =
 		call->caller ? call->caller->consumer_data : &profile->tree.root;
@@ -113,9 +123,23 @@ static inline struct profile_node *node_of(struct profile *profile, struct call 
 	return call->consumer_data;
 }
 
-static struct profile_node *find_node(struct profile *profile, struct call *call)
+/* For the usual call: its caller has a node, and its name alone tells it from its siblings. */
+static inline struct profile_node *node_through_cache(struct profile *profile, struct call *call)
 {
-	return node_of(profile, call);
+	const struct routine *routine = call->function->routine;
+	const struct profile_node *parent =
+		call->caller ? call->caller->consumer_data : &profile->tree.root;
+	if (!parent || routine->kernel || call->is_query || profile->grouping != GROUP_NOTHING)
+		return find_node(profile, call);
+	if (!profile->recent)
+		profile->recent = allocate(sizeof *profile->recent << RECENT_BITS);
+	struct recent_node *recent =
+		&profile->recent[hash_word((uintptr_t)parent << 4, (uintptr_t)routine->name) >>
+				 (64 - RECENT_BITS)];
+	if (recent->parent != parent || recent->name != routine->name)
+		*recent = (struct recent_node){parent, routine->name, find_node(profile, call)};
+	call->consumer_data = recent->node;
+	return recent->node;
 }
 
 static void add_to_thread(struct profile *profile, const struct thread_identity *thread,
@@ -168,7 +192,7 @@ void profile_add(void *context, struct call *call)
 	    !is_shown(profile, call))
 		return;
 	struct profile_node *node =
-		call->consumer_data ? call->consumer_data : node_of(profile, call);
+		call->consumer_data ? call->consumer_data : node_through_cache(profile, call);
 	node->calls += call->count;
 	node->is_measured |= !call->is_logged;
 	if (call->is_on_worker) {
@@ -240,4 +264,5 @@ void profile_release(struct profile *profile)
 {
 	profile_free(&profile->tree);
 	hash_table_free(&profile->groups, NULL);
+	free(profile->recent);
 }

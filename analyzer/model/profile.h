@@ -18,6 +18,7 @@ struct profile {
 	struct selection *selection;
 	enum grouping grouping;
 	struct hash_table groups;
+	struct recent_node *recent; /* a cache in front of the tree */
 	/* Time in the program's own calls, whatever is selected. */
 	uint64_t traced_ns;
 	uint64_t busiest_thread_ns;

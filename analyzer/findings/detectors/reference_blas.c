@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-/* Working out flops is slow for the analyzer, so it is done only for calls at least this long. */
-#define COUNTED_NS 10000
 #define HEAVY_FLOPS 1e8
 
 static const struct finding_kind reference_blas = {.id = "reference-blas",
@@ -51,10 +49,9 @@ static void add_call(void *state, const struct detector_context *context, const 
 {
 	(void)context;
 	struct reference_use *use = state;
-	if (call->elapsed_ns < COUNTED_NS * call->count || call->count == 0 ||
-	    call->nested_ns > 0 || call->has_counted_calls || call->is_estimated ||
-	    call->ending != ENDED_BY_RETURN || !is_in_reference_blas(use, call) ||
-	    call_failed(call))
+	if (call->count == 0 || call->nested_ns > 0 || call->has_counted_calls ||
+	    call->is_estimated || call->ending != ENDED_BY_RETURN ||
+	    !is_in_reference_blas(use, call) || call_failed(call))
 		return;
 	double flops = routine_flops(call->function->routine, call->inputs);
 	if (!(flops > 0))
@@ -93,7 +90,7 @@ static void end_process(void *state, const struct detector_context *context,
 const struct detector reference_blas_detector = {
 	.kinds = {&reference_blas},
 	.state_size = sizeof(struct reference_use),
-	.call_classes = TRACED_CALLS,
+	.call_classes = LONG_CALLS, /* since working out flops is slow */
 	.add_call = add_call,
 	.end_process = end_process,
 };

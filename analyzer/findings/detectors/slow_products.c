@@ -20,6 +20,7 @@
 /* A product with a shorter side than this waits for memory, whatever the library. */
 #define SHORTEST_SIDE 128
 #define SHORTEST_CALL_NS 100000
+_Static_assert(SHORTEST_CALL_NS >= LONG_CALL_NS, "shorter calls are not given to this detector");
 #define LEAST_TOTAL_NS 50000000
 /* Libraries do not give a thread much less work than this. */
 #define FLOPS_FOR_A_THREAD 2e7
@@ -314,7 +315,7 @@ static void end_process(void *state, const struct detector_context *context,
 const struct detector slow_products_detector = {
 	.kinds = {&slow_products},
 	.state_size = sizeof(struct process_products),
-	.call_classes = TRACED_CALLS,
+	.call_classes = LONG_CALLS,
 	.add_call = add_call,
 	.end_process = end_process,
 };

@@ -1,11 +1,11 @@
 #include "input/trace/parts.h"
 
+#include "base/cores.h"
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "input/trace/decoder.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -15,7 +15,6 @@
 #define PARTS_PER_THREAD 16
 #define UNMERGED_PARTS_PER_THREAD 2
 #define SMALLEST_PART_SIZE ((uint64_t)2 << 20)
-#define MOST_CORES 8192
 
 struct piece {
 	struct trace *trace;
@@ -50,14 +49,6 @@ struct reading {
 	bool is_merging;
 	bool has_failed;
 };
-
-static size_t thread_limit(void)
-{
-	cpu_set_t usable[MOST_CORES / CPU_SETSIZE];
-	if (sched_getaffinity(0, sizeof usable, usable) != 0)
-		return 1;
-	return MIN((size_t)CPU_COUNT_S(sizeof usable, usable), MOST_THREADS);
-}
 
 /* A call's launches are matched with device work as a whole, so such a call cannot be cut. */
 static bool can_cut_threads(const struct trace *trace)
@@ -221,7 +212,8 @@ static void update_processes(const struct reading *reading)
 bool traces_reduce(struct trace *const *traces, size_t count, const struct reducer *reducer,
 		   void *context)
 {
-	size_t thread_count = thread_limit();
+	size_t core_count = usable_core_count();
+	size_t thread_count = MIN(core_count, MOST_THREADS);
 	if (thread_count == 1)
 		return false;
 	struct reading reading = {
