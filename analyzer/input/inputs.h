@@ -3,8 +3,8 @@
 #define DIAGTRACE_INPUT_INPUTS_H
 
 #include "base/process.h"
-#include "input/trace/parts.h"
-#include "input/trace/two_sinks.h"
+#include "input/parts.h"
+#include "input/two_sinks.h"
 
 struct inputs {
 	struct trace **traces; /* the earliest process first */

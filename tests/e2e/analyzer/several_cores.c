@@ -137,3 +137,11 @@ Test(several_cores, device_time)
 	save_launches("last.bin", 2000000000);
 	assert_contains(assert_views_are_same("*.bin").out, "\"device_ns\":600");
 }
+
+/* The program's first singular matrix is its thousandth, and far from the end of the trace. */
+Test(several_cores, a_failure_is_numbered_from_the_start_of_a_long_trace)
+{
+	trace_solves("1 8000", LIST("DIAGTRACE_MODE"));
+	assert_contains(assert_same("check --format json trace.bin").out,
+			"\"name\":\"dgesv\",\"call\":1000,");
+}

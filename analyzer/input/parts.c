@@ -1,4 +1,4 @@
-#include "input/trace/parts.h"
+#include "input/parts.h"
 
 #include "base/cores.h"
 #include "common/base/allocate.h"

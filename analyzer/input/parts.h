@@ -1,7 +1,7 @@
 /* Reading traces on several cores. The calls are cut into parts, each part is added up by itself,
  * and the parts' totals are merged in the order of the calls. */
-#ifndef DIAGTRACE_INPUT_TRACE_PARTS_H
-#define DIAGTRACE_INPUT_TRACE_PARTS_H
+#ifndef DIAGTRACE_INPUT_PARTS_H
+#define DIAGTRACE_INPUT_PARTS_H
 
 #include "common/call/call.h"
 #include "input/trace/summing.h"

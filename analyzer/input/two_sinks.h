@@ -1,7 +1,7 @@
 /* Reading traces twice at once, for totals that depend on the order of the calls and so cannot be
  * cut into parts. */
-#ifndef DIAGTRACE_INPUT_TRACE_TWO_SINKS_H
-#define DIAGTRACE_INPUT_TRACE_TWO_SINKS_H
+#ifndef DIAGTRACE_INPUT_TWO_SINKS_H
+#define DIAGTRACE_INPUT_TWO_SINKS_H
 
 #include "common/call/call.h"
 

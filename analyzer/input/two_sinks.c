@@ -1,4 +1,4 @@
-#include "input/trace/two_sinks.h"
+#include "input/two_sinks.h"
 
 #include "base/cores.h"
 #include "base/redaction.h"
