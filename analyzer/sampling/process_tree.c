@@ -51,6 +51,19 @@ char thread_state(pid_t pid, pid_t tid, pid_t *parent)
 	return after_name[strlen(") ")];
 }
 
+int thread_core(pid_t pid, pid_t tid)
+{
+	const int core_field = 39;
+	char path[64];
+	char text[1024];
+	snprintf(path, sizeof path, "/proc/%d/task/%d/stat", (int)pid, (int)tid);
+	read_start_of(path, text, sizeof text);
+	const char *at = strrchr(text, ')');
+	for (int field = 2; at && field < core_field; field++)
+		at = strchr(at + 1, ' ');
+	return at ? (int)strtol(at, NULL, 10) : -1;
+}
+
 void process_tree_add(struct process_tree *tree, pid_t pid, pid_t parent)
 {
 	struct descendant *member = allocate(sizeof *member);

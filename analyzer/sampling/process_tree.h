@@ -34,4 +34,7 @@ void process_tree_free(struct process_tree *tree);
 /* The third field of /proc/PID/task/TID/stat, such as R or S, and the fourth. 0 if it has gone. */
 char thread_state(pid_t pid, pid_t tid, pid_t *parent);
 
+/* The core that the thread last ran on, or -1 if it has gone. */
+int thread_core(pid_t pid, pid_t tid);
+
 #endif

@@ -12,12 +12,14 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MOST_THREADS 1024
@@ -25,6 +27,8 @@
 #define MOST_CACHED_CODE 65536
 #define MOST_CHECKS_OF_A_LINE 32
 #define READS_IN_A_CHECK 16
+#define NAP_NS 20000
+#define NAPPING_NS 700000   /* for all the naps of a check */
 #define NEXT_THREAD_STATE 8 /* its offset, in every release */
 
 struct mapped_file {
@@ -231,25 +235,57 @@ static bool counts_anywhere(const struct python_process *process, uintptr_t pthr
 	return state == 'R' || state == 'D';
 }
 
-/* Reading a frame a few times takes some microseconds. A large product outlasts that, and one of
- * many tiny ones does not. */
-static bool moves_on(const struct python *python, uintptr_t frame)
+/* 0 if the frame cannot be read. */
+static uintptr_t instruction_of(const struct python *python, uintptr_t frame)
 {
 	char bytes[128];
-	uintptr_t first = 0;
-	for (int i = 0; i < READS_IN_A_CHECK; i++) {
-		if (!read_process(python, bytes, frame, PYTHON_FRAME_SIZE(&python->layout)))
-			return true;
-		uintptr_t instruction = python_frame_at(&python->layout, bytes).instruction;
-		first = i == 0 ? instruction : first;
-		if (instruction != first)
-			return true;
+	return read_process(python, bytes, frame, PYTHON_FRAME_SIZE(&python->layout))
+		       ? python_frame_at(&python->layout, bytes).instruction
+		       : 0;
+}
+
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* A thread on our own core runs only while we sleep. A large product may end during a nap, but two
+ * cannot, unless we were kept waiting. */
+static bool moves_during_naps(const struct python *python, uintptr_t frame, uintptr_t latest)
+{
+	uint64_t deadline_ns = now_ns() + NAPPING_NS;
+	for (int moves = 0; moves < 2;) {
+		nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+		uintptr_t instruction = instruction_of(python, frame);
+		if (now_ns() > deadline_ns)
+			return false;
+		moves += instruction != latest;
+		latest = instruction;
 	}
-	return false;
+	return true;
+}
+
+/* Reading a frame a few times takes some microseconds. A large product outlasts that, and one of
+ * many tiny ones does not. */
+static bool moves_on(const struct python_process *process, uintptr_t pthread, uintptr_t frame)
+{
+	const struct python *python = &process->python;
+	uintptr_t first = instruction_of(python, frame);
+	for (int i = 1; i < READS_IN_A_CHECK; i++)
+		if (!first || instruction_of(python, frame) != first)
+			return true;
+	pid_t tid = tid_of(python, pthread);
+	pid_t parent;
+	return thread_core(process->pid, tid) == sched_getcpu() &&
+	       thread_state(process->pid, tid, &parent) == 'R' &&
+	       moves_during_naps(python, frame, first);
 }
 
 static void add_sample(struct python_process *process, const struct python_position *position,
-		       uintptr_t innermost, bool is_on_top, uint64_t ns, uint64_t start_unix_ns)
+		       uintptr_t pthread, uintptr_t innermost, bool is_on_top, uint64_t ns,
+		       uint64_t start_unix_ns)
 {
 	if (process->lines.count >= MOST_LINES)
 		return;
@@ -261,7 +297,7 @@ static void add_sample(struct python_process *process, const struct python_posit
 	samples->source = source;
 	if (samples->wall_ns > 0 && samples->checks < MOST_CHECKS_OF_A_LINE) {
 		samples->checks++;
-		samples->brief_checks += moves_on(&process->python, innermost);
+		samples->brief_checks += moves_on(process, pthread, innermost);
 	}
 	ns = samples->last_sample == process->sample_count ? 0 : ns;
 	samples->wall_ns += ns;
@@ -292,7 +328,8 @@ void python_process_sample(struct python_process *process, uint64_t ns, uint64_t
 		bool is_on_top;
 		if (frame && find_position(process, frame, !counts_anywhere(process, pthread),
 					   &position, &is_on_top))
-			add_sample(process, &position, frame, is_on_top, ns, start_unix_ns);
+			add_sample(process, &position, pthread, frame, is_on_top, ns,
+				   start_unix_ns);
 	}
 }
 

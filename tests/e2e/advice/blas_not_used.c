@@ -1,6 +1,7 @@
 /* Real programs whose products never reach a BLAS. */
 #include "sampling/sampling_support.h"
 
+#include <sched.h>
 #include <string.h>
 
 static cJSON *findings_of_run(void)
@@ -45,6 +46,20 @@ Test(blas_not_used, symbols_name_the_type_of_the_arrays)
 	assert_contains(json_string(check_python(NULL, require_cached("venv/bin/python", "extra")),
 				    "message"),
 			"its arrays hold integers");
+}
+
+/* On one core the script stands still whenever the sampler looks at it. */
+Test(blas_not_used, tiny_products_on_the_samplers_core_get_none)
+{
+	write_text("tiny.py", "import numpy as np\n"
+			      "a = np.ones((3, 3), int)\n"
+			      "for _ in range(400000):\n"
+			      "    a @ a\n");
+	run_ok(COMMAND(.argv = EXTENDED(confined("refuse-perf"), "taskset", "-c",
+					formatted("%d", sched_getcpu()), RUN, debian_python(),
+					"tiny.py"),
+		       .env = LIST("OPENBLAS_NUM_THREADS=1")));
+	cr_assert_eq(cJSON_GetArraySize(findings_of_run()), 0);
 }
 
 static cJSON *findings_of_r(const char *first_element, const char *product)
