@@ -3,6 +3,7 @@
 #include "common/base/allocate.h"
 #include "common/base/memstream.h"
 #include "common/base/prefix.h"
+#include "common/base/words.h"
 #include "common/catalog/replay_rules.h"
 #include "findings/causes.h"
 #include "findings/detector.h"
@@ -72,13 +73,23 @@ static bool exceeds_memory(const struct call *call, int64_t elements)
 		(uint64_t)elements * sizeof(float) > strtoull(memory->value, NULL, 10));
 }
 
+/* A forwarder, such as Julia's libblastrampoline, passes a size whose high half is negative on
+ * purpose, to learn the width of the library behind it. */
+static bool is_probe(const struct call *call)
+{
+	const struct catalog_family *family = catalog_family_of(call->function->routine->catalog);
+	const struct object_file *caller = call->site_object;
+	return call->ending == ENDED_BY_RETURN && caller && caller->soname &&
+	       matches_any_glob(catalog_text(family->sonames), caller->soname);
+}
+
 /* Sizes of over 32 bits are what such a library is for, so the call must also have gone wrong. */
 static bool is_mismatch(const struct call *call, bool was_rejected)
 {
 	const struct routine *routine = call->function->routine;
 	struct suspects suspects = suspects_of(call);
 	if (suspects.least < 0 || suspects.greatest == 0)
-		return suspects.least < 0;
+		return suspects.least < 0 && !is_probe(call);
 	if (was_rejected || (call_failed(call) && call_value(call, routine->status).integer < 0))
 		return true;
 	double flops = routine_flops(routine, call->inputs);

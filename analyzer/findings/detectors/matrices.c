@@ -169,7 +169,8 @@ static bool makes_inverses(const struct site *site)
 /* Factoring takes 2n^3/3 operations, and each right side 2n^2, which must still be done. */
 static double saving_from_factoring_once(const struct site *site)
 {
-	if (!(site->roles & ANY_FACTORING_ROLE))
+	/* A lone call may repeat another line's matrix, but it has no loop to be moved out of. */
+	if (!(site->roles & ANY_FACTORING_ROLE) || site->calls < 2)
 		return 0;
 	double n = (double)MAX(site->use->n, 1);
 	double right_sides = makes_inverses(site) ? 0 : site->right_sides / (double)site->calls;
@@ -286,8 +287,8 @@ static char *message_for(const struct site *site, uint64_t cost_ns)
 				   "one product of matrices",
 				   place, site->calls, rows, use->n, cost.text);
 	return format_text("%s factors the same %" PRIu64 "x%" PRIu64 " matrix again in about %.0f "
-			   "of %" PRIu64 " calls, which cost about %s; %" PRIu64 " of the %" PRIu64
-			   " checked in every element were repeats",
+			   "of %" PRIu64 " calls, which cost about %s; it was identical in %" PRIu64
+			   " of %" PRIu64 " full comparisons",
 			   place, rows, use->n, share_repeated(use->counts) * (double)site->calls,
 			   site->calls, cost.text, use->counts[MATRIX_SAME],
 			   use->counts[MATRIX_SAME] + use->counts[MATRIX_CHANGED]);
