@@ -15,11 +15,16 @@ static uint64_t site_key(const struct call *call)
 	return hash_word(hash_word(death_key(call), (uintptr_t)site.object), site.offset);
 }
 
+void explain_death(struct finding_list *list, const struct call *call)
+{
+	if (call->ending == ENDED_UNFINISHED)
+		hash_table_add_first(&list->explained, death_key(call), list);
+}
+
 void explain_failure(struct finding_list *list, const struct call *call)
 {
 	hash_table_add_first(&list->explained, site_key(call), list);
-	if (call->ending == ENDED_UNFINISHED)
-		hash_table_add_first(&list->explained, death_key(call), list);
+	explain_death(list, call);
 }
 
 static bool is_explained(const struct finding_list *list, const struct finding *finding)
@@ -44,6 +49,38 @@ void drop_explained_findings(struct finding_list *list)
 	}
 	list->count = kept;
 	hash_table_free(&list->explained, NULL);
+}
+
+static bool is_kind(const struct finding *finding, const char *id)
+{
+	return strcmp(finding->kind->id, id) == 0;
+}
+
+static bool explains_tiny_calls(const struct finding *finding, const struct call *tiny)
+{
+	const struct call *call = finding_call(finding);
+	if (is_kind(finding, "threaded-tiny-calls"))
+		return !tiny->function->routine->is_gpu;
+	return (is_kind(finding, "repeated-factorization") ||
+		is_kind(finding, "explicit-inverse") || is_kind(finding, "matrix-vector-loop")) &&
+	       call->site_offset == tiny->site_offset &&
+	       call->function->routine->name == tiny->function->routine->name;
+}
+
+void drop_explained_advice(struct finding_list *list)
+{
+	size_t at = 0;
+	while (at < list->count && !is_kind(list->items[at], "tiny-calls"))
+		at++;
+	for (size_t i = 0; at < list->count && i < list->count; i++) {
+		if (i == at || !explains_tiny_calls(list->items[i], finding_call(list->items[at])))
+			continue;
+		finding_free(list->items[at]);
+		list->count--;
+		memmove(&list->items[at], &list->items[at + 1],
+			(list->count - at) * sizeof(struct finding *));
+		return;
+	}
 }
 
 bool has_misread_arguments(const struct finding_list *list, const struct routine *routine)

@@ -3,6 +3,7 @@
 #include "common/base/allocate.h"
 #include "findings/call_numbers.h"
 #include "findings/capture_advice.h"
+#include "findings/causes.h"
 #include "findings/detectors.h"
 #include "model/balance.h"
 
@@ -171,6 +172,7 @@ void findings_finish(struct findings *findings)
 	if (list->count > 1)
 		qsort(list->items, list->count, sizeof(struct finding *), most_urgent_first);
 	drop_unwanted(list, findings->selection, run_length_ns(findings->context.inputs));
+	drop_explained_advice(list);
 	number_calls(list, findings->context.inputs);
 	advise_capture_of_crashes(list, findings->context.inputs);
 }

@@ -56,13 +56,6 @@ bool process_was_paused(const struct process *process)
 	return fact_of(process, COVERAGE_SECTION, COVERAGE_PAUSED) || has_filter(process, START);
 }
 
-uint32_t process_deepest_level(const struct process *process)
-{
-	uint32_t by_variable = level_limit(value_of(process, "environment", LEVELS));
-	uint32_t by_program = level_limit(value_of(process, COVERAGE_SECTION, COVERAGE_LEVELS));
-	return by_variable < by_program ? by_variable : by_program;
-}
-
 char *untraced_libraries_text(const struct inputs *inputs)
 {
 	const size_t most_named = 32;

@@ -12,9 +12,6 @@ bool process_was_filtered(const struct process *process);
 
 bool process_was_paused(const struct process *process);
 
-/* The deepest level that was recorded throughout, or UINT32_MAX. */
-uint32_t process_deepest_level(const struct process *process);
-
 /* The numerical libraries that were loaded and cannot be traced, with commas between them. The text
  * is not yet escaped, and the caller frees it. */
 char *untraced_libraries_text(const struct inputs *inputs);

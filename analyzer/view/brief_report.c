@@ -145,7 +145,7 @@ static void print_lines(const struct page *page)
 	if (count == 0)
 		return;
 	struct line_layout layout = {width_of_labels(shown, count), page->limits.functions,
-				     LEAST_SHARE_OF_A_ROW};
+				     LEAST_SHARE_OF_A_ROW, &page->report->findings.list};
 	struct draft draft;
 	struct view *view = start_draft(&draft, page->view);
 	print_heading(view, "Your lines");

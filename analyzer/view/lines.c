@@ -4,6 +4,7 @@
 #include "common/base/allocate.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
+#include "findings/causes.h"
 #include "model/plain_words.h"
 #include "source/call_source.h"
 #include "source/source_text.h"
@@ -53,20 +54,23 @@ static char *description_of(const struct line_function *function, size_t room)
 	return text;
 }
 
-static void print_function(const struct view *view, const struct line_function *function)
+static void print_function(const struct view *view, const struct line_function *function,
+			   bool was_misread)
 {
 	FILE *out = view->out;
 	const char *name = function->costliest->routine->name;
 	char *calls = format_text("%" PRIu64 " call%-1s", function->calls, plural(function->calls));
 	int room =
 		MAX(DESCRIPTION_WIDTH - MAX((int)strlen(name), NAME_WIDTH) - (int)strlen(calls), 0);
-	char *description = description_of(function, view->shows_all ? SIZE_MAX : (size_t)room);
+	char *description =
+		was_misread ? format_text("(the library misread its arguments)")
+			    : description_of(function, view->shows_all ? SIZE_MAX : (size_t)room);
 	fprintf(out, "%*s", FUNCTION_INDENT, "");
 	print_padded(out, name, NAME_WIDTH);
 	fputc(' ', out);
 	print_padded(out, description, room);
 	fprintf(out, " %s %7s", calls, duration_text(function->cost_ns).text);
-	if (function->gflops >= 0.005)
+	if (!was_misread && function->gflops >= 0.005)
 		fprintf(out, " %5.*f GFLOP/s",
 			function->gflops < 1	 ? 2
 			: function->gflops < 100 ? 1
@@ -97,7 +101,10 @@ void print_line_text(const struct view *view, const struct line_totals *line,
 			(double)function->cost_ns < layout.least_share * (double)line_cost_ns(line);
 		if (is_small && (shown > 0 || function->is_trivial))
 			break;
-		print_function(view, &functions[shown]);
+		print_function(view, function,
+			       layout.findings &&
+				       has_misread_arguments(layout.findings,
+							     function->costliest->routine));
 	}
 	if (line->outlier_ns > 0 && line->outlier_ns >= line_cost_ns(line) / 10)
 		fprintf(out, "%*s%soutlier: %s of this was probably a wait for a core%s\n",
@@ -176,7 +183,7 @@ void print_lines_text(const struct view *view, const struct line_table *lines, s
 							   : usual_limit);
 	struct line_layout layout = {
 		width_of_labels((const struct line_totals *const *)lines->sorted, count),
-		view->shows_all ? SIZE_MAX : FUNCTIONS_OF_A_LINE, 0};
+		view->shows_all ? SIZE_MAX : FUNCTIONS_OF_A_LINE, 0, NULL};
 	for (size_t i = 0; i < count; i++)
 		print_line_text(view, lines->sorted[i], layout);
 	if (count < lines->count)

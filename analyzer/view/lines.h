@@ -2,6 +2,7 @@
 #ifndef DIAGTRACE_VIEW_LINES_H
 #define DIAGTRACE_VIEW_LINES_H
 
+#include "findings/finding.h"
 #include "model/lines.h"
 #include "view/view.h"
 
@@ -11,6 +12,7 @@ struct line_layout {
 	int label_width;
 	size_t most_functions; /* beneath each line */
 	double least_share;    /* of the line's time, for a function after the first to be shown */
+	const struct finding_list *findings; /* or NULL; they may show that sizes were misread */
 };
 
 /* Wide enough for the labels of these lines, within a limit. */

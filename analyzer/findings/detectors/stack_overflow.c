@@ -61,7 +61,9 @@ static void advise(struct finding *finding, const struct call *call)
 		free(setting);
 	} else if (is_on(call, MAIN_THREAD)) {
 		finding->fix = format_text("Run `ulimit -s %" PRIu64
-					   "` in the shell that starts the program.",
+					   "` in the shell that starts the program. If that is "
+					   "refused, an earlier `ulimit -s` or the system has set "
+					   "a lower hard limit, which `ulimit -Hs` shows.",
 					   mib * KIB);
 	} else if (call->source && call->source->file->language == SOURCE_PYTHON) {
 		finding->fix = format_text("Call threading.stack_size(%" PRIu64

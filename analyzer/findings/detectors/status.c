@@ -7,6 +7,7 @@
 #include "common/call/call_text.h"
 #include "common/catalog/replay_rules.h"
 #include "findings/capture_advice.h"
+#include "findings/causes.h"
 #include "findings/detector.h"
 #include "findings/nan_scalars.h"
 #include "findings/nan_text.h"
@@ -258,6 +259,8 @@ static void report(struct status_state *state, const struct detector_context *co
 	bool blames_nan =
 		was_handed || (is_about_data && sighting && call->nan.state != NAN_HANDED);
 	state->scalars.is_explained |= blames_nan;
+	if (blames_nan && is_complaint && call->thread->process->fate == PROCESS_EXITED)
+		explain_death(context->list, call);
 
 	uint64_t group = hash_word(hash_word(blames_nan, (uintptr_t)routine->name),
 				   (uintptr_t)call->site_object);

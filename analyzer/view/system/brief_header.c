@@ -14,6 +14,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define LONGEST_COMMAND 80
 #define LONGEST_NAME 48
@@ -171,7 +172,9 @@ void print_brief_header(const struct view *view, const struct inputs *inputs, ui
 	fputs(view->style.heading, out);
 	print_command(out, json_member(system, "run"));
 	fprintf(out, "%s: %s", view->style.reset, duration_text(wall_ns).text);
-	if (longest_host_wall_ns(inputs) < wall_ns - wall_ns / 10)
+	/* Even with no launcher, a process takes some milliseconds to start and to die. */
+	const uint64_t least_launch_ns = 50000000;
+	if (longest_host_wall_ns(inputs) + MAX(wall_ns / 10, least_launch_ns) < wall_ns)
 		fputs(" with its launcher,", out);
 	print_machine(out, system);
 	if (inputs->count > 1)

@@ -131,6 +131,7 @@ Test(nan_findings, a_nan_that_an_inner_routine_rejects_is_blamed_on_the_programs
 	assert_json(finding, "{'kind':'error-status','name':'LAPACKE_dgelsd'}");
 	assert_contains(json_string(finding, "message"), "the cause is a NaN");
 	cr_assert_eq(count_occurrences(analyze("check").out, "[error-status]"), 1);
+	assert_lacks(analyze("check").out, "[unfinished-call]");
 }
 
 Test(nan_findings, a_crash_says_how_to_capture_its_call)

@@ -31,6 +31,7 @@ static const cJSON *assert_cause(const char *kind, const char *message, const ch
 	assert_contains(json_string(finding, "fix"), fix);
 	assert_contains(json_string(finding, "source.file"), "mismatched.c");
 	assert_lacks(analyze("report", ".").out, "diag-bench");
+	assert_lacks(analyze("report", ".").out, "GFLOP/s");
 	return finding;
 }
 

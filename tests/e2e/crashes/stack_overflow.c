@@ -4,6 +4,7 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/resource.h>
 
 static void limit_stack(rlim_t kibibytes)
@@ -70,8 +71,18 @@ Test(stack_overflow, on_the_main_thread)
 
 Test(stack_overflow, when_the_program_has_used_most_of_the_stack)
 {
-	assert_overflow(both_ways("use-stack=7900 dot=400", NULL),
-			"8192 KiB, and the program had left only 2", "ulimit -s");
+	const cJSON *finding =
+		assert_overflow(both_ways("use-stack=7900 dot=400", NULL),
+				"8192 KiB, and the program had left only 2", "Run `ulimit -s");
+	const char *fix = json_string(finding, "fix") + strlen("Run `");
+	const char *script = formatted("%.*s && exec \"$0\" use-stack=7900 dot=400",
+				       (int)strcspn(fix, "`"), fix);
+
+	cr_assert_str_eq(
+		run_ok(COMMAND(.argv = LIST("sh", "-c", script, program_path("small-stacks")),
+			       .prepare = usual_stack))
+			.out,
+		"dot 7\n");
 }
 
 Test(stack_overflow, in_the_threaded_lu_of_openblas_under_run)
