@@ -28,7 +28,7 @@
 #define MOST_CHECKS_OF_A_LINE 32
 #define READS_IN_A_CHECK 16
 #define NAP_NS 20000
-#define NAPPING_NS 700000   /* for all the naps of a check */
+#define LONGEST_CHECK_NS 700000
 #define NEXT_THREAD_STATE 8 /* its offset, in every release */
 
 struct mapped_file {
@@ -251,11 +251,11 @@ static uint64_t now_ns(void)
 	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* A thread on our own core runs only while we sleep. A large product may end during a nap, but two
- * cannot, unless we were kept waiting. */
-static bool moves_during_naps(const struct python *python, uintptr_t frame, uintptr_t latest)
+/* A thread on our own core runs only while we sleep. */
+static bool moves_during_naps(const struct python *python, uintptr_t frame)
 {
-	uint64_t deadline_ns = now_ns() + NAPPING_NS;
+	uintptr_t latest = instruction_of(python, frame);
+	uint64_t deadline_ns = now_ns() + LONGEST_CHECK_NS;
 	for (int moves = 0; moves < 2;) {
 		nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
 		uintptr_t instruction = instruction_of(python, frame);
@@ -272,15 +272,19 @@ static bool moves_during_naps(const struct python *python, uintptr_t frame, uint
 static bool moves_on(const struct python_process *process, uintptr_t pthread, uintptr_t frame)
 {
 	const struct python *python = &process->python;
+	uint64_t deadline_ns = now_ns() + LONGEST_CHECK_NS;
 	uintptr_t first = instruction_of(python, frame);
 	for (int i = 1; i < READS_IN_A_CHECK; i++)
 		if (!first || instruction_of(python, frame) != first)
-			return true;
+			return now_ns() < deadline_ns;
 	pid_t tid = tid_of(python, pthread);
 	pid_t parent;
-	return thread_core(process->pid, tid) == sched_getcpu() &&
-	       thread_state(process->pid, tid, &parent) == 'R' &&
-	       moves_during_naps(python, frame, first);
+	if (thread_core(process->pid, tid) != sched_getcpu() ||
+	    thread_state(process->pid, tid, &parent) != 'R' || !moves_during_naps(python, frame))
+		return false;
+	/* The end of a large product is a burst of moves too, but the next does not end so soon. */
+	nanosleep(&(struct timespec){.tv_nsec = LONGEST_CHECK_NS / 2}, NULL);
+	return moves_during_naps(python, frame);
 }
 
 static void add_sample(struct python_process *process, const struct python_position *position,

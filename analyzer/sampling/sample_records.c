@@ -8,6 +8,7 @@
 #include "source/sites.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define MOST_SYMBOLS_OF_AN_OBJECT 20
 #define MOST_OBJECTS 256
@@ -215,8 +216,9 @@ void write_line_times(struct chunk_writer *writer, const struct python_process *
 		put_number(FIRST_ID + i);
 		put_number(line->wall_ns);
 		put_number(line->own_ns);
-		/* A thread that has lost its core stands still, so a few that moved are enough. */
-		put_number(line->brief_checks > line->checks / 16);
+		/* A thread that has lost its core stands still, so a few that moved are enough.
+		 * But one may only have seen a large product end. */
+		put_number(line->brief_checks > MAX(1, line->checks / 16));
 		finish_record(writer, TRACE_DEFINE_LINE_TIME);
 	}
 	free((void *)lines);

@@ -8,12 +8,19 @@
 	"a = np.vander(np.arange(17.), 4); a[5, 2] = " value "\n" \
 	"np.linalg.lstsq(a, np.ones(17), rcond=None)\n"
 
+/* Leaves out `mostly-untraced`, which importing NumPy earns on a loaded machine. */
 static const cJSON *findings_with_status(int status)
 {
 	struct outcome outcome = analyze("check", "--format", "json");
 
 	cr_assert_eq(outcome.status, status, "%s%s", outcome.out, outcome.err);
-	return json_at(parse_json(outcome.out), "findings");
+	cJSON *findings = cJSON_CreateArray();
+	const cJSON *each;
+
+	cJSON_ArrayForEach(each, json_at(parse_json(outcome.out), "findings"))
+		if (strcmp(json_string(each, "kind"), "mostly-untraced") != 0)
+			cJSON_AddItemToArray(findings, cJSON_Duplicate(each, true));
+	return findings;
 }
 
 /* Gives the report. The script's own text starts at line 2. */

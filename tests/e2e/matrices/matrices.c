@@ -129,7 +129,12 @@ Test(matrices, the_advice_outlives_a_kill_a_summary_and_reducing)
 
 	assert_only(before, "repeated-factorization", "dgesv", "getrs");
 	assert_only(after, "repeated-factorization", "dgesv", "getrs");
-	cr_assert_str_eq(json_string(after, "0.message"), json_string(before, "0.message"));
+	/* Only the counts must agree, since the cost is an estimate. */
+	const char *message = json_string(before, "0.message");
+
+	assert_contains(json_string(after, "0.message"),
+			formatted("%.*s", (int)(strstr(message, "which cost") - message), message));
+	assert_contains(json_string(after, "0.message"), strchr(message, ';'));
 }
 
 Test(matrices, processes_with_one_cause_share_a_finding)
