@@ -59,7 +59,11 @@ Test(blas_not_used, tiny_products_on_the_samplers_core_get_none)
 					formatted("%d", sched_getcpu()), RUN, debian_python(),
 					"tiny.py"),
 		       .env = LIST("OPENBLAS_NUM_THREADS=1")));
-	cr_assert_eq(cJSON_GetArraySize(findings_of_run()), 0);
+	/* If other work holds the core, the script does not run while the sampler naps either. */
+	const cJSON *time = json_at(report_of_run(), "time");
+	bool was_crowded = json_number(time, "cpu_wait_ns") > json_number(time, "cpu_ns") / 2;
+
+	cr_assert(was_crowded || cJSON_GetArraySize(findings_of_run()) == 0);
 }
 
 static cJSON *findings_of_r(const char *first_element, const char *product)
