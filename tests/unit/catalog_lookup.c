@@ -121,7 +121,7 @@ Test(catalog_lookup, rejects_strangers)
 		"dgemm__",
 		"dgemm64",
 		"Dgemm_",
-		"pdgemm_",
+		"qdgemm_",
 		"cblas_dgemm_",
 		"CBLAS_DGEMM",
 		"lapacke_dgesv",

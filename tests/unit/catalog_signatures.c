@@ -20,7 +20,7 @@ static void print_signature(FILE *out, const struct catalog_function *function)
 	fprintf(out, "%s %s %s", catalog_text(catalog_families[function->family].name),
 		catalog_text(function->symbol),
 		type_name(function->result_type, function->result_enumeration));
-	for (size_t i = 0; i < function->arg_count; i++)
+	for (size_t i = 0; i < function->arg_count && args[i].passing != CATALOG_DERIVED; i++)
 		fprintf(out, " %s%s%s", type_name(args[i].type, args[i].enumeration),
 			args[i].passing == CATALOG_BY_VALUE ? "" : "*",
 			args[i].grouping == CATALOG_PER_MEMBER ? "*" : "");
@@ -49,7 +49,7 @@ Test(catalog_signatures, agree_with_the_headers)
 	cr_assert_eq(pclose(checker), 0);
 }
 
-Test(catalog_signatures, agree_with_mkls_headers)
+static void find_mkls_headers(void)
 {
 	char folder[4096];
 	const char *cache = getenv("XDG_CACHE_HOME");
@@ -61,6 +61,23 @@ Test(catalog_signatures, agree_with_mkls_headers)
 		skip_test("MKL's headers are missing: run scripts/setup extra");
 	signal(SIGPIPE, SIG_IGN);
 	setenv("MKL_HEADERS", folder, 1);
+}
+
+Test(catalog_signatures, scalapack_agrees_with_mkls_headers)
+{
+	find_mkls_headers();
+	FILE *checker = start(SCRIPTS "check_scalapack.py' \"$MKL_HEADERS\"", "w");
+
+	for (uint32_t i = 0; i < catalog_function_count; i++)
+		if (&catalog_families[catalog_family_of(&catalog_functions[i])->parent] ==
+		    catalog_find_family("scalapack"))
+			print_signature(checker, &catalog_functions[i]);
+	cr_assert_eq(pclose(checker), 0);
+}
+
+Test(catalog_signatures, agree_with_mkls_headers)
+{
+	find_mkls_headers();
 	FILE *checker = start(SCRIPTS "check_mkl_headers.py' \"$MKL_HEADERS\"", "w");
 
 	for (uint32_t i = 0; i < catalog_function_count; i++)
