@@ -41,8 +41,8 @@ static void add_call(void *context, struct call *call)
 	if (!counts_in_total(selection, call))
 		return;
 	shapes_add(&run->shapes, call);
-	run->has_pooled_calls |=
-		call->totals && (call->totals->args_dropped || call->totals->scalars_dropped);
+	run->has_pooled_calls |= call->totals && !call->totals->are_counted &&
+				 (call->totals->args_dropped || call->totals->scalars_dropped);
 	if (has_flop_formula(call->function->routine) && !is_inside(selection, call, true))
 		run->total.flops += call_flops(call);
 	if (is_inside(selection, call, false))
@@ -177,17 +177,73 @@ static uint64_t words_known_to_one_side(struct hash_table *arguments, const stru
 	return words;
 }
 
-static void add_shape(struct matcher *matcher, const struct shape *shape, uint64_t ignored_words)
+static char *label_of_shape(const struct shape *shape, uint64_t ignored_words)
 {
+	if (shape->is_counted)
+		return format_text("%s (tiny nested calls)", shape->routine->name);
 	struct memstream label;
 	FILE *out = memstream_open(&label);
 	fprintf(out, "%s%s", shape->routine->name, shape->routine->shape_words ? " " : "");
 	print_shape_arguments(out, shape->routine, shape->inputs, shape->varying | ignored_words);
 	fputs(shape->args_dropped ? " (pooled)" : "", out);
+	return memstream_close(&label);
+}
+
+/* Which tiny calls are only counted differs from run to run. So a function's counted calls share a
+ * row with the shapes that might have been counted instead. */
+struct tiny_rows {
+	struct hash_table by_name;  /* the shape of each function's counted calls */
+	struct hash_table by_label; /* the same, for each shape that joins its row */
+};
+
+static uint64_t name_key(const struct shape *shape)
+{
+	return hash_word(shape->is_query, (uintptr_t)shape->routine->name);
+}
+
+static uint64_t label_key(const struct shape *shape)
+{
+	char *label = label_of_shape(shape, 0);
+	uint64_t key = hash_bytes(shape->is_query, label, strlen(label));
+	free(label);
+	return key;
+}
+
+static struct tiny_rows find_tiny_rows(const struct comparison *comparison)
+{
+	struct tiny_rows rows = {0};
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+		const struct shape_table *table = &comparison->runs[side].shapes;
+		for (size_t i = 0; i < table->count; i++)
+			if (table->sorted[i]->is_counted)
+				hash_table_add_first(&rows.by_name, name_key(table->sorted[i]),
+						     table->sorted[i]);
+	}
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+		const struct shape_table *table = &comparison->runs[side].shapes;
+		for (size_t i = 0; i < table->count; i++) {
+			const struct shape *shape = table->sorted[i];
+			const struct shape *counted =
+				hash_table_find(&rows.by_name, name_key(shape), NULL, NULL);
+			if (counted && shape->has_short_nested_calls && shape->level > 1)
+				hash_table_add_first(&rows.by_label, label_key(shape), counted);
+		}
+	}
+	return rows;
+}
+
+static void add_shape(struct matcher *matcher, const struct tiny_rows *tiny,
+		      const struct shape *shape, uint64_t ignored_words)
+{
+	const struct shape *counted =
+		tiny->by_label.count > 0 && shape->level > 1
+			? hash_table_find(&tiny->by_label, label_key(shape), NULL, NULL)
+			: NULL;
+	const struct shape *shown = counted ? counted : shape;
 	add_row(matcher,
 		(struct change){.name = shape->routine->name,
-				.label = memstream_close(&label),
-				.shape = shape,
+				.label = label_of_shape(shown, ignored_words),
+				.shape = shown,
 				.ignored_words = ignored_words,
 				.is_query = shape->is_query},
 		(struct work){shape->calls, NAN, shape->total_ns, shape->device_ns,
@@ -238,16 +294,19 @@ static void match_shapes(struct comparison *comparison)
 {
 	struct matcher matcher = {.list = &comparison->shapes};
 	struct hash_table arguments = {0};
+	struct tiny_rows tiny = find_tiny_rows(comparison);
 	for (enum side side = BEFORE; side < SIDE_COUNT; side++)
 		for (size_t i = 0; i < comparison->runs[side].shapes.count; i++)
 			note_arguments(&arguments, comparison->runs[side].shapes.sorted[i], side);
 	for (matcher.side = BEFORE; matcher.side < SIDE_COUNT; matcher.side++) {
 		const struct shape_table *table = &comparison->runs[matcher.side].shapes;
 		for (size_t i = 0; i < table->count; i++)
-			add_shape(&matcher, table->sorted[i],
+			add_shape(&matcher, &tiny, table->sorted[i],
 				  words_known_to_one_side(&arguments, table->sorted[i]->routine));
 	}
 	hash_table_free(&arguments, free);
+	hash_table_free(&tiny.by_name, NULL);
+	hash_table_free(&tiny.by_label, NULL);
 	finish_list(&matcher, comparison->has_device_time);
 }
 

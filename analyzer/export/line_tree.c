@@ -77,6 +77,7 @@ void line_tree_add(struct line_tree *lines, const struct call *call)
 	node->calls += call->count;
 	node->is_measured |= !call->is_logged;
 	node->device_ns += call->device_ns;
+	profile_note_estimates(node, call);
 	if (call->is_on_worker) {
 		node->worker_ns += call->elapsed_ns;
 	} else {

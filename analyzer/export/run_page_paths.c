@@ -56,6 +56,10 @@ static cJSON *path_item(const struct path *path)
 	json_add_device_time(item, node->device_ns);
 	if (node->is_group)
 		json_add(item, "group", cJSON_CreateTrue());
+	if (node->is_estimated)
+		json_add(item, "estimated", cJSON_CreateTrue());
+	if (node->is_estimated || node->is_nested_estimated)
+		json_add(item, "self_estimated", cJSON_CreateTrue());
 	if (node->unreturned_calls)
 		json_add(item, "unreturned", json_count(node->unreturned_calls));
 	free(label);

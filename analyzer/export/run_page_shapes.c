@@ -45,7 +45,12 @@ static cJSON *arguments_of(const struct shape *shape)
 	if (!shape->args_dropped || shape->routine->kernel)
 		print_shape_arguments(out, shape->routine, shape->inputs, shape->varying);
 	if (shape->args_dropped)
-		fputs(" (other shapes, pooled)", out);
+		fputs(shape->is_counted ? " (tiny calls, only counted)" : " (other shapes, pooled)",
+		      out);
+	if (shape->is_estimated)
+		fputs(" (time estimated)", out);
+	if (shape->is_partial)
+		fputs(" (more may have been counted)", out);
 	if (shape->is_query)
 		fputs(" (workspace query)", out);
 	char *text = memstream_close(&printed);

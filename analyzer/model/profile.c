@@ -164,14 +164,6 @@ static bool trace_lost_its_end(const struct call *call)
 	return call->ending == ENDED_UNKNOWN && !call->is_logged;
 }
 
-static void note_estimates(struct profile_node *node, const struct call *call)
-{
-	bool was_counted = call_was_only_counted(call);
-	node->counted_calls += was_counted ? call->count : 0;
-	node->is_estimated |= call->is_estimated;
-	node->is_nested_estimated |= was_counted && call->nested_ns > 0;
-}
-
 void profile_add(void *context, struct call *call)
 {
 	struct profile *profile = context;
@@ -203,7 +195,7 @@ void profile_add(void *context, struct call *call)
 	}
 	node->device_ns += call->device_ns;
 	if (call->is_estimated || call->totals)
-		note_estimates(node, call);
+		profile_note_estimates(node, call);
 	if (call->ending != ENDED_BY_RETURN && !trace_lost_its_end(call))
 		node->unreturned_calls += call->is_logged ? 1 : call->count;
 }

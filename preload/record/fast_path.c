@@ -28,8 +28,8 @@ uintptr_t fast_path_counting_entry(const struct arg_spec *spec)
 	}
 	if (!spec->fast.is_possible || (first.indirect && spec->vector_words > 0))
 		return 0;
-	return first.indirect ? counting_code.by_reference[first.load == LOAD_I64]
-			      : counting_code.by_value[first.load == LOAD_I64];
+	return first.indirect ? counting_code.by_reference[first.load == LOAD_I64][rule->size_count]
+			      : counting_code.by_value[first.load == LOAD_I64][rule->size_count];
 }
 
 void fast_path_use(const struct fast_path_code *code, const struct counting_code *counting)

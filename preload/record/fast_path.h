@@ -22,10 +22,10 @@ struct fast_path_code {
 };
 
 /* These count a nested call if they can, and otherwise go on to the fast path. Each list is for
- * sizes of 4 and 8 bytes. */
+ * sizes of 4 and 8 bytes, and then for each number of sizes. */
 struct counting_code {
-	uintptr_t by_value[2];
-	uintptr_t by_reference[2];
+	uintptr_t by_value[2][MOST_SIZES + 1];
+	uintptr_t by_reference[2][MOST_SIZES + 1];
 };
 
 /* Only on processors that have a fast trampoline. */

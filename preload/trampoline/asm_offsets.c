@@ -80,28 +80,28 @@ void for_counting(void)
 {
 	OFFSET(THREAD_SCOPE, thread, scope);
 	OFFSET(THREAD_COUNTED_DEPTH, thread, counted_depth);
-	OFFSET(THREAD_PATHS, thread, paths);
 	OFFSET(FRAME_PATH, frame, path);
 	OFFSET(FRAME_HAS_COUNTED_CALLS, frame, has_counted_calls);
-	OFFSET(TABLE_SITE_BUCKETS, path_table, site_buckets);
-	OFFSET(PATH_PARENT, call_path, parent);
 	OFFSET(PATH_SAVED, call_path, saved);
-	OFFSET(PATH_COUNTER, call_path, counter);
-	OFFSET(PATH_NEXT_TIMED, call_path, next_timed);
 	OFFSET(PATH_SPEC, call_path, spec);
 	OFFSET(PATH_LEVEL, call_path, level);
 	OFFSET(PATH_NAME, call_path, name);
+	OFFSET(PATH_SITES, call_path, sites);
+	OFFSET(PATH_STATUS_OFFSET, call_path, status_offset);
+	OFFSET(PATH_REAL_OFFSET, call_path, real_offset);
+	OFFSET(PATH_REAL_DISPLACEMENT, call_path, real_displacement);
+	OFFSET(PATH_REAL_MASK, call_path, real_mask);
 	OFFSET(PATH_SITE_NEXT, path_site, next);
-	OFFSET(PATH_SITE_PARENT, path_site, parent);
 	OFFSET(PATH_SITE_RETURN_ADDRESS, path_site, return_address);
 	OFFSET(PATH_SITE_SPEC, path_site, spec);
 	OFFSET(PATH_SITE_PATH, path_site, path);
+	OFFSET(PATH_SITE_COUNTER, path_site, counter);
+	OFFSET(PATH_SITE_CALLS_UNTIL_TIMED, path_site, calls_until_timed);
 	OFFSET(PATH_SITE_CALLS_UNTIL_TRIAL, path_site, calls_until_trial);
+	OFFSET(PATH_SITE_SIZE_OFFSETS, path_site, size_offsets);
 	OFFSET(PATH_SITE_RANGES, path_site, ranges);
-	OFFSET(PATH_SITE_RANGES_END, path_site, ranges_end);
 	OFFSET(RANGE_LOW, size_range, low);
 	OFFSET(RANGE_SPAN, size_range, span);
-	OFFSET(RANGE_OFFSET, size_range, offset);
 	OFFSET(COUNTER_CALLS, trace_counter, calls);
 	OFFSET(SPEC_STATUS, arg_spec, counting.status);
 	OFFSET(SPEC_REAL, arg_spec, counting.real);
@@ -110,6 +110,9 @@ void for_counting(void)
 	OFFSET(CHECK_DISPLACEMENT, output_check, displacement);
 	OFFSET(CHECK_INDIRECT, output_check, indirect);
 	VALUE(RANGE_SIZE, sizeof(struct size_range));
-	CONSTANT(PATH_TABLE_BITS);
+	VALUE(COUNTING_CODE_SIZE, sizeof(struct counting_code));
+	CONSTANT(SITE_BUCKET_BITS);
+	CONSTANT(MOST_SIZES);
+	CONSTANT(CHECKS_A_RESULT);
 	CONSTANT(TRACE_COUNTED_INSIDE);
 }

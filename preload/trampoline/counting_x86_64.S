@@ -6,7 +6,9 @@
 #define CALLER %r8
 #define SITE %r9
 #define PATH %r8 /* once the sizes have passed */
-#define RANGE %rcx
+/* The return takes the caller's path from here. Taken from the call's own path, it would make each
+ * call wait for the last one's search. */
+#define SAVED_CALLER SAVED_VARIADIC_COUNT
 
 	/* Sets %rcx to the innermost frame. */
 	.macro	find_frame
@@ -14,9 +16,9 @@
 	lea	THREAD_NO_FRAME(SELF, %rcx), %rcx
 	.endm
 
-	/* It is assembled for each way of passing sizes, so that the loop over them has no branch
-	 * on that. It changes no argument register but %rcx, %r8 and %r9. */
-	.macro	counting_entry name, move, indirect
+	/* It is assembled for each way of passing sizes, and each number of them, so that their checks
+	 * need no loop. It changes no argument register but %rcx, %r8 and %r9. */
+	.macro	counting_entry name, move, indirect, sizes
 	.p2align 6
 	.type	\name, @function
 \name:
@@ -40,22 +42,18 @@
 	test	CALLER, CALLER
 	jz	.Lfind_caller\@
 .Lhas_caller\@:
+	save	CALLER, SAVED_CALLER
 	cmp	PATH_SAVED(CALLER), %rsp
 	jae	.Lenter_in_c
 	mov	8(%rbp), %rcx
-	mov	%ecx, %eax
-	xor	%r8d, %eax
-	imul	$SITE_HASH_FACTOR, %eax, %eax
-	shr	$32 - PATH_TABLE_BITS, %eax
-	mov	THREAD_PATHS(SELF), SITE
-	mov	TABLE_SITE_BUCKETS(SITE, %rax, 8), SITE
+	imul	$SITE_HASH_FACTOR, %ecx, %eax
+	shr	$32 - SITE_BUCKET_BITS, %eax
+	mov	PATH_SITES(CALLER, %rax, 8), SITE
 	mov	HOOK_SPEC(%r11), %rax
 .Lprobe\@:
 	test	SITE, SITE
 	jz	.Lnew_site
 	cmp	PATH_SITE_RETURN_ADDRESS(SITE), %rcx
-	jne	.Lprobe_further\@
-	cmp	PATH_SITE_PARENT(SITE), CALLER
 	jne	.Lprobe_further\@
 	cmp	PATH_SITE_SPEC(SITE), %rax
 	jne	.Lprobe_further\@
@@ -63,11 +61,9 @@
 	test	PATH, PATH
 	jz	.Lout_of_range
 
-	lea	PATH_SITE_RANGES(SITE), RANGE
-	cmp	PATH_SITE_RANGES_END(SITE), RANGE
-	je	.Lin_range\@
-.Lnext_size\@:
-	mov	RANGE_OFFSET(RANGE), %rax
+	.set	.Lsize, 0
+	.rept	\sizes
+	movzwl	PATH_SITE_SIZE_OFFSETS + 2 * .Lsize(SITE), %eax
 	.if	\indirect
 	mov	(%rsp, %rax), %rax
 	cmp	$LOWEST_ADDRESS, %rax
@@ -76,25 +72,22 @@
 	.else
 	\move	(%rsp, %rax), %rax
 	.endif
-	sub	RANGE_LOW(RANGE), %rax
-	cmp	RANGE_SPAN(RANGE), %rax
+	sub	PATH_SITE_RANGES + RANGE_SIZE * .Lsize + RANGE_LOW(SITE), %rax
+	cmp	PATH_SITE_RANGES + RANGE_SIZE * .Lsize + RANGE_SPAN(SITE), %rax
 	ja	.Lout_of_range
-	add	$RANGE_SIZE, RANGE
-	cmp	PATH_SITE_RANGES_END(SITE), RANGE
-	jne	.Lnext_size\@
-.Lin_range\@:
+	.set	.Lsize, .Lsize + 1
+	.endr
+
 	cmpq	$0, THREAD_SLOW_PATH_DUE(SELF)
 	je	.Lenter_in_c
 	require_intact_file .Lenter_in_c
-	mov	PATH_COUNTER(PATH), %r9
-	mov	COUNTER_CALLS(%r9), %rax
-	cmp	PATH_NEXT_TIMED(PATH), %rax
-	jae	.Lenter_in_c
+	subl	$1, PATH_SITE_CALLS_UNTIL_TIMED(SITE)
+	jl	.Lenter_in_c
 	cmpq	$0, THREAD_SCOPE(SELF)
 	je	.Lmark_caller\@
 .Lcount\@:
-	inc	%rax
-	mov	%rax, COUNTER_CALLS(%r9)
+	mov	PATH_SITE_COUNTER(SITE), %rax
+	addq	$1, COUNTER_CALLS(%rax)
 	mov	%rsp, PATH_SAVED(PATH)
 	mov	PATH, THREAD_SCOPE(SELF)
 	incl	THREAD_COUNTED_DEPTH(SELF)
@@ -119,11 +112,35 @@
 	mov	THREAD_SCOPE(SELF), PATH
 	cmp	PATH_SAVED(PATH), %rsi
 	jne	.Ldecline_return
-	mov	PATH_SPEC(PATH), %r9
-	mov	SPEC_STATUS + CHECK_MASK(%r9), %ecx
-	or	SPEC_REAL + CHECK_MASK(%r9), %ecx
-	jnz	.Lcheck_outputs
+	movzwl	PATH_STATUS_OFFSET(PATH), %ecx
+	test	%ecx, %ecx
+	jnz	.Lcheck_status\@
+.Lcheck_real\@:
+	movzwl	PATH_REAL_OFFSET(PATH), %ecx
+	test	%ecx, %ecx
+	jnz	.Lhas_real\@
 	end_counted_call
+
+.Lhas_real\@:
+	mov	(%rsi, %rcx), %rdi
+	cmp	$LOWEST_ADDRESS, %rdi
+	jb	.Lcheck_outputs
+	movzwl	PATH_REAL_DISPLACEMENT(PATH), %ecx
+	mov	(%rdi, %rcx), %edi
+	not	%edi
+	test	PATH_REAL_MASK(PATH), %edi
+	jz	.Ldecline_return
+	end_counted_call
+
+.Lcheck_status\@:
+	cmp	$CHECKS_A_RESULT, %ecx
+	je	.Lcheck_outputs
+	mov	(%rsi, %rcx), %rdi
+	cmp	$LOWEST_ADDRESS, %rdi
+	jb	.Lcheck_outputs
+	cmpl	$0, (%rdi)
+	je	.Lcheck_real\@
+	jmp	.Ldecline_return
 
 .Lprobe_further\@:
 	mov	PATH_SITE_NEXT(SITE), SITE
@@ -176,7 +193,7 @@
 	.endm
 
 	.macro	end_counted_call
-	mov	PATH_PARENT(PATH), PATH
+	load	PATH, SAVED_CALLER
 	mov	%r11d, THREAD_COUNTED_DEPTH(SELF)
 	mov	PATH, THREAD_SCOPE(SELF)
 	become_idle
@@ -199,10 +216,12 @@
 	.endm
 
 	.text
-	counting_entry count_by_reference_4, movslq, 1
-	counting_entry count_by_reference_8, movq, 1
-	counting_entry count_by_value_4, movslq, 0
-	counting_entry count_by_value_8, movq, 0
+	.irp	sizes, 0, 1, 2, 3, 4, 5, 6, 7, MOST_SIZES
+	counting_entry count_by_reference_4_\sizes, movslq, 1, \sizes
+	counting_entry count_by_reference_8_\sizes, movq, 1, \sizes
+	counting_entry count_by_value_4_\sizes, movslq, 0, \sizes
+	counting_entry count_by_value_8_\sizes, movq, 0, \sizes
+	.endr
 
 	.type	outermost_call, @function
 outermost_call:
@@ -218,6 +237,7 @@ counting_exits:
 	.cfi_startproc
 	frame_is_set_up
 .Lcheck_outputs:
+	mov	PATH_SPEC(PATH), %r9
 	save	%rax, SAVED_RESULT_INTEGER
 	save	%xmm0, SAVED_RESULT_VECTOR
 	load_output SPEC_STATUS, .Lcheck_real
@@ -261,6 +281,13 @@ counting_exits:
 	.globl	counting_code
 	.hidden	counting_code
 counting_code:
-	.quad	count_by_value_4, count_by_value_8, count_by_reference_4, count_by_reference_8
+	.irp	kind, value_4, value_8, reference_4, reference_8
+	.irp	sizes, 0, 1, 2, 3, 4, 5, 6, 7, MOST_SIZES
+	.quad	count_by_\kind\()_\sizes
+	.endr
+	.endr
+	.if	. - counting_code != COUNTING_CODE_SIZE
+	.error	"the lists of entries must go up to MOST_SIZES"
+	.endif
 
 	.section .note.GNU-stack, "", @progbits

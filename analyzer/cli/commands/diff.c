@@ -98,8 +98,11 @@ static int judge_metric(const struct comparison *comparison, enum metric metric,
 	double percent = growth_of_total(comparison, metric);
 	const char *name = metric_names[metric];
 	if (isnan(percent)) {
-		print_message("cannot gate on %s, which an input does not tell; try --metric calls",
-			      name);
+		bool has_counted_calls = comparison->runs[BEFORE].shapes.counted_calls > 0 ||
+					 comparison->runs[AFTER].shapes.counted_calls > 0;
+		print_message(
+			"cannot gate on %s, which an input does not tell; try --metric calls%s",
+			name, has_counted_calls ? ", or trace with DIAGTRACE_DETAIL=all" : "");
 		return EXIT_USAGE;
 	}
 	if (work_amount(&comparison->runs[BEFORE].total, metric) == 0 && percent == 0) {

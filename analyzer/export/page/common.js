@@ -107,3 +107,6 @@ function finishPage(title, footnote) {
 		find("#search").focus();
 	});
 }
+
+// Tiny nested calls are all counted, but only some are timed.
+const estimateText = (ns, isEstimated) => `${isEstimated ? "~" : ""}${durationText(ns)}`;

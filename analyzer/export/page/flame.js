@@ -15,7 +15,7 @@ function frameText(node, kind) {
 	if (node.calls > 0)
 		parts.push(counted(node.calls, "call"));
 	if (node.total || (!node.parent && node.weights.host))
-		parts.push(`total ${durationText(node.parent ? node.total : node.weights.host)}`);
+		parts.push(`total ${estimateText(node.parent ? node.total : node.weights.host, node.estimated)}`);
 	if (node.self && node.calls > 0)
 		parts.push(`self ${durationText(node.self)}`);
 	if (node.device_ns)

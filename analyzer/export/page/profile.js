@@ -11,7 +11,7 @@ function profileRow(node) {
 	name.style.paddingLeft = `${0.3 + Math.min(node.depth - 1, 24)}rem`;
 	const cell = (content) => element("td", {}, content);
 	const row = element("tr", { tabindex: -1, "aria-level": node.depth }, name,
-		cell(countText(node.calls)), cell(durationText(node.total)), cell(durationText(node.self)),
+		cell(countText(node.calls)), cell(estimateText(node.total, node.estimated)), cell(estimateText(node.self, node.self_estimated)),
 		hasDeviceTime ? cell(durationText(node.device_ns ?? null)) : null,
 		cell(percentText(node.weights[kind], wholeOf(kind))),
 		cell(shareBar(node.weights[kind], wholeOf(kind))));

@@ -80,6 +80,14 @@ static inline uint64_t profile_self_ns(const struct profile_node *node)
 	return node->total_ns > node->nested_ns ? node->total_ns - node->nested_ns : 0;
 }
 
+static inline void profile_note_estimates(struct profile_node *node, const struct call *call)
+{
+	bool was_counted = call_was_only_counted(call);
+	node->counted_calls += was_counted ? call->count : 0;
+	node->is_estimated |= call->is_estimated;
+	node->is_nested_estimated |= was_counted && call->nested_ns > 0;
+}
+
 /* Carries over to `sum` how much of a node's figures is estimated. */
 static inline void profile_add_estimates(struct profile_node *sum, const struct profile_node *node)
 {

@@ -13,10 +13,10 @@
 
 #include <sys/param.h>
 
-/* On average, the gap between two timed calls is this share of a path's calls so far, up to the
+/* On average, the gap between two timed calls is this share of a site's calls so far, up to the
  * limit. It is random, so that it cannot fall in step with a loop. */
-#define GAP_SHARE 16
-#define LONGEST_MEAN_GAP 256
+#define GAP_SHARE 8
+#define LONGEST_MEAN_GAP 512
 /* A thread writes a record after at most this many sampling intervals, so that the trace of a
  * killed process shows how long its last call had run. */
 #define MOST_SILENT_INTERVALS 100
@@ -101,10 +101,11 @@ static bool mark_caller(struct thread *self)
 static bool count_call(struct thread *self, struct path_site *site, struct call_path *path,
 		       const struct saved_call *saved, bool is_trial)
 {
-	bool is_timed = is_trial || path->counter->calls >= path->next_timed;
+	bool is_timed = is_trial || site->calls_until_timed <= 0;
 	if (self->counted_depth == 0 && (is_record_due(self, is_timed) || !mark_caller(self)))
 		return false;
 	path->counter->calls++;
+	site->calls_until_timed -= !is_timed;
 	path->saved = saved;
 	path->timed_site = site;
 	self->scope = path;
@@ -128,10 +129,7 @@ bool counting_enter(struct thread *self, const struct saved_call *saved, uint32_
 	int64_t sizes[MOST_SIZES];
 	if (!site || !load_sizes(spec, saved, sizes))
 		return false;
-	if (!site->ranges_end) {
-		ranges_forget(site);
-		use_counting_entry(saved->hook);
-	}
+	use_counting_entry(saved->hook);
 	if (ranges_include(site, sizes))
 		return count_call(self, site, site->path, saved, false);
 	if (self->counted_depth > 0) {
@@ -181,21 +179,20 @@ static uint64_t clock_cost(void)
 	return least;
 }
 
-/* A timed call stands for all the calls since the last one. A trial that is out of turn stands for
- * itself alone, since its sizes are not typical. */
-static void add_time(struct call_path *path, uint64_t ticks, uint64_t now)
+/* A timed call stands for all the site's calls since the last one. A trial stands for itself alone,
+ * since its sizes are not typical. */
+static void add_time(const struct call_path *path, uint64_t ticks, bool is_trial)
 {
-	struct trace_counter *counter = path->counter;
-	uint64_t calls = counter->calls;
-	bool is_in_turn = calls > path->next_timed;
-	uint64_t weight =
-		is_in_turn && calls > counter->timed_calls ? calls - counter->timed_calls : 1;
-	counter->ticks += weight * (ticks - MIN(ticks, clock_cost()));
-	counter->timed_calls += weight;
-	if (is_in_turn)
-		path->next_timed =
-			calls +
-			hash_word(0, now) % (2 * MIN(calls / GAP_SHARE, LONGEST_MEAN_GAP) + 1);
+	struct path_site *site = path->timed_site;
+	uint64_t weight = is_trial ? 1 : site->gap + 1;
+	path->counter->ticks += weight * (ticks - MIN(ticks, clock_cost()));
+	path->counter->timed_calls += weight;
+	if (is_trial)
+		return;
+	site->counted_calls += weight;
+	uint64_t mean_gap = MIN(site->counted_calls / GAP_SHARE, LONGEST_MEAN_GAP);
+	site->gap = (uint32_t)(hash_word(0, path->start) % (2 * mean_gap + 1));
+	site->calls_until_timed = (int32_t)site->gap;
 }
 
 bool counting_leave(struct thread *self, const struct saved_call *saved, uint64_t now)
@@ -213,9 +210,10 @@ bool counting_leave(struct thread *self, const struct saved_call *saved, uint64_
 	if (path->start) {
 		int64_t sizes[MOST_SIZES];
 		struct path_site *site = path->timed_site;
-		add_time(path, ticks, now);
-		if (load_sizes(path->spec, saved, sizes) && !ranges_include(site, sizes) &&
-		    !ranges_widen(site, path, sizes, ticks))
+		bool is_trial =
+			load_sizes(path->spec, saved, sizes) && !ranges_include(site, sizes);
+		add_time(path, ticks, is_trial);
+		if (is_trial && !ranges_widen(site, path, sizes, ticks))
 			ranges_note_failed_trial(site);
 	}
 	pop_counted_call(self);

@@ -1,7 +1,5 @@
 #include "record/counting/paths.h"
 
-#include "common/base/count.h"
-
 struct path_key {
 	struct call_path *parent;
 	struct arg_spec *spec;
@@ -15,18 +13,29 @@ static bool is_linear_algebra(const struct arg_spec *spec)
 	return !spec->is_region && catalog_family_of(spec->function)->interface != INTERFACE_OTHER;
 }
 
+static void copy_checks(struct call_path *path, const struct counting_rule *rule)
+{
+	path->status_offset = rule->status.offset;
+	path->real_offset = rule->real.offset;
+	path->real_displacement = rule->real.displacement;
+	path->real_mask = rule->real.mask;
+	if ((rule->status.mask && !rule->status.indirect) ||
+	    (rule->real.mask && !rule->real.indirect))
+		path->status_offset = CHECKS_A_RESULT;
+}
+
 static inline struct call_path *find_path(struct path_table *table, struct path_key key,
 					  uint32_t level)
 {
 	uint64_t hash = hash_word((uintptr_t)key.parent + key.return_address + key.query,
 				  ((uintptr_t)key.spec + (uintptr_t)key.source) << 8);
-	struct call_path **bucket = &table->path_buckets[hash % COUNT(table->path_buckets)];
+	struct call_path **bucket = &table->buckets[hash % PATH_BUCKETS];
 	for (struct call_path *path = *bucket; path; path = path->next)
 		if (path->parent == key.parent && path->spec == key.spec &&
 		    path->return_address == key.return_address && path->source == key.source &&
 		    path->query == key.query)
 			return path;
-	if (table->path_count == PATH_TABLE_SIZE)
+	if (table->path_count == MOST_PATHS)
 		return NULL;
 	struct call_path *path = &table->paths[table->path_count++];
 	*path = (struct call_path){
@@ -42,6 +51,7 @@ static inline struct call_path *find_path(struct path_table *table, struct path_
 		.is_in_linear_algebra =
 			key.parent->is_in_linear_algebra || is_linear_algebra(key.spec),
 	};
+	copy_checks(path, &key.spec->counting);
 	__atomic_store_n(bucket, path, __ATOMIC_RELEASE);
 	return path;
 }
@@ -103,16 +113,18 @@ struct call_path *path_of_open_call(struct thread *self)
 struct path_site *path_site_of(struct path_table *table, struct call_path *parent,
 			       struct arg_spec *spec, uintptr_t return_address)
 {
-	uint32_t hash = (uint32_t)(return_address ^ (uintptr_t)parent) * SITE_HASH_FACTOR;
-	struct path_site **link = &table->site_buckets[hash >> (32 - PATH_TABLE_BITS)];
+	uint32_t hash = (uint32_t)return_address * SITE_HASH_FACTOR;
+	struct path_site **link = &parent->sites[hash >> (32 - SITE_BUCKET_BITS)];
 	for (; *link; link = &(*link)->next)
-		if ((*link)->parent == parent && (*link)->return_address == return_address &&
-		    (*link)->spec == spec)
+		if ((*link)->return_address == return_address && (*link)->spec == spec)
 			return *link;
-	if (table->site_count == PATH_TABLE_SIZE)
+	if (table->site_count == MOST_PATHS)
 		return NULL;
 	struct path_site *site = &table->sites[table->site_count++];
 	site->parent = parent;
+	site->calls_until_trial = FREQUENT_CALLS;
+	for (unsigned i = 0; i < spec->counting.size_count; i++)
+		site->size_offsets[i] = spec->steps[spec->counting.sizes[i]].offset;
 	site->return_address = return_address;
 	site->spec = spec;
 	__atomic_store_n(link, site, __ATOMIC_RELEASE);

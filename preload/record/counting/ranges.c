@@ -8,7 +8,6 @@
 /* Recording a call of this length adds about 1% to it. */
 #define TINY_US 4
 #define LONG_US 32
-#define FREQUENT_CALLS 100
 #define MOST_DOUBLINGS 7
 /* For the product of a call's three largest sizes. */
 #define MOST_WORK 16384
@@ -27,7 +26,6 @@ uint64_t long_call_ticks(void)
 void ranges_forget(struct path_site *site)
 {
 	site->path = NULL;
-	site->ranges_end = site->ranges + site->spec->counting.size_count;
 	site->calls_until_trial = FREQUENT_CALLS;
 	site->failed_trials = 0;
 }
@@ -93,8 +91,7 @@ static struct size_range range_with(const struct path_site *site, unsigned i, in
 		low = MIN(size, LEAST_PLAIN_SIZE);
 		high = size < LEAST_PLAIN_SIZE ? size : INT64_MAX;
 	}
-	return (struct size_range){(uint64_t)low, (uint64_t)(high - low),
-				   spec->steps[spec->counting.sizes[i]].offset};
+	return (struct size_range){(uint64_t)low, (uint64_t)(high - low)};
 }
 
 /* Ranges that have refused many tiny calls in a row no longer suit the program, and are replaced.
@@ -118,6 +115,7 @@ bool ranges_widen(struct path_site *site, struct call_path *path, const int64_t 
 	__atomic_store_n(&site->path, NULL, __ATOMIC_RELAXED);
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	memcpy(site->ranges, wider, spec->counting.size_count * sizeof *wider);
+	site->counter = path->counter;
 	__atomic_store_n(&site->path, path, __ATOMIC_RELEASE);
 	site->calls_until_trial = 0;
 	site->failed_trials = 0;
