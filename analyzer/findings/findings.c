@@ -66,6 +66,7 @@ static unsigned classes_of(const struct call *call)
 	       (call->nan.state != NAN_NONE ? CALLS_WITH_NAN : 0) |
 	       (call->handle ? CALLS_WITH_HANDLE : 0) |
 	       (call_level(call) == 1 && is_library_call(call) ? PROGRAMS_CALLS : 0) |
+	       (call_is_outermost(call) ? OUTERMOST_CALLS : 0) |
 	       (call->elapsed_ns >= LONG_CALL_NS * call->count ? LONG_CALLS : 0) |
 	       (call->source ? CALLS_WITH_SOURCE : 0) |
 	       (call->function->integer_bits == 64 ? CALLS_WITH_WIDE_INTEGERS : 0);
@@ -124,7 +125,7 @@ static bool is_wanted(const struct finding *finding, struct selection *selection
 {
 	const struct call *call = finding_call(finding);
 	if (!is_advice(finding))
-		return !call || selection_has(selection, call);
+		return !call || selection_has_at(selection, call, call_blas_level(call));
 	return (double)finding->cost_ns >= LEAST_SHARE_OF_THE_RUN * (double)wall_ns &&
 	       (!call || !selection->patterns ||
 		selection_has_routine(selection, call->function->routine));

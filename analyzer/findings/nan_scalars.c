@@ -11,13 +11,11 @@
 /* It is no error, since a program may compute with missing values on purpose. */
 const struct finding_kind nan_scalar = {.id = "nan-scalar", .severity = SEVERITY_WARNING};
 
-const struct call *programs_call_of(const struct call *call)
+const struct call *outermost_call_of(const struct call *call)
 {
-	const struct call *outermost = call;
-	for (const struct call *caller = call->caller; caller; caller = caller->caller)
-		if (is_library_call(caller))
-			outermost = caller;
-	return outermost;
+	while (call->caller && !call_is_outermost(call))
+		call = call->caller;
+	return call;
 }
 
 static bool is_floating(const struct field *field)
@@ -79,7 +77,7 @@ static bool is_used(const struct call *call, const struct field *field)
 static void note(struct nan_scalars *scalars, const struct call *call, const struct field *field,
 		 bool is_infinite)
 {
-	const struct call *owner = programs_call_of(call);
+	const struct call *owner = outermost_call_of(call);
 	if (!nan_scalars_seen_in(scalars, owner)) {
 		scalars->current = (struct nan_sighting){call->function->routine, field,
 							 is_infinite, owner != call};

@@ -45,7 +45,7 @@ struct nan_scalars {
 };
 
 /* The outermost library call on the call's stack, which may be the call itself. */
-const struct call *programs_call_of(const struct call *call);
+const struct call *outermost_call_of(const struct call *call);
 
 /* Takes every call, each before its caller. */
 void nan_scalars_add(struct nan_scalars *scalars, const struct call *call);

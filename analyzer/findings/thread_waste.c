@@ -63,11 +63,11 @@ static void vote(struct call_sizes *sizes, const char *name, uint64_t ns)
 void call_sizes_add(struct call_sizes *sizes, const struct call *call)
 {
 	const struct routine *routine = call->function->routine;
-	if (call_level(call) != 1 || !is_library_call(call) || routine->is_gpu)
+	if (routine->is_gpu)
 		return;
-	sizes->total_ns += call->elapsed_ns;
-	if (call->count == 0 || call->is_query || !routine->catalog ||
-	    !catalog_family_of(routine->catalog)->interface ||
+	if (call_level(call) == 1)
+		sizes->total_ns += call->elapsed_ns;
+	if (call->count == 0 || call->is_query || !routine->is_linear_algebra ||
 	    call->elapsed_ns / call->count < SHORTEST_THREADED_NS)
 		return;
 	if (is_tiny(call)) {

@@ -20,10 +20,17 @@ static inline struct selection selection_like(const struct selection *other)
 
 bool selection_has_routine(struct selection *selection, const struct routine *routine);
 
+/* Takes the call to be at this level. */
+static inline bool selection_has_at(struct selection *selection, const struct call *call,
+				    uint32_t level)
+{
+	return level <= selection->levels &&
+	       (!selection->patterns || selection_has_routine(selection, call->function->routine));
+}
+
 static inline bool selection_has(struct selection *selection, const struct call *call)
 {
-	return call_level(call) <= selection->levels &&
-	       (!selection->patterns || selection_has_routine(selection, call->function->routine));
+	return selection_has_at(selection, call, call_level(call));
 }
 
 #endif

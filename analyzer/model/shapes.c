@@ -245,8 +245,10 @@ void shapes_add(void *context, struct call *call)
 	const char *vendor_command = table->for_bench ? call->vendor_command : NULL;
 	bool brings_device_time = call->count == 0 && call->device_ns > 0;
 	bool keeps_logged_command = table->has_unused_plans && call->vendor_command;
+	/* The level-1 bench lines are to hold all of BLAS's work, even beneath a solver. */
+	uint32_t level = table->for_bench ? call_blas_level(call) : call_level(call);
 	if ((count == 0 && !vendor_command && !brings_device_time && !keeps_logged_command) ||
-	    !selection_has(table->selection, call))
+	    !selection_has_at(table->selection, call, level))
 		return;
 	const struct routine *routine = call->function->routine;
 	uint64_t unknown_inputs[TRACE_MAX_WORDS];
@@ -258,7 +260,7 @@ void shapes_add(void *context, struct call *call)
 		.operand_file = table->for_bench ? call->operand_file : NULL,
 		.inputs = args_dropped ? dropped_inputs(call, unknown_inputs) : call->inputs,
 		.words = compared_words(routine),
-		.nested = table->for_bench && call_level(call) > 1,
+		.nested = table->for_bench && level > 1,
 		.is_query = call->is_query,
 		.args_dropped = args_dropped,
 		.is_counted = is_counted,
@@ -285,7 +287,7 @@ void shapes_add(void *context, struct call *call)
 				  .may_be_cut = call->may_be_cut,
 				  .is_estimated = call->is_estimated,
 				  .has_short_nested_calls =
-					  min_ns < LONGEST_COUNTED_NS && call_level(call) > 1,
+					  min_ns < LONGEST_COUNTED_NS && !call_is_outermost(call),
 				  .total_ns = call->elapsed_ns,
 				  .min_ns = one_time ? min_ns : UINT64_MAX,
 				  .max_ns = one_time ? max_ns : 0,
@@ -298,7 +300,7 @@ void shapes_add(void *context, struct call *call)
 				  .returned_ns = returned ? call->elapsed_ns : 0,
 				  .good_calls = good ? good_calls : 0,
 				  .good_ns = good ? work_ns : 0,
-				  .level = call_level(call),
+				  .level = level,
 			  });
 }
 

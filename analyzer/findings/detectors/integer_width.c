@@ -147,7 +147,7 @@ static void add_call(void *state, const struct detector_context *context, const 
 	const struct function *function = call->function;
 	if (!function->routine->catalog || !function->library)
 		return;
-	if (!is_programs_call(call)) {
+	if (!call_is_outermost(call)) {
 		width->was_rejected |= catalog_is_error_handler(function->routine->catalog);
 		return;
 	}

@@ -29,7 +29,7 @@ static void add_call(void *state, const struct detector_context *context, const 
 	(void)context;
 	struct nan_calls *calls = state;
 	enum nan_state origin = call->nan.state;
-	if (!is_programs_call(call))
+	if (!call_is_outermost(call))
 		return;
 	if (calls->counts[origin] == 0 || call->start_ns < calls->first[origin].call.start_ns)
 		copy_call(&calls->first[origin], call);

@@ -85,7 +85,7 @@ static void note_complaint(struct complaint *complaint, const struct call *handl
 	const struct call *caller = handler->caller;
 	if (complaint->culprit || (caller && is_error_handler(caller)))
 		return;
-	const struct call *culprit = is_programs_call(handler) || !caller ? handler : caller;
+	const struct call *culprit = call_is_outermost(handler) || !caller ? handler : caller;
 	const char *name = NULL;
 	FOR_EACH_FIELD(field, handler->function->routine) {
 		struct value value = call_value(handler, field);
@@ -300,7 +300,7 @@ static bool is_failure(const struct call *call, int64_t status)
 static void blame_programs_call_for_nan(struct status_state *state, const struct call *call)
 {
 	struct complaint *complaint = &state->complaint;
-	const struct call *outermost = programs_call_of(call);
+	const struct call *outermost = outermost_call_of(call);
 	if (outermost == call || outermost->function->routine->is_proxy ||
 	    !is_floating(argument_at(complaint->rejecter, (uint64_t)complaint->position)) ||
 	    (!nan_scalars_seen_in(&state->scalars, outermost) &&
@@ -310,7 +310,7 @@ static void blame_programs_call_for_nan(struct status_state *state, const struct
 	complaint->is_from_nan = true;
 }
 
-/* The status of a nested call is ignored: the library that made the call may well handle it. */
+/* The status of an inner call is ignored: the library that made the call may well handle it. */
 static void judge_status(struct status_state *state, const struct detector_context *context,
 			 const struct call *call)
 {
@@ -321,7 +321,7 @@ static void judge_status(struct status_state *state, const struct detector_conte
 	if (!field && !complaint->culprit && !complaint->has_reported)
 		return;
 	struct value status = field ? call_value(call, field) : (struct value){0};
-	bool is_own = is_programs_call(call);
+	bool is_own = call_is_outermost(call);
 	if (call == complaint->culprit)
 		blame_programs_call_for_nan(state, call);
 	if (call == complaint->culprit) {

@@ -339,7 +339,7 @@ static void finish(void *state, const struct detector_context *context)
 const struct detector threads_detector = {
 	.kinds = {&oversubscription, &thread_contention, &threaded_tiny_calls, &spinning_threads},
 	.state_size = sizeof(struct threaded_processes),
-	.call_classes = PROGRAMS_CALLS,
+	.call_classes = OUTERMOST_CALLS,
 	.add_call = add_call,
 	.end_process = end_process,
 	.finish = finish,

@@ -90,6 +90,13 @@ static struct frame *visible_frame(struct frame *frame)
 	return frame->forwarder ? frame->forwarder : frame;
 }
 
+static bool is_solver_call(const struct call *call)
+{
+	const struct routine *routine = call->function->routine;
+	return !routine->is_region && !routine->is_linear_algebra && !routine->is_gpu &&
+	       call_level(call) == call->solver_levels + 1;
+}
+
 struct frame *set_up_frame(struct call_stack *calls)
 {
 	struct frame *below = calls->top;
@@ -125,6 +132,7 @@ struct frame *set_up_frame(struct call_stack *calls)
 	call->depth = caller ? caller->depth + 1 : 0;
 	call->region_depth =
 		caller ? caller->region_depth + caller->function->routine->is_region : 0;
+	call->solver_levels = caller ? caller->solver_levels + is_solver_call(caller) : 0;
 	return frame;
 }
 

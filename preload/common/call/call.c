@@ -27,6 +27,7 @@ const struct routine *routine_intern(const struct routine *draft)
 	routine.input_words = draft->input_words;
 	routine.output_words = draft->output_words;
 	routine.is_gpu = routine.catalog && catalog_families[routine.catalog->family].is_gpu;
+	routine.is_linear_algebra = catalog_interface_of(routine.family) != INTERFACE_OTHER;
 	routine.is_proxy = draft->is_proxy;
 	routine.is_named_by_log = draft->is_named_by_log;
 	routine.is_region = routine.family && strcmp(routine.family, TRACE_REGION_FAMILY) == 0;

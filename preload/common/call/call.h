@@ -41,7 +41,8 @@ struct routine {
 	uint8_t status_kind;
 	bool has_references; /* to texts or handles */
 	bool is_gpu;
-	bool is_region; /* named by the program, and no function at all */
+	bool is_linear_algebra; /* of BLAS or LAPACK, on the host */
+	bool is_region;		/* named by the program, and no function at all */
 	/* On a worker thread, it stands for the call on another thread that gave out the work. It
 	 * appears only as a caller. */
 	bool is_proxy;
@@ -203,7 +204,8 @@ struct call {
 	void *consumer_data; /* NULL at first */
 	struct nan_report nan;
 	uint32_t depth;
-	uint32_t region_depth; /* how many of its callers are regions */
+	uint32_t region_depth;	/* how many of its callers are regions */
+	uint32_t solver_levels; /* its callers outside any BLAS, LAPACK or GPU call, less regions */
 	enum ending ending;
 	bool is_query;		/* asks for a workspace size, or is part of a call that does */
 	bool is_on_worker;	/* it ran on a library's worker thread, beside its caller */
@@ -271,6 +273,21 @@ static inline uint32_t call_level(const struct call *call)
 static inline bool call_was_only_counted(const struct call *call)
 {
 	return call->totals && call->totals->are_counted;
+}
+
+/* For BLAS and LAPACK, its level as if no solver above it had been traced. For any other call, its
+ * plain level. */
+static inline uint32_t call_blas_level(const struct call *call)
+{
+	return call_level(call) -
+	       (call->function->routine->is_linear_algebra ? call->solver_levels : 0);
+}
+
+/* Whether the program made the call, or it is the outermost BLAS or LAPACK call beneath a solver.
+ * Its arguments and its failure are then the caller's doing, and not a library's own business. */
+static inline bool call_is_outermost(const struct call *call)
+{
+	return call_blas_level(call) == 1 && !call->function->routine->is_region;
 }
 
 static inline bool field_is_in_shape(const struct routine *routine, const struct field *field)

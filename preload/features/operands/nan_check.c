@@ -156,9 +156,17 @@ static uint64_t *nan_origin(struct thread *self)
 	return &self->frames[self->depth - 1].slots[operands_slot].numbers[0];
 }
 
+/* A call beneath a solver, such as CHOLMOD or ScaLAPACK, counts as outermost. */
 static bool is_nested(const struct thread *self)
 {
-	return has_call_within(self, self->depth - 1);
+	for (uint32_t i = 0; i + 1 < self->depth; i++) {
+		const struct arg_spec *outer = self->frames[i].spec;
+		if (!outer->is_region &&
+		    (outer->is_gpu ||
+		     catalog_family_of(outer->function)->interface != INTERFACE_OTHER))
+			return true;
+	}
+	return false;
 }
 
 /* Calls from inside LAPACK are not scanned: it makes Inf and NaN on purpose, and passes half-filled

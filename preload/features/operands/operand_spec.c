@@ -23,7 +23,8 @@ bool operand_spec_make(struct arg_spec *spec)
 	choice.on_error &= has_status;
 	const struct scan_rule *scan_rules =
 		nan_check_is_wanted() ? catalog_scan_rules_of(spec->function) : NULL;
-	if (spec->is_gpu || (!choice.items && !choice.on_error && !scan_rules))
+	if (catalog_family_of(spec->function)->interface == INTERFACE_OTHER ||
+	    (!choice.items && !choice.on_error && !scan_rules))
 		return false;
 
 	const struct catalog_fields *list = arg_spec_fields(spec->function, spec->module);

@@ -22,3 +22,4 @@ $(EXTENDED)/diag-analyze: $(CLI_OBJECTS) $(EXTENDED)/tables.o $(O)/libanalyzer.a
 $(call standin,libtoy.so,toy)
 $(call standin,libblas-toy.so,toy_blas)
 $(call program,toy-calls,toy_calls,$(BESIDE),$(addprefix $(PROGRAM_DIR)/,libtoy.so libblas-toy.so))
+$(call program,toy-solver,toy_solver,$(BESIDE) $(CHOSEN_LAPACK),$(PROGRAM_DIR)/libtoy.so)

@@ -22,3 +22,9 @@ int toy_count(int count)
 {
 	return count;
 }
+
+void toy_solve(void (*step)(void))
+{
+	step();
+	__asm__ volatile(""); /* not a tail call */
+}
