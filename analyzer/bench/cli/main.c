@@ -1,6 +1,7 @@
 #include "base/message.h"
 #include "bench/cli/command_line.h"
 #include "bench/cli/progress.h"
+#include "bench/cli/ranks.h"
 #include "bench/cli/sampled_run.h"
 #include "bench/run/dispatch.h"
 #include "bench/run/workers.h"
@@ -142,6 +143,7 @@ int main(int argc, char **argv)
 	(void)argc;
 	fill_closed_streams();
 	request_parse(&request, argv + 1);
+	bool is_follower = ranks_prepare(&request);
 	bool is_sampled = request_wants_sample(&request);
 	if (is_sampled)
 		sample_plan(&sample, &request);
@@ -155,6 +157,8 @@ int main(int argc, char **argv)
 	results = (struct results){stdout, &request, jobs,
 				   workers_start(jobs, count, request_columns(&request)),
 				   .count = count};
+	if (is_follower)
+		return ranks_follow(&results);
 	bool printed =
 		is_sampled ? run_sample(&sample, &request, &results) : run_and_print(&results);
 	int ending_signal = workers_finish();

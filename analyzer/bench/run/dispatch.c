@@ -5,6 +5,7 @@
 #include "bench/gpu/build.h"
 #include "bench/gpu/run.h"
 #include "bench/host/run.h"
+#include "bench/scalapack/run.h"
 #include "bench/verify/verify.h"
 #include "common/base/words.h"
 #include "common/catalog/libraries.h"
@@ -41,6 +42,10 @@ void job_run(const struct job *job, struct outcome *outcome)
 {
 	if (is_gpu_job(job)) {
 		gpu_job_run(job, outcome);
+		return;
+	}
+	if (is_scalapack_job(job)) {
+		scalapack_job_run(job, outcome);
 		return;
 	}
 	struct replay replay;
@@ -89,5 +94,7 @@ static bool emit_for_gpu(const struct job *job, FILE *out, struct problem *probl
 
 bool job_emit(const struct job *job, FILE *out, struct problem *problem)
 {
+	if (is_scalapack_job(job))
+		return FAIL(problem, "--emit-c does not work for ScaLAPACK");
 	return is_gpu_job(job) ? emit_for_gpu(job, out, problem) : emit_for_host(job, out, problem);
 }

@@ -1,2 +1,2 @@
-$(call program,distributed,distributed,-DINTEGER=int -ldl)
+$(call program,distributed,distributed,-ldl)
 $(call program,distributed64,distributed,-DINTEGER=long -ldl)

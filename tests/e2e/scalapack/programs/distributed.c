@@ -6,6 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef INTEGER
+#define INTEGER int
+#endif
+
 #define ORDER 40
 #define INT(value) (&(INTEGER){value})
 #define REAL(value) (&(double){value})
