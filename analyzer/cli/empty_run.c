@@ -137,8 +137,8 @@ static const char *obstacle(const struct reasons *reasons)
 	if (reasons->said[UNTRACED_STOPPED])
 		return "it made calls, but the trace could not be written; see DIAGTRACE_OUTPUT";
 	if (reasons->said[UNTRACED_STATIC])
-		return "its BLAS is linked statically, where calls cannot be seen; link it to a "
-		       "shared one";
+		return "its BLAS is linked statically; use --patch, which needs x86-64 and a file "
+		       "that is not stripped";
 	if (reasons->said[UNTRACED_UNHOOKED])
 		return "its numerical library was loaded with dlmopen or built with -nostartfiles, "
 		       "and could not be hooked";

@@ -4,6 +4,7 @@
 #include "common/format/trace_encoding.h"
 #include "hook/overhead_calibration.h"
 #include "hook/patch.h"
+#include "hook/patching/stubs.h"
 #include "record/arg_spec.h"
 #include "record/hook_entry.h"
 #include "record/observer.h"
@@ -30,6 +31,7 @@ struct library {
 		/* A symbol that we pointed at a thunk. If it no longer points at one, the file has
 		 * been loaded afresh. */
 		*sentinel_symbol;
+	struct stubs stubs;
 	uintptr_t lowest_target;
 	uintptr_t highest_target;
 	struct hook *first_hook;
@@ -49,7 +51,7 @@ static uint32_t *table_entry(struct library *library, uintptr_t target)
 {
 	for (uint64_t i = hash_word(0, target);; i++) {
 		uint32_t *entry = &library->table[i & (library->table_size - 1)];
-		if (*entry == 0 || library->first_hook[*entry - 1].target == target)
+		if (*entry == 0 || hook_address(&library->first_hook[*entry - 1]) == target)
 			return entry;
 	}
 }
@@ -77,7 +79,7 @@ struct hook *hook_for_target(uintptr_t address)
 					    ? active_hook(library, address)
 					    : NULL;
 		if (hook)
-			return hook;
+			return hook->keeps_address ? NULL : hook;
 	}
 	return NULL;
 }
@@ -170,10 +172,9 @@ static void warn_of_exhaustion(const struct library *library)
 	warned = true;
 }
 
-static void add_hook(struct library *library, const Elf64_Sym *symbol,
+static void add_hook(struct library *library, const Elf64_Sym *symbol, const char *name,
 		     const struct catalog_spelling *spelling)
 {
-	const char *name = library->symbols.strings + symbol->st_name;
 	uintptr_t target = target_of(library, symbol);
 	uint32_t *entry = table_entry(library, target);
 	if (*entry) {
@@ -192,6 +193,7 @@ static void add_hook(struct library *library, const Elf64_Sym *symbol,
 	if (hook >= hooks + hooks_taken || hook->function != function)
 		*hook = (struct hook){.function = function};
 	hook->target = target;
+	hook->keeps_address = false;
 	hook->module = library->module;
 	hook->symbol = name;
 	hook->wide_integers = spelling->wide_integers;
@@ -235,7 +237,7 @@ static void rewrite_symbols(struct library *library, const struct elf_object *ob
 			     : !elf_defines_function(symbol))
 			continue;
 		const struct hook *hook = active_hook(library, target_of(library, symbol));
-		if (!hook)
+		if (!hook || hook->keeps_address)
 			continue;
 		if (indirect)
 			make_plain_function(&patcher, symbol);
@@ -243,6 +245,72 @@ static void rewrite_symbols(struct library *library, const struct elf_object *ob
 		library->sentinel_symbol = patcher.failed ? library->sentinel_symbol : symbol;
 	}
 	patch_finish(&patcher);
+}
+
+static void add_linked_hooks(struct library *library, const struct elf_object *object,
+			     const struct linked_functions *linked)
+{
+	uint32_t exported = library->hook_count;
+	for (uint32_t i = 0; i < linked->count; i++) {
+		const Elf64_Sym *symbol = linked->found[i].symbol;
+		uint32_t entry = *table_entry(library, target_of(library, symbol));
+		if (entry && entry <= exported)
+			continue;
+		const char *name = memory_keep_text(linked->symbols.strings + symbol->st_name);
+		struct catalog_spelling spelling = linked->found[i].spelling;
+		spelling.function = recognise_form(object, spelling.function);
+		if (name)
+			add_hook(library, symbol, name, &spelling);
+	}
+	for (uint32_t i = exported; i < library->hook_count; i++)
+		library->first_hook[i].keeps_address = true;
+}
+
+static void add_stubs(struct library *library, const struct elf_object *object,
+		      const struct recognised *found, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++) {
+		const Elf64_Sym *symbol = found[i].symbol;
+		struct hook *hook = active_hook(library, library->base + symbol->st_value);
+		if (hook && !hook->is_patched)
+			stubs_add(&library->stubs, object, hook, symbol->st_size);
+	}
+}
+
+/* A function that keeps its address and is not patched cannot be traced at all. */
+static void drop_unpatched(struct library *library)
+{
+	const char *example = NULL;
+	uint32_t count = 0;
+	for (uint32_t i = 0; i < library->hook_count; i++) {
+		struct hook *hook = &library->first_hook[i];
+		if (!hook->active || hook->is_patched)
+			continue;
+		message(MESSAGE_DEBUG, "%s is not patched", hook->symbol);
+		if (!hook->keeps_address)
+			continue;
+		hook->active = false;
+		note_unhooked(&catalog_functions[hook->function]);
+		example = count++ ? example : hook->symbol;
+	}
+	if (count > 0)
+		message(MESSAGE_WARNING, "%s: cannot patch %s%s; calls to %s are not traced",
+			library->module->name, example, count > 1 ? " and others" : "",
+			count > 1 ? "them" : "it");
+}
+
+static void patch_library(struct library *library, const struct elf_object *object,
+			  const struct symbol_scan *symbol_scan,
+			  const struct linked_functions *linked)
+{
+	if (library->hook_count > 0 && stubs_open(&library->stubs, object, library->hook_count)) {
+		add_stubs(library, object, symbol_scan->found, symbol_scan->symbols);
+		add_stubs(library, object, linked->found, linked->count);
+		stubs_install(&library->stubs, object);
+	}
+	drop_unpatched(library);
+	message(MESSAGE_INFO, "patched %s: %u functions", library->module->name,
+		library->stubs.count);
 }
 
 static void update_entries(struct hook *first, uint32_t count)
@@ -275,14 +343,15 @@ static uint32_t count_filtered(const struct library *library)
 }
 
 void library_hook(const struct elf_object *object, const struct symbol_scan *symbol_scan,
-		  struct module *module)
+		  const struct linked_functions *linked, struct module *module)
 {
 	if (!newest)
 		calibrate_overhead(&hooks[THUNK_COUNT - 1]);
-	struct library *library = find_or_add(module, symbol_scan->symbols);
+	struct library *library = find_or_add(module, symbol_scan->symbols + linked->count);
 	if (!library)
 		return;
 	library->loaded = false;
+	stubs_close(&library->stubs);
 	library->base = object->base;
 	library->symbols = object->symbols;
 	library->sentinel_symbol = NULL;
@@ -296,8 +365,12 @@ void library_hook(const struct elf_object *object, const struct symbol_scan *sym
 		if (!symbol_scan_covers(symbol_scan, spelling.function))
 			continue;
 		spelling.function = recognise_form(object, spelling.function);
-		add_hook(library, symbol_scan->found[i].symbol, &spelling);
+		const Elf64_Sym *symbol = symbol_scan->found[i].symbol;
+		add_hook(library, symbol, library->symbols.strings + symbol->st_name, &spelling);
 	}
+	add_linked_hooks(library, object, linked);
+	if (settings.patches)
+		patch_library(library, object, symbol_scan, linked);
 	if (library->first_hook == &hooks[hooks_taken]) {
 		library->hook_capacity = library->hook_count;
 		__atomic_store_n(&hooks_taken, hooks_taken + library->hook_count, __ATOMIC_SEQ_CST);
@@ -316,15 +389,27 @@ static bool is_this_load(const struct library *library, const struct elf_object 
 	       library->symbols.first == object->symbols.first &&
 	       library->symbols.end == object->symbols.end &&
 	       (!library->sentinel_symbol ||
-		hook_of_thunk(library->base + library->sentinel_symbol->st_value));
+		hook_of_thunk(library->base + library->sentinel_symbol->st_value)) &&
+	       stubs_are_in_place(&library->stubs, object);
+}
+
+static const struct library *library_for(const struct elf_object *object)
+{
+	const struct library *library = newest;
+	while (library && !is_this_load(library, object))
+		library = library->older;
+	return library;
 }
 
 bool library_is_hooked(const struct elf_object *object)
 {
-	for (const struct library *library = newest; library; library = library->older)
-		if (is_this_load(library, object))
-			return true;
-	return false;
+	return library_for(object) != NULL;
+}
+
+bool library_exports_hooks(const struct elf_object *object)
+{
+	const struct library *library = library_for(object);
+	return library && library->module->is_hooked;
 }
 
 void libraries_drop_unloaded(struct elf_object *objects, size_t count)
@@ -341,9 +426,9 @@ void libraries_drop_unloaded(struct elf_object *objects, size_t count)
 	}
 }
 
-static const struct library *library_of(const struct module *module)
+static struct library *library_of(const struct module *module)
 {
-	const struct library *library = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+	struct library *library = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
 	while (library && !(library->loaded && library->module == module))
 		library = library->older;
 	return library;
@@ -351,11 +436,13 @@ static const struct library *library_of(const struct module *module)
 
 void *library_function(const struct module *module, const char *name)
 {
-	const struct library *library = library_of(module);
+	struct library *library = library_of(module);
 	const Elf64_Sym *symbol = library ? elf_find_symbol(&library->symbols, name) : NULL;
 	if (!symbol || !elf_defines_function(symbol))
 		return NULL;
-	return pointer_at(behind_thunk(target_of(library, symbol)));
+	uintptr_t address = target_of(library, symbol);
+	const struct hook *hook = active_hook(library, address);
+	return pointer_at(hook ? hook->target : behind_thunk(address));
 }
 
 bool library_imports(const struct module *module, const char *name)
@@ -374,9 +461,10 @@ const Elf64_Sym *hooked_symbol_containing(uintptr_t address, const char **name, 
 	     symbol++) {
 		const struct hook *hook = hook_of_thunk(library->base + symbol->st_value);
 		if (hook && elf_defines_function(symbol) &&
-		    (address == hook->target || address - hook->target < symbol->st_size)) {
+		    (address == hook_address(hook) ||
+		     address - hook_address(hook) < symbol->st_size)) {
 			*name = library->symbols.strings + symbol->st_name;
-			*start = hook->target;
+			*start = hook_address(hook);
 			return symbol;
 		}
 	}

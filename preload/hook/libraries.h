@@ -3,13 +3,14 @@
 #ifndef DIAGTRACE_HOOK_LIBRARIES_H
 #define DIAGTRACE_HOOK_LIBRARIES_H
 
+#include "hook/patching/linked.h"
 #include "hook/recognise.h"
 #include "record/hook.h"
 
 /* Points the library's catalogued symbols at thunks. From then on the loader itself hands those to
- * lazy binding, later loads and dlsym. */
+ * lazy binding, later loads and dlsym. The linked functions can only be patched. */
 void library_hook(const struct elf_object *object, const struct symbol_scan *symbol_scan,
-		  struct module *module);
+		  const struct linked_functions *linked, struct module *module);
 
 /* Updates every hook's entry after recording has been paused or resumed. It needs no lock. */
 void hooks_follow_pause(void);
@@ -21,10 +22,13 @@ void hooks_add_observer(unsigned slot);
 /* Says whether this very load of the object has been hooked. */
 bool library_is_hooked(const struct elf_object *object);
 
+/* The same, if it was for the functions that it exports as a numerical library. */
+bool library_exports_hooks(const struct elf_object *object);
+
 /* Forgets the addresses of libraries that are no longer among the objects. */
 void libraries_drop_unloaded(struct elf_object *objects, size_t count);
 
-/* The active hook of the function at this address, or NULL. */
+/* The hook whose thunk stands for the function at this address, or NULL. */
 struct hook *hook_for_target(uintptr_t address);
 
 /* The real address of a function in a hooked library, for a call that the trace should not show;

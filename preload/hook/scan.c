@@ -12,6 +12,7 @@
 #include "runtime/critical.h"
 #include "runtime/function_bounds.h"
 #include "runtime/message.h"
+#include "runtime/settings.h"
 #include "trampoline/thunks.h"
 
 #include <string.h>
@@ -116,7 +117,7 @@ static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
 		has_new_hooks |= mpi_hooks_install(object_at(i));
 	for (size_t i = first; i < end && state == TRACING; i++) {
 		const struct elf_object *object = object_at(i);
-		struct module *module = register_module(object, library_is_hooked(object));
+		struct module *module = register_module(object, library_exports_hooks(object));
 		FOR_EACH_OBSERVER(observer, module ? all_observers : 0)
 			if (observer->object_loaded)
 				observer->object_loaded(object, module);
@@ -133,9 +134,33 @@ static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
 /* Most processes load only the objects that this rules out, and so never page in the catalog. */
 static bool is_worth_reading(const struct elf_object *object)
 {
-	return *object->name && !is_part_of_libc(object) && !is_this_library(object) &&
-	       object->base != getauxval(AT_BASE) && object->start != getauxval(AT_SYSINFO_EHDR) &&
-	       !library_is_hooked(object);
+	return (*object->name || settings.patches) && !is_part_of_libc(object) &&
+	       !is_this_library(object) && object->base != getauxval(AT_BASE) &&
+	       object->start != getauxval(AT_SYSINFO_EHDR) && !library_is_hooked(object);
+}
+
+/* An object that only has functions linked into it is the user's own code, so its module is not
+ * marked as a library's. */
+static bool hook_object(const struct elf_object *object, const struct linked_functions *linked)
+{
+	struct symbol_scan symbol_scan = {0};
+	if (*object->name)
+		symbol_scan = recognise_library(&object->symbols, object->soname);
+	if (!symbol_scan.is_library && linked->count == 0)
+		return false;
+	if (state == IDLE)
+		begin_tracing();
+	struct module *module =
+		state == TRACING ? register_module(object, symbol_scan.is_library) : NULL;
+	if (!module)
+		return false;
+	struct elf_object described = *object;
+	if (linked->has_hidden_blas)
+		described.symbols = linked->symbols;
+	recognise_conventions(&described, module);
+	function_bounds_note(module, unwind_index_of(object));
+	library_hook(object, &symbol_scan, linked, module);
+	return true;
 }
 
 void scan_new_objects(void)
@@ -168,19 +193,11 @@ void scan_new_objects(void)
 		const struct elf_object *object = object_at(i);
 		if (!is_worth_reading(object))
 			continue;
-		struct symbol_scan symbol_scan =
-			recognise_library(&object->symbols, object->soname);
-		if (!symbol_scan.is_library)
-			continue;
-		if (state == IDLE)
-			begin_tracing();
-		struct module *module = state == TRACING ? register_module(object, true) : NULL;
-		if (module) {
-			recognise_conventions(object, module);
-			function_bounds_note(module, unwind_index_of(object));
-			library_hook(object, &symbol_scan, module);
-			hooked = true;
-		}
+		struct linked_functions linked = {0};
+		if (settings.patches)
+			linked_functions_find(object, &linked);
+		hooked |= hook_object(object, &linked);
+		linked_functions_release(&linked);
 	}
 	prepare_objects(all_are_prepared ? first : 0, list.count, hooked || !all_are_prepared);
 	all_are_prepared = state == TRACING;

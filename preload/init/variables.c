@@ -7,6 +7,7 @@
 #include "common/format/trace_encoding.h"
 #include "common/probe/process.h"
 #include "common/probe/system_probe.h"
+#include "hook/patching/stubs.h"
 #include "record/observer.h"
 #include "runtime/environment.h"
 #include "runtime/filter.h"
@@ -102,6 +103,14 @@ static const char *parse_detail(const char *value)
 		       : "expected auto or all; using auto";
 }
 
+static const char *parse_patch(const char *value)
+{
+	if (strcmp(value, "1") != 0)
+		return strcmp(value, "0") == 0 ? NULL : "expected 0 or 1; using 0";
+	settings.patches = CAN_PATCH;
+	return CAN_PATCH ? NULL : "patching is supported only on x86-64; ignoring it";
+}
+
 /* The log level is first, since it governs the warnings about the others. */
 static const struct variable core_variables[] = {
 	{PREFIX "LOG_LEVEL", parse_log_level},
@@ -110,6 +119,7 @@ static const struct variable core_variables[] = {
 	{PREFIX "EXCLUDE", parse_exclude},
 	{PREFIX "LEVELS", parse_levels},
 	{PREFIX "DETAIL", parse_detail},
+	{PREFIX "PATCH", parse_patch},
 	{PREFIX "MODE", parse_mode},
 	{PREFIX "MAX_SIZE", parse_max_size},
 	{PREFIX "ARGS", secrets_parse_setting},

@@ -22,9 +22,11 @@ struct hook {
 	uint16_t function;	/* index in the catalog */
 	bool wide_integers;
 	bool active : 1;
-	bool selected : 1;   /* false if it is hooked only so that its state rules run */
-	uint8_t stack_words; /* to forward; rounded up to even, which keeps the stack aligned */
-	bool recorded;	     /* selected, and not paused */
+	bool selected : 1;	/* false if it is hooked only so that its state rules run */
+	bool is_patched : 1;	/* the function jumps to a stub, and `target` is its moved start */
+	bool keeps_address : 1; /* no symbol or slot is pointed at its thunk */
+	uint8_t stack_words;	/* to forward; rounded up to even, which keeps the stack aligned */
+	bool recorded;		/* selected, and not paused */
 };
 
 #endif

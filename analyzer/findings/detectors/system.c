@@ -89,6 +89,15 @@ static void report_uncatalogued(struct finding_list *list, const struct process 
 	finding_add_for_process(list, &blind_spot, process, memstream_close(&message));
 }
 
+static void report_blind_spot(struct finding_list *list, const struct process *process,
+			      const char *file, enum blind_spot spot)
+{
+	struct finding *finding = finding_add_for_process(
+		list, &blind_spot, process, format_text("%s %s", file, blind_spots[spot].cause));
+	if (finding && blind_spots[spot].remedy)
+		finding->fix = format_text("%s.", blind_spots[spot].remedy);
+}
+
 static void end_process(void *state, const struct detector_context *context,
 			const struct process *process)
 {
@@ -103,9 +112,7 @@ static void end_process(void *state, const struct detector_context *context,
 		for (size_t spot = 0; spot < BLIND_SPOT_COUNT; spot++)
 			if (strcmp(fact->section, BLIND_SPOT_SECTION) == 0 &&
 			    is_key_of_spot(fact->key, spot))
-				finding_add_for_process(
-					list, &blind_spot, process,
-					format_text("%s %s", fact->value, blind_spots[spot].cause));
+				report_blind_spot(list, process, fact->value, spot);
 	}
 }
 

@@ -2,6 +2,8 @@
 #ifndef DIAGTRACE_COMMON_FORMAT_BLIND_SPOT_H
 #define DIAGTRACE_COMMON_FORMAT_BLIND_SPOT_H
 
+#include <stddef.h>
+
 #define BLIND_SPOT_SECTION "blind_spots"
 
 /* The fact for each of these has a file's path as its value. Its key is from the table below, with
@@ -16,12 +18,16 @@ enum blind_spot {
 static const struct {
 	const char *key;
 	const char *cause;
+	const char *remedy; /* or NULL */
 } blind_spots[BLIND_SPOT_COUNT] = {
-	{"static", "has a numerical library linked statically; calls to it are not traced"},
-	{"dlmopen", "was loaded with dlmopen; calls to it are not traced"},
+	{"static", "has a numerical library linked statically; calls to it are not traced",
+	 "DIAGTRACE_PATCH=1 (diag-analyze run --patch) traces them on x86-64, if the file is not "
+	 "stripped"},
+	{"dlmopen", "was loaded with dlmopen; calls to it are not traced", NULL},
 	{"unhooked",
 	 "was never hooked, as happens when it is built with -nostartfiles; calls to it "
-	 "are not traced"},
+	 "are not traced",
+	 NULL},
 };
 
 /* Facts about the functions that a process imports and that the catalog lacks: a list of the first

@@ -2,13 +2,10 @@
 
 #include "common/base/count.h"
 #include "common/base/prefix.h"
+#include "hook/elf_file.h"
 #include "hook/recognise.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* A BLAS has under 100 KB of constants. Searching the largest files would slow every start. */
 #define MOST_CONSTANTS_SEARCHED (1U << 20)
@@ -19,34 +16,10 @@
 /* Room for the section names, a comment and links to debugging information. */
 #define MOST_STRIPPED_TAIL 768
 
-struct bytes {
-	char *start;
-	size_t size;
-};
-
 struct texts {
 	bool variables;
 	bool message;
 };
-
-struct elf_file {
-	struct bytes image;
-	const Elf64_Shdr *sections;
-	size_t section_count;
-};
-
-static struct bytes part_of(struct bytes whole, size_t offset, size_t size)
-{
-	bool is_within = offset <= whole.size && size <= whole.size - offset;
-	return is_within ? (struct bytes){whole.start + offset, size} : (struct bytes){NULL, 0};
-}
-
-static struct bytes section_bytes(const struct elf_file *file, size_t index)
-{
-	if (index >= file->section_count)
-		return (struct bytes){NULL, 0};
-	return part_of(file->image, file->sections[index].sh_offset, file->sections[index].sh_size);
-}
 
 /* Other families do not count. nvcc links CUDA's runtime statically by default, and the driver's
  * calls still show what it does. */
@@ -60,18 +33,9 @@ static bool has_blas_or_lapack(const struct symbol_scan *symbol_scan)
 }
 
 /* A static link takes only what is used, which may be one routine and its helpers. */
-static bool symbols_show_blas(struct bytes table, struct bytes names,
-			      const struct elf_object *object)
+static bool symbols_show_blas(const struct elf_symbols *symbols, const struct elf_object *object)
 {
-	if (table.size == 0 || (uintptr_t)table.start % _Alignof(Elf64_Sym) != 0 ||
-	    names.size == 0 || names.start[names.size - 1] != '\0')
-		return false;
-	struct elf_symbols symbols = {.first = (Elf64_Sym *)table.start, .strings = names.start};
-	symbols.end = symbols.first + table.size / sizeof *symbols.first;
-	for (const Elf64_Sym *symbol = symbols.first; symbol < symbols.end; symbol++)
-		if (symbol->st_name >= names.size)
-			return false;
-	struct symbol_scan symbol_scan = recognise_linked_library(&symbols, &object->symbols);
+	struct symbol_scan symbol_scan = recognise_linked_library(symbols, &object->symbols);
 	return has_blas_or_lapack(&symbol_scan) || symbol_scan.supported_routine;
 }
 
@@ -141,33 +105,15 @@ static bool constants_show_blas(struct bytes constants, struct texts sought)
 	return false;
 }
 
-static bool image_shows_blas(struct bytes image, const struct elf_object *object,
-			     struct texts sought)
+static bool file_shows_blas(const struct elf_file *file, const struct elf_object *object,
+			    struct texts sought)
 {
-	static const char wanted[] = ".rodata";
-
-	const Elf64_Ehdr *header = (const Elf64_Ehdr *)image.start;
-	if (image.size < sizeof *header || header->e_shoff % _Alignof(Elf64_Shdr) != 0)
-		return false;
-	struct bytes table = part_of(image, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
-	struct elf_file file = {image, (const Elf64_Shdr *)table.start,
-				table.size / sizeof(Elf64_Shdr)};
-	struct bytes section_names = section_bytes(&file, header->e_shstrndx);
-	struct bytes constants = {NULL, 0};
-	bool has_locals = false;
-	for (size_t i = 0; i < file.section_count; i++) {
-		const Elf64_Shdr *section = &file.sections[i];
-		struct bytes name = part_of(section_names, section->sh_name, sizeof wanted);
-		if (name.start && memcmp(name.start, wanted, sizeof wanted) == 0)
-			constants = section_bytes(&file, i);
-		if (section->sh_type != SHT_SYMTAB)
-			continue;
-		if (symbols_show_blas(section_bytes(&file, i),
-				      section_bytes(&file, section->sh_link), object))
-			return true;
-		has_locals = section->sh_info >= FEWEST_LOCAL_SYMBOLS;
-	}
-	return !has_locals && constants_show_blas(constants, sought);
+	struct elf_symbols symbols;
+	const Elf64_Shdr *table = elf_file_symbols(file, &symbols);
+	if (table && symbols_show_blas(&symbols, object))
+		return true;
+	bool has_locals = table && table->sh_info >= FEWEST_LOCAL_SYMBOLS;
+	return !has_locals && constants_show_blas(elf_file_section(file, ".rodata"), sought);
 }
 
 /* Judges from the loaded headers, since opening every file would slow the start. A symbol table is
@@ -198,17 +144,10 @@ bool has_static_blas(const struct elf_object *object, const char *path)
 	struct texts sought = texts_to_seek(&object->symbols);
 	if (!sought.variables && !sought.message && is_clearly_stripped(object))
 		return false;
-	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (file < 0)
+	struct elf_file file;
+	if (!elf_file_open(path, &file))
 		return false;
-	struct stat status;
-	char *image = fstat(file, &status) == 0
-			      ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
-			      : MAP_FAILED;
-	close(file);
-	if (image == MAP_FAILED)
-		return false;
-	bool has_blas = image_shows_blas((struct bytes){image, status.st_size}, object, sought);
-	munmap(image, status.st_size);
+	bool has_blas = file_shows_blas(&file, object, sought);
+	elf_file_close(&file);
 	return has_blas;
 }

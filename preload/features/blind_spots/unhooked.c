@@ -28,7 +28,9 @@ static void note(enum blind_spot spot, const char *path)
 	found[spot]++;
 	(void)snprintf(key, sizeof key, found[spot] > 1 ? "%s.%u" : "%s", blind_spots[spot].key,
 		       found[spot]);
-	message(MESSAGE_WARNING, "%s %s", path, blind_spots[spot].cause);
+	const char *remedy = blind_spots[spot].remedy;
+	message(MESSAGE_WARNING, "%s %s%s%s", path, blind_spots[spot].cause, remedy ? ". " : "",
+		remedy ? remedy : "");
 	define_late_fact(BLIND_SPOT_SECTION, key, FACT_TEXT, path);
 }
 
@@ -52,8 +54,8 @@ static bool is_system_runtime(const struct elf_object *object)
 
 static void report_static_library(const struct elf_object *object, const char *path)
 {
-	if (!is_system_runtime(object) && has_static_blas(object, path) &&
-	    !is_unhooked_library(object))
+	if (!is_system_runtime(object) && !library_is_hooked(object) &&
+	    has_static_blas(object, path) && !is_unhooked_library(object))
 		note(BLIND_SPOT_STATIC, *object->name ? path : program_invocation_name);
 }
 

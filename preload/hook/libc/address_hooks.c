@@ -1,6 +1,7 @@
 /* dladdr, made to see through thunks and replacements. */
 #include "hook/libc/lists.h"
 #include "hook/libraries.h"
+#include "hook/patching/stubs.h"
 #include "trampoline/thunks.h"
 
 #include <dlfcn.h>
@@ -16,7 +17,8 @@ typedef int dladdr1_function(const void *address, Dl_info *info, void **extra, i
 static uintptr_t real_address(uintptr_t address)
 {
 	uintptr_t original = libc_original_of(address);
-	return original ? original : behind_thunk(address);
+	const struct hook *hook = hook_of_thunk(address);
+	return original ? original : hook && hook->target ? hook_address(hook) : address;
 }
 
 /* Programs ask dladdr which file serves dgemm_. The loader no longer finds the name of a hooked
