@@ -63,8 +63,9 @@ cJSON *json_value(struct value value)
 		return pair;
 	}
 	default:
-		return value.is_list ? json_list(value.text)
-				     : json_text(value_text(&value, &buffer));
+		return value.is_list && !isnan(list_product(value.text))
+			       ? json_list(value.text)
+			       : json_text(value_text(&value, &buffer));
 	}
 }
 

@@ -12,24 +12,39 @@
 #include <stdlib.h>
 #include <string.h>
 
+static struct value input_named(const struct shape *shape, const char *name, size_t length)
+{
+	FOR_EACH_FIELD(field, shape->routine)
+		if (field->role == FIELD_INPUT && strlen(field->name) == length &&
+		    strncasecmp(field->name, name, length) == 0)
+			return field_value(shape->routine, field, shape->inputs);
+	return (struct value){.kind = VALUE_UNKNOWN};
+}
+
 /* Gives -1 if the shape has no such integer. */
 static int64_t integer_named(const struct shape *shape, const char *name, size_t length)
 {
-	FOR_EACH_FIELD(field, shape->routine) {
-		if (field->role != FIELD_INPUT || strlen(field->name) != length ||
-		    strncasecmp(field->name, name, length) != 0)
-			continue;
-		struct value value = field_value(shape->routine, field, shape->inputs);
-		return value.kind == VALUE_SIGNED || value.kind == VALUE_UNSIGNED ? value.integer
-										  : -1;
+	struct value value = input_named(shape, name, length);
+	return value.kind == VALUE_SIGNED || value.kind == VALUE_UNSIGNED ? value.integer : -1;
+}
+
+/* Prints a size, a name, or a list as in 16x32. Gives false if the shape has no such value. */
+static bool print_input(FILE *out, const struct shape *shape, const char *name, size_t length)
+{
+	struct value value = input_named(shape, name, length);
+	if (value.kind != VALUE_TEXT) {
+		fprintf(out, "%" PRId64, value.integer);
+		return integer_named(shape, name, length) >= 0;
 	}
-	return -1;
+	for (const char *letter = value.text; *letter; letter++)
+		fputc(value.is_list && *letter == ',' ? 'x' : *letter, out);
+	return true;
 }
 
 static char *filled_in(const char *words, const struct shape *shape)
 {
 	static const char *const batch_counts[] = {"batchcount", "batch_count", "batchsize",
-						   "batch_size", "group_size"};
+						   "batch_size", "group_size",	"howmany"};
 	struct memstream text;
 	FILE *out = memstream_open(&text);
 	bool is_whole = true;
@@ -39,9 +54,7 @@ static char *filled_in(const char *words, const struct shape *shape)
 			fputc(*words, out);
 			continue;
 		}
-		int64_t value = integer_named(shape, words + 1, length);
-		is_whole &= value >= 0;
-		fprintf(out, "%" PRId64, value);
+		is_whole &= print_input(out, shape, words + 1, length);
 		words += length + 1;
 	}
 	for (size_t i = 0; i < COUNT(batch_counts); i++)

@@ -46,7 +46,7 @@ static enum load load_for(unsigned type, bool wide_integers)
 		[CATALOG_HANDLE32] = LOAD_U32,	 [CATALOG_STRUCT] = LOAD_NOTHING,
 		[CATALOG_I8] = LOAD_I8,		 [CATALOG_I16] = LOAD_I16,
 		[CATALOG_F16] = LOAD_F16,	 [CATALOG_BF16] = LOAD_BF16,
-		[CATALOG_SCALAR] = LOAD_NOTHING,
+		[CATALOG_SCALAR] = LOAD_NOTHING, [CATALOG_LIST] = LOAD_NOTHING,
 	};
 	return type == CATALOG_INT && wide_integers ? LOAD_I64 : loads[type];
 }

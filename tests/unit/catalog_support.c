@@ -41,6 +41,7 @@ const char *type_name(uint8_t type, uint16_t enumeration)
 		[CATALOG_I8] = "i8",	       [CATALOG_I16] = "i16",
 		[CATALOG_F16] = "f16",	       [CATALOG_BF16] = "bf16",
 		[CATALOG_E5M2] = "e5m2",       [CATALOG_E4M3] = "e4m3",
+		[CATALOG_LIST] = "list",
 	};
 
 	return type == CATALOG_ENUM ? catalog_text(catalog_enumerations[enumeration].name)

@@ -177,7 +177,11 @@ void keep_outputs(struct frame *frame, const struct trace *trace, const uint64_t
 {
 	if (!frame->has_inner_outputs) {
 		copy_words(frame->outputs, outputs, frame->routine->output_words);
-		resolve_references(trace, frame->routine, false, frame->outputs);
+		const struct handle *made =
+			resolve_references(trace, frame->routine, false, frame->outputs);
+		/* The time of making a plan belongs with the plan. */
+		if (made && !frame->call.handle && !frame->routine->is_gpu)
+			frame->call.handle = frame->call.outer_handle = made;
 	}
 	frame->call.outputs = frame->outputs;
 }

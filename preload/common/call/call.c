@@ -35,6 +35,9 @@ const struct routine *routine_intern(const struct routine *draft)
 		struct field *field = &fields[i];
 		*field = draft->fields[i];
 		field->catalog_arg = find_catalog_arg(routine.catalog, field->name);
+		field->is_list |=
+			field->catalog_arg >= 0 && field->type == FIELD_TEXT &&
+			catalog_args_of(routine.catalog)[field->catalog_arg].type == CATALOG_LIST;
 		routine.has_references |= field->type == FIELD_TEXT || field->type == FIELD_HANDLE;
 		if (field->role == FIELD_INPUT && field->type != FIELD_ADDRESS &&
 		    field->type != FIELD_HANDLE)
@@ -145,6 +148,24 @@ struct value field_value(const struct routine *routine, const struct field *fiel
 	}
 }
 
+double list_product(const char *text)
+{
+	double product = 1;
+	for (const char *at = text; *at;) {
+		if (at > text && *at++ != ',')
+			return NAN;
+		bool is_negative = *at == '-';
+		const char *digits = at + is_negative;
+		double member = 0;
+		for (at = digits; *at >= '0' && *at <= '9'; at++)
+			member = 10 * member + (*at - '0');
+		if (at == digits || (*digits == '0' && at > digits + 1))
+			return NAN;
+		product *= is_negative ? -member : member;
+	}
+	return product;
+}
+
 void routine_numbers(const struct routine *routine, const uint64_t *inputs,
 		     double numbers[CATALOG_MAX_ARGS])
 {
@@ -154,7 +175,9 @@ void routine_numbers(const struct routine *routine, const uint64_t *inputs,
 		if (field->role != FIELD_INPUT || field->catalog_arg < 0)
 			continue;
 		struct value value = field_value(routine, field, inputs);
-		if (value.kind != VALUE_UNKNOWN && value.kind != VALUE_COMPLEX)
+		if (value.is_list)
+			numbers[field->catalog_arg] = list_product(value.text);
+		else if (value.kind != VALUE_UNKNOWN && value.kind != VALUE_COMPLEX)
 			numbers[field->catalog_arg] =
 				value.kind == VALUE_REAL ? value.real : (double)value.integer;
 	}

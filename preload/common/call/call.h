@@ -21,7 +21,7 @@ struct field {
 	const struct enumeration *enumeration;
 	uint16_t type;
 	uint8_t role;
-	bool is_list; /* a text of integers with commas between; only logs have these */
+	bool is_list; /* a text of integers with commas between */
 	uint16_t word;
 	int16_t catalog_arg; /* or -1 */
 };
@@ -294,6 +294,9 @@ static inline bool field_is_in_shape(const struct routine *routine, const struct
 {
 	return field->role == FIELD_INPUT && (routine->shape_words >> field->word & 1);
 }
+
+/* What a list stands for in an expression. NaN if the text is no list of integers. */
+double list_product(const char *text);
 
 /* Fills in each argument's value, in the form that catalog_evaluate takes. */
 void routine_numbers(const struct routine *routine, const uint64_t *inputs,

@@ -35,6 +35,7 @@ enum catalog_type {
 	CATALOG_E5M2, /* 8-bit reals, only ever in arrays */
 	CATALOG_E4M3,
 	CATALOG_SCALAR, /* a number whose format depends on the other arguments */
+	CATALOG_LIST,	/* integers, which a state rule gives as a text with commas between */
 };
 
 enum catalog_passing {
@@ -115,7 +116,7 @@ struct catalog_function {
 	catalog_expression query; /* not zero when the call only asks for a workspace size */
 	/* A function with either of these is hooked even when it is not recorded. */
 	catalog_state_rule on_entry;
-	catalog_state_rule on_success; /* that is, when the result is 0 */
+	catalog_state_rule on_success; /* that is, unless its status tells of a failure */
 	uint16_t result_enumeration;
 	uint8_t result_type;
 	uint8_t arg_count;
@@ -160,6 +161,8 @@ struct catalog_family {
 	bool capital_precision;
 	bool translated;
 
+	/* Its calls to its own functions are only ways to reach the same work, and are not seen. */
+	bool outermost_only;
 	bool is_gpu; /* a call may return before its work is done */
 	uint8_t interface;
 	uint8_t status; /* for a function of the family that this build does not know */

@@ -1,3 +1,4 @@
+#include <float.h>
 #include <math.h>
 
 #include "common/catalog/catalog.h"
@@ -7,6 +8,26 @@
 static double whole_part(double value)
 {
 	return value > -0x1p53 && value < 0x1p53 ? (double)(int64_t)value : value;
+}
+
+/* Stands in for log2, which is in libm too. Each squaring gives a bit of the fraction. */
+static double binary_logarithm(double value)
+{
+	if (!(value >= 1) || isinf(value))
+		return NAN;
+	double logarithm = 0;
+	for (; value >= 2; logarithm++)
+		value /= 2;
+	double bit = 1;
+	for (int i = 0; i < DBL_MANT_DIG && value > 1; i++) {
+		bit /= 2;
+		value *= value;
+		if (value >= 2) {
+			value /= 2;
+			logarithm += bit;
+		}
+	}
+	return logarithm;
 }
 
 static bool is_true(double value)
@@ -75,6 +96,9 @@ double catalog_evaluate(catalog_expression expression, const double *values)
 			break;
 		case OP_UNKNOWN:
 			stack[depth++] = NAN;
+			break;
+		case OP_LOG2:
+			stack[depth - 1] = binary_logarithm(stack[depth - 1]);
 			break;
 		case OP_CHOOSE:
 			depth -= 2;

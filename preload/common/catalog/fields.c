@@ -28,6 +28,7 @@ static const uint8_t field_types[] = {
 	[CATALOG_F16] = FIELD_F32,
 	[CATALOG_BF16] = FIELD_F32,
 	[CATALOG_SCALAR] = FIELD_SCALAR,
+	[CATALOG_LIST] = FIELD_TEXT,
 };
 
 static void add(struct catalog_fields *list, struct catalog_field field, enum field_role role)

@@ -14,6 +14,7 @@ enum state_operation {
 	STATE_UNKNOWN,
 	STATE_NUMBER,	   /* the constant */
 	STATE_ARGUMENT,	   /* at the constant's position; for an array or a struct, its address */
+	STATE_RESULT,	   /* of a call that has returned */
 	STATE_CHOOSE,	   /* a condition, and two operands of which only one is run */
 	STATE_FIRST_KNOWN, /* of two operands */
 	STATE_SEQUENCE,

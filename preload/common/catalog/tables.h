@@ -15,6 +15,7 @@ enum catalog_operation {
 	OP_ARGUMENT, /* followed by the argument's position */
 	OP_UNKNOWN,
 	OP_CHOOSE, /* takes a condition, the value if it holds and the value if not */
+	OP_LOG2,
 	OP_ADD,
 	OP_SUBTRACT,
 	OP_MULTIPLY,

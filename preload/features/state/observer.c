@@ -24,7 +24,8 @@ static bool wants(struct arg_spec *spec)
 	unsigned count = 0;
 	for (unsigned i = 0; i < list->count; i++)
 		count += is_left_to_observers(&list->fields[i]);
-	if (count == 0 && !spec->function->on_entry && !spec->function->on_success && !spec->is_gpu)
+	if (count == 0 && !spec->function->on_entry && !spec->function->on_success &&
+	    !spec->is_gpu && !catalog_family_of(spec->function)->outermost_only)
 		return false;
 	struct derived_fields *derived =
 		memory_keep(sizeof *derived + count * sizeof *derived->fields);
@@ -42,8 +43,25 @@ static bool wants(struct arg_spec *spec)
 bool has_succeeded(const struct arg_spec *spec, const struct saved_call *saved)
 {
 	uint64_t status = 0;
-	return spec->function->result_type != CATALOG_ENUM ||
-	       (load_word(&spec->result, saved, &status) && status == 0);
+	if (spec->function->result_type == CATALOG_ENUM)
+		return load_word(&spec->result, saved, &status) && status == 0;
+	const struct aggregate_rule *rule = &spec->aggregate_rule;
+	return rule->status_kind == STATUS_NONE ||
+	       !load_word(&spec->steps[spec->input_words + rule->status_word], saved, &status) ||
+	       !status_is_failure(rule->status_kind, status == 0);
+}
+
+/* A frame that the fast path made has no spec yet, and is never of such a family. Stacks grow down,
+ * so a frame below this call was left by a jump. */
+static bool is_inner_call(const struct saved_call *saved)
+{
+	const struct catalog_function *function = saved->hook->spec->function;
+	const struct thread *self = this_thread;
+	if (!catalog_family_of(function)->outermost_only || !self || self->depth == 0)
+		return false;
+	const struct frame *caller = &self->frames[self->depth - 1];
+	return caller->spec && is_call(caller->spec) && caller->saved > saved &&
+	       caller->spec->function->family == function->family;
 }
 
 static bool entered(const struct arg_spec *spec, const struct saved_call *saved)
@@ -159,7 +177,7 @@ static void amend_outputs(const struct frame *frame, uint64_t *outputs)
 {
 	if (has_succeeded(frame->spec, frame->saved))
 		load_fields(frame, false, outputs, frame->spec->output_words);
-	else
+	else if (frame->spec->function->result_type == CATALOG_ENUM)
 		forget_outputs(outputs, frame->spec->output_words);
 }
 
@@ -174,6 +192,7 @@ const struct observer state_observer = {
 	.slot = &slot,
 	.function_unhooked = function_unhooked,
 	.wants = wants,
+	.is_own_call = is_inner_call,
 	.entered = entered,
 	.returned = returned,
 	.before_entry = before_entry,

@@ -18,6 +18,15 @@ static const int32_t *after(const int32_t *node)
 	return node + *node / STATE_LENGTH_UNIT;
 }
 
+static struct rule_value load_number(const struct step *step, const struct rule_call *call)
+{
+	uint64_t word;
+	if (!load_word(step, call->saved, &word))
+		return UNKNOWN_VALUE;
+	bool is_signed = step->load == LOAD_I32 || step->load == LOAD_I64;
+	return KNOWN_VALUE(is_signed ? signed_from_word(word) : (int64_t)word);
+}
+
 struct rule_value state_rule_argument(size_t index, const struct rule_call *call)
 {
 	const struct catalog_arg *arg = &catalog_args_of(call->spec->function)[index];
@@ -28,11 +37,7 @@ struct rule_value state_rule_argument(size_t index, const struct rule_call *call
 								  : (uintptr_t)place);
 	if (arg->passing == CATALOG_ARRAY || arg->type == CATALOG_STRING)
 		return KNOWN_VALUE(READ_AS(uintptr_t, place));
-	uint64_t word;
-	if (!load_word(step, call->saved, &word))
-		return UNKNOWN_VALUE;
-	bool is_signed = step->load == LOAD_I32 || step->load == LOAD_I64;
-	return KNOWN_VALUE(is_signed ? signed_from_word(word) : (int64_t)word);
+	return load_number(step, call);
 }
 
 static struct rule_value load(uint64_t address, int64_t offset, int64_t size)
@@ -113,6 +118,8 @@ static struct rule_value run(const int32_t *node, const struct rule_call *call)
 		return KNOWN_VALUE(node[1]);
 	case STATE_ARGUMENT:
 		return state_rule_argument(node[1], call);
+	case STATE_RESULT:
+		return load_number(&call->spec->result, call);
 	case STATE_CHOOSE:
 		value = run(node + 1, call);
 		return value.known

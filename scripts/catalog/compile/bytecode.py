@@ -72,7 +72,7 @@ def at_least_zero(code: Code) -> Code:
 
 
 def stack_depth(code: Code) -> int:
-    effects = {"NUMBER": 1, "ARGUMENT": 1, "UNKNOWN": 1, "CHOOSE": -2}
+    effects = {"NUMBER": 1, "ARGUMENT": 1, "UNKNOWN": 1, "LOG2": 0, "CHOOSE": -2}
     depth = deepest = 0
     for instruction in code:
         depth += effects.get(instruction[0], -1)
@@ -218,6 +218,8 @@ class Compiler:
         operands = [self.compile(node) for node in nodes]
         if name in ("min", "max") and len(operands) >= 2:
             return fold(name.upper(), operands)
+        if name == "log2" and len(operands) == 1:
+            return (*operands[0], ("LOG2",))
         if name == "abs" and len(operands) == 1:
             return fold("MAX", [operands[0], fold("SUBTRACT", [number(0), operands[0]])])
         raise CatalogError(f"cannot call {name} with {len(nodes)} arguments here")

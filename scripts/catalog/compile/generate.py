@@ -169,7 +169,7 @@ class Tables:
                 result_type=self.type(function.result),
                 arg_count=len(function.arguments),
                 family=self.family_numbers[function.family],
-                abi=f"CATALOG_ABI_{family.abi.upper()}",
+                abi=f"CATALOG_ABI_{function.abi.upper()}",
                 status=self.status(function.status or family.status),
                 flags=" | ".join(f"CATALOG_{FLAGS[flag]}" for flag in sorted(function.flags)),
             )

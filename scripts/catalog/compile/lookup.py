@@ -34,7 +34,7 @@ def hash_slots(symbols: list[str]) -> list[int]:
 def initials(catalog: Catalog) -> list[int]:
     letters = {symbol[0] for symbol in catalog.functions}
     for symbol, function in catalog.functions.items():
-        if catalog.families[function.family].abi == "fortran":
+        if function.abi == "fortran":
             letters.add(symbol[0].upper())
     return [int(chr(code) in letters) for code in range(256)]
 
@@ -50,7 +50,7 @@ def spellings(catalog: Catalog) -> Iterator[str]:
         if not family.decorated:
             yield symbol
             continue
-        cases = [symbol, symbol.upper()] if family.abi == "fortran" else [symbol]
+        cases = [symbol, symbol.upper()] if function.abi == "fortran" else [symbol]
         for parts in product(("", "scipy_"), cases, ("", "_", "_64", "64_", "_64_")):
             yield "".join(parts)
 

@@ -12,7 +12,7 @@ INTEGER_TYPES = ("int", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64")
 POINTER_TYPES = ("pointer", "address", "handle", "handle32")
 COMPLEX_TYPES = ("c32", "c64")
 NARROW_REAL_TYPES = ("f16", "bf16", "e5m2", "e4m3")
-OTHER_TYPES = ("char", "string", "f32", "f64", "scalar", "struct")
+OTHER_TYPES = ("char", "string", "list", "f32", "f64", "scalar", "struct")
 TYPES = (*INTEGER_TYPES, *COMPLEX_TYPES, *NARROW_REAL_TYPES, *POINTER_TYPES, *OTHER_TYPES)
 
 # What T and R stand for in each precision.
@@ -78,6 +78,7 @@ class Function:
     family: str
     arguments: list[Argument]
     result: str = "void"
+    abi: str = "c"
     name: str = ""
     flags: set[str] = field(default_factory=set)
     flops: str = ""

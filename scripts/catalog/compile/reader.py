@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fnmatch
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import libraries
@@ -219,8 +220,9 @@ def apply_clause(function: Function, clause: str) -> None:
     elif keyword == "scan":
         function.scan.append(rest)
     elif keyword == "with":
-        kind, name, value = expect(r"(\w+) (\w+) = (.+)", rest, "a derived value").groups()
-        function.arguments.append(Argument(name, kind, "derived", value=value))
+        form = r"(?:(out) )?(\w+) (\w+) = (.+)"
+        direction, kind, name, value = expect(form, rest, "a derived value").groups("in")
+        function.arguments.append(Argument(name, kind, "derived", direction, value=value))
     elif keyword in ("on-entry", "on-success") and rest:
         getattr(function, keyword.replace("-", "_")).append(rest)
     elif keyword in ("like", "variant"):
@@ -245,7 +247,7 @@ def read_functions(catalog: Catalog, family: Family, place: str, clauses: list[s
         precision = LOW_PRECISIONS.get(choice) or PRECISIONS.get(choice[:1].lower(), {})
         arguments = [read_argument(text, family.abi, precision) for text in texts]
         function = Function(symbol, family.name, arguments, precision.get(result, result))
-        function.place = place
+        function.place, function.abi = place, family.abi
         for clause in clauses[1:]:
             apply_clause(function, clause.replace("@", choice))
         catalog.functions[symbol] = function
@@ -272,6 +274,8 @@ def read_declarations(catalog: Catalog, path: Path) -> None:
                 read_macro(catalog, ";".join(clauses))
             elif keyword == "in" and rest in catalog.families:
                 family = catalog.families[rest]
+                for clause in clauses[1:]:
+                    family = replace(family, abi=expect(r"abi (c|fortran)", clause, "an ABI")[1])
             elif family and keyword != "in":
                 read_functions(catalog, family, place, clauses)
             else:

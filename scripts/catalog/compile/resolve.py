@@ -22,7 +22,7 @@ class Expressions:
 def check_signature(catalog: Catalog, function: Function) -> None:
     if function.result not in (*TYPES, "void") and function.result not in catalog.enumerations:
         raise CatalogError(f"unknown result type {function.result}")
-    if catalog.families[function.family].abi == "fortran":
+    if function.abi == "fortran":
         if function.result in ("char", "string"):
             raise CatalogError("a CHARACTER result has hidden leading arguments")
         if function.symbol != function.symbol.lower():
@@ -45,6 +45,8 @@ def check_signature(catalog: Catalog, function: Function) -> None:
             raise CatalogError(f"{argument.name} is a list, and the function is no batch")
         if argument.type in ("e5m2", "e4m3") and argument.passing != "array":
             raise CatalogError(f"{argument.name} has a type that only an array can have")
+        if argument.type == "list" and argument.passing != "derived":
+            raise CatalogError(f"{argument.name} has a type that only a `with` value can have")
         if argument.used_if and not argument.dimensions:
             raise CatalogError(f"{argument.name} has a condition but no extent")
     for name in function.renamed.values():

@@ -41,6 +41,10 @@ def negate(condition: StateRule) -> StateRule:
     return node("EQUAL", condition, number(0))
 
 
+def minus(operand: StateRule) -> StateRule:
+    return node("MULTIPLY", operand, number(-1))
+
+
 def any_of(conditions: list[StateRule]) -> StateRule:
     first, *rest = conditions
     return node("CHOOSE", first, number(1), any_of(rest)) if rest else first
@@ -78,7 +82,7 @@ class StateRuleCompiler:
     def for_argument(self, argument: Argument) -> StateRule:
         """A derived argument's value; for a scalar behind a pointer, 0 if it must not be read."""
         if argument.passing == "derived":
-            return self.name(argument.name)
+            return replace(self, after_return=argument.direction == "out").name(argument.name)
         if argument.type == "scalar":
             readable = self.text(argument.format) if argument.format else number(0)
         else:
@@ -101,6 +105,10 @@ class StateRuleCompiler:
         if isinstance(tree, ast.BinOp) and type(tree.op) in ARITHMETIC:
             operands = self.compile(tree.left), self.compile(tree.right)
             return node(ARITHMETIC[type(tree.op)], *operands)
+        if isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Sub):
+            return node("ADD", self.compile(tree.left), minus(self.compile(tree.right)))
+        if isinstance(tree, ast.UnaryOp) and isinstance(tree.op, ast.USub):
+            return minus(self.compile(tree.operand))
         if isinstance(tree, ast.BoolOp):
             join = any_of if isinstance(tree.op, ast.Or) else all_of
             return join([self.compile(each) for each in tree.values])
@@ -120,6 +128,8 @@ class StateRuleCompiler:
         if name == "unknown":
             return node("UNKNOWN")
         argument = self.function.argument(name)
+        if not argument and name == "result":
+            return self.result()
         if not argument and name in self.constants:
             return number(self.constants[name])
         if not argument or name in self.open_names:
@@ -133,6 +143,13 @@ class StateRuleCompiler:
         if is_output and not self.after_return:
             raise CatalogError(f"{name} has no value until the call returns")
         return node("ARGUMENT", (str(self.function.arguments.index(argument)),))
+
+    def result(self) -> StateRule:
+        if not self.after_return:
+            raise CatalogError("result has no value until the call returns")
+        if self.function.result in ("void", "f32", "f64", *COMPLEX_TYPES):
+            raise CatalogError("a state rule cannot read this function's result")
+        return node("RESULT")
 
     def opaque(self, operands: list[ast.expr]) -> StateRule:
         """A double as the word that a trace stores, which a derived f64 takes as it is."""
