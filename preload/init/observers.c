@@ -4,6 +4,8 @@
 #include "features/blind_spots/observer.h"
 #include "features/cpu_time/observer.h"
 #include "features/crashes/observer.h"
+#include "features/fft/dfti.h"
+#include "features/fft/fftw.h"
 #include "features/gpu/builtins.h"
 #include "features/gpu/cuda_driver.h"
 #include "features/gpu/cupti.h"
@@ -41,6 +43,9 @@ static builtin_function *const builtins[BUILTIN_COUNT] = {
 	[BUILTIN_CUDA_CAPTURING] = cuda_capturing,
 	[BUILTIN_CUDA_WAITED] = cuda_waited,
 	[BUILTIN_GRAPH_LAUNCHED] = graph_launched,
+	[BUILTIN_FFTW_REQUESTED] = fftw_requested,
+	[BUILTIN_FFTW_PLANNED] = fftw_planned,
+	[BUILTIN_DFTI_CONFIGURED] = dfti_configured,
 };
 
 void observers_register_all(void)

@@ -25,6 +25,9 @@ BUILTINS = (
     "cuda_capturing",
     "cuda_waited",
     "graph_launched",
+    "fftw_requested",
+    "fftw_planned",
+    "dfti_configured",
 )
 
 
