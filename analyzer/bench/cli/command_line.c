@@ -21,7 +21,7 @@ static const char usage[] =
 	"Usage: diag-bench FUNCTION [--ARGUMENT VALUE...] [OPTIONS]\n"
 	"       diag-bench -f FILE [OPTIONS]\n"
 	"\n"
-	"Makes and times a BLAS, LAPACK, cuBLAS or cuSOLVER call, or each of the lines that\n"
+	"Makes and times a call to a numerical library, or each of the lines that\n"
 	"`diag-analyze bench` prints. FILE may be - for standard input.\n"
 	"\n"
 	"  --lib PATH[:PATH...]      use these libraries; repeat the option to compare\n"

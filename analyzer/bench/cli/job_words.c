@@ -96,7 +96,7 @@ static bool start_line(struct job *job, const char *name, struct problem *proble
 			    "%s has a client of its own; `diag-analyze bench` prints its lines",
 			    name);
 	return !(routine->catalog->flags & CATALOG_NO_BENCH) ||
-	       FAIL(problem, "%s computes nothing that can be repeated", name);
+	       FAIL(problem, "%s cannot be repeated; LIMITS in diag-bench(1) says what can", name);
 }
 
 /* The last value of a repeated flag wins, so that the user can append one to a traced line. This

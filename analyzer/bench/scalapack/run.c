@@ -81,24 +81,15 @@ static bool fits_ranks(const struct call_draft *draft, int64_t ranks, struct pro
 		    rows, columns, needed, ranks, needed);
 }
 
-static bool can_be_repeated(const struct job *job, struct problem *problem)
-{
-	const struct routine *routine = job->line.function->routine;
-	if (routine->catalog->flags & CATALOG_NO_BENCH)
-		return FAIL(problem,
-			    "%s cannot be repeated; of ScaLAPACK, only products, LU, Cholesky and "
-			    "the symmetric eigensolvers can",
-			    routine->name);
-	return !job->options.data || FAIL(problem, "--data does not work for ScaLAPACK");
-}
-
 static bool prepare(const struct job *job, struct invocation *invocation, struct outcome *outcome)
 {
 	struct problem *problem = &outcome->problem;
 	struct call_draft *draft = &invocation->draft;
 	const struct catalog_function *function = function_of(invocation);
 	int64_t ranks = 1;
-	if (!can_be_repeated(job, problem) || !library_find(function, &invocation->entry, problem))
+	if (job->options.data)
+		return FAIL(problem, "--data does not work for ScaLAPACK");
+	if (!library_find(function, &invocation->entry, problem))
 		return false;
 	outcome->served_by = share_text(invocation->entry.path);
 	outcome->is_fallback = library_is_fallback(function, &invocation->entry);

@@ -20,6 +20,8 @@
 
 #define LONGEST_NAME 63
 #define PLACEHOLDER "INFO"
+/* ScaLAPACK blames element E of argument N, which is a descriptor, as argument 100*N + E. */
+#define ELEMENTS_PER_ARGUMENT 100
 #define LAPACKE_NO_WORKSPACE (-1010)
 #define LAPACKE_NO_TRANSPOSE (-1011)
 
@@ -115,6 +117,11 @@ static void print_argument(FILE *out, const struct call *call,
 	const struct routine *routine = call->function->routine;
 	uint64_t position =
 		signed_position < 0 ? -(uint64_t)signed_position : (uint64_t)signed_position;
+	const struct catalog_arg *array = argument_at(function, position / ELEMENTS_PER_ARGUMENT);
+	if (array && array->passing == CATALOG_ARRAY && array->type == CATALOG_INT) {
+		fprintf(out, "element %" PRIu64 " of ", position % ELEMENTS_PER_ARGUMENT);
+		position /= ELEMENTS_PER_ARGUMENT;
+	}
 	const struct catalog_arg *arg = argument_at(function, position);
 	fprintf(out, "argument %" PRIu64, position);
 	if (!arg)
@@ -158,7 +165,7 @@ static void print_negative_info(FILE *out, const struct call *call, int64_t info
 	}
 	print_argument(out, call, function, info);
 	const struct catalog_arg *arg = argument_at(function, -(uint64_t)info);
-	fputs(!knows_cause && arg && arg->passing == CATALOG_ARRAY
+	fputs(!knows_cause && arg && arg->passing == CATALOG_ARRAY && arg->type != CATALOG_INT
 		      ? " is illegal, which for an array usually means that it holds a NaN"
 		      : " has an illegal value",
 	      out);

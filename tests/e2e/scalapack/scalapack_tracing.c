@@ -38,6 +38,7 @@ Test(scalapack, records_descriptors_grids_and_failures)
 	const char *findings = analyze("check", ".").out;
 
 	assert_contains(findings, "not positive definite");
+	assert_contains(findings, "element 6 of argument 6 (desca)");
 
 	const char *by_handle = analyze("profile", "--by", "handle", "trace.r0.bin").out;
 
