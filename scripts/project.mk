@@ -174,6 +174,8 @@ $(O)/lint/tests/%: LINT_CFLAGS += -Xclang -analyzer-config -Xclang max-nodes=300
 # The commands get the budget of its shallow mode, a third of the default, so that CI ends in time.
 # The preload keeps the whole, since a fault there harms the user's program.
 $(O)/lint/analyzer/%: LINT_CFLAGS += -Xclang -analyzer-config -Xclang max-nodes=75000
+$(O)/lint/tests/e2e/mpi/%: LINT_CFLAGS += \
+	$(patsubst -I%,-isystem %,$(filter -I%,$(shell mpicc.mpich -show)))
 
 $(O)/lint/%.tidy: % .clang-tidy $(filter %.h,$(SOURCES))
 	$(call check,$(call tidy,))

@@ -9,6 +9,7 @@
 #include "hook/slots.h"
 #include "record/lifecycle.h"
 #include "record/observer.h"
+#include "record/wrappers.h"
 #include "runtime/critical.h"
 #include "runtime/function_bounds.h"
 #include "runtime/message.h"
@@ -118,6 +119,10 @@ static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
 	for (size_t i = first; i < end && state == TRACING; i++) {
 		const struct elf_object *object = object_at(i);
 		struct module *module = register_module(object, library_exports_hooks(object));
+		if (module && is_mpi_wrapper(object)) {
+			function_bounds_note(module, unwind_index_of(object));
+			wrappers_add(module);
+		}
 		FOR_EACH_OBSERVER(observer, module ? all_observers : 0)
 			if (observer->object_loaded)
 				observer->object_loaded(object, module);

@@ -13,6 +13,7 @@
 #include "features/gpu/observer.h"
 #include "features/live/observer.h"
 #include "features/matrices/observer.h"
+#include "features/mpi/handles.h"
 #include "features/operands/observer.h"
 #include "features/source_lines/observer.h"
 #include "features/stacks/observer.h"
@@ -43,6 +44,12 @@ static builtin_function *const builtins[BUILTIN_COUNT] = {
 	[BUILTIN_CUDA_CAPTURING] = cuda_capturing,
 	[BUILTIN_CUDA_WAITED] = cuda_waited,
 	[BUILTIN_GRAPH_LAUNCHED] = graph_launched,
+	[BUILTIN_MPI_HANDLE] = mpi_handle,
+	[BUILTIN_MPI_HANDLE_AT] = mpi_handle_at,
+	[BUILTIN_MPI_COMM_MADE] = mpi_comm_made,
+	[BUILTIN_MPI_TYPE_MADE] = mpi_type_made,
+	[BUILTIN_MPI_TYPE_SIZE] = mpi_type_size,
+	[BUILTIN_MPI_IN_PLACE] = mpi_in_place,
 	[BUILTIN_FFTW_REQUESTED] = fftw_requested,
 	[BUILTIN_FFTW_PLANNED] = fftw_planned,
 	[BUILTIN_DFTI_CONFIGURED] = dfti_configured,

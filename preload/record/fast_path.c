@@ -32,6 +32,11 @@ uintptr_t fast_path_counting_entry(const struct arg_spec *spec)
 			      : counting_code.by_value[first.load == LOAD_I64][rule->size_count];
 }
 
+uintptr_t fast_path_poll_entry(void)
+{
+	return counting_code.poll;
+}
+
 void fast_path_use(const struct fast_path_code *code, const struct counting_code *counting)
 {
 	fast_path_code = *code;

@@ -26,6 +26,7 @@ struct fast_path_code {
 struct counting_code {
 	uintptr_t by_value[2][MOST_SIZES + 1];
 	uintptr_t by_reference[2][MOST_SIZES + 1];
+	uintptr_t poll; /* it goes on to the C recorder instead; see counting/polls.h */
 };
 
 /* Only on processors that have a fast trampoline. */
@@ -39,6 +40,9 @@ uintptr_t fast_path_entry(const struct arg_spec *spec);
 
 /* Where to start for a function whose calls may be counted, or 0 if that is left to C. */
 uintptr_t fast_path_counting_entry(const struct arg_spec *spec);
+
+/* The same for a poll. */
+uintptr_t fast_path_poll_entry(void);
 
 /* The fast path pushes frames with most members unset. This fills them in, and must run before any
  * C code reads a frame or changes a site. */

@@ -2,6 +2,8 @@
 
 #include "record/call_stream.h"
 #include "record/counting/counting.h"
+#include "record/counting/polls.h"
+#include "record/counting/rule.h"
 #include "record/fast_path.h"
 #include "record/hook_entry.h"
 #include "record/lifecycle.h"
@@ -10,6 +12,7 @@
 #include "record/regions.h"
 #include "record/source_reader.h"
 #include "record/workers.h"
+#include "record/wrappers.h"
 #include "runtime/clock.h"
 #include "runtime/critical.h"
 #include "runtime/mapping.h"
@@ -300,7 +303,9 @@ static inline bool push(struct thread *self, struct arg_spec *spec, const struct
 		return true;
 	if (unlikely(self->counted_depth > 0))
 		record_counted_calls(self, clock_ticks());
-	uintptr_t return_address = saved->return_address;
+	uintptr_t return_address = catalog_family_of(spec->function)->communicates
+					   ? return_address_beyond_wrappers(saved)
+					   : saved->return_address;
 	struct source *source =
 		source_reader && !has_call_within(self, self->depth) ? source_reader(self) : NULL;
 	struct site *site = records_site(self, spec, return_address, source);
@@ -349,6 +354,35 @@ static inline bool record_call(struct hook *hook, const struct saved_call *saved
 	return is_recorded;
 }
 
+static __attribute__((noinline)) enum poll_handling count_poll(const struct saved_call *saved)
+{
+	const struct hook *hook = saved->hook;
+	struct thread *self =
+		hook->recorded && poll_may_be_counted(hook->spec) ? idle_thread(saved) : NULL;
+	if (!self)
+		return POLL_RECORDED;
+	begin_work(self, saved);
+	uint32_t level = 1;
+	if (self->depth > 0)
+		level = was_left(self->frames[self->depth - 1].saved, saved)
+				? 0
+				: level_of_nested_call(self, hook->spec);
+	enum poll_handling handling = level ? poll_enter(self, saved, level) : POLL_RECORDED;
+	end_work(self);
+	return handling;
+}
+
+static void time_poll(const struct saved_call *saved)
+{
+	uint64_t now = clock_ticks();
+	struct thread *self = idle_thread(saved);
+	if (!self)
+		return;
+	begin_work(self, saved);
+	poll_leave(self, saved, now);
+	end_work(self);
+}
+
 enum call_handling call_enter(struct hook *hook, const struct saved_call *saved)
 {
 	struct arg_spec *spec = __atomic_load_n(&hook->spec, __ATOMIC_ACQUIRE);
@@ -358,6 +392,9 @@ enum call_handling call_enter(struct hook *hook, const struct saved_call *saved)
 	FOR_EACH_OBSERVER(observer, observed_by)
 		if (observer->is_own_call && observer->is_own_call(saved))
 			return CALL_FORWARDED;
+	enum poll_handling poll = unlikely(is_poll(spec)) ? count_poll(saved) : POLL_RECORDED;
+	if (unlikely(poll != POLL_RECORDED))
+		return poll == POLL_TIMED ? CALL_FOLLOWED : CALL_FORWARDED;
 	bool is_recorded = record_call(hook, saved, observed_by);
 	/* An observer that awaits one return would otherwise keep a function on the slow path for
 	 * as long as its calls are too deep to record. */
@@ -448,6 +485,8 @@ void call_leave(const struct saved_call *saved)
 
 void call_followed(const struct saved_call *saved)
 {
+	if (is_poll(saved->hook->spec))
+		time_poll(saved);
 	tell_of_return(saved, false);
 }
 

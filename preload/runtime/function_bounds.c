@@ -61,13 +61,15 @@ struct function_bounds function_bounds_around(const struct module *module, uintp
 	const struct library *library = library_of(module);
 	const struct unwind_index *index = library ? library->index : NULL;
 	if (!index)
-		return (struct function_bounds){address, address + 1};
-	struct function_bounds bounds = {module->start, module->end};
+		return (struct function_bounds){address, address + 1, NULL};
+	struct function_bounds bounds = {module->start, module->end, NULL};
 	for (uint32_t low = 0, high = index->count; low < high;) {
 		uint32_t middle = low + (high - low) / 2;
 		uintptr_t start = (uintptr_t)index + (uintptr_t)index->entries[middle].start;
 		if (start <= address) {
 			bounds.start = start;
+			bounds.description =
+				(const uint8_t *)index + index->entries[middle].description;
 			low = middle + 1;
 		} else {
 			bounds.end = start;

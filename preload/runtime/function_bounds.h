@@ -7,6 +7,7 @@
 struct function_bounds {
 	uintptr_t start;
 	uintptr_t end;
+	const uint8_t *description; /* its entry in .eh_frame, or NULL */
 };
 
 /* `index` is the library's .eh_frame_hdr section, or NULL. Needs the critical section. */

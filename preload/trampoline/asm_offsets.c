@@ -82,6 +82,10 @@ void for_counting(void)
 	OFFSET(THREAD_COUNTED_DEPTH, thread, counted_depth);
 	OFFSET(FRAME_PATH, frame, path);
 	OFFSET(FRAME_HAS_COUNTED_CALLS, frame, has_counted_calls);
+	OFFSET(THREAD_PATHS, thread, paths);
+	OFFSET(TABLE_ROOT, path_table, root);
+	OFFSET(PATH_COUNTER, call_path, counter);
+	OFFSET(PATH_NEXT_TIMED, call_path, next_timed);
 	OFFSET(PATH_SAVED, call_path, saved);
 	OFFSET(PATH_SPEC, call_path, spec);
 	OFFSET(PATH_LEVEL, call_path, level);

@@ -286,6 +286,7 @@ counting_code:
 	.quad	count_by_\kind\()_\sizes
 	.endr
 	.endr
+	.quad	count_poll
 	.if	. - counting_code != COUNTING_CODE_SIZE
 	.error	"the lists of entries must go up to MOST_SIZES"
 	.endif

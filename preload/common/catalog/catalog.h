@@ -73,6 +73,8 @@ enum catalog_flag {
 	CATALOG_NO_BENCH = 2,	    /* computes nothing that is worth repeating */
 	CATALOG_VARIADIC = 4,
 	CATALOG_DEVICE_WORK = 8, /* the driver call that puts a kernel, copy or fill on a device */
+	CATALOG_POLLS = 16,	 /* is called in a loop until something has happened */
+	CATALOG_JOINS_JOB = 32,	 /* starts a rank, which is no sign of waiting for the others */
 };
 
 /* An offset into the code of the expressions. */
@@ -161,6 +163,7 @@ struct catalog_family {
 	bool capital_precision;
 	bool translated;
 
+	bool communicates; /* its time is spent on other ranks, and is not numerical work */
 	/* Its calls to its own functions are only ways to reach the same work, and are not seen. */
 	bool outermost_only;
 	bool is_gpu; /* a call may return before its work is done */

@@ -24,6 +24,7 @@ enum state_operation {
 	STATE_MULTIPLY,
 	STATE_LOAD,    /* address, offset, size: a signed integer of 1, 4 or 8 bytes */
 	STATE_INTEGER, /* array, index: an integer of the library's own width */
+	STATE_SUM,     /* address, count, size: of so many such integers */
 	STATE_TEXT,    /* a lasting copy of the string at an address */
 	STATE_CREATE,  /* an object, with all its attributes unknown */
 	STATE_DESTROY, /* an object */
@@ -44,6 +45,12 @@ enum state_builtin {
 	BUILTIN_FFTW_REQUESTED,
 	BUILTIN_FFTW_PLANNED,
 	BUILTIN_DFTI_CONFIGURED,
+	BUILTIN_MPI_HANDLE,
+	BUILTIN_MPI_HANDLE_AT,
+	BUILTIN_MPI_COMM_MADE,
+	BUILTIN_MPI_TYPE_MADE,
+	BUILTIN_MPI_TYPE_SIZE,
+	BUILTIN_MPI_IN_PLACE,
 	BUILTIN_COUNT,
 };
 

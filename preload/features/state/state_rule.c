@@ -52,6 +52,18 @@ static struct rule_value load(uint64_t address, int64_t offset, int64_t size)
 	return size == sizeof(int64_t) ? KNOWN_VALUE(READ_AS(int64_t, source)) : UNKNOWN_VALUE;
 }
 
+static struct rule_value sum(uint64_t address, int64_t count, int64_t size)
+{
+	uint64_t total = 0;
+	for (int64_t i = 0; i < count; i++) {
+		struct rule_value term = load(address, i * size, size);
+		if (!term.known)
+			return term;
+		total += (uint64_t)term.number;
+	}
+	return KNOWN_VALUE(total);
+}
+
 static struct rule_value apply(enum state_operation operation, const int64_t *operands)
 {
 	uint64_t first = (uint64_t)operands[0];
@@ -68,6 +80,8 @@ static struct rule_value apply(enum state_operation operation, const int64_t *op
 		return KNOWN_VALUE(first * second);
 	case STATE_LOAD:
 		return load(first, operands[1], operands[2]);
+	case STATE_SUM:
+		return sum(first, operands[1], operands[2]);
 	case STATE_TEXT:
 		return first < LOWEST_ADDRESS
 			       ? result

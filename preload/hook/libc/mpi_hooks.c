@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "common/base/prefix.h"
+#include "common/base/words.h"
+#include "common/catalog/catalog.h"
 #include "hook/libc/lists.h"
 #include "record/lifecycle.h"
 #include "runtime/critical.h"
@@ -51,4 +53,16 @@ bool mpi_hooks_install(const struct elf_object *object)
 		redirect_symbols(object, libc_replacement_for);
 	}
 	return found;
+}
+
+/* Every tool defines MPI_Finalize, which is where it writes its report. Looking for that takes
+ * time, so it waits until mpi_hooks_install has found an MPI library. */
+bool is_mpi_wrapper(const struct elf_object *object)
+{
+	if (!*object->name || !mpi_hooks[ABORT].original)
+		return false;
+	if (matches_any_glob(catalog_text(catalog_find_family("mpi")->sonames), object->soname))
+		return true;
+	const Elf64_Sym *symbol = elf_find_symbol(&object->symbols, "MPI_Finalize");
+	return symbol && elf_defines_function(symbol);
 }

@@ -8,4 +8,7 @@
 /* Does nothing unless the object is an MPI library. Says whether it has redirected anything. */
 bool mpi_hooks_install(const struct elf_object *object);
 
+/* Says whether the object is one of MPI's own libraries, or a PMPI tool. */
+bool is_mpi_wrapper(const struct elf_object *object);
+
 #endif

@@ -44,7 +44,7 @@ static void renew_table(void *context)
 	self->paths = memory_map_for_this_process(sizeof *self->paths);
 }
 
-static struct call_path *path_of_caller(struct thread *self)
+struct call_path *counting_path_of_caller(struct thread *self)
 {
 	if (self->counted_depth > 0)
 		return self->scope;
@@ -79,7 +79,7 @@ static struct call_path *stored_path(struct thread *self, const struct path_site
 }
 
 /* The return of a recorded call is also what restores `slow_path_due`. */
-static bool is_record_due(const struct thread *self, bool is_timed)
+bool counting_is_record_due(const struct thread *self, bool is_timed)
 {
 	if (self->slow_path_due == 0 && self->takes_bus_errors && !self->is_worker)
 		return true;
@@ -87,7 +87,7 @@ static bool is_record_due(const struct thread *self, bool is_timed)
 	       clock_ticks() - self->last_ticks > MOST_SILENT_INTERVALS * sampling_interval();
 }
 
-static bool mark_caller(struct thread *self)
+bool counting_mark_caller(struct thread *self)
 {
 	struct frame *caller = &self->frames[self->depth - 1];
 	if (!records_make_room(self))
@@ -102,7 +102,8 @@ static bool count_call(struct thread *self, struct path_site *site, struct call_
 		       const struct saved_call *saved, bool is_trial)
 {
 	bool is_timed = is_trial || site->calls_until_timed <= 0;
-	if (self->counted_depth == 0 && (is_record_due(self, is_timed) || !mark_caller(self)))
+	if (self->counted_depth == 0 &&
+	    (counting_is_record_due(self, is_timed) || !counting_mark_caller(self)))
 		return false;
 	path->counter->calls++;
 	site->calls_until_timed -= !is_timed;
@@ -122,7 +123,7 @@ bool counting_enter(struct thread *self, const struct saved_call *saved, uint32_
 	if (level == 1 || !spec->counting.is_possible || settings.records_all ||
 	    self->chunk.buffered || !self->limit)
 		return false;
-	struct call_path *caller = path_of_caller(self);
+	struct call_path *caller = counting_path_of_caller(self);
 	if (!caller || must_be_recorded(self, spec, level, caller))
 		return false;
 	struct path_site *site = path_site_of(self->paths, caller, spec, saved->return_address);
@@ -162,8 +163,7 @@ void counting_end_trial(struct thread *self, const struct saved_call *saved, uin
 		ranges_widen(frame->trial, path, sizes, ticks);
 }
 
-/* What reading the clock adds to a time. */
-static uint64_t clock_cost(void)
+uint64_t counting_clock_cost(void)
 {
 	static uint64_t known = UINT64_MAX;
 
@@ -185,7 +185,7 @@ static void add_time(const struct call_path *path, uint64_t ticks, bool is_trial
 {
 	struct path_site *site = path->timed_site;
 	uint64_t weight = is_trial ? 1 : site->gap + 1;
-	path->counter->ticks += weight * (ticks - MIN(ticks, clock_cost()));
+	path->counter->ticks += weight * (ticks - MIN(ticks, counting_clock_cost()));
 	path->counter->timed_calls += weight;
 	if (is_trial)
 		return;

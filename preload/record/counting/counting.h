@@ -21,4 +21,14 @@ bool counting_leave(struct thread *self, const struct saved_call *saved, uint64_
 /* The call is the innermost frame, and its return is not recorded yet. */
 void counting_end_trial(struct thread *self, const struct saved_call *saved, uint64_t now);
 
+/* The rest is shared with polls.c. The first gives NULL if there is no room for a path. */
+struct call_path *counting_path_of_caller(struct thread *self);
+bool counting_is_record_due(const struct thread *self, bool is_timed);
+
+/* Notes in the trace that the innermost frame has counted calls inside it. */
+bool counting_mark_caller(struct thread *self);
+
+/* What reading the clock adds to a time. */
+uint64_t counting_clock_cost(void);
+
 #endif

@@ -62,6 +62,13 @@ struct call_path *path_of_callee(struct path_table *table, struct call_path *par
 	return find_path(table, (struct path_key){parent, spec, .query = query}, level);
 }
 
+struct call_path *path_of_call_from(struct path_table *table, struct call_path *parent,
+				    struct arg_spec *spec, uint32_t level, uintptr_t return_address,
+				    struct source *source)
+{
+	return find_path(table, (struct path_key){parent, spec, return_address, source, 0}, level);
+}
+
 /* A frame of the fast path is read from its site, which costs less than completing it. */
 static int64_t integer_input(const struct frame *frame, const struct arg_spec *spec, int word)
 {

@@ -41,6 +41,10 @@ struct call_path {
 	/* Of its open counted call. The start is 0 unless that call is timed. */
 	uint64_t start;
 	struct path_site *timed_site;
+	/* For a poll: the count from which the next call is timed, and when the last one was. Until
+	 * the path is stored, the first counts its recorded calls. */
+	uint64_t next_timed;
+	uint64_t last_timed;
 	uint32_t name;
 	uint32_t id;
 	bool is_in_linear_algebra; /* it or one of its callers is of BLAS or LAPACK */
@@ -77,6 +81,7 @@ struct path_table {
 	uint32_t path_count;
 	uint32_t chunk_count;
 	struct chunk chunks[MOST_COUNTER_CHUNKS];
+	struct call_path *timed_poll; /* the open one, if any */
 	struct call_path root;
 	struct call_path paths[MOST_PATHS];
 	struct path_site sites[MOST_PATHS];
@@ -99,7 +104,7 @@ static inline bool paths_are_full(const struct path_table *table)
 	return table->path_count == MOST_PATHS || table->site_count == MOST_PATHS;
 }
 
-/* The next three add what they do not find, and give NULL if the table is full. They make no system
+/* The next four add what they do not find, and give NULL if the table is full. They make no system
  * call. */
 
 /* The path of the innermost recorded call or region. The assembly calls it too. */
@@ -107,6 +112,10 @@ struct call_path *path_of_open_call(struct thread *self);
 
 struct call_path *path_of_callee(struct path_table *table, struct call_path *parent,
 				 struct arg_spec *spec, uint32_t level, uint64_t query);
+
+struct call_path *path_of_call_from(struct path_table *table, struct call_path *parent,
+				    struct arg_spec *spec, uint32_t level, uintptr_t return_address,
+				    struct source *source);
 
 struct path_site *path_site_of(struct path_table *table, struct call_path *parent,
 			       struct arg_spec *spec, uintptr_t return_address);

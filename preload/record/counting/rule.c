@@ -2,6 +2,8 @@
 
 #include "common/base/prefix.h"
 #include "record/load_args.h"
+#include "record/observer.h"
+#include "runtime/settings.h"
 
 #define F32_EXPONENT 0x7f800000U
 #define F64_EXPONENT 0x7ff00000U /* in the upper half */
@@ -62,8 +64,9 @@ static bool add_status(struct arg_spec *spec)
 void counting_rule_prepare(struct arg_spec *spec)
 {
 	struct counting_rule *rule = &spec->counting;
-	if (spec->is_gpu || spec->aggregate_rule.is_error_handler ||
-	    spec->stack_words > MOST_COUNTED_STACK_WORDS)
+	/* A wait for another rank can take any time, whatever its sizes. */
+	if (catalog_family_of(spec->function)->communicates || spec->is_gpu ||
+	    spec->aggregate_rule.is_error_handler || spec->stack_words > MOST_COUNTED_STACK_WORDS)
 		return;
 	const struct catalog_fields *list = arg_spec_fields(spec->function, spec->module);
 	for (const struct catalog_field *field = list->fields; field < list->fields + list->count;
@@ -107,4 +110,14 @@ bool has_gone_wrong(const struct arg_spec *spec, const struct saved_call *saved)
 	const struct counting_rule *rule = &spec->counting;
 	return (rule->status.mask && checked_bits(&rule->status, saved)) ||
 	       (rule->real.mask && checked_bits(&rule->real, saved) == rule->real.mask);
+}
+
+bool poll_may_be_counted(const struct arg_spec *spec)
+{
+	if (!is_poll(spec) || settings.records_all)
+		return false;
+	FOR_EACH_OBSERVER(observer, __atomic_load_n(&spec->observers, __ATOMIC_RELAXED))
+		if (observer->after_entry || observer->ending)
+			return false;
+	return true;
 }

@@ -20,4 +20,13 @@ static inline bool size_marks_query(const struct arg_spec *spec, unsigned index)
 /* Says whether a call that has returned failed, or gave a NaN or an Inf. */
 bool has_gone_wrong(const struct arg_spec *spec, const struct saved_call *saved);
 
+static inline bool is_poll(const struct arg_spec *spec)
+{
+	return spec->function->flags & CATALOG_POLLS;
+}
+
+/* Says whether the function is a poll (see polls.h) whose calls no observer needs to see one by
+ * one. */
+bool poll_may_be_counted(const struct arg_spec *spec);
+
 #endif

@@ -34,6 +34,8 @@ FLAGS = {
     "nobench": "NO_BENCH",
     "variadic": "VARIADIC",
     "device-work": "DEVICE_WORK",
+    "polls": "POLLS",
+    "joins-job": "JOINS_JOB",
 }
 
 

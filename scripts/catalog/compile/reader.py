@@ -24,7 +24,7 @@ from model import (
 )
 from syntax import BRACES, blaming, expand_braces, expect, split_list, statements
 
-FLAGS = ("off", "nobench", "variadic", "device-work")
+FLAGS = ("off", "nobench", "variadic", "device-work", "polls", "joins-job")
 VERSION_CLAUSES = (
     "version-by-property",
     "version-as-number",
@@ -187,6 +187,8 @@ def apply_clause(function: Function, clause: str) -> None:
         function.flags.discard("nobench")
     elif keyword in ("flops", "query", "name", "batch") and rest:
         setattr(function, keyword, rest)
+    elif keyword == "name-without" and rest and function.symbol.startswith(rest):
+        function.name = function.symbol[len(rest) :]
     elif keyword == "times" and rest:
         function.flops = function.flops and f"({rest})*({function.flops})"
     elif clause == "complex":

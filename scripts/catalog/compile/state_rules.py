@@ -16,7 +16,7 @@ from model import COMPLEX_TYPES, Argument, Catalog, CatalogError, Function
 StateRule = Tuple[str, ...]
 
 ARITHMETIC = {ast.Add: "ADD", ast.Mult: "MULTIPLY"}
-OPERAND_COUNTS = {"load": 3, "text": 1, "create": 1, "destroy": 1, "set": 3, "first_known": 2}
+OPERAND_COUNTS = {"load": 3, "sum": 3, "text": 1, "create": 1, "destroy": 1, "set": 3, "first_known": 2}
 BUILTINS = (
     "redirect",
     "cuda_kernel_name",
@@ -25,6 +25,12 @@ BUILTINS = (
     "cuda_capturing",
     "cuda_waited",
     "graph_launched",
+    "mpi_handle",
+    "mpi_handle_at",
+    "mpi_comm_made",
+    "mpi_type_made",
+    "mpi_type_size",
+    "mpi_in_place",
     "fftw_requested",
     "fftw_planned",
     "dfti_configured",
