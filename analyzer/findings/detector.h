@@ -21,8 +21,9 @@ enum call_class {
 	LONG_CALLS = 1 << 6,	 /* of LONG_CALL_NS or more on average */
 	CALLS_WITH_SOURCE = 1 << 7,
 	CALLS_WITH_WIDE_INTEGERS = 1 << 8,
-	OUTERMOST_CALLS = 1 << 9,  /* see call_is_outermost */
-	CALL_CLASS_SETS = 1 << 10, /* the number of combinations */
+	OUTERMOST_CALLS = 1 << 9, /* see call_is_outermost */
+	COMMUNICATING_CALLS = 1 << 10,
+	CALL_CLASS_SETS = 1 << 11, /* the number of combinations */
 };
 
 /* What every function of a detector is given: the run to examine, and where its findings go. */

@@ -16,6 +16,8 @@ extern const struct detector untraced_detector;
 extern const struct detector system_detector;
 extern const struct detector matrices_detector;
 extern const struct detector incomplete_detector;
+extern const struct detector rank_imbalance_detector;
+extern const struct detector running_ranks_detector;
 
 /* Findings are sorted afterwards, so the order does not matter. */
 const struct detector *const detectors[] = {
@@ -35,6 +37,8 @@ const struct detector *const detectors[] = {
 	&threads_detector,
 	&slow_products_detector,
 	&blas_not_used_detector,
+	&rank_imbalance_detector,
+	&running_ranks_detector,
 };
 
 const size_t detector_count = sizeof detectors / sizeof(const struct detector *);

@@ -53,6 +53,7 @@ struct finding {
 	 * its process. `number` is worked out at the end, and stays 0 if the trace cannot tell. */
 	bool is_numbered;
 	uint64_t number;
+	uint64_t stack_key; /* keeps apart the stacks of running ranks; see stack_groups.c */
 	/* The example was called by that of the previous finding, and is printed beneath it. */
 	bool is_continued;
 };

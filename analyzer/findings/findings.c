@@ -6,6 +6,7 @@
 #include "findings/causes.h"
 #include "findings/detectors.h"
 #include "model/balance.h"
+#include "model/communication.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,7 @@ static unsigned classes_of(const struct call *call)
 	       (call_level(call) == 1 && is_library_call(call) ? PROGRAMS_CALLS : 0) |
 	       (call_is_outermost(call) ? OUTERMOST_CALLS : 0) |
 	       (call->elapsed_ns >= LONG_CALL_NS * call->count ? LONG_CALLS : 0) |
+	       (call_communicates(call) ? COMMUNICATING_CALLS : 0) |
 	       (call->source ? CALLS_WITH_SOURCE : 0) |
 	       (call->function->integer_bits == 64 ? CALLS_WITH_WIDE_INTEGERS : 0);
 }

@@ -2,8 +2,12 @@
 
 #include "common/base/allocate.h"
 #include "common/base/hash.h"
+#include "common/call/call_text.h"
+#include "findings/running.h"
 
 #include <stdlib.h>
+
+#define MOST_RANKS_SHOWN_APART 8
 
 static bool is_outermost_frame(const struct finding *finding)
 {
@@ -17,7 +21,7 @@ static uint64_t place_key(const struct finding *finding)
 	uint64_t key = hash_word(finding->severity, finding->process->fate);
 	key = hash_word(key, (uintptr_t)call->function->routine->name);
 	key = hash_word(key, (uintptr_t)(call->site_object ? call->site_object->path : NULL));
-	key = hash_word(key, call->site_offset);
+	key = hash_word(hash_word(key, call->site_offset), finding->stack_key);
 	if (call->source)
 		key = hash_word(hash_word(key, (uintptr_t)call->source->file->path),
 				call->source->line);
@@ -84,10 +88,67 @@ static struct hash_table first_stacks(const struct finding_list *list)
 	return firsts;
 }
 
+static bool is_of_running_rank(const struct finding *finding)
+{
+	return finding->process->fate == PROCESS_RUNNING && finding->process->rank >= 0;
+}
+
+/* In a job that hangs, each rank's innermost call matters. A few ranks are all shown, with their
+ * own arguments. More are merged only if their whole stacks agree. */
+static void keep_running_ranks_apart(const struct finding_list *list)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < list->count; i++)
+		count += is_outermost_frame(list->items[i]) && is_of_running_rank(list->items[i]);
+	uint64_t inner_key = 0;
+	for (size_t i = 0; i < list->count; i++) {
+		struct finding *finding = list->items[i];
+		if (!finding->kind->is_stack_frame || !is_of_running_rank(finding))
+			continue;
+		finding->stack_key = count > MOST_RANKS_SHOWN_APART
+					     ? inner_key
+					     : (uint64_t)finding->process->rank + 1;
+		inner_key = finding->is_continued ? place_key(finding) : 0;
+	}
+}
+
+static void name_running_ranks(const struct finding_list *list, const struct hash_table *firsts)
+{
+	struct hash_table lists = {0};
+	for (size_t i = 0; i < list->count; i++) {
+		const struct finding *finding = list->items[i];
+		if (is_outermost_frame(finding) && is_of_running_rank(finding))
+			rank_list_add(hash_table_obtain(&lists, place_key(finding),
+							sizeof(struct rank_list)),
+				      finding->process->rank);
+	}
+	for (size_t i = 0; i < firsts->capacity; i++) {
+		struct finding *first = firsts->entries[i].item;
+		struct rank_list *ranks =
+			first ? hash_table_find(&lists, place_key(first), NULL, NULL) : NULL;
+		if (!ranks)
+			continue;
+		const struct call *call = finding_call(first);
+		char *who = rank_list_text(ranks);
+		bool is_one = ranks->count == 1;
+		free(first->message);
+		first->message = format_text(
+			"%s %s still running and %s been in %s for %s%s; %s may be hung", who,
+			is_one ? "is" : "are", is_one ? "has" : "have",
+			call->function->routine->name, is_one ? "" : "about ",
+			duration_text(running_call_age_ns(call)).text, is_one ? "it" : "they");
+		free(who);
+		free(ranks->ranks);
+	}
+	hash_table_free(&lists, free);
+}
+
 void merge_stacks(struct finding_list *list)
 {
+	keep_running_ranks_apart(list);
 	struct hash_table blamed = blamed_places(list);
 	struct hash_table firsts = first_stacks(list);
+	name_running_ranks(list, &firsts);
 	bool is_repeat = false;
 	bool is_excused = false;
 	/* Going backwards meets each stack's outermost frame first. */

@@ -2,9 +2,11 @@
 
 #include "common/base/allocate.h"
 #include "common/base/hash_table.h"
+#include "model/communication.h"
 #include "model/facts.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 static int by_rank(const void *left, const void *right)
 {
@@ -22,7 +24,7 @@ static uint64_t job_size_of(const struct process *process)
 
 struct balance balance_of(const struct inputs *inputs)
 {
-	struct balance balance = {0};
+	struct balance balance = {.inputs = inputs};
 	struct hash_table listed = {0};
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
@@ -54,13 +56,14 @@ struct rank_load *balance_rank_of(const struct balance *balance, const struct ca
 
 void balance_add(void *context, struct call *call)
 {
-	if (call->function->routine->is_region || call_level(call) != 1)
-		return;
-	struct rank_load *rank = balance_rank_of(context, call);
+	bool is_own = !call->function->routine->is_region && call_level(call) == 1;
+	bool is_mpi = is_outermost_communication(call);
+	struct rank_load *rank = is_own || is_mpi ? balance_rank_of(context, call) : NULL;
 	if (!rank)
 		return;
-	rank->traced_ns += call->elapsed_ns;
-	rank->device_ns += call->device_ns;
+	rank->calls_ns += is_own ? call->elapsed_ns : 0;
+	rank->device_ns += is_own ? call->device_ns : 0;
+	rank->mpi_ns += is_mpi ? call->elapsed_ns : 0;
 }
 
 void spread_add(struct spread_sum *sum, const struct rank_load *rank, uint64_t ns)
@@ -84,15 +87,39 @@ struct spread spread_of(const struct spread_sum *sum, const struct balance *bala
 	return spread;
 }
 
+/* The rest of a rank's time is what its calls leave of its longest process's life. */
+static void split_times(struct balance *balance)
+{
+	for (size_t i = 0; balance->count > 0 && i < balance->inputs->count; i++) {
+		const struct process *process = inputs_process(balance->inputs, i);
+		const struct rank_load wanted = {.rank = process->rank};
+		struct rank_load *rank =
+			bsearch(&wanted, balance->ranks, balance->count, sizeof wanted, by_rank);
+		if (!rank)
+			continue;
+		uint64_t lifetime_ns = process_lifetime_ns(process);
+		rank->traced_ns = rank->calls_ns - MIN(rank->mpi_ns, rank->calls_ns);
+		rank->other_ns =
+			MAX(rank->other_ns, lifetime_ns - MIN(rank->calls_ns, lifetime_ns));
+	}
+}
+
 void balance_finish(struct balance *balance)
 {
+	split_times(balance);
 	struct spread_sum traced = {0};
+	struct spread_sum mpi = {0};
+	struct spread_sum other = {0};
 	struct spread_sum device = {0};
 	for (size_t i = 0; i < balance->count; i++) {
 		spread_add(&traced, &balance->ranks[i], balance->ranks[i].traced_ns);
+		spread_add(&mpi, &balance->ranks[i], balance->ranks[i].mpi_ns);
+		spread_add(&other, &balance->ranks[i], balance->ranks[i].other_ns);
 		spread_add(&device, &balance->ranks[i], balance->ranks[i].device_ns);
 	}
 	balance->traced = spread_of(&traced, balance);
+	balance->mpi = spread_of(&mpi, balance);
+	balance->other = spread_of(&other, balance);
 	balance->device = spread_of(&device, balance);
 }
 

@@ -4,12 +4,16 @@
 
 #include "input/inputs.h"
 
-/* One rank's time in the program's own calls, on all its threads and in its child processes. */
+/* One rank's time, on all its threads and in its child processes. */
 struct rank_load {
 	int32_t rank;
 	const char *host;
-	uint64_t traced_ns;
+	uint64_t calls_ns; /* in the program's own calls */
+	uint64_t mpi_ns;   /* the part of that which is in MPI, at any level */
 	uint64_t device_ns;
+	/* These are set by balance_finish. */
+	uint64_t traced_ns; /* in numerical calls, less the MPI calls inside them */
+	uint64_t other_ns;
 };
 
 /* How one time varies among the ranks. If several tie for slowest, the lowest is named. */
@@ -21,11 +25,14 @@ struct spread {
 };
 
 struct balance {
+	const struct inputs *inputs;
 	struct rank_load *ranks; /* those among the inputs, lowest first */
 	size_t count;
 	uint64_t job_size; /* at least `count`; ranks with no trace count in no spread */
 	/* These are set by balance_finish, if there are ranks. */
 	struct spread traced;
+	struct spread mpi;
+	struct spread other;
 	struct spread device;
 };
 

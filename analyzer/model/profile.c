@@ -173,7 +173,8 @@ void profile_add(void *context, struct call *call)
 		bool is_region = call->function->routine->is_region;
 		profile->call_count += is_region ? 0 : call->count;
 		profile->has_gpu_calls |= call->function->routine->is_gpu;
-		if (!is_region && call_level(call) == 1 && !call_was_only_counted(call)) {
+		if (!is_region && call_level(call) == 1 &&
+		    (call->count > 0 || !call_was_only_counted(call))) {
 			profile->traced_ns += call->elapsed_ns;
 			add_to_thread(profile, call->thread, call->elapsed_ns);
 		}

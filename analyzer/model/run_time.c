@@ -5,6 +5,7 @@
 #include "common/format/samples.h"
 #include "input/trace/trace.h"
 #include "model/balance.h"
+#include "model/communication.h"
 #include "model/facts.h"
 
 #include <math.h>
@@ -38,18 +39,26 @@ void run_time_add(void *context, struct call *call)
 {
 	struct run_time *time = context;
 	const struct routine *routine = call->function->routine;
+	if (is_outermost_communication(call)) {
+		time->mpi_ns += call->elapsed_ns;
+		time->mpi_calls += call_level(call) == 1 ? call->count : 0;
+		time->nested_mpi_ns += call_level(call) == 1 ? 0 : call->elapsed_ns;
+	}
 	if (call_level(call) != 1 || routine->is_region || call->is_logged ||
-	    call_was_only_counted(call))
+	    (call_was_only_counted(call) && call->count == 0))
 		return;
 	time->calls += call->count;
 	time->traced_ns += call->elapsed_ns;
 	time->device_ns += call->device_ns;
 	time->has_gpu_calls |= routine->is_gpu;
-	time->has_cpu_calls |= !routine->is_gpu;
+	time->has_cpu_calls |= !routine->is_gpu && !call_communicates(call);
 	if (time->thread != call->thread)
 		start_thread(time, call->thread);
 	time->thread_ns += call->elapsed_ns;
 	time->busiest_thread_ns = MAX(time->busiest_thread_ns, time->thread_ns);
+	/* It is not known when counted polls ran, so they add only to their thread's time. */
+	if (call_was_only_counted(call))
+		return;
 	uint64_t origin_ns = MIN(call->thread->process->start_ns, call->start_ns);
 	uint64_t end_ns = call->start_ns + call->elapsed_ns;
 	if (call->totals)

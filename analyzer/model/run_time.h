@@ -38,6 +38,11 @@ struct run_time {
 	bool has_cpu_calls;
 	bool has_gpu_calls;
 
+	/* MPI's share of `calls`; and of `traced_ns`, with what it took inside other calls. */
+	uint64_t mpi_calls;
+	uint64_t mpi_ns;
+	uint64_t nested_mpi_ns; /* part of `mpi_ns` */
+
 	bool has_native_samples;
 	struct object_time *elsewhere; /* costliest first */
 	size_t elsewhere_count;

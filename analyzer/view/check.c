@@ -62,8 +62,8 @@ static void print_place(FILE *out, const struct finding *finding)
 	}
 	fprintf(out, "thread %" PRIu32 " of process %" PRIu32, call->thread->tid,
 		call->thread->pid);
-	if (finding->process->rank >= 0)
-		fprintf(out, ", rank %" PRId32, finding->process->rank);
+	if (call->thread->process->rank >= 0)
+		fprintf(out, ", rank %" PRId32, call->thread->process->rank);
 	if (call->handle)
 		fprintf(out, ", handle %#" PRIx64, call->handle->address);
 	fputc('\n', out);

@@ -58,10 +58,32 @@ static void print_spread(FILE *out, const char *label, const char *measure, stru
 	fputc('\n', out);
 }
 
+static void print_part(FILE *out, const char *label, struct spread spread)
+{
+	fprintf(out, "  %-16s %8s %8s %8s", label, duration_text(spread.min_ns).text,
+		duration_text(spread.mean_ns).text, duration_text(spread.max_ns).text);
+	if (spread.max_ns > 0) {
+		fprintf(out, "  rank %" PRId32 " on ", spread.slowest->rank);
+		print_plain(out, spread.slowest->host);
+	}
+	fputc('\n', out);
+}
+
+static void print_parts(FILE *out, const struct balance *balance)
+{
+	fprintf(out, "%-18s %8s %8s %8s  %s\n", "Per rank:", "min", "mean", "max", "max on");
+	print_part(out, "numerical calls", balance->traced);
+	print_part(out, "MPI", balance->mpi);
+	print_part(out, "the rest", balance->other);
+}
+
 void print_balance_text(FILE *out, const struct balance *balance)
 {
 	if (balance_compares_ranks(balance)) {
-		print_spread(out, "Per rank", "time in traced calls", balance->traced);
+		if (balance->mpi.max_ns > 0)
+			print_parts(out, balance);
+		else
+			print_spread(out, "Per rank", "time in traced calls", balance->traced);
 		print_spread(out, "Device time per rank", "device time", balance->device);
 	}
 	if (balance->count == balance->job_size)
@@ -147,12 +169,16 @@ cJSON *balance_json(const struct balance *balance)
 	free(missing);
 	if (balance->device.max_ns > 0)
 		json_add(object, "device", spread_json(balance->device));
+	if (balance->mpi.max_ns > 0)
+		json_add(object, "mpi", spread_json(balance->mpi));
 	cJSON *each = json_add(object, "each", cJSON_CreateArray());
 	for (size_t i = 0; i < balance->count; i++) {
 		cJSON *rank = json_append_object(each);
 		json_add(rank, "rank", json_count(balance->ranks[i].rank));
 		json_add(rank, "host", json_text(balance->ranks[i].host));
 		json_add(rank, "traced_ns", json_count(balance->ranks[i].traced_ns));
+		json_add(rank, "mpi_ns", json_count(balance->ranks[i].mpi_ns));
+		json_add(rank, "other_ns", json_count(balance->ranks[i].other_ns));
 		json_add_device_time(rank, balance->ranks[i].device_ns);
 	}
 	return object;

@@ -155,6 +155,11 @@ static void print_balance_rows(struct table *table, const struct balance *balanc
 {
 	char *missing = missing_ranks_text(balance);
 	table_print_row(table, &(struct csv_row){"ranks", "traced", .spread = balance->traced});
+	if (balance->mpi.max_ns > 0) {
+		table_print_row(table, &(struct csv_row){"ranks", "mpi", .spread = balance->mpi});
+		table_print_row(table,
+				&(struct csv_row){"ranks", "other", .spread = balance->other});
+	}
 	if (balance->device.max_ns > 0)
 		table_print_row(table,
 				&(struct csv_row){"ranks", "device", .spread = balance->device});

@@ -41,16 +41,37 @@ static void start_row(FILE *out, const struct run_time *time, uint64_t ns)
 		fprintf(out, "%3.0f%%  ", percent);
 }
 
+/* Where threads' calls overlap, MPI has its share of the time that they cover. */
+static uint64_t covered_by_mpi(const struct run_time *time)
+{
+	double share = time->traced_ns ? (double)time->mpi_ns / (double)time->traced_ns : 0;
+	return (uint64_t)(MIN(share, 1) * (double)time->covered_ns);
+}
+
+static void print_mpi_row(FILE *out, const struct run_time *time)
+{
+	start_row(out, time, covered_by_mpi(time));
+	fputs("MPI", out);
+	if (time->mpi_calls > 0)
+		fprintf(out, ", %" PRIu64 " call%s", time->mpi_calls, plural(time->mpi_calls));
+	if (time->nested_mpi_ns > 0)
+		fprintf(out, "; %s was inside other libraries' calls",
+			duration_text(time->nested_mpi_ns).text);
+	fputc('\n', out);
+}
+
 static void print_traced_row(FILE *out, const struct run_time *time)
 {
-	start_row(out, time, time->covered_ns);
+	uint64_t calls = time->calls - time->mpi_calls;
+	start_row(out, time, time->covered_ns - MIN(covered_by_mpi(time), time->covered_ns));
 	fprintf(out, "%s, %" PRIu64 " call%s",
 		!time->has_gpu_calls  ? "BLAS and LAPACK"
 		: time->has_cpu_calls ? "BLAS, LAPACK and GPU libraries"
 				      : "GPU libraries",
-		time->calls, plural(time->calls));
+		calls, plural(calls));
 	if (time->has_overlap)
-		fprintf(out, " (%s on all threads together)", duration_text(time->traced_ns).text);
+		fprintf(out, " (%s on all threads together)",
+			duration_text(time->traced_ns - MIN(time->mpi_ns, time->traced_ns)).text);
 	if (time->device_ns)
 		fprintf(out, "; %s on the device", duration_text(time->device_ns).text);
 	fputc('\n', out);
@@ -212,8 +233,10 @@ void print_run_time_text(const struct view *view, const struct run_time *time,
 {
 	FILE *out = view->out;
 	uint64_t rest_ns = time->lifetimes_ns - MIN(time->covered_ns, time->lifetimes_ns);
-	if (time->calls > 0)
+	if (time->calls > time->mpi_calls)
 		print_traced_row(out, time);
+	if (time->mpi_ns > 0)
+		print_mpi_row(out, time);
 	if (time->elsewhere_count > 0 && rest_ns >= LEAST_NS_TO_SPLIT &&
 	    share_of(time, rest_ns) >= 2 * LEAST_SHARE) {
 		print_sampled_rows(out, time, rest_ns, most_objects);
@@ -251,6 +274,7 @@ cJSON *run_time_json(const struct run_time *time, const struct inputs *inputs)
 	json_add(item, "cpu_ns", known_time(time->cpu_ns, time->knows_cpu_time));
 	json_add(item, "cpu_wait_ns", known_time(time->cpu_wait_ns, time->knows_cpu_wait));
 	json_add(item, "traced_ns", known_time(time->traced_ns, inputs->count > 0));
+	json_add(item, "mpi_ns", known_time(time->mpi_ns, inputs->count > 0));
 	json_add(item, "untraced_ns",
 		 known_time(time->lifetimes_ns - MIN(time->covered_ns, time->lifetimes_ns),
 			    inputs->count > 0));

@@ -6,6 +6,7 @@
 #include "findings/detector.h"
 #include "findings/rerun_command.h"
 #include "findings/thread_waste.h"
+#include "model/communication.h"
 #include "model/number_fact.h"
 #include "sysinfo/thread_pools.h"
 
@@ -41,6 +42,7 @@ struct threaded_processes {
 	struct threaded_process *items;
 	size_t count;
 	struct call_sizes sizes; /* of the process whose calls are being read */
+	uint64_t mpi_ns;	 /* of the same */
 	struct thread_waste worst_waste;
 	struct finding *oversubscription;
 };
@@ -48,7 +50,9 @@ struct threaded_processes {
 static void add_call(void *state, const struct detector_context *context, const struct call *call)
 {
 	(void)context;
-	call_sizes_add(&((struct threaded_processes *)state)->sizes, call);
+	struct threaded_processes *all = state;
+	all->mpi_ns += is_outermost_communication(call) ? call->elapsed_ns : 0;
+	call_sizes_add(&all->sizes, call);
 }
 
 /* Never 0, since it is a divisor. */
@@ -114,6 +118,8 @@ static void end_process(void *state, const struct detector_context *context,
 			const struct process *process)
 {
 	struct threaded_processes *all = state;
+	all->sizes.total_ns -= MIN(all->mpi_ns, all->sizes.total_ns);
+	all->mpi_ns = 0;
 	const struct fact *core_list = fact_of(process, "hardware", "usable_core_list");
 	struct threaded_process one = {.process = process,
 				       .core_list = core_list ? core_list->value : "",
@@ -339,7 +345,7 @@ static void finish(void *state, const struct detector_context *context)
 const struct detector threads_detector = {
 	.kinds = {&oversubscription, &thread_contention, &threaded_tiny_calls, &spinning_threads},
 	.state_size = sizeof(struct threaded_processes),
-	.call_classes = OUTERMOST_CALLS,
+	.call_classes = OUTERMOST_CALLS | COMMUNICATING_CALLS,
 	.add_call = add_call,
 	.end_process = end_process,
 	.finish = finish,

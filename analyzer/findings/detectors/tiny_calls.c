@@ -3,6 +3,7 @@
 #include "common/call/call_text.h"
 #include "common/client/bench_line.h"
 #include "findings/detector.h"
+#include "model/communication.h"
 #include "source/call_source.h"
 
 #include <inttypes.h>
@@ -61,7 +62,7 @@ static void add_call(void *state, const struct detector_context *context, const 
 {
 	(void)context;
 	struct flood *flood = state;
-	if (call->ending != ENDED_BY_RETURN || call->count == 0)
+	if (call->ending != ENDED_BY_RETURN || call->count == 0 || call_communicates(call))
 		return;
 	flood->traced_ns += cost_ns(call->elapsed_ns, call->device_ns);
 	struct site_use *use = is_tiny(call) ? use_of(flood, call) : NULL;

@@ -6,14 +6,13 @@
 #include "common/format/crash_facts.h"
 #include "findings/causes.h"
 #include "findings/detector.h"
+#include "findings/running.h"
 #include "findings/stack_groups.h"
+#include "model/communication.h"
 #include "model/facts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
-
-#define NS_PER_SECOND 1000000000U
 
 static const struct finding_kind unfinished_call = {
 	.id = "unfinished-call", .severity = SEVERITY_ERROR, .is_stack_frame = true};
@@ -48,16 +47,6 @@ static bool called_exit(const struct thread_identity *thread)
 	return thread->tid == (fact ? strtoull(fact->value, NULL, 10) : thread->pid);
 }
 
-static uint64_t age_ns(const struct call *call)
-{
-	const struct process *process = call->thread->process;
-	struct timespec clock;
-	clock_gettime(CLOCK_REALTIME, &clock);
-	uint64_t now = (uint64_t)clock.tv_sec * NS_PER_SECOND + (uint64_t)clock.tv_nsec;
-	uint64_t start = process->start_unix_ns + (call->start_ns - process->start_ns);
-	return now > start + call->elapsed_ns ? now - start : call->elapsed_ns;
-}
-
 /* NULL unless the process made calls on a small stack. */
 static char *small_stack_hint(const struct process *process)
 {
@@ -85,7 +74,7 @@ static void add_call(void *state, const struct detector_context *context, const 
 		severity = SEVERITY_WARNING;
 		message = format_text("the process is still running and has been in %s for %s; it "
 				      "may be hung",
-				      name, duration_text(age_ns(call)).text);
+				      name, duration_text(running_call_age_ns(call)).text);
 	} else if (process->fate == PROCESS_EXITED && called_exit(call->thread)) {
 		message = format_text("the process exited from inside %s", name);
 	} else if (process->exit_status != 0) {
@@ -143,21 +132,28 @@ static bool is_known_to_outlive(const struct process *process, const struct proc
 	return process->host == failed->host && process->end_ns > failed->end_ns;
 }
 
-/* A call that was cut off because another rank had failed is not itself at fault. */
+/* A call that was cut off because another rank had failed is not itself at fault. A rank that waits
+ * in MPI writes nothing, so it is excused even if it is not known to have outlived the other. */
 static void excuse_stopped_calls(struct finding_list *list, const struct process *failed)
 {
+	const struct thread_identity *waiting = NULL;
 	for (size_t i = 0; i < list->count; i++) {
 		struct finding *finding = list->items[i];
 		const struct call *call = finding_call(finding);
-		if (!call || finding->kind != &unfinished_call || !was_killed(finding->process) ||
-		    !is_known_to_outlive(finding->process, failed))
+		if (!call || finding->kind != &unfinished_call || !was_killed(finding->process))
+			continue;
+		/* A call is listed before its callers. */
+		waiting = call_communicates(call) ? call->thread : waiting;
+		bool has_outlived = is_known_to_outlive(finding->process, failed);
+		if (!has_outlived && (call->thread != waiting || finding->process == failed))
 			continue;
 		free(finding->message);
 		finding->severity = SEVERITY_NOTE;
-		finding->message = format_text("rank %" PRId32 " was in %s when it was stopped, "
-					       "after rank %" PRId32 " had failed",
-					       finding->process->rank,
-					       call->function->routine->name, failed->rank);
+		finding->message = format_text(
+			"rank %" PRId32 " was in %s when it was stopped, %s rank %" PRId32
+			" had failed",
+			finding->process->rank, call->function->routine->name,
+			has_outlived ? "after" : "and", failed->rank);
 	}
 }
 

@@ -1,4 +1,5 @@
-/* A run that spent most of its time outside the traced calls. */
+/* A run that spent most of its time outside the traced calls. Time in MPI is left out of the run,
+ * since ranks that wait would otherwise hide what they wait for. */
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "common/base/memstream.h"
@@ -6,11 +7,13 @@
 #include "common/format/samples.h"
 #include "findings/detector.h"
 #include "model/balance.h"
+#include "model/communication.h"
 #include "model/coverage.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Less untraced time than this is not reported, since an interpreter needs nearly as much to start.
  */
@@ -21,6 +24,7 @@ static const struct finding_kind mostly_untraced = {
 
 struct process_time {
 	uint64_t traced_ns;
+	uint64_t mpi_ns; /* part of that */
 	bool has_used_a_gpu;
 	bool has_unfinished_call;
 };
@@ -42,6 +46,9 @@ static void add_call(void *state, const struct detector_context *context, const 
 {
 	(void)context;
 	struct process_time *time = &((struct process_times *)state)->current;
+	time->mpi_ns += is_outermost_communication(call) ? call->elapsed_ns : 0;
+	if (call_level(call) != 1)
+		return;
 	time->traced_ns += call->elapsed_ns + call->device_ns;
 	time->has_used_a_gpu |= call->function->routine->is_gpu && !call_failed(call);
 	time->has_unfinished_call |= call->ending == ENDED_UNFINISHED;
@@ -107,32 +114,41 @@ static uint64_t describe(FILE *out, struct process_times *times, const struct in
 {
 	uint64_t traced_ns = 0;
 	uint64_t lifetimes_ns = 0;
+	uint64_t least_mpi_ns = UINT64_MAX;
+	bool has_mpi = false;
 	bool holds_of_each = true;
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
-		uint64_t own_ns = time_of(times, process)->traced_ns;
-		uint64_t lifetime_ns = process_lifetime_ns(process);
+		const struct process_time *time = time_of(times, process);
+		uint64_t mpi_ns =
+			MIN(time->mpi_ns, MIN(time->traced_ns, process_lifetime_ns(process)));
+		uint64_t own_ns = time->traced_ns - mpi_ns;
+		uint64_t lifetime_ns = process_lifetime_ns(process) - mpi_ns;
+		least_mpi_ns = MIN(least_mpi_ns, mpi_ns);
+		has_mpi |= mpi_ns > 0;
 		traced_ns += own_ns;
 		lifetimes_ns += lifetime_ns;
 		holds_of_each &= is_mostly_untraced(own_ns, lifetime_ns);
 	}
 	uint64_t wall_ns = longest_host_wall_ns(inputs);
+	wall_ns -= MIN(least_mpi_ns, wall_ns);
 	/* The inputs may have been recorded hours apart, and that gap is not part of the run. */
 	uint64_t lived_ns = lifetimes_ns < wall_ns ? lifetimes_ns : wall_ns;
 	if (is_mostly_untraced(traced_ns, lived_ns) && lived_ns - traced_ns >= LEAST_UNTRACED_NS) {
-		fprintf(out, "at least %s of the %s run (%.0f%%) went outside the traced calls",
+		fprintf(out, "at least %s of the %s run%s (%.0f%%) went outside the traced calls",
 			duration_text(lived_ns - traced_ns).text, duration_text(lived_ns).text,
-			untraced_percent(traced_ns, lived_ns));
+			has_mpi ? " apart from MPI" : "", untraced_percent(traced_ns, lived_ns));
 		return lived_ns - traced_ns;
 	}
 	if (inputs->count < 2 || !holds_of_each ||
 	    (lifetimes_ns - traced_ns) / inputs->count < LEAST_UNTRACED_NS)
 		return 0;
 	fprintf(out,
-		"each of the %zu processes spent most of its time outside the traced calls, at "
+		"each of the %zu processes spent most of its time%s outside the traced calls, at "
 		"least %s of their %s in all (%.0f%%)",
-		inputs->count, duration_text(lifetimes_ns - traced_ns).text,
-		duration_text(lifetimes_ns).text, untraced_percent(traced_ns, lifetimes_ns));
+		inputs->count, has_mpi ? " apart from MPI" : "",
+		duration_text(lifetimes_ns - traced_ns).text, duration_text(lifetimes_ns).text,
+		untraced_percent(traced_ns, lifetimes_ns));
 	return (lifetimes_ns - traced_ns) / inputs->count;
 }
 
@@ -158,7 +174,7 @@ static void finish(void *state, const struct detector_context *context)
 const struct detector untraced_detector = {
 	.kinds = {&mostly_untraced},
 	.state_size = sizeof(struct process_times),
-	.call_classes = PROGRAMS_CALLS,
+	.call_classes = PROGRAMS_CALLS | COMMUNICATING_CALLS,
 	.add_call = add_call,
 	.end_process = end_process,
 	.finish = finish,

@@ -56,7 +56,8 @@ static void assert_balance_sums_the_calls(const char *folder)
 		const cJSON *calls = read_own_calls(formatted("%s/trace.r%d.bin", folder, rank));
 
 		for (const cJSON *call = calls->child; call; call = call->next)
-			times[rank] += json_number(call, "duration_ns");
+			if (strncmp(json_string(call, "name"), "MPI_", 4) != 0)
+				times[rank] += json_number(call, "duration_ns");
 	}
 
 	int slowest = times[1] > times[0];
