@@ -16,7 +16,15 @@ from model import COMPLEX_TYPES, Argument, Catalog, CatalogError, Function
 StateRule = Tuple[str, ...]
 
 ARITHMETIC = {ast.Add: "ADD", ast.Mult: "MULTIPLY"}
-OPERAND_COUNTS = {"load": 3, "sum": 3, "text": 1, "create": 1, "destroy": 1, "set": 3, "first_known": 2}
+OPERAND_COUNTS = {
+    "load": 3,
+    "sum": 3,
+    "text": 1,
+    "create": 1,
+    "destroy": 1,
+    "set": 3,
+    "first_known": 2,
+}
 BUILTINS = (
     "redirect",
     "cuda_kernel_name",

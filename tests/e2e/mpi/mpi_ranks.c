@@ -31,8 +31,8 @@ Test(mpi_ranks, the_late_rank_is_named_with_the_site_and_the_cost)
 	const cJSON *report = analyze_json("report", "mpich");
 
 	cr_assert_eq(cJSON_GetArraySize(found), 1);
-	assert_json(json_at(found, "0"),
-		    "{'rank':1,'name':'MPI_Barrier','source':{'function':'meet_after_sleeping'}}");
+	assert_json(json_at(found, "0"), "{'rank':1,'name':'MPI_Barrier'}");
+	assert_string(found, "0.source.function", "meet_after_sleeping");
 	cr_assert_gt(json_number(found, "0.cost_ns"), SLEEP_NS / 3);
 	cr_assert_leq(json_number(found, "0.cost_ns"), json_number(report, "ranks.each.0.mpi_ns"));
 	cr_assert_gt(json_number(report, "ranks.each.1.other_ns"), SLEEP_NS);
