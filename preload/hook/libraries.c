@@ -445,6 +445,17 @@ void *library_function(const struct module *module, const char *name)
 	return pointer_at(hook ? hook->target : behind_thunk(address));
 }
 
+void *library_linked_function(const struct module *module, const char *name)
+{
+	const struct library *library = library_of(module);
+	for (uint32_t i = 0; library && i < library->hook_count; i++) {
+		const struct hook *hook = &library->first_hook[i];
+		if (hook->keeps_address && strcmp(hook->symbol, name) == 0)
+			return pointer_at(hook->target);
+	}
+	return NULL;
+}
+
 bool library_imports(const struct module *module, const char *name)
 {
 	const struct library *library = library_of(module);

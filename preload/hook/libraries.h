@@ -35,6 +35,9 @@ struct hook *hook_for_target(uintptr_t address);
  * or NULL. */
 void *library_function(const struct module *module, const char *name);
 
+/* The same for a catalogued function that is linked into the object, which need not export it. */
+void *library_linked_function(const struct module *module, const char *name);
+
 bool library_imports(const struct module *module, const char *name);
 
 /* The symbol of the hooked function whose code includes this address, or NULL. */

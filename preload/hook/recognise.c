@@ -103,8 +103,12 @@ static bool is_linked_function(const Elf64_Sym *symbol, const char *name,
 			       struct catalog_spelling *spelling)
 {
 	if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx == SHN_UNDEF ||
-	    (symbol->st_size > 0 && symbol->st_size <= LONGEST_STUB) ||
 	    !catalog_recognise(name, spelling))
+		return false;
+	/* Another library's helper, such as the one that gives its version, may well be short. */
+	bool is_helper = (spelling->function->flags & CATALOG_OFF_BY_DEFAULT) &&
+			 catalog_family_of(spelling->function)->interface == INTERFACE_OTHER;
+	if (symbol->st_size > 0 && symbol->st_size <= LONGEST_STUB && !is_helper)
 		return false;
 	return !isset(imports->bits, spelling->function - catalog_functions);
 }

@@ -14,6 +14,7 @@
 #include "features/live/observer.h"
 #include "features/matrices/observer.h"
 #include "features/mpi/handles.h"
+#include "features/onednn/builtins.h"
 #include "features/operands/observer.h"
 #include "features/source_lines/observer.h"
 #include "features/stacks/observer.h"
@@ -44,6 +45,11 @@ static builtin_function *const builtins[BUILTIN_COUNT] = {
 	[BUILTIN_CUDA_CAPTURING] = cuda_capturing,
 	[BUILTIN_CUDA_WAITED] = cuda_waited,
 	[BUILTIN_GRAPH_LAUNCHED] = graph_launched,
+	[BUILTIN_ONEDNN_DESCRIPTION] = onednn_description,
+	[BUILTIN_ONEDNN_ATTR_OF] = onednn_attr_of,
+	[BUILTIN_ONEDNN_ATTRIBUTES] = onednn_attributes,
+	[BUILTIN_ONEDNN_IS_ANY] = onednn_is_any,
+	[BUILTIN_ONEDNN_IS_QUANTIZED] = onednn_is_quantized,
 	[BUILTIN_MPI_HANDLE] = mpi_handle,
 	[BUILTIN_MPI_HANDLE_AT] = mpi_handle_at,
 	[BUILTIN_MPI_COMM_MADE] = mpi_comm_made,

@@ -1,6 +1,7 @@
 #include "input/trace/call_stack.h"
 
 #include "common/base/allocate.h"
+#include "input/log/intel/onednn_traced.h"
 #include "input/trace/definitions.h"
 #include "input/trace/nan.h"
 #include "input/trace/operands.h"
@@ -32,6 +33,7 @@ bool site_define(struct site *site, const struct trace *trace, uint64_t function
 	site->can_be_query = !routine->has_references && routine->catalog &&
 			     routine->catalog->query != CATALOG_NO_EXPRESSION;
 	site->is_query = false;
+	site->is_onednn_execution = onednn_is_execution(routine);
 	return routine->input_words == input_words && routine->output_words == output_words;
 }
 
@@ -125,6 +127,7 @@ struct frame *set_up_frame(struct call_stack *calls)
 	call->outer_handle = caller ? caller->outer_handle : NULL;
 	call->stack = caller ? caller->stack : NULL;
 	call->operand_file = NULL;
+	call->vendor_command = call->left_out = NULL;
 	call->nan = (struct nan_report){.state = NAN_NONE};
 	call->launch_count = 0;
 	call->sure_launches = call->untimed_launches = 0;
@@ -149,6 +152,8 @@ void finish_unusual_push(struct call_stack *calls, struct frame *frame)
 		call->handle = handle ? handle : call->handle;
 		call->outer_handle = call->outer_handle ? call->outer_handle : handle;
 		call->is_query |= routine_is_queried(routine, frame->inputs);
+		if (frame->site->is_onednn_execution)
+			onednn_name_execution(call, &calls->onednn_rows);
 	}
 	if (calls->next_stack)
 		call->stack = calls->next_stack;
@@ -214,10 +219,10 @@ static bool have_same_words(const struct routine *a, const struct routine *b)
  * wider integers. */
 void merge_into_forwarder(struct frame *frame)
 {
-	const struct routine *routine = frame->routine;
 	const struct call *inner = &frame->call;
+	const struct routine *routine = inner->function->routine;
 	struct frame *below = frame->below;
-	if (!have_same_words(below->routine, routine))
+	if (!have_same_words(below->call.function->routine, routine))
 		return;
 	bool knows_more = inner->function->integer_bits > below->call.function->integer_bits ||
 			  has_unknowns(below->call.inputs, routine->input_words);
@@ -260,4 +265,5 @@ void call_stack_free(struct call_stack *calls)
 		free(frame->launches);
 		free(frame);
 	}
+	hash_table_free(&calls->onednn_rows, free);
 }

@@ -14,6 +14,7 @@ struct site {
 	const struct source_line *source;
 	struct frame *borrower; /* the open call that points at `inputs`, or NULL */
 	bool can_be_query;
+	bool is_onednn_execution;
 	bool is_query; /* with the current inputs */
 	uint64_t inputs[TRACE_MAX_WORDS];
 	uint64_t outputs[TRACE_MAX_WORDS];
@@ -44,6 +45,7 @@ struct call_stack {
 	const struct program_stack *next_stack;
 	uint32_t depth;
 	struct frame *top;
+	struct hash_table onednn_rows;
 	struct frame floor; /* under the outermost call */
 };
 

@@ -174,16 +174,6 @@ static void read_template(struct log *log, struct state *state, const char *text
 	state->template_count = is_usual || !is_whole ? 0 : fields.count;
 }
 
-static bool start_call(struct named_call *call, struct log *log, const char *kind)
-{
-	if (!isalpha((uint8_t)*kind) || kind[strspn(kind, "abcdefghijklmnopqrstuvwxyz_" DIGITS)])
-		return false;
-	char *name = format_text("dnnl_%s", kind);
-	bool started = named_call_start(call, log, span_of(name), ONEDNN_FAMILY);
-	free(name);
-	return started;
-}
-
 static bool read_columns(struct log *log, const struct state *state,
 			 char *const texts[COLUMN_COUNT], struct reading *reading)
 {
@@ -194,7 +184,7 @@ static bool read_columns(struct log *log, const struct state *state,
 					     .problem = texts[PROBLEM]};
 	struct named_call call;
 	if (!onednn_read_tensors(&primitive, texts[TENSORS]) ||
-	    !start_call(&call, log, primitive.kind))
+	    !onednn_start_call(&call, log, primitive.kind))
 		return false;
 	onednn_read_settings(&primitive, texts[ATTRIBUTES]);
 	onednn_read_settings(&primitive, texts[AUXILIARY]);
@@ -264,7 +254,7 @@ static bool add_partition(struct log *log, struct state *state, const struct exe
 		state->follows_primitive && state->primitive_start_ms >= execution->start_ms;
 	state->follows_primitive = false;
 	struct named_call call;
-	if (ran_primitives || !start_call(&call, log, "graph"))
+	if (ran_primitives || !onednn_start_call(&call, log, "graph"))
 		return true;
 	for (size_t i = 0; i < COUNT(names); i++)
 		if (names[i])

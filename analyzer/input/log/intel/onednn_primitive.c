@@ -234,6 +234,16 @@ static bool is_dense(const struct onednn_primitive *primitive)
 	return true;
 }
 
+bool onednn_start_call(struct named_call *call, struct log *log, const char *kind)
+{
+	if (!isalpha((uint8_t)*kind) || kind[strspn(kind, "abcdefghijklmnopqrstuvwxyz_" DIGITS)])
+		return false;
+	char *name = format_text("dnnl_%s", kind);
+	bool started = named_call_start(call, log, span_of(name), ONEDNN_FAMILY);
+	free(name);
+	return started;
+}
+
 static void describe_product(const struct onednn_primitive *primitive, struct named_call *call)
 {
 	struct onednn_product product;

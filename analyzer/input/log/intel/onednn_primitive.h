@@ -65,6 +65,9 @@ bool onednn_read_product(const char *problem, struct onednn_product *product);
 /* The operation count of a convolution or an inner product. NaN if the problem is incomplete. */
 double onednn_layer_flops(const struct onednn_primitive *primitive);
 
+/* Names the call after the kind, as in dnnl_convolution. Fails unless the kind is a plain word. */
+bool onednn_start_call(struct named_call *call, struct log *log, const char *kind);
+
 /* Gives the call its arguments and its operation count. */
 void onednn_describe(const struct onednn_primitive *primitive, struct named_call *call);
 

@@ -62,6 +62,8 @@ void log_refuse(const struct log *log, int limit, const char *what)
 
 void log_count_name(struct log *log, const void *interned)
 {
+	if (!log)
+		return;
 	hash_table_add_first(&log->names, hash_word(0, (uintptr_t)interned), interned);
 	if (log->names.count > LOG_MOST_NAMES)
 		log_refuse(log, LOG_MOST_NAMES, "distinct names of unknown functions");

@@ -42,7 +42,8 @@ _Noreturn void log_refuse(const struct log *log, int limit, const char *what);
 /* Interns the name of a function or argument that the catalog lacks. NULL if it is too long. */
 const char *log_name(struct log *log, struct span name);
 
-/* Counts any other interned object against the limit on such names, which bounds their memory. */
+/* Counts any other interned object against the limit on such names, which bounds their memory.
+ * For a name from a trace, the log is NULL and nothing is counted. */
 void log_count_name(struct log *log, const void *interned);
 
 /* Says how many records were used, and how many were not understood. */
