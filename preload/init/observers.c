@@ -16,6 +16,7 @@
 #include "features/mpi/handles.h"
 #include "features/onednn/builtins.h"
 #include "features/operands/observer.h"
+#include "features/petsc/builtins.h"
 #include "features/source_lines/observer.h"
 #include "features/stacks/observer.h"
 #include "features/state/observer.h"
@@ -45,6 +46,11 @@ static builtin_function *const builtins[BUILTIN_COUNT] = {
 	[BUILTIN_CUDA_CAPTURING] = cuda_capturing,
 	[BUILTIN_CUDA_WAITED] = cuda_waited,
 	[BUILTIN_GRAPH_LAUNCHED] = graph_launched,
+	[BUILTIN_PETSC_ROWS] = petsc_rows,
+	[BUILTIN_PETSC_COLUMNS] = petsc_columns,
+	[BUILTIN_PETSC_NONZEROS] = petsc_nonzeros,
+	[BUILTIN_PETSC_KSP_MATRIX] = petsc_ksp_matrix,
+	[BUILTIN_PETSC_PC_MATRIX] = petsc_pc_matrix,
 	[BUILTIN_ONEDNN_DESCRIPTION] = onednn_description,
 	[BUILTIN_ONEDNN_ATTR_OF] = onednn_attr_of,
 	[BUILTIN_ONEDNN_ATTRIBUTES] = onednn_attributes,

@@ -75,6 +75,21 @@ Test(catalog_signatures, scalapack_agrees_with_mkls_headers)
 	cr_assert_eq(pclose(checker), 0);
 }
 
+Test(catalog_signatures, sparse_libraries_agree_with_their_headers)
+{
+	find_mkls_headers();
+	FILE *checker =
+		start(SCRIPTS "check_sparse_headers.py' "
+			      "\"$MKL_HEADERS/../../petsc-include/include\" \"$MKL_HEADERS\"",
+		      "w");
+
+	for (uint32_t i = 0; i < catalog_function_count; i++)
+		if (&catalog_families[catalog_family_of(&catalog_functions[i])->parent] ==
+		    catalog_find_family("sparse"))
+			print_signature(checker, &catalog_functions[i]);
+	cr_assert_eq(pclose(checker), 0);
+}
+
 Test(catalog_signatures, agree_with_mkls_headers)
 {
 	find_mkls_headers();

@@ -123,7 +123,7 @@ Test(untraced_time, the_libraries_that_are_loaded_and_not_traced_are_named)
 	const char *names = rest_of_line(findings, "; loaded but not traced: ");
 
 	assert_contains(names, "pocketfft, SuperLU");
-	assert_lacks(names, "PETSc");
+	assert_lacks(names, "SLEPc");
 }
 
 Test(untraced_time, a_device_may_have_been_working)
