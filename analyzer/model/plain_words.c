@@ -90,6 +90,8 @@ bool shape_is_trivial(const struct shape *shape)
 
 char *shape_in_plain_words(const struct shape *shape)
 {
+	if (shape->routine->catalog && (shape->routine->catalog->flags & CATALOG_POLLS))
+		return format_text("polling");
 	if (shape->args_dropped && !shape->routine->kernel)
 		return format_text("many shapes");
 	char *name = name_in_lower_case(shape);

@@ -228,7 +228,9 @@ static void note_counted_calls(struct shape_table *table, const struct call *cal
 	if (call->count == 0 || !selection_has(table->selection, call))
 		return;
 	hash_table_add_first(&table->counted, name_key(routine, call->is_query), routine);
-	table->counted_calls += call->count;
+	/* A poll would have had no bench line anyway. */
+	if (!routine->catalog || !(routine->catalog->flags & CATALOG_POLLS))
+		table->counted_calls += call->count;
 }
 
 void shapes_add(void *context, struct call *call)

@@ -243,7 +243,7 @@ void view_calls(struct view *view, struct inputs *inputs)
 	bool to_file = lseek(fileno(view->out), 0, SEEK_CUR) >= 0 && !isatty(fileno(view->out));
 	inputs_read_in_order(inputs, print_call, &printer, to_file);
 	if (printer.lacks_counted_calls)
-		print_message(
-			"tiny nested calls that were only counted are left out; `profile` counts "
-			"them, and DIAGTRACE_DETAIL=all records them");
+		print_message("polls and tiny nested calls that were only counted are left out; "
+			      "`profile` counts "
+			      "them, and DIAGTRACE_DETAIL=all records them");
 }

@@ -13,9 +13,8 @@ Test(catalog_mpi, agrees_with_both_headers)
 	    access("/usr/bin/mpicc.mpich", X_OK) != 0)
 		skip_test("MPI's headers are missing: install libopenmpi-dev and libmpich-dev");
 	signal(SIGPIPE, SIG_IGN);
-	/* NOLINTNEXTLINE(cert-env33-c): the command is a constant */
-	FILE *checker =
-		popen("python3 -B '" SOURCE_DIR "/tests/catalog/check_mpi_headers.py'", "w");
+	const char *command = "python3 -B '" SOURCE_DIR "/tests/catalog/check_mpi_headers.py'";
+	FILE *checker = popen(command, "w"); /* NOLINT(cert-env33-c): it is a constant */
 
 	cr_assert_not_null(checker);
 	for (uint32_t i = 0; i < catalog_function_count; i++) {

@@ -74,7 +74,7 @@ void poll_leave(struct thread *self, const struct saved_call *saved, uint64_t no
 	struct trace_counter *counter = path->counter;
 	uint64_t calls = counter->calls - counter->timed_calls;
 	uint64_t ticks = now - MIN(now, path->start + counting_clock_cost());
-	uint64_t passed = now - MIN(now, path->last_timed) + 1;
+	uint64_t passed = MAX(now - MIN(now, path->last_timed), 1);
 	counter->ticks += MIN(calls * ticks, passed);
 	counter->timed_calls += calls;
 	uint64_t gap = MIN(calls * sampling_interval() / passed, MIN(2 * calls, LONGEST_MEAN_GAP));

@@ -13,7 +13,7 @@ static const cJSON *findings_of_kind(const char *input, const char *kind)
 
 	for (cJSON *each = json_at(all, "findings")->child; each; each = each->next)
 		if (strcmp(json_string(each, "kind"), kind) == 0)
-			cJSON_AddItemReferenceToArray(found, each);
+			cJSON_AddItemToArray(found, cJSON_Duplicate(each, true));
 	return found;
 }
 

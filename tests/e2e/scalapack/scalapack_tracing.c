@@ -31,6 +31,27 @@ static void trace_program(const char *const *argv)
 	assert_shapes();
 }
 
+static double total_ns(const cJSON *calls)
+{
+	double sum = 0;
+
+	for (const cJSON *call = calls->child; call; call = call->next)
+		sum += json_number(call, "duration_ns");
+	return sum;
+}
+
+/* The few polls that were only counted are missing from the list of calls. */
+static void assert_work_leaves_out_nested_mpi(void)
+{
+	const cJSON *rank = json_at(analyze_json("report", "."), "ranks.each.0");
+	const cJSON *own = read_own_calls("trace.r0.bin");
+	double mpi_ns = total_ns(select_calls(read_calls("trace.r0.bin"), "MPI_*"));
+
+	cr_assert_gt(mpi_ns, total_ns(select_calls(own, "MPI_*")));
+	cr_assert_geq(json_number(rank, "mpi_ns"), mpi_ns);
+	cr_assert_eq(json_number(rank, "traced_ns") + json_number(rank, "mpi_ns"), total_ns(own));
+}
+
 Test(scalapack, records_descriptors_grids_and_failures)
 {
 	trace_program(LIST(ON_RANKS(2), program_path("distributed"), SCALAPACK_FILE));
@@ -42,12 +63,12 @@ Test(scalapack, records_descriptors_grids_and_failures)
 
 	const char *by_handle = analyze("profile", "--by", "handle", "trace.r0.bin").out;
 
-	assert_contains(by_handle, "handle 0xb000 (number 1");
-	assert_contains(by_handle, "handle 0xb000 (number 2");
+	cr_assert_eq(count_occurrences(by_handle, "handle 0xb000 (number"), 2);
 
 	const char *report = analyze(".").out;
 
 	assert_lacks(report, "not traced: ScaLAPACK");
+	assert_work_leaves_out_nested_mpi();
 }
 
 Test(scalapack, reads_descriptors_of_64_bit_integers)
