@@ -42,7 +42,9 @@ static void add_call(void *state, const struct detector_context *context, const 
 {
 	(void)context;
 	struct handle_uses *uses = state;
-	if (!is_programs_call(call) || !call_has_bench_line(call))
+	/* A primitive of oneDNN comes from a cache, and threads may share it. */
+	if (!is_programs_call(call) || !call_has_bench_line(call) ||
+	    call->function->routine->is_named_by_log)
 		return;
 	struct handle_use *use = use_of(uses, call->handle);
 	if (!use) {

@@ -42,7 +42,7 @@ bool onednn_is_execution(const struct routine *routine)
 static struct value value_named(const struct call *call, const char *name)
 {
 	const struct field *field = input_named(call->function->routine, name);
-	return field ? call_value(call, field) : (struct value){VALUE_UNKNOWN};
+	return field ? call_value(call, field) : (struct value){.kind = VALUE_UNKNOWN};
 }
 
 /* The preload writes a float as # and its bits in hexadecimal. */

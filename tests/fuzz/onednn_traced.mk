@@ -1,0 +1,1 @@
+onednn_traced_SEEDS = tests/fuzz/seeds/onednn_traced.txt
