@@ -161,10 +161,12 @@ static void set_diagonal(const struct distributed_call *call, struct operand *ma
 	}
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is being declared.
 #define FOR_EACH_OPERAND(each, call) \
-	for (__typeof__(&*(call)->operands) each = (call)->operands; \
-	     (each) < (call)->operands + CATALOG_MAX_ARGS; (each)++) \
-		if ((each)->name)
+	for (struct operand *each = (call)->operands; each < (call)->operands + CATALOG_MAX_ARGS; \
+	     each++) \
+		if (each->name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 void operands_fill(struct distributed_call *call, int64_t seed)
 {
@@ -264,7 +266,7 @@ bool operands_make(struct distributed_call *call, const struct job_options *opti
 	return allocate_operands(call, options->guarded, problem);
 }
 
-uint32_t operands_checksum(const struct distributed_call *call)
+uint32_t operands_checksum(struct distributed_call *call)
 {
 	const struct catalog_arg *args = catalog_args_of(routine_of(call)->catalog);
 	uLong crc = 0;

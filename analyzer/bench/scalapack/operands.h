@@ -23,7 +23,7 @@ bool operands_make(struct distributed_call *call, const struct job_options *opti
 void operands_fill(struct distributed_call *call, int64_t seed);
 
 /* The sum, over the ranks, of the CRC-32 of each one's outputs. */
-uint32_t operands_checksum(const struct distributed_call *call);
+uint32_t operands_checksum(struct distributed_call *call);
 
 void operands_free(struct distributed_call *call);
 
