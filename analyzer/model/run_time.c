@@ -35,6 +35,38 @@ static void start_thread(struct run_time *time, const struct thread_identity *th
 	time->thread_ns = 0;
 }
 
+static const char *title_of(const struct routine *routine)
+{
+	if (routine->is_gpu)
+		return "GPU libraries";
+	const struct catalog_family *family = routine->catalog
+						      ? catalog_family_of(routine->catalog)
+						      : catalog_find_family(routine->family);
+	if (!family)
+		return routine->family;
+	family = &catalog_families[family->group];
+	return catalog_text(family->title ?: family->name);
+}
+
+static struct library_time *library_of(struct run_time *time, const struct call *call)
+{
+	const char *title = title_of(call->function->routine);
+	for (size_t i = 0; i < time->library_count; i++)
+		if (time->libraries[i].title == title)
+			return &time->libraries[i];
+	APPEND(time->libraries, time->library_count, ((struct library_time){.title = title}));
+	return &time->libraries[time->library_count - 1];
+}
+
+static void add_nested_mpi(struct run_time *time, const struct call *call)
+{
+	const struct call *outer = call;
+	while (call_level(outer) > 1 && outer->caller)
+		outer = outer->caller;
+	time->nested_mpi_ns += call->elapsed_ns;
+	library_of(time, outer)->mpi_ns += call->elapsed_ns;
+}
+
 void run_time_add(void *context, struct call *call)
 {
 	struct run_time *time = context;
@@ -42,7 +74,8 @@ void run_time_add(void *context, struct call *call)
 	if (is_outermost_communication(call)) {
 		time->mpi_ns += call->elapsed_ns;
 		time->mpi_calls += call_level(call) == 1 ? call->count : 0;
-		time->nested_mpi_ns += call_level(call) == 1 ? 0 : call->elapsed_ns;
+		if (call_level(call) > 1)
+			add_nested_mpi(time, call);
 	}
 	if (call_level(call) != 1 || routine->is_region || call->is_logged ||
 	    (call_was_only_counted(call) && call->count == 0))
@@ -50,8 +83,12 @@ void run_time_add(void *context, struct call *call)
 	time->calls += call->count;
 	time->traced_ns += call->elapsed_ns;
 	time->device_ns += call->device_ns;
-	time->has_gpu_calls |= routine->is_gpu;
-	time->has_cpu_calls |= !routine->is_gpu && !call_communicates(call);
+	if (!call_communicates(call)) {
+		struct library_time *library = library_of(time, call);
+		library->calls += call->count;
+		library->ns += call->elapsed_ns;
+		library->device_ns += call->device_ns;
+	}
 	if (time->thread != call->thread)
 		start_thread(time, call->thread);
 	time->thread_ns += call->elapsed_ns;
@@ -106,6 +143,13 @@ static int costlier_symbol_first(const void *left, const void *right)
 	return a->cpu_ns != b->cpu_ns ? (a->cpu_ns < b->cpu_ns ? 1 : -1) : strcmp(a->name, b->name);
 }
 
+static int costlier_library_first(const void *left, const void *right)
+{
+	uint64_t a = time_without_mpi(left);
+	uint64_t b = time_without_mpi(right);
+	return (a < b) - (a > b);
+}
+
 static void sort_elsewhere(struct run_time *time)
 {
 	if (time->elsewhere_count > 1)
@@ -150,6 +194,9 @@ void run_time_finish(struct run_time *time, const struct inputs *inputs)
 	}
 	hash_table_free(&places, free);
 	sort_elsewhere(time);
+	if (time->library_count > 1)
+		qsort(time->libraries, time->library_count, sizeof *time->libraries,
+		      costlier_library_first);
 	end_process(time);
 	time->has_overlap = time->covered_ns < time->traced_ns - time->traced_ns / 50;
 }
@@ -159,5 +206,6 @@ void run_time_release(struct run_time *time)
 	for (size_t i = 0; i < time->elsewhere_count; i++)
 		free(time->elsewhere[i].symbols);
 	free(time->elsewhere);
+	free(time->libraries);
 	free(time->busy);
 }

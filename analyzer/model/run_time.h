@@ -18,6 +18,20 @@ struct object_time {
 	size_t symbol_count;
 };
 
+/* The level-1 calls to one group of families, such as BLAS and LAPACK. */
+struct library_time {
+	const char *title;
+	uint64_t calls;
+	uint64_t ns;
+	uint64_t mpi_ns; /* the part of that in MPI */
+	uint64_t device_ns;
+};
+
+static inline uint64_t time_without_mpi(const struct library_time *library)
+{
+	return library->ns > library->mpi_ns ? library->ns - library->mpi_ns : 0;
+}
+
 /* All zeros is ready for run_time_add. Times are summed over processes, except `wall_ns`. */
 struct run_time {
 	uint64_t wall_ns;
@@ -35,8 +49,8 @@ struct run_time {
 	 * it is an estimate, and less than `traced_ns` if they overlapped. */
 	uint64_t covered_ns;
 	bool has_overlap;
-	bool has_cpu_calls;
-	bool has_gpu_calls;
+	struct library_time *libraries; /* costliest first, and without MPI itself */
+	size_t library_count;
 
 	/* MPI's share of `calls`; and of `traced_ns`, with what it took inside other calls. */
 	uint64_t mpi_calls;

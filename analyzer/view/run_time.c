@@ -41,16 +41,16 @@ static void start_row(FILE *out, const struct run_time *time, uint64_t ns)
 		fprintf(out, "%3.0f%%  ", percent);
 }
 
-/* Where threads' calls overlap, MPI has its share of the time that they cover. */
-static uint64_t covered_by_mpi(const struct run_time *time)
+/* Where threads' calls overlap, each library has its share of the time that they cover. */
+static uint64_t covered_by(const struct run_time *time, uint64_t ns)
 {
-	double share = time->traced_ns ? (double)time->mpi_ns / (double)time->traced_ns : 0;
+	double share = time->traced_ns ? (double)ns / (double)time->traced_ns : 0;
 	return (uint64_t)(MIN(share, 1) * (double)time->covered_ns);
 }
 
 static void print_mpi_row(FILE *out, const struct run_time *time)
 {
-	start_row(out, time, covered_by_mpi(time));
+	start_row(out, time, covered_by(time, time->mpi_ns));
 	fputs("MPI", out);
 	if (time->mpi_calls > 0)
 		fprintf(out, ", %" PRIu64 " call%s", time->mpi_calls, plural(time->mpi_calls));
@@ -60,20 +60,17 @@ static void print_mpi_row(FILE *out, const struct run_time *time)
 	fputc('\n', out);
 }
 
-static void print_traced_row(FILE *out, const struct run_time *time)
+static void print_library_row(FILE *out, const struct run_time *time,
+			      const struct library_time *library)
 {
-	uint64_t calls = time->calls - time->mpi_calls;
-	start_row(out, time, time->covered_ns - MIN(covered_by_mpi(time), time->covered_ns));
-	fprintf(out, "%s, %" PRIu64 " call%s",
-		!time->has_gpu_calls  ? "BLAS and LAPACK"
-		: time->has_cpu_calls ? "BLAS, LAPACK and GPU libraries"
-				      : "GPU libraries",
-		calls, plural(calls));
+	uint64_t ns = time_without_mpi(library);
+	start_row(out, time, covered_by(time, ns));
+	print_plain(out, library->title);
+	fprintf(out, ", %" PRIu64 " call%s", library->calls, plural(library->calls));
 	if (time->has_overlap)
-		fprintf(out, " (%s on all threads together)",
-			duration_text(time->traced_ns - MIN(time->mpi_ns, time->traced_ns)).text);
-	if (time->device_ns)
-		fprintf(out, "; %s on the device", duration_text(time->device_ns).text);
+		fprintf(out, " (%s on all threads together)", duration_text(ns).text);
+	if (library->device_ns)
+		fprintf(out, "; %s on the device", duration_text(library->device_ns).text);
 	fputc('\n', out);
 }
 
@@ -233,8 +230,9 @@ void print_run_time_text(const struct view *view, const struct run_time *time,
 {
 	FILE *out = view->out;
 	uint64_t rest_ns = time->lifetimes_ns - MIN(time->covered_ns, time->lifetimes_ns);
-	if (time->calls > time->mpi_calls)
-		print_traced_row(out, time);
+	for (size_t i = 0; i < time->library_count; i++)
+		if (time->libraries[i].calls > 0)
+			print_library_row(out, time, &time->libraries[i]);
 	if (time->mpi_ns > 0)
 		print_mpi_row(out, time);
 	if (time->elsewhere_count > 0 && rest_ns >= LEAST_NS_TO_SPLIT &&

@@ -75,6 +75,7 @@ enum catalog_flag {
 	CATALOG_DEVICE_WORK = 8, /* the driver call that puts a kernel, copy or fill on a device */
 	CATALOG_POLLS = 16,	 /* is called in a loop until something has happened */
 	CATALOG_JOINS_JOB = 32,	 /* starts a rank, which is no sign of waiting for the others */
+	CATALOG_OFF_INSIDE = 64, /* is off by default when its own family calls it */
 };
 
 /* An offset into the code of the expressions. */
@@ -140,6 +141,7 @@ enum catalog_interface {
  * that set these members. */
 struct catalog_family {
 	uint32_t name;
+	uint32_t title;		    /* a report's name for its group */
 	uint32_t sonames;	    /* globs for the libraries that are known to serve it */
 	uint32_t system_sonames;    /* of the distribution's default library, best first */
 	uint32_t installed_sonames; /* what sysinfo asks the loader for when it has no trace */

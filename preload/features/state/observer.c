@@ -6,6 +6,7 @@
 #include "record/thread.h"
 #include "runtime/memory.h"
 #include "runtime/message.h"
+#include "runtime/settings.h"
 #include "writer/trace_file.h"
 
 #include <errno.h>
@@ -57,7 +58,9 @@ static bool is_inner_call(const struct saved_call *saved)
 {
 	const struct catalog_function *function = saved->hook->spec->function;
 	const struct thread *self = this_thread;
-	if (!catalog_family_of(function)->outermost_only || !self || self->depth == 0)
+	bool is_passed_on = catalog_family_of(function)->outermost_only ||
+			    ((function->flags & CATALOG_OFF_INSIDE) && !settings.records_all);
+	if (!is_passed_on || !self || self->depth == 0)
 		return false;
 	const struct frame *caller = &self->frames[self->depth - 1];
 	return caller->spec && is_call(caller->spec) && caller->saved > saved &&

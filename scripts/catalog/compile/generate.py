@@ -31,6 +31,7 @@ PASSING = {
 }
 FLAGS = {
     "off": "OFF_BY_DEFAULT",
+    "off-inside": "OFF_INSIDE",
     "nobench": "NO_BENCH",
     "variadic": "VARIADIC",
     "device-work": "DEVICE_WORK",

@@ -63,7 +63,7 @@ STATES = constants("LIBRARY", "loaded", "called", "started", "threaded", "dispos
 
 FAMILY = Form(
     words=("system-sonames", "installed-sonames", "name-prefixes", "batch-suffixes"),
-    texts=("c-header", "c-library", "typed-suffix", "typed-letter"),
+    texts=("title", "c-header", "c-library", "typed-suffix", "typed-letter"),
     flags=("translated", "capital-precision", "communicates", "outermost-only"),
     choices={"interface": constants("INTERFACE", "blas", "lapack")},
 )

@@ -14,6 +14,7 @@ static void assert_shapes(void)
 			     "nb_a=8 mb_b=4 nb_b=5 mb_c=6 nb_c=7" ON_A_ROW,
 			     1);
 		assert_count(calls, "pdgetrf m=40 n=40 nb_a=8 info=0" ON_A_ROW, 1);
+		assert_count(calls, "pdscal n=40 alpha=1" ON_A_ROW, 1);
 		assert_count(calls, "Cdgsum2d scope=A m=2 n=1 rdest=-1", 1);
 		assert_count(calls, "pdpotrf uplo=L n=40 nprow=2 npcol=1 info=2", 1);
 	}
@@ -63,10 +64,12 @@ Test(scalapack, records_descriptors_grids_and_failures)
 
 	const char *by_handle = analyze("profile", "--by", "handle", "trace.r0.bin").out;
 
-	cr_assert_eq(count_occurrences(by_handle, "handle 0xb000 (number"), 2);
+	cr_assert_eq(count_occurrences(by_handle, "handle 0xb000 "), 2, "%s", by_handle);
 
 	const char *report = analyze(".").out;
 
+	assert_contains(report, "%  ScaLAPACK, 26 calls");
+	assert_lacks(report, "BLAS and LAPACK");
 	assert_lacks(report, "not traced: ScaLAPACK");
 	assert_work_leaves_out_nested_mpi();
 }
@@ -102,4 +105,10 @@ Test(scalapack, passes_its_own_test_of_lu)
 	/* Each block of columns but the last updates the rest of the matrix. */
 	cr_assert_eq(json_number(update, "calls"), 2 * (5 + 3));
 	cr_assert_gt(json_number(only_named(json_at(update, "children"), "dgemm"), "calls"), 0);
+	/* There is one search for a pivot in each column, on the rank that holds it. */
+	const cJSON *panel =
+		json_at(only_named(json_at(factor, "children"), "pdgetf2"), "children");
+
+	cr_assert_eq(calls_named(panel, "idamax"), 96 + 50);
+	cr_assert_eq(calls_named(panel, "pdamax"), 0);
 }

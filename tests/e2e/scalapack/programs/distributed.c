@@ -53,6 +53,7 @@ static void multiply_and_factor(INTEGER context, INTEGER rank)
 	CALL(pdgemm_, "N", "T", INT(30), INT(20), INT(10), REAL(2), a, INT(1), INT(2), square, b,
 	     INT(1), INT(1), oblong, REAL(0), c, INT(1), INT(1), uneven, (size_t)1, (size_t)1);
 	CALL(pdgetrf_, INT(ORDER), INT(ORDER), a, INT(1), INT(1), square, pivots, &info);
+	CALL(pdscal_, INT(ORDER), REAL(1), a, INT(1), INT(1), square, INT(1));
 	double sums[] = {a[1], c[0]};
 	CALL(Cdgsum2d, context, "A", " ", (INTEGER)2, (INTEGER)1, sums, (INTEGER)2, (INTEGER)-1,
 	     (INTEGER)-1);
