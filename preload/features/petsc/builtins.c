@@ -108,7 +108,8 @@ struct rule_value petsc_nonzeros(const struct rule_call *call, int64_t operand)
 							      : UNKNOWN_VALUE;
 }
 
-/* Asking for a matrix that has not been set would create one. */
+/* Asking for a matrix that has not been set would create one. The first question gives a bare KSP
+ * its PC, as the traced call itself is about to do. */
 static struct rule_value matrix_of(const struct operator_getters *getters, uintptr_t object)
 {
 	int64_t is_set = 0;

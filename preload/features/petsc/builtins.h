@@ -1,5 +1,5 @@
 /* The builtins that ask PETSc about its objects. They call only functions that read a member, and
- * so neither communicate nor change anything. */
+ * so never communicate. */
 #ifndef DIAGTRACE_FEATURES_PETSC_BUILTINS_H
 #define DIAGTRACE_FEATURES_PETSC_BUILTINS_H
 

@@ -122,7 +122,7 @@ Test(untraced_time, the_libraries_that_are_loaded_and_not_traced_are_named)
 	const char *findings = findings_of_python("import scipy.fft, scipy.sparse.linalg");
 	const char *names = rest_of_line(findings, "; loaded but not traced: ");
 
-	assert_contains(names, "pocketfft, SuperLU");
+	assert_contains(names, "pocketfft, SciPy's SuperLU");
 	assert_lacks(names, "SLEPc");
 }
 

@@ -207,3 +207,19 @@ Test(sparse, petsc_agrees_with_its_own_log)
 		     number_after(log, "\nMatMult "));
 	assert_count(calls, "PCApply phase=precondition rows=50", number_after(log, "\nPCApply "));
 }
+
+Test(sparse, the_report_has_plain_words_and_repeats_only_blas)
+{
+	leave_out_of_quick_tier();
+	trace_same(LIST(program_path("superlu")));
+
+	const char *report = analyze("report", "--all", ".").out;
+
+	assert_contains(report, "sparse solvers, 2 calls");
+	assert_contains(report, "factor_solve 400x400, 1920 nonzeros");
+
+	const char *lines = analyze("bench", ".").out;
+
+	assert_contains(lines, "diag-bench dtrsv");
+	assert_lacks(lines, "dgs");
+}
