@@ -7,6 +7,7 @@
 #include "common/catalog/replay_rules.h"
 #include "export/chunk_writer.h"
 #include "findings/findings.h"
+#include "input/trace/call_stack.h"
 #include "input/trace/definitions.h"
 #include "input/trace/file.h"
 #include "input/trace/stacks.h"
@@ -179,10 +180,12 @@ static struct aggregate_entry *add_entry(struct aggregate *aggregate, size_t siz
 static void describe_call(struct reduction *reduction, const struct call *call,
 			  struct aggregate_call *described, uint64_t *inputs)
 {
-	const struct routine *routine = call->function->routine;
+	const uint64_t *recorded_inputs;
+	const struct function *function = recorded_function(call, &recorded_inputs);
+	const struct routine *routine = function->routine;
 	reduction->call = call;
 	described->rule = rule_of(reduction, routine);
-	described->function = (uint32_t)id_of(reduction, (uintptr_t)call->function);
+	described->function = (uint32_t)id_of(reduction, (uintptr_t)function);
 	described->module = (uint32_t)id_of(reduction, (uintptr_t)call->site_object);
 	described->offset = call->site_offset;
 	described->start = call->start_ns - call->thread->process->start_ns;
@@ -193,7 +196,7 @@ static void describe_call(struct reduction *reduction, const struct call *call,
 	described->source =
 		has_own_source ? (uint32_t)id_of(reduction, (uintptr_t)call->source) : 0;
 	described->flags = losses_of(call) | estimates_of(call);
-	described->inputs = with_ids(reduction, routine, true, call->inputs, inputs);
+	described->inputs = with_ids(reduction, routine, true, recorded_inputs, inputs);
 	described->notes_length = 0;
 }
 

@@ -152,6 +152,7 @@ void finish_unusual_push(struct call_stack *calls, struct frame *frame)
 		call->handle = handle ? handle : call->handle;
 		call->outer_handle = call->outer_handle ? call->outer_handle : handle;
 		call->is_query |= routine_is_queried(routine, frame->inputs);
+		frame->recorded_function = call->function;
 		if (frame->site->is_onednn_execution)
 			onednn_name_execution(call, &calls->onednn_rows);
 	}
@@ -161,6 +162,14 @@ void finish_unusual_push(struct call_stack *calls, struct frame *frame)
 	if (below->routine->name == routine->name &&
 	    below->call.function->library != call->function->library)
 		frame->forwarder = visible_frame(below);
+}
+
+const struct function *recorded_function(const struct call *call, const uint64_t **inputs)
+{
+	const struct frame *frame = (const struct frame *)call;
+	bool is_renamed = call->function->routine->is_named_by_log;
+	*inputs = is_renamed ? frame->inputs : call->inputs;
+	return is_renamed ? frame->recorded_function : call->function;
 }
 
 void frame_add_note(struct frame *frame, struct trace *trace, uint8_t tag,
@@ -222,7 +231,7 @@ void merge_into_forwarder(struct frame *frame)
 	const struct call *inner = &frame->call;
 	const struct routine *routine = inner->function->routine;
 	struct frame *below = frame->below;
-	if (!have_same_words(below->call.function->routine, routine))
+	if (routine->is_named_by_log || !have_same_words(below->call.function->routine, routine))
 		return;
 	bool knows_more = inner->function->integer_bits > below->call.function->integer_bits ||
 			  has_unknowns(below->call.inputs, routine->input_words);

@@ -29,6 +29,7 @@ struct frame {
 	struct frame *forwarder; /* the call that this one is merged into, or NULL */
 	struct site *site;
 	const struct routine *routine;
+	const struct function *recorded_function; /* if the call has been named as in a log */
 	const struct source_line *callers_source;
 	uint64_t start_ticks;
 	bool is_inside_query;
@@ -78,6 +79,10 @@ static inline bool frame_is_visible(const struct frame *frame)
 {
 	return !frame->forwarder && !frame->routine->is_proxy;
 }
+
+/* The function and the inputs that the trace holds for a call that is being read. They differ from
+ * the call's own if it has been named as in a log. */
+const struct function *recorded_function(const struct call *call, const uint64_t **inputs);
 
 /* For totals of successful calls, which keep no outputs but the status. */
 void frame_set_success(struct frame *frame, const struct trace *trace);

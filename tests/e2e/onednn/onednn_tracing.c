@@ -72,6 +72,7 @@ static void trace_primitives(const char *prefix)
 		count_occurrences(analyze("profile", "--by", "handle", "trace.bin").out, "  dnnl_"),
 		9);
 	assert_lacks(analyze("trace.bin").out, "not traced: oneDNN");
+	assert_contains(analyze("trace.bin").out, "  oneDNN, 19 calls");
 
 	analyze("reduce", "-o", "reduced.bin", "trace.bin");
 	cr_assert_str_eq(bench_lines("reduced.bin"), lines);
@@ -95,6 +96,9 @@ Test(onednn, reports_a_failed_execution)
 
 	assert_contains(findings, "dnnl_matmul");
 	assert_contains(findings, "dnnl_invalid_arguments");
+
+	analyze("reduce", "-o", "reduced.bin", "trace.bin");
+	assert_contains(analyze("check", "reduced.bin").out, "dnnl_matmul@1");
 }
 
 static void check_signatures(const char *prefix)
