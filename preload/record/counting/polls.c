@@ -34,13 +34,22 @@ static struct call_path *path_of_poll(struct thread *self, const struct saved_ca
 	}
 	if (!counters_store(self, path))
 		return NULL;
-	if (level > 1 || (!source_reader && return_address == saved->return_address)) {
-		struct path_site *site =
-			path_site_of(self->paths, caller, spec, saved->return_address);
-		if (site)
-			site->path = path;
-	}
+	bool is_settled = level > 1 || (!source_reader && return_address == saved->return_address);
+	path->timed_site =
+		is_settled ? path_site_of(self->paths, caller, spec, saved->return_address) : NULL;
 	return path;
+}
+
+/* Lets the assembly count the site's calls until the next that is to be timed. */
+static void hand_to_assembly(const struct call_path *path)
+{
+	struct path_site *site = path->timed_site;
+	uint64_t calls = path->counter->calls;
+	if (!site)
+		return;
+	site->counter = path->counter;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	site->calls_until_timed = (int32_t)(path->next_timed - MIN(calls, path->next_timed));
 }
 
 enum poll_handling poll_enter(struct thread *self, const struct saved_call *saved, uint32_t level)
@@ -55,8 +64,10 @@ enum poll_handling poll_enter(struct thread *self, const struct saved_call *save
 	    (self->depth > 0 && !counting_mark_caller(self)))
 		return POLL_RECORDED;
 	path->counter->calls++;
-	if (!is_timed)
+	if (!is_timed) {
+		hand_to_assembly(path);
 		return POLL_COUNTED;
+	}
 	self->paths->timed_poll = path;
 	path->saved = saved;
 	path->start = clock_ticks();
@@ -81,4 +92,5 @@ void poll_leave(struct thread *self, const struct saved_call *saved, uint64_t no
 	path->next_timed = counter->calls + gap / 2 + hash_word(0, now) % (gap + 1);
 	path->last_timed = now;
 	path->start = 0;
+	hand_to_assembly(path);
 }
