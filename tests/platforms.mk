@@ -43,13 +43,13 @@ aarch64_NEEDS = aarch64-linux-gnu-g++ qemu-aarch64 $(ARM_ROOT)/lib/ld-linux-aarc
 aarch64_BUILD = CC='aarch64-linux-gnu-gcc $(ARM_FLAGS)' CXX='aarch64-linux-gnu-g++ $(ARM_FLAGS)' \
 	SYSTEM_LIBDIR=$(ARM_LIBDIR) $(O)/aarch64/libdiagtrace.so platform-programs \
 	WANTED_PROGRAMS='$(BLAS_PROGRAMS) process arguments conventions wide-values throw rocm-6/% \
-	controlled%'
+	controlled% anything% libanything%'
 aarch64_ENVIRONMENT = PLATFORM_TRACER=$(call platform_dir,aarch64)/libdiagtrace.so \
 	PLATFORM_PROGRAMS=$(call platform_dir,aarch64)/tests/programs \
 	PLATFORM_LIBRARIES=$(ARM_LIBDIR) PLATFORM_EMULATOR=qemu-aarch64 \
 	QEMU_LD_PREFIX=$(ARM_ROOT) QEMU_CPU=max,sve=off,pauth-impdef=on
 ARM_LINKER_CASES = @($(LINKER_SUITES)|footprint)/!(fortran_*|three_real_*|*_written|writes_nothing_*)
-ARM_OTHER_CASES = control/@(needs|calls_in_a_region)_*|live_text/*locale*|rocm_standins/@(kernel|pointer)_*
+ARM_OTHER_CASES = named/!(zlib_*)|control/@(needs|calls_in_a_region)_*|live_text/*locale*|rocm_standins/@(kernel|pointer)_*
 aarch64_TESTS = @($(ARM_LINKER_CASES)|$(ARM_OTHER_CASES)|spoiled_trace/@(truncated|while_[st]*))
 
 # The same build with the 64 KiB pages of Grace machines. QEMU 7.2 still keeps its accounts in 4 KiB,

@@ -7,6 +7,7 @@
 #include "hook/patching/stubs.h"
 #include "record/arg_spec.h"
 #include "record/hook_entry.h"
+#include "record/named_spec.h"
 #include "record/observer.h"
 #include "runtime/filter.h"
 #include "runtime/memory.h"
@@ -215,15 +216,6 @@ static bool is_catalogued(const struct library *library, const struct symbol_sca
 	       symbol_scan_covers(symbol_scan, spelling->function);
 }
 
-static void make_plain_function(struct patcher *patcher, Elf64_Sym *symbol)
-{
-	Elf64_Sym plain = *symbol;
-	plain.st_info = ELF64_ST_INFO(ELF64_ST_BIND(symbol->st_info), STT_FUNC);
-	uint64_t first_word;
-	memcpy(&first_word, &plain, sizeof first_word);
-	patch_word(patcher, symbol, first_word);
-}
-
 /* Every symbol at a hooked address is pointed at the thunk, catalogued or not, so that function
  * pointers which were equal stay equal. */
 static void rewrite_symbols(struct library *library, const struct elf_object *object,
@@ -316,7 +308,17 @@ static void patch_library(struct library *library, const struct elf_object *obje
 static void update_entries(struct hook *first, uint32_t count)
 {
 	for (struct hook *hook = first; hook < first + count; hook++)
-		hook_update_entry(hook);
+		if (hook->function != NAMED_FUNCTION)
+			hook_update_entry(hook);
+}
+
+struct hook *hooks_take_for_named(uint32_t count)
+{
+	if (count > LIBRARY_HOOKS - hooks_taken)
+		return NULL;
+	for (uint32_t i = 0; i < count; i++)
+		hooks[hooks_taken + i].function = NAMED_FUNCTION;
+	return &hooks[__atomic_fetch_add(&hooks_taken, count, __ATOMIC_SEQ_CST)];
 }
 
 void hooks_follow_pause(void)
@@ -327,7 +329,9 @@ void hooks_follow_pause(void)
 void hooks_add_observer(unsigned slot)
 {
 	for (struct hook *hook = hooks; hook < hooks + hooks_taken; hook++)
-		if (hook->spec)
+		if (hook->spec && hook->function == NAMED_FUNCTION)
+			__atomic_fetch_or(&hook->spec->observers, 1U << slot, __ATOMIC_SEQ_CST);
+		else if (hook->spec)
 			hook_set_observed(hook, slot, true);
 }
 
@@ -463,21 +467,25 @@ bool library_imports(const struct module *module, const char *name)
 	return symbol && symbol->st_shndx == SHN_UNDEF;
 }
 
-const Elf64_Sym *hooked_symbol_containing(uintptr_t address, const char **name, uintptr_t *start)
+const Elf64_Sym *hooked_symbol_among(const struct elf_symbols *symbols, uintptr_t base,
+				     uintptr_t address, const char **name, uintptr_t *start)
 {
-	const struct library *library = library_of(module_containing(address));
-	if (!library)
-		return NULL;
-	for (const Elf64_Sym *symbol = library->symbols.first; symbol < library->symbols.end;
-	     symbol++) {
-		const struct hook *hook = hook_of_thunk(library->base + symbol->st_value);
+	for (const Elf64_Sym *symbol = symbols->first; symbol < symbols->end; symbol++) {
+		const struct hook *hook = hook_of_thunk(base + symbol->st_value);
 		if (hook && elf_defines_function(symbol) &&
 		    (address == hook_address(hook) ||
 		     address - hook_address(hook) < symbol->st_size)) {
-			*name = library->symbols.strings + symbol->st_name;
+			*name = symbols->strings + symbol->st_name;
 			*start = hook_address(hook);
 			return symbol;
 		}
 	}
 	return NULL;
+}
+
+const Elf64_Sym *hooked_symbol_containing(uintptr_t address, const char **name, uintptr_t *start)
+{
+	const struct library *library = library_of(module_containing(address));
+	return library ? hooked_symbol_among(&library->symbols, library->base, address, name, start)
+		       : NULL;
 }

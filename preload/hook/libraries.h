@@ -12,6 +12,9 @@
 void library_hook(const struct elf_object *object, const struct symbol_scan *symbol_scan,
 		  const struct linked_functions *linked, struct module *module);
 
+/* Gives consecutive unused hooks for DIAGTRACE_FUNCTIONS, or NULL if too few are left. */
+struct hook *hooks_take_for_named(uint32_t count);
+
 /* Updates every hook's entry after recording has been paused or resumed. It needs no lock. */
 void hooks_follow_pause(void);
 
@@ -42,5 +45,7 @@ bool library_imports(const struct module *module, const char *name);
 
 /* The symbol of the hooked function whose code includes this address, or NULL. */
 const Elf64_Sym *hooked_symbol_containing(uintptr_t address, const char **name, uintptr_t *start);
+const Elf64_Sym *hooked_symbol_among(const struct elf_symbols *symbols, uintptr_t base,
+				     uintptr_t address, const char **name, uintptr_t *start);
 
 #endif

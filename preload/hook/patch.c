@@ -60,6 +60,15 @@ void patch_word(struct patcher *patcher, void *address, uint64_t value)
 		memcpy(address, &value, sizeof value);
 }
 
+void make_plain_function(struct patcher *patcher, Elf64_Sym *symbol)
+{
+	Elf64_Sym plain = *symbol;
+	plain.st_info = ELF64_ST_INFO(ELF64_ST_BIND(symbol->st_info), STT_FUNC);
+	uint64_t first_word;
+	memcpy(&first_word, &plain, sizeof first_word);
+	patch_word(patcher, symbol, first_word);
+}
+
 void patch_finish(struct patcher *patcher)
 {
 	close_window(patcher);

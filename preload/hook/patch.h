@@ -22,6 +22,9 @@ struct patcher {
 
 void patch_word(struct patcher *patcher, void *address, uint64_t value);
 
+/* Makes an IFUNC's symbol an ordinary function's, so that it can be pointed at a thunk. */
+void make_plain_function(struct patcher *patcher, Elf64_Sym *symbol);
+
 /* Warns if a word could not be stored. */
 void patch_finish(struct patcher *patcher);
 

@@ -6,6 +6,8 @@
 #include "hook/libc/redirect.h"
 #include "hook/libc/signal_hooks.h"
 #include "hook/libraries.h"
+#include "hook/named/functions.h"
+#include "hook/named/patterns.h"
 #include "hook/slots.h"
 #include "record/lifecycle.h"
 #include "record/observer.h"
@@ -134,6 +136,9 @@ static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
 	FOR_EACH_OBSERVER(observer, state == TRACING ? all_observers : 0)
 		if (observer->objects_scanned)
 			observer->objects_scanned(list.objects, first, end);
+	for (size_t i = first; i < end && state == TRACING && named_patterns; i++)
+		named_functions_hook(object_at(i), &list.objects[first], end - first,
+				     scan_startup_object((uintptr_t)thunks));
 }
 
 /* Most processes load only the objects that this rules out, and so never page in the catalog. */
@@ -193,6 +198,8 @@ void scan_new_objects(void)
 			       : list.startup_count;
 	if (list.startup_count == 0)
 		list.startup_count = list.count;
+	if (state == IDLE && named_patterns)
+		begin_tracing();
 	bool hooked = false;
 	for (size_t i = first; i < list.count && state != FAILED; i++) {
 		const struct elf_object *object = object_at(i);

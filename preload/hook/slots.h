@@ -6,4 +6,7 @@
 
 void slots_repair(const struct elf_object *object);
 
+/* Stores in each slot the replacement for its address, unless that is 0. */
+void slots_redirect(const struct elf_object *object, uintptr_t (*replacement_for)(uintptr_t));
+
 #endif

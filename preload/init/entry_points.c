@@ -1,5 +1,6 @@
 /* The preload's entry points, which the loader calls at start-up, at each dlopen and at exit. */
 #include "hook/libc/redirect.h"
+#include "hook/named/patterns.h"
 #include "hook/scan.h"
 #include "init/control.h"
 #include "init/observers.h"
@@ -118,6 +119,7 @@ static void finish_process(void *unused)
 {
 	(void)unused;
 	recorder_exit();
+	named_patterns_warn_of_unmatched();
 	observers_notify(PROCESS_EXITED);
 }
 

@@ -7,7 +7,11 @@
 #include "common/format/trace_encoding.h"
 #include "common/probe/process.h"
 #include "common/probe/system_probe.h"
+#include "features/live/observer.h"
+#include "features/stacks/observer.h"
+#include "hook/named/patterns.h"
 #include "hook/patching/stubs.h"
+#include "record/named_calls.h"
 #include "record/observer.h"
 #include "runtime/environment.h"
 #include "runtime/filter.h"
@@ -111,12 +115,23 @@ static const char *parse_patch(const char *value)
 	return CAN_PATCH ? NULL : "patching is supported only on x86-64; ignoring it";
 }
 
+static bool should_complain(void);
+
+static const char *parse_functions(const char *value)
+{
+	named_calls_show_to(&live_observer);
+	named_calls_show_to(&stacks_observer);
+	named_patterns_parse(value, should_complain());
+	return NULL;
+}
+
 /* The log level is first, since it governs the warnings about the others. */
 static const struct variable core_variables[] = {
 	{PREFIX "LOG_LEVEL", parse_log_level},
 	{PREFIX "OUTPUT", parse_output},
 	{PREFIX "INCLUDE", parse_include},
 	{PREFIX "EXCLUDE", parse_exclude},
+	{PREFIX "FUNCTIONS", parse_functions},
 	{PREFIX "LEVELS", parse_levels},
 	{PREFIX "DETAIL", parse_detail},
 	{PREFIX "PATCH", parse_patch},

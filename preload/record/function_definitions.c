@@ -1,6 +1,7 @@
 #include "record/function_definitions.h"
 
 #include "common/format/trace_encoding.h"
+#include "record/named_spec.h"
 #include "runtime/memory.h"
 #include "writer/definitions.h"
 
@@ -25,7 +26,7 @@ static bool define_enumeration(uint16_t index)
 	return definition_commit(TRACE_DEFINE_ENUMERATION, &defined_in[index]);
 }
 
-/* A region or a proxy, neither of which has any values. */
+/* A region, a proxy or a named function, none of which has any values. */
 static bool define_without_words(struct arg_spec *spec)
 {
 	const unsigned numbers_that_are_zero = 4; /* from the integer bits to the count of fields */
@@ -34,7 +35,9 @@ static bool define_without_words(struct arg_spec *spec)
 	if (!definition_begin() || (spec->module && !define_module(spec->module)))
 		return false;
 	definition_put_number(spec->id);
-	definition_put_text(spec->is_region ? spec->symbol : catalog_text(function->name));
+	definition_put_text(spec->is_region || is_named_by_user(spec)
+				    ? spec->symbol
+				    : catalog_text(function->name));
 	definition_put_text(spec->symbol);
 	definition_put_text("");
 	definition_put_text(spec->is_region
@@ -52,7 +55,7 @@ bool define_function(struct arg_spec *spec)
 {
 	if (is_defined(&spec->defined_in))
 		return true;
-	if (!is_call(spec))
+	if (!is_call(spec) || is_named_by_user(spec))
 		return define_without_words(spec);
 	if (!definition_begin() || !define_module(spec->module))
 		return false;

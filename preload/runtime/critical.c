@@ -24,10 +24,15 @@ static bool lock_soon(void)
 	return false;
 }
 
+bool critical_is_held(void)
+{
+	return __atomic_load_n(&owner, __ATOMIC_RELAXED) == pthread_self();
+}
+
 /* Much of the work under the lock stores to the trace, so this is where its file is checked. */
 static bool enter(bool may_give_up)
 {
-	if (__atomic_load_n(&owner, __ATOMIC_RELAXED) == pthread_self()) {
+	if (critical_is_held()) {
 		depth++;
 		return true;
 	}

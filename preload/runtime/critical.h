@@ -8,6 +8,7 @@
 
 void critical_enter(void);
 void critical_leave(void);
+bool critical_is_held(void); /* by this thread */
 
 /* Enters, does the work on a spare stack, and leaves. */
 void critical_run(void (*work)(void *context), void *context);

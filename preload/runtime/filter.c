@@ -5,15 +5,13 @@
 
 #include <string.h>
 
-#define SEPARATORS ", \t\r\n"
-
 static char pattern[256];
 
 /* Moves the next item of a list into `pattern`. */
 static bool next_pattern(const char **list)
 {
-	*list += strspn(*list, SEPARATORS);
-	size_t length = strcspn(*list, SEPARATORS);
+	*list += strspn(*list, PATTERN_SEPARATORS);
+	size_t length = strcspn(*list, PATTERN_SEPARATORS);
 	size_t kept = length < sizeof pattern ? length : sizeof pattern - 1;
 	memcpy(pattern, *list, kept);
 	pattern[kept] = '\0';

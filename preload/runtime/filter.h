@@ -5,6 +5,8 @@
 
 #include "common/catalog/catalog.h"
 
+#define PATTERN_SEPARATORS ", \t\r\n"
+
 bool filter_selects(const struct catalog_function *function);
 
 /* The first pattern in a list that no function matches, or NULL. */

@@ -58,3 +58,8 @@ void run_on_spare_stack(void (*work)(void *context), void *context)
 	is_on_spare_stack = false;
 	__atomic_store_n(&stack->is_taken, false, __ATOMIC_RELEASE);
 }
+
+bool spare_stack_is_in_use(void)
+{
+	return is_on_spare_stack;
+}

@@ -3,7 +3,11 @@
 #ifndef DIAGTRACE_RUNTIME_SPARE_STACK_H
 #define DIAGTRACE_RUNTIME_SPARE_STACK_H
 
+#include <stdbool.h>
+
 /* Interruptions must be held: a handler of the program's must not run there. */
 void run_on_spare_stack(void (*work)(void *context), void *context);
+
+bool spare_stack_is_in_use(void); /* by this thread */
 
 #endif

@@ -19,6 +19,7 @@ static const char usage[] =
 	"  --capture WHAT           save the operands of some calls: errors, nan, FUNCTION or\n"
 	"                           FUNCTION@N; may be repeated\n"
 	"  --detail all             record tiny nested calls too, instead of counting them\n"
+	"  --functions GLOBS        time these exported functions too, without their arguments\n"
 	"  --patch                  trace static libraries and direct calls too (x86-64)\n"
 	"  --gpu-time               time kernels and copies on an NVIDIA device\n"
 	"\n"
@@ -42,6 +43,9 @@ static bool set_variables(const struct options *options)
 	}
 	if (detail)
 		setenv("DIAGTRACE_DETAIL", detail, true);
+	const char *functions = own_option(options, "functions");
+	if (functions)
+		setenv("DIAGTRACE_FUNCTIONS", functions, true);
 	if (own_option(options, "patch"))
 		setenv("DIAGTRACE_PATCH", "1", true);
 	if (own_option(options, "gpu-time"))
@@ -95,6 +99,7 @@ const struct command run_command = {
 	.own_options = {{.name = "check", .has_arg = required_argument},
 			{.name = "capture", .has_arg = required_argument},
 			{.name = "detail", .has_arg = required_argument},
+			{.name = "functions", .has_arg = required_argument},
 			{.name = "patch", .has_arg = no_argument},
 			{.name = "gpu-time", .has_arg = no_argument}},
 	.repeatable_option = "capture",

@@ -7,6 +7,7 @@
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
 #include "common/catalog/fields.h"
+#include "common/format/named_functions.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -148,9 +149,11 @@ static void count_library(struct trace *trace, const struct function *function)
 }
 
 /* The part of a region's name after the colon comes from the user's program, so it is redacted as a
- * path is. */
+ * path is. So is the name of a function that the user named. */
 static const char *redacted_name(const char *name, const char *family)
 {
+	if (strcmp(family, TRACE_NAMED_FAMILY) == 0)
+		return redacted_path(name);
 	const char *chosen = name;
 	if (!is_redacting() || strcmp(family, TRACE_REGION_FAMILY) != 0)
 		return redacted_text(name);
@@ -170,6 +173,8 @@ static const struct function *read_function(struct trace *trace, struct byte_rea
 	const char *catalog_symbol = text_get(in);
 	routine.catalog = catalog_find(catalog_symbol, strlen(catalog_symbol));
 	routine.family = text_get(in);
+	if (strcmp(routine.family, TRACE_NAMED_FAMILY) == 0)
+		routine.name = demangled(routine.name);
 	routine.name = redacted_name(routine.name, routine.family);
 	function.symbol = redacted_name(function.symbol, routine.family);
 	function.library = trace_defined(trace, TRACE_DEFINE_MODULE, varint_get(in));

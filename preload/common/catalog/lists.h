@@ -29,6 +29,11 @@ extern const char catalog_rocm_runtime_families[];
 extern const char catalog_own_multipliers[];
 extern const char catalog_products[];
 
+/* data/cpu/named-functions.def explains these. */
+extern const char catalog_stack_switching_functions[];
+extern const char catalog_caller_reading_functions[];
+extern const char catalog_allocating_functions[];
+
 /* data/translation.def explains these. */
 extern const char catalog_prefixed_ex_forms[];
 extern const char catalog_unmixed_solvers[];

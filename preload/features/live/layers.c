@@ -7,10 +7,12 @@
 #include "common/call/call_text.h"
 #include "common/call/profile_text.h"
 #include "common/client/bench_line.h"
+#include "common/format/named_functions.h"
 #include "common/probe/system_library.h"
 #include "features/live/format_context.h"
 #include "features/live/live_output.h"
 #include "record/load_args.h"
+#include "record/named_spec.h"
 #include "runtime/clock.h"
 #include "runtime/modules.h"
 
@@ -50,6 +52,8 @@ static const struct description *describe(struct arg_spec *spec)
 	struct call_draft draft;
 	if (spec->is_region) {
 		draft_start_uncatalogued(&draft, span_of(spec->symbol), TRACE_REGION_FAMILY);
+	} else if (is_named_by_user(spec)) {
+		draft_start_uncatalogued(&draft, span_of(spec->symbol), TRACE_NAMED_FAMILY);
 	} else {
 		char real[PATH_MAX];
 		const char *path = realpath(spec->module->name, real) ? real : spec->module->name;

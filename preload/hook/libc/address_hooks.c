@@ -1,6 +1,7 @@
 /* dladdr, made to see through thunks and replacements. */
 #include "hook/libc/lists.h"
 #include "hook/libraries.h"
+#include "hook/named/functions.h"
 #include "hook/patching/stubs.h"
 #include "trampoline/thunks.h"
 
@@ -32,6 +33,7 @@ static int replacement_dladdr1(const void *address, Dl_info *info, void **extra,
 		return found;
 	uintptr_t start;
 	const Elf64_Sym *symbol = hooked_symbol_containing(real, &info->dli_sname, &start);
+	symbol = symbol ? symbol : named_symbol_containing(real, &info->dli_sname, &start);
 	if (symbol) {
 		info->dli_saddr = pointer_at((uintptr_t)address - (real - start));
 		if (flags == RTLD_DL_SYMENT)

@@ -37,6 +37,9 @@ LISTS = (
     "solving_functions",
     "matrix_vector_functions",
     "matrix_matrix_functions",
+    "stack_switching_functions",
+    "caller_reading_functions",
+    "allocating_functions",
     "own_multipliers",
     "products",
 )
