@@ -5,7 +5,8 @@ $(call program,arpack,arpack,-larpack)
 $(call program,metis,metis,-lmetis)
 
 # MUMPS's development package needs MPI's, so its libraries are named by their files.
-MUMPS_LIBRARIES = $(firstword $(wildcard $(SYSTEM_LIBDIR)/lib$(1)mumps-5.*.so)) -l:libmpi_mpifh.so.40
+MUMPS_LIBRARIES = $(firstword $(wildcard $(SYSTEM_LIBDIR)/lib$(1)mumps-5.*.so)) \
+	-l:libmpi_mpifh.so.40
 $(call program,dmumps,mumps,$(call MUMPS_LIBRARIES,d))
 $(call program,smumps,mumps,-DSINGLE $(call MUMPS_LIBRARIES,s))
 
