@@ -1,6 +1,7 @@
 /* A file of lines, as `diag-bench -f` reads it. Each call that it accepts must print as a line that
  * gives the same call again. */
 #include "bench/cli/line_file.h"
+#include "bench/fft/line.h"
 #include "common/base/memstream.h"
 #include "common/client/bench_parse.h"
 #include "support/fuzz.h"
@@ -42,8 +43,12 @@ static void check_round_trip(const struct job *job)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct request request = request_for(data, size);
-	for (size_t i = 0; i < request.line_count; i++)
+	for (size_t i = 0; i < request.line_count; i++) {
 		check_round_trip(&request.lines[i]);
+		if (is_fft_job(&request.lines[i]))
+			fft_line_read(&(struct fft_line){0}, &request.lines[i],
+				      &(struct problem){0});
+	}
 	free(request.lines);
 	return 0;
 }

@@ -36,14 +36,14 @@ static bool load(const char *path, struct problem *problem)
 	return true;
 }
 
-static bool load_beside(const char *path, const char *name, const char *suffix)
+void *library_load_beside(const char *path, const char *name, const char *suffix)
 {
 	char *sibling = format_text("%.*s%s%s", (int)(basename(path) - path), path, name, suffix);
 	void *handle = dlopen(sibling, RTLD_LAZY | RTLD_GLOBAL);
 	free(sibling);
 	if (handle)
 		APPEND(linked, linked_count, handle);
-	return handle != NULL;
+	return handle;
 }
 
 /* An MKL interface layer, such as libmkl_intel_lp64, does not list its core and threading layers as
@@ -54,16 +54,17 @@ static void load_mkl_layers(const char *path)
 	const char *suffix = strstr(name, ".so");
 	const char *layer = getenv("MKL_THREADING_LAYER");
 	if (!has_prefix(name, "libmkl_") || !strstr(name, "lp64") || !suffix ||
-	    !load_beside(path, "libmkl_core", suffix))
+	    !library_load_beside(path, "libmkl_core", suffix))
 		return;
 	bool is_gnu = layer && strcasecmp(layer, "GNU") == 0;
 	const char *runtime = is_gnu ? "libgomp.so.1" : "libiomp5.so";
 	bool is_threaded =
 		!(layer && strcasecmp(layer, "SEQUENTIAL") == 0) &&
-		(load_beside(path, runtime, "") || load_beside("", runtime, "")) &&
-		load_beside(path, is_gnu ? "libmkl_gnu_thread" : "libmkl_intel_thread", suffix);
+		(library_load_beside(path, runtime, "") || library_load_beside("", runtime, "")) &&
+		library_load_beside(path, is_gnu ? "libmkl_gnu_thread" : "libmkl_intel_thread",
+				    suffix);
 	if (!is_threaded)
-		load_beside(path, "libmkl_sequential", suffix);
+		library_load_beside(path, "libmkl_sequential", suffix);
 }
 
 static bool load_listed(const char *list, bool lapack, struct problem *problem)
@@ -139,8 +140,8 @@ static void describe(void *handle, void *address, struct entry_point *entry)
 	}
 }
 
-static bool find_in(void *handle, const struct catalog_function *function,
-		    struct entry_point *entry)
+bool library_find_in(void *handle, const struct catalog_function *function,
+		     struct entry_point *entry)
 {
 	static const char *const prefixes[] = {"", "scipy_"};
 	static const char *const suffixes[] = {"_", "", "_64_", "64_", "_64"};
@@ -173,10 +174,11 @@ static const char *path_of(void *handle)
 static bool find_in_loaded(const struct catalog_function *function, struct entry_point *entry)
 {
 	for (size_t i = 0; i < listed_count; i++)
-		if (find_in(handles[i], function, entry) && entry->path == path_of(handles[i]))
+		if (library_find_in(handles[i], function, entry) &&
+		    entry->path == path_of(handles[i]))
 			return true;
 	for (size_t i = 0; i < handle_count; i++)
-		if (find_in(handles[i], function, entry))
+		if (library_find_in(handles[i], function, entry))
 			return true;
 	return false;
 }
@@ -184,7 +186,7 @@ static bool find_in_loaded(const struct catalog_function *function, struct entry
 /* dgemm stands for the whole BLAS. */
 static bool find_blas(void *handle, struct entry_point *entry)
 {
-	return find_in(handle, catalog_find("dgemm", strlen("dgemm")), entry);
+	return library_find_in(handle, catalog_find("dgemm", strlen("dgemm")), entry);
 }
 
 /* Whether a listed BLAS has 64-bit integers but no 64 in its symbols. The system's LAPACK would
@@ -205,7 +207,8 @@ bool library_is_fallback(const struct catalog_function *function, const struct e
 	for (size_t i = 0; i < listed_count && entry->path; i++) {
 		struct entry_point found;
 		const char *path = path_of(handles[i]);
-		is_listed |= find_in(handles[i], function, &found) && found.path == entry->path &&
+		is_listed |= library_find_in(handles[i], function, &found) &&
+			     found.path == entry->path &&
 			     (path == entry->path ||
 			      is_system_library(parent_family_of(function), path) ||
 			      !is_system_library(parent_family_of(function), entry->path));

@@ -34,6 +34,12 @@ bool libraries_load(const char *list, struct problem *problem);
 bool library_find(const struct catalog_function *function, struct entry_point *entry,
 		  struct problem *problem);
 
+bool library_find_in(void *handle, const struct catalog_function *function,
+		     struct entry_point *entry);
+
+/* Loads a part of a library from the folder of `path`. Gives its handle, or NULL. */
+void *library_load_beside(const char *path, const char *name, const char *suffix);
+
 /* Whether a list was given, and the system's library served the function in its place. */
 bool library_is_fallback(const struct catalog_function *function, const struct entry_point *entry);
 

@@ -2,6 +2,8 @@
 
 #include "bench/emit/gpu/program.h"
 #include "bench/emit/host/program.h"
+#include "bench/fft/program.h"
+#include "bench/fft/run.h"
 #include "bench/gpu/build.h"
 #include "bench/gpu/run.h"
 #include "bench/host/run.h"
@@ -46,6 +48,10 @@ void job_run(const struct job *job, struct outcome *outcome)
 	}
 	if (is_scalapack_job(job)) {
 		scalapack_job_run(job, outcome);
+		return;
+	}
+	if (is_fft_job(job)) {
+		fft_job_run(job, outcome);
 		return;
 	}
 	struct replay replay;
@@ -96,5 +102,8 @@ bool job_emit(const struct job *job, FILE *out, struct problem *problem)
 {
 	if (is_scalapack_job(job))
 		return FAIL(problem, "--emit-c does not work for ScaLAPACK");
+	if (is_fft_job(job))
+		return job_load_libraries(&job->options, problem) &&
+		       print_fft_program(out, job, problem);
 	return is_gpu_job(job) ? emit_for_gpu(job, out, problem) : emit_for_host(job, out, problem);
 }

@@ -32,7 +32,7 @@ static void add_path(struct paths *paths, const char *path)
 }
 
 /* Libraries are linked in the order of loading, which decides what a later one binds to. */
-static struct paths libraries_of(const struct replay *replay)
+static struct paths loaded_paths(void)
 {
 	struct paths paths = {0};
 	size_t count;
@@ -42,8 +42,6 @@ static struct paths libraries_of(const struct replay *replay)
 		if (dlinfo(handles[i], RTLD_DI_LINKMAP, &map) == 0)
 			add_path(&paths, map->l_name);
 	}
-	for (size_t i = 0; i <= replay->earlier_count; i++)
-		add_path(&paths, nth_call(replay, i)->entry.path);
 	return paths;
 }
 
@@ -86,9 +84,8 @@ static void print_run_paths(FILE *out, struct paths libraries)
 	free(folders.items);
 }
 
-static void print_build_command(FILE *out, const struct replay *replay, struct paths libraries)
+static void print_build_command(FILE *out, const char *name, struct paths libraries)
 {
-	const char *name = replay->call->draft.function->routine->name;
 	struct memstream line;
 	fprintf(start_comment(&line, "Build"), "cc -Wall -Werror -o %s %s.c%s", name, name,
 		libraries.count > 1 ? " " LOOSE_LINKING : "");
@@ -113,7 +110,7 @@ static void print_variables(FILE *out, const char *names)
 }
 
 /* job_load_libraries has already put --threads into the environment. */
-static void print_run_command(FILE *out, const struct emitter *emitter, const struct replay *replay)
+static void print_run_command(FILE *out, const struct emitter *emitter, const char *name)
 {
 	struct memstream line;
 	start_comment(&line, "Run");
@@ -122,7 +119,7 @@ static void print_run_command(FILE *out, const struct emitter *emitter, const st
 		print_variables(line.stream, catalog_text(known->thread_variable));
 	FOR_EACH_IMPLEMENTATION(known)
 		print_variables(line.stream, catalog_text(known->setting_variables));
-	fprintf(line.stream, "./%s", replay->call->draft.function->routine->name);
+	fprintf(line.stream, "./%s", name);
 	if (uses_helper(emitter, HELPER_READ_ARRAY)) {
 		fputc(' ', line.stream);
 		print_shell_word(line.stream, emitter->options->data);
@@ -148,15 +145,31 @@ static void print_library(FILE *out, const char *path)
 	end_comment(out, &line);
 }
 
-void print_heading(FILE *out, const struct emitter *emitter, const struct replay *replay)
+static void print_for(FILE *out, const struct emitter *emitter, const struct call_draft *draft,
+		      struct paths libraries)
 {
-	struct paths libraries = libraries_of(replay);
-	print_opening(out, &replay->call->draft, emitter->options);
-	print_build_command(out, replay, libraries);
-	print_run_command(out, emitter, replay);
+	print_opening(out, draft, emitter->options);
+	print_build_command(out, draft->function->routine->name, libraries);
+	print_run_command(out, emitter, draft->function->routine->name);
 	fputs("//\n", out);
 	print_system_comment(out);
 	for (size_t i = 0; i < libraries.count; i++)
 		print_library(out, libraries.items[i]);
 	free(libraries.items);
+}
+
+void print_heading(FILE *out, const struct emitter *emitter, const struct replay *replay)
+{
+	struct paths libraries = loaded_paths();
+	for (size_t i = 0; i <= replay->earlier_count; i++)
+		add_path(&libraries, nth_call(replay, i)->entry.path);
+	print_for(out, emitter, &replay->call->draft, libraries);
+}
+
+void print_heading_for_library(FILE *out, const struct emitter *emitter,
+			       const struct call_draft *draft, const char *path)
+{
+	struct paths libraries = loaded_paths();
+	add_path(&libraries, path);
+	print_for(out, emitter, draft, libraries);
 }

@@ -7,4 +7,8 @@
 
 void print_heading(FILE *out, const struct emitter *emitter, const struct replay *replay);
 
+/* For a program whose calls all go to the file at `path`. */
+void print_heading_for_library(FILE *out, const struct emitter *emitter,
+			       const struct call_draft *draft, const char *path);
+
 #endif
