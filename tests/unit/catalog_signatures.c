@@ -90,6 +90,40 @@ Test(catalog_signatures, sparse_libraries_agree_with_their_headers)
 	cr_assert_eq(pclose(checker), 0);
 }
 
+static void check_ffts(const char *command)
+{
+	FILE *checker = start(command, "w");
+
+	for (const struct catalog_function *function = catalog_functions;
+	     function < catalog_functions + catalog_function_count; function++) {
+		if (catalog_family_of(function) != catalog_find_family("fft"))
+			continue;
+		const struct catalog_arg *args = catalog_args_of(function);
+		fprintf(checker, "%s %s", catalog_text(function->symbol),
+			type_name(function->result_type, function->result_enumeration));
+		for (size_t i = 0; i < function->arg_count && args[i].passing != CATALOG_DERIVED;
+		     i++)
+			fprintf(checker, " %s%s:%s", type_name(args[i].type, args[i].enumeration),
+				args[i].passing == CATALOG_BY_VALUE ? "" : "*",
+				catalog_text(args[i].name));
+		fputs(function->flags & CATALOG_VARIADIC ? " ...\n" : "\n", checker);
+	}
+	cr_assert_eq(pclose(checker), 0);
+}
+
+Test(catalog_signatures, fftw_agrees_with_its_header)
+{
+	leave_out_of_quick_tier();
+	signal(SIGPIPE, SIG_IGN);
+	check_ffts(SCRIPTS "check_fft_headers.py' fftw");
+}
+
+Test(catalog_signatures, dfti_agrees_with_mkls_headers)
+{
+	find_mkls_headers();
+	check_ffts(SCRIPTS "check_fft_headers.py' dfti \"$MKL_HEADERS\"");
+}
+
 Test(catalog_signatures, agree_with_mkls_headers)
 {
 	find_mkls_headers();
