@@ -49,7 +49,8 @@ struct fast_steps {
 	uint32_t first_output;
 	uint16_t offsets[MOST_FAST_WORDS];
 	uintptr_t code[MOST_FAST_WORDS];
-	bool is_possible; /* false if the function cannot take that path */
+	unsigned spared_observers; /* those that need not see a call on that path */
+	bool is_possible;	   /* false if the function cannot take that path */
 };
 
 #define MOST_SIZES 8
@@ -84,7 +85,8 @@ struct arg_spec {
 	struct arg_spec *proxy; /* made when a worker thread first needs it */
 	uint32_t id;
 	uint32_t defined_in; /* which trace file has its definition; see is_defined */
-	/* A bit for each observer that wants its calls. Any bit rules out the fast path. */
+	/* A bit for each observer that wants its calls. Any bit rules out the fast path, unless it
+	 * is spared. */
 	unsigned observers;
 	bool is_gpu;
 	bool is_region; /* it has a name in `symbol`, and no module or words */

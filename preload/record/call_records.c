@@ -16,7 +16,8 @@ struct site *records_add_site(struct thread *self, const struct arg_spec *spec,
 	struct site *site = site_at(self, (uint16_t)self->arena_used);
 	uint32_t slot = self->site_count++;
 	uint32_t tag = TRACE_FIRST_SHORT_ENTER + 2 * slot;
-	*site = (struct site){spec, return_address, source, NULL, slot, tag < UINT8_MAX ? tag : 0};
+	*site = (struct site){spec, return_address, source,
+			      NULL, slot,	    .repeat_tag = tag < UINT8_MAX ? tag : 0};
 	memset(site->words, 0, words * sizeof *site->words);
 	*site_entry(self, spec, return_address, source) = (uint16_t)self->arena_used;
 	self->arena_used += SITE_HEADER_WORDS + words;

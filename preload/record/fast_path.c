@@ -9,6 +9,8 @@ _Static_assert(MOST_FAST_WORDS <= TRACE_MAX_WORDS, "changed words wait in the fr
 static struct fast_path_code fast_path_code;
 static struct counting_code counting_code;
 
+uint64_t handle_changes = 1;
+
 uintptr_t fast_path_entry(const struct arg_spec *spec)
 {
 	if (!spec->fast.is_possible)
@@ -60,7 +62,7 @@ static uintptr_t code_for(const struct step *step)
 
 /* Inputs and outputs each end with a mask of the arguments that could not be read. The fast path
  * never loads it, so that slot holds the code for the end of the list. */
-void fast_path_prepare(struct arg_spec *spec)
+static void prepare_from(struct arg_spec *spec, unsigned first_word)
 {
 	struct fast_steps *fast = &spec->fast;
 	unsigned inputs = spec->input_words;
@@ -68,7 +70,7 @@ void fast_path_prepare(struct arg_spec *spec)
 	if (!fast_path_code.entry || !clock_uses_counter || inputs == 0 ||
 	    words > MOST_FAST_WORDS || spec->vector_words > fast_path_code.vector_words)
 		return;
-	for (unsigned i = 0; i + 1 < words; i++) {
+	for (unsigned i = first_word; i + 1 < words; i++) {
 		const struct step *step = &spec->steps[i];
 		fast->code[i] = i + 1 == inputs ? fast_path_code.inputs_end : code_for(step);
 		fast->offsets[i] = step->offset + (step->indirect ? 0 : step->displacement);
@@ -81,7 +83,23 @@ void fast_path_prepare(struct arg_spec *spec)
 	fast->is_possible = true;
 }
 
-/* The mask of unreadable arguments is treated as an integer, which leaves 0 as it is. */
+void fast_path_prepare(struct arg_spec *spec)
+{
+	prepare_from(spec, 0);
+}
+
+/* Its one step for the inputs goes straight to their end. */
+void fast_path_follow_handle(struct arg_spec *spec, const struct step *handle,
+			     unsigned observer_slot)
+{
+	prepare_from(spec, spec->input_words);
+	spec->fast.code[0] = fast_path_code.same_handle[handle->indirect];
+	spec->fast.offsets[0] = handle->offset;
+	spec->fast.spared_observers = spec->fast.is_possible ? 1U << observer_slot : 0;
+}
+
+/* The mask of unreadable arguments is treated as an integer, which leaves 0 as it is. A word that
+ * an observer fills in is never raw. */
 static inline uint64_t plain_word(const struct step *step, uint64_t raw)
 {
 	if (step->load == LOAD_I32)
@@ -90,6 +108,8 @@ static inline uint64_t plain_word(const struct step *step, uint64_t raw)
 		return __builtin_bswap64(raw);
 	if (step->load == LOAD_I64)
 		return word_from_signed((int64_t)raw);
+	if (step->load == LOAD_NOTHING)
+		return raw;
 	return step->load == LOAD_F32 ? __builtin_bswap32((uint32_t)raw)
 				      : word_from_letter((uint8_t)raw);
 }

@@ -18,6 +18,7 @@ struct fast_path_code {
 	uintptr_t by_value[3];
 	uintptr_t by_reference[3];
 	uintptr_t second_by_reference[3]; /* an imaginary part */
+	uintptr_t same_handle[2];	  /* by value, and by reference */
 	uintptr_t vector_words;		  /* how many vector registers it saves */
 };
 
@@ -34,6 +35,15 @@ void fast_path_use(const struct fast_path_code *code, const struct counting_code
 
 /* Fills in `spec->fast`. */
 void fast_path_prepare(struct arg_spec *spec);
+
+/* Goes up after each change to what is known of any handle. It is never 0. */
+extern uint64_t handle_changes __attribute__((visibility("hidden")));
+
+/* For a function whose inputs all follow from one handle, as an FFT's do from its plan. A call then
+ * takes the fast path, unseen by the observer that fills them in, if it has the handle of its
+ * site's last call and no handle has changed since. That observer must keep both in the site. */
+void fast_path_follow_handle(struct arg_spec *spec, const struct step *handle,
+			     unsigned observer_slot);
 
 /* Where the fast path starts, or 0 if the function cannot take it. */
 uintptr_t fast_path_entry(const struct arg_spec *spec);

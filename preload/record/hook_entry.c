@@ -30,9 +30,14 @@ static bool is_recorded(const struct hook *hook)
 	return hook->selected && !is_paused();
 }
 
+static unsigned observers_of_every_call(const struct arg_spec *spec)
+{
+	return __atomic_load_n(&spec->observers, __ATOMIC_RELAXED) & ~spec->fast.spared_observers;
+}
+
 uintptr_t recording_entry(const struct arg_spec *spec)
 {
-	if (__atomic_load_n(&spec->observers, __ATOMIC_RELAXED))
+	if (observers_of_every_call(spec))
 		return slow_entry;
 	uintptr_t fast_entry = __atomic_load_n(&spec->counting.is_in_use, __ATOMIC_RELAXED)
 				       ? fast_path_counting_entry(spec)
@@ -42,7 +47,7 @@ uintptr_t recording_entry(const struct arg_spec *spec)
 
 static bool is_observed_while_paused(const struct arg_spec *spec)
 {
-	FOR_EACH_OBSERVER(observer, __atomic_load_n(&spec->observers, __ATOMIC_RELAXED))
+	FOR_EACH_OBSERVER(observer, observers_of_every_call(spec))
 		if (observer->entered)
 			return true;
 	return false;

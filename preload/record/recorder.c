@@ -453,7 +453,8 @@ static inline void pop(struct thread *self, const struct saved_call *saved, uint
 		self->depth--;
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 		record_leave(self, frame, changed, outputs, now);
-		if (!observed_by && fast_path_entry(spec) && next_call_may_be_fast(self, frame))
+		if (!(observed_by & ~spec->fast.spared_observers) && fast_path_entry(spec) &&
+		    next_call_may_be_fast(self, frame))
 			site_make_raw(frame->site);
 		if (unlikely(now >= self->slow_path_due))
 			periodic_work_after_return(self, now);

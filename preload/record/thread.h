@@ -25,7 +25,10 @@ struct site {
 	const struct arg_spec *raw_spec;
 	uint32_t slot;
 	uint32_t repeat_tag; /* the one-byte tag for an entry with unchanged inputs, or 0 */
-	uint64_t words[];    /* inputs, then outputs */
+	/* For fast_path_follow_handle: the last call's handle, and `handle_changes` before it. */
+	uint64_t handle;
+	uint64_t handle_changes;
+	uint64_t words[]; /* inputs, then outputs */
 };
 
 /* The fast path leaves a frame's spec, return address, source and inputs empty. complete_frames

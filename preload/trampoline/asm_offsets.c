@@ -61,6 +61,8 @@ void for_the_fast_path(void)
 	OFFSET(SITE_SOURCE, site, source);
 	OFFSET(SITE_RAW_SPEC, site, raw_spec);
 	OFFSET(SITE_REPEAT_TAG, site, repeat_tag);
+	OFFSET(SITE_HANDLE, site, handle);
+	OFFSET(SITE_HANDLE_CHANGES, site, handle_changes);
 	OFFSET(SITE_WORDS, site, words);
 	OFFSET(SPEC_CODE, arg_spec, fast.code);
 	OFFSET(SPEC_OFFSETS, arg_spec, fast.offsets);

@@ -96,6 +96,25 @@
 	run_step
 	.endm
 
+	/* The only step for inputs that follow from a handle; see fast_path_follow_handle. */
+	.macro	same_handle name, indirect
+	.p2align 5
+\name:
+	movzwl	SPEC_OFFSETS(SPEC), %eax
+	mov	-SAVED_SIZE(%rbp, %rax), %rax
+	.if	\indirect
+	cmp	$LOWEST_ADDRESS, %rax
+	jb	.Ldecline_entry
+	mov	(%rax), %rax
+	.endif
+	cmp	%rax, SITE_HANDLE(SITE)
+	jne	.Ldecline_entry
+	mov	handle_changes(%rip), %rax
+	cmp	%rax, SITE_HANDLE_CHANGES(SITE)
+	jne	.Ldecline_entry
+	jmp	.Linputs_end
+	.endm
+
 	/* The call's level is in %ecx. The integer arguments are already saved, and r11 is loaded
 	 * again wherever it is needed after this. FRAME is pushed twice to keep the stack aligned. */
 	.macro	read_source
@@ -327,6 +346,8 @@ fast_path:
 	step	.Lreference_8, movq, %rax, 1
 	step	.Lsecond_4, movl, %eax, 1, 4
 	step	.Lsecond_8, movq, %rax, 1, 8
+	same_handle .Lhandle_value, 0
+	same_handle .Lhandle_reference, 1
 	.cfi_endproc
 	.size	fast_path, . - fast_path
 
@@ -339,6 +360,7 @@ fast_path_code:
 	.quad	.Lvalue_1, .Lvalue_4, .Lvalue_8
 	.quad	.Lreference_1, .Lreference_4, .Lreference_8
 	.quad	0, .Lsecond_4, .Lsecond_8
+	.quad	.Lhandle_value, .Lhandle_reference
 	.quad	2
 
 	.section .note.GNU-stack, "", @progbits

@@ -1,6 +1,7 @@
 #include "features/state/objects.h"
 
 #include "common/format/trace_encoding.h"
+#include "record/fast_path.h"
 #include "runtime/critical.h"
 #include "runtime/memory.h"
 #include "writer/definitions.h"
@@ -85,10 +86,16 @@ static struct object *find_or_add(uint64_t address)
 	return object ? object : add(address);
 }
 
+static void note_change(void)
+{
+	__atomic_fetch_add(&handle_changes, 1, __ATOMIC_RELEASE);
+}
+
 static void forget(struct object *object)
 {
 	__atomic_store_n(&object->known, 0, __ATOMIC_RELAXED);
 	__atomic_store_n(&object->defined_in, 0, __ATOMIC_RELAXED);
+	note_change();
 }
 
 void object_create(uint64_t address)
@@ -116,6 +123,7 @@ void object_set(uint64_t address, uint64_t attribute, const int64_t *value)
 	} else if (object) {
 		__atomic_fetch_and(&object->known, ~(1U << attribute), __ATOMIC_RELAXED);
 	}
+	note_change();
 }
 
 bool object_get(uint64_t address, uint64_t attribute, int64_t *value)
@@ -149,4 +157,5 @@ uint32_t object_handle_id(uint64_t address)
 void objects_distrust(void)
 {
 	distrusted = true;
+	note_change();
 }

@@ -2,6 +2,7 @@
 
 #include "features/state/objects.h"
 #include "features/state/state_rule.h"
+#include "record/fast_path.h"
 #include "record/load_args.h"
 #include "record/thread.h"
 #include "runtime/memory.h"
@@ -18,6 +19,27 @@ struct derived_fields {
 	unsigned count;
 	struct catalog_field fields[];
 };
+
+/* Whether the first argument is a handle that decides all the other inputs, and the call changes no
+ * state. */
+static bool follows_from_handle(const struct arg_spec *spec, const struct catalog_fields *list)
+{
+	const struct catalog_function *function = spec->function;
+	const struct catalog_arg *first = catalog_args_of(function);
+	if (spec->is_gpu || catalog_family_of(function)->communicates || function->on_entry ||
+	    function->on_success || function->arg_count == 0 || first->type != CATALOG_HANDLE ||
+	    first->passing == CATALOG_DERIVED || list->fields[0].arg != first ||
+	    list->fields[0].role != FIELD_INPUT)
+		return false;
+	for (const struct catalog_field *field = list->fields + 1;
+	     field < list->fields + list->count; field++)
+		if (field->role == FIELD_INPUT
+			    ? field->arg->passing != CATALOG_DERIVED ||
+				      !state_rule_follows_from(field->arg->state_rule, 0)
+			    : is_left_to_observers(field))
+			return false;
+	return true;
+}
 
 static bool wants(struct arg_spec *spec)
 {
@@ -38,6 +60,8 @@ static bool wants(struct arg_spec *spec)
 		if (is_left_to_observers(&list->fields[i]))
 			derived->fields[derived->count++] = list->fields[i];
 	spec->slots[slot].pointer = derived;
+	if (follows_from_handle(spec, list))
+		fast_path_follow_handle(spec, &spec->arguments[0], slot);
 	return true;
 }
 
@@ -52,8 +76,8 @@ bool has_succeeded(const struct arg_spec *spec, const struct saved_call *saved)
 	       !status_is_failure(rule->status_kind, status == 0);
 }
 
-/* A frame that the fast path made has no spec yet, and is never of such a family. Stacks grow down,
- * so a frame below this call was left by a jump. */
+/* A frame that the fast path made has no spec yet. Stacks grow down, so a frame below this call was
+ * left by a jump. */
 static bool is_inner_call(const struct saved_call *saved)
 {
 	const struct catalog_function *function = saved->hook->spec->function;
@@ -63,8 +87,8 @@ static bool is_inner_call(const struct saved_call *saved)
 	if (!is_passed_on || !self || self->depth == 0)
 		return false;
 	const struct frame *caller = &self->frames[self->depth - 1];
-	return caller->spec && is_call(caller->spec) && caller->saved > saved &&
-	       caller->spec->function->family == function->family;
+	const struct arg_spec *spec = caller->spec ? caller->spec : caller->site->spec;
+	return is_call(spec) && caller->saved > saved && spec->function->family == function->family;
 }
 
 static bool entered(const struct arg_spec *spec, const struct saved_call *saved)
@@ -173,6 +197,12 @@ static void load_fields(const struct frame *frame, bool inputs, uint64_t *words,
 static void before_entry(struct thread *self, struct frame *frame)
 {
 	(void)self;
+	if (frame->spec->fast.spared_observers) {
+		struct rule_value handle =
+			state_rule_argument(0, &(struct rule_call){frame->spec, frame->saved});
+		frame->site->handle = (uint64_t)handle.number;
+		frame->site->handle_changes = __atomic_load_n(&handle_changes, __ATOMIC_ACQUIRE);
+	}
 	load_fields(frame, true, frame->inputs, frame->spec->input_words);
 }
 

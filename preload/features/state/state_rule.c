@@ -158,3 +158,28 @@ struct rule_value state_rule_run(catalog_state_rule rule, const struct rule_call
 {
 	return rule ? run(&catalog_state_code[rule], call) : UNKNOWN_VALUE;
 }
+
+static bool follows_from(const int32_t *node, size_t index)
+{
+	switch (*node % STATE_LENGTH_UNIT) {
+	case STATE_NUMBER:
+		return true;
+	case STATE_ARGUMENT:
+		return (size_t)node[1] == index;
+	case STATE_CHOOSE:
+	case STATE_EQUAL:
+	case STATE_GET:
+		for (const int32_t *operand = node + 1; operand < after(node);
+		     operand = after(operand))
+			if (!follows_from(operand, index))
+				return false;
+		return true;
+	default:
+		return false;
+	}
+}
+
+bool state_rule_follows_from(catalog_state_rule rule, size_t index)
+{
+	return rule && follows_from(&catalog_state_code[rule], index);
+}
