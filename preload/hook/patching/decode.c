@@ -151,7 +151,7 @@ bool decode_instruction(const uint8_t *code, size_t size, struct instruction *in
 	struct cursor cursor = {0};
 	size = MIN(size, LONGEST_INSTRUCTION);
 	memcpy(cursor.bytes, code, size);
-	*instruction = (struct instruction){FLOW_NEXT};
+	*instruction = (struct instruction){.flow = FLOW_NEXT};
 	read_prefixes(&cursor);
 	int form = read_opcode(&cursor, instruction);
 	if (form == 'm' || form == 'B' || form == 'Z')
