@@ -3,6 +3,8 @@
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
 #include "common/base/memstream.h"
+#include "common/base/words.h"
+#include "common/catalog/lists.h"
 #include "common/format/coverage.h"
 #include "model/facts.h"
 
@@ -76,4 +78,18 @@ char *untraced_libraries_text(const struct inputs *inputs)
 	}
 	hash_table_free(&named, NULL);
 	return memstream_close(&text);
+}
+
+const char *unpatched_library(const struct inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->count; i++) {
+		const struct process *process = inputs_process(inputs, i);
+		const struct fact *list = fact_of(process, COVERAGE_SECTION, COVERAGE_LIBRARIES);
+		if (!list || strcmp(value_of(process, "environment", "DIAGTRACE_PATCH"), "1") == 0)
+			continue;
+		for (size_t at = 0; at < list->length; at += strlen(list->value + at) + 1)
+			if (list_has(catalog_patchable_libraries, span_of(list->value + at)))
+				return list->value + at;
+	}
+	return NULL;
 }

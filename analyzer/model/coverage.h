@@ -16,4 +16,7 @@ bool process_was_paused(const struct process *process);
  * is not yet escaped, and the caller frees it. */
 char *untraced_libraries_text(const struct inputs *inputs);
 
+/* One of those whose inner calls DIAGTRACE_PATCH=1 would have shown, or NULL. */
+const char *unpatched_library(const struct inputs *inputs);
+
 #endif

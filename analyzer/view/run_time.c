@@ -184,6 +184,10 @@ static void print_hints(const struct view *view, const struct inputs *inputs)
 		       "kernel.perf_event_mlock_kb.";
 	if (hint)
 		fprintf(out, "%s%s%s\n", view->style.faint, hint, view->style.reset);
+	const char *library = unpatched_library(inputs);
+	if (library)
+		fprintf(out, "%sTo see the numerical calls inside %s, set DIAGTRACE_PATCH=1.%s\n",
+			view->style.faint, library, view->style.reset);
 	if (python && python->kind == FACT_FAILURE) {
 		fputs("Lines have no wall time: ", out);
 		print_plain(out, python->value);

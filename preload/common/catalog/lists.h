@@ -21,6 +21,9 @@ extern const char catalog_wide_sonames[];
 extern const char catalog_partly_catalogued_sonames[];
 extern const char catalog_computes_nothing[];
 
+/* The `untraced` libraries that have a traced one linked into them, which patching shows. */
+extern const char catalog_patchable_libraries[];
+
 /* The families that one of AMD's bench clients serves, and AMD's runtimes. */
 extern const char catalog_rocm_client_families[];
 extern const char catalog_rocm_runtime_families[];

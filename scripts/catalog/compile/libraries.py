@@ -40,6 +40,7 @@ LISTS = (
     "stack_switching_functions",
     "caller_reading_functions",
     "allocating_functions",
+    "patchable_libraries",
     "own_multipliers",
     "products",
 )
