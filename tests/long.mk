@@ -1,7 +1,7 @@
 # What takes too long for every change: the fault tests at full length, and LAPACK's test suite.
-.PHONY: test-long test-long-faults test-long-lapack
+.PHONY: test-long test-long-faults test-long-lapack test-long-static
 
-test-long: test-long-faults test-long-lapack
+test-long: test-long-faults test-long-lapack $(if $(filter x86_64,$(MACHINE)),test-long-static)
 
 test-long-faults: $(O)/tests/e2e all $(TEST_PROGRAMS)
 	$(Q)TEST_LONG=1 $< --filter '@(kills|storms)/*' $(TEST_FLAGS)
@@ -25,3 +25,16 @@ $(LAPACK_RESULTS)/%.$(1): $(LAPACK_RESULTS)/%.untraced $(O)/libdiagtrace.so $(O)
 	$$(Q)$$(LAPACK_RUN) $(abspath $(O)) $(1) >$$@ && diff $$< $$@
 endef
 $(foreach mode,trace summary,$(eval $(call lapack_rule,$(mode))))
+
+# The same runs, with testers that are linked statically and then patched.
+STATIC_RUN = TESTERS=$(abspath $(PROGRAM_DIR))/static $(LAPACK_RUN)
+
+test-long-static: $(LAPACK_RUNS:%=$(LAPACK_RESULTS)/%.patched)
+	@echo '$(words $(LAPACK_RUNS)) runs of LAPACK'"'s static testers print the same patched"
+
+$(foreach run,$(LAPACK_RUNS),$(eval \
+	$(LAPACK_RESULTS)/$(run).patched: $(PROGRAM_DIR)/static/$(firstword $(subst -, ,$(run)))))
+
+$(LAPACK_RESULTS)/%.patched: $(O)/libdiagtrace.so $(O)/diag-analyze
+	$(Q)mkdir -p $(@D) && $(STATIC_RUN) >$(@:.patched=.static) && \
+		DIAGTRACE_PATCH=1 $(STATIC_RUN) $(abspath $(O)) trace >$@ && diff $(@:.patched=.static) $@

@@ -29,8 +29,8 @@ void explain_missing_trace(void)
 	      "DIAGTRACE_OUTPUT.\n"
 	      "  - DIAGTRACE_LOG_LEVEL=info shows which libraries are hooked and where the trace "
 	      "goes.\n"
-	      "  - A library that is linked statically cannot be traced; `ldd PROGRAM` lists the "
-	      "others.\n",
+	      "  - A library that is linked statically needs DIAGTRACE_PATCH=1; `ldd PROGRAM` "
+	      "lists the others.\n",
 	      stderr);
 }
 

@@ -163,9 +163,10 @@ static const char *non_system_library(struct shape_table *table, const struct fu
 	const char *path = hash_table_find(&table->libraries, key, NULL, NULL);
 	if (!path) {
 		const struct object_file *library = function->library;
-		/* A GPU library comes from a toolkit or a wheel, so none counts as the system's. */
-		bool special =
-			library && !is_system_library(function->routine->family, library->path);
+		/* A GPU library comes from a toolkit or a wheel, so none counts as the system's.
+		 * The program itself, which has no soname, cannot be loaded as a library. */
+		bool special = library && *library->soname &&
+			       !is_system_library(function->routine->family, library->path);
 		path = special ? library->path : none;
 		hash_table_add(&table->libraries, key, (void *)path);
 	}

@@ -4,6 +4,7 @@
 #include "common/format/trace_encoding.h"
 #include "hook/overhead_calibration.h"
 #include "hook/patch.h"
+#include "hook/patching/own_addresses.h"
 #include "hook/patching/stubs.h"
 #include "record/arg_spec.h"
 #include "record/hook_entry.h"
@@ -258,6 +259,23 @@ static void add_linked_hooks(struct library *library, const struct elf_object *o
 		library->first_hook[i].keeps_address = true;
 }
 
+static void keep_address(void *library, uintptr_t address)
+{
+	struct hook *hook = active_hook(library, address);
+	if (hook)
+		hook->keeps_address = true;
+}
+
+/* Gives true if the library takes the address of any hooked function. */
+static bool keep_own_addresses(struct library *library, const struct elf_object *object)
+{
+	find_own_addresses(object, keep_address, library);
+	for (uint32_t i = 0; i < library->hook_count; i++)
+		if (library->first_hook[i].keeps_address)
+			return true;
+	return false;
+}
+
 static void add_stubs(struct library *library, const struct elf_object *object,
 		      const struct recognised *found, uint32_t count)
 {
@@ -286,9 +304,7 @@ static void drop_unpatched(struct library *library)
 		example = count++ ? example : hook->symbol;
 	}
 	if (count > 0)
-		message(MESSAGE_WARNING, "%s: cannot patch %s%s; calls to %s are not traced",
-			library->module->name, example, count > 1 ? " and others" : "",
-			count > 1 ? "them" : "it");
+		report_unpatched(library->module, example, count);
 }
 
 static void patch_library(struct library *library, const struct elf_object *object,
@@ -372,8 +388,10 @@ void library_hook(const struct elf_object *object, const struct symbol_scan *sym
 		const Elf64_Sym *symbol = symbol_scan->found[i].symbol;
 		add_hook(library, symbol, library->symbols.strings + symbol->st_name, &spelling);
 	}
+	bool takes_own_addresses = may_compare_own_addresses(object, symbol_scan) &&
+				   keep_own_addresses(library, object);
 	add_linked_hooks(library, object, linked);
-	if (settings.patches)
+	if (settings.patches || takes_own_addresses)
 		patch_library(library, object, symbol_scan, linked);
 	if (library->first_hook == &hooks[hooks_taken]) {
 		library->hook_capacity = library->hook_count;

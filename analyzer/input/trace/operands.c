@@ -61,7 +61,7 @@ static void find_providers(struct trace *trace)
 }
 
 /* The path of the only library that provides the family at this function's integer width. NULL if
- * there are several, or if it is the function's own library or the system's. */
+ * there are several, or if it is the function's own library, the system's or the program. */
 static const char *other_library(struct trace *trace, const struct function *function,
 				 const char *family)
 {
@@ -71,7 +71,8 @@ static const char *other_library(struct trace *trace, const struct function *fun
 		&trace->providers, providers_key(intern_text(family), function), NULL, NULL);
 	const struct object_file *found =
 		providers && !providers->are_several ? providers->first : NULL;
-	return found && found != function->library && !is_system_library(family, found->path)
+	return found && found != function->library && *found->soname &&
+			       !is_system_library(family, found->path)
 		       ? found->path
 		       : NULL;
 }
@@ -90,7 +91,10 @@ static const char *libraries_beneath(struct trace *trace, const struct function 
 		const char *path = other_library(trace, function, catalog_text(family->name));
 		if (!path || path == previous)
 			continue;
-		list = keep(format_text("%s:%s", path, list ? list : function->library->path));
+		const char *above = list			 ? list
+				    : *function->library->soname ? function->library->path
+								 : NULL;
+		list = above ? keep(format_text("%s:%s", path, above)) : path;
 		previous = path;
 	}
 	return list;

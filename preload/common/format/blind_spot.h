@@ -2,7 +2,8 @@
 #ifndef DIAGTRACE_COMMON_FORMAT_BLIND_SPOT_H
 #define DIAGTRACE_COMMON_FORMAT_BLIND_SPOT_H
 
-#include <stddef.h>
+#include <stdbool.h>
+#include <stdio.h>
 
 #define BLIND_SPOT_SECTION "blind_spots"
 
@@ -12,6 +13,7 @@ enum blind_spot {
 	BLIND_SPOT_STATIC,
 	BLIND_SPOT_DLMOPEN,
 	BLIND_SPOT_UNHOOKED,
+	BLIND_SPOT_UNPATCHED,
 	BLIND_SPOT_COUNT,
 };
 
@@ -28,7 +30,25 @@ static const struct {
 	 "was never hooked, as happens when it is built with -nostartfiles; calls to it "
 	 "are not traced",
 	 NULL},
+	{"unpatched", "has functions that could not be patched; calls to them are not traced",
+	 NULL},
 };
+
+#define BLIND_SPOT_KEY_SIZE 24
+#define MOST_BLIND_SPOTS_OF_A_KIND 64
+
+/* Counts one more file and makes its key, or gives false if there are too many. A fact supersedes
+ * one with the same key, so each file after the first gets a number. */
+static inline bool blind_spot_key(char key[BLIND_SPOT_KEY_SIZE], enum blind_spot spot,
+				  unsigned *files)
+{
+	if (*files == MOST_BLIND_SPOTS_OF_A_KIND)
+		return false;
+	++*files;
+	(void)snprintf(key, BLIND_SPOT_KEY_SIZE, *files > 1 ? "%s.%u" : "%s", blind_spots[spot].key,
+		       *files);
+	return true;
+}
 
 /* Facts about the functions that a process imports and that the catalog lacks: a list of the first
  * few, their number, and a list of the files that import them. */

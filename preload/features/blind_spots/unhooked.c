@@ -11,23 +11,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#define MOST_OF_A_KIND 64
-
 static unsigned found[BLIND_SPOT_COUNT];
 
-/* A fact supersedes one with the same key, so each file after the first gets a number. */
 static void note(enum blind_spot spot, const char *path)
 {
-	if (found[spot] == MOST_OF_A_KIND)
+	char key[BLIND_SPOT_KEY_SIZE];
+	if (!blind_spot_key(key, spot, &found[spot]))
 		return;
-	char key[24];
-	found[spot]++;
-	(void)snprintf(key, sizeof key, found[spot] > 1 ? "%s.%u" : "%s", blind_spots[spot].key,
-		       found[spot]);
 	const char *remedy = blind_spots[spot].remedy;
 	message(MESSAGE_WARNING, "%s %s%s%s", path, blind_spots[spot].cause, remedy ? ". " : "",
 		remedy ? remedy : "");

@@ -58,7 +58,8 @@ static const struct description *describe(struct arg_spec *spec)
 		char real[PATH_MAX];
 		const char *path = realpath(spec->module->name, real) ? real : spec->module->name;
 		draft_start(&draft, spec->function);
-		if (!is_system_library(draft.function->routine->family, path))
+		if (*spec->module->soname &&
+		    !is_system_library(draft.function->routine->family, path))
 			description->library = intern_text(path);
 	}
 	description->function = draft.function;

@@ -1,9 +1,11 @@
 #include "hook/patching/stubs.h"
 
+#include "common/format/blind_spot.h"
 #include "hook/patch.h"
 #include "hook/patching/prologue.h"
 #include "runtime/message.h"
 #include "trampoline/preserving.h"
+#include "writer/definitions.h"
 
 #include <errno.h>
 #include <string.h>
@@ -113,18 +115,16 @@ void stubs_add(struct stubs *stubs, const struct elf_object *object, struct hook
 	}
 }
 
-static void give_up_from(struct stubs *stubs, uint32_t first)
+static void give_up(const struct stub *stub)
 {
-	for (; stubs->count > first; stubs->count--) {
-		const struct stub *stub = &stubs->first[stubs->count - 1];
-		stub->hook->is_patched = false;
-		stub->hook->target = stub->function;
-	}
+	stub->hook->is_patched = false;
+	stub->hook->target = stub->function;
 }
 
+/* The opcode is not compared, since a debugger may have put a breakpoint on it. */
 static bool has_jump(const struct stub *stub)
 {
-	return memcmp(pointer_at(jump_address(stub)), stub->jump, JUMP_SIZE) == 0;
+	return memcmp(pointer_at(jump_address(stub) + 1), stub->jump + 1, JUMP_SIZE - 1) == 0;
 }
 
 /* The patcher stores aligned words, and the jump may straddle two. */
@@ -140,11 +140,24 @@ static bool write_jump(struct patcher *patcher, const struct stub *stub)
 	memcpy((uint8_t *)after + offset, stub->jump, JUMP_SIZE);
 	for (size_t i = 0; i < count; i++)
 		patch_word(patcher, place + i, after[i]);
-	if (has_jump(stub))
+	if (memcmp(place, after, count * sizeof *place) == 0)
 		return true;
 	for (size_t i = 0; i < count; i++)
 		patch_word(patcher, place + i, before[i]);
 	return false;
+}
+
+static bool is_pending(const struct stub *stub)
+{
+	return stub->hook->is_patched && !has_jump(stub);
+}
+
+static void install(struct stubs *stubs, struct patcher *patcher, const struct stub *stub)
+{
+	if (write_jump(patcher, stub))
+		stubs->sentinel = stub;
+	else
+		give_up(stub);
 }
 
 void stubs_install(struct stubs *stubs, const struct elf_object *object)
@@ -155,24 +168,44 @@ void stubs_install(struct stubs *stubs, const struct elf_object *object)
 		stubs_close(stubs);
 		return;
 	}
+	/* Symbols are not in order of address, and the patcher takes two system calls to open other
+	 * pages. So after each function come all the others on the pages that are open. */
 	struct patcher patcher = {.object = object};
-	uint32_t written = 0;
-	while (written < stubs->count && write_jump(&patcher, &stubs->first[written]))
-		written++;
-	give_up_from(stubs, written);
+	const struct stub *end = stubs->first + stubs->count;
+	for (const struct stub *first = stubs->first; first < end; first++) {
+		if (!is_pending(first))
+			continue;
+		install(stubs, &patcher, first);
+		for (const struct stub *stub = first + 1; stub < end; stub++)
+			if (stub->function >= patcher.start && stub->function < patcher.end &&
+			    is_pending(stub))
+				install(stubs, &patcher, stub);
+	}
 	patch_finish(&patcher);
 }
 
 bool stubs_are_in_place(const struct stubs *stubs, const struct elf_object *object)
 {
-	return stubs->count == 0 || (code_after(object, jump_address(stubs->first)) >= JUMP_SIZE &&
-				     has_jump(stubs->first));
+	const struct stub *stub = stubs->sentinel;
+	return !stub || (code_after(object, jump_address(stub)) >= JUMP_SIZE && has_jump(stub));
 }
 
 void stubs_close(struct stubs *stubs)
 {
-	give_up_from(stubs, 0);
+	for (uint32_t i = 0; i < stubs->count; i++)
+		give_up(&stubs->first[i]);
 	if (stubs->first)
 		munmap(stubs->first, mapped_size(stubs));
 	*stubs = (struct stubs){0};
+}
+
+void report_unpatched(const struct module *module, const char *example, uint32_t count)
+{
+	static unsigned files;
+
+	message(MESSAGE_WARNING, "%s: cannot patch %s%s; calls to %s are not traced", module->name,
+		example, count > 1 ? " and others" : "", count > 1 ? "them" : "it");
+	char key[BLIND_SPOT_KEY_SIZE];
+	if (blind_spot_key(key, BLIND_SPOT_UNPATCHED, &files))
+		define_late_fact(BLIND_SPOT_SECTION, key, FACT_TEXT, module->name);
 }

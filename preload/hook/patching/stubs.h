@@ -5,6 +5,7 @@
 
 #include "record/hook.h"
 #include "runtime/elf_object.h"
+#include "runtime/modules.h"
 
 #ifdef __x86_64__
 #define CAN_PATCH true
@@ -17,6 +18,7 @@ struct stubs {
 	struct stub *first;
 	uint32_t count;
 	uint32_t capacity;
+	const struct stub *sentinel; /* one that was installed, or NULL */
 };
 
 /* Maps room within a jump's reach of the object, or warns. */
@@ -36,6 +38,9 @@ bool stubs_are_in_place(const struct stubs *stubs, const struct elf_object *obje
 
 /* For when the object has been unloaded. */
 void stubs_close(struct stubs *stubs);
+
+/* Warns of functions that go untraced for lack of a patch, and notes that in the trace. */
+void report_unpatched(const struct module *module, const char *example, uint32_t count);
 
 /* The address of a hook's function, patched or not. */
 static inline uintptr_t hook_address(const struct hook *hook)

@@ -110,6 +110,9 @@ Test(patching, run_has_an_option_and_advises_it)
 	assert_contains(analyze("run", "--", program, "solve=8").err, "--patch");
 	struct outcome outcome = analyze("run", "--patch", "--", program, "solve=8");
 	assert_contains(formatted("%s%s", outcome.out, outcome.err), "dgesv");
+	const char *line = rest_of_line(analyze("bench", "trace.bin").out, "diag-bench dgesv");
+	assert_contains(line, "--n 8");
+	assert_lacks(line, "--lib");
 }
 
 Test(patching, every_register_is_preserved)
@@ -132,6 +135,7 @@ static void check_awkward_prologues(const char *program)
 
 	cr_assert_str_eq(outcome.out, "42\n1\n0\n4\ncleaned up 7\n");
 	assert_one_warning(outcome, "cannot patch izamax_");
+	assert_contains(unwrapped(analyze("check", "trace.bin").out), "could not be patched");
 	assert_calls(read_calls("trace.bin"), "isamax n=2 .result=42", "idamax n=3 .result=1",
 		     "idamax n=0 .result=0", "icamax n=6 .result=7", "icamax n=0 .ended=unwound");
 }
@@ -170,6 +174,26 @@ Test(patching, refusal_only_warns)
 	cr_assert_str_eq(run_without_new_code(patched("dot-static-blas", "dot=3")).out, "3\n");
 }
 
+Test(patching, static_tester_of_lapack_passes)
+{
+	require_x86_64();
+	require_cached("lapack/.complete", "test");
+	struct command command = patched("static/xlintstrfd", "");
+
+	command.input =
+		read_file(require_system_file("lapack/dtest_rfp.in", "liblapack-test"), NULL);
+	command.traced = true;
+	struct outcome outcome = run_ok(command);
+	cr_assert_str_eq(outcome.err, "");
+	cr_assert_eq(count_occurrences(outcome.out, " passed "), 6, "%s", outcome.out);
+	assert_lacks(outcome.out, "fail");
+	/* The tester calls dtfsm once in each test that it counts, and in eight error exits. */
+	long tests =
+		strtol(rest_of_line(outcome.out, "DTFSM auxiliary routine passed the threshold ("),
+		       NULL, 10);
+	cr_assert_eq(own_calls("trace.bin", "dtfsm"), tests + 8);
+}
+
 Test(patching, decoder_agrees_with_zydis_on_every_opcode)
 {
 	require_x86_64();
@@ -190,4 +214,47 @@ Test(patching, inner_products_of_numpys_openblas)
 	assert_count(calls, "dlarfb", 3);
 	assert_count(calls, "dgemm k=32", 3);
 	assert_count(calls, "dgemm n=32", 3);
+}
+
+static struct command asking(const char *libraries)
+{
+	require_x86_64();
+	return COMMAND(.argv = steps("own-address", libraries));
+}
+
+Test(own_addresses, taken_in_code_across_reloads)
+{
+	expect_output(asking(BESIDE "libblas-own-code.so " BESIDE "libblas-own-code.so " BESIDE
+				    "libblas-own-protected.so"),
+		      "1 0 14 ddot_\n1 0 14 ddot_\n1 0 14 ddot_\n");
+	assert_calls(read_calls("trace.bin"), "dscal", "ddot .result=14 @libblas-own-code", "dscal",
+		     "ddot .result=14 @libblas-own-code", "dscal",
+		     "ddot .result=14 @libblas-own-protected");
+}
+
+Test(own_addresses, function_that_cannot_be_patched_is_left_alone)
+{
+	struct outcome outcome = run_both_with_messages(asking(BESIDE "libblas-own-table.so"));
+
+	cr_assert_str_eq(outcome.out, "1 1 14 ddot_\n");
+	assert_one_warning(outcome, "cannot patch dscal_");
+	assert_calls(read_calls("trace.bin"), "ddot .result=14");
+}
+
+Test(own_addresses, stay_equal_where_patching_is_refused)
+{
+	cr_assert_str_eq(run_without_new_code(asking(BESIDE "libblas-own-code.so")).out,
+			 "1 0 14 ddot_\n");
+}
+
+Test(own_addresses, other_libraries_are_not_patched)
+{
+	struct command command =
+		asking(BESIDE "libblas-own-none.so " BESIDE "libblas-own-known.so");
+
+	command.env = LIST("DIAGTRACE_LOG_LEVEL=info");
+	command.traced = true;
+	const char *messages = run_ok(command).err;
+	cr_assert_eq(count_occurrences(messages, "hooked"), 2, "%s", messages);
+	assert_lacks(messages, ": patched ");
 }

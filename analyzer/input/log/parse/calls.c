@@ -94,8 +94,8 @@ static const struct function *function_of(const struct log_record *record)
 {
 	if (!record->library)
 		return record->draft->function;
-	struct object_file file = {redacted_path(intern_text(record->library)), intern_text(""),
-				   intern_text("")};
+	const char *path = redacted_path(intern_text(record->library));
+	struct object_file file = {path, path, intern_text("")};
 	struct function function = *record->draft->function;
 	function.library = intern(&file, sizeof file);
 	return intern(&function, sizeof function);

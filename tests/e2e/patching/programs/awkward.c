@@ -25,7 +25,7 @@ static void *leave_by_unwinding(void *unused)
 {
 	__attribute__((cleanup(announce))) int kept = icamax_(&(int){6}, x, &one);
 	icamax_(&(int){0}, x, &one);
-	puts("returned");
+	printf("returned %d\n", kept);
 	return unused;
 }
 

@@ -22,6 +22,13 @@ void dscal_(void)
 {
 }
 
+#ifdef LIKE_BLIS
+const char *bli_info_get_version_str(void)
+{
+	return "0.9.0";
+}
+#endif
+
 #if defined IN_CODE
 bool is_own(void *function)
 {
