@@ -4,6 +4,7 @@
 #include "common/base/hash_table.h"
 #include "common/call/call_text.h"
 #include "common/format/crash_facts.h"
+#include "common/format/named_functions.h"
 #include "findings/causes.h"
 #include "findings/detector.h"
 #include "findings/running.h"
@@ -76,6 +77,10 @@ static void add_call(void *state, const struct detector_context *context, const 
 				      "may be hung",
 				      name, duration_text(running_call_age_ns(call)).text);
 	} else if (process->fate == PROCESS_EXITED && called_exit(call->thread)) {
+		/* A function that the user named may be the program's usual way out. */
+		if (process->exit_status == 0 &&
+		    strcmp(call->function->routine->family, TRACE_NAMED_FAMILY) == 0)
+			severity = SEVERITY_NOTE;
 		message = format_text("the process exited from inside %s", name);
 	} else if (process->exit_status != 0) {
 		severity = SEVERITY_NOTE;

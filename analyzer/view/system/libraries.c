@@ -4,6 +4,7 @@
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
 #include "common/base/words.h"
+#include "common/format/named_functions.h"
 #include "common/probe/library_probe.h"
 #include "common/probe/system_library.h"
 #include "sysinfo/installed.h"
@@ -84,13 +85,16 @@ static void add_answers(struct libraries *libraries, const struct process *proce
 	thread_times_add(times, process, file);
 }
 
-static void add_called_libraries(struct libraries *libraries, const struct process *process)
+static void add_called_libraries(struct libraries *libraries, const struct process *process,
+				 bool is_named)
 {
 	struct hash_table asked = {0};
 	for (size_t i = 0; i < process->function_count; i++) {
 		const struct function *function = process->functions[i];
 		const struct object_file *file = function->library;
-		if (!file)
+		if (!file ||
+		    is_named != (strcmp(function->routine->family, TRACE_NAMED_FAMILY) == 0) ||
+		    (is_named && library_at(libraries, file->path)))
 			continue;
 		cJSON *entry = library_at(libraries, file->path);
 		if (!entry) {
@@ -130,7 +134,10 @@ static void free_thread_times(void *times)
 static void describe_called_libraries(struct libraries *libraries, const struct inputs *inputs)
 {
 	for (size_t i = 0; i < inputs->count; i++)
-		add_called_libraries(libraries, inputs_process(inputs, i));
+		add_called_libraries(libraries, inputs_process(inputs, i), false);
+	/* A glob may match in many libraries, which must not crowd out the numerical ones. */
+	for (size_t i = 0; i < inputs->count; i++)
+		add_called_libraries(libraries, inputs_process(inputs, i), true);
 	cJSON *entry;
 	cJSON_ArrayForEach(entry, libraries->list) {
 		struct thread_times *times =

@@ -106,7 +106,19 @@ Test(named, nests_with_the_catalog)
 {
 	run_both(COMMAND(.argv = steps("anything-blas", "blas"), .env = LIST(NAMED "any_*,ddot_")));
 	assert_calls(read_calls("trace.bin"), "any_callback", "  ddot n=1");
-	assert_lacks(analyze("repro", "trace.bin").out, "any_callback");
+
+	const char *lines = analyze("bench", "trace.bin").out;
+
+	assert_contains(lines, "ddot");
+	assert_lacks(lines, "any_callback");
+	assert_contains(analyze("trace.bin").out, "; libanything.so");
+}
+
+Test(named, a_clean_exit_inside_a_call_is_no_error)
+{
+	run_both(anything("leave", LIST(NAMED "any_callback")));
+	assert_json(analyze_json("check", "trace.bin"),
+		    "{'findings':[{'kind':'unfinished-call','severity':'note'}]}");
 }
 
 Test(named, refuses_by_name)

@@ -181,6 +181,16 @@ static void mesh(void)
 	}
 }
 
+static void finish(void)
+{
+	exit(0);
+}
+
+static void leave(void)
+{
+	any_callback(finish);
+}
+
 static void nap(void)
 {
 	usleep(20000);
@@ -220,6 +230,7 @@ int main(int argc, char **argv)
 		STEP(jump);
 		STEP(addresses);
 		STEP(mesh);
+		STEP(leave);
 		STEP(nap);
 #ifdef WITH_BLAS
 		STEP(blas);
