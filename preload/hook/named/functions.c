@@ -118,11 +118,12 @@ static bool is_indirect(const Elf64_Sym *symbol)
 /* Of several aliases, the trace shows one that was given in full, or else the shortest. */
 static void add_candidate(uintptr_t address, const char *name, struct pattern *pattern)
 {
-	struct candidate *candidate = candidate_at(address);
-	if (!candidate) {
-		candidate = &found.all[found.count++];
-		*candidate = (struct candidate){address, address, name, .pattern = pattern};
-		index_by(address, candidate);
+	uint32_t entry = *table_entry(address);
+	struct candidate *candidate = &found.all[entry ? entry - 1 : found.count];
+	if (!entry) {
+		found.all[found.count] =
+			(struct candidate){address, address, name, .pattern = pattern};
+		index_by(address, &found.all[found.count++]);
 	} else if (!pattern_is_exact(candidate->pattern) &&
 		   (pattern_is_exact(pattern) || strlen(name) < strlen(candidate->name))) {
 		candidate->name = name;

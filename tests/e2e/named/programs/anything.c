@@ -41,8 +41,10 @@ __attribute__((target("avx512f"))) static void pass_vector8(void)
 }
 #endif
 
-#define PAIRS_4(n) n + 1L, n + 1.5, n + 2L, n + 2.5, n + 3L, n + 3.5, n + 4L, n + 4.5
-#define PAIRS_20(n) PAIRS_4(n), PAIRS_4(n + 4), PAIRS_4(n + 8), PAIRS_4(n + 12), PAIRS_4(n + 16)
+#define PAIRS_4(n) \
+	(n) + 1L, (n) + 1.5, (n) + 2L, (n) + 2.5, (n) + 3L, (n) + 3.5, (n) + 4L, (n) + 4.5
+#define PAIRS_20(n) \
+	PAIRS_4(n), PAIRS_4((n) + 4), PAIRS_4((n) + 8), PAIRS_4((n) + 12), PAIRS_4((n) + 16)
 
 static void values(void)
 {
