@@ -158,7 +158,7 @@ struct direct_sum {
 static long double complex sum_from(const struct direct_sum *sum, int dimension, int64_t offset)
 {
 	const struct transform *transform = &sum->line->transform;
-	if (dimension == transform->sizes.count)
+	if (dimension >= transform->sizes.count)
 		return element_at(sum->line, TRANSFORM_INPUT, sum->input, offset);
 	int64_t stride = transform->sizes.each[dimension].strides[TRANSFORM_INPUT];
 	int64_t length = transform_length(transform, TRANSFORM_INPUT, dimension);

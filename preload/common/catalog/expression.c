@@ -16,8 +16,10 @@ static double binary_logarithm(double value)
 	if (!(value >= 1) || isinf(value))
 		return NAN;
 	double logarithm = 0;
-	for (; value >= 2; logarithm++)
+	while (value >= 2) {
 		value /= 2;
+		logarithm++;
+	}
 	double bit = 1;
 	for (int i = 0; i < DBL_MANT_DIG && value > 1; i++) {
 		bit /= 2;

@@ -11,18 +11,18 @@ static cJSON *trace_plans(const char *program, const char *choice, const char *v
 
 static void assert_common_plans(const cJSON *calls)
 {
-	assert_calls(calls, "fftw_plan_dft_1d n=[64] howmany=1 kind=c2c",
-		     "fftw_execute n=[64] howmany=1 kind=c2c sign=forward inplace=0 "
-		     "precision=double flags=FFTW_ESTIMATE layout=contiguous",
-		     "fftw_plan_dft_3d",
-		     "fftw_execute n=[4,6,8] sign=backward inplace=1 layout=contiguous",
-		     "fftw_plan_dft_r2c_2d",
-		     "fftw_execute n=[6,10] kind=r2c inplace=1 layout=contiguous",
-		     "fftw_plan_many_dft_c2r",
-		     "fftw_execute n=[16] howmany=5 kind=c2r layout=contiguous",
-		     "fftw_plan_many_dft",
-		     "fftw_execute n=[4,6] howmany=3 layout=4:16:18x6:2:3*3:100:1",
-		     "fftwf_plan_dft", "fftwf_execute_dft n=[8,4] precision=single inplace=1");
+	assert_calls(
+		calls, "fftw_plan_dft_1d n=[64] howmany=1 kind=c2c",
+		"fftw_execute n=[64] howmany=1 kind=c2c sign=forward inplace=0", "fftw_plan_dft_3d",
+		"fftw_execute n=[4,6,8] sign=backward inplace=1 layout=contiguous",
+		"fftw_plan_dft_r2c_2d",
+		"fftw_execute n=[6,10] kind=r2c inplace=1 layout=contiguous",
+		"fftw_plan_many_dft_c2r",
+		"fftw_execute n=[16] howmany=5 kind=c2r layout=contiguous", "fftw_plan_many_dft",
+		"fftw_execute n=[4,6] howmany=3 layout=4:16:18x6:2:3*3:100:1", "fftwf_plan_dft",
+		"fftwf_execute_dft n=[8,4] precision=single inplace=1");
+	assert_count(calls, "fftw_execute precision=double flags=FFTW_ESTIMATE layout=contiguous",
+		     4);
 }
 
 static void assert_fortran_plans(const cJSON *calls, size_t count)
@@ -117,12 +117,12 @@ Test(fft_tracing, a_dfti_descriptor_gives_its_settings)
 {
 	assert_calls(trace_plans("fft-descriptors", MKL_FILE("libmkl_rt.so"), NULL),
 		     "DftiCommitDescriptor n=[8,12]",
-		     "DftiComputeForward n=[8,12] howmany=1 kind=c2c precision=double inplace=1 "
-		     "layout=contiguous",
-		     "DftiComputeBackward n=[8,12] kind=c2c sign=backward", "DftiCommitDescriptor",
-		     "DftiComputeForward n=[16] howmany=3 kind=r2c precision=single inplace=0 "
-		     "layout=contiguous",
-		     "DftiCommitDescriptor", "DftiComputeBackward kind=c2r layout=16:1:1*3:10:16",
+		     "DftiComputeForward n=[8,12] kind=c2c precision=double inplace=1",
+		     "DftiComputeBackward n=[8,12] sign=backward layout=contiguous",
+		     "DftiCommitDescriptor",
+		     "DftiComputeForward n=[16] howmany=3 kind=r2c layout=contiguous",
+		     "DftiCommitDescriptor",
+		     "DftiComputeBackward kind=c2r precision=single layout=16:1:1*3:10:16",
 		     "dfti_commit_descriptor_external",
 		     "dfti_compute_forward_z n=[6,4] layout=contiguous");
 }
