@@ -281,9 +281,11 @@ static void add_stubs(struct library *library, const struct elf_object *object,
 {
 	for (uint32_t i = 0; i < count; i++) {
 		const Elf64_Sym *symbol = found[i].symbol;
-		struct hook *hook = active_hook(library, library->base + symbol->st_value);
+		struct hook *hook = active_hook(library, target_of(library, symbol));
+		/* An indirect function's symbol has the size of its resolver. */
+		size_t size = ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ? 0 : symbol->st_size;
 		if (hook && !hook->is_patched)
-			stubs_add(&library->stubs, object, hook, symbol->st_size);
+			stubs_add(&library->stubs, object, hook, size);
 	}
 }
 
