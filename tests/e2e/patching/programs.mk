@@ -19,12 +19,15 @@ $(call standin,libblas-own-none.so,self_aware_blas,$(SYMBOLIC))
 # LAPACK's own makefiles build its testers, from the source that scripts/setup unpacks.
 LAPACK_SOURCE = $(TOOLS)/lapack
 tester_source = $(LAPACK_SOURCE)/TESTING/$(if $(filter xeig%,$(1)),EIG,LIN)
+# -O0 is quickest to build, but with it two of LAPACK 3.11's testers crash even untraced.
+tester_flags = $(if $(filter xeigtstc xeigtstz,$(1)),-O2,-O0)
 
 $(PROGRAM_DIR)/static/%: $(LAPACK_SOURCE)/.complete
 	$(call say,FC)
 	$(Q)mkdir -p $@.build && env -u MAKEFLAGS make -s -C $@.build $* >$@.log 2>&1 \
 		-f $(call tester_source,$*)/Makefile VPATH=$(call tester_source,$*) \
-		TOPSRCDIR=$(LAPACK_SOURCE) FC=gfortran FFLAGS=-O0 FFLAGS_DRV=-O0 LDFLAGS= \
+		TOPSRCDIR=$(LAPACK_SOURCE) FC=gfortran FFLAGS=$(call tester_flags,$*) \
+		FFLAGS_DRV=-O0 LDFLAGS= \
 		TMGLIB=$(SYSTEM_LIBDIR)/libtmglib.a LAPACKLIB=$(SYSTEM_LIBDIR)/lapack/liblapack.a \
 		BLASLIB=$(SYSTEM_LIBDIR)/blas/libblas.a || { cat $@.log; false; }
 	$(Q)mv $@.build/$* $@ && $(RM) -r $@.build $@.log
