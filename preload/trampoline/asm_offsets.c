@@ -86,8 +86,6 @@ void for_counting(void)
 	OFFSET(FRAME_HAS_COUNTED_CALLS, frame, has_counted_calls);
 	OFFSET(THREAD_PATHS, thread, paths);
 	OFFSET(TABLE_ROOT, path_table, root);
-	OFFSET(PATH_COUNTER, call_path, counter);
-	OFFSET(PATH_NEXT_TIMED, call_path, next_timed);
 	OFFSET(PATH_SAVED, call_path, saved);
 	OFFSET(PATH_SPEC, call_path, spec);
 	OFFSET(PATH_LEVEL, call_path, level);

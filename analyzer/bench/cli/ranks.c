@@ -9,13 +9,30 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+static void leave_out_distributed_lines(struct request *request)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < request->line_count; i++)
+		if (!is_scalapack_job(&request->lines[i]))
+			request->lines[kept++] = request->lines[i];
+	print_message("%s: left out ScaLAPACK's lines (%zu), which need mpirun", request->file,
+		      request->line_count - kept);
+	request->line_count = kept;
+}
+
 bool ranks_prepare(struct request *request)
 {
-	bool is_distributed = false;
+	size_t distributed = 0;
 	for (size_t i = 0; i < request->line_count; i++)
-		is_distributed |= is_scalapack_job(&request->lines[i]);
-	if (!is_distributed)
+		distributed += is_scalapack_job(&request->lines[i]);
+	if (distributed == 0)
 		return false;
+	/* A trace's lines include the BLAS calls beneath ScaLAPACK's, and those can be compared
+	 * with no launcher. */
+	if (distributed < request->line_count && launched_as()->size == 0) {
+		leave_out_distributed_lines(request);
+		return false;
+	}
 	grid_prepare_workers();
 	/* A sample ends by the clock, so each rank would choose other lines. */
 	request->replays_all |= launched_as()->size > 1;

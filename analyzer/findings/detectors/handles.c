@@ -38,13 +38,19 @@ static struct handle_use *use_of(const struct handle_uses *uses, const struct ha
 	return hash_table_find(&uses->handles, hash_word(0, (uintptr_t)handle), NULL, NULL);
 }
 
+/* The advice is about GPU libraries. Threads may share a plan, a grid or a primitive. */
+static bool is_judged(const struct call *call)
+{
+	const struct routine *routine = call->function->routine;
+	return call_has_bench_line(call) && !routine->is_named_by_log &&
+	       (routine->is_gpu || !routine->catalog);
+}
+
 static void add_call(void *state, const struct detector_context *context, const struct call *call)
 {
 	(void)context;
 	struct handle_uses *uses = state;
-	/* A primitive of oneDNN comes from a cache, and threads may share it. */
-	if (!is_programs_call(call) || !call_has_bench_line(call) ||
-	    call->function->routine->is_named_by_log)
+	if (!is_programs_call(call) || !is_judged(call))
 		return;
 	struct handle_use *use = use_of(uses, call->handle);
 	if (!use) {

@@ -303,7 +303,8 @@ Test(ranks, a_thousand_files_merge_with_few_descriptors_and_the_damaged_are_name
 	struct outcome outcome = run_script("ulimit -n 16 && \"$0\" .");
 
 	cr_assert_eq(outcome.status, 0, "%s", outcome.err);
-	assert_contains(outcome.out, "LAPACK, 994 calls");
+	assert_contains(outcome.out, "LAPACK, 993 calls");
+	assert_contains(outcome.out, "unknown, 1 call");
 	assert_contains(unwrapped(outcome.out),
 			"max 9.00us; most time in traced calls: rank 617 on node617");
 	assert_contains(outcome.out, "6 of 1000 ranks (10-15)\n");

@@ -77,6 +77,7 @@ Test(fft_tracing, one_site_tells_plans_apart_even_at_one_address)
 			seen++;
 		}
 		cr_assert_eq(seen, 12);
+		assert_lacks(analyze("check", "trace.bin").out, "handle-churn");
 	}
 }
 

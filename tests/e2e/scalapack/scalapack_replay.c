@@ -70,3 +70,16 @@ Test(scalapack_replay, makes_the_call_of_a_traced_line_and_goes_on_after_a_bad_o
 			   6000, 1);
 	assert_contains(analyze("bench", ".").out, formatted("%s  # calls=2 ", line));
 }
+
+Test(scalapack_replay, a_traces_blas_lines_are_compared_with_no_launcher)
+{
+	write_text("lines", "diag-bench pdgetrf --n 9 --nprow 1 --npcol 2\n"
+			    "diag-bench dgemm --m 9 --n 9 --k 9\n");
+	struct outcome outcome =
+		run_ok(COMMAND(.argv = LIST(build_path("diag-bench"), "-f", "lines", "--lib",
+					    NETLIB_BLAS, "--lib", OPENBLAS_FILE, "--iters", "1")));
+
+	assert_contains(outcome.out, "dgemm");
+	assert_lacks(outcome.out, "pdgetrf");
+	assert_contains(outcome.err, "left out ScaLAPACK's lines (1)");
+}
