@@ -3,6 +3,7 @@
 #include "arch/machine.h"
 #include "common/format/trace_encoding.h"
 #include "hook/overhead_calibration.h"
+#include "hook/own_addresses.h"
 #include "hook/patch.h"
 #include "hook/patching/own_addresses.h"
 #include "hook/patching/stubs.h"
@@ -259,9 +260,9 @@ static void add_linked_hooks(struct library *library, const struct elf_object *o
 		library->first_hook[i].keeps_address = true;
 }
 
-static void keep_address(void *library, uintptr_t address)
+static void keep_address(void *library, uintptr_t address, int change)
 {
-	struct hook *hook = active_hook(library, address);
+	struct hook *hook = change > 0 ? active_hook(library, address) : NULL;
 	if (hook)
 		hook->keeps_address = true;
 }
@@ -269,7 +270,7 @@ static void keep_address(void *library, uintptr_t address)
 /* Gives true if the library takes the address of any hooked function. */
 static bool keep_own_addresses(struct library *library, const struct elf_object *object)
 {
-	find_own_addresses(object, keep_address, library);
+	own_addresses_count(object, keep_address, library);
 	for (uint32_t i = 0; i < library->hook_count; i++)
 		if (library->first_hook[i].keeps_address)
 			return true;

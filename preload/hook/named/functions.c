@@ -3,9 +3,9 @@
 #include "common/format/trace_encoding.h"
 #include "hook/libc/redirect.h"
 #include "hook/libraries.h"
-#include "hook/named/own_addresses.h"
 #include "hook/named/patterns.h"
 #include "hook/named/refusals.h"
+#include "hook/own_addresses.h"
 #include "hook/patch.h"
 #include "hook/slots.h"
 #include "record/named_spec.h"
@@ -159,8 +159,9 @@ static void find_candidates(const struct elf_object *object, const struct elf_ob
 	}
 }
 
-static void count_own_use(uintptr_t address, int change)
+static void count_own_use(void *context, uintptr_t address, int change)
 {
+	(void)context;
 	struct candidate *candidate = candidate_at(address);
 	if (candidate)
 		candidate->own_uses += change;
@@ -172,7 +173,7 @@ static void examine_candidates(const struct elf_object *object, const struct elf
 {
 	const char *of_object = refusal_of_object(object);
 	if (!of_object)
-		own_addresses_count(object, count_own_use);
+		own_addresses_count(object, count_own_use, NULL);
 	for (const Elf64_Sym *symbol = object->symbols.first; symbol < object->symbols.end;
 	     symbol++) {
 		struct candidate *candidate =

@@ -4,13 +4,6 @@
 #include "common/probe/library_probe.h"
 #include "hook/patching/stubs.h"
 
-#include <string.h>
-
-#define LEA 0x8d
-#define LEA_SIZE 6 /* without its prefix */
-#define MODRM_WITHOUT_REGISTER 0xc7
-#define RIP_RELATIVE 0x05
-
 static bool binds_own_function(const struct elf_object *object, const struct elf_relocations *table)
 {
 	for (const Elf64_Rela *relocation = table->first; relocation < table->end; relocation++) {
@@ -75,44 +68,4 @@ bool may_compare_own_addresses(const struct elf_object *object,
 	       (has_protected_function(symbol_scan) ||
 		(!binds_own_function(object, &object->plt_relocations) &&
 		 !binds_own_function(object, &object->data_relocations)));
-}
-
-/* Position-independent code takes an address with `lea function(%rip)`. */
-static void search_code(const uint8_t *code, size_t size,
-			void (*found)(void *context, uintptr_t address), void *context)
-{
-	if (size < LEA_SIZE)
-		return;
-	const uint8_t *end = code + size - LEA_SIZE + 1;
-	for (; (code = memchr(code, LEA, (size_t)(end - code))); code++) {
-		if ((code[1] & MODRM_WITHOUT_REGISTER) != RIP_RELATIVE)
-			continue;
-		int32_t distance;
-		memcpy(&distance, code + 2, sizeof distance);
-		found(context, (uintptr_t)code + LEA_SIZE + (uintptr_t)distance);
-	}
-}
-
-/* The data has been relocated, so a table of functions holds their very addresses. */
-static void search_data(uintptr_t start, size_t size,
-			void (*found)(void *context, uintptr_t address), void *context)
-{
-	const uintptr_t step = sizeof(uintptr_t);
-	for (uintptr_t at = (start + step - 1) / step * step; at + step <= start + size; at += step)
-		found(context, *(const uintptr_t *)pointer_at(at));
-}
-
-void find_own_addresses(const struct elf_object *object,
-			void (*found)(void *context, uintptr_t address), void *context)
-{
-	for (size_t i = 0; i < object->segment_count; i++) {
-		const Elf64_Phdr *segment = &object->segments[i];
-		uintptr_t start = object->base + segment->p_vaddr;
-		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_R))
-			continue;
-		if (segment->p_flags & PF_X)
-			search_code(pointer_at(start), segment->p_filesz, found, context);
-		if (segment->p_flags & PF_W)
-			search_data(start, segment->p_filesz, found, context);
-	}
 }

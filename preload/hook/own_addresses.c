@@ -1,15 +1,13 @@
-#include "hook/named/own_addresses.h"
+#include "hook/own_addresses.h"
 
 #include "arch/machine.h"
 
 #include <string.h>
 
-typedef void counter(uintptr_t address, int change);
-
 #ifdef __x86_64__
 
 /* Looks for `lea address(%rip), %register`. */
-static void count_in_code(const uint8_t *code, size_t size, counter *count)
+static void count_in_code(const uint8_t *code, size_t size, address_counter *count, void *context)
 {
 	const size_t length = 7;
 	const uint8_t *end = code + size;
@@ -21,14 +19,15 @@ static void count_in_code(const uint8_t *code, size_t size, counter *count)
 		int32_t displacement;
 		memcpy(&displacement, at + 3, sizeof displacement);
 		if ((at[0] & 0xfb) == 0x48 && (at[2] & 0xc7) == 0x05)
-			count((uintptr_t)at + length + (uintptr_t)(intptr_t)displacement, 1);
+			count(context, (uintptr_t)at + length + (uintptr_t)(intptr_t)displacement,
+			      1);
 	}
 }
 
 #else
 
 /* Looks for `adr`, and for an `add` to a register that an earlier `adrp` loaded. */
-static void count_in_code(const uint8_t *code, size_t size, counter *count)
+static void count_in_code(const uint8_t *code, size_t size, address_counter *count, void *context)
 {
 	uintptr_t pages[32] = {0};
 	for (size_t at = 0; at + sizeof(uint32_t) <= size; at += sizeof(uint32_t)) {
@@ -37,11 +36,11 @@ static void count_in_code(const uint8_t *code, size_t size, counter *count)
 		uintptr_t here = (uintptr_t)code + at;
 		uintptr_t offset = (uintptr_t)((int32_t)(word << 8) >> 13) << 2 | (word >> 29 & 3);
 		if ((word & 0x9f000000) == 0x10000000)
-			count(here + offset, 1);
+			count(context, here + offset, 1);
 		else if ((word & 0x9f000000) == 0x90000000)
 			pages[word & 31] = (here & ~(uintptr_t)0xfff) + (offset << 12);
 		else if ((word & 0xffc00000) == 0x91000000 && (word >> 5 & 31) != 31)
-			count(pages[word >> 5 & 31] + (word >> 10 & 0xfff), 1);
+			count(context, pages[word >> 5 & 31] + (word >> 10 & 0xfff), 1);
 	}
 }
 
@@ -55,25 +54,25 @@ static uintptr_t word_at(uintptr_t address)
 }
 
 /* Reading the data itself covers every encoding of relative relocations. */
-static void count_in_data(uintptr_t start, size_t size, counter *count)
+static void count_in_data(uintptr_t start, size_t size, address_counter *count, void *context)
 {
 	for (uintptr_t at = start + -start % sizeof at; at + sizeof at <= start + size;
 	     at += sizeof at)
-		count(word_at(at), 1);
+		count(context, word_at(at), 1);
 }
 
 static void discount_slots(const struct elf_object *object, const struct elf_relocations *table,
-			   counter *count)
+			   address_counter *count, void *context)
 {
 	for (const Elf64_Rela *relocation = table->first; relocation < table->end; relocation++) {
 		unsigned type = ELF64_R_TYPE(relocation->r_info);
 		if (type == RELOCATION_JUMP_SLOT || type == RELOCATION_GLOB_DAT ||
 		    type == RELOCATION_ADDRESS)
-			count(word_at(object->base + relocation->r_offset), -1);
+			count(context, word_at(object->base + relocation->r_offset), -1);
 	}
 }
 
-void own_addresses_count(const struct elf_object *object, counter *count)
+void own_addresses_count(const struct elf_object *object, address_counter *count, void *context)
 {
 	for (size_t i = 0; i < object->segment_count; i++) {
 		const Elf64_Phdr *segment = &object->segments[i];
@@ -81,10 +80,10 @@ void own_addresses_count(const struct elf_object *object, counter *count)
 		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_R))
 			continue;
 		if (segment->p_flags & PF_X)
-			count_in_code(pointer_at(start), segment->p_filesz, count);
+			count_in_code(pointer_at(start), segment->p_filesz, count, context);
 		if (segment->p_flags & PF_W)
-			count_in_data(start, segment->p_filesz, count);
+			count_in_data(start, segment->p_filesz, count, context);
 	}
-	discount_slots(object, &object->data_relocations, count);
-	discount_slots(object, &object->plt_relocations, count);
+	discount_slots(object, &object->data_relocations, count, context);
+	discount_slots(object, &object->plt_relocations, count, context);
 }
