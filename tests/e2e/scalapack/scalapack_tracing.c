@@ -83,7 +83,8 @@ Test(scalapack, reads_descriptors_of_64_bit_integers)
 		MKL_FILE("libmkl_blacs_openmpi_ilp64.so"), MKL_FILE("libmkl_scalapack_ilp64.so")));
 }
 
-Test(scalapack, passes_its_own_test_of_lu)
+/* Gives the profile of pdgetrf. */
+static const cJSON *trace_test_of_lu(const char *setting)
 {
 	const char *tester =
 		require_system_file("scalapack/openmpi-tests/xdlu", "scalapack-mpi-test");
@@ -92,13 +93,16 @@ Test(scalapack, passes_its_own_test_of_lu)
 	write_text("LU.dat",
 		   "'LU'\n'MPI'\n'LU.out'\n6\n2\n96 50\n96 50\n1\n16\n1\n1\n1\n1\n1\n1\n2\n"
 		   "1.0\nF\n");
-	struct outcome outcome = run_ok(COMMAND(.argv = LIST(ON_RANKS(2), tester),
+	struct outcome outcome = run_ok(COMMAND(.argv = LIST(ON_RANKS(2), "-x", setting, tester),
 						.env = openblas_backend().env, .traced = true));
 
 	assert_contains(outcome.out, " 2 tests completed and passed");
+	return only_named(json_at(analyze_json("profile", "."), "profile"), "pdgetrf");
+}
 
-	const cJSON *factor =
-		only_named(json_at(analyze_json("profile", "."), "profile"), "pdgetrf");
+Test(scalapack, passes_its_own_test_of_lu)
+{
+	const cJSON *factor = trace_test_of_lu("DIAGTRACE_DETAIL=auto");
 	const cJSON *update = only_named(json_at(factor, "children"), "pdgemm");
 
 	cr_assert_eq(json_number(factor, "calls"), 2 * 2);
@@ -111,4 +115,14 @@ Test(scalapack, passes_its_own_test_of_lu)
 
 	cr_assert_eq(calls_named(panel, "idamax"), 96 + 50);
 	cr_assert_eq(calls_named(panel, "pdamax"), 0);
+}
+
+Test(scalapack, full_detail_has_the_calls_for_each_column)
+{
+	const cJSON *factor = trace_test_of_lu("DIAGTRACE_DETAIL=all");
+	const cJSON *panel =
+		json_at(only_named(json_at(factor, "children"), "pdgetf2"), "children");
+
+	cr_assert_eq(calls_named(panel, "pdamax"), 96 + 50);
+	cr_assert_eq(calls_named(panel, "idamax"), 0);
 }
