@@ -13,12 +13,24 @@
 
 #define RECENT_BITS 12
 
+static const char unknown_handle[] = "unknown handle (calls that were only counted)";
+
 /* The tree's own table has to probe, and a processor cannot predict how far. */
 struct recent_node {
 	const struct profile_node *parent;
 	const char *name;
 	struct profile_node *node;
 };
+
+/* Calls are counted for each call path, whichever handle a solver above them had. */
+static bool handle_is_unknown(const struct call *call)
+{
+	if (call->outer_handle || !call_was_only_counted(call))
+		return false;
+	while (call_level(call) > 1 && call->caller)
+		call = call->caller;
+	return !call->function->routine->is_linear_algebra;
+}
 
 static const void *group_key(const struct profile *profile, const struct call *call)
 {
@@ -28,7 +40,7 @@ static const void *group_key(const struct profile *profile, const struct call *c
 	case GROUP_BY_PROCESS:
 		return call->thread->process;
 	case GROUP_BY_HANDLE:
-		return call->outer_handle;
+		return handle_is_unknown(call) ? (const void *)unknown_handle : call->outer_handle;
 	case GROUP_BY_SITE:
 		while (call_level(call) > 1 && call->caller)
 			call = call->caller;
@@ -66,7 +78,7 @@ static const char *group_name(const struct profile *profile, const struct call *
 		name = format_text("handle 0x%" PRIx64 " (number %" PRIu64 " of %s)",
 				   handle->address, handle->serial, process);
 	else
-		name = format_text("no handle");
+		name = format_text("%s", handle_is_unknown(call) ? unknown_handle : "no handle");
 	const char *interned = intern_text(name);
 	free(name);
 	free(process);

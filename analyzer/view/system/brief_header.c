@@ -5,6 +5,7 @@
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
 #include "model/balance.h"
+#include "view/fitted_text.h"
 #include "view/places.h"
 #include "view/system/header.h"
 #include "view/system/hosts.h"
@@ -123,27 +124,69 @@ static void print_thread_counts(FILE *out, const cJSON *system, const char *libr
 	}
 }
 
-/* One installation of a library is often several files, which read the same here. */
+/* The libraries that say most about themselves come first, which are those of BLAS and LAPACK. */
+enum library_detail {
+	WITH_THREADS,
+	WITH_VERSION,
+	FILE_NAME_ONLY
+};
+
+static enum library_detail detail_of(const cJSON *library)
+{
+	if (cJSON_IsRaw(json_member(library, "threads")))
+		return WITH_THREADS;
+	return json_member_text(library, "version") ? WITH_VERSION : FILE_NAME_ONLY;
+}
+
+/* Of MKL's files, only one may give the count of threads. */
+static bool is_told_by_another(const cJSON *library, const cJSON *libraries)
+{
+	if (detail_of(library) != WITH_VERSION)
+		return false;
+	const cJSON *other;
+	cJSON_ArrayForEach(other, libraries) {
+		if (detail_of(other) == WITH_THREADS &&
+		    cJSON_Compare(json_member(library, "version"), json_member(other, "version"),
+				  true) &&
+		    cJSON_Compare(json_member(library, "integer_bits"),
+				  json_member(other, "integer_bits"), true))
+			return true;
+	}
+	return false;
+}
+
+/* One installation of a library is often several files, which read the same here. A bare file name
+ * is not worth a second line. */
 static void print_libraries(FILE *out, const cJSON *system)
 {
+	const cJSON *libraries = json_member(system, "libraries");
 	char *texts[MOST_LIBRARIES];
 	size_t count = 0;
 	size_t others = 0;
+	size_t columns = strlen("99 more");
 	bool has_threads = false;
-	const cJSON *library;
-	cJSON_ArrayForEach(library, json_member(system, "libraries")) {
-		char *text = library_text(library);
-		bool is_new = true;
-		has_threads |= cJSON_IsRaw(json_member(library, "threads"));
-		for (size_t i = 0; i < count; i++)
-			is_new &= strcmp(texts[i], text) != 0;
-		if (is_new && count < MOST_LIBRARIES) {
-			fprintf(out, "%s%s", count ? "; " : "", text);
-			texts[count++] = text;
-			continue;
+	for (enum library_detail detail = WITH_THREADS; detail <= FILE_NAME_ONLY; detail++) {
+		const cJSON *library;
+		cJSON_ArrayForEach(library, libraries) {
+			if (detail_of(library) != detail || is_told_by_another(library, libraries))
+				continue;
+			char *text = library_text(library);
+			bool is_new = true;
+			has_threads |= detail == WITH_THREADS;
+			for (size_t i = 0; i < count; i++)
+				is_new &= strcmp(texts[i], text) != 0;
+			size_t width = strlen(text) + strlen("; ");
+			bool fits = count == 0 || detail != FILE_NAME_ONLY ||
+				    columns + width <= REPORT_COLUMNS;
+			if (is_new && fits && count < MOST_LIBRARIES) {
+				fprintf(out, "%s%s", count ? "; " : "", text);
+				texts[count++] = text;
+				columns += width;
+				continue;
+			}
+			others += is_new;
+			free(text);
 		}
-		others += is_new;
-		free(text);
 	}
 	if (others > 0)
 		fprintf(out, "; %zu more", others);
