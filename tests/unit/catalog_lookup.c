@@ -13,6 +13,17 @@ Test(catalog_lookup, finds_every_function_by_its_symbol)
 			     &catalog_functions[i]);
 }
 
+Test(catalog_lookup, recognises_every_function_by_its_symbol)
+{
+	for (uint32_t i = 0; i < catalog_function_count; i++) {
+		const char *symbol = catalog_text(catalog_functions[i].symbol);
+		struct catalog_spelling spelling;
+
+		cr_assert(catalog_recognise(symbol, &spelling), "%s", symbol);
+		cr_assert_eq(spelling.function, find(symbol), "%s", symbol);
+	}
+}
+
 Test(catalog_lookup, reads_only_the_given_length)
 {
 	cr_expect_eq(catalog_find("dgesvd", 5), find("dgesv"));

@@ -1,5 +1,6 @@
 #include "common/catalog/catalog.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "common/base/count.h"
@@ -145,6 +146,14 @@ static bool recognise_decorated(const struct hashed_name *name, bool was_upper_c
 	return false;
 }
 
+static bool has_known_start(const char *text)
+{
+	for (unsigned i = 1; i < CHAR_BIT && text[i]; i++)
+		if (!(catalog_letter_positions[(unsigned char)text[i]] >> i & 1))
+			return false;
+	return true;
+}
+
 bool catalog_recognise(const char *symbol, struct catalog_spelling *spelling)
 {
 	bool has_prefix = symbol[0] == WHEEL_PREFIX[0] && symbol[1] == WHEEL_PREFIX[1] &&
@@ -153,8 +162,7 @@ bool catalog_recognise(const char *symbol, struct catalog_spelling *spelling)
 	struct hashed_name name;
 
 	if (!catalog_is_initial[(unsigned char)text[0]] ||
-	    (text[0] == '_' && !(text[1] && catalog_is_third_letter[(unsigned char)text[2]])) ||
-	    !hash_name(&name, text))
+	    (text[0] == '_' && !has_known_start(text)) || !hash_name(&name, text))
 		return false;
 	const struct catalog_function *exact = has_prefix ? NULL : find_start(&name, name.length);
 

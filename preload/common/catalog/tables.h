@@ -41,9 +41,9 @@ extern const uint32_t catalog_slot_count;
 /* By byte: whether a symbol, or the upper-case form of a Fortran one, starts with it. */
 extern const bool catalog_is_initial[];
 
-/* By byte: whether it is the third character of a catalogued symbol that starts with an underscore.
+/* By byte: bit N is set if it is character N of a catalogued symbol that starts with an underscore.
  * This rejects C++ symbols early: they all start with one, and a process may hold a million. */
-extern const bool catalog_is_third_letter[];
+extern const uint8_t catalog_letter_positions[];
 
 /* By family: whether libraries add prefixes and suffixes to its names. */
 extern const bool catalog_is_decorated[];

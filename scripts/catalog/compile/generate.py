@@ -11,7 +11,7 @@ from typing import TypeVar
 from bytecode import INDEX_SLOT, STACK_DEPTH, Code, stack_depth
 from device_rules import DeviceRule, device_rules_for
 from libraries import FORMS, WORD_SIZE, all_lists
-from lookup import hash_slots, initials, spelling_filter, third_letters
+from lookup import hash_slots, initials, letter_positions, spelling_filter
 from model import Catalog, CatalogError, Clauses, Constant, Function, Status
 from reader import read_catalog
 from replay_rules import Rule, rules_for
@@ -354,7 +354,7 @@ def generate(catalog: Catalog) -> str:
             array("uint32_t catalog_slots", slots),
             array("uint32_t catalog_spelling_filter", spelling_filter(catalog)),
             array("bool catalog_is_initial", initials(catalog)),
-            array("bool catalog_is_third_letter", third_letters(catalog)),
+            array("uint8_t catalog_letter_positions", letter_positions(catalog)),
             array("bool catalog_is_decorated", decorated),
         ]
     )

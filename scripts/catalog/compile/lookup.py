@@ -39,9 +39,13 @@ def initials(catalog: Catalog) -> list[int]:
     return [int(chr(code) in letters) for code in range(256)]
 
 
-def third_letters(catalog: Catalog) -> list[int]:
-    letters = {symbol[2:3] for symbol in catalog.functions if symbol.startswith("_")}
-    return [int(chr(code) in letters) for code in range(256)]
+def letter_positions(catalog: Catalog) -> list[int]:
+    positions = [0] * 256
+    for spelling in spellings(catalog):
+        if spelling.startswith("_"):
+            for position, byte in enumerate(spelling.encode()[:8]):
+                positions[byte] |= 1 << position
+    return positions
 
 
 def spellings(catalog: Catalog) -> Iterator[str]:
