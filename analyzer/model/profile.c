@@ -109,6 +109,21 @@ static inline bool is_shown(struct profile *profile, const struct call *call)
 	       selection_has(profile->selection, call);
 }
 
+static struct profile_key key_of(const struct call *call)
+{
+	return (struct profile_key){call->function->routine->name, call_kernel(call),
+				    call->is_query};
+}
+
+static struct profile_tree *tree_of(struct profile *profile, const struct profile_node *node)
+{
+	if (!profile->maker)
+		return &profile->tree;
+	while (node->parent)
+		node = node->parent;
+	return node == &profile->tree.root ? &profile->tree : &profile->makers_tree;
+}
+
 static struct profile_node *find_node(struct profile *profile, struct call *call);
 
 /* A call goes under the nearest of its callers that is selected and in the same group. */
@@ -130,8 +145,8 @@ static __attribute__((noinline)) struct profile_node *find_node(struct profile *
 		call->caller ? call->caller->consumer_data : &profile->tree.root;
 	if (!parent || profile->grouping != GROUP_NOTHING)
 		parent = find_parent(profile, call);
-	struct profile_key key = {call->function->routine->name, call_kernel(call), call->is_query};
-	call->consumer_data = profile_child(&profile->tree, parent, &key);
+	struct profile_key key = key_of(call);
+	call->consumer_data = profile_child(tree_of(profile, parent), parent, &key);
 	return call->consumer_data;
 }
 
@@ -176,9 +191,65 @@ static bool trace_lost_its_end(const struct call *call)
 	return call->ending == ENDED_UNKNOWN && !call->is_logged;
 }
 
+static void merge_children(struct profile_tree *tree, struct profile_node *parent,
+			   const struct profile_node *later_parent)
+{
+	for (size_t i = 0; i < later_parent->child_count; i++) {
+		const struct profile_node *later = later_parent->children[i];
+		struct profile_node *node = profile_child(tree, parent, &later->key);
+		node->is_group = later->is_group;
+		node->is_measured |= later->is_measured;
+		node->calls += later->calls;
+		profile_add_estimates(node, later);
+		node->unreturned_calls += later->unreturned_calls;
+		node->total_ns += later->total_ns;
+		node->nested_ns += later->nested_ns;
+		node->worker_ns += later->worker_ns;
+		node->device_ns += later->device_ns;
+		merge_children(tree, node, later);
+	}
+}
+
+static bool may_make_handle(const struct call *call)
+{
+	const struct routine *routine = call->function->routine;
+	if (call->outer_handle || call->totals || call->is_logged || routine->is_gpu)
+		return false;
+	for (size_t i = 0; i < routine->field_count; i++)
+		if (routine->fields[i].type == FIELD_HANDLE &&
+		    routine->fields[i].role != FIELD_INPUT)
+			return true;
+	return false;
+}
+
+/* A call that makes a handle gives it only when it returns, after its nested calls have come. They
+ * wait in a tree of their own until then. */
+static void follow_maker(struct profile *profile, struct call *call)
+{
+	struct profile_tree *waiting = &profile->makers_tree;
+	if (call == profile->maker) {
+		profile->maker = NULL;
+		call->consumer_data = NULL;
+		merge_children(&profile->tree, find_parent(profile, call), &waiting->root);
+		profile_free(waiting);
+		return;
+	}
+	struct call *outermost = call;
+	while (call_level(outermost) > 1 && outermost->caller)
+		outermost = outermost->caller;
+	if (profile->maker || outermost == call || outermost->consumer_data ||
+	    !may_make_handle(outermost) || !is_shown(profile, outermost))
+		return;
+	struct profile_key key = key_of(outermost);
+	outermost->consumer_data = profile_child(waiting, &waiting->root, &key);
+	profile->maker = outermost;
+}
+
 void profile_add(void *context, struct call *call)
 {
 	struct profile *profile = context;
+	if (profile->grouping == GROUP_BY_HANDLE)
+		follow_maker(profile, call);
 	if (call->is_logged) {
 		profile->logged_calls += call->count;
 	} else {
@@ -211,25 +282,6 @@ void profile_add(void *context, struct call *call)
 		profile_note_estimates(node, call);
 	if (call->ending != ENDED_BY_RETURN && !trace_lost_its_end(call))
 		node->unreturned_calls += call->is_logged ? 1 : call->count;
-}
-
-static void merge_children(struct profile_tree *tree, struct profile_node *parent,
-			   const struct profile_node *later_parent)
-{
-	for (size_t i = 0; i < later_parent->child_count; i++) {
-		const struct profile_node *later = later_parent->children[i];
-		struct profile_node *node = profile_child(tree, parent, &later->key);
-		node->is_group = later->is_group;
-		node->is_measured |= later->is_measured;
-		node->calls += later->calls;
-		profile_add_estimates(node, later);
-		node->unreturned_calls += later->unreturned_calls;
-		node->total_ns += later->total_ns;
-		node->nested_ns += later->nested_ns;
-		node->worker_ns += later->worker_ns;
-		node->device_ns += later->device_ns;
-		merge_children(tree, node, later);
-	}
 }
 
 static void merge_threads(struct profile *profile, const struct profile *later)
@@ -268,6 +320,7 @@ struct profile_node *same_path_in(struct profile_tree *tree, const struct profil
 void profile_release(struct profile *profile)
 {
 	profile_free(&profile->tree);
+	profile_free(&profile->makers_tree);
 	hash_table_free(&profile->groups, NULL);
 	free(profile->recent);
 }

@@ -18,6 +18,9 @@ struct profile {
 	struct selection *selection;
 	enum grouping grouping;
 	struct hash_table groups;
+	/* A running call that may make a handle, and the calls that it has made so far. */
+	struct call *maker;
+	struct profile_tree makers_tree;
 	struct recent_node *recent; /* a cache in front of the tree */
 	/* Time in the program's own calls, whatever is selected. */
 	uint64_t traced_ns;
@@ -36,7 +39,7 @@ struct profile {
  * thread's calls before the next thread's. */
 void profile_add(void *context, struct call *call);
 
-/* Adds a profile of the calls that came next. */
+/* Adds a profile of the calls that came next. One by handle cannot be made in parts. */
 void profile_merge(struct profile *profile, const struct profile *later);
 
 /* The node of `tree` with the same path as a node of another tree. Makes it if it is not there. */

@@ -299,8 +299,9 @@ void view_profile(struct view *view, struct inputs *inputs)
 					       merge_part, free_part};
 
 	struct shown_profile shown = shown_profile_of(view, inputs);
-	/* Looking up a site's name is not thread-safe. */
-	if (view->grouping == GROUP_BY_SITE)
+	/* Looking up a site's name is not thread-safe, and a part may end before a handle is made.
+	 */
+	if (view->grouping == GROUP_BY_SITE || view->grouping == GROUP_BY_HANDLE)
 		inputs_read_times(inputs, shown_profile_add, &shown);
 	else
 		inputs_reduce(inputs, &reducer, &shown);

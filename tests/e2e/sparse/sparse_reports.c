@@ -40,3 +40,29 @@ Test(sparse_reports, counted_calls_of_a_solver_are_not_said_to_lack_a_handle)
 		if (strcmp(json_string(group, "name"), "no handle") == 0)
 			assert_lacks(cJSON_PrintUnformatted(group), "dnaupd");
 }
+
+Test(sparse_reports, a_factorisation_and_its_nested_calls_go_with_the_handle_that_it_makes)
+{
+	trace_octave("b(1:40, 1:40) += rand(40); b \\ options.v0;");
+
+	const cJSON *whole =
+		only_named(json_at(analyze_json("profile", "."), "profile"), "umfpack_dl_numeric");
+	const cJSON *groups = json_at(analyze_json("profile", "--by", "handle", "."), "profile");
+	int found = 0;
+
+	cr_assert_gt(calls_named(json_at(whole, "children"), "dgemm"), 0);
+	for (const cJSON *group = groups->child; group; group = group->next) {
+		const cJSON *calls = json_at(group, "children");
+
+		if (calls_named(calls, "umfpack_dl_numeric") == 0)
+			continue;
+		found++;
+		assert_contains(json_string(group, "name"), "handle 0x");
+		cr_assert_eq(calls_named(calls, "umfpack_dl_solve"), 1);
+		cr_assert_eq(
+			calls_named(json_at(only_named(calls, "umfpack_dl_numeric"), "children"),
+				    "dgemm"),
+			calls_named(json_at(whole, "children"), "dgemm"));
+	}
+	cr_assert_eq(found, 1);
+}
