@@ -39,7 +39,7 @@ static void region_starting(void)
 	calls_record_counted();
 	if (is_in_call(self))
 		self->openmp_call_start = self->frames[self->depth - 1].start;
-	else if (this_threads_origin == THREAD_OF_PROGRAM && !has_own_openmp_regions())
+	else if (this_birth.origin == THREAD_OF_PROGRAM && !has_own_openmp_regions())
 		__atomic_store_n(&has_own_regions, true, __ATOMIC_RELAXED);
 	threaded_calls_note();
 	void (*listener)(void) = __atomic_load_n(&region_listener, __ATOMIC_ACQUIRE);

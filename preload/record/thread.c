@@ -13,9 +13,7 @@
 
 /* Keep thread-local data small: static TLS is taken out of every thread's stack. */
 __thread struct thread *this_thread __attribute__((tls_model("initial-exec")));
-__thread uint8_t this_threads_origin __attribute__((tls_model("initial-exec")));
-__thread uintptr_t this_threads_start_routine __attribute__((tls_model("initial-exec")));
-__thread uint32_t this_threads_stack_size __attribute__((tls_model("initial-exec")));
+__thread struct thread_birth this_birth __attribute__((tls_model("initial-exec")));
 
 static pthread_key_t exit_key;
 
@@ -68,7 +66,7 @@ static struct thread *map_thread(void)
 	const size_t guard_size = (size_t)1 << 20;
 	const size_t page = (size_t)getpagesize();
 	size_t size = (sizeof(struct thread) + page - 1) / page * page;
-	if (!this_threads_stack_size || this_threads_stack_size > AMPLE_STACK || !guards_left)
+	if (!this_birth.stack_size || this_birth.stack_size > AMPLE_STACK || !guards_left)
 		return memory_map_for_this_process(size);
 	guards_left--;
 	char *start = memory_map_for_this_process(size + guard_size);
@@ -92,7 +90,7 @@ struct thread *thread_create(struct thread **home)
 	}
 	slot->is_free = slot->is_working_for_others = false;
 	slot->thread->slot = slot;
-	slot->thread->origin = this_threads_origin;
+	slot->thread->origin = this_birth.origin;
 	pthread_setspecific(exit_key, slot->thread);
 	*home = slot->thread;
 	FOR_EACH_OBSERVER(observer, all_observers)
@@ -131,8 +129,8 @@ struct thread *threads_first_enrolled(void)
 void threads_after_fork(void)
 {
 	*enrolled = (struct enrolled){0};
-	this_threads_origin = THREAD_OF_PROGRAM;
-	this_threads_start_routine = 0;
+	this_birth.origin = THREAD_OF_PROGRAM;
+	this_birth.start_routine = 0;
 	if (this_thread) {
 		memset(this_thread, 0, offsetof(struct thread, site_table));
 		this_thread->slot = add_slot(this_thread);

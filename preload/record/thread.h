@@ -123,20 +123,20 @@ struct thread {
 extern __thread struct thread *this_thread
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
-extern __thread uint8_t this_threads_origin
-	__attribute__((tls_model("initial-exec"), visibility("hidden")));
-
-/* 0 if the program's own code started the thread. */
-extern __thread uintptr_t this_threads_start_routine
-	__attribute__((tls_model("initial-exec"), visibility("hidden")));
-
 /* OpenBLAS's threaded LU takes over half a megabyte at each level of its recursion. The usual
  * stacks, of 4 MiB or more, count as ample. */
 #define AMPLE_STACK ((uint32_t)3 << 20)
 
-/* In bytes. It is 0 for the main thread, for one that started before tracing did, and for one that
- * the program's own code started with an ample stack. */
-extern __thread uint32_t this_threads_stack_size
+/* One variable, so that no compiler pads between its members. */
+struct thread_birth {
+	uintptr_t start_routine; /* 0 if the program's own code started the thread */
+	/* In bytes. It is 0 for the main thread, for one that started before tracing did, and for
+	 * one that the program's own code started with an ample stack. */
+	uint32_t stack_size;
+	uint8_t origin;
+};
+
+extern __thread struct thread_birth this_birth
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* Says whether any of the first `depth` frames is a call, and not a region. */

@@ -36,7 +36,7 @@ const struct routine *routine_intern(const struct routine *draft)
 		*field = draft->fields[i];
 		field->catalog_arg = find_catalog_arg(routine.catalog, field->name);
 		field->is_list |=
-			field->catalog_arg >= 0 && field->type == FIELD_TEXT &&
+			routine.catalog && field->catalog_arg >= 0 && field->type == FIELD_TEXT &&
 			catalog_args_of(routine.catalog)[field->catalog_arg].type == CATALOG_LIST;
 		routine.has_references |= field->type == FIELD_TEXT || field->type == FIELD_HANDLE;
 		if (field->role == FIELD_INPUT && field->type != FIELD_ADDRESS &&

@@ -32,8 +32,8 @@ struct stack {
  * at the top of the main thread's. */
 static struct stack this_stack(void)
 {
-	if (this_threads_stack_size)
-		return (struct stack){(uintptr_t)pthread_self(), this_threads_stack_size};
+	if (this_birth.stack_size)
+		return (struct stack){(uintptr_t)pthread_self(), this_birth.stack_size};
 	struct rlimit limit;
 	bool is_limited = getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < UINT32_MAX;
 	return (struct stack){getauxval(AT_EXECFN), is_limited ? limit.rlim_cur : 0};
@@ -59,9 +59,9 @@ static uintptr_t limit_above(uintptr_t reached, uintptr_t position, size_t size)
 
 static const char *kind_of_this_thread(void)
 {
-	if (!this_threads_stack_size)
+	if (!this_birth.stack_size)
 		return MAIN_THREAD;
-	const struct module *starter = module_containing(this_threads_start_routine);
+	const struct module *starter = module_containing(this_birth.start_routine);
 	return starter && runtime_named(starter->soname) == RUNTIME_OPENMP ? OPENMP_THREAD
 									   : OTHER_THREAD;
 }

@@ -29,8 +29,8 @@ static bool has_missed_a_start;
 
 static bool is_worker(void)
 {
-	for (unsigned i = 0; this_threads_start_routine && i < PEEK(runtime_count); i++)
-		if (this_threads_start_routine - runtimes[i].start <
+	for (unsigned i = 0; this_birth.start_routine && i < PEEK(runtime_count); i++)
+		if (this_birth.start_routine - runtimes[i].start <
 		    runtimes[i].end - runtimes[i].start)
 			return true;
 	return false;

@@ -34,9 +34,9 @@ static void *start(void *place)
 	struct starting_thread *thread = place;
 	start_routine *routine = thread->routine;
 	void *argument = thread->argument;
-	this_threads_origin = thread->origin;
-	this_threads_stack_size = thread->stack_size;
-	this_threads_start_routine = thread->origin == THREAD_OF_PROGRAM ? 0 : (uintptr_t)routine;
+	this_birth.origin = thread->origin;
+	this_birth.stack_size = thread->stack_size;
+	this_birth.start_routine = thread->origin == THREAD_OF_PROGRAM ? 0 : (uintptr_t)routine;
 	__atomic_store_n(&thread->is_taken, false, __ATOMIC_RELEASE);
 	pool_threads_join((uintptr_t)routine);
 	return routine(argument);
