@@ -71,7 +71,7 @@ struct builder *new_trace(uint32_t pid);
 /* Definitions come before the first thread. */
 void define_fact(struct builder *trace, const char *section, const char *key, enum fact_kind kind,
 		 const char *value, size_t length);
-/* A file called app, or in a folder bin, is a program and has no soname. */
+/* An absolute path without .so in it gets no soname, as for a program. */
 void define_module(struct builder *trace, unsigned id, const char *path);
 void define_function(struct builder *trace, unsigned id, const char *name, unsigned module,
 		     const struct built_field *inputs);
