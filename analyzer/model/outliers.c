@@ -32,7 +32,7 @@ bool may_have_been_preempted(const struct call *call, uint64_t ns)
 		return false;
 	const struct process *process = call->thread->process;
 	return process->knows_cpu_wait && process->cpu_wait_ns >= ns / 4 * 3 &&
-	       catalog_interface_of(routine->family) != INTERFACE_OTHER;
+	       routine->is_linear_algebra;
 }
 
 /* Without a formula, the work is taken to grow as the cube of the largest integer. NaN for a call

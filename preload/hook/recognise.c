@@ -107,7 +107,7 @@ static bool is_linked_function(const Elf64_Sym *symbol, const char *name,
 		return false;
 	/* Another library's helper, such as the one that gives its version, may well be short. */
 	bool is_helper = (spelling->function->flags & CATALOG_OFF_BY_DEFAULT) &&
-			 catalog_family_of(spelling->function)->interface == INTERFACE_OTHER;
+			 !catalog_is_linear_algebra(spelling->function);
 	if (symbol->st_size > 0 && symbol->st_size <= LONGEST_STUB && !is_helper)
 		return false;
 	return !isset(imports->bits, spelling->function - catalog_functions);
@@ -151,7 +151,7 @@ static struct symbol_scan scan_symbols(const struct elf_symbols *symbols, const 
 		if (spelling.bare)
 			continue;
 		count_once(&groups[group].decorated, function);
-		if (catalog_family_of(function)->interface == INTERFACE_OTHER)
+		if (!catalog_is_linear_algebra(function))
 			continue;
 		has_helper |= (function->flags & (CATALOG_OFF_BY_DEFAULT | CATALOG_NO_BENCH)) != 0;
 		if (!routine && function->flops != CATALOG_NO_EXPRESSION)

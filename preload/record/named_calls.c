@@ -8,6 +8,7 @@
 #include "runtime/memory.h"
 #include "runtime/message.h"
 #include "runtime/pause.h"
+#include "runtime/safe_read.h"
 #include "runtime/spare_stack.h"
 #include "writer/trace_file.h"
 
@@ -22,8 +23,6 @@
 #define STACK_WORDS 32
 #define OUTER_STACK_WORDS 128
 #define OUTER_DEPTH 16
-
-#define SMALLEST_PAGE 4096
 
 static unsigned shown_to;
 

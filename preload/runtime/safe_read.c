@@ -10,8 +10,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#define SMALLEST_PAGE 4096
-
 static size_t rest_of_page(uintptr_t address, size_t most)
 {
 	size_t rest = SMALLEST_PAGE - address % SMALLEST_PAGE;

@@ -7,6 +7,9 @@
 #include <stdint.h>
 #include <sys/uio.h>
 
+/* Memory is readable or not in steps of this size, on every processor. */
+#define SMALLEST_PAGE 4096
+
 /* Pages that cannot be read give zeros. Fails only if the kernel will not do the reading. Changes
  * errno. */
 bool read_safely(void *destination, uintptr_t source, size_t size);

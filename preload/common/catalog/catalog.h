@@ -234,6 +234,12 @@ catalog_family_of(const struct catalog_function *function)
 	return &catalog_families[function->family];
 }
 
+/* Whether it is of BLAS or LAPACK, on the host. */
+static inline bool catalog_is_linear_algebra(const struct catalog_function *function)
+{
+	return catalog_family_of(function)->interface != INTERFACE_OTHER;
+}
+
 /* The position of the argument that counts a batch's groups, or -1. */
 static inline int catalog_group_count_arg(const struct catalog_function *function)
 {

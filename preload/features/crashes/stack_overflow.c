@@ -6,6 +6,7 @@
 #include "record/thread.h"
 #include "runtime/critical.h"
 #include "runtime/run.h"
+#include "runtime/safe_read.h"
 #include "writer/definitions.h"
 
 #include <errno.h>
@@ -15,7 +16,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define SMALLEST_PAGE ((uintptr_t)4096)
 /* glibc may reuse the stack of an ended thread that is up to this many times the size asked for. */
 #define MOST_OVERSIZE 4
 #define SMALL_STACK_SIZE ((size_t)1 << 20)

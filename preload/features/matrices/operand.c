@@ -12,7 +12,6 @@
 /* No real array is this long in one direction, and products of smaller sizes cannot overflow. */
 #define LARGEST_SIZE (1 << 28)
 
-#define SMALLEST_PAGE 4096
 #define MOST_PIECES 256
 #define DIAGONAL_SAMPLES 8
 #define SAMPLES 16

@@ -162,8 +162,7 @@ static bool is_nested(const struct thread *self)
 	for (uint32_t i = 0; i + 1 < self->depth; i++) {
 		const struct arg_spec *outer = self->frames[i].spec;
 		if (!outer->is_region &&
-		    (outer->is_gpu ||
-		     catalog_family_of(outer->function)->interface != INTERFACE_OTHER))
+		    (outer->is_gpu || catalog_is_linear_algebra(outer->function)))
 			return true;
 	}
 	return false;

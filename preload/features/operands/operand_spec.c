@@ -23,7 +23,7 @@ bool operand_spec_make(struct arg_spec *spec)
 	choice.on_error &= has_status;
 	const struct scan_rule *scan_rules =
 		nan_check_is_wanted() ? catalog_scan_rules_of(spec->function) : NULL;
-	if (catalog_family_of(spec->function)->interface == INTERFACE_OTHER ||
+	if (!catalog_is_linear_algebra(spec->function) ||
 	    (!choice.items && !choice.on_error && !scan_rules))
 		return false;
 

@@ -49,7 +49,7 @@ static bool is_private_to_source_file(struct source_files *files, const Elf64_Sy
 /* NumPy and many programs define xerbla alone, to replace their library's. */
 static bool is_helper(const struct catalog_function *function)
 {
-	return catalog_family_of(function)->interface != INTERFACE_OTHER &&
+	return catalog_is_linear_algebra(function) &&
 	       (function->flags & (CATALOG_OFF_BY_DEFAULT | CATALOG_NO_BENCH));
 }
 
@@ -78,9 +78,8 @@ void linked_functions_find(const struct elf_object *object, struct linked_functi
 		    (may_differ && is_private_to_source_file(&files, each->symbol)))
 			continue;
 		linked->found[linked->count++] = *each;
-		linked->has_hidden_blas |=
-			catalog_family_of(function)->interface != INTERFACE_OTHER &&
-			(!*object->name || !elf_defines_function(each->symbol));
+		linked->has_hidden_blas |= catalog_is_linear_algebra(function) &&
+					   (!*object->name || !elf_defines_function(each->symbol));
 		has_only_helpers &= is_helper(function);
 	}
 	if (has_only_helpers)

@@ -27,7 +27,7 @@
 static bool must_be_recorded(const struct thread *self, const struct arg_spec *spec, uint32_t level,
 			     const struct call_path *caller)
 {
-	bool is_linear_algebra = catalog_family_of(spec->function)->interface != INTERFACE_OTHER;
+	bool is_linear_algebra = catalog_is_linear_algebra(spec->function);
 	if (level == 1 || (is_linear_algebra && !caller->is_in_linear_algebra))
 		return true;
 	/* A forwarded call is merged into its caller, so both are counted or neither is. */

@@ -10,7 +10,7 @@ struct path_key {
 
 static bool is_linear_algebra(const struct arg_spec *spec)
 {
-	return !spec->is_region && catalog_family_of(spec->function)->interface != INTERFACE_OTHER;
+	return !spec->is_region && catalog_is_linear_algebra(spec->function);
 }
 
 static void copy_checks(struct call_path *path, const struct counting_rule *rule)
