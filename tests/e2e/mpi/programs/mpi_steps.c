@@ -111,7 +111,9 @@ static void hang(void)
 		MPI_Recv(received, 1, MPI_INT, 3, 0, WORLD, MPI_STATUS_IGNORE);
 }
 
-/* Rank 0 is in MPI_Finalize, or about to be, when rank 1 aborts. */
+/* Rank 0 is in the second barrier, or about to be, when rank 1 aborts. It must not reach
+ * MPI_Finalize: an abort then makes Open MPI 4.1's mpirun crash or hang now and then, untraced too.
+ */
 static void abort_late(void)
 {
 	MPI_Barrier(WORLD);
@@ -119,6 +121,7 @@ static void abort_late(void)
 		usleep(200000);
 		MPI_Abort(WORLD, 3);
 	}
+	MPI_Barrier(WORLD);
 }
 
 int main(int argc, char **argv)
