@@ -1,0 +1,13 @@
+"""See which of your lines call BLAS, LAPACK and GPU libraries, and what to change.
+
+    with diagtrace.trace() as t:
+        fit(data)
+    print(t)
+
+Importing this package records nothing. The manual is diagtrace-python(7).
+"""
+
+from ._error import Error
+from ._result import Trace, load
+
+__all__ = ["Error", "Trace", "load"]

@@ -1,0 +1,42 @@
+"""Finding the preload and diag-analyze, and running the latter untraced."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from ._error import Error
+
+PRELOAD = "libdiagtrace.so"
+ANALYZER = "diag-analyze"
+
+_SITE = Path(__file__).resolve().parent.parent
+
+
+def _find(folder: str, name: str) -> str:
+    """Looks in a checkout's build, in the folder of pip install --target, and in the prefix."""
+    places = [_SITE / folder / name]
+    if _SITE.parts[-2:] == ("scripts", "python"):
+        places.insert(0, _SITE.parent.parent / "build" / name)
+    libs = [path for path in (_SITE, *_SITE.parents) if path.name in ("lib", "lib64")]
+    places += [lib.parent / folder / name for lib in libs[:1]]
+    for place in places:
+        if place.is_file():
+            return str(place)
+    raise Error(f"{name} is missing; it should be at " + " or ".join(map(str, places)))
+
+
+def preload_path() -> str:
+    return _find("lib", PRELOAD)
+
+
+def analyzer_path() -> str:
+    return _find("bin", ANALYZER)
+
+
+def untraced_environment() -> dict[str, str]:
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name != "LD_PRELOAD" and not name.startswith("DIAGTRACE_")
+    }
