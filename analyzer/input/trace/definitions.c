@@ -8,6 +8,7 @@
 #include "common/base/prefix.h"
 #include "common/catalog/fields.h"
 #include "common/format/named_functions.h"
+#include "input/trace/notebook_cells.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -197,12 +198,14 @@ static const char *text_or_null(const char *text)
 	return *text ? text : NULL;
 }
 
-static const struct source_file *read_source_file(struct byte_reader *in)
+static const struct source_file *read_source_file(const struct trace *trace, struct byte_reader *in)
 {
 	struct source_file file = {.language = varint_get(in)};
-	file.path = redacted_path(text_or_null(text_get(in)));
+	file.path = text_or_null(text_get(in));
 	file.size = varint_get(in);
 	file.modified_ns = varint_get(in);
+	use_saved_cell(trace->process.path, &file);
+	file.path = redacted_path(file.path);
 	/* A language from a later release still has a file and a line to show. */
 	file.language = MIN(file.language, SOURCE_LANGUAGE_COUNT);
 	return intern(&file, sizeof file);
@@ -230,7 +233,7 @@ static const void *read_numbered(struct trace *trace, enum trace_definition kind
 	case TRACE_DEFINE_TEXT:
 		return redacted_text(demangled(text_get(in)));
 	case TRACE_DEFINE_SOURCE_FILE:
-		return read_source_file(in);
+		return read_source_file(trace, in);
 	case TRACE_DEFINE_SOURCE:
 		return read_source(trace, in);
 	default:

@@ -24,11 +24,18 @@ static bool is_under_standard_library(const char *file, const char *folder)
 	return false;
 }
 
+/* It may be used from a checkout, or from the folder of pip install --target. */
+static bool is_our_package(const char *file)
+{
+	const char *module = strstr(file, "/diagtrace/_");
+	return module && !strchr(module + strlen("/diagtrace/"), '/');
+}
+
 static bool is_installed(const char *file)
 {
 	return has_prefix(file, "<frozen ") || strstr(file, "/site-packages/") ||
 	       strstr(file, "/dist-packages/") || is_under_standard_library(file, "/lib/python3") ||
-	       is_under_standard_library(file, "/lib64/python3");
+	       is_under_standard_library(file, "/lib64/python3") || is_our_package(file);
 }
 
 /* Beneath multiprocessing's three is a `python -c` that the user did not write. */

@@ -1,0 +1,45 @@
+#include "input/trace/notebook_cells.h"
+
+#include "common/base/allocate.h"
+#include "common/base/file_time.h"
+#include "common/base/intern.h"
+#include "common/format/trace_format.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The folder may have come from someone else. Taking only a plain file with a cell's name keeps a
+ * link there from showing some other file of the reader's. */
+static void use_cell_in(const char *folder, struct source_file *file)
+{
+	DIR *entries = opendir(folder);
+	if (!entries)
+		return;
+	for (const struct dirent *entry; (entry = readdir(entries));) {
+		char *path = format_text("%s/%s", folder, entry->d_name);
+		struct stat status;
+		if (fnmatch("In\\[*]", entry->d_name, 0) == 0 && lstat(path, &status) == 0 &&
+		    S_ISREG(status.st_mode)) {
+			file->path = intern_text(path);
+			file->size = (uint64_t)status.st_size;
+			file->modified_ns = modified_ns_of(&status);
+		}
+		free(path);
+	}
+	closedir(entries);
+}
+
+void use_saved_cell(const char *trace_path, struct source_file *file)
+{
+	if (!trace_path || !file->path || file->language != SOURCE_PYTHON)
+		return;
+	char *given = format_text("%.*scells/%s", (int)(basename(trace_path) - trace_path),
+				  trace_path, basename(file->path));
+	char *folder = realpath(given, NULL);
+	if (folder)
+		use_cell_in(folder, file);
+	free(folder);
+	free(given);
+}
