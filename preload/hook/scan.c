@@ -1,5 +1,6 @@
 #include "hook/scan.h"
 
+#include "common/base/count.h"
 #include "hook/entry_hooks.h"
 #include "hook/libc/lists.h"
 #include "hook/libc/mpi_hooks.h"
@@ -9,6 +10,7 @@
 #include "hook/named/functions.h"
 #include "hook/named/patterns.h"
 #include "hook/slots.h"
+#include "hook/startup_objects.h"
 #include "record/lifecycle.h"
 #include "record/observer.h"
 #include "record/wrappers.h"
@@ -58,6 +60,28 @@ static bool is_this_library(const struct elf_object *object)
 	return elf_object_contains(object, (uintptr_t)thunks);
 }
 
+/* These are never unloaded either, but after a late load they may move in the list. Before glibc
+ * 2.34, we may be what brought in libdl and libpthread. */
+static struct elf_object this_library;
+static struct elf_object libc_parts[3];
+static size_t libc_part_count;
+
+static bool is_late;
+
+static void note_first_list(void)
+{
+	size_t own_index = 0;
+	for (size_t i = 0; i < list.count; i++) {
+		if (is_this_library(object_at(i)))
+			own_index = i;
+		else if (is_part_of_libc(object_at(i)) && libc_part_count < COUNT(libc_parts))
+			libc_parts[libc_part_count++] = list.objects[i];
+	}
+	this_library = list.objects[own_index];
+	list.startup_count = count_startup_objects(list.objects, list.count, own_index);
+	is_late = own_index >= list.startup_count;
+}
+
 static struct module *register_module(const struct elf_object *object, bool is_hooked)
 {
 	struct module loaded = {
@@ -90,16 +114,16 @@ static void begin_tracing(void)
 						  signal_hooks,	 mpi_hooks,  stream_hooks,
 						  thread_hooks,	 NULL};
 	libc_hooks_use(lists);
-	for (size_t i = 0; i < list.startup_count; i++)
-		libc_hooks_find(object_at(i));
+	for (size_t i = 0; i < libc_part_count; i++)
+		libc_hooks_find(&libc_parts[i]);
 	state = recorder_prepare((uintptr_t)trampoline, &fast_path_code, &counting_code) &&
 				signal_hooks_start()
 			? TRACING
 			: FAILED;
 	if (state == FAILED)
 		message(MESSAGE_ERROR, "out of memory or thread keys; running untraced");
-	for (size_t i = 0; i < list.startup_count && state == TRACING; i++)
-		libc_hooks_install(object_at(i));
+	for (size_t i = 0; i < libc_part_count && state == TRACING; i++)
+		libc_hooks_install(&libc_parts[i]);
 	for (size_t i = 0; i < list.startup_count && state == TRACING; i++)
 		if (!is_part_of_libc(object_at(i)) && !is_this_library(object_at(i)))
 			signal_hooks_repair_wrapper(object_at(i));
@@ -138,7 +162,7 @@ static void prepare_objects(size_t first, size_t end, bool has_new_hooks)
 			observer->objects_scanned(list.objects, first, end);
 	for (size_t i = first; i < end && state == TRACING && named_patterns; i++)
 		named_functions_hook(object_at(i), &list.objects[first], end - first,
-				     scan_startup_object((uintptr_t)thunks));
+				     &this_library);
 }
 
 /* Most processes load only the objects that this rules out, and so never page in the catalog. */
@@ -197,7 +221,7 @@ void scan_new_objects(void)
 			       ? list.count - (size_t)(list.loads - loads)
 			       : list.startup_count;
 	if (list.startup_count == 0)
-		list.startup_count = list.count;
+		note_first_list();
 	if (state == IDLE && named_patterns)
 		begin_tracing();
 	bool hooked = false;
@@ -243,6 +267,11 @@ uintptr_t scan_startup_symbol(const char *name)
 	for (size_t i = 0; i < list.startup_count && !address; i++)
 		address = elf_symbol_address(object_at(i), name);
 	return address;
+}
+
+const char *scan_late_path(void)
+{
+	return is_late ? this_library.name : NULL;
 }
 
 unsigned long long scan_loads_seen(void)

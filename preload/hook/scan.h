@@ -19,6 +19,9 @@ const struct elf_object *scan_startup_object(uintptr_t address);
  * are never unloaded, so it stays valid. */
 uintptr_t scan_startup_symbol(const char *name);
 
+/* The path of this library if dlopen loaded it, and NULL if it was there from start-up. */
+const char *scan_late_path(void);
+
 /* The loader's count of loads, at the last scan. */
 unsigned long long scan_loads_seen(void);
 

@@ -12,6 +12,7 @@
 #include "runtime/run.h"
 #include "runtime/standard_error.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -109,9 +110,20 @@ static void object_initialising(uintptr_t caller)
 	critical_leave();
 }
 
+/* Later objects find our __gmon_start__ only in the global scope, which RTLD_LOCAL leaves us out
+ * of. This thread is inside dlopen, so it already has the loader's lock. */
+static void join_global_scope(void)
+{
+	int saved_errno = errno;
+	if (scan_late_path())
+		dlopen(scan_late_path(), RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+	errno = saved_errno;
+}
+
 __attribute__((constructor)) static void start_if_nothing_has(void)
 {
 	object_initialising((uintptr_t)start);
+	join_global_scope();
 	observers_notify(PROCESS_STARTED);
 }
 

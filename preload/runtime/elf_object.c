@@ -107,23 +107,28 @@ void elf_object_read_dynamic(struct elf_object *object, const Elf64_Dyn *dynamic
 		relocations_at(object, entries[DT_JMPREL], entries[DT_PLTRELSZ], 0);
 }
 
+Elf64_Dyn *elf_object_dynamic(const struct elf_object *object)
+{
+	for (size_t i = 0; i < object->segment_count; i++)
+		if (object->segments[i].p_type == PT_DYNAMIC)
+			return pointer_at(object->base + object->segments[i].p_vaddr);
+	return NULL;
+}
+
 void elf_object_read(struct elf_object *object)
 {
 	if (object->soname)
 		return;
-	const Elf64_Dyn *dynamic = NULL;
 	object->start = UINTPTR_MAX;
 	for (size_t i = 0; i < object->segment_count; i++) {
 		const Elf64_Phdr *segment = &object->segments[i];
 		uintptr_t start = object->base + segment->p_vaddr;
-		if (segment->p_type == PT_DYNAMIC)
-			dynamic = pointer_at(start);
 		if (segment->p_type == PT_LOAD && start < object->start)
 			object->start = start;
 		if (segment->p_type == PT_LOAD && start + segment->p_memsz > object->end)
 			object->end = start + segment->p_memsz;
 	}
-	elf_object_read_dynamic(object, dynamic);
+	elf_object_read_dynamic(object, elf_object_dynamic(object));
 }
 
 /* The kernel leaves the gaps between the segments of a program, and of the loader, unmapped. With

@@ -46,6 +46,9 @@ static inline struct elf_object elf_object_from(const struct dl_phdr_info *info)
 
 void elf_object_read(struct elf_object *object);
 
+/* NULL if it has no dynamic section. */
+Elf64_Dyn *elf_object_dynamic(const struct elf_object *object);
+
 /* For an object of which only the name, the base and the dynamic section are known. */
 void elf_object_read_dynamic(struct elf_object *object, const Elf64_Dyn *dynamic);
 
