@@ -1,5 +1,3 @@
-VERSION = 0.1.0
-
 O ?= build
 PREFIX ?= /usr/local
 PYTHON ?= python3
@@ -13,8 +11,7 @@ Q = $(if $(V),,@)
 say = $(if $(V),,@printf '  %-5s %s\n' $(1) $@)
 
 WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror)
-PROJECT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DDIAGTRACE_VERSION='"$(VERSION)"' -Ipreload -Ianalyzer \
-	-Iinclude $(WARNINGS)
+PROJECT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Ipreload -Ianalyzer -Iinclude $(WARNINGS)
 COMPILE = $(CC) $(PROJECT_CFLAGS) -pthread -MMD -MP $(CPPFLAGS) $(CFLAGS)
 # The C++ runtime is for its demangler. Naming the file spares the need for a C++ compiler.
 DEMANGLER_LIBS = -Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state

@@ -2,6 +2,7 @@
 
 .PHONY: example bench test-gpu lint lint-layers
 
+VERSION := $(shell sed -n 's/.*define DIAGTRACE_VERSION "\(.*\)"/\1/p' preload/common/base/version.h)
 BINDIR = $(PREFIX)/bin
 LIBDIR = $(PREFIX)/lib
 MANDIR = $(PREFIX)/share/man

@@ -35,7 +35,7 @@ static pid_t child;
 static volatile sig_atomic_t signal_received;
 
 /* The preload is beside this program in a build folder, and in ../lib once installed. */
-static char *find_library(void)
+char *find_preload(void)
 {
 	char *self = realpath("/proc/self/exe", NULL);
 	const char *folder = self ? dirname(self) : ".";
@@ -59,7 +59,7 @@ static char *preload_list(void)
 {
 	static int descriptor = -1;
 
-	char *library = find_library();
+	char *library = find_preload();
 	if (strpbrk(library, " :")) {
 		if (descriptor < 0)
 			descriptor = open(library, O_RDONLY | O_CLOEXEC);

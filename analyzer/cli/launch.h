@@ -19,6 +19,9 @@ struct launch {
 	bool samples;
 };
 
+/* The full path of libdiagtrace.so, for the caller to free. Exits if it is missing. */
+char *find_preload(void);
+
 /* Gives the program's wait status and its traces. Exits as a shell would if it cannot start. */
 int launch_traced(const struct launch *launch, struct trace_list *traces);
 

@@ -1,8 +1,10 @@
 #include "cli/options.h"
 
 #include "base/message.h"
+#include "cli/launch.h"
 #include "common/base/allocate.h"
 #include "common/base/count.h"
+#include "common/base/version.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -29,6 +31,7 @@ enum option_id {
 	OPTION_DIALECT,
 	OPTION_ALL,
 	OPTION_REDACT,
+	OPTION_PRELOAD_PATH,
 	OPTION_VERSION,
 	OPTION_HELP = 'h',
 	OPTION_OUTPUT = 'o',
@@ -54,6 +57,7 @@ static const struct general_option {
 	{"all", OPTION_ALL, TAKES_ALL, NULL, "fold nothing"},
 	{"redact", OPTION_REDACT, TAKES_REDACT, NULL, "no user, host, home paths or source text"},
 	{"output", OPTION_OUTPUT, 0, "FILE", "write the results there"},
+	{"preload-path", OPTION_PRELOAD_PATH, 0, NULL, "print the path to put in LD_PRELOAD"},
 	{"help", OPTION_HELP, 0, NULL, NULL},
 	{"version", OPTION_VERSION, 0, NULL, NULL},
 };
@@ -122,6 +126,16 @@ static _Noreturn void exit_with_help(const struct command *command,
 	printf("\nOptions:\n");
 	for (size_t i = 0; i < COUNT(general_options); i++)
 		print_option_help(&general_options[i], commands);
+	exit(EXIT_SUCCESS);
+}
+
+static _Noreturn void exit_with_preload_path(void)
+{
+	const char *path = find_preload();
+	if (strpbrk(path, " :"))
+		print_message("LD_PRELOAD cannot hold a path with a space or a colon; "
+			      "copy the file elsewhere, or use `diag-analyze run`");
+	puts(path);
 	exit(EXIT_SUCCESS);
 }
 
@@ -194,6 +208,8 @@ static void apply(struct options *options, const struct general_option *option,
 	case OPTION_OUTPUT:
 		options->output = optarg;
 		break;
+	case OPTION_PRELOAD_PATH:
+		exit_with_preload_path();
 	case OPTION_HELP:
 		exit_with_help(options->command, commands);
 	case OPTION_VERSION:

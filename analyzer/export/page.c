@@ -3,6 +3,7 @@
 #include "base/redaction.h"
 #include "common/base/memstream.h"
 #include "common/base/safe_text.h"
+#include "common/base/version.h"
 
 #include <stdlib.h>
 #include <string.h>

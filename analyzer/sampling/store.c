@@ -2,6 +2,7 @@
 
 #include "common/base/allocate.h"
 #include "common/base/memstream.h"
+#include "common/base/version.h"
 #include "common/format/samples.h"
 #include "common/probe/process.h"
 #include "common/probe/system_probe.h"

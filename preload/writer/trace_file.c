@@ -1,5 +1,6 @@
 #include "writer/trace_file.h"
 
+#include "common/base/version.h"
 #include "runtime/clock.h"
 #include "runtime/environment.h"
 #include "runtime/mapping.h"

@@ -4,6 +4,7 @@
 #include "bench/cli/job_words.h"
 #include "bench/cli/line_file.h"
 #include "common/base/allocate.h"
+#include "common/base/version.h"
 
 #include <errno.h>
 #include <inttypes.h>

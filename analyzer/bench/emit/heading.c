@@ -1,6 +1,7 @@
 #include "bench/emit/heading.h"
 
 #include "common/base/safe_text.h"
+#include "common/base/version.h"
 #include "common/probe/system_probe.h"
 
 #include <inttypes.h>

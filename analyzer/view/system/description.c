@@ -1,6 +1,7 @@
 #include "view/system/description.h"
 
 #include "common/base/allocate.h"
+#include "common/base/version.h"
 #include "common/format/thread_use.h"
 #include "model/facts.h"
 #include "model/number_fact.h"

@@ -1,5 +1,6 @@
 #include "features/live/live_output.h"
 
+#include "common/base/version.h"
 #include "features/live/format_context.h"
 #include "runtime/clock.h"
 #include "runtime/message.h"

@@ -6,12 +6,19 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/base/version.h"
 #include "support/analyzer.h"
 
 Test(analyzer_command_line, help_and_version_go_to_stdout)
 {
 	assert_contains(output_of("-h"), "Usage: diag-analyze");
 	assert_contains(output_of("--version"), "diag-analyze " DIAGTRACE_VERSION);
+}
+
+Test(analyzer_command_line, the_preload_path_is_one_whole_line)
+{
+	cr_assert_str_eq(output_of("--preload-path"),
+			 formatted("%s/libdiagtrace.so\n", realpath(BUILD_DIR, NULL)));
 }
 
 /* The help says that "the last" commands have options of their own, so those must come last. */

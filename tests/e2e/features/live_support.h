@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/version.h"
 #include "support/subjects.h"
 
 #define LIVE_HEADER "# diagtrace " DIAGTRACE_VERSION " live log\n"

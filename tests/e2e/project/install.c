@@ -1,4 +1,5 @@
 /* A release, from its tarball to its removal, away from the checkout. */
+#include "common/base/version.h"
 #include "support/installed.h"
 
 #define RELEASE "diagtrace-" DIAGTRACE_VERSION
