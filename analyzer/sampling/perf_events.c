@@ -4,10 +4,13 @@
 #include "common/base/hash_table.h"
 #include "common/base/intern.h"
 #include "common/format/samples.h"
+#include "sampling/process_tree.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <linux/perf_event.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -24,6 +27,7 @@
 
 /* Each user may lock only about 500 KiB for each CPU, and other launchers need theirs too. */
 #define RING_SIZE ((size_t)64 << 10)
+#define THREAD_RING_SIZE ((size_t)16 << 10)
 
 /* At this many, every second sample is dropped, and from then on half as many are kept. */
 #define MOST_SAMPLES ((size_t)1 << 20)
@@ -32,6 +36,9 @@
 struct ring {
 	int descriptor;
 	struct perf_event_mmap_page *page;
+	size_t size; /* of its data */
+	pid_t pid;   /* these two are 0 for a CPU's buffer */
+	pid_t tid;
 };
 
 /* A new mapping of code, or with no `object` a fork. */
@@ -66,21 +73,21 @@ union record {
 	} fork;
 };
 
-static size_t data_size(void)
+static void close_ring(const struct ring *ring)
 {
-	return MAX(RING_SIZE, (size_t)getpagesize());
+	munmap(ring->page, (size_t)getpagesize() + ring->size);
+	close(ring->descriptor);
 }
 
 static void close_rings(struct perf_events *events)
 {
-	for (size_t i = 0; i < events->ring_count; i++) {
-		munmap(events->rings[i].page, (size_t)getpagesize() + data_size());
-		close(events->rings[i].descriptor);
-	}
+	for (size_t i = 0; i < events->ring_count; i++)
+		close_ring(&events->rings[i]);
 	events->ring_count = 0;
 }
 
-static bool open_ring(struct perf_events *events, int cpu)
+/* Opens the buffer of one thread, or with a `tid` of 0 that of our children on one CPU. */
+static bool open_ring(struct perf_events *events, pid_t pid, pid_t tid, int cpu)
 {
 	struct perf_event_attr attributes = {
 		.size = sizeof attributes,
@@ -88,9 +95,9 @@ static bool open_ring(struct perf_events *events, int cpu)
 		.config = PERF_COUNT_SW_TASK_CLOCK,
 		.sample_period = PERIOD_NS,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
-		.disabled = true,
-		.enable_on_exec = true,
-		.inherit = true,
+		.disabled = !tid,
+		.enable_on_exec = !tid,
+		.inherit = !tid,
 		.exclude_kernel = true,
 		.exclude_hv = true,
 		.mmap = true,
@@ -99,15 +106,18 @@ static bool open_ring(struct perf_events *events, int cpu)
 		.use_clockid = true,
 		.clockid = CLOCK_MONOTONIC,
 	};
-	struct ring ring = {.descriptor = (int)syscall(SYS_perf_event_open, &attributes, 0, cpu, -1,
-						       PERF_FLAG_FD_CLOEXEC)};
+	struct ring ring = {.descriptor = (int)syscall(SYS_perf_event_open, &attributes, tid, cpu,
+						       -1, PERF_FLAG_FD_CLOEXEC),
+			    .size = MAX(tid ? THREAD_RING_SIZE : RING_SIZE, (size_t)getpagesize()),
+			    .pid = pid,
+			    .tid = tid};
 	if (ring.descriptor < 0) {
-		/* A CPU may be configured and yet offline. */
-		if (errno != ENODEV)
+		/* A CPU may be configured and yet offline, and a thread may have ended. */
+		if (errno != ENODEV && errno != ESRCH)
 			events->problem = format_text(PERF_REFUSED " (%s)", strerror(errno));
 		return !events->problem;
 	}
-	ring.page = mmap(NULL, (size_t)getpagesize() + data_size(), PROT_READ | PROT_WRITE,
+	ring.page = mmap(NULL, (size_t)getpagesize() + ring.size, PROT_READ | PROT_WRITE,
 			 MAP_SHARED, ring.descriptor, 0);
 	if (ring.page == MAP_FAILED) {
 		events->problem =
@@ -136,19 +146,94 @@ static bool is_fatal_to_open(void)
 	       WTERMSIG(status) == SIGSYS;
 }
 
+void perf_events_start_empty(struct perf_events *events)
+{
+	*events = (struct perf_events){.sample_ns = PERIOD_NS};
+	if (is_fatal_to_open())
+		events->problem = format_text(PERF_REFUSED " (by a seccomp filter)");
+}
+
 /* An event that children inherit needs a buffer for each CPU. */
 void perf_events_start(struct perf_events *events)
 {
-	*events = (struct perf_events){.sample_ns = PERIOD_NS};
-	if (is_fatal_to_open()) {
-		events->problem = format_text(PERF_REFUSED " (by a seccomp filter)");
-		return;
-	}
+	perf_events_start_empty(events);
 	long cpus = sysconf(_SC_NPROCESSORS_CONF);
-	for (int cpu = 0; cpu < cpus && open_ring(events, cpu); cpu++)
+	for (int cpu = 0; cpu < cpus && !events->problem && open_ring(events, 0, 0, cpu); cpu++)
 		;
 	if (events->problem)
 		close_rings(events);
+}
+
+/* The kernel reports only the mappings that are made from now on. */
+static void add_present_mappings(struct perf_events *events, pid_t pid)
+{
+	char *path = format_text("/proc/%d/maps", (int)pid);
+	FILE *maps = fopen(path, "re");
+	free(path);
+	char *line = NULL;
+	for (size_t size = 0; maps && getline(&line, &size, maps) > 0;) {
+		struct map_event event = {.pid = (uint32_t)pid};
+		uint64_t end;
+		char access[5];
+		int name = 0;
+		line[strcspn(line, "\n")] = '\0';
+		// NOLINTNEXTLINE(cert-err34-c): the kernel writes these numbers.
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %*s %n", &event.start,
+			   &end, access, &event.offset, &name) != 4 ||
+		    !strchr(access, 'x') || !name || !line[name])
+			continue;
+		event.size = end - event.start;
+		event.object = intern_text(line + name);
+		APPEND(events->map_events, events->map_event_count, event);
+	}
+	free(line);
+	if (maps)
+		fclose(maps);
+}
+
+/* Closes the buffers of the process's threads that have ended, and takes out of `tids` those that
+ * have a buffer. Gives whether the process had any. */
+static bool match_rings(struct perf_events *events, pid_t pid, pid_t *tids, size_t *count)
+{
+	bool is_known = false;
+	size_t kept = 0;
+	for (size_t i = 0; i < events->ring_count; i++) {
+		struct ring ring = events->rings[i];
+		size_t place = 0;
+		while (place < *count && tids[place] != ring.tid)
+			place++;
+		is_known |= ring.pid == pid;
+		if (ring.pid == pid && place == *count) {
+			close_ring(&ring);
+			continue;
+		}
+		if (place < *count)
+			tids[place] = tids[--*count];
+		events->rings[kept++] = ring;
+	}
+	events->ring_count = kept;
+	return is_known;
+}
+
+/* An event that new threads inherit would need a descriptor for each thread on each CPU. */
+void perf_events_follow(struct perf_events *events, pid_t pid)
+{
+	if (events->problem)
+		return;
+	size_t count;
+	pid_t *tids = list_threads(pid, &count);
+	perf_events_collect(events);
+	bool is_known = match_rings(events, pid, tids, &count);
+	for (size_t i = 0; i < count && open_ring(events, pid, tids[i], -1); i++)
+		;
+	free(tids);
+	if (!is_known)
+		add_present_mappings(events, pid);
+	/* The samples of some threads must not pass for those of all. */
+	if (events->problem) {
+		close_rings(events);
+		events->count = 0;
+	}
 }
 
 static void add_sample(struct perf_events *events, struct native_sample sample)
@@ -192,8 +277,8 @@ static void add_record(struct perf_events *events, const union record *record)
 static void copy_from_ring(void *to, const struct ring *ring, uint64_t position, size_t size)
 {
 	const char *data = (const char *)ring->page + getpagesize();
-	size_t start = position % data_size();
-	size_t first = MIN(size, data_size() - start);
+	size_t start = position % ring->size;
+	size_t first = MIN(size, ring->size - start);
 	memcpy(mempcpy(to, data + start, first), data, size - first);
 }
 

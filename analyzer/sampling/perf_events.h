@@ -1,10 +1,11 @@
-/* Sampling, with perf_event_open, where the programs that this process starts use the CPU. */
+/* Sampling, with perf_event_open, where other programs use the CPU. */
 #ifndef DIAGTRACE_SAMPLING_PERF_EVENTS_H
 #define DIAGTRACE_SAMPLING_PERF_EVENTS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 struct native_sample {
 	uint64_t time_ns;   /* of CLOCK_MONOTONIC */
@@ -29,6 +30,13 @@ struct perf_events {
 
 /* Call this before the fork. The child is sampled from its exec on, with all that it starts. */
 void perf_events_start(struct perf_events *events);
+
+/* For processes that are already running: call this in place of perf_events_start. */
+void perf_events_start_empty(struct perf_events *events);
+
+/* Samples each thread of the process that is not sampled yet. Threads that start later need another
+ * call. */
+void perf_events_follow(struct perf_events *events, pid_t pid);
 
 /* Empties the kernel's buffers. It must be called every few tens of milliseconds. */
 void perf_events_collect(struct perf_events *events);

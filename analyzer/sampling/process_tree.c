@@ -37,6 +37,21 @@ static pid_t newest_pid(void)
 	return last_field ? (pid_t)strtol(last_field, NULL, 10) : 0;
 }
 
+pid_t *list_threads(pid_t pid, size_t *count)
+{
+	char path[64];
+	snprintf(path, sizeof path, "/proc/%d/task", (int)pid);
+	DIR *folder = opendir(path);
+	pid_t *tids = NULL;
+	*count = 0;
+	for (const struct dirent *entry; folder && (entry = readdir(folder));)
+		if (entry->d_name[0] != '.')
+			APPEND(tids, *count, (pid_t)strtol(entry->d_name, NULL, 10));
+	if (folder)
+		closedir(folder);
+	return tids;
+}
+
 char thread_state(pid_t pid, pid_t tid, pid_t *parent)
 {
 	char path[64];
@@ -49,6 +64,16 @@ char thread_state(pid_t pid, pid_t tid, pid_t *parent)
 		return 0;
 	*parent = (pid_t)strtol(after_name + strlen(") S"), NULL, 10);
 	return after_name[strlen(") ")];
+}
+
+bool process_is_alive(pid_t pid)
+{
+	pid_t parent;
+	char state = thread_state(pid, pid, &parent);
+	size_t count = 0;
+	if (state == 'Z')
+		free(list_threads(pid, &count));
+	return state == 'Z' ? count > 1 : state && state != 'X';
 }
 
 int thread_core(pid_t pid, pid_t tid)
@@ -77,13 +102,19 @@ static bool is_living(const struct process_tree *tree, pid_t pid)
 	return hash_table_find(&tree->living, key_of(pid), NULL, NULL) != NULL;
 }
 
+/* We may ourselves be a child of the process that we joined. */
+static bool is_new_member(const struct process_tree *tree, pid_t pid, pid_t parent)
+{
+	return is_living(tree, parent) && !is_living(tree, pid) && pid != getpid();
+}
+
 /* When pids wrap round, a child is listed before its parent. */
 static void adopt(struct process_tree *tree, struct descendant *found, size_t count)
 {
 	for (size_t before = SIZE_MAX; before != tree->count;) {
 		before = tree->count;
 		for (size_t i = 0; i < count; i++)
-			if (is_living(tree, found[i].parent) && !is_living(tree, found[i].pid))
+			if (is_new_member(tree, found[i].pid, found[i].parent))
 				process_tree_add(tree, found[i].pid, found[i].parent);
 	}
 }
@@ -137,7 +168,7 @@ void process_tree_add_newest(struct process_tree *tree)
 		 * process. */
 		pid_t parent;
 		if (syscall(SYS_tgkill, pid, pid, 0) == 0 && thread_state(pid, pid, &parent) &&
-		    is_living(tree, parent) && !is_living(tree, pid))
+		    is_new_member(tree, pid, parent))
 			process_tree_add(tree, pid, parent);
 	}
 	tree->newest_pid = newest;

@@ -1,4 +1,4 @@
-/* The processes that descend from one that we started. */
+/* The processes that descend from one that we started or joined. */
 #ifndef DIAGTRACE_SAMPLING_PROCESS_TREE_H
 #define DIAGTRACE_SAMPLING_PROCESS_TREE_H
 
@@ -30,6 +30,12 @@ void process_tree_add_newest(struct process_tree *tree);
 
 void process_tree_add(struct process_tree *tree, pid_t pid, pid_t parent);
 void process_tree_free(struct process_tree *tree);
+
+/* The ids of the process's threads, the main one first. The caller frees them. */
+pid_t *list_threads(pid_t pid, size_t *count);
+
+/* False for a zombie, unless only its main thread has ended. */
+bool process_is_alive(pid_t pid);
 
 /* The third field of /proc/PID/task/TID/stat, such as R or S, and the fourth. 0 if it has gone. */
 char thread_state(pid_t pid, pid_t tid, pid_t *parent);

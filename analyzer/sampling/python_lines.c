@@ -287,15 +287,22 @@ static bool moves_on(const struct python_process *process, uintptr_t pthread, ui
 	return moves_during_naps(python, frame);
 }
 
+static const struct source_line *line_at(struct python_process *process,
+					 const struct python_position *position,
+					 uint64_t start_unix_ns)
+{
+	struct source_line line = {file_named(process, position->file, start_unix_ns),
+				   intern_text(position->function), position->line};
+	return intern(&line, sizeof line);
+}
+
 static void add_sample(struct python_process *process, const struct python_position *position,
 		       uintptr_t pthread, uintptr_t innermost, bool is_on_top, uint64_t ns,
 		       uint64_t start_unix_ns)
 {
 	if (process->lines.count >= MOST_LINES)
 		return;
-	struct source_line line = {file_named(process, position->file, start_unix_ns),
-				   intern_text(position->function), position->line};
-	const struct source_line *source = intern(&line, sizeof line);
+	const struct source_line *source = line_at(process, position, start_unix_ns);
 	struct line_samples *samples = hash_table_obtain(
 		&process->lines, hash_word(0, (uintptr_t)source), sizeof *samples);
 	samples->source = source;
@@ -309,32 +316,63 @@ static void add_sample(struct python_process *process, const struct python_posit
 	samples->last_sample = process->sample_count;
 }
 
+struct thread_walk {
+	uintptr_t next;
+	int count;
+	uintptr_t frame; /* the innermost of the thread that was last read, or 0 */
+	uintptr_t pthread;
+};
+
+static bool read_next_thread(const struct python *python, struct thread_walk *walk)
+{
+	const struct python_layout *layout = &python->layout;
+	if (walk->count++ == 0) {
+		uintptr_t interpreter =
+			python_read_word(python, python->runtime + layout->interpreters);
+		walk->next =
+			interpreter ? python_read_word(python, interpreter + layout->threads) : 0;
+	}
+	char state[256];
+	if (!walk->next || walk->count > MOST_THREADS ||
+	    !read_process(python, state, walk->next, layout->thread_id + sizeof walk->next))
+		return false;
+	walk->next = python_word_at(state, NEXT_THREAD_STATE);
+	walk->frame = python_word_at(state, layout->current_frame);
+	if (walk->frame && python_has_cframes(layout))
+		walk->frame = python_read_word(python, walk->frame + layout->frame_in_cframe);
+	walk->pthread = python_word_at(state, layout->thread_id);
+	return true;
+}
+
 void python_process_sample(struct python_process *process, uint64_t ns, uint64_t start_unix_ns)
 {
 	static struct python_position position;
 
-	const struct python *python = &process->python;
-	const struct python_layout *layout = &python->layout;
 	if (process->state != PYTHON_READABLE)
 		return;
 	process->sample_count++;
-	uintptr_t interpreter = python_read_word(python, python->runtime + layout->interpreters);
-	uintptr_t next = interpreter ? python_read_word(python, interpreter + layout->threads) : 0;
-	char state[256];
-	for (int i = 0; next && i < MOST_THREADS &&
-			read_process(python, state, next, layout->thread_id + sizeof next);
-	     i++) {
-		next = python_word_at(state, NEXT_THREAD_STATE);
-		uintptr_t frame = python_word_at(state, layout->current_frame);
-		if (frame && python_has_cframes(layout))
-			frame = python_read_word(python, frame + layout->frame_in_cframe);
-		uintptr_t pthread = python_word_at(state, layout->thread_id);
+	for (struct thread_walk thread = {0}; read_next_thread(&process->python, &thread);) {
 		bool is_on_top;
-		if (frame && find_position(process, frame, !counts_anywhere(process, pthread),
-					   &position, &is_on_top))
-			add_sample(process, &position, pthread, frame, is_on_top, ns,
+		if (thread.frame &&
+		    find_position(process, thread.frame, !counts_anywhere(process, thread.pthread),
+				  &position, &is_on_top))
+			add_sample(process, &position, thread.pthread, thread.frame, is_on_top, ns,
 				   start_unix_ns);
 	}
+}
+
+const struct source_line *python_line_of_thread(struct python_process *process, pid_t tid)
+{
+	static struct python_position position;
+
+	for (struct thread_walk thread = {0};
+	     process->state == PYTHON_READABLE && read_next_thread(&process->python, &thread);) {
+		bool is_on_top;
+		if (thread.frame && tid_of(&process->python, thread.pthread) == tid &&
+		    find_position(process, thread.frame, false, &position, &is_on_top))
+			return line_at(process, &position, 0);
+	}
+	return NULL;
 }
 
 void python_process_free(struct python_process *process)

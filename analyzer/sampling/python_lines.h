@@ -42,6 +42,9 @@ void python_process_check(struct python_process *process);
 /* Adds `ns` to each line that a thread is at. Files modified after `start_unix_ns` get no text. */
 void python_process_sample(struct python_process *process, uint64_t ns, uint64_t start_unix_ns);
 
+/* The line that one thread is at, or NULL. */
+const struct source_line *python_line_of_thread(struct python_process *process, pid_t tid);
+
 void python_process_free(struct python_process *process);
 
 #endif

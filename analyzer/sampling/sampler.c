@@ -2,6 +2,7 @@
 
 #include "common/base/allocate.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -27,7 +28,7 @@
 
 static uint64_t read_clock(clockid_t clock)
 {
-	struct timespec time;
+	struct timespec time = {0};
 	clock_gettime(clock, &time);
 	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
@@ -60,6 +61,24 @@ static void update_waits(struct sampler *sampler, struct sampled_process *proces
 	free(folder);
 }
 
+/* 0 if the process has gone. */
+static uint64_t cpu_time_of(pid_t pid)
+{
+	clockid_t clock;
+	return clock_getcpuclockid(pid, &clock) == 0 ? read_clock(clock) : 0;
+}
+
+/* We cannot reap a process that we joined, so its CPU time is read while it lives. */
+static void follow(struct sampler *sampler, struct sampled_process *process)
+{
+	perf_events_follow(&sampler->native, process->member->pid);
+	uint64_t cpu_ns = cpu_time_of(process->member->pid);
+	if (cpu_ns > process->cpu_ns) {
+		sampler->cpu_ns += cpu_ns - process->cpu_ns;
+		process->cpu_ns = cpu_ns;
+	}
+}
+
 static void check_process(struct sampler *sampler, struct sampled_process *process, uint64_t now_ns)
 {
 	pid_t parent;
@@ -68,6 +87,8 @@ static void check_process(struct sampler *sampler, struct sampled_process *proce
 		process->last_seen_ns = now_ns;
 	python_process_check(&process->python);
 	update_waits(sampler, process);
+	if (sampler->has_joined)
+		follow(sampler, process);
 }
 
 static void add_new_members(struct sampler *sampler, uint64_t now_ns)
@@ -94,6 +115,8 @@ static void search(struct sampler *sampler, uint64_t now_ns)
 			check_process(sampler, process, now_ns);
 			sampler->living[kept++] = process;
 		} else {
+			if (sampler->has_joined)
+				follow(sampler, process);
 			free(process->waits);
 			process->waits = NULL;
 		}
@@ -139,6 +162,52 @@ static uint64_t cpu_time_since(uint64_t *reading_ns)
 	return *reading_ns - earlier_ns;
 }
 
+struct schedule {
+	uint64_t last_sample_ns;
+	uint64_t sample_due_ns;
+	uint64_t sample_cost_ns;
+	uint64_t search_due_ns;
+	uint64_t cpu_ns;
+};
+
+static struct schedule first_schedule(const struct sampler *sampler)
+{
+	return (struct schedule){.last_sample_ns = sampler->start_ns,
+				 .sample_due_ns = sampler->start_ns + SAMPLE_INTERVAL_NS,
+				 .search_due_ns = sampler->start_ns + SEARCH_INTERVAL_NS,
+				 .cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID)};
+}
+
+/* Gives how long to sleep. */
+static struct timespec do_what_is_due(struct sampler *sampler, struct schedule *schedule)
+{
+	uint64_t now_ns = read_clock(CLOCK_MONOTONIC);
+	perf_events_collect(&sampler->native);
+	/* A sample's cost includes that of waking up, which can be the larger part. */
+	if (now_ns >= schedule->sample_due_ns) {
+		sample_lines(sampler, now_ns, now_ns - schedule->last_sample_ns);
+		schedule->last_sample_ns = now_ns;
+		schedule->sample_due_ns =
+			now_ns + next_sample_interval(&schedule->sample_cost_ns,
+						      cpu_time_since(&schedule->cpu_ns));
+	}
+	if (now_ns >= schedule->search_due_ns) {
+		search(sampler, now_ns);
+		uint64_t cost_ns = cpu_time_since(&schedule->cpu_ns);
+		schedule->search_due_ns =
+			now_ns + MAX(SEARCH_INTERVAL_NS, SEARCH_WAIT_FACTOR * cost_ns);
+	}
+	return (struct timespec){0, (long)MIN(schedule->sample_due_ns - now_ns, LONGEST_SLEEP_NS)};
+}
+
+static void finish(struct sampler *sampler)
+{
+	sampler->end_ns = read_clock(CLOCK_MONOTONIC);
+	search(sampler, sampler->end_ns);
+	sampler->processes[0]->last_seen_ns = sampler->end_ns;
+	perf_events_finish(&sampler->native);
+}
+
 void sampler_watch(struct sampler *sampler, pid_t child)
 {
 	sigset_t child_ended;
@@ -147,36 +216,39 @@ void sampler_watch(struct sampler *sampler, pid_t child)
 	sigaddset(&child_ended, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &child_ended, &earlier);
 	process_tree_add(&sampler->tree, child, getpid());
-	uint64_t last_sample_ns = sampler->start_ns;
-	uint64_t sample_due_ns = last_sample_ns + SAMPLE_INTERVAL_NS;
-	uint64_t sample_cost_ns = 0;
-	uint64_t search_due_ns = sampler->start_ns + SEARCH_INTERVAL_NS;
-	uint64_t cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-	while (!has_ended(child)) {
-		uint64_t now_ns = read_clock(CLOCK_MONOTONIC);
-		perf_events_collect(&sampler->native);
-		/* A sample's cost includes that of waking up, which can be the larger part. */
-		if (now_ns >= sample_due_ns) {
-			sample_lines(sampler, now_ns, now_ns - last_sample_ns);
-			last_sample_ns = now_ns;
-			sample_due_ns = now_ns + next_sample_interval(&sample_cost_ns,
-								      cpu_time_since(&cpu_ns));
-		}
-		if (now_ns >= search_due_ns) {
-			search(sampler, now_ns);
-			uint64_t cost_ns = cpu_time_since(&cpu_ns);
-			search_due_ns =
-				now_ns + MAX(SEARCH_INTERVAL_NS, SEARCH_WAIT_FACTOR * cost_ns);
-		}
-		sigtimedwait(
-			&child_ended, NULL,
-			&(struct timespec){0, (long)MIN(sample_due_ns - now_ns, LONGEST_SLEEP_NS)});
+	for (struct schedule schedule = first_schedule(sampler); !has_ended(child);) {
+		struct timespec sleep = do_what_is_due(sampler, &schedule);
+		sigtimedwait(&child_ended, NULL, &sleep);
 	}
-	sampler->end_ns = read_clock(CLOCK_MONOTONIC);
 	sigprocmask(SIG_SETMASK, &earlier, NULL);
-	search(sampler, sampler->end_ns);
-	sampler->processes[0]->last_seen_ns = sampler->end_ns;
-	perf_events_finish(&sampler->native);
+	finish(sampler);
+}
+
+void sampler_join(struct sampler *sampler, pid_t pid)
+{
+	*sampler = (struct sampler){.has_joined = true};
+	process_tree_add(&sampler->tree, pid, 0);
+	add_new_members(sampler, 0);
+	python_process_check(&sampler->processes[0]->python);
+	perf_events_start_empty(&sampler->native);
+	search(sampler, read_clock(CLOCK_MONOTONIC));
+	/* What the processes used before now is no part of the run. */
+	sampler->cpu_ns = 0;
+	sampler->cpu_wait_ns = 0;
+	sampler->start_ns = read_clock(CLOCK_MONOTONIC);
+	sampler->start_unix_ns = read_clock(CLOCK_REALTIME);
+}
+
+void sampler_watch_until(struct sampler *sampler, int descriptor, uint64_t limit_ns)
+{
+	struct schedule schedule = first_schedule(sampler);
+	while (process_is_alive(sampler->tree.members[0]->pid) &&
+	       (!limit_ns || read_clock(CLOCK_MONOTONIC) - sampler->start_ns < limit_ns)) {
+		struct timespec sleep = do_what_is_due(sampler, &schedule);
+		if (ppoll(&(struct pollfd){descriptor, POLLIN, 0}, 1, &sleep, NULL) > 0)
+			break;
+	}
+	finish(sampler);
 }
 
 void sampler_free(struct sampler *sampler)

@@ -14,6 +14,7 @@ struct sampled_process {
 	struct thread_waits *waits; /* while it lives */
 	uint64_t first_seen_ns;
 	uint64_t last_seen_ns; /* when it was last known to be alive */
+	uint64_t cpu_ns;       /* as last read, if the sampler has joined */
 };
 
 struct sampler {
@@ -26,9 +27,10 @@ struct sampler {
 	uint64_t start_unix_ns;
 	uint64_t start_ns; /* of CLOCK_MONOTONIC, as is the next */
 	uint64_t end_ns;
-	uint64_t cpu_ns; /* the caller sets this, from the child's resource usage */
+	uint64_t cpu_ns; /* for a child, the caller sets this from its resource usage */
 	uint64_t cpu_wait_ns;
 	bool knows_cpu_wait;
+	bool has_joined; /* a process that was already running */
 };
 
 /* Call this just before the fork. */
@@ -36,6 +38,13 @@ void sampler_start(struct sampler *sampler);
 
 /* Returns when the child has ended, and leaves it to be reaped. SIGCHLD must not be ignored. */
 void sampler_watch(struct sampler *sampler, pid_t child);
+
+/* Starts on a process that is already running, and on its descendants. */
+void sampler_join(struct sampler *sampler, pid_t pid);
+
+/* Follows sampler_join. Returns when the descriptor can be read, the process has ended, or
+ * `limit_ns` have passed since the start. A limit of 0 is none. */
+void sampler_watch_until(struct sampler *sampler, int descriptor, uint64_t limit_ns);
 
 void sampler_free(struct sampler *sampler);
 
