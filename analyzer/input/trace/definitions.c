@@ -21,7 +21,8 @@
 struct definitions {
 	struct hash_table facts; /* the index of each */
 	struct hash_table libraries;
-	const char *excess; /* what there are too many of, or NULL */
+	struct hash_table blank_lines; /* by source file; see use_saved_cell */
+	const char *excess;	       /* what there are too many of, or NULL */
 	unsigned limit;
 };
 
@@ -204,11 +205,16 @@ static const struct source_file *read_source_file(const struct trace *trace, str
 	file.path = text_or_null(text_get(in));
 	file.size = varint_get(in);
 	file.modified_ns = varint_get(in);
-	use_saved_cell(trace->process.path, &file);
+	uint64_t blank_lines = use_saved_cell(trace->process.path, &file);
 	file.path = redacted_path(file.path);
 	/* A language from a later release still has a file and a line to show. */
 	file.language = MIN(file.language, SOURCE_LANGUAGE_COUNT);
-	return intern(&file, sizeof file);
+	const struct source_file *interned = intern(&file, sizeof file);
+	if (blank_lines > 0)
+		hash_table_add_first(&((struct definitions *)trace->reading)->blank_lines,
+				     hash_word(0, (uintptr_t)interned),
+				     intern(&blank_lines, sizeof blank_lines));
+	return interned;
 }
 
 static const struct source_line *read_source(const struct trace *trace, struct byte_reader *in)
@@ -216,6 +222,10 @@ static const struct source_line *read_source(const struct trace *trace, struct b
 	struct source_line source = {
 		.file = trace_defined(trace, TRACE_DEFINE_SOURCE_FILE, varint_get(in))};
 	source.line = varint_get(in);
+	const struct definitions *definitions = trace->reading;
+	const uint64_t *blank_lines = hash_table_find(
+		&definitions->blank_lines, hash_word(0, (uintptr_t)source.file), NULL, NULL);
+	source.line += blank_lines && source.line ? *blank_lines : 0;
 	source.function = redacted_path(text_or_null(text_get(in)));
 	return source.file ? intern(&source, sizeof source) : NULL;
 }
@@ -320,6 +330,7 @@ bool trace_read_definitions(struct trace *trace)
 	trace->reading = NULL;
 	hash_table_free(&definitions.facts, free);
 	hash_table_free(&definitions.libraries, NULL);
+	hash_table_free(&definitions.blank_lines, NULL);
 	if (definitions.excess)
 		print_message("%s: more than %u %s, which is the limit", trace->process.path,
 			      definitions.limit, definitions.excess);

@@ -7,6 +7,7 @@
 
 #include <dirent.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,10 +32,23 @@ static void use_cell_in(const char *folder, struct source_file *file)
 	closedir(entries);
 }
 
-void use_saved_cell(const char *trace_path, struct source_file *file)
+static uint64_t leading_newlines(const char *path)
+{
+	FILE *text = fopen(path, "re");
+	if (!text)
+		return 0;
+	uint64_t count = 0;
+	while (getc(text) == '\n')
+		count++;
+	fclose(text);
+	return count;
+}
+
+uint64_t use_saved_cell(const char *trace_path, struct source_file *file)
 {
 	if (!trace_path || !file->path || file->language != SOURCE_PYTHON)
-		return;
+		return 0;
+	const char *recorded = file->path;
 	char *given = format_text("%.*scells/%s", (int)(basename(trace_path) - trace_path),
 				  trace_path, basename(file->path));
 	char *folder = realpath(given, NULL);
@@ -42,4 +56,5 @@ void use_saved_cell(const char *trace_path, struct source_file *file)
 		use_cell_in(folder, file);
 	free(folder);
 	free(given);
+	return file->path == recorded ? 0 : leading_newlines(file->path);
 }

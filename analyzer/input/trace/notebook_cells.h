@@ -5,7 +5,9 @@
 
 #include "common/call/call.h"
 
-/* If `file` is a cell that was saved beside this trace, makes it describe the saved copy. */
-void use_saved_cell(const char *trace_path, struct source_file *file);
+/* If `file` is a cell that was saved beside this trace, makes it describe the saved copy. Gives
+ * how many blank lines that starts with. IPython drops them, so the trace's line numbers are short
+ * by that many. */
+uint64_t use_saved_cell(const char *trace_path, struct source_file *file);
 
 #endif
