@@ -1,8 +1,10 @@
 #include "findings/missing_calls.h"
 
 #include "common/base/memstream.h"
+#include "common/format/samples.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static void print_clause(FILE *out, size_t *count, const char *text)
 {
@@ -39,6 +41,12 @@ static void print_losses(FILE *out, const struct process *process)
 			     "the trace is cut short or damaged, so calls are missing");
 }
 
+static unsigned long untraced_children(const struct inputs *inputs)
+{
+	const char *count = inputs_fact(inputs, SAMPLES_SECTION, UNTRACED_CHILDREN);
+	return count ? strtoul(count, NULL, 10) : 0;
+}
+
 char *missing_calls_text(const struct inputs *inputs)
 {
 	const struct process *first = NULL;
@@ -48,7 +56,8 @@ char *missing_calls_text(const struct inputs *inputs)
 		count += lacks_calls(process);
 		first = first || !lacks_calls(process) ? first : process;
 	}
-	if (!first && inputs->unreadable_count == 0)
+	unsigned long children = untraced_children(inputs);
+	if (!first && inputs->unreadable_count == 0 && children == 0)
 		return NULL;
 	struct memstream text;
 	FILE *out = memstream_open(&text);
@@ -60,5 +69,11 @@ char *missing_calls_text(const struct inputs *inputs)
 	if (inputs->unreadable_count > 0)
 		fprintf(out, "%s%zu of the run's traces could not be read", first ? "; " : "",
 			inputs->unreadable_count);
+	if (children > 0)
+		fprintf(out,
+			"%s%lu worker process%s not traced, since %s pool started while nothing "
+			"was being traced",
+			first || inputs->unreadable_count > 0 ? "; " : "", children,
+			children == 1 ? " was" : "es were", children == 1 ? "its" : "their");
 	return memstream_close(&text);
 }

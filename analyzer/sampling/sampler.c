@@ -4,7 +4,9 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -26,6 +28,9 @@
 /* The kernel's buffers must be emptied even when samples of lines have become rare. */
 #define LONGEST_SLEEP_NS 50000000
 
+/* An idle worker, or multiprocessing's resource tracker, uses less CPU time than this. */
+#define LEAST_WORK_NS 5000000
+
 static uint64_t read_clock(clockid_t clock)
 {
 	struct timespec time = {0};
@@ -42,12 +47,13 @@ void sampler_start(struct sampler *sampler)
 	sampler->start_unix_ns = read_clock(CLOCK_REALTIME);
 }
 
-static bool has_python_parent(const struct sampler *sampler, const struct descendant *member)
+static const struct sampled_process *parent_of(const struct sampler *sampler,
+					       const struct descendant *member)
 {
 	for (size_t i = 0; i < sampler->living_count; i++)
 		if (sampler->living[i]->member->pid == member->parent)
-			return sampler->living[i]->python.state == PYTHON_READABLE;
-	return false;
+			return sampler->living[i];
+	return NULL;
 }
 
 static void update_waits(struct sampler *sampler, struct sampled_process *process)
@@ -98,7 +104,9 @@ static void add_new_members(struct sampler *sampler, uint64_t now_ns)
 		added->member = sampler->tree.members[sampler->process_count];
 		added->first_seen_ns = now_ns;
 		added->python.pid = added->member->pid;
-		added->python.is_worker = has_python_parent(sampler, added->member);
+		const struct sampled_process *parent = parent_of(sampler, added->member);
+		added->python.is_worker = parent && parent->python.state == PYTHON_READABLE;
+		added->lacks_preload = parent && parent->lacks_preload;
 		APPEND(sampler->processes, sampler->process_count, added);
 		APPEND(sampler->living, sampler->living_count, added);
 	}
@@ -224,6 +232,22 @@ void sampler_watch(struct sampler *sampler, pid_t child)
 	finish(sampler);
 }
 
+static bool has_preload(pid_t pid)
+{
+	char *path = format_text("/proc/%d/maps", (int)pid);
+	FILE *maps = fopen(path, "re");
+	free(path);
+	if (!maps)
+		return false;
+	bool is_found = false;
+	char *line = NULL;
+	for (size_t size = 0; !is_found && getline(&line, &size, maps) > 0;)
+		is_found = strstr(line, "/libdiagtrace.so");
+	free(line);
+	fclose(maps);
+	return is_found;
+}
+
 void sampler_join(struct sampler *sampler, pid_t pid)
 {
 	*sampler = (struct sampler){.has_joined = true};
@@ -232,6 +256,11 @@ void sampler_join(struct sampler *sampler, pid_t pid)
 	python_process_check(&sampler->processes[0]->python);
 	perf_events_start_empty(&sampler->native);
 	search(sampler, read_clock(CLOCK_MONOTONIC));
+	for (size_t i = 1; i < sampler->process_count; i++) {
+		struct sampled_process *child = sampler->processes[i];
+		child->cpu_at_join_ns = child->cpu_ns;
+		child->lacks_preload = !has_preload(child->member->pid);
+	}
 	/* What the processes used before now is no part of the run. */
 	sampler->cpu_ns = 0;
 	sampler->cpu_wait_ns = 0;
@@ -249,6 +278,19 @@ void sampler_watch_until(struct sampler *sampler, int descriptor, uint64_t limit
 			break;
 	}
 	finish(sampler);
+}
+
+/* One that started later, as from a fork server, may have ended before its CPU time was read. */
+size_t sampler_untraced_children(const struct sampler *sampler)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < sampler->process_count; i++) {
+		const struct sampled_process *process = sampler->processes[i];
+		count += process->lacks_preload &&
+			 (process->first_seen_ns > sampler->start_ns ||
+			  process->cpu_ns - process->cpu_at_join_ns >= LEAST_WORK_NS);
+	}
+	return count;
 }
 
 void sampler_free(struct sampler *sampler)

@@ -15,6 +15,8 @@ struct sampled_process {
 	uint64_t first_seen_ns;
 	uint64_t last_seen_ns; /* when it was last known to be alive */
 	uint64_t cpu_ns;       /* as last read, if the sampler has joined */
+	uint64_t cpu_at_join_ns;
+	bool lacks_preload; /* as was seen on joining, of it or of an ancestor */
 };
 
 struct sampler {
@@ -45,6 +47,9 @@ void sampler_join(struct sampler *sampler, pid_t pid);
 /* Follows sampler_join. Returns when the descriptor can be read, the process has ended, or
  * `limit_ns` have passed since the start. A limit of 0 is none. */
 void sampler_watch_until(struct sampler *sampler, int descriptor, uint64_t limit_ns);
+
+/* How many descendants worked, though the preload could not reach them. */
+size_t sampler_untraced_children(const struct sampler *sampler);
 
 void sampler_free(struct sampler *sampler);
 

@@ -31,6 +31,7 @@ struct share {
 	size_t python_count;
 	char *const *command;  /* that was run, if this trace is to hold it */
 	uint64_t last_seen_ns; /* of the trace's own process, or 0 */
+	size_t untraced_children;
 };
 
 /* What the traces hold of the run. The times are on the sampler's clock. */
@@ -80,11 +81,21 @@ static void write_python_outcome(struct chunk_writer *writer, const struct share
 		write_outcome(writer, PYTHON_SAMPLES, problems[best]);
 }
 
+static void write_untraced_children(struct chunk_writer *writer, size_t count)
+{
+	char text[24];
+	size_t length = (size_t)snprintf(text, sizeof text, "%zu", count);
+	if (count > 0)
+		write_fact(writer, &(struct fact){SAMPLES_SECTION, UNTRACED_CHILDREN, FACT_NUMBER,
+						  text, length});
+}
+
 static void write_share(struct chunk_writer *writer, const struct sampler *sampler,
 			const struct share *share)
 {
 	write_outcome(writer, NATIVE_SAMPLES, sampler->native.problem);
 	write_python_outcome(writer, share);
+	write_untraced_children(writer, share->untraced_children);
 	if (share->command)
 		write_command(writer, share->command, probe_launch_command);
 	write_native_times(writer, share->samples, share->sample_count, sampler->native.sample_ns,
@@ -261,6 +272,7 @@ void store_samples(struct sampler *sampler, const struct trace_list *traces, cha
 	struct traced_part part = {0};
 	if (first) {
 		first->command = argv;
+		first->untraced_children = sampler_untraced_children(sampler);
 		share_out(sampler, &by_pid, first);
 		for (size_t i = 0; i < traces->count; i++)
 			if (&shares[i] != first && shares[i].file)

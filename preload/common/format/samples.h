@@ -9,6 +9,10 @@
 #define NATIVE_SAMPLES "native_samples"
 #define PYTHON_SAMPLES "python_samples"
 
+/* How many child processes worked without the preload, since they or their parents were older than
+ * the recording. */
+#define UNTRACED_CHILDREN "untraced_children"
+
 /* How the first failure starts if the system forbids it. */
 #define PERF_REFUSED "perf_event_open was refused"
 
