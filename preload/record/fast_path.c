@@ -1,8 +1,10 @@
 #include "record/fast_path.h"
 
 #include "record/call_records.h"
+#include "record/load_args.h"
 #include "record/source_reader.h"
 #include "runtime/clock.h"
+#include "runtime/safe_read.h"
 
 _Static_assert(MOST_FAST_WORDS <= TRACE_MAX_WORDS, "changed words wait in the frame's inputs");
 
@@ -62,7 +64,7 @@ static uintptr_t code_for(const struct step *step)
 
 /* Inputs and outputs each end with a mask of the arguments that could not be read. The fast path
  * never loads it, so that slot holds the code for the end of the list. */
-static void prepare_from(struct arg_spec *spec, unsigned first_word)
+static void prepare(struct arg_spec *spec, unsigned first_derived)
 {
 	struct fast_steps *fast = &spec->fast;
 	unsigned inputs = spec->input_words;
@@ -70,8 +72,10 @@ static void prepare_from(struct arg_spec *spec, unsigned first_word)
 	if (!fast_path_code.entry || !clock_uses_counter || inputs == 0 ||
 	    words > MOST_FAST_WORDS || spec->vector_words > fast_path_code.vector_words)
 		return;
-	for (unsigned i = first_word; i + 1 < words; i++) {
+	for (unsigned i = 0; i + 1 < words; i++) {
 		const struct step *step = &spec->steps[i];
+		if (i >= first_derived && i < inputs)
+			continue;
 		fast->code[i] = i + 1 == inputs ? fast_path_code.inputs_end : code_for(step);
 		fast->offsets[i] = step->offset + (step->indirect ? 0 : step->displacement);
 		if (!fast->code[i])
@@ -85,17 +89,43 @@ static void prepare_from(struct arg_spec *spec, unsigned first_word)
 
 void fast_path_prepare(struct arg_spec *spec)
 {
-	prepare_from(spec, 0);
+	prepare(spec, spec->input_words);
 }
 
-/* Its one step for the inputs goes straight to their end. */
+/* One step stands for all the derived inputs, and goes straight to the end of the inputs. */
+static void follow(struct arg_spec *spec, unsigned first_derived, uintptr_t code,
+		   const struct step *source, unsigned observer_slot)
+{
+	prepare(spec, first_derived);
+	if (!spec->fast.is_possible)
+		return;
+	spec->fast.code[first_derived] = code;
+	spec->fast.offsets[first_derived] = source->offset;
+	spec->fast.spared_observers = 1U << observer_slot;
+}
+
 void fast_path_follow_handle(struct arg_spec *spec, const struct step *handle,
 			     unsigned observer_slot)
 {
-	prepare_from(spec, spec->input_words);
-	spec->fast.code[0] = fast_path_code.same_handle[handle->indirect];
-	spec->fast.offsets[0] = handle->offset;
-	spec->fast.spared_observers = spec->fast.is_possible ? 1U << observer_slot : 0;
+	follow(spec, 0, fast_path_code.same_handle[handle->indirect], handle, observer_slot);
+}
+
+void fast_path_follow_descriptor(struct arg_spec *spec, const struct step *descriptor,
+				 unsigned first_derived, unsigned observer_slot)
+{
+	follow(spec, first_derived, fast_path_code.same_descriptor, descriptor, observer_slot);
+}
+
+uint64_t descriptor_digest(uintptr_t address)
+{
+	if (address < LOWEST_ADDRESS || address % SMALLEST_PAGE > SMALLEST_PAGE - DESCRIPTOR_SIZE)
+		return 0;
+	uint64_t digest = 1;
+	for (size_t offset = 0; offset < DESCRIPTOR_SIZE; offset += sizeof(uint64_t)) {
+		digest += READ_AS(uint64_t, (const char *)address + offset);
+		digest = __builtin_bswap64(digest * DESCRIPTOR_DIGEST_FACTOR);
+	}
+	return digest;
 }
 
 /* The mask of unreadable arguments is treated as an integer, which leaves 0 as it is. A word that

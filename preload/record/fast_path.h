@@ -19,7 +19,8 @@ struct fast_path_code {
 	uintptr_t by_reference[3];
 	uintptr_t second_by_reference[3]; /* an imaginary part */
 	uintptr_t same_handle[2];	  /* by value, and by reference */
-	uintptr_t vector_words;		  /* how many vector registers it saves */
+	uintptr_t same_descriptor;
+	uintptr_t vector_words; /* how many vector registers it saves */
 };
 
 /* These count a nested call if they can, and otherwise go on to the fast path. Each list is for
@@ -44,6 +45,18 @@ extern uint64_t handle_changes __attribute__((visibility("hidden")));
  * site's last call and no handle has changed since. That observer must keep both in the site. */
 void fast_path_follow_handle(struct arg_spec *spec, const struct step *handle,
 			     unsigned observer_slot);
+
+/* The same for a function whose inputs from `first_derived` on follow from the start of an array of
+ * 32-bit integers, such as a ScaLAPACK descriptor. The observer keeps descriptor_digest in place of
+ * the handle. */
+#define DESCRIPTOR_SIZE 32
+#define DESCRIPTOR_DIGEST_FACTOR 0x61c88647
+void fast_path_follow_descriptor(struct arg_spec *spec, const struct step *descriptor,
+				 unsigned first_derived, unsigned observer_slot);
+
+/* Gives 0 where the fast path would decline: a descriptor may be shorter than DESCRIPTOR_SIZE, so
+ * no read goes past the end of its page. */
+uint64_t descriptor_digest(uintptr_t address);
 
 /* Where the fast path starts, or 0 if the function cannot take it. */
 uintptr_t fast_path_entry(const struct arg_spec *spec);

@@ -1,5 +1,6 @@
 #include "runtime/modules.h"
 
+#include "common/base/count.h"
 #include "common/base/hash.h"
 #include "runtime/memory.h"
 
@@ -7,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#define HINT_SPAN (64U << 10)
 
 static struct module *newest;
 
@@ -65,11 +68,25 @@ struct module *module_register(const struct module *loaded)
 	return known;
 }
 
+static bool contains(const struct module *module, uintptr_t address)
+{
+	return module->start <= address && address < module->end;
+}
+
+/* An MPI job has hundreds of modules, and each step along their list misses the processor's cache.
+ */
 struct module *module_containing(uintptr_t address)
 {
-	struct module *module = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
-	while (module && !(module->start <= address && address < module->end))
+	static struct module *last_found[256];
+
+	struct module **hint = &last_found[hash_word(0, address / HINT_SPAN) % COUNT(last_found)];
+	struct module *module = __atomic_load_n(hint, __ATOMIC_ACQUIRE);
+	if (module && contains(module, address))
+		return module;
+	module = __atomic_load_n(&newest, __ATOMIC_ACQUIRE);
+	while (module && !contains(module, address))
 		module = module->older;
+	__atomic_store_n(hint, module, __ATOMIC_RELEASE);
 	return module;
 }
 

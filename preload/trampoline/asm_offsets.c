@@ -3,7 +3,9 @@
 #include <stddef.h>
 
 #include "record/counting/paths.h"
+#include "record/fast_path.h"
 #include "runtime/mapping.h"
+#include "runtime/safe_read.h"
 #include "runtime/settings.h"
 #include "trampoline/thunks.h"
 
@@ -74,6 +76,9 @@ void for_the_fast_path(void)
 	CONSTANT(TRACE_MAX_DEPTH);
 	CONSTANT(TRACE_LEAVE_SAME);
 	CONSTANT(LOWEST_ADDRESS);
+	CONSTANT(SMALLEST_PAGE);
+	CONSTANT(DESCRIPTOR_SIZE);
+	CONSTANT(DESCRIPTOR_DIGEST_FACTOR);
 	CONSTANT(SITE_TABLE_BITS);
 	CONSTANT(SITE_HASH_FACTOR);
 }

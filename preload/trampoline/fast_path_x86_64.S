@@ -107,6 +107,33 @@
 	jb	.Ldecline_entry
 	mov	(%rax), %rax
 	.endif
+	require_same_handle
+	.endm
+
+	/* The last step for inputs that follow from a descriptor; see descriptor_digest. */
+	.macro	same_descriptor name
+	.p2align 5
+\name:
+	movzwl	SPEC_OFFSETS(SPEC, WORD, 2), %eax
+	mov	-SAVED_SIZE(%rbp, %rax), %rdx
+	cmp	$LOWEST_ADDRESS, %rdx
+	jb	.Ldecline_entry
+	mov	%edx, %eax
+	and	$SMALLEST_PAGE - 1, %eax
+	cmp	$SMALLEST_PAGE - DESCRIPTOR_SIZE, %eax
+	ja	.Ldecline_entry
+	mov	$1, %eax
+	.set	.Loffset, 0
+	.rept	DESCRIPTOR_SIZE / 8
+	add	.Loffset(%rdx), %rax
+	imul	$DESCRIPTOR_DIGEST_FACTOR, %rax, %rax
+	bswap	%rax
+	.set	.Loffset, .Loffset + 8
+	.endr
+	require_same_handle
+	.endm
+
+	.macro	require_same_handle
 	cmp	%rax, SITE_HANDLE(SITE)
 	jne	.Ldecline_entry
 	mov	handle_changes(%rip), %rax
@@ -348,6 +375,7 @@ fast_path:
 	step	.Lsecond_8, movq, %rax, 1, 8
 	same_handle .Lhandle_value, 0
 	same_handle .Lhandle_reference, 1
+	same_descriptor .Ldescriptor
 	.cfi_endproc
 	.size	fast_path, . - fast_path
 
@@ -360,7 +388,7 @@ fast_path_code:
 	.quad	.Lvalue_1, .Lvalue_4, .Lvalue_8
 	.quad	.Lreference_1, .Lreference_4, .Lreference_8
 	.quad	0, .Lsecond_4, .Lsecond_8
-	.quad	.Lhandle_value, .Lhandle_reference
+	.quad	.Lhandle_value, .Lhandle_reference, .Ldescriptor
 	.quad	2
 
 	.section .note.GNU-stack, "", @progbits

@@ -7,38 +7,62 @@
 #include "record/thread.h"
 #include "runtime/memory.h"
 #include "runtime/message.h"
-#include "runtime/settings.h"
 #include "writer/trace_file.h"
 
 #include <errno.h>
 
 static unsigned slot;
 
+#define NO_DESCRIPTOR (-1)
+
 /* The fields of a function that only this observer can fill in. */
 struct derived_fields {
+	int descriptor; /* the argument that the fast path watches, if that is not a handle */
 	unsigned count;
 	struct catalog_field fields[];
 };
 
-/* Whether the first argument is a handle that decides all the other inputs, and the call changes no
- * state. */
-static bool follows_from_handle(const struct arg_spec *spec, const struct catalog_fields *list)
+/* Whether the fields from `first` on are inputs that follow from one argument, or plain outputs. */
+static bool rest_follow_from(const struct catalog_fields *list, unsigned first, size_t index,
+			     int32_t count)
 {
-	const struct catalog_function *function = spec->function;
-	const struct catalog_arg *first = catalog_args_of(function);
-	if (spec->is_gpu || catalog_family_of(function)->communicates || function->on_entry ||
-	    function->on_success || function->arg_count == 0 || first->type != CATALOG_HANDLE ||
-	    first->passing == CATALOG_DERIVED || list->fields[0].arg != first ||
-	    list->fields[0].role != FIELD_INPUT)
-		return false;
-	for (const struct catalog_field *field = list->fields + 1;
+	for (const struct catalog_field *field = list->fields + first;
 	     field < list->fields + list->count; field++)
 		if (field->role == FIELD_INPUT
 			    ? field->arg->passing != CATALOG_DERIVED ||
-				      !state_rule_follows_from(field->arg->state_rule, 0)
+				      !state_rule_follows_from(field->arg->state_rule, index, count)
 			    : is_left_to_observers(field))
 			return false;
 	return true;
+}
+
+/* A call that changes no state can take the fast path if its derived inputs all follow from its
+ * first argument, a handle, or from one descriptor. Gives that descriptor's position. */
+static int open_fast_path(struct arg_spec *spec, const struct catalog_fields *list)
+{
+	const struct catalog_function *function = spec->function;
+	const struct catalog_arg *args = catalog_args_of(function);
+	unsigned first = 0;
+	while (first < list->count && !is_left_to_observers(&list->fields[first]))
+		first++;
+	if (spec->is_gpu || catalog_family_of(function)->communicates || function->on_entry ||
+	    function->on_success || first == list->count || list->fields[first].role != FIELD_INPUT)
+		return NO_DESCRIPTOR;
+	if (first == 0 && list->fields[0].arg == args && args->type == CATALOG_HANDLE &&
+	    args->passing != CATALOG_DERIVED && rest_follow_from(list, 1, 0, 0))
+		fast_path_follow_handle(spec, &spec->arguments[0], slot);
+	/* An array that no rule reads may be a dummy. */
+	if (spec->integer_bits == 64 || rest_follow_from(list, first, function->arg_count, 0))
+		return NO_DESCRIPTOR;
+	for (int i = 0; i < function->arg_count; i++) {
+		if (args[i].passing == CATALOG_ARRAY &&
+		    rest_follow_from(list, first, i, DESCRIPTOR_SIZE / sizeof(int32_t))) {
+			fast_path_follow_descriptor(spec, &spec->arguments[i],
+						    list->fields[first].word, slot);
+			return i;
+		}
+	}
+	return NO_DESCRIPTOR;
 }
 
 static bool wants(struct arg_spec *spec)
@@ -60,8 +84,7 @@ static bool wants(struct arg_spec *spec)
 		if (is_left_to_observers(&list->fields[i]))
 			derived->fields[derived->count++] = list->fields[i];
 	spec->slots[slot].pointer = derived;
-	if (follows_from_handle(spec, list))
-		fast_path_follow_handle(spec, &spec->arguments[0], slot);
+	derived->descriptor = open_fast_path(spec, list);
 	return true;
 }
 
@@ -82,9 +105,7 @@ static bool is_inner_call(const struct saved_call *saved)
 {
 	const struct catalog_function *function = saved->hook->spec->function;
 	const struct thread *self = this_thread;
-	bool is_passed_on = catalog_family_of(function)->outermost_only ||
-			    ((function->flags & CATALOG_OFF_INSIDE) && !settings.records_all);
-	if (!is_passed_on || !self || self->depth == 0)
+	if (!catalog_family_of(function)->outermost_only || !self || self->depth == 0)
 		return false;
 	const struct frame *caller = &self->frames[self->depth - 1];
 	const struct arg_spec *spec = caller->spec ? caller->spec : caller->site->spec;
@@ -198,9 +219,13 @@ static void before_entry(struct thread *self, struct frame *frame)
 {
 	(void)self;
 	if (frame->spec->fast.spared_observers) {
-		struct rule_value handle =
-			state_rule_argument(0, &(struct rule_call){frame->spec, frame->saved});
-		frame->site->handle = (uint64_t)handle.number;
+		const struct derived_fields *derived = frame->spec->slots[slot].pointer;
+		const struct rule_call call = {frame->spec, frame->saved};
+		frame->site->handle =
+			derived->descriptor == NO_DESCRIPTOR
+				? (uint64_t)state_rule_argument(0, &call).number
+				: descriptor_digest(
+					  state_rule_argument(derived->descriptor, &call).number);
 		frame->site->handle_changes = __atomic_load_n(&handle_changes, __ATOMIC_ACQUIRE);
 	}
 	load_fields(frame, true, frame->inputs, frame->spec->input_words);

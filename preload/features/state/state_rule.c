@@ -159,19 +159,33 @@ struct rule_value state_rule_run(catalog_state_rule rule, const struct rule_call
 	return rule ? run(&catalog_state_code[rule], call) : UNKNOWN_VALUE;
 }
 
-static bool follows_from(const int32_t *node, size_t index)
+static bool is_operation(const int32_t *node, enum state_operation operation)
 {
+	return *node % STATE_LENGTH_UNIT == (int32_t)operation;
+}
+
+/* A `count` of 0 stands for the argument's own value. */
+static bool follows_from(const int32_t *node, int32_t index, int32_t count)
+{
+	const int32_t *first = node + 1;
 	switch (*node % STATE_LENGTH_UNIT) {
+	case STATE_UNKNOWN:
 	case STATE_NUMBER:
 		return true;
 	case STATE_ARGUMENT:
-		return (size_t)node[1] == index;
+		return count == 0 && node[1] == index;
+	case STATE_INTEGER:
+		return is_operation(first, STATE_ARGUMENT) && first[1] == index &&
+		       is_operation(after(first), STATE_NUMBER) && after(first)[1] >= 0 &&
+		       after(first)[1] < count;
 	case STATE_CHOOSE:
 	case STATE_EQUAL:
+	case STATE_LESS:
+	case STATE_ADD:
 	case STATE_GET:
-		for (const int32_t *operand = node + 1; operand < after(node);
+		for (const int32_t *operand = first; operand < after(node);
 		     operand = after(operand))
-			if (!follows_from(operand, index))
+			if (!follows_from(operand, index, count))
 				return false;
 		return true;
 	default:
@@ -179,7 +193,7 @@ static bool follows_from(const int32_t *node, size_t index)
 	}
 }
 
-bool state_rule_follows_from(catalog_state_rule rule, size_t index)
+bool state_rule_follows_from(catalog_state_rule rule, size_t index, int32_t count)
 {
-	return rule && follows_from(&catalog_state_code[rule], index);
+	return rule && follows_from(&catalog_state_code[rule], (int32_t)index, count);
 }

@@ -31,7 +31,6 @@ PASSING = {
 }
 FLAGS = {
     "off": "OFF_BY_DEFAULT",
-    "off-inside": "OFF_INSIDE",
     "nobench": "NO_BENCH",
     "variadic": "VARIADIC",
     "device-work": "DEVICE_WORK",

@@ -15,6 +15,9 @@ static void assert_shapes(void)
 			     1);
 		assert_count(calls, "pdgetrf m=40 n=40 nb_a=8 info=0" ON_A_ROW, 1);
 		assert_count(calls, "pdscal n=40 alpha=1" ON_A_ROW, 1);
+		assert_count(calls, "pdger m=1 m_a=40 n_a=40 mb_a=8" ON_A_ROW, 100);
+		assert_count(calls, "pdger m=1 m_a=40 n_a=40 mb_a=4" ON_A_ROW, 100);
+		assert_count(calls, "pdger m=1 m_a=40 n_a=40 mb_a=8 nprow=2 npcol=1", 100);
 		assert_count(calls, "Cdgsum2d scope=A m=2 n=1 rdest=-1", 1);
 		assert_count(calls, "pdpotrf uplo=L n=40 nprow=2 npcol=1 info=2", 1);
 	}
@@ -68,7 +71,7 @@ Test(scalapack, records_descriptors_grids_and_failures)
 
 	const char *report = analyze(".").out;
 
-	assert_contains(report, "%  ScaLAPACK, 26 calls");
+	assert_contains(report, "%  ScaLAPACK, 826 calls");
 	assert_lacks(report, "BLAS and LAPACK");
 	assert_lacks(report, "not traced: ScaLAPACK");
 	assert_work_leaves_out_nested_mpi();
@@ -83,8 +86,7 @@ Test(scalapack, reads_descriptors_of_64_bit_integers)
 		MKL_FILE("libmkl_blacs_openmpi_ilp64.so"), MKL_FILE("libmkl_scalapack_ilp64.so")));
 }
 
-/* Gives the profile of pdgetrf. */
-static const cJSON *trace_test_of_lu(const char *setting)
+Test(scalapack, passes_its_own_test_of_lu)
 {
 	const char *tester =
 		require_system_file("scalapack/openmpi-tests/xdlu", "scalapack-mpi-test");
@@ -93,16 +95,13 @@ static const cJSON *trace_test_of_lu(const char *setting)
 	write_text("LU.dat",
 		   "'LU'\n'MPI'\n'LU.out'\n6\n2\n96 50\n96 50\n1\n16\n1\n1\n1\n1\n1\n1\n2\n"
 		   "1.0\nF\n");
-	struct outcome outcome = run_ok(COMMAND(.argv = LIST(ON_RANKS(2), "-x", setting, tester),
+	struct outcome outcome = run_ok(COMMAND(.argv = LIST(ON_RANKS(2), tester),
 						.env = openblas_backend().env, .traced = true));
 
 	assert_contains(outcome.out, " 2 tests completed and passed");
-	return only_named(json_at(analyze_json("profile", "."), "profile"), "pdgetrf");
-}
 
-Test(scalapack, passes_its_own_test_of_lu)
-{
-	const cJSON *factor = trace_test_of_lu("DIAGTRACE_DETAIL=auto");
+	const cJSON *factor =
+		only_named(json_at(analyze_json("profile", "."), "profile"), "pdgetrf");
 	const cJSON *update = only_named(json_at(factor, "children"), "pdgemm");
 
 	cr_assert_eq(json_number(factor, "calls"), 2 * 2);
@@ -113,16 +112,7 @@ Test(scalapack, passes_its_own_test_of_lu)
 	const cJSON *panel =
 		json_at(only_named(json_at(factor, "children"), "pdgetf2"), "children");
 
-	cr_assert_eq(calls_named(panel, "idamax"), 96 + 50);
-	cr_assert_eq(calls_named(panel, "pdamax"), 0);
-}
-
-Test(scalapack, full_detail_has_the_calls_for_each_column)
-{
-	const cJSON *factor = trace_test_of_lu("DIAGTRACE_DETAIL=all");
-	const cJSON *panel =
-		json_at(only_named(json_at(factor, "children"), "pdgetf2"), "children");
-
 	cr_assert_eq(calls_named(panel, "pdamax"), 96 + 50);
-	cr_assert_eq(calls_named(panel, "idamax"), 0);
+	cr_assert_eq(calls_named(json_at(only_named(panel, "pdamax"), "children"), "idamax"),
+		     96 + 50);
 }

@@ -61,6 +61,20 @@ static void multiply_and_factor(INTEGER context, INTEGER rank)
 		printf("%d %g %g\n", (int)info, sums[0], sums[1]);
 }
 
+/* All the calls come from one site, with a descriptor that is changed in place. */
+static __attribute__((noinline)) void update_often(INTEGER context)
+{
+	static INTEGER changing[] = {1, 0, ORDER, ORDER, 8, 8, 0, 0, ORDER};
+	INTEGER square[] = {1, context, ORDER, ORDER, 8, 8, 0, 0, ORDER};
+
+	changing[1] = context;
+	for (int i = 0; i < 200; i++) {
+		changing[4] = i % 100 < 25 || i % 100 >= 75 ? 8 : 4;
+		CALL(pdger_, INT(1), INT(1), REAL(0), a, INT(1), INT(1), square, INT(1), b, INT(1),
+		     INT(1), square, INT(1), c, INT(1), INT(1), changing);
+	}
+}
+
 static void fail_twice(INTEGER context, INTEGER rank)
 {
 	INTEGER indefinite = 0;
@@ -87,9 +101,12 @@ int main(int argc, char **argv)
 	CALL(Cblacs_pinfo, &rank, INT(0));
 	INTEGER row = make_grid(1, 2);
 	multiply_and_factor(row, rank);
+	update_often(row);
 	CALL(Cblacs_gridexit, row);
 	/* This grid gets the number that the last one had. */
-	fail_twice(make_grid(2, 1), rank);
+	INTEGER column = make_grid(2, 1);
+	update_often(column);
+	fail_twice(column, rank);
 	CALL(Cblacs_exit, (INTEGER)0);
 	return 0;
 }
