@@ -14,23 +14,37 @@
 static struct pool_thread {
 	uint64_t id; /* its tid and perhaps IS_OPENMP, or 0 if the place is free */
 	uint64_t awake_ns;
+	bool is_counted;
 	bool was_missing;
 } threads[MOST_POOL_THREADS];
 
 static struct pool_use of_libraries;
 static struct pool_use of_openmp;
 
-void pool_threads_join(uintptr_t start_routine)
+static struct pool_thread *add(uint64_t tid, uintptr_t start_routine)
 {
 	const struct module *module = module_containing(start_routine);
 	bool is_openmp = module && runtime_named(module->soname) == RUNTIME_OPENMP;
 	if (!is_openmp && !(module && module->is_linear_algebra))
-		return;
-	uint64_t id = (uint64_t)syscall(SYS_gettid) | (is_openmp ? IS_OPENMP : 0);
+		return NULL;
+	uint64_t id = tid | (is_openmp ? IS_OPENMP : 0);
 	for (struct pool_thread *place = threads; place < threads + MOST_POOL_THREADS; place++)
 		if (!__atomic_load_n(&place->id, __ATOMIC_RELAXED) &&
 		    __sync_bool_compare_and_swap(&place->id, 0, id))
-			return;
+			return place;
+	return NULL;
+}
+
+void pool_threads_join(uintptr_t start_routine)
+{
+	add((uint64_t)syscall(SYS_gettid), start_routine);
+}
+
+void pool_threads_adopt(const struct thread_wait *reading, uintptr_t start_routine)
+{
+	struct pool_thread *thread = add(reading->tid, start_routine);
+	if (thread)
+		thread->awake_ns = reading->cpu_ns + reading->ns;
 }
 
 /* A thread may have started since the reading, so it has ended only if two readings lack it. */
@@ -38,7 +52,8 @@ static void update(struct pool_thread *thread, uint64_t id, const struct thread_
 {
 	struct pool_use *use = id & IS_OPENMP ? &of_openmp : &of_libraries;
 	if (reading && reading->cpu_ns + reading->ns > thread->awake_ns) {
-		use->threads += thread->awake_ns == 0;
+		use->threads += !thread->is_counted;
+		thread->is_counted = true;
 		use->awake_ns += reading->cpu_ns + reading->ns - thread->awake_ns;
 		thread->awake_ns = reading->cpu_ns + reading->ns;
 	}
@@ -46,6 +61,7 @@ static void update(struct pool_thread *thread, uint64_t id, const struct thread_
 	thread->was_missing = !reading && !has_ended;
 	if (has_ended) {
 		thread->awake_ns = 0;
+		thread->is_counted = false;
 		__atomic_store_n(&thread->id, 0, __ATOMIC_RELEASE);
 	}
 }

@@ -7,6 +7,9 @@
 /* Called by a new thread. It does nothing unless the routine is a BLAS's or OpenMP's. */
 void pool_threads_join(uintptr_t start_routine);
 
+/* The same for a thread that started before we were loaded. Its time counts from this reading. */
+void pool_threads_adopt(const struct thread_wait *reading, uintptr_t start_routine);
+
 struct pool_use {
 	uint64_t threads;  /* that have been seen */
 	uint64_t awake_ns; /* on a core or waiting for one, summed over the threads */

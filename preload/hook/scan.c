@@ -9,6 +9,7 @@
 #include "hook/libraries.h"
 #include "hook/named/functions.h"
 #include "hook/named/patterns.h"
+#include "hook/running_code.h"
 #include "hook/slots.h"
 #include "hook/startup_objects.h"
 #include "record/lifecycle.h"
@@ -80,6 +81,7 @@ static void note_first_list(void)
 	this_library = list.objects[own_index];
 	list.startup_count = count_startup_objects(list.objects, list.count, own_index);
 	is_late = own_index >= list.startup_count;
+	is_hooking_running_code = is_late;
 }
 
 static struct module *register_module(const struct elf_object *object, bool is_hooked)
@@ -237,6 +239,7 @@ void scan_new_objects(void)
 	}
 	prepare_objects(all_are_prepared ? first : 0, list.count, hooked || !all_are_prepared);
 	all_are_prepared = state == TRACING;
+	is_hooking_running_code = false;
 	scanning = false;
 }
 

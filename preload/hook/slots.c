@@ -5,6 +5,8 @@
 #include "hook/libc/redirect.h"
 #include "hook/libraries.h"
 #include "hook/patch.h"
+#include "hook/running_code.h"
+#include "hook/saved_pointers.h"
 #include "trampoline/thunks.h"
 
 #include <string.h>
@@ -52,6 +54,8 @@ void slots_redirect(const struct elf_object *object, uintptr_t (*replacement_for
 	repair_table(&patcher, &object->data_relocations, replacement_for);
 	repair_table(&patcher, &object->plt_relocations, replacement_for);
 	patch_finish(&patcher);
+	if (is_hooking_running_code)
+		saved_pointers_redirect(object, replacement_for);
 }
 
 static uintptr_t hooked_address(uintptr_t value)

@@ -4,6 +4,7 @@
 #include "hook/scan.h"
 #include "init/control.h"
 #include "init/observers.h"
+#include "init/second_copy.h"
 #include "init/variables.h"
 #include "record/lifecycle.h"
 #include "record/observer.h"
@@ -20,6 +21,7 @@
 #define EXPORT __attribute__((visibility("default")))
 
 static bool has_started;
+static bool is_second_copy;
 static void (*programs_gmon_start)(void);
 
 /* Before 2.34, glibc's fork leaves it to the handlers to keep the errno of its failure. */
@@ -65,8 +67,7 @@ static uintptr_t replacement_for_gmon_start(uintptr_t address)
 /* A program built with -pg has its own, which the loader prefers. Ours calls it in turn. */
 static void take_over_gmon_start(void)
 {
-	static void (*volatile chosen)(void) = __gmon_start__;
-
+	void (*chosen)(void) = pointer_at(scan_startup_symbol("__gmon_start__"));
 	const struct elf_object *owner = scan_startup_object((uintptr_t)chosen);
 	if (chosen == gmon_start || !owner)
 		return;
@@ -76,6 +77,9 @@ static void take_over_gmon_start(void)
 
 static void start(void)
 {
+	is_second_copy = defer_to_first_copy();
+	if (is_second_copy)
+		return;
 	has_started = true;
 	clock_start();
 	standard_error_note();
@@ -100,7 +104,7 @@ static void scan(void *unused)
  * lock, so another thread may be half-way through a dlopen. */
 static void object_initialising(uintptr_t caller)
 {
-	if (!has_started && !environ)
+	if (is_second_copy || (!has_started && !environ))
 		return;
 	critical_enter();
 	if (!has_started)
@@ -138,5 +142,6 @@ static void finish_process(void *unused)
 /* Recording goes on after this, for the destructors that follow. */
 __attribute__((destructor)) static void finish(void)
 {
-	critical_run(finish_process, NULL);
+	if (!is_second_copy)
+		critical_run(finish_process, NULL);
 }

@@ -4,6 +4,7 @@
 #include "features/blind_spots/observer.h"
 #include "features/cpu_time/observer.h"
 #include "features/crashes/observer.h"
+#include "features/earlier_threads/observer.h"
 #include "features/fft/dfti.h"
 #include "features/fft/fftw.h"
 #include "features/gpu/builtins.h"
@@ -28,7 +29,7 @@
 static const struct observer *const table[] = {
 	&stacks_observer,      &state_observer,	   &gpu_observer,      &live_observer,
 	&operands_observer,    &sysinfo_observer,  &cpu_time_observer, &source_lines_observer,
-	&blind_spots_observer, &matrices_observer, &crashes_observer,
+	&blind_spots_observer, &matrices_observer, &crashes_observer,  &earlier_threads_observer,
 };
 
 enum {

@@ -6,10 +6,12 @@
 #include "writer/sources.h"
 
 struct interpreter {
-	/* Says whether the program is this interpreter, or has it linked in. One that is loaded
-	 * later is not read, since it could be unloaded again. It runs once, in the critical
-	 * section. */
-	bool (*is_present)(void);
+	/* A symbol that shows an object to be this interpreter. */
+	const char *marker;
+
+	/* Looks up what it needs with interpreter_symbol, and says whether this version can be
+	 * read. It runs in the critical section, and again if the interpreter is reloaded. */
+	bool (*prepare)(void);
 
 	/* If given, it is then shown each object, in the critical section. */
 	void (*object_loaded)(const struct elf_object *object);
@@ -23,6 +25,13 @@ struct interpreter {
 	 */
 	unsigned (*library_frames)(const void *state);
 };
+
+/* The address of a symbol of the interpreter or of its libraries, or 0. Only for `prepare`. */
+uintptr_t interpreter_symbol(const char *name);
+
+/* Says where that looks: in the object that has the marker, and then in all the others. */
+void interpreter_symbols_use(const struct elf_object *home, struct elf_object *objects,
+			     size_t count);
 
 extern const struct interpreter python_interpreter;
 extern const struct interpreter r_interpreter;

@@ -4,7 +4,6 @@
 #include "common/base/hash.h"
 #include "common/base/prefix.h"
 #include "features/source_lines/interpreter.h"
-#include "hook/scan.h"
 #include "runtime/interruptions.h"
 #include "runtime/run.h"
 
@@ -162,10 +161,14 @@ static void object_loaded(const struct elf_object *object)
 		unwind = pointer_at(elf_symbol_address(object, "unw_backtrace"));
 }
 
-static bool is_present(void)
+static bool prepare(void)
 {
-	return scan_startup_symbol("jl_getFunctionInfo") != 0;
+	name_address = NULL;
+	unwind = NULL;
+	top_level_file = NULL;
+	top_level_line = NULL;
+	return true;
 }
 
-const struct interpreter julia_interpreter = {is_present, object_loaded, find_line,
-					      .state_size = sizeof(struct state)};
+const struct interpreter julia_interpreter = {"jl_getFunctionInfo", prepare, object_loaded,
+					      find_line, .state_size = sizeof(struct state)};

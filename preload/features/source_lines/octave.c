@@ -1,6 +1,5 @@
 /* Octave, from 6. Its evaluator gives a backtrace as a std::list of file, function and line. */
 #include "features/source_lines/interpreter.h"
-#include "hook/scan.h"
 
 #include <errno.h>
 #include <string.h>
@@ -93,20 +92,20 @@ static struct source *find_line(void *unused)
 	return source;
 }
 
-static bool is_present(void)
+#define BACKTRACE_SYMBOL "_ZNK6octave14tree_evaluator14backtrace_infoB5cxx11Ev"
+
+static bool prepare(void)
 {
-	backtrace_of = pointer_at(
-		scan_startup_symbol("_ZNK6octave14tree_evaluator14backtrace_infoB5cxx11Ev"));
-	if (!backtrace_of)
-		return false;
-	interpreter = pointer_at(scan_startup_symbol("_ZN6octave11interpreter10s_instanceE"));
+	backtrace_of = pointer_at(interpreter_symbol(BACKTRACE_SYMBOL));
+	interpreter = pointer_at(interpreter_symbol("_ZN6octave11interpreter10s_instanceE"));
 	if (!interpreter)
 		interpreter =
-			pointer_at(scan_startup_symbol("_ZN6octave11interpreter10m_instanceE"));
-	evaluator_of = pointer_at(scan_startup_symbol("_ZN6octave11interpreter13get_evaluatorEv"));
-	operator_delete = pointer_at(scan_startup_symbol("_ZdlPv"));
-	is_interpreters_thread = pointer_at(scan_startup_symbol("_ZN6octave6thread9is_threadEv"));
+			pointer_at(interpreter_symbol("_ZN6octave11interpreter10m_instanceE"));
+	evaluator_of = pointer_at(interpreter_symbol("_ZN6octave11interpreter13get_evaluatorEv"));
+	operator_delete = pointer_at(interpreter_symbol("_ZdlPv"));
+	is_interpreters_thread = pointer_at(interpreter_symbol("_ZN6octave6thread9is_threadEv"));
 	return interpreter && evaluator_of && is_interpreters_thread && operator_delete;
 }
 
-const struct interpreter octave_interpreter = {is_present, .find_line = find_line, .state_size = 1};
+const struct interpreter octave_interpreter = {BACKTRACE_SYMBOL, prepare, .find_line = find_line,
+					       .state_size = 1};

@@ -1,7 +1,6 @@
 /* CPython. Only a thread itself changes its frames, so they can be read without the GIL. */
 #include "common/python/users_frame.h"
 #include "features/source_lines/interpreter.h"
-#include "hook/scan.h"
 
 #define CACHE_SET_BITS 10
 #define CACHE_WAYS 2 /* with one, two frames of the same stack can keep evicting each other */
@@ -219,25 +218,25 @@ static unsigned library_frames(const void *state)
 static uintptr_t find_symbol(const void *unused, const char *name)
 {
 	(void)unused;
-	return scan_startup_symbol(name);
+	return interpreter_symbol(name);
 }
 
-static bool is_present(void)
+static bool prepare(void)
 {
-	python.read = read_while_intact;
+	python = (struct python){.read = read_while_intact};
 	if (!python_recognise(&python, find_symbol, NULL))
 		return false;
 	finalizing_thread = pointer_at(python.runtime + python.layout.finalizing);
-	this_thread_state = pointer_at(scan_startup_symbol("PyGILState_GetThisThreadState"));
+	this_thread_state = pointer_at(interpreter_symbol("PyGILState_GetThisThreadState"));
 	if (this_thread_state && !python.layout.code_version) {
 		void (**dealloc)(void *) = pointer_at(python.code_type + python.layout.object_size +
 						      PYTHON_TYPE_DEALLOC);
-		free_code = *dealloc;
+		free_code = *dealloc == count_and_free_code ? free_code : *dealloc;
 		__atomic_store_n(dealloc, count_and_free_code, __ATOMIC_RELEASE);
 	}
 	return this_thread_state != NULL;
 }
 
-const struct interpreter python_interpreter = {is_present, .find_line = find_line,
-					       .state_size = sizeof(struct state),
-					       .library_frames = library_frames};
+const struct interpreter python_interpreter = {
+	"PyGILState_GetThisThreadState", prepare, .find_line = find_line,
+	.state_size = sizeof(struct state), .library_frames = library_frames};

@@ -1,7 +1,6 @@
 /* R, from 3.5. Its chain of contexts names the functions that are running. Lines are there only if
  * the script was read with keep.source = TRUE. */
 #include "features/source_lines/interpreter.h"
-#include "hook/scan.h"
 #include "runtime/interruptions.h"
 #include "runtime/run.h"
 
@@ -283,15 +282,15 @@ static struct source *find_line(void *memory)
 
 static bool find(void *pointer, const char *name)
 {
-	uintptr_t address = scan_startup_symbol(name);
+	uintptr_t address = interpreter_symbol(name);
 	memcpy(pointer, &address, sizeof address);
 	return address != 0;
 }
 
-static bool is_present(void)
+static bool prepare(void)
 {
 	/* ALTREP came with 3.5, and with it the present header of an object. */
-	return find((void *)&r.innermost, "R_GlobalContext") && scan_startup_symbol("ALTREP") &&
+	return find((void *)&r.innermost, "R_GlobalContext") && interpreter_symbol("ALTREP") &&
 	       find((void *)&r.srcref, "R_Srcref") &&
 	       find((void *)&r.in_bytecode, "R_InBCInterpreter") &&
 	       find((void *)&r.nil, "R_NilValue") && find((void *)&r.global, "R_GlobalEnv") &&
@@ -301,5 +300,5 @@ static bool is_present(void)
 	       find((void *)&r.end_context, "Rf_endcontext");
 }
 
-const struct interpreter r_interpreter = {is_present, .find_line = find_line,
+const struct interpreter r_interpreter = {"Rf_begincontext", prepare, .find_line = find_line,
 					  .state_size = sizeof(struct state)};

@@ -3,6 +3,7 @@
 #include "common/format/blind_spot.h"
 #include "hook/patch.h"
 #include "hook/patching/prologue.h"
+#include "hook/running_code.h"
 #include "runtime/message.h"
 #include "trampoline/preserving.h"
 #include "writer/definitions.h"
@@ -69,6 +70,14 @@ static void *map_near(const struct elf_object *object, size_t size)
 bool stubs_open(struct stubs *stubs, const struct elf_object *object, uint32_t capacity)
 {
 	*stubs = (struct stubs){.capacity = capacity};
+	/* A thread could be between two of the instructions that the jump replaces. */
+	if (other_threads_may_run_code()) {
+		message(MESSAGE_WARNING,
+			"cannot patch %s, which other threads may be running; some calls will be "
+			"missed. Load diagtrace before it",
+			name_of(object));
+		return false;
+	}
 	stubs->first = map_near(object, mapped_size(stubs));
 	if (!stubs->first)
 		message(MESSAGE_WARNING,
