@@ -1,6 +1,5 @@
 #include "runtime/modules.h"
 
-#include "common/base/count.h"
 #include "common/base/hash.h"
 #include "runtime/memory.h"
 
@@ -10,6 +9,7 @@
 #include <sys/stat.h>
 
 #define HINT_SPAN (64U << 10)
+#define HINT_COUNT 256
 
 static struct module *newest;
 
@@ -77,9 +77,9 @@ static bool contains(const struct module *module, uintptr_t address)
  */
 struct module *module_containing(uintptr_t address)
 {
-	static struct module *last_found[256];
+	static struct module *last_found[HINT_COUNT];
 
-	struct module **hint = &last_found[hash_word(0, address / HINT_SPAN) % COUNT(last_found)];
+	struct module **hint = &last_found[hash_word(0, address / HINT_SPAN) % HINT_COUNT];
 	struct module *module = __atomic_load_n(hint, __ATOMIC_ACQUIRE);
 	if (module && contains(module, address))
 		return module;

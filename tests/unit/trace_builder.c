@@ -227,6 +227,12 @@ void define_fact(struct builder *trace, const char *section, const char *key, en
 	put_definition(trace, TRACE_DEFINE_FACT, &members);
 }
 
+void define_text_fact(struct builder *trace, const char *section, const char *key, const char *text)
+{
+	if (text)
+		define_fact(trace, section, key, FACT_TEXT, text, strlen(text));
+}
+
 void define_module(struct builder *trace, unsigned id, const char *path)
 {
 	struct payload members = {0};

@@ -71,6 +71,10 @@ struct builder *new_trace(uint32_t pid);
 /* Definitions come before the first thread. */
 void define_fact(struct builder *trace, const char *section, const char *key, enum fact_kind kind,
 		 const char *value, size_t length);
+
+/* Does nothing if the text is NULL. */
+void define_text_fact(struct builder *trace, const char *section, const char *key,
+		      const char *text);
 /* An absolute path without .so in it gets no soname, as for a program. */
 void define_module(struct builder *trace, unsigned id, const char *path);
 void define_function(struct builder *trace, unsigned id, const char *name, unsigned module,

@@ -27,13 +27,6 @@ struct figures {
 	bool is_skinny;
 };
 
-static void define_text_fact(struct builder *trace, const char *section, const char *key,
-			     const char *value)
-{
-	if (value)
-		define_fact(trace, section, key, FACT_TEXT, value, strlen(value));
-}
-
 static void save(uint32_t pid, struct figures figures)
 {
 	struct builder *trace = new_trace(pid);

@@ -7,12 +7,6 @@
 
 #define SYSTEM_LAPACK "/usr/lib/sample-linux-gnu/liblapack.so.3"
 
-static void define_text_fact(struct builder *trace, const char *section, const char *key,
-			     const char *text)
-{
-	define_fact(trace, section, key, FACT_TEXT, text, strlen(text));
-}
-
 /* A run that dies in dgemm, of a user whose home and scratch folder have their name. */
 static void save_run_of(const char *user, const char *host)
 {

@@ -25,13 +25,6 @@ struct figures {
 	bool is_rank; /* on a host of 64 cores */
 };
 
-static void define_text_fact(struct builder *trace, const char *section, const char *key,
-			     const char *value)
-{
-	if (value)
-		define_fact(trace, section, key, FACT_TEXT, value, strlen(value));
-}
-
 static void define_number_fact(struct builder *trace, const char *section, const char *key,
 			       const char *value)
 {

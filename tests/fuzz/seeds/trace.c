@@ -43,12 +43,6 @@ static void write_seed(const char *folder, const uint8_t *bytes, size_t size)
 		err(EXIT_FAILURE, "%s", path);
 }
 
-static void define_text_fact(struct builder *trace, const char *section, const char *key,
-			     const char *text)
-{
-	define_fact(trace, section, key, FACT_TEXT, text, strlen(text));
-}
-
 static void write_seed_to_redact(const char *folder)
 {
 	static const char words[] = "./app\0--in=/users/ann/a.h5\0--token\0abc\0-n\0"
