@@ -1,11 +1,14 @@
 # Installing, packaging, linting and benchmarking. Nothing here installs a package: scripts/setup does.
 
-.PHONY: example bench test-gpu lint lint-layers
+.PHONY: install-relocatable example bench test-gpu lint lint-layers
 
 VERSION := $(shell sed -n 's/.*define DIAGTRACE_VERSION "\(.*\)"/\1/p' preload/common/base/version.h)
 BINDIR = $(PREFIX)/bin
 LIBDIR = $(PREFIX)/lib
 MANDIR = $(PREFIX)/share/man
+
+# Before glibc 2.34, dlopen was in a library of its own.
+ANALYZER_LIBS += -ldl
 
 files_under = $(sort $(shell find $(wildcard $(1)) -type f -not -path '*/__pycache__/*'))
 
@@ -16,6 +19,9 @@ help:
 	'make test       run all the tests (first: scripts/setup test)' \
 	'make test-platforms' \
 	'                run the tests of linking on clang, glibc 2.28 and emulated aarch64' \
+	'make test-wheel check the wheel, on glibc 2.28 too' \
+	'make test-packaging' \
+	'                compile afresh for the wheel, and for each way to pip install the source' \
 	'make test-long  run the tests that take too long for every change' \
 	'make fuzz       fuzz each reader for FUZZ_SECONDS (600)' \
 	'make test-gpu   check tracing on an NVIDIA GPU (needs Python and the CUDA toolkit)' \
@@ -26,11 +32,13 @@ help:
 	'make example    build the program that scripts/demo traces' \
 	'make install    install under $$(DESTDIR)$$(PREFIX)' \
 	'make uninstall  remove what install put there' \
+	'make wheel      write a manylinux wheel to build/dist (first: scripts/setup wheel)' \
 	'make dist       write the source tarball' \
 	'make clean      remove the build folder' \
 	'' \
 	'O=DIR           the build folder (build)' \
 	'PREFIX=DIR      where it will be installed (/usr/local)' \
+	'PYTHON=PROGRAM  the Python that install puts the package in (python3)' \
 	'DESTDIR=DIR     a staging root for install and uninstall' \
 	'V=1             show the commands' \
 	'WERROR=1        make warnings errors' \
@@ -48,6 +56,11 @@ HEADERS = $(wildcard include/*.h)
 MAN_PAGES = $(wildcard man/*.[1-8])
 man_path = $(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 PKG_CONFIG_FILE = $(LIBDIR)/pkgconfig/diagtrace.pc
+PYTHON_FILES = $(call files_under,scripts/python/diagtrace)
+# Debian's Python does not search the usual folder, so one that PYTHON does search comes first.
+PYTHON_SITE = $(shell $(PYTHON) -c 'import site, sys; \
+	usual = "$(LIBDIR)/python%d.%d/site-packages" % sys.version_info[:2]; \
+	print(next((p for p in site.getsitepackages() if p.startswith("$(LIBDIR)")), usual))')
 
 define install_file
 	$(if $(V),,@printf '  %-5s %s\n' INST "$(DESTDIR)$(3)")
@@ -55,15 +68,20 @@ define install_file
 
 endef
 
-install: all
+# These name no prefix, so a wheel can hold them.
+install-relocatable: all
 	$(call install_file,755,$(O)/libdiagtrace.so,$(LIBDIR)/libdiagtrace.so)
 	$(foreach name,$(PROGRAMS),$(call install_file,755,$(O)/$(name),$(BINDIR)/$(name)))
 	$(foreach header,$(HEADERS),$(call install_file,644,$(header),$(PREFIX)/$(header)))
 	$(foreach page,$(MAN_PAGES),$(call install_file,644,$(page),$(call man_path,$(page))))
+
+install: install-relocatable
+	$(Q)install -D -m 644 -t "$(DESTDIR)$(PYTHON_SITE)/diagtrace" $(PYTHON_FILES)
 	$(call install_file,644,scripts/diagtrace.pc.in,$(PKG_CONFIG_FILE))
 	$(Q)sed -i 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' "$(DESTDIR)$(PKG_CONFIG_FILE)"
 
 uninstall:
+	$(RM) -r "$(DESTDIR)$(or $(PYTHON_SITE),$(error cannot run $(PYTHON)))/diagtrace"
 	$(RM) "$(DESTDIR)$(LIBDIR)/libdiagtrace.so" "$(DESTDIR)$(PKG_CONFIG_FILE)" \
 		$(foreach name,$(PROGRAMS),"$(DESTDIR)$(BINDIR)/$(name)") \
 		$(foreach header,$(HEADERS),"$(DESTDIR)$(PREFIX)/$(header)") \
@@ -72,8 +90,8 @@ uninstall:
 # The tarball is made without git, so that an unpacked one can make another.
 
 DIST_NAME = diagtrace-$(VERSION)
-DIST_ROOTS = Makefile README.md CHANGELOG.md LICENSE preload analyzer include scripts tests man .ci \
-	.clang-format .clang-tidy .gitignore .mypy.ini .ruff.toml
+DIST_ROOTS = Makefile README.md CHANGELOG.md LICENSE pyproject.toml preload analyzer include scripts \
+	tests man .ci .clang-format .clang-tidy .gitignore .mypy.ini .ruff.toml
 
 dist:
 	$(Q)mkdir -p $(O)
@@ -198,3 +216,5 @@ $(O)/lint/%.shellcheck: %
 
 $(O)/lint/%.mandoc: %
 	$(call check,mandoc -T lint -W warning $<)
+
+include scripts/packaging/wheel.mk $(wildcard tests/packaging/packaging.mk)

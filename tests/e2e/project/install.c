@@ -68,6 +68,15 @@ static void check_main_job(struct backend backend)
 	assert_contains(replayed.out, "Projected total");
 }
 
+static void check_python_package(void)
+{
+	const char *script = "PYTHONPATH=$(echo prefix/lib/python3*/site-packages) "
+			     "python3 -m diagtrace script.py";
+
+	write_text("script.py", "print('it ran')\n");
+	assert_contains(run_ok(COMMAND(.argv = LIST("sh", "-c", script))).out, "it ran");
+}
+
 Test(install, a_tarball_builds_installs_runs_and_uninstalls)
 {
 	leave_out_of_quick_tier();
@@ -91,6 +100,7 @@ Test(install, a_tarball_builds_installs_runs_and_uninstalls)
 	run_ok(COMMAND(.argv = LIST("cp", RELEASE "/build/gp", ".")));
 	make_in(RELEASE, "clean");
 	check_main_job(backend);
+	check_python_package();
 
 	make_in(RELEASE, "uninstall", prefix);
 	cr_assert_str_empty(files_in("prefix"));

@@ -1,0 +1,3 @@
+repo:
+  namespace: diagtrace
+  api: v2.0
