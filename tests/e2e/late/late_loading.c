@@ -61,3 +61,77 @@ Test(late_loading, lazy_slots_bound_before_and_after)
 			       "1\n1\n2\n"),
 		     "ddot @libblas-one", "ddot @libblas-two");
 }
+
+#define OPEN_BLAS "open=" BLAS_FILE
+
+Test(late_loading, an_address_saved_in_a_variable)
+{
+	assert_calls(load_late("running", "load", OPEN_BLAS " dot=1 protect %s dot=2", ""),
+		     "ddot n=2" BLAS);
+}
+
+Test(late_loading, threads_that_are_inside_calls)
+{
+	cJSON *calls = load_late("running", "load", OPEN_BLAS " busy busy busy %s finish", "");
+
+	assert_count(calls, "ddot n=7 .depth=0 .result=7", 300);
+	assert_undamaged("trace.bin");
+}
+
+Test(late_loading, a_forked_child)
+{
+	assert_calls(load_late("running", "load", OPEN_BLAS " %s dot=2 fork=3", ""), "ddot n=2");
+	assert_calls(read_calls(only_file("trace.*.bin")), "ddot n=3");
+}
+
+Test(late_loading, earlier_workers_calls_lie_under_their_caller)
+{
+	cJSON *calls = load_late("running", "load",
+				 "open=" BESIDE "liblapack-threaded.so solve %s solve", "");
+
+	assert_count(calls, "* .depth=0", 1);
+	assert_count(calls, "dscal .depth=1", 6);
+}
+
+static struct outcome run_late(const char *words, const char *const *env)
+{
+	return run_ok(
+		COMMAND(.argv = steps("running", formatted(words, platform_tracer())), .env = env));
+}
+
+Test(late_loading, truncation_under_an_earlier_mask_and_handler)
+{
+	struct outcome outcome =
+		run_late(OPEN_BLAS " handle truncating load=%s finish dot=1 raise handle", NULL);
+
+	cr_assert_str_eq(outcome.out, "was not ours\nstill blocked\nhandled\nwas ours\n");
+	cr_assert_eq(file_size("trace.bin"), 0);
+}
+
+Test(late_loading, patches_only_what_no_other_thread_can_be_running)
+{
+	if (platform_is_aarch64())
+		skip_as_expected(OTHER_PROCESSOR, "only x86-64 code is patched");
+
+	const char *const *env = LIST("DIAGTRACE_PATCH=1", "DIAGTRACE_LOG_LEVEL=info");
+	const char *err = run_late(OPEN_BLAS " load=%s dot=2", env).err;
+
+	assert_contains(err, "diagtrace: patched " BLAS_FILE);
+	cr_assert_null(strstr(err, ": 0 functions"), "%s", err);
+	err = run_late(OPEN_BLAS " busy load=%s finish", env).err;
+	assert_contains(err, "cannot patch " BLAS_FILE ", which other threads may be running");
+	assert_contains(err, "patched " BLAS_FILE ": 0 functions");
+	assert_count(read_calls("trace.bin"), "ddot n=7", 100);
+}
+
+Test(late_loading, a_second_copy_defers_to_the_first)
+{
+	run_ok(COMMAND(.argv = LIST("cp", platform_tracer(), "copy.so")));
+	assert_calls(load_late("loader", "open",
+			       "open=" ONE " %s open=./copy.so use=0 dot=ddot_ use=2 "
+			       "run=diagtrace_pause use=0 dot=ddot_ use=1 run=diagtrace_resume "
+			       "open=" TWO " dot=ddot_",
+			       "1\n1\n2\n"),
+		     "ddot @libblas-one", "ddot @libblas-two");
+	cr_assert_str_eq(list_folder("."), "copy.so trace.bin");
+}

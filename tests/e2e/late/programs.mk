@@ -1,0 +1,1 @@
+$(call program,running,running,-ldl)
