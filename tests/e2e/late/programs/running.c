@@ -127,7 +127,8 @@ STEP(finish)
 static void say_handled(int signal_number)
 {
 	(void)signal_number;
-	REQUIRE(write(STDOUT_FILENO, "handled\n", 8) == 8);
+	if (write(STDOUT_FILENO, "handled\n", 8) != 8)
+		_exit(1);
 }
 
 STEP(handle_bus_errors)
