@@ -22,6 +22,10 @@ for _ in range(3):
 print("product", product)
 """
 
+# The operands are random, but the largest of one element is always the first.
+REPLAY = ("diag-bench", "idamax", "--n", "1", "--iters", "1", "--lib")
+REPLAYED = r"idamax n=1 .*-> result=1\n"
+
 
 class Environment:
     def __init__(self, add_cleanup):
@@ -90,4 +94,4 @@ def check_installation(test, environment):
     run("python", "dot.py", BLAS, LD_PRELOAD=preload, DIAGTRACE_OUTPUT="by-hand.bin")
     test.assertEqual(environment.calls_in("by-hand.bin"), dots)
 
-    run("diag-bench", "ddot", "--n", "100", "--iters", "1", "--verify", "--lib", BLAS)
+    test.assertRegex(run(*REPLAY, BLAS), REPLAYED)

@@ -6,7 +6,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from environment import BLAS, VERSION, Environment, check_installation
+from environment import BLAS, REPLAY, REPLAYED, VERSION, Environment, check_installation
 
 WHEEL = Path(os.environ["WHEELS"], f"diagtrace-{VERSION}-py3-none-manylinux_2_28_x86_64.whl")
 SYSROOT = Path(os.environ["TOOLS"], "manylinux/x86_64-conda-linux-gnu/sysroot")
@@ -90,7 +90,7 @@ class Wheel(unittest.TestCase):
         )
         self.assertRegex(report, r"fit\.cc:2 in model::fit")
         self.assertEqual(environment.calls_in("old.bin"), [("cblas_ddot", 2)])
-        environment.run(*isolate, "diag-bench", "ddot", "--n", "9", "--verify", "--lib", blas)
+        self.assertRegex(environment.run(*isolate, *REPLAY, blas), REPLAYED)
 
     def test_uninstalls_wholly(self):
         environment = Environment(self.addCleanup)
