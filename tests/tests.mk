@@ -21,7 +21,8 @@ TEST_CFLAGS := -Itests/e2e -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(
 
 $(UNIT_OBJECTS) $(E2E_OBJECTS): PROJECT_CFLAGS += $(TEST_CFLAGS)
 
-include tests/subjects.mk $(wildcard tests/e2e/*/programs.mk) tests/long.mk tests/fuzz/fuzz.mk
+include tests/subjects.mk $(wildcard tests/e2e/*/programs.mk) tests/long.mk tests/fuzz/fuzz.mk \
+	tests/gpu/kit.mk
 
 $(O)/tests/unit: $(UNIT_OBJECTS) $(O)/obj/tests/e2e/support/skip.o $(O)/libanalyzer.a $(O)/libcommon.a
 	$(call say,LINK)

@@ -1,21 +1,33 @@
-"""Builds programs, runs them with and without the tracer, and reads their profiles."""
+"""What a check uses: it runs programs with and without the tracer, and reads their traces."""
 
 from __future__ import annotations
 
 import json
 import os
+import shlex
 import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Enum
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-TIMEOUT_S = 600
+from machine import library_path
+
+KIT = Path(__file__).resolve().parent
+PRELOAD = KIT / "lib/libdiagtrace.so"
+ANALYZER = KIT / "bin/diag-analyze"
+BENCH = KIT / "bin/diag-bench"
+
 LAUNCH = "cuLaunch*Kernel*"
+TORCH_PROFILE = "torch-profile.json"
+HAS_GPU = {
+    "torch": "torch.cuda.is_available()",
+    "cupy": "cupy.cuda.runtime.getDeviceCount()",
+    "jax": "jax.default_backend() == 'gpu'",
+}
 
 
 class Failed(Exception):
@@ -32,22 +44,31 @@ class Mode(Enum):
     DEVICE_TIME = "with device time"
 
 
+def check(seconds: int) -> Callable:
+    """Marks a function of a file in checks/ as a check, which is killed after `seconds`. It takes
+    a Harness, and returns a line that says what it measured."""
+
+    def mark(function: Callable[[Harness], str]) -> Callable[[Harness], str]:
+        function.seconds = seconds
+        return function
+
+    return mark
+
+
+def expect(holds: object, complaint: str) -> bool:
+    """Fails the check but lets it go on, so that one fault does not hide the next. Put the values
+    that were seen in the complaint."""
+    if not holds:
+        # Each check has a process of its own, which works in the check's folder.
+        with open("complaints", "a") as file:
+            print(complaint, file=file)
+    return bool(holds)
+
+
 def require(holds: object, complaint: str) -> None:
+    """Fails the check and ends it. It is for what the rest of the check depends on."""
     if not holds:
         raise Failed(complaint)
-
-
-def execute(command: Sequence[object], **options) -> subprocess.CompletedProcess[str]:
-    words = [str(word) for word in command]
-    try:
-        done = subprocess.run(words, capture_output=True, text=True, timeout=TIMEOUT_S, **options)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise Failed(str(error)) from error
-    require(
-        done.returncode == 0,
-        f"{' '.join(words)} gave status {done.returncode}\n{done.stderr[-3000:]}",
-    )
-    return done
 
 
 @dataclass(frozen=True)
@@ -70,26 +91,92 @@ class Profile:
 
 
 @dataclass(frozen=True)
-class Run:
-    folder: Path
-    output: str
-    warnings: list[str]
-    analyzer: Path
+class Kernel:
+    """One run of a kernel, as CUPTI or torch.profiler saw it."""
 
-    def analyze(self, *arguments: str) -> str:
-        return execute([self.analyzer, *arguments, "--format", "json", self.folder]).stdout
+    name: str
+    ns: float
+
+
+@dataclass(frozen=True)
+class Run:
+    harness: Harness
+    folder: Path
+    status: int
+    output: str
+    errors: str
+
+    @property
+    def warnings(self) -> list[str]:
+        return [line for line in self.errors.splitlines() if line.startswith("diagtrace:")]
+
+    def text(self, *arguments: object, statuses: Sequence[int] = (0,)) -> str:
+        """What diag-analyze prints about this run's traces."""
+        return self.harness.execute([ANALYZER, *arguments, self.folder], statuses=statuses).output
+
+    def analyze(self, *arguments: object) -> str:
+        """The same, in JSON. `check` exits with 1 when it finds an error."""
+        statuses = (0, 1) if arguments[0] == "check" else (0,)
+        return self.text(*arguments, "--format", "json", statuses=statuses)
 
     def profile(self) -> Profile:
         return Profile(json.loads(self.analyze("profile"))["profile"])
 
+    def calls(self, *arguments: object) -> list[dict]:
+        return [json.loads(line) for line in self.analyze("calls", *arguments).splitlines()]
 
-@dataclass(frozen=True)
+    def cupti_kernels(self) -> list[Kernel]:
+        """For a run by Harness.run_with_cupti. The names are mangled."""
+        lines = (self.folder / "kernels.txt").read_text().splitlines()
+        return [Kernel(name, int(ns)) for ns, name in (line.split(" ", 1) for line in lines)]
+
+    def torch_events(self) -> list[dict]:
+        """For a workload that exported torch.profiler's trace to TORCH_PROFILE."""
+        return json.loads((self.folder / TORCH_PROFILE).read_text())["traceEvents"]
+
+    def torch_kernels(self) -> list[Kernel]:
+        events = [event for event in self.torch_events() if event.get("cat") == "kernel"]
+        return [Kernel(event["name"], 1000 * event["dur"]) for event in events]
+
+    def keep(self, name: str) -> None:
+        """Saves this run's files, if they are small, in fixtures.zip beside the results."""
+        (self.folder / "keep").write_text(name)
+
+
+@dataclass
 class Harness:
-    build: Path
-    toolkit: Path
-    scratch: Path
+    folder: Path  # this check's own
+    shared: Path  # lasts until the last check has ended
     rounds: int
     loop_calls: int
+    count: int = field(default=0, init=False)
+
+    def execute(
+        self,
+        command: Sequence[object],
+        env: Mapping[str, str] | None = None,
+        statuses: Sequence[int] | None = (0,),
+    ) -> Run:
+        """Runs a command in a new folder, and requires one of `statuses` unless that is None.
+        Output goes straight to files, so that it outlives a check that is killed."""
+        words = [str(word) for word in command]
+        self.count += 1
+        folder = self.folder / f"{self.count:03}-{Path(words[0]).name}"
+        folder.mkdir()
+        settings = dict(env or {})
+        # Frameworks bring their own CUDA libraries, which others on the path would displace.
+        if words[0] not in (sys.executable, str(ANALYZER)):
+            settings.setdefault("LD_LIBRARY_PATH", library_path())
+        assignments = [f"{name}={shlex.quote(value)}" for name, value in settings.items()]
+        (folder / "command").write_text(" ".join([*assignments, shlex.join(words)]) + "\n")
+        with open(folder / "stdout", "w") as out, open(folder / "stderr", "w") as err:
+            status = subprocess.call(
+                words, cwd=folder, env={**os.environ, **settings}, stdout=out, stderr=err
+            )
+        (folder / "status").write_text(f"{status}\n")
+        output, errors = ((folder / n).read_text(errors="replace") for n in ("stdout", "stderr"))
+        require(statuses is None or status in statuses, f"{folder.name} gave status {status}")
+        return Run(self, folder, status, output, errors)
 
     def run(
         self,
@@ -97,42 +184,86 @@ class Harness:
         mode: Mode,
         env: Mapping[str, str] | None = None,
         may_warn: bool = False,
+        statuses: Sequence[int] | None = (0,),
     ) -> Run:
-        """Each run has a folder of its own, and none of the caller's tracer settings."""
-        folder = Path(tempfile.mkdtemp(dir=self.scratch))
-        settings = {k: v for k, v in os.environ.items() if not k.startswith("DIAGTRACE_")}
-        settings.pop("LD_PRELOAD", None)
+        settings = dict(env or {})
         if mode != Mode.UNTRACED:
-            settings["LD_PRELOAD"] = str(self.build / "libdiagtrace.so")
+            settings["LD_PRELOAD"] = str(PRELOAD)
         if mode == Mode.DEVICE_TIME:
             settings["DIAGTRACE_GPU_TIME"] = "1"
-        done = execute(command, cwd=folder, env={**settings, **(env or {})})
-        warnings = [line for line in done.stderr.splitlines() if line.startswith("diagtrace:")]
-        require(may_warn or not warnings, f"{mode.value}, the tracer printed {warnings}")
-        return Run(folder, done.stdout, warnings, self.build / "diag-analyze")
+        run = self.execute(command, settings, statuses)
+        expect(may_warn or not run.warnings, f"{mode.value}, the tracer printed {run.warnings}")
+        return run
 
-    def compile(self, source: str, runtime: str, *libraries: str) -> Path:
-        """`runtime` is nvcc's choice of cudart: shared, static or none."""
-        program = self.scratch / f"{Path(source).stem}-{runtime}"
-        nvcc = self.toolkit / "bin/nvcc"
-        cupti = self.toolkit / "extras/CUPTI"
-        if not nvcc.exists():
-            raise Skipped(f"{nvcc} is missing; set CUDA_HOME")
-        if program.exists():
-            return program
-        command = [nvcc, "-O2", "-cudart", runtime, "-o", program, f"-I{cupti}/include"]
-        if source.endswith(".cu"):
-            command.append("-arch=native")
-        for folder in self.toolkit / "lib64", cupti / "lib64":
-            command += [f"-L{folder}", "-Xlinker", f"--enable-new-dtags,-rpath={folder}"]
-        command += [f"-L{self.toolkit}/lib64/stubs", HERE / source, HERE / "kernel_count.c"]
-        execute([*command, "-lcupti", *libraries])
-        return program
+    def run_with_cupti(self, command: Sequence[object], mode: Mode = Mode.UNTRACED) -> Run:
+        """For a program that calls start_counting and write_count. CUPTI serves one client, so
+        the mode cannot be DEVICE_TIME."""
+        return self.run(command, mode, {"KERNEL_LIST": "kernels.txt"})
 
-    def python(self, module: str, has_gpu: str, script: str, *arguments: str) -> list[object]:
-        """The command for a script. Skips unless `module` imports and `has_gpu` is then true."""
-        try:
-            execute([sys.executable, "-c", f"import {module}; assert {has_gpu}, 'it has no GPU'"])
-        except Failed as error:
-            raise Skipped(f"{module}: {str(error).splitlines()[-1]}") from error
-        return [sys.executable, HERE / script, *arguments]
+    def program(self, name: str) -> Path:
+        """The program made from workloads/NAME.c or NAME.cu. Skips if it lacks a library."""
+        path = KIT / "programs" / name
+        if not path.exists():
+            raise Skipped(f"{name} was left out of this kit, for lack of nvcc or a library")
+        listing = self.execute([path], {"LD_TRACE_LOADED_OBJECTS": "1"}, statuses=None).output
+        missing = [line.split()[0] for line in listing.splitlines() if "=> not found" in line]
+        if missing:
+            raise Skipped(f"{name} needs {', '.join(missing)}; set CUDA_HOME or LD_LIBRARY_PATH")
+        return path
+
+    def python(self, module: str, script: str, *arguments: object) -> list[object]:
+        """The command for workloads/SCRIPT. Skips unless the framework imports and has a GPU."""
+        answer = self.shared / f"lacks-{module}"
+        if not answer.exists():
+            probe = f"import {module}; assert {HAS_GPU[module]}, 'it finds no GPU'"
+            run = self.execute([sys.executable, "-c", probe], statuses=(0, 1))
+            answer.write_text(run.errors.splitlines()[-1] if run.status else "")
+        if answer.read_text():
+            raise Skipped(f"{module} in {sys.executable}: {answer.read_text()}")
+        return [sys.executable, KIT / "workloads" / script, *arguments]
+
+    def same_results(
+        self,
+        command: Sequence[object],
+        expected: Sequence[str] = (LAUNCH,),
+        env: Mapping[str, str] | None = None,
+    ) -> Run:
+        """Expects that tracing leaves the output alone, and sees device work beneath each of the
+        expected calls. Gives the run with device time, which goes first so that any compiling is
+        traced too."""
+        runs = {mode: self.run(command, mode, env, statuses=None) for mode in reversed(Mode)}
+        untraced = runs.pop(Mode.UNTRACED)
+        require(untraced.status == 0 and untraced.output, "the program fails even untraced")
+        for mode, run in runs.items():
+            if not expect(run.status == 0, f"{mode.value}, the status is {run.status}"):
+                continue
+            if run.output != untraced.output:
+                repeats = self.run(command, Mode.UNTRACED, env).output == untraced.output
+                cause = "tracing changes the output" if repeats else "two untraced runs differ"
+                expect(False, f"{cause}\nuntraced:\n{untraced.output}{mode.value}:\n{run.output}")
+            profile = run.profile()
+            nameless = [node for node in profile.named(LAUNCH) if not node.get("kernel")]
+            expect(not nameless, f"{mode.value}, {len(nameless)} kinds of launch have no kernel")
+            key = "device_ns" if mode == Mode.DEVICE_TIME else "calls"
+            for glob in expected:
+                expect(profile.total(glob, key) > 0, f"{mode.value}, {glob} has no {key}")
+        return runs[Mode.DEVICE_TIME]
+
+
+def describe(profile: Profile) -> str:
+    launches = profile.total(LAUNCH, "calls")
+    return f"{launches} launches, {profile.total(LAUNCH, 'device_ns') / 1e6:.3f} ms on the device"
+
+
+def same_count(run: Run, kernels: Sequence[Kernel], judge: str) -> str:
+    """Expects a launch in the trace for each kernel that the judge saw."""
+    profile = run.profile()
+    launches = profile.total(LAUNCH, "calls")
+    summary = f"{launches} launches seen; {judge} counts {len(kernels)} kernels"
+    ours: Counter[str] = Counter()
+    for node in profile.named(LAUNCH):
+        ours[node.get("kernel") or "?"] += node["calls"]
+    theirs = Counter(kernel.name for kernel in kernels)
+    differences = f"only ours: {dict(ours - theirs)}\nonly its: {dict(theirs - ours)}"
+    expect(launches == len(kernels) > 0, differences)
+    return summary

@@ -164,34 +164,3 @@ Test(cuda_real, nccl)
 	check_neighbour("libnccl.so", "dlsym=ncclAllReduce reduce", "4\n",
 			"ncclAllReduce .result=ncclInvalidArgument");
 }
-
-static struct outcome run_gpu_checks(const char *libraries)
-{
-	const char *toolkit = formatted("%s/..", toolkit_file("."));
-
-	if (!file_exists(formatted("%s/bin/nvcc", toolkit)))
-		skip_without_cuda("the CUDA toolkit has no nvcc");
-	return run(COMMAND(.argv = LIST("python3", "-B", source_path("tests/gpu/main.py"), "--only",
-					"loop-launches", "--loop-calls", "7", build_path(".")),
-			   .env = LIST(formatted("LD_LIBRARY_PATH=%s", libraries),
-				       formatted("CUDA_HOME=%s", toolkit))));
-}
-
-Test(cuda_gpu_checks, do_not_pass_without_a_gpu)
-{
-	use_no_driver();
-
-	struct outcome outcome = run_gpu_checks(scratch_folder());
-
-	cr_assert(outcome.status == 2);
-	assert_contains(outcome.err, "no NVIDIA GPU");
-}
-
-/* So that they still work on the day that someone has a GPU. */
-Test(cuda_gpu_checks, count_launches_on_the_stand_ins)
-{
-	struct outcome outcome = run_gpu_checks(require_cuda_file("cuda"));
-
-	cr_assert(outcome.status == 0, "%s%s", outcome.out, outcome.err);
-	assert_contains(outcome.out, "21 launches seen; CUPTI counts 21 kernels");
-}

@@ -20,8 +20,8 @@ static inline void require_success(int status, const char *call)
 extern "C" {
 #endif
 
-/* Both do nothing unless $KERNEL_COUNT names a file. The second writes the number of kernels
- * there, and needs the device to be idle. */
+/* Both do nothing unless $KERNEL_LIST names a file, which gets each kernel's nanoseconds and name.
+ * The second completes it, and needs the device to be idle. */
 void start_counting(void);
 void write_count(void);
 
