@@ -38,32 +38,60 @@ struct diagtrace_functions {
 	diagtrace_status (*region_end)(void);
 };
 
+/* A table never grows, since a program may run with an older preload. */
+struct diagtrace_span_functions {
+	diagtrace_status (*start)(const char *path);
+	diagtrace_status (*stop)(void);
+};
+
 #ifndef DIAGTRACE_IMPLEMENTATION
 
 /* In code that is not position-independent, a weak reference in C is fixed as null at link time.
  * One that goes through the global offset table is left to the loader. */
+#if defined(__x86_64__) && defined(__LP64__) && defined(__linux__) && defined(__GNUC__)
+#define DIAGTRACE_FIND(table, symbol) \
+	__asm__(".weak " symbol "\n\t" \
+		"{movq " symbol "@GOTPCREL(%%rip), %0" \
+		"|mov %0, QWORD PTR " symbol "@GOTPCREL[rip]}" \
+		: "=r"(table))
+#elif defined(__aarch64__) && defined(__LP64__) && defined(__linux__) && defined(__GNUC__)
+#define DIAGTRACE_FIND(table, symbol) \
+	__asm__(".weak " symbol "\n\t" \
+		"adrp %0, :got:" symbol "\n\t" \
+		"ldr %0, [%0, :got_lo12:" symbol "]" \
+		: "=r"(table))
+#else
+#define DIAGTRACE_FIND(table, symbol) ((table) = 0)
+#endif
+
 static inline const struct diagtrace_functions *diagtrace_loaded(void)
 {
-#if defined(__x86_64__) && defined(__LP64__) && defined(__linux__) && defined(__GNUC__)
 	const struct diagtrace_functions *functions;
-	__asm__(".weak diagtrace_functions_1\n\t"
-		"{movq diagtrace_functions_1@GOTPCREL(%%rip), %0"
-		"|mov %0, QWORD PTR diagtrace_functions_1@GOTPCREL[rip]}"
-		: "=r"(functions));
+	DIAGTRACE_FIND(functions, "diagtrace_functions_1");
 	return functions;
-#elif defined(__aarch64__) && defined(__LP64__) && defined(__linux__) && defined(__GNUC__)
-	const struct diagtrace_functions *functions;
-	__asm__(".weak diagtrace_functions_1\n\t"
-		"adrp %0, :got:diagtrace_functions_1\n\t"
-		"ldr %0, [%0, :got_lo12:diagtrace_functions_1]"
-		: "=r"(functions));
+}
+
+static inline const struct diagtrace_span_functions *diagtrace_spans_loaded(void)
+{
+	const struct diagtrace_span_functions *functions;
+	DIAGTRACE_FIND(functions, "diagtrace_span_functions_1");
 	return functions;
-#else
-	return 0;
-#endif
 }
 
 #define DIAGTRACE_CALL(call) (diagtrace_loaded() ? diagtrace_loaded()->call : DIAGTRACE_NOT_LOADED)
+
+/* Begins a separate trace at this path. */
+static inline diagtrace_status diagtrace_start(const char *path)
+{
+	return diagtrace_spans_loaded() ? diagtrace_spans_loaded()->start(path)
+					: DIAGTRACE_NOT_LOADED;
+}
+
+/* Finishes that trace, which can then be read. */
+static inline diagtrace_status diagtrace_stop(void)
+{
+	return diagtrace_spans_loaded() ? diagtrace_spans_loaded()->stop() : DIAGTRACE_NOT_LOADED;
+}
 
 /* Opens a session, and resumes recording if it is paused. */
 static inline diagtrace_status diagtrace_begin(void)
@@ -128,6 +156,7 @@ static inline diagtrace_status diagtrace_region_end(void)
 }
 
 #undef DIAGTRACE_CALL
+#undef DIAGTRACE_FIND
 #endif
 
 #ifdef __cplusplus

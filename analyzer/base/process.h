@@ -58,6 +58,8 @@ struct process {
 	bool is_summarised;	/* some of its calls are there only as totals */
 	bool is_reduced;
 	bool called_exec;
+	bool is_span;	    /* its trace began at diagtrace_start, and not with the process */
+	bool outlived_span; /* its trace was stopped; `fate` is then PROCESS_EXITED */
 	bool has_device_time;
 	bool has_interpreter;
 	uint64_t start_unix_ns;

@@ -402,6 +402,8 @@ static struct trace_header header_for(const struct trace *trace, size_t chunks_s
 	header.last_ticks = process->end_ns - process->start_ns;
 	if (header.exit_ticks)
 		header.exit_ticks = header.last_ticks ? header.last_ticks : 1;
+	if (header.span_end_ticks)
+		header.span_end_ticks = header.exit_ticks;
 	return header;
 }
 

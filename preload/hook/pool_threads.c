@@ -80,6 +80,14 @@ struct pool_use pool_threads_use(struct thread_waits *waits)
 				 of_libraries.awake_ns + of_openmp.awake_ns};
 }
 
+void pool_threads_start_span(struct thread_waits *waits)
+{
+	pool_threads_use(waits);
+	for (struct pool_thread *each = threads; each < threads + MOST_POOL_THREADS; each++)
+		each->is_counted = false;
+	of_libraries = of_openmp = (struct pool_use){0};
+}
+
 void pool_threads_after_fork(void)
 {
 	for (struct pool_thread *each = threads; each < threads + MOST_POOL_THREADS; each++)

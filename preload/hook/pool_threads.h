@@ -18,6 +18,7 @@ struct pool_use {
 /* Goes by a fresh reading of the process's threads. OpenMP's are left out if the program uses them
  * too. These need the critical section. */
 struct pool_use pool_threads_use(struct thread_waits *waits);
+void pool_threads_start_span(struct thread_waits *waits);
 void pool_threads_after_fork(void);
 
 #endif

@@ -5,10 +5,12 @@
 #include "features/live/observer.h"
 #include "hook/libraries.h"
 #include "hook/scan.h"
+#include "init/spans.h"
 #include "record/recorder.h"
 #include "record/regions.h"
 #include "runtime/pause.h"
 #include "runtime/settings.h"
+#include "runtime/span/leader.h"
 #include "writer/coverage.h"
 
 #include <diagtrace.h>
@@ -123,6 +125,42 @@ EXPORT diagtrace_status diagtrace_region_end(void)
 {
 	return call_leave_region() ? DIAGTRACE_OK : DIAGTRACE_WRONG_STATE;
 }
+
+static diagtrace_status status_of(int error)
+{
+	if (error == EBUSY || error == EALREADY)
+		return DIAGTRACE_WRONG_STATE;
+	return error ? DIAGTRACE_FAILED : DIAGTRACE_OK;
+}
+
+EXPORT diagtrace_status diagtrace_start(const char *path)
+{
+	return path && *path ? status_of(span_start(path, 0)) : DIAGTRACE_INVALID_VALUE;
+}
+
+EXPORT diagtrace_status diagtrace_stop(void)
+{
+	return status_of(span_stop());
+}
+
+/* The next two are not in the header. This one is for `diag-analyze attach`. */
+int diagtrace_start_for(const char *path, uint32_t seconds);
+EXPORT int diagtrace_start_for(const char *path, uint32_t seconds)
+{
+	return span_start(path, seconds);
+}
+
+/* The Python package passes this to spawned workers as DIAGTRACE_LEADER. */
+const char *diagtrace_leader(void);
+EXPORT const char *diagtrace_leader(void)
+{
+	return leader_name();
+}
+
+EXPORT const struct diagtrace_span_functions diagtrace_span_functions_1 = {
+	.start = diagtrace_start,
+	.stop = diagtrace_stop,
+};
 
 EXPORT const struct diagtrace_functions diagtrace_functions_1 = {
 	.begin = diagtrace_begin,

@@ -5,12 +5,12 @@
 #include "init/control.h"
 #include "init/observers.h"
 #include "init/second_copy.h"
+#include "init/spans.h"
 #include "init/variables.h"
 #include "record/lifecycle.h"
 #include "record/observer.h"
 #include "runtime/clock.h"
 #include "runtime/critical.h"
-#include "runtime/run.h"
 #include "runtime/standard_error.h"
 
 #include <dlfcn.h>
@@ -35,6 +35,7 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
 	recorder_forked();
+	spans_after_fork();
 	critical_leave();
 }
 
@@ -83,9 +84,10 @@ static void start(void)
 	has_started = true;
 	clock_start();
 	standard_error_note();
-	run_join();
+	spans_prepare();
 	observers_register_all();
 	variables_read();
+	spans_join();
 	control_start();
 	pthread_atfork(critical_enter, after_fork_in_parent, after_fork_in_child);
 	scan_new_objects();

@@ -4,6 +4,7 @@
 #include "common/base/prefix.h"
 #include "common/base/secrets.h"
 #include "common/base/size_text.h"
+#include "common/format/span.h"
 #include "common/format/trace_encoding.h"
 #include "common/probe/process.h"
 #include "common/probe/system_probe.h"
@@ -19,6 +20,7 @@
 #include "runtime/message.h"
 #include "runtime/pause.h"
 #include "runtime/settings.h"
+#include "runtime/span/leader.h"
 #include "writer/trace_name.h"
 
 #include <inttypes.h>
@@ -80,7 +82,9 @@ static const char *parse_levels(const char *value)
 	long long levels = strtoll(value, &end, 10);
 	if (!*end && levels >= 1)
 		settings.levels = levels < UINT32_MAX ? (uint32_t)levels : UINT32_MAX;
-	else if (strcasecmp(value, "all") != 0)
+	else if (strcasecmp(value, "all") == 0)
+		settings.levels = UINT32_MAX;
+	else
 		return "expected a number from 1; recording all levels";
 	return NULL;
 }
@@ -151,23 +155,25 @@ static bool is_named(const char *entry, const char *name)
 static bool is_users_setting(const char *entry)
 {
 	return has_prefix(entry, PREFIX) && !is_named(entry, PREFIX "RUN") &&
-	       !is_named(entry, PREFIX "WARNED") && !is_named(entry, PREFIX "UNTRACED");
+	       !is_named(entry, PREFIX "WARNED") && !is_named(entry, PREFIX "UNTRACED") &&
+	       !is_named(entry, LEADER_VARIABLE);
 }
 
-static bool is_among(const struct variable *list, const char *entry)
+static const struct variable *find_among(const struct variable *list, const char *entry)
 {
 	for (; list && list->name; list++)
 		if (is_named(entry, list->name))
-			return true;
-	return false;
+			return list;
+	return NULL;
 }
 
-static bool is_known(const char *entry)
+/* Takes NAME=VALUE, and gives NULL if that is no setting. */
+static const struct variable *variable_of(const char *entry)
 {
 	FOR_EACH_OBSERVER(observer, all_observers)
-		if (is_among(observer->variables, entry))
-			return true;
-	return is_among(core_variables, entry);
+		if (find_among(observer->variables, entry))
+			return find_among(observer->variables, entry);
+	return find_among(core_variables, entry);
 }
 
 /* A script starts many processes with the same settings, and one warning about them is enough. The
@@ -189,7 +195,8 @@ static bool should_complain(void)
 		(void)snprintf(fingerprint, sizeof fingerprint, "%" PRIx64, sum);
 		const char *warned = environment_get(PREFIX "WARNED");
 		answer = warned && strcmp(warned, fingerprint) == 0 ? NO : YES;
-		environment_set(PREFIX "WARNED", fingerprint);
+		if (!is_idle())
+			environment_set(PREFIX "WARNED", fingerprint);
 	}
 	return answer == YES;
 }
@@ -206,8 +213,42 @@ static void read_list(const struct variable *list)
 	}
 }
 
+/* Each is given as it would be in the environment, with its default. */
+static const char *const span_defaults[SPAN_VARIABLE_COUNT] = {
+	PREFIX "CHECK=off",  PREFIX "LEVELS=all",  PREFIX "DETAIL=auto",
+	PREFIX "MODE=trace", PREFIX "MAX_SIZE=1G",
+};
+
+static struct span_variables in_effect;
+
+void variables_for_span(struct span_variables *variables)
+{
+	for (unsigned i = 0; i < SPAN_VARIABLE_COUNT; i++) {
+		const char *value = environment_get(variable_of(span_defaults[i])->name);
+		(void)snprintf(variables->values[i], sizeof variables->values[i], "%s",
+			       value ? value : "");
+	}
+}
+
+/* A variable that has not changed must not undo what the program has set by a call. */
+void variables_apply(const struct span_variables *variables)
+{
+	for (unsigned i = 0; i < SPAN_VARIABLE_COUNT; i++) {
+		const struct variable *variable = variable_of(span_defaults[i]);
+		const char *value = variables->values[i];
+		if (strcmp(value, in_effect.values[i]) == 0)
+			continue;
+		variable->parse(strchr(span_defaults[i], '=') + 1);
+		const char *problem = *value ? variable->parse(value) : NULL;
+		if (problem)
+			message(MESSAGE_WARNING, "%s=%s: %s", variable->name, value, problem);
+	}
+	in_effect = *variables;
+}
+
 void variables_read(void)
 {
+	variables_for_span(&in_effect);
 	if (getcwd(scratch, sizeof scratch))
 		settings.start_directory = memory_keep_text(scratch);
 	probe_note_start_folder(settings.start_directory);
@@ -215,7 +256,7 @@ void variables_read(void)
 	FOR_EACH_OBSERVER(observer, all_observers)
 		read_list(observer->variables);
 	for (char **entry = environ; *entry; entry++)
-		if (is_users_setting(*entry) && !is_known(*entry) && should_complain())
+		if (is_users_setting(*entry) && !variable_of(*entry) && should_complain())
 			message(MESSAGE_WARNING, "%.*s is not a setting; ignoring it",
 				(int)strcspn(*entry, "="), *entry);
 }

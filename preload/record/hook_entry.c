@@ -4,6 +4,7 @@
 #include "record/fast_path.h"
 #include "record/observer.h"
 #include "runtime/pause.h"
+#include "runtime/span/leader.h"
 
 static uintptr_t slow_entry;
 
@@ -59,6 +60,8 @@ static uintptr_t entry_for(const struct hook *hook)
 	if (spec && is_recorded(hook) && poll_may_be_counted(spec))
 		return fast_path_poll_entry() ? fast_path_poll_entry() : slow_entry;
 	if (!spec || is_observed_while_paused(spec))
+		return slow_entry;
+	if (is_idle() && has_leader())
 		return slow_entry;
 	return is_recorded(hook) ? recording_entry(spec) : hook->target;
 }

@@ -4,15 +4,18 @@
 #include "record/fast_path.h"
 #include "record/hook_entry.h"
 #include "record/observer.h"
+#include "record/span/boundary.h"
 #include "record/summary/summary.h"
 #include "runtime/clock.h"
 #include "runtime/critical.h"
+#include "runtime/memory.h"
 #include "runtime/pause.h"
 #include "runtime/run.h"
 #include "writer/coverage.h"
 #include "writer/definitions.h"
 #include "writer/trace_space.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -94,7 +97,6 @@ static void note_exit_thread(void)
 
 static void finish_trace(void)
 {
-	note_exit_thread();
 	coverage_check_pause();
 	observers_notify(TRACE_ENDING);
 	trace_file_note_exit();
@@ -106,25 +108,38 @@ static void finish_trace(void)
 	observers_notify(TRACE_ENDED);
 }
 
+static void finish_at_exit(void)
+{
+	if (is_idle() || trace_file_span_has_ended())
+		return;
+	note_exit_thread();
+	finish_trace();
+}
+
 void recorder_exit(void)
 {
 	if (!prepared)
 		return;
 	pause_check_handler();
 	observers_notify(PROCESS_EXITING);
-	finish_trace();
+	finish_at_exit();
 }
 
 void recorder_exit_at_once(void *status)
 {
 	trace_file_note_status(*(int *)status, true);
-	finish_trace();
+	finish_at_exit();
+}
+
+void recorder_checkpoint(void)
+{
+	seal_threads();
+	observers_notify(TRACE_CHECKPOINT);
 }
 
 void recorder_note_exec(void *has_begun)
 {
-	seal_threads();
-	observers_notify(TRACE_BEFORE_EXEC);
+	recorder_checkpoint();
 	trace_file_note_exec(*(bool *)has_begun);
 }
 
@@ -134,8 +149,50 @@ void recorder_forked(void)
 	if (!prepared)
 		return;
 	trace_file_after_fork();
-	trace_space_after_fork();
+	trace_space_reset();
 	threads_after_fork();
 	summaries_after_fork();
 	observers_notify(PROCESS_FORKED);
+}
+
+int recorder_begin_span(void)
+{
+	clock_start_span();
+	pause_reset();
+	coverage_forget_pause();
+	trace_space_reset();
+	threads_restart_streams();
+	observers_notify(SPAN_STARTING);
+	trace_file_renew();
+	if (definition_begin()) {
+		definitions_finish();
+		idle_set(false);
+		return 0;
+	}
+	int error = trace_file_error();
+	recorder_release_trace();
+	return error ? error : EIO;
+}
+
+void recorder_end_span(void)
+{
+	finish_trace();
+	trace_file_end_span();
+}
+
+void recorder_abandon_span(void)
+{
+	seal_threads();
+	trace_file_end_span();
+}
+
+void recorder_release_trace(void)
+{
+	while (threads_first_enrolled())
+		thread_leave_trace(threads_first_enrolled());
+	observers_notify(SPAN_ENDED);
+	summaries_release();
+	definitions_release();
+	trace_file_release();
+	memory_release_trace();
 }

@@ -23,4 +23,16 @@ void recorder_exit_at_once(void *status);
 /* Before an exec, and after one that fails. It takes a pointer to a bool that is true before. */
 void recorder_note_exec(void *has_begun);
 
+/* Puts all that has been learnt so far in the file. */
+void recorder_checkpoint(void);
+
+/* Creates a span's trace and ends the idle state. Gives 0 or an errno value. */
+int recorder_begin_span(void);
+
+/* For a span's end, one of the first two, and then the third once all threads have passed the
+ * boundary. A worker abandons its trace: its leader may have stopped long ago, and read it. */
+void recorder_end_span(void);
+void recorder_abandon_span(void);
+void recorder_release_trace(void);
+
 #endif

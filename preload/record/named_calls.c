@@ -3,6 +3,7 @@
 #include "common/base/hash.h"
 #include "common/format/named_functions.h"
 #include "record/recorder.h"
+#include "record/span/boundary.h"
 #include "record/thread.h"
 #include "runtime/critical.h"
 #include "runtime/memory.h"
@@ -95,6 +96,7 @@ static bool is_own_call(void)
 
 int named_call_enter(struct hook *hook, const struct saved_call *saved)
 {
+	span_follow_changes();
 	if (is_own_call() || !has_spec(hook) || is_paused() ||
 	    call_enter(hook, saved) != CALL_RECORDED)
 		return -1;

@@ -22,15 +22,18 @@ struct variable;
 
 /* Observers get these inside the critical section, except where noted. */
 enum process_event {
-	PROCESS_STARTING,  /* the settings have been read, and the first libraries hooked */
-	PROCESS_STARTED,   /* outside the critical section, so a library may be loaded */
-	PROCESS_FORKED,	   /* in the child */
-	PROCESS_LEAVING,   /* before _exit or exec; outside it, maybe in a signal handler */
-	PROCESS_EXITING,   /* a normal exit, before the trace ends */
-	TRACE_ENDING,	   /* the last chance to add a fact */
-	TRACE_ENDED,	   /* all threads' records are in the file */
-	TRACE_BEFORE_EXEC, /* the same, but the process goes on if the exec fails */
-	PROCESS_EXITED,	   /* a normal exit, even of a process that had nothing to trace */
+	PROCESS_STARTING, /* the settings have been read, and the first libraries hooked */
+	PROCESS_STARTED,  /* outside the critical section, so a library may be loaded */
+	PROCESS_FORKED,	  /* in the child */
+	/* Before _exit, exec and each end of a span. Outside it, maybe in a signal handler. */
+	PROCESS_LEAVING,
+	PROCESS_EXITING,  /* a normal exit, before the trace ends */
+	TRACE_ENDING,	  /* the last chance to add a fact */
+	TRACE_ENDED,	  /* all threads' records are in the file */
+	TRACE_CHECKPOINT, /* the same, but recording may go on, as after a failed exec */
+	SPAN_STARTING,	  /* before its file exists, with no thread recording */
+	SPAN_ENDED,	  /* before its file is released, with no thread recording */
+	PROCESS_EXITED,	  /* a normal exit, even of a process that had nothing to trace */
 	PROCESS_EVENT_COUNT
 };
 

@@ -11,6 +11,7 @@
 #include "record/observer.h"
 #include "record/regions.h"
 #include "record/source_reader.h"
+#include "record/span/boundary.h"
 #include "record/workers.h"
 #include "record/wrappers.h"
 #include "runtime/clock.h"
@@ -72,6 +73,8 @@ static inline void begin_work(struct thread *self, const void *position)
 	set_busy(self, position);
 	if (unlikely(!self->takes_bus_errors || self->is_mask_opened))
 		admit_bus_errors(self);
+	if (unlikely(thread_is_behind(self)))
+		thread_catch_up(self);
 	if (self->depth > 0 && !self->frames[self->depth - 1].spec)
 		complete_frames(self);
 	if (self->counted_depth == 0)
@@ -203,6 +206,7 @@ RARE static void periodic_work_after_return(struct thread *self, uint64_t now)
 {
 	if (now >= self->next_sample) {
 		coverage_check_pause();
+		span_check_deadline();
 		FOR_EACH_OBSERVER(observer, all_observers)
 			if (observer->sample)
 				observer->sample(self, self->next_sample, now);
@@ -347,7 +351,8 @@ static inline bool record_call(struct hook *hook, const struct saved_call *saved
 	if (!self)
 		return false;
 	begin_work(self, saved);
-	bool is_recorded = push(self, hook->spec, saved);
+	/* The hook may have been read just before a span ended. */
+	bool is_recorded = (self->limit || !is_idle()) && push(self, hook->spec, saved);
 	if (is_recorded && unlikely(observed_by) && self->counted_depth == 0)
 		observers_after_entry(observed_by, self);
 	end_work(self);
@@ -385,6 +390,7 @@ static void time_poll(const struct saved_call *saved)
 
 enum call_handling call_enter(struct hook *hook, const struct saved_call *saved)
 {
+	span_follow_changes();
 	struct arg_spec *spec = __atomic_load_n(&hook->spec, __ATOMIC_ACQUIRE);
 	if (unlikely(!spec) && !(spec = enter_without_spec(hook, saved)))
 		return CALL_FORWARDED;
@@ -475,6 +481,7 @@ static inline void tell_of_return(const struct saved_call *saved, bool is_record
 void call_leave(const struct saved_call *saved)
 {
 	uint64_t now = clock_ticks();
+	span_follow_changes();
 	tell_of_return(saved, true);
 	struct thread *self = idle_thread(saved);
 	if (unlikely(!self))
@@ -482,6 +489,7 @@ void call_leave(const struct saved_call *saved)
 	begin_work(self, saved);
 	pop(self, saved, now);
 	end_work(self);
+	span_follow_changes();
 }
 
 void call_followed(const struct saved_call *saved)
@@ -497,7 +505,7 @@ void call_add_number(enum trace_tag tag, uint32_t number)
 	if (!self || self->depth == 0)
 		return;
 	begin_work_on_frames(self, __builtin_frame_address(0));
-	if (records_make_room(self))
+	if (self->depth > 0 && records_make_room(self))
 		record_number(self, tag, number);
 	end_work(self);
 }
@@ -530,10 +538,11 @@ void call_unwound(void)
 	if (!self || !has_call_within(self, self->depth))
 		return;
 	begin_work_on_frames(self, __builtin_frame_address(0));
-	uint32_t depth = self->depth - 1;
-	while (self->frames[depth].spec->is_region)
+	uint32_t depth = self->depth;
+	while (depth > 0 && self->frames[depth - 1].spec->is_region)
 		depth--;
-	unwind_to(self, depth);
+	if (depth > 0)
+		unwind_to(self, depth - 1);
 	end_work(self);
 }
 
@@ -558,6 +567,7 @@ void calls_jumped_over(uintptr_t stack_pointer)
 bool call_enter_region(const char *name, uintptr_t return_address)
 {
 	const void *position = __builtin_frame_address(0);
+	span_follow_changes();
 	if (!this_thread) {
 		critical_enter();
 		bool ready = recorder_is_prepared() && thread_create(&this_thread);

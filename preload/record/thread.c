@@ -24,12 +24,19 @@ static struct enrolled {
 	struct thread_slot *newest_slot; /* of all threads, enrolled or not */
 } * enrolled;
 
-void thread_release(struct thread *thread)
+void thread_unenrol(struct thread *thread)
 {
 	if (thread->link)
 		*thread->link = thread->next;
 	if (thread->next)
 		thread->next->link = thread->link;
+	thread->link = NULL;
+	thread->next = NULL;
+}
+
+void thread_release(struct thread *thread)
+{
+	thread_unenrol(thread);
 	struct thread_slot *slot = thread->slot;
 	if (memory_renew_for_this_process(thread, sizeof *thread) && slot)
 		slot->is_free = true;
@@ -122,6 +129,11 @@ void thread_enrol(struct thread *thread)
 struct thread *threads_first_enrolled(void)
 {
 	return enrolled->first;
+}
+
+void threads_restart_streams(void)
+{
+	enrolled->streams = 0;
 }
 
 /* The chunk and the open calls belong to the parent. The child drops them, so that it records

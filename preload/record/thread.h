@@ -1,5 +1,5 @@
 /* A thread's stack of traced calls, and the chunk that it is filling. No other thread writes to
- * them. */
+ * them, except to end a span. */
 #ifndef DIAGTRACE_RECORD_THREAD_H
 #define DIAGTRACE_RECORD_THREAD_H
 
@@ -98,6 +98,7 @@ struct thread {
 	uint64_t next_flush;
 	uint64_t next_sample; /* see `sample` in observer.h */
 	uint32_t sites_epoch; /* changes when the sites are discarded, so workers can tell */
+	uint32_t epoch;	      /* see span/boundary.h */
 	uint8_t origin;
 	bool is_worker;	       /* it has made a call that may belong under another thread's */
 	bool takes_bus_errors; /* its signal mask is known not to block SIGBUS */
@@ -177,7 +178,11 @@ struct thread *thread_create(struct thread **home);
 
 /* Gives the thread a stream in the trace. */
 void thread_enrol(struct thread *thread);
+void thread_unenrol(struct thread *thread);
 struct thread *threads_first_enrolled(void);
+
+/* For a new trace. No thread may be enrolled. */
+void threads_restart_streams(void);
 
 /* Its chunk or summary must be closed. */
 void thread_release(struct thread *thread);

@@ -26,6 +26,11 @@ uint64_t clock_monotonic_ns(void)
 	return read_ns(CLOCK_MONOTONIC);
 }
 
+uint64_t clock_unix_ns(void)
+{
+	return read_ns(CLOCK_REALTIME);
+}
+
 /* Reads both clocks a few times and keeps the closest pair. An interrupt between the two readings
  * would skew every time in a short run. */
 static struct reading read_both(void)
@@ -47,8 +52,14 @@ static struct reading read_both(void)
 void clock_start(void)
 {
 	start = read_both();
-	start_unix_ns = read_ns(CLOCK_REALTIME);
+	start_unix_ns = clock_unix_ns();
 	program_start_unix_ns = program_start_unix_ns ? program_start_unix_ns : start_unix_ns;
+}
+
+void clock_start_span(void)
+{
+	program_start_unix_ns = 0;
+	clock_start();
 }
 
 void clock_choose(void)

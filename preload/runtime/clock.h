@@ -9,14 +9,16 @@
 
 extern bool clock_uses_counter __attribute__((visibility("hidden")));
 
-/* Notes the start of this process. */
+/* Notes the start of this process, or of a span, which counts as a new program. */
 void clock_start(void);
+void clock_start_span(void);
 
 /* Chooses between the two, and must run before the first tick is read. It is left until a library
  * is hooked, because cpuid is slow in a virtual machine. */
 void clock_choose(void);
 
 uint64_t clock_monotonic_ns(void);
+uint64_t clock_unix_ns(void);
 uint64_t clock_start_unix_ns(void);
 uint64_t clock_start_ticks(void);
 

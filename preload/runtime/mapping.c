@@ -119,6 +119,32 @@ void mapping_close(void *base, size_t size)
 	munmap(base, size);
 }
 
+/* A thread may be about to read the sentinel, so ordinary memory stays in its place until the next
+ * trace ends. */
+void mappings_release(void)
+{
+	static struct mapping former_header;
+
+	if (former_header.base)
+		munmap(former_header.base, former_header.size);
+	former_header = (struct mapping){0};
+	uintptr_t watched = (uintptr_t)mapping_sentinel.word;
+	mappings_watch(NULL, 0);
+	for (struct mapping *place = table->places; place < table->places + table->used; place++) {
+		if (!place->base)
+			continue;
+		if (watched - (uintptr_t)place->base < place->size) {
+			former_header = *place;
+			replace(place->base, place->size);
+			place->base = NULL;
+		} else {
+			mapping_close(place->base, place->size);
+		}
+	}
+	table->is_detached = false;
+	__atomic_store_n(&table->used, 0, __ATOMIC_RELEASE);
+}
+
 void mappings_after_fork(void)
 {
 	mappings_watch(NULL, 0);

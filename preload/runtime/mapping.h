@@ -44,6 +44,9 @@ void mappings_watch(const uint64_t *word, uint64_t expected);
 /* After this, no store reaches the file. */
 void mappings_detach(void);
 
+/* Unmaps the rest of the file when its trace has ended. No thread may still be writing to it. */
+void mappings_release(void);
+
 /* In the child of a fork. */
 void mappings_after_fork(void);
 

@@ -54,3 +54,31 @@ char *memory_keep_text(const char *text)
 	char *copy = memory_keep(size);
 	return copy ? memcpy(copy, text, size) : NULL;
 }
+
+static struct block {
+	struct block *older;
+	size_t left;
+} * trace_blocks;
+
+void *memory_keep_for_trace(size_t size)
+{
+	size = (size + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
+	if (!trace_blocks || size > trace_blocks->left) {
+		struct block *block = size < ARENA_SIZE ? memory_map(ARENA_SIZE) : NULL;
+		if (!block)
+			return NULL;
+		*block = (struct block){trace_blocks, ARENA_SIZE - sizeof *block};
+		trace_blocks = block;
+	}
+	trace_blocks->left -= size;
+	return (char *)(trace_blocks + 1) + trace_blocks->left;
+}
+
+void memory_release_trace(void)
+{
+	while (trace_blocks) {
+		struct block *block = trace_blocks;
+		trace_blocks = block->older;
+		munmap(block, ARENA_SIZE);
+	}
+}

@@ -18,4 +18,8 @@ bool memory_renew_for_this_process(void *memory, size_t size);
 void *memory_keep(size_t size);
 char *memory_keep_text(const char *text);
 
+/* The same for small items that last until the trace is released. */
+void *memory_keep_for_trace(size_t size);
+void memory_release_trace(void);
+
 #endif

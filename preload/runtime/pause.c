@@ -13,6 +13,7 @@
 	}
 
 static unsigned switches;
+static bool is_between_spans;
 static int chosen_signal;
 static const char *chosen_name;
 static void (*installed)(int);
@@ -32,9 +33,9 @@ static const struct {
 const char *pause_parse_start(const char *value)
 {
 	switches = strcasecmp(value, "paused") == 0;
-	return switches || strcasecmp(value, "recording") == 0
+	return switches || strcasecmp(value, "recording") == 0 || strcasecmp(value, "idle") == 0
 		       ? NULL
-		       : "expected paused or recording; recording from the start";
+		       : "expected paused, idle or recording; recording from the start";
 }
 
 static int signal_named(const char *name)
@@ -80,6 +81,21 @@ bool pause_set(bool paused)
 						__ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
 			return true;
 	return false;
+}
+
+bool is_idle(void)
+{
+	return __atomic_load_n(&is_between_spans, __ATOMIC_SEQ_CST);
+}
+
+void idle_set(bool idle)
+{
+	__atomic_store_n(&is_between_spans, idle, __ATOMIC_SEQ_CST);
+}
+
+void pause_reset(void)
+{
+	__atomic_store_n(&switches, 0, __ATOMIC_SEQ_CST);
 }
 
 void pause_install_handler(void (*handler)(int))

@@ -12,9 +12,16 @@ unsigned pause_switch_count(void);
 void pause_switch(void);
 bool pause_set(bool paused); /* gives false if that is already the state */
 
+/* An idle process has no trace, and waits for a span to start. */
+bool is_idle(void);
+void idle_set(bool idle);
+
+/* Makes it as if recording had never been paused. */
+void pause_reset(void);
+
 static inline bool is_paused(void)
 {
-	return pause_switch_count() & 1;
+	return (pause_switch_count() & 1) || is_idle();
 }
 
 /* These do nothing without DIAGTRACE_SIGNAL, and need the critical section. The second warns, once,

@@ -14,13 +14,23 @@
 
 struct run this_run = {.rank = TRACE_NO_RANK};
 
-void run_join(void)
+void run_note_rank(void)
 {
 	const struct launched *launched = launched_as();
 	if (launched->size > 1) {
 		this_run.rank = launched->rank;
 		this_run.job = launched->job;
 	}
+}
+
+void run_make_id(char id[sizeof this_run.id])
+{
+	put_hexadecimal(stpcpy(put_hexadecimal(id, clock_unix_ns()), "-"), (unsigned)getpid());
+}
+
+void run_join(void)
+{
+	const struct launched *launched = launched_as();
 	const char *inherited = environment_get("DIAGTRACE_RUN");
 	if (inherited) {
 		memcpy(this_run.id, inherited, strnlen(inherited, sizeof this_run.id - 1));
@@ -29,8 +39,7 @@ void run_join(void)
 	if (launched->agent)
 		put_hexadecimal(this_run.id, launched->agent);
 	else
-		put_hexadecimal(stpcpy(put_hexadecimal(this_run.id, clock_start_unix_ns()), "-"),
-				(unsigned)getpid());
+		run_make_id(this_run.id);
 	environment_set("DIAGTRACE_RUN", this_run.id);
 }
 

@@ -14,6 +14,11 @@ struct run {
 
 extern struct run this_run;
 
+void run_note_rank(void);
+
+/* Makes up the id of a new run. */
+void run_make_id(char id[sizeof this_run.id]);
+
 /* Joins the run named in the environment, or starts one and names it there. */
 void run_join(void);
 

@@ -14,6 +14,7 @@ struct settings {
 	const char *start_directory; /* NULL if it has been deleted */
 	uint64_t max_size;
 	uint32_t levels;
+	bool is_span; /* `output` is that of diagtrace_start, here or in a leader */
 	bool patches;
 	bool summarises;
 	bool records_all; /* no call is only counted */

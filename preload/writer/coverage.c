@@ -7,6 +7,8 @@
 
 #include <stdio.h>
 
+static bool is_pause_noted;
+
 static void note_number(const char *key, uint32_t number)
 {
 	char text[16];
@@ -22,11 +24,16 @@ static void note_pause(void *unused)
 
 void coverage_check_pause(void)
 {
-	static bool is_noted;
-
-	if (pause_switch_count() == 0 || __atomic_exchange_n(&is_noted, true, __ATOMIC_RELAXED))
+	if (pause_switch_count() == 0 ||
+	    __atomic_exchange_n(&is_pause_noted, true, __ATOMIC_RELAXED))
 		return;
 	critical_run(note_pause, NULL);
+}
+
+void coverage_forget_pause(void)
+{
+	is_pause_noted = false;
+	forget_late_facts(COVERAGE_SECTION, COVERAGE_PAUSED);
 }
 
 void coverage_note_levels(uint32_t levels)

@@ -12,4 +12,7 @@ void coverage_note_levels(uint32_t levels);
 /* Adds the functions of one library that a filter has left out. */
 void coverage_note_filtered(uint32_t count);
 
+/* Before a span, in the critical section. */
+void coverage_forget_pause(void);
+
 #endif

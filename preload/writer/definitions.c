@@ -18,11 +18,14 @@
 
 static struct shared_stream stream = {.kind = TRACE_CHUNK_DEFINITIONS};
 
-/* Facts that were learnt after start-up, kept so that a forked child's trace gets them too. */
+/* Facts that were learnt after start-up, kept so that later traces get them too. */
 static struct late_fact {
 	struct fact fact;
 	struct late_fact *next;
-} * late_facts, **late_facts_end = &late_facts;
+	char *value;
+	size_t capacity;
+	bool is_forgotten;
+} * late_facts;
 
 /* If a shortage keeps any fact out of the file, all are defined again. */
 static uint32_t facts_defined_in;
@@ -87,7 +90,8 @@ static void open_with_facts(void *is_open)
 		probe_process(define_fact, NULL);
 		probe_machine(define_fact, NULL);
 		for (const struct late_fact *late = late_facts; late; late = late->next)
-			define_fact(NULL, &late->fact);
+			if (!late->is_forgotten)
+				define_fact(NULL, &late->fact);
 	}
 	*(bool *)is_open = is_defined(&facts_defined_in);
 }
@@ -105,26 +109,61 @@ void definitions_finish(void)
 		chunk_seal(&stream.chunk);
 }
 
+void definitions_release(void)
+{
+	shared_stream_release(&stream);
+}
+
 void define_late_fact(const char *section, const char *key, enum fact_kind kind, const char *value)
 {
 	define_whole_late_fact(&(struct fact){section, key, kind, value, strlen(value)});
 }
 
+static bool is_about(const struct late_fact *late, const char *section, const char *key)
+{
+	return strcmp(late->fact.section, section) == 0 &&
+	       (!key || strcmp(late->fact.key, key) == 0);
+}
+
+/* A later fact replaces an earlier one, so the list does not grow with each span. */
+static struct late_fact *late_fact_for(const struct fact *given)
+{
+	struct late_fact **link = &late_facts;
+	while (*link && !is_about(*link, given->section, given->key))
+		link = &(*link)->next;
+	if (*link)
+		return *link;
+	struct late_fact *late = memory_keep(sizeof *late);
+	const char *key = memory_keep_text(given->key);
+	if (!late || !key)
+		return NULL;
+	*late = (struct late_fact){.fact = {given->section, key}, .is_forgotten = true};
+	return *link = late;
+}
+
 void define_whole_late_fact(const struct fact *given)
 {
-	struct late_fact *late = memory_keep(sizeof *late + given->length);
-	struct fact fact = *given;
-	fact.key = memory_keep_text(given->key);
-	if (!late || !fact.key)
+	struct late_fact *late = late_fact_for(given);
+	if (late && given->length >= late->capacity) {
+		late->value = memory_keep(2 * given->length + 1);
+		late->capacity = late->value ? 2 * given->length + 1 : 0;
+	}
+	if (!late || !late->value)
 		return;
-	fact.value = memcpy(late + 1, given->value, given->length);
-	late->fact = fact;
-	*late_facts_end = late;
-	late_facts_end = &late->next;
+	late->fact.kind = given->kind;
+	late->fact.value = memcpy(late->value, given->value, given->length);
+	late->fact.length = given->length;
+	late->is_forgotten = false;
 	if (is_defined(&facts_defined_in)) {
-		define_fact(NULL, &fact);
+		define_fact(NULL, &late->fact);
 		chunk_seal(&stream.chunk);
 	}
+}
+
+void forget_late_facts(const char *section, const char *key)
+{
+	for (struct late_fact *late = late_facts; late; late = late->next)
+		late->is_forgotten |= is_about(late, section, key);
 }
 
 void note_fact(const char *section, const char *key, enum fact_kind kind, const char *format, ...)

@@ -19,11 +19,14 @@ bool define_text(uint32_t *defined_in, uint32_t id, const char *bytes, size_t le
 bool define_handle(uint32_t *defined_in, uint32_t id, uint64_t address);
 
 /* Adds a fact that was learnt after start-up. It does not create a trace, but goes into this
- * process's and its forked children's if they have one. `section` is not copied. */
+ * process's and its forked children's, now and in later spans. `section` is not copied. */
 void define_late_fact(const char *section, const char *key, enum fact_kind kind, const char *value);
 void define_whole_late_fact(const struct fact *given);
 
-/* The same, with a formatted value. It takes the critical section itself. */
+/* Keeps such facts out of later traces. A null key stands for the whole section. */
+void forget_late_facts(const char *section, const char *key);
+
+/* As define_late_fact, with a formatted value. It takes the critical section itself. */
 void note_fact(const char *section, const char *key, enum fact_kind kind, const char *format, ...)
 	__attribute__((format(printf, 4, 5)));
 
@@ -36,6 +39,9 @@ bool definition_commit(enum trace_definition kind, uint32_t *defined_in);
 
 /* At exit, writes any facts that a shortage of descriptors or memory kept out of the file. */
 void definitions_finish(void);
+
+/* At the end of a span. */
+void definitions_release(void);
 
 /* Where the newest definitions lie in the file. Needs no lock. */
 uint64_t definitions_offset(void);

@@ -41,3 +41,10 @@ bool shared_stream_append(struct shared_stream *stream, uint8_t tag, const uint8
 	__atomic_store_n(record, tag, __ATOMIC_RELEASE);
 	return true;
 }
+
+void shared_stream_release(struct shared_stream *stream)
+{
+	if (stream->generation == trace_file_generation())
+		chunk_close(&stream->chunk);
+	*stream = (struct shared_stream){.kind = stream->kind};
+}

@@ -15,4 +15,7 @@ struct shared_stream {
 bool shared_stream_append(struct shared_stream *stream, uint8_t tag, const uint8_t *payload,
 			  size_t length);
 
+/* At the end of a span. */
+void shared_stream_release(struct shared_stream *stream);
+
 #endif

@@ -6,6 +6,7 @@
 #include "runtime/mapping.h"
 #include "runtime/memory.h"
 #include "runtime/message.h"
+#include "runtime/pause.h"
 #include "runtime/run.h"
 #include "runtime/settings.h"
 #include "writer/size_limit.h"
@@ -20,6 +21,8 @@
 #include <unistd.h>
 
 #define LONGEST_FLUSH_INTERVAL_NS 100000000
+/* A leader stores the rest of the header from outside. */
+#define OWN_HEADER_SIZE offsetof(struct trace_header, span_end_ticks)
 #define MOST_GIVEN_BACK ((uint64_t)64 << 20)
 
 /* All zeros until the file is created. */
@@ -30,6 +33,8 @@ struct trace_file {
 	uint32_t generation;
 	struct trace_header header;  /* our own copy, which nobody else can change */
 	struct trace_header *mapped; /* the file's, or NULL if it is written through buffers */
+	void *locking_page;	     /* of a file that is written through buffers */
+	int error;
 	dev_t device;
 	ino_t inode;
 	char path[PATH_MAX];
@@ -42,6 +47,8 @@ void (*trace_file_created)(void);
 bool trace_file_prepare(void)
 {
 	file = memory_map_for_this_process(sizeof *file);
+	if (file)
+		file->stopped = is_idle();
 	run_note_process();
 	return file && mappings_prepare();
 }
@@ -49,6 +56,7 @@ bool trace_file_prepare(void)
 void trace_file_after_fork(void)
 {
 	memset(file, 0, offsetof(struct trace_file, path));
+	file->stopped = is_idle();
 	mappings_after_fork();
 	run_note_process();
 }
@@ -73,6 +81,16 @@ const char *trace_file_path(void)
 	return file->path;
 }
 
+const struct trace_header *trace_file_header(void)
+{
+	return &file->header;
+}
+
+int trace_file_error(void)
+{
+	return file->error;
+}
+
 /* Write real zeros, not a hole. A full disk then fails here, where we can record that, and not as a
  * SIGBUS in the middle of a call. */
 static bool reserve(int descriptor, uint64_t offset, size_t size, bool buffered)
@@ -95,7 +113,7 @@ static bool is_still_ours(int descriptor)
 }
 
 /* No descriptor stays open: the program may close them all and reuse the numbers. */
-static int reopen(void)
+int trace_file_reopen(void)
 {
 	int descriptor = storage_open(file->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
 	if (descriptor < 0 || is_still_ours(descriptor))
@@ -109,7 +127,7 @@ static int reopen(void)
 static void update_mapped_header(void)
 {
 	for (size_t offset = offsetof(struct trace_header, flags);
-	     file->mapped && offset < sizeof file->header; offset += sizeof(uint64_t)) {
+	     file->mapped && offset < OWN_HEADER_SIZE; offset += sizeof(uint64_t)) {
 		uint64_t word;
 		memcpy(&word, (const char *)&file->header + offset, sizeof word);
 		__atomic_store_n((uint64_t *)((char *)file->mapped + offset), word,
@@ -119,13 +137,13 @@ static void update_mapped_header(void)
 
 static bool write_header_to(int descriptor)
 {
-	return write_at(descriptor, &file->header, sizeof file->header, 0);
+	return write_at(descriptor, &file->header, OWN_HEADER_SIZE, 0);
 }
 
 static void publish_header(void)
 {
 	update_mapped_header();
-	int descriptor = file->mapped && mappings_are_intact() ? -1 : reopen();
+	int descriptor = file->mapped && mappings_are_intact() ? -1 : trace_file_reopen();
 	if (descriptor < 0)
 		return;
 	if (!write_header_to(descriptor) && file->stopped)
@@ -173,7 +191,7 @@ void trace_file_check(void)
 	if (file->stopped || mappings_are_intact())
 		return;
 	mappings_detach();
-	int descriptor = reopen();
+	int descriptor = trace_file_reopen();
 	if (descriptor >= 0)
 		close(descriptor);
 	trace_file_stop(TRACE_STOP_WRITE_FAILED, descriptor < 0
@@ -206,7 +224,8 @@ static void describe_process(struct trace_header *header, uint32_t flags)
 static bool write_header(const struct claimed_file *claimed)
 {
 	struct trace_header *header = &file->header;
-	describe_process(header, TRACE_NOTES_EXIT_AT_ONCE | (claimed->locked ? TRACE_LOCKED : 0));
+	describe_process(header, TRACE_NOTES_EXIT_AT_ONCE | (settings.is_span ? TRACE_SPAN : 0) |
+					 (claimed->locked ? TRACE_LOCKED : 0));
 	struct stat status;
 	if (fstat(claimed->descriptor, &status) != 0 ||
 	    !disk_can_spare(claimed->descriptor, (uint64_t)status.st_size,
@@ -215,8 +234,8 @@ static bool write_header(const struct claimed_file *claimed)
 	file->device = status.st_dev;
 	file->inode = status.st_ino;
 	return write_header_to(claimed->descriptor) &&
-	       write_zeros_at(claimed->descriptor, header->header_size - sizeof *header,
-			      sizeof *header);
+	       write_zeros_at(claimed->descriptor, header->header_size - OWN_HEADER_SIZE,
+			      OWN_HEADER_SIZE);
 }
 
 /* The mapping of the first page keeps the file's lock after the descriptor is closed, and until
@@ -228,6 +247,7 @@ static void map_header(int descriptor)
 	void *page = file->mapped;
 	if (!page) {
 		page = mmap(NULL, size, PROT_NONE, MAP_PRIVATE, descriptor, 0);
+		file->locking_page = page == MAP_FAILED ? NULL : page;
 		file->header.flags |= TRACE_BUFFERED;
 		file->header.flags &= page == MAP_FAILED ? ~(uint32_t)TRACE_LOCKED : UINT32_MAX;
 		write_header_to(descriptor);
@@ -265,6 +285,7 @@ static bool create(void)
 	struct claimed_file claimed;
 	const char *problem = trace_name_claim(file->path, &claimed, write_header);
 	if (problem) {
+		file->error = errno;
 		if (is_shortage(errno))
 			begin_shortage(problem);
 		else
@@ -358,7 +379,7 @@ struct file_space trace_file_extend(uint32_t size)
 	struct file_space space = {.size = size};
 	space.offset = file->header.reserved_size;
 	space.buffered = !file->mapped;
-	int descriptor = reopen();
+	int descriptor = trace_file_reopen();
 	space.base = descriptor < 0 ? NULL : map_space(descriptor, space.offset, space.size);
 	int cause = errno;
 	if (descriptor >= 0)
@@ -372,7 +393,7 @@ struct file_space trace_file_extend(uint32_t size)
 bool trace_file_write(const uint8_t *base, uint64_t offset, const struct byte_range *ranges,
 		      size_t count)
 {
-	int descriptor = reopen();
+	int descriptor = trace_file_reopen();
 	bool written = descriptor >= 0;
 	for (const struct byte_range *range = ranges; written && range < ranges + count; range++)
 		written = offset + range->end <= file->header.reserved_size &&
@@ -423,7 +444,7 @@ void trace_file_note_exec(bool has_begun)
 /* A short run, or a summary, may never reopen the file, and so not notice that it has gone. */
 static void stop_if_gone(void)
 {
-	int descriptor = reopen();
+	int descriptor = trace_file_reopen();
 	if (descriptor >= 0) {
 		close(descriptor);
 	} else if (errno == ENOENT || errno == ESTALE) {
@@ -457,4 +478,38 @@ void trace_file_note_exit(void)
 	trace_file_check();
 	if (!file->stopped && file->mapped)
 		stop_if_gone();
+}
+
+bool trace_file_span_has_ended(void)
+{
+	return file->mapped && mappings_are_intact() &&
+	       __atomic_load_n(&file->mapped->span_end_ticks, __ATOMIC_RELAXED);
+}
+
+void trace_file_end_span(void)
+{
+	int descriptor = file->generation ? trace_file_reopen() : -1;
+	if (descriptor < 0)
+		return;
+	uint64_t ticks;
+	if (pread(descriptor, &ticks, sizeof ticks, OWN_HEADER_SIZE) == sizeof ticks && !ticks) {
+		ticks = file->header.exit_ticks ? file->header.exit_ticks : clock_ticks();
+		write_at(descriptor, &ticks, sizeof ticks, OWN_HEADER_SIZE);
+	}
+	close(descriptor);
+}
+
+void trace_file_release(void)
+{
+	__atomic_store_n(&file->stopped, true, __ATOMIC_RELAXED);
+	__atomic_store_n(&file->generation, 0, __ATOMIC_RELAXED);
+	if (file->locking_page)
+		munmap(file->locking_page, file->header.header_size);
+	file->mapped = file->locking_page = NULL;
+	mappings_release();
+}
+
+void trace_file_renew(void)
+{
+	memset(file, 0, offsetof(struct trace_file, path) + 1);
 }

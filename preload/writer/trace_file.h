@@ -38,6 +38,10 @@ bool trace_file_open(void);
 const char *trace_file_path(void); /* once it is open */
 void trace_file_stop(enum trace_stop reason, const char *cause);
 
+/* Our own copy of the header, and a new descriptor of the file or -1, once it is open. */
+const struct trace_header *trace_file_header(void);
+int trace_file_reopen(void);
+
 /* Stops recording if the file was truncated or overwritten; see mapping.h. */
 void trace_file_check(void);
 
@@ -68,5 +72,17 @@ void trace_file_note_exec(bool has_begun);
 
 /* In the child of a fork: the file is the parent's. */
 void trace_file_after_fork(void);
+
+/* Notes the end of a span, unless this process's leader has. */
+void trace_file_end_span(void);
+bool trace_file_span_has_ended(void);
+
+/* Lets go of the file, which no thread may still be writing to. Recording stays stopped until
+ * trace_file_renew. */
+void trace_file_release(void);
+void trace_file_renew(void);
+
+/* The errno that kept the file from being created, or 0. */
+int trace_file_error(void);
 
 #endif

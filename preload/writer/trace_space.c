@@ -30,7 +30,7 @@ bool trace_space_prepare(void)
 	return space != NULL;
 }
 
-void trace_space_after_fork(void)
+void trace_space_reset(void)
 {
 	*space = (struct trace_space){0};
 }

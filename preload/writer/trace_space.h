@@ -6,7 +6,7 @@
 #include "writer/trace_file.h"
 
 bool trace_space_prepare(void);
-void trace_space_after_fork(void); /* in the child of a fork */
+void trace_space_reset(void); /* in the child of a fork */
 
 bool trace_is_summary(void);
 

@@ -86,7 +86,8 @@ static bool read_next_chunk(struct decoder *decoder)
 	decoder->previous_chunk_ticks = decoder->ticks;
 	while (decoder->next_chunk < stream->calls.chunk_count) {
 		const struct chunk_place *place = &stream->calls.chunks[decoder->next_chunk];
-		if (place->sequence != (decoder->next_chunk++ ? place[-1].sequence + 1 : 0)) {
+		uint32_t first = decoder->trace->header.flags & TRACE_EXCERPT ? place->sequence : 0;
+		if (place->sequence != (decoder->next_chunk++ ? place[-1].sequence + 1 : first)) {
 			decoder->has_lost_records = true;
 			if (!decoder->trace->damaged_at)
 				trace_note_damage(decoder->trace, place->offset);
@@ -344,7 +345,7 @@ static struct frame *end_at_last_record(struct decoder *decoder)
 		return drop(decoder, ENDED_UNKNOWN, decoder->ticks);
 	uint64_t end_ticks =
 		trace->header.exit_ticks ? trace->header.exit_ticks : trace->header.last_ticks;
-	return drop(decoder, ENDED_UNFINISHED,
+	return drop(decoder, trace->process.outlived_span ? ENDED_UNKNOWN : ENDED_UNFINISHED,
 		    end_ticks > decoder->ticks ? end_ticks : decoder->ticks);
 }
 

@@ -102,6 +102,14 @@ static const char *stop_cause(uint32_t stop)
 	}
 }
 
+/* What became of the process after its span is no part of the trace. */
+static void end_at_span(struct trace_header *header)
+{
+	header->exit_ticks = header->span_end_ticks;
+	header->exit_status = 0;
+	header->flags &= ~(uint32_t)(TRACE_REPLACED | TRACE_EXITED_AT_ONCE);
+}
+
 /* The size is taken after the header, so that a trace which is growing does not look cut short. */
 static struct trace *open_at(const char *path, int descriptor, uint64_t start)
 {
@@ -122,6 +130,8 @@ static struct trace *open_at(const char *path, int descriptor, uint64_t start)
 	if (!(header->flags & TRACE_REDUCED) && !trace->cut_short && !header->stop &&
 	    size % TRACE_BLOCK_SIZE == TRACE_FAILURE_HOLE)
 		trace->header.stop = TRACE_STOP_WRITE_FAILED;
+	if (header->span_end_ticks)
+		end_at_span(&trace->header);
 	trace->spool = -1;
 	trace->process = (struct process){
 		.path = trace->process.path,
@@ -142,6 +152,8 @@ static struct trace *open_at(const char *path, int descriptor, uint64_t start)
 		.is_summarised = header->flags & TRACE_SUMMARISED,
 		.is_reduced = header->flags & TRACE_REDUCED,
 		.called_exec = header->flags & TRACE_REPLACED,
+		.is_span = header->flags & TRACE_SPAN,
+		.outlived_span = header->span_end_ticks != 0,
 		.start_unix_ns = header->start_unix_ns,
 		.cpu_ns = header->cpu_ns,
 		.cpu_wait_ns = header->cpu_wait_ns,

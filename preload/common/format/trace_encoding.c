@@ -1,6 +1,6 @@
 #include "common/format/trace_encoding.h"
 
-_Static_assert(sizeof(struct trace_header) == 304, "the header's layout is part of the format");
+_Static_assert(sizeof(struct trace_header) == 312, "the header's layout is part of the format");
 _Static_assert(sizeof(struct trace_chunk) == 48, "a chunk's layout is part of the format");
 
 uint32_t trace_chunk_header_checksum(const struct trace_chunk *chunk)

@@ -39,6 +39,8 @@ enum trace_flag {
 	TRACE_NOTES_EXIT_AT_ONCE = 512,
 	TRACE_HAS_CPU_TIME = 1024,
 	TRACE_HAS_CPU_WAIT = 2048,
+	TRACE_SPAN = 4096,    /* it covers only a span of the process's life; see span.h */
+	TRACE_EXCERPT = 8192, /* copied from another trace, so a stream may start at any sequence */
 };
 
 enum trace_stop {
@@ -81,6 +83,8 @@ struct trace_header {
 	uint64_t other_wall_ns;
 	uint64_t other_cpu_ns;
 	uint64_t other_cpu_wait_ns;
+	/* When recording was stopped and the process went on, or 0. A worker's leader sets it. */
+	uint64_t span_end_ticks;
 };
 
 /* A full copy-on-write disk refuses even a change to the header, but lets a file grow by a hole.

@@ -48,9 +48,18 @@ static void after_fork(void)
 	thread_use_after_fork();
 }
 
+static void start_span(void)
+{
+	thread_waits_update(&waits, "/proc/self/task");
+	waits.total_ns = 0;
+	earlier_cpu_ns = process_cpu_ns();
+	due_ns = 0;
+	thread_use_start_span(&waits);
+}
+
 static void take_reading(void)
 {
-	if (!trace_file_exists() || run_is_vfork_child())
+	if (!trace_file_exists() || run_is_vfork_child() || trace_file_span_has_ended())
 		return;
 	uint64_t start_ns = clock_monotonic_ns();
 	thread_waits_update(&waits, "/proc/self/task");
@@ -126,8 +135,9 @@ const struct observer cpu_time_observer = {
 	.slot = &slot,
 	.on = {[PROCESS_STARTING] = start,
 	       [PROCESS_FORKED] = after_fork,
+	       [SPAN_STARTING] = start_span,
 	       [TRACE_ENDING] = take_last_reading,
-	       [TRACE_BEFORE_EXEC] = take_last_reading},
+	       [TRACE_CHECKPOINT] = take_last_reading},
 	.object_loaded = object_loaded,
 	.objects_scanned = objects_scanned,
 	.sample = sample,

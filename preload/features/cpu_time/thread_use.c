@@ -61,13 +61,23 @@ void thread_use_update(struct thread_waits *waits, uint64_t cpu_ns)
 	thread_use_write();
 }
 
-/* The child's trace gets the parent's facts, so zeros must supersede them. */
+static void start_again(void)
+{
+	threaded_calls_after_fork();
+	latest = written = (struct figures){0};
+	written_at_cpu_ns = 0;
+	knows_first_throttling = false;
+	forget_late_facts(THREAD_USE_SECTION, NULL);
+}
+
 void thread_use_after_fork(void)
 {
 	pool_threads_after_fork();
-	threaded_calls_after_fork();
-	latest = (struct figures){0};
-	written_at_cpu_ns = 0;
-	knows_first_throttling = false;
-	write_changes();
+	start_again();
+}
+
+void thread_use_start_span(struct thread_waits *waits)
+{
+	pool_threads_start_span(waits);
+	start_again();
 }

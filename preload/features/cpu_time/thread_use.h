@@ -9,5 +9,6 @@ void thread_use_update(struct thread_waits *waits, uint64_t cpu_ns);
 
 void thread_use_write(void);
 void thread_use_after_fork(void);
+void thread_use_start_span(struct thread_waits *waits);
 
 #endif

@@ -11,6 +11,7 @@
 #include "writer/definitions.h"
 #include "writer/shared_stream.h"
 #include <string.h>
+#include <sys/mman.h>
 
 #define JOIN_SLOTS (1U << 18)
 
@@ -180,4 +181,13 @@ void device_work_flush(void)
 {
 	if (is_defined(&stream.generation))
 		chunk_seal(&stream.chunk);
+}
+
+void device_work_release(void)
+{
+	shared_stream_release(&stream);
+	if (joins)
+		munmap(joins, sizeof *joins);
+	joins = NULL;
+	timed_calls_forget();
 }

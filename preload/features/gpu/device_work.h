@@ -34,4 +34,7 @@ void device_work_save_waiting(void);
 /* At exit: writes the waiting work to the file, as it will any that arrives later. */
 void device_work_finish(void);
 
+/* At the end of a span. */
+void device_work_release(void);
+
 #endif

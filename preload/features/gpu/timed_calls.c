@@ -30,7 +30,7 @@ static void release(struct timed_call *call)
 
 struct timed_call *timed_call_open(struct timed_call *caller)
 {
-	struct timed_call *call = unused ? unused : memory_keep(sizeof *call);
+	struct timed_call *call = unused ? unused : memory_keep_for_trace(sizeof *call);
 	if (!call)
 		return NULL;
 	unused = call->caller;
@@ -72,4 +72,9 @@ void timed_call_add_work(struct timed_call *call, uint64_t ns, bool was_awaited)
 void timed_call_forget_launch(struct timed_call *call)
 {
 	release(call);
+}
+
+void timed_calls_forget(void)
+{
+	unused = NULL;
 }

@@ -24,4 +24,7 @@ void timed_call_add_launch(struct timed_call *call, bool is_awaited);
 void timed_call_add_work(struct timed_call *call, uint64_t ns, bool was_awaited);
 void timed_call_forget_launch(struct timed_call *call);
 
+/* Their memory goes with the trace's. */
+void timed_calls_forget(void);
+
 #endif

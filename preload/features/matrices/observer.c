@@ -295,7 +295,7 @@ static void save_all(void)
 	end_turn();
 }
 
-static void after_fork(void)
+static void start_again(void)
 {
 	budget_after_fork();
 	uses_after_fork();
@@ -308,9 +308,10 @@ static void after_fork(void)
 
 const struct observer matrices_observer = {
 	.slot = &slot,
-	.on = {[PROCESS_FORKED] = after_fork,
+	.on = {[PROCESS_FORKED] = start_again,
+	       [SPAN_STARTING] = start_again,
 	       [TRACE_ENDING] = save_all,
-	       [TRACE_BEFORE_EXEC] = save_all},
+	       [TRACE_CHECKPOINT] = save_all},
 	.wants = wants,
 	.before_entry = before_entry,
 	.ending = ending,

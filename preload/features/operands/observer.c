@@ -5,16 +5,21 @@
 #include "features/operands/snapshot_copy.h"
 #include "features/operands/snapshot_file.h"
 #include "record/call_stream.h"
+#include "record/hook_entry.h"
 #include "record/load_args.h"
+#include "record/named_spec.h"
 #include "runtime/critical.h"
 #include "runtime/memory.h"
 #include "runtime/settings.h"
+#include "trampoline/thunks.h"
 
 #include <errno.h>
 #include <math.h>
 
 /* The arithmetic must not be moved across the changes to the floating-point state. */
 #define SEPARATE __attribute__((noinline))
+
+static bool was_checking; /* for NaN, when the specs were made */
 
 static bool is_watched(struct operand_choice choice)
 {
@@ -172,12 +177,30 @@ static void after_fork(void)
 	snapshot_files_after_fork();
 }
 
+static void note_settings(void)
+{
+	was_checking = nan_check_is_wanted();
+}
+
+static void start_span(void)
+{
+	after_fork();
+	if (was_checking == nan_check_is_wanted())
+		return;
+	note_settings();
+	for (struct hook *hook = hooks; hook < hooks + FIRST_ENTRY_HOOK; hook++)
+		if (hook->spec && !is_named_by_user(hook->spec))
+			hook_set_observed(hook, operands_slot, operand_spec_make(hook->spec));
+}
+
 const struct observer operands_observer = {
 	.slot = &operands_slot,
 	.variables = (const struct variable[]){{"DIAGTRACE_CHECK", nan_check_parse},
 					       {"DIAGTRACE_CAPTURE", operand_choice_parse},
 					       {0}},
-	.on[PROCESS_FORKED] = after_fork,
+	.on = {[PROCESS_STARTING] = note_settings,
+	       [PROCESS_FORKED] = after_fork,
+	       [SPAN_STARTING] = start_span},
 	.wants = operand_spec_make,
 	.before_entry = before_entry,
 	.after_entry = after_entry,

@@ -55,7 +55,7 @@ static const char *parse_item(char *text)
 		return NULL;
 	}
 	if (strcasecmp(text, "nan") == 0) {
-		on_nan = checks_nan = true;
+		on_nan = true;
 		return NULL;
 	}
 	long long number = 0;
@@ -85,7 +85,7 @@ const char *nan_check_parse(const char *value)
 
 bool nan_check_is_wanted(void)
 {
-	return checks_nan;
+	return checks_nan || on_nan;
 }
 
 const char *operand_choice_parse(const char *value)

@@ -28,12 +28,14 @@ bool operand_spec_make(struct arg_spec *spec)
 		return false;
 
 	const struct catalog_fields *list = arg_spec_fields(spec->function, spec->module);
-	struct operand_spec *operands =
-		memory_keep(sizeof *operands + list->count * sizeof *operands->fields);
+	struct operand_spec *operands = spec->slots[operands_slot].pointer;
+	if (!operands)
+		operands = memory_keep(sizeof *operands + list->count * sizeof *operands->fields);
 	if (!operands) {
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
 		return false;
 	}
+	operands->field_count = 0;
 	operands->choice = choice;
 	operands->scan_rules = scan_rules;
 	operands->has_status = has_status;

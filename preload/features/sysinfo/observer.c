@@ -119,7 +119,9 @@ static void sample(const struct thread *self, uint64_t due, uint64_t now)
 
 const struct observer sysinfo_observer = {
 	.slot = &slot,
-	.on = {[PROCESS_FORKED] = thread_counts_after_fork, [TRACE_ENDING] = thread_counts_finish},
+	.on = {[PROCESS_FORKED] = thread_counts_reset,
+	       [SPAN_STARTING] = thread_counts_reset,
+	       [TRACE_ENDING] = thread_counts_finish},
 	.object_loaded = examine,
 	.wants = wants,
 	.first_call = first_call,

@@ -30,6 +30,7 @@ struct thread_counts {
 };
 
 static struct thread_counts *all_counts;
+static struct count_time *unused_times;
 
 /* Writes the number just before `end`, and gives its start. printf would need too much of a small
  * stack. */
@@ -86,9 +87,10 @@ static struct count_time *add_time(struct library_info *library, int threads)
 		all_counts = counts;
 		__atomic_store_n(&library->thread_counts, counts, __ATOMIC_RELEASE);
 	}
-	struct count_time *time = memory_keep(sizeof *time);
+	struct count_time *time = unused_times ? unused_times : memory_keep(sizeof *time);
 	if (!time)
 		return NULL;
+	unused_times = time->older;
 	*time = (struct count_time){.older = counts->newest, .threads = threads};
 	__atomic_store_n(&counts->newest, time, __ATOMIC_RELEASE);
 	critical_run(write_times, counts);
@@ -137,11 +139,15 @@ void thread_counts_finish(void)
 		write_times(counts);
 }
 
-/* The child's trace gets the parent's facts, so an empty list must supersede the parent's times. */
-void thread_counts_after_fork(void)
+/* A new trace gets the earlier facts, so an empty list must supersede the earlier times. */
+void thread_counts_reset(void)
 {
 	for (struct thread_counts *counts = all_counts; counts; counts = counts->older) {
-		counts->newest = NULL;
+		for (struct count_time *time; (time = counts->newest);) {
+			counts->newest = time->older;
+			time->older = unused_times;
+			unused_times = time;
+		}
 		counts->total_ticks = 0;
 		write_times(counts);
 	}

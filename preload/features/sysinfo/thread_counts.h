@@ -15,6 +15,6 @@ void thread_counts_add(struct library_info *library, uint64_t ticks);
 
 /* These need the critical section. */
 void thread_counts_finish(void);
-void thread_counts_after_fork(void);
+void thread_counts_reset(void);
 
 #endif

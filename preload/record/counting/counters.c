@@ -114,11 +114,20 @@ bool counters_store(struct thread *self, struct call_path *path)
 	return path->counter != NULL;
 }
 
+void counters_close_chunks(struct thread *thread)
+{
+	struct path_table *table = thread->paths;
+	trace_file_check();
+	while (table && table->chunk_count > 0)
+		chunk_close(&table->chunks[--table->chunk_count]);
+}
+
 void counters_close(struct thread *self)
 {
 	struct path_table *table = self->paths;
 	if (!table)
 		return;
+	counters_close_chunks(self);
 	self->paths = NULL;
 	self->scope = NULL;
 	self->counted_depth = 0;
@@ -126,8 +135,5 @@ void counters_close(struct thread *self)
 		self->frames[i].path = NULL;
 		self->frames[i].trial = NULL;
 	}
-	trace_file_check();
-	for (uint32_t i = 0; i < table->chunk_count; i++)
-		chunk_close(&table->chunks[i]);
 	munmap(table, sizeof *table);
 }

@@ -12,4 +12,7 @@ bool counters_store(struct thread *self, struct call_path *path);
  * It needs the critical section. */
 void counters_close(struct thread *self);
 
+/* Only seals and unmaps the counters, for another thread that has stopped counting. */
+void counters_close_chunks(struct thread *thread);
+
 #endif

@@ -16,6 +16,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/mman.h>
 
 #define MOST_WHOLE_ENTRIES 16384
 #define MOST_POOLS 65536
@@ -291,6 +292,28 @@ void summaries_seal(void)
 		totals_seal(&summary->totals);
 		unlock(summary);
 	}
+}
+
+void summary_leave(struct thread *thread)
+{
+	publish(thread->summary);
+	thread->summary->can_be_shared = false;
+	thread->summary->thread = NULL;
+	thread->summary = NULL;
+}
+
+void summaries_release(void)
+{
+	if (!summaries)
+		return;
+	for (struct summary *summary; (summary = summaries->first);) {
+		summaries->first = summary->next;
+		chunk_release(&summary->buffer);
+		totals_release(&summary->totals);
+		munmap(summary, sizeof *summary);
+	}
+	munmap(summaries, sizeof *summaries);
+	summaries = NULL;
 }
 
 void summaries_after_fork(void)

@@ -24,6 +24,10 @@ void summary_release(struct thread *self);
 /* Other threads may be recording meanwhile. */
 void summaries_seal(void);
 
+/* At the end of a span. The first keeps the thread's open calls in the file as they are. */
+void summary_leave(struct thread *thread);
+void summaries_release(void);
+
 void summaries_after_fork(void);
 
 #endif

@@ -72,7 +72,7 @@ static struct totals_chunk *chunk_with_room(struct totals *totals, size_t size)
 	if (!chunk_open(&chunk, header, FIRST_CHUNK_SIZE))
 		return NULL;
 	aggregate_budget_note_use(totals->aggregate.budget, trace_summary_percent());
-	owner = memory_keep(sizeof *owner);
+	owner = memory_keep_for_trace(sizeof *owner);
 	if (!owner) {
 		trace_file_stop(TRACE_STOP_WRITE_FAILED, error_text(ENOMEM));
 		return NULL;
@@ -107,7 +107,7 @@ static struct aggregate_entry *add_entry(struct aggregate *aggregate, size_t siz
 	size_t room = 1 + LENGTH_SIZE + length + sizeof(uint64_t) + size_of_sums();
 	critical_enter();
 	struct totals_chunk *owner = chunk_with_room((struct totals *)aggregate, room);
-	struct stored_sums *stored = owner ? memory_keep(sizeof *stored + size) : NULL;
+	struct stored_sums *stored = owner ? memory_keep_for_trace(sizeof *stored + size) : NULL;
 	struct aggregate_entry *entry = stored ? (struct aggregate_entry *)(stored + 1) : NULL;
 	if (entry) {
 		*stored = (struct stored_sums){append(owner, description, length), owner};
@@ -200,4 +200,10 @@ void totals_seal(struct totals *totals)
 			chunk_seal(&owner->chunk);
 		owner->changes_end = 0;
 	}
+}
+
+void totals_release(struct totals *totals)
+{
+	for (struct totals_chunk *owner = totals->chunks; owner; owner = owner->next)
+		chunk_release(&owner->chunk);
 }

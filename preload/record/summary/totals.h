@@ -37,4 +37,6 @@ bool totals_flush(struct totals *totals);
 /* Adds checksums. The next change to a chunk clears its checksum. */
 void totals_seal(struct totals *totals);
 
+void totals_release(struct totals *totals);
+
 #endif

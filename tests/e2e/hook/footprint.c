@@ -16,10 +16,12 @@ Test(footprint, exports_its_entry_points_and_the_api)
 {
 	cr_assert_str_eq(inspect("nm", "-Dj", "--defined-only"),
 			 "__asan_default_options\n__gmon_start__\ndiagtrace_begin\ndiagtrace_end\n"
-			 "diagtrace_flush_profile\ndiagtrace_functions_1\ndiagtrace_pause\n"
+			 "diagtrace_flush_profile\ndiagtrace_functions_1\ndiagtrace_leader\n"
+			 "diagtrace_pause\n"
 			 "diagtrace_region_begin\ndiagtrace_region_end\n"
 			 "diagtrace_restore_defaults\ndiagtrace_resume\ndiagtrace_set_layer_mode\n"
-			 "diagtrace_set_max_levels\ndiagtrace_write_profile\n");
+			 "diagtrace_set_max_levels\ndiagtrace_span_functions_1\ndiagtrace_start\n"
+			 "diagtrace_start_for\ndiagtrace_stop\ndiagtrace_write_profile\n");
 }
 
 Test(footprint, needs_glibc_alone_and_binds_at_load)
