@@ -4,6 +4,7 @@
 #include "record/call_records.h"
 #include "record/hook_entry.h"
 #include "record/source_reader.h"
+#include "record/span/boundary.h"
 #include "runtime/clock.h"
 #include "runtime/elf_object.h"
 #include "runtime/memory.h"
@@ -107,6 +108,7 @@ void calibrate_overhead(struct hook *spare)
 	if (spec) {
 		struct batch untraced = quickest_batch(spare->target, scratch);
 		scratch->thread.slow_path_due = UINT64_MAX;
+		scratch->thread.epoch = span_epoch;
 		/* Skip the check of the signal mask, which would see the critical section's mask
 		 * and take it for the program's. */
 		scratch->thread.takes_bus_errors = true;

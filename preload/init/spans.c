@@ -4,6 +4,7 @@
 #include "hook/libraries.h"
 #include "hook/scan.h"
 #include "init/variables.h"
+#include "record/hook_entry.h"
 #include "record/lifecycle.h"
 #include "record/observer.h"
 #include "record/span/boundary.h"
@@ -14,6 +15,7 @@
 #include "runtime/pause.h"
 #include "runtime/settings.h"
 #include "runtime/spare_stack.h"
+#include "trampoline/thunks.h"
 #include "writer/definitions.h"
 #include "writer/span/excerpt.h"
 #include "writer/span/workers.h"
@@ -267,6 +269,7 @@ static int find_idle_mark(struct dl_phdr_info *info, size_t size, void *is_marke
 void spans_prepare(void)
 {
 	span_change_handler = handle_change;
+	hook_entries_await_leader_at((uintptr_t)await_leader);
 	const char *leader =
 		environment_get("DIAGTRACE_RUN") ? NULL : environment_get(LEADER_VARIABLE);
 	const char *start_setting = environment_get("DIAGTRACE_START");

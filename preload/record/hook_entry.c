@@ -7,10 +7,16 @@
 #include "runtime/span/leader.h"
 
 static uintptr_t slow_entry;
+static uintptr_t waiting_entry;
 
 void hook_entries_use(uintptr_t trampoline)
 {
 	slow_entry = trampoline;
+}
+
+void hook_entries_await_leader_at(uintptr_t entry)
+{
+	waiting_entry = entry;
 }
 
 struct arg_spec *hook_make_spec(struct hook *hook)
@@ -62,7 +68,7 @@ static uintptr_t entry_for(const struct hook *hook)
 	if (!spec || is_observed_while_paused(spec))
 		return slow_entry;
 	if (is_idle() && has_leader())
-		return slow_entry;
+		return waiting_entry ? waiting_entry : slow_entry;
 	return is_recorded(hook) ? recording_entry(spec) : hook->target;
 }
 

@@ -8,6 +8,9 @@
 /* Sets the slow path's trampoline. Call it before any hook is active. */
 void hook_entries_use(uintptr_t trampoline);
 
+/* Sets where an idle worker's calls go, or with 0 sends them to the slow path. */
+void hook_entries_await_leader_at(uintptr_t entry);
+
 /* Chooses again. Call it when the hook's spec, its observers or the pause state change. It takes no
  * lock, so a signal handler may call it. */
 void hook_update_entry(struct hook *hook);

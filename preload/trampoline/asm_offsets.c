@@ -7,6 +7,7 @@
 #include "runtime/mapping.h"
 #include "runtime/safe_read.h"
 #include "runtime/settings.h"
+#include "runtime/span/leader.h"
 #include "trampoline/thunks.h"
 
 #define VALUE(name, value) __asm__ volatile("\n.ascii \"->" #name " %c0\"" : : "i"(value))
@@ -70,6 +71,8 @@ void for_the_fast_path(void)
 	OFFSET(SPEC_OFFSETS, arg_spec, fast.offsets);
 	OFFSET(SPEC_NAME, arg_spec, fast.name);
 	OFFSET(SPEC_FIRST_OUTPUT, arg_spec, fast.first_output);
+	OFFSET(WATCH_CHANGES, leader_watch, changes);
+	OFFSET(WATCH_SEEN, leader_watch, seen);
 	OFFSET(SENTINEL_WORD, sentinel, word);
 	OFFSET(SENTINEL_EXPECTED, sentinel, expected);
 	OFFSET(SETTINGS_LEVELS, settings, levels);

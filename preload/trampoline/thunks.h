@@ -12,8 +12,9 @@
 #define ENTRY_HOOK_COUNT 255
 #define FIRST_ENTRY_HOOK (THUNK_COUNT - 1 - ENTRY_HOOK_COUNT)
 
-/* Where a thunk can jump. The last two are weak, since only some processors have a fast path. */
+/* Where a thunk can jump. The last three are weak, since only some processors have a fast path. */
 extern const char trampoline[] __attribute__((visibility("hidden")));
+extern const char await_leader[] __attribute__((weak, visibility("hidden")));
 extern const struct fast_path_code fast_path_code __attribute__((weak, visibility("hidden")));
 extern const struct counting_code counting_code __attribute__((weak, visibility("hidden")));
 

@@ -55,7 +55,9 @@ static bool divert_threads(uint64_t give_up_ns)
  * waits for assembly that had already passed its test. */
 bool threads_pass_boundary(void)
 {
+	critical_enter();
 	__atomic_fetch_add(&span_epoch, 1, __ATOMIC_SEQ_CST);
+	critical_leave();
 	uint64_t give_up_ns = clock_monotonic_ns() + LONGEST_WAIT_NS;
 	for (int round = 0; round < 2; round++)
 		if (!divert_threads(give_up_ns))

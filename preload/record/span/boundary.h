@@ -6,6 +6,7 @@
 #include "record/thread.h"
 #include "runtime/span/leader.h"
 
+/* It changes only in the critical section. */
 extern uint32_t span_epoch __attribute__((visibility("hidden")));
 
 /* Changes the epoch, and waits until no thread can still write under the old one. It does not wait
