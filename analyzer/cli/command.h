@@ -5,8 +5,6 @@
 
 #include "view/view.h"
 
-#include <getopt.h>
-
 #define EXIT_USAGE 2
 #define CANNOT_EXECUTE 126 /* these two are as in a shell */
 #define NOT_FOUND 127
@@ -25,6 +23,12 @@ enum shared_option {
 	TAKES_BUCKETS = 1 << 7,
 };
 
+struct command_option {
+	const char *name;
+	/* NULL if it takes none. The shell completes FILE, and choices such as "text|json". */
+	const char *value;
+};
+
 struct options;
 
 struct command {
@@ -37,14 +41,16 @@ struct command {
 	void (*print)(struct view *view, struct inputs *inputs);
 	int (*execute)(struct options *options);
 
-	bool needs_input;    /* with no operand, it reads trace.bin */
-	bool runs_program;   /* the first operand is a program, and what follows is the program's */
-	bool writes_trace;   /* its output is a reduced trace, and may replace an earlier one */
-	const char *formats; /* the values of --format; NULL means "text|json|csv" */
+	bool needs_input;  /* with no operand, it reads trace.bin */
+	bool runs_program; /* the first operand is a program, and what follows is the program's */
+	bool may_run_program; /* what follows --, if anything, is a program */
+	bool writes_trace;    /* its output is a reduced trace, and may replace an earlier one */
+	const char *operand;  /* as an option's value, for the shell to complete; NULL means FILE */
+	const char *formats;  /* the values of --format; NULL means "text|json|csv" */
 
-	/* Options that no other command has, for own_option to read. Only `name` and `has_arg` are
-	 * used. A command that has any needs a `usage`, which `diag-analyze NAME --help` prints. */
-	struct option own_options[MOST_OWN_OPTIONS];
+	/* Options that no other command has, for own_option to read. A command that has any needs a
+	 * `usage`, which `diag-analyze NAME --help` prints. */
+	struct command_option own_options[MOST_OWN_OPTIONS];
 	const char *repeatable_option; /* the name of one whose values are all kept, or NULL */
 	const char *usage;
 };

@@ -8,6 +8,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -227,7 +228,7 @@ static const struct general_option *general_option_with(int id)
 	exit_for_usage();
 }
 
-static const struct command *command_named(const struct command *const *commands, const char *name)
+const struct command *command_named(const struct command *const *commands, const char *name)
 {
 	while (*commands && strcmp((*commands)->name, name) != 0)
 		commands++;
@@ -249,14 +250,31 @@ static void add_general_options(struct option *accepted)
 static void add_own_options(struct option *end, const struct command *command)
 {
 	for (int i = 0; i < MOST_OWN_OPTIONS && command->own_options[i].name; i++) {
-		end[i] = command->own_options[i];
-		end[i].val = FIRST_OWN_OPTION + i;
+		const struct command_option *own = &command->own_options[i];
+		end[i] = (struct option){own->name, own->value ? required_argument : no_argument,
+					 NULL, FIRST_OWN_OPTION + i};
 	}
+}
+
+void list_options(const struct command *command, struct command_option list[MOST_OPTIONS + 1])
+{
+	_Static_assert(COUNT(general_options) + MOST_OWN_OPTIONS <= MOST_OPTIONS,
+		       "raise MOST_OPTIONS");
+	for (size_t i = 0; i < COUNT(general_options); i++) {
+		const struct general_option *option = &general_options[i];
+		bool has_own_formats = command && command->formats && option->id == OPTION_FORMAT;
+		if (!command || !(option->flag & ~command->shared_options))
+			*list++ = (struct command_option){
+				option->name, has_own_formats ? command->formats : option->value};
+	}
+	for (int i = 0; command && i < MOST_OWN_OPTIONS && command->own_options[i].name; i++)
+		*list++ = command->own_options[i];
+	list->name = NULL;
 }
 
 const char *own_option(const struct options *options, const char *name)
 {
-	const struct option *own = options->command->own_options;
+	const struct command_option *own = options->command->own_options;
 	for (int i = 0; i < MOST_OWN_OPTIONS && own[i].name; i++)
 		if (strcmp(own[i].name, name) == 0)
 			return options->own_values[i];

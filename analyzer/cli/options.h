@@ -4,6 +4,8 @@
 
 #include "cli/command.h"
 
+#define MOST_OPTIONS (16 + MOST_OWN_OPTIONS)
+
 struct options {
 	const struct command *command;
 	struct view view;
@@ -24,6 +26,13 @@ void options_parse(struct options *options, const struct command *const *command
 
 /* The value of one of the command's own options: "" if it takes none, NULL if it was not given. */
 const char *own_option(const struct options *options, const char *name);
+
+/* NULL if there is none. */
+const struct command *command_named(const struct command *const *commands, const char *name);
+
+/* The options that a command takes, or with NULL all that may come before one. The list ends with
+ * one that has no name. */
+void list_options(const struct command *command, struct command_option list[MOST_OPTIONS + 1]);
 
 /* Suggests --help, and exits with EXIT_USAGE. */
 _Noreturn void exit_for_usage(void);

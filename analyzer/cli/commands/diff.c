@@ -191,6 +191,5 @@ const struct command diff_command = {
 	.shared_options = TAKES_LEVELS | TAKES_TOP | TAKES_ALL,
 	.execute = execute,
 	.usage = usage,
-	.own_options = {{.name = "fail-above", .has_arg = required_argument},
-			{.name = "metric", .has_arg = required_argument}},
+	.own_options = {{"fail-above", "PERCENT"}, {"metric", "calls|flops|time"}},
 };

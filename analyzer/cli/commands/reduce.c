@@ -112,5 +112,5 @@ const struct command reduce_command = {
 	.writes_trace = true,
 	.execute = execute,
 	.usage = usage,
-	.own_options = {{.name = "shard", .has_arg = no_argument}},
+	.own_options = {{.name = "shard"}},
 };

@@ -195,8 +195,6 @@ const struct command tune_command = {
 	.execute = execute,
 	.runs_program = true,
 	.usage = usage,
-	.own_options = {{.name = "runs", .has_arg = required_argument},
-			{.name = "timeout", .has_arg = required_argument},
-			{.name = "lib", .has_arg = required_argument}},
+	.own_options = {{"runs", "N"}, {"timeout", "SECONDS"}, {"lib", "FILE"}},
 	.repeatable_option = "lib",
 };

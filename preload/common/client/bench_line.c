@@ -19,21 +19,31 @@ bool call_has_bench_line(const struct call *call)
 	return !(routine->catalog->flags & (CATALOG_NO_BENCH | CATALOG_OFF_BY_DEFAULT));
 }
 
+const struct bench_option bench_options[BENCH_OPTION_COUNT] = {
+	{"lib", "FILE"},  {"iters", "N"},	 {"warmup", "N"},
+	{"seed", "N"},	  {"threads", "N"},	 {"data", "FILE"},
+	{"verify", NULL}, {"emit-c", NULL},	 {"format", "text|json|csv"},
+	{"guard", NULL},  {"reference", "FILE"}, {"timeout", "SECONDS"},
+	{"all", NULL},
+};
+
+static const struct bench_option *option_named(const char *name)
+{
+	for (size_t i = 0; i < COUNT(bench_options); i++)
+		if (strcmp(name, bench_options[i].name) == 0)
+			return &bench_options[i];
+	return NULL;
+}
+
 bool is_own_option(const char *name)
 {
-	static const char *const options[] = {"lib",	   "iters",   "warmup", "seed",	  "threads",
-					      "data",	   "verify",  "emit-c", "format", "guard",
-					      "reference", "timeout", "all"};
-	for (size_t i = 0; i < COUNT(options); i++)
-		if (strcmp(name, options[i]) == 0)
-			return true;
-	return false;
+	return option_named(name) != NULL;
 }
 
 bool own_option_takes_value(const char *name)
 {
-	return strcmp(name, "verify") != 0 && strcmp(name, "emit-c") != 0 &&
-	       strcmp(name, "guard") != 0 && strcmp(name, "all") != 0;
+	const struct bench_option *option = option_named(name);
+	return !option || option->value;
 }
 
 bool print_own_command(FILE *out, const struct bench_command *command, uint64_t *missing)

@@ -39,6 +39,12 @@ typedef bool bench_printer(FILE *out, const struct bench_command *command, uint6
 bool is_own_option(const char *name);
 bool own_option_takes_value(const char *name);
 
+#define BENCH_OPTION_COUNT 13
+extern const struct bench_option {
+	const char *name;
+	const char *value; /* for the shell to complete, or NULL if it takes none */
+} bench_options[BENCH_OPTION_COUNT];
+
 /* For diag-bench. */
 bench_printer print_own_command;
 
