@@ -1,10 +1,13 @@
 # What takes too long for every change: the fault tests at full length, and LAPACK's test suite.
-.PHONY: test-long test-long-faults test-long-lapack test-long-static
+.PHONY: test-long test-long-attach test-long-faults test-long-lapack test-long-static
 
-test-long: test-long-faults test-long-lapack $(if $(filter x86_64,$(MACHINE)),test-long-static)
+test-long: test-long-attach test-long-faults test-long-lapack $(if $(filter x86_64,$(MACHINE)),test-long-static)
 
 test-long-faults: $(O)/tests/e2e all $(TEST_PROGRAMS)
 	$(Q)TEST_LONG=1 $< --filter '@(kills|storms)/*' $(TEST_FLAGS)
+
+test-long-attach: $(O)/tests/e2e all $(TEST_PROGRAMS)
+	$(Q)TEST_LONG=1 $< --filter '@(attach|attach_real)/*' $(TEST_FLAGS)
 
 # A run is TESTER-INPUT, paired as in LAPACK's own TESTING/Makefile.
 lapack_runs = xlintst$(1)-$(1)test xlintstrf$(1)-$(1)test_rfp $(addprefix xeigtst$(1)-, \

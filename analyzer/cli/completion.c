@@ -1,6 +1,5 @@
 #include "cli/completion.h"
 
-#include "cli/commands.h"
 #include "cli/options.h"
 #include "common/base/prefix.h"
 #include "common/call/call_draft.h"
@@ -60,7 +59,8 @@ static void print_options(const struct command_option *options)
 		printf("--%s\n", options->name);
 }
 
-static void print_for_analyzer(char *const *words, size_t last)
+static void print_for_analyzer(const struct command *const *commands, char *const *words,
+			       size_t last)
 {
 	const struct command *command = NULL;
 	struct command_option options[MOST_OPTIONS + 1];
@@ -140,10 +140,10 @@ static void print_for_bench(char *const *words, size_t last)
 	}
 }
 
-void print_next_words(char *const *words, size_t count)
+void print_next_words(const struct command *const *commands, char *const *words, size_t count)
 {
 	if (strcmp(basename(words[0]), OWN_CLIENT) == 0)
 		print_for_bench(words, count - 1);
 	else
-		print_for_analyzer(words, count - 1);
+		print_for_analyzer(commands, words, count - 1);
 }

@@ -329,7 +329,8 @@ void options_parse(struct options *options, const struct command *const *command
 	struct option accepted[COUNT(general_options) + MOST_OWN_OPTIONS + 1] = {0};
 	struct option *own = &accepted[COUNT(general_options)];
 	add_general_options(accepted);
-	*options = (struct options){.view.selection.levels = UINT32_MAX, .operands = argv + 1};
+	*options = (struct options){
+		.commands = commands, .view.selection.levels = UINT32_MAX, .operands = argv + 1};
 	argv[0] = program_invocation_short_name;
 
 	for (int id; (id = getopt_long(argc, argv, "-ho:", accepted, NULL)) != -1;) {

@@ -8,6 +8,7 @@
 
 struct options {
 	const struct command *command;
+	const struct command *const *commands; /* all of them */
 	struct view view;
 	const char *format; /* as given, or NULL; `view.format` is its place in command->formats */
 	const char *output;

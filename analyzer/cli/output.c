@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "cli/output_file.h"
+#include "cli/trace_pattern.h"
 #include "input/private_facts.h"
 #include "input/trace/file.h"
 #include "input/trace/run_files.h"
@@ -66,6 +67,16 @@ bool output_check(const struct options *options)
 		return true;
 	return !is_protected_trace(options) &&
 	       (output_file_can_be_written(options->output) || say_cannot_write(options));
+}
+
+bool output_check_for_run(const struct options *options)
+{
+	if (!output_check(options))
+		return false;
+	if (!options->output || !is_path_of_trace(options->output))
+		return true;
+	print_message("%s is where the trace goes; give -o another name", options->output);
+	return false;
 }
 
 bool output_open(struct options *options, const struct inputs *inputs)

@@ -8,6 +8,9 @@
  * mistyped path does not waste hours of running. Gives false after saying why. */
 bool output_check(const struct options *options);
 
+/* The same, and that it is not where the trace is about to go. */
+bool output_check_for_run(const struct options *options);
+
 /* output_open sets the view's stream and style. Both give false after saying why. */
 bool output_open(struct options *options, const struct inputs *inputs);
 bool output_close(struct options *options);

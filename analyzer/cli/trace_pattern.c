@@ -102,7 +102,7 @@ static char *glob_for(const char *pattern)
 	return glob;
 }
 
-void find_traces(const char *pattern, const char *run, struct trace_list *traces)
+static void list_traces(const char *pattern, struct trace_list *traces)
 {
 	char *stem = glob_for(pattern);
 	char *files = format_text("%s*", stem);
@@ -110,10 +110,40 @@ void find_traces(const char *pattern, const char *run, struct trace_list *traces
 	trace_list_add(traces, files);
 	if (stem[strlen(stem) - 1] != '/')
 		trace_list_add(traces, in_folder);
-	trace_list_keep_run(traces, run, 0);
 	free(in_folder);
 	free(files);
 	free(stem);
+}
+
+void find_traces(const char *pattern, const char *run, struct trace_list *traces)
+{
+	list_traces(pattern, traces);
+	trace_list_keep_run(traces, run, 0);
+}
+
+void find_traces_of_process(const char *pattern, uint32_t pid, uint64_t earliest_unix_ns,
+			    struct trace_list *traces)
+{
+	list_traces(pattern, traces);
+	size_t kept = 0;
+	char run[sizeof traces->files->header.run + 1] = "";
+	for (size_t i = 0; i < traces->count && !*run; i++) {
+		const struct trace_header *header = &traces->files[i].header;
+		if (header->pid == pid && header->start_unix_ns >= earliest_unix_ns)
+			memcpy(run, header->run, sizeof header->run);
+	}
+	/* Other ranks of its job may have been attached to as well, but those are other runs. */
+	for (size_t i = 0; i < traces->count; i++) {
+		struct listed_trace file = traces->files[i];
+		if (!*run || strncmp(file.header.run, run, sizeof file.header.run) != 0) {
+			free(file.path);
+			continue;
+		}
+		size_t place = file.header.pid == pid ? 0 : kept;
+		traces->files[kept++] = traces->files[place];
+		traces->files[place] = file;
+	}
+	traces->count = kept;
 }
 
 int create_trace(const char *pattern, pid_t pid, char **path)

@@ -13,6 +13,10 @@ char *output_pattern(const char *trace_folder);
 
 void find_traces(const char *pattern, const char *run, struct trace_list *traces);
 
+/* The traces of the run that this process began at or after a time. Its own comes first. */
+void find_traces_of_process(const char *pattern, uint32_t pid, uint64_t earliest_unix_ns,
+			    struct trace_list *traces);
+
 /* Creates an empty file where the process would have put its trace, or if that name is taken, with
  * its pid in the name. Gives -1 on failure, and for a pattern with placeholders. Otherwise the
  * caller frees the path. */

@@ -56,7 +56,7 @@ static int execute(struct options *options)
 {
 	const char *shell = options->operand_count == 1 ? options->operands[0] : "";
 	if (own_option(options, "next") && options->operand_count >= 2) {
-		print_next_words(options->operands, options->operand_count);
+		print_next_words(options->commands, options->operands, options->operand_count);
 	} else if (strcmp(shell, "bash") == 0) {
 		fputs(bash_script, stdout);
 	} else if (strcmp(shell, "zsh") == 0) {

@@ -1,7 +1,6 @@
 #include "base/message.h"
 #include "cli/launch.h"
 #include "cli/output.h"
-#include "cli/trace_pattern.h"
 #include "common/base/memstream.h"
 #include "common/base/prefix.h"
 #include "view/report.h"
@@ -64,12 +63,8 @@ static bool set_variables(const struct options *options)
 
 static int execute(struct options *options)
 {
-	if (!set_variables(options) || !output_check(options))
+	if (!set_variables(options) || !output_check_for_run(options))
 		return EXIT_USAGE;
-	if (options->output && is_path_of_trace(options->output)) {
-		print_message("%s is where the trace goes; give -o another name", options->output);
-		return EXIT_USAGE;
-	}
 	struct trace_list traces = {0};
 	int status = launch_traced(&(struct launch){.argv = options->operands, .samples = true},
 				   &traces);

@@ -1,0 +1,65 @@
+/* Attaching again and again to real programs, whose results must not change. */
+#include "jobs.h"
+#include "support/subjects.h"
+
+#include <unistd.h>
+
+TestSuite(attach_real, .timeout = 900);
+
+static void assert_unchanged_by_attaching(const char *const *argv, const char *line)
+{
+	const char *expected = finish_job(start_job(argv));
+	assert_contains(expected, "wrong 0 ");
+	long load_count = is_long_run() ? sysconf(_SC_NPROCESSORS_ONLN) : 0;
+	struct job *loads = calloc((size_t)load_count + 1, sizeof *loads);
+	for (long i = 0; i < load_count; i++)
+		loads[i] = job_in("locks");
+	/* The first attach loads the library, and the second finds it there. */
+	for (int round = 0; round < (is_long_run() ? 100 : 1); round++) {
+		struct job job = start_job(argv);
+		for (int i = 0; i < 2; i++) {
+			const char *report = attach_to(job, is_long_run() ? "0.1" : "0.3").out;
+			assert_contains(report, "When attach arrived\n");
+			assert_contains(report, line);
+			cr_assert_gt(own_calls("trace.bin", "dgesv"), 0, "%s", report);
+			assert_undamaged("trace.bin");
+			unlink(scratch_path("trace.bin"));
+		}
+		cr_assert_str_eq(finish_job(job), expected);
+	}
+	for (long i = 0; i < load_count; i++)
+		assert_intact(loads[i]);
+	free(loads);
+}
+
+Test(attach_real, python_gives_the_same_results)
+{
+	assert_unchanged_by_attaching(LIST("env", "OPENBLAS_NUM_THREADS=1", debian_python(),
+					   script_path("attach", "rounds.py")),
+				      "rounds.py:11 in solve");
+}
+
+Test(attach_real, r_gives_the_same_results)
+{
+	assert_unchanged_by_attaching(
+		LIST("env", "OPENBLAS_NUM_THREADS=1", RSCRIPT, script_path("attach", "rounds.R")),
+		"solve 80x80");
+}
+
+Test(attach_real, fortran_gives_the_same_results)
+{
+	leave_out_of_quick_tier();
+	assert_unchanged_by_attaching(LIST(program_path("attach-fortran")), "rounds.f90:35");
+}
+
+Test(attach_real, a_waiting_python_thread_is_shown_with_its_line)
+{
+	write_text("wait.py", "import sys\ndef wait():\n    print('ready', flush=True); "
+			      "sys.stdin.read()\nwait()\n");
+	struct job job = start_job(LIST(debian_python(), "wait.py"));
+	const char *report = attach_to(job, "0.2").out;
+	assert_contains(rest_of_line(report, "1 thread was"), "from wait.py:3 in wait");
+	/* It made no call, so this line comes from the samples. */
+	assert_contains(report, "sys.stdin.read()");
+	cr_assert_str_empty(finish_job(job));
+}
