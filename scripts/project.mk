@@ -1,6 +1,6 @@
 # Installing, packaging, linting and benchmarking. Nothing here installs a package: scripts/setup does.
 
-.PHONY: install-relocatable example bench test-gpu lint lint-layers
+.PHONY: install-relocatable example bench lint lint-layers
 
 VERSION := $(shell sed -n 's/.*define DIAGTRACE_VERSION "\(.*\)"/\1/p' preload/common/base/version.h)
 BINDIR = $(PREFIX)/bin
@@ -24,7 +24,8 @@ help:
 	'                compile afresh for the wheel, and for each way to pip install the source' \
 	'make test-long  run the tests that take too long for every change' \
 	'make fuzz       fuzz each reader for FUZZ_SECONDS (600)' \
-	'make test-gpu   check tracing on an NVIDIA GPU (needs Python and the CUDA toolkit)' \
+	'make gpu-kit    build the checks for NVIDIA hardware, as a folder to take to a GPU' \
+	'make test-gpu   build that folder and run it here' \
 	'make lint       check format and lint every file (first: scripts/setup lint)' \
 	'make lint-layers' \
 	'                check only that dependencies follow scripts/lint/layers.txt' \
@@ -45,7 +46,7 @@ help:
 	'FILTER=PATTERN  run only some tests, as in FILTER="naming/*"' \
 	'TEST_STRICT=1   fail any test that is skipped for lack of a package' \
 	'CUDA_HOME=DIR   the CUDA toolkit, which only tests and lint use (/usr/local/cuda)' \
-	'GPU_FLAGS=...   options of tests/gpu/main.py, such as --only torch' \
+	'GPU_FLAGS=...   options of tests/gpu/run.py, such as --only torch' \
 	'BENCH_FLAGS=... options of scripts/bench/main.py, such as --only small' \
 	'CC, CFLAGS, CPPFLAGS and LDFLAGS mean what they usually do.'
 
@@ -140,11 +141,9 @@ CUDA_HEADERS = cuda.h cuda_runtime_api.h crt/host_config.h cublas.h cublasLt.h c
 CUDA_MISSING := $(firstword $(foreach name,$(CUDA_HEADERS),$(if $(call cuda_header,$(name)),,$(name))))
 CUDA_PROBLEM := $(if $(CUDA_MISSING),has no $(CUDA_MISSING),$(if \
 	$(shell grep 'define CUDA_VERSION 13' $(call cuda_header,cuda.h)),,is not CUDA 13))
-UNBUILDABLE := $(if $(CUDA_PROBLEM),tests/e2e/cuda/standins/% tests/e2e/cuda/programs/% tests/gpu/%) \
+UNBUILDABLE := $(if $(CUDA_PROBLEM),tests/e2e/cuda/standins/% tests/e2e/cuda/programs/% tests/gpu/% \
+	tests/e2e/gpu_kit/standins/%) \
 	$(if $(call cuda_header,cudnn.h),,tests/e2e/cuda/standins/cudnn_%)
-
-test-gpu: all
-	$(Q)CUDA_HOME='$(CUDA_HOME)' $(PYTHON) -B tests/gpu/main.py $(GPU_FLAGS) $(O)
 
 # Lint. A stamp per file and tool lets make -j share out the work and skip what has not changed.
 

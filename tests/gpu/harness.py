@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 import shlex
+import shutil
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -23,9 +25,11 @@ BENCH = KIT / "bin/diag-bench"
 
 LAUNCH = "cuLaunch*Kernel*"
 TORCH_PROFILE = "torch-profile.json"
+CRASHES = signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL, signal.SIGFPE
 HAS_GPU = {
     "torch": "torch.cuda.is_available()",
-    "cupy": "cupy.cuda.runtime.getDeviceCount()",
+    # CuPy compiles each kernel, for which it needs CUDA's headers.
+    "cupy": "cupy.arange(3).sum() == 3",
     "jax": "jax.default_backend() == 'gpu'",
 }
 
@@ -149,7 +153,9 @@ class Harness:
     shared: Path  # lasts until the last check has ended
     rounds: int
     loop_calls: int
+    order: int
     count: int = field(default=0, init=False)
+    crashes: list[tuple[list[str], dict[str, str]]] = field(default_factory=list, init=False)
 
     def execute(
         self,
@@ -165,7 +171,7 @@ class Harness:
         folder.mkdir()
         settings = dict(env or {})
         # Frameworks bring their own CUDA libraries, which others on the path would displace.
-        if words[0] not in (sys.executable, str(ANALYZER)):
+        if sys.executable not in words:
             settings.setdefault("LD_LIBRARY_PATH", library_path())
         assignments = [f"{name}={shlex.quote(value)}" for name, value in settings.items()]
         (folder / "command").write_text(" ".join([*assignments, shlex.join(words)]) + "\n")
@@ -174,9 +180,23 @@ class Harness:
                 words, cwd=folder, env={**os.environ, **settings}, stdout=out, stderr=err
             )
         (folder / "status").write_text(f"{status}\n")
+        if -status in CRASHES:
+            self.crashes.append((words, settings))
         output, errors = ((folder / n).read_text(errors="replace") for n in ("stdout", "stderr"))
         require(statuses is None or status in statuses, f"{folder.name} gave status {status}")
         return Run(self, folder, status, output, errors)
+
+    def first_crash(self) -> str:
+        """Repeats the first command that crashed under a debugger, and gives its backtrace."""
+        debugger = shutil.which("gdb") or shutil.which("cuda-gdb")
+        if not debugger:
+            return "there is no gdb or cuda-gdb to find where it crashed"
+        words, settings = self.crashes[0]
+        steps = ["set startup-with-shell off", "set print thread-events off"]
+        steps += [f"set environment {name}={value}" for name, value in settings.items()]
+        options = [word for step in (*steps, "run", "backtrace 40") for word in ("-ex", step)]
+        run = self.execute([debugger, "-nx", "-batch", *options, "--args", *words], statuses=None)
+        return f"again, under {debugger}:\n{run.output[-5000:]}"
 
     def run(
         self,
@@ -217,7 +237,7 @@ class Harness:
         if not answer.exists():
             probe = f"import {module}; assert {HAS_GPU[module]}, 'it finds no GPU'"
             run = self.execute([sys.executable, "-c", probe], statuses=(0, 1))
-            answer.write_text(run.errors.splitlines()[-1] if run.status else "")
+            answer.write_text(run.errors.strip().rpartition("\n")[2] or "?" if run.status else "")
         if answer.read_text():
             raise Skipped(f"{module} in {sys.executable}: {answer.read_text()}")
         return [sys.executable, KIT / "workloads" / script, *arguments]

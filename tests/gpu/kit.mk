@@ -46,6 +46,7 @@ KIT_LIBS = -L$(KIT_LIBDIR) -L$(KIT_LIBDIR)/stubs -lm -ldl -lpthread -lcuda $(for
 KIT_CFLAGS = -O2 -g -D_GNU_SOURCE -Itests/gpu/workloads/support $(CUDA_CFLAGS)
 KIT_HEADERS = $(wildcard tests/gpu/workloads/support/*.h)
 KIT_SUPPORT = $(KIT_OBJ)/kernel_count.o
+KIT_CXX = $(CXX) -static-libstdc++ -static-libgcc -Wl,--as-needed
 NVCC = $(wildcard $(CUDA_HOME)/bin/nvcc)
 
 # cuDNN and NCCL are no part of the toolkit, so a workload that includes their header may be left out.
@@ -53,7 +54,7 @@ KIT_ABSENT = $(foreach name,cudnn.h nccl.h,$(if $(call cuda_header,$(name)),,-e 
 KIT_SOURCES := $(wildcard tests/gpu/workloads/*.c $(if $(NVCC),tests/gpu/workloads/*.cu))
 KIT_SOURCES := $(if $(strip $(KIT_ABSENT)),$(shell grep -LF $(KIT_ABSENT) $(KIT_SOURCES)),$(KIT_SOURCES))
 KIT_PROGRAMS = $(addprefix $(KIT)/programs/,$(basename $(notdir $(KIT_SOURCES))) \
-	$(if $(NVCC),solve-static))
+	$(if $(NVCC),solve-static) emitted)
 
 $(KIT_SUPPORT): tests/gpu/workloads/support/kernel_count.c $(KIT_HEADERS)
 	$(call say,CC)
@@ -72,11 +73,16 @@ $(KIT_OBJ)/%.cu.o: tests/gpu/workloads/%.cu $(KIT_HEADERS)
 
 $(KIT)/programs/%: $(KIT_OBJ)/%.cu.o $(KIT_SUPPORT)
 	$(call say,LINK)
-	$(Q)mkdir -p $(@D) && $(CXX) -o $@ $^ -Wl,--as-needed $(KIT_LIBS) -lcudart
+	$(Q)mkdir -p $(@D) && $(KIT_CXX) -o $@ $^ $(KIT_LIBS) -lcudart
 
 $(KIT)/programs/%-static: $(KIT_OBJ)/%.cu.o $(KIT_SUPPORT)
 	$(call say,LINK)
-	$(Q)mkdir -p $(@D) && $(CXX) -o $@ $^ -Wl,--as-needed -lcudart_static $(KIT_LIBS) -lrt
+	$(Q)mkdir -p $(@D) && $(KIT_CXX) -o $@ $^ -lcudart_static $(KIT_LIBS) -lrt
+
+$(KIT)/programs/emitted: $(O)/diag-bench
+	$(call say,CC)
+	$(Q)mkdir -p $(@D) $(KIT_OBJ) && $< cusolverDnDgetrs --n 64 --emit-c >$(KIT_OBJ)/emitted.c && \
+		$(CC) $(KIT_CFLAGS) -o $@ $(KIT_OBJ)/emitted.c -Wl,--as-needed $(KIT_LIBS)
 
 $(KIT)/routines.sh: tests/gpu/bench_lines.py $(O)/catalog_tables.c
 	$(call say,GEN)
@@ -88,8 +94,13 @@ KIT_SCRIPTS = $(filter-out %/bench_lines.py,$(wildcard tests/gpu/*.py tests/gpu/
 # The scripts are copied afresh each time, so that a check that was removed does not linger.
 gpu-kit: $(addprefix $(KIT)/,bin/diag-analyze bin/diag-bench lib/libdiagtrace.so routines.sh) \
 	$(KIT_PROGRAMS)
-	$(Q)$(RM) -r $(addprefix $(KIT)/,*.py checks workloads) && cp -R $(KIT_SCRIPTS) $(KIT)
+	$(Q)$(RM) -r $(addprefix $(KIT)/,*.py checks workloads lib/python) && cp -R $(KIT_SCRIPTS) $(KIT)
+	$(Q)install -D -m 644 -t $(KIT)/lib/python/diagtrace scripts/python/diagtrace/*.py
 
-test test-e2e test-build: gpu-kit
+test-e2e test-build: gpu-kit
+$(O)/lint/tests/gpu/%: LINT_CFLAGS += -Itests/gpu/workloads/support
 
 endif
+
+test-gpu: gpu-kit
+	$(Q)CUDA_HOME='$(CUDA_HOME)' $(PYTHON) $(KIT)/run.py --output $(O)/gpu-results $(GPU_FLAGS)

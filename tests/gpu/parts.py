@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 from harness import KIT, Failed, Harness
 
-# The limits of a part's checks add up to no more, which leaves time to save what failed.
-PART_SECONDS = 280
+PART_SECONDS = 300
+# What it takes to stop a check and save its files.
+SPARE_SECONDS = 3
 DEFAULT_ORDER = 50
 
 
@@ -39,9 +40,9 @@ def load_part(part: str) -> tuple[int, list[Check]]:
         for name, function in vars(module).items()
         if hasattr(function, "seconds") and function.__module__ == module.__name__
     ]
-    seconds = sum(check.seconds for check in checks)
+    seconds = sum(check.seconds + SPARE_SECONDS for check in checks)
     if seconds > PART_SECONDS:
-        reason = f"its limits add up to {seconds} s, over {PART_SECONDS}; split the file"
+        reason = f"it could take {seconds} s, over {PART_SECONDS}; split the file"
         checks.append(failing(f"{part}/invalid", reason))
     return getattr(module, "ORDER", DEFAULT_ORDER), checks
 

@@ -13,7 +13,7 @@ from supervisor import Outcome, read
 ARCHIVE_BYTES = 15 << 20
 FAILURE_BYTES = 1 << 20
 FIXTURE_BYTES = 512 << 10
-LARGEST_FILE = 64 << 20
+LARGEST_FILE = 16 << 20
 
 
 def shorten(text: str, limit: int) -> str:
@@ -49,15 +49,15 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def describe_commands(folder: Path) -> str:
-    """The commands that failed, were cut short or printed an error."""
-    blocks = []
+    """The commands that failed or were cut short, or else those that printed an error."""
+    failed, noisy = [], []
     for run in sorted(path.parent for path in folder.glob("*/command")):
         status, errors = read(run / "status") or "none: it was killed", read(run / "stderr")
         if status != "0" or errors:
             lines = [f"$ {read(run / 'command')}", shorten(read(run / "stdout"), 600)]
             lines += [shorten(errors, 3000), f"{run.name} ended with status {status}"]
-            blocks.append("\n".join(filter(None, lines)))
-    return "\n".join(blocks)
+            (noisy if status == "0" else failed).append("\n".join(filter(None, lines)))
+    return "\n".join(failed or noisy[:3])
 
 
 class Results:

@@ -43,6 +43,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Check]]:
     add("--output", type=Path, default=Path("gpu-results"), metavar="DIR", help="(gpu-results)")
     add("--rounds", type=positive, default=3, metavar="N", help="runs of each timing (3)")
     add("--loop-calls", type=positive, default=20000, metavar="N", help="in a timed loop (20000)")
+    add("--order", type=positive, default=2048, metavar="N", help="of factored matrices (2048)")
     arguments = parser.parse_args()
 
     checks = all_checks()
@@ -89,7 +90,8 @@ def main() -> int:
                 break
             folder = Path(tempfile.mkdtemp(dir=scratch))
             results.begin(check.name)
-            harness = Harness(folder, Path(scratch), arguments.rounds, arguments.loop_calls)
+            sizes = arguments.rounds, arguments.loop_calls, arguments.order
+            harness = Harness(folder, Path(scratch), *sizes)
             outcome = supervise(check, harness)
             results.end(check.name, outcome, folder)
             shutil.rmtree(folder, ignore_errors=True)

@@ -14,9 +14,11 @@ from pathlib import Path
 
 from harness import Failed, Harness, Skipped, expect
 from parts import Check
+from stacks import describe_process
 
-# Time for the tracer and Python to say where a program was, once it has been told to abort.
-ABORT_SECONDS = 1
+STOP_SECONDS = 0.1
+ABORT_SECONDS = 0.5
+MOST_DESCRIBED = 4
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ def perform(check: Check, harness: Harness) -> None:
         expect(False, str(reason))
     except Exception:
         expect(False, traceback.format_exc())
+    if Path("complaints").exists() and harness.crashes:
+        expect(False, harness.first_crash())
 
 
 def read(path: Path) -> str:
@@ -65,19 +69,15 @@ def send(processes: list[int], number: int) -> None:
             os.kill(pid, number)
 
 
-def describe_process(pid: int) -> str:
-    folder = Path(f"/proc/{pid}")
-    places = {f"{read(task / 'comm')} in {read(task / 'wchan')}" for task in folder.glob("task/*")}
-    return f"{read(folder / 'cmdline').replace(chr(0), ' ')[:200]}: {', '.join(sorted(places))}"
-
-
 def stop_late_check(session: int) -> list[str]:
-    """Says what was still running, and has it abort, which prints where it was."""
+    """Says where each program was. An abort then has Python and the tracer say so too."""
     programs = [pid for pid in members(session) if pid != session]
-    descriptions = [f"still running: {describe_process(pid)}" for pid in programs]
-    send([session], signal.SIGKILL)
+    send([session, *programs], signal.SIGSTOP)
+    time.sleep(STOP_SECONDS)
+    descriptions = [describe_process(pid) for pid in programs[:MOST_DESCRIBED]]
     send(programs, signal.SIGABRT)
-    time.sleep(ABORT_SECONDS if programs else 0)
+    send(programs, signal.SIGCONT)
+    time.sleep(ABORT_SECONDS)
     return descriptions
 
 

@@ -30,13 +30,15 @@ static double *device_matrix(void)
 int main(int argc, char **argv)
 {
 	long calls = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
+	CUdevice device;
 	CUcontext context;
 	cublasHandle_t handle;
 
 	SUCCEED(calls <= 0);
 	SUCCEED(cuInit(0));
 	start_counting();
-	SUCCEED(cuDevicePrimaryCtxRetain(&context, 0));
+	SUCCEED(cuDeviceGet(&device, 0));
+	SUCCEED(cuDevicePrimaryCtxRetain(&context, device));
 	SUCCEED(cuCtxSetCurrent(context));
 	SUCCEED(cublasCreate(&handle));
 

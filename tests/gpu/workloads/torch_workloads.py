@@ -1,7 +1,7 @@
 """usage: torch_workloads.py WORKLOAD DEVICE [PROFILE.json]
 
 Prints a hash of each result. With a third argument torch.profiler watches the whole workload,
-or of `late_profile` the second half, so that it starts once the GPU is in use.
+or the second of two runs of `late-WORKLOAD`, so that it starts once the GPU is in use.
 """
 
 import hashlib
@@ -81,10 +81,10 @@ def steady(device):
 def main(name, device, profile_path=None):
     torch.manual_seed(1)
     torch.use_deterministic_algorithms(True)
-    if name == "late_profile":
-        train(device)
-        name = "train"
-    workload = {work.__name__: work for work in (train, capture, compiled, steady)}[name]
+    workloads = {work.__name__: work for work in (train, capture, compiled, steady)}
+    workload = workloads[name.removeprefix("late-")]
+    if name.startswith("late-"):
+        workload(device)
     if not profile_path:
         workload(device)
         return

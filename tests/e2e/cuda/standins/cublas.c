@@ -182,3 +182,9 @@ cublasStatus_t cublasDdot_v2(cublasHandle_t handle, int n, const double *x, int 
 	*scalar_at(handle, result) = sum;
 	return launch(handle, (struct product){0});
 }
+
+cublasStatus_t cublasDnrm2_v2(cublasHandle_t handle, UNUSED int n, UNUSED const double *x,
+			      UNUSED int incx, UNUSED double *result)
+{
+	return launch(handle, (struct product){0});
+}

@@ -99,3 +99,60 @@ cusolverStatus_t cusolverDnDgetrf(cusolverDnHandle_t handle, int m, int n, doubl
 	*(int *)device_contents(info) = 0;
 	return succeeded ? CUSOLVER_STATUS_SUCCESS : CUSOLVER_STATUS_EXECUTION_FAILED;
 }
+
+/* The rest launch a kernel and compute nothing. */
+static cusolverStatus_t pretend(cusolverDnHandle_t handle, int *info)
+{
+	*(int *)device_contents(info) = 0;
+	return runtime_launch_ex(handle->stream, &(struct column){0})
+		       ? CUSOLVER_STATUS_SUCCESS
+		       : CUSOLVER_STATUS_EXECUTION_FAILED;
+}
+
+cusolverStatus_t cusolverDnDgetrs(cusolverDnHandle_t handle, UNUSED cublasOperation_t trans,
+				  UNUSED int n, UNUSED int nrhs, UNUSED const double *a,
+				  UNUSED int lda, UNUSED const int *pivots, UNUSED double *b,
+				  UNUSED int ldb, int *info)
+{
+	return pretend(handle, info);
+}
+
+cusolverStatus_t cusolverDnDpotrf_bufferSize(UNUSED cusolverDnHandle_t handle,
+					     UNUSED cublasFillMode_t uplo, UNUSED int n,
+					     UNUSED double *a, UNUSED int lda, int *size)
+{
+	*size = 1;
+	return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnDpotrf(cusolverDnHandle_t handle, UNUSED cublasFillMode_t uplo,
+				  UNUSED int n, UNUSED double *a, UNUSED int lda,
+				  UNUSED double *workspace, UNUSED int size, int *info)
+{
+	return pretend(handle, info);
+}
+
+cusolverStatus_t cusolverDnDsyevd_bufferSize(UNUSED cusolverDnHandle_t handle,
+					     UNUSED cusolverEigMode_t jobz,
+					     UNUSED cublasFillMode_t uplo, UNUSED int n,
+					     UNUSED const double *a, UNUSED int lda,
+					     UNUSED const double *w, int *size)
+{
+	*size = 1;
+	return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnDsyevd(cusolverDnHandle_t handle, UNUSED cusolverEigMode_t jobz,
+				  UNUSED cublasFillMode_t uplo, UNUSED int n, UNUSED double *a,
+				  UNUSED int lda, UNUSED double *w, UNUSED double *workspace,
+				  UNUSED int size, int *info)
+{
+	return pretend(handle, info);
+}
+
+cusolverStatus_t cusolverDnDestroy(cusolverDnHandle_t handle)
+{
+	cublasDestroy(handle->blas);
+	free(handle);
+	return CUSOLVER_STATUS_SUCCESS;
+}

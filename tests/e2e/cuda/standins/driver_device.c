@@ -127,6 +127,11 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 	return make_context(__func__, context, device);
 }
 
+CUresult cuDevicePrimaryCtxReset_v2(CUdevice device)
+{
+	return check_device(__func__, device);
+}
+
 CUresult cuCtxCreate_v2(CUcontext *context, UNUSED unsigned flags, CUdevice device)
 {
 	return make_context(__func__, context, device);

@@ -22,10 +22,16 @@ const struct kernel *find_kernel(const void *handle)
 	return address - (uintptr_t)modules < sizeof(modules) && kernel->name ? kernel : NULL;
 }
 
+/* Any PTX is taken for that of tests/gpu/workloads/spin.c. */
+static const struct kernel spin_image[KERNELS_IN_MODULE] = {
+	{.name = "spin", .duration_ns = 1000000}};
+
 static CUresult load(void **module, const void *image)
 {
 	if (!driver_is_usable("loading a module"))
 		return CUDA_ERROR_NOT_INITIALIZED;
+	if (memcmp(image, ".version", strlen(".version")) == 0)
+		image = spin_image;
 	for (size_t i = 0; i < MAX_MODULES; i++) {
 		if (!modules[i][0].name) {
 			*module = memcpy(modules[i], image, sizeof(modules[i]));
