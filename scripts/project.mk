@@ -57,6 +57,8 @@ HEADERS = $(wildcard include/*.h)
 MAN_PAGES = $(wildcard man/*.[1-8])
 man_path = $(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 PKG_CONFIG_FILE = $(LIBDIR)/pkgconfig/diagtrace.pc
+BASH_COMPLETIONS = $(PREFIX)/share/bash-completion/completions
+ZSH_COMPLETION = $(PREFIX)/share/zsh/site-functions/_diag-analyze
 PYTHON_FILES = $(call files_under,scripts/python/diagtrace)
 # Debian's Python does not search the usual folder, so one that PYTHON does search comes first.
 PYTHON_SITE = $(shell $(PYTHON) -c 'import site, sys; \
@@ -69,12 +71,18 @@ define install_file
 
 endef
 
+$(O)/completion.%: $(O)/diag-analyze
+	$(call say,GEN)
+	$(Q)$< completion $* >$@
+
 # These name no prefix, so a wheel can hold them.
-install-relocatable: all
+install-relocatable: all $(O)/completion.bash $(O)/completion.zsh
 	$(call install_file,755,$(O)/libdiagtrace.so,$(LIBDIR)/libdiagtrace.so)
 	$(foreach name,$(PROGRAMS),$(call install_file,755,$(O)/$(name),$(BINDIR)/$(name)))
 	$(foreach header,$(HEADERS),$(call install_file,644,$(header),$(PREFIX)/$(header)))
 	$(foreach page,$(MAN_PAGES),$(call install_file,644,$(page),$(call man_path,$(page))))
+	$(foreach name,$(PROGRAMS),$(call install_file,644,$(O)/completion.bash,$(BASH_COMPLETIONS)/$(name)))
+	$(call install_file,644,$(O)/completion.zsh,$(ZSH_COMPLETION))
 
 install: install-relocatable
 	$(Q)install -D -m 644 -t "$(DESTDIR)$(PYTHON_SITE)/diagtrace" $(PYTHON_FILES)
@@ -85,6 +93,8 @@ uninstall:
 	$(RM) -r "$(DESTDIR)$(or $(PYTHON_SITE),$(error cannot run $(PYTHON)))/diagtrace"
 	$(RM) "$(DESTDIR)$(LIBDIR)/libdiagtrace.so" "$(DESTDIR)$(PKG_CONFIG_FILE)" \
 		$(foreach name,$(PROGRAMS),"$(DESTDIR)$(BINDIR)/$(name)") \
+		$(foreach name,$(PROGRAMS),"$(DESTDIR)$(BASH_COMPLETIONS)/$(name)") \
+		"$(DESTDIR)$(ZSH_COMPLETION)" \
 		$(foreach header,$(HEADERS),"$(DESTDIR)$(PREFIX)/$(header)") \
 		$(foreach page,$(MAN_PAGES),"$(DESTDIR)$(call man_path,$(page))")
 

@@ -75,6 +75,9 @@ def check_installation(test, environment):
     for name in ("diag-analyze", "diag-bench"):
         test.assertEqual(run("sh", "-c", f"command -v {name}"), f"{prefix}/bin/{name}\n")
         test.assertEqual(run(name, "--version").split()[1], VERSION)
+        completion = prefix / "share/bash-completion/completions" / name
+        test.assertIn(name, run("bash", "-c", f"source {completion} && complete -p {name}"))
+    test.assertIn("#compdef", (prefix / "share/zsh/site-functions/_diag-analyze").read_text())
     ask = "import importlib.metadata as m; print(m.version('diagtrace'))"
     test.assertEqual(run("python", "-c", ask).strip(), VERSION)
     test.assertTrue((prefix / "include/diagtrace.h").is_file())
