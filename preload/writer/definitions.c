@@ -137,7 +137,8 @@ static struct late_fact *late_fact_for(const struct fact *given)
 	const char *key = memory_keep_text(given->key);
 	if (!late || !key)
 		return NULL;
-	*late = (struct late_fact){.fact = {given->section, key}, .is_forgotten = true};
+	*late = (struct late_fact){.fact = {.section = given->section, .key = key},
+				   .is_forgotten = true};
 	return *link = late;
 }
 

@@ -59,7 +59,7 @@ Test(spans, each_has_its_own_calls_alone)
 Test(spans, a_marked_path_loads_the_preload_idle)
 {
 	const char *preload = formatted("LD_PRELOAD=%s/./././libdiagtrace.so",
-					dirname(strdup(platform_tracer())));
+					dirname(formatted("%s", platform_tracer())));
 
 	run_ok(COMMAND(.argv = steps(
 			       "spans",
@@ -140,6 +140,15 @@ Test(spans, regions_may_cross_either_end)
 	       "0 0 0 0 0 0 0 3 0 ");
 	assert_dots("a.bin", 1);
 	assert_dots("b.bin", 1);
+}
+
+Test(spans, plans_are_followed_between_spans)
+{
+	require_system_file("libfftw3.so.3", "libfftw3-dev");
+	expect("plan=16 execute start=a.bin execute stop plan=32 execute start=b.bin execute stop",
+	       "0 0 0 0 ");
+	assert_calls(read_calls("a.bin"), "fftw_execute n=[16]");
+	assert_calls(read_calls("b.bin"), "fftw_execute n=[32]");
 }
 
 Test(spans, variables_are_read_at_each_start)
@@ -236,10 +245,9 @@ static void assert_cycles_beside_threads(const char *const *env)
 {
 	expect_with(env, formatted("keep-busy churn cycles=%d", CYCLES), "");
 	for (int cycle = 0; cycle < CYCLES; cycle++) {
-		const cJSON *profile =
-			json_at(parse_json(output_of("profile", "--format", "json",
-						     formatted("spans/%d.bin", cycle))),
-				"profile");
+		const cJSON *profile = json_at(parse_json(output_of("profile", "--format", "json",
+								    formatted("spans/%d", cycle))),
+					       "profile");
 
 		cr_assert_geq(calls_named(profile, "ddot"), cycle + 1);
 		cr_assert_geq(calls_named(profile, "dgeqr2"), 20);
@@ -262,6 +270,14 @@ Test(spans, excerpts_start_and_stop_beside_busy_threads)
 	assert_undamaged("trace.bin");
 }
 
+Test(spans, start_and_stop_beside_forks_and_a_busy_worker)
+{
+	expect(formatted("start=first.bin stop busy-worker churn-forks cycles=%d", CYCLES), "0 0 ");
+	for (int cycle = 0; cycle < CYCLES; cycle++)
+		cr_assert_geq(profiled_calls(formatted("spans/%d/t.bin", cycle), "ddot"),
+			      cycle + 1);
+}
+
 Test(spans, cycles_leak_nothing)
 {
 	const char *settings[] = {"DIAGTRACE_MODE=trace", "DIAGTRACE_MODE=summary",
@@ -269,7 +285,7 @@ Test(spans, cycles_leak_nothing)
 
 	for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
 		expect_with(LIST(IDLE, settings[i]), "growth=40", "0 bytes, 0 descriptors");
-		cr_assert_eq(profiled_calls("spans/44.bin", "ddot"), 45);
-		cr_assert_eq(profiled_calls("spans/44.bin", "dlarfg"), 20 * 12);
+		cr_assert_eq(profiled_calls("spans/44", "ddot"), 45);
+		cr_assert_eq(profiled_calls("spans/44", "dlarfg"), 20 * 12);
 	}
 }

@@ -7,6 +7,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -152,6 +153,59 @@ STEP(churn_threads)
 	new_thread(start_threads_for_ever);
 }
 
+static void *fork_for_ever(void *unused)
+{
+	for (int status = 0; status == 0; wait(&status)) {
+		if (fork() == 0) {
+			dot_times(3, 1);
+			_exit(0);
+		}
+	}
+	abort();
+	return unused;
+}
+
+STEP(churn_processes)
+{
+	new_thread(fork_for_ever);
+}
+
+/* The child calls on two threads until its parent ends. */
+STEP(fork_busy_worker)
+{
+	if (fork() != 0)
+		return;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	keep_busy(NULL);
+	work_for_ever(NULL);
+}
+
+static void *fftw(const char *name)
+{
+	void *function = dlsym(dlopen("libfftw3.so.3", RTLD_NOW), name);
+
+	REQUIRE(function != NULL);
+	return function;
+}
+
+static void *plan;
+
+STEP(make_plan)
+{
+	static double data[2 * 64];
+	const unsigned estimate = 1U << 6;
+
+	if (plan)
+		((void (*)(void *))fftw("fftw_destroy_plan"))(plan);
+	plan = ((void *(*)(int, double *, double *, int, unsigned))fftw("fftw_plan_dft_1d"))(
+		number(operand), data, data, -1, estimate);
+}
+
+STEP(execute_plan)
+{
+	((void (*)(void *))fftw("fftw_execute"))(plan);
+}
+
 static sem_t has_entered;
 static sem_t may_return;
 static pthread_t held_thread;
@@ -243,7 +297,7 @@ static void run_cycles(int first, int count)
 	for (int cycle = first; cycle < first + count; cycle++) {
 		char path[32];
 
-		snprintf(path, sizeof path, "spans/%d.bin", cycle);
+		snprintf(path, sizeof path, "spans/%d/t.bin", cycle);
 		REQUIRE(diagtrace_start(path) == DIAGTRACE_OK);
 		dot_times(cycle % 50 + 1, 1);
 		for (int i = 0; i < 20; i++)
@@ -318,6 +372,10 @@ int main(int argc, char **argv)
 		{"keep-busy", keep_busy},
 		{"churn", churn_threads},
 		{"hold", hold},
+		{"churn-forks", churn_processes},
+		{"busy-worker", fork_busy_worker},
+		{"plan", make_plan},
+		{"execute", execute_plan},
 		{"release", release},
 		{"serve", serve},
 		{"worker", start_worker},
