@@ -5,10 +5,18 @@
 #define FIRST_CHUNK_SIZE (4U << 10)
 #define CHUNK_QUADRUPLINGS 2
 
+static uint32_t cuts;
+
+void shared_streams_cut(void)
+{
+	cuts++;
+}
+
 static bool make_room(struct shared_stream *stream, size_t needed)
 {
 	struct chunk *chunk = &stream->chunk;
-	if (chunk->base && chunk->cursor + needed <= chunk->base + chunk->size)
+	bool is_cut = stream->cuts != cuts && stream->kind != TRACE_CHUNK_DEFINITIONS;
+	if (chunk->base && !is_cut && chunk->cursor + needed <= chunk->base + chunk->size)
 		return true;
 	chunk_seal(chunk);
 	uint32_t sequence = stream->sequence;
@@ -24,6 +32,7 @@ static bool make_room(struct shared_stream *stream, size_t needed)
 	chunk_release(chunk);
 	*chunk = next;
 	stream->sequence++;
+	stream->cuts = cuts;
 	return true;
 }
 

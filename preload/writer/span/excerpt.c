@@ -9,6 +9,7 @@
 #include "runtime/message.h"
 #include "runtime/settings.h"
 #include "writer/definitions.h"
+#include "writer/shared_stream.h"
 #include "writer/size_limit.h"
 #include "writer/trace_name.h"
 #include "writer/trace_space.h"
@@ -53,6 +54,7 @@ int excerpt_begin(const struct span_settings *span)
 		return refuse("this process's own trace has stopped", EIO);
 	if (settings.summarises || trace_is_summary())
 		return refuse("this process's own trace is a summary", ENOTSUP);
+	shared_streams_cut();
 	describe_start(span);
 	const char *outer_output = settings.output;
 	struct run outer_run = this_run;
@@ -102,13 +104,11 @@ static uint8_t *copy_device_work(uint8_t *out, uint8_t kind, struct byte_reader 
 	out = varint_put(out, varint_get(&in));
 	int64_t start_ns = signed_from_word(varint_get(&in)) -
 			   (int64_t)(header.start_unix_ns - outer_at_start.start_unix_ns);
-	if (start_ns < 0)
-		return NULL;
 	out = varint_put(out, word_from_signed(start_ns));
 	return mempcpy(out, in.next, (size_t)(in.end - in.next));
 }
 
-/* No record grows, so this works in place. */
+/* It works in place. A record would grow only if the device's clock were far behind ours. */
 static void filter_records(struct trace_chunk *chunk, uint8_t *scratch)
 {
 	uint8_t *first = (uint8_t *)(chunk + 1);
@@ -147,13 +147,13 @@ static bool copy_chunks(int from, int to, struct trace_chunk *chunk)
 		    chunk->size < TRACE_BLOCK_SIZE || chunk->size > TRACE_MAX_CHUNK_SIZE)
 			return false;
 		uint32_t size = chunk->size;
-		bool is_shared = chunk->kind == TRACE_CHUNK_DEFINITIONS ||
-				 chunk->kind == TRACE_CHUNK_DEVICE_WORK;
-		if (!is_shared && (offset < outer_at_start.reserved_size || offset >= end_offset))
+		if (chunk->kind != TRACE_CHUNK_DEFINITIONS &&
+		    (offset < outer_at_start.reserved_size || offset >= end_offset))
 			continue;
 		if (!read_at(from, chunk, size, offset) || chunk->size != size)
 			return false;
-		if (is_shared)
+		if (chunk->kind == TRACE_CHUNK_DEFINITIONS ||
+		    chunk->kind == TRACE_CHUNK_DEVICE_WORK)
 			filter_records(chunk, (uint8_t *)chunk + TRACE_MAX_CHUNK_SIZE);
 		if (!disk_can_spare(to, header.reserved_size, size) ||
 		    !write_at(to, chunk, size, header.reserved_size))

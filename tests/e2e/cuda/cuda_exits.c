@@ -1,4 +1,4 @@
-/* Device time in a process that ends by _exit or exec. */
+/* Device time in a process that ends by _exit or exec, and at the end of a span. */
 #include "cuda_support.h"
 #include "support/summaries.h"
 
@@ -37,6 +37,33 @@ Test(cuda_exits, exec)
 Test(cuda_exits, an_exec_that_fails)
 {
 	assert_all_timed("start gemm=1 exec=/missing gemm=1 sync gemm=1", 3);
+}
+
+static void assert_spans_are_timed(const char *const *settings)
+{
+	struct command command =
+		on_standins("steps",
+			    "start gemm=1 start_span=1.bin gemm=1 stop_span gemm=1 "
+			    "start_span=2.bin gemm=1 gemm=1 stop_span gemm=1",
+			    settings);
+
+	command.traced = true;
+	run_ok(command);
+	for (int products = 1; products <= 2; products++) {
+		const cJSON *json = analyze_json("shapes", formatted("%d.bin", products));
+		const cJSON *shape = only_named(json_at(json, "shapes"), "cublasDgemm");
+
+		assert_number(shape, "calls", products);
+		assert_number(shape, "device_ns", products * 2000);
+		cr_assert_null(json_find(json, "caveats"));
+	}
+}
+
+Test(cuda_exits, each_span_has_its_device_time)
+{
+	for (size_t i = 0; i < COUNT(modes); i++)
+		assert_spans_are_timed(LIST(GPU_TIME, "DIAGTRACE_START=idle", modes[i]));
+	assert_spans_are_timed(LIST(GPU_TIME));
 }
 
 Test(cuda_exits, a_handler_leaves_cupti_alone)

@@ -1,6 +1,7 @@
 /* The main function of cuda/steps, and the steps that concern the process. See cuda_steps.h. */
 #include "cuda_steps.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -97,8 +98,20 @@ STEP(touch_device)
 	printf("%g\n", on_device->alpha);
 }
 
+STEP(start_span)
+{
+	REQUIRE(((int (*)(const char *))dlsym(RTLD_DEFAULT, "diagtrace_start"))(operand) == 0);
+}
+
+STEP(stop_span)
+{
+	REQUIRE(((int (*)(void))dlsym(RTLD_DEFAULT, "diagtrace_stop"))() == 0);
+}
+
 static const struct step process_steps[] = {
 	{"start", start},
+	{"start_span", start_span},
+	{"stop_span", stop_span},
 	{"fork", fork_child},
 	{"exit", exit_now},
 	{"_exit", exit_at_once},
