@@ -38,7 +38,7 @@ bool job_load_libraries(const struct job_options *options, struct problem *probl
 	return libraries_load(options->library, problem);
 }
 
-/* The outcome is complete before verifying starts, so its times exit_on_fault a check that crashes
+/* The outcome is complete before verifying starts, so its times survive a check that crashes
  * or times out. */
 void job_run(const struct job *job, struct outcome *outcome)
 {
