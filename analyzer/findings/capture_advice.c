@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define USES_SAVED_OPERANDS "The repeat line uses the operands that were saved."
+#define NEEDS_OPERANDS "The repeat line cannot reproduce this without the real operands. "
 
 static bool has_repeat_line(const struct call *call)
 {
@@ -35,34 +36,48 @@ static bool can_be_captured(const struct call *call)
 	return has_arrays;
 }
 
+static char *with_capture(const struct inputs *inputs, const char *purpose, const char *items)
+{
+	const char *command = rerun_command(inputs);
+	return command ? format_text("%s: diag-analyze run --capture %s -- %s", purpose, items,
+				     command)
+		       : format_text(
+				 "%s, start the program or kernel again with DIAGTRACE_CAPTURE=%s.",
+				 purpose, items);
+}
+
+static char *with_nan_check(const struct inputs *inputs, const char *purpose)
+{
+	const char *command = rerun_command(inputs);
+	return command ? format_text("%s: diag-analyze run --check nan -- %s", purpose, command)
+		       : format_text("%s, trace it again with DIAGTRACE_CHECK=nan in the program's "
+				     "environment.",
+				     purpose);
+}
+
 char *capture_advice(const struct inputs *inputs, const struct call *call, const char *items)
 {
 	if (!has_repeat_line(call))
 		return NULL;
 	if (call->operand_file)
 		return format_text(USES_SAVED_OPERANDS);
-	const char *command = rerun_command(inputs);
 	bool locates = strstr(items, "nan") && call->nan.state == NAN_NONE &&
 		       catalog_scan_rules_of(call->function->routine->catalog);
-	if (can_be_captured(call))
-		return format_text(
-			"The repeat line cannot reproduce this without the real operands. "
-			"To %ssave them: diag-analyze run --capture %s -- %s",
-			locates ? "find the element and " : "", items, command);
+	/* For a span the check comes first, since unlike a capture it needs no restart. */
+	if (can_be_captured(call) && (!locates || rerun_command(inputs)))
+		return with_capture(inputs,
+				    locates ? NEEDS_OPERANDS "To find the element and save them"
+					    : NEEDS_OPERANDS "To save them",
+				    items);
 	if (locates)
-		return format_text(
-			"The repeat line cannot reproduce this without the real operands. "
-			"To find the element: diag-analyze run --check nan -- %s",
-			command);
+		return with_nan_check(inputs, NEEDS_OPERANDS "To find the element");
 	return format_text("The repeat line cannot reproduce this without the real operands, and "
 			   "those of this call cannot be saved.");
 }
 
 char *locating_advice(const struct inputs *inputs)
 {
-	return format_text(
-		"To see whether an earlier call made it: diag-analyze run --check nan -- %s",
-		rerun_command(inputs));
+	return with_nan_check(inputs, "To see whether an earlier call made it");
 }
 
 static char *crash_advice(const struct inputs *inputs, const struct finding *finding)
@@ -70,7 +85,8 @@ static char *crash_advice(const struct inputs *inputs, const struct finding *fin
 	const struct call *call = finding_call(finding);
 	if (call->operand_file)
 		return format_text(USES_SAVED_OPERANDS);
-	if (!finding->number || !can_be_captured(call))
+	/* A call's number in a span is not its number in a whole run. */
+	if (!finding->number || !can_be_captured(call) || !rerun_command(inputs))
 		return NULL;
 	return format_text("If the repeat line does not crash, it may need the real operands. To "
 			   "save them: diag-analyze run --capture %s@%" PRIu64 " -- %s",

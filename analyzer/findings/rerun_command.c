@@ -1,5 +1,6 @@
 #include "findings/rerun_command.h"
 
+#include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "common/probe/process.h"
 #include "input/trace/command_line.h"
@@ -24,6 +25,8 @@ static const struct fact *recorded_command(const struct inputs *inputs)
 
 const char *rerun_command(const struct inputs *inputs)
 {
+	if (inputs->count > 0 && inputs_process(inputs, 0)->is_span)
+		return NULL;
 	const struct fact *argv = recorded_command(inputs);
 	if (!argv || argv->kind != FACT_LIST || argv->length == 0 ||
 	    argv->length > LONGEST_COMMAND ||
@@ -33,4 +36,15 @@ const char *rerun_command(const struct inputs *inputs)
 	const char *command = intern_text(text);
 	free(text);
 	return command;
+}
+
+const char *how_to_try_setting(const struct inputs *inputs)
+{
+	const char *command = rerun_command(inputs);
+	if (!command)
+		return " The library reads that as it loads, so start the program or kernel again.";
+	char *text = format_text(" To measure it: diag-analyze tune -- %s", command);
+	const char *sentence = intern_text(text);
+	free(text);
+	return sentence;
 }

@@ -79,9 +79,11 @@ static void end_process(void *state, const struct detector_context *context,
 			"%s is the unoptimised reference BLAS, and worked for %s at %.1f GFLOP/s",
 			work->largest.call.function->library->path, duration_text(work->ns).text,
 			work->flops / (double)work->ns);
-		finding->fix = format_text("Install OpenBLAS, BLIS or MKL. To measure one: "
-					   "diag-analyze tune --lib LIBRARY -- %s",
-					   rerun_command(context->inputs));
+		const char *command = rerun_command(context->inputs);
+		finding->fix = format_text(
+			"Install OpenBLAS, BLIS or MKL.%s%s",
+			command ? " To measure one: diag-analyze tune --lib LIBRARY -- " : "",
+			command ? command : "");
 	}
 	hash_table_free(&use->libraries, free);
 	*use = (struct reference_use){0};

@@ -263,12 +263,12 @@ static char *fix_of(const struct kernel *kernel, const char *setting, const stru
 		[DIALECT_OCTAVE] = "Have Octave use a recent OpenBLAS; see version('-blas').",
 	};
 	if (setting && kernel->set_count)
-		return format_text("Unset %s, or set %s. To measure it: diag-analyze tune -- %s",
-				   kernel->set[0]->key, setting, rerun_command(inputs));
+		return format_text("Unset %s, or set %s.%s", kernel->set[0]->key, setting,
+				   how_to_try_setting(inputs));
 	if (setting)
 		return format_text("Set %s, or update the library, which did not recognise this "
-				   "CPU. To measure it: diag-analyze tune -- %s",
-				   setting, rerun_command(inputs));
+				   "CPU.%s",
+				   setting, how_to_try_setting(inputs));
 	if (kernel->set_count)
 		return format_text("Unset %s%s%s.", kernel->set[0]->key,
 				   kernel->set_count > 1 ? " and " : "",

@@ -330,14 +330,11 @@ static void finish(void *state, const struct detector_context *context)
 	 * an idle machine too. */
 	bool blames_waste = waste->kind && !all->oversubscription && !diagnosis.is_in_the_setup &&
 			    (!worst.busiest || waste->seen_ns > (double)waste->sizes.large.ns);
-	char *how_to_measure =
-		format_text(" To measure it: diag-analyze tune -- %s",
-			    blames_waste || worst.busiest ? rerun_command(context->inputs) : "");
 	if (blames_waste)
-		report_thread_waste(context->list, waste, how_to_measure);
+		report_thread_waste(context->list, waste, how_to_try_setting(context->inputs));
 	else if (worst.busiest)
-		report_contention(context->list, &worst, &diagnosis, how_to_measure);
-	free(how_to_measure);
+		report_contention(context->list, &worst, &diagnosis,
+				  how_to_try_setting(context->inputs));
 	free(diagnosis.cause);
 	free(all->items);
 }

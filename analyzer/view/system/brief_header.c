@@ -28,12 +28,15 @@ static void print_item(FILE *out, const cJSON *item)
 	free(text);
 }
 
-/* The program loses its folder. */
-static void print_command(FILE *out, const cJSON *run)
+/* The program loses its folder. A kernel's command line means nothing to a notebook's user. */
+static void print_command(FILE *out, const cJSON *run, bool is_span)
 {
 	char *text = system_item_text(json_member(run, "command"));
 	const char *slash = *text == '\'' ? NULL : memrchr(text, '/', strcspn(text, " "));
-	print_shortened(out, slash ? slash + 1 : text, LONGEST_COMMAND);
+	const char *command = slash ? slash + 1 : text;
+	fputs(is_span ? "Part of " : "", out);
+	print_shortened(out, is_span && strstr(text, " -m ipykernel") ? "a notebook" : command,
+			LONGEST_COMMAND);
 	free(text);
 }
 
@@ -213,7 +216,8 @@ void print_brief_header(const struct view *view, const struct inputs *inputs, ui
 	blank_what_varies(system);
 	print_missing_calls(view, inputs);
 	fputs(view->style.heading, out);
-	print_command(out, json_member(system, "run"));
+	print_command(out, json_member(system, "run"),
+		      inputs->count > 0 && inputs_process(inputs, 0)->is_span);
 	fprintf(out, "%s: %s", view->style.reset, duration_text(wall_ns).text);
 	/* Even with no launcher, a process takes some milliseconds to start and to die. */
 	const uint64_t least_launch_ns = 50000000;
