@@ -6,12 +6,14 @@
 #include "common/format/samples.h"
 #include "common/probe/process.h"
 #include "common/probe/system_probe.h"
+#include "input/trace/definitions.h"
 #include "input/trace/file.h"
 #include "model/coverage.h"
 #include "sampling/finished_trace.h"
 #include "sampling/sample_records.h"
 #include "sampling/traced_samples.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -201,31 +203,64 @@ static void note_rest_of_run(struct trace_header *header, const struct sampler *
 	header->other_cpu_ns = excess(sampler->cpu_ns, part->cpu_ns);
 }
 
-/* The share that `takes_rest` must come last, when `part` has all the others. */
-static void store_share(const struct sampler *sampler, const struct share *share,
-			struct traced_part *part, bool takes_rest)
+static void drop_samples_in_calls(struct trace *trace, uint64_t start_ns, const struct share *share)
 {
-	uint64_t start_ns = start_of(sampler, &share->file->header);
-	struct trace *trace = finished_trace_open(share->file);
-	if (!trace) {
-		add_traced_part(part, &share->file->header,
-				(struct lifetime){start_ns, sampler->end_ns});
-		return;
-	}
-	struct trace_header *header = &trace->header;
-	note_kill(header, excess(share->last_seen_ns, start_ns));
 	/* Reading the calls also finds the end of a process that called exec. */
-	if (share->sample_count > 0 || !header->exit_ticks)
+	if (share->sample_count > 0 || !trace->header.exit_ticks)
 		drop_traced_samples(trace, start_ns, share->samples, share->sample_count);
 	/* After a pause or under a filter, time in a BLAS may well be untraced. */
 	const struct process *process = &trace->process;
 	if (process->is_summarised ||
 	    !(process_was_paused(process) || process_was_filtered(process)))
 		drop_samples_in_blas(share);
+}
+
+static int by_time(const void *left, const void *right)
+{
+	uint64_t a = (*(struct native_sample *const *)left)->time_ns;
+	uint64_t b = (*(struct native_sample *const *)right)->time_ns;
+	return (a > b) - (a < b);
+}
+
+/* A worker that outlives its span may still write to its trace, so another takes its samples. */
+static void hand_over_samples(const struct share *share, uint64_t start_ns, struct share *taker)
+{
+	int descriptor = open(share->file->path, O_RDONLY | O_CLOEXEC);
+	struct trace *trace =
+		descriptor < 0 ? NULL : trace_open(share->file->path, descriptor, false);
+	if (!trace)
+		return;
+	if (trace_read_definitions(trace)) {
+		drop_samples_in_calls(trace, start_ns, share);
+		for (size_t i = 0; i < share->sample_count; i++)
+			APPEND(taker->samples, taker->sample_count, share->samples[i]);
+		for (size_t i = 0; i < share->python_count; i++)
+			APPEND(taker->pythons, taker->python_count, share->pythons[i]);
+	}
+	trace_close(trace);
+}
+
+/* The `first` share takes the rest of the run. It must come last, when `part` has all the others.
+ */
+static void store_share(const struct sampler *sampler, const struct share *share,
+			struct traced_part *part, struct share *first)
+{
+	uint64_t start_ns = start_of(sampler, &share->file->header);
+	struct trace *trace = finished_trace_open(share->file);
+	if (!trace) {
+		add_traced_part(part, &share->file->header,
+				(struct lifetime){start_ns, sampler->end_ns});
+		if (share != first && share->file->header.span_end_ticks)
+			hand_over_samples(share, start_ns, first);
+		return;
+	}
+	struct trace_header *header = &trace->header;
+	note_kill(header, excess(share->last_seen_ns, start_ns));
+	drop_samples_in_calls(trace, start_ns, share);
 	uint64_t end_ticks = MAX(header->start_ticks, MAX(header->exit_ticks, header->last_ticks));
 	uint64_t length_ns = MAX(trace->process.end_ns, trace_ns(trace, end_ticks));
 	add_traced_part(part, header, (struct lifetime){start_ns, start_ns + length_ns});
-	if (takes_rest)
+	if (share == first)
 		note_rest_of_run(header, sampler, part);
 
 	struct memstream chunks;
@@ -276,8 +311,11 @@ void store_samples(struct sampler *sampler, const struct trace_list *traces, cha
 		share_out(sampler, &by_pid, first);
 		for (size_t i = 0; i < traces->count; i++)
 			if (&shares[i] != first && shares[i].file)
-				store_share(sampler, &shares[i], &part, false);
-		store_share(sampler, first, &part, true);
+				store_share(sampler, &shares[i], &part, first);
+		if (first->sample_count > 1)
+			qsort((void *)first->samples, first->sample_count,
+			      sizeof(struct native_sample *), by_time);
+		store_share(sampler, first, &part, first);
 	}
 	free(part.lifetimes);
 	for (size_t i = 0; i < traces->count; i++) {
