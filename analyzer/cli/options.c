@@ -76,6 +76,8 @@ static void print_commands_help(const struct command *const *commands)
 					      "six",	   "seven", "eight", "nine"};
 	size_t with_usage = 0;
 	for (; *commands; commands++) {
+		if (!(*commands)->summary)
+			continue;
 		printf("  %-9s %s\n", (*commands)->name, (*commands)->summary);
 		with_usage += (*commands)->usage != NULL;
 	}

@@ -222,11 +222,14 @@ static const struct source_line *read_source(const struct trace *trace, struct b
 	struct source_line source = {
 		.file = trace_defined(trace, TRACE_DEFINE_SOURCE_FILE, varint_get(in))};
 	source.line = varint_get(in);
+	const char *function = text_or_null(text_get(in));
 	const struct definitions *definitions = trace->reading;
 	const uint64_t *blank_lines = hash_table_find(
 		&definitions->blank_lines, hash_word(0, (uintptr_t)source.file), NULL, NULL);
 	source.line += blank_lines && source.line ? *blank_lines : 0;
-	source.function = redacted_path(text_or_null(text_get(in)));
+	if (source.file && function)
+		use_cell_of_function(trace->process.path, function, &source);
+	source.function = redacted_path(function);
 	return source.file ? intern(&source, sizeof source) : NULL;
 }
 

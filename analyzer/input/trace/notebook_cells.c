@@ -1,5 +1,6 @@
 #include "input/trace/notebook_cells.h"
 
+#include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/file_time.h"
 #include "common/base/intern.h"
@@ -57,4 +58,17 @@ uint64_t use_saved_cell(const char *trace_path, struct source_file *file)
 	free(folder);
 	free(given);
 	return file->path == recorded ? 0 : leading_newlines(file->path);
+}
+
+void use_cell_of_function(const char *trace_path, const char *function, struct source_line *source)
+{
+	if (!source->file->path || strcmp(source->file->path, "<dynamic-code>") != 0)
+		return;
+	struct source_file file = {function, .language = SOURCE_PYTHON};
+	uint64_t blank_lines = use_saved_cell(trace_path, &file);
+	if (file.path == function)
+		return;
+	file.path = redacted_path(file.path);
+	source->file = intern(&file, sizeof file);
+	source->line += source->line ? blank_lines : 0;
 }

@@ -10,4 +10,8 @@
  * by that many. */
 uint64_t use_saved_cell(const char *trace_path, struct source_file *file);
 
+/* cloudpickle, by which joblib sends a function to its workers, drops the name of its file. So the
+ * cell is also saved under that of the function, as cells/fit/In[4]. */
+void use_cell_of_function(const char *trace_path, const char *function, struct source_line *source);
+
 #endif

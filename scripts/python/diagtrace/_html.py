@@ -22,6 +22,8 @@ def _section(text: str) -> str:
             f'<details><summary style="cursor:pointer;display:list-item">{heading}</summary>'
             f"{_PRE}{escape(body)}</pre></details>"
         )
+    if not body:
+        return f"{_PRE}{escape(heading)}</pre>"
     return f"{_PRE}<b>{escape(heading)}</b>\n{escape(body)}</pre>"
 
 

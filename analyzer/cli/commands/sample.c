@@ -1,0 +1,72 @@
+#include "base/message.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "sampling/store.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char usage[] =
+	"Usage: diag-analyze sample PID FOLDER\n"
+	"\n"
+	"The Python package runs this for each block. It goes into the background and prints its\n"
+	"pid. It samples PID from one byte of standard input to the next. When the input ends, it\n"
+	"adds the samples to the traces in FOLDER. It prints 0 when it has started, and when "
+	"done.\n";
+
+static bool read_byte(void)
+{
+	char byte;
+	return read(STDIN_FILENO, &byte, 1) == 1;
+}
+
+static void sample(pid_t pid, const char *folder)
+{
+	struct sampler sampler;
+	sampler_join(&sampler, pid);
+	dprintf(STDOUT_FILENO, "0\n");
+	sampler_watch_until(&sampler, STDIN_FILENO, 0);
+	/* If the process has died, its children may still hold the input open. */
+	while (process_is_alive(pid) && read_byte())
+		;
+	struct trace_list traces = newest_run_in(folder);
+	store_samples(&sampler, &traces, NULL);
+	trace_list_free(&traces);
+	sampler_free(&sampler);
+}
+
+static int execute(struct options *options)
+{
+	char *end = NULL;
+	long pid = options->operand_count == 2 ? strtol(options->operands[0], &end, 10) : 0;
+	if (pid <= 0 || pid > INT_MAX || *end || !*options->operands[1]) {
+		print_message("sample needs a process id and a folder");
+		exit_for_usage();
+	}
+	/* As the program's own child, we would hang a loop that waits for all its children. */
+	pid_t child = fork();
+	if (child < 0) {
+		print_message("cannot start sampling: %s", strerror(errno));
+		return EXIT_USAGE;
+	}
+	if (child > 0)
+		return EXIT_SUCCESS;
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	dprintf(STDOUT_FILENO, "%d\n", (int)getpid());
+	if (read_byte())
+		sample((pid_t)pid, options->operands[1]);
+	dprintf(STDOUT_FILENO, "0\n");
+	return EXIT_SUCCESS;
+}
+
+/* With no summary, it is left out of --help and of completion. */
+const struct command sample_command = {
+	.name = "sample",
+	.execute = execute,
+	.usage = usage,
+};
