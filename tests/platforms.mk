@@ -29,9 +29,10 @@ OLD_CC = $(CC) --sysroot=$(OLD_SYSROOT) -B$(OLD_SYSROOT)/usr/lib64 -L$(OLD_SYSRO
 TOO_NEW = exception|three_real_*|*_thunks*|python_*|under_a_sanitizer
 glibc-2.28_NEEDS = $(OLD_SYSROOT)/lib64/ld-2.28.so
 glibc-2.28_BUILD = CC='$(OLD_CC)' SYSTEM_LIBDIR=$(SYSTEM_LIBDIR) platform-programs \
-	WANTED_PROGRAMS='$(BLAS_PROGRAMS) only-imports.so running liblapack-threaded.so'
+	WANTED_PROGRAMS='$(BLAS_PROGRAMS) only-imports.so running liblapack-threaded.so attach-job'
 glibc-2.28_ENVIRONMENT = PLATFORM_PROGRAMS=$(call platform_dir,glibc-2.28)/tests/programs
-glibc-2.28_TESTS = @(binding|scope|pointers|spellings|unwinding|thread_state|reloading|spoiled_trace|late_loading)/!($(TOO_NEW))
+OLD_GLIBC_CASES = @(binding|scope|pointers|spellings|unwinding|thread_state|reloading|spoiled_trace|late_loading)/!($(TOO_NEW))
+glibc-2.28_TESTS = @($(OLD_GLIBC_CASES)|attach/@(keeps|resumes|leaves)_*)
 
 # Debian's arm64 libraries under an emulator that enforces landing pads and checks signed return
 # addresses. It cannot run a shell or do without writable code, and Fortran needs another compiler.

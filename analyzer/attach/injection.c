@@ -134,7 +134,6 @@ static char *start(struct injection *injection)
 		       : NULL;
 }
 
-/* The tracer is gone if the process has called exec. */
 static void stop(struct injection *injection)
 {
 	uint64_t library = loaded_tracer(injection);
@@ -224,8 +223,13 @@ static void inject(struct injection *injection, int cancel)
 	while (!injection->is_done && !injection->refusal && !is_cancelled &&
 	       monotonic_ns() < deadline_ns && target_is_alive(target)) {
 		objects_update(&injection->objects);
-		if (find_functions(injection))
+		if (!injection->recording && objects_include(&injection->objects, OBJECT_LOADER) &&
+		    !objects_include(&injection->objects, OBJECT_TRACER)) {
+			print_message("%s called exec, which ended the recording", target->name);
+			injection->is_done = true;
+		} else if (find_functions(injection)) {
 			try_each_thread(injection);
+		}
 		is_cancelled =
 			!injection->is_done && poll(&(struct pollfd){cancel, POLLIN, 0}, 1, 1) > 0;
 	}

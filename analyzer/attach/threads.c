@@ -75,8 +75,11 @@ static size_t most_telling_frame(const struct stack *stack)
 			return i;
 	}
 	size_t chosen = 0;
-	for (size_t i = 0; i < stack->count && stack->frames[i].kind == OBJECT_C_LIBRARY; i++)
-		chosen = frame_symbol(&stack->frames[i]) ? i : chosen;
+	for (size_t i = 0; i < stack->count && stack->frames[i].kind == OBJECT_C_LIBRARY; i++) {
+		const char *symbol = frame_symbol(&stack->frames[i]);
+		/* stdio's inner names would tell less than the read or the write itself. */
+		chosen = symbol && !has_prefix(symbol, "_IO_") ? i : chosen;
+	}
 	return chosen;
 }
 

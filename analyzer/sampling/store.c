@@ -132,12 +132,13 @@ static void share_out(struct sampler *sampler, const struct hash_table *by_pid,
 
 /* The clocks agree too loosely to place a sample in a call of a few microseconds, and a summary has
  * no times at all. So a BLAS's own file counts as traced. */
-static void drop_samples_in_blas(const struct share *share)
+static void drop_samples_in_blas(const struct share *share, uint64_t from_ns)
 {
 	struct hash_table verdicts = {0};
 	for (size_t i = 0; i < share->sample_count; i++) {
 		struct native_sample *sample = share->samples[i];
-		if (!sample->object || sample->pid != share->file->header.pid)
+		if (!sample->object || sample->time_ns < from_ns ||
+		    sample->pid != share->file->header.pid)
 			continue;
 		int *verdict = hash_table_obtain(&verdicts, hash_word(0, (uintptr_t)sample->object),
 						 sizeof *verdict);
@@ -205,14 +206,17 @@ static void note_rest_of_run(struct trace_header *header, const struct sampler *
 
 static void drop_samples_in_calls(struct trace *trace, uint64_t start_ns, const struct share *share)
 {
+	uint64_t first_call_ns = 0;
 	/* Reading the calls also finds the end of a process that called exec. */
 	if (share->sample_count > 0 || !trace->header.exit_ticks)
-		drop_traced_samples(trace, start_ns, share->samples, share->sample_count);
-	/* After a pause or under a filter, time in a BLAS may well be untraced. */
+		first_call_ns =
+			drop_traced_samples(trace, start_ns, share->samples, share->sample_count);
+	/* After a pause or under a filter, time in a BLAS may well be untraced. So may that before
+	 * a span's first call, since an earlier call may still have been running. */
 	const struct process *process = &trace->process;
 	if (process->is_summarised ||
 	    !(process_was_paused(process) || process_was_filtered(process)))
-		drop_samples_in_blas(share);
+		drop_samples_in_blas(share, process->is_span ? first_call_ns : 0);
 }
 
 static int by_time(const void *left, const void *right)

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum place {
 	OUTSIDE_CALLS,
@@ -20,6 +21,7 @@ struct join {
 	struct native_sample **samples;
 	enum place *places;
 	size_t count;
+	uint64_t first_call_ns;
 };
 
 bool serves_only_traced_calls(const char *path)
@@ -49,9 +51,12 @@ static size_t first_sample_from(const struct join *join, uint64_t time_ns)
 static void mark_samples(void *context, struct call *call)
 {
 	struct join *join = context;
-	if (call->totals || call->function->routine->is_region || call_level(call) != 1)
+	if (call->function->routine->is_region || call_level(call) != 1)
 		return;
-	uint64_t start_ns = join->start_ns + call->start_ns;
+	uint64_t start_ns = join->start_ns + (call->totals ? 0 : call->start_ns);
+	join->first_call_ns = MIN(join->first_call_ns, start_ns);
+	if (call->totals)
+		return;
 	for (size_t i = first_sample_from(join, start_ns);
 	     i < join->count && join->samples[i]->time_ns <= start_ns + call->elapsed_ns; i++) {
 		if (join->samples[i]->tid == call->thread->tid)
@@ -70,10 +75,11 @@ static uint64_t key_of(const char *object)
 /* Time alone cannot decide. A library's workers make no traced call of their own, and so are known
  * by running, during a call, in an object that such calls are seen to run in. And one file may hold
  * both a BLAS and other code, as PyTorch's does, so the object alone cannot decide either. */
-void drop_traced_samples(struct trace *trace, uint64_t start_ns, struct native_sample **samples,
-			 size_t count)
+uint64_t drop_traced_samples(struct trace *trace, uint64_t start_ns, struct native_sample **samples,
+			     size_t count)
 {
-	struct join join = {start_ns, samples, allocate(count * sizeof *join.places), count};
+	struct join join = {start_ns, samples, allocate(count * sizeof *join.places), count,
+			    UINT64_MAX};
 	for (size_t i = 0; i < trace->thread_count; i++)
 		decode_stream(trace, &trace->threads[i], SUM_CALLS_OF_A_SITE, mark_samples, &join);
 	struct hash_table used_by_calls = {0};
@@ -88,4 +94,5 @@ void drop_traced_samples(struct trace *trace, uint64_t start_ns, struct native_s
 			samples[i]->object = NULL;
 	hash_table_free(&used_by_calls, NULL);
 	free(join.places);
+	return join.first_call_ns;
 }

@@ -10,15 +10,13 @@ static void assert_unchanged_by_attaching(const char *const *argv, const char *l
 {
 	const char *expected = finish_job(start_job(argv));
 	assert_contains(expected, "wrong 0 ");
-	long load_count = is_long_run() ? sysconf(_SC_NPROCESSORS_ONLN) : 0;
-	struct job *loads = calloc((size_t)load_count + 1, sizeof *loads);
-	for (long i = 0; i < load_count; i++)
-		loads[i] = job_in("locks");
+	/* Its two threads never rest. */
+	struct job load = job_in("locks");
 	/* The first attach loads the library, and the second finds it there. */
 	for (int round = 0; round < (is_long_run() ? 100 : 1); round++) {
 		struct job job = start_job(argv);
 		for (int i = 0; i < 2; i++) {
-			const char *report = attach_to(job, is_long_run() ? "0.1" : "0.3").out;
+			const char *report = attach_to(job, "0.2").out;
 			assert_contains(report, "When attach arrived\n");
 			assert_contains(report, line);
 			cr_assert_gt(own_calls("trace.bin", "dgesv"), 0, "%s", report);
@@ -27,9 +25,7 @@ static void assert_unchanged_by_attaching(const char *const *argv, const char *l
 		}
 		cr_assert_str_eq(finish_job(job), expected);
 	}
-	for (long i = 0; i < load_count; i++)
-		assert_intact(loads[i]);
-	free(loads);
+	assert_intact(load);
 }
 
 Test(attach_real, python_gives_the_same_results)

@@ -1,7 +1,7 @@
 /* Whatever a process is doing, and whatever happens to diag-analyze, the process goes on as it was.
  */
 #include "jobs.h"
-#include "support/subjects.h"
+#include "support/analyzer.h"
 
 #include <signal.h>
 #include <string.h>
@@ -60,6 +60,8 @@ Test(attach, names_the_one_long_call_that_it_came_in)
 	attach_to(job, "0.01");
 	const char *report = attach_to(job, "0.3").out;
 	assert_contains(report, "1 thread was   running in dgemm (libblas.so.3");
+	if (!strstr(output_of("--all"), "perf_event_open"))
+		assert_contains(report, "not traced: libblas.so.3");
 	assert_intact(job);
 }
 
@@ -127,6 +129,19 @@ Test(attach, reports_when_the_process_ends_first)
 	assert_contains(outcome.out, "attach-job has ended");
 	assert_contains(outcome.out, "diag-bench ddot");
 	assert_intact(job);
+}
+
+Test(attach, says_that_exec_ended_the_recording)
+{
+	struct job job = start_job(LIST(
+		"bash", "-c", "trap 'exec cat' USR1; echo ready; while :; do read -t 0.01; done"));
+	struct outcome outcome =
+		script_on(job, START_LONG_ATTACH "kill -USR1 $1; until grep -q /libc /proc/$1/maps "
+						 "&& grep -qx cat /proc/$1/comm; do :; done; "
+						 "kill -INT $!; wait $! && cat <&3");
+	cr_assert_eq(outcome.status, 0, "%s", outcome.err);
+	assert_contains(outcome.out, "bash called exec");
+	cr_assert_str_empty(finish_job(job));
 }
 
 Test(attach, recording_ends_by_itself_if_diag_analyze_is_killed)
