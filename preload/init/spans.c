@@ -149,6 +149,7 @@ static int start_excerpt(const struct span_settings *span)
 	critical_enter();
 	definition_begin();
 	recorder_checkpoint();
+	observers_notify(EXCERPT_STARTING);
 	int error = excerpt_begin(span);
 	critical_leave();
 	if (!error)
@@ -164,7 +165,9 @@ static int stop_excerpt(void)
 	threads_pass_boundary();
 	critical_enter();
 	recorder_checkpoint();
+	observers_notify(EXCERPT_COPYING);
 	int error = excerpt_write();
+	observers_notify(EXCERPT_COPIED);
 	critical_leave();
 	return error;
 }

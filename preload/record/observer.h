@@ -33,7 +33,12 @@ enum process_event {
 	TRACE_CHECKPOINT, /* the same, but recording may go on, as after a failed exec */
 	SPAN_STARTING,	  /* before its file exists, with no thread recording */
 	SPAN_ENDED,	  /* before its file is released, with no thread recording */
-	PROCESS_EXITED,	  /* a normal exit, even of a process that had nothing to trace */
+	/* For a span inside another trace. A fact that adds up over time is to be written for the
+	 * span alone just before it is copied, and in full again after that. */
+	EXCERPT_STARTING,
+	EXCERPT_COPYING,
+	EXCERPT_COPIED,
+	PROCESS_EXITED, /* a normal exit, even of a process that had nothing to trace */
 	PROCESS_EVENT_COUNT
 };
 

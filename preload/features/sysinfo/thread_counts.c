@@ -19,6 +19,7 @@ struct count_time {
 	struct count_time *older;
 	int threads;
 	uint64_t ticks;
+	uint64_t ticks_before_excerpt;
 };
 
 struct thread_counts {
@@ -42,17 +43,19 @@ static char *put_number_before(char *end, uint64_t number)
 	return end;
 }
 
-static void write_times(void *context)
+static void write_list(const struct thread_counts *counts, bool is_for_excerpt)
 {
 	static char list[FACT_MAX_LENGTH];
 
-	struct thread_counts *counts = context;
 	uint64_t ns_per_tick = clock_measure_ns_per_tick();
 	char *end = list + sizeof list;
 	char *start = end;
 	for (const struct count_time *time = counts->newest;
 	     time && start - list > 2 * LONGEST_NUMBER + 2; time = time->older) {
 		unsigned __int128 ticks = __atomic_load_n(&time->ticks, __ATOMIC_RELAXED);
+		ticks -= is_for_excerpt ? time->ticks_before_excerpt : 0;
+		if (is_for_excerpt && ticks == 0)
+			continue;
 		*--start = '\0';
 		start = put_number_before(start, (uint64_t)(ticks * ns_per_tick >> 32));
 		*--start = '=';
@@ -60,6 +63,12 @@ static void write_times(void *context)
 	}
 	define_whole_late_fact(&(struct fact){LIBRARY_THREAD_TIMES, counts->module->soname,
 					      FACT_LIST, start, (size_t)(end - start)});
+}
+
+static void write_times(void *context)
+{
+	struct thread_counts *counts = context;
+	write_list(counts, false);
 	uint64_t total = __atomic_load_n(&counts->total_ticks, __ATOMIC_RELAXED);
 	__atomic_store_n(&counts->write_due,
 			 total + total / GROWTH_BETWEEN_WRITES + sampling_interval(),
@@ -137,6 +146,20 @@ void thread_counts_finish(void)
 {
 	for (struct thread_counts *counts = all_counts; counts; counts = counts->older)
 		write_times(counts);
+}
+
+void thread_counts_start_excerpt(void)
+{
+	for (struct thread_counts *counts = all_counts; counts; counts = counts->older)
+		for (struct count_time *time = counts->newest; time; time = time->older)
+			time->ticks_before_excerpt =
+				__atomic_load_n(&time->ticks, __ATOMIC_RELAXED);
+}
+
+void thread_counts_write_excerpt(void)
+{
+	for (struct thread_counts *counts = all_counts; counts; counts = counts->older)
+		write_list(counts, true);
 }
 
 /* A new trace gets the earlier facts, so an empty list must supersede the earlier times. */

@@ -16,5 +16,7 @@ void thread_counts_add(struct library_info *library, uint64_t ticks);
 /* These need the critical section. */
 void thread_counts_finish(void);
 void thread_counts_reset(void);
+void thread_counts_start_excerpt(void);
+void thread_counts_write_excerpt(void);
 
 #endif

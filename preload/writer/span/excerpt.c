@@ -3,7 +3,6 @@
 #include "common/format/thread_use.h"
 #include "common/format/trace_encoding.h"
 #include "common/format/trace_numbers.h"
-#include "common/probe/library_probe.h"
 #include "runtime/clock.h"
 #include "runtime/memory.h"
 #include "runtime/message.h"
@@ -85,13 +84,12 @@ static bool is_text(struct byte_reader bytes, const char *text)
 
 /* The next two copy a record's payload, and give its new end, or NULL to leave the record out. */
 
-/* Facts that add up over the process's life would be false of the span. */
+/* The use of threads adds up over the process's life, and would be false of the span. */
 static uint8_t *copy_definition(uint8_t *out, uint8_t kind, struct byte_reader in)
 {
 	struct byte_reader fields = in;
 	struct byte_reader section = bytes_get(&fields);
-	if (kind == TRACE_DEFINE_FACT &&
-	    (is_text(section, THREAD_USE_SECTION) || is_text(section, LIBRARY_THREAD_TIMES)))
+	if (kind == TRACE_DEFINE_FACT && is_text(section, THREAD_USE_SECTION))
 		return NULL;
 	return mempcpy(out, in.next, (size_t)(in.end - in.next));
 }

@@ -125,6 +125,22 @@ Test(spans, times_are_of_the_span)
 	assert_times_of_span(NULL);
 }
 
+static void assert_thread_counts(const char *const *env)
+{
+	expect_with(env,
+		    "openblas=3 openblas=3 start=a.bin openblas=1 stop start=b.bin openblas=2 stop",
+		    "0 0 0 0 ");
+	assert_contains(output_of("report", "a.bin"), "on 1 thread");
+	assert_contains(output_of("report", "b.bin"), "on 2 threads");
+}
+
+Test(spans, thread_counts_are_of_the_span)
+{
+	require_system_file("libopenblas.so.0", "libopenblas-dev");
+	assert_thread_counts(LIST(IDLE));
+	assert_thread_counts(NULL);
+}
+
 Test(spans, calls_may_be_open_at_either_end)
 {
 	expect("start=a.bin hold stop start=b.bin dots=1 release stop", "0 0 0 0 ");

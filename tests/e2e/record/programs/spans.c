@@ -206,6 +206,19 @@ STEP(execute_plan)
 	((void (*)(void *))fftw("fftw_execute"))(plan);
 }
 
+/* Makes some milliseconds of calls to OpenBLAS, with this count of threads. */
+STEP(openblas)
+{
+	static double x[1000];
+	const int n = 1000;
+	void *library = dlopen("libopenblas.so.0", RTLD_NOW);
+
+	REQUIRE(library != NULL);
+	((void (*)(int))dlsym(library, "openblas_set_num_threads"))(number(operand));
+	for (int i = 0; i < 20000; i++)
+		((__typeof__(ddot_) *)dlsym(library, "ddot_"))(&n, x, &one, x, &one);
+}
+
 static sem_t has_entered;
 static sem_t may_return;
 static pthread_t held_thread;
@@ -372,6 +385,7 @@ int main(int argc, char **argv)
 		{"keep-busy", keep_busy},
 		{"churn", churn_threads},
 		{"hold", hold},
+		{"openblas", openblas},
 		{"churn-forks", churn_processes},
 		{"busy-worker", fork_busy_worker},
 		{"plan", make_plan},
