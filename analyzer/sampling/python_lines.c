@@ -205,7 +205,8 @@ static bool find_position(struct python_process *process, uintptr_t next, bool m
 	/* If the walk stopped at the chosen frame, `position` already describes it. */
 	const struct python_frame *chosen = python_walk_choice(&walk);
 	*is_on_top = chosen == walk.innermost;
-	return python_walk_has_line(&walk) &&
+	return (process->needs_users_frame ? python_walk_found_user(&walk) || walk.callback
+					   : python_walk_has_line(&walk)) &&
 	       (chosen == frame || python_describe(python, chosen, position));
 }
 

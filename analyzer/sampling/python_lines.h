@@ -21,6 +21,8 @@ struct python_process {
 	pid_t pid;
 	/* A worker of another Python process, which is idle for much of its life. */
 	bool is_worker;
+	/* Leaves out a thread with no frame of the user's, such as a notebook kernel's own. */
+	bool needs_users_frame;
 	enum {
 		PYTHON_ABSENT,
 		PYTHON_UNKNOWN, /* a release that we cannot read */

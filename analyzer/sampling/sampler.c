@@ -106,6 +106,7 @@ static void add_new_members(struct sampler *sampler, uint64_t now_ns)
 		added->python.pid = added->member->pid;
 		const struct sampled_process *parent = parent_of(sampler, added->member);
 		added->python.is_worker = parent && parent->python.state == PYTHON_READABLE;
+		added->python.needs_users_frame = parent && parent->python.needs_users_frame;
 		added->lacks_preload = parent && parent->lacks_preload;
 		APPEND(sampler->processes, sampler->process_count, added);
 		APPEND(sampler->living, sampler->living_count, added);

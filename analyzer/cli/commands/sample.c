@@ -28,6 +28,8 @@ static void sample(pid_t pid, const char *folder)
 {
 	struct sampler sampler;
 	sampler_join(&sampler, pid);
+	for (size_t i = 0; i < sampler.process_count; i++)
+		sampler.processes[i]->python.needs_users_frame = true;
 	dprintf(STDOUT_FILENO, "0\n");
 	sampler_watch_until(&sampler, STDIN_FILENO, 0);
 	/* If the process has died, its children may still hold the input open. */

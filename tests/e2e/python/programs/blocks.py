@@ -1,6 +1,7 @@
 """with diagtrace.trace(), in one process."""
 
 import gc
+import itertools
 import os
 import shutil
 import signal
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 from pathlib import Path
 
 import diagtrace
@@ -110,7 +112,10 @@ def one_block_is_open_at_a_time():
 
 
 def lines_without_calls_have_wall_time():
-    time.sleep(0.2)
+    time.sleep(0.1)
+    ids = itertools.repeat(uuid.uuid4())
+    # A notebook's kernel has threads like this, which run none of the user's code.
+    threading.Thread(target=sum, args=[map(uuid.UUID.__hash__, ids)], daemon=True).start()
     start = time.monotonic_ns()
     with diagtrace.trace() as result:
         line = time.sleep(0.3) or sys._getframe().f_lineno
