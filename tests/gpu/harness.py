@@ -192,11 +192,11 @@ class Harness:
         if not debugger:
             return "there is no gdb or cuda-gdb to find where it crashed"
         words, settings = self.crashes[0]
-        steps = ["set startup-with-shell off", "set print thread-events off"]
-        steps += [f"set environment {name}={value}" for name, value in settings.items()]
-        options = [word for step in (*steps, "run", "backtrace 40") for word in ("-ex", step)]
+        wrapper = shlex.join(["env", *(f"{name}={value}" for name, value in settings.items())])
+        steps = f"set exec-wrapper {wrapper}", "set print thread-events off", "run", "backtrace 40"
+        options = [word for step in steps for word in ("-ex", step)]
         run = self.execute([debugger, "-nx", "-batch", *options, "--args", *words], statuses=None)
-        return f"again, under {debugger}:\n{run.output[-5000:]}"
+        return f"again, under {debugger}:\n{(run.output or run.errors)[-5000:]}"
 
     def run(
         self,

@@ -52,7 +52,7 @@ def describe_commands(folder: Path) -> str:
     """The commands that failed or were cut short, or else those that printed an error."""
     failed, noisy = [], []
     for run in sorted(path.parent for path in folder.glob("*/command")):
-        status, errors = read(run / "status") or "none: it was killed", read(run / "stderr")
+        status, errors = read(run / "status") or "unknown", read(run / "stderr")
         if status != "0" or errors:
             lines = [f"$ {read(run / 'command')}", shorten(read(run / "stdout"), 600)]
             lines += [shorten(errors, 3000), f"{run.name} ended with status {status}"]
