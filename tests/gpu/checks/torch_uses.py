@@ -17,7 +17,8 @@ def block(harness: Harness) -> str:
     """The tracer is loaded late, when the libraries have already looked up the driver."""
     command = harness.python("torch", "torch_block.py", "cuda")
     path = [str(KIT / "lib/python"), *filter(None, [os.environ.get("PYTHONPATH")])]
-    run = harness.run(command, Mode.UNTRACED, {"PYTHONPATH": ":".join(path)})
+    env = {"PYTHONPATH": ":".join(path), "DIAGTRACE_GPU_TIME": "1"}
+    run = harness.run(command, Mode.UNTRACED, env)
     folders = list(run.folder.glob("block/*"))
     require(len(folders) == 1, f"the block left {folders}")
     run.keep("torch-block")
@@ -28,7 +29,10 @@ def block(harness: Harness) -> str:
     expect(shapes == 5 * [(48, 96, 80)], f"the products are {shapes}")
     place = f"torch_block.py:{run.output.strip()}"
     expect(place in run.text("lines"), f"no call is credited to {place}")
-    return f"{len(products)} products, {run.profile().total(LAUNCH, 'calls')} launches"
+    profile = run.profile()
+    expect(profile.total("cublasDgemm", "device_ns"), "the products have no device time")
+    expect(all(node.get("kernel") for node in profile.named(LAUNCH)), "a kernel has no name")
+    return f"{len(products)} products; {describe(profile)}"
 
 
 @check(seconds=200)
