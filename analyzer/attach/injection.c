@@ -16,7 +16,9 @@
 #include <unistd.h>
 
 #define SONAME "libdiagtrace.so"
-#define LONGEST_SEARCH_S 5
+#define SHORTEST_SEARCH_S 3
+#define LONGEST_SEARCH_S 30
+#define FEWEST_ROUNDS 500
 #define LONGEST_CALLS_S 30
 #define NS_PER_S 1000000000ULL
 
@@ -214,14 +216,27 @@ static void try_each_thread(struct injection *injection)
 	free(tids);
 }
 
+static int seconds_since(uint64_t start_ns)
+{
+	return (int)((monotonic_ns() - start_ns) / NS_PER_S);
+}
+
+/* On a crowded machine each look at a thread must wait until that gets a core. */
+static bool has_tried_enough(uint64_t start_ns, int rounds)
+{
+	return seconds_since(start_ns) >=
+	       (rounds < FEWEST_ROUNDS ? LONGEST_SEARCH_S : SHORTEST_SEARCH_S);
+}
+
 static void inject(struct injection *injection, int cancel)
 {
 	const struct target *target = injection->target;
 	injection->objects.pid = target->pid;
-	uint64_t deadline_ns = monotonic_ns() + LONGEST_SEARCH_S * NS_PER_S;
+	uint64_t start_ns = monotonic_ns();
 	bool is_cancelled = false;
-	while (!injection->is_done && !injection->refusal && !is_cancelled &&
-	       monotonic_ns() < deadline_ns && target_is_alive(target)) {
+	for (int rounds = 0; !injection->is_done && !injection->refusal && !is_cancelled &&
+			     !has_tried_enough(start_ns, rounds) && target_is_alive(target);
+	     rounds++) {
 		objects_update(&injection->objects);
 		if (!injection->recording && objects_include(&injection->objects, OBJECT_LOADER) &&
 		    !objects_include(&injection->objects, OBJECT_TRACER)) {
@@ -241,7 +256,7 @@ static void inject(struct injection *injection, int cancel)
 		: injection->refusal ? format_text("ptrace is refused")
 		: injection->hazard
 			? format_text("no thread came to a safe point in %d s; it was inside %s",
-				      LONGEST_SEARCH_S, injection->hazard)
+				      seconds_since(start_ns), injection->hazard)
 		: injection->dlopen
 			? format_text("it has no room for the code that loads the tracer")
 			: format_text("it has no dlopen; diagtrace needs glibc");

@@ -1,6 +1,7 @@
 #include "attach/safe_point.h"
 
 #include "attach/tracee.h"
+#include "common/base/prefix.h"
 
 #include <linux/futex.h>
 #include <string.h>
@@ -28,6 +29,20 @@ static bool only_waits(const struct stack_frame *entry, const struct registers *
 	return name &&
 	       (strcmp(name, "syscall") == 0 || strstr(name, "pthread_mutex_") ||
 		strstr(name, "pthread_cond_") || strstr(name, "join") || strstr(name, "sem_wait"));
+}
+
+/* A program may spend nearly all its time in memcpy or its like. Their variants for each processor
+ * are not exported, and have no stack frame: the return address is on top. */
+static bool is_in_string_function(const struct objects *objects, const struct stack *stack,
+				  const struct registers *registers)
+{
+	uint64_t top;
+	if (registers->system_call >= 0 ||
+	    !read_memory_of(objects->pid, &top, registers->rsp, sizeof top) ||
+	    top != stack->frames[1].address + 1)
+		return false;
+	const char *name = frame_symbol(&stack->frames[0]);
+	return !name || has_prefix(name, "__mem") || has_prefix(name, "__str");
 }
 
 /* The trampoline calls a traced function through a pointer, and holds no lock meanwhile. A direct
@@ -67,7 +82,10 @@ const char *hazard_in(const struct objects *objects, const struct stack *stack,
 	size_t caller = 0;
 	while (caller < stack->count && frames[caller].kind == OBJECT_C_LIBRARY)
 		caller++;
-	if (caller == stack->count || (caller > 0 && !only_waits(&frames[caller - 1], registers)))
+	if (caller == stack->count)
+		return C_LIBRARY;
+	if (caller > 0 && !only_waits(&frames[caller - 1], registers) &&
+	    !(caller == 1 && is_in_string_function(objects, stack, registers)))
 		return C_LIBRARY;
 	if (frames[caller].kind == OBJECT_TRACER)
 		return TRACER;

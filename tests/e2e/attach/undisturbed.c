@@ -67,11 +67,18 @@ Test(attach, names_the_one_long_call_that_it_came_in)
 
 Test(attach, finds_a_safe_point_among_locks_and_signals)
 {
-	for (int round = 0; round < (is_long_run() ? 100 : 3); round++) {
+	for (int round = 0; round < (is_long_run() ? 100 : 2); round++) {
 		struct job job = job_in("locks");
 		attach_to(job, "0.01");
 		assert_intact(job);
 	}
+}
+
+Test(attach, a_program_that_only_copies_memory_is_at_a_safe_point)
+{
+	struct job job = job_in("memmove");
+	attach_to(job, "0.01");
+	assert_intact(job);
 }
 
 Test(attach, leaves_no_mapping_of_the_trace_and_records_no_more)

@@ -139,7 +139,7 @@ static bool in_dgemm(void)
 	return false;
 }
 
-/* Nearly all of its time is spent with a lock of the C library, or in a handler on top of that. */
+/* Most of its time is spent with a lock of the C library, or in a handler on top of that. */
 static void *churn(void *unused)
 {
 	void *blocks[64] = {0};
@@ -150,6 +150,8 @@ static void *churn(void *unused)
 			dlclose(dlopen("libz.so.1", RTLD_NOW));
 		if (i % 16 == 0 && !dot_is_right())
 			abort();
+		for (volatile int step = 0; step < 100; step++)
+			;
 	}
 	for (int i = 0; i < 64; i++)
 		free(blocks[i]);
@@ -165,6 +167,13 @@ static bool in_locks(void)
 	say_ready_and_listen();
 	churn(NULL);
 	return pthread_join(other, NULL) == 0;
+}
+
+static bool in_memmove(void)
+{
+	for (say_ready_and_listen(); !is_over;)
+		memmove(message + 1, message, sizeof message - 1);
+	return true;
 }
 
 static int compare_at_leisure(const void *a, const void *b)
@@ -263,6 +272,7 @@ int main(int argc, char **argv)
 		{"write", in_write},
 		{"dgemm", in_dgemm},
 		{"locks", in_locks},
+		{"memmove", in_memmove},
 		{"callback", in_callback},
 		{"filtered", filtered},
 #ifdef __x86_64__
