@@ -94,9 +94,11 @@ class NativeFilesHook(BuildHookInterface[Any]):
 
         build_data["pure_python"] = False
         build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_")
-        build_data["shared_scripts"] = {str(path): path.name for path in prefix.glob("bin/*")}
+        # The preload goes beside the commands, since pip install --target drops a wheel's lib.
+        programs = [*prefix.glob("bin/*"), prefix / "lib/libdiagtrace.so"]
+        build_data["shared_scripts"] = {str(path): path.name for path in programs}
         build_data["shared_data"] = {
-            str(prefix / folder): folder for folder in ("lib", "include", "share")
+            str(prefix / folder): folder for folder in ("include", "share")
         }
         if PREBUILT:
             licences = f"diagtrace-{self.metadata.version}.dist-info/licenses/bundled"

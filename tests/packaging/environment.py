@@ -93,7 +93,7 @@ def check_installation(test, environment):
         (environment.folder / "trace.bin").unlink()
 
     preload = run("diag-analyze", "--preload-path").strip()
-    test.assertEqual(preload, f"{prefix}/lib/libdiagtrace.so")
+    test.assertEqual(preload, f"{prefix}/bin/libdiagtrace.so")
     run("python", "dot.py", BLAS, LD_PRELOAD=preload, DIAGTRACE_OUTPUT="by-hand.bin")
     test.assertEqual(environment.calls_in("by-hand.bin"), dots)
 

@@ -31,7 +31,7 @@ class Wheel(unittest.TestCase):
         check_installation(self, self.environment)
 
     def test_needs_glibc_alone_and_adds_no_search_path(self):
-        for name in ("bin/diag-analyze", "bin/diag-bench", "lib/libdiagtrace.so"):
+        for name in ("bin/diag-analyze", "bin/diag-bench", "bin/libdiagtrace.so"):
             headers = self.environment.run("objdump", "-p", self.prefix / name)
             needed = set(re.findall(r"NEEDED +(\S+)", headers))
             self.assertIn("libc.so.6", needed)
@@ -51,7 +51,7 @@ class Wheel(unittest.TestCase):
             "diag-analyze", "run", "--", "cat", *files, DIAGTRACE_OUTPUT="cat.bin"
         )
         ours = set(re.findall(re.escape(str(self.prefix)) + r"[\w/.-]*", output))
-        self.assertEqual(ours, {f"{self.prefix}/lib/libdiagtrace.so", f"{self.prefix}/bin"})
+        self.assertEqual(ours, {f"{self.prefix}/bin/libdiagtrace.so", f"{self.prefix}/bin"})
 
     def test_carries_the_licences(self):
         (folder,) = self.prefix.glob("lib/*/site-packages/diagtrace-*.dist-info/licenses/bundled")
@@ -91,6 +91,18 @@ class Wheel(unittest.TestCase):
         self.assertRegex(report, r"fit\.cc:2 in model::fit")
         self.assertEqual(environment.calls_in("old.bin"), [("cblas_ddot", 2)])
         self.assertRegex(environment.run(*isolate, *REPLAY, blas), REPLAYED)
+
+    def test_traces_a_block_wherever_pip_puts_it(self):
+        environment = Environment(self.addCleanup)
+        script = "import diagtrace\nwith diagtrace.trace() as t:\n    import dot\nprint(t)"
+        for option, site in (("--target", "."), ("--prefix", "lib/python*/site-packages")):
+            with self.subTest(option):
+                place = environment.folder / option.strip("-")
+                environment.pip("install", "--no-index", option, place, WHEEL)
+                (package,) = place.glob(f"{site}/diagtrace")
+                path = str(package.parent)
+                report = environment.run("python", "-c", script, BLAS, PYTHONPATH=path)
+                self.assertRegex(report, r"cblas_ddot .* 3 calls")
 
     def test_uninstalls_wholly(self):
         environment = Environment(self.addCleanup)

@@ -24,6 +24,7 @@ build:
     - $AR rcs bundled/libcjson.a bundled/cJSON.o
     - export CPPFLAGS="$CPPFLAGS -Ibundled" LDFLAGS="$LDFLAGS -Lbundled"
     - $PYTHON -m pip install --verbose --no-deps --no-build-isolation .
+    - mv $PREFIX/bin/libdiagtrace.so $PREFIX/lib
 
 requirements:
   build:
