@@ -39,7 +39,7 @@ Test(attach_real, r_gives_the_same_results)
 {
 	assert_unchanged_by_attaching(
 		LIST("env", "OPENBLAS_NUM_THREADS=1", RSCRIPT, script_path("attach", "rounds.R")),
-		"solve 80x80");
+		"diag-bench dgesv --n 80");
 }
 
 Test(attach_real, fortran_gives_the_same_results)
