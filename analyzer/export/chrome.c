@@ -94,6 +94,8 @@ static void print_call(struct chrome *chrome, const struct call *call)
 	if (source_has_name(source))
 		json_add(args, "source_line", json_text(source_label(source, false)));
 	json_add_device_time(args, call->device_ns);
+	if (call->captured)
+		json_add(args, "captured", cJSON_CreateTrue());
 	if (call->is_query)
 		json_add(args, "workspace_query", cJSON_CreateTrue());
 	if (call->is_estimated)
@@ -132,12 +134,18 @@ static void add_call(void *context, struct call *call)
 	struct chrome *chrome = context;
 	if (call->is_logged)
 		return;
+	if (call->is_replayed) {
+		if (call->thread->process == chrome->process)
+			streams_note_replay(&chrome->streams, call,
+					    is_or_is_inside_selected(chrome->selection, call));
+		return;
+	}
 	if (call_was_only_counted(call) && !call->thread->process->is_summarised) {
 		chrome->counted_calls += selection_has(chrome->selection, call) ? call->count : 0;
 		return;
 	}
 	if (call->totals && call->ending != ENDED_UNFINISHED) {
-		chrome->summarised_calls += call->count;
+		chrome->summarised_calls += call->count + call->captured;
 		return;
 	}
 	chrome->timed_calls++;

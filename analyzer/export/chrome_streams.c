@@ -1,10 +1,13 @@
 #include "export/chrome_streams.h"
 
 #include "common/base/allocate.h"
+#include "export/path_label.h"
 #include "input/trace/device.h"
+#include "source/call_source.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Keeps the search for a free lane short. A GPU runs at most this many kernels at once. */
 #define MOST_LANES 128
@@ -16,6 +19,13 @@ struct stream_work {
 	uint64_t launch_ns;
 	uint64_t start_ns;   /* with the delay added */
 	uint32_t launch_tid; /* 0 for no arrow */
+	bool is_selected;
+};
+
+/* The outermost call that was captured for the nodes of one entry. */
+struct replayed_call {
+	const char *name; /* or NULL */
+	const struct source_line *source;
 	bool is_selected;
 };
 
@@ -65,7 +75,8 @@ static void keep_span(void *context, const struct device_span *span)
 {
 	struct streams *streams = context;
 	delay_until(streams, span, 0);
-	APPEND(streams->work, streams->count, ((struct stream_work){.span = *span}));
+	APPEND(streams->work, streams->count,
+	       ((struct stream_work){.span = *span, .kernel = span->kernel}));
 }
 
 void streams_open(struct streams *streams, struct timeline *timeline, struct trace *trace)
@@ -99,13 +110,33 @@ void streams_note_launch(struct streams *streams, const struct call *call, bool 
 			if (work->span.correlation != call->launches[i] || work->launcher)
 				break;
 			work->launcher = call->function->routine->name;
-			work->kernel = call_kernel(call);
+			work->kernel = work->kernel ? work->kernel : call_kernel(call);
 			work->is_selected = is_selected;
 			delay_until(streams, &work->span, (int64_t)call->start_ns);
 			work->launch_ns = call->start_ns;
 			work->launch_tid = source ? source->tid : 0;
 		}
 	}
+}
+
+void streams_note_replay(struct streams *streams, const struct call *call, bool is_selected)
+{
+	const struct call *outer = call;
+	while (outer->caller && outer->caller->function->routine->is_gpu)
+		outer = outer->caller;
+	const char *name = outer->function->routine->name;
+	struct replayed_call *replayed = hash_table_obtain(
+		&streams->replays, hash_word(0, call->totals->entry), sizeof *replayed);
+	*replayed = (struct replayed_call){strcmp(name, TRACE_GRAPH_KERNEL) == 0 ? NULL : name,
+					   call_users_source(outer), is_selected};
+}
+
+static const struct replayed_call *replayed_call_of(const struct streams *streams,
+						    const struct stream_work *work)
+{
+	return work->span.entry ? hash_table_find(&streams->replays, hash_word(0, work->span.entry),
+						  NULL, NULL)
+				: NULL;
 }
 
 static struct track track_for(struct timeline *timeline, struct lanes *lanes, uint32_t pid,
@@ -146,7 +177,7 @@ static void print_arrow(struct timeline *timeline, const struct stream_work *wor
 }
 
 static void print_work(struct timeline *timeline, const struct stream_work *work,
-		       struct track track)
+		       const struct replayed_call *replayed, struct track track)
 {
 	static const char *const kinds[] = {[TRACE_DEVICE_KERNEL] = "kernel",
 					    [TRACE_DEVICE_COPY] = "copy",
@@ -163,6 +194,10 @@ static void print_work(struct timeline *timeline, const struct stream_work *work
 	json_add(args, "correlation", json_count(span->correlation));
 	if (work->launcher)
 		json_add(args, "launched_by", json_text(work->launcher));
+	if (replayed && replayed->name)
+		json_add(args, "captured_from", json_text(replayed->name));
+	if (replayed && source_has_name(replayed->source))
+		json_add(args, "source_line", json_text(source_label(replayed->source, false)));
 	timeline_add(timeline, event);
 	timeline->slice_count++;
 	if (work->launch_tid)
@@ -176,7 +211,9 @@ static void drop_what_is_not_shown(struct streams *streams, bool with_unclaimed)
 	for (size_t i = 0; i < streams->count; i++) {
 		struct stream_work *work = &streams->work[i];
 		work->start_ns = (uint64_t)work->span.start_ns + streams->delay_ns;
-		if ((work->launcher ? work->is_selected : with_unclaimed) &&
+		const struct replayed_call *replayed = replayed_call_of(streams, work);
+		bool is_selected = work->launcher ? work->is_selected : with_unclaimed;
+		if ((is_selected || (replayed && replayed->is_selected)) &&
 		    work->span.duration_ns >= timeline->limits.shortest_ns &&
 		    is_in_time_range(timeline, work->start_ns, work->span.duration_ns))
 			streams->work[kept++] = *work;
@@ -188,18 +225,22 @@ void streams_close(struct streams *streams, uint32_t pid, bool with_unclaimed)
 {
 	struct timeline *timeline = streams->timeline;
 	struct lanes lanes = {0};
-	if (!streams->work)
+	if (!streams->work) {
+		hash_table_free(&streams->replays, free);
 		return;
+	}
 	drop_what_is_not_shown(streams, with_unclaimed);
 	qsort(streams->work, streams->count, sizeof *streams->work, by_stream_then_start);
 	for (size_t i = 0; i < streams->count; i++) {
 		const struct stream_work *work = &streams->work[i];
 		if (i > 0 && stream_of(work) != stream_of(work - 1))
 			lanes.count = 0;
-		print_work(timeline, work, track_for(timeline, &lanes, pid, work));
+		print_work(timeline, work, replayed_call_of(streams, work),
+			   track_for(timeline, &lanes, pid, work));
 	}
 	if (streams->delay_ns > timeline->largest_delay_ns)
 		timeline->largest_delay_ns = streams->delay_ns;
+	hash_table_free(&streams->replays, free);
 	free(streams->work);
 	*streams = (struct streams){0};
 }

@@ -2,6 +2,7 @@
 #ifndef DIAGTRACE_EXPORT_CHROME_STREAMS_H
 #define DIAGTRACE_EXPORT_CHROME_STREAMS_H
 
+#include "common/base/hash_table.h"
 #include "export/chrome_events.h"
 
 struct trace;
@@ -10,6 +11,7 @@ struct streams {
 	struct timeline *timeline;
 	struct stream_work *work; /* sorted by correlation id */
 	size_t count;
+	struct hash_table replays; /* by entry */
 	/* The GPU's clock may be behind the host's. All work is drawn this much later, which is
 	 * just enough that none starts before its launch. */
 	uint64_t delay_ns;
@@ -21,6 +23,9 @@ void streams_open(struct streams *streams, struct timeline *timeline, struct tra
  * callers is shown, or NULL for no arrow. */
 void streams_note_launch(struct streams *streams, const struct call *call, bool is_selected,
 			 const struct track *source);
+
+/* Notes a call that a graph replayed, so that its kernels can name it. */
+void streams_note_replay(struct streams *streams, const struct call *call, bool is_selected);
 
 /* Writes the work that is within the limits. Work that belongs to no noted launch is written only
  * if `with_unclaimed` is set. */

@@ -127,6 +127,8 @@ static size_t put_notes(const struct reduction *reduction, const struct call *ca
 		out = mempcpy(out, call->nan.argument, length);
 		note = finish_note(note, TRACE_NAN, nan_place_put(out, &call->nan.place));
 	}
+	if (call->captured)
+		note = finish_note(note, TRACE_CAPTURED, note + 2);
 	if (call->operand_file) {
 		const char *name = intern_text(basename(call->operand_file->path));
 		uint8_t *out = varint_put(note + 2, id_of(reduction, (uintptr_t)name));
@@ -157,10 +159,11 @@ static uint32_t losses_of(const struct call *call)
 	return call->totals && call->totals->scalars_dropped ? TRACE_ENTRY_SCALARS_DROPPED : 0;
 }
 
-static uint32_t estimates_of(const struct call *call)
+static uint32_t origins_of(const struct call *call)
 {
 	return (call->is_estimated ? TRACE_ENTRY_ESTIMATED : 0) |
-	       (call_was_only_counted(call) ? TRACE_ENTRY_COUNTED : 0);
+	       (call_was_only_counted(call) ? TRACE_ENTRY_COUNTED : 0) |
+	       (call->is_replayed ? TRACE_ENTRY_REPLAYED : 0);
 }
 
 static struct aggregate_entry *add_entry(struct aggregate *aggregate, size_t size,
@@ -195,7 +198,7 @@ static void describe_call(struct reduction *reduction, const struct call *call,
 		call->source && !(call->caller && call->caller->source == call->source);
 	described->source =
 		has_own_source ? (uint32_t)id_of(reduction, (uintptr_t)call->source) : 0;
-	described->flags = losses_of(call) | estimates_of(call);
+	described->flags = losses_of(call) | origins_of(call);
 	described->inputs = with_ids(reduction, routine, true, recorded_inputs, inputs);
 	described->notes_length = 0;
 }
@@ -223,7 +226,7 @@ static struct aggregate_entry *outcome_of(struct reduction *reduction, struct ca
 		place_of(reduction, call, catalog_is_error_handler(routine->catalog));
 	bool went_well = call->ending == ENDED_BY_RETURN && !call_failed(call) &&
 			 call->nan.state == NAN_NONE && !call->operand_file;
-	if (went_well || call->count == 0)
+	if (!call->captured && (went_well || call->count == 0))
 		return place;
 	struct aggregate_call described;
 	uint64_t inputs[TRACE_MAX_WORDS];
@@ -274,7 +277,8 @@ static void add_call(void *context, struct call *call)
 	const struct call_totals *known = call->totals ? call->totals : &alone;
 	trace_sums_add(
 		&entry->sums,
-		&(struct trace_sums){call->count, call->elapsed_ns, known->min_ns, known->max_ns,
+		&(struct trace_sums){call->count + call->captured, call->elapsed_ns, known->min_ns,
+				     known->max_ns,
 				     known->last_start_ns - call->thread->process->start_ns});
 	entry_at(call->consumer_data)->device_ns += call->device_ns;
 	add_launches(entry_at(call->consumer_data), entry, call);

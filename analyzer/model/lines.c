@@ -45,7 +45,7 @@ void lines_add(void *context, struct call *call)
 	    !selection_has(table->selection, call))
 		return;
 	const struct source_line *source = call_source(call);
-	if (!source || (call->count == 0 && call->device_ns == 0))
+	if (!source || (call->count == 0 && call->captured == 0 && call->device_ns == 0))
 		return;
 	struct line_totals *line = line_of(table, source);
 	line->calls += call->count;

@@ -66,7 +66,9 @@ static const char *group_name(const struct profile *profile, const struct call *
 	const struct handle *handle = call->outer_handle;
 	char *process = process_label(call->thread->process);
 	char *name;
-	if (profile->grouping == GROUP_BY_THREAD && call->totals && call->thread->tid == 0)
+	if (profile->grouping == GROUP_BY_THREAD && call->is_replayed)
+		name = format_text("GPU graphs of %s", process);
+	else if (profile->grouping == GROUP_BY_THREAD && call->totals && call->thread->tid == 0)
 		name = format_text("short-lived threads of %s", process);
 	else if (profile->grouping == GROUP_BY_THREAD)
 		name = format_text("thread %" PRIu32 " of %s", call->thread->tid, process);
@@ -256,7 +258,7 @@ void profile_add(void *context, struct call *call)
 		bool is_region = call->function->routine->is_region;
 		profile->call_count += is_region ? 0 : call->count;
 		profile->has_gpu_calls |= call->function->routine->is_gpu;
-		if (!is_region && call_level(call) == 1 &&
+		if (!is_region && call_level(call) == 1 && !call->is_replayed &&
 		    (call->count > 0 || !call_was_only_counted(call))) {
 			profile->traced_ns += call->elapsed_ns;
 			add_to_thread(profile, call->thread, call->elapsed_ns);

@@ -89,6 +89,8 @@ void run_time_add(void *context, struct call *call)
 		library->ns += call->elapsed_ns;
 		library->device_ns += call->device_ns;
 	}
+	if (call->is_replayed)
+		return;
 	if (time->thread != call->thread)
 		start_thread(time, call->thread);
 	time->thread_ns += call->elapsed_ns;

@@ -278,7 +278,8 @@ void shapes_add(void *context, struct call *call)
 	bool good = returned && !call->is_estimated && !call_failed(call) && count > 0 &&
 		    (work_ns > 0 || !(routine->is_gpu || call->is_logged));
 	uint64_t good_calls = routine->is_gpu ? timed.count : count;
-	bool one_time = returned && !call->is_estimated &&
+	bool has_host_time = returned && !call->is_replayed;
+	bool one_time = has_host_time && !call->is_estimated &&
 			(!call->is_logged || (count == 1 && call->elapsed_ns > 0));
 	uint64_t min_ns = call->totals ? call->totals->min_ns : call->elapsed_ns;
 	uint64_t max_ns = call->totals ? call->totals->max_ns : call->elapsed_ns;
@@ -299,7 +300,7 @@ void shapes_add(void *context, struct call *call)
 				  .longest_opened_library =
 					  may_have_waited && is_first_of_its_library(call),
 				  .device_ns = call->device_ns,
-				  .returned_calls = returned ? count : 0,
+				  .returned_calls = has_host_time ? count : 0,
 				  .returned_ns = returned ? call->elapsed_ns : 0,
 				  .good_calls = good ? good_calls : 0,
 				  .good_ns = good ? work_ns : 0,
@@ -453,6 +454,7 @@ void shapes_finish(struct shape_table *table)
 		if (shape && shape->pool && shape->pool->calls > 0)
 			shape_add_totals(shape->pool, shape);
 		else if (shape && (shape->calls > 0 || shape->vendor_command ||
+				   (shape->device_ns > 0 && !table->for_bench) ||
 				   (table->has_unused_plans && shape->is_logged)))
 			APPEND(table->sorted, table->count, shape);
 	}

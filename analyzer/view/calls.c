@@ -42,6 +42,8 @@ static void print_call_text(FILE *out, const struct text_style *style, const str
 	if (call->device_ns)
 		fprintf(out, " %s(device %s)%s", style->hot, duration_text(call->device_ns).text,
 			style->reset);
+	if (call->captured)
+		fprintf(out, " %s(captured in a graph)%s", style->faint, style->reset);
 	if (call->is_query)
 		fprintf(out, " %s(workspace query)%s", style->faint, style->reset);
 	if (call->is_estimated)
@@ -177,6 +179,7 @@ static void describe_call(struct table *table, const void *row)
 	DATA_COLUMN(table, "ended", text_cell(call->is_logged ? NULL : endings[call->ending]));
 	JSON_COLUMN(table, "count", call->count > 1 ? count_cell(call->count) : ABSENT_CELL);
 	DATA_COLUMN(table, "query", flag_cell(call->is_query));
+	JSON_COLUMN(table, "captured", call->captured ? flag_cell(true) : ABSENT_CELL);
 	JSON_COLUMN(table, "may_be_cut", flag_cell(call->may_be_cut));
 	JSON_COLUMN(table, "nan", optional(json_cell(nan_json(call))));
 	JSON_COLUMN(table, "data",
@@ -221,7 +224,7 @@ static void print_call(void *context, struct call *call)
 	struct table *table = &printer->table;
 	printer->lacks_counted_calls |=
 		call->has_counted_calls && call_level(call) < printer->selection->levels;
-	if (call->count == 0 || !selection_has(printer->selection, call))
+	if (call->count + call->captured == 0 || !selection_has(printer->selection, call))
 		return;
 	if (table->format == FORMAT_JSON) {
 		json_print(table->out, row_json(describe_call_among_counted, NULL, call));

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/message.h"
 #include "common/base/allocate.h"
+#include "common/base/count.h"
 #include "common/base/safe_text.h"
 #include "findings/missing_calls.h"
 
@@ -10,9 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool has_launched_graphs(const struct inputs *inputs)
+/* The replays of HIP's graphs are not counted, nor are any in a trace of format 1 or 2. */
+static bool has_uncounted_graphs(const struct inputs *inputs)
 {
-	for (size_t i = 0; i < inputs->count; i++) {
+	const char *cuda = inputs_fact(inputs, "cuda", "graphs");
+	bool are_counted = cuda && strcmp(cuda, TRACE_GRAPHS_COUNTED) == 0;
+	for (size_t i = 0; i < inputs->count && !are_counted; i++) {
 		const struct process *process = inputs_process(inputs, i);
 		for (size_t j = 0; j < process->function_count; j++) {
 			const struct routine *routine = process->functions[j]->routine;
@@ -21,7 +25,7 @@ static bool has_launched_graphs(const struct inputs *inputs)
 		}
 	}
 	/* If the launch was filtered out of the trace, the preload still records this fact. */
-	return inputs_fact(inputs, "cuda", "graphs") || inputs_fact(inputs, "rocm", "graphs");
+	return (cuda && !are_counted) || inputs_fact(inputs, "rocm", "graphs");
 }
 
 /* Frees the message. */
@@ -66,6 +70,28 @@ static void add_untimed_launches(cJSON *caveats, const struct inputs *inputs, bo
 	json_add(caveat, "untimed_launches", json_count(untimed));
 }
 
+static void add_graph_gaps(cJSON *caveats, const struct inputs *inputs)
+{
+	static const struct {
+		const char *key;
+		const char *message;
+	} gaps[] = {
+		{"graph_unseen", "A GPU graph was built where the tracer could not follow it. Its "
+				 "kernels are counted by name, and only with device time."},
+		{"graph_conditional", "A GPU graph has conditional nodes. The kernels in those are "
+				      "counted by name, and only with device time."},
+		{"graph_paused",
+		 "A GPU graph was captured while recording was off. Its kernels are "
+		 "counted by name, with no shapes."},
+		{"graph_unmatched", "Some kernels of a GPU graph could not be matched to their "
+				    "calls. Their device time is listed by name."},
+	};
+
+	for (size_t i = 0; i < COUNT(gaps); i++)
+		if (inputs_fact(inputs, "cuda", gaps[i].key))
+			add_caveat(caveats, "graph-replays", format_text("%s", gaps[i].message));
+}
+
 static cJSON *caveats_of(const struct inputs *inputs)
 {
 	cJSON *caveats = cJSON_CreateArray();
@@ -78,7 +104,8 @@ static cJSON *caveats_of(const struct inputs *inputs)
 					       : "There is no device time",
 				       gap));
 	add_untimed_launches(caveats, inputs, gap != NULL);
-	if (has_launched_graphs(inputs))
+	add_graph_gaps(caveats, inputs);
+	if (has_uncounted_graphs(inputs))
 		add_caveat(caveats, "graph-replays",
 			   format_text("The run launched GPU graphs. Their shapes cover only the "
 				       "warm-up and capture, not the replays."));

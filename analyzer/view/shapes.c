@@ -27,9 +27,11 @@ static uint64_t mean_ns(const struct shape *shape)
 	return shape->calls ? shape->total_ns / shape->calls : 0;
 }
 
+/* Calls that only a GPU graph has run have no host time. */
 static bool is_timed(const struct shape *shape)
 {
-	return shape->total_ns > 0 || !shape->is_logged;
+	return shape->total_ns > 0 ||
+	       (!shape->is_logged && (shape->returned_calls > 0 || !shape->routine->is_gpu));
 }
 
 /* The shortest and longest times are those of calls that returned, and there may be none. */

@@ -11,7 +11,9 @@
 #include "features/gpu/cuda_driver.h"
 #include "features/gpu/cupti.h"
 #include "features/gpu/cupti_flush.h"
+#include "features/gpu/graph_changes.h"
 #include "features/gpu/observer.h"
+#include "features/gpu/stream_capture.h"
 #include "features/live/observer.h"
 #include "features/matrices/observer.h"
 #include "features/mpi/handles.h"
@@ -46,7 +48,10 @@ static builtin_function *const builtins[BUILTIN_COUNT] = {
 	[BUILTIN_CUPTI_CLAIMED] = cupti_claimed,
 	[BUILTIN_CUDA_CAPTURING] = cuda_capturing,
 	[BUILTIN_CUDA_WAITED] = cuda_waited,
-	[BUILTIN_GRAPH_LAUNCHED] = graph_launched,
+	[BUILTIN_CUDA_CAPTURE_BEGAN] = cuda_capture_began,
+	[BUILTIN_CUDA_WORK_QUEUED] = cuda_work_queued,
+	[BUILTIN_CUDA_GRAPH] = cuda_graph,
+	[BUILTIN_HIP_GRAPH_LAUNCHED] = hip_graph_launched,
 	[BUILTIN_PETSC_ROWS] = petsc_rows,
 	[BUILTIN_PETSC_COLUMNS] = petsc_columns,
 	[BUILTIN_PETSC_NONZEROS] = petsc_nonzeros,

@@ -121,6 +121,8 @@ struct frame *set_up_frame(struct call_stack *calls)
 	call->is_on_worker =
 		caller && (caller->is_on_worker || caller->function->routine->is_proxy);
 	call->count = 1;
+	call->captured = 0;
+	call->is_replayed = false;
 	call->totals = NULL;
 	call->thread = calls->thread;
 	call->handle = caller ? caller->handle : NULL;
@@ -172,6 +174,12 @@ const struct function *recorded_function(const struct call *call, const uint64_t
 	return is_renamed ? frame->recorded_function : call->function;
 }
 
+static void mark_as_captured(struct call *call)
+{
+	call->captured = 1;
+	call->count = 0;
+}
+
 void frame_add_note(struct frame *frame, struct trace *trace, uint8_t tag,
 		    struct byte_reader *payload)
 {
@@ -181,6 +189,8 @@ void frame_add_note(struct frame *frame, struct trace *trace, uint8_t tag,
 		visible_frame(frame)->call.has_counted_calls = true;
 	else if (tag == TRACE_START_ESTIMATED)
 		frame->call.is_estimated = true;
+	else if (tag == TRACE_CAPTURED)
+		mark_as_captured(&frame->call);
 	else if (tag == TRACE_NAN)
 		frame->call.nan = read_nan_report(payload);
 	else if (tag == TRACE_OPERAND_FILE && !trace->is_copy)

@@ -2,6 +2,7 @@
 
 #include "common/base/allocate.h"
 #include "input/trace/chunks.h"
+#include "input/trace/definitions.h"
 
 #include <stdlib.h>
 
@@ -18,13 +19,33 @@ static bool add_to_last(struct device_time *times, size_t count, struct device_t
 	return true;
 }
 
+/* Gives the id of the kernel's name, or 0. */
+static uint64_t read_members(const struct trace *trace, struct byte_reader *in,
+			     struct device_span *span)
+{
+	span->correlation = (uint32_t)varint_get(in);
+	span->duration_ns = varint_get(in);
+	span->start_ns =
+		(int64_t)(trace->process.start_ns + (uint64_t)signed_from_word(varint_get(in)));
+	span->device = (uint32_t)varint_get(in);
+	span->stream = (uint32_t)varint_get(in);
+	if (in->next >= in->end)
+		return 0;
+	uint64_t kernel = varint_get(in);
+	span->entry = (uint32_t)varint_get(in);
+	return kernel;
+}
+
 static bool read_work(struct trace *trace, uint8_t kind, struct byte_reader *in)
 {
 	if (kind > TRACE_DEVICE_FILL)
 		return true;
-	struct device_time time = {.correlation = varint_get(in)};
-	time.ns = varint_get(in);
-	if (!in->overrun && !add_to_last(trace->device_times, trace->device_time_count, time))
+	struct device_span span = {0};
+	read_members(trace, in, &span);
+	struct device_time time = {span.correlation, span.duration_ns};
+	trace->process.has_device_time |= !in->overrun;
+	if (!in->overrun && !span.entry &&
+	    !add_to_last(trace->device_times, trace->device_time_count, time))
 		APPEND(trace->device_times, trace->device_time_count, time);
 	return !in->overrun;
 }
@@ -48,7 +69,6 @@ void trace_read_device_work(struct trace *trace)
 		if (!add_to_last(times, kept, times[i]))
 			times[kept++] = times[i];
 	trace->device_time_count = kept;
-	trace->process.has_device_time = true;
 }
 
 uint64_t trace_device_ns(const struct trace *trace, uint64_t correlation)
@@ -69,12 +89,9 @@ static bool read_span(struct trace *trace, uint8_t kind, struct byte_reader *in)
 {
 	if (kind > TRACE_DEVICE_FILL)
 		return true;
-	struct device_span span = {.kind = kind, .correlation = (uint32_t)varint_get(in)};
-	span.duration_ns = varint_get(in);
-	span.start_ns =
-		(int64_t)(trace->process.start_ns + (uint64_t)signed_from_word(varint_get(in)));
-	span.device = (uint32_t)varint_get(in);
-	span.stream = (uint32_t)varint_get(in);
+	struct device_span span = {.kind = kind};
+	uint64_t kernel = read_members(trace, in, &span);
+	span.kernel = kernel ? trace_defined(trace, TRACE_DEFINE_TEXT, kernel) : NULL;
 	const struct span_visitor *visitor = trace->reading;
 	if (!in->overrun)
 		visitor->visit(visitor->context, &span);

@@ -6,7 +6,8 @@
 
 void trace_read_device_work(struct trace *trace);
 
-/* A graph's launch has the sum over its nodes. 0 if nothing was measured. */
+/* 0 if nothing was measured. A graph's launch has only the nodes that are not in the totals of
+ * replays. */
 uint64_t trace_device_ns(const struct trace *trace, uint64_t correlation);
 
 /* One kernel, copy or fill. */
@@ -17,6 +18,10 @@ struct device_span {
 	uint32_t device;
 	uint32_t stream;
 	enum trace_device_work kind;
+	/* For a graph's node, whose correlation is that of the graph's launch: its kernel's name,
+	 * and the `totals->entry` of the replayed call that has its time. Otherwise NULL and 0. */
+	const char *kernel;
+	uint32_t entry;
 };
 
 /* Reads the records again, since only their sums are kept. */

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 struct entry {
+	uint64_t id;
 	uint64_t flags;
 	struct entry *first_child;
 	struct entry *last_child;
@@ -97,7 +98,7 @@ static bool read_entry(struct trace *trace, uint8_t kind, struct byte_reader *in
 	size_t length = (size_t)(in->end - in->next);
 	struct entry *entry = allocate(sizeof *entry + length);
 	*entry = (struct entry){
-		.flags = flags, .sums = sums, .launches = launches, .length = length};
+		.id = id, .flags = flags, .sums = sums, .launches = launches, .length = length};
 	entry->description = memcpy(entry + 1, in->next, length);
 	struct entry *parent = entry_numbered(totals, parent_id);
 	add_child(parent ? parent : parent_id ? &totals->orphans : &totals->top, entry);
@@ -182,7 +183,10 @@ static void leave(struct totals *totals, const struct entry *entry, struct frame
 	known->min_ns = trace_duration_ns(trace, sums->min_ticks);
 	known->max_ns = trace_duration_ns(trace, sums->max_ticks);
 	known->last_start_ns = trace_ns(trace, sums->last_start);
-	call->count = sums->calls;
+	if (call->captured)
+		call->captured = sums->calls;
+	else
+		call->count = sums->calls;
 	call->device_ns += entry->sums.device_ns;
 	known->timed_calls = entry->launches.timed_calls;
 	known->timed_ns = entry->launches.timed_ns;
@@ -194,7 +198,7 @@ static void leave(struct totals *totals, const struct entry *entry, struct frame
 	call_stack_pop(&totals->calls, endings[entry->flags & TRACE_ENTRY_ENDINGS],
 		       trace_duration_ns(trace, sums->ticks));
 	if (frame->forwarder || frame->routine->is_proxy ||
-	    (call->count == 0 && call->nested_ns == 0 && call->device_ns == 0 &&
+	    (sums->calls == 0 && call->nested_ns == 0 && call->device_ns == 0 &&
 	     call->sure_launches == 0))
 		return;
 	trace->process.has_device_time |= call->device_ns > 0;
@@ -215,6 +219,8 @@ static void give_call(struct totals *totals, const struct entry *entry, const st
 	known.are_counted = entry->flags & TRACE_ENTRY_COUNTED;
 	known.args_dropped = known.are_counted || (entry->flags & TRACE_ENTRY_ARGS_DROPPED);
 	frame->call.is_estimated = entry->flags & TRACE_ENTRY_ESTIMATED;
+	frame->call.is_replayed = entry->flags & TRACE_ENTRY_REPLAYED;
+	known.entry = (uint32_t)entry->id;
 	known.scalars_dropped = entry->flags & TRACE_ENTRY_SCALARS_DROPPED;
 	frame->call.totals = &known;
 	if (callees)

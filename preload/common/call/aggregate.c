@@ -9,7 +9,7 @@
 #define OTHER_QUERY_WORD 5
 /* Entries for call paths alone have no budget, so generated code must not multiply them. */
 #define MOST_SOURCES_IN_PATHS 4096
-#define ESTIMATES (TRACE_ENTRY_ESTIMATED | TRACE_ENTRY_COUNTED)
+#define ORIGINS (TRACE_ENTRY_ESTIMATED | TRACE_ENTRY_COUNTED | TRACE_ENTRY_REPLAYED)
 #define LOSSES (TRACE_ENTRY_SCALARS_DROPPED | TRACE_ENTRY_ARGS_DROPPED)
 
 void aggregate_rule_add_field(struct aggregate_rule *rule, const struct catalog_function *function,
@@ -261,7 +261,8 @@ static bool find_path(struct aggregate *aggregate, struct aggregate_entry *entry
 			outermost = outermost->parent;
 		outermost->path =
 			add_to_path(aggregate, outermost->parent ? outermost->parent->path : NULL,
-				    call_of(aggregate, outermost, start), 0);
+				    call_of(aggregate, outermost, start),
+				    (uint32_t)outermost->key[0] & TRACE_ENTRY_REPLAYED);
 		if (!outermost->path)
 			return false;
 	}
@@ -340,14 +341,14 @@ static struct aggregate_entry *find_or_add(struct aggregate *aggregate,
 struct aggregate_entry *aggregate_place(struct aggregate *aggregate, struct aggregate_entry *caller,
 					const struct aggregate_call *call)
 {
-	return find_or_add(aggregate, caller, call, call->flags & ESTIMATES, false);
+	return find_or_add(aggregate, caller, call, call->flags & ORIGINS, false);
 }
 
 struct aggregate_entry *aggregate_place_failing(struct aggregate *aggregate,
 						struct aggregate_entry *caller,
 						const struct aggregate_call *call)
 {
-	return find_or_add(aggregate, caller, call, call->flags & ESTIMATES, true);
+	return find_or_add(aggregate, caller, call, call->flags & ORIGINS, true);
 }
 
 struct aggregate_entry *aggregate_outcome(struct aggregate *aggregate,
@@ -358,5 +359,5 @@ struct aggregate_entry *aggregate_outcome(struct aggregate *aggregate,
 	if (!ending && call->notes_length == 0 && status_class(call) == 0)
 		return place;
 	return find_or_add(aggregate, place, call,
-			   TRACE_ENTRY_OUTCOME | ending | (call->flags & ESTIMATES), true);
+			   TRACE_ENTRY_OUTCOME | ending | (call->flags & ORIGINS), true);
 }

@@ -162,6 +162,7 @@ struct call_totals {
 	/* The calls whose work on a device was all measured, and the time of that work. */
 	uint64_t timed_calls;
 	uint64_t timed_ns;
+	uint32_t entry;	      /* its id in its stream of totals, or 0 */
 	bool scalars_dropped; /* they had many real values or handles, so those are unknown */
 	bool args_dropped;    /* they had many shapes, so the inputs are unknown */
 	bool are_counted;     /* they were tiny, and only counted; `args_dropped` is set too */
@@ -178,6 +179,9 @@ struct call {
 	/* A line of a log or an entry of a summary may stand for many calls, and then the times are
 	 * sums. The count is 0 for an entry that is there only as the caller of others. */
 	uint64_t count;
+	/* Calls whose work went into a GPU graph. They took host time but did not run, so they are
+	 * not in `count`. */
+	uint64_t captured;
 	/* NULL unless it comes from a summary or sums repeated calls. start_ns is then the first
 	 * call's. */
 	const struct call_totals *totals;
@@ -213,6 +217,7 @@ struct call {
 	bool may_be_cut;	/* its log ends in a number, which may have lost digits */
 	bool lacks_device_time; /* of some of the work that it or its callees launched */
 	bool is_estimated;	/* its time was not measured */
+	bool is_replayed;	/* a GPU graph ran it, so it has totals, and took no host time */
 	bool has_counted_calls; /* some calls inside it have no records */
 };
 

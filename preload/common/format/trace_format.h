@@ -17,6 +17,10 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 #define TRACE_MAX_CHUNK_SIZE (1U << 20)
 #define TRACE_REGION_FAMILY "region"
 #define TRACE_POOLED_REGIONS 0xffffffffU /* in place of a function, in a summary */
+#define TRACE_REPLAY_STREAM 0xffffffffU	 /* has the totals of what GPU graphs replayed */
+#define TRACE_GRAPH_KERNEL \
+	"graph_kernel"		       /* stands for a graph's kernel that no known call launched */
+#define TRACE_GRAPHS_COUNTED "counted" /* the fact cuda.graphs, if there is a stream of replays */
 #define TRACE_MAX_DEPTH 256
 #define TRACE_MAX_SITES 1024 /* in one chunk */
 #define TRACE_MAX_WORDS 48   /* in a call's inputs, and in its outputs */
@@ -165,6 +169,7 @@ enum trace_entry_flag {
 	TRACE_ENTRY_HAS_SOURCE = 32,
 	TRACE_ENTRY_ESTIMATED = 64, /* its times are estimates */
 	TRACE_ENTRY_COUNTED = 128,  /* its calls were only counted */
+	TRACE_ENTRY_REPLAYED = 256, /* a GPU graph ran its calls, so they took no host time */
 };
 
 struct trace_sums {
@@ -249,6 +254,7 @@ enum trace_tag {
 	TRACE_NAN = 12,
 	TRACE_COUNTED_INSIDE = 13,
 	TRACE_START_ESTIMATED = 14,
+	TRACE_CAPTURED = 15, /* the call's work went into a GPU graph, and did not run */
 	TRACE_STACK = 16,
 	TRACE_SOURCE = 17, /* of the site whose record comes next */
 	TRACE_FIRST_SHORT_ENTER = 32,

@@ -19,14 +19,14 @@ struct rule_value redirect_lookup(const struct rule_call *call, int64_t operand)
 	return UNKNOWN_VALUE;
 }
 
-/* The operand is 0 for a CUDA graph and 1 for a HIP graph. The launch is noted as a fact, since the
- * call itself may be filtered out. */
-struct rule_value graph_launched(const struct rule_call *call, int64_t operand)
+/* The launch is noted as a fact, since the call itself may be filtered out. */
+struct rule_value hip_graph_launched(const struct rule_call *call, int64_t operand)
 {
-	static bool seen[2];
+	static bool seen;
 
 	(void)call;
-	if (!__atomic_exchange_n(&seen[operand != 0], true, __ATOMIC_RELAXED))
-		note_fact(operand ? "rocm" : "cuda", "graphs", FACT_TEXT, "launched");
+	(void)operand;
+	if (!__atomic_exchange_n(&seen, true, __ATOMIC_RELAXED))
+		note_fact("rocm", "graphs", FACT_TEXT, "launched");
 	return UNKNOWN_VALUE;
 }

@@ -5,6 +5,6 @@
 #include "features/state/rule_value.h"
 
 builtin_function redirect_lookup;
-builtin_function graph_launched;
+builtin_function hip_graph_launched;
 
 #endif

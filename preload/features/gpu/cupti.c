@@ -5,7 +5,9 @@
 #include "features/gpu/cupti_flush.h"
 #include "features/gpu/cupti_library.h"
 #include "features/gpu/device_work.h"
+#include "features/gpu/graphs.h"
 #include "features/gpu/own_calls.h"
+#include "features/gpu/replays.h"
 #include "record/load_args.h"
 #include "record/recorder.h"
 #include "runtime/critical.h"
@@ -29,15 +31,16 @@ static const struct activity {
 	uint8_t device;
 	uint8_t stream;
 	uint8_t correlation;
+	uint8_t node;
 } activities[] = {
 	{ABI_ACTIVITY_CONCURRENT_KERNEL, TRACE_DEVICE_KERNEL, ABI_KERNEL_DEVICE, ABI_KERNEL_STREAM,
-	 ABI_KERNEL_CORRELATION},
+	 ABI_KERNEL_CORRELATION, ABI_KERNEL_NODE},
 	{ABI_ACTIVITY_MEMCPY, TRACE_DEVICE_COPY, ABI_MEMORY_DEVICE, ABI_MEMORY_STREAM,
-	 ABI_MEMORY_CORRELATION},
+	 ABI_MEMORY_CORRELATION, ABI_MEMORY_NODE},
 	{ABI_ACTIVITY_PEER_MEMCPY, TRACE_DEVICE_COPY, ABI_MEMORY_DEVICE, ABI_MEMORY_STREAM,
-	 ABI_PEER_MEMCPY_CORRELATION},
+	 ABI_PEER_MEMCPY_CORRELATION, ABI_PEER_MEMCPY_NODE},
 	{ABI_ACTIVITY_MEMSET, TRACE_DEVICE_FILL, ABI_MEMORY_DEVICE, ABI_MEMORY_STREAM,
-	 ABI_MEMORY_CORRELATION},
+	 ABI_MEMORY_CORRELATION, ABI_MEMORY_NODE},
 };
 
 #define ACTIVITIES_END (activities + COUNT(activities))
@@ -54,6 +57,7 @@ static struct cupti cupti;
 static void *subscriber;
 static pid_t measured_pid;
 static bool is_copy_or_fill[MOST_CALLBACK_IDS];
+static bool is_graph_launch[MOST_CALLBACK_IDS];
 static const char *problem; /* why measuring could not begin, or NULL */
 
 static bool change_state(enum state from, enum state to)
@@ -72,18 +76,53 @@ static void report_gap(const char *cause)
 	note_fact("cuda", "device_time_gap", FACT_TEXT, "%s", cause);
 }
 
-static void on_driver_call(void *user, int domain, uint32_t id, const void *data)
+uint64_t cupti_node_id(uintptr_t node)
 {
-	(void)user;
-	if (domain != ABI_DRIVER_API_DOMAIN || id >= MOST_CALLBACK_IDS)
+	uint64_t id;
+	bool is_measuring = __atomic_load_n(&state, __ATOMIC_ACQUIRE) == MEASURING;
+	return node && is_measuring && cupti.get_node_id(node, &id) == 0 ? id : 0;
+}
+
+/* Instantiating a graph clones its nodes too, and kernels are reported under the clones' ids. */
+static void on_node_cloned(const char *resource)
+{
+	const char *graph = READ_AS(const char *, resource + ABI_RESOURCE_DESCRIPTOR);
+	uint64_t original = cupti_node_id(READ_AS(uintptr_t, graph + ABI_GRAPH_ORIGINAL_NODE));
+	uint64_t clone = cupti_node_id(READ_AS(uintptr_t, graph + ABI_GRAPH_NODE));
+	if (!original || !clone)
 		return;
-	const char *bytes = data;
+	critical_enter();
+	graphs_note_clone(original, clone);
+	critical_leave();
+}
+
+/* The executable graph is a graph launch's first argument. */
+static bool is_sure_of_work(uint32_t id, const char *callback, uint32_t correlation)
+{
+	if (!is_graph_launch[id])
+		return !is_copy_or_fill[id] && !cuda_is_capturing();
+	const char *arguments = READ_AS(const char *, callback + ABI_CALLBACK_ARGUMENTS);
+	return !replay_expect(READ_AS(uintptr_t, arguments), correlation);
+}
+
+static void on_driver_call(uint32_t id, const char *bytes)
+{
 	bool has_entered = READ_AS(int, bytes + ABI_CALLBACK_SITE) == ABI_API_ENTER;
 	cupti_note_launch(has_entered);
+	uint32_t correlation = READ_AS(uint32_t, bytes + ABI_CALLBACK_CORRELATION);
 	if (has_entered)
-		call_add_number(is_copy_or_fill[id] || cuda_is_capturing() ? TRACE_POSSIBLE_LAUNCH
-									   : TRACE_LAUNCH,
-				READ_AS(uint32_t, bytes + ABI_CALLBACK_CORRELATION));
+		call_add_number(is_sure_of_work(id, bytes, correlation) ? TRACE_LAUNCH
+									: TRACE_POSSIBLE_LAUNCH,
+				correlation);
+}
+
+static void on_callback(void *user, int domain, uint32_t id, const void *data)
+{
+	(void)user;
+	if (domain == ABI_DRIVER_API_DOMAIN && id < MOST_CALLBACK_IDS)
+		on_driver_call(id, data);
+	else if (domain == ABI_RESOURCE_DOMAIN && id == ABI_GRAPH_NODE_CLONED)
+		on_node_cloned(data);
 }
 
 static void lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
@@ -106,34 +145,52 @@ static void keep_record(const char *record)
 	uint64_t end = READ_AS(uint64_t, record + ABI_ACTIVITY_END);
 	if (start == 0 || end < start)
 		return;
-	device_work_record(&(struct device_work){
+	struct device_work work = {
 		.kind = activity->work,
 		.correlation = READ_AS(uint32_t, record + activity->correlation),
 		.device = READ_AS(uint32_t, record + activity->device),
 		.stream = READ_AS(uint32_t, record + activity->stream),
 		.start_unix_ns = start,
 		.duration_ns = end - start,
-	});
+	};
+	uint64_t node = READ_AS(uint64_t, record + activity->node);
+	if (node)
+		replay_credit(&work, node,
+			      work.kind == TRACE_DEVICE_KERNEL
+				      ? READ_AS(const char *, record + ABI_KERNEL_NAME)
+				      : NULL);
+	device_work_record(&work);
+}
+
+#define BATCH 128
+
+struct batch {
+	void *records[BATCH];
+	size_t count;
+};
+
+static void keep_batch(void *context)
+{
+	const struct batch *batch = context;
+	for (size_t i = 0; i < batch->count; i++)
+		keep_record(batch->records[i]);
+	if (batch->count < BATCH) {
+		device_work_flush();
+		replays_flush();
+	}
 }
 
 /* Never call CUPTI inside the critical section: a thread that holds CUPTI's locks may be waiting to
  * enter it. */
 static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t size, size_t used)
 {
-	enum {
-		BATCH = 128
-	};
-	void *records[BATCH];
+	struct batch batch = {.count = BATCH};
 	void *record = NULL;
-	for (size_t count = BATCH; count == BATCH && used > 0;) {
-		for (count = 0; count < BATCH && cupti.next_record(buffer, used, &record) == 0;)
-			records[count++] = record;
-		critical_enter();
-		for (size_t i = 0; i < count; i++)
-			keep_record(records[i]);
-		if (count < BATCH)
-			device_work_flush();
-		critical_leave();
+	while (batch.count == BATCH && used > 0) {
+		batch.count = 0;
+		while (batch.count < BATCH && cupti.next_record(buffer, used, &record) == 0)
+			batch.records[batch.count++] = record;
+		critical_run(keep_batch, &batch);
 	}
 	if (buffer)
 		munmap(buffer, size);
@@ -151,6 +208,7 @@ static void enable_launch_callbacks(void)
 			continue;
 		const struct catalog_function *function = catalog_find(name, strlen(name));
 		is_copy_or_fill[id] = !strstr(name, "Launch");
+		is_graph_launch[id] = strstr(name, "GraphLaunch");
 		if (function && (function->flags & CATALOG_DEVICE_WORK))
 			cupti.enable_callback(1, subscriber, ABI_DRIVER_API_DOMAIN, id);
 	}
@@ -169,6 +227,7 @@ static void release(void)
 static const char *begin_measuring(void)
 {
 	enable_launch_callbacks();
+	cupti.enable_callback(1, subscriber, ABI_RESOURCE_DOMAIN, ABI_GRAPH_NODE_CLONED);
 	int status = cupti.register_buffers(lend_buffer, take_buffer);
 	for (const struct activity *activity = activities; activity < ACTIVITIES_END && status == 0;
 	     activity++)
@@ -185,7 +244,7 @@ static bool subscribe_to(const struct cupti *copy)
 {
 	cupti = *copy;
 	gpu_calls_ignore_from(module_containing((uintptr_t)cupti.subscribe));
-	int status = cupti.subscribe(&subscriber, on_driver_call, NULL);
+	int status = cupti.subscribe(&subscriber, on_callback, NULL);
 	if (status == ABI_MULTIPLE_SUBSCRIBERS)
 		problem = "another profiler is using CUPTI";
 	else if (status != 0)

@@ -52,7 +52,8 @@ static bool find_functions(void *library, struct cupti *cupti)
 	       find(library, "cuptiActivityGetNextRecord", &cupti->next_record) &&
 	       find(library, "cuptiActivityGetNumDroppedRecords", &cupti->count_dropped) &&
 	       find(library, "cuptiActivityFlushPeriod", &cupti->set_flush_period) &&
-	       find(library, "cuptiActivityFlushAll", &cupti->flush_all);
+	       find(library, "cuptiActivityFlushAll", &cupti->flush_all) &&
+	       find(library, "cuptiGetGraphNodeId", &cupti->get_node_id);
 }
 
 /* `found` holds the base to look for. */

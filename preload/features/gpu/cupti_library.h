@@ -24,6 +24,7 @@ struct cupti {
 	int (*count_dropped)(void *context, uint32_t stream, size_t *count);
 	int (*set_flush_period)(uint32_t ms);
 	int (*flush_all)(uint32_t flags);
+	int (*get_node_id)(uintptr_t node, uint64_t *id);
 };
 
 /* Gives false to be offered another copy. */

@@ -36,13 +36,15 @@ static struct joins {
 
 static void write_work(const struct device_work *work)
 {
-	uint8_t payload[5 * VARINT_MAX_SIZE];
+	uint8_t payload[7 * VARINT_MAX_SIZE];
 	uint8_t *end = varint_put(payload, work->correlation);
 	end = varint_put(end, work->duration_ns);
 	end = varint_put(end,
 			 word_from_signed((int64_t)(work->start_unix_ns - clock_start_unix_ns())));
 	end = varint_put(end, work->device);
 	end = varint_put(end, work->stream);
+	if (work->kernel || work->entry)
+		end = varint_put(varint_put(end, work->kernel), work->entry);
 	shared_stream_append(&stream, (uint8_t)work->kind, payload, end - payload);
 }
 
@@ -101,7 +103,7 @@ static void add_to_totals(struct join *join, uint64_t ns)
 
 void device_work_record(const struct device_work *work)
 {
-	if (trace_file_generation() == 0)
+	if (trace_file_generation() == 0 || (work->entry && trace_is_summary()))
 		return;
 	struct join *join = trace_is_summary() ? join_for(work->correlation) : NULL;
 	if (join && join->entry)

@@ -12,6 +12,10 @@ struct device_work {
 	uint32_t stream;
 	uint64_t start_unix_ns;
 	uint64_t duration_ns;
+	/* For a graph's node: the id of its kernel's name, and the entry of the replays that has
+	 * its time. Either may be 0. */
+	uint32_t kernel;
+	uint32_t entry;
 };
 
 /* Does nothing in a process that has recorded no call. */

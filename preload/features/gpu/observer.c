@@ -3,6 +3,8 @@
 #include "features/gpu/cupti_flush.h"
 #include "features/gpu/device_work.h"
 #include "features/gpu/own_calls.h"
+#include "features/gpu/replays.h"
+#include "features/gpu/stream_capture.h"
 #include "features/gpu/versions.h"
 #include "features/state/observer.h"
 #include "record/thread.h"
@@ -10,8 +12,6 @@
 #include "runtime/settings.h"
 
 #include <errno.h>
-
-static unsigned slot;
 
 static bool wants(struct arg_spec *spec)
 {
@@ -21,7 +21,7 @@ static bool wants(struct arg_spec *spec)
 static void returned(const struct saved_call *saved, bool is_recorded)
 {
 	const struct arg_spec *spec = saved->hook->spec;
-	uint64_t *was_asked = &spec->module->slots[slot].numbers[0];
+	uint64_t *was_asked = &spec->module->slots[gpu_observer_slot].numbers[0];
 	int saved_errno = errno;
 	if (is_recorded && !__atomic_load_n(was_asked, __ATOMIC_RELAXED) &&
 	    can_ask_gpu_library(spec, has_succeeded(spec, saved)) &&
@@ -30,14 +30,34 @@ static void returned(const struct saved_call *saved, bool is_recorded)
 	errno = saved_errno;
 }
 
+static void checkpoint(void)
+{
+	device_work_save_waiting();
+	replays_checkpoint();
+}
+
+static void finish(void)
+{
+	device_work_finish();
+	replays_seal();
+}
+
+static void release(void)
+{
+	device_work_release();
+	replays_release();
+}
+
 const struct observer gpu_observer = {
-	.slot = &slot,
+	.slot = &gpu_observer_slot,
 	.variables = (const struct variable[]){{"DIAGTRACE_GPU_TIME", device_time_parse}, {0}},
 	.on = {[PROCESS_LEAVING] = cupti_before_leaving,
-	       [TRACE_CHECKPOINT] = device_work_save_waiting,
-	       [TRACE_ENDED] = device_work_finish,
-	       [SPAN_ENDED] = device_work_release},
+	       [TRACE_CHECKPOINT] = checkpoint,
+	       [TRACE_ENDED] = finish,
+	       [SPAN_ENDED] = release},
 	.wants = wants,
 	.is_own_call = gpu_call_is_the_tracers,
 	.returned = returned,
+	.before_entry = capture_clear_frame,
+	.ending = capture_mark_call,
 };

@@ -58,7 +58,8 @@ static void note_change(struct totals_chunk *owner, const void *start, size_t si
 static struct totals_chunk *chunk_with_room(struct totals *totals, size_t size)
 {
 	struct totals_chunk *owner = totals->chunks;
-	if (owner && owner->chunk.cursor + size <= owner->chunk.base + owner->chunk.size)
+	if (owner && !totals->is_cut &&
+	    owner->chunk.cursor + size <= owner->chunk.base + owner->chunk.size)
 		return owner;
 	uint32_t sequence = totals->chunk_count;
 	struct trace_chunk header = {
@@ -78,6 +79,7 @@ static struct totals_chunk *chunk_with_room(struct totals *totals, size_t size)
 		return NULL;
 	}
 	owner->chunk = chunk;
+	totals->is_cut = false;
 	totals->chunk_count++;
 	owner->next = totals->chunks;
 	return totals->chunks = owner;
@@ -150,6 +152,13 @@ void totals_add_device_time(struct aggregate_entry *entry, uint64_t ns)
 	stored->sums->device_ns += ns;
 }
 
+void totals_add_replays(struct aggregate_entry *entry, uint64_t calls, uint64_t start)
+{
+	const struct stored_sums *stored = entry->sums;
+	note_change(stored->chunk, stored->sums, sizeof *stored->sums);
+	trace_sums_add(&stored->sums->latest, &(struct trace_sums){calls, .last_start = start});
+}
+
 static struct trace_launch_sums *launch_sums_to_change(struct aggregate_entry *entry)
 {
 	const struct stored_sums *stored = entry->sums;
@@ -170,6 +179,12 @@ void totals_add_launches(struct aggregate_entry *entry, int launches, int untime
 	struct trace_launch_sums *sums = launch_sums_to_change(entry);
 	sums->launches += (uint64_t)launches;
 	sums->untimed_launches += (uint64_t)untimed;
+}
+
+void totals_cut(struct totals *totals)
+{
+	totals->is_cut = true;
+	memset(totals->buckets, 0, sizeof totals->buckets);
 }
 
 bool totals_flush(struct totals *totals)

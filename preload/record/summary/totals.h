@@ -14,6 +14,7 @@ struct totals {
 	uint32_t stream;
 	uint32_t chunk_count;
 	uint64_t commits;
+	bool is_cut;		     /* the newest chunk takes no more entries */
 	struct totals_chunk *chunks; /* the newest first */
 	struct aggregate_entry *buckets[TOTALS_BUCKETS];
 };
@@ -27,9 +28,15 @@ void totals_add(const struct totals *totals, struct aggregate_entry *entry, uint
 /* The rest need the critical section. */
 void totals_add_device_time(struct aggregate_entry *entry, uint64_t ns);
 
+/* For totals with no double buffer. The calls take no time, and count at once. */
+void totals_add_replays(struct aggregate_entry *entry, uint64_t calls, uint64_t start);
+
 /* Entries have room for these only if device time is on. */
 void totals_add_timed_calls(struct aggregate_entry *entry, uint64_t calls, uint64_t ns);
 void totals_add_launches(struct aggregate_entry *entry, int launches, int untimed);
+
+/* From now on calls go to new entries, in new chunks. The old entries can still be added to. */
+void totals_cut(struct totals *totals);
 
 /* Writes what has changed, if the file is buffered. */
 bool totals_flush(struct totals *totals);

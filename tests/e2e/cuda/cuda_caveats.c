@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <string.h>
 
-#define GRAPH_STEPS "start stream gemm=4 capture gemm=4 end_capture replay replay"
+#define GRAPH_STEPS "start gemm=4 gemm=4 function=plain unseen_graph replay"
 #define GRAPH_CAVEAT "cover only the warm-up and capture, not the replays"
 
 static const char *const modes[] = {"DIAGTRACE_MODE=trace", SUMMARY};
@@ -88,7 +88,7 @@ Test(cuda_caveats, graphs)
 	for (const char *const *setting = LIST(GPU_TIME, SUMMARY, "DIAGTRACE_INCLUDE=cublas");
 	     *setting; setting++) {
 		record_steps(GRAPH_STEPS, LIST(*setting));
-		assert_said_everywhere("trace.bin", "graph-replays", GRAPH_CAVEAT);
+		assert_said_everywhere("trace.bin", "graph-replays", "could not follow it");
 	}
 }
 
@@ -105,7 +105,7 @@ Test(cuda_caveats, a_bench_list_with_one_is_still_a_script_and_a_log)
 
 	const char *list = analyze("bench", "trace.bin").out;
 
-	assert_contains(list, "\n# The run launched GPU graphs.");
+	assert_contains(list, "\n# A GPU graph was built");
 	write_text("lines.sh", list);
 	assert_number(analyze_json("bench", "lines.sh"), "bench.0.calls", 2);
 }

@@ -80,8 +80,7 @@ Test(cuda_rates, a_call_with_part_of_its_work_timed_does_not_count)
 
 Test(cuda_rates, a_bench_line_for_many_calls_has_none)
 {
-	trace_cuda_with(GPU_TIME, "stream gemm=50 capture gemm=50 end_capture",
-			"150\n150\ncaptured 0\n");
+	trace_cuda_with(GPU_TIME, "gemm=50 gemm=50", "150\n150\n");
 	write_text("lines.sh", analyze("bench", "trace.bin").out);
 	assert_rate_in("lines.sh", "cublasDgemm", NAN, "a log");
 }

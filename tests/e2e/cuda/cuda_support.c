@@ -45,6 +45,11 @@ cJSON *trace_cuda(const char *words, const char *output)
 	return trace_cuda_with(NULL, words, output);
 }
 
+const cJSON *top_node(const char *input, const char *name)
+{
+	return only_named(json_at(analyze_json("profile", input), "profile"), name);
+}
+
 const char *version_of(const char *soname)
 {
 	const cJSON *library;

@@ -30,6 +30,9 @@ cJSON *trace_cuda(const char *words, const char *output);
 /* The calls in a trace of cuda/steps that follow `start`. */
 cJSON *calls_after_start(const char *input);
 
+/* The profile's level-1 node of this name. */
+const cJSON *top_node(const char *input, const char *name);
+
 /* What trace.bin gives as the version of the library whose path has this in it. */
 const char *version_of(const char *soname);
 

@@ -7,11 +7,6 @@
 
 #define PLAIN "cuLaunchKernel kernel=plain"
 
-static const cJSON *top_node(const char *input, const char *name)
-{
-	return only_named(json_at(analyze_json("profile", input), "profile"), name);
-}
-
 static const cJSON *gemm_shape(void)
 {
 	return only_named(json_at(analyze_json("shapes", "trace.bin"), "shapes"), "cublasDgemm");
@@ -102,7 +97,7 @@ Test(cuda_time, over_many_buffers)
 	assert_undamaged("trace.bin");
 }
 
-Test(cuda_time, a_graphs_work_goes_to_its_launch)
+Test(cuda_time, a_graphs_work_goes_to_the_calls_that_were_captured)
 {
 	cJSON *calls = trace_cuda_with(GPU_TIME,
 				       "stream capture gemm=4 first_function launch end_capture"
@@ -111,9 +106,11 @@ Test(cuda_time, a_graphs_work_goes_to_its_launch)
 
 	assert_calls(calls, "cuStreamBeginCapture", "cublasDgemm alpha=1.5", "  cuLaunchKernel",
 		     PLAIN, "cuStreamEndCapture .result=CUDA_SUCCESS", "cuGraphInstantiate*",
-		     "cuGraphLaunch .device_ns=2100 x2");
-	cr_assert(!(cJSON_GetNumberValue(json_find(calls, "1.device_ns")) > 0));
-	assert_unknown(gemm_shape(), "gflops");
+		     "cuGraphLaunch x2");
+	cr_assert(cJSON_IsTrue(json_at(calls, "1.captured")));
+	cr_assert_null(json_find(calls, "1.device_ns"));
+	cr_assert_null(json_find(calls, "6.device_ns"));
+	assert_number(gemm_shape(), "device_ns", 2 * 2000);
 }
 
 Test(cuda_time, a_captured_call_does_not_raise_the_rate)

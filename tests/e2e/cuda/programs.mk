@@ -22,7 +22,7 @@ cuda_standin = $(call library,cuda/$(1),$(call sources,standins,$(2)) $(4), \
 VERSIONED = -Xlinker --default-symver
 
 $(call cuda_standin,libcuda.so.1, \
-	driver_device driver_lookup driver_memory driver_modules driver_streams)
+	driver_device driver_graphs driver_lookup driver_memory driver_modules driver_streams)
 $(call cuda_standin,libcupti.so.13,cupti_activity cupti_callbacks,$(VERSIONED))
 $(call cuda_standin,newer/libcupti.so.13,cupti_activity cupti_callbacks,$(VERSIONED) -DNEWER)
 $(call cuda_standin,refusing/libcupti.so.13,cupti_activity cupti_callbacks,$(VERSIONED) -DREFUSING)
@@ -48,7 +48,7 @@ $(call cuda_standin,libcudnn_ops.so.9,cudnn_ops runtime,$(VERSIONED))
 endif
 
 $(call subject,cuda/steps,$(wildcard $(AREA)/programs/cuda_*steps.c) $(addprefix $(CUDA_STANDINS)/, \
-	libcusolver.so.12 libcublas.so.13 libcublasLt.so.13 libcuda.so.1),$(CUDA_CFLAGS) -ldl)
+	libcusolver.so.12 libcublas.so.13 libcublasLt.so.13 libcuda.so.1),$(CUDA_CFLAGS) -Iinclude -ldl)
 $(call subject,cuda/lookup,$(AREA)/programs/cuda_lookup.c,$(CUDA_CFLAGS) -ldl)
 $(call subject,cuda/abi,$(AREA)/programs/cuda_abi.c,$(CUDA_CFLAGS) -Ipreload)
 $(CUDA_STANDINS)/abi: preload/common/catalog/cuda_abi.h

@@ -18,8 +18,7 @@ static const struct kernel second_image[KERNELS_IN_MODULE] = {{.name = "other", 
 static CUcontext context;
 static CUmodule module;
 static CUlibrary library;
-static CUfunction function;
-static CUgraphExec executable;
+CUfunction function;
 
 void start_driver(void)
 {
@@ -171,24 +170,6 @@ STEP(synchronise)
 	printf("%d\n", cuStreamSynchronize(stream));
 }
 
-STEP(begin_capture)
-{
-	SUCCEED(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
-}
-
-STEP(end_capture)
-{
-	CUgraph graph;
-
-	printf("captured %d\n", cuStreamEndCapture(stream, &graph));
-	SUCCEED(cuGraphInstantiate(&executable, graph, 0));
-}
-
-STEP(replay)
-{
-	SUCCEED(cuGraphLaunch(executable, stream));
-}
-
 const struct step driver_steps[] = {
 	{"init", init},
 	{"version", version},
@@ -207,8 +188,5 @@ const struct step driver_steps[] = {
 	{"copy", copy},
 	{"structs", pass_structs},
 	{"sync", synchronise},
-	{"capture", begin_capture},
-	{"end_capture", end_capture},
-	{"replay", replay},
 	{0},
 };

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MAX_STEPS 128
+#define MAX_STEPS 192
 
 CUstream stream;
 struct operands *on_device;
@@ -125,8 +125,8 @@ static const struct step process_steps[] = {
 
 int main(UNUSED int argc, char **argv)
 {
-	const struct step *const tables[] = {process_steps, driver_steps, blas_steps, lt_steps,
-					     solver_steps,  cupti_steps,  NULL};
+	const struct step *const tables[] = {process_steps, driver_steps, graph_steps, blas_steps,
+					     lt_steps,	    solver_steps, cupti_steps, NULL};
 	static struct step steps[MAX_STEPS];
 	size_t count = 0;
 

@@ -14,7 +14,8 @@
 
 #define MATRIX_SIZE 512 /* elements */
 
-extern const struct step driver_steps[], blas_steps[], lt_steps[], solver_steps[], cupti_steps[];
+extern const struct step driver_steps[], graph_steps[], blas_steps[], lt_steps[], solver_steps[],
+	cupti_steps[];
 
 /* The step `start` sets these. The stream is 0x5100, and `a` is at 0x200000000. */
 extern CUstream stream;
@@ -27,6 +28,8 @@ extern struct operands {
 	double workspace[2];
 	int info;
 } * on_device;
+
+extern CUfunction function; /* the kernel that steps launch, or add to a graph */
 
 void start_driver(void);
 void start_blas(void);

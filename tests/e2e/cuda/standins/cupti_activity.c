@@ -70,6 +70,7 @@ static union record describe(const struct work *work, uint32_t correlation)
 #define FILL_IN(member, activity) \
 	(record.member.kind = CUPTI_ACTIVITY_KIND_##activity, record.member.start = start, \
 	 record.member.end = end, record.member.correlationId = correlation, \
+	 record.member.streamId = work->stream, record.member.graphNodeId = work->node_id, \
 	 record.member.deviceId = 0)
 	switch (work->kind) {
 	case WORK_KERNEL:
@@ -263,6 +264,14 @@ CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t used, CUpti_Activ
 	if (next >= buffer + used)
 		return CUPTI_ERROR_MAX_LIMIT_REACHED;
 	*record = (CUpti_Activity *)next;
+	return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t *id)
+{
+	if (!node)
+		return CUPTI_ERROR_INVALID_PARAMETER;
+	*id = ((const struct work *)node)->node_id;
 	return CUPTI_SUCCESS;
 }
 

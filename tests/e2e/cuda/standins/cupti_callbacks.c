@@ -1,6 +1,7 @@
 /* The stand-in CUPTI's one subscriber and its callbacks on driver functions. STANDIN_OTHER_TOOL
  * pretends that a tool such as Nsight holds the subscription. -DREFUSING builds a CUPTI that is
- * incompatible with the driver, and -DNEWER one with a function that the others lack. */
+ * incompatible with the driver, and -DNEWER one with a function that the others lack.
+ * With STANDIN_UNREPORTED_CLONES there is no callback when a graph's node is cloned. */
 #include "cupti_shared.h"
 
 #include <dlfcn.h>
@@ -29,25 +30,38 @@ struct CUpti_Subscriber_st {
 	_Atomic CUpti_CallbackFunc callback;
 	void *user_data;
 	atomic_bool is_enabled[CUPTI_DRIVER_TRACE_CBID_SIZE];
+	atomic_bool wants_clones;
 };
 
 static struct CUpti_Subscriber_st the_subscriber;
 static pid_t started_by;
 static atomic_bool has_exited;
 
-static void make_callback(uint32_t id, uint32_t correlation, bool is_entry)
+static void make_callback(uint32_t id, const void *arguments, uint32_t correlation, bool is_entry)
 {
 	static _Thread_local uint64_t correlation_data;
 	CUpti_CallbackFunc callback = the_subscriber.callback;
 	CUpti_CallbackData data = {
 		.callbackSite = is_entry ? CUPTI_API_ENTER : CUPTI_API_EXIT,
 		.functionName = names[id],
+		.functionParams = arguments,
 		.correlationData = &correlation_data,
 		.correlationId = correlation,
 	};
 
 	if (callback && the_subscriber.is_enabled[id] && !has_exited)
 		callback(the_subscriber.user_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+}
+
+static void make_clone_callback(const struct work *original, const struct work *clone)
+{
+	CUpti_CallbackFunc callback = the_subscriber.callback;
+	CUpti_GraphData graph = {.node = (CUgraphNode)clone, .originalNode = (CUgraphNode)original};
+
+	if (callback && the_subscriber.wants_clones && !getenv("STANDIN_UNREPORTED_CLONES"))
+		callback(the_subscriber.user_data, CUPTI_CB_DOMAIN_RESOURCE,
+			 CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
+			 &(CUpti_ResourceData){.resourceDescriptor = &graph});
 }
 
 static void note_exit(void)
@@ -63,7 +77,7 @@ __attribute__((constructor)) static void register_exit_handler(void)
 
 bool cupti_is_usable(const char *function)
 {
-	static const struct observer observer = {make_callback, record_work};
+	static const struct observer observer = {make_callback, record_work, make_clone_callback};
 
 	if (!started_by) {
 		__typeof__(standin_observe) *observe =
@@ -88,6 +102,7 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
 		return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
 	for (size_t id = 0; id < CUPTI_DRIVER_TRACE_CBID_SIZE; id++)
 		the_subscriber.is_enabled[id] = false;
+	the_subscriber.wants_clones = false;
 	the_subscriber.user_data = user_data;
 	the_subscriber.callback = callback;
 	*subscriber = &the_subscriber;
@@ -121,9 +136,12 @@ static bool is_driver_callback(CUpti_CallbackDomain domain, uint32_t id)
 CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber,
 				CUpti_CallbackDomain domain, CUpti_CallbackId id)
 {
-	if (!is_subscribed(__func__, subscriber) || !is_driver_callback(domain, id))
+	bool is_clone =
+		domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED;
+
+	if (!is_subscribed(__func__, subscriber) || !(is_clone || is_driver_callback(domain, id)))
 		return CUPTI_ERROR_INVALID_PARAMETER;
-	subscriber->is_enabled[id] = enable;
+	*(is_clone ? &subscriber->wants_clones : &subscriber->is_enabled[id]) = enable;
 	return CUPTI_SUCCESS;
 }
 

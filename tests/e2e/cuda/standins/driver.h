@@ -28,7 +28,21 @@ CUresult wait_for_device(const char *function);
 const struct kernel *find_kernel(const void *handle);
 
 /* Puts the work of one driver call on a stream. `id` is CUPTI's callback id for that call. */
-CUresult submit(uint32_t id, CUstream stream, const struct work *works, size_t count);
+CUresult submit(uint32_t id, CUstream stream, struct work *work);
+
+/* The parts of submit. The first gives the call's correlation id. */
+uint32_t begin_call(uint32_t id, const void *arguments);
+void run_work(const struct work *work, uint32_t correlation);
+void end_call(uint32_t id, const void *arguments, uint32_t correlation);
+
+void report_clone(const struct work *original, const struct work *clone);
+
+/* These give false, and do nothing, if the stream is not being captured. */
+bool capture_work(CUstream stream, const struct work *work);
+bool capture_event(CUevent event, CUstream stream);
+
+/* Gives false if there are none. */
+bool break_captures(void);
 
 #pragma GCC visibility pop
 

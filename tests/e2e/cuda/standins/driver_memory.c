@@ -108,7 +108,7 @@ static CUresult transfer(uint32_t id, CUstream stream, enum work_kind kind, stru
 	};
 
 	memcpy(work.parameter, &what, sizeof(what));
-	return submit(id, stream, &work, 1);
+	return submit(id, stream, &work);
 }
 
 #define TRANSFER(function, stream, kind, ...) \

@@ -1,4 +1,4 @@
-/* Streams, launches, events and graph capture. Work runs at once, unless it is captured. */
+/* Streams, launches and events. Work runs at once, unless it is captured. */
 #include "driver.h"
 
 #include <cupti_driver_cbid.h>
@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_GRAPH_NODES 16
 #define MAX_EVENTS 8
 
 static const struct observer *_Atomic observer;
@@ -16,26 +15,16 @@ static const struct observer *_Atomic observer;
 static _Atomic uint64_t busy_ns;
 static uint64_t event_times[MAX_EVENTS];
 
-static struct {
-	CUstream stream; /* null unless capturing */
-	bool is_broken;
-	size_t count;
-	struct work nodes[MAX_GRAPH_NODES];
-} graph;
-
 void standin_observe(const struct observer *new_observer)
 {
 	observer = new_observer;
 	driver_is_usable("CUPTI");
 }
 
-CUresult submit(uint32_t id, CUstream stream, const struct work *works, size_t count)
+uint32_t begin_call(uint32_t id, const void *arguments)
 {
 	static _Atomic uint32_t next_correlation = 1;
 	const struct observer *cupti = observer;
-
-	if (!driver_is_usable("work"))
-		return CUDA_ERROR_NOT_INITIALIZED;
 
 	/* The real CUPTI also numbers calls that launch nothing, so its ids have gaps. */
 	const char *step = getenv("STANDIN_CORRELATION_STEP");
@@ -43,22 +32,48 @@ CUresult submit(uint32_t id, CUstream stream, const struct work *works, size_t c
 		atomic_fetch_add(&next_correlation, step ? (uint32_t)strtoul(step, NULL, 10) : 1);
 
 	if (cupti)
-		cupti->call(id, correlation, true);
-	for (const struct work *work = works; work < works + count; work++) {
-		if (stream && stream == graph.stream) {
-			graph.is_broken |= graph.count == MAX_GRAPH_NODES;
-			if (!graph.is_broken)
-				graph.nodes[graph.count++] = *work;
-			continue;
-		}
-		busy_ns += work->kernel.duration_ns;
-		if (work->kernel.run)
-			work->kernel.run(work->parameter);
-		if (cupti)
-			cupti->work(work, correlation);
-	}
+		cupti->call(id, arguments, correlation, true);
+	return correlation;
+}
+
+void end_call(uint32_t id, const void *arguments, uint32_t correlation)
+{
+	const struct observer *cupti = observer;
+
 	if (cupti)
-		cupti->call(id, correlation, false);
+		cupti->call(id, arguments, correlation, false);
+}
+
+void run_work(const struct work *work, uint32_t correlation)
+{
+	const struct observer *cupti = observer;
+
+	busy_ns += work->kernel.duration_ns;
+	if (work->kernel.run)
+		work->kernel.run(work->parameter);
+	if (cupti)
+		cupti->work(work, correlation);
+}
+
+void report_clone(const struct work *original, const struct work *clone)
+{
+	const struct observer *cupti = observer;
+
+	if (cupti)
+		cupti->node_cloned(original, clone);
+}
+
+CUresult submit(uint32_t id, CUstream stream, struct work *work)
+{
+	if (!driver_is_usable("work"))
+		return CUDA_ERROR_NOT_INITIALIZED;
+
+	uint32_t correlation = begin_call(id, NULL);
+
+	work->stream = (uint32_t)((uintptr_t)stream >> 8);
+	if (!capture_work(stream, work))
+		run_work(work, correlation);
+	end_call(id, NULL, correlation);
 	return CUDA_SUCCESS;
 }
 
@@ -76,18 +91,18 @@ static CUresult launch(uint32_t id, CUfunction function, CUstream stream, void *
 
 	if (kernel->parameter_size)
 		memcpy(work.parameter, parameters[0], kernel->parameter_size);
-	return submit(id, stream, &work, 1);
+	return submit(id, stream, &work);
 }
 
-#define LAUNCHES(suffix) \
+#define LAUNCHES(suffix, default_stream) \
 	CUresult cuLaunchKernel##suffix(CUfunction function, UNUSED unsigned grid_x, \
 					UNUSED unsigned grid_y, UNUSED unsigned grid_z, \
 					UNUSED unsigned block_x, UNUSED unsigned block_y, \
 					UNUSED unsigned block_z, UNUSED unsigned shared, \
 					CUstream stream, void **parameters, void **extra) \
 	{ \
-		return launch(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel##suffix, function, stream, \
-			      parameters, extra); \
+		return launch(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel##suffix, function, \
+			      stream ? stream : (default_stream), parameters, extra); \
 	} \
 \
 	CUresult cuLaunchKernelEx##suffix(const CUlaunchConfig *config, CUfunction function, \
@@ -98,8 +113,8 @@ static CUresult launch(uint32_t id, CUfunction function, CUstream stream, void *
 			      : CUDA_ERROR_INVALID_VALUE; \
 	}
 
-LAUNCHES()
-LAUNCHES(_ptsz)
+LAUNCHES(, NULL)
+LAUNCHES(_ptsz, CU_STREAM_PER_THREAD)
 
 CUresult cuStreamCreate(CUstream *stream, UNUSED unsigned flags)
 {
@@ -114,11 +129,11 @@ CUresult wait_for_device(const char *function)
 {
 	if (!driver_is_usable(function))
 		return CUDA_ERROR_NOT_INITIALIZED;
-	fprintf(stderr, "driver: %s%s\n", function, graph.stream ? " under capture" : "");
-	if (!graph.stream)
-		return CUDA_SUCCESS;
-	graph.is_broken = true;
-	return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+
+	bool was_capturing = break_captures();
+
+	fprintf(stderr, "driver: %s%s\n", function, was_capturing ? " under capture" : "");
+	return was_capturing ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : CUDA_SUCCESS;
 }
 
 #define WAITS(function, ...) \
@@ -140,9 +155,12 @@ CUresult cuEventQuery(UNUSED CUevent event)
 	return status == CUDA_SUCCESS ? CUDA_ERROR_NOT_READY : status;
 }
 
-/* Under capture a real event would become part of the program's graph. */
-CUresult cuEventRecord(CUevent event, UNUSED CUstream stream)
+CUresult cuEventRecord(CUevent event, CUstream stream)
 {
+	if (capture_event(event, stream)) {
+		fprintf(stderr, "driver: %s is captured\n", __func__);
+		return CUDA_SUCCESS;
+	}
 	if ((uintptr_t)event - (uintptr_t)event_times < sizeof(event_times))
 		*(uint64_t *)event = busy_ns;
 	return wait_for_device(__func__);
@@ -179,37 +197,4 @@ CUresult cuGetErrorName(CUresult status, const char **name)
 {
 	*name = status == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : NULL;
 	return *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
-CUresult cuStreamBeginCapture_v2(CUstream stream, UNUSED CUstreamCaptureMode mode)
-{
-	if (!stream || graph.stream)
-		return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-	graph.stream = stream;
-	graph.is_broken = false;
-	graph.count = 0;
-	return CUDA_SUCCESS;
-}
-
-CUresult cuStreamEndCapture(CUstream stream, CUgraph *captured)
-{
-	if (stream != graph.stream)
-		return CUDA_ERROR_STREAM_CAPTURE_UNMATCHED;
-	graph.stream = NULL;
-	*captured = (CUgraph)&graph;
-	return graph.is_broken ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
-}
-
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph captured,
-				     UNUSED unsigned long long flags)
-{
-	*executable = (CUgraphExec)captured;
-	return CUDA_SUCCESS;
-}
-
-CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream)
-{
-	if (executable != (CUgraphExec)&graph)
-		return CUDA_ERROR_INVALID_VALUE;
-	return submit(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, stream, graph.nodes, graph.count);
 }

@@ -16,12 +16,16 @@ enum work_kind {
 struct work {
 	enum work_kind kind;
 	struct kernel kernel; /* the driver has its own for copies and fills */
+	uint32_t stream;
+	uint64_t node_id; /* 0 outside a graph */
 	_Alignas(16) char parameter[MAX_PARAMETER_SIZE];
 };
 
 struct observer {
-	void (*call)(uint32_t id, uint32_t correlation, bool is_entry);
+	void (*call)(uint32_t id, const void *arguments, uint32_t correlation, bool is_entry);
 	void (*work)(const struct work *work, uint32_t correlation);
+	/* The handle of a graph's node is the address of its work. */
+	void (*node_cloned)(const struct work *original, const struct work *clone);
 };
 
 /* Attaching before cuInit is reported on stderr, since the real CUPTI would initialise the
