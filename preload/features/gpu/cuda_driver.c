@@ -5,6 +5,8 @@
 #include "features/gpu/cupti.h"
 #include "features/gpu/device_work.h"
 #include "hook/libraries.h"
+#include "hook/scan.h"
+#include "runtime/modules.h"
 #include "writer/definitions.h"
 #include "writer/texts.h"
 
@@ -117,15 +119,12 @@ static void describe_driver(const struct module *driver, int version)
 			describe_device(driver, ordinal);
 }
 
-/* There is no context yet, so no stream can be capturing while CUPTI sets itself up. */
-struct rule_value cuda_initialised(const struct rule_call *call, int64_t operand)
-{
-	static bool seen;
+static bool is_adopted;
 
-	(void)operand;
-	if (__atomic_exchange_n(&seen, true, __ATOMIC_RELAXED))
-		return UNKNOWN_VALUE;
-	const struct module *driver = call->spec->module;
+static void adopt(const struct module *driver)
+{
+	if (__atomic_exchange_n(&is_adopted, true, __ATOMIC_RELAXED))
+		return;
 	__atomic_store_n(&name_getters[0], library_function(driver, "cuFuncGetName"),
 			 __ATOMIC_RELAXED);
 	__atomic_store_n(&name_getters[1], library_function(driver, "cuKernelGetName"),
@@ -137,5 +136,26 @@ struct rule_value cuda_initialised(const struct rule_call *call, int64_t operand
 	describe_driver(driver, version);
 	if (device_time_is_wanted())
 		cupti_start(driver, version / 1000);
+}
+
+/* There is no context yet, so no stream can be capturing while CUPTI sets itself up. */
+struct rule_value cuda_initialised(const struct rule_call *call, int64_t operand)
+{
+	(void)operand;
+	adopt(call->spec->module);
 	return UNKNOWN_VALUE;
+}
+
+/* Until cuInit the driver refuses to count its devices, and being asked does not start it. */
+void cuda_adopt_running_driver(void)
+{
+	if (!scan_late_path() || __atomic_load_n(&is_adopted, __ATOMIC_RELAXED))
+		return;
+	for (const struct module *module = modules_newest(); module; module = module->older) {
+		int (*get_count)(int *count) =
+			module->end ? library_function(module, "cuDeviceGetCount") : NULL;
+		int count;
+		if (get_count && get_count(&count) == 0)
+			adopt(module);
+	}
 }

@@ -21,4 +21,7 @@ uintptr_t cuda_node_in_clone(uintptr_t original_node, uintptr_t clone);
 /* The program has initialised the driver. */
 builtin_function cuda_initialised;
 
+/* If dlopen loaded the tracer, the program may have initialised the driver unseen. */
+void cuda_adopt_running_driver(void);
+
 #endif

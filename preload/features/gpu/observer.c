@@ -1,5 +1,6 @@
 #include "features/gpu/observer.h"
 
+#include "features/gpu/cuda_driver.h"
 #include "features/gpu/cupti_flush.h"
 #include "features/gpu/device_work.h"
 #include "features/gpu/own_calls.h"
@@ -16,6 +17,14 @@
 static bool wants(struct arg_spec *spec)
 {
 	return spec->is_gpu;
+}
+
+static void first_call(struct arg_spec *spec)
+{
+	int saved_errno = errno;
+	(void)spec;
+	cuda_adopt_running_driver();
+	errno = saved_errno;
 }
 
 static void returned(const struct saved_call *saved, bool is_recorded)
@@ -56,6 +65,7 @@ const struct observer gpu_observer = {
 	       [TRACE_ENDED] = finish,
 	       [SPAN_ENDED] = release},
 	.wants = wants,
+	.first_call = first_call,
 	.is_own_call = gpu_call_is_the_tracers,
 	.returned = returned,
 	.before_entry = capture_clear_frame,
