@@ -153,7 +153,9 @@ CUDA_PROBLEM := $(if $(CUDA_MISSING),has no $(CUDA_MISSING),$(if \
 	$(shell grep 'define CUDA_VERSION 13' $(call cuda_header,cuda.h)),,is not CUDA 13))
 UNBUILDABLE := $(if $(CUDA_PROBLEM),tests/e2e/cuda/standins/% tests/e2e/cuda/programs/% tests/gpu/% \
 	tests/e2e/gpu_kit/standins/%) \
-	$(if $(call cuda_header,cudnn.h),,tests/e2e/cuda/standins/cudnn_%)
+	$(if $(call cuda_header,cudnn.h),,tests/e2e/cuda/standins/cudnn_%) \
+	$(if $(and $(call cuda_header,cudnn.h),$(if $(CUDA_PROBLEM),,whole)),, \
+	tests/e2e/cudnn/programs/% tests/e2e/cudnn/standins/%)
 
 # Lint. A stamp per file and tool lets make -j share out the work and skip what has not changed.
 

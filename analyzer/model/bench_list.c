@@ -5,6 +5,7 @@
 #include "common/base/memstream.h"
 #include "common/base/safe_text.h"
 #include "common/call/call_text.h"
+#include "model/translate/convolution.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,10 +53,12 @@ static void write_translated(struct bench_entry *entry, enum bench_target target
 	struct translation call;
 	if (!translate(shape->routine, shape->inputs, shape->varying, target, &call))
 		return;
+	char *library = target == BENCH_TARGET_ROCM ? NULL : whole_cudnn_of(shape->library);
 	write_command(
 		entry,
-		&(struct bench_command){call.draft.function->routine, call.draft.inputs, NULL},
+		&(struct bench_command){call.draft.function->routine, call.draft.inputs, library},
 		NULL);
+	free(library);
 	entry->missing &= ~call.left_to_client;
 	entry->varying = call.varying;
 }

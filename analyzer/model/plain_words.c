@@ -28,9 +28,16 @@ static int64_t integer_named(const struct shape *shape, const char *name, size_t
 	return value.kind == VALUE_SIGNED || value.kind == VALUE_UNSIGNED ? value.integer : -1;
 }
 
-/* Prints a size, a name, or a list as in 16x32. Gives false if the shape has no such value. */
+/* Prints a size, a name, or a list as in 16x32. Gives false if the shape has no such value.
+ * {in_d?} stands for a depth and an x, or for nothing if the depth is 1. */
 static bool print_input(FILE *out, const struct shape *shape, const char *name, size_t length)
 {
+	if (name[length - 1] == '?') {
+		int64_t depth = integer_named(shape, name, length - 1);
+		if (depth > 1)
+			fprintf(out, "%" PRId64 "x", depth);
+		return depth >= 0;
+	}
 	struct value value = input_named(shape, name, length);
 	if (value.kind != VALUE_TEXT) {
 		fprintf(out, "%" PRId64, value.integer);

@@ -4,6 +4,7 @@
 #include "features/blind_spots/observer.h"
 #include "features/cpu_time/observer.h"
 #include "features/crashes/observer.h"
+#include "features/cudnn/builtins.h"
 #include "features/earlier_threads/observer.h"
 #include "features/fft/dfti.h"
 #include "features/fft/fftw.h"
@@ -52,6 +53,9 @@ static builtin_function *const builtins[BUILTIN_COUNT] = {
 	[BUILTIN_CUDA_WORK_QUEUED] = cuda_work_queued,
 	[BUILTIN_CUDA_GRAPH] = cuda_graph,
 	[BUILTIN_HIP_GRAPH_LAUNCHED] = hip_graph_launched,
+	[BUILTIN_CUDNN_ATTRIBUTE_SET] = cudnn_attribute_set,
+	[BUILTIN_CUDNN_ATTRIBUTE_GOT] = cudnn_attribute_got,
+	[BUILTIN_CUDNN_LAYOUT] = cudnn_layout,
 	[BUILTIN_PETSC_ROWS] = petsc_rows,
 	[BUILTIN_PETSC_COLUMNS] = petsc_columns,
 	[BUILTIN_PETSC_NONZEROS] = petsc_nonzeros,

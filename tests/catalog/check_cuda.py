@@ -215,6 +215,8 @@ def check_family(include: Path, family: str, catalog: Catalog) -> Iterator[str]:
         missing = declared - set(functions) - set(LEFT_OUT)
         yield from (f"{each} is not in the catalog" for each in sorted(missing))
         strangers = set(functions) - declared - extensions() if has_every_header else set()
+        # cudnn-graphs.api has our own names for what cudnnBackendExecute runs.
+        strangers = {each for each in strangers if not each.startswith("cudnn_")}
         yield from (f"{each} is in no header" for each in sorted(strangers))
     yield from (f"{each} {LEFT_OUT[each]}" for each in LEFT_OUT if each in functions)
 

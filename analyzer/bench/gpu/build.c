@@ -1,5 +1,6 @@
 #include "bench/gpu/build.h"
 
+#include "bench/gpu/convolution.h"
 #include "bench/gpu/descriptors.h"
 #include "bench/job/defaults.h"
 #include "common/base/allocate.h"
@@ -57,8 +58,8 @@ static bool check_described(const struct catalog_function *function, struct prob
 	const char *name = catalog_text(function->name);
 	if (!device_rules_of(function)->kind || passed_count(function) > MOST_GPU_ARGUMENTS)
 		return FAIL(problem,
-			    "%s cannot be replayed: of GPU calls, only cublasLtMatmul and those on "
-			    "a cuBLAS or cusolverDn handle can",
+			    "%s cannot be replayed: of GPU calls, only cublasLtMatmul, cuDNN's "
+			    "older convolutions and those on a cuBLAS or cusolverDn handle can",
 			    name);
 	if (find_rule(function, DEVICE_DESCRIPTORS, 0))
 		return true;
@@ -317,6 +318,14 @@ static bool add_earlier_call(struct replay_program *program, const struct pendin
 	return true;
 }
 
+static bool add_library_descriptors(struct replay_program *program, struct problem *problem)
+{
+	const char *family = program->line.function->routine->family;
+	if (strcmp(family, "cudnn") == 0)
+		return add_convolution(program, problem);
+	return add_descriptors(program, problem);
+}
+
 static bool build_call(struct replay_program *program, struct pending_call *call,
 		       struct problem *problem)
 {
@@ -343,7 +352,7 @@ static bool build_call(struct replay_program *program, struct pending_call *call
 		else if (rule->kind == DEVICE_BEFORE)
 			built = built && add_earlier_call(program, call, rule, problem);
 		else if (rule->kind == DEVICE_DESCRIPTORS)
-			built = built && add_descriptors(program, problem);
+			built = built && add_library_descriptors(program, problem);
 	}
 	return built;
 }

@@ -32,11 +32,6 @@ static const struct catalog_function *function_named(const char *symbol)
 	return catalog_find(symbol, strlen(symbol));
 }
 
-static struct value given(const struct replay_program *program, const char *name)
-{
-	return routine_input(program->line.function->routine, program->line.inputs, name);
-}
-
 /* One of a matrix's values, such as lda or atype. */
 static struct value given_for(const struct replay_program *program, const char *prefix,
 			      const char *matrix, const char *suffix)
@@ -49,15 +44,6 @@ static struct value given_for(const struct replay_program *program, const char *
 static size_t given_size(const struct replay_program *program, const char *name)
 {
 	return given(program, name).integer > 0 ? (size_t)given(program, name).integer : 1;
-}
-
-static struct argument *argument_named(struct replay_program *program, const char *name)
-{
-	const struct catalog_arg *args = catalog_args_of(program->call.function);
-	unsigned index = 0;
-	while (strcmp(catalog_text(args[index].name), name) != 0)
-		index++;
-	return &program->call.arguments[index];
 }
 
 static struct buffer *buffer_named(const struct replay_program *program, const char *name)
@@ -244,7 +230,7 @@ static struct argument add_layout(struct replay_program *program, const char *ma
 		    1);
 	set_integer(&layout, "CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET",
 		    given_for(program, "stride", matrix, ""), 8, 0);
-	return *argument_named(program, name) = pass_variable(layout.variable);
+	return *call_argument(program, name) = pass_variable(layout.variable);
 }
 
 bool add_descriptors(struct replay_program *program, struct problem *problem)
@@ -255,7 +241,7 @@ bool add_descriptors(struct replay_program *program, struct problem *problem)
 		create(program, "cublasLtMatmulDesc", "cublasLtMatmulDesc_t", "computedesc",
 		       (struct step){.arguments = {[1] = pass_value(given(program, "computetype")),
 						   pass_value(given(program, "scaletype"))}});
-	*argument_named(program, "computedesc") = pass_variable(product.variable);
+	*call_argument(program, "computedesc") = pass_variable(product.variable);
 	set_integer(&product, "CUBLASLT_MATMUL_DESC_TRANSA", given(program, "transa"), 4, 0);
 	set_integer(&product, "CUBLASLT_MATMUL_DESC_TRANSB", given(program, "transb"), 4, 0);
 	set_integer(&product, "CUBLASLT_MATMUL_DESC_POINTER_MODE", given(program, "pointer_mode"),
@@ -285,7 +271,7 @@ bool add_descriptors(struct replay_program *program, struct problem *problem)
 	result->is_on_host = found->is_count_of_results = true;
 	*next++ = pass_variable(preference.variable);
 	*next++ = pass_value(integer_value(1));
-	*next++ = *argument_named(program, "algo") = pass_buffer(result);
+	*next++ = *call_argument(program, "algo") = pass_buffer(result);
 	*next = (struct argument){PASS_VARIABLE_ADDRESS, .variable = found};
 	program_add_step(program, heuristic);
 	return true;

@@ -59,6 +59,15 @@ void program_add_object(struct replay_program *program, struct variable *object,
 	APPEND(program->clean_up, program->clean_up_count, end);
 }
 
+struct argument *call_argument(struct replay_program *program, const char *name)
+{
+	const struct catalog_arg *args = catalog_args_of(program->call.function);
+	unsigned index = 0;
+	while (strcmp(catalog_text(args[index].name), name) != 0)
+		index++;
+	return &program->call.arguments[index];
+}
+
 void replay_program_free(struct replay_program *program)
 {
 	for (size_t i = 0; i < program->variable_count; i++)

@@ -11,7 +11,10 @@ struct variable {
 	char name[64];
 	const char *c_type;
 	bool is_count_of_results; /* the step that sets it fails if it stays 0 */
+	/* If it is a struct, the member that stands for it as a value; or NULL. */
+	const char *first_member;
 	uint64_t value;
+	uint64_t rest_of_struct[7];
 };
 
 struct buffer {
@@ -33,6 +36,7 @@ enum argument_kind {
 	PASS_NULL,
 	PASS_VALUE,
 	PASS_VALUE_ADDRESS, /* of an integer of `size` bytes */
+	PASS_INTEGERS,	    /* an array of `size` ints */
 	PASS_VARIABLE,
 	PASS_VARIABLE_ADDRESS,
 	PASS_BUFFER,
@@ -43,6 +47,7 @@ struct argument {
 	enum argument_kind kind;
 	struct value value;
 	size_t size;
+	int32_t integers[5];
 	struct variable *variable;
 	struct buffer *buffer;
 };
@@ -84,6 +89,15 @@ void program_add_step(struct replay_program *program, struct step step);
  * address becomes the first argument of `creation`. */
 void program_add_object(struct replay_program *program, struct variable *object,
 			struct step creation, const struct catalog_function *destroy);
+
+/* Of the timed call, which must have one of that name. */
+struct argument *call_argument(struct replay_program *program, const char *name);
+
+/* One of the line's values. */
+static inline struct value given(const struct replay_program *program, const char *name)
+{
+	return routine_input(program->line.function->routine, program->line.inputs, name);
+}
 
 static inline struct argument pass_value(struct value value)
 {

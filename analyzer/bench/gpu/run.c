@@ -47,6 +47,8 @@ static union word word_of(const struct argument *argument, enum catalog_type typ
 					     : (union word){argument->value.integer};
 	case PASS_VALUE_ADDRESS:
 		return (union word){.pointer = &argument->value.integer};
+	case PASS_INTEGERS:
+		return (union word){.pointer = argument->integers};
 	case PASS_VARIABLE:
 		return (union word){(int64_t)argument->variable->value};
 	case PASS_VARIABLE_ADDRESS:

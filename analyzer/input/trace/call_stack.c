@@ -2,6 +2,7 @@
 
 #include "common/base/allocate.h"
 #include "input/log/intel/onednn_traced.h"
+#include "input/log/nvidia/cudnn_traced.h"
 #include "input/trace/definitions.h"
 #include "input/trace/nan.h"
 #include "input/trace/operands.h"
@@ -34,6 +35,7 @@ bool site_define(struct site *site, const struct trace *trace, uint64_t function
 			     routine->catalog->query != CATALOG_NO_EXPRESSION;
 	site->is_query = false;
 	site->is_onednn_execution = onednn_is_execution(routine);
+	site->is_cudnn_execution = cudnn_is_execution(routine);
 	return routine->input_words == input_words && routine->output_words == output_words;
 }
 
@@ -157,6 +159,8 @@ void finish_unusual_push(struct call_stack *calls, struct frame *frame)
 		frame->recorded_function = call->function;
 		if (frame->site->is_onednn_execution)
 			onednn_name_execution(call, &calls->onednn_rows);
+		else if (frame->site->is_cudnn_execution)
+			cudnn_name_execution(call, &calls->cudnn_rows);
 	}
 	if (calls->next_stack)
 		call->stack = calls->next_stack;
@@ -169,7 +173,8 @@ void finish_unusual_push(struct call_stack *calls, struct frame *frame)
 const struct function *recorded_function(const struct call *call, const uint64_t **inputs)
 {
 	const struct frame *frame = (const struct frame *)call;
-	bool is_renamed = call->function->routine->is_named_by_log;
+	bool is_renamed =
+		call->function->routine->is_named_by_log || cudnn_is_execution(frame->routine);
 	*inputs = is_renamed ? frame->inputs : call->inputs;
 	return is_renamed ? frame->recorded_function : call->function;
 }
@@ -247,6 +252,10 @@ void merge_into_forwarder(struct frame *frame)
 			  has_unknowns(below->call.inputs, routine->input_words);
 	frame_mark_unusual(below);
 	below->call.function = inner->function;
+	if (cudnn_is_execution(frame->routine)) {
+		below->recorded_function = frame->recorded_function;
+		return;
+	}
 	if (knows_more)
 		below->call.inputs = copy_words(below->inputs, inner->inputs, routine->input_words);
 	below->has_inner_outputs = knows_more && inner->outputs;
@@ -285,4 +294,5 @@ void call_stack_free(struct call_stack *calls)
 		free(frame);
 	}
 	hash_table_free(&calls->onednn_rows, free);
+	hash_table_free(&calls->cudnn_rows, free);
 }

@@ -15,6 +15,7 @@ struct site {
 	struct frame *borrower; /* the open call that points at `inputs`, or NULL */
 	bool can_be_query;
 	bool is_onednn_execution;
+	bool is_cudnn_execution;
 	bool is_query; /* with the current inputs */
 	uint64_t inputs[TRACE_MAX_WORDS];
 	uint64_t outputs[TRACE_MAX_WORDS];
@@ -47,6 +48,7 @@ struct call_stack {
 	uint32_t depth;
 	struct frame *top;
 	struct hash_table onednn_rows;
+	struct hash_table cudnn_rows;
 	struct frame floor; /* under the outermost call */
 };
 
@@ -81,7 +83,7 @@ static inline bool frame_is_visible(const struct frame *frame)
 }
 
 /* The function and the inputs that the trace holds for a call that is being read. They differ from
- * the call's own if it has been named as in a log. */
+ * the call's own if it has been named after its oneDNN primitive or cuDNN graph. */
 const struct function *recorded_function(const struct call *call, const uint64_t **inputs);
 
 /* For totals of successful calls, which keep no outputs but the status. */

@@ -5,6 +5,7 @@
 
 #include "common/base/prefix.h"
 #include "common/catalog/lists.h"
+#include "model/translate/convolution.h"
 #include "model/translate/layout.h"
 #include "model/translate/names.h"
 #include "model/translate/values.h"
@@ -43,7 +44,7 @@ bool needs_translation(const struct routine *routine, enum bench_target target)
 	bool has_client = is_among(routine->family, catalog_rocm_client_families);
 	if (target == BENCH_TARGET_ROCM)
 		return !has_client && !is_among(routine->family, catalog_rocm_runtime_families);
-	return target == BENCH_TARGET_DIAG && has_client;
+	return (target == BENCH_TARGET_DIAG && has_client) || is_graph_convolution(routine);
 }
 
 static bool read_arguments(const struct routine *routine, const uint64_t *inputs, uint64_t varying,
@@ -230,6 +231,11 @@ static bool write_for_target(const struct operation *operation, enum bench_targe
 bool translate(const struct routine *routine, const uint64_t *inputs, uint64_t varying,
 	       enum bench_target target, struct translation *translation)
 {
+	if (is_cudnn_convolution(routine)) {
+		*translation = (struct translation){.varying = varying};
+		return translate_convolution(routine, inputs, target == BENCH_TARGET_ROCM,
+					     &translation->draft, &translation->varying);
+	}
 	struct operation operation;
 	if (!read_operation(routine, inputs, varying, &operation))
 		return false;

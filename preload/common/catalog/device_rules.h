@@ -13,7 +13,7 @@ enum device_rule_kind {
 	DEVICE_DESTROY, /* the function `other` destroys that object */
 	/* Unless `arg` equals `first`, the function `other` sets it on the handle. */
 	DEVICE_MODE,
-	DEVICE_DESCRIPTORS, /* the derived values stand for cuBLASLt's descriptors */
+	DEVICE_DESCRIPTORS, /* the derived values stand for the library's descriptors */
 	DEVICE_OPERAND,	    /* `arg` has `first` elements of type `second`; `other` has its flags */
 	DEVICE_STRIDED,	    /* the operand has `first` members, `second` elements apart */
 	DEVICE_LISTED,	    /* it has `first` members, and `arg` lists their addresses */

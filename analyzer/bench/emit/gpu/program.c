@@ -52,6 +52,14 @@ static const char *literal(const struct catalog_arg *arg, struct value value)
 	return value.integer == INT64_MIN ? "INT64_MIN" : emit_text("%" PRId64, value.integer);
 }
 
+static const char *integers_literal(const struct argument *argument)
+{
+	const char *list = "";
+	for (size_t i = 0; i < argument->size; i++)
+		list = emit_text("%s%s%" PRId32, list, i ? ", " : "", argument->integers[i]);
+	return emit_text("((int[]){%s})", list);
+}
+
 static const char *argument_text(const struct catalog_arg *arg, const struct argument *argument)
 {
 	switch (argument->kind) {
@@ -60,8 +68,13 @@ static const char *argument_text(const struct catalog_arg *arg, const struct arg
 	case PASS_VALUE_ADDRESS:
 		return emit_text("&(int%zu_t){%s}", 8 * argument->size,
 				 literal(arg, argument->value));
+	case PASS_INTEGERS:
+		return integers_literal(argument);
 	case PASS_VARIABLE:
-		return argument->variable->name;
+		return argument->variable->first_member
+			       ? emit_text("%s.%s", argument->variable->name,
+					   argument->variable->first_member)
+			       : argument->variable->name;
 	case PASS_VARIABLE_ADDRESS:
 		return emit_text("&%s", argument->variable->name);
 	case PASS_BUFFER:
@@ -90,8 +103,9 @@ static void emit_step(struct emitter *emitter, const struct step *step)
 	unsigned count = passed_count(step->function);
 	for (unsigned i = 0; i < count; i++)
 		if (arguments[i].kind == PASS_VARIABLE_ADDRESS)
-			emit_line(emitter, "%s %s = 0;", arguments[i].variable->c_type,
-				  arguments[i].variable->name);
+			emit_line(emitter, "%s %s = %s;", arguments[i].variable->c_type,
+				  arguments[i].variable->name,
+				  arguments[i].variable->first_member ? "{0}" : "0");
 	struct wrapped_list list =
 		open_call(emitter, "CHECK(", catalog_text(step->function->symbol));
 	for (unsigned i = 0; i < count; i++)
@@ -208,7 +222,7 @@ static void print_gpu_heading(FILE *out, const struct replay_program *program,
 }
 
 /* NVIDIA's header declares functions with half-precision parameters for C++ only. One that takes a
- * cudaDataType has void pointers instead, and is declared for C too. */
+ * data type has void pointers instead, and is declared for C too. */
 static bool is_declared_for_c(const struct step *call)
 {
 	bool has_narrow_operand = false;
@@ -216,7 +230,8 @@ static bool is_declared_for_c(const struct step *call)
 		const struct catalog_arg *arg = &catalog_args_of(call->function)[i];
 		const struct buffer *buffer =
 			i < MOST_GPU_ARGUMENTS ? call->arguments[i].buffer : NULL;
-		if (strcmp(enumeration_of(arg), "cudaDataType") == 0)
+		if (strcmp(enumeration_of(arg), "cudaDataType") == 0 ||
+		    strcmp(enumeration_of(arg), "cudnnDataType_t") == 0)
 			return true;
 		has_narrow_operand |= buffer && buffer->layout.type->kind == PART_NARROW;
 	}

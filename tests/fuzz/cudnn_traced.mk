@@ -1,0 +1,1 @@
+cudnn_traced_SEEDS = tests/fuzz/seeds/cudnn_traced
