@@ -58,7 +58,7 @@ static double visit(struct search *search, const struct profile_node *node)
 	if (node->is_group || !node->parent || !node->is_measured)
 		return beneath;
 	double total_ns = (double)node->total_ns;
-	double recorded_calls = (double)(node->calls - node->counted_calls);
+	double recorded_calls = (double)(node->calls - node->counted_calls - node->replayed_calls);
 	double overhead_ns = recorded_calls * search->inside_ns + beneath * search->whole_ns;
 	if (total_ns > search->least_total_ns && overhead_ns >= LARGE_PART * total_ns)
 		consider(search, (struct distorted){node, beneath});

@@ -173,6 +173,7 @@ static void describe_node(struct table *table, const void *row)
 	JSON_COLUMN(table, "group", flag_cell(node->is_group));
 	JSON_COLUMN(table, "unreturned_calls", optional(nonzero_cell(node->unreturned_calls)));
 	JSON_COLUMN(table, "counted_calls", optional(nonzero_cell(node->counted_calls)));
+	JSON_COLUMN(table, "replayed_calls", optional(nonzero_cell(node->replayed_calls)));
 	JSON_COLUMN(table, "estimated", flag_cell(node->is_estimated));
 	JSON_COLUMN(table, "self_estimated",
 		    flag_cell(node->is_estimated || node->is_nested_estimated));

@@ -27,7 +27,8 @@ struct profile_node {
 	uint64_t device_ns;
 	uint64_t worker_ns; /* of its calls on worker threads, which overlap the rest */
 	uint64_t unreturned_calls;
-	uint64_t counted_calls; /* those of `calls` that have no records */
+	uint64_t counted_calls;	 /* those of `calls` that have no records */
+	uint64_t replayed_calls; /* those of `calls` that a GPU graph ran */
 	struct profile_node **children;
 	size_t child_count;
 	uint64_t recursive_calls; /* after collapsing, how many of `calls` were recursive */
@@ -84,6 +85,7 @@ static inline void profile_note_estimates(struct profile_node *node, const struc
 {
 	bool was_counted = call_was_only_counted(call);
 	node->counted_calls += was_counted ? call->count : 0;
+	node->replayed_calls += call->is_replayed ? call->count : 0;
 	node->is_estimated |= call->is_estimated;
 	node->is_nested_estimated |= was_counted && call->nested_ns > 0;
 }
@@ -92,6 +94,7 @@ static inline void profile_note_estimates(struct profile_node *node, const struc
 static inline void profile_add_estimates(struct profile_node *sum, const struct profile_node *node)
 {
 	sum->counted_calls += node->counted_calls;
+	sum->replayed_calls += node->replayed_calls;
 	sum->is_estimated |= node->is_estimated;
 	sum->is_nested_estimated |= node->is_nested_estimated;
 }

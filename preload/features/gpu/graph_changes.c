@@ -74,7 +74,7 @@ struct graph *graph_obtain(uintptr_t handle)
 
 static uintptr_t handle_at(uintptr_t address)
 {
-	return READ_AS(uintptr_t, (const void *)address);
+	return address ? READ_AS(uintptr_t, (const void *)address) : 0;
 }
 
 /* The catalog declares some such arguments as outputs, and others as plain pointers. */
@@ -102,7 +102,7 @@ static struct node_contents contents_of(const struct rule_call *call, unsigned f
 		return kernel_in(call, last, form == WITH_KERNEL);
 	if (form == WITH_CHILD)
 		return (struct node_contents){ABI_NODE_GRAPH, .child = last};
-	int type = form == WITH_ANY_NODE ? READ_AS(int, (const void *)last) : -1;
+	int type = form == WITH_ANY_NODE && last ? READ_AS(int, (const void *)last) : -1;
 	if (type == ABI_NODE_KERNEL)
 		return kernel_in(call, last + ABI_NODE_PARAMETERS, true);
 	return (struct node_contents){

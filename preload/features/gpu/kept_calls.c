@@ -133,7 +133,8 @@ struct aggregate_entry *kept_call_place(struct aggregate *aggregate, struct aggr
 /* The name, and the mask of unknown words. */
 #define GRAPH_KERNEL_WORDS 2
 
-/* No library has this function. Its one field is the kernel's name. Gives its id, or 0. */
+/* No library has this function. Readers treat it as a plain launch, whose one field is the kernel's
+ * name. Gives its id, or 0. */
 static uint32_t define_graph_kernel(void)
 {
 	static uint32_t id;
@@ -147,7 +148,7 @@ static uint32_t define_graph_kernel(void)
 	definition_put_number(id);
 	definition_put_text(TRACE_GRAPH_KERNEL);
 	definition_put_text(TRACE_GRAPH_KERNEL);
-	definition_put_text("");
+	definition_put_text("cuLaunchKernel");
 	definition_put_text("cuda");
 	definition_put_number(0); /* module */
 	definition_put_number(0); /* integer bits */

@@ -3,6 +3,7 @@
 #include "support/summaries.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The stand-in's kernels take these times. */
@@ -130,6 +131,7 @@ Test(cuda_graphs, every_view_has_the_replays_once)
 	const cJSON *gemm = top_node("trace.bin", "cublasDgemm");
 
 	assert_number(gemm, "calls", 3201);
+	assert_number(gemm, "replayed_calls", 3200);
 	assert_number(gemm, "device_ns", 3201 * GEMM_NS);
 	assert_number(top_node("trace.bin", "cuGraphLaunch"), "calls", 100);
 	assert_contains(analyze("bench", "trace.bin").out, " calls=3201 ");
@@ -152,6 +154,9 @@ Test(cuda_graphs, a_graph_that_is_never_launched)
 		record("gemm=4 capture gemm=4 gemm=8 end_capture", LIST(*mode));
 		assert_number(top_node("trace.bin", "cublasDgemm"), "calls", 1);
 		assert_lacks(analyze("bench", "trace.bin").out, "-k 8");
+		for (const char *const *view = LIST("report", "lines", "calls", "check"); *view;
+		     view++)
+			cr_assert_eq(analyze(*view, "trace.bin").status, 0);
 	}
 }
 
@@ -214,6 +219,7 @@ Test(cuda_graphs, built_node_by_node)
 	assert_runs("create_graph add_kernel add_kernel destroy_node kernel=plain add_any_node "
 		    "add_kernel graph=1 clone=0 " SCALE " set_kernel instantiate replay=4",
 		    (struct runs){.plain = 8, .scale = 4});
+	assert_lacks(analyze("bench", "trace.bin").out, "graph_kernel");
 }
 
 Test(cuda_graphs, nodes_that_are_changed_or_disabled_between_launches)
@@ -221,6 +227,51 @@ Test(cuda_graphs, nodes_that_are_changed_or_disabled_between_launches)
 	assert_runs("create_graph add_kernel instantiate replay " SCALE " set_executable_kernel "
 		    "replay=2 enable=0 replay=5 enable=1 replay",
 		    (struct runs){.plain = 1, .scale = 3});
+}
+
+/* Each of three graphs and three executable graphs has two products, so any can update any. The
+ * arrays say how many of those are small. */
+Test(cuda_graphs, random_lives_of_graphs)
+{
+	static const char *const contents[] = {"gemm=8 gemm=8", "gemm=8 gemm=4", "gemm=4 gemm=4"};
+
+	for (unsigned seed = 1; seed <= 3; seed++) {
+		const char *words = "";
+		int graphs[3];
+		int executables[3];
+		struct runs runs = {0};
+		unsigned state = seed;
+
+		for (int i = 0; i < 3; i++) {
+			words = formatted("%s graph=%d executable=%d capture %s end_capture", words,
+					  i, i, contents[i]);
+			graphs[i] = executables[i] = i;
+		}
+		for (int step = 0; step < 40; step++) {
+			int graph = rand_r(&state) % 3;
+			int executable = rand_r(&state) % 3;
+			int other = (graph + 1) % 3;
+			int choice = rand_r(&state) % 4;
+			const char *action =
+				choice == 2 ? "update" : "destroy_executable instantiate";
+
+			if (choice == 0) {
+				graphs[graph] = rand_r(&state) % 3;
+				action = formatted("destroy_graph capture %s finish_capture",
+						   contents[graphs[graph]]);
+			} else if (choice == 1) {
+				graphs[graph] = graphs[other];
+				action = formatted("destroy_graph clone=%d", other);
+			} else {
+				executables[executable] = graphs[graph];
+			}
+			words = formatted("%s graph=%d executable=%d %s replay", words, graph,
+					  executable, action);
+			runs.small += executables[executable];
+			runs.large += 2 - executables[executable];
+		}
+		assert_runs(words, runs);
+	}
 }
 
 Test(cuda_graphs, launches_that_fail_or_are_made_while_paused)

@@ -68,6 +68,33 @@ Test(export_consumers, perfetto_joins_each_kernel_to_its_launch_or_a_caller_that
 		"3 x cusolverDnDgetrf: solver::panel() 700\n");
 }
 
+#define REPLAYED_KERNELS \
+	"select format('%d x %s to %s on %s, from %s at %.17s', count(*), o.name, s.name, h.name," \
+	" extract_arg(s.arg_set_id, 'args.captured_from')," \
+	" extract_arg(s.arg_set_id, 'args.source_line')) from " SLICES \
+	" join flow on slice_in = s.id join slice o on o.id = slice_out" \
+	" where s.ts >= o.ts group by s.name"
+
+Test(export_consumers, perfetto_has_a_graphs_kernels_by_name_on_their_streams)
+{
+	trace_cuda_with(GPU_TIME,
+			"stream function=plain capture gemm=4 switch=wait launch switch=wait "
+			"finish_capture function=long add_kernel instantiate replay=3",
+			"0\n");
+	analyze("export", "-o", "run.json");
+	cr_assert_str_eq(
+		ask_perfetto(LIST(REPLAYED_KERNELS)),
+		"3 x cuGraphLaunch to blas::gemm() on GPU 0 stream 81, from cublasDgemm at "
+		"cuda_blas_steps.c\n"
+		"3 x cuGraphLaunch to long on GPU 0 stream 0, from  at cuda_graph_steps.\n"
+		"3 x cuGraphLaunch to plain on GPU 0 stream 82, from cuLaunchKernel at "
+		"cuda_driver_steps\n");
+	analyze("export", "-o", "run.json", "--select", "cublasDgemm");
+	cr_assert_str_eq(ask_perfetto(LIST("select format('%d x %s', count(*), name) from slice"
+					   " where category = 'kernel' group by name")),
+			 "3 x blas::gemm()\n");
+}
+
 Test(export_consumers, flamegraph_pl_adds_up_the_stacks_whatever_their_names)
 {
 	leave_out_of_quick_tier();

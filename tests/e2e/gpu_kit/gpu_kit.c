@@ -8,7 +8,8 @@
 
 /* The others need a framework, the real runtime, most of a library, or a steady clock. */
 #define PASSING_ON_STANDINS \
-	"basics", "libraries/products", "libraries/shared", "replays/c-", "replays/emitted"
+	"basics", "graphs/", "libraries/products", "libraries/shared", "replays/c-", \
+		"replays/emitted"
 
 static const char *built_kit(void)
 {

@@ -26,6 +26,6 @@ def training(harness: Harness) -> str:
 
 @check(seconds=80)
 def graph(harness: Harness) -> str:
-    run = harness.same_results(workload(harness, "capture"), [LAUNCH, "cuGraphLaunch"])
+    run = harness.same_results(workload(harness, "capture"), [LAUNCH, "cublas*"])
     run.keep("torch-graph")
     return describe(run.profile())
