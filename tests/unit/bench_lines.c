@@ -8,6 +8,7 @@
 #include "common/base/safe_text.h"
 #include "common/client/bench_parse.h"
 #include "input/log/miopen/command.h"
+#include "input/log/nvidia/cudnn_traced.h"
 #include "seeded.h"
 
 static double random_real(uint64_t *seed, bool single)
@@ -215,4 +216,57 @@ Test(bench_lines, every_miopen_line_suits_the_drivers_and_gives_back_the_same_ca
 		cr_assert(printed >= 20 || !each->flags, "%s has %u lines", each->name, printed);
 	}
 	cr_assert_eq(pclose(checker), 0);
+}
+
+#define HEADS " batch=2 heads=8 kv_heads=4 head_dim=32 v_dim=64"
+
+/* From the text that the preload records for a graph of cuDNN's. */
+static double graph_flops(const char *text)
+{
+	struct call_draft draft;
+	struct hash_table cache = {0};
+	draft_start_named(&draft, span_of("cudnnBackendExecute"));
+	draft_set(&draft, draft_field(&draft, "operation"), text_value(text));
+	struct call call = {.function = draft.function, .inputs = draft.inputs};
+	cudnn_name_execution(&call, &cache);
+	hash_table_free(&cache, free);
+	return routine_flops(call.function->routine, call.inputs);
+}
+
+/* As torch.utils.flop_counter counts them. */
+Test(cudnn_flops, convolutions_products_and_attention)
+{
+	cr_assert_eq(
+		graph_flops("cudnn_conv_dgrad n=2 c=8 k=6 group_count=2 fil_d=1 fil_h=3 fil_w=5 "
+			    "out_d=1 out_h=10 out_w=9"),
+		129600);
+	cr_assert_eq(graph_flops("cudnn_matmul m=16 n=24 k=32 batchcount=3 varying=0"), 73728);
+	cr_assert_eq(graph_flops("cudnn_sdpa seq_q=16 seq_kv=48 mask=none" HEADS), 2359296);
+	cr_assert_eq(graph_flops("cudnn_sdpa_backward seq_q=16 seq_kv=48 mask=none" HEADS),
+		     5505024);
+}
+
+static int causal_pairs(int queries, int keys)
+{
+	int pairs = 0;
+	for (int query = 0; query < queries; query++)
+		for (int key = 0; key < keys; key++)
+			pairs += query >= key;
+	return pairs;
+}
+
+Test(cudnn_flops, a_causal_mask_counts_what_it_leaves)
+{
+	const int for_a_pair = 2 * 8 * (2 * 32 + 2 * 64);
+	cr_assert_eq(graph_flops("cudnn_sdpa seq_q=16 seq_kv=48 mask=causal" HEADS),
+		     for_a_pair * causal_pairs(16, 48));
+	cr_assert_eq(graph_flops("cudnn_sdpa seq_q=48 seq_kv=16 mask=causal" HEADS),
+		     for_a_pair * causal_pairs(48, 16));
+}
+
+Test(cudnn_flops, work_that_the_device_decides_is_unknown)
+{
+	cr_assert(isnan(graph_flops("cudnn_sdpa seq_q=16 seq_kv=48 mask=other" HEADS)));
+	cr_assert(isnan(graph_flops("cudnn_sdpa seq_q=16 mask=none" HEADS)));
+	cr_assert(isnan(graph_flops("cudnn_matmul m=16 n=24 k=32 batchcount=3 varying=1")));
 }
