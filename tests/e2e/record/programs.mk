@@ -18,6 +18,7 @@ $(call program,threaded-solves,threaded_solves,-Iinclude -fopenmp $(BESIDE), \
 $(call standin,libsmall-quota.so,small_quota)
 $(call standin,libtorn-writes.so,torn_writes)
 $(call program,spans,spans,-Iinclude -rdynamic $(REFERENCE_LAPACK) $(REFERENCE_BLAS) -ldl)
+$(call program,stack-use,stack_use,-ldl)
 $(call program,killed,killed,$(REFERENCE_LAPACK))
 
 storms = $(call subject,storms$(1),$(AREA)/programs/storms.c,$(REFERENCE_BLAS) -ldl -lrt $(2),$(3))

@@ -3,6 +3,7 @@
 #include <libgen.h>
 #include <string.h>
 
+#include "../cuda/cuda_support.h"
 #include "support/analyzer.h"
 
 #define IDLE "DIAGTRACE_START=idle"
@@ -304,4 +305,17 @@ Test(spans, cycles_leak_nothing)
 		cr_assert_eq(profiled_calls("spans/44", "ddot"), 45);
 		cr_assert_eq(profiled_calls("spans/44", "dlarfg"), 20 * 12);
 	}
+}
+
+/* The trampoline saves the registers on the stack, so a call that uses no more has gone round it.
+ */
+Test(spans, between_them_a_gpu_call_without_rules_goes_straight_on)
+{
+	const char *const *argv = LIST(program_path("stack-use"),
+				       require_cuda_file("cuda/libcuda.so.1"), "cuEventRecord");
+	const char *untraced = run_ok(COMMAND(.argv = argv)).out;
+
+	cr_assert_str_neq(run_ok(COMMAND(.argv = argv, .traced = true)).out, untraced);
+	cr_assert_str_eq(run_ok(COMMAND(.argv = argv, .env = LIST(IDLE), .traced = true)).out,
+			 untraced);
 }
