@@ -5,7 +5,6 @@
 #include "base/message.h"
 #include "common/base/allocate.h"
 #include "common/format/span.h"
-#include "diagtrace.h"
 #include "sampling/process_tree.h"
 
 #include <dlfcn.h>
@@ -19,6 +18,7 @@
 #define SHORTEST_SEARCH_S 3
 #define LONGEST_SEARCH_S 30
 #define FEWEST_ROUNDS 500
+#define TIMED_WAITS_SPARED_NS 300000000
 #define LONGEST_CALLS_S 30
 #define NS_PER_S 1000000000ULL
 
@@ -35,6 +35,8 @@ struct injection {
 	uint64_t dlopen_code; /* its first bytes */
 
 	bool is_done;
+	bool was_displaced;
+	bool spares_timed_waits;
 	char *problem;	    /* or NULL if it worked */
 	const char *hazard; /* the last reason why a thread could not be used */
 	int refusal;	    /* ptrace's error, or 0 */
@@ -139,9 +141,10 @@ static char *start(struct injection *injection)
 static void stop(struct injection *injection)
 {
 	uint64_t library = loaded_tracer(injection);
-	uint64_t function = library ? function_in(injection, library, "diagtrace_stop") : 0;
-	injection->is_done = !function || (int)remote_call(&injection->remote, function, 0, 0) !=
-						  DIAGTRACE_FAILED;
+	uint64_t function = library ? function_in(injection, library, "diagtrace_stop_timed") : 0;
+	int error = function ? (int)remote_call(&injection->remote, function, 0, 0) : 0;
+	injection->is_done = error != EDEADLK;
+	injection->was_displaced = error == ECANCELED;
 }
 
 /* The process may have called exec since its objects were listed. Their addresses would be stale.
@@ -194,7 +197,8 @@ static void try_thread(struct injection *injection, pid_t tid)
 		injection->hazard = injection->hazard
 					    ? injection->hazard
 					    : "a read or a write that must not be interrupted";
-	} else if (state && state != 'Z') {
+	} else if (state && state != 'Z' &&
+		   !(injection->spares_timed_waits && is_in_timed_wait(pid, tid, &unused))) {
 		int error = tracee_visit(tid, use_if_safe, injection);
 		/* A thread that is just ending cannot be traced either. */
 		if (error && error != EAGAIN && error != ESRCH && tid == pid)
@@ -238,6 +242,7 @@ static void inject(struct injection *injection, int cancel)
 			     !has_tried_enough(start_ns, rounds) && target_is_alive(target);
 	     rounds++) {
 		objects_update(&injection->objects);
+		injection->spares_timed_waits = monotonic_ns() - start_ns < TIMED_WAITS_SPARED_NS;
 		if (!injection->recording && objects_include(&injection->objects, OBJECT_LOADER) &&
 		    !objects_include(&injection->objects, OBJECT_TRACER)) {
 			print_message("%s called exec, which ended the recording", target->name);
@@ -300,7 +305,7 @@ bool start_recording(const struct target *target, const struct recording *record
 	return has_started;
 }
 
-void stop_recording(const struct target *target)
+bool stop_recording(const struct target *target)
 {
 	struct injection injection = {.target = target};
 	inject(&injection, -1);
@@ -309,4 +314,8 @@ void stop_recording(const struct target *target)
 			      "is up: %s",
 			      injection.problem);
 	free(injection.problem);
+	if (injection.was_displaced)
+		print_message("%s began a trace of its own, which ended the recording early",
+			      target->name);
+	return !injection.was_displaced;
 }

@@ -16,7 +16,8 @@ struct recording {
 /* Gives false after saying why. */
 bool start_recording(const struct target *target, const struct recording *recording);
 
-/* Says so if it fails. It does nothing if the process has ended. */
-void stop_recording(const struct target *target);
+/* Says so if it fails. It does nothing if the process has ended. Gives false if the program has
+ * ended the recording early, by starting its own. */
+bool stop_recording(const struct target *target);
 
 #endif

@@ -148,7 +148,8 @@ static int add_thread(struct survey *survey, pid_t tid)
 	survey->stack.count = 0;
 	survey->line = NULL;
 	int error = 0;
-	if (must_not_be_stopped(survey->objects.pid, tid, &unstopped.registers))
+	if (must_not_be_stopped(survey->objects.pid, tid, &unstopped.registers) ||
+	    is_in_timed_wait(survey->objects.pid, tid, &unstopped.registers))
 		read_thread(&unstopped, survey);
 	else if (state != 'D')
 		error = tracee_visit(tid, read_thread, survey);

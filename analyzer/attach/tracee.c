@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #define LONGEST_WAIT_FOR_STOP_NS 2000000000
+#define EPOLL_PWAIT2 441 /* older headers lack SYS_epoll_pwait2 */
 #define SYSTEM_CALL_STOP (SIGTRAP | 0x80)
 
 struct visit {
@@ -170,7 +171,28 @@ static bool gives_partial_result(long number, const uint64_t *arguments)
 	}
 }
 
-bool must_not_be_stopped(pid_t pid, pid_t tid, struct registers *registers)
+/* The kernel does not keep what is left of these calls' time limits, as it does for poll. A
+ * socket's limit is not among the arguments. */
+static bool restarts_time_limit(long number, const uint64_t *arguments)
+{
+	switch (number) {
+#ifdef SYS_epoll_wait
+	case SYS_epoll_wait:
+#endif
+	case SYS_epoll_pwait:
+		return (int)arguments[3] > 0;
+	case SYS_rt_sigtimedwait:
+		return arguments[2] != 0;
+	case SYS_semtimedop:
+	case EPOLL_PWAIT2:
+		return arguments[3] != 0;
+	default:
+		return false;
+	}
+}
+
+static bool sleeps_in(bool (*is_such_a_call)(long number, const uint64_t *arguments), pid_t pid,
+		      pid_t tid, struct registers *registers)
 {
 	enum {
 		ARGUMENTS = 6,
@@ -191,8 +213,18 @@ bool must_not_be_stopped(pid_t pid, pid_t tid, struct registers *registers)
 		is_in_call = fscanf(file, "%" SCNx64, &words[i]) == 1;
 	// NOLINTEND(cert-err34-c)
 	fclose(file);
-	if (!is_in_call || !gives_partial_result(number, words))
+	if (!is_in_call || !is_such_a_call(number, words))
 		return false;
 	*registers = (struct registers){.rsp = words[STACK], .rip = words[INSTRUCTION]};
 	return true;
+}
+
+bool must_not_be_stopped(pid_t pid, pid_t tid, struct registers *registers)
+{
+	return sleeps_in(gives_partial_result, pid, tid, registers);
+}
+
+bool is_in_timed_wait(pid_t pid, pid_t tid, struct registers *registers)
+{
+	return sleeps_in(restarts_time_limit, pid, tid, registers);
 }

@@ -43,6 +43,9 @@ bool read_memory_of(pid_t pid, void *to, uint64_t address, size_t size);
  * it sets the two registers that can be had without stopping it, rsp and rip. */
 bool must_not_be_stopped(pid_t pid, pid_t tid, struct registers *registers);
 
+/* The same for a wait whose time limit would start again, which makes the program's timer late. */
+bool is_in_timed_wait(pid_t pid, pid_t tid, struct registers *registers);
+
 uint64_t monotonic_ns(void);
 
 #endif

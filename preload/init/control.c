@@ -140,14 +140,20 @@ EXPORT diagtrace_status diagtrace_start(const char *path)
 
 EXPORT diagtrace_status diagtrace_stop(void)
 {
-	return status_of(span_stop());
+	return status_of(span_stop(false));
 }
 
-/* The next two are not in the header. This one is for `diag-analyze attach`. */
+/* The next three are not in the header. Two are for `diag-analyze attach`. */
 int diagtrace_start_for(const char *path, uint32_t seconds);
 EXPORT int diagtrace_start_for(const char *path, uint32_t seconds)
 {
 	return span_start(path, seconds);
+}
+
+int diagtrace_stop_timed(void);
+EXPORT int diagtrace_stop_timed(void)
+{
+	return span_stop(true);
 }
 
 /* The Python package passes this to spawned workers as DIAGTRACE_LEADER. */

@@ -33,6 +33,8 @@ static enum {
 	OWN_TRACE,
 	EXCERPT /* of a trace that was already being recorded */
 } opened;
+static bool opened_is_timed;
+static bool timed_was_displaced;
 
 /* It is taken before the critical section, and is held while waiting for other threads. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -44,6 +46,7 @@ static bool awaits_release;
 struct request {
 	const char *path;
 	uint32_t seconds;
+	bool is_timed;
 	int error;
 };
 
@@ -174,7 +177,7 @@ static int stop_excerpt(void)
 
 static int stop_opened(void)
 {
-	int error = opened == NOTHING ? EALREADY : 0;
+	int error = 0;
 	span_set_deadline(0);
 	if (opened == OWN_TRACE)
 		stop_own_trace();
@@ -215,23 +218,39 @@ static void start(void *context)
 {
 	struct request *request = context;
 	span_check_deadline();
+	if (opened != NOTHING && opened_is_timed && !request->is_timed) {
+		stop_opened();
+		timed_was_displaced = true;
+	}
 	follow_changes(NULL);
 	struct span_settings span = {0};
 	request->error = opened != NOTHING ? EBUSY : describe_span(&span, request->path);
 	if (request->error)
 		return;
 	bool is_own = is_idle();
+	/* Standard error is the program's, and attach reports the outcome on its own. */
+	enum message_level threshold = message_threshold;
+	if (request->is_timed && threshold <= MESSAGE_WARNING)
+		message_threshold = MESSAGE_QUIET;
 	request->error = is_own ? start_own_trace(&span) : start_excerpt(&span);
+	message_threshold = threshold;
 	if (request->error)
 		return;
 	opened = is_own ? OWN_TRACE : EXCERPT;
-	if (request->seconds)
+	opened_is_timed = request->is_timed;
+	if (request->is_timed) {
+		timed_was_displaced = false;
 		span_set_deadline(clock_monotonic_ns() + request->seconds * (uint64_t)1000000000);
+	}
 }
 
-static void stop(void *error)
+static void stop(void *context)
 {
-	*(int *)error = stop_opened();
+	struct request *request = context;
+	if (opened != NOTHING && opened_is_timed == request->is_timed)
+		request->error = stop_opened();
+	else
+		request->error = request->is_timed && timed_was_displaced ? ECANCELED : EALREADY;
 }
 
 /* A device's records are fetched first, so that each goes to the trace of its launch or to none. */
@@ -243,19 +262,19 @@ int span_start(const char *path, uint32_t seconds)
 	if (!recorder_is_prepared())
 		return ENOMEM;
 	observers_notify(PROCESS_LEAVING);
-	struct request request = {path, seconds, 0};
+	struct request request = {path, seconds, .is_timed = seconds != 0};
 	run_locked(start, &request);
 	return request.error;
 }
 
-int span_stop(void)
+int span_stop(bool is_timed)
 {
 	if (!thread_is_outside_preload())
 		return EDEADLK;
 	observers_notify(PROCESS_LEAVING);
-	int error;
-	run_locked(stop, &error);
-	return error;
+	struct request request = {.is_timed = is_timed};
+	run_locked(stop, &request);
+	return request.error;
 }
 
 static int find_idle_mark(struct dl_phdr_info *info, size_t size, void *is_marked)
@@ -292,6 +311,7 @@ void spans_join(void)
 	if (!has_leader() || !leader_read(&current))
 		return;
 	use_current_settings();
+	pause_reset();
 	idle_set(false);
 }
 

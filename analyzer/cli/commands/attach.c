@@ -89,9 +89,10 @@ static uint64_t unix_ns(void)
 	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* Ctrl-C and the like end the recording early, and there is still a report. */
+/* Ctrl-C and the like end the recording early, and there is still a report. The samples do not
+ * fit a trace that ended before the sampling did. */
 static bool record(const struct target *target, const char *path, double seconds,
-		   struct sampler *sampler)
+		   struct sampler *sampler, bool *samples_fit)
 {
 	sigset_t endings;
 	sigemptyset(&endings);
@@ -108,7 +109,7 @@ static bool record(const struct target *target, const char *path, double seconds
 		print_message("recording %s (%d) for %g s; Ctrl-C ends it sooner", target->name,
 			      (int)target->pid, seconds);
 		sampler_watch_until(sampler, recording.cancel, (uint64_t)ceil(seconds * 1e9));
-		stop_recording(target);
+		*samples_fit = stop_recording(target);
 	}
 	for (struct signalfd_siginfo taken; read(recording.cancel, &taken, sizeof taken) > 0;)
 		;
@@ -142,14 +143,13 @@ static void print_report(struct view *view, struct inputs *inputs)
 	view_report(view, inputs);
 }
 
-static int report(struct options *options, const struct target *target, struct sampler *sampler,
+static int report(struct options *options, const struct target *target,
 		  const struct trace_list *traces)
 {
 	if (traces->count == 0) {
 		print_message("the trace of %s (%d) is missing", target->name, (int)target->pid);
 		return EXIT_USAGE;
 	}
-	store_samples(sampler, traces, NULL);
 	print_message("%s %s; its trace is %s%s", target->name,
 		      target_is_alive(target) ? "runs on" : "has ended", traces->files[0].path,
 		      traces->count > 1 ? ", with its workers' beside it" : "");
@@ -166,12 +166,15 @@ static int attach(struct options *options, const struct target *target, double s
 	char *path = trace_path_for(pattern);
 	uint64_t start_unix_ns = unix_ns();
 	struct sampler sampler;
+	bool samples_fit;
 	int status = EXIT_USAGE;
 	if (path && say_where_threads_are(options, target) &&
-	    record(target, path, seconds, &sampler)) {
+	    record(target, path, seconds, &sampler, &samples_fit)) {
 		struct trace_list traces = {0};
 		find_traces_of_process(pattern, (uint32_t)target->own_pid, start_unix_ns, &traces);
-		status = report(options, target, &sampler, &traces);
+		if (samples_fit)
+			store_samples(&sampler, &traces, NULL);
+		status = report(options, target, &traces);
 		trace_list_free(&traces);
 		sampler_free(&sampler);
 	}

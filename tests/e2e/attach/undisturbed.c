@@ -41,17 +41,25 @@ Test(attach, keeps_registers_errno_and_signals)
 
 Test(attach, resumes_each_kind_of_wait)
 {
-	static const char *const waits[][2] = {{"read", "read"},
-					       {"poll", "poll"},
-					       {"epoll", "epoll_wait"},
-					       {"sleep", "nanosleep"},
-					       {"write", "write"}};
+	static const char *const waits[][2] = {{"read", "read"},	{"poll", "poll"},
+					       {"epoll", "epoll_wait"}, {"timer", "epoll_wait"},
+					       {"sleep", "nanosleep"},	{"write", "write"}};
 	for (size_t i = 0; i < COUNT(waits); i++) {
 		struct job job = sleeping_job(waits[i][0]);
 		assert_contains(attach_to(job, "0.01").out,
 				formatted("was   waiting in %s, from ", waits[i][1]));
 		assert_intact(job);
 	}
+}
+
+/* A stop would restart the time limit. A thread that never wakes makes no switch of context. */
+Test(attach, leaves_a_timed_wait_alone_if_another_thread_will_do)
+{
+	struct job job = sleeping_job("timer-and-thread");
+	const char *before = strstr(proc_file(job, "status"), "voluntary_ctxt_switches");
+	assert_contains(attach_to(job, "0.01").out, "waiting in epoll_wait, from ");
+	cr_assert_str_eq(strstr(proc_file(job, "status"), "voluntary_ctxt_switches"), before);
+	assert_intact(job);
 }
 
 Test(attach, names_the_one_long_call_that_it_came_in)
@@ -113,6 +121,17 @@ Test(attach, joins_a_process_that_is_already_traced)
 	assert_intact(job);
 	cr_assert_gt(profiled_calls("trace.bin", "ddot"), 0);
 	cr_assert_gt(profiled_calls("whole.bin", "ddot"), profiled_calls("trace.bin", "ddot"));
+}
+
+Test(attach, says_nothing_on_the_programs_standard_error)
+{
+	struct job job =
+		start_job(LIST("env", formatted("LD_PRELOAD=%s", build_path("libdiagtrace.so")),
+			       program_path("attach-job"), "dots"));
+	while (!file_exists("trace.bin"))
+		usleep(1000);
+	assert_contains(attach_to(job, "0.01").err, formatted("trace.%s.bin", job.id));
+	assert_intact(job);
 }
 
 Test(attach, ctrl_c_ends_it_with_a_report_and_a_second_attach_waits_its_turn)

@@ -21,7 +21,8 @@ Test(footprint, exports_its_entry_points_and_the_api)
 			 "diagtrace_region_begin\ndiagtrace_region_end\n"
 			 "diagtrace_restore_defaults\ndiagtrace_resume\ndiagtrace_set_layer_mode\n"
 			 "diagtrace_set_max_levels\ndiagtrace_span_functions_1\ndiagtrace_start\n"
-			 "diagtrace_start_for\ndiagtrace_stop\ndiagtrace_write_profile\n");
+			 "diagtrace_start_for\ndiagtrace_stop\ndiagtrace_stop_timed\ndiagtrace_"
+			 "write_profile\n");
 }
 
 Test(footprint, needs_glibc_alone_and_binds_at_load)

@@ -75,13 +75,35 @@ static bool in_poll(void)
 	return poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 600000) == 1;
 }
 
-static bool in_epoll(void)
+static bool in_epoll_for(int milliseconds)
 {
 	int set = epoll_create1(0);
 	struct epoll_event event = {.events = EPOLLIN};
 	epoll_ctl(set, EPOLL_CTL_ADD, STDIN_FILENO, &event);
 	say_ready();
-	return epoll_wait(set, &event, 1, -1) == 1;
+	return epoll_wait(set, &event, 1, milliseconds) == 1;
+}
+
+static bool in_epoll(void)
+{
+	return in_epoll_for(-1);
+}
+
+static bool in_timed_epoll(void)
+{
+	return in_epoll_for(600000);
+}
+
+static void *rest(void *unused)
+{
+	pause();
+	return unused;
+}
+
+static bool in_timed_epoll_with_a_thread(void)
+{
+	pthread_t other;
+	return pthread_create(&other, NULL, rest, NULL) == 0 && in_timed_epoll();
 }
 
 /* Only its own signal may end it, and the time that it says is left must be right. */
@@ -268,6 +290,8 @@ int main(int argc, char **argv)
 		{"read", in_read},
 		{"poll", in_poll},
 		{"epoll", in_epoll},
+		{"timer", in_timed_epoll},
+		{"timer-and-thread", in_timed_epoll_with_a_thread},
 		{"sleep", in_sleep},
 		{"write", in_write},
 		{"dgemm", in_dgemm},
