@@ -15,6 +15,9 @@
 /* A recorded exit is no proof, since calls made by later exit handlers are still written. */
 static bool writer_has_gone(int descriptor, const struct trace_header *header)
 {
+	/* An excerpt is written in one go at its end, by a process that lives on. */
+	if (header->flags & TRACE_EXCERPT)
+		return header->span_end_ticks != 0;
 	if (header->flags & TRACE_LOCKED)
 		return flock(descriptor, LOCK_SH | LOCK_NB) == 0;
 	return kill((pid_t)header->pid, 0) != 0 && errno == ESRCH;
