@@ -8,15 +8,25 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 static const char usage[] =
 	"Usage: diag-analyze sample PID FOLDER\n"
 	"\n"
 	"The Python package runs this for each block. It goes into the background and prints its\n"
-	"pid. It samples PID from one byte of standard input to the next. When the input ends, it\n"
-	"adds the samples to the traces in FOLDER. It prints 0 when it has started, and when "
-	"done.\n";
+	"pid, and then 1 if it may not read PID's memory, or else 0. It samples PID from one byte\n"
+	"of standard input to the next. When the input ends, it adds the samples to the traces in\n"
+	"FOLDER. It prints 0 when it has started, and when done.\n";
+
+/* The kernel checks the permission before it finds that the address is bad. */
+static bool is_forbidden_to_read(pid_t pid)
+{
+	char byte;
+	struct iovec nowhere = {NULL, 1};
+	return process_vm_readv(pid, &(struct iovec){&byte, 1}, 1, &nowhere, 1, 0) < 0 &&
+	       errno == EPERM;
+}
 
 static bool read_byte(void)
 {
@@ -59,7 +69,7 @@ static int execute(struct options *options)
 		return EXIT_SUCCESS;
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	dprintf(STDOUT_FILENO, "%d\n", (int)getpid());
+	dprintf(STDOUT_FILENO, "%d\n%d\n", (int)getpid(), is_forbidden_to_read((pid_t)pid));
 	if (read_byte())
 		sample((pid_t)pid, options->operands[1]);
 	dprintf(STDOUT_FILENO, "0\n");

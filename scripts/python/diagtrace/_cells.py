@@ -5,6 +5,7 @@ analyzer/input/trace/notebook_cells.h describes what diag-analyze looks for.
 
 from __future__ import annotations
 
+import ast
 import linecache
 import os
 import re
@@ -18,6 +19,15 @@ from typing import Any, NamedTuple
 
 # An earlier cell can run again only through a function or a generator.
 _MAY_RUN_LATER = re.compile(r"\b(def|lambda|for)\b")
+
+# What IPython makes of %name and %%name, and of !command.
+_MAGIC_CALL = re.compile(r"get_ipython\(\)\.run_(line|cell)_magic\('(\w+)', (.*)\)")
+_SHELL_CALL = re.compile(r"get_ipython\(\)\.(system|getoutput)\(.*")
+
+# A string that is not closed runs to the end of its line, or with three quotes of the cell.
+_COMMENT_OR_STRING = re.compile(
+    r"""#[^\n]*|('{3}|"{3})(?:\\.|[^\\])*?(?:\1|\Z)|(['"])(?:\\.|[^\\])*?(?:\2|$)""", re.S | re.M
+)
 
 
 class Cell(NamedTuple):
@@ -90,6 +100,29 @@ def _cells_by_function(shell: Any, cells: dict[str, Cell]) -> dict[str, Cell]:
     }
 
 
+def _masked(match: re.Match[str]) -> str:
+    quote = match[1] or match[2]
+    if not quote:
+        return "#"
+    return quote + "***" + ("\n" if match[1] else "\\\n") * match[0].count("\n") + quote
+
+
+def _as_typed(call: re.Match[str]) -> str:
+    """Only %time and %timeit are sure to take Python, in which a secret would be a string."""
+    if call[1] == "cell":
+        return f"%%{call[2]} ***"
+    if call[2] in ("time", "timeit"):
+        with suppress(SyntaxError, ValueError):
+            return f"%{call[2]} {ast.literal_eval(call[3])}"
+    return f"%{call[2]} ***"
+
+
+def _without_secrets(text: str) -> str:
+    """Leaves out strings, comments and the arguments of magics. Each line keeps its number."""
+    text = _MAGIC_CALL.sub(_as_typed, _SHELL_CALL.sub("!***", text))
+    return _COMMENT_OR_STRING.sub(_masked, text)
+
+
 def save_cells(folder: str) -> None:
     ipython = sys.modules.get("IPython")
     shell = ipython.get_ipython() if ipython else None
@@ -104,4 +137,4 @@ def save_cells(folder: str) -> None:
             # Without the copy, as on a full disk, the report only lacks the cell's text.
             with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(cell.text, encoding="utf-8", errors="replace")
+                path.write_text(_without_secrets(cell.text), encoding="utf-8", errors="replace")

@@ -5,13 +5,14 @@ from __future__ import annotations
 import ctypes
 import functools
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ._error import Error
 from ._programs import preload_path
 
-WRONG_STATE = 3  # as in diagtrace.h
+OK, WRONG_STATE = 0, 3  # as in diagtrace.h
 
 # With this in its path, the preload starts idle. It is IDLE_PATH_MARK in format/span.h.
 _IDLE_MARK = "/./././"
@@ -43,22 +44,37 @@ def _path_for_workers() -> str:
     return path
 
 
+def _set_variables(values: dict[str, str | None]) -> None:
+    for name, value in values.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+
+
 @contextmanager
 def variables_for_workers() -> Iterator[None]:
     """A process that is started meanwhile records whenever this one does."""
     _process.diagtrace_leader.restype = ctypes.c_char_p
     leader = _process.diagtrace_leader()
-    ours = {}
-    if leader:
-        preloads = [os.environ.get("LD_PRELOAD"), _path_for_workers()]
-        ours = {"DIAGTRACE_LEADER": leader.decode(), "LD_PRELOAD": ":".join(filter(None, preloads))}
+    if not leader:
+        yield
+        return
+    path = _path_for_workers()
+    ours = {
+        "DIAGTRACE_LEADER": leader.decode(),
+        # With this, a worker would join the run that started this process, and not the block.
+        "DIAGTRACE_RUN": None,
+        "LD_PRELOAD": ":".join(filter(None, [os.environ.get("LD_PRELOAD"), path])),
+    }
     earlier = {name: os.environ.get(name) for name in ours}
     try:
-        os.environ.update(ours)
+        _set_variables(ours)
         yield
     finally:
-        for name, value in earlier.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
-                os.environ[name] = value
+        # What the block itself has done to LD_PRELOAD stays.
+        preloads = os.environ.get("LD_PRELOAD", "")
+        if preloads != ours["LD_PRELOAD"]:
+            others = [each for each in re.split("[ :]", preloads) if each and each != path]
+            earlier["LD_PRELOAD"] = ":".join(others) or None
+        _set_variables(earlier)

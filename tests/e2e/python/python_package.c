@@ -1,6 +1,12 @@
 /* The Python package. Most checks are in the scripts, each of which runs the case that is named. */
 #include "support/installed.h"
 
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
 #define PYPI_PYTHON require_cached("venv/bin/python", "test")
 
 /* Lays the package out as pip install --target does, and gives the environment that uses it. */
@@ -51,6 +57,16 @@ CASE(blocks, only_a_crash_in_a_block_leaves_its_trace)
 CASE(blocks, regions_group_calls)
 CASE(blocks, advice_does_not_rerun_the_program)
 CASE(blocks, the_program_has_only_its_own_children)
+CASE(blocks, an_adopted_sampler_leaves_no_zombie)
+CASE(blocks, a_block_that_cannot_be_recorded_still_runs)
+CASE(blocks, a_block_may_close_every_descriptor)
+CASE(blocks, a_block_may_set_its_own_preloads)
+CASE(blocks, a_pickled_result_outlives_the_original)
+CASE(blocks, the_programs_choice_of_ptracer_stays)
+#ifdef __x86_64__
+CASE(blocks, a_block_displaces_an_attach)
+#endif
+CASE(workers, variables_of_another_run_do_not_mislead_a_worker)
 CASE(workers, multiprocessing_by_each_method)
 CASE(workers, joblib_reuses_its_pool)
 CASE(workers, an_older_pool_is_reported)
@@ -62,14 +78,36 @@ Test(python_package, a_subprocess_is_traced_from_a_path_with_a_space)
 	check_case_in("my site", "workers.py", "a_subprocess");
 }
 
+/* The filter refuses as Yama does. */
+static void forbid_reading_memory(void)
+{
+	struct sock_filter steps[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(steps), steps});
+}
+
+Test(python_package, a_sampler_that_may_not_read_is_named_as_ptracer)
+{
+	run_ok(COMMAND(.argv = LIST(PYPI_PYTHON, script_path("python", "blocks.py"),
+				    "a_sampler_that_may_not_read_is_named_as_ptracer"),
+		       .env = install_in("site"), .prepare = forbid_reading_memory));
+}
+
 Test(python_package, the_module_runs_a_script_as_run_does)
 {
 	const char *const *env = install_in("site");
 	write_text("work/fit.py",
-		   "import sys, diagtrace, numpy as np\n"
+		   "import sys, time, diagtrace, numpy as np\n"
 		   "np.linalg.det(np.eye(31))\n"
 		   "with diagtrace.trace() as t:\n"
 		   "    np.linalg.det(np.eye(32))\n"
+		   "    time.sleep(0.2)\n"
+		   "print('sampled', [line['line'] for line in t.lines if line['wall_ns']][:1])\n"
 		   "print(sys.argv[1:], [line['line'] for line in t.lines if line['calls']])\n"
 		   "sys.exit(3)\n");
 
@@ -79,6 +117,7 @@ Test(python_package, the_module_runs_a_script_as_run_does)
 
 	cr_assert(script.status == 3, "%s", script.err);
 	assert_contains(script.out, "['-o', 'x'] [4]\n");
+	assert_contains(script.out, "sampled [5]\n");
 	assert_contains(script.out, "dgetrf --m 31 --n 31");
 	assert_contains(script.out, "dgetrf --m 32 --n 32");
 	cr_assert_str_eq(list_folder("work"), "fit.py trace.bin");

@@ -1,8 +1,11 @@
 """with diagtrace.trace(), in one process."""
 
+import ctypes
 import gc
 import itertools
 import os
+import pickle
+import resource
 import shutil
 import signal
 import subprocess
@@ -10,6 +13,7 @@ import sys
 import threading
 import time
 import uuid
+import warnings
 from pathlib import Path
 
 import diagtrace
@@ -210,6 +214,111 @@ def the_program_has_only_its_own_children():
         sys.exit()
 
     assert factored(result) == {15: 1, 16: 2}
+
+
+def an_adopted_sampler_leaves_no_zombie():
+    pr_set_child_subreaper = 36
+    assert ctypes.CDLL(None).prctl(pr_set_child_subreaper, 1, 0, 0, 0) == 0
+    empty_block()
+    error_of(os.wait, ChildProcessError)
+
+
+def a_block_that_cannot_be_recorded_still_runs():
+    os.environ["DIAGTRACE_LOG_LEVEL"] = "quiet"
+    empty_block()
+    for limit in (resource.RLIMIT_FSIZE, resource.RLIMIT_NOFILE):
+        usual = resource.getrlimit(limit)
+        with warnings.catch_warnings(record=True) as said:
+            warnings.simplefilter("always")
+            resource.setrlimit(limit, (0, usual[1]))
+            with diagtrace.trace() as result:
+                resource.setrlimit(limit, usual)
+                answer = factor(5)
+
+        assert answer == 1 and said[0].filename == __file__, said[0]
+        assert "was not traced" in str(said[0].message) and "was not traced" in str(result)
+        assert "was not traced" in error_of(lambda failed=result: failed.shapes)
+        assert "LD_PRELOAD" not in os.environ
+        del result
+    with diagtrace.trace() as result:
+        factor(6)
+    assert factored(result) == {6: 1}
+
+
+def a_block_may_close_every_descriptor():
+    with diagtrace.trace() as result:
+        factor(5)
+        os.closerange(3, 1000)
+        pipes = [os.pipe() for _ in range(8)]
+        factor(6)
+    gc.collect()
+
+    for reading, writing in pipes:
+        os.write(writing, b"mine")
+        assert os.read(reading, 9) == b"mine"
+    assert factored(result) == {5: 1, 6: 1}
+
+
+def a_block_may_set_its_own_preloads():
+    with diagtrace.trace():
+        os.environ["LD_PRELOAD"] += " libm.so.6"
+    assert os.environ["LD_PRELOAD"] == "libm.so.6"
+    with diagtrace.trace():
+        del os.environ["LD_PRELOAD"]
+    assert "LD_PRELOAD" not in os.environ
+
+
+def a_pickled_result_outlives_the_original():
+    with diagtrace.trace() as result:
+        factor(5)
+    pickled = pickle.dumps(result)
+    del result
+    gc.collect()
+    assert factored(pickle.loads(pickled)) == {5: 1}
+
+
+def count_choices_of_ptracer():
+    lookups = []
+    sys.addaudithook(lambda event, args: event == "ctypes.dlsym" and lookups.append(args[1]))
+    empty_block()
+    return lookups.count("prctl")
+
+
+def the_programs_choice_of_ptracer_stays():
+    pr_set_ptracer, anyone = 0x59616D61, ctypes.c_ulong(-1)
+    ctypes.CDLL(None).prctl(pr_set_ptracer, anyone, 0, 0, 0)
+    assert count_choices_of_ptracer() == 0
+
+
+def a_sampler_that_may_not_read_is_named_as_ptracer():
+    assert count_choices_of_ptracer() == 1
+
+
+def a_block_displaces_an_attach():
+    pr_set_ptracer, anyone = 0x59616D61, ctypes.c_ulong(-1)
+    ctypes.CDLL(None).prctl(pr_set_ptracer, anyone, 0, 0, 0)
+    attach = subprocess.Popen(
+        [ANALYZER, "attach", str(os.getpid()), "--for", "500"],
+        env={"DIAGTRACE_OUTPUT": "../attached.bin"},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    try:
+        assert "recording" in attach.stderr.readline()
+        assert ctypes.CDLL(None).diagtrace_stop() != 0
+        factor(4)
+        with diagtrace.trace() as result:
+            factor(5)
+            attach.terminate()
+            said = attach.stderr.read()
+            factor(6)
+    finally:
+        attach.terminate()
+
+    assert attach.wait() == 0 and "began a trace of its own" in said, said
+    assert factored(result) == {5: 1, 6: 1}
+    assert factored(diagtrace.load("../attached.bin")) == {4: 1}
 
 
 run_named_case(globals())

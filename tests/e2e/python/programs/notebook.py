@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from html.parser import HTMLParser
+from pathlib import Path
 
 from cases import run_named_case
 
@@ -20,6 +21,18 @@ import diagtrace
 script = b = 1
 with diagtrace.region("</pre><img src=x onerror=alert(1)>"):
     np.linalg.svd(a), b <script> b
+"""
+
+SECRET_CELL = """%%diagtrace t
+key = 'it\\'s hunter2', "#", f"hunter2{b}"  # it's hunter2
+text = '''hunter2
+hunter2 ' hunter2'''
+!true hunter2
+found = !true hunter2
+np.linalg.eigvals(a)
+if not key:
+    %alias_magic hunter2
+    %time len('hunter2')
 """
 
 
@@ -83,6 +96,20 @@ def check_cells(client):
     outputs_of(client, "%%diagtrace t\nloads(dumps(fit))(a);")
     cell = "[(row['file'][-5:], row['line']) for row in t.lines if row['function'] == 'fit']"
     assert outputs_of(client, cell)["execute_result"]["data"] == {"text/plain": "[('In[1]', 5)]"}
+
+    cell = "%%diagtrace\nimport asyncio\nawait asyncio.sleep(0)\nnp.linalg.eigvals(a)\n"
+    outputs = outputs_of(client, cell + "await asyncio.sleep(0, 42)")
+    assert re.search(r"\]:4 +np.linalg.eigvals", page_of(outputs).text)
+    assert outputs["execute_result"]["data"] == {"text/plain": "42"}
+
+    outputs_of(client, SECRET_CELL)
+    outputs_of(client, "print(t.path, end='', file=open('../path', 'w'), flush=True)")
+    cells = Path(Path("../path").read_text(), "cells")
+    saved = "".join(path.read_text() for path in cells.glob("*/*"))
+    assert "hunter2" not in saved and "%alias_magic ***" in saved, saved
+    assert "%time len('***')" in saved, saved
+    text = page_of(outputs_of(client, "t"), "execute_result").text
+    assert re.search(r"\]:7 +np.linalg.eigvals\(a\)", text), text
 
 
 def cells_in_a_kernel():

@@ -28,6 +28,12 @@ def a_subprocess():
     assert factored(result) == {17: 1}
 
 
+def variables_of_another_run_do_not_mislead_a_worker():
+    os.environ.update(DIAGTRACE_START="paused", DIAGTRACE_RUN="earlier")
+    a_subprocess()
+    assert os.environ["DIAGTRACE_RUN"] == "earlier"
+
+
 def joblib_reuses_its_pool():
     import joblib
 
