@@ -131,6 +131,10 @@ $(O)/bench/call_loop.so: scripts/bench/call_loop.c
 	$(call say,CC)
 	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -O2 -pthread -fPIC -shared -o $@ $< -l:liblapack.so.3 -lblas
 
+$(O)/bench/suitesparse: scripts/bench/suitesparse.c
+	$(call say,CC)
+	$(Q)mkdir -p $(@D) && $(CC) $(WARNINGS) -O2 -o $@ $< -lcholmod -lumfpack
+
 $(O)/obj/scripts/bench/no_source_lines.o: PROJECT_CFLAGS += -fPIC -fvisibility=hidden
 $(O)/obj/scripts/bench/no_source_lines.o: preload/record/observer.h
 $(O)/bench/no_source_lines.so: $(O)/obj/scripts/bench/no_source_lines.o \
@@ -138,7 +142,7 @@ $(O)/bench/no_source_lines.so: $(O)/obj/scripts/bench/no_source_lines.o \
 	$(Q)mkdir -p $(@D)
 	$(link_preload)
 
-bench: all $(addprefix $(O)/bench/,call_loop call_loop.so floor_shim.so no_source_lines.so)
+bench: all $(addprefix $(O)/bench/,call_loop call_loop.so floor_shim.so no_source_lines.so suitesparse)
 	$(Q)$(PYTHON) -B scripts/bench/main.py $(BENCH_FLAGS) $(O)
 
 # The CUDA toolkit. CUDA_PROBLEM says why the tests that need its headers cannot be built.

@@ -14,6 +14,7 @@ from harness import Bench, BenchError
 from hashing import hashing
 from recording import counting, recording
 from sampling import sampling
+from solvers import solvers
 from source_lines import source_lines
 from table import Row, Section
 from tracers import TRACE, Loop
@@ -102,6 +103,7 @@ SECTIONS: dict[str, Callable[[Bench], Section]] = {
     "small": workloads.small_lapack,
     "peers": workloads.peers,
     "others": workloads.other_programs,
+    "solvers": solvers,
     "start": programs.start_up,
     "analysis": analysis,
     "xlintstd": large_traces.xlintstd,
