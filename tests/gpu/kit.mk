@@ -56,7 +56,7 @@ KIT_SOURCES := $(if $(strip $(KIT_ABSENT)),$(shell grep -LF $(KIT_ABSENT) $(KIT_
 KIT_PROGRAMS = $(addprefix $(KIT)/programs/,$(basename $(notdir $(KIT_SOURCES))) \
 	$(if $(NVCC),solve-static) emitted)
 
-$(KIT_SUPPORT): tests/gpu/workloads/support/kernel_count.c $(KIT_HEADERS)
+$(KIT_SUPPORT): tests/gpu/workloads/support/kernel_count.c $(KIT_HEADERS) tests/gpu/kit.mk
 	$(call say,CC)
 	$(Q)mkdir -p $(@D) && $(CC) $(KIT_CFLAGS) $(WARNINGS) -c -o $@ $<
 
