@@ -199,6 +199,37 @@ static bool hook_object(const struct elf_object *object, const struct linked_fun
 	return true;
 }
 
+static bool has_init(const struct elf_object *object)
+{
+	const Elf64_Dyn *entry = elf_object_dynamic(object);
+	while (entry && entry->d_tag != DT_NULL && entry->d_tag != DT_INIT)
+		entry++;
+	return entry && entry->d_tag == DT_INIT;
+}
+
+/* A dlopen of objects with no _init brings no scan. So those that come before the first with one
+ * may have been running for some time. */
+static bool hook_objects(size_t first)
+{
+	const bool are_all_running = is_hooking_running_code;
+	bool may_be_older = settings.patches;
+	bool hooked = false;
+	for (size_t i = first; i < list.count && state != FAILED; i++) {
+		const struct elf_object *object = object_at(i);
+		may_be_older = may_be_older && !has_init(object);
+		if (!is_worth_reading(object))
+			continue;
+		struct linked_functions linked = {0};
+		if (settings.patches)
+			linked_functions_find(object, &linked);
+		is_hooking_running_code = are_all_running || may_be_older;
+		hooked |= hook_object(object, &linked);
+		linked_functions_release(&linked);
+	}
+	is_hooking_running_code = are_all_running;
+	return hooked;
+}
+
 void scan_new_objects(void)
 {
 	static bool scanning;
@@ -226,17 +257,7 @@ void scan_new_objects(void)
 		note_first_list();
 	if (state == IDLE && named_patterns)
 		begin_tracing();
-	bool hooked = false;
-	for (size_t i = first; i < list.count && state != FAILED; i++) {
-		const struct elf_object *object = object_at(i);
-		if (!is_worth_reading(object))
-			continue;
-		struct linked_functions linked = {0};
-		if (settings.patches)
-			linked_functions_find(object, &linked);
-		hooked |= hook_object(object, &linked);
-		linked_functions_release(&linked);
-	}
+	bool hooked = hook_objects(first);
 	prepare_objects(all_are_prepared ? first : 0, list.count, hooked || !all_are_prepared);
 	all_are_prepared = state == TRACING;
 	is_hooking_running_code = false;
