@@ -53,6 +53,18 @@ char *find_preload(void)
 	return path;
 }
 
+/* Another copy of the tracer is left out. It may be an older one, and the first to load is used. */
+static void print_other_preloads(FILE *out)
+{
+	const char *given = getenv("LD_PRELOAD");
+	char *copy = format_text("%s", given ? given : "");
+	char *rest = copy;
+	for (char *path; (path = strsep(&rest, " :"));)
+		if (*path && strcmp(basename(path), "libdiagtrace.so") != 0)
+			fprintf(out, "%s:", path);
+	free(copy);
+}
+
 /* LD_PRELOAD has no quoting. If the library's path has a space or a colon, we keep the file open
  * and name it through /proc instead. */
 static char *preload_list(void)
@@ -66,11 +78,11 @@ static char *preload_list(void)
 		free(library);
 		library = format_text("/proc/%d/fd/%d", (int)getpid(), descriptor);
 	}
-	const char *others = getenv("LD_PRELOAD");
-	char *list = others && *others ? format_text("%s:%s", others, library)
-				       : checked(strdup(library));
+	struct memstream list;
+	print_other_preloads(memstream_open(&list));
+	fputs(library, list.stream);
 	free(library);
-	return list;
+	return memstream_close(&list);
 }
 
 /* Forwards a signal to the program. A signal from the terminal, such as Ctrl-C, is not forwarded,

@@ -124,6 +124,31 @@ Test(late_loading, patches_only_what_no_other_thread_can_be_running)
 	assert_count(read_calls("trace.bin"), "ddot n=7", 100);
 }
 
+Test(late_loading, a_library_without_init_may_be_running_when_it_is_found)
+{
+	if (platform_is_aarch64())
+		skip_as_expected(OTHER_PROCESSOR, "only x86-64 code is patched");
+
+	const char *words =
+		"load=%s " OPEN_BLAS " busy load=" BESIDE "libblas-no-init.so load=" TWO " finish";
+	const char *err = run_late(words, LIST("DIAGTRACE_PATCH=1")).err;
+
+	assert_contains(err, "libblas-no-init.so, which other threads may be running");
+	assert_lacks(err, "libblas-two.so, which");
+}
+
+Test(late_loading, run_leaves_out_another_copy)
+{
+	run_ok(COMMAND(.argv = LIST("cp", build_path("libdiagtrace.so"), "libdiagtrace.so")));
+	struct outcome outcome =
+		run_ok(COMMAND(.argv = LIST(build_path("diag-analyze"), "run", "--", "printenv",
+					    "LD_PRELOAD"),
+			       .env = LIST("LD_PRELOAD=./libdiagtrace.so libm.so.6")));
+
+	assert_contains(outcome.out, formatted("libm.so.6:%s\n", build_path("libdiagtrace.so")));
+	assert_lacks(outcome.out, "./libdiagtrace.so");
+}
+
 Test(late_loading, a_second_copy_defers_to_the_first)
 {
 	run_ok(COMMAND(.argv = LIST("cp", platform_tracer(), "copy.so")));
