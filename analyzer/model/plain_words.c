@@ -48,6 +48,16 @@ static bool print_input(FILE *out, const struct shape *shape, const char *name, 
 	return true;
 }
 
+/* CUDA and HIP name these types alike, as in CUDA_R_8F_E4M3. */
+static void print_narrow_type(FILE *out, const struct shape *shape)
+{
+	struct value type = input_named(shape, "atype", strlen("atype"));
+	if (type.kind == VALUE_TEXT && strstr(type.text, "_R_8F_"))
+		fputs(", FP8", out);
+	else if (type.kind == VALUE_TEXT && strstr(type.text, "_R_4F_"))
+		fputs(", FP4", out);
+}
+
 static char *filled_in(const char *words, const struct shape *shape)
 {
 	static const char *const batch_counts[] = {"batchcount", "batch_count", "batchsize",
@@ -64,6 +74,7 @@ static char *filled_in(const char *words, const struct shape *shape)
 		is_whole &= print_input(out, shape, words + 1, length);
 		words += length + 1;
 	}
+	print_narrow_type(out, shape);
 	for (size_t i = 0; i < COUNT(batch_counts); i++)
 		if (integer_named(shape, batch_counts[i], strlen(batch_counts[i])) > 1)
 			fprintf(out, ", batch of %" PRId64,

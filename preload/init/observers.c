@@ -6,6 +6,7 @@
 #include "features/crashes/observer.h"
 #include "features/cudnn/builtins.h"
 #include "features/earlier_threads/observer.h"
+#include "features/fft/cufft.h"
 #include "features/fft/dfti.h"
 #include "features/fft/fftw.h"
 #include "features/gpu/builtins.h"
@@ -15,6 +16,7 @@
 #include "features/gpu/graph_changes.h"
 #include "features/gpu/observer.h"
 #include "features/gpu/stream_capture.h"
+#include "features/gpu_shapes/builtins.h"
 #include "features/live/observer.h"
 #include "features/matrices/observer.h"
 #include "features/mpi/handles.h"
@@ -75,6 +77,11 @@ static builtin_function *const builtins[BUILTIN_COUNT] = {
 	[BUILTIN_FFTW_REQUESTED] = fftw_requested,
 	[BUILTIN_FFTW_PLANNED] = fftw_planned,
 	[BUILTIN_DFTI_CONFIGURED] = dfti_configured,
+	[BUILTIN_CUFFT_LENGTHS] = cufft_lengths,
+	[BUILTIN_CUFFT_PLANNED] = cufft_planned,
+	[BUILTIN_GROUPED_MULTIPLY_ADDS] = grouped_multiply_adds,
+	[BUILTIN_CUSPARSE_NONZEROS] = cusparse_nonzeros,
+	[BUILTIN_NCCL_COMM_COUNT] = nccl_comm_count,
 };
 
 void observers_register_all(void)

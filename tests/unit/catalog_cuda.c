@@ -115,14 +115,14 @@ Test(catalog_cuda, hooks_work_and_not_getters)
 	expect_flags("cuInit cuMemAlloc_v2 cuModuleLoadData cuStreamSynchronize cudaLaunchKernel "
 		     "cudaMemcpy cudaGraphInstantiate cublasCreate_v2 cublasGetMatrix "
 		     "cublasSetVectorAsync_64 cublasLtDestroy cusolverDnCreate "
-		     "cusolverDnDgetrf_bufferSize cusparseCreate cusparseSpMM cufftExecC2C "
+		     "cusolverDnDgetrf_bufferSize cusparseCreate cusparseSpMM cufftPlan1d "
 		     "cudnnCreate cudnnSetTensor cudnnBackendExecute ncclAllReduce ncclGroupEnd",
 		     CATALOG_NO_BENCH);
 	expect_flags("cuLaunchKernel cuLaunchKernelEx_ptsz cuGraphLaunch cuMemcpyHtoDAsync_v2 "
 		     "cuMemsetD8_v2_ptds",
 		     CATALOG_NO_BENCH | CATALOG_DEVICE_WORK);
 	expect_flags("cublasDgemm_v2 cublasSgetrsBatched cublasLtMatmul cusolverDnDgetrf "
-		     "cusolverMgGetrf cusolverRfSetupDevice cunmqr",
+		     "cusolverMgGetrf cusolverRfSetupDevice cufftExecC2C cunmqr",
 		     0);
 }
 
@@ -193,4 +193,16 @@ Test(catalog_cuda, gives_each_library_one_family)
 			cr_expect_eq(is_served_by(&catalog_families[j], cases[i][0]),
 				     strcmp(name, cases[i][1]) == 0, "%s as %s", cases[i][0], name);
 		}
+}
+
+/* Kind 0 is c2c and 1 is r2c. Of these types, only 4 is complex. */
+Test(catalog_cuda, counts_the_work_that_descriptors_give)
+{
+	cr_expect_eq(flops(call("cufftExecC2C n=1024 howmany=8 kind=0")), 409600);
+	cr_expect_eq(flops(call("cufftXtExec n=512 howmany=1 kind=1")), 11520);
+	cr_expect_eq(flops(call("cusparseSpMV nnz=6 valuetype=4")), 48);
+	cr_expect_eq(flops(call("cusparseSpMM nnz=6 n=7 batchcount=3 valuetype=2")), 252);
+	cr_expect_eq(flops(call("cusparseSDDMM nnz=6 k=9 batchcount=1 valuetype=0")), 108);
+	cr_expect_eq(flops(call("cublasSgemmGroupedBatched multiply_adds=1350")), 2700);
+	cr_expect(isnan(flops(call("cusparseSpGEMM_compute nnz=6 n=7 nnzb=8"))));
 }

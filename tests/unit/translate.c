@@ -190,7 +190,9 @@ Test(translate, results_out_of_place)
 	"scaletype=" p "_R_32F epilogue=" lt "_EPILOGUE_" epilogue \
 	" scalea=SCALE_SCALAR_32F scaleb=SCALE_OUTER_VEC_32F scalec=SCALE_NONE scaled=SCALE_NONE " \
 	"amaxd=1 batchmode=" lt "_BATCH_MODE_STRIDED"
-#define CUBLASLT(epilogue) "cublasLtMatmul " MATMUL("CUDA", "CUBLASLT", "CUBLAS", epilogue)
+#define CUBLASLT(epilogue) \
+	"cublasLtMatmul " MATMUL("CUDA", "CUBLASLT", "CUBLAS", \
+				 epilogue) " scaleout=SCALE_NONE scaleaux=SCALE_NONE"
 #define HIPBLASLT(epilogue) \
 	"hipblasLtMatmul " MATMUL("HIP", "HIPBLASLT", "HIPBLAS", \
 				  epilogue) " biasstride=0 otherattribute=0"

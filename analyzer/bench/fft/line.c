@@ -2,6 +2,7 @@
 
 #include "bench/base/fill.h"
 #include "bench/job/defaults.h"
+#include "bench/job/transform_line.h"
 #include "common/base/prefix.h"
 
 #include <limits.h>
@@ -22,64 +23,6 @@ bool is_fft_job(const struct job *job)
 static struct value input(const struct fft_line *line, const char *name)
 {
 	return routine_input(line->draft.function->routine, line->draft.inputs, name);
-}
-
-/* The catalog's defaults are all numbers. A literal, unlike a text that a worker has interned,
- * can be read by the process that prints the outcome. */
-static void default_text(struct fft_line *line, const char *name, const char *text)
-{
-	const struct field *field = draft_field(&line->draft, name);
-	if (!is_unknown_input(&line->draft, field))
-		return;
-	draft_set(&line->draft, field, text_value(text));
-	line->draft.inputs[field->word] = (uintptr_t)text;
-	line->defaulted |= (uint64_t)1 << field->word;
-}
-
-static bool take_integer(const char **text, int64_t *integer)
-{
-	struct span digits = {*text, strspn(*text, "-0123456789")};
-	*text += digits.length;
-	return span_to_integer(digits, integer);
-}
-
-static bool take_dimensions(const char **text, const char *separator, bool has_strides,
-			    struct dimensions *dimensions)
-{
-	dimensions->count = 0;
-	do {
-		if (dimensions->count == TRANSFORM_MOST_DIMENSIONS)
-			return false;
-		struct dimension *each = &dimensions->each[dimensions->count++];
-		if (!take_integer(text, &each->n) || each->n < 1)
-			return false;
-		for (int side = 0; has_strides && side < TRANSFORM_SIDES; side++)
-			if (!skip_prefix(text, ":") || !take_integer(text, &each->strides[side]))
-				return false;
-	} while (skip_prefix(text, separator));
-	return true;
-}
-
-static bool read_layout(struct transform *transform, const char *text, int64_t howmany,
-			struct problem *problem)
-{
-	if (strcmp(text, CONTIGUOUS_LAYOUT) == 0) {
-		transform_make_contiguous(transform, howmany);
-		return true;
-	}
-	struct dimensions sizes = transform->sizes;
-	transform->is_split = skip_prefix(&text, SPLIT_LAYOUT_PREFIX);
-	if (!take_dimensions(&text, "x", true, &transform->sizes) ||
-	    (skip_prefix(&text, "*") && !take_dimensions(&text, "x", true, &transform->batch)) ||
-	    *text || (transform->is_split && transform->kind == TRANSFORM_R2R))
-		return FAIL(problem, "--layout: expected " CONTIGUOUS_LAYOUT
-				     ", or lengths with their strides as in 8:4:4x4:1:1*3:32:32");
-	bool agrees = sizes.count == transform->sizes.count &&
-		      dimensions_product(&transform->batch) == howmany;
-	for (int i = 0; agrees && i < sizes.count; i++)
-		agrees = sizes.each[i].n == transform->sizes.each[i].n;
-	return agrees || FAIL(problem, "--layout has other sizes than --n and --howmany; change it "
-				       "too, or give --layout " CONTIGUOUS_LAYOUT);
 }
 
 static int take_r2r_kind(const char **text)
@@ -109,28 +52,6 @@ static bool read_r2r_kinds(struct transform *transform, const char *text, struct
 	       FAIL(problem, "--r2r: expected a kind for each dimension, as in REDFT10,RODFT00");
 }
 
-/* In reals, from the first element. Doubles cannot overflow, whatever the line says. */
-struct reach {
-	double below;
-	double above;
-};
-
-static struct reach reach_of(const struct transform *transform, enum transform_side side,
-			     int64_t unit)
-{
-	struct reach reach = {0, (double)unit};
-	for (int i = 0; i < transform->sizes.count + transform->batch.count; i++) {
-		int loop = i - transform->sizes.count;
-		const struct dimension *each =
-			loop < 0 ? &transform->sizes.each[i] : &transform->batch.each[loop];
-		int64_t length = loop < 0 ? transform_length(transform, side, i) : each->n;
-		double distance = (double)(length - 1) * (double)each->strides[side] * (double)unit;
-		reach.below += fmax(-distance, 0);
-		reach.above += fmax(distance, 0);
-	}
-	return reach;
-}
-
 static int64_t aligned(double reals)
 {
 	return ((int64_t)reals + ALIGNED_REALS - 1) / ALIGNED_REALS * ALIGNED_REALS;
@@ -143,7 +64,7 @@ static bool place_arrays(struct fft_line *line, struct problem *problem)
 	for (int side = 0; side < TRANSFORM_SIDES; side++) {
 		bool is_interleaved = transform_is_complex(transform, side) && !transform->is_split;
 		line->arrays[side].unit = is_interleaved ? 2 : 1;
-		reaches[side] = reach_of(transform, side, line->arrays[side].unit);
+		reaches[side] = transform_reach(transform, side, line->arrays[side].unit);
 	}
 	if (transform->is_in_place)
 		reaches[0] = reaches[1] = (struct reach){fmax(reaches[0].below, reaches[1].below),
@@ -194,24 +115,13 @@ bool fft_line_read(struct fft_line *line, const struct job *job, struct problem 
 {
 	*line = (struct fft_line){.draft = job->line};
 	line->defaulted = apply_defaults(&line->draft);
-	default_text(line, "layout", CONTIGUOUS_LAYOUT);
+	line->defaulted |= apply_default_text(&line->draft, "layout", CONTIGUOUS_LAYOUT);
 	if (input(line, "kind").integer != TRANSFORM_R2R)
-		default_text(line, "r2r", NO_R2R_KINDS);
+		line->defaulted |= apply_default_text(&line->draft, "r2r", NO_R2R_KINDS);
 	if (!check_arguments(&line->draft, 0, problem) ||
 	    !read_options(line, &job->options, problem))
 		return false;
-	const char *lengths = input(line, "n").text;
-	int64_t howmany = input(line, "howmany").integer;
-	if (!take_dimensions(&lengths, ",", false, &line->transform.sizes) || *lengths ||
-	    isnan(list_product(input(line, "n").text)))
-		return FAIL(problem, "--n: expected up to %d lengths from 1, as in 64,64",
-			    TRANSFORM_MOST_DIMENSIONS);
-	if (howmany < 1)
-		return FAIL(problem, "--howmany: expected a number from 1");
-	return check_element_count("an array",
-				   list_product(input(line, "n").text) * (double)howmany,
-				   problem) &&
-	       read_layout(&line->transform, input(line, "layout").text, howmany, problem) &&
+	return transform_read(&line->transform, &line->draft, problem) &&
 	       read_r2r_kinds(&line->transform, input(line, "r2r").text, problem) &&
 	       place_arrays(line, problem);
 }

@@ -2,8 +2,10 @@
 
 #include "bench/gpu/convolution.h"
 #include "bench/gpu/descriptors.h"
+#include "bench/gpu/fft_plan.h"
 #include "bench/job/defaults.h"
 #include "common/base/allocate.h"
+#include "common/call/transform.h"
 #include "common/catalog/device_rules.h"
 #include "common/catalog/replay_rules.h"
 
@@ -11,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LISTED_ALIGNMENT 256 /* in bytes, as if each member had been allocated alone */
 #define INTEGER_SCALE 8
 
 #define FOR_EACH_RULE(each, function) \
@@ -58,8 +59,9 @@ static bool check_described(const struct catalog_function *function, struct prob
 	const char *name = catalog_text(function->name);
 	if (!device_rules_of(function)->kind || passed_count(function) > MOST_GPU_ARGUMENTS)
 		return FAIL(problem,
-			    "%s cannot be replayed: of GPU calls, only cublasLtMatmul, cuDNN's "
-			    "older convolutions and those on a cuBLAS or cusolverDn handle can",
+			    "%s cannot be replayed: of GPU calls, only cublasLtMatmul, cuFFT's "
+			    "executions, cuDNN's older convolutions and those on a cuBLAS or "
+			    "cusolverDn handle can",
 			    name);
 	if (find_rule(function, DEVICE_DESCRIPTORS, 0))
 		return true;
@@ -77,7 +79,7 @@ static bool check_described(const struct catalog_function *function, struct prob
 static uint64_t complete(struct pending_call *call)
 {
 	struct call_draft *draft = call->draft;
-	uint64_t applied = 0;
+	uint64_t applied = apply_default_text(draft, "layout", CONTIGUOUS_LAYOUT);
 	uint64_t before;
 	do {
 		before = applied;
@@ -323,6 +325,8 @@ static bool add_library_descriptors(struct replay_program *program, struct probl
 	const char *family = program->line.function->routine->family;
 	if (strcmp(family, "cudnn") == 0)
 		return add_convolution(program, problem);
+	if (strcmp(family, "cufft") == 0)
+		return add_fft_plan(program, problem);
 	return add_descriptors(program, problem);
 }
 

@@ -13,18 +13,34 @@
 #define POINTER_MODE_DEVICE_VECTOR 2
 #define POINTER_MODE_BETA_ON_HOST 4
 #define NO_SCALE (-1)
-/* Block scales are stored in tiles of this many rows and columns. */
-#define SCALE_TILE_ROWS 128
-#define SCALE_TILE_COLUMNS 4
+#define LIBRARYS_CHOICE (-1) /* of a bias's or an auxiliary array's type */
+#define BATCH_OF_POINTERS 1
+#define PACKED_TYPE "CUDA_R_4F_E2M1"
 
-/* Indexed by cublasLtMatmulMatrixScale_t. */
+/* Indexed by cublasLtMatmulMatrixScale_t. A matrix's inner dimension is k for A and B, and m for
+ * the others. A block of 0 is the whole dimension. The counts of blocks are padded to multiples. */
 static const struct scaling {
 	const char *type;
 	double one;
-	size_t block; /* how many elements along k share a scale; 0 for all */
+	struct {
+		size_t block;
+		size_t multiple;
+	} inner, outer;
 } scalings[] = {
-	{"CUDA_R_32F", 1, 0}, {"CUDA_R_8F_E4M3", 1, 16}, {"CUDA_R_8U", 127, 32},
-	{"CUDA_R_32F", 1, 0}, {"CUDA_R_32F", 1, 128},	 {"CUDA_R_32F", 1, 128},
+	{"CUDA_R_32F", 1, {0, 1}, {0, 1}},	     {"CUDA_R_8F_E4M3", 1, {16, 4}, {1, 128}},
+	{"CUDA_R_8F_UE8M0", 127, {32, 4}, {1, 128}}, {"CUDA_R_32F", 1, {0, 1}, {1, 1}},
+	{"CUDA_R_32F", 1, {128, 1}, {1, 4}},	     {"CUDA_R_32F", 1, {128, 4}, {128, 1}},
+};
+
+static const struct scaled_matrix {
+	const char *name; /* on the line */
+	const char *attribute;
+	const char *inner;
+	const char *outer;
+} scaled_matrices[] = {
+	{"scalea", "A", "k", "m"},	 {"scaleb", "B", "k", "n"},
+	{"scalec", "C", "m", "n"},	 {"scaled", "D", "m", "n"},
+	{"scaleout", "D_OUT", "m", "n"}, {"scaleaux", "EPILOGUE_AUX", "m", "n"},
 };
 
 static const struct catalog_function *function_named(const char *symbol)
@@ -110,25 +126,37 @@ static struct buffer *set_array(const struct descriptor *descriptor, const char 
 	return buffer;
 }
 
-/* The element type that cuBLASLt assumes for the bias and auxiliary arrays. It is usually D's. */
-static const struct element_type *epilogue_type(struct replay_program *program)
+static bool is_packed(const struct element_type *type)
 {
+	return strcmp(type->name, PACKED_TYPE) == 0;
+}
+
+/* The element type of the bias or the auxiliary array, or NULL. Unless the line names one, it is
+ * what cuBLASLt assumes, which is usually D's. */
+static const struct element_type *epilogue_type(struct replay_program *program, const char *name)
+{
+	if (given(program, name).integer != LIBRARYS_CHOICE)
+		return element_type_of((double)given(program, name).integer);
 	const struct element_type *a = buffer_named(program, "a")->layout.type;
 	const struct element_type *c = buffer_named(program, "c")->layout.type;
 	const struct element_type *d = buffer_named(program, "d")->layout.type;
-	bool is_fp8 = a->kind == PART_NARROW && a->part_size == 1;
-	if (d->kind == PART_INTEGER)
+	bool is_narrow = is_packed(a) || (a->kind == PART_NARROW && a->part_size == 1);
+	if (d->kind == PART_INTEGER && !is_packed(d))
 		return element_type_named("CUDA_R_32F");
 	if (d->part_size == 1)
 		return c;
-	return is_fp8 && d->kind == PART_REAL ? element_type_named("CUDA_R_16BF") : d;
+	return is_narrow && d->kind == PART_REAL ? element_type_named("CUDA_R_16BF") : d;
 }
 
 static bool add_epilogue(const struct descriptor *product, struct problem *problem)
 {
 	struct replay_program *program = product->program;
 	struct value epilogue = given(program, "epilogue");
-	const struct element_type *type = epilogue_type(program);
+	const struct element_type *bias_type = epilogue_type(program, "biastype");
+	const struct element_type *auxiliary_type = epilogue_type(program, "auxtype");
+	if (!bias_type || !auxiliary_type)
+		return FAIL(problem, "cublasLtMatmul cannot be replayed with this %s",
+			    bias_type ? "auxtype" : "biastype");
 	size_t m = given_size(program, "m");
 	size_t n = given_size(program, "n");
 	size_t batches = given_size(program, "batchcount");
@@ -136,13 +164,17 @@ static bool add_epilogue(const struct descriptor *product, struct problem *probl
 	if ((double)leading * (double)n * (double)batches > MOST_ELEMENTS)
 		return FAIL(problem, "impossible size: %zu products of %zu by %zu", batches, m, n);
 	set_integer(product, "CUBLASLT_MATMUL_DESC_EPILOGUE", epilogue, 4, 1);
+	set_integer(product, "CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE", given(program, "biastype"), 4,
+		    LIBRARYS_CHOICE);
+	set_integer(product, "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE",
+		    given(program, "auxtype"), 4, LIBRARYS_CHOICE);
 	if (epilogue.integer & (EPILOGUE_BIAS | EPILOGUE_BIAS_GRADIENT))
 		set_array(product, "CUBLASLT_MATMUL_DESC_BIAS_POINTER", "bias",
-			  (struct layout){type, m > n ? m : n, 1, 0});
+			  (struct layout){bias_type, m > n ? m : n, 1, 0});
 	if (!(epilogue.integer & EPILOGUE_AUXILIARY))
 		return true;
 	set_array(product, "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER", "auxiliary",
-		  (struct layout){type, leading * n * batches, 1, 0});
+		  (struct layout){auxiliary_type, leading * n * batches, 1, 0});
 	set_integer(product, "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD",
 		    integer_value((int64_t)leading), 8, 0);
 	set_integer(product, "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE",
@@ -155,35 +187,37 @@ static size_t rounded_up(size_t count, size_t unit)
 	return (count + unit - 1) / unit * unit;
 }
 
-/* `rows` is "m" for A, "n" for B, and NULL for a matrix that can have only one scale. Every scale
- * is 1. */
-static bool add_scale(const struct descriptor *product, const char *matrix, const char *rows,
+static double padded_blocks(size_t length, size_t block, size_t multiple)
+{
+	return (double)rounded_up(block ? rounded_up(length, block) / block : 1, multiple);
+}
+
+/* Every scale is 1. */
+static bool add_scale(const struct descriptor *product, const struct scaled_matrix *matrix,
 		      struct problem *problem)
 {
 	struct replay_program *program = product->program;
-	int64_t mode = given_for(program, "scale", matrix, "").integer;
+	int64_t mode = given(program, matrix->name).integer;
 	if (mode == NO_SCALE)
 		return true;
-	if (mode < 0 || mode >= (rows ? (int64_t)COUNT(scalings) : 1))
-		return FAIL(problem, "cublasLtMatmul cannot be replayed with this scale%s", matrix);
+	if (mode < 0 || mode >= (int64_t)COUNT(scalings))
+		return FAIL(problem, "cublasLtMatmul cannot be replayed with this %s",
+			    matrix->name);
 	const struct scaling *scaling = &scalings[mode];
-	size_t k = given_size(program, "k");
-	size_t blocks = scaling->block ? rounded_up(k, scaling->block) / scaling->block : 1;
-	double count = mode == 0 ? 1
-				 : (double)rounded_up(given_size(program, rows), SCALE_TILE_ROWS) *
-					   (double)rounded_up(blocks, SCALE_TILE_COLUMNS) *
-					   (double)given_size(program, "batchcount");
-	char attribute[64];
-	char name[16];
-	snprintf(name, sizeof name, "scale%s", matrix);
-	if (!check_element_count(name, count, problem))
+	double count = padded_blocks(given_size(program, matrix->inner), scaling->inner.block,
+				     scaling->inner.multiple) *
+		       padded_blocks(given_size(program, matrix->outer), scaling->outer.block,
+				     scaling->outer.multiple) *
+		       (double)given_size(program, "batchcount");
+	if (!check_element_count(matrix->name, count, problem))
 		return false;
-	snprintf(attribute, sizeof attribute, "CUBLASLT_MATMUL_DESC_%c_SCALE_MODE",
-		 upper_case(*matrix));
+	char attribute[64];
+	snprintf(attribute, sizeof attribute, "CUBLASLT_MATMUL_DESC_%s_SCALE_MODE",
+		 matrix->attribute);
 	set_integer(product, attribute, integer_value(mode), 4, 0);
-	snprintf(attribute, sizeof attribute, "CUBLASLT_MATMUL_DESC_%c_SCALE_POINTER",
-		 upper_case(*matrix));
-	set_array(product, attribute, name,
+	snprintf(attribute, sizeof attribute, "CUBLASLT_MATMUL_DESC_%s_SCALE_POINTER",
+		 matrix->attribute);
+	set_array(product, attribute, matrix->name,
 		  (struct layout){element_type_named(scaling->type), (size_t)count, 1, 0})
 		->fill = (struct fill){FILL_SEQUENCE, .terms.start = scaling->one};
 	return true;
@@ -196,8 +230,40 @@ static bool add_scales(const struct descriptor *product, struct problem *problem
 	if (given(product->program, "amaxd").integer)
 		set_array(product, "CUBLASLT_MATMUL_DESC_AMAX_D_POINTER", "amaxd",
 			  (struct layout){element_type_named("CUDA_R_32F"), 1, 1, 0});
-	return add_scale(product, "a", "m", problem) && add_scale(product, "b", "n", problem) &&
-	       add_scale(product, "c", NULL, problem) && add_scale(product, "d", NULL, problem);
+	bool is_added = true;
+	for (size_t i = 0; i < COUNT(scaled_matrices) && is_added; i++)
+		is_added = add_scale(product, &scaled_matrices[i], problem);
+	return is_added;
+}
+
+/* The line's sizes count FP4 numbers, of which a byte holds two. */
+static void pack(struct buffer *matrix)
+{
+	matrix->layout.extent = (matrix->layout.extent + 1) / 2;
+	matrix->layout.stride = (matrix->layout.stride + 1) / 2;
+	if (matrix->fill.kind == FILL_RANDOM)
+		matrix->fill.scale = INT8_MAX;
+}
+
+static bool place_matrices(struct replay_program *program, struct problem *problem)
+{
+	static const char *const names[] = {"a", "b", "c", "d"};
+
+	for (size_t i = 0; i < COUNT(names); i++) {
+		struct buffer *matrix = buffer_named(program, names[i]);
+		struct layout *layout = &matrix->layout;
+		if (is_packed(layout->type))
+			pack(matrix);
+		matrix->is_listed = given(program, "batchmode").integer == BATCH_OF_POINTERS;
+		if (matrix->is_listed)
+			layout->stride = rounded_up(layout->extent,
+						    LISTED_ALIGNMENT / element_bytes(layout));
+		if (!check_element_count(matrix->name,
+					 (double)(layout->members - 1) * (double)layout->stride,
+					 problem))
+			return false;
+	}
+	return true;
 }
 
 static void place_scalars(struct replay_program *program)
@@ -230,13 +296,13 @@ static struct argument add_layout(struct replay_program *program, const char *ma
 		    1);
 	set_integer(&layout, "CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET",
 		    given_for(program, "stride", matrix, ""), 8, 0);
+	set_integer(&layout, "CUBLASLT_MATRIX_LAYOUT_BATCH_MODE", given(program, "batchmode"), 4,
+		    0);
 	return *call_argument(program, name) = pass_variable(layout.variable);
 }
 
 bool add_descriptors(struct replay_program *program, struct problem *problem)
 {
-	if (given(program, "batchmode").integer)
-		return FAIL(problem, "cublasLtMatmul cannot be replayed with a batch of pointers");
 	struct descriptor product =
 		create(program, "cublasLtMatmulDesc", "cublasLtMatmulDesc_t", "computedesc",
 		       (struct step){.arguments = {[1] = pass_value(given(program, "computetype")),
@@ -246,8 +312,11 @@ bool add_descriptors(struct replay_program *program, struct problem *problem)
 	set_integer(&product, "CUBLASLT_MATMUL_DESC_TRANSB", given(program, "transb"), 4, 0);
 	set_integer(&product, "CUBLASLT_MATMUL_DESC_POINTER_MODE", given(program, "pointer_mode"),
 		    4, 0);
+	set_integer(&product, "CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET",
+		    given(program, "smcounttarget"), 4, 0);
 	place_scalars(program);
-	if (!add_epilogue(&product, problem) || !add_scales(&product, problem))
+	if (!place_matrices(program, problem) || !add_epilogue(&product, problem) ||
+	    !add_scales(&product, problem))
 		return false;
 
 	struct step heuristic = {

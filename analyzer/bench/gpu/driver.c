@@ -94,7 +94,7 @@ const struct driver *driver_start(struct problem *problem)
 /* Without a toolkit's development files, only the name with a version exists. */
 static void *open_in(const char *root, const char *stem, int stem_length)
 {
-	static const char *const versions[] = {".13", ".12", ".11", ".9", ".8", ""};
+	static const char *const versions[] = {".13", ".12", ".11", ".10", ".9", ".8", ""};
 	void *library = NULL;
 	for (size_t i = 0; i < COUNT(versions) && !library; i++) {
 		char *path = format_text("%s%s%.*s%s", root, *root ? "/lib64/" : "", stem_length,

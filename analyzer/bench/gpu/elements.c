@@ -24,6 +24,9 @@ static const struct element_type types[] = {
 	{"CUDA_R_64I", "int64_t", 24, 8, 1, PART_INTEGER, 0, 0},
 	{"CUDA_R_8F_E4M3", "uint8_t", 28, 1, 1, PART_NARROW, 4, 3},
 	{"CUDA_R_8F_E5M2", "uint8_t", 29, 1, 1, PART_NARROW, 5, 2},
+	{"CUDA_R_8F_UE8M0", "uint8_t", 30, 1, 1, PART_INTEGER, 0, 0},
+	/* An element here is a byte, which holds two numbers. Every pattern of bits is finite. */
+	{"CUDA_R_4F_E2M1", "uint8_t", 33, 1, 1, PART_INTEGER, 0, 0},
 };
 
 const struct element_type *element_type_of(double value)

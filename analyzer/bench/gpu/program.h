@@ -17,6 +17,8 @@ struct variable {
 	uint64_t rest_of_struct[7];
 };
 
+#define LISTED_ALIGNMENT 256 /* in bytes, as if each member had been allocated alone */
+
 struct buffer {
 	char name[64];
 	struct layout layout;
@@ -37,6 +39,7 @@ enum argument_kind {
 	PASS_VALUE,
 	PASS_VALUE_ADDRESS, /* of an integer of `size` bytes */
 	PASS_INTEGERS,	    /* an array of `size` ints */
+	PASS_LONG_LONGS,    /* an array of `size` of them */
 	PASS_VARIABLE,
 	PASS_VARIABLE_ADDRESS,
 	PASS_BUFFER,
@@ -48,6 +51,7 @@ struct argument {
 	struct value value;
 	size_t size;
 	int32_t integers[5];
+	long long long_longs[3];
 	struct variable *variable;
 	struct buffer *buffer;
 };

@@ -49,6 +49,8 @@ static union word word_of(const struct argument *argument, enum catalog_type typ
 		return (union word){.pointer = &argument->value.integer};
 	case PASS_INTEGERS:
 		return (union word){.pointer = argument->integers};
+	case PASS_LONG_LONGS:
+		return (union word){.pointer = argument->long_longs};
 	case PASS_VARIABLE:
 		return (union word){(int64_t)argument->variable->value};
 	case PASS_VARIABLE_ADDRESS:

@@ -48,6 +48,16 @@ uint64_t apply_defaults(struct call_draft *draft)
 	return applied;
 }
 
+uint64_t apply_default_text(struct call_draft *draft, const char *name, const char *text)
+{
+	const struct field *field = draft_field(draft, name);
+	if (!is_unknown_input(draft, field) || field->type != FIELD_TEXT)
+		return 0;
+	draft_set(draft, field, text_value(text));
+	draft->inputs[field->word] = (uintptr_t)text;
+	return (uint64_t)1 << field->word;
+}
+
 static uint64_t words_with_defaults(const struct call_draft *draft)
 {
 	uint64_t words = 0;

@@ -15,6 +15,11 @@ bool set_from_number(struct call_draft *draft, unsigned index, double number);
 /* Gives a bit for each input word that it set. */
 uint64_t apply_defaults(struct call_draft *draft);
 
+/* The same for an input of text, since the catalog's defaults are all numbers. `text` must be a
+ * literal: unlike a text that a worker has interned, the process that prints the outcome can read
+ * that. It does nothing if the function has no such input. */
+uint64_t apply_default_text(struct call_draft *draft, const char *name, const char *text);
+
 /* Fails, naming them, if inputs that the call needs are unknown. An input whose word has a bit in
  * `spared` may be unknown. */
 bool check_arguments(const struct call_draft *draft, uint64_t spared, struct problem *problem);

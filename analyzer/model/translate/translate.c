@@ -14,6 +14,8 @@
 
 /* Only hipBLASLt has these, and a call that does without one has 0. */
 #define HIPBLASLT_EXTRAS "biasstride otherattribute"
+/* Only cuBLASLt has these, and a call that does without one has SCALE_NONE. */
+#define CUBLASLT_EXTRAS "scaleout scaleaux"
 /* Old traces lack these arguments of the Lt products. */
 #define LT_OPTIONS "scalea scaleb scalec scaled amaxd batchmode"
 
@@ -84,6 +86,16 @@ static void keep_tensor_floats(const struct routine *routine, const uint64_t *in
 		set_argument(operation, "mathmode", text_value("CUBLAS_TF32_TENSOR_OP_MATH"));
 }
 
+/* A bias type that the program chose goes to hipBLASLt. The other way it is left out, since a
+ * hipBLASLt call has one even if the program chose none. */
+static void keep_bias_type(const struct routine *routine, const uint64_t *inputs,
+			   struct operation *operation)
+{
+	struct value type = routine_input(routine, inputs, "biastype");
+	if (strcmp(routine->family, "cublaslt") == 0 && type.kind == VALUE_TEXT)
+		set_argument(operation, "biastype", type);
+}
+
 static bool read_operation(const struct routine *routine, const uint64_t *inputs, uint64_t varying,
 			   struct operation *operation)
 {
@@ -91,6 +103,7 @@ static bool read_operation(const struct routine *routine, const uint64_t *inputs
 	    !read_arguments(routine, inputs, varying, operation) || !make_column_major(operation))
 		return false;
 	keep_tensor_floats(routine, inputs, operation);
+	keep_bias_type(routine, inputs, operation);
 	if (strcmp(operation->stem, "gels") == 0 && !find_argument(operation, "transa"))
 		set_argument(operation, "transa", letter_value('N'));
 	if (strcmp(operation->stem, "gesvdx") == 0)
@@ -128,6 +141,10 @@ static bool derive(struct operation *operation, const char *name, struct value *
 		*value = integer_value(0);
 		return true;
 	}
+	if (is_among(name, CUBLASLT_EXTRAS)) {
+		*value = text_value("SCALE_NONE");
+		return true;
+	}
 	/* The stride between a batch's pivots or Householder scalars is taken to leave no gap. */
 	*value = argument_value(operation, "n");
 	if (find_argument(operation, "m"))
@@ -153,6 +170,9 @@ static bool may_leave_out(struct operation *operation, const struct argument *ar
 		return argument->value.kind == VALUE_UNKNOWN
 			       ? strcmp(argument->name, "otherattribute") != 0
 			       : argument->value.integer == 0;
+	if (is_among(argument->name, CUBLASLT_EXTRAS))
+		return argument->value.kind == VALUE_UNKNOWN ||
+		       is_same(argument->value, text_value("SCALE_NONE"));
 	return operation->batching == BATCH_POINTERS && has_prefix(argument->name, "stride");
 }
 

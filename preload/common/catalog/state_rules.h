@@ -25,6 +25,7 @@ enum state_operation {
 	STATE_LOAD,    /* address, offset, size: a signed integer of 1, 4 or 8 bytes */
 	STATE_INTEGER, /* array, index: an integer of the library's own width */
 	STATE_SUM,     /* address, count, size: of so many such integers */
+	STATE_SHARED,  /* address, count, size: the value of so many, if they are all equal */
 	STATE_TEXT,    /* a lasting copy of the string at an address */
 	STATE_CREATE,  /* an object, with all its attributes unknown */
 	STATE_DESTROY, /* an object */
@@ -56,6 +57,11 @@ enum state_builtin {
 	BUILTIN_FFTW_REQUESTED,
 	BUILTIN_FFTW_PLANNED,
 	BUILTIN_DFTI_CONFIGURED,
+	BUILTIN_CUFFT_LENGTHS,
+	BUILTIN_CUFFT_PLANNED,
+	BUILTIN_GROUPED_MULTIPLY_ADDS,
+	BUILTIN_CUSPARSE_NONZEROS,
+	BUILTIN_NCCL_COMM_COUNT,
 	BUILTIN_MPI_HANDLE,
 	BUILTIN_MPI_HANDLE_AT,
 	BUILTIN_MPI_COMM_MADE,

@@ -15,6 +15,7 @@ enum fft_attribute {
 	FFT_BACKWARD_LAYOUT,
 	FFT_R2R,
 	FFT_PRECISION,
+	FFT_IN_PLACE_LAYOUT = FFT_R2R, /* cuFFT has no real-to-real transforms */
 };
 
 /* For FFT_N to FFT_R2R. */

@@ -64,6 +64,14 @@ static struct rule_value sum(uint64_t address, int64_t count, int64_t size)
 	return KNOWN_VALUE(total);
 }
 
+static struct rule_value shared(uint64_t address, int64_t count, int64_t size)
+{
+	struct rule_value first = count > 0 ? load(address, 0, size) : UNKNOWN_VALUE;
+	for (int64_t i = 1; i < count && first.known; i++)
+		first.known = load(address, i * size, size).number == first.number;
+	return first;
+}
+
 static struct rule_value apply(enum state_operation operation, const int64_t *operands)
 {
 	uint64_t first = (uint64_t)operands[0];
@@ -82,6 +90,8 @@ static struct rule_value apply(enum state_operation operation, const int64_t *op
 		return load(first, operands[1], operands[2]);
 	case STATE_SUM:
 		return sum(first, operands[1], operands[2]);
+	case STATE_SHARED:
+		return shared(first, operands[1], operands[2]);
 	case STATE_TEXT:
 		return first < LOWEST_ADDRESS
 			       ? result

@@ -142,6 +142,14 @@ def revise_argument(function: Function, clause: str) -> None:
         argument.used_if = match["used_if"] or ""
 
 
+def rename_argument(function: Function, text: str) -> None:
+    old, new = expect(r"(\w+) = (\w+)", text, "a renaming").groups()
+    argument = function.argument(old)
+    if not argument or function.argument(new):
+        raise CatalogError(f"{function.symbol} lacks {old}, or has {new} already")
+    argument.name = new
+
+
 def set_state_rule(function: Function, purpose: str, text: str) -> None:
     name, state_rule = expect(r"(?:(\w+) = )?(.+)", text, "a state rule").groups()
     chosen = [
@@ -231,6 +239,8 @@ def apply_clause(function: Function, clause: str) -> None:
         set_model(function, keyword, rest)
     elif clause == "grouped":
         set_groups(function)
+    elif keyword == "rename":
+        rename_argument(function, rest)
     elif keyword == "sized":
         name, sizer = expect(r"(\w+) = (\w+)", rest, "a size").groups()
         function.sized[name] = sizer

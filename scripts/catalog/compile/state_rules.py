@@ -19,6 +19,7 @@ ARITHMETIC = {ast.Add: "ADD", ast.Mult: "MULTIPLY"}
 OPERAND_COUNTS = {
     "load": 3,
     "sum": 3,
+    "shared": 3,
     "text": 1,
     "create": 1,
     "destroy": 1,
@@ -58,6 +59,11 @@ BUILTINS = (
     "fftw_requested",
     "fftw_planned",
     "dfti_configured",
+    "cufft_lengths",
+    "cufft_planned",
+    "grouped_multiply_adds",
+    "cusparse_nonzeros",
+    "nccl_comm_count",
 )
 
 

@@ -66,6 +66,16 @@ static const struct {
 	 " scaled=SCALE_SCALAR_32F amaxd=1 fastaccum=1 batchmode=CUBLASLT_BATCH_MODE_STRIDED"},
 	{FP8_PRODUCT " --scalea SCALE_VEC32_UE8M0 --scaleb SCALE_VEC16_UE4M3",
 	 "cublasLtMatmul scalea=SCALE_VEC32_UE8M0 scaleb=SCALE_VEC16_UE4M3 amaxd=0 fastaccum=0"},
+	{FP8_PRODUCT " --scalea SCALE_BLK128x128_32F --scaleb SCALE_VEC128_32F --smcounttarget 90"
+		     " --epilogue CUBLASLT_EPILOGUE_BIAS --biastype CUDA_R_32F",
+	 "cublasLtMatmul scalea=SCALE_BLK128x128_32F scaleb=SCALE_VEC128_32F biastype=CUDA_R_32F"
+	 " smcounttarget=90 auxtype=-1"},
+	{FP8_PRODUCT
+	 " --atype CUDA_R_4F_E2M1 --dtype CUDA_R_4F_E2M1 --ctype CUDA_R_16BF --batchcount 2"
+	 " --scalea SCALE_VEC16_UE4M3 --scaleb SCALE_VEC16_UE4M3 --scaleout SCALE_VEC16_UE4M3",
+	 "cublasLtMatmul btype=CUDA_R_4F_E2M1 dtype=CUDA_R_4F_E2M1 scaleout=SCALE_VEC16_UE4M3"},
+	{HALF_PRODUCT " --batchcount 5 --stridea 0 --batchmode CUBLASLT_BATCH_MODE_POINTER_ARRAY",
+	 "cublasLtMatmul batchcount=5 batchmode=CUBLASLT_BATCH_MODE_POINTER_ARRAY"},
 };
 
 static const char *strict_path(void)
@@ -153,8 +163,8 @@ Test(bench_gpu, every_iteration_sees_the_seeded_operands)
 
 Test(bench_gpu, a_product_is_refused_if_its_options_cannot_be_made)
 {
-	assert_contains(bench(HALF_PRODUCT " --batchmode CUBLASLT_BATCH_MODE_POINTER_ARRAY").err,
-			"cannot be replayed with a batch of pointers");
+	assert_contains(bench(HALF_PRODUCT " --biastype CUDA_R_4I").err,
+			"cannot be replayed with this biastype");
 	assert_contains(bench(FP8_PRODUCT " --scalea SCALE_VEC16_UE8M0_EXT").err,
 			"cannot be replayed with this scalea");
 }
@@ -192,7 +202,7 @@ Test(bench_gpu, what_cannot_run_says_why)
 		 "negative stride for a"},
 		{HALF_PRODUCT " --ordera CUBLASLT_ORDER_COL32 --lda 768 --stridea 0",
 		 "layout of a"},
-		{HALF_PRODUCT " --btype CUDA_R_4F_E2M1", "element type of b"},
+		{HALF_PRODUCT " --btype CUDA_R_6F_E2M3", "element type of b"},
 		{"cublasXtDgemm --m 2 --n 2 --k 2", "cublasXtDgemm cannot be replayed"},
 		{"cublasSgemm --m 2 --n 2 --k 2", "has no cublasSgemm_v2"},
 	};
@@ -269,7 +279,7 @@ static struct outcome run_emitted(const char *line, const char *setting)
 
 Test(bench_gpu, emitted_programs_make_the_same_calls)
 {
-	static const size_t chosen[] = {4, 7, 10, 12, 17};
+	static const size_t chosen[] = {4, 7, 10, 12, 17, 24, 25};
 	for (size_t i = 0; i < COUNT(chosen); i++) {
 		struct outcome outcome = run_emitted(kinds[chosen[i]].line, NULL);
 		assert_contains(outcome.out, "seconds=0.000003000\n");

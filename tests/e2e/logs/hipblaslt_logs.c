@@ -234,20 +234,36 @@ Test(hipblaslt_logs, cublaslt_scales_are_on_both_kinds_of_line)
 				   "0");
 	assert_contains(script_of(log), " --scalea SCALE_SCALAR_32F --scaleb SCALE_OUTER_VEC_32F "
 					"--scalec SCALE_NONE --scaled SCALE_NONE --amaxd 0 "
-					"--fastaccum 1 --batchmode CUBLASLT_BATCH_MODE_STRIDED  #");
+					"--fastaccum 1 --batchmode CUBLASLT_BATCH_MODE_STRIDED "
+					"--biastype -1 --auxtype -1 --scaleout SCALE_NONE "
+					"--scaleaux SCALE_NONE --smcounttarget 0  #");
 	assert_contains(for_rocm(log), " --scaleA 1 --scaleB 2" TYPES("f8_r", "bf16_r"));
 	assert_hipblaslt_takes("[7d]*", for_rocm(log));
 	assert_contains(script_of(CUBLASLT(" batchMode=POINTER_ARRAY", "R_16BF", "", "0")),
 			"--batchmode CUBLASLT_BATCH_MODE_POINTER_ARRAY");
 }
 
+Test(hipblaslt_logs, cublaslt_bias_type_and_output_scale_are_read)
+{
+	const char *bias =
+		CUBLASLT("", "R_16BF", " epilogue=EPILOGUE_BIAS biasDataType=R_16F", "0");
+	const char *blocks =
+		CUBLASLT("", "R_4F_E2M1",
+			 " dOutScalePointer=0x70 dOutScaleMode=VEC16_UE4M3 smCountTarget=90", "0");
+	assert_contains(script_of(bias), " --biastype CUDA_R_16F ");
+	assert_contains(for_rocm(bias), " --bias_type f16_r");
+	assert_contains(script_of(blocks),
+			" --scaleout SCALE_VEC16_UE4M3 --scaleaux SCALE_NONE --smcounttarget 90 ");
+	assert_contains(for_rocm(blocks), "# no equivalent: ");
+}
+
 Test(hipblaslt_logs, what_hipblaslt_lacks_of_cublaslt_is_named)
 {
 	assert_contains(for_rocm(CUBLASLT("", "R_16BF",
 					  " aScalePointer=0x50 "
-					  "aScaleMode=BLK128x128_32F dOutScalePointer=0x70",
+					  "aScaleMode=BLK128x128_32F epilogueAuxAmaxPointer=0x70",
 					  "0")),
-			" unknown=alpha,scalea,dOutScalePointer\n");
+			" unknown=alpha,scalea,epilogueAuxAmaxPointer\n");
 	assert_contains(for_rocm(CUBLASLT("", "R_8F_E4M3", " amaxDPointer=0x70", "0")),
 			" --amaxD" TYPES("f8_r", "f8_r"));
 	assert_contains(for_rocm(CUBLASLT("", "R_8F_E4M3", "", "1")), "# no equivalent: ");

@@ -54,10 +54,12 @@ static const char *literal(const struct catalog_arg *arg, struct value value)
 
 static const char *integers_literal(const struct argument *argument)
 {
+	bool is_long = argument->kind == PASS_LONG_LONGS;
 	const char *list = "";
 	for (size_t i = 0; i < argument->size; i++)
-		list = emit_text("%s%s%" PRId32, list, i ? ", " : "", argument->integers[i]);
-	return emit_text("((int[]){%s})", list);
+		list = emit_text("%s%s%lld", list, i ? ", " : "",
+				 is_long ? argument->long_longs[i] : argument->integers[i]);
+	return emit_text("((%s[]){%s})", is_long ? "long long" : "int", list);
 }
 
 static const char *argument_text(const struct catalog_arg *arg, const struct argument *argument)
@@ -69,6 +71,7 @@ static const char *argument_text(const struct catalog_arg *arg, const struct arg
 		return emit_text("&(int%zu_t){%s}", 8 * argument->size,
 				 literal(arg, argument->value));
 	case PASS_INTEGERS:
+	case PASS_LONG_LONGS:
 		return integers_literal(argument);
 	case PASS_VARIABLE:
 		return argument->variable->first_member
@@ -221,8 +224,8 @@ static void print_gpu_heading(FILE *out, const struct replay_program *program,
 	print_system_comment(out);
 }
 
-/* NVIDIA's header declares functions with half-precision parameters for C++ only. One that takes a
- * data type has void pointers instead, and is declared for C too. */
+/* cuBLAS's header declares functions with half-precision parameters for C++ only. One that takes a
+ * cudaDataType has void pointers instead, and is declared for C too. */
 static bool is_declared_for_c(const struct step *call)
 {
 	bool has_narrow_operand = false;
@@ -230,12 +233,12 @@ static bool is_declared_for_c(const struct step *call)
 		const struct catalog_arg *arg = &catalog_args_of(call->function)[i];
 		const struct buffer *buffer =
 			i < MOST_GPU_ARGUMENTS ? call->arguments[i].buffer : NULL;
-		if (strcmp(enumeration_of(arg), "cudaDataType") == 0 ||
-		    strcmp(enumeration_of(arg), "cudnnDataType_t") == 0)
+		if (strcmp(enumeration_of(arg), "cudaDataType") == 0)
 			return true;
 		has_narrow_operand |= buffer && buffer->layout.type->kind == PART_NARROW;
 	}
-	return !has_narrow_operand;
+	return !has_narrow_operand ||
+	       strcmp(catalog_text(catalog_family_of(call->function)->name), "cublas") != 0;
 }
 
 static void print_prototype(FILE *out, const struct step *call)

@@ -19,11 +19,12 @@
 	"type rows cols ld order batchCount stridedBatchOffset batch_count batch_stride " \
 	"batchMode " \
 	"computeType scaleType transa transb transA transB epilogue pointerMode biasPointer " \
-	"biasType epilogueAuxPointer epilogueAuxLd epilogueAuxBatchStride smCountTarget"
-#define HIPBLASLT_KEYS "epilogueAuxDataType"
+	"biasType epilogueAuxPointer epilogueAuxLd epilogueAuxBatchStride smCountTarget " \
+	"epilogueAuxDataType"
 #define CUBLASLT_KEYS \
 	"aScalePointer bScalePointer cScalePointer dScalePointer aScaleMode bScaleMode " \
-	"amaxDPointer fastAccumulationFlag"
+	"cScaleMode dScaleMode dOutScalePointer dOutScaleMode epilogueAuxScalePointer " \
+	"epilogueAuxScaleMode amaxDPointer fastAccumulationFlag biasDataType"
 
 /* A pair inside Adesc=[...] has that key as its group. */
 struct pair {
@@ -192,24 +193,39 @@ static void take_hipblaslt_options(struct product *product)
 }
 
 /* cuBLASLt leaves out a null pointer. */
-static void take_scale(struct product *product, char letter)
+static void take_scale(struct product *product, const char *name, const char *key_prefix)
 {
-	char key[sizeof "aScalePointer"];
-	char name[sizeof "scalea"];
-	snprintf(name, sizeof name, "scale%c", letter);
-	snprintf(key, sizeof key, "%cScalePointer", letter);
+	char key[sizeof "epilogueAuxScalePointer"];
+	snprintf(key, sizeof key, "%sScalePointer", key_prefix);
 	bool is_scaled = value_of(product, "computeDesc", key).start;
-	snprintf(key, sizeof key, "%cScaleMode", letter);
+	snprintf(key, sizeof key, "%sScaleMode", key_prefix);
 	take(product, name, is_scaled ? value_of(product, "computeDesc", key) : span_of("NONE"),
 	     "SCALAR_32F");
+}
+
+/* -1 leaves the choice of a type to cuBLASLt. */
+static void take_optional_type(struct product *product, const char *name, const char *key)
+{
+	struct span type = value_of(product, "computeDesc", key);
+	if (type.start)
+		take(product, name, type, NULL);
+	else
+		set(product, name, integer_value(-1));
 }
 
 static void take_cublaslt_options(struct product *product)
 {
 	take(product, "pointer_mode", value_of(product, "computeDesc", "pointerMode"),
 	     "POINTER_MODE_HOST");
-	for (const char *letter = "abcd"; *letter; letter++)
-		take_scale(product, *letter);
+	take_scale(product, "scalea", "a");
+	take_scale(product, "scaleb", "b");
+	take_scale(product, "scalec", "c");
+	take_scale(product, "scaled", "d");
+	take_scale(product, "scaleout", "dOut");
+	take_scale(product, "scaleaux", "epilogueAux");
+	take_optional_type(product, "biastype", "biasDataType");
+	take_optional_type(product, "auxtype", "epilogueAuxDataType");
+	take(product, "smcounttarget", value_of(product, "computeDesc", "smCountTarget"), "0");
 	set(product, "amaxd",
 	    integer_value(value_of(product, "computeDesc", "amaxDPointer").start != NULL));
 	take(product, "fastaccum", value_of(product, "computeDesc", "fastAccumulationFlag"), "0");
@@ -219,8 +235,7 @@ static void take_cublaslt_options(struct product *product)
 static bool is_unread(const struct pair *pair, bool is_hip)
 {
 	return pair->group.length > 0 && !span_is(pair->group, "algo") &&
-	       !list_has(KNOWN_KEYS, pair->key) &&
-	       !list_has(is_hip ? HIPBLASLT_KEYS : CUBLASLT_KEYS, pair->key);
+	       !list_has(KNOWN_KEYS, pair->key) && (is_hip || !list_has(CUBLASLT_KEYS, pair->key));
 }
 
 /* The descriptors' keys that this reader does not know, interned with commas between; or NULL. */

@@ -7,6 +7,8 @@
 
 #define MAX_ATTRIBUTES 40
 #define ALGORITHM 0xa160
+#define ONE_IN_UE4M3 0x38
+#define ONE_IN_UE8M0 0x7f
 
 /* Every kind of descriptor is an array of its attributes. */
 static int64_t get(const void *descriptor, int attribute)
@@ -58,7 +60,10 @@ cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t *descriptor,
 					UNUSED cublasComputeType_t compute_type,
 					cudaDataType_t scale_type)
 {
-	create(descriptor)[CUBLASLT_MATMUL_DESC_SCALE_TYPE] = scale_type;
+	int64_t *attributes = create(descriptor);
+
+	attributes[CUBLASLT_MATMUL_DESC_SCALE_TYPE] = scale_type;
+	attributes[CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE] = -1;
 	return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -79,8 +84,11 @@ cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t descriptor,
 					      cublasLtMatmulDescAttributes_t attribute,
 					      const void *value, size_t size)
 {
-	bool is_wide = attribute >= CUBLASLT_MATMUL_DESC_BIAS_POINTER &&
-		       attribute <= CUBLASLT_MATMUL_DESC_AMAX_D_POINTER;
+	bool is_wide = (attribute >= CUBLASLT_MATMUL_DESC_BIAS_POINTER &&
+			attribute <= CUBLASLT_MATMUL_DESC_AMAX_D_POINTER &&
+			attribute != CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET) ||
+		       attribute == CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER ||
+		       attribute == CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER;
 
 	return set(descriptor, attribute, value, size,
 		   attribute == CUBLASLT_MATMUL_DESC_FAST_ACCUM ? 1
@@ -125,12 +133,19 @@ static int64_t rows_of(cublasLtMatrixLayout_t layout, bool is_transposed)
 static bool has_layout(const void *matrix, cublasLtMatrixLayout_t layout)
 {
 	bool by_rows = get(layout, CUBLASLT_MATRIX_LAYOUT_ORDER) == CUBLASLT_ORDER_ROW;
+	int64_t type = get(layout, CUBLASLT_MATRIX_LAYOUT_TYPE);
+	int64_t per_element = type == CUDA_R_4F_E2M1 ? 2 : 1;
+	size_t size = per_element == 2 ? 1 : size_of(type);
+	int64_t count = get(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT);
+	int64_t rows = rows_of(layout, by_rows) / per_element;
+	int64_t columns = rows_of(layout, !by_rows);
+	int64_t ld = get(layout, CUBLASLT_MATRIX_LAYOUT_LD) / per_element;
 
-	return has_strided(matrix, get(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT),
-			   get(layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET),
-			   rows_of(layout, by_rows), rows_of(layout, !by_rows),
-			   get(layout, CUBLASLT_MATRIX_LAYOUT_LD),
-			   size_of(get(layout, CUBLASLT_MATRIX_LAYOUT_TYPE)));
+	if (get(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_MODE) == CUBLASLT_BATCH_MODE_POINTER_ARRAY)
+		return has_listed(matrix, count, rows, columns, ld, size);
+	return has_strided(matrix, count,
+			   get(layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET) / per_element,
+			   rows, columns, ld, size);
 }
 
 static void check_epilogue(cublasLtMatmulDesc_t descriptor, int64_t m, int64_t n, size_t size)
@@ -139,8 +154,10 @@ static void check_epilogue(cublasLtMatmulDesc_t descriptor, int64_t m, int64_t n
 	void *bias = (void *)get(descriptor, CUBLASLT_MATMUL_DESC_BIAS_POINTER);
 	void *auxiliary = (void *)get(descriptor, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER);
 	int64_t ld = get(descriptor, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD);
+	int64_t bias_type = get(descriptor, CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE);
 
-	REQUIRE(!(epilogue & CUBLASLT_EPILOGUE_BIAS) || has_vector(bias, m, 1, size));
+	REQUIRE(!(epilogue & CUBLASLT_EPILOGUE_BIAS) ||
+		has_vector(bias, m, 1, bias_type < 0 ? size : size_of(bias_type)));
 	REQUIRE(epilogue != CUBLASLT_EPILOGUE_GELU_AUX_BIAS ||
 		(ld % 8 == 0 && has_matrix(auxiliary, m, n, ld, size)));
 }
@@ -155,8 +172,24 @@ static void check_scale(const void *scale, int64_t mode, int64_t rows, int64_t k
 		REQUIRE(!scale || has_vector(scale, 1, 1, sizeof(float)));
 	else if (mode == CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F)
 		REQUIRE(has_vector(scale, rows, 1, sizeof(float)));
+	else if (mode == CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F)
+		REQUIRE(has_vector(scale, rows * ((k + 127) / 128), 1, sizeof(float)));
+	else if (mode == CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F)
+		REQUIRE(has_vector(scale, (rows + 127) / 128 * ((k + 511) / 512 * 4), 1,
+				   sizeof(float)));
 	else
 		REQUIRE(has_bytes(scale, tiles * 128 * 4));
+	if (!scale)
+		return;
+
+	const void *first = device_contents(scale);
+
+	if (mode == CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3)
+		REQUIRE(*(const uint8_t *)first == ONE_IN_UE4M3);
+	else if (mode == CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0)
+		REQUIRE(*(const uint8_t *)first == ONE_IN_UE8M0);
+	else
+		REQUIRE(*(const float *)first == 1);
 }
 
 cublasStatus_t cublasLtMatmul(UNUSED cublasLtHandle_t handle, cublasLtMatmulDesc_t descriptor,
@@ -192,5 +225,7 @@ cublasStatus_t cublasLtMatmul(UNUSED cublasLtHandle_t handle, cublasLtMatmulDesc
 	check_scale((void *)get(descriptor, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER),
 		    get(descriptor, CUBLASLT_MATMUL_DESC_B_SCALE_MODE), n,
 		    rows_of(a_layout, !transposes_a));
+	check_scale((void *)get(descriptor, CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER),
+		    get(descriptor, CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE), n, m);
 	return launch();
 }
