@@ -67,13 +67,20 @@ static bool explains_tiny_calls(const struct finding *finding, const struct call
 	       call->function->routine->name == tiny->function->routine->name;
 }
 
-void drop_explained_advice(struct finding_list *list)
+static bool explains_untraced_time(const struct finding *finding, const struct call *none)
+{
+	(void)none;
+	return is_kind(finding, "gpu-idle") || is_kind(finding, "gpu-sync");
+}
+
+static void drop_if_explained(struct finding_list *list, const char *id,
+			      bool (*explains)(const struct finding *, const struct call *))
 {
 	size_t at = 0;
-	while (at < list->count && !is_kind(list->items[at], "tiny-calls"))
+	while (at < list->count && !is_kind(list->items[at], id))
 		at++;
 	for (size_t i = 0; at < list->count && i < list->count; i++) {
-		if (i == at || !explains_tiny_calls(list->items[i], finding_call(list->items[at])))
+		if (i == at || !explains(list->items[i], finding_call(list->items[at])))
 			continue;
 		finding_free(list->items[at]);
 		list->count--;
@@ -81,6 +88,12 @@ void drop_explained_advice(struct finding_list *list)
 			(list->count - at) * sizeof(struct finding *));
 		return;
 	}
+}
+
+void drop_explained_advice(struct finding_list *list)
+{
+	drop_if_explained(list, "tiny-calls", explains_tiny_calls);
+	drop_if_explained(list, "mostly-untraced", explains_untraced_time);
 }
 
 bool has_misread_arguments(const struct finding_list *list, const struct routine *routine)

@@ -23,7 +23,8 @@ enum call_class {
 	CALLS_WITH_WIDE_INTEGERS = 1 << 8,
 	OUTERMOST_CALLS = 1 << 9, /* see call_is_outermost */
 	COMMUNICATING_CALLS = 1 << 10,
-	CALL_CLASS_SETS = 1 << 11, /* the number of combinations */
+	CALLS_WITH_DEVICE_TIME = 1 << 11,
+	CALL_CLASS_SETS = 1 << 12, /* the number of combinations */
 };
 
 /* What every function of a detector is given: the run to examine, and where its findings go. */

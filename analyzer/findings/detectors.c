@@ -18,6 +18,8 @@ extern const struct detector matrices_detector;
 extern const struct detector incomplete_detector;
 extern const struct detector rank_imbalance_detector;
 extern const struct detector running_ranks_detector;
+extern const struct detector gpu_idle_detector;
+extern const struct detector tensor_cores_detector;
 
 /* Findings are sorted afterwards, so the order does not matter. */
 const struct detector *const detectors[] = {
@@ -39,6 +41,8 @@ const struct detector *const detectors[] = {
 	&blas_not_used_detector,
 	&rank_imbalance_detector,
 	&running_ranks_detector,
+	&gpu_idle_detector,
+	&tensor_cores_detector,
 };
 
 const size_t detector_count = sizeof detectors / sizeof(const struct detector *);

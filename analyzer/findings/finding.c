@@ -73,7 +73,8 @@ struct finding *finding_advise(struct finding_list *list, const struct finding_k
 		finding->count++;
 		if (cost_ns <= finding->cost_ns)
 			return NULL;
-		set_example(finding, example);
+		if (example)
+			set_example(finding, example);
 		free(finding->message);
 		free(finding->fix);
 		finding->message = finding->fix = NULL;

@@ -70,6 +70,7 @@ static unsigned classes_of(const struct call *call)
 	       (call_is_outermost(call) ? OUTERMOST_CALLS : 0) |
 	       (call->elapsed_ns >= LONG_CALL_NS * call->count ? LONG_CALLS : 0) |
 	       (call_communicates(call) ? COMMUNICATING_CALLS : 0) |
+	       (call->device_ns ? CALLS_WITH_DEVICE_TIME : 0) |
 	       (call->source ? CALLS_WITH_SOURCE : 0) |
 	       (call->function->integer_bits == 64 ? CALLS_WITH_WIDE_INTEGERS : 0);
 }

@@ -188,6 +188,8 @@ void run_time_finish(struct run_time *time, const struct inputs *inputs)
 		time->cpu_ns += process->cpu_ns;
 		time->cpu_wait_ns += process->cpu_wait_ns;
 		add_time_outside_traces(time, &inputs->traces[i]->header);
+		device_uses_add(&time->devices, &time->device_count, inputs->traces[i]);
+		time->has_summed_device_time |= process->has_device_time && process->is_summarised;
 		time->knows_cpu_time &= process->knows_cpu_time;
 		time->knows_cpu_wait &= process->knows_cpu_wait;
 		time->has_native_samples |= fact && fact->kind == FACT_TEXT;
@@ -209,5 +211,6 @@ void run_time_release(struct run_time *time)
 		free(time->elsewhere[i].symbols);
 	free(time->elsewhere);
 	free(time->libraries);
+	free(time->devices);
 	free(time->busy);
 }

@@ -4,6 +4,7 @@
 
 #include "input/inputs.h"
 #include "model/busy_time.h"
+#include "model/device_use.h"
 
 struct symbol_time {
 	const char *name; /* mangled */
@@ -56,6 +57,10 @@ struct run_time {
 	uint64_t mpi_calls;
 	uint64_t mpi_ns;
 	uint64_t nested_mpi_ns; /* part of `mpi_ns` */
+
+	struct device_use *devices; /* of each process in turn */
+	size_t device_count;
+	bool has_summed_device_time; /* in a summary, and so in none of those */
 
 	bool has_native_samples;
 	struct object_time *elsewhere; /* costliest first */

@@ -178,6 +178,8 @@ void print_meaning_of_gpu_times(FILE *out, const struct inputs *inputs)
 	if (inputs_fact(inputs, "cuda", "driver_version") &&
 	    !inputs_fact(inputs, "cuda", "device_time") &&
 	    !inputs_fact(inputs, "cuda", "device_time_gap"))
-		fputs("Run with DIAGTRACE_GPU_TIME=1 to measure the time on the device.\n", out);
+		fputs("To measure the device, use `diag-analyze run --gpu-time`, or "
+		      "DIAGTRACE_GPU_TIME=1.\n",
+		      out);
 	print_lines(out, "", caveats_of(inputs));
 }

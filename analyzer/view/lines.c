@@ -54,6 +54,13 @@ static char *description_of(const struct line_function *function, size_t room)
 	return text;
 }
 
+static void print_rate(FILE *out, double gflops)
+{
+	double rate = gflops < 1000 ? gflops : gflops / 1000;
+	int decimals = rate < 1 ? 2 : rate < 100;
+	fprintf(out, " %5.*f %cFLOP/s", decimals, rate, gflops < 1000 ? 'G' : 'T');
+}
+
 static void print_function(const struct view *view, const struct line_function *function,
 			   bool was_misread)
 {
@@ -71,11 +78,7 @@ static void print_function(const struct view *view, const struct line_function *
 	print_padded(out, description, room);
 	fprintf(out, " %s %7s", calls, duration_text(function->cost_ns).text);
 	if (!was_misread && function->gflops >= 0.005)
-		fprintf(out, " %5.*f GFLOP/s",
-			function->gflops < 1	 ? 2
-			: function->gflops < 100 ? 1
-						 : 0,
-			function->gflops);
+		print_rate(out, function->gflops);
 	fputc('\n', out);
 	free(description);
 	free(calls);

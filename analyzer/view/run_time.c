@@ -29,16 +29,82 @@ static double share_of(const struct run_time *time, uint64_t ns)
 	return time->lifetimes_ns ? (double)ns / (double)time->lifetimes_ns : 0;
 }
 
-static void start_row(FILE *out, const struct run_time *time, uint64_t ns)
+static void start_row_of(FILE *out, uint64_t ns, uint64_t whole_ns)
 {
-	double percent = 100 * share_of(time, ns);
+	double percent = whole_ns ? 100 * ((double)ns / (double)whole_ns) : 0;
 	fprintf(out, "%7s ", duration_text(ns).text);
 	if (percent < 0.5 && ns > 0)
 		fputs(" <1%  ", out);
-	else if (percent >= 99.5 && ns < time->lifetimes_ns)
+	else if (percent >= 99.5 && ns < whole_ns)
 		fputs(">99%  ", out);
 	else
 		fprintf(out, "%3.0f%%  ", percent);
+}
+
+static void start_row(FILE *out, const struct run_time *time, uint64_t ns)
+{
+	start_row_of(out, ns, time->lifetimes_ns);
+}
+
+static uint64_t whole_of(const struct device_use *use)
+{
+	return use->busy_ns + use->copy_ns + use->gap_ns + use->outside_ns;
+}
+
+static double busy_share(const struct device_use *use)
+{
+	return (double)use->busy_ns / (double)MAX(whole_of(use), 1);
+}
+
+static void print_device_share(FILE *out, const char *words, const struct device_use *use)
+{
+	fprintf(out, "%s %.0f%% (GPU %" PRIu32 " of %s %" PRIu32 ")", words, 100 * busy_share(use),
+		use->device, use->process->rank >= 0 ? "rank" : "process",
+		use->process->rank >= 0 ? (uint32_t)use->process->rank : use->process->pid);
+}
+
+/* Several devices share the rows, and the least and most busy are named. */
+static void print_device_rows(FILE *out, const struct run_time *time)
+{
+	struct device_use sum = {.is_complete = true};
+	const struct device_use *least = time->devices;
+	const struct device_use *most = time->devices;
+	for (size_t i = 0; i < time->device_count; i++) {
+		const struct device_use *use = &time->devices[i];
+		sum.busy_ns += use->busy_ns;
+		sum.copy_ns += use->copy_ns;
+		sum.gap_ns += use->gap_ns;
+		sum.outside_ns += use->outside_ns;
+		sum.longest_gap_ns = MAX(sum.longest_gap_ns, use->longest_gap_ns);
+		sum.is_complete &= use->is_complete;
+		least = busy_share(use) < busy_share(least) ? use : least;
+		most = busy_share(use) >= busy_share(most) ? use : most;
+	}
+	uint64_t whole_ns = whole_of(&sum);
+	start_row_of(out, sum.busy_ns, whole_ns);
+	fputs("GPU busy", out);
+	if (time->device_count > 1) {
+		fprintf(out, ", summed over %zu:", time->device_count);
+		print_device_share(out, " from", least);
+		print_device_share(out, " to", most);
+	}
+	fputc('\n', out);
+	if (sum.copy_ns > 0) {
+		start_row_of(out, sum.copy_ns, whole_ns);
+		fputs("GPU copying, with no kernel running\n", out);
+	}
+	if (!sum.is_complete) {
+		start_row_of(out, sum.gap_ns + sum.outside_ns, whole_ns);
+		fputs("GPU not known: some of its work was not measured\n", out);
+		return;
+	}
+	start_row_of(out, sum.gap_ns, whole_ns);
+	fputs("GPU idle", out);
+	if (sum.longest_gap_ns > MAX(sum.gap_ns / 4, whole_ns / 50))
+		fprintf(out, "; the longest gap was %s", duration_text(sum.longest_gap_ns).text);
+	fputc('\n', out);
+	start_row_of(out, sum.outside_ns, whole_ns);
+	fputs("before the GPU's first work, and after its last\n", out);
 }
 
 /* Where threads' calls overlap, each library has its share of the time that they cover. */
@@ -234,6 +300,10 @@ void print_run_time_text(const struct view *view, const struct run_time *time,
 {
 	FILE *out = view->out;
 	uint64_t rest_ns = time->lifetimes_ns - MIN(time->covered_ns, time->lifetimes_ns);
+	if (time->device_count > 0) {
+		print_device_rows(out, time);
+		fputs("Meanwhile, on the host:\n", out);
+	}
 	for (size_t i = 0; i < time->library_count; i++)
 		if (time->libraries[i].calls > 0)
 			print_library_row(out, time, &time->libraries[i]);
@@ -246,6 +316,10 @@ void print_run_time_text(const struct view *view, const struct run_time *time,
 		print_unsampled_row(out, time, rest_ns, inputs);
 	}
 	print_cpu_time(out, time);
+	if (time->has_summed_device_time)
+		fputs("A summary does not say when the GPU worked, so its idle time is not "
+		      "known.\n",
+		      out);
 	if (share_of(time, rest_ns) >= LEAST_SHARE_FOR_A_HINT && rest_ns >= LEAST_NS_FOR_A_HINT)
 		print_hints(view, inputs);
 }
@@ -269,6 +343,21 @@ static cJSON *known_time(uint64_t ns, bool is_known)
 	return is_known ? json_count(ns) : cJSON_CreateNull();
 }
 
+static cJSON *device_json(const struct device_use *use)
+{
+	cJSON *item = cJSON_CreateObject();
+	const struct process *process = use->process;
+	json_add(item, "pid", json_count(process->pid));
+	json_add(item, "rank",
+		 process->rank >= 0 ? json_count((uint64_t)process->rank) : cJSON_CreateNull());
+	json_add(item, "device", json_count(use->device));
+	json_add(item, "busy_ns", json_count(use->busy_ns));
+	json_add(item, "copy_ns", json_count(use->copy_ns));
+	json_add(item, "idle_ns", known_time(use->gap_ns, use->is_complete));
+	json_add(item, "outside_ns", known_time(use->outside_ns, use->is_complete));
+	return item;
+}
+
 cJSON *run_time_json(const struct run_time *time, const struct inputs *inputs)
 {
 	cJSON *item = cJSON_CreateObject();
@@ -285,5 +374,9 @@ cJSON *run_time_json(const struct run_time *time, const struct inputs *inputs)
 			 time->has_native_samples ? cJSON_CreateArray() : cJSON_CreateNull());
 	for (size_t i = 0; time->has_native_samples && i < time->elsewhere_count; i++)
 		cJSON_AddItemToArray(elsewhere, object_json(&time->elsewhere[i]));
+	cJSON *devices = json_add(item, "devices",
+				  time->device_count ? cJSON_CreateArray() : cJSON_CreateNull());
+	for (size_t i = 0; i < time->device_count; i++)
+		cJSON_AddItemToArray(devices, device_json(&time->devices[i]));
 	return item;
 }

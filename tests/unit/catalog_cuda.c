@@ -112,7 +112,11 @@ Test(catalog_cuda, hooks_work_and_not_getters)
 		     "cublasLtMatmulDescCreate cublasLtMatmulAlgoGetHeuristic cusolverDnSetStream "
 		     "cusparseCreateCsr cudnnSetTensorNdDescriptor ncclGetErrorString",
 		     CATALOG_OFF_BY_DEFAULT | CATALOG_NO_BENCH);
-	expect_flags("cuInit cuMemAlloc_v2 cuModuleLoadData cuStreamSynchronize cudaLaunchKernel "
+	expect_flags("cuStreamSynchronize cuCtxSynchronize_v2 cuEventSynchronize",
+		     CATALOG_NO_BENCH | CATALOG_WAITS);
+	expect_flags("cuMemcpyDtoH_v2 cuMemcpyHtoD_v2_ptds",
+		     CATALOG_NO_BENCH | CATALOG_WAITS | CATALOG_DEVICE_WORK);
+	expect_flags("cuInit cuMemAlloc_v2 cuModuleLoadData cudaLaunchKernel "
 		     "cudaMemcpy cudaGraphInstantiate cublasCreate_v2 cublasGetMatrix "
 		     "cublasSetVectorAsync_64 cublasLtDestroy cusolverDnCreate "
 		     "cusolverDnDgetrf_bufferSize cusparseCreate cusparseSpMM cufftPlan1d "

@@ -239,7 +239,9 @@ void define_module(struct builder *trace, unsigned id, const char *path)
 
 	add_number(&members, id);
 	add_text(&members, path);
-	add_text(&members, *path == '/' && !strstr(path, ".so") ? "" : "libsample.so.1");
+	const char *soname = strstr(path, "/libtorch") ? basename(path) : "libsample.so.1";
+
+	add_text(&members, *path == '/' && !strstr(path, ".so") ? "" : soname);
 	add_text(&members, "\x01\xab");
 	add_text(&members, "a member from a later release");
 	put_definition(trace, TRACE_DEFINE_MODULE, &members);

@@ -2,13 +2,15 @@
 
 const LINE_BATCH = 10;
 
-// The rows are those of the text report: a time, a share and a name. Any other line is a remark.
+// The rows are those of the text report: a time, a share and a name. A line that ends in a colon
+// heads the rows after it, and any other is a remark.
 function showTime() {
 	find("#time").hidden = data.time.total === 0;
 	for (const text of data.time.items) {
 		const [, time, share, name] = /^ *([\d.]+ ?\w+) +([<>]?\d+%) +(.*)$/.exec(text) ?? [];
 		if (name === undefined) {
-			find("#time").append(element("p", { class: "faint" }, text.trim()));
+			find(text.endsWith(":") ? "#time-rows" : "#time")
+				.append(element("p", { class: "faint" }, text.trim()));
 			continue;
 		}
 		find("#time-rows").append(element("div", { class: "costed" },
@@ -19,7 +21,12 @@ function showTime() {
 	}
 }
 
-const rateWithUnit = (gflops) => (gflops ? `${threeDigits(gflops)} GFLOP/s` : null);
+function rateWithUnit(gflops) {
+	if (gflops >= 1000)
+		return `${threeDigits(gflops / 1000)} TFLOP/s`;
+	return gflops ? `${threeDigits(gflops)} GFLOP/s` : null;
+}
+
 const listed = (...parts) => parts.filter(Boolean).join(", ");
 
 function lineShape(shape) {

@@ -33,13 +33,15 @@ struct flood {
 	uint64_t traced_ns;
 };
 
-/* Work on a device is tiny if launching it takes longer than doing it. */
+/* Work on a device is tiny if launching it takes longer than doing it. Only a summary is judged
+ * so: in a full trace, gpu-idle can tell whether the launches held up the device. */
 static bool is_tiny(const struct call *call)
 {
 	if (!call->function->routine->is_gpu)
 		return call->elapsed_ns < TINY_NS * call->count;
 	struct timed_calls timed = call_timed_on_device(call);
-	return timed.count > 0 && timed.device_ns / timed.count < call->elapsed_ns / call->count;
+	return call->thread->process->is_summarised && timed.count > 0 &&
+	       timed.device_ns / timed.count < call->elapsed_ns / call->count;
 }
 
 /* A user cannot batch the calls that R's lm or a sparse solver makes for them. Launches on a device

@@ -25,6 +25,7 @@ static const struct finding_kind mostly_untraced = {
 struct process_time {
 	uint64_t traced_ns;
 	uint64_t mpi_ns; /* part of that */
+	uint64_t device_ns;
 	bool has_used_a_gpu;
 	bool has_unfinished_call;
 };
@@ -50,6 +51,7 @@ static void add_call(void *state, const struct detector_context *context, const 
 	if (call_level(call) != 1)
 		return;
 	time->traced_ns += call->elapsed_ns + call->device_ns;
+	time->device_ns += call->device_ns;
 	time->has_used_a_gpu |= call->function->routine->is_gpu && !call_failed(call);
 	time->has_unfinished_call |= call->ending == ENDED_UNFINISHED;
 }
@@ -74,11 +76,18 @@ static bool traced_time_is_known(const struct process *process, const struct pro
 	       (!time->has_unfinished_call || process->fate == PROCESS_EXITED);
 }
 
+/* The host is meant to be elsewhere while a GPU works, and gpu-idle judges the time between. */
+static bool relies_on_a_gpu(const struct process *process, const struct process_time *time)
+{
+	return time->device_ns > process_lifetime_ns(process) / 20;
+}
+
 static bool can_be_judged(struct process_times *times, const struct inputs *inputs)
 {
 	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
-		if (!traced_time_is_known(process, time_of(times, process)))
+		const struct process_time *time = time_of(times, process);
+		if (!traced_time_is_known(process, time) || relies_on_a_gpu(process, time))
 			return false;
 	}
 	return inputs->count > 0 && inputs->log_count == 0 && inputs->unreadable_count == 0;

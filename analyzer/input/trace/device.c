@@ -33,6 +33,7 @@ static uint64_t read_members(const struct trace *trace, struct byte_reader *in,
 		return 0;
 	uint64_t kernel = varint_get(in);
 	span->entry = (uint32_t)varint_get(in);
+	span->pageable = in->next < in->end ? (uint8_t)varint_get(in) : 0;
 	return kernel;
 }
 

@@ -22,6 +22,7 @@ struct device_span {
 	 * and the `totals->entry` of the replayed call that has its time. Otherwise NULL and 0. */
 	const char *kernel;
 	uint32_t entry;
+	uint8_t pageable; /* a set of trace_pageable */
 };
 
 /* Reads the records again, since only their sums are kept. */

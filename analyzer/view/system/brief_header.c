@@ -93,6 +93,13 @@ static char *library_text(const cJSON *library)
 	int length = python_package_of(path ? path : "", &package);
 	struct memstream text;
 	FILE *out = memstream_open(&text);
+	/* NVIDIA's libraries give a bare number. */
+	if (version && path && *version >= '0' && *version <= '9') {
+		char *stem =
+			format_text("%.*s ", (int)strcspn(basename(path), "."), basename(path));
+		print_shortened(out, stem, LONGEST_NAME);
+		free(stem);
+	}
 	print_shortened(out, version ? version : path ? basename(path) : "?", LONGEST_NAME);
 	if (length > 0) {
 		char *name = format_text(" from %.*s", length, package);

@@ -75,6 +75,7 @@ enum catalog_flag {
 	CATALOG_DEVICE_WORK = 8, /* the driver call that puts a kernel, copy or fill on a device */
 	CATALOG_POLLS = 16,	 /* is called in a loop until something has happened */
 	CATALOG_JOINS_JOB = 32,	 /* starts a rank, which is no sign of waiting for the others */
+	CATALOG_WAITS = 64,	 /* returns only when a device has finished earlier work */
 };
 
 /* An offset into the code of the expressions. */

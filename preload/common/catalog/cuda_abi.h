@@ -24,6 +24,8 @@ enum {
 	ABI_ACTIVITY_MEMSET = 2,
 	ABI_ACTIVITY_CONCURRENT_KERNEL = 10,
 	ABI_ACTIVITY_PEER_MEMCPY = 22,
+
+	ABI_MEMORY_PAGEABLE = 1,
 };
 
 /* Offsets. Each release adds members to the ends of these records, and leaves these in place. */
@@ -56,6 +58,8 @@ enum {
 	ABI_PEER_MEMCPY_CORRELATION = 60,
 	ABI_MEMORY_NODE = 64,
 	ABI_PEER_MEMCPY_NODE = 72,
+	ABI_MEMCPY_SOURCE_KIND = 5,
+	ABI_MEMCPY_DESTINATION_KIND = 6,
 };
 
 #endif

@@ -272,6 +272,12 @@ enum trace_device_work {
 	TRACE_DEVICE_FILL = 3,
 };
 
+/* Which ends of a copy are in pageable host memory. */
+enum trace_pageable {
+	TRACE_FROM_PAGEABLE = 1,
+	TRACE_TO_PAGEABLE = 2,
+};
+
 enum fact_kind {
 	FACT_TEXT = 1,
 	FACT_NUMBER = 2,  /* in decimal */

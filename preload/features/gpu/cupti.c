@@ -132,6 +132,13 @@ static void lend_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 	*most_records = 0;
 }
 
+static uint8_t pageable_ends(const char *copy)
+{
+	bool from = copy[ABI_MEMCPY_SOURCE_KIND] == ABI_MEMORY_PAGEABLE;
+	bool to = copy[ABI_MEMCPY_DESTINATION_KIND] == ABI_MEMORY_PAGEABLE;
+	return (from ? TRACE_FROM_PAGEABLE : 0) | (to ? TRACE_TO_PAGEABLE : 0);
+}
+
 /* Work that had not finished when its buffer was forced out has no times. */
 static void keep_record(const char *record)
 {
@@ -152,6 +159,7 @@ static void keep_record(const char *record)
 		.stream = READ_AS(uint32_t, record + activity->stream),
 		.start_unix_ns = start,
 		.duration_ns = end - start,
+		.pageable = activity->kind == ABI_ACTIVITY_MEMCPY ? pageable_ends(record) : 0,
 	};
 	uint64_t node = READ_AS(uint64_t, record + activity->node);
 	if (node)

@@ -36,15 +36,17 @@ static struct joins {
 
 static void write_work(const struct device_work *work)
 {
-	uint8_t payload[7 * VARINT_MAX_SIZE];
+	uint8_t payload[8 * VARINT_MAX_SIZE];
 	uint8_t *end = varint_put(payload, work->correlation);
 	end = varint_put(end, work->duration_ns);
 	end = varint_put(end,
 			 word_from_signed((int64_t)(work->start_unix_ns - clock_start_unix_ns())));
 	end = varint_put(end, work->device);
 	end = varint_put(end, work->stream);
-	if (work->kernel || work->entry)
+	if (work->kernel || work->entry || work->pageable)
 		end = varint_put(varint_put(end, work->kernel), work->entry);
+	if (work->pageable)
+		end = varint_put(end, work->pageable);
 	shared_stream_append(&stream, (uint8_t)work->kind, payload, end - payload);
 }
 

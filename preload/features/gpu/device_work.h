@@ -16,6 +16,7 @@ struct device_work {
 	 * its time. Either may be 0. */
 	uint32_t kernel;
 	uint32_t entry;
+	uint8_t pageable; /* a set of trace_pageable */
 };
 
 /* Does nothing in a process that has recorded no call. */

@@ -35,6 +35,7 @@ FLAGS = {
     "variadic": "VARIADIC",
     "device-work": "DEVICE_WORK",
     "polls": "POLLS",
+    "waits": "WAITS",
     "joins-job": "JOINS_JOB",
 }
 

@@ -24,7 +24,7 @@ from model import (
 )
 from syntax import BRACES, blaming, expand_braces, expect, split_list, statements
 
-FLAGS = ("off", "nobench", "variadic", "device-work", "polls", "joins-job")
+FLAGS = ("off", "nobench", "variadic", "device-work", "polls", "joins-job", "waits")
 VERSION_CLAUSES = (
     "version-by-property",
     "version-as-number",

@@ -22,7 +22,8 @@ cuda_standin = $(call library,cuda/$(1),$(call sources,standins,$(2)) $(4), \
 VERSIONED = -Xlinker --default-symver
 
 $(call cuda_standin,libcuda.so.1, \
-	driver_device driver_graphs driver_lookup driver_memory driver_modules driver_streams)
+	driver_clock driver_device driver_graphs driver_lookup driver_memory driver_modules \
+	driver_streams)
 $(call cuda_standin,libcupti.so.13,cupti_activity cupti_callbacks,$(VERSIONED))
 $(call cuda_standin,newer/libcupti.so.13,cupti_activity cupti_callbacks,$(VERSIONED) -DNEWER)
 $(call cuda_standin,refusing/libcupti.so.13,cupti_activity cupti_callbacks,$(VERSIONED) -DREFUSING)
@@ -49,6 +50,8 @@ endif
 
 $(call subject,cuda/steps,$(wildcard $(AREA)/programs/cuda_*steps.c) $(addprefix $(CUDA_STANDINS)/, \
 	libcusolver.so.12 libcublas.so.13 libcublasLt.so.13 libcuda.so.1),$(CUDA_CFLAGS) -Iinclude -ldl)
+$(call subject,cuda/loops,$(addprefix tests/gpu/workloads/,loops.c support/kernel_count.c) \
+	$(CUDA_STANDINS)/libcuda.so.1,$(CUDA_CFLAGS) -Itests/gpu/workloads/support -ldl)
 $(call subject,cuda/lookup,$(AREA)/programs/cuda_lookup.c,$(CUDA_CFLAGS) -ldl)
 $(call subject,cuda/abi,$(AREA)/programs/cuda_abi.c,$(CUDA_CFLAGS) -Ipreload)
 $(CUDA_STANDINS)/abi: preload/common/catalog/cuda_abi.h

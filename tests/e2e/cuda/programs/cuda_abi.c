@@ -68,6 +68,11 @@ int main(void)
 	KERNEL(CUpti_ActivityKernel10);
 	MEMORY(CUpti_ActivityMemcpy5);
 	MEMORY(CUpti_ActivityMemcpy6);
+	SAME(ABI_MEMORY_PAGEABLE, CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE);
+	MEMBER(ABI_MEMCPY_SOURCE_KIND, CUpti_ActivityMemcpy5, srcKind, 1);
+	MEMBER(ABI_MEMCPY_SOURCE_KIND, CUpti_ActivityMemcpy6, srcKind, 1);
+	MEMBER(ABI_MEMCPY_DESTINATION_KIND, CUpti_ActivityMemcpy5, dstKind, 1);
+	MEMBER(ABI_MEMCPY_DESTINATION_KIND, CUpti_ActivityMemcpy6, dstKind, 1);
 	MEMORY(CUpti_ActivityMemset4);
 	RECORD(CUpti_ActivityMemcpyPtoP4, ABI_MEMORY_DEVICE, ABI_MEMORY_STREAM,
 	       ABI_PEER_MEMCPY_CORRELATION, ABI_PEER_MEMCPY_NODE);

@@ -56,9 +56,15 @@ static size_t record_size(CUpti_ActivityKind kind)
 	}
 }
 
+static uint8_t memory_kind(bool is_pageable)
+{
+	return is_pageable ? CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE
+			   : CUPTI_ACTIVITY_MEMORY_KIND_PINNED;
+}
+
 static union record describe(const struct work *work, uint32_t correlation)
 {
-	uint64_t start = device_clock + 333;
+	uint64_t start = work->start_ns ? work->start_ns : device_clock + 333;
 	uint64_t end = work->kernel.duration_ns == NEVER_FINISHES
 			       ? CUPTI_TIMESTAMP_UNKNOWN
 			       : start + work->kernel.duration_ns;
@@ -79,6 +85,8 @@ static union record describe(const struct work *work, uint32_t correlation)
 		break;
 	case WORK_COPY:
 		FILL_IN(copy, MEMCPY);
+		record.copy.srcKind = memory_kind(work->is_from_pageable);
+		record.copy.dstKind = memory_kind(work->is_to_pageable);
 		break;
 	case WORK_PEER_COPY:
 		FILL_IN(peer_copy, MEMCPY2);

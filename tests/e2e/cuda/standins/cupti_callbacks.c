@@ -24,6 +24,7 @@ static const char *const names[CUPTI_DRIVER_TRACE_CBID_SIZE] = {
 	NAMED(cuLaunchKernelEx_ptsz), NAMED(cuGraphLaunch),	   NAMED(cuMemcpy),
 	NAMED(cuMemcpyHtoD_v2),	      NAMED(cuMemcpyHtoD_v2_ptds), NAMED(cuMemcpyDtoH_v2),
 	NAMED(cuMemcpyDtoDAsync_v2),  NAMED(cuMemcpyPeerAsync),	   NAMED(cuMemsetD8Async),
+	NAMED(cuMemcpyHtoDAsync_v2),
 };
 
 struct CUpti_Subscriber_st {

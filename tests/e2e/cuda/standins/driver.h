@@ -35,6 +35,10 @@ uint32_t begin_call(uint32_t id, const void *arguments);
 void run_work(const struct work *work, uint32_t correlation);
 void end_call(uint32_t id, const void *arguments, uint32_t correlation);
 
+/* Gives the time at which the work starts, or 0 if the device keeps no real time. */
+uint64_t schedule_work(const struct work *work);
+void finish_work(void);
+
 void report_clone(const struct work *original, const struct work *clone);
 
 /* These give false, and do nothing, if the stream is not being captured. */

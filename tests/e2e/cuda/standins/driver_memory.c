@@ -72,6 +72,21 @@ CUresult cuMemGetAddressRange_v2(CUdeviceptr *start, size_t *size, CUdeviceptr a
 	return CUDA_ERROR_NOT_FOUND;
 }
 
+/* There is one pinned buffer, which every caller gets. */
+static char pinned[1 << 20];
+
+CUresult cuMemAllocHost_v2(void **address, size_t size)
+{
+	*address = pinned;
+	return size <= sizeof(pinned) ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+static bool is_pageable(uintptr_t address)
+{
+	return address - DEVICE_MEMORY_START >= DEVICE_MEMORY_SIZE &&
+	       address - (uintptr_t)pinned >= sizeof(pinned);
+}
+
 struct transfer {
 	uintptr_t to;
 	uintptr_t from; /* or the byte of a fill */
@@ -105,10 +120,17 @@ static CUresult transfer(uint32_t id, CUstream stream, enum work_kind kind, stru
 		.kind = kind,
 		.kernel = {.duration_ns = what.size,
 			   .run = kind == WORK_FILL ? run_fill : run_copy},
+		.is_from_pageable = kind == WORK_COPY && is_pageable(what.from),
+		.is_to_pageable = kind == WORK_COPY && is_pageable(what.to),
 	};
 
 	memcpy(work.parameter, &what, sizeof(what));
-	return submit(id, stream, &work);
+
+	CUresult status = submit(id, stream, &work);
+
+	if (work.is_from_pageable || work.is_to_pageable)
+		finish_work();
+	return status;
 }
 
 #define TRANSFER(function, stream, kind, ...) \
@@ -128,6 +150,11 @@ BLOCKING_COPY(cuMemcpy, CUdeviceptr, CUdeviceptr)
 BLOCKING_COPY(cuMemcpyHtoD_v2, CUdeviceptr, const void *)
 BLOCKING_COPY(cuMemcpyHtoD_v2_ptds, CUdeviceptr, const void *)
 BLOCKING_COPY(cuMemcpyDtoH_v2, void *, CUdeviceptr)
+
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t size, CUstream stream)
+{
+	return TRANSFER(cuMemcpyHtoDAsync_v2, stream, WORK_COPY, to, (uintptr_t)from, size);
+}
 
 CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
 {

@@ -22,9 +22,9 @@ const struct kernel *find_kernel(const void *handle)
 	return address - (uintptr_t)modules < sizeof(modules) && kernel->name ? kernel : NULL;
 }
 
-/* Any PTX is taken for that of tests/gpu/workloads/spin.c. */
+/* Any PTX is taken for that of tests/gpu/workloads/spin.c and loops.c. */
 static const struct kernel spin_image[KERNELS_IN_MODULE] = {
-	{.name = "spin", .duration_ns = 1000000}};
+	{.name = "spin", .duration_ns = 1000000}, {.name = "brief", .duration_ns = 1000}};
 
 static CUresult load(void **module, const void *image)
 {

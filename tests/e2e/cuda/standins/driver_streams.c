@@ -51,8 +51,12 @@ void run_work(const struct work *work, uint32_t correlation)
 	busy_ns += work->kernel.duration_ns;
 	if (work->kernel.run)
 		work->kernel.run(work->parameter);
+
+	struct work scheduled = *work;
+
+	scheduled.start_ns = schedule_work(work);
 	if (cupti)
-		cupti->work(work, correlation);
+		cupti->work(&scheduled, correlation);
 }
 
 void report_clone(const struct work *original, const struct work *clone)
@@ -132,6 +136,7 @@ CUresult wait_for_device(const char *function)
 
 	bool was_capturing = break_captures();
 
+	finish_work();
 	fprintf(stderr, "driver: %s%s\n", function, was_capturing ? " under capture" : "");
 	return was_capturing ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : CUDA_SUCCESS;
 }

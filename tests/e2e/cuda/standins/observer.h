@@ -17,7 +17,10 @@ struct work {
 	enum work_kind kind;
 	struct kernel kernel; /* the driver has its own for copies and fills */
 	uint32_t stream;
-	uint64_t node_id; /* 0 outside a graph */
+	uint64_t node_id;  /* 0 outside a graph */
+	uint64_t start_ns; /* or 0, for straight after the previous work */
+	bool is_from_pageable;
+	bool is_to_pageable;
 	_Alignas(16) char parameter[MAX_PARAMETER_SIZE];
 };
 

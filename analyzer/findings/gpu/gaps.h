@@ -1,0 +1,44 @@
+/* The gaps in a process's work on its devices, placed on the host's clock. */
+#ifndef DIAGTRACE_FINDINGS_GPU_GAPS_H
+#define DIAGTRACE_FINDINGS_GPU_GAPS_H
+
+#include "input/trace/trace.h"
+
+/* A time in which no device had work, and the host had not yet launched the next. A copy to or
+ * from pageable memory does not count as work, since it holds up the host. */
+struct gap {
+	int64_t start_ns;
+	int64_t end_ns;
+	/* The launch that ended it. */
+	int64_t launch_ns;
+	uint32_t launch_length_ns;
+	uint32_t correlation;
+	uint32_t thread;	   /* an index into the trace's threads, plus 1 */
+	bool ends_in_first_launch; /* of that kernel, which may have been compiled or loaded */
+};
+
+struct pageable_copy {
+	uint32_t correlation;
+	uint8_t ends; /* a set of trace_pageable */
+	uint64_t ns;
+};
+
+struct gaps {
+	struct gap *items; /* by thread, and then earliest first */
+	size_t count;
+	uint64_t span_ns; /* from the end of start-up to the last work */
+	int64_t start_ns; /* the end of start-up, on the host's clock */
+	struct pageable_copy *copies;
+	size_t copy_count;
+};
+
+/* Gives false, without reading the calls, if the gaps are less than this share of the span. Either
+ * way the caller releases them. Gaps after a launch that has no device time are left out. */
+bool gaps_find(struct gaps *gaps, struct trace *trace, double least_share);
+
+/* NULL unless this launch copied to or from pageable memory. */
+const struct pageable_copy *gaps_pageable_copy(const struct gaps *gaps, uint32_t correlation);
+
+void gaps_release(struct gaps *gaps);
+
+#endif
