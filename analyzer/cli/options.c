@@ -45,7 +45,7 @@ static const struct general_option {
 	const char *value; /* as --help shows it, or NULL if it takes none */
 	const char *help;
 } general_options[] = {
-	{"format", OPTION_FORMAT, 0, DEFAULT_FORMATS, "only text is ever folded or shortened"},
+	{"format", OPTION_FORMAT, 0, DEFAULT_FORMATS, "JSON and CSV are never shortened"},
 	{"select", OPTION_SELECT, 0, "GLOB[,GLOB...]", "only these functions or families"},
 	{"levels", OPTION_LEVELS, TAKES_LEVELS, "N",
 	 "only calls down to this level; 1 is the program's own"},
@@ -54,8 +54,8 @@ static const struct general_option {
 	{"buckets", OPTION_BUCKETS, TAKES_BUCKETS, NULL, "group sizes by powers of two"},
 	{"top", OPTION_TOP, TAKES_TOP, "N", "the N costliest lines"},
 	{"dialect", OPTION_DIALECT, TAKES_DIALECT, BENCH_TARGETS,
-	 "whose clients the lines are for"},
-	{"all", OPTION_ALL, TAKES_ALL, NULL, "fold nothing"},
+	 "which programs bench lines are for"},
+	{"all", OPTION_ALL, TAKES_ALL, NULL, "show every row"},
 	{"redact", OPTION_REDACT, TAKES_REDACT, NULL, "no user, host, home paths or source text"},
 	{"output", OPTION_OUTPUT, 0, "FILE", "write the results there"},
 	{"preload-path", OPTION_PRELOAD_PATH, 0, NULL, "print the path to put in LD_PRELOAD"},
@@ -78,7 +78,7 @@ static void print_commands_help(const struct command *const *commands)
 	for (; *commands; commands++) {
 		if (!(*commands)->summary)
 			continue;
-		printf("  %-9s %s\n", (*commands)->name, (*commands)->summary);
+		printf("  %-10s %s\n", (*commands)->name, (*commands)->summary);
 		with_usage += (*commands)->usage != NULL;
 	}
 	printf("The last %s have options of their own: diag-analyze COMMAND --help.\n",
@@ -129,6 +129,7 @@ static _Noreturn void exit_with_help(const struct command *command,
 	printf("\nOptions:\n");
 	for (size_t i = 0; i < COUNT(general_options); i++)
 		print_option_help(&general_options[i], commands);
+	printf("\nStart with `man 7 diagtrace`. The reference is `man diag-analyze`.\n");
 	exit(EXIT_SUCCESS);
 }
 

@@ -21,7 +21,7 @@ static const char usage[] =
 	"  --select GLOB[,GLOB...]      only these functions or families, in the gate too\n"
 	"  --levels N                   only calls down to this level; 1 is the program's own\n"
 	"  --top N                      the N largest changes of each kind\n"
-	"  --all                        fold nothing in text\n"
+	"  --all                        show every row in text\n"
 	"  --format text|json|csv\n"
 	"  -o, --output FILE\n"
 	"\n"

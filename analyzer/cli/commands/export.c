@@ -26,7 +26,7 @@ static const char usage[] =
 	"  --weight host|device|calls   folded: what a line's number is (host, in ns)\n"
 	"  --no-lines                   folded: calls alone, without your source lines\n"
 	"  --by thread|process|handle|site  folded, html: one tree for each\n"
-	"  --dialect native|diag|rocm   html: whose clients the bench lines are for\n"
+	"  --dialect native|diag|rocm   html: which programs bench lines are for\n"
 	"  --redact                     html: no user, host, home paths or source text\n"
 	"\n"
 	"A TIME has a unit: 250ns, 10us, 1.5ms, 2s, 5min, 1h.\n";
