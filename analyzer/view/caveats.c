@@ -11,11 +11,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The replays of HIP's graphs are not counted, nor are any in a trace of format 1 or 2. */
+static const char *graph_fact(const struct inputs *inputs, const char *key)
+{
+	const char *cuda = inputs_fact(inputs, "cuda", key);
+	return cuda ? cuda : inputs_fact(inputs, "rocm", key);
+}
+
+/* A trace of format 1 or 2 has no replays. */
 static bool has_uncounted_graphs(const struct inputs *inputs)
 {
-	const char *cuda = inputs_fact(inputs, "cuda", "graphs");
-	bool are_counted = cuda && strcmp(cuda, TRACE_GRAPHS_COUNTED) == 0;
+	const char *graphs = graph_fact(inputs, "graphs");
+	bool are_counted = graphs && strcmp(graphs, TRACE_GRAPHS_COUNTED) == 0;
 	for (size_t i = 0; i < inputs->count && !are_counted; i++) {
 		const struct process *process = inputs_process(inputs, i);
 		for (size_t j = 0; j < process->function_count; j++) {
@@ -25,7 +31,7 @@ static bool has_uncounted_graphs(const struct inputs *inputs)
 		}
 	}
 	/* If the launch was filtered out of the trace, the preload still records this fact. */
-	return (cuda && !are_counted) || inputs_fact(inputs, "rocm", "graphs");
+	return graphs && !are_counted;
 }
 
 /* Frees the message. */
@@ -76,8 +82,9 @@ static void add_graph_gaps(cJSON *caveats, const struct inputs *inputs)
 		const char *key;
 		const char *message;
 	} gaps[] = {
-		{"graph_unseen", "A GPU graph was built where the tracer could not follow it. Its "
-				 "kernels are counted by name, and only with device time."},
+		{"graph_unseen",
+		 "A GPU graph was built or changed where the tracer could not follow it. Its "
+		 "kernels are counted by name, and only with device time."},
 		{"graph_conditional", "A GPU graph has conditional nodes. The kernels in those are "
 				      "counted by name, and only with device time."},
 		{"graph_paused",
@@ -88,7 +95,7 @@ static void add_graph_gaps(cJSON *caveats, const struct inputs *inputs)
 	};
 
 	for (size_t i = 0; i < COUNT(gaps); i++)
-		if (inputs_fact(inputs, "cuda", gaps[i].key))
+		if (graph_fact(inputs, gaps[i].key))
 			add_caveat(caveats, "graph-replays", format_text("%s", gaps[i].message));
 }
 

@@ -10,6 +10,7 @@
 #include "features/fft/dfti.h"
 #include "features/fft/fftw.h"
 #include "features/gpu/builtins.h"
+#include "features/gpu/capture_state.h"
 #include "features/gpu/cuda_driver.h"
 #include "features/gpu/cupti.h"
 #include "features/gpu/cupti_flush.h"
@@ -49,12 +50,12 @@ static builtin_function *const builtins[BUILTIN_COUNT] = {
 	[BUILTIN_CUDA_KERNEL_NAME] = cuda_kernel_name,
 	[BUILTIN_CUDA_INITIALISED] = cuda_initialised,
 	[BUILTIN_CUPTI_CLAIMED] = cupti_claimed,
-	[BUILTIN_CUDA_CAPTURING] = cuda_capturing,
+	[BUILTIN_CUDA_CAPTURE_ENDING] = cuda_capture_ending,
 	[BUILTIN_CUDA_WAITED] = cuda_waited,
 	[BUILTIN_CUDA_CAPTURE_BEGAN] = cuda_capture_began,
 	[BUILTIN_CUDA_WORK_QUEUED] = cuda_work_queued,
 	[BUILTIN_CUDA_GRAPH] = cuda_graph,
-	[BUILTIN_HIP_GRAPH_LAUNCHED] = hip_graph_launched,
+	[BUILTIN_CUDA_UNTIMED_WORK_QUEUED] = cuda_untimed_work_queued,
 	[BUILTIN_CUDNN_ATTRIBUTE_SET] = cudnn_attribute_set,
 	[BUILTIN_CUDNN_ATTRIBUTE_GOT] = cudnn_attribute_got,
 	[BUILTIN_CUDNN_LAYOUT] = cudnn_layout,

@@ -2,6 +2,7 @@
 
 #include "common/base/count.h"
 #include "common/catalog/cuda_abi.h"
+#include "features/gpu/capture_state.h"
 #include "features/gpu/cupti.h"
 #include "features/gpu/device_work.h"
 #include "hook/libraries.h"
@@ -16,40 +17,6 @@ typedef int name_getter(const char **name, int64_t kernel);
 
 /* Both are from CUDA 12.3. Each refuses the other's kind of handle. */
 static name_getter *name_getters[2];
-
-/* The second, from CUDA 12.3, also has edges. The first fails on a stream whose edges have data. */
-static int (*get_capture_v2)(int64_t stream, int *status, uint64_t *id, uintptr_t *graph,
-			     const uintptr_t **nodes, size_t *count);
-static int (*get_capture_v3)(int64_t stream, int *status, uint64_t *id, uintptr_t *graph,
-			     const uintptr_t **nodes, const void **edges, size_t *count);
-static int (*find_in_clone)(uintptr_t *node, uintptr_t original_node, uintptr_t clone);
-
-/* The nodes are those that the stream's next work will follow. Just after a launch, that is the
- * launch's own node. */
-bool cuda_find_capture(int64_t stream, struct capture *capture)
-{
-	int status = 0;
-	uint64_t id;
-	const uintptr_t *nodes = NULL;
-	const void *edges;
-	size_t count = 0;
-	int error = 1;
-	if (get_capture_v3)
-		error = get_capture_v3(stream, &status, &id, &capture->graph, &nodes, &edges,
-				       &count);
-	else if (get_capture_v2)
-		error = get_capture_v2(stream, &status, &id, &capture->graph, &nodes, &count);
-	if (error != 0 || status != ABI_CAPTURE_ACTIVE)
-		return false;
-	capture->last_node = count == 1 ? nodes[0] : 0;
-	return true;
-}
-
-uintptr_t cuda_node_in_clone(uintptr_t original_node, uintptr_t clone)
-{
-	uintptr_t node;
-	return find_in_clone && find_in_clone(&node, original_node, clone) == 0 ? node : 0;
-}
 
 struct rule_value cuda_kernel_name(const struct rule_call *call, int64_t operand)
 {
@@ -129,16 +96,16 @@ static void adopt(const struct module *driver)
 			 __ATOMIC_RELAXED);
 	__atomic_store_n(&name_getters[1], library_function(driver, "cuKernelGetName"),
 			 __ATOMIC_RELAXED);
-	get_capture_v2 = library_function(driver, "cuStreamGetCaptureInfo_v2");
-	get_capture_v3 = library_function(driver, "cuStreamGetCaptureInfo_v3");
-	find_in_clone = library_function(driver, "cuGraphNodeFindInClone");
+	capture_use_driver(driver);
 	int version = version_of(driver);
 	describe_driver(driver, version);
-	if (device_time_is_wanted())
-		cupti_start(driver, version / 1000);
+	if (!device_time_is_wanted())
+		return;
+	int mode = capture_mode_relax();
+	cupti_start(driver, version / 1000);
+	capture_mode_restore(mode);
 }
 
-/* There is no context yet, so no stream can be capturing while CUPTI sets itself up. */
 struct rule_value cuda_initialised(const struct rule_call *call, int64_t operand)
 {
 	(void)operand;

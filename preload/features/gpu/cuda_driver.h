@@ -7,17 +7,6 @@
 /* Given a CUfunction or a CUkernel. */
 builtin_function cuda_kernel_name;
 
-struct capture {
-	uintptr_t graph;
-	uintptr_t last_node; /* or 0 */
-};
-
-/* Gives false unless the stream is being captured. */
-bool cuda_find_capture(int64_t stream, struct capture *capture);
-
-/* Gives 0 if there is none. */
-uintptr_t cuda_node_in_clone(uintptr_t original_node, uintptr_t clone);
-
 /* The program has initialised the driver. */
 builtin_function cuda_initialised;
 

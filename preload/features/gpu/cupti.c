@@ -2,6 +2,7 @@
 
 #include "common/base/count.h"
 #include "common/catalog/cuda_abi.h"
+#include "features/gpu/capture_state.h"
 #include "features/gpu/cupti_flush.h"
 #include "features/gpu/cupti_library.h"
 #include "features/gpu/device_work.h"
@@ -287,7 +288,9 @@ struct rule_value cupti_claimed(const struct rule_call *call, int64_t operand)
 	(void)operand;
 	if (!change_state(UNUSED, THE_PROGRAMS) && change_state(MEASURING, THE_PROGRAMS) &&
 	    getpid() == measured_pid) {
+		int mode = capture_mode_relax();
 		release();
+		capture_mode_restore(mode);
 		report_gap("the program has begun to use CUPTI itself");
 	}
 	return UNKNOWN_VALUE;

@@ -1,6 +1,7 @@
 #include "features/gpu/cupti_flush.h"
 
 #include "common/catalog/cuda_abi.h"
+#include "features/gpu/capture_state.h"
 #include "features/gpu/device_work.h"
 #include "features/gpu/signal_context.h"
 #include "runtime/clock.h"
@@ -21,7 +22,6 @@ static int (*flush)(uint32_t flags);
 static pid_t measured_pid; /* or 0 */
 static int launching_threads;
 static __thread bool is_launching __attribute__((tls_model("initial-exec")));
-static int open_captures;
 
 /* A child of fork has a copy of CUPTI's state, but not its threads. */
 static bool is_measuring(void)
@@ -46,6 +46,14 @@ static bool other_threads_come_to_rest(void)
 		poll(NULL, 0, 1);
 	}
 	return false;
+}
+
+/* Another thread may begin a capture at any time. */
+static void flush_beside_captures(uint32_t flags)
+{
+	int mode = capture_mode_relax();
+	flush(flags);
+	capture_mode_restore(mode);
 }
 
 static void flush_at_exit(void)
@@ -76,23 +84,10 @@ void cupti_before_leaving(void)
 		struct interruptions earlier;
 		interruptions_hold(&earlier);
 		if (other_threads_come_to_rest())
-			flush(ABI_FLUSH_FORCED);
+			flush_beside_captures(ABI_FLUSH_FORCED);
 		interruptions_restore(&earlier);
 	}
 	errno = saved_errno;
-}
-
-bool cuda_is_capturing(void)
-{
-	return __atomic_load_n(&open_captures, __ATOMIC_RELAXED) > 0;
-}
-
-struct rule_value cuda_capturing(const struct rule_call *call, int64_t operand)
-{
-	(void)call;
-	if (operand || cuda_is_capturing())
-		__atomic_fetch_add(&open_captures, operand ? 1 : -1, __ATOMIC_RELAXED);
-	return UNKNOWN_VALUE;
 }
 
 /* CUPTI hands back a buffer only when all the work in it has finished, which is likely just after a
@@ -113,7 +108,7 @@ struct rule_value cuda_waited(const struct rule_call *call, int64_t operand)
 	struct interruptions earlier;
 	interruptions_hold(&earlier);
 	if (!__atomic_exchange_n(&is_flushing, true, __ATOMIC_ACQUIRE)) {
-		flush(0);
+		flush_beside_captures(0);
 		device_work_claim_soon();
 		uint64_t saved_ns = MIN(start_ns - was_due_ns, MOST_SAVED_NS);
 		uint64_t cost_ns = FLUSH_SHARE * (clock_monotonic_ns() - start_ns);

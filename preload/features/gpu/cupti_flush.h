@@ -18,11 +18,6 @@ void cupti_before_leaving(void);
 /* A thread has entered, or left, a driver call that gives a device work. */
 void cupti_note_launch(bool has_entered);
 
-bool cuda_is_capturing(void);
-
-/* A stream's capture has begun, given 1, or is about to end, given 0. */
-builtin_function cuda_capturing;
-
 /* The program has waited for a device. */
 builtin_function cuda_waited;
 

@@ -1,6 +1,7 @@
 #include "features/gpu/graph_changes.h"
 
 #include "common/catalog/cuda_abi.h"
+#include "features/gpu/capture_state.h"
 #include "features/gpu/cuda_driver.h"
 #include "features/gpu/cupti.h"
 #include "features/gpu/replay_plan.h"
@@ -24,11 +25,13 @@ enum graph_change {
 	NODE_SET,
 	NODE_ENABLED,
 	NODE_DESTROYED,
+	CHILD_EXPOSED,
 	/* Added to NODE_ADDED or NODE_SET, these say what the call's last argument is. */
 	WITH_KERNEL_V1 = 16,
 	WITH_KERNEL = 32,
 	WITH_CHILD = 48,
 	WITH_ANY_NODE = 64,
+	WITH_UNNAMED_KERNEL = 80,
 };
 
 /* What a call gives a node. The type is -1 if that is of no interest. */
@@ -36,18 +39,11 @@ struct node_contents {
 	int type;
 	struct text *kernel;
 	uintptr_t child;
+	bool is_moved; /* the child is not cloned, so its nodes keep their handles */
 };
 
-struct rule_value named_argument(const struct rule_call *call, const char *name)
-{
-	const struct catalog_arg *args = catalog_args_of(call->spec->function);
-	for (size_t i = 0; i < call->spec->function->arg_count; i++)
-		if (strcmp(catalog_text(args[i].name), name) == 0)
-			return args[i].passing == CATALOG_DERIVED
-				       ? state_rule_run(args[i].state_rule, call)
-				       : state_rule_argument(i, call);
-	return UNKNOWN_VALUE;
-}
+/* Spares other programs a search of all their graphs. */
+static bool has_exposed_child;
 
 static void forget(uintptr_t handle)
 {
@@ -67,6 +63,8 @@ struct graph *graph_renew(uintptr_t handle)
 struct graph *graph_obtain(uintptr_t handle)
 {
 	struct graph *graph = graph_find(handle);
+	if (graph && graph->is_child)
+		graph_distrust_exposed(NULL, EXPOSED_GRAPH);
 	if (!graph && (graph = graph_create(handle)))
 		graph->gaps = GAP_UNSEEN;
 	return graph;
@@ -100,13 +98,19 @@ static struct node_contents contents_of(const struct rule_call *call, unsigned f
 {
 	if (form == WITH_KERNEL_V1 || form == WITH_KERNEL)
 		return kernel_in(call, last, form == WITH_KERNEL);
+	if (form == WITH_UNNAMED_KERNEL)
+		return (struct node_contents){.type = ABI_NODE_KERNEL};
 	if (form == WITH_CHILD)
 		return (struct node_contents){ABI_NODE_GRAPH, .child = last};
 	int type = form == WITH_ANY_NODE && last ? READ_AS(int, (const void *)last) : -1;
 	if (type == ABI_NODE_KERNEL)
 		return kernel_in(call, last + ABI_NODE_PARAMETERS, true);
+	if (type != ABI_NODE_GRAPH)
+		return (struct node_contents){.type = type};
 	return (struct node_contents){
-		type, .child = type == ABI_NODE_GRAPH ? handle_at(last + ABI_NODE_PARAMETERS) : 0};
+		type, .child = handle_at(last + ABI_NODE_PARAMETERS),
+		.is_moved = READ_AS(int, (const void *)(last + ABI_CHILD_OWNERSHIP)) ==
+			    ABI_CHILD_MOVED};
 }
 
 static struct graph *copy_graph(uintptr_t handle, uintptr_t original)
@@ -120,7 +124,7 @@ static struct graph *copy_graph(uintptr_t handle, uintptr_t original)
 
 /* A clone's nodes have handles of their own. The driver is asked for each outside the critical
  * section, so the graph is looked up again each time. */
-static void find_nodes_of_clone(uintptr_t handle)
+static void find_nodes_of_clone(const struct rule_call *call, uintptr_t handle)
 {
 	uintptr_t node = 0;
 	for (uint32_t i = 0;; i++) {
@@ -133,7 +137,16 @@ static void find_nodes_of_clone(uintptr_t handle)
 		critical_leave();
 		if (!has_more)
 			return;
-		node = node ? cuda_node_in_clone(node, handle) : 0;
+		node = node ? node_in_clone(call, node, handle) : 0;
+	}
+}
+
+static void note_child_handle(uintptr_t handle)
+{
+	struct graph *child = graph_renew(handle);
+	if (child) {
+		child->is_child = true;
+		child->gaps = GAP_UNSEEN;
 	}
 }
 
@@ -151,9 +164,32 @@ static void add_node(struct graph *graph, uintptr_t node, uint64_t id,
 	uint32_t first = graph->count;
 	graph_append_copy(graph, graph_find(contents->child));
 	graph->items[first - 1].child_items = graph->count - first;
-	for (uint32_t i = first; i < graph->count; i++)
+	for (uint32_t i = first; i < graph->count && !contents->is_moved; i++)
 		graph->items[i].node = 0;
 	graph_take_clone_ids(graph, first);
+	if (contents->is_moved) {
+		graph->items[first - 1].exposure = EXPOSED_GRAPH;
+		note_child_handle(contents->child);
+	}
+}
+
+static void expose_child(uintptr_t node, uintptr_t handle)
+{
+	struct graph_item *item = graph_find_node(NULL, node);
+	if (item)
+		item->exposure = EXPOSED_GRAPH | EXPOSED_NODES;
+	has_exposed_child = true;
+	note_child_handle(handle);
+}
+
+/* A node that we do not know may be in a child graph. */
+static struct graph_item *node_to_change(struct graph *executable, uintptr_t node)
+{
+	struct graph_item *item = graph_find_node(executable, node);
+	if (!item && has_exposed_child && graph_distrust_exposed(executable, EXPOSED_NODES) &&
+	    executable)
+		graph_release_plans(executable);
+	return item;
 }
 
 static void update(struct graph *graph, uint32_t first, uint32_t count, uintptr_t source)
@@ -167,7 +203,9 @@ static void update(struct graph *graph, uint32_t first, uint32_t count, uintptr_
  * longer does the work of the call that was captured. */
 static void set_node(struct graph *executable, uintptr_t node, const struct node_contents *contents)
 {
-	struct graph_item *item = graph_find_node(executable, node);
+	bool may_change_work =
+		contents->type == ABI_NODE_KERNEL || contents->type == ABI_NODE_GRAPH;
+	struct graph_item *item = may_change_work ? node_to_change(executable, node) : NULL;
 	if (!item)
 		return;
 	if (item->kind == ITEM_CHILD_GRAPH && executable) {
@@ -184,7 +222,7 @@ static void set_node(struct graph *executable, uintptr_t node, const struct node
 
 static void enable_node(struct graph *executable, uintptr_t node, bool is_enabled)
 {
-	struct graph_item *item = graph_find_node(executable, node);
+	struct graph_item *item = node_to_change(executable, node);
 	if (!item || item->is_disabled == !is_enabled)
 		return;
 	for (uint32_t i = 0; i <= item->child_items; i++)
@@ -195,9 +233,9 @@ static void enable_node(struct graph *executable, uintptr_t node, bool is_enable
 
 static void destroy_node(uintptr_t node)
 {
-	struct graph_item *item = graph_find_node(NULL, node);
+	struct graph_item *item = node_to_change(NULL, node);
 	for (uint32_t i = 0; item && i <= item->child_items; i++) {
-		item[i].kind = item[i].kind == ITEM_CALL ? ITEM_CALL : ITEM_CHILD_GRAPH;
+		item[i].kind = item[i].kind == ITEM_CALL ? ITEM_CALL : ITEM_UNTIMED;
 		item[i].is_disabled = true;
 		item[i].node = 0;
 	}
@@ -240,6 +278,9 @@ static void apply(enum graph_change change, const uintptr_t *args, size_t count,
 	case NODE_DESTROYED:
 		destroy_node(args[0]);
 		break;
+	case CHILD_EXPOSED:
+		expose_child(args[0], handle_at(args[1]));
+		break;
 	default:
 		break;
 	}
@@ -254,18 +295,18 @@ struct rule_value cuda_graph(const struct rule_call *call, int64_t operand)
 	for (; count < MOST_ARGUMENTS && count < call->spec->function->arg_count; count++)
 		args[count] = (uintptr_t)state_rule_argument(count, call).number;
 	if (change == GRAPH_LAUNCHED) {
-		replay_count(args[0]);
+		replay_count(args[0], is_hip_call(call) ? "rocm" : "cuda");
 		return UNKNOWN_VALUE;
 	}
 	if (change <= NODE_ADDED)
 		args[0] = made_handle(call);
 	struct node_contents contents =
 		contents_of(call, (unsigned)operand - change, count ? args[count - 1] : 0);
-	uint64_t node_id = change == NODE_ADDED ? cupti_node_id(args[0]) : 0;
+	uint64_t node_id = change == NODE_ADDED && !is_hip_call(call) ? cupti_node_id(args[0]) : 0;
 	critical_enter();
 	apply(change, args, count, node_id, &contents);
 	critical_leave();
 	if (change == GRAPH_CLONED)
-		find_nodes_of_clone(args[0]);
+		find_nodes_of_clone(call, args[0]);
 	return UNKNOWN_VALUE;
 }

@@ -8,9 +8,6 @@
 /* Given a graph_change. It reads the call's arguments by their positions. */
 builtin_function cuda_graph;
 
-/* An argument of the call, or a value that a state rule gives it. */
-struct rule_value named_argument(const struct rule_call *call, const char *name);
-
 /* These need the critical section, and give NULL if there is no memory. The first gives an empty
  * graph. The second gives the known one, or else one that is marked as having unseen nodes. */
 struct graph *graph_renew(uintptr_t handle);

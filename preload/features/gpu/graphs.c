@@ -124,6 +124,37 @@ struct graph_item *graph_find_node(struct graph *graph, uintptr_t node)
 	return item;
 }
 
+static bool distrust_exposed_in(struct graph *graph, enum exposure exposure)
+{
+	bool has_any = false;
+	for (struct graph_item *item = graph->items; item < graph->items + graph->count; item++) {
+		if (!(item->exposure & exposure))
+			continue;
+		item->exposure = 0;
+		for (uint32_t i = 1; i <= item->child_items; i++)
+			item[i] = (struct graph_item){.kind = ITEM_UNTIMED};
+		graph->gaps |= GAP_UNSEEN;
+		has_any = true;
+	}
+	return has_any;
+}
+
+bool graph_distrust_exposed(struct graph *graph, enum exposure exposure)
+{
+	if (graph)
+		return distrust_exposed_in(graph, exposure);
+	bool has_any = false;
+	for (size_t i = 0; buckets && i < BUCKETS; i++)
+		for (graph = buckets[i]; graph; graph = graph->next)
+			has_any |= !graph->is_executable && distrust_exposed_in(graph, exposure);
+	return has_any;
+}
+
+static bool is_node(const struct graph_item *item)
+{
+	return item->kind != ITEM_CALL && item->kind != ITEM_UNTIMED;
+}
+
 static bool have_same_work(const struct graph_item *a, const struct graph_item *b)
 {
 	return a->kind == b->kind && a->call == b->call && a->kernel == b->kernel &&
@@ -147,9 +178,9 @@ static void take_identities(struct graph_item *items, const struct graph_item *e
 			    const struct graph_item *old, const struct graph_item *old_end)
 {
 	for (struct graph_item *item = items; item < end; item++) {
-		while (old < old_end && old->kind == ITEM_CALL)
+		while (old < old_end && !is_node(old))
 			old++;
-		if (item->kind == ITEM_CALL || old == old_end)
+		if (!is_node(item) || old == old_end)
 			continue;
 		item->earlier_id = item->id;
 		item->id = old->id;
@@ -176,8 +207,10 @@ bool graph_update(struct graph *graph, uint32_t first, uint32_t count, const str
 	if (added > 0 && count > 0)
 		take_identities(graph->items + start, graph->items + graph->count,
 				old.items + first, old.items + first + count);
-	if (start > 0)
-		graph->items[start - 1].child_items = added;
+	for (uint32_t i = 0; i < start; i++)
+		if (i + graph->items[i].child_items >= first + count - 1 &&
+		    graph->items[i].kind == ITEM_CHILD_GRAPH)
+			graph->items[i].child_items += added - count;
 	for (uint32_t i = first + count; i < old.count; i++) {
 		struct graph_item item = old.items[i];
 		if (i - item.caller < first)

@@ -13,7 +13,14 @@ enum graph_item_kind {
 	ITEM_CALL, /* a captured call */
 	ITEM_KERNEL,
 	ITEM_TRANSFER, /* a copy or a fill */
+	ITEM_UNTIMED,  /* work with no node that we know; it makes its call count */
 	ITEM_CHILD_GRAPH,
+};
+
+/* What the program may change in a child graph without our knowing which child that is. */
+enum exposure {
+	EXPOSED_GRAPH = 1, /* it has the child's handle, and may add nodes */
+	EXPOSED_NODES = 2, /* and may have handles of its nodes that we lack */
 };
 
 /* Items are in the order of their making, so a call precedes its callees and its nodes. */
@@ -28,6 +35,7 @@ struct graph_item {
 	uint8_t kind;
 	bool is_disabled;
 	bool is_filtered_out;
+	uint8_t exposure; /* of a child graph */
 };
 
 /* Why the replays of a graph are not known in full. */
@@ -45,6 +53,7 @@ struct graph {
 	uint64_t capture_ticks; /* when its latest capture began */
 	unsigned gaps;
 	bool is_executable;
+	bool is_child;	  /* it has no items here, since its parent has them */
 	bool was_updated; /* so its ids were given to other nodes, by their order */
 	struct graph_item *items;
 	uint32_t count;
@@ -68,6 +77,10 @@ void graph_append_copy(struct graph *graph, const struct graph *original);
 
 /* Gives the item of a node, or NULL. With `graph` NULL it looks in all that are not executable. */
 struct graph_item *graph_find_node(struct graph *graph, uintptr_t node);
+
+/* Makes the contents of the child graphs with that exposure unknown: in `graph`, or with NULL in
+ * all that are not executable. Gives true if there were any. */
+bool graph_distrust_exposed(struct graph *graph, enum exposure exposure);
 
 /* Puts the items of `source` in place of `count` items of an executable graph. The nodes keep their
  * handles and ids. Gives false if nothing has changed. */

@@ -7,6 +7,8 @@
 
 #define COUNT_SLOTS 4096
 
+static size_t retired_bytes;
+
 /* The calls that are open at a launch. Replays count under the callers, beside the launch. */
 struct launch_place {
 	uint32_t depth;
@@ -135,6 +137,18 @@ static struct replay_plan *make_plan(const struct graph *graph, const struct lau
 	return plan;
 }
 
+/* The graph gives up its reference. */
+static void retire(struct replay_plan *plan)
+{
+	retired_bytes += plan ? plan->size : 0;
+	replay_plan_release(plan);
+}
+
+size_t retired_plan_bytes(void)
+{
+	return retired_bytes;
+}
+
 struct replay_plan *replay_plan_for(struct graph *graph, struct aggregate *aggregate,
 				    uint32_t epoch)
 {
@@ -147,21 +161,23 @@ struct replay_plan *replay_plan_for(struct graph *graph, struct aggregate *aggre
 	if (!plan)
 		return NULL;
 	plan->epoch = epoch;
-	replay_plan_release(plans[PLANS_OF_A_GRAPH - 1]);
+	retire(plans[PLANS_OF_A_GRAPH - 1]);
 	memmove(plans + 1, plans, (PLANS_OF_A_GRAPH - 1) * sizeof(struct replay_plan *));
 	return plans[0] = plan;
 }
 
 void replay_plan_release(struct replay_plan *plan)
 {
-	if (plan && --plan->references == 0)
-		munmap(plan, plan->size);
+	if (!plan || --plan->references > 0)
+		return;
+	retired_bytes -= plan->size;
+	munmap(plan, plan->size);
 }
 
 void graph_release_plans(struct graph *graph)
 {
 	for (size_t i = 0; i < PLANS_OF_A_GRAPH; i++) {
-		replay_plan_release(graph->plans[i]);
+		retire(graph->plans[i]);
 		graph->plans[i] = NULL;
 	}
 }

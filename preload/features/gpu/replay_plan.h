@@ -55,6 +55,9 @@ struct replay_plan *replay_plan_for(struct graph *graph, struct aggregate *aggre
 
 void replay_plan_release(struct replay_plan *plan);
 
+/* The size of the plans that only launches still refer to. */
+size_t retired_plan_bytes(void);
+
 /* Call this when a graph's items change, and before it is destroyed. */
 void graph_release_plans(struct graph *graph);
 

@@ -20,6 +20,9 @@
 /* A launch whose kernels have all been reported is kept for so many more, since its copies and
  * fills may come later. */
 #define FINISHED_LAUNCHES_KEPT 256
+/* A program that changes its graph for each launch leaves a plan with each. If CUPTI does not
+ * report all their kernels, only this limit releases them soon. */
+#define MOST_RETIRED_BYTES ((size_t)32 << 20)
 #define FLUSH_PERIOD_NS 100000000
 
 /* Launches wait here for their work, in a ring. */
@@ -31,10 +34,12 @@ struct launch {
 };
 
 static struct replays {
+	const char *section; /* of its facts */
 	uint32_t generation;
 	unsigned noted_gaps;
 	uint64_t next_flush_ns;
 	uint64_t launch_count;
+	uint64_t oldest_launch; /* those before it are forgotten */
 	struct aggregate_budget budget;
 	struct totals totals;
 	struct launch launches[LAUNCH_SLOTS];
@@ -51,7 +56,7 @@ static void note_gaps(unsigned gaps)
 {
 	for (size_t i = 0; i < COUNT(gap_facts); i++)
 		if ((gaps & ~replays->noted_gaps) >> i & 1)
-			define_late_fact("cuda", gap_facts[i], FACT_TEXT, "yes");
+			define_late_fact(replays->section, gap_facts[i], FACT_TEXT, "yes");
 	replays->noted_gaps |= gaps;
 }
 
@@ -70,23 +75,24 @@ static void start_epoch(void)
 	aggregate_budget_note_use(&replays->budget, trace_summary_percent());
 }
 
-static bool open_totals(void)
+static bool open_totals(const char *section)
 {
 	if (have_totals())
 		return true;
 	if (trace_file_has_stopped() || !definition_begin() ||
 	    !(replays = memory_map(sizeof *replays)))
 		return false;
+	replays->section = section;
 	replays->generation = trace_file_generation();
 	start_epoch();
 	totals_start(&replays->totals, TRACE_REPLAY_STREAM, &replays->budget);
-	define_late_fact("cuda", "graphs", FACT_TEXT, TRACE_GRAPHS_COUNTED);
+	define_late_fact(replays->section, "graphs", FACT_TEXT, TRACE_GRAPHS_COUNTED);
 	return true;
 }
 
-static struct replay_plan *plan_of(uintptr_t executable)
+static struct replay_plan *plan_of(uintptr_t executable, const char *section)
 {
-	if (is_paused() || trace_file_has_stopped() || !open_totals())
+	if (is_paused() || trace_file_has_stopped() || !open_totals(section))
 		return NULL;
 	struct graph *graph = graph_find(executable);
 	if (!graph && (graph = graph_create(executable))) {
@@ -115,6 +121,7 @@ static void forget_launch(struct launch *launch)
 
 struct launch_request {
 	uintptr_t executable;
+	const char *section;
 	uint32_t correlation;
 	bool is_expected;
 };
@@ -122,11 +129,14 @@ struct launch_request {
 static void expect(void *context)
 {
 	struct launch_request *request = context;
-	struct replay_plan *plan = plan_of(request->executable);
+	struct replay_plan *plan = plan_of(request->executable, request->section);
 	if (!plan || plan->is_inside_library || *link_to(request->correlation))
 		return;
+	while (replays->oldest_launch + LAUNCH_SLOTS <= replays->launch_count ||
+	       (replays->oldest_launch < replays->launch_count &&
+		retired_plan_bytes() > MOST_RETIRED_BYTES))
+		forget_launch(&replays->launches[replays->oldest_launch++ % LAUNCH_SLOTS]);
 	struct launch *launch = &replays->launches[replays->launch_count++ % LAUNCH_SLOTS];
-	forget_launch(launch);
 	*launch = (struct launch){NULL, plan, request->correlation, plan->kernels};
 	*link_to(request->correlation) = launch;
 	plan->references++;
@@ -138,14 +148,15 @@ static void expect(void *context)
 
 bool replay_expect(uintptr_t executable, uint32_t correlation)
 {
-	struct launch_request request = {executable, correlation, false};
+	struct launch_request request = {executable, "cuda", correlation, false};
 	critical_run(expect, &request);
 	return request.is_expected;
 }
 
-static void count(void *executable)
+static void count(void *context)
 {
-	const struct replay_plan *plan = plan_of((uintptr_t)executable);
+	const struct launch_request *request = context;
+	const struct replay_plan *plan = plan_of(request->executable, request->section);
 	if (!plan)
 		return;
 	note_gaps(plan->gaps);
@@ -159,9 +170,9 @@ static void count(void *executable)
 	}
 }
 
-void replay_count(uintptr_t executable)
+void replay_count(uintptr_t executable, const char *section)
 {
-	critical_run(count, (void *)executable);
+	critical_run(count, &(struct launch_request){executable, .section = section});
 }
 
 /* A call counts as timed once all its kernels of one replay have been reported. */
@@ -273,9 +284,9 @@ void replays_release(void)
 		forget_launch(&replays->launches[i]);
 	if (have_totals())
 		totals_release(&replays->totals);
+	forget_late_facts(replays->section, "graphs");
+	for (size_t i = 0; i < COUNT(gap_facts); i++)
+		forget_late_facts(replays->section, gap_facts[i]);
 	munmap(replays, sizeof *replays);
 	replays = NULL;
-	forget_late_facts("cuda", "graphs");
-	for (size_t i = 0; i < COUNT(gap_facts); i++)
-		forget_late_facts("cuda", gap_facts[i]);
 }

@@ -7,9 +7,9 @@
 
 /* These two take the critical section themselves. The first is for a launch that CUPTI has just
  * numbered, and says whether its kernels will be timed here and not in the launch. The second is
- * for one that has succeeded. */
+ * for one that has succeeded, and is given the section for facts about graphs. */
 bool replay_expect(uintptr_t executable, uint32_t correlation);
-void replay_count(uintptr_t executable);
+void replay_count(uintptr_t executable, const char *section);
 
 /* The rest need the critical section, and this one a spare stack. Credits the work of a graph's
  * node, and sets its kernel and entry if it can. `name` is NULL for a copy or a fill. */

@@ -1,12 +1,12 @@
 #include "features/gpu/stream_capture.h"
 
-#include "common/catalog/cuda_abi.h"
-#include "features/gpu/cuda_driver.h"
+#include "features/gpu/capture_state.h"
 #include "features/gpu/cupti.h"
-#include "features/gpu/cupti_flush.h"
 #include "features/gpu/graph_changes.h"
 #include "features/gpu/kept_calls.h"
+#include "features/state/named_arguments.h"
 #include "features/state/observer.h"
+#include "hook/scan.h"
 #include "record/call_stream.h"
 #include "runtime/clock.h"
 #include "runtime/critical.h"
@@ -19,22 +19,20 @@ enum {
 
 unsigned gpu_observer_slot;
 
-/* In a function with this suffix, stream 0 is the thread's own. Otherwise it is the legacy stream,
- * which cannot be captured. */
-static bool find_capture(const struct rule_call *call, int64_t stream, struct capture *capture)
+/* If dlopen loaded the tracer, a capture may have begun before it. */
+static bool is_captured(const struct rule_call *call, int64_t stream, struct capture *capture)
 {
-	if (stream == 0 && strstr(call->spec->symbol, "_ptsz"))
-		stream = ABI_STREAM_PER_THREAD;
-	return stream != 0 && cuda_find_capture(stream, capture);
+	return (cuda_is_capturing() || scan_late_path()) && capture_find(call, stream, capture);
 }
 
 /* A new capture's graph is empty, and may have the handle of one that we did not see destroyed. */
 struct rule_value cuda_capture_began(const struct rule_call *call, int64_t operand)
 {
 	struct capture capture;
-	if (!find_capture(call, operand, &capture))
+	capture_note_begun();
+	if (!capture_find(call, operand, &capture))
 		return UNKNOWN_VALUE;
-	bool is_new = !named_argument(call, "hgraph").known;
+	bool is_new = !strstr(call->spec->symbol, "ToGraph");
 	bool is_recapture = strstr(call->spec->symbol, "Recapture");
 	critical_enter();
 	struct graph *graph =
@@ -85,20 +83,10 @@ static bool is_last_node_of(const struct graph *graph, uintptr_t node)
 	return node && graph->count > 0 && graph->items[graph->count - 1].node == node;
 }
 
-struct rule_value cuda_work_queued(const struct rule_call *call, int64_t operand)
+static void add_work(const struct rule_call *call, uintptr_t handle, struct graph_item item)
 {
-	struct capture capture;
-	if (!cuda_is_capturing() || !find_capture(call, operand, &capture))
-		return UNKNOWN_VALUE;
-	struct rule_value kernel = named_argument(call, "kernel");
-	struct graph_item item = {
-		.kind = named_argument(call, "f").known ? ITEM_KERNEL : ITEM_TRANSFER,
-		.kernel = kernel.known ? (struct text *)kernel.number : NULL,
-		.node = capture.last_node,
-		.id = cupti_node_id(capture.last_node),
-	};
 	critical_enter();
-	struct graph *graph = graph_obtain(capture.graph);
+	struct graph *graph = graph_obtain(handle);
 	if (graph) {
 		/* A copy of no bytes may add no node. */
 		if (is_last_node_of(graph, item.node))
@@ -111,6 +99,28 @@ struct rule_value cuda_work_queued(const struct rule_call *call, int64_t operand
 		graph_append(graph, &item);
 	}
 	critical_leave();
+}
+
+struct rule_value cuda_work_queued(const struct rule_call *call, int64_t operand)
+{
+	struct capture capture;
+	if (!is_captured(call, operand, &capture))
+		return UNKNOWN_VALUE;
+	struct graph_item item = {
+		.kind = find_argument(call, "kernel") ? ITEM_KERNEL : ITEM_TRANSFER,
+		.kernel = (struct text *)integer_named(call, "kernel"),
+		.node = capture.last_node,
+		.id = is_hip_call(call) ? 0 : cupti_node_id(capture.last_node),
+	};
+	add_work(call, capture.graph, item);
+	return UNKNOWN_VALUE;
+}
+
+struct rule_value cuda_untimed_work_queued(const struct rule_call *call, int64_t operand)
+{
+	struct capture capture;
+	if (is_captured(call, operand, &capture))
+		add_work(call, capture.graph, (struct graph_item){.kind = ITEM_UNTIMED});
 	return UNKNOWN_VALUE;
 }
 

@@ -11,6 +11,9 @@
 builtin_function cuda_capture_began;
 builtin_function cuda_work_queued;
 
+/* The same for work of which the device reports nothing, or that a later call will launch. */
+builtin_function cuda_untimed_work_queued;
+
 /* A frame's place of ours says which item of which graph its call is. */
 extern unsigned gpu_observer_slot __attribute__((visibility("hidden")));
 

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define GRAPH_STEPS "start gemm=4 gemm=4 function=plain unseen_graph replay"
-#define GRAPH_CAVEAT "cover only the warm-up and capture, not the replays"
 
 static const char *const modes[] = {"DIAGTRACE_MODE=trace", SUMMARY};
 
@@ -96,7 +95,7 @@ Test(cuda_caveats, hip_graphs)
 {
 	run_ok(COMMAND(.argv = steps("rocm-6/calls", "create=0 gemm=96 graph"), .traced = true,
 		       .env = LIST("DIAGTRACE_INCLUDE=rocblas")));
-	assert_said_everywhere("trace.bin", "graph-replays", GRAPH_CAVEAT);
+	assert_said_everywhere("trace.bin", "graph-replays", "could not follow it");
 }
 
 Test(cuda_caveats, a_bench_list_with_one_is_still_a_script_and_a_log)

@@ -214,6 +214,84 @@ Test(cuda_graphs, an_update_of_a_child_graph)
 		    (struct runs){.small = 1, .large = 2, .launched = 3});
 }
 
+Test(cuda_graphs, a_moved_child_keeps_its_nodes)
+{
+	assert_runs("create_graph add_kernel graph=1 create_graph move_child=0 instantiate "
+		    "replay " SCALE " set_executable_kernel replay=2",
+		    (struct runs){.plain = 1, .scale = 2});
+}
+
+#define OPEN_CHILD \
+	"capture launch finish_capture graph=1 capture gemm=4 finish_capture add_child=0 " \
+	"open_child=2 "
+
+Test(cuda_graphs, a_child_that_is_changed_through_its_own_handle)
+{
+	static const struct {
+		const char *words;
+		struct runs runs;
+	} changes[] = {
+		{"graph=2 " SCALE " add_kernel graph=1 instantiate", {3, .plain = 3, .scale = 3}},
+		{SCALE " set_kernel instantiate", {3, .scale = 3}},
+		{"instantiate " SCALE " set_executable_kernel", {3, .scale = 3}},
+		{"destroy_node instantiate", {.small = 3}},
+	};
+
+	for (size_t i = 0; i < COUNT(changes); i++) {
+		record(formatted(OPEN_CHILD "%s replay=3", changes[i].words), LIST(GPU_TIME));
+		assert_runs_in("trace.bin", changes[i].runs, true, changes[i].words);
+		assert_contains(caveat_in("trace.bin"), "could not follow it");
+	}
+	assert_runs(OPEN_CHILD "instantiate replay=3", (struct runs){.small = 3, .launched = 3});
+}
+
+Test(cuda_graphs, ending_a_capture_that_never_began_leaves_the_others)
+{
+	assert_runs("capture end_no_capture gemm=4 end_capture replay=3",
+		    (struct runs){.small = 3});
+}
+
+Test(cuda_graphs, a_captured_call_with_no_kernel)
+{
+	record("capture gemm=4 host_function end_capture replay=3", LIST(GPU_TIME));
+	assert_number(top_node("trace.bin", "cuLaunchHostFunc"), "calls", 3);
+	cr_assert_str_empty(caveat_in("trace.bin"));
+}
+
+Test(cuda_graphs, a_collective_that_leaves_its_launch_to_the_end_of_its_group)
+{
+	const char *reduce =
+		formatted("all_reduce=%s", require_cuda_file("cuda-shapes/standins/libnccl.so.2"));
+
+	assert_runs(
+		formatted("%s capture %s %s launch end_capture replay=3", reduce, reduce, reduce),
+		(struct runs){.launched = 3});
+	assert_number(top_node("trace.bin", "ncclAllReduce"), "calls", 7);
+}
+
+/* llama.cpp tries an update whenever its graph changes, and instantiates it if that fails. */
+Test(cuda_graphs, a_refused_update_is_no_error)
+{
+	record("capture gemm=4 end_capture capture gemm=4 gemm=4 finish_capture update", NULL);
+	cr_assert_eq(analyze("check", "trace.bin").status, 0);
+}
+
+/* Kept for each launch, the plans would take about 100 MiB. */
+Test(cuda_graphs, launches_that_are_never_reported_take_bounded_memory)
+{
+	struct command command = on_standins(
+		"steps",
+		"start stream function=plain capture launch=2000 finish_capture churn=1 churn=400",
+		LIST(GPU_TIME, "STANDIN_RECORD_LIMIT=0", "STANDIN_UNREPORTED_CLONES=1"));
+
+	command.traced = true;
+
+	char *rest = strstr(run_ok(command).out, "peak ");
+	long first = strtol(rest + strlen("peak "), &rest, 10);
+
+	cr_assert_lt(strtol(rest + strlen("\npeak "), NULL, 10) - first, 48 << 10);
+}
+
 Test(cuda_graphs, built_node_by_node)
 {
 	assert_runs("create_graph add_kernel add_kernel destroy_node kernel=plain add_any_node "

@@ -25,3 +25,13 @@ Test(cuda_late, waits_for_the_program_to_start_the_driver)
 	assert_calls(calls_after_start("trace.bin"), "cublasDgemm .device_ns=2000",
 		     "  " BLAS_LAUNCH " .device_ns=2000");
 }
+
+Test(cuda_late, leaves_a_capture_valid_and_counts_the_rest_of_it)
+{
+	const char *out =
+		load_late("start stream capture %s gemm end_capture replay=3 capture_mode").out;
+
+	assert_contains(out, "captured 0\n");
+	assert_contains(out, "mode 0\n");
+	assert_number(top_node("trace.bin", "cublasDgemm"), "calls", 3);
+}

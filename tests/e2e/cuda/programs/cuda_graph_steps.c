@@ -3,6 +3,8 @@
 #include "cuda_steps.h"
 
 #include <diagtrace.h>
+#include <dlfcn.h>
+#include <sys/resource.h>
 
 #define MOST_GRAPHS 4
 
@@ -148,6 +150,70 @@ STEP(add_child)
 	SUCCEED(cuGraphAddChildGraphNode(&node, *graph, NULL, 0, graphs[number(operand)]));
 }
 
+STEP(move_child)
+{
+	CUgraphNode parent;
+	CUgraphNodeParams parameters = {
+		CU_GRAPH_NODE_TYPE_GRAPH,
+		.graph = {graphs[number(operand)], CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE}};
+
+	SUCCEED(cuGraphAddNode(&parent, *graph, NULL, NULL, 0, &parameters));
+}
+
+/* The last node's graph becomes the one that the operand names, and its first node the last. */
+STEP(open_child)
+{
+	size_t count = 1;
+
+	SUCCEED(cuGraphChildGraphNodeGetGraph(node, &graphs[number(operand)]));
+	SUCCEED(cuGraphGetNodes(graphs[number(operand)], &node, &count));
+}
+
+STEP(end_no_capture)
+{
+	CUstream other;
+	CUgraph none;
+
+	SUCCEED(cuStreamCreate(&other, CU_STREAM_NON_BLOCKING));
+	REQUIRE(cuStreamEndCapture(other, &none) != CUDA_SUCCESS);
+}
+
+STEP(host_function)
+{
+	SUCCEED(cuLaunchHostFunc(stream, free, NULL));
+}
+
+/* Given the path of the stand-in NCCL, whose collectives launch nothing, as in a group. */
+STEP(all_reduce)
+{
+	int (*reduce)(void *sent, void *received, size_t count, int type, int operation, void *comm,
+		      CUstream) = dlsym(dlopen(operand, RTLD_NOW), "ncclAllReduce");
+
+	SUCCEED(reduce(on_device->a, on_device->c, 8, 0, 0, NULL, stream));
+}
+
+STEP(print_mode)
+{
+	CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+	SUCCEED(cuThreadExchangeStreamCaptureMode(&mode));
+	printf("mode %d\n", mode);
+}
+
+/* Launches a new executable graph each time, and prints the peak memory in KiB. */
+STEP(churn)
+{
+	struct rusage usage;
+
+	for (int count = number(operand); count > 0; count--) {
+		instantiate("");
+		replay("");
+		destroy_executable("");
+	}
+	getrusage(RUSAGE_SELF, &usage);
+	printf("peak %ld\n", usage.ru_maxrss);
+}
+
 STEP(set_child)
 {
 	SUCCEED(cuGraphExecChildGraphNodeSetParams(*executable, node, graphs[number(operand)]));
@@ -225,6 +291,13 @@ const struct step graph_steps[] = {
 	{"add_any_node", add_any_node},
 	{"add_loop", add_loop},
 	{"add_child", add_child},
+	{"move_child", move_child},
+	{"open_child", open_child},
+	{"end_no_capture", end_no_capture},
+	{"host_function", host_function},
+	{"all_reduce", all_reduce},
+	{"capture_mode", print_mode},
+	{"churn", churn},
 	{"set_child", set_child},
 	{"set_kernel", set_kernel},
 	{"set_executable_kernel", set_executable_kernel},

@@ -123,6 +123,30 @@ bool break_captures(void)
 	return has_any;
 }
 
+static _Thread_local CUstreamCaptureMode thread_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
+{
+	CUstreamCaptureMode earlier = thread_mode;
+
+	thread_mode = *mode;
+	*mode = earlier;
+	return CUDA_SUCCESS;
+}
+
+void standin_make_unsafe_call(void)
+{
+	if (thread_mode != CU_STREAM_CAPTURE_MODE_RELAXED)
+		break_captures();
+}
+
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data)
+{
+	if (!stream || !capture_of(stream))
+		function(data);
+	return CUDA_SUCCESS;
+}
+
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, UNUSED unsigned flags)
 {
 	const struct capture *capture = capture_of(event);
@@ -202,9 +226,12 @@ CUresult cuGraphClone(CUgraph *clone, CUgraph original)
 
 CUresult cuGraphNodeFindInClone(CUgraphNode *found, CUgraphNode original, CUgraph clone)
 {
-	for (*found = clone->nodes; *found < clone->nodes + clone->count; ++*found)
-		if ((*found)->original == original)
+	for (CUgraphNode node = clone->nodes; node < clone->nodes + clone->count; node++) {
+		*found = node;
+		if (node->original == original ||
+		    (node->child && cuGraphNodeFindInClone(found, original, node->child) == 0))
 			return CUDA_SUCCESS;
+	}
 	return CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -254,12 +281,33 @@ CUresult cuGraphAddNode_v2(CUgraphNode *node, CUgraph graph, UNUSED const CUgrap
 			node, graph, NULL, 0,
 			&(CUDA_KERNEL_NODE_PARAMS_v2){.func = parameters->kernel.func,
 						      .kern = parameters->kernel.kern});
+	if (parameters->type == CU_GRAPH_NODE_TYPE_GRAPH) {
+		*node = new_node(graph, &(struct work){0});
+		(*node)->child = parameters->graph.ownership == CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE
+					 ? parameters->graph.graph
+					 : clone_of(parameters->graph.graph);
+		return CUDA_SUCCESS;
+	}
 	if (parameters->type != CU_GRAPH_NODE_TYPE_CONDITIONAL)
 		return CUDA_ERROR_NOT_SUPPORTED;
 	*node = new_node(graph, &(struct work){0});
 	(*node)->child = new_graph();
 	(*node)->runs = CONDITIONAL_RUNS;
 	parameters->conditional.phGraph_out = &(*node)->child;
+	return CUDA_SUCCESS;
+}
+
+CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode node, CUgraph *child)
+{
+	*child = node->child;
+	return CUDA_SUCCESS;
+}
+
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count)
+{
+	*count = nodes && *count < graph->count ? *count : graph->count;
+	for (size_t i = 0; nodes && i < *count; i++)
+		nodes[i] = &graph->nodes[i];
 	return CUDA_SUCCESS;
 }
 

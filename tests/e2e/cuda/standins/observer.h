@@ -35,4 +35,7 @@ struct observer {
  * driver. */
 void standin_observe(const struct observer *observer);
 
+/* Stands for an allocation, which invalidates every capture unless the thread's mode is relaxed. */
+void standin_make_unsafe_call(void);
+
 #endif

@@ -2,6 +2,9 @@
 #include "rocm/standins/rocblas_api.h"
 #include "support/programs/steps.h"
 
+#define STREAM ((void *)0x5700)
+
+static void *executable;
 static struct handle *handles[2];
 static struct handle *handle;
 static void *device;
@@ -59,7 +62,7 @@ STEP(sgemm)
 
 STEP(stream)
 {
-	report(rocblas_set_stream(handle, (void *)0x5700));
+	report(rocblas_set_stream(handle, STREAM));
 }
 
 /* A size query reads no scalar, so any pointer will do for it. */
@@ -147,9 +150,22 @@ STEP(module_kernel)
 	report(ext_launch(function, 1024, 2, 3, 256, 1, 1, 64, NULL, NULL, NULL, NULL, NULL, 1));
 }
 
+STEP(capture)
+{
+	REQUIRE(hipStreamBeginCapture(STREAM, 0) == 0);
+}
+
+STEP(end_capture)
+{
+	void *captured;
+
+	REQUIRE(hipStreamEndCapture(STREAM, &captured) == 0);
+	REQUIRE(hipGraphInstantiateWithFlags(&executable, captured, 0) == 0);
+}
+
 STEP(graph)
 {
-	REQUIRE(hipGraphLaunch(NULL, NULL) == 0);
+	REQUIRE(hipGraphLaunch(executable, NULL) == 0);
 }
 
 STEP(touch_device)
@@ -179,6 +195,8 @@ int main(int argc, char **argv)
 		{"take-size", take_size},
 		{"variadic", variadic},
 		{"module-kernel", module_kernel},
+		{"capture", capture},
+		{"end-capture", end_capture},
 		{"graph", graph},
 		{"touch-device", touch_device},
 		{0},

@@ -43,6 +43,37 @@ int hipLaunchKernel(const void *stub, struct dim3 grid, struct dim3 block, void 
 	return 0;
 }
 
+/* One stream can be captured at a time, and its handle serves as that of its graph. */
+static void *captured_stream;
+
+int hipStreamBeginCapture(void *stream, int mode)
+{
+	captured_stream = stream;
+	return 0;
+}
+
+int hipStreamGetCaptureInfo_v2(void *stream, int *status, unsigned long long *id, void **graph,
+			       void *const **nodes, size_t *count)
+{
+	*status = stream == captured_stream;
+	*graph = stream;
+	*count = 0;
+	return 0;
+}
+
+int hipStreamEndCapture(void *stream, void **graph)
+{
+	*graph = captured_stream;
+	captured_stream = NULL;
+	return 0;
+}
+
+int hipGraphInstantiateWithFlags(void **executable, void *graph, unsigned long long flags)
+{
+	*executable = (char *)graph + 1;
+	return 0;
+}
+
 int hipGraphLaunch(void *graph, void *stream)
 {
 	return 0;

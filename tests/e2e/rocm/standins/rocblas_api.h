@@ -56,6 +56,11 @@ struct extent {
 };
 
 int hipMemset3DAsync(struct pitched_pointer memory, int value, struct extent extent, void *stream);
+int hipStreamBeginCapture(void *stream, int mode);
+int hipStreamGetCaptureInfo_v2(void *stream, int *status, unsigned long long *id, void **graph,
+			       void *const **nodes, size_t *count);
+int hipStreamEndCapture(void *stream, void **graph);
+int hipGraphInstantiateWithFlags(void **executable, void *graph, unsigned long long flags);
 int hipGraphLaunch(void *graph, void *stream);
 int hipLaunchKernel(const void *stub, struct dim3 grid, struct dim3 block, void **arguments,
 		    size_t shared, void *stream);
