@@ -44,9 +44,9 @@ static int status_of(const struct rule_call *call, int64_t stream, struct captur
 	if (stream == 0 || stream == ABI_STREAM_LEGACY)
 		return ABI_CAPTURE_NONE;
 	bool is_hip = is_hip_call(call);
-	capture_getter *get_capture =
-		is_hip ? library_function(call->spec->module, "hipStreamGetCaptureInfo_v2")
-		       : get_capture_v2;
+	capture_getter *get_capture = get_capture_v2;
+	if (is_hip)
+		get_capture = library_function(call->spec->module, "hipStreamGetCaptureInfo_v2");
 	int status = ABI_CAPTURE_NONE;
 	uint64_t id;
 	const uintptr_t *nodes = NULL;
