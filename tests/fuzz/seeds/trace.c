@@ -12,6 +12,8 @@
 #define RANDOM_TRACES 12
 /* An input's hash picks its view, so it takes many for each view to get one. */
 #define SAMPLED_TRACES 48
+#define GPU_TRACES 48
+#define GPU_TURNS 12
 #define LARGEST_FILE (1 << 20)
 
 static bool starts_piece(const uint8_t *block)
@@ -97,6 +99,102 @@ static void write_sampled_seed(const char *folder, unsigned variant)
 	free_trace(trace);
 }
 
+enum {
+	PRODUCT = FIRST_FREE_FUNCTION,
+	LAUNCH,
+	GRAPH_LAUNCH,
+	COPY,
+	WAIT,
+	GRAPH_KERNEL,
+};
+
+static void define_gpu(struct builder *trace, unsigned variant)
+{
+	static const char *const gaps[] = {"graph_unseen", "graph_conditional", "graph_paused",
+					   "graph_unmatched"};
+
+	define_text_fact(trace, "cuda", "devices.0.compute_capability", "9.0");
+	define_text_fact(trace, "cuda", "graphs", TRACE_GRAPHS_COUNTED);
+	define_text_fact(trace, "cuda", gaps[variant / 2 % 4], variant % 2 ? "yes" : NULL);
+	define_text(trace, 1, "_Z4gemmPf");
+	define_source_file(trace, 1, SOURCE_PYTHON, "/home/ann/serve.py", 0, 0);
+	define_source(trace, 1, 1, 7, "step");
+	define_function(trace, PRODUCT, "cublasSgemm", SAMPLE_LIBRARY,
+			FIELDS({"m", FIELD_SIGNED}, {"n", FIELD_SIGNED}, {"k", FIELD_SIGNED}));
+	define_function(trace, LAUNCH, "cuLaunchKernel", SAMPLE_LIBRARY,
+			FIELDS({"kernel", FIELD_TEXT}));
+	define_function(trace, GRAPH_KERNEL, TRACE_GRAPH_KERNEL, SAMPLE_LIBRARY,
+			FIELDS({"kernel", FIELD_TEXT}));
+	define_function(trace, GRAPH_LAUNCH, "cuGraphLaunch", SAMPLE_LIBRARY, FIELDS({NULL, 0}));
+	define_function(trace, COPY, "cuMemcpyAsync", SAMPLE_LIBRARY, FIELDS({NULL, 0}));
+	define_function(trace, WAIT, "cuStreamSynchronize", SAMPLE_LIBRARY, FIELDS({NULL, 0}));
+}
+
+/* A product, its launch, and a kernel that no call launched. */
+static void put_replays(struct builder *trace, uint64_t ns)
+{
+	const struct trace_header header = trace->header;
+	const uint64_t calls = GPU_TURNS;
+	const uint64_t size = INTEGERS(100).each[0];
+
+#define REPLAYED(id, parent, function, own_ns, input_words) \
+	calls, 0, 0, 0, 0, own_ns, calls, ns, calls, 0, id, parent, TRACE_ENTRY_REPLAYED, \
+		function, SAMPLE_LIBRARY, 0x1000 + (function), 0, 0, 0, input_words, 2
+	trace->streams = TRACE_REPLAY_STREAM;
+	trace->chunk.tid = 0;
+	start_chunk(trace, TRACE_CHUNK_TOTALS, 0);
+	trace->header = header;
+	put_numbers(trace, TRACE_ENTRY_CLOSED_WITH_LAUNCHES,
+		    NUMBERS(REPLAYED(1, 0, PRODUCT, 0, 4), size, size, size, 0));
+	put_numbers(trace, TRACE_ENTRY_CLOSED_WITH_LAUNCHES,
+		    NUMBERS(REPLAYED(2, 1, LAUNCH, ns, 2), 1, 0));
+	put_numbers(trace, TRACE_ENTRY_CLOSED_WITH_LAUNCHES,
+		    NUMBERS(REPLAYED(3, 0, GRAPH_KERNEL, ns, 2), 1, 0));
+}
+
+/* A product is captured. Each turn of a loop then copies, launches the graph and waits. */
+static void write_gpu_seed(const char *folder, unsigned variant)
+{
+	const uint64_t turn_ns = 10000000;
+	const uint64_t work_ns = 1000000;
+	struct builder *trace = new_trace(1 + variant);
+
+	define_gpu(trace, variant);
+	start_thread(trace, 1);
+	use_source(trace, 1);
+	enter(trace, 10, PRODUCT, INTEGERS(100, 100, 100));
+	enter(trace, 20, LAUNCH, WORDS(1));
+	put_record(trace, TRACE_CAPTURED, "");
+	leave(trace, 30);
+	put_record(trace, TRACE_CAPTURED, "");
+	leave(trace, 40);
+	for (uint64_t turn = 1; turn <= GPU_TURNS; turn++) {
+		for (unsigned is_graph = 0; is_graph <= 1; is_graph++) {
+			uint64_t start = turn * turn_ns + is_graph * work_ns;
+
+			enter(trace, start, is_graph ? GRAPH_LAUNCH : COPY, WORDS(0));
+			put_numbers(trace, TRACE_POSSIBLE_LAUNCH, NUMBERS(2 * turn + is_graph));
+			leave(trace, start + 1000);
+		}
+		leaf(trace, turn * turn_ns + 2 * work_ns, turn * turn_ns + 3 * work_ns, WAIT,
+		     WORDS(0));
+	}
+	start_chunk(trace, TRACE_CHUNK_DEVICE_WORK, 0);
+	for (uint64_t turn = 1; turn <= GPU_TURNS; turn++) {
+		for (uint64_t i = 0; i < 3; i++) {
+			uint64_t start = INTEGERS(turn * turn_ns + i * work_ns).each[0];
+
+			put_numbers(trace, i ? TRACE_DEVICE_KERNEL : TRACE_DEVICE_COPY,
+				    NUMBERS(2 * turn + (i > 0), work_ns, start, 0, variant % 3 * i,
+					    i > 0, i ? 1 + i : 0, i ? 0 : variant % 4));
+		}
+	}
+	put_replays(trace, GPU_TURNS * work_ns);
+	finish_trace(trace, (GPU_TURNS + 1) * turn_ns);
+	write_seed(folder, trace->bytes, trace->size);
+	free_trace(trace);
+}
+
 int main(int argc, char **argv)
 {
 	static struct written_calls written;
@@ -112,6 +210,8 @@ int main(int argc, char **argv)
 	write_seed_to_redact(argv[1]);
 	for (unsigned variant = 0; variant < SAMPLED_TRACES; variant++)
 		write_sampled_seed(argv[1], variant);
+	for (unsigned variant = 0; variant < GPU_TRACES; variant++)
+		write_gpu_seed(argv[1], variant);
 	for (int i = 2; i < argc; i++) {
 		FILE *in = fopen(argv[i], "re");
 
