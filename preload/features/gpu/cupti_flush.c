@@ -56,10 +56,12 @@ static void flush_beside_captures(uint32_t flags)
 	capture_mode_restore(mode);
 }
 
+/* The program's own exit handlers may still use the device, after CUPTI has shut down. */
 static void flush_at_exit(void)
 {
 	if (is_measuring() && !(is_launching && may_be_in_signal_handler()))
 		flush(ABI_FLUSH_FORCED);
+	cupti_flush_end();
 }
 
 void cupti_flush_begin(int (*flush_all)(uint32_t flags))
@@ -98,19 +100,18 @@ struct rule_value cuda_waited(const struct rule_call *call, int64_t operand)
 	static bool is_flushing;
 
 	(void)call;
-	(void)operand;
 	if (!__atomic_load_n(&measured_pid, __ATOMIC_RELAXED) || cuda_is_capturing())
 		return UNKNOWN_VALUE;
 	uint64_t start_ns = clock_monotonic_ns();
 	uint64_t was_due_ns = __atomic_load_n(&due_ns, __ATOMIC_RELAXED);
-	if (start_ns < was_due_ns || !is_measuring())
+	if ((start_ns < was_due_ns && !operand) || !is_measuring())
 		return UNKNOWN_VALUE;
 	struct interruptions earlier;
 	interruptions_hold(&earlier);
 	if (!__atomic_exchange_n(&is_flushing, true, __ATOMIC_ACQUIRE)) {
 		flush_beside_captures(0);
 		device_work_claim_soon();
-		uint64_t saved_ns = MIN(start_ns - was_due_ns, MOST_SAVED_NS);
+		uint64_t saved_ns = MIN(start_ns - MIN(was_due_ns, start_ns), MOST_SAVED_NS);
 		uint64_t cost_ns = FLUSH_SHARE * (clock_monotonic_ns() - start_ns);
 		__atomic_store_n(&due_ns, start_ns - saved_ns + cost_ns, __ATOMIC_RELAXED);
 		__atomic_store_n(&is_flushing, false, __ATOMIC_RELEASE);

@@ -18,7 +18,8 @@ void cupti_before_leaving(void);
 /* A thread has entered, or left, a driver call that gives a device work. */
 void cupti_note_launch(bool has_entered);
 
-/* The program has waited for a device. */
+/* The program has waited for a device, given 0. Given 1 it is about to destroy a context, whose
+ * records must be fetched first, whatever that costs. */
 builtin_function cuda_waited;
 
 #endif

@@ -125,6 +125,17 @@ Test(cuda_driver, a_name_ends_with_its_module)
 	check_reuse("function=plain", "first_function");
 }
 
+/* A plan is a small integer, which must not be taken for the address of what else is kept. */
+Test(cuda_driver, a_name_ends_with_its_module_though_an_fft_is_then_planned)
+{
+	const char *words =
+		formatted("function=plain replace_module fft_plan=%s first_function launch",
+			  require_cuda_file("cuda-shapes/standins/libcufft.so.12"));
+
+	assert_calls(select_calls(trace_cuda(words, ""), "cuLaunchKernel"),
+		     "cuLaunchKernel kernel=other");
+}
+
 Test(cuda_driver, null_arguments_reach_the_driver)
 {
 	assert_calls(

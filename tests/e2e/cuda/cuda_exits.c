@@ -2,6 +2,8 @@
 #include "cuda_support.h"
 #include "support/summaries.h"
 
+#include <signal.h>
+
 static const char *const modes[] = {"DIAGTRACE_MODE=trace", SUMMARY};
 
 static const cJSON *shapes_of(const char *words, const char *setting)
@@ -37,6 +39,27 @@ Test(cuda_exits, exec)
 Test(cuda_exits, an_exec_that_fails)
 {
 	assert_all_timed("start gemm=1 exec=/missing gemm=1 sync gemm=1", 3);
+}
+
+/* The kill shows what had been fetched by then. */
+Test(cuda_exits, records_are_fetched_before_a_reset)
+{
+	struct command command =
+		on_standins("steps", "start gemm=1 sync gemm=1 reset die", LIST(GPU_TIME));
+
+	command.traced = true;
+	cr_assert_eq(run(command).status, -SIGKILL);
+	assert_number(top_node("trace.bin", "cublasDgemm"), "device_ns", 2 * 2000);
+}
+
+Test(cuda_exits, cupti_is_left_alone_once_it_has_shut_down)
+{
+	struct command command =
+		on_standins("steps", "clean_up_at_exit start gemm=1", LIST(GPU_TIME));
+
+	command.traced = true;
+	assert_lacks(run_ok(command).err, "cupti:");
+	assert_number(top_node("trace.bin", "cublasDgemm"), "device_ns", 2000);
 }
 
 static void assert_spans_are_timed(const char *const *settings)

@@ -83,6 +83,33 @@ STEP(exit_on_signal)
 	REQUIRE(sigaction(SIGUSR2, &action, NULL) == 0);
 }
 
+/* Given the path of a cuFFT. */
+STEP(create_fft_plan)
+{
+	int (*create)(int *plan) = dlsym(dlopen(operand, RTLD_NOW), "cufftCreate");
+	int plan;
+
+	SUCCEED(create(&plan));
+	REQUIRE(plan == 1);
+}
+
+STEP(reset)
+{
+	SUCCEED(cuDevicePrimaryCtxReset(0));
+}
+
+static void clean_up(void)
+{
+	SUCCEED(cuStreamSynchronize(stream));
+	reset("");
+}
+
+/* As does the destructor of a static object. */
+STEP(clean_up_at_exit)
+{
+	REQUIRE(atexit(clean_up) == 0);
+}
+
 STEP(die)
 {
 	raise(SIGKILL);
@@ -117,6 +144,9 @@ static const struct step process_steps[] = {
 	{"_exit", exit_at_once},
 	{"exec", execute},
 	{"exit_on_signal", exit_on_signal},
+	{"fft_plan", create_fft_plan},
+	{"reset", reset},
+	{"clean_up_at_exit", clean_up_at_exit},
 	{"die", die},
 	{"touch", touch_device},
 	{"signal", send_signal},
