@@ -17,12 +17,18 @@ static const char *graph_fact(const struct inputs *inputs, const char *key)
 	return cuda ? cuda : inputs_fact(inputs, "rocm", key);
 }
 
+static bool has_replays(const struct inputs *inputs)
+{
+	const char *graphs = graph_fact(inputs, "graphs");
+	return graphs && strcmp(graphs, TRACE_GRAPHS_COUNTED) == 0;
+}
+
 /* A trace of format 1 or 2 has no replays. */
 static bool has_uncounted_graphs(const struct inputs *inputs)
 {
-	const char *graphs = graph_fact(inputs, "graphs");
-	bool are_counted = graphs && strcmp(graphs, TRACE_GRAPHS_COUNTED) == 0;
-	for (size_t i = 0; i < inputs->count && !are_counted; i++) {
+	if (has_replays(inputs))
+		return false;
+	for (size_t i = 0; i < inputs->count; i++) {
 		const struct process *process = inputs_process(inputs, i);
 		for (size_t j = 0; j < process->function_count; j++) {
 			const struct routine *routine = process->functions[j]->routine;
@@ -31,7 +37,7 @@ static bool has_uncounted_graphs(const struct inputs *inputs)
 		}
 	}
 	/* If the launch was filtered out of the trace, the preload still records this fact. */
-	return graphs && !are_counted;
+	return graph_fact(inputs, "graphs") != NULL;
 }
 
 /* Frees the message. */
@@ -181,6 +187,10 @@ void print_meaning_of_gpu_times(FILE *out, const struct inputs *inputs)
 	else
 		fputs("These are host times: for an asynchronous GPU call, the time to launch its "
 		      "work.\n",
+		      out);
+	if (!inputs_have_device_time(inputs) && has_replays(inputs))
+		fputs("A graph's replayed calls take no host time, so they come last in "
+		      "`diag-analyze shapes`.\n",
 		      out);
 	if (inputs_fact(inputs, "cuda", "driver_version") &&
 	    !inputs_fact(inputs, "cuda", "device_time") &&

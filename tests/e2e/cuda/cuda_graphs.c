@@ -148,6 +148,16 @@ Test(cuda_graphs, every_view_has_the_replays_once)
 		2.0 * 2 * 3 * 4 / GEMM_NS, 1e-4);
 }
 
+Test(cuda_graphs, with_only_host_times_the_report_says_where_the_replays_are)
+{
+	for (int is_timed = 0; is_timed <= 1; is_timed++) {
+		record("capture gemm=4 end_capture replay=100", LIST(is_timed ? GPU_TIME : NULL));
+		cr_assert_eq(strstr(analyze("report", "trace.bin").out, "take no host time") ==
+				     NULL,
+			     is_timed);
+	}
+}
+
 Test(cuda_graphs, a_graph_that_is_never_launched)
 {
 	for (const char *const *mode = LIST(TRACE, SUMMARY); *mode; mode++) {
