@@ -82,7 +82,7 @@ static void keep_span(void *context, const struct device_span *span)
 void streams_open(struct streams *streams, struct timeline *timeline, struct trace *trace)
 {
 	*streams = (struct streams){.timeline = timeline};
-	trace_visit_device_spans(trace, keep_span, streams);
+	trace_visit_device_spans(trace, &trace->device_work, keep_span, streams);
 	if (streams->work)
 		qsort(streams->work, streams->count, sizeof *streams->work, by_correlation);
 }

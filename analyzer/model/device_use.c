@@ -1,57 +1,12 @@
 #include "model/device_use.h"
 
 #include "common/base/allocate.h"
-#include "input/trace/device.h"
 #include "model/coverage.h"
+#include "model/device_order.h"
 #include "model/facts.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
-
-/* A damaged record may hold any time. Within this limit no sum or difference overflows. */
-#define LATEST_NS (INT64_C(1) << 59)
-
-struct intervals {
-	struct device_interval *items;
-	size_t count;
-	bool needs_sorting;
-};
-
-static void keep_span(void *context, const struct device_span *span)
-{
-	struct intervals *all = context;
-	if (span->start_ns < -LATEST_NS || span->start_ns > LATEST_NS ||
-	    span->duration_ns > (uint64_t)LATEST_NS)
-		return;
-	all->needs_sorting |=
-		all->count > 0 && span->start_ns < all->items[all->count - 1].start_ns;
-	struct device_interval interval = {
-		.start_ns = span->start_ns,
-		.end_ns = span->start_ns + (int64_t)span->duration_ns,
-		.correlation = span->correlation,
-		.device = (uint16_t)span->device,
-		.kind = (uint8_t)span->kind,
-		.pageable = span->pageable,
-	};
-	APPEND(all->items, all->count, interval);
-}
-
-static int earlier_first(const void *left, const void *right)
-{
-	const struct device_interval *a = left;
-	const struct device_interval *b = right;
-	return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
-}
-
-struct device_interval *device_intervals_of(struct trace *trace, size_t *count)
-{
-	struct intervals all = {0};
-	trace_visit_device_spans(trace, keep_span, &all);
-	if (all.needs_sorting)
-		qsort(all.items, all.count, sizeof *all.items, earlier_first);
-	*count = all.count;
-	return all.items;
-}
 
 /* The union of intervals that arrive in the order of their starts. */
 struct covered_time {
@@ -123,12 +78,11 @@ void device_uses_add(struct device_use **uses, size_t *count, struct trace *trac
 {
 	if (trace->process.is_summarised || !trace->process.has_device_time)
 		return;
-	size_t work_count;
-	struct device_interval *work = device_intervals_of(trace, &work_count);
 	struct hash_table devices = {0};
-	for (size_t i = 0; i < work_count; i++)
-		add_work(&devices, &work[i]);
-	free(work);
+	struct device_reader *reader = device_reader_open(trace);
+	for (struct device_interval work; device_reader_next(reader, &work);)
+		add_work(&devices, &work);
+	device_reader_close(reader);
 	for (size_t i = 0; i < devices.capacity; i++)
 		if (devices.entries[i].item)
 			APPEND(*uses, *count, use_of(devices.entries[i].item, &trace->process));

@@ -4,19 +4,6 @@
 
 #include "input/trace/trace.h"
 
-/* A kernel, copy or fill, by the device's clock. */
-struct device_interval {
-	int64_t start_ns;
-	int64_t end_ns;
-	uint32_t correlation;
-	uint16_t device;
-	uint8_t kind;	  /* a trace_device_work */
-	uint8_t pageable; /* a set of trace_pageable */
-};
-
-/* Gives them earliest first. The caller frees the array, which is NULL if there are none. */
-struct device_interval *device_intervals_of(struct trace *trace, size_t *count);
-
 /* The first four times add up to the process's lifetime. Work on several streams at once counts
  * once. */
 struct device_use {

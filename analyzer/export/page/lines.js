@@ -1,6 +1,7 @@
 // Where the time went, and the user's lines.
 
 const LINE_BATCH = 10;
+const UNFILLED_TIME = /^(not traced|GPU idle|GPU not known|before the GPU)/;
 
 // The rows are those of the text report: a time, a share and a name. A line that ends in a colon
 // heads the rows after it, and any other is a remark.
@@ -16,7 +17,7 @@ function showTime() {
 		find("#time-rows").append(element("div", { class: "costed" },
 			element("span", { class: "number" }, time.replace(/(\d)([a-z])/, "$1 $2").replace("us", "µs")),
 			element("span", { class: "number faint" }, share),
-			shareBar(Math.min(100, /\d+/.exec(share)[0]), 100, name.startsWith("not traced") ? "untraced" : "note"),
+			shareBar(Math.min(100, /\d+/.exec(share)[0]), 100, UNFILLED_TIME.test(name) ? "untraced" : "note"),
 			element("span", { class: "subject" }, name)));
 	}
 }
@@ -34,7 +35,7 @@ function lineShape(shape) {
 		? shape.args
 		: element("div", { class: "command" }, copyButton(shape.line), shape.line);
 	return element("li", {},
-		shape.words, ": ",
+		shape.words, shape.words && ": ",
 		element("span", { class: "faint" },
 			listed(counted(shape.calls, "call"), durationText(shapeCost(shape)), rateWithUnit(shape.gflops))),
 		element("div", { class: "code" }, command));
@@ -68,7 +69,7 @@ function mainCall(line) {
 	if (!called || called.cost < line.cost / 10)
 		return null;
 	return element("span", { class: "main-call faint" }, listed(
-		`${called.name}: ${called.words}${called.shapes > 1 ? ` and ${countText(called.shapes - 1)} more` : ""}`,
+		`${called.name}${called.words && ": "}${called.words}${called.shapes > 1 ? ` and ${countText(called.shapes - 1)} more` : ""}`,
 		counted(called.calls, "call"), rateWithUnit(called.gflops)));
 }
 

@@ -1,8 +1,8 @@
 #include "findings/gpu/gaps.h"
 
 #include "common/base/allocate.h"
-#include "input/trace/decoder.h"
-#include "model/device_use.h"
+#include "findings/gpu/end_order.h"
+#include "model/device_order.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -15,186 +15,218 @@
 #define DRIFT_DIVISOR 5000
 #define FIRST_GAPS 16 /* enough to learn the difference between them */
 
-static int compare(int64_t a, int64_t b)
-{
-	return (a > b) - (a < b);
-}
+/* Threads' launches return in nearly the order of their correlation numbers, but not quite. */
+#define WINDOW 4096
 
-static int gap_by_correlation(const void *left, const void *right)
-{
-	const struct gap *a = left;
-	const struct gap *b = right;
-	return compare(a->correlation, b->correlation);
-}
+/* Keeps a gap's times positive, and their differences from overflowing. */
+#define LATEST_NS (INT64_MAX / 4)
 
-static int gap_by_time(const void *left, const void *right)
-{
-	const struct gap *a = left;
-	const struct gap *b = right;
-	return compare(a->end_ns, b->end_ns);
-}
+/* By the device's clock. */
+struct device_gap {
+	int64_t start_ns;
+	int64_t end_ns;
+	uint32_t correlation; /* of the work that ended it */
+};
 
-static int gap_by_thread(const void *left, const void *right)
-{
-	const struct gap *a = left;
-	const struct gap *b = right;
-	return a->thread != b->thread ? compare(a->thread, b->thread) : gap_by_time(a, b);
-}
+/* Goes through the devices' work, from gap to gap. */
+struct scan {
+	struct device_reader *reader;
+	int64_t start_ns; /* the end of start-up */
+	int64_t until_ns;
+	uint32_t correlation; /* of the last work */
+};
 
 static int copy_by_correlation(const void *left, const void *right)
 {
 	const struct pageable_copy *a = left;
 	const struct pageable_copy *b = right;
-	return compare(a->correlation, b->correlation);
+	return (a->correlation > b->correlation) - (a->correlation < b->correlation);
 }
 
-/* With one launching thread, every order that is asked for here already holds. */
-static void sort_gaps(struct gaps *gaps, int (*order)(const void *, const void *))
+static void add_kernel_time(void *context, const struct device_span *span)
 {
-	for (size_t i = 1; i < gaps->count; i++) {
-		if (order(&gaps->items[i - 1], &gaps->items[i]) > 0) {
-			qsort(gaps->items, gaps->count, sizeof *gaps->items, order);
-			return;
-		}
+	*(double *)context += span->kind == TRACE_DEVICE_KERNEL ? (double)span->duration_ns : 0;
+}
+
+static void keep_pageable_copy(void *context, const struct device_span *span)
+{
+	struct gaps *gaps = context;
+	if (span->pageable)
+		APPEND(gaps->copies, gaps->copy_count,
+		       ((struct pageable_copy){span->correlation, span->pageable,
+					       span->duration_ns}));
+}
+
+/* Reads up to the kernel with which start-up ends. */
+static struct scan start_scan(struct trace *trace, double kernels_ns)
+{
+	struct device_reader *reader = device_reader_open(trace);
+	struct device_interval work = {0};
+	double ns = START_UP_SHARE * kernels_ns;
+	while (device_reader_next(reader, &work)) {
+		ns -= work.kind == TRACE_DEVICE_KERNEL ? (double)(work.end_ns - work.start_ns) : 0;
+		if (ns <= 0)
+			break;
 	}
+	return (struct scan){reader, work.start_ns, work.end_ns, work.correlation};
 }
 
-static double kernel_ns(const struct device_interval *work)
+/* Of a graph's gaps only the first is given, since the graph had been launched by the time of the
+ * others. */
+static bool next_gap(struct scan *scan, struct device_gap *gap)
 {
-	return work->kind == TRACE_DEVICE_KERNEL ? (double)(work->end_ns - work->start_ns) : 0;
-}
-
-/* Gives the index of the kernel with which start-up ends. */
-static size_t end_of_start_up(const struct device_interval *work, size_t count)
-{
-	double ns = 0;
-	for (size_t i = 0; i < count; i++)
-		ns += kernel_ns(&work[i]);
-	ns *= START_UP_SHARE;
-	size_t end = 0;
-	for (; end + 1 < count && kernel_ns(&work[end]) < ns; end++)
-		ns -= kernel_ns(&work[end]);
-	return end;
-}
-
-/* Gives their total length. Of a graph's gaps only the first is kept, since the graph had been
- * launched by the time of the others. */
-static uint64_t list_gaps(struct gaps *gaps, const struct device_interval *work, size_t count)
-{
-	size_t first = end_of_start_up(work, count);
-	int64_t until_ns = work[first].start_ns;
-	uint64_t total_ns = 0;
-	for (size_t i = 0; i < count; i++) {
-		const struct device_interval *each = &work[i];
-		if (each->pageable) {
-			struct pageable_copy copy = {each->correlation, each->pageable,
-						     (uint64_t)(each->end_ns - each->start_ns)};
-			APPEND(gaps->copies, gaps->copy_count, copy);
+	for (struct device_interval work; device_reader_next(scan->reader, &work);) {
+		if (work.pageable)
 			continue;
-		}
-		if (each->start_ns > until_ns && each->correlation != work[i - 1].correlation) {
-			struct gap gap = {until_ns, each->start_ns,
-					  .correlation = each->correlation};
-			APPEND(gaps->items, gaps->count, gap);
-			total_ns += (uint64_t)(gap.end_ns - gap.start_ns);
-		}
-		until_ns = MAX(until_ns, each->end_ns);
+		bool is_gap =
+			work.start_ns > scan->until_ns && work.correlation != scan->correlation;
+		*gap = (struct device_gap){scan->until_ns, work.start_ns, work.correlation};
+		scan->until_ns = MAX(scan->until_ns, work.end_ns);
+		scan->correlation = work.correlation;
+		if (is_gap)
+			return true;
 	}
-	gaps->start_ns = work[first].start_ns;
-	gaps->span_ns = (uint64_t)(until_ns - gaps->start_ns);
-	return total_ns;
+	return false;
 }
 
+static bool are_long_enough(struct gaps *gaps, struct scan scan, double least_share)
+{
+	uint64_t total_ns = 0;
+	for (struct device_gap gap; next_gap(&scan, &gap);)
+		total_ns += (uint64_t)(gap.end_ns - gap.start_ns);
+	device_reader_close(scan.reader);
+	gaps->span_ns = (uint64_t)(scan.until_ns - scan.start_ns);
+	return total_ns > 0 && (double)total_ns >= least_share * (double)gaps->span_ns;
+}
+
+/* Finds the launch that ended each gap. */
 struct join {
 	struct gaps *gaps;
-	uint32_t thread;
+	struct scan scan;
+	struct device_gap *window; /* the latest that were read, by correlation modulo WINDOW */
+	uint32_t read_up_to;	   /* a correlation */
 	struct hash_table kernels; /* that have been launched, by name */
-	int64_t first_untimed_ns;
+	bool has_untimed_launch;
+	size_t placed;
+	int64_t offset_ns; /* of the device's clock from the host's */
+	int64_t offset_time_ns;
 };
 
-static struct gap *first_gap_from(const struct gaps *gaps, uint32_t correlation)
+/* The gap is empty if the launch ended none. */
+static struct device_gap take_gap(struct join *join, uint32_t correlation)
 {
-	size_t low = 0;
-	for (size_t high = gaps->count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		if (gaps->items[middle].correlation < correlation)
-			low = middle + 1;
-		else
-			high = middle;
+	struct device_gap gap;
+	while (join->read_up_to < correlation && next_gap(&join->scan, &gap)) {
+		struct device_gap *slot = &join->window[gap.correlation % WINDOW];
+		if (slot->correlation < gap.correlation)
+			*slot = gap;
+		join->read_up_to = gap.correlation;
 	}
-	return gaps->items + low;
+	struct device_gap *slot = &join->window[correlation % WINDOW];
+	if (slot->correlation != correlation)
+		return (struct device_gap){0};
+	gap = *slot;
+	*slot = (struct device_gap){0};
+	return gap;
 }
 
-static void note_launches(void *context, struct call *call)
+static void pack_gap(struct thread_gaps *thread, struct gap gap)
 {
-	struct join *join = context;
-	if (call->launch_count == 0 || call->start_ns > INT64_MAX / 4)
+	gap.start_ns = MAX(gap.start_ns, thread->end_ns);
+	if (gap.start_ns >= gap.end_ns)
 		return;
-	if (call->untimed_launches > 0)
-		join->first_untimed_ns = MIN(join->first_untimed_ns, (int64_t)call->start_ns);
-	const char *kernel = call_kernel(call);
-	size_t known = join->kernels.count;
-	if (kernel)
-		hash_table_add_first(&join->kernels, hash_word(0, (uintptr_t)kernel), kernel);
-	const struct gap *end = join->gaps->items + join->gaps->count;
-	for (uint32_t i = 0; i < call->launch_count; i++) {
-		for (struct gap *gap = first_gap_from(join->gaps, call->launches[i]);
-		     gap < end && gap->correlation == call->launches[i] && !gap->thread; gap++) {
-			gap->launch_ns = (int64_t)call->start_ns;
-			gap->launch_length_ns = (uint32_t)MIN(call->elapsed_ns, UINT32_MAX);
-			gap->thread = join->thread;
-			gap->ends_in_first_launch = join->kernels.count > known;
-		}
-	}
+	uint8_t bytes[2 * VARINT_MAX_SIZE];
+	uint8_t *end = varint_put(bytes, (uint64_t)(gap.start_ns - thread->end_ns));
+	end = varint_put(end,
+			 (uint64_t)(gap.end_ns - gap.start_ns) << 1 | gap.ends_in_first_launch);
+	for (const uint8_t *byte = bytes; byte < end; byte++)
+		APPEND(thread->bytes, thread->size, *byte);
+	thread->end_ns = gap.end_ns;
 }
 
 /* The shortest recent delay from a launch to its work is taken for the difference between the
  * clocks. What is left of a gap once its launch has returned is not the host's doing: the work was
  * waiting in a queue, for an event, or for another process's turn to end. */
-static void move_to_hosts_clock(struct gaps *gaps, int64_t first_untimed_ns)
+static struct gap on_hosts_clock(struct join *join, struct device_gap gap,
+				 const struct call *launch)
 {
-	int64_t offset_ns = INT64_MAX / 2;
-	int64_t previous_ns = gaps->start_ns;
-	int64_t first_offset_ns = 0;
-	size_t kept = 0;
-	for (size_t i = 0; i < gaps->count; i++) {
-		struct gap gap = gaps->items[i];
-		if (!gap.thread || gap.launch_ns > first_untimed_ns)
+	int64_t drift_ns = MAX(gap.end_ns - join->offset_time_ns, 0) / DRIFT_DIVISOR;
+	join->offset_ns = MIN(join->offset_ns + drift_ns, gap.end_ns - (int64_t)launch->start_ns);
+	join->offset_time_ns = gap.end_ns;
+	if (join->placed++ < FIRST_GAPS)
+		join->gaps->start_ns = join->scan.start_ns - join->offset_ns;
+	return (struct gap){
+		.start_ns = gap.start_ns - join->offset_ns,
+		.end_ns = MIN(gap.end_ns - join->offset_ns,
+			      (int64_t)(launch->start_ns + launch->elapsed_ns)),
+	};
+}
+
+static void note_launches(void *context, size_t thread, const struct call *call)
+{
+	struct join *join = context;
+	if (call->launch_count == 0 || call->start_ns > LATEST_NS || call->elapsed_ns > LATEST_NS)
+		return;
+	join->gaps->threads[thread].has_launched = true;
+	join->has_untimed_launch |= call->untimed_launches > 0;
+	const char *kernel = call_kernel(call);
+	size_t known = join->kernels.count;
+	if (kernel)
+		hash_table_add_first(&join->kernels, hash_word(0, (uintptr_t)kernel), kernel);
+	for (uint32_t i = 0; i < call->launch_count && !join->has_untimed_launch; i++) {
+		struct device_gap found = take_gap(join, call->launches[i]);
+		if (found.start_ns == found.end_ns)
 			continue;
-		offset_ns = MIN(offset_ns + (gap.end_ns - previous_ns) / DRIFT_DIVISOR,
-				gap.end_ns - gap.launch_ns);
-		previous_ns = gap.end_ns;
-		first_offset_ns = kept < FIRST_GAPS ? offset_ns : first_offset_ns;
-		gap.start_ns -= offset_ns;
-		gap.end_ns = MIN(gap.end_ns - offset_ns, gap.launch_ns + gap.launch_length_ns);
-		if (gap.start_ns < gap.end_ns)
-			gaps->items[kept++] = gap;
+		struct gap gap = on_hosts_clock(join, found, call);
+		gap.ends_in_first_launch = join->kernels.count > known;
+		pack_gap(&join->gaps->threads[thread], gap);
 	}
-	gaps->count = kept;
-	gaps->start_ns -= first_offset_ns;
 }
 
 bool gaps_find(struct gaps *gaps, struct trace *trace, double least_share)
 {
 	*gaps = (struct gaps){0};
-	size_t count;
-	struct device_interval *work = device_intervals_of(trace, &count);
-	uint64_t total_ns = work ? list_gaps(gaps, work, count) : 0;
-	free(work);
-	if (gaps->count == 0 || (double)total_ns < least_share * (double)gaps->span_ns)
+	double kernels_ns = 0;
+	trace_visit_device_spans(trace, &trace->device_work, add_kernel_time, &kernels_ns);
+	if (!are_long_enough(gaps, start_scan(trace, kernels_ns), least_share))
 		return false;
+	trace_visit_device_spans(trace, &trace->device_work, keep_pageable_copy, gaps);
 	if (gaps->copies)
 		qsort(gaps->copies, gaps->copy_count, sizeof *gaps->copies, copy_by_correlation);
-	sort_gaps(gaps, gap_by_correlation);
-	struct join join = {gaps, .first_untimed_ns = INT64_MAX};
-	for (join.thread = 1; join.thread <= trace->thread_count; join.thread++)
-		decode_stream(trace, &trace->threads[join.thread - 1], SUM_CALLS_OF_A_SITE,
-			      note_launches, &join);
+	gaps->thread_count = trace->thread_count;
+	gaps->threads = allocate((trace->thread_count + 1) * sizeof *gaps->threads);
+	struct join join = {
+		.gaps = gaps,
+		.scan = start_scan(trace, kernels_ns),
+		.window = allocate(WINDOW * sizeof *join.window),
+		.offset_ns = INT64_MAX / 2,
+	};
+	trace_read_in_order_of_ends(trace, note_launches, &join);
+	device_reader_close(join.scan.reader);
+	free(join.window);
 	hash_table_free(&join.kernels, NULL);
-	sort_gaps(gaps, gap_by_time);
-	move_to_hosts_clock(gaps, join.first_untimed_ns);
-	sort_gaps(gaps, gap_by_thread);
-	return true;
+	return join.placed > 0;
+}
+
+struct gap_reader gaps_of_thread(const struct gaps *gaps, size_t thread)
+{
+	const struct thread_gaps *own = &gaps->threads[thread];
+	struct gap_reader reader = {0};
+	if (own->bytes)
+		reader.in = (struct byte_reader){.next = own->bytes, .end = own->bytes + own->size};
+	gap_reader_advance(&reader);
+	return reader;
+}
+
+void gap_reader_advance(struct gap_reader *reader)
+{
+	if (reader->in.next == reader->in.end) {
+		reader->gap = (struct gap){INT64_MAX, INT64_MAX, false};
+		return;
+	}
+	int64_t start_ns = reader->gap.end_ns + (int64_t)varint_get(&reader->in);
+	uint64_t word = varint_get(&reader->in);
+	reader->gap = (struct gap){start_ns, start_ns + (int64_t)(word >> 1), word & 1};
 }
 
 const struct pageable_copy *gaps_pageable_copy(const struct gaps *gaps, uint32_t correlation)
@@ -206,6 +238,8 @@ const struct pageable_copy *gaps_pageable_copy(const struct gaps *gaps, uint32_t
 
 void gaps_release(struct gaps *gaps)
 {
-	free(gaps->items);
+	for (size_t i = 0; i < gaps->thread_count; i++)
+		free(gaps->threads[i].bytes);
+	free(gaps->threads);
 	free(gaps->copies);
 }

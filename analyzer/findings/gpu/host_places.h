@@ -18,6 +18,7 @@ struct host_place {
 	struct call_copy example;	 /* between calls, it is the later one */
 	const struct source_line *after; /* between calls: the earlier one's line, or NULL */
 	uint64_t visits;
+	uint64_t passes; /* between calls: the visits, and the times that the way was brief */
 	uint64_t host_ns;
 	/* The idle time that it is to blame for. A wait is blamed for the host's later work too, if
 	 * a device would have had work queued meanwhile but for the wait. */
@@ -29,6 +30,7 @@ struct host_place {
 	/* For launching: the calls whose work had ended before the next was launched, the time of
 	 * that work, and the host's time from each to the next. */
 	uint64_t short_launches;
+	uint64_t short_graphs; /* among those; their time is credited to the captured calls */
 	uint64_t short_device_ns;
 	uint64_t short_host_ns;
 
@@ -52,6 +54,7 @@ struct host_places {
 	struct host_place **items; /* the most idle time first */
 	size_t count;
 	const struct line_calls *main_launcher; /* the line with the most launches, or NULL */
+	bool has_backward_pass; /* or other work launched by a thread with no line */
 	struct hash_table by_key;
 	struct hash_table lines;
 };

@@ -12,7 +12,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 /* Of the time from the end of start-up to the last work. */
@@ -110,6 +109,8 @@ static void print_place(FILE *out, const struct evidence *evidence, const struct
 		fprintf(out, "at %s", label_of(sampled));
 	else if (line && place->after && place->after != line)
 		fprintf(out, "between %s and %s", label_of(place->after), label_of(line));
+	else if (!line && place->after)
+		fprintf(out, "in untraced code after %s", label_of(place->after));
 	else
 		fprintf(out, "in untraced code before %s", line ? label_of(line) : name_of(place));
 }
@@ -132,6 +133,8 @@ static void print_cost(FILE *out, const struct evidence *evidence, const struct 
 {
 	fprintf(out, "%s of the %s after start-up", duration_text(place->idle_ns).text,
 		duration_text(evidence->gaps.span_ns).text);
+	if (evidence->process->rank >= 0)
+		fprintf(out, " on rank %d", (int)evidence->process->rank);
 }
 
 static void advise_on_launches(const struct evidence *evidence, const struct host_place *place)
@@ -146,9 +149,8 @@ static void advise_on_launches(const struct evidence *evidence, const struct hos
 	fprintf(out, "the loop is launch-bound: %" PRIu64 " launches took %s each on the host",
 		place->short_launches,
 		duration_text(place->short_host_ns / place->short_launches).text);
-	/* A graph's time is credited to the calls that were captured, and not to its launch. */
-	bool is_graph = strstr(example->function->routine->name, "GraphLaunch");
-	if (!is_graph)
+	bool is_graph = place->short_graphs > place->short_launches / 2;
+	if (place->short_graphs <= place->short_launches / 100)
 		fprintf(out, " and ran for %s",
 			duration_text(place->short_device_ns / place->short_launches).text);
 	fputs(", so the GPU was idle for ", out);
@@ -162,6 +164,14 @@ static void advise_on_launches(const struct evidence *evidence, const struct hos
 		fix = "Use CUDA graphs, as torch.compile(model, mode=\"reduce-overhead\") does, or "
 		      "larger batches.";
 	finding->fix = format_text("%s", fix);
+}
+
+/* A server between requests looks just like a loop that waits for its data. */
+static const char *doubt_about(const struct evidence *evidence, const struct host_place *place)
+{
+	return place && place->kind == PLACE_BETWEEN_CALLS && !evidence->places.has_backward_pass
+		       ? " If the host was waiting for requests, nothing is wrong."
+		       : "";
 }
 
 static const char *fix_for_host_work(const struct evidence *evidence,
@@ -191,7 +201,7 @@ static void advise_on_host_work(const struct evidence *evidence, const struct ho
 	if (!finding)
 		return;
 	if (!is_in_call)
-		finding->source = sampled_line(evidence, place) ?: line_of(place);
+		finding->source = sampled_line(evidence, place) ?: line_of(place) ?: place->after;
 	struct memstream message;
 	FILE *out = memstream_open(&message);
 	fputs("the GPU was idle for ", out);
@@ -200,7 +210,8 @@ static void advise_on_host_work(const struct evidence *evidence, const struct ho
 		place->idle_visits == 1 ? "" : "s");
 	print_place(out, evidence, place);
 	finding->message = memstream_close(&message);
-	finding->fix = format_text("%s", fix_for_host_work(evidence, place));
+	finding->fix = format_text("%s%s", fix_for_host_work(evidence, place),
+				   doubt_about(evidence, place));
 }
 
 /* Once one wait is gone, the next in the loop blocks in its stead. */
@@ -250,15 +261,18 @@ static void advise_on_wait(const struct evidence *evidence, const struct host_pl
 					   : "waited for the GPU",
 		place->visits);
 	print_cost(out, evidence, place);
-	if (place->sequel && place->sequel_ns >= place->idle_ns / 2) {
+	const struct host_place *sequel =
+		place->sequel_ns >= place->idle_ns / 2 ? place->sequel : NULL;
+	if (sequel) {
 		fputs(", mostly while the host was then ", out);
-		print_place(out, evidence, place->sequel);
+		print_place(out, evidence, sequel);
 	}
 	finding->message = memstream_close(&message);
 	const struct host_place *other = other_wait(evidence, place);
-	finding->fix = format_text("%s%s%s%s", fix_for_wait(evidence, ends),
+	finding->fix = format_text("%s%s%s%s%s", fix_for_wait(evidence, ends),
 				   other ? " The loop also waits at " : "",
-				   other ? label_of(line_of(other)) : "", other ? "." : "");
+				   other ? label_of(line_of(other)) : "", other ? "." : "",
+				   ends ? "" : doubt_about(evidence, sequel));
 }
 
 /* GPU libraries set themselves up in a few long calls, which is no fault of the loop. */
@@ -274,10 +288,12 @@ static bool can_be_blamed(const struct host_place *place)
 		!place->example.call.function->routine->is_gpu);
 }
 
-/* A launch-bound loop that loses its core now and then seems to stop between two launches. */
+/* A launch-bound loop that loses its core now and then seems to stop between two launches. Real
+ * work between two lines takes its time in most turns. */
 static bool is_preemption(const struct evidence *evidence, const struct host_place *place)
 {
-	if (place->kind != PLACE_BETWEEN_CALLS || evidence->process->cpu_wait_ns < place->idle_ns)
+	if (place->kind != PLACE_BETWEEN_CALLS || evidence->process->cpu_wait_ns < place->idle_ns ||
+	    place->visits > place->passes / 2)
 		return false;
 	for (size_t i = 0; i < evidence->places.count; i++)
 		if (evidence->places.items[i]->short_launches > FEWEST_LAUNCHES * place->visits)

@@ -8,12 +8,16 @@
 #include "common/probe/library_probe.h"
 #include "findings/detector.h"
 #include "findings/dialect.h"
+#include "input/trace/trace.h"
 #include "model/facts.h"
 #include "sysinfo/library_facts.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define LEAST_SHARE 0.1	    /* of the process's device time */
 #define LEAST_NS 10000000   /* of all such products */
@@ -82,14 +86,33 @@ static int64_t input_of(const struct call *call, const char *name, int64_t other
 	return otherwise;
 }
 
-/* The major number, or 0. The GTX 16 series has 7.5 but no tensor cores. */
-static long capability_of(const struct process *process)
+/* The major number, or LONG_MAX if there is no such device. The GTX 16 series has 7.5 but no tensor
+ * cores. */
+static long device_capability(const struct process *process, unsigned device)
 {
-	const struct fact *name = fact_of(process, "cuda", "devices.0.name");
-	const struct fact *capability = fact_of(process, "cuda", "devices.0.compute_capability");
-	if (!capability || (name && strstr(name->value, "GTX")))
+	char key[48];
+	snprintf(key, sizeof key, "devices.%u.name", device);
+	const struct fact *name = fact_of(process, "cuda", key);
+	if (name && strstr(name->value, "GTX"))
 		return 0;
-	return strtol(capability->value, NULL, 10);
+	snprintf(key, sizeof key, "devices.%u.compute_capability", device);
+	const struct fact *capability = fact_of(process, "cuda", key);
+	return capability ? strtol(capability->value, NULL, 10) : LONG_MAX;
+}
+
+/* A call does not say where it ran, so this is the least among the devices that had work. A summary
+ * does not say which those were, so there every device counts. */
+static long capability_of(const struct inputs *inputs, const struct process *process)
+{
+	uint64_t devices = UINT64_MAX;
+	for (size_t i = 0; i < inputs->count && !process->is_summarised; i++)
+		if (&inputs->traces[i]->process == process)
+			devices = inputs->traces[i]->devices_used;
+	long least = LONG_MAX;
+	for (unsigned device = 0; devices; device++, devices >>= 1)
+		if (devices & 1)
+			least = MIN(least, device_capability(process, device));
+	return least == LONG_MAX ? 0 : least;
 }
 
 /* Gives the name of the first argument that is not a multiple, or NULL. In a matrix that is not
@@ -115,7 +138,7 @@ static const char *unaligned_argument(const struct call *call, int64_t multiple)
 }
 
 /* A pedantic mode is the program's own choice. */
-static void find_obstacle(struct product *product, const struct call *call)
+static void find_obstacle(struct product *product, const struct call *call, long capability)
 {
 	const char *name = call->function->routine->name;
 	int64_t type = input_of(call, "atype",
@@ -124,7 +147,6 @@ static void find_obstacle(struct product *product, const struct call *call)
 								  : -1);
 	int64_t compute = input_of(call, "computetype", COMPUTE_32F);
 	int64_t mode = input_of(call, "math_mode", DEFAULT_MATH) & MATH_MODE_MASK;
-	long capability = capability_of(call->thread->process);
 	if (input_of(call, "m", 0) < LEAST_SIZE || input_of(call, "n", 0) < LEAST_SIZE ||
 	    input_of(call, "k", 0) < LEAST_SIZE || mode == PEDANTIC_MATH ||
 	    compute == COMPUTE_16F_PEDANTIC || compute == COMPUTE_32F_PEDANTIC ||
@@ -147,8 +169,8 @@ static void find_obstacle(struct product *product, const struct call *call)
 		product->obstacle = UNALIGNED;
 }
 
-static void add_product(struct products *products, const struct call *call,
-			struct timed_calls timed)
+static void add_product(struct products *products, const struct inputs *inputs,
+			const struct call *call, struct timed_calls timed)
 {
 	const struct routine *routine = call->function->routine;
 	uint64_t key = hash_word(0, (uintptr_t)routine);
@@ -158,7 +180,7 @@ static void add_product(struct products *products, const struct call *call,
 	struct product *product = hash_table_obtain(&products->by_shape, key, sizeof *product);
 	if (product->calls == 0) {
 		copy_call(&product->example, call);
-		find_obstacle(product, call);
+		find_obstacle(product, call, capability_of(inputs, call->thread->process));
 	}
 	product->kernel = product->kernel ?: products->kernel;
 	product->calls += timed.count;
@@ -167,7 +189,6 @@ static void add_product(struct products *products, const struct call *call,
 
 static void add_call(void *state, const struct detector_context *context, const struct call *call)
 {
-	(void)context;
 	struct products *products = state;
 	if (!is_library_call(call))
 		return;
@@ -183,7 +204,7 @@ static void add_call(void *state, const struct detector_context *context, const 
 	if (timed.count > 0 && timed.device_ns / timed.count >= LEAST_CALL_NS &&
 	    has_prefix(routine->name, "cublas") && !(call->totals && call->totals->args_dropped) &&
 	    matches_any_glob("*[Gg]emm* *Matmul", routine->name))
-		add_product(products, call, timed);
+		add_product(products, context->inputs, call, timed);
 	products->kernel = NULL;
 	products->kernel_ns = 0;
 }

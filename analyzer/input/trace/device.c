@@ -5,18 +5,38 @@
 #include "input/trace/definitions.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
+/* There is one for each launch, so it is kept small. A longer time takes a second entry. */
 struct device_time {
-	uint64_t correlation;
-	uint64_t ns;
+	uint32_t correlation;
+	uint32_t amount : 31;
+	uint32_t is_in_large_units : 1;
 };
 
-static bool add_to_last(struct device_time *times, size_t count, struct device_time time)
+#define LARGE_UNIT_NS (UINT64_C(1) << 31)
+
+/* qsort takes a copy of what it sorts, so it gets at most this many entries at once. */
+#define MOST_SORTED 65536
+
+static uint64_t ns_of(const struct device_time *time)
 {
-	if (count == 0 || times[count - 1].correlation != time.correlation)
-		return false;
-	times[count - 1].ns += time.ns;
-	return true;
+	return time->amount * (time->is_in_large_units ? LARGE_UNIT_NS : 1);
+}
+
+static void add_time(struct trace *trace, uint32_t correlation, uint64_t ns)
+{
+	struct device_time *last =
+		trace->device_times ? &trace->device_times[trace->device_time_count - 1] : NULL;
+	if (last && last->correlation == correlation && ns < LARGE_UNIT_NS - last->amount) {
+		last->amount += ns;
+		return;
+	}
+	if (ns >= LARGE_UNIT_NS)
+		APPEND(trace->device_times, trace->device_time_count,
+		       ((struct device_time){correlation, ns / LARGE_UNIT_NS, true}));
+	APPEND(trace->device_times, trace->device_time_count,
+	       ((struct device_time){correlation, ns % LARGE_UNIT_NS, false}));
 }
 
 /* Gives the id of the kernel's name, or 0. */
@@ -43,12 +63,13 @@ static bool read_work(struct trace *trace, uint8_t kind, struct byte_reader *in)
 		return true;
 	struct device_span span = {0};
 	read_members(trace, in, &span);
-	struct device_time time = {span.correlation, span.duration_ns};
-	trace->process.has_device_time |= !in->overrun;
-	if (!in->overrun && !span.entry &&
-	    !add_to_last(trace->device_times, trace->device_time_count, time))
-		APPEND(trace->device_times, trace->device_time_count, time);
-	return !in->overrun;
+	if (in->overrun)
+		return false;
+	trace->process.has_device_time = true;
+	trace->devices_used |= UINT64_C(1) << MIN(span.device, 63);
+	if (!span.entry)
+		add_time(trace, span.correlation, span.duration_ns);
+	return true;
 }
 
 static int by_correlation(const void *left, const void *right)
@@ -58,27 +79,67 @@ static int by_correlation(const void *left, const void *right)
 	return (a->correlation > b->correlation) - (a->correlation < b->correlation);
 }
 
+/* A long array is first split in place, by one bit after another. */
+static void sort_times(struct device_time *times, size_t count, uint32_t bit)
+{
+	if (bit == 0)
+		return;
+	if (count <= MOST_SORTED) {
+		qsort(times, count, sizeof *times, by_correlation);
+		return;
+	}
+	size_t low = 0;
+	for (size_t i = 0; i < count; i++) {
+		if (times[i].correlation & bit)
+			continue;
+		struct device_time time = times[i];
+		times[i] = times[low];
+		times[low++] = time;
+	}
+	sort_times(times, low, bit >> 1);
+	sort_times(times + low, count - low, bit >> 1);
+}
+
 void trace_read_device_work(struct trace *trace)
 {
 	trace_read_records(trace, &trace->device_work, read_work);
-	struct device_time *times = trace->device_times;
-	if (!times)
+	if (!trace->device_times)
 		return;
-	qsort(times, trace->device_time_count, sizeof *times, by_correlation);
+	sort_times(trace->device_times, trace->device_time_count, UINT32_C(1) << 31);
+
+	/* Sums go back into the same array, where they never overtake the entries being read. */
+	struct device_time *times = trace->device_times;
 	size_t kept = 0;
-	for (size_t i = 0; i < trace->device_time_count; i++)
-		if (!add_to_last(times, kept, times[i]))
-			times[kept++] = times[i];
+	for (size_t i = 0, end; i < trace->device_time_count; i = end) {
+		uint32_t correlation = times[i].correlation;
+		uint64_t ns = 0;
+		for (end = i;
+		     end < trace->device_time_count && times[end].correlation == correlation; end++)
+			ns += ns_of(&times[end]);
+		if (ns >= LARGE_UNIT_NS)
+			times[kept++] = (struct device_time){correlation, ns / LARGE_UNIT_NS, true};
+		if (kept < end)
+			times[kept++] =
+				(struct device_time){correlation, ns % LARGE_UNIT_NS, false};
+	}
 	trace->device_time_count = kept;
 }
 
 uint64_t trace_device_ns(const struct trace *trace, uint64_t correlation)
 {
-	const struct device_time *time = NULL;
-	if (trace->device_times)
-		time = bsearch(&(struct device_time){correlation, 0}, trace->device_times,
-			       trace->device_time_count, sizeof *time, by_correlation);
-	return time ? time->ns : 0;
+	const struct device_time *times = trace->device_times;
+	size_t at = 0;
+	for (size_t end = trace->device_time_count; at < end;) {
+		size_t middle = at + (end - at) / 2;
+		if (times[middle].correlation < correlation)
+			at = middle + 1;
+		else
+			end = middle;
+	}
+	uint64_t ns = 0;
+	for (; at < trace->device_time_count && times[at].correlation == correlation; at++)
+		ns += ns_of(&times[at]);
+	return ns;
 }
 
 struct span_visitor {
@@ -99,11 +160,11 @@ static bool read_span(struct trace *trace, uint8_t kind, struct byte_reader *in)
 	return !in->overrun;
 }
 
-void trace_visit_device_spans(struct trace *trace,
+void trace_visit_device_spans(struct trace *trace, const struct chunk_list *chunks,
 			      void (*visit)(void *context, const struct device_span *span),
 			      void *context)
 {
 	trace->reading = &(struct span_visitor){visit, context};
-	trace_read_records(trace, &trace->device_work, read_span);
+	trace_read_records(trace, chunks, read_span);
 	trace->reading = NULL;
 }

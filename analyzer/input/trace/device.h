@@ -25,8 +25,9 @@ struct device_span {
 	uint8_t pageable; /* a set of trace_pageable */
 };
 
-/* Reads the records again, since only their sums are kept. */
-void trace_visit_device_spans(struct trace *trace,
+/* Reads the records again, since only their sums are kept. The chunks are some or all of the
+ * trace's device_work. */
+void trace_visit_device_spans(struct trace *trace, const struct chunk_list *chunks,
 			      void (*visit)(void *context, const struct device_span *span),
 			      void *context);
 

@@ -50,6 +50,7 @@ struct trace {
 	struct chunk_list device_work;
 	struct device_time *device_times;
 	size_t device_time_count;
+	uint64_t devices_used; /* a bit for each ordinal that has records of work */
 	struct trace_stream *threads;
 	size_t thread_count;
 	struct hash_table defined;

@@ -178,6 +178,25 @@ Test(gpu_idle, losing_a_core_between_launches_is_no_second_cause)
 	assert_only_finding("gpu-idle", MODEL, 8 * US * 20000, "launch-bound");
 }
 
+Test(gpu_idle, a_crowded_machine_does_not_hide_a_slow_loader)
+{
+	struct script *script = started();
+
+	script->trace->header.flags |= TRACE_HAS_CPU_WAIT;
+	script->trace->header.cpu_wait_ns = 2000 * MS;
+	script->trace->header.rank = 2;
+	for (int turn = 0; turn < TURNS; turn++) {
+		script->now += 20 * MS;
+		launch(script, COPY_IN, 2 * US);
+		for (int i = 0; i < 500; i++)
+			launch(script, MODEL, 2 * US);
+	}
+	script_save(script);
+	assert_contains(
+		json_string(script_findings(), "0.message"),
+		"on rank 2, in 39 gaps, while the host was between train.py:22 and train.py:21");
+}
+
 Test(gpu_idle, work_that_was_launched_in_time_is_not_the_hosts_fault)
 {
 	struct script *script = started();
@@ -201,6 +220,72 @@ Test(gpu_sync, a_wait_that_keeps_the_host_from_running_ahead_is_the_one_cause)
 	assert_only_finding("gpu-sync", ITEM, 20 * MS * (TURNS - 1),
 			    "train.py:25 waited for the GPU 40 times");
 	assert_contains(json_string(script_findings(), "0.fix"), ".item()");
+}
+
+Test(gpu_sync, a_wait_before_the_backward_pass_is_blamed_across_threads)
+{
+	struct script *script = started();
+
+	for (int turn = 0; turn < TURNS; turn++) {
+		launch(script, MODEL, 30 * MS);
+		wait_at(script, ITEM);
+		script->now += 20 * MS;
+		launch_backward(script, 30 * MS);
+	}
+	script_save(script);
+	assert_only_finding("gpu-sync", ITEM, 20 * MS * TURNS,
+			    "in untraced code after train.py:25");
+	assert_lacks(json_string(script_findings(), "0.fix"), "requests");
+}
+
+Test(gpu_idle, a_backward_pass_does_not_hide_the_lines_round_a_gap)
+{
+	struct script *script = started();
+
+	for (int turn = 0; turn < TURNS; turn++) {
+		script->now += 50 * MS;
+		launch(script, MODEL, 5 * MS);
+		launch_backward(script, 4 * MS);
+		launch(script, ITEM, MS);
+	}
+	script_save(script);
+	assert_only_finding("gpu-idle", MODEL, 40 * MS * (TURNS - 1),
+			    "between train.py:25 and train.py:22");
+}
+
+Test(gpu_idle, a_loop_that_may_be_a_servers_is_not_simply_called_slow)
+{
+	for (uint64_t pause_ns = 20 * MS; pause_ns <= 200 * MS; pause_ns *= 10) {
+		struct script *script = started();
+
+		train(script, pause_ns, 30 * MS, true);
+		script_save(script);
+		assert_contains(json_string(script_findings(), "0.fix"), "waiting for requests");
+	}
+}
+
+Test(gpu_idle, looking_for_gaps_does_not_count_the_launches_again)
+{
+	struct script *script = started();
+
+	train(script, 50 * MS, 10 * MS, false);
+	script->is_untimed = true;
+	launch(script, MODEL, MS);
+	script_save(script);
+	assert_contains(unwrapped(script_report()), "missing for 1 of 401 launches");
+}
+
+Test(gpu_idle, many_launches_and_very_long_ones_keep_their_times)
+{
+	struct script *script = started();
+
+	for (uint64_t i = 1; i <= 70000; i++)
+		launch(script, MODEL, i);
+	launch(script, MODEL, UINT64_C(1) << 32);
+	launch(script, MODEL, 9000 * MS + 1);
+	script_save(script);
+	assert_number(analyze_json("profile", "trace.bin"), "profile.0.device_ns",
+		      UINT64_C(70000) * 70001 / 2 + (UINT64_C(1) << 32) + 9000 * MS + 1);
 }
 
 Test(gpu_sync, reading_a_scalar_after_each_tiny_kernel_is_a_wait)

@@ -52,15 +52,22 @@ static void go_to(struct script *script, unsigned line)
 		use_source(script->trace, line);
 }
 
+static void enter_launch(struct script *script, uint64_t time, const struct built_work *work)
+{
+	bool is_kernel = work->kind == TRACE_DEVICE_KERNEL;
+
+	enter(script->trace, time, is_kernel ? LAUNCH : COPY, WORDS(script->kernel));
+	put_numbers(script->trace, is_kernel ? TRACE_LAUNCH : TRACE_POSSIBLE_LAUNCH,
+		    NUMBERS(work->correlation));
+}
+
 static void submit(struct script *script, unsigned line, struct built_work work)
 {
-	bool is_kernel = work.kind == TRACE_DEVICE_KERNEL;
-
-	go_to(script, line);
-	enter(script->trace, script->now, is_kernel ? LAUNCH : COPY, WORDS(script->kernel));
 	work.correlation = ++script->launches;
-	put_numbers(script->trace, is_kernel ? TRACE_LAUNCH : TRACE_POSSIBLE_LAUNCH,
-		    NUMBERS(work.correlation));
+	if (!work.backward_launch) {
+		go_to(script, line);
+		enter_launch(script, script->now, &work);
+	}
 	script->now += LAUNCH_NS;
 	work.start = MAX(script->now, script->free_at[script->stream]);
 	work.device = script->device;
@@ -68,10 +75,18 @@ static void submit(struct script *script, unsigned line, struct built_work work)
 	script->free_at[script->stream] = work.start + work.ns;
 	if (work.pageable)
 		script->now = work.start + work.ns;
-	leave(script->trace, script->now);
+	if (!work.backward_launch)
+		leave(script->trace, script->now);
 	cr_assert_lt(script->work_count, MOST_WORK);
 	if (!script->is_untimed)
 		script->work[script->work_count++] = work;
+}
+
+void launch_backward(struct script *script, uint64_t kernel_ns)
+{
+	submit(script, 0,
+	       (struct built_work){TRACE_DEVICE_KERNEL, .ns = kernel_ns,
+				   .backward_launch = script->now});
 }
 
 void launch(struct script *script, unsigned line, uint64_t kernel_ns)
@@ -94,9 +109,25 @@ void wait_at(struct script *script, unsigned line)
 	leaf(script->trace, start, script->now, WAIT, WORDS(0));
 }
 
+static void write_backward_thread(struct script *script)
+{
+	use_source(script->trace, 0);
+	for (size_t i = 0; i < script->work_count; i++) {
+		const struct built_work *work = &script->work[i];
+
+		if (!work->backward_launch)
+			continue;
+		if (script->trace->streams == 1)
+			start_thread(script->trace, 101);
+		enter_launch(script, work->backward_launch, work);
+		leave(script->trace, work->backward_launch + LAUNCH_NS);
+	}
+}
+
 /* The records are written last first, since CUPTI promises no order. */
 void script_save(struct script *script)
 {
+	write_backward_thread(script);
 	for (size_t i = 0; i < script->work_count; i++) {
 		const struct built_work *work = &script->work[script->work_count - 1 - i];
 		int64_t start = (int64_t)work->start;

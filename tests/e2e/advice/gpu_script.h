@@ -41,6 +41,7 @@ struct script {
 	int64_t drift_per_million;
 	struct built_work {
 		uint64_t kind, correlation, start, ns, device, stream, pageable;
+		uint64_t backward_launch; /* its time, if the other thread made it */
 	} * work;
 	size_t work_count;
 	uint64_t launches;
@@ -52,6 +53,10 @@ void script_start(struct script *script);
 void script_save(struct script *script);
 
 void launch(struct script *script, unsigned line, uint64_t kernel_ns);
+
+/* As PyTorch's backward pass does: on another thread, which has no line. */
+void launch_backward(struct script *script, uint64_t kernel_ns);
+
 void wait_at(struct script *script, unsigned line);
 
 /* A pageable copy returns when it is done. */

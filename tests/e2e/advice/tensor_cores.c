@@ -19,8 +19,8 @@ struct figures {
 	const char *words; /* or NULL for no finding */
 };
 
-/* Each of 100 products takes 10 ms. */
-static void save(struct figures figures)
+/* Each of 100 products takes 10 ms. Device 0 has the figures' capability. */
+static void save(struct figures figures, unsigned device)
 {
 	struct script *script = script_new(figures.capability);
 
@@ -28,6 +28,9 @@ static void save(struct figures figures)
 			FIELDS({"transa", FIELD_SIGNED}, {"m", FIELD_SIGNED}, {"n", FIELD_SIGNED},
 			       {"k", FIELD_SIGNED}, {"atype", FIELD_SIGNED}, {"lda", FIELD_SIGNED},
 			       {"ctype", FIELD_SIGNED}, {"computetype", FIELD_SIGNED}));
+	define_text_fact(script->trace, "cuda", "devices.1.compute_capability", "7.5");
+	define_text_fact(script->trace, "cuda", "devices.2.compute_capability", "9.0");
+	script->device = device;
 	script_start(script);
 	script->kernel = figures.kernel ? figures.kernel : USUAL_KERNEL;
 	use_source(script->trace, 9);
@@ -63,7 +66,7 @@ Test(tensor_cores, types_sizes_and_kernels_decide)
 	};
 
 	for (size_t i = 0; i < COUNT(cases); i++) {
-		save(cases[i]);
+		save(cases[i], 0);
 		assert_json(script_findings(),
 			    cases[i].words ? "[{'kind':'tensor-cores','cost_ns':1000000000}]"
 					   : "[]");
@@ -71,7 +74,18 @@ Test(tensor_cores, types_sizes_and_kernels_decide)
 			assert_contains(json_string(script_findings(), "0.message"),
 					cases[i].words);
 	}
-	save(cases[0]);
+	save(cases[0], 0);
 	assert_contains(script_report(), "100 calls   1.00s  20.0 TFLOP/s");
 	assert_contains(script_report(), "set_float32_matmul_precision");
+}
+
+Test(tensor_cores, the_device_that_ran_the_product_decides)
+{
+	struct figures figures = {"9.0", F32, PLAIN, 0, 4096, 4096, 4096, 4096, 0, NULL};
+
+	save(figures, 1);
+	assert_json(script_findings(), "[]");
+	figures.capability = "6.1";
+	save(figures, 2);
+	assert_json(script_findings(), "[{'kind':'tensor-cores'}]");
 }
