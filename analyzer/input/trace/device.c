@@ -7,36 +7,48 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* There is one for each launch, so it is kept small. A longer time takes a second entry. */
+#define DIGIT_BITS 30
+#define DIGIT_MASK ((UINT32_C(1) << DIGIT_BITS) - 1)
+#define MOST_DIGITS 3
+
+/* There is one for each launch, so it is kept small: one digit of the time in ns, in base 2^30.
+ * Work that took over a second has more than one. */
 struct device_time {
 	uint32_t correlation;
-	uint32_t amount : 31;
-	uint32_t is_in_large_units : 1;
+	uint32_t digit : DIGIT_BITS;
+	uint32_t place : 2;
 };
-
-#define LARGE_UNIT_NS (UINT64_C(1) << 31)
 
 /* qsort takes a copy of what it sorts, so it gets at most this many entries at once. */
 #define MOST_SORTED 65536
 
 static uint64_t ns_of(const struct device_time *time)
 {
-	return time->amount * (time->is_in_large_units ? LARGE_UNIT_NS : 1);
+	return (uint64_t)time->digit << DIGIT_BITS * time->place;
+}
+
+/* Writes the digits that are not 0, and gives their count. */
+static size_t put_digits(struct device_time *out, uint32_t correlation, uint64_t ns)
+{
+	size_t count = 0;
+	for (uint32_t place = 0; ns > 0; place++, ns >>= DIGIT_BITS)
+		if (ns & DIGIT_MASK)
+			out[count++] = (struct device_time){correlation, ns & DIGIT_MASK, place};
+	return count;
 }
 
 static void add_time(struct trace *trace, uint32_t correlation, uint64_t ns)
 {
 	struct device_time *last =
 		trace->device_times ? &trace->device_times[trace->device_time_count - 1] : NULL;
-	if (last && last->correlation == correlation && ns < LARGE_UNIT_NS - last->amount) {
-		last->amount += ns;
+	if (last && last->correlation == correlation && last->place == 0 &&
+	    ns <= DIGIT_MASK - last->digit) {
+		last->digit += ns;
 		return;
 	}
-	if (ns >= LARGE_UNIT_NS)
-		APPEND(trace->device_times, trace->device_time_count,
-		       ((struct device_time){correlation, ns / LARGE_UNIT_NS, true}));
-	APPEND(trace->device_times, trace->device_time_count,
-	       ((struct device_time){correlation, ns % LARGE_UNIT_NS, false}));
+	struct device_time digits[MOST_DIGITS];
+	for (size_t i = 0, count = put_digits(digits, correlation, ns); i < count; i++)
+		APPEND(trace->device_times, trace->device_time_count, digits[i]);
 }
 
 /* Gives the id of the kernel's name, or 0. */
@@ -107,7 +119,7 @@ void trace_read_device_work(struct trace *trace)
 		return;
 	sort_times(trace->device_times, trace->device_time_count, UINT32_C(1) << 31);
 
-	/* Sums go back into the same array, where they never overtake the entries being read. */
+	/* A sum has no more digits than its terms together, so it fits in their place. */
 	struct device_time *times = trace->device_times;
 	size_t kept = 0;
 	for (size_t i = 0, end; i < trace->device_time_count; i = end) {
@@ -116,11 +128,7 @@ void trace_read_device_work(struct trace *trace)
 		for (end = i;
 		     end < trace->device_time_count && times[end].correlation == correlation; end++)
 			ns += ns_of(&times[end]);
-		if (ns >= LARGE_UNIT_NS)
-			times[kept++] = (struct device_time){correlation, ns / LARGE_UNIT_NS, true};
-		if (kept < end)
-			times[kept++] =
-				(struct device_time){correlation, ns % LARGE_UNIT_NS, false};
+		kept += put_digits(times + kept, correlation, ns);
 	}
 	trace->device_time_count = kept;
 }
