@@ -9,7 +9,7 @@
 /* The others need a framework, the real runtime, most of a library, or a steady clock. */
 #define PASSING_ON_STANDINS \
 	"basics", "graphs/", "libraries/products", "libraries/shared", "replays/c-", \
-		"replays/emitted"
+		"replays/emitted", "timeline"
 
 static const char *built_kit(void)
 {
@@ -122,6 +122,34 @@ Test(gpu_kit, is_small_and_each_part_is_short)
 	cr_assert_lt(strtol(size, NULL, 10), 30 << 20);
 	cr_assert_str_eq(formatted("%.7s", list), "basics/");
 	assert_lacks(list, "/invalid");
+}
+
+Test(gpu_kit, the_check_of_pytorchs_graphs_passes_on_a_stand_in)
+{
+	run_ok(COMMAND(.argv = LIST("install", "-D",
+				    source_path("tests/e2e/gpu_kit/programs/torch.py"),
+				    "site-packages/torch.py")));
+
+	const char *path = formatted("PYTHONPATH=%s", scratch_path("site-packages"));
+
+	cr_assert(run_kit(built_kit(), path, LIST("--only", "graphs_in_frameworks/torch")).status ==
+			  0,
+		  "%s", results());
+	assert_contains(results(), "400 replayed kernels");
+}
+
+Test(gpu_kit, a_replay_gets_the_libraries_beside_the_one_that_it_names)
+{
+	const char *kit = kit_with("from checks.replays import replay\n"
+				   "@check(seconds=60)\n"
+				   "def path(harness):\n"
+				   "    line = 'diag-bench cublasDgemm --m 1 --n 1 --k 1 --lib "
+				   "/wheel/libcublas.so.13'\n"
+				   "    return (replay(harness, [line], Mode.UNTRACED)[0].folder / "
+				   "'command').read_text()\n");
+
+	run_kit(kit, NULL, LIST("--only", "added"));
+	assert_contains(results(), "LD_LIBRARY_PATH=/wheel:");
 }
 
 Test(gpu_kit, does_not_pass_without_a_gpu)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from checks.replays import replay
 from harness import BENCH, LAUNCH, TORCH_PROFILE, Harness, Mode, Run, check, expect, require
 
 # These are the layers of cudnn_layers.py.
@@ -65,11 +66,13 @@ def torch_layers(harness: Harness) -> str:
     launches = profile.beneath("cudnn_conv_fprop").total(LAUNCH, "calls")
     expect(launches == len(theirs) > 0, f"{launches} launches, but {len(theirs)} kernels")
 
-    script = harness.folder / "lines.sh"
-    script.write_text(run.text("bench"))
-    results = json.loads(harness.execute([BENCH, "-f", script, "--format", "json"]).output)
-    forward = [each for each in results["results"] if each["name"] == "cudnnConvolutionForward"]
-    require(len(forward) == 1 and theirs, f"{len(forward)} lines for the forward convolution")
+    lines = [each["command"] for each in json.loads(run.analyze("bench"))["bench"]]
+    results = replay(harness, list(filter(None, lines)), Mode.UNTRACED, iterations=20)[1]
+    for result in results:
+        expect(not result["message"], f"{result['name']}: {result['message']}")
+    forward = [each for each in results if each["name"] == "cudnnConvolutionForward"]
+    require(len(forward) == 1, f"{len(forward)} lines for the forward convolution")
+    require(theirs and forward[0]["median_ns"], "there are no times to compare")
     ratio = forward[0]["median_ns"] / (1000 * sum(each["dur"] for each in theirs) / rounds)
     expect(1 / 3 < ratio < 3, f"the replay takes {ratio:.2f} times as long as PyTorch's kernels")
     return f"{launches} launches in the convolutions; the replay takes {ratio:.2f} times as long"

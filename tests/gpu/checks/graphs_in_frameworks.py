@@ -24,11 +24,20 @@ def replayed(run: Run, key: str) -> int:
     )
 
 
+def graphs_kernels(run: Run) -> list[dict]:
+    """Before each replay PyTorch may launch kernels of its own, for the random generator."""
+    events = run.torch_events()
+    launches = [event for event in events if "GraphLaunch" in event.get("name", "")]
+    ids = {event["args"]["correlation"] for event in launches}
+    kernels = [event for event in events if event.get("cat") == "kernel"]
+    return [event for event in kernels if event["args"]["correlation"] in ids]
+
+
 @check(seconds=110)
 def torch(harness: Harness) -> str:
     command = harness.python("torch", "graph_workloads.py", "torch", REPLAYS)
-    kernels = harness.run([*command, TORCH_PROFILE], Mode.UNTRACED).torch_kernels()
-    require(kernels, "torch.profiler saw no kernel")
+    kernels = graphs_kernels(harness.run([*command, TORCH_PROFILE], Mode.UNTRACED))
+    require(kernels, "torch.profiler saw no kernel of a graph")
     for mode in Mode.TRACED, Mode.DEVICE_TIME:
         run = harness.run(command, mode)
         run.keep(f"torch-replays-{mode.name.lower()}")
@@ -39,10 +48,10 @@ def torch(harness: Harness) -> str:
         sum(shape["calls"] for shape in line["shapes"] if "gemm" in shape["name"].lower())
         + sum(shape["calls"] for shape in line["shapes"] if shape["name"] == "cublasLtMatmul")
         for line in json.loads(run.analyze("lines"))["lines"]
-        if line["function"] == "model"
+        if (line["function"] or "").endswith("model")
     ]
     expect(counts == [LAYERS * (1 + REPLAYS)], f"the model's lines made {counts} products")
-    error = replayed(run, "device_ns") / sum(kernel.ns for kernel in kernels) - 1
+    error = replayed(run, "device_ns") / sum(1000 * kernel["dur"] for kernel in kernels) - 1
     summary = f"{ours} replayed kernels, whose time is {error:+.2%} from torch.profiler's"
     expect(abs(error) <= TOLERANCE, summary)
     return summary

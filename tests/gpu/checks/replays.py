@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from checks.torch_basics import workload
 from harness import BENCH, KIT, Harness, Mode, Run, check, expect, require
+from machine import library_path
 
 ORDER = 55
 # Each batch reports as it ends, so a check that is killed has still said what went wrong so far.
@@ -15,11 +18,20 @@ EXCUSES = "cannot be replayed", "this release of the library has no", "NOT_SUPPO
 MOST_EXCUSED = 0.1
 
 
-def replay(harness: Harness, lines: Sequence[str], mode: Mode) -> tuple[Run, list[dict]]:
+def path_for(lines: Sequence[str]) -> dict[str, str]:
+    """A wheel's cuBLAS or cuDNN must get its other parts from beside it, not from the toolkit."""
+    libraries = ":".join(re.findall(r"--lib '?([^\s']+)", "\n".join(lines))).split(":")
+    folders = dict.fromkeys(str(Path(each).parent) for each in libraries if "/" in each)
+    return {"LD_LIBRARY_PATH": ":".join([*folders, library_path()])}
+
+
+def replay(
+    harness: Harness, lines: Sequence[str], mode: Mode, iterations: int = 2
+) -> tuple[Run, list[dict]]:
     script = harness.folder / f"lines-{harness.count}.sh"
     script.write_text("\n".join(lines) + "\n")
-    options = ["--all", "--iters", 2, "--timeout", 15, "--format", "json"]
-    run = harness.run([BENCH, "-f", script, *options], mode, statuses=(0, 1, 2))
+    options = ["--all", "--iters", iterations, "--timeout", 15, "--format", "json"]
+    run = harness.run([BENCH, "-f", script, *options], mode, path_for(lines), statuses=(0, 1, 2))
     require(run.output, "diag-bench gave no results")
     return run, json.loads(run.output)["results"]
 

@@ -36,9 +36,8 @@ def healthy(harness: Harness) -> str:
     return f"busy {busy / 1e6:.1f} ms against torch.profiler's {truth / 1e6:.1f} ms"
 
 
-@check(seconds=60)
-def item_in_loop(harness: Harness) -> str:
-    ours, theirs = both_runs(harness, "item")
+def blamed_wait(harness: Harness, kind: str) -> str:
+    ours, theirs = both_runs(harness, kind)
     finding = only_finding(ours, "gpu-sync")
     source = finding["source"]
     text = Path(source["file"]).read_text().splitlines()[source["line"] - 1]
@@ -50,6 +49,17 @@ def item_in_loop(harness: Harness) -> str:
     cost = finding["cost_ns"]
     expect(abs(cost / truth - 1) < 0.25, f"the cost is {cost} ns, but the gaps are {truth:.0f}")
     return f"cost {cost / 1e6:.1f} ms against torch.profiler's gaps of {truth / 1e6:.1f} ms"
+
+
+@check(seconds=50)
+def item_in_loop(harness: Harness) -> str:
+    return blamed_wait(harness, "item")
+
+
+@check(seconds=50)
+def item_before_backward(harness: Harness) -> str:
+    """The launch that ends each gap comes from another thread than the wait."""
+    return blamed_wait(harness, "backward")
 
 
 def tensor_core_note(harness: Harness, kind: str, size: int, words: str) -> str:
@@ -66,11 +76,11 @@ def tensor_core_note(harness: Harness, kind: str, size: int, words: str) -> str:
     return f"{message}; torch.profiler has {truth:.1f} TFLOP/s in {kernels[-1].name}"
 
 
-@check(seconds=80)
+@check(seconds=65)
 def tf32_off(harness: Harness) -> str:
     return tensor_core_note(harness, "float32", 4096, "TF32")
 
 
-@check(seconds=70)
+@check(seconds=60)
 def unaligned(harness: Harness) -> str:
     return tensor_core_note(harness, "unaligned", 4097, "4097 is not a multiple of 8")
