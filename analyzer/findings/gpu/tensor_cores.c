@@ -74,14 +74,14 @@ struct products {
 	uint64_t kernel_ns;
 };
 
+/* An integer or an enumerator's value, or -1 if it is not known. */
 static int64_t input_of(const struct call *call, const char *name, int64_t otherwise)
 {
 	FOR_EACH_FIELD(field, call->function->routine) {
 		if (field->role != FIELD_INPUT || strcmp(field->name, name) != 0)
 			continue;
 		struct value value = call_value(call, field);
-		return value.kind == VALUE_SIGNED || value.kind == VALUE_UNSIGNED ? value.integer
-										  : -1;
+		return value.kind == VALUE_UNKNOWN ? -1 : value.integer;
 	}
 	return otherwise;
 }

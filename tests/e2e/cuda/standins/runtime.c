@@ -1,6 +1,7 @@
 #include "runtime.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 
 static __typeof__(cuGetProcAddress) *get_address;
 static __typeof__(cuCtxGetCurrent) *get_context;
@@ -46,7 +47,10 @@ bool runtime_start(const struct kernel *kernel)
 	__typeof__(cuLibraryGetKernel) *get_kernel = query("cuLibraryGetKernel", 12000);
 	struct kernel image[KERNELS_IN_MODULE] = {*kernel};
 	CUlibrary library;
+	const char *ns = getenv("STANDIN_KERNEL_NS");
 
+	if (ns)
+		image[0].duration_ns = strtoull(ns, NULL, 10);
 	return init(0) == CUDA_SUCCESS &&
 	       load(&library, image, NULL, NULL, 0, NULL, NULL, 0) == CUDA_SUCCESS &&
 	       get_kernel(&loaded, library, kernel->name) == CUDA_SUCCESS;
