@@ -1,5 +1,6 @@
 /* The GPU's share of a run, gpu-idle and gpu-sync, on exact traces. */
 #include "gpu_script.h"
+#include "support/browser.h"
 
 #include <math.h>
 
@@ -345,4 +346,18 @@ Test(gpu_idle, a_summary_says_that_it_cannot_tell)
 	assert_unknown(analyze_json("report", "reduced"), "time.devices");
 	assert_contains(analyze("report", "reduced").out, "its idle time is not known");
 	assert_lacks(analyze("check", "reduced").out, "gpu-idle");
+}
+
+Test(gpu_idle, the_page_shows_idle_time_apart_from_work, .fini = close_browser)
+{
+	struct script *script = started();
+
+	train(script, 50 * MS, 10 * MS, true);
+	script_save(script);
+	cr_assert_eq(analyze("export", "-o", "run.html", "trace.bin").status, 0);
+	open_page("run.html");
+	assert_evaluates("[...document.querySelectorAll('#time-rows .bar div')].slice(0, 3)"
+			 ".map(fill => fill.className)",
+			 "note,untraced,untraced");
+	assert_contains(texts(".main-call"), "cuStreamSynchronize, 40 calls");
 }
