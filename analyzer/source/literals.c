@@ -3,6 +3,8 @@
 #include "common/base/memstream.h"
 #include "common/base/prefix.h"
 #include "common/base/secrets.h"
+#include "common/base/words.h"
+#include "common/catalog/lists.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -319,6 +321,28 @@ static void print_starred(FILE *out, const struct lexer *lexer, const char *at, 
 	fprintf(out, "%.*s", length, at);
 }
 
+/* As in einsum("ij,jk->ik", a, b). */
+static bool is_subscripts(const struct lexer *lexer, const char *at, struct span text)
+{
+	for (size_t i = 0; i < text.length; i++)
+		if (!isalpha((unsigned char)text.start[i]) && !strchr(",.-> ", text.start[i]))
+			return false;
+	return before(lexer, at, 1) == '(' && follows_one_of(lexer, at - 1, " einsum ");
+}
+
+/* Letters in a list, as in {'a', 'b'}, may spell a secret. `bracket` is the last one before the
+ * string. */
+static bool is_harmless(const struct lexer *lexer, const char *at, const char *end, char bracket)
+{
+	if (end - at < 3 || end[-1] != *at)
+		return false;
+	struct span text = {at + 1, (size_t)(end - at) - 2};
+	if (text.length == 1)
+		return isalpha((unsigned char)*text.start) && bracket != '{' &&
+		       (bracket != '[' || (before(lexer, at, 1) == '[' && *end == ']'));
+	return list_has(catalog_option_words, text) || is_subscripts(lexer, at, text);
+}
+
 static bool matches(const char *pattern, const char *path)
 {
 	return fnmatch(pattern, basename(path), FNM_EXTMATCH | FNM_CASEFOLD) == 0;
@@ -354,6 +378,7 @@ char *without_literals(const char *text, enum source_language language, const ch
 		return NULL;
 	struct memstream copy;
 	FILE *out = memstream_open(&copy);
+	char bracket = 0;
 	for (const char *at = text, *end; *at; at = end) {
 		if ((end = end_of_comment(&lexer, at))) {
 			print_line_breaks(out, at, end, "");
@@ -361,9 +386,14 @@ char *without_literals(const char *text, enum source_language language, const ch
 			fputs(" " STARS, out);
 		} else if (starts_string(&lexer, at)) {
 			end = end_of_string(&lexer, at, 0);
-			print_starred(out, &lexer, at, end);
+			if (is_harmless(&lexer, at, end, bracket))
+				fwrite(at, 1, (size_t)(end - at), out);
+			else
+				print_starred(out, &lexer, at, end);
 		} else {
 			end = at + 1;
+			if (strchr("()[]{}", *at))
+				bracket = *at;
 			fputc_unlocked(*at, out);
 		}
 	}

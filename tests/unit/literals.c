@@ -1,4 +1,4 @@
-/* Taking strings and comments out of code. In these cases only S is private. */
+/* Taking strings and comments out of code. In these cases only SS is private. */
 #include "source/literals.h"
 #include "common/base/count.h"
 #include "seeded.h"
@@ -14,75 +14,82 @@ struct example {
 
 /* Each is a whole statement, after which the next line is code again. */
 static const struct example python[] = {
-	{"f('S', \"S\", '')", "f('***', \"***\", '')"},
-	{"f('S\\'S', 'S\\\\', 'S')", "f('***', '***', '***')"},
-	{"f(r'S\\'S', b'S', Rb\"S'\")", "f(r'***', b'***', Rb\"***\")"},
-	{"f('''S'\n\"S''\nS''', x)", "f('''***\n***\n***''', x)"},
-	{"f('S\\\r\nS', x)", "f('***\n***', x)"},
-	{"f('S#S') # S's", "f('***') "},
-	{"f(f'S{d['S']}S{{', 'S')", "f(f'***', '***')"},
-	{"f(f\"{x:'>{w}}S\", 'S')", "f(f\"***\", '***')"},
-	{"f(f'{x[1:d['S']]:#x}', 'S')", "f(f'***', '***')"},
-	{"f(rf'\\{{', rf'\\{d['S']}', t'{'S'}')", "f(rf'***', rf'***', t'***')"},
-	{"f(f'{x # S's\n}S', 'S')", "f(f'***\n***', '***')"},
-	{"x if'{S'else'S'", "x if'***'else'***'"},
+	{"f('SS', \"SS\", '')", "f('***', \"***\", '')"},
+	{"f('SS\\'SS', 'SS\\\\', 'SS')", "f('***', '***', '***')"},
+	{"f(r'SS\\'SS', b'SS', Rb\"SS'\")", "f(r'***', b'***', Rb\"***\")"},
+	{"f('''SS'\n\"SS''\nSS''', x)", "f('''***\n***\n***''', x)"},
+	{"f('SS\\\r\nSS', x)", "f('***\n***', x)"},
+	{"f('SS#SS') # SS's", "f('***') "},
+	{"f(f'SS{d['SS']}SS{{', 'SS')", "f(f'***', '***')"},
+	{"f(f\"{x:'>{w}}SS\", 'SS')", "f(f\"***\", '***')"},
+	{"f(f'{x[1:d['SS']]:#x}', 'SS')", "f(f'***', '***')"},
+	{"f(rf'\\{{', rf'\\{d['SS']}', t'{'SS'}')", "f(rf'***', rf'***', t'***')"},
+	{"f(f'{x # SS's\n}SS', 'SS')", "f(f'***\n***', '***')"},
+	{"x if'{SS'else'SS'", "x if'***'else'***'"},
+	{"f(a, 'n', ord=\"fro\", b=d['k'], c='fro SS')",
+	 "f(a, 'n', ord=\"fro\", b=d['k'], c='***')"},
+	{"einsum('...ij,jk->ik', a, 'SS,SS->SS')", "einsum('...ij,jk->ik', a, '***')"},
+	{"einsum(f'{SS}->i', ['S', 'S'])", "einsum(f'***', ['***', '***'])"},
 	{0},
 };
 
 static const struct example r[] = {
-	{"f('S', \"S\\\"S\") # S's", "f('***', \"***\") "},
-	{"f(\"S\nS\", a %*% b)", "f(\"***\n***\", a %*% b)"},
-	{"f(r\"(S\"S\\)\", R'--[S]'S]--', 'S')", "f(r\"***\", R'***', '***')"},
-	{"f(`S's`, 'S')", "f(`***`, '***')"},
+	{"f('SS', \"SS\\\"SS\") # SS's", "f('***', \"***\") "},
+	{"f(\"SS\nSS\", a %*% b)", "f(\"***\n***\", a %*% b)"},
+	{"f(r\"(SS\"SS\\)\", R'--[SS]'SS]--', 'SS')", "f(r\"***\", R'***', '***')"},
+	{"f(`SS's`, 'SS')", "f(`***`, '***')"},
 	{0},
 };
 
 static const struct example julia[] = {
-	{"f(a' * b[1]', \"S\", '\"', \"S\")", "f(a' * b[1]', \"***\", '***', \"***\")"},
-	{"f(\"S$(g(\"S\"))S\", `S`)", "f(\"***\", `***`)"},
-	{"f(raw\"S$(\", \"S\")", "f(raw\"***\", \"***\")"},
-	{"f(\"\"\"S\"\nS\"\"\", x)", "f(\"\"\"***\n***\"\"\", x)"},
-	{"a #= S #= \" =#\nS =# + b # S", "a \n + b "},
+	{"f(a' * b[1]', \"SS\", '\"', \"SS\")", "f(a' * b[1]', \"***\", '***', \"***\")"},
+	{"f(\"SS$(g(\"SS\"))SS\", `SS`)", "f(\"***\", `***`)"},
+	{"f(raw\"SS$(\", \"SS\")", "f(raw\"***\", \"***\")"},
+	{"f(\"\"\"SS\"\nSS\"\"\", x)", "f(\"\"\"***\n***\"\"\", x)"},
+	{"a #= SS #= \" =#\nSS =# + b # SS", "a \n + b "},
 	{0},
 };
 
 static const struct example octave[] = {
-	{"f(a' * b.' * (c)'', 'S')", "f(a' * b.' * (c)'', '***')"},
-	{"f('S''S\\', \"S\\\"S\"\"S\") % S's", "f('***', \"***\") "},
-	{"x = a '; p = 'S';", "x = a '***'"},
-	{"x = [a 'S'];", "x = [a '***'"},
-	{"b = a * a; disp S; c = b", "b = a * a; disp ***; c = b"},
-	{"save -ascii S 'S;S'\ncd /S\nif a, b, else cd S; end",
+	{"f(a' * b.' * (c)'', 'SS')", "f(a' * b.' * (c)'', '***')"},
+	{"f('SS''SS\\', \"SS\\\"SS\"\"SS\") % SS's", "f('***', \"***\") "},
+	{"x = a '; p = 'SS';", "x = a '***'"},
+	{"x = [a 'SS'];", "x = [a '***'"},
+	{"b = a * a; disp SS; c = b", "b = a * a; disp ***; c = b"},
+	{"save -ascii SS 'SS;SS'\ncd /SS\nif a, b, else cd SS; end",
 	 "save ***\ncd ***\nif a, b, else cd ***; end"},
 	{"for k = 1:n, x = a - b; y += 1; end", "for k = 1:n, x = a - b; y += 1; end"},
-	{"case'S'", "case'***'"},
-	{"a * ... S's", "a * "},
-	{"%{\nS'\n%}\nb # S", "\n\n\nb "},
+	{"case'SS'", "case'***'"},
+	{"a * ... SS's", "a * "},
+	{"%{\nSS'\n%}\nb # SS", "\n\n\nb "},
 	{0},
 };
 
 static const struct example c[] = {
-	{"f(\"S\\\"S\", '\"', '\\'', L\"S\"); // S's", "f(\"***\", '***', '***', L\"***\"); "},
-	{"a /* S\"\nS */ + b", "a \n + b"},
-	{"f(1'000, 0xa'bb'cc, \"S'\", u8'\"', \"S\")",
+	{"f(\"SS\\\"SS\", '\"', '\\'', L\"SS\"); // SS's", "f(\"***\", '***', '***', L\"***\"); "},
+	{"a /* SS\"\nSS */ + b", "a \n + b"},
+	{"f(1'000, 0xa'bb'cc, \"SS'\", u8'\"', \"SS\")",
 	 "f(1'000, 0xa'bb'cc, \"***\", u8'***', \"***\")"},
-	{"case'\"': f(\"S\");", "case'***': f(\"***\");"},
-	{"f(R\"x(S)\"\nS)x\", \"S\")", "f(R\"***\n***\", \"***\")"},
-	{"f(PRIxPTR\"(\", \"S)\", \"S\")", "f(PRIxPTR\"***\", \"***\", \"***\")"},
+	{"case'\"': f(\"SS\");", "case'***': f(\"***\");"},
+	{"f(R\"x(SS)\"\nSS)x\", \"SS\")", "f(R\"***\n***\", \"***\")"},
+	{"f(PRIxPTR\"(\", \"SS)\", \"SS\")", "f(PRIxPTR\"***\", \"***\", \"***\")"},
+	{"f('N', \"T\"); char p[] = {'S', 'S'};", "f('N', \"T\"); char p[] = {'***', '***'};"},
 	{0},
 };
 
 static const struct example free_fortran[] = {
-	{"call f('S''S\\', \"S!\") ! S's", "call f('***', \"***\") "},
-	{"call f('S&\n! S's\n  &S', x, 'S')", "call f('***\n***\n***', x, '***')"},
+	{"call f('SS''SS\\', \"SS!\") ! SS's", "call f('***', \"***\") "},
+	{"call f('SS&\n! SS's\n  &SS', x, 'SS')", "call f('***\n***\n***', x, '***')"},
+	{"call zgemm('n', 'C', m)", "call zgemm('n', 'C', m)"},
 	{"#error don't", "#error don'***'"},
 	{0},
 };
 
 static const struct example fixed_fortran[] = {
-	{"C S's\n* S\n      call f('S')", "\n\n      call f('***')"},
-	{"      call f('S\nc S's\n     $S', x, 'S')", "      call f('***\n***\n***', x, '***')"},
-	{"      call f(x,\n     ' y, 'S')", "      call f(x,\n     ' y, '***')"},
+	{"C SS's\n* SS\n      call f('SS')", "\n\n      call f('***')"},
+	{"      call f('SS\nc SS's\n     $SS', x, 'SS')",
+	 "      call f('***\n***\n***', x, '***')"},
+	{"      call f(x,\n     ' y, 'SS')", "      call f(x,\n     ' y, '***')"},
 	{"   10 format(5Hdon't)", "   10 format(5Hdon'***'"},
 	{0},
 };

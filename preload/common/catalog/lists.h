@@ -32,6 +32,9 @@ extern const char catalog_rocm_runtime_families[];
 extern const char catalog_own_multipliers[];
 extern const char catalog_products[];
 
+/* data/cpu/option-words.def explains this. */
+extern const char catalog_option_words[];
+
 /* data/cpu/named-functions.def explains these. */
 extern const char catalog_stack_switching_functions[];
 extern const char catalog_caller_reading_functions[];

@@ -43,6 +43,7 @@ LISTS = (
     "patchable_libraries",
     "own_multipliers",
     "products",
+    "option_words",
 )
 ALIAS_KINDS = ("operation", "argument", "value", "value-prefix")
 

@@ -48,7 +48,7 @@ Test(diff_lines, say_what_got_slower_and_faster)
 			"  +9.00us   +100.0%    9.00us    18.0us          0          0  fit.py:4 "
 			"in f (was 3)  fft(a)\n"
 			"  -2.00us    -40.0%    5.00us    3.00us          1          1  fit.py:3 "
-			"in f (was 2)  solve(a, '***')\n");
+			"in f (was 2)  solve(a, 'b')\n");
 	assert_json(analyze_json("diff", "a", "b"),
 		    "{'total':{'percent':{'time':-50}},'lines':[{'delta_ns':9000},"
 		    "{'change':'changed','delta_ns':-2000,'delta_calls':0,"
