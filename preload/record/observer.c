@@ -2,7 +2,7 @@
 
 #include "runtime/clock.h"
 
-#define SAMPLING_INTERVAL_NS 100000
+#define SAMPLING_INTERVAL_US 100
 
 const struct observer *observers[MOST_OBSERVERS];
 unsigned all_observers;
@@ -38,13 +38,5 @@ void observers_ending(unsigned set, struct thread *self, uint64_t now, bool has_
 
 uint64_t sampling_interval(void)
 {
-	static uint64_t known;
-
-	uint64_t ticks = __atomic_load_n(&known, __ATOMIC_RELAXED);
-	if (ticks == 0) {
-		uint64_t ns_per_tick = clock_measure_ns_per_tick();
-		ticks = ((uint64_t)SAMPLING_INTERVAL_NS << 32) / (ns_per_tick ? ns_per_tick : 1);
-		__atomic_store_n(&known, ticks, __ATOMIC_RELAXED);
-	}
-	return ticks;
+	return clock_ticks_in_us(SAMPLING_INTERVAL_US);
 }

@@ -1,5 +1,6 @@
 #include "runtime/clock.h"
 
+#include <sys/param.h>
 #include <time.h>
 
 #define READING_ATTEMPTS 3
@@ -90,4 +91,16 @@ uint64_t clock_measure_ns_per_tick(void)
 		return (uint64_t)1 << 32;
 	return (uint64_t)(((unsigned __int128)(now.ns - start.ns) << 32) /
 			  (now.counter - start.counter));
+}
+
+uint64_t clock_ticks_in_us(uint64_t us)
+{
+	static uint64_t known;
+
+	uint64_t in_a_ms = __atomic_load_n(&known, __ATOMIC_RELAXED);
+	if (in_a_ms == 0) {
+		in_a_ms = ((uint64_t)1000000 << 32) / MAX(clock_measure_ns_per_tick(), 1);
+		__atomic_store_n(&known, in_a_ms, __ATOMIC_RELAXED);
+	}
+	return us * in_a_ms / 1000;
 }

@@ -28,6 +28,9 @@ uint64_t clock_program_start_unix_ns(void);
 /* The clock's rate in 32.32 fixed point, measured from the start of the process to now. */
 uint64_t clock_measure_ns_per_tick(void);
 
+/* By the rate that the first call measured. */
+uint64_t clock_ticks_in_us(uint64_t us);
+
 static inline uint64_t clock_ticks(void)
 {
 	return __builtin_expect(clock_uses_counter, 1) ? machine_counter() : clock_monotonic_ns();

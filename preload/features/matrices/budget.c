@@ -33,28 +33,17 @@ static bool is_in_burst[SAMPLING_SHARE_COUNT];
 static uint64_t readings;
 static uint64_t uncharged_reading_ticks;
 
-uint64_t ticks_in(uint64_t us)
-{
-	static uint64_t known;
-
-	uint64_t ticks = __atomic_load_n(&known, __ATOMIC_RELAXED);
-	if (ticks == 0) {
-		ticks = MAX(1, ((uint64_t)1000 << 32) / MAX(clock_measure_ns_per_tick(), 1));
-		__atomic_store_n(&known, ticks, __ATOMIC_RELAXED);
-	}
-	return us * ticks;
-}
-
 /* A process may sample its first sites at once. */
 static uint64_t age_for(enum sampling_share share, uint64_t now)
 {
-	uint64_t grant = share == FOR_NEW_SITES ? ticks_in(FIRST_BURST_US) : 0;
+	uint64_t grant = share == FOR_NEW_SITES ? clock_ticks_in_us(FIRST_BURST_US) : 0;
 	return now - clock_start_ticks() + sampling_ratios[share] * grant;
 }
 
 bool budget_allows_sample(enum sampling_share share, uint64_t now)
 {
-	uint64_t needed = is_in_burst[share] ? 0 : sampling_ratios[share] * ticks_in(BURST_US);
+	uint64_t needed =
+		is_in_burst[share] ? 0 : sampling_ratios[share] * clock_ticks_in_us(BURST_US);
 	is_in_burst[share] = age_for(share, now) >= samples_paid_at[share] + needed;
 	return is_in_burst[share];
 }
@@ -62,17 +51,18 @@ bool budget_allows_sample(enum sampling_share share, uint64_t now)
 void budget_charge_sample(enum sampling_share share, uint64_t start)
 {
 	uint64_t now = clock_ticks();
-	uint64_t ticks = MIN(now - start - uncharged_reading_ticks, ticks_in(LONGEST_SAMPLE_US));
+	uint64_t ticks =
+		MIN(now - start - uncharged_reading_ticks, clock_ticks_in_us(LONGEST_SAMPLE_US));
 	uncharged_reading_ticks = 0;
-	uint64_t most_saved = sampling_ratios[share] * ticks_in(LONGEST_BURST_US);
+	uint64_t most_saved = sampling_ratios[share] * clock_ticks_in_us(LONGEST_BURST_US);
 	uint64_t earliest = MAX(age_for(share, now), most_saved) - most_saved;
 	samples_paid_at[share] = MAX(samples_paid_at[share], earliest) +
-				 sampling_ratios[share] * (ticks + ticks_in(SLOW_PATH_US));
+				 sampling_ratios[share] * (ticks + clock_ticks_in_us(SLOW_PATH_US));
 }
 
 static uint64_t estimate(uint64_t bytes)
 {
-	return ticks_in(READING_SET_UP_US + bytes / BYTES_IN_A_US);
+	return clock_ticks_in_us(READING_SET_UP_US + bytes / BYTES_IN_A_US);
 }
 
 bool budget_allows_reading(uint64_t bytes)

@@ -23,8 +23,6 @@ void budget_charge_sample(enum sampling_share share, uint64_t start);
 bool budget_allows_reading(uint64_t bytes);
 void budget_charge_reading(uint64_t start, uint64_t bytes);
 
-uint64_t ticks_in(uint64_t us);
-
 void budget_after_fork(void);
 
 #endif

@@ -229,7 +229,7 @@ static void see_own_call(const struct thread *self, const struct frame *frame,
 	if (is_sampled)
 		budget_charge_sample(last_share, start);
 	else
-		pause_hook(watched, start + ticks_in(PAUSE_US));
+		pause_hook(watched, start + clock_ticks_in_us(PAUSE_US));
 }
 
 /* A function that the program calls too is observed again once the outer call has returned. */
@@ -239,7 +239,7 @@ static void see_inner_call(struct watched *watched, uint64_t start)
 		pause_hook(watched, 0);
 		budget_charge_sample(last_share, start);
 	} else {
-		pause_hook(watched, start + ticks_in(PAUSE_OF_AN_INNER_FUNCTION_US));
+		pause_hook(watched, start + clock_ticks_in_us(PAUSE_OF_AN_INNER_FUNCTION_US));
 	}
 }
 

@@ -1,7 +1,7 @@
 #include "record/counting/ranges.h"
 
 #include "record/counting/rule.h"
-#include "record/observer.h"
+#include "runtime/clock.h"
 
 #include <sys/param.h>
 
@@ -11,16 +11,10 @@
 #define MOST_DOUBLINGS 7
 /* For the product of a call's three largest sizes. */
 #define MOST_WORK 16384
-#define SAMPLING_INTERVAL_US 100
-
-static uint64_t ticks_in(uint64_t us)
-{
-	return sampling_interval() * us / SAMPLING_INTERVAL_US;
-}
 
 uint64_t long_call_ticks(void)
 {
-	return ticks_in(LONG_US);
+	return clock_ticks_in_us(LONG_US);
 }
 
 void ranges_forget(struct path_site *site)
@@ -103,7 +97,7 @@ bool ranges_widen(struct path_site *site, struct call_path *path, const int64_t 
 	bool extends = site->path == path && site->failed_trials < 2 * MOST_DOUBLINGS;
 	struct size_range wider[MOST_SIZES];
 	int64_t corner[MOST_SIZES];
-	if (ticks > ticks_in(TINY_US) || !sizes_are_small(spec, sizes))
+	if (ticks > clock_ticks_in_us(TINY_US) || !sizes_are_small(spec, sizes))
 		return false;
 	for (unsigned i = 0; i < spec->counting.size_count; i++) {
 		wider[i] = range_with(site, i, sizes[i], extends);
