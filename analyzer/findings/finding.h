@@ -109,10 +109,7 @@ static inline bool is_library_call(const struct call *call)
 /* Whether the program itself made the call, as opposed to a library from inside another call. */
 static inline bool is_programs_call(const struct call *call)
 {
-	for (const struct call *caller = call->caller; caller; caller = caller->caller)
-		if (is_library_call(caller))
-			return false;
-	return is_library_call(call);
+	return call_level(call) == 1 && is_library_call(call);
 }
 
 #endif

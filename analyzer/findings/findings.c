@@ -66,7 +66,7 @@ static unsigned classes_of(const struct call *call)
 	return TRACED_CALLS | (call->ending == ENDED_UNFINISHED ? UNFINISHED_CALLS : 0) |
 	       (call->nan.state != NAN_NONE ? CALLS_WITH_NAN : 0) |
 	       (call->handle ? CALLS_WITH_HANDLE : 0) |
-	       (call_level(call) == 1 && is_library_call(call) ? PROGRAMS_CALLS : 0) |
+	       (is_programs_call(call) ? PROGRAMS_CALLS : 0) |
 	       (call_is_outermost(call) ? OUTERMOST_CALLS : 0) |
 	       (call->elapsed_ns >= LONG_CALL_NS * call->count ? LONG_CALLS : 0) |
 	       (call_communicates(call) ? COMMUNICATING_CALLS : 0) |

@@ -101,8 +101,8 @@ static void add_call(void *state, const struct detector_context *context, const 
 	finding->severity = severity;
 	finding->fix = process->fate == PROCESS_VANISHED ? small_stack_hint(process) : NULL;
 	finding->is_numbered = true;
-	finding->is_continued =
-		!is_programs_call(call) && !call->caller->function->routine->is_proxy;
+	finding->is_continued = !is_programs_call(call) && call->caller &&
+				!call->caller->function->routine->is_proxy;
 }
 
 static bool was_killed(const struct process *process)
