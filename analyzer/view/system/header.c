@@ -1,6 +1,7 @@
 #include "view/system/header.h"
 
 #include "common/base/safe_text.h"
+#include "common/format/coverage.h"
 #include "findings/missing_calls.h"
 #include "model/coverage.h"
 #include "view/system/hosts.h"
@@ -181,6 +182,11 @@ void print_filters(const struct view *view, const cJSON *system)
 		print_plain(view->out, variable->string);
 		print_item(view->out, "=", variable, "\n");
 		label = "";
+	}
+	const cJSON *levels = json_member(json_member(system, COVERAGE_SECTION), COVERAGE_LEVELS);
+	if (levels) {
+		start_line(view, label);
+		print_item(view->out, "diagtrace_set_max_levels(", levels, ")\n");
 	}
 }
 

@@ -36,6 +36,7 @@ Test(control, layers_and_levels_change_for_functions_already_called)
 		"cblas_ddot n=2 incx=1 incy=1\n");
 	assert_calls(read_calls("trace.bin"), "cblas_ddot", "  ddot", "cblas_ddot n=2",
 		     "cblas_ddot n=3", "  ddot");
+	assert_contains(analyze("report", "trace.bin").out, "diagtrace_set_max_levels(1)\n");
 }
 
 Test(control, write_keeps_the_profile_and_flush_clears_it)
