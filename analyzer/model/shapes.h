@@ -63,6 +63,12 @@ struct shape_table {
 	size_t count;
 };
 
+/* For the table `counted`. */
+static inline uint64_t counted_key(const struct routine *routine, bool is_query)
+{
+	return hash_word(is_query, (uintptr_t)routine->name);
+}
+
 /* A call_sink for a shape_table. */
 void shapes_add(void *context, struct call *call);
 
