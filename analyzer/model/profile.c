@@ -247,6 +247,18 @@ static void follow_maker(struct profile *profile, struct call *call)
 	profile->maker = outermost;
 }
 
+/* Calls from other files come through the loader, even to a function that is patched. A nested call
+ * that was only counted has no site. */
+static bool came_through_patch(const struct call *call)
+{
+	if (!(call->function->flags & TRACE_FUNCTION_PATCHED))
+		return false;
+	const struct object_file *from = call->site_object || !call->caller
+						 ? call->site_object
+						 : call->caller->function->library;
+	return from == call->function->library;
+}
+
 void profile_add(void *context, struct call *call)
 {
 	struct profile *profile = context;
@@ -282,6 +294,8 @@ void profile_add(void *context, struct call *call)
 	node->device_ns += call->device_ns;
 	if (call->is_estimated || call->totals)
 		profile_note_estimates(node, call);
+	if (came_through_patch(call))
+		node->patched_calls += call->count;
 	if (call->ending != ENDED_BY_RETURN && !trace_lost_its_end(call))
 		node->unreturned_calls += call->is_logged ? 1 : call->count;
 }

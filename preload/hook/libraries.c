@@ -318,6 +318,7 @@ static void patch_library(struct library *library, const struct elf_object *obje
 		add_stubs(library, object, symbol_scan->found, symbol_scan->symbols);
 		add_stubs(library, object, linked->found, linked->count);
 		stubs_install(&library->stubs, object);
+		calibrate_patched_overhead(&hooks[THUNK_COUNT - 1]);
 	}
 	drop_unpatched(library);
 	message(MESSAGE_INFO, "patched %s: %u functions", library->module->name,

@@ -9,6 +9,7 @@
 #include "runtime/elf_object.h"
 #include "runtime/memory.h"
 #include "runtime/modules.h"
+#include "trampoline/preserving.h"
 #include "trampoline/thunks.h"
 #include "writer/definitions.h"
 
@@ -98,7 +99,8 @@ static struct arg_spec *unobserved_spec(struct hook *spare)
 	return spec;
 }
 
-void calibrate_overhead(struct hook *spare)
+static void calibrate(struct hook *spare, uintptr_t entry, const char *whole_key,
+		      const char *inside_key)
 {
 	/* The calls below must find the one site that is made for them. */
 	source_reader_function *reader = source_reader;
@@ -117,13 +119,28 @@ void calibrate_overhead(struct hook *spare)
 		records_add_site(&scratch->thread, spec, batch_site, NULL, NULL);
 		struct thread *own = this_thread;
 		__atomic_store_n(&this_thread, &scratch->thread, __ATOMIC_SEQ_CST);
-		struct batch traced = quickest_batch(thunk_of(spare), scratch);
+		struct batch traced = quickest_batch(entry, scratch);
 		__atomic_store_n(&this_thread, own, __ATOMIC_SEQ_CST);
-		note_cost(OVERHEAD_WHOLE,
+		note_cost(whole_key,
 			  traced.ticks > untraced.ticks ? traced.ticks - untraced.ticks : 0);
-		note_cost(OVERHEAD_INSIDE, traced.inside_ticks);
+		note_cost(inside_key, traced.inside_ticks);
 	}
 	source_reader = reader;
 	if (scratch)
 		munmap(scratch, sizeof *scratch);
+}
+
+void calibrate_overhead(struct hook *spare)
+{
+	calibrate(spare, thunk_of(spare), OVERHEAD_WHOLE, OVERHEAD_INSIDE);
+}
+
+void calibrate_patched_overhead(struct hook *spare)
+{
+	static bool is_done;
+
+	if (!is_done)
+		calibrate(spare, model_stub_for(spare), OVERHEAD_PATCHED_WHOLE,
+			  OVERHEAD_PATCHED_INSIDE);
+	is_done = true;
 }

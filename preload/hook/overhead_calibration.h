@@ -8,4 +8,7 @@
  * only the measured costs reach the trace, as facts. */
 void calibrate_overhead(struct hook *spare);
 
+/* The same for a call through a patch. Only the first call does anything. */
+void calibrate_patched_overhead(struct hook *spare);
+
 #endif

@@ -91,6 +91,7 @@ struct arg_spec {
 	bool is_gpu;
 	bool is_region; /* it has a name in `symbol`, and no module or words */
 	bool is_proxy;	/* it stands for an open call of another thread, and has no words */
+	bool was_called_directly; /* at its first call */
 	uint8_t integer_bits;
 	uint8_t input_words;
 	uint8_t output_words;

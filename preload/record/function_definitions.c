@@ -83,5 +83,7 @@ bool define_function(struct arg_spec *spec)
 		definition_put_number(field->word);
 		definition_put_number(field->type == FIELD_ENUM ? field->enumeration + 1U : 0);
 	}
+	if (spec->was_called_directly)
+		definition_put_number(TRACE_FUNCTION_PATCHED);
 	return definition_commit(TRACE_DEFINE_FUNCTION, &spec->defined_in);
 }

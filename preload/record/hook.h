@@ -27,6 +27,7 @@ struct hook {
 	bool keeps_address : 1; /* no symbol or slot is pointed at its thunk */
 	uint8_t stack_words;	/* to forward; rounded up to even, which keeps the stack aligned */
 	bool recorded;		/* selected, and not paused */
+	bool was_called_directly; /* through its patch; the trampoline sets this */
 };
 
 #endif

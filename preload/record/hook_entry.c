@@ -24,6 +24,7 @@ struct arg_spec *hook_make_spec(struct hook *hook)
 	struct arg_spec *spec = arg_spec_make(hook);
 	if (!spec)
 		return NULL;
+	spec->was_called_directly = hook->was_called_directly;
 	fast_path_prepare(spec);
 	counting_rule_prepare(spec);
 	/* Rounding up reads one word past the arguments. They start at a multiple of 16 bytes, so

@@ -35,6 +35,7 @@ void for_all_trampolines(void)
 	OFFSET(HOOK_TARGET, hook, target);
 	OFFSET(HOOK_SPEC, hook, spec);
 	OFFSET(HOOK_STACK_WORDS, hook, stack_words);
+	OFFSET(HOOK_WAS_CALLED_DIRECTLY, hook, was_called_directly);
 	VALUE(HOOK_SIZE, sizeof(struct hook));
 	CONSTANT(THUNK_COUNT);
 	CONSTANT(CALL_RECORDED);

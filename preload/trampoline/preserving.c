@@ -14,8 +14,11 @@
 extern const char preserving_fxsave[] __attribute__((visibility("hidden")));
 extern const char preserving_xsave[] __attribute__((visibility("hidden")));
 extern const char preserving_xsavec[] __attribute__((visibility("hidden")));
+extern const char model_stub[] __attribute__((visibility("hidden")));
 
 /* The assembly reads these. */
+extern struct hook *model_stub_hook __attribute__((visibility("hidden")));
+extern uintptr_t model_stub_trampoline __attribute__((visibility("hidden")));
 extern uint32_t preserved_components __attribute__((visibility("hidden")));
 extern uint64_t preserved_size __attribute__((visibility("hidden")));
 
@@ -51,6 +54,13 @@ uintptr_t preserving_trampoline(void)
 	return (uintptr_t)chosen;
 }
 
+uintptr_t model_stub_for(struct hook *hook)
+{
+	model_stub_hook = hook;
+	model_stub_trampoline = preserving_trampoline();
+	return (uintptr_t)model_stub;
+}
+
 /* Without a shadow stack, this instruction does nothing. */
 bool has_shadow_stack(void)
 {
@@ -63,6 +73,12 @@ bool has_shadow_stack(void)
 
 uintptr_t preserving_trampoline(void)
 {
+	return 0;
+}
+
+uintptr_t model_stub_for(struct hook *hook)
+{
+	(void)hook;
 	return 0;
 }
 

@@ -109,6 +109,11 @@
 	mov	HOOK_TARGET(%r11), %r10
 	cmp	HOOK_ENTRY(%r11), %r10
 	je	.Lforward\@
+	/* Only the first call stores, so that threads do not fight over the hook's cache line. */
+	cmpb	$0, HOOK_WAS_CALLED_DIRECTLY(%r11)
+	jne	.Lnoted\@
+	movb	$1, HOOK_WAS_CALLED_DIRECTLY(%r11)
+.Lnoted\@:
 	save	%r10, KEPT_TARGET
 	move_integers save
 	move_vectors save
@@ -145,10 +150,27 @@
 	preserving preserving_xsave, xsave64, xrstor64
 	preserving preserving_xsavec, xsavec64, xrstor64
 
+	/* The same as the stubs that patches jump to. */
+	.globl	model_stub
+	.hidden	model_stub
+	.type	model_stub, @function
+model_stub:
+	endbr64
+	push	%rbp
+	push	model_stub_hook(%rip)
+	jmp	*model_stub_trampoline(%rip)
+	.size	model_stub, . - model_stub
+
 	.bss
 	.p2align 3
 	.globl	preserved_size, preserved_components
 	.hidden	preserved_size, preserved_components
+	.globl	model_stub_hook, model_stub_trampoline
+	.hidden	model_stub_hook, model_stub_trampoline
+model_stub_hook:
+	.zero	8
+model_stub_trampoline:
+	.zero	8
 preserved_size:
 	.zero	8
 preserved_components:

@@ -184,7 +184,8 @@ static const struct function *read_function(struct trace *trace, struct byte_rea
 	routine.input_words = small_number_get(in, TRACE_MAX_WORDS);
 	routine.output_words = small_number_get(in, TRACE_MAX_WORDS);
 	read_fields(trace, in, &routine, fields);
-	routine.is_proxy = in->next < in->end && (varint_get(in) & TRACE_FUNCTION_PROXY);
+	function.flags = in->next < in->end ? varint_get(in) : 0;
+	routine.is_proxy = function.flags & TRACE_FUNCTION_PROXY;
 	if (in->overrun)
 		return NULL;
 	function.routine = routine_intern(&routine);

@@ -88,6 +88,7 @@ struct function {
 	const char *symbol;
 	const struct object_file *library; /* or NULL */
 	uint64_t integer_bits;		   /* or 0 */
+	uint64_t flags;			   /* of enum trace_function_flag */
 };
 
 struct handle {

@@ -29,6 +29,7 @@ struct profile_node {
 	uint64_t unreturned_calls;
 	uint64_t counted_calls;	 /* those of `calls` that have no records */
 	uint64_t replayed_calls; /* those of `calls` that a GPU graph ran */
+	uint64_t patched_calls;	 /* those of `calls` that came through a patch */
 	struct profile_node **children;
 	size_t child_count;
 	uint64_t recursive_calls; /* after collapsing, how many of `calls` were recursive */
@@ -95,6 +96,7 @@ static inline void profile_add_estimates(struct profile_node *sum, const struct 
 {
 	sum->counted_calls += node->counted_calls;
 	sum->replayed_calls += node->replayed_calls;
+	sum->patched_calls += node->patched_calls;
 	sum->is_estimated |= node->is_estimated;
 	sum->is_nested_estimated |= node->is_nested_estimated;
 }

@@ -6,4 +6,8 @@
 #define OVERHEAD_WHOLE "call_cost_ns"	      /* what the call's callers see */
 #define OVERHEAD_INSIDE "call_cost_inside_ns" /* what shows in the call's own time */
 
+/* The same for a call that comes through a patch. */
+#define OVERHEAD_PATCHED_WHOLE "call_cost_patched_ns"
+#define OVERHEAD_PATCHED_INSIDE "call_cost_patched_inside_ns"
+
 #endif

@@ -235,6 +235,7 @@ enum source_language {
 
 enum trace_function_flag {
 	TRACE_FUNCTION_PROXY = 1, /* on a worker thread, it stands for another thread's open call */
+	TRACE_FUNCTION_PATCHED = 2, /* its first call came through a patch */
 };
 
 enum trace_tag {

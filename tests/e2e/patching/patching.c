@@ -1,4 +1,5 @@
 /* Calls that bypass the loader, and libraries that take the addresses of their own functions. */
+#include "support/analyzer.h"
 #include "support/installed.h"
 #include "support/subjects.h"
 
@@ -257,4 +258,43 @@ Test(own_addresses, other_libraries_are_not_patched)
 	const char *messages = run_ok(command).err;
 	cr_assert_eq(count_occurrences(messages, "hooked"), 2, "%s", messages);
 	assert_lacks(messages, ": patched ");
+}
+
+/* A call through a patch saves every register, and takes the slow path. A row is named if the
+ * overhead is a fifth of it, as it is here unless the program lost its core in a call. */
+Test(patching, overhead_is_that_of_calls_through_a_patch)
+{
+	const int calls = 48;
+	const char *words = "dot=1";
+
+	for (int i = 1; i < calls; i++)
+		words = formatted("%s dot=1", words);
+	run_both(patched("dot-static-blas", words));
+	const cJSON *report = analyze_json("report", "trace.bin");
+	const cJSON *tracer = json_at(report, "sysinfo.run");
+	double inside_ns = json_number(tracer, "call_cost_patched_inside_ns");
+
+	cr_assert_gt(json_number(tracer, "call_cost_patched_ns"),
+		     json_number(tracer, "call_cost_ns"));
+	if (calls * inside_ns >= 0.21 * json_number(report, "time.traced_ns"))
+		assert_contains(
+			analyze("profile", "trace.bin").out,
+			formatted("Through a patch, as here, it reads as %.0fns", inside_ns));
+}
+
+/* A 3x3 SVD makes over 20 direct calls, which are soon only counted. */
+Test(patching, overhead_includes_calls_that_were_only_counted)
+{
+	require_x86_64();
+	run_ok(COMMAND(.argv = LIST(require_cached("venv/bin/python", "extra"), "-c",
+				    "import numpy as np\n"
+				    "a = np.array([[1.0, 2, 3], [4, 5, 7], [2, 9, 1]])\n"
+				    "for _ in range(5000): np.linalg.svd(a)"),
+		       .env = LIST(PATCH, "OPENBLAS_NUM_THREADS=1"), .traced = true));
+	const cJSON *report = analyze_json("report", "trace.bin");
+	double patch_ns = json_number(report, "sysinfo.run.call_cost_patched_ns") -
+			  json_number(report, "sysinfo.run.call_cost_ns");
+
+	if (5000 * 20 * patch_ns >= 0.2 * json_number(report, "time.traced_ns"))
+		assert_contains(analyze("profile", "trace.bin").out, "Through a patch");
 }
