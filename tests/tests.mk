@@ -14,7 +14,7 @@ CRITERION_FLAGS = $(if $(FILTER),--filter '$(FILTER)') $(if $(V),--verbose) $(TE
 # $(call skip,REASON): a command for tests that lack a package. See tests/e2e/support/skip.h.
 skip = echo 'skipped $(1)' >&2 $(if $(TEST_STRICT),&& echo 'TEST_STRICT forbids this skip' >&2 && false)
 
-UNIT_OBJECTS = $(call objects,tests/unit/*.c)
+UNIT_OBJECTS = $(call objects,tests/unit/*.c tests/unit/*/*.c)
 E2E_OBJECTS = $(call objects,tests/e2e/*/*.c)
 TEST_CFLAGS := -Itests/e2e -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(O))"' \
 	-DSYSTEM_LIBDIR='"$(SYSTEM_LIBDIR)"'

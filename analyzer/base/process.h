@@ -16,8 +16,8 @@ enum process_fate {
 struct line_time {
 	const struct source_line *source;
 	uint64_t wall_ns;
-	uint64_t own_ns;	   /* the part outside the Python functions that it called */
-	bool has_brief_operations; /* of microseconds, and so many of them */
+	uint64_t own_ns;	  /* the part outside the Python functions that it called */
+	bool has_long_operations; /* as opposed to many that take microseconds */
 };
 
 /* CPU time outside the traced calls: all of it in one object, or the part in one of its symbols. */
@@ -25,6 +25,7 @@ struct native_time {
 	const char *object;
 	const char *symbol; /* NULL for the whole object; mangled */
 	uint64_t cpu_ns;
+	uint64_t wall_ns; /* of a whole object; threads that ran together share it */
 };
 
 /* What the preload saw of the matrices of one site and size, in a sample of its calls. */

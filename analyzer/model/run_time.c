@@ -22,6 +22,7 @@ static void end_process(struct run_time *time)
 	double busy_ns = round(busy_time_take(time->busy));
 	time->covered_ns +=
 		(uint64_t)MIN(MAX(busy_ns, (double)time->busiest_thread_ns), lifetime_ns);
+	time->least_covered_ns += MIN(time->busiest_thread_ns, (uint64_t)lifetime_ns);
 	time->busiest_thread_ns = 0;
 }
 
@@ -119,6 +120,8 @@ static void add_native_time(struct run_time *time, struct hash_table *places,
 	struct object_time *object = &time->elsewhere[*place - 1];
 	if (!sampled->symbol) {
 		object->cpu_ns += sampled->cpu_ns;
+		object->wall_ns += sampled->wall_ns;
+		time->elsewhere_wall_ns += sampled->wall_ns;
 		return;
 	}
 	place = hash_table_obtain(places, hash_word(key, (uintptr_t)sampled->symbol),
@@ -135,7 +138,8 @@ static int costlier_object_first(const void *left, const void *right)
 {
 	const struct object_time *a = left;
 	const struct object_time *b = right;
-	return a->cpu_ns != b->cpu_ns ? (a->cpu_ns < b->cpu_ns ? 1 : -1) : strcmp(a->path, b->path);
+	return a->wall_ns != b->wall_ns ? (a->wall_ns < b->wall_ns ? 1 : -1)
+					: strcmp(a->path, b->path);
 }
 
 static int costlier_symbol_first(const void *left, const void *right)
@@ -202,6 +206,10 @@ void run_time_finish(struct run_time *time, const struct inputs *inputs)
 		qsort(time->libraries, time->library_count, sizeof *time->libraries,
 		      costlier_library_first);
 	end_process(time);
+	/* Short calls of several threads may overlap more than the estimate allows. Samples show
+	 * the time in which none was running. */
+	uint64_t room_ns = time->lifetimes_ns - MIN(time->elsewhere_wall_ns, time->lifetimes_ns);
+	time->covered_ns = MAX(time->least_covered_ns, MIN(time->covered_ns, room_ns));
 	time->has_overlap = time->covered_ns < time->traced_ns - time->traced_ns / 50;
 }
 

@@ -11,10 +11,11 @@ struct symbol_time {
 	uint64_t cpu_ns;
 };
 
-/* CPU time outside the traced calls, from samples. */
+/* Time outside the traced calls, from samples. */
 struct object_time {
 	const char *path;
 	uint64_t cpu_ns;
+	uint64_t wall_ns;
 	struct symbol_time *symbols; /* costliest first */
 	size_t symbol_count;
 };
@@ -49,6 +50,7 @@ struct run_time {
 	/* The part of `lifetimes_ns` that they cover. Where several threads of a process made calls
 	 * it is an estimate, and less than `traced_ns` if they overlapped. */
 	uint64_t covered_ns;
+	uint64_t least_covered_ns; /* by the busiest thread of each process */
 	bool has_overlap;
 	struct library_time *libraries; /* costliest first, and without MPI itself */
 	size_t library_count;
@@ -65,6 +67,7 @@ struct run_time {
 	bool has_native_samples;
 	struct object_time *elsewhere; /* costliest first */
 	size_t elsewhere_count;
+	uint64_t elsewhere_wall_ns;
 
 	/* Of the process, and the thread, whose calls are being read. */
 	const struct thread_identity *thread;

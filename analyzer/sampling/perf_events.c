@@ -255,7 +255,7 @@ static void add_record(struct perf_events *events, const union record *record)
 	if (type == PERF_RECORD_SAMPLE) {
 		add_sample(events,
 			   (struct native_sample){record->sample.time_ns, record->sample.address,
-						  NULL, record->sample.pid, record->sample.tid});
+						  .pid = record->sample.pid, record->sample.tid});
 		return;
 	}
 	struct map_event event = {0};

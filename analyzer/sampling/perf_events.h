@@ -13,6 +13,11 @@ struct native_sample {
 	const char *object; /* set then too: an interned path, or a name such as [vdso] */
 	uint32_t pid;
 	uint32_t tid;
+	/* These are set while the samples are stored. */
+	bool thread_makes_calls;
+	bool is_beside_a_call; /* of another thread */
+	bool has_wall_time;
+	float wall_ns;
 };
 
 struct perf_events {

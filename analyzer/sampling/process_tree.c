@@ -89,6 +89,17 @@ int thread_core(pid_t pid, pid_t tid)
 	return at ? (int)strtol(at, NULL, 10) : -1;
 }
 
+struct thread_turns thread_turns(pid_t pid, pid_t tid)
+{
+	char path[64];
+	char text[96];
+	snprintf(path, sizeof path, "/proc/%d/task/%d/schedstat", (int)pid, (int)tid);
+	read_start_of(path, text, sizeof text);
+	const char *last_field = strrchr(text, ' ');
+	return (struct thread_turns){strtoull(text, NULL, 10),
+				     last_field ? strtoull(last_field, NULL, 10) : 0};
+}
+
 void process_tree_add(struct process_tree *tree, pid_t pid, pid_t parent)
 {
 	struct descendant *member = allocate(sizeof *member);

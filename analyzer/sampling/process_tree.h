@@ -43,4 +43,12 @@ char thread_state(pid_t pid, pid_t tid, pid_t *parent);
 /* The core that the thread last ran on, or -1 if it has gone. */
 int thread_core(pid_t pid, pid_t tid);
 
+struct thread_turns {
+	uint64_t cpu_ns; /* for a thread that is running, as of the last tick of the timer */
+	uint64_t count;	 /* of the times that it was given a core */
+};
+
+/* Zeros if the thread has gone, or the kernel keeps no such statistics. */
+struct thread_turns thread_turns(pid_t pid, pid_t tid);
+
 #endif

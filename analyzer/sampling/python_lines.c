@@ -12,23 +12,17 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
-#include <time.h>
 #include <unistd.h>
 
 #define MOST_THREADS 1024
 #define MOST_LINES 65536
 #define MOST_CACHED_CODE 65536
-#define MOST_CHECKS_OF_A_LINE 32
-#define READS_IN_A_CHECK 16
-#define NAP_NS 20000
-#define LONGEST_CHECK_NS 700000
 #define NEXT_THREAD_STATE 8 /* its offset, in every release */
 
 struct mapped_file {
@@ -236,58 +230,6 @@ static bool counts_anywhere(const struct python_process *process, uintptr_t pthr
 	return state == 'R' || state == 'D';
 }
 
-/* 0 if the frame cannot be read. */
-static uintptr_t instruction_of(const struct python *python, uintptr_t frame)
-{
-	char bytes[128];
-	return read_process(python, bytes, frame, PYTHON_FRAME_SIZE(&python->layout))
-		       ? python_frame_at(&python->layout, bytes).instruction
-		       : 0;
-}
-
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-/* A thread on our own core runs only while we sleep. */
-static bool moves_during_naps(const struct python *python, uintptr_t frame)
-{
-	uintptr_t latest = instruction_of(python, frame);
-	uint64_t deadline_ns = now_ns() + LONGEST_CHECK_NS;
-	for (int moves = 0; moves < 2;) {
-		nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
-		uintptr_t instruction = instruction_of(python, frame);
-		if (now_ns() > deadline_ns)
-			return false;
-		moves += instruction != latest;
-		latest = instruction;
-	}
-	return true;
-}
-
-/* Reading a frame a few times takes some microseconds. A large product outlasts that, and one of
- * many tiny ones does not. */
-static bool moves_on(const struct python_process *process, uintptr_t pthread, uintptr_t frame)
-{
-	const struct python *python = &process->python;
-	uint64_t deadline_ns = now_ns() + LONGEST_CHECK_NS;
-	uintptr_t first = instruction_of(python, frame);
-	for (int i = 1; i < READS_IN_A_CHECK; i++)
-		if (!first || instruction_of(python, frame) != first)
-			return now_ns() < deadline_ns;
-	pid_t tid = tid_of(python, pthread);
-	pid_t parent;
-	if (thread_core(process->pid, tid) != sched_getcpu() ||
-	    thread_state(process->pid, tid, &parent) != 'R' || !moves_during_naps(python, frame))
-		return false;
-	/* The end of a large product is a burst of moves too, but the next does not end so soon. */
-	nanosleep(&(struct timespec){.tv_nsec = LONGEST_CHECK_NS / 2}, NULL);
-	return moves_during_naps(python, frame);
-}
-
 static const struct source_line *line_at(struct python_process *process,
 					 const struct python_position *position,
 					 uint64_t start_unix_ns)
@@ -307,10 +249,9 @@ static void add_sample(struct python_process *process, const struct python_posit
 	struct line_samples *samples = hash_table_obtain(
 		&process->lines, hash_word(0, (uintptr_t)source), sizeof *samples);
 	samples->source = source;
-	if (samples->wall_ns > 0 && samples->checks < MOST_CHECKS_OF_A_LINE) {
-		samples->checks++;
-		samples->brief_checks += moves_on(process, pthread, innermost);
-	}
+	if (needs_operation_check(&samples->checks))
+		check_operation(&samples->checks, &process->python, process->pid,
+				tid_of(&process->python, pthread), innermost);
 	ns = samples->last_sample == process->sample_count ? 0 : ns;
 	samples->wall_ns += ns;
 	samples->own_ns += is_on_top ? ns : 0;

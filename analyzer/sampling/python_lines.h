@@ -5,6 +5,7 @@
 #include "common/base/hash_table.h"
 #include "common/call/call.h"
 #include "common/python/frames.h"
+#include "sampling/operation_length.h"
 
 #include <sys/types.h>
 
@@ -12,8 +13,7 @@ struct line_samples {
 	uint64_t wall_ns;
 	const struct source_line *source;
 	uint64_t own_ns; /* the part outside the Python functions that it called */
-	unsigned checks; /* of whether its operation goes on, and how many of them found it over */
-	unsigned brief_checks;
+	struct operation_checks checks;
 	uint64_t last_sample; /* so that several threads at one line count once */
 };
 

@@ -26,6 +26,7 @@ struct record {
 struct counted {
 	uint64_t amount;
 	const char *name;
+	double wall_ns;
 	struct hash_table symbols;
 	struct elf_file file;
 	struct stripped_loops loops;
@@ -105,6 +106,8 @@ static void write_object(struct chunk_writer *writer, const struct counted *obje
 	start_record();
 	put_text(object->name);
 	put_number(object->amount * sample_ns);
+	put_text(WALL_TIME_SYMBOL);
+	put_number((uint64_t)object->wall_ns);
 	for (size_t i = 0; i < object->symbols.count && i < MOST_SYMBOLS_OF_AN_OBJECT; i++) {
 		const struct counted *symbol = symbols[i];
 		put_bytes(symbol->name, strnlen(symbol->name, 2048));
@@ -132,6 +135,7 @@ void write_native_times(struct chunk_writer *writer, struct native_sample *const
 		if (!samples[i]->object)
 			continue;
 		struct counted *object = count_in(&objects, samples[i]->object);
+		object->wall_ns += samples[i]->wall_ns;
 		if (object->amount == 1)
 			object->is_open = *object->name == '/' && objects.count <= MOST_OBJECTS &&
 					  elf_file_open(&object->file, object->name);
@@ -197,8 +201,8 @@ void write_line_times(struct chunk_writer *writer, const struct python_process *
 			sum->source = line->source;
 			sum->wall_ns += line->wall_ns;
 			sum->own_ns += line->own_ns;
-			sum->checks += line->checks;
-			sum->brief_checks += line->brief_checks;
+			sum->checks.moves += line->checks.moves;
+			sum->checks.stands += line->checks.stands;
 		}
 	}
 	struct hash_table file_ids = {0};
@@ -216,9 +220,7 @@ void write_line_times(struct chunk_writer *writer, const struct python_process *
 		put_number(FIRST_ID + i);
 		put_number(line->wall_ns);
 		put_number(line->own_ns);
-		/* A thread that has lost its core stands still, so a few that moved are enough.
-		 * But one may only have seen a large product end. */
-		put_number(line->brief_checks > MAX(1, line->checks / 16));
+		put_number(!operations_were_long(&line->checks));
 		finish_record(writer, TRACE_DEFINE_LINE_TIME);
 	}
 	free((void *)lines);

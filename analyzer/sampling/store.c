@@ -12,6 +12,7 @@
 #include "sampling/finished_trace.h"
 #include "sampling/sample_records.h"
 #include "sampling/traced_samples.h"
+#include "sampling/wall_time.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -100,6 +101,7 @@ static void write_share(struct chunk_writer *writer, const struct sampler *sampl
 	write_untraced_children(writer, share->untraced_children);
 	if (share->command)
 		write_command(writer, share->command, probe_launch_command);
+	share_wall_time(share->samples, share->sample_count, sampler->native.sample_ns);
 	write_native_times(writer, share->samples, share->sample_count, sampler->native.sample_ns,
 			   sampler->start_unix_ns - sampler->start_ns);
 	write_line_times(writer, share->pythons, share->python_count);
@@ -227,7 +229,8 @@ static int by_time(const void *left, const void *right)
 }
 
 /* A worker that outlives its span may still write to its trace, so another takes its samples. */
-static void hand_over_samples(const struct share *share, uint64_t start_ns, struct share *taker)
+static void hand_over_samples(const struct sampler *sampler, const struct share *share,
+			      struct share *taker)
 {
 	int descriptor = open(share->file->path, O_RDONLY | O_CLOEXEC);
 	struct trace *trace =
@@ -235,7 +238,8 @@ static void hand_over_samples(const struct share *share, uint64_t start_ns, stru
 	if (!trace)
 		return;
 	if (trace_read_definitions(trace)) {
-		drop_samples_in_calls(trace, start_ns, share);
+		drop_samples_in_calls(trace, start_of(sampler, &share->file->header), share);
+		share_wall_time(share->samples, share->sample_count, sampler->native.sample_ns);
 		for (size_t i = 0; i < share->sample_count; i++)
 			APPEND(taker->samples, taker->sample_count, share->samples[i]);
 		for (size_t i = 0; i < share->python_count; i++)
@@ -255,7 +259,7 @@ static void store_share(const struct sampler *sampler, const struct share *share
 		add_traced_part(part, &share->file->header,
 				(struct lifetime){start_ns, sampler->end_ns});
 		if (share != first && share->file->header.span_end_ticks)
-			hand_over_samples(share, start_ns, first);
+			hand_over_samples(sampler, share, first);
 		return;
 	}
 	struct trace_header *header = &trace->header;

@@ -22,6 +22,7 @@ struct join {
 	enum place *places;
 	size_t count;
 	uint64_t first_call_ns;
+	struct hash_table callers; /* by thread id */
 };
 
 bool serves_only_traced_calls(const char *path)
@@ -55,6 +56,7 @@ static void mark_samples(void *context, struct call *call)
 		return;
 	uint64_t start_ns = join->start_ns + (call->totals ? 0 : call->start_ns);
 	join->first_call_ns = MIN(join->first_call_ns, start_ns);
+	hash_table_add_first(&join->callers, hash_word(0, call->thread->tid), call->thread);
 	if (call->totals)
 		return;
 	for (size_t i = first_sample_from(join, start_ns);
@@ -79,7 +81,7 @@ uint64_t drop_traced_samples(struct trace *trace, uint64_t start_ns, struct nati
 			     size_t count)
 {
 	struct join join = {start_ns, samples, allocate(count * sizeof *join.places), count,
-			    UINT64_MAX};
+			    .first_call_ns = UINT64_MAX};
 	for (size_t i = 0; i < trace->thread_count; i++)
 		decode_stream(trace, &trace->threads[i], SUM_CALLS_OF_A_SITE, mark_samples, &join);
 	struct hash_table used_by_calls = {0};
@@ -87,11 +89,16 @@ uint64_t drop_traced_samples(struct trace *trace, uint64_t start_ns, struct nati
 		if (join.places[i] == INSIDE_A_CALL && samples[i]->object)
 			hash_table_add_first(&used_by_calls, key_of(samples[i]->object),
 					     samples[i]->object);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		samples[i]->is_beside_a_call = join.places[i] == BESIDE_A_CALL;
+		samples[i]->thread_makes_calls =
+			hash_table_find(&join.callers, hash_word(0, samples[i]->tid), NULL, NULL);
 		if (join.places[i] == INSIDE_A_CALL ||
 		    (join.places[i] == BESIDE_A_CALL &&
 		     hash_table_find(&used_by_calls, key_of(samples[i]->object), NULL, NULL)))
 			samples[i]->object = NULL;
+	}
+	hash_table_free(&join.callers, NULL);
 	hash_table_free(&used_by_calls, NULL);
 	free(join.places);
 	return join.first_call_ns;

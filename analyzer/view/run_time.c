@@ -187,20 +187,17 @@ static void print_main_symbol(FILE *out, const struct object_time *object)
 	free(shorter);
 }
 
-/* Samples count CPU time, of which several threads can use more than the wall time that is left.
- * The rows then share that out in proportion. */
+/* By chance, the samples may add up to more than the time that is left. */
 static void print_sampled_rows(FILE *out, const struct run_time *time, uint64_t rest_ns,
 			       size_t most_objects)
 {
-	double sampled_ns = 0;
-	for (size_t i = 0; i < time->elsewhere_count; i++)
-		sampled_ns += (double)time->elsewhere[i].cpu_ns;
+	double sampled_ns = (double)time->elsewhere_wall_ns;
 	double scale = sampled_ns > (double)rest_ns ? (double)rest_ns / sampled_ns : 1;
 	double unshown_ns = sampled_ns * scale;
 	size_t shown = 0;
 	for (; shown < time->elsewhere_count && shown < most_objects; shown++) {
 		const struct object_time *object = &time->elsewhere[shown];
-		uint64_t ns = (uint64_t)((double)object->cpu_ns * scale);
+		uint64_t ns = (uint64_t)((double)object->wall_ns * scale);
 		if (share_of(time, ns) < LEAST_SHARE)
 			break;
 		char *name = name_of_object(object->path);
@@ -329,6 +326,7 @@ static cJSON *object_json(const struct object_time *object)
 	cJSON *item = cJSON_CreateObject();
 	json_add(item, "object", json_text(object->path));
 	json_add(item, "cpu_ns", json_count(object->cpu_ns));
+	json_add(item, "wall_ns", json_count(object->wall_ns));
 	cJSON *symbols = json_add(item, "symbols", cJSON_CreateArray());
 	for (size_t i = 0; i < object->symbol_count; i++) {
 		cJSON *symbol = json_append_object(symbols);

@@ -160,7 +160,9 @@ static void judge_line(struct finding_list *list, const struct process *process,
 	bool is_einsum = line.has_einsum && time->own_ns < time->wall_ns / 2;
 	struct allowance *allowance = &allowances[is_einsum];
 	double ns = (double)(is_einsum ? time->wall_ns - time->own_ns : time->own_ns);
-	double most_ns = line.has_other_calls ? allowance->named_ns : allowance->ns;
+	/* Tiny products spend their time round the loops, and no BLAS would speed that up. */
+	double most_ns = line.has_other_calls || !time->has_long_operations ? allowance->named_ns
+									    : allowance->ns;
 	if (!(is_einsum || line.has_product) || line.has_other_calls != with_other_calls ||
 	    ns < LEAST_NS || most_ns < ns / 2 || !(allowance->is_seen || trusts_text))
 		return;
@@ -182,7 +184,7 @@ static void judge(struct finding_list *list, const struct process *process,
 	for (int with_other_calls = 0; with_other_calls < 2; with_other_calls++) {
 		for (size_t i = 0; i < process->line_time_count; i++) {
 			const struct line_time *time = &process->line_times[i];
-			if ((double)time->wall_ns >= LEAST_NS && !time->has_brief_operations &&
+			if ((double)time->wall_ns >= LEAST_NS &&
 			    !hash_table_find(&lines->by_place, place_of(time->source), NULL, NULL))
 				judge_line(list, process, time, allowances, trusts_text,
 					   with_other_calls);

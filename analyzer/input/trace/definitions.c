@@ -8,6 +8,7 @@
 #include "common/base/prefix.h"
 #include "common/catalog/fields.h"
 #include "common/format/named_functions.h"
+#include "common/format/samples.h"
 #include "input/trace/notebook_cells.h"
 
 #include <inttypes.h>
@@ -262,7 +263,7 @@ static void read_line_time(struct trace *trace, struct byte_reader *in)
 					 trace_defined(trace, TRACE_DEFINE_SOURCE, varint_get(in))};
 	time.wall_ns = varint_get(in);
 	time.own_ns = in->next < in->end ? varint_get(in) : 0;
-	time.has_brief_operations = in->next < in->end && varint_get(in);
+	time.has_long_operations = in->next >= in->end || !varint_get(in);
 	if (time.source && !in->overrun)
 		APPEND(trace->process.line_times, trace->process.line_time_count, time);
 }
@@ -270,13 +271,20 @@ static void read_line_time(struct trace *trace, struct byte_reader *in)
 static void read_native_times(struct process *process, struct byte_reader *in)
 {
 	struct native_time time = {.object = redacted_path(text_get(in))};
-	time.cpu_ns = varint_get(in);
-	while (!in->overrun) {
-		APPEND(process->native_times, process->native_time_count, time);
-		if (in->next == in->end)
-			break;
-		time.symbol = text_get(in);
-		time.cpu_ns = varint_get(in);
+	time.wall_ns = time.cpu_ns = varint_get(in);
+	if (in->overrun)
+		return;
+	size_t whole = process->native_time_count;
+	APPEND(process->native_times, process->native_time_count, time);
+	while (in->next < in->end) {
+		struct native_time part = {time.object, .symbol = text_get(in)};
+		part.cpu_ns = varint_get(in);
+		if (in->overrun)
+			return;
+		if (strcmp(part.symbol, WALL_TIME_SYMBOL) == 0)
+			process->native_times[whole].wall_ns = part.cpu_ns;
+		else
+			APPEND(process->native_times, process->native_time_count, part);
 	}
 }
 

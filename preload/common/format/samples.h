@@ -22,4 +22,7 @@
 /* In place of a symbol, for a `fallback` of the catalog in a file without its name. */
 #define STRIPPED_LOOP "[matrix product]"
 
+/* In place of a symbol, before an object's wall time. */
+#define WALL_TIME_SYMBOL ""
+
 #endif

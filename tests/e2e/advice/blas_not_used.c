@@ -48,22 +48,34 @@ Test(blas_not_used, symbols_name_the_type_of_the_arrays)
 			"its arrays hold integers");
 }
 
-/* On one core the script stands still whenever the sampler looks at it. */
-Test(blas_not_used, tiny_products_on_the_samplers_core_get_none)
+static void check_tiny_products(const char *const *launcher)
 {
 	write_text("tiny.py", "import numpy as np\n"
 			      "a = np.ones((3, 3), int)\n"
-			      "for _ in range(400000):\n"
+			      "for _ in range(200000):\n"
 			      "    a @ a\n");
-	run_ok(COMMAND(.argv = EXTENDED(confined("refuse-perf"), "taskset", "-c",
-					formatted("%d", sched_getcpu()), RUN, debian_python(),
-					"tiny.py"),
+	run_ok(COMMAND(.argv = EXTENDED(launcher, RUN, debian_python(), "tiny.py"),
 		       .env = LIST("OPENBLAS_NUM_THREADS=1")));
-	/* If other work holds the core, the script does not run while the sampler naps either. */
-	const cJSON *time = json_at(report_of_run(), "time");
-	bool was_crowded = json_number(time, "cpu_wait_ns") > json_number(time, "cpu_ns") / 2;
+	cr_assert_eq(cJSON_GetArraySize(findings_of_run()), 0);
+}
 
-	cr_assert(was_crowded || cJSON_GetArraySize(findings_of_run()) == 0);
+static const char *const *on_one_core(void)
+{
+	return EXTENDED(confined("refuse-perf"), "taskset", "-c", formatted("%d", sched_getcpu()));
+}
+
+/* On one core the script stands still whenever the sampler looks at it. */
+Test(blas_not_used, tiny_products_on_the_samplers_core_get_none)
+{
+	check_tiny_products(on_one_core());
+}
+
+/* If other work holds the core, the script does not run while the sampler naps either. */
+Test(blas_not_used, tiny_products_on_a_crowded_core_get_none)
+{
+	check_tiny_products(EXTENDED(on_one_core(), "sh", "-c",
+				     formatted("%s rivals rivals rivals & \"$@\" && wait", BUSY),
+				     "sh"));
 }
 
 static cJSON *findings_of_r(const char *first_element, const char *product)

@@ -25,6 +25,26 @@ Test(samples, name_the_rest_by_library_and_symbol)
 				true));
 }
 
+static double wall_ns_in(const char *file)
+{
+	const cJSON *object;
+
+	cJSON_ArrayForEach(object, json_at(report_of_run(), "time.elsewhere"))
+		if (strcmp(basename(json_string(object, "object")), file) == 0)
+			return json_number(object, "wall_ns");
+	return 0;
+}
+
+Test(samples, of_threads_take_no_wall_time_from_a_serial_phase)
+{
+	require_perf_events();
+	struct outcome outcome = run_ok(COMMAND(.argv = LIST(RUN, BUSY, "pool=300", "spin=300")));
+
+	assert_between(wall_ns_in("libspin.so"), 250 * MS, strtod(outcome.out, NULL) + 20 * MS,
+		       "the pool");
+	assert_between(wall_ns_in("busy"), 250 * MS, 450 * MS, "the serial phase");
+}
+
 static double sampled_blas_ns(const char *setting)
 {
 	run_ok(COMMAND(.argv = LIST(RUN, BUSY, "in-call=0", "dots=200"), .env = LIST(setting)));

@@ -108,6 +108,27 @@ STEP(rivals)
 		REQUIRE(pthread_join(threads[i], NULL) == 0);
 }
 
+static void *spin_in_thread(void *ms)
+{
+	spin_in_library(number(ms));
+	return NULL;
+}
+
+/* Two threads spin at once. It prints the wall time that they took, in nanoseconds. */
+STEP(pool)
+{
+	struct timespec start;
+	struct timespec end;
+	pthread_t other;
+
+	clock_gettime(CLOCK_MONOTONIC, &start);
+	REQUIRE(pthread_create(&other, NULL, spin_in_thread, (void *)operand) == 0);
+	spin_in_library(number(operand));
+	REQUIRE(pthread_join(other, NULL) == 0);
+	clock_gettime(CLOCK_MONOTONIC, &end);
+	printf("%ld\n", (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
+}
+
 static long long ns_of(struct timeval time)
 {
 	return time.tv_sec * 1000000000LL + time.tv_usec * 1000LL;
@@ -169,6 +190,7 @@ int main(int argc, char **argv)
 		{"die-in-call", die_in_call},
 		{"die", die},
 		{"rivals", rivals},
+		{"pool", pool},
 		{"usage", print_usage},
 		{"fork", fork_and_wait},
 		{"exec", exec_remaining_steps},
