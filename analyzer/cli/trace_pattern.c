@@ -118,7 +118,7 @@ static void list_traces(const char *pattern, struct trace_list *traces)
 void find_traces(const char *pattern, const char *run, struct trace_list *traces)
 {
 	list_traces(pattern, traces);
-	trace_list_keep_run(traces, run, 0);
+	trace_list_keep_run(traces, run);
 }
 
 void find_traces_of_process(const char *pattern, uint32_t pid, uint64_t earliest_unix_ns,

@@ -10,6 +10,7 @@
 #include "common/format/trace_identity.h"
 #include "export/scale_page.h"
 #include "input/trace/file.h"
+#include "input/trace/run_files.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -195,7 +196,8 @@ struct given_run {
 static bool belongs_to(const struct given_run *run, const struct given_run *given)
 {
 	uint64_t job = run->header.job;
-	bool is_other_job = trace_job_may_repeat(job) && run->header.rank == given->header.rank;
+	bool is_other_job =
+		trace_rank_may_repeat(&run->header) && run->header.rank == given->header.rank;
 	return run->n == given->n && run->is_trace && given->is_trace &&
 	       trace_is_of_run(&given->header, run->header.run, is_other_job ? 0 : job);
 }

@@ -90,14 +90,25 @@ static int newest_first(const void *left, const void *right)
 	return (a < b) - (a > b);
 }
 
-/* Some launchers reuse job ids. If two runs have the same job id and the same rank, the id of the
- * earlier one has been reused. Gives the set of such runs, keyed by run and job. */
+bool trace_rank_may_repeat(const struct trace_header *header)
+{
+	return trace_job_may_repeat(header->job) || (header->job && (header->flags & TRACE_SPAN));
+}
+
+/* A span, as from attach, is not joined with the job's whole traces, which may hold its calls. */
+static uint64_t job_key(const struct trace_header *header)
+{
+	return hash_word(hash_word(0, header->job), header->flags & TRACE_SPAN);
+}
+
+/* Of two runs that have the same job id and the same rank, only the later is joined with the job's
+ * other ranks. Gives the set of earlier runs, keyed by run and job. */
 static struct hash_table find_superseded(struct joined_file *files, size_t count)
 {
 	struct joined_file **in_order = NULL;
 	size_t doubtful = 0;
 	for (size_t i = 0; i < count; i++)
-		if (trace_job_may_repeat(files[i].header->job))
+		if (trace_rank_may_repeat(files[i].header))
 			APPEND(in_order, doubtful, &files[i]);
 	if (doubtful > 1)
 		qsort(in_order, doubtful, sizeof(struct joined_file *), newest_first);
@@ -106,7 +117,7 @@ static struct hash_table find_superseded(struct joined_file *files, size_t count
 	struct hash_table superseded = {0};
 	for (size_t i = 0; i < doubtful; i++) {
 		const struct trace_header *header = in_order[i]->header;
-		uint64_t rank = hash_word(hash_word(0, header->job), (uint64_t)header->rank);
+		uint64_t rank = hash_word(job_key(header), (uint64_t)header->rank);
 		uint64_t run = hash_word(run_key(header), header->job);
 		const struct joined_file *holder = hash_table_find(&holders, rank, NULL, NULL);
 		if (!holder)
@@ -131,14 +142,15 @@ static void join_runs(struct joined_file *files, size_t count)
 		if (header->job != 0 &&
 		    !hash_table_find(&superseded, hash_word(run_key(header), header->job), NULL,
 				     NULL))
-			join(&jobs, hash_word(0, header->job), &files[i]);
+			join(&jobs, job_key(header), &files[i]);
 	}
 	hash_table_free(&jobs, NULL);
 	hash_table_free(&runs, NULL);
 	hash_table_free(&superseded, NULL);
 }
 
-size_t trace_list_keep_run(struct trace_list *list, const char *run, uint64_t job)
+/* Keeps the whole traces of `job` too, unless that is 0. */
+static size_t keep_run(struct trace_list *list, const char *run, uint64_t job)
 {
 	size_t count = list->count;
 	if (count == 0)
@@ -149,7 +161,8 @@ size_t trace_list_keep_run(struct trace_list *list, const char *run, uint64_t jo
 			(struct joined_file){.header = &list->files[i].header, .leader = &files[i]};
 	join_runs(files, count);
 	for (size_t i = 0; i < count; i++)
-		if (trace_is_of_run(files[i].header, run, trace_job_may_repeat(job) ? 0 : job))
+		if (trace_is_of_run(files[i].header, run,
+				    files[i].header->flags & TRACE_SPAN ? 0 : job))
 			leader_of(&files[i])->is_wanted = true;
 
 	list->count = 0;
@@ -161,6 +174,16 @@ size_t trace_list_keep_run(struct trace_list *list, const char *run, uint64_t jo
 	}
 	free(files);
 	return count - list->count;
+}
+
+size_t trace_list_keep_run(struct trace_list *list, const char *run)
+{
+	return keep_run(list, run, 0);
+}
+
+static size_t keep_run_of(struct trace_list *list, const struct trace_header *header)
+{
+	return keep_run(list, header->run, trace_rank_may_repeat(header) ? 0 : header->job);
 }
 
 void trace_list_free(struct trace_list *list)
@@ -247,7 +270,7 @@ struct trace_list newest_run_in(const char *directory)
 		list_traces(directory, directory[strlen(directory) - 1] == '/' ? "*" : "/*");
 	drop_damaged(&list);
 	struct trace_header newest = newest_of(&list);
-	size_t dropped = trace_list_keep_run(&list, newest.run, newest.job);
+	size_t dropped = keep_run_of(&list, &newest);
 	if (dropped > 0)
 		print_message("%s: reading the newest run (%zu trace%s), and leaving out %zu from "
 			      "earlier "
@@ -263,7 +286,7 @@ char *default_input(void)
 	if (list.count > 0)
 		trace_list_add(&list, DEFAULT_NAME);
 	struct trace_header newest = newest_of(&list);
-	trace_list_keep_run(&list, newest.run, newest.job);
+	keep_run_of(&list, &newest);
 	const struct listed_trace *first = NULL;
 	bool has_default = false;
 	for (const struct listed_trace *file = list.files; file < list.files + list.count; file++) {
@@ -298,7 +321,7 @@ void point_to_rest_of_run(const char *path, const struct trace_header *header)
 	const char *directory = dirname(copy);
 	struct trace_list list = list_traces(directory, "/*");
 	struct trace_header newest = newest_of(&list);
-	trace_list_keep_run(&list, header->run, header->job);
+	keep_run_of(&list, header);
 
 	size_t others = 0;
 	bool is_newest = false;

@@ -21,7 +21,11 @@ struct trace_list {
 void trace_list_add(struct trace_list *list, const char *pattern);
 
 /* Drops the traces of other runs, and gives how many those were. */
-size_t trace_list_keep_run(struct trace_list *list, const char *run, uint64_t job);
+size_t trace_list_keep_run(struct trace_list *list, const char *run);
+
+/* Whether another run may have its job id and its rank. Some launchers reuse job ids, and a rank
+ * can be attached to twice. */
+bool trace_rank_may_repeat(const struct trace_header *header);
 
 void trace_list_free(struct trace_list *list);
 

@@ -59,3 +59,22 @@ Test(attach_real, a_waiting_python_thread_is_shown_with_its_line)
 	assert_contains(report, "sys.stdin.read()");
 	cr_assert_str_empty(finish_job(job));
 }
+
+Test(attach_real, a_second_attach_to_a_rank_is_another_run)
+{
+	struct job ranks[2];
+	for (int i = 0; i < 2; i++)
+		ranks[i] = start_job(LIST("env", formatted("OMPI_COMM_WORLD_RANK=%d", i),
+					  "OMPI_COMM_WORLD_SIZE=2", "PMIX_NAMESPACE=job",
+					  "OPENBLAS_NUM_THREADS=1", debian_python(),
+					  script_path("attach", "rounds.py")));
+	attach_to(ranks[0], "0.1");
+	attach_to(ranks[1], "0.1");
+	attach_to(ranks[0], "0.1");
+	struct outcome outcome = analyze("profile", ".");
+	assert_contains(outcome.err, "the newest run (2 traces), and leaving out 1 ");
+	assert_contains(outcome.out, " on 2 ranks");
+	assert_lacks(analyze("profile", "trace.r0.bin").err, "of the same run");
+	for (int i = 1; i >= 0; i--)
+		finish_job(ranks[i]);
+}
