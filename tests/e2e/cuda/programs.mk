@@ -52,6 +52,7 @@ $(call subject,cuda/steps,$(wildcard $(AREA)/programs/cuda_*steps.c) $(addprefix
 	libcusolver.so.12 libcublas.so.13 libcublasLt.so.13 libcuda.so.1),$(CUDA_CFLAGS) -Iinclude -ldl)
 $(call subject,cuda/loops,$(addprefix tests/gpu/workloads/,loops.c support/kernel_count.c) \
 	$(CUDA_STANDINS)/libcuda.so.1,$(CUDA_CFLAGS) -Itests/gpu/workloads/support -ldl)
+$(PROGRAM_DIR)/cuda/loops: tests/gpu/workloads/support/spin_kernel.h
 $(call subject,cuda/products,$(AREA)/programs/cuda_products.c $(addprefix $(CUDA_STANDINS)/, \
 	libcublas.so.13 libcublasLt.so.13 libcuda.so.1),$(CUDA_CFLAGS))
 $(call subject,cuda/lookup,$(AREA)/programs/cuda_lookup.c,$(CUDA_CFLAGS) -ldl)

@@ -10,28 +10,14 @@
 #include <unistd.h>
 
 #include "kernel_count.h"
+#include "spin_kernel.h"
 
 #define TURNS 50
 #define BRIEF_LAUNCHES 20000
 #define BYTES (1 << 20)
 #define COPIES 8
 
-static const char ptx[] = ".version 6.3\n"
-			  ".target sm_75\n"
-			  ".address_size 64\n"
-			  ".visible .entry brief() { ret; }\n"
-			  ".visible .entry spin()\n"
-			  "{\n"
-			  "	.reg .u64 now, end;\n"
-			  "	.reg .pred early;\n"
-			  "	mov.u64 end, %globaltimer;\n"
-			  "	add.u64 end, end, 1000000;\n"
-			  "again:\n"
-			  "	mov.u64 now, %globaltimer;\n"
-			  "	setp.lt.u64 early, now, end;\n"
-			  "	@early bra again;\n"
-			  "	ret;\n"
-			  "}\n";
+static const char ptx[] = SPIN_PTX ".visible .entry brief() { ret; }\n";
 
 static CUfunction spin, brief;
 static CUdeviceptr on_device;

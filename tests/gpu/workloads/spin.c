@@ -9,24 +9,11 @@
 #include <unistd.h>
 
 #include "kernel_count.h"
+#include "spin_kernel.h"
 
 #define LAUNCHES 10
 
-static const char ptx[] = ".version 6.3\n"
-			  ".target sm_75\n"
-			  ".address_size 64\n"
-			  ".visible .entry spin()\n"
-			  "{\n"
-			  "	.reg .u64 now, end;\n"
-			  "	.reg .pred early;\n"
-			  "	mov.u64 end, %globaltimer;\n"
-			  "	add.u64 end, end, 1000000;\n"
-			  "again:\n"
-			  "	mov.u64 now, %globaltimer;\n"
-			  "	setp.lt.u64 early, now, end;\n"
-			  "	@early bra again;\n"
-			  "	ret;\n"
-			  "}\n";
+static const char ptx[] = SPIN_PTX;
 
 static CUfunction load_kernel(const char *loading)
 {
