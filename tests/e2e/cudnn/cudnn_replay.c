@@ -10,15 +10,6 @@
 #define SMALL "cudnnConvolutionForward --n 1 --c 4 --in_h 8 --in_w 8 --k 2 --fil_h 3 --fil_w 3"
 #define DRIVER_FLAGS " -H 20 -W 30 -k 6 -y 3 -x 5 -p 1 -q 2 -u 2 -v 3 -l 1 -j 2 -m conv"
 
-/* The stand-in driver, without the stand-in cuDNN that lies beside it. */
-static const char *driver_path(void)
-{
-	if (!file_exists("libcuda.so.1"))
-		cr_assert(symlink(require_cuda_file("cuda/libcuda.so.1"),
-				  scratch_path("libcuda.so.1")) == 0);
-	return formatted("LD_LIBRARY_PATH=%s", scratch_folder());
-}
-
 static struct outcome bench(const char *words, bool traced)
 {
 	const char *script = formatted("exec \"$0\" %s --lib \"$1\"", words);

@@ -2,65 +2,10 @@
  * are reused. Without a device an engine configuration cannot be finalized, but it can be set. */
 #include "cudnn_steps.h"
 
+#include "../../../gpu/workloads/support/cudnn_graphs.h"
 #include "features/cudnn/cudnn_abi.h"
 
-#define MOST_OPERATIONS 16
-#define NEW(kind) created(CUDNN_BACKEND_##kind##_DESCRIPTOR)
-#define SET(descriptor, name, type, count, values) \
-	SUCCEED(cudnnBackendSetAttribute(descriptor, CUDNN_ATTR_##name, CUDNN_TYPE_##type, count, \
-					 values))
-#define GIVE(descriptor, name, part) give(descriptor, CUDNN_ATTR_##name, part)
-#define SIZES(...) \
-	(sizes) \
-	{ \
-		sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t), \
-		{ \
-			__VA_ARGS__ \
-		} \
-	}
-
-typedef cudnnBackendDescriptor_t descriptor;
-typedef struct {
-	int64_t count, each[6];
-} sizes;
-
-static descriptor operations[MOST_OPERATIONS], plan, pack;
-static int operation_count;
-static bool channels_last;
-
-static descriptor created(cudnnBackendDescriptorType_t kind)
-{
-	descriptor made;
-	SUCCEED(cudnnBackendCreateDescriptor(kind, &made));
-	return made;
-}
-
-static void give(descriptor whole, cudnnBackendAttributeName_t name, descriptor part)
-{
-	SUCCEED(cudnnBackendSetAttribute(whole, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &part));
-	SUCCEED(cudnnBackendDestroyDescriptor(part));
-}
-
-/* A name in lower case is that of a virtual tensor, and # that of a scalar passed by value. */
-static descriptor tensor(int64_t name, sizes lengths)
-{
-	descriptor made = NEW(TENSOR);
-	int64_t strides[6], stride = channels_last ? lengths.each[1] : 1;
-	for (int64_t i = lengths.count - 1; i >= 0; i--) {
-		bool is_channel = channels_last && i == 1;
-		strides[i] = is_channel ? 1 : stride;
-		stride *= is_channel ? 1 : lengths.each[i];
-	}
-	SET(made, TENSOR_DATA_TYPE, DATA_TYPE, 1, &(cudnnDataType_t){CUDNN_DATA_HALF});
-	SET(made, TENSOR_DIMENSIONS, INT64, lengths.count, lengths.each);
-	SET(made, TENSOR_STRIDES, INT64, lengths.count, strides);
-	SET(made, TENSOR_UNIQUE_ID, INT64, 1, &name);
-	SET(made, TENSOR_BYTE_ALIGNMENT, INT64, 1, &(int64_t){16});
-	SET(made, TENSOR_IS_VIRTUAL, BOOLEAN, 1, &(bool){name >= 'a'});
-	SET(made, TENSOR_IS_BY_VALUE, BOOLEAN, 1, &(bool){name == '#'});
-	SUCCEED(cudnnBackendFinalize(made));
-	return made;
-}
+static descriptor plan, pack;
 
 static descriptor window(sizes before, sizes after, sizes strides, sizes dilations)
 {
@@ -75,12 +20,6 @@ static descriptor window(sizes before, sizes after, sizes strides, sizes dilatio
 	SET(made, CONVOLUTION_DILATIONS, INT64, dilations.count, dilations.each);
 	SUCCEED(cudnnBackendFinalize(made));
 	return made;
-}
-
-static void add(descriptor operation)
-{
-	SUCCEED(cudnnBackendFinalize(operation));
-	operations[operation_count++] = operation;
 }
 
 static void convolve(sizes x, sizes w, int64_t name, sizes y, descriptor convolution)
@@ -108,18 +47,6 @@ static void pointwise(cudnnPointwiseMode_t mode, cudnnDataType_t precision, cons
 	if (names[1] != ' ')
 		GIVE(made, OPERATION_POINTWISE_BDESC, tensor(names[1], lengths));
 	GIVE(made, OPERATION_POINTWISE_YDESC, tensor(names[2], lengths));
-	add(made);
-}
-
-static void multiply(const char *names, sizes a, sizes b, sizes c)
-{
-	descriptor how = NEW(MATMUL), made = NEW(OPERATION_MATMUL);
-	SET(how, MATMUL_COMP_TYPE, DATA_TYPE, 1, &(cudnnDataType_t){CUDNN_DATA_FLOAT});
-	SUCCEED(cudnnBackendFinalize(how));
-	GIVE(made, OPERATION_MATMUL_DESC, how);
-	GIVE(made, OPERATION_MATMUL_ADESC, tensor(names[0], a));
-	GIVE(made, OPERATION_MATMUL_BDESC, tensor(names[1], b));
-	GIVE(made, OPERATION_MATMUL_CDESC, tensor(names[2], c));
 	add(made);
 }
 
@@ -194,15 +121,7 @@ STEP(matmul)
 
 STEP(norm)
 {
-	descriptor made = NEW(OPERATION_NORM_FORWARD);
-	SET(made, OPERATION_NORM_FWD_MODE, NORM_MODE, 1, &(cudnnBackendNormMode_t){CUDNN_RMS_NORM});
-	SET(made, OPERATION_NORM_FWD_PHASE, NORM_FWD_PHASE, 1,
-	    &(cudnnBackendNormFwdPhase_t){CUDNN_NORM_FWD_INFERENCE});
-	GIVE(made, OPERATION_NORM_FWD_XDESC, tensor('X', SIZES(64, 128, 1, 1)));
-	GIVE(made, OPERATION_NORM_FWD_YDESC, tensor('Y', SIZES(64, 128, 1, 1)));
-	GIVE(made, OPERATION_NORM_FWD_SCALE_DESC, tensor('S', SIZES(1, 128, 1, 1)));
-	GIVE(made, OPERATION_NORM_FWD_EPSILON_DESC, tensor('#', SIZES(1, 1, 1, 1)));
-	add(made);
+	normalise(64, 128);
 }
 
 /* 2 batches of 8 heads, with 16 queries, and 48 keys of 32 features and values of 64. */
@@ -252,16 +171,6 @@ STEP(gradients)
 	multiply("dkG", SCORES, SIZES(2, 4, 48, 32), QUERIES);
 }
 
-static descriptor graph(void)
-{
-	descriptor made = NEW(OPERATIONGRAPH);
-	SET(made, OPERATIONGRAPH_OPS, BACKEND_DESCRIPTOR, operation_count, operations);
-	cudnnBackendFinalize(made);
-	while (operation_count > 0)
-		SUCCEED(cudnnBackendDestroyDescriptor(operations[--operation_count]));
-	return made;
-}
-
 static void plan_with(descriptor configuration)
 {
 	if (plan)
@@ -278,7 +187,7 @@ STEP(execute)
 STEP(run)
 {
 	descriptor engine = NEW(ENGINE), configuration = NEW(ENGINECFG);
-	GIVE(engine, ENGINE_OPERATION_GRAPH, graph());
+	GIVE(engine, ENGINE_OPERATION_GRAPH, graph(NULL));
 	SET(engine, ENGINE_GLOBAL_INDEX, INT64, 1, &(int64_t){0});
 	cudnnBackendFinalize(engine);
 	GIVE(configuration, ENGINECFG_ENGINE, engine);
@@ -292,7 +201,7 @@ STEP(run_by_heuristics)
 	descriptor heuristics = NEW(ENGINEHEUR);
 	descriptor results[] = {NEW(ENGINECFG), NEW(ENGINECFG), NEW(ENGINECFG)};
 	int64_t count;
-	GIVE(heuristics, ENGINEHEUR_OPERATION_GRAPH, graph());
+	GIVE(heuristics, ENGINEHEUR_OPERATION_GRAPH, graph(NULL));
 	SUCCEED(cudnnBackendGetAttribute(heuristics, CUDNN_ATTR_ENGINEHEUR_RESULTS,
 					 CUDNN_TYPE_BACKEND_DESCRIPTOR, 3, &count, results));
 	SUCCEED(cudnnBackendDestroyDescriptor(heuristics));
