@@ -31,6 +31,7 @@ struct device_gap {
 /* Goes through the devices' work, from gap to gap. */
 struct scan {
 	struct device_reader *reader;
+	uint32_t device;
 	int64_t start_ns; /* the end of start-up */
 	int64_t until_ns;
 	uint32_t correlation; /* of the last work */
@@ -43,9 +44,21 @@ static int copy_by_correlation(const void *left, const void *right)
 	return (a->correlation > b->correlation) - (a->correlation < b->correlation);
 }
 
+static bool is_among(uint32_t device, uint32_t wanted)
+{
+	return wanted == ALL_DEVICES || device == wanted;
+}
+
+struct kernel_time {
+	uint32_t device;
+	double ns;
+};
+
 static void add_kernel_time(void *context, const struct device_span *span)
 {
-	*(double *)context += span->kind == TRACE_DEVICE_KERNEL ? (double)span->duration_ns : 0;
+	struct kernel_time *kernels = context;
+	if (span->kind == TRACE_DEVICE_KERNEL && is_among(span->device, kernels->device))
+		kernels->ns += (double)span->duration_ns;
 }
 
 static void keep_pageable_copy(void *context, const struct device_span *span)
@@ -58,17 +71,19 @@ static void keep_pageable_copy(void *context, const struct device_span *span)
 }
 
 /* Reads up to the kernel with which start-up ends. */
-static struct scan start_scan(struct trace *trace, double kernels_ns)
+static struct scan start_scan(struct trace *trace, struct kernel_time kernels)
 {
 	struct device_reader *reader = device_reader_open(trace);
 	struct device_interval work = {0};
-	double ns = START_UP_SHARE * kernels_ns;
+	double ns = START_UP_SHARE * kernels.ns;
 	while (device_reader_next(reader, &work)) {
+		if (!is_among(work.device, kernels.device))
+			continue;
 		ns -= work.kind == TRACE_DEVICE_KERNEL ? (double)(work.end_ns - work.start_ns) : 0;
 		if (ns <= 0)
 			break;
 	}
-	return (struct scan){reader, work.start_ns, work.end_ns, work.correlation};
+	return (struct scan){reader, kernels.device, work.start_ns, work.end_ns, work.correlation};
 }
 
 /* Of a graph's gaps only the first is given, since the graph had been launched by the time of the
@@ -76,7 +91,7 @@ static struct scan start_scan(struct trace *trace, double kernels_ns)
 static bool next_gap(struct scan *scan, struct device_gap *gap)
 {
 	for (struct device_interval work; device_reader_next(scan->reader, &work);) {
-		if (work.pageable)
+		if (work.pageable || !is_among(work.device, scan->device))
 			continue;
 		bool is_gap =
 			work.start_ns > scan->until_ns && work.correlation != scan->correlation;
@@ -183,12 +198,12 @@ static void note_launches(void *context, size_t thread, const struct call *call)
 	}
 }
 
-bool gaps_find(struct gaps *gaps, struct trace *trace, double least_share)
+bool gaps_find(struct gaps *gaps, struct trace *trace, uint32_t device, double least_share)
 {
-	*gaps = (struct gaps){0};
-	double kernels_ns = 0;
-	trace_visit_device_spans(trace, &trace->device_work, add_kernel_time, &kernels_ns);
-	if (!are_long_enough(gaps, start_scan(trace, kernels_ns), least_share))
+	*gaps = (struct gaps){.device = device};
+	struct kernel_time kernels = {.device = device};
+	trace_visit_device_spans(trace, &trace->device_work, add_kernel_time, &kernels);
+	if (!are_long_enough(gaps, start_scan(trace, kernels), least_share))
 		return false;
 	trace_visit_device_spans(trace, &trace->device_work, keep_pageable_copy, gaps);
 	if (gaps->copies)
@@ -197,7 +212,7 @@ bool gaps_find(struct gaps *gaps, struct trace *trace, double least_share)
 	gaps->threads = allocate((trace->thread_count + 1) * sizeof *gaps->threads);
 	struct join join = {
 		.gaps = gaps,
-		.scan = start_scan(trace, kernels_ns),
+		.scan = start_scan(trace, kernels),
 		.window = allocate(WINDOW * sizeof *join.window),
 		.offset_ns = INT64_MAX / 2,
 	};

@@ -4,7 +4,9 @@
 
 #include "input/trace/trace.h"
 
-/* A time in which no device had work, and the host had not yet launched the next. A copy to or
+#define ALL_DEVICES UINT32_MAX
+
+/* A time in which the devices had no work, and the host had not yet launched the next. A copy to or
  * from pageable memory does not count as work, since it holds up the host. */
 struct gap {
 	int64_t start_ns;
@@ -33,6 +35,7 @@ struct gap_reader {
 };
 
 struct gaps {
+	uint32_t device;	     /* whose work counts, or ALL_DEVICES */
 	struct thread_gaps *threads; /* as in the trace */
 	size_t thread_count;
 	uint64_t span_ns; /* from the end of start-up to the last work */
@@ -43,7 +46,7 @@ struct gaps {
 
 /* Gives false, without reading the calls, if the gaps are less than this share of the span. Either
  * way the caller releases them. Gaps after a launch that has no device time are left out. */
-bool gaps_find(struct gaps *gaps, struct trace *trace, double least_share);
+bool gaps_find(struct gaps *gaps, struct trace *trace, uint32_t device, double least_share);
 
 /* Gives them earliest first. */
 struct gap_reader gaps_of_thread(const struct gaps *gaps, size_t thread);

@@ -29,6 +29,7 @@ struct evidence {
 	struct finding_list *list;
 	const struct process *process;
 	struct gaps gaps;
+	const char *gpu; /* what the messages call it */
 	struct host_places places;
 };
 
@@ -153,7 +154,7 @@ static void advise_on_launches(const struct evidence *evidence, const struct hos
 	if (place->short_graphs <= place->short_launches / 100)
 		fprintf(out, " and ran for %s",
 			duration_text(place->short_device_ns / place->short_launches).text);
-	fputs(", so the GPU was idle for ", out);
+	fprintf(out, ", so %s was idle for ", evidence->gpu);
 	print_cost(out, evidence, place);
 	finding->message = memstream_close(&message);
 	const char *fix = "Capture the loop in a CUDA graph, or batch the work into fewer and "
@@ -204,7 +205,7 @@ static void advise_on_host_work(const struct evidence *evidence, const struct ho
 		finding->source = sampled_line(evidence, place) ?: line_of(place) ?: place->after;
 	struct memstream message;
 	FILE *out = memstream_open(&message);
-	fputs("the GPU was idle for ", out);
+	fprintf(out, "%s was idle for ", evidence->gpu);
 	print_cost(out, evidence, place);
 	fprintf(out, ", in %" PRIu64 " gap%s, while the host was ", place->idle_visits,
 		place->idle_visits == 1 ? "" : "s");
@@ -254,12 +255,12 @@ static void advise_on_wait(const struct evidence *evidence, const struct host_pl
 		ends &= TRACE_FROM_PAGEABLE;
 	struct memstream message;
 	FILE *out = memstream_open(&message);
-	fprintf(out, "%s %s %" PRIu64 " times, which left the GPU with no kernel for ",
+	fprintf(out, "%s %s %" PRIu64 " times, which left %s with no kernel for ",
 		line_of(place) ? label_of(line_of(place)) : name_of(place),
 		ends & TRACE_FROM_PAGEABLE ? "copied from pageable memory"
 		: ends			   ? "copied to pageable memory"
 					   : "waited for the GPU",
-		place->visits);
+		place->visits, evidence->gpu);
 	print_cost(out, evidence, place);
 	const struct host_place *sequel =
 		place->sequel_ns >= place->idle_ns / 2 ? place->sequel : NULL;
@@ -301,21 +302,31 @@ static bool is_preemption(const struct evidence *evidence, const struct host_pla
 	return false;
 }
 
-/* Where much idle time is spread over many places, the worst is named even if it is small. */
-static void advise_on_places(const struct evidence *evidence)
+/* A thread whose launches keep one device busy is not launch-bound, though another is idle. */
+static bool feeds_other_device(const struct evidence *evidence, const struct host_place *place)
+{
+	return evidence->gaps.device != ALL_DEVICES && place->kind == PLACE_LAUNCHING &&
+	       place->short_device_ns > place->short_host_ns / 2;
+}
+
+/* Where much idle time is spread over many places, the worst is named even if it is small. Gives
+ * whether any was named. */
+static bool advise_on_places(const struct evidence *evidence)
 {
 	const struct host_places *places = &evidence->places;
 	uint64_t least_ns = MAX((uint64_t)(LEAST_SHARE * (double)evidence->gaps.span_ns), LEAST_NS);
 	uint64_t total_ns = 0;
 	for (size_t i = 0; i < places->count; i++)
 		total_ns += can_be_blamed(places->items[i]) ? places->items[i]->idle_ns : 0;
+	bool has_advised = false;
 	bool wants_one = total_ns >= 2 * least_ns;
 	for (size_t i = 0; i < places->count; i++) {
 		const struct host_place *place = places->items[i];
 		if (!can_be_blamed(place) || (place->idle_ns < least_ns && !wants_one) ||
-		    is_preemption(evidence, place))
+		    is_preemption(evidence, place) || feeds_other_device(evidence, place))
 			continue;
 		wants_one = false;
+		has_advised = true;
 		if (place->kind == PLACE_WAITING)
 			advise_on_wait(evidence, place);
 		else if (place->kind == PLACE_LAUNCHING)
@@ -323,16 +334,35 @@ static void advise_on_places(const struct evidence *evidence)
 		else
 			advise_on_host_work(evidence, place);
 	}
+	return has_advised;
 }
 
-static void judge(struct finding_list *list, struct trace *trace)
+static bool judge_device(struct finding_list *list, struct trace *trace, uint32_t device)
 {
-	struct evidence evidence = {.list = list, .process = &trace->process};
-	if (gaps_find(&evidence.gaps, trace, LEAST_SHARE))
+	char *name = format_text("GPU %" PRIu32, device);
+	struct evidence evidence = {list, &trace->process,
+				    .gpu = device == ALL_DEVICES ? "the GPU" : name};
+	if (gaps_find(&evidence.gaps, trace, device, LEAST_SHARE))
 		host_places_find(&evidence.places, &evidence.gaps, trace);
-	advise_on_places(&evidence);
+	bool has_advised = advise_on_places(&evidence);
 	host_places_release(&evidence.places);
 	gaps_release(&evidence.gaps);
+	free(name);
+	return has_advised;
+}
+
+/* What starves all of a process's devices comes first, since it would be found again on each. */
+static void judge(struct finding_list *list, struct trace *trace)
+{
+	if (judge_device(list, trace, ALL_DEVICES))
+		return;
+	struct device_use *uses = NULL;
+	size_t count = 0;
+	device_uses_add(&uses, &count, trace);
+	for (size_t i = 0; count > 1 && i < count; i++)
+		if (uses[i].busy_ns > 0)
+			judge_device(list, trace, uses[i].device);
+	free(uses);
 }
 
 static void finish(void *state, const struct detector_context *context)
