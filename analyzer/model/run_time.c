@@ -175,6 +175,7 @@ static void add_time_outside_traces(struct run_time *time, const struct trace_he
 	time->wall_ns = MAX(time->wall_ns,
 			    MIN(header->command_wall_ns, time->wall_ns + header->other_wall_ns));
 	time->lifetimes_ns += header->other_wall_ns;
+	time->launcher_ns += header->other_wall_ns;
 	time->cpu_ns += header->other_cpu_ns;
 	time->cpu_wait_ns += header->other_cpu_wait_ns;
 }

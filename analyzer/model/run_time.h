@@ -38,6 +38,7 @@ static inline uint64_t time_without_mpi(const struct library_time *library)
 struct run_time {
 	uint64_t wall_ns;
 	uint64_t lifetimes_ns;
+	uint64_t launcher_ns; /* the part of that in which no traced process was alive */
 	uint64_t cpu_ns;
 	uint64_t cpu_wait_ns;
 	bool knows_cpu_time;

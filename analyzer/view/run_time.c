@@ -13,6 +13,7 @@
 #include "model/facts.h"
 #include "view/places.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -51,22 +52,26 @@ static uint64_t whole_of(const struct device_use *use)
 	return use->busy_ns + use->copy_ns + use->gap_ns + use->outside_ns;
 }
 
-static double busy_share(const struct device_use *use)
+/* The host's rows count a launcher's time once, so the devices share it. */
+static double busy_share(const struct run_time *time, const struct device_use *use)
 {
-	return (double)use->busy_ns / (double)MAX(whole_of(use), 1);
+	uint64_t whole_ns = whole_of(use) + time->launcher_ns / time->device_count;
+	return (double)use->busy_ns / (double)MAX(whole_ns, 1);
 }
 
-static void print_device_share(FILE *out, const char *words, const struct device_use *use)
+static void print_device_share(FILE *out, const char *words, const struct run_time *time,
+			       const struct device_use *use)
 {
-	fprintf(out, "%s %.0f%% (GPU %" PRIu32 " of %s %" PRIu32 ")", words, 100 * busy_share(use),
-		use->device, use->process->rank >= 0 ? "rank" : "process",
+	fprintf(out, "%s %.0f%% (GPU %" PRIu32 " of %s %" PRIu32 ")", words,
+		100 * busy_share(time, use), use->device,
+		use->process->rank >= 0 ? "rank" : "process",
 		use->process->rank >= 0 ? (uint32_t)use->process->rank : use->process->pid);
 }
 
 /* Several devices share the rows, and the least and most busy are named. */
 static void print_device_rows(FILE *out, const struct run_time *time)
 {
-	struct device_use sum = {.is_complete = true};
+	struct device_use sum = {.outside_ns = time->launcher_ns, .is_complete = true};
 	const struct device_use *least = time->devices;
 	const struct device_use *most = time->devices;
 	for (size_t i = 0; i < time->device_count; i++) {
@@ -77,16 +82,16 @@ static void print_device_rows(FILE *out, const struct run_time *time)
 		sum.outside_ns += use->outside_ns;
 		sum.longest_gap_ns = MAX(sum.longest_gap_ns, use->longest_gap_ns);
 		sum.is_complete &= use->is_complete;
-		least = busy_share(use) < busy_share(least) ? use : least;
-		most = busy_share(use) >= busy_share(most) ? use : most;
+		least = busy_share(time, use) < busy_share(time, least) ? use : least;
+		most = busy_share(time, use) >= busy_share(time, most) ? use : most;
 	}
 	uint64_t whole_ns = whole_of(&sum);
 	start_row_of(out, sum.busy_ns, whole_ns);
 	fputs("GPU busy", out);
 	if (time->device_count > 1) {
 		fprintf(out, ", summed over %zu:", time->device_count);
-		print_device_share(out, " from", least);
-		print_device_share(out, " to", most);
+		print_device_share(out, " from", time, least);
+		print_device_share(out, " to", time, most);
 	}
 	fputc('\n', out);
 	if (sum.copy_ns > 0) {
@@ -105,6 +110,19 @@ static void print_device_rows(FILE *out, const struct run_time *time)
 	fputc('\n', out);
 	start_row_of(out, sum.outside_ns, whole_ns);
 	fputs("before the GPU's first work, and after its last\n", out);
+}
+
+/* The two bases differ if a process has several devices, or none. */
+static void print_host_heading(FILE *out, const struct run_time *time)
+{
+	uint64_t devices_ns = time->launcher_ns;
+	for (size_t i = 0; i < time->device_count; i++)
+		devices_ns += whole_of(&time->devices[i]);
+	fputs("Meanwhile, on the host", out);
+	if (fabs(share_of(time, devices_ns) - 1) >= LEAST_SHARE)
+		fprintf(out, " (of %s; the GPU rows are of %s)",
+			duration_text(time->lifetimes_ns).text, duration_text(devices_ns).text);
+	fputs(":\n", out);
 }
 
 /* Where threads' calls overlap, each library has its share of the time that they cover. */
@@ -299,7 +317,7 @@ void print_run_time_text(const struct view *view, const struct run_time *time,
 	uint64_t rest_ns = time->lifetimes_ns - MIN(time->covered_ns, time->lifetimes_ns);
 	if (time->device_count > 0) {
 		print_device_rows(out, time);
-		fputs("Meanwhile, on the host:\n", out);
+		print_host_heading(out, time);
 	}
 	for (size_t i = 0; i < time->library_count; i++)
 		if (time->libraries[i].calls > 0)
