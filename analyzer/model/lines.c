@@ -66,7 +66,11 @@ static int costliest_first(const void *left, const void *right)
 	const struct line_totals *b = *(struct line_totals *const *)right;
 	if (rank_ns(a) != rank_ns(b))
 		return rank_ns(a) < rank_ns(b) ? 1 : -1;
-	return strverscmp(source_label(a->source, true), source_label(b->source, true));
+	int order = rank_ns(a) ? 0
+			       : compare_costs((struct cost){0, a->flops, a->calls},
+					       (struct cost){0, b->flops, b->calls});
+	return order ? order
+		     : strverscmp(source_label(a->source, true), source_label(b->source, true));
 }
 
 /* With --select, a line that made no selected call is left out, however long it took. */
@@ -83,10 +87,8 @@ static void add_samples(struct line_table *table, const struct process *process)
 	}
 }
 
-void lines_finish(struct line_table *table, const struct inputs *inputs)
+void lines_sort(struct line_table *table)
 {
-	for (size_t i = 0; i < inputs->count; i++)
-		add_samples(table, inputs_process(inputs, i));
 	for (size_t i = 0; i < table->count; i++) {
 		struct line_totals *line = table->sorted[i];
 		shapes_finish(&line->shapes);
@@ -98,6 +100,13 @@ void lines_finish(struct line_table *table, const struct inputs *inputs)
 	if (table->count > 1)
 		qsort((void *)table->sorted, table->count, sizeof(struct line_totals *),
 		      costliest_first);
+}
+
+void lines_finish(struct line_table *table, const struct inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->count; i++)
+		add_samples(table, inputs_process(inputs, i));
+	lines_sort(table);
 }
 
 static void free_line(void *line)
@@ -121,7 +130,9 @@ static int costliest_function_first(const void *left, const void *right)
 		return a->is_trivial ? 1 : -1;
 	if (a->cost_ns - a->outlier_ns != b->cost_ns - b->outlier_ns)
 		return a->cost_ns - a->outlier_ns < b->cost_ns - b->outlier_ns ? 1 : -1;
-	return strcmp(a->costliest->routine->name, b->costliest->routine->name);
+	int order =
+		a->cost_ns ? 0 : compare_costs(shape_cost(a->costliest), shape_cost(b->costliest));
+	return order ? order : strcmp(a->costliest->routine->name, b->costliest->routine->name);
 }
 
 struct function_sums {

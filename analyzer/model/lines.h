@@ -31,7 +31,10 @@ struct line_table {
 /* A call_sink for a line_table. It does not use a call's consumer_data. */
 void lines_add(void *context, struct call *call);
 
-/* Adds the inputs' samples, and sorts the lines and their shapes, costliest first. */
+/* Sorts the lines and their shapes, costliest first. */
+void lines_sort(struct line_table *table);
+
+/* Adds the inputs' samples, and then does the same. */
 void lines_finish(struct line_table *table, const struct inputs *inputs);
 
 void lines_release(struct line_table *table);

@@ -145,7 +145,8 @@ static void print_lines(const struct page *page)
 	if (count == 0)
 		return;
 	struct line_layout layout = {width_of_labels(shown, count), page->limits.functions,
-				     LEAST_SHARE_OF_A_ROW, &page->report->findings.list};
+				     LEAST_SHARE_OF_A_ROW,
+				     .findings = &page->report->findings.list};
 	struct draft draft;
 	struct view *view = start_draft(&draft, page->view);
 	print_heading(view, "Your lines");
@@ -154,6 +155,27 @@ static void print_lines(const struct page *page)
 	print_hint_on_line_numbers(view, shown[0]);
 	clip_draft(&draft, page->view->out);
 	free((void *)shown);
+}
+
+/* Without device time a replay has no time at all, so the tables that rank by time leave it out. */
+static void print_replays(const struct page *page)
+{
+	const struct line_table *lines = &page->report->replays;
+	if (lines->count == 0 || inputs_have_device_time(page->inputs))
+		return;
+	size_t count = MIN(lines->count, page->view->top ? page->view->top : page->limits.lines);
+	struct line_layout layout = {
+		width_of_labels((const struct line_totals *const *)lines->sorted, count),
+		page->limits.functions, .is_untimed = true};
+	struct draft draft;
+	struct view *view = start_draft(&draft, page->view);
+	print_heading(view, "Replayed by GPU graphs (not timed; most arithmetic first)");
+	for (size_t i = 0; i < count; i++)
+		print_line_text(view, lines->sorted[i], layout);
+	if (count < lines->count)
+		fprintf(view->out, "  %s%zu more; `diag-analyze lines` lists them.%s\n",
+			view->style.faint, lines->count - count, view->style.reset);
+	clip_draft(&draft, page->view->out);
 }
 
 /* A command that ends the fix gets a line of its own, unbroken, so that it can be copied. */
@@ -258,11 +280,13 @@ static void print_profile(const struct page *page)
 		least_ns = MIN(profile_cost_ns(root->children[0]),
 			       (uint64_t)(LEAST_SHARE_OF_A_ROW * (double)profile_cost_ns(root)));
 	struct profile_columns columns = spread_columns(&profile->ranks);
+	/* Both would leave no room for names, and the ranks' columns have only host times. */
+	bool has_columns = profile->ranks.parts && root->device_ns == 0;
 	struct profile_layout layout = {
 		.run_ns = root->total_ns > run_ns ? 0 : run_ns,
 		.row_limit = page->limits.profile_rows,
 		.least_ns = MAX(least_ns, 1),
-		.columns = profile->ranks.parts ? &columns : NULL,
+		.columns = has_columns ? &columns : NULL,
 	};
 	struct draft draft;
 	struct view *view = start_draft(&draft, page->view);
@@ -325,6 +349,7 @@ static char *text_of(const char *header, struct page page)
 	print_wrapped(page.view->out, header, 0, 2);
 	print_time(&page);
 	print_lines(&page);
+	print_replays(&page);
 	print_findings(&page);
 	print_profile(&page);
 	print_commands(&page);

@@ -62,8 +62,10 @@ static void print_rate(FILE *out, double gflops)
 }
 
 static void print_function(const struct view *view, const struct line_function *function,
-			   bool was_misread)
+			   struct line_layout layout)
 {
+	bool was_misread = layout.findings &&
+			   has_misread_arguments(layout.findings, function->costliest->routine);
 	FILE *out = view->out;
 	const char *name = function->costliest->routine->name;
 	char *calls = format_text("%" PRIu64 " call%-1s", function->calls, plural(function->calls));
@@ -76,7 +78,9 @@ static void print_function(const struct view *view, const struct line_function *
 	print_padded(out, name, NAME_WIDTH);
 	fputc(' ', out);
 	print_padded(out, description, room);
-	fprintf(out, " %s %7s", calls, duration_text(function->cost_ns).text);
+	fprintf(out, " %s", calls);
+	if (!layout.is_untimed)
+		fprintf(out, " %7s", duration_text(function->cost_ns).text);
 	if (!was_misread && function->gflops >= 0.005)
 		print_rate(out, function->gflops);
 	fputc('\n', out);
@@ -89,7 +93,8 @@ void print_line_text(const struct view *view, const struct line_totals *line,
 {
 	FILE *out = view->out;
 	const char *text = source_text(line->source);
-	fprintf(out, "  %7s  %s", duration_text(line_cost_ns(line)).text, view->style.heading);
+	fprintf(out, "  %7s  %s", layout.is_untimed ? "-" : duration_text(line_cost_ns(line)).text,
+		view->style.heading);
 	print_padded(out, source_label(line->source, view->shows_all),
 		     text ? layout.label_width : 0);
 	fprintf(out, "%s%s", view->style.reset, text ? "  " : "");
@@ -104,10 +109,7 @@ void print_line_text(const struct view *view, const struct line_totals *line,
 			(double)function->cost_ns < layout.least_share * (double)line_cost_ns(line);
 		if (is_small && (shown > 0 || function->is_trivial))
 			break;
-		print_function(view, function,
-			       layout.findings &&
-				       has_misread_arguments(layout.findings,
-							     function->costliest->routine));
+		print_function(view, function, layout);
 	}
 	if (line->outlier_ns > 0 && line->outlier_ns >= line_cost_ns(line) / 10)
 		fprintf(out, "%*s%soutlier: %s of this was probably a wait for a core%s\n",
@@ -186,7 +188,7 @@ void print_lines_text(const struct view *view, const struct line_table *lines, s
 							   : usual_limit);
 	struct line_layout layout = {
 		width_of_labels((const struct line_totals *const *)lines->sorted, count),
-		view->shows_all ? SIZE_MAX : FUNCTIONS_OF_A_LINE, 0, NULL};
+		view->shows_all ? SIZE_MAX : FUNCTIONS_OF_A_LINE, .least_share = 0};
 	for (size_t i = 0; i < count; i++)
 		print_line_text(view, lines->sorted[i], layout);
 	if (count < lines->count)

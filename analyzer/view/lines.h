@@ -13,6 +13,7 @@ struct line_layout {
 	size_t most_functions; /* beneath each line */
 	double least_share;    /* of the line's time, for a function after the first to be shown */
 	const struct finding_list *findings; /* or NULL; they may show that sizes were misread */
+	bool is_untimed;		     /* leaves out the times */
 };
 
 /* Wide enough for the labels of these lines, within a limit. */

@@ -26,6 +26,8 @@ static void add_to_lines_and_findings(void *context, struct call *call)
 	struct report *report = context;
 	run_time_add(&report->time, call);
 	lines_add(&report->lines, call);
+	if (call->is_replayed)
+		lines_add(&report->replays, call);
 	findings_add(&report->findings, call);
 }
 
@@ -242,6 +244,7 @@ void view_report(struct view *view, struct inputs *inputs)
 	bool collapses = view_collapses(view);
 	struct report report = {
 		.lines = {.selection = &view->selection, .pools_reals = collapses},
+		.replays = {.selection = &view->selection, .pools_reals = collapses},
 		.profile = shown_profile_of(view, inputs),
 		.bench_selection = {.levels = 1},
 		.bench = {.selection = &view->selection,
@@ -256,6 +259,7 @@ void view_report(struct view *view, struct inputs *inputs)
 	shown_profile_finish(&report.profile, view);
 	run_time_finish(&report.time, inputs);
 	lines_finish(&report.lines, inputs);
+	lines_sort(&report.replays);
 	shapes_finish(&report.bench);
 	report.commands = bench_list_of(&report.bench, view->target);
 
@@ -269,6 +273,7 @@ void view_report(struct view *view, struct inputs *inputs)
 		print_text(view, &report, inputs);
 	run_time_release(&report.time);
 	lines_release(&report.lines);
+	lines_release(&report.replays);
 	shown_profile_release(&report.profile);
 	bench_list_free(&report.commands);
 	shapes_release(&report.bench);

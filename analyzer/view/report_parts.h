@@ -9,9 +9,11 @@
 
 #define CACHE_LINE_SIZE 128
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps two threads apart.
 struct report {
 	struct run_time time;
 	struct line_table lines;
+	struct line_table replays; /* only the calls that GPU graphs ran */
 	struct findings findings;
 	/* Another thread may fill the rest, so it starts a cache line. */
 	_Alignas(CACHE_LINE_SIZE) struct shown_profile profile;

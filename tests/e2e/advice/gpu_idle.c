@@ -73,6 +73,7 @@ Test(gpu_idle, the_split_is_a_union_over_streams_for_each_device)
 			       "{'device':3,'busy_ns':7000000,'copy_ns':0,'idle_ns':0}]");
 	assert_contains(script_report(), "257ms   4%  GPU busy, summed over 2: from 0% (GPU 3 of "
 					 "process 100) to 7% (GPU 0");
+	assert_contains(script_report(), "on the host (of 3.60s; the GPU rows are of 7.20s):");
 	assert_contains(output_of("export", "--format", "html", "trace.bin"), "GPU copying");
 }
 
@@ -118,6 +119,69 @@ Test(gpu_idle, samples_name_the_line_that_starves_the_device)
 	assert_only_finding("gpu-idle", LOADER, 40 * MS * (TURNS - 1),
 			    "in 39 gaps, while the host was at train.py:20");
 	assert_contains(json_string(script_findings(), "0.fix"), "num_workers");
+}
+
+static void use_device(struct script *script, unsigned device)
+{
+	script->device = script->stream = device;
+}
+
+Test(gpu_idle, a_starved_device_is_named_beside_a_busy_one)
+{
+	for (uint64_t kernel_ns = 50 * MS; kernel_ns >= 10 * MS; kernel_ns /= 5) {
+		struct script *script = started();
+
+		for (int turn = 0; turn < TURNS; turn++) {
+			script->now += 50 * MS;
+			use_device(script, 0);
+			launch(script, COPY_IN, 51 * MS);
+			use_device(script, 1);
+			launch(script, MODEL, kernel_ns);
+		}
+		script_save(script);
+		if (kernel_ns == 50 * MS)
+			assert_json(script_findings(), "[]");
+	}
+	assert_only_finding("gpu-idle", COPY_IN, 40 * MS * (TURNS - 1), "GPU 1 was idle for ");
+}
+
+Test(gpu_idle, launches_that_fill_one_device_do_not_make_another_launch_bound)
+{
+	struct script *script = started();
+
+	for (int turn = 0; turn < 20000; turn++) {
+		use_device(script, turn % 100 == 0);
+		launch(script, MODEL, 11 * US);
+	}
+	script_save(script);
+	assert_json(script_findings(), "[]");
+}
+
+Test(gpu_idle, the_report_of_several_ranks_has_room_for_names)
+{
+	for (int rank = 0; rank < 2; rank++) {
+		struct script *script = started();
+
+		script->trace->header.pid += (uint32_t)rank;
+		script->trace->header.rank = rank;
+		train(script, 0, 300 * MS, false);
+		script_save(script);
+		run_ok(COMMAND(.argv = LIST("mv", "trace.bin", formatted("trace.r%d.bin", rank))));
+	}
+	assert_contains(strstr(output_of("report", "."), "Inside the calls"),
+			"  cuLaunchKernel usual\n");
+}
+
+Test(gpu_idle, a_launchers_time_counts_for_the_device_as_for_the_host)
+{
+	struct script *script = started();
+
+	script->trace->header.other_wall_ns = 4000 * MS;
+	train(script, 0, 75 * MS, false);
+	script_save(script);
+	assert_contains(script_report(), "3.00s  30%  GPU busy\n");
+	assert_contains(script_report(), "7.00s  70%  before the GPU's first work");
+	assert_contains(script_report(), "on the host:\n    3.00s  30%  GPU libraries");
 }
 
 Test(gpu_idle, a_wait_that_hides_little_is_not_the_cause)

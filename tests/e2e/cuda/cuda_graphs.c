@@ -148,14 +148,25 @@ Test(cuda_graphs, every_view_has_the_replays_once)
 		2.0 * 2 * 3 * 4 / GEMM_NS, 1e-4);
 }
 
-Test(cuda_graphs, with_only_host_times_the_report_says_where_the_replays_are)
+Test(cuda_graphs, with_only_host_times_the_report_lists_the_replays)
 {
-	for (int is_timed = 0; is_timed <= 1; is_timed++) {
-		record("capture gemm=4 end_capture replay=100", LIST(is_timed ? GPU_TIME : NULL));
-		cr_assert_eq(strstr(analyze("report", "trace.bin").out, "take no host time") ==
-				     NULL,
-			     is_timed);
+	const char *words = "gemm=8 capture launch gemm=4 gemm=4 end_capture replay=100";
+
+	for (const char *const *mode = LIST(TRACE, SUMMARY); *mode; mode++) {
+		record(words, LIST(*mode));
+
+		const char *report = analyze("report", "trace.bin").out;
+		const char *replays = strstr(report, "Replayed by GPU graphs");
+
+		assert_contains(report, "take no host time");
+		cr_assert_not_null(replays, "%s", report);
+		assert_contains(rest_of_line(replays, "  -  "), "cuda_blas_steps.c:");
+		assert_contains(rest_of_line(replays, "cublasDgemm product"), " 200 calls");
+		assert_contains(rest_of_line(replays, "cuLaunchKernel plain"), " 100 calls");
 	}
+	record(words, LIST(GPU_TIME));
+	assert_lacks(analyze("report", "trace.bin").out, "Replayed by");
+	assert_lacks(analyze("report", "trace.bin").out, "take no host time");
 }
 
 Test(cuda_graphs, a_graph_that_is_never_launched)
