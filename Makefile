@@ -17,7 +17,7 @@ COMPILE = $(CC) $(PROJECT_CFLAGS) -pthread -MMD -MP $(CPPFLAGS) $(CFLAGS)
 DEMANGLER_LIBS = -Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state
 # Before 2.34 glibc kept some functions in these, so the preload names them wherever it is built.
 PRELOAD_LIBS = -Wl,--push-state,--no-as-needed,-l:libdl.so.2,-l:libpthread.so.0,--pop-state
-ANALYZER_LIBS = -lcjson -ldw -lelf -lz $(DEMANGLER_LIBS) -lm
+ANALYZER_LIBS = -lcjson -ldw -lelf -lz $(DEMANGLER_LIBS) -lm -ldl
 
 CATALOG_DATA = preload/common/catalog/data
 # Builds for other platforms share this.
@@ -98,7 +98,7 @@ $(O)/diag-analyze: $(CLI_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a
 $(O)/diag-bench: $(BENCH_OBJECTS) $(O)/libanalyzer.a $(O)/libcommon.a analyzer/bench/exports.list
 	$(call say,LINK)
 	$(Q)$(CC) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--dynamic-list=$(filter %.list,$^) -o $@ \
-		$(filter-out %.list,$^) $(filter-out $(DEMANGLER_LIBS) -ldw -lelf,$(ANALYZER_LIBS)) -lffi -ldl
+		$(filter-out %.list,$^) $(filter-out $(DEMANGLER_LIBS) -ldw -lelf,$(ANALYZER_LIBS)) -lffi
 
 clean:
 	$(RM) -r $(O)

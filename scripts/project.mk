@@ -7,9 +7,6 @@ BINDIR = $(PREFIX)/bin
 LIBDIR = $(PREFIX)/lib
 MANDIR = $(PREFIX)/share/man
 
-# Before glibc 2.34, dlopen was in a library of its own.
-ANALYZER_LIBS += -ldl
-
 files_under = $(sort $(shell find $(wildcard $(1)) -type f -not -path '*/__pycache__/*'))
 
 help:

@@ -34,7 +34,7 @@ $(KIT)/bin/diag-bench: $(O)/diag-bench tests/gpu/kit.mk
 	$(bundle_libraries)
 	$(Q)mkdir -p $(@D) && $(CC) -pthread $(CFLAGS) $(LDFLAGS) $(KIT_LDFLAGS) -o $@ \
 		-Wl,--dynamic-list=analyzer/bench/exports.list $(BENCH_OBJECTS) $(O)/libanalyzer.a \
-		$(O)/libcommon.a $(filter-out $(DEMANGLER_LIBS) -ldw -lelf,$(ANALYZER_LIBS)) -lffi -ldl
+		$(O)/libcommon.a $(filter-out $(DEMANGLER_LIBS) -ldw -lelf,$(ANALYZER_LIBS)) -lffi
 
 $(KIT)/lib/libdiagtrace.so: $(O)/libdiagtrace.so
 	$(Q)mkdir -p $(@D) && objcopy --compress-debug-sections $< $@
