@@ -174,6 +174,17 @@ static enum python_role role_of(struct python_process *process, const struct pyt
 	return role;
 }
 
+/* A loop that keeps compiling code puts each new object where the last one lay. The object then
+ * looks alive both before and after its names were read from freed memory. */
+static bool reads_the_same_again(const struct python *python, const struct python_frame *frame,
+				 const struct python_position *position)
+{
+	static struct python_position again;
+
+	return python_describe(python, frame, &again) && strcmp(again.file, position->file) == 0 &&
+	       strcmp(again.function, position->function) == 0;
+}
+
 /* With `must_be_on_top`, it finds none unless the innermost frame is the user's. */
 static bool find_position(struct python_process *process, uintptr_t next, bool must_be_on_top,
 			  struct python_position *position, bool *is_on_top)
@@ -201,7 +212,8 @@ static bool find_position(struct python_process *process, uintptr_t next, bool m
 	*is_on_top = chosen == walk.innermost;
 	return (process->needs_users_frame ? python_walk_found_user(&walk) || walk.callback
 					   : python_walk_has_line(&walk)) &&
-	       (chosen == frame || python_describe(python, chosen, position));
+	       (chosen == frame || python_describe(python, chosen, position)) &&
+	       reads_the_same_again(python, chosen, position);
 }
 
 /* glibc keeps a thread's id in the structure that its pthread_t points to. Ours shows where. */

@@ -1,8 +1,11 @@
 #include "common/python/frames.h"
 
+#include "common/base/count.h"
+
 #include <sys/param.h>
 
 #define LONGEST_LINE_TABLE (1U << 26)
+#define LARGEST_CODE_HEADER 256
 
 /* Reads the contents of a bytes or a str, a piece at a time. */
 struct cursor {
@@ -185,11 +188,34 @@ static bool find_line(const struct python *python, const char *code, int64_t off
 	return !table.has_failed;
 }
 
+/* A reader in another process does not stop the program, which may free the code meanwhile, as it
+ * does a module's once that is imported. Its names may then be any strings at all. A freed object
+ * keeps its members, but its reference count is 0, or has become the allocator's pointer to the
+ * next free block. A free-threaded build has the count elsewhere, so only the members are compared.
+ */
+static bool is_still_alive(const struct python *python, uintptr_t address, const char *code,
+			   size_t size)
+{
+	const struct python_layout *layout = &python->layout;
+	const uint64_t bits_only_in_a_pointer = 0xffff00000000;
+	const unsigned members[] = {layout->object_size - sizeof(uintptr_t), layout->file,
+				    layout->function, layout->line_table};
+	char again[LARGEST_CODE_HEADER];
+	if (!python->read(python, again, address, size))
+		return false;
+	for (size_t i = 0; i < COUNT(members); i++)
+		if (python_word_at(again, members[i]) != python_word_at(code, members[i]))
+			return false;
+	uint64_t count = python_word_at(again, 0);
+	return layout->object_size > 2 * sizeof(uintptr_t) ||
+	       (count != 0 && !(count & bits_only_in_a_pointer));
+}
+
 bool python_describe(const struct python *python, const struct python_frame *frame,
 		     struct python_position *position)
 {
 	const struct python_layout *layout = &python->layout;
-	char code[256];
+	char code[LARGEST_CODE_HEADER];
 	size_t size = MAX(layout->bytecode, layout->line_table + sizeof(uintptr_t));
 	if (!python->read(python, code, frame->code, size) ||
 	    python_word_at(code, layout->object_size - sizeof(uintptr_t)) != python->code_type)
@@ -201,5 +227,6 @@ bool python_describe(const struct python *python, const struct python_frame *fra
 			 sizeof position->file) &&
 	       read_text(python, python_word_at(code, layout->function), position->function,
 			 sizeof position->function) &&
-	       find_line(python, code, offset, &position->line);
+	       find_line(python, code, offset, &position->line) &&
+	       is_still_alive(python, frame->code, code, size);
 }

@@ -220,3 +220,29 @@ Test(python_frames, samples_of_an_import_belong_to_the_users_line)
 	assert_number(lines, "0.line", 1);
 	cr_assert_gt(json_number(lines, "0.wall_ns"), 0);
 }
+
+/* Each piece of code is freed as soon as it has run, and another string takes the place of its
+ * name. */
+Test(python_frames, samples_take_no_name_from_code_that_was_freed)
+{
+	write_text("fit.py",
+		   "code = compile('sum(range(200))', 'any', 'exec')\n"
+		   "codes = [code.replace(co_filename=f'made{i}') for i in range(200000)]\n"
+		   "kept = []\n"
+		   "while codes:\n"
+		   "    exec(codes.pop())\n"
+		   "    kept.append(f'junk{len(codes)}')\n");
+	cr_assert_eq(analyze("run", "--", debian_python(), "fit.py").status, 0);
+
+	if (strstr(analyze("report", "--all", "trace.bin").out, "forbids reading"))
+		skip_as_expected(KERNEL_LIMIT, "a process may not read its child's memory");
+
+	const cJSON *lines = json_at(analyze_json("lines", "trace.bin"), "lines");
+
+	cr_assert_gt(cJSON_GetArraySize(lines), 0);
+	for (const cJSON *line = lines->child; line; line = line->next) {
+		const char *file = cJSON_GetStringValue(json_at(line, "file"));
+
+		cr_assert(strstr(file, "fit.py") || strstr(file, "made"), "%s", file);
+	}
+}
