@@ -1,13 +1,9 @@
 /* Each reason why attaching cannot work is explained, and leaves the process as it was. */
 #include "jobs.h"
+#include "support/programs/seccomp.h"
 
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -69,18 +65,6 @@ Test(attach_refusals, a_process_with_a_seccomp_filter)
 	struct job job = job_in("filtered");
 	assert_untouched(job, analyze("attach", job.id), "it has a seccomp filter");
 	assert_intact(job);
-}
-
-static void forbid_ptrace(void)
-{
-	struct sock_filter steps[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ptrace, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(steps), steps});
 }
 
 Test(attach_refusals, a_container_that_forbids_ptrace)

@@ -1,15 +1,11 @@
 /* DIAGTRACE_CAPTURE: what is saved, and that the program does not notice. */
 #include "support/replays.h"
+#include "support/programs/seccomp.h"
 #include "support/subjects.h"
 
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct outcome capture(const char *name, const char *setting)
@@ -149,20 +145,6 @@ Test(capture, survives_a_limit_on_file_size)
 			"File too large; no more operands are saved");
 	cr_assert_str_eq(list_folder("."), "trace.bin trace.dgesdd.2.npz");
 	cr_assert_eq(own_calls("trace.bin", "dgesdd"), 4);
-}
-
-static void forbid_process_vm_readv(void)
-{
-	struct sock_filter filter[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	struct sock_fprog program = {COUNT(filter), filter};
-	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
-		_exit(77);
 }
 
 Test(capture, reads_through_a_pipe_in_a_sandbox)

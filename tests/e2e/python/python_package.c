@@ -1,11 +1,6 @@
 /* The Python package. Most checks are in the scripts, each of which runs the case that is named. */
 #include "support/installed.h"
-
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
+#include "support/programs/seccomp.h"
 
 #define PYPI_PYTHON require_cached("venv/bin/python", "test")
 
@@ -78,24 +73,11 @@ Test(python_package, a_subprocess_is_traced_from_a_path_with_a_space)
 	check_case_in("my site", "workers.py", "a_subprocess");
 }
 
-/* The filter refuses as Yama does. */
-static void forbid_reading_memory(void)
-{
-	struct sock_filter steps[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(steps), steps});
-}
-
 Test(python_package, a_sampler_that_may_not_read_is_named_as_ptracer)
 {
 	run_ok(COMMAND(.argv = LIST(PYPI_PYTHON, script_path("python", "blocks.py"),
 				    "a_sampler_that_may_not_read_is_named_as_ptracer"),
-		       .env = install_in("site"), .prepare = forbid_reading_memory));
+		       .env = install_in("site"), .prepare = forbid_process_vm_readv));
 }
 
 Test(python_package, the_module_runs_a_script_as_run_does)
