@@ -158,9 +158,9 @@ void finish_unusual_push(struct call_stack *calls, struct frame *frame)
 		call->is_query |= routine_is_queried(routine, frame->inputs);
 		frame->recorded_function = call->function;
 		if (frame->site->is_onednn_execution)
-			onednn_name_execution(call, &calls->onednn_rows);
+			onednn_name_execution(call, &calls->renamings);
 		else if (frame->site->is_cudnn_execution)
-			cudnn_name_execution(call, &calls->cudnn_rows);
+			cudnn_name_execution(call, &calls->renamings);
 	}
 	if (calls->next_stack)
 		call->stack = calls->next_stack;
@@ -293,6 +293,5 @@ void call_stack_free(struct call_stack *calls)
 		free(frame->launches);
 		free(frame);
 	}
-	hash_table_free(&calls->onednn_rows, free);
-	hash_table_free(&calls->cudnn_rows, free);
+	hash_table_free(&calls->renamings, free);
 }

@@ -47,8 +47,7 @@ struct call_stack {
 	const struct program_stack *next_stack;
 	uint32_t depth;
 	struct frame *top;
-	struct hash_table onednn_rows;
-	struct hash_table cudnn_rows;
+	struct hash_table renamings;
 	struct frame floor; /* under the outermost call */
 };
 

@@ -1,9 +1,10 @@
 #include "input/log/intel/onednn_traced.h"
 
-#include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "common/base/memstream.h"
+#include "common/call/call_draft.h"
 #include "input/log/intel/benchdnn.h"
+#include "input/log/renaming.h"
 
 #include <stdlib.h>
 
@@ -18,31 +19,17 @@ struct recorded {
 	int64_t quantized;
 };
 
-struct row {
-	struct recorded key;
-	const struct function *function; /* NULL if the description is not valid */
-	const uint64_t *inputs;
-	struct benchdnn_line line;
-};
-
-static const struct field *input_named(const struct routine *routine, const char *name)
-{
-	FOR_EACH_FIELD(field, routine)
-		if (field->role == FIELD_INPUT && strcmp(field->name, name) == 0)
-			return field;
-	return NULL;
-}
-
 bool onednn_is_execution(const struct routine *routine)
 {
-	return routine->has_references && strcmp(routine->family, ONEDNN_FAMILY) == 0 &&
-	       input_named(routine, "description");
+	if (!routine->has_references || strcmp(routine->family, ONEDNN_FAMILY) != 0)
+		return false;
+	const struct field *field = routine_field(routine, span_of("description"));
+	return field && field->role == FIELD_INPUT;
 }
 
 static struct value value_named(const struct call *call, const char *name)
 {
-	const struct field *field = input_named(call->function->routine, name);
-	return field ? call_value(call, field) : (struct value){.kind = VALUE_UNKNOWN};
+	return routine_input(call->function->routine, call->inputs, name);
 }
 
 /* The preload writes a float as # and its bits in hexadecimal. */
@@ -116,9 +103,10 @@ static const struct function *merged_function(const struct function *named,
 	return intern(&function, sizeof function);
 }
 
-static void fill_row(struct row *row)
+static struct renaming renaming_for(const void *key)
 {
-	const struct recorded *recorded = &row->key;
+	const struct recorded *recorded = key;
+	struct renaming renaming = {0};
 	char *description = with_numbers(recorded->description);
 	char *attributes = with_numbers(recorded->attributes ? recorded->attributes : "attributes");
 	struct onednn_primitive primitive = {0};
@@ -130,17 +118,14 @@ static void fill_row(struct row *row)
 		uint64_t inputs[TRACE_MAX_WORDS] = {0};
 		memcpy(inputs, draft->inputs,
 		       draft->function->routine->input_words * sizeof *inputs);
-		row->function = merged_function(draft->function, recorded->function);
-		row->inputs = intern(inputs, sizeof inputs);
-		row->line = benchdnn_line_for(&primitive);
+		struct benchdnn_line line = benchdnn_line_for(&primitive);
+		renaming = (struct renaming){merged_function(draft->function, recorded->function),
+					     intern(inputs, sizeof inputs), line.command,
+					     line.left_out};
 	}
 	free(description);
 	free(attributes);
-}
-
-static bool has_key(const void *row, const void *key)
-{
-	return memcmp(&((const struct row *)row)->key, key, sizeof(struct recorded)) == 0;
+	return renaming;
 }
 
 void onednn_name_execution(struct call *call, struct hash_table *cache)
@@ -149,20 +134,6 @@ void onednn_name_execution(struct call *call, struct hash_table *cache)
 			       value_named(call, "attributes").text,
 			       value_named(call, "any_layouts").integer,
 			       value_named(call, "quantized").integer};
-	if (!key.description)
-		return;
-	uint64_t hash = hash_bytes(0, &key, sizeof key);
-	struct row *row = hash_table_find(cache, hash, has_key, &key);
-	if (!row) {
-		row = allocate(sizeof *row);
-		row->key = key;
-		fill_row(row);
-		hash_table_add(cache, hash, row);
-	}
-	if (!row->function)
-		return;
-	call->function = row->function;
-	call->inputs = row->inputs;
-	call->vendor_command = row->line.command;
-	call->left_out = row->line.left_out;
+	if (key.description)
+		rename_call(call, cache, &key, sizeof key, renaming_for);
 }

@@ -1,22 +1,15 @@
 #include "input/log/nvidia/cudnn_traced.h"
 
-#include "common/base/allocate.h"
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
 #include "common/call/call_draft.h"
+#include "input/log/renaming.h"
 
 #define TEXT_FIELD "operation"
 
 struct recorded {
 	const struct function *function;
 	const char *text;
-};
-
-struct row {
-	struct recorded key;
-	const struct function *function; /* NULL if the text is not valid */
-	const uint64_t *inputs;
-	const char *left_out;
 };
 
 bool cudnn_is_execution(const struct routine *routine)
@@ -47,23 +40,21 @@ static bool read_text(struct call_draft *draft, const char *text)
 	return true;
 }
 
-static void fill_row(struct row *row)
+static struct renaming renaming_for(const void *key)
 {
+	const struct recorded *recorded = key;
 	struct call_draft draft = {0};
-	struct function function = *row->key.function;
-	if (!read_text(&draft, row->key.text) ||
+	struct function function = *recorded->function;
+	if (!read_text(&draft, recorded->text) ||
 	    draft.function->routine->output_words != function.routine->output_words)
-		return;
+		return (struct renaming){0};
 	function.routine = draft.function->routine;
-	row->function = intern(&function, sizeof function);
-	row->inputs = intern(draft.inputs, sizeof draft.inputs);
-	if (routine_input(function.routine, draft.inputs, "fused").integer > 0)
-		row->left_out = intern_text("fused");
-}
-
-static bool has_key(const void *row, const void *key)
-{
-	return memcmp(&((const struct row *)row)->key, key, sizeof(struct recorded)) == 0;
+	bool is_fused = routine_input(function.routine, draft.inputs, "fused").integer > 0;
+	return (struct renaming){
+		.function = intern(&function, sizeof function),
+		.inputs = intern(draft.inputs, sizeof draft.inputs),
+		.left_out = is_fused ? intern_text("fused") : NULL,
+	};
 }
 
 void cudnn_name_execution(struct call *call, struct hash_table *cache)
@@ -71,19 +62,6 @@ void cudnn_name_execution(struct call *call, struct hash_table *cache)
 	struct recorded key = {
 		call->function,
 		routine_input(call->function->routine, call->inputs, TEXT_FIELD).text};
-	if (!key.text)
-		return;
-	uint64_t hash = hash_bytes(0, &key, sizeof key);
-	struct row *row = hash_table_find(cache, hash, has_key, &key);
-	if (!row) {
-		row = allocate(sizeof *row);
-		row->key = key;
-		fill_row(row);
-		hash_table_add(cache, hash, row);
-	}
-	if (!row->function)
-		return;
-	call->function = row->function;
-	call->inputs = row->inputs;
-	call->left_out = row->left_out;
+	if (key.text)
+		rename_call(call, cache, &key, sizeof key, renaming_for);
 }
