@@ -53,11 +53,10 @@ uintptr_t recording_entry(const struct arg_spec *spec)
 	return fast_entry ? fast_entry : slow_entry;
 }
 
-/* Only a call that changes some state, as by making a plan, matters to a later recorded one. */
 static bool is_observed_while_paused(const struct arg_spec *spec)
 {
 	FOR_EACH_OBSERVER(observer, observers_of_every_call(spec))
-		if (observer->entered && (spec->function->on_entry || spec->function->on_success))
+		if (observer->wants_while_paused && observer->wants_while_paused(spec))
 			return true;
 	return false;
 }

@@ -58,12 +58,14 @@ struct observer {
 	 * call come only if the answer is true, and the function then stays off the fast path. */
 	bool (*wants)(struct arg_spec *spec);
 	bool wants_regions;
+	/* Without this, a function is not hooked while it is paused or not selected. */
+	bool (*wants_while_paused)(const struct arg_spec *spec);
 
 	/* Every observer sees a function's first call here, before any of its arguments is read. */
 	void (*first_arguments)(const struct arg_spec *spec, const struct saved_call *saved);
 
-	/* The next four may call into a library. They are called even while recording is paused,
-	 * and for calls that are nested too deep to record. */
+	/* The next four may call into a library. They are called even for calls that are nested too
+	 * deep to record, and while recording is paused if the function is still hooked. */
 	void (*first_call)(struct arg_spec *spec);
 	/* Gives true if the observer itself made this call, which is then neither recorded nor
 	 * shown to other observers. */

@@ -22,6 +22,12 @@ struct derived_fields {
 	struct catalog_field fields[];
 };
 
+/* Such a call, as one that makes a plan, matters to later ones even if it is not recorded. */
+static bool changes_state(const struct arg_spec *spec)
+{
+	return spec->function->on_entry || spec->function->on_success;
+}
+
 /* Whether the fields from `first` on are inputs that follow from one argument, or plain outputs. */
 static bool rest_follow_from(const struct catalog_fields *list, unsigned first, size_t index,
 			     int32_t count)
@@ -45,12 +51,14 @@ static int open_fast_path(struct arg_spec *spec, const struct catalog_fields *li
 	unsigned first = 0;
 	while (first < list->count && !is_left_to_observers(&list->fields[first]))
 		first++;
-	if (spec->is_gpu || catalog_family_of(function)->communicates || function->on_entry ||
-	    function->on_success || first == list->count || list->fields[first].role != FIELD_INPUT)
+	if (spec->is_gpu || catalog_family_of(function)->communicates || changes_state(spec) ||
+	    first == list->count || list->fields[first].role != FIELD_INPUT)
 		return NO_DESCRIPTOR;
 	if (first == 0 && list->fields[0].arg == args && args->type == CATALOG_HANDLE &&
-	    args->passing != CATALOG_DERIVED && rest_follow_from(list, 1, 0, 0))
+	    args->passing != CATALOG_DERIVED && rest_follow_from(list, 1, 0, 0)) {
 		fast_path_follow_handle(spec, &spec->arguments[0], slot);
+		return NO_DESCRIPTOR;
+	}
 	/* An array that no rule reads may be a dummy. */
 	if (spec->integer_bits == 64 || rest_follow_from(list, first, function->arg_count, 0))
 		return NO_DESCRIPTOR;
@@ -71,8 +79,8 @@ static bool wants(struct arg_spec *spec)
 	unsigned count = 0;
 	for (unsigned i = 0; i < list->count; i++)
 		count += is_left_to_observers(&list->fields[i]);
-	if (count == 0 && !spec->function->on_entry && !spec->function->on_success &&
-	    !spec->is_gpu && !catalog_family_of(spec->function)->outermost_only)
+	if (count == 0 && !changes_state(spec) && !spec->is_gpu &&
+	    !catalog_family_of(spec->function)->outermost_only)
 		return false;
 	struct derived_fields *derived =
 		memory_keep(sizeof *derived + count * sizeof *derived->fields);
@@ -250,6 +258,7 @@ const struct observer state_observer = {
 	.slot = &slot,
 	.function_unhooked = function_unhooked,
 	.wants = wants,
+	.wants_while_paused = changes_state,
 	.is_own_call = is_inner_call,
 	.entered = entered,
 	.returned = returned,
