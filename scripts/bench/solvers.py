@@ -104,7 +104,9 @@ def programs(bench: Bench) -> dict[str, Program]:
         "CHOLMOD": Program([suitesparse, "cholmod"], "cholmod_[afs]*"),
         "UMFPACK": Program([suitesparse, "umfpack"], "umfpack_*"),
         "PETSc": Program(
-            [SYSTEM_PYTHON, HERE / "petsc_solve.py"], "KSPSolve", env={"PETSC_DIR": str(petsc)}
+            [SYSTEM_PYTHON, HERE / "petsc_solve.py"],
+            "KSPSolve",
+            env={"PYTHONPATH": f"{petsc}/lib/python3/dist-packages"},
         ),
     }
     if not TORCH_PYTHON.exists():
