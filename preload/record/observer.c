@@ -1,8 +1,15 @@
 #include "record/observer.h"
 
+#include "record/thread.h"
 #include "runtime/clock.h"
 
-#define SAMPLING_INTERVAL_US 100
+#include <sys/param.h>
+
+/* A sample finds its code and data out of the caches, and so takes some microseconds. The interval
+ * is short only while a thread has had too few samples to go by. */
+#define FIRST_SAMPLING_INTERVAL_US 100
+#define LONGEST_SAMPLING_INTERVAL_US 1000
+#define INTERVAL_GROWTH_DIVISOR 16
 
 const struct observer *observers[MOST_OBSERVERS];
 unsigned all_observers;
@@ -36,7 +43,18 @@ void observers_ending(unsigned set, struct thread *self, uint64_t now, bool has_
 			observers[slot]->ending(self, now, has_returned);
 }
 
-uint64_t sampling_interval(void)
+void observers_sample(struct thread *self, uint64_t now)
 {
-	return clock_ticks_in_us(SAMPLING_INTERVAL_US);
+	FOR_EACH_OBSERVER(observer, all_observers)
+		if (observer->sample)
+			observer->sample(self, now);
+	/* An opened signal mask is checked at each sample, and that must stay frequent; see
+	 * admit_bus_errors. */
+	uint64_t last = self->next_sample - self->last_sample;
+	uint64_t interval = self->next_sample == 0 || self->is_mask_opened
+				    ? clock_ticks_in_us(FIRST_SAMPLING_INTERVAL_US)
+				    : MIN(last + last / INTERVAL_GROWTH_DIVISOR,
+					  clock_ticks_in_us(LONGEST_SAMPLING_INTERVAL_US));
+	self->last_sample = now;
+	self->next_sample = now + interval;
 }

@@ -84,9 +84,9 @@ struct observer {
 	void (*amend_outputs)(const struct frame *frame, uint64_t *outputs);
 
 	/* Called at a thread's first return after each sampling interval, whatever the function.
-	 * The returning call's frame is `self->frames[self->depth]`, and `due` is when the interval
-	 * ended. */
-	void (*sample)(const struct thread *self, uint64_t due, uint64_t now);
+	 * The returning call's frame is `self->frames[self->depth]`. The interval ran from
+	 * `self->last_sample` to `self->next_sample`, which is 0 at the first sample. */
+	void (*sample)(const struct thread *self, uint64_t now);
 
 	/* These two come in the critical section, on the thread itself. A thread starts at its
 	 * first call. */
@@ -122,7 +122,7 @@ void observers_notify(enum process_event event);
 void observers_after_entry(unsigned set, struct thread *self);
 void observers_ending(unsigned set, struct thread *self, uint64_t now, bool has_returned);
 
-/* The time between calls of `sample`, in ticks. */
-uint64_t sampling_interval(void);
+/* Calls each observer's `sample`, and sets the time of the thread's next one. */
+void observers_sample(struct thread *self, uint64_t now);
 
 #endif

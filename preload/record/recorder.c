@@ -86,10 +86,7 @@ RARE static void periodic_work_after_return(struct thread *self, uint64_t now)
 	if (now >= self->next_sample) {
 		coverage_check_pause();
 		span_check_deadline();
-		FOR_EACH_OBSERVER(observer, all_observers)
-			if (observer->sample)
-				observer->sample(self, self->next_sample, now);
-		self->next_sample = now + sampling_interval();
+		observers_sample(self, now);
 	}
 	periodic_flush(self, now);
 }

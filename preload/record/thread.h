@@ -96,6 +96,7 @@ struct thread {
 	struct thread **link;
 	struct thread_slot *slot;
 	uint64_t next_flush;
+	uint64_t last_sample;
 	uint64_t next_sample; /* see `sample` in observer.h */
 	uint32_t sites_epoch; /* changes when the sites are discarded, so workers can tell */
 	uint32_t epoch;	      /* see span/boundary.h */

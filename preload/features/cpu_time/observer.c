@@ -109,9 +109,9 @@ static void take_reading_on_spare_stack(void *unused)
 	take_reading();
 }
 
-static void sample(const struct thread *self, uint64_t due, uint64_t now)
+static void sample(const struct thread *self, uint64_t now)
 {
-	(void)self, (void)due, (void)now;
+	(void)self, (void)now;
 	if (clock_monotonic_ns() >= __atomic_load_n(&due_ns, __ATOMIC_RELAXED))
 		critical_run(take_reading_on_spare_stack, NULL);
 }

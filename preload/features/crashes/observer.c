@@ -16,9 +16,8 @@ static void first_arguments(const struct arg_spec *spec, const struct saved_call
 	check_result_convention(spec, saved);
 }
 
-static void sample(const struct thread *self, uint64_t due, uint64_t now)
+static void sample(const struct thread *self, uint64_t now)
 {
-	(void)due;
 	(void)now;
 	watch_stack_if_short(self->frames[self->depth].saved);
 }

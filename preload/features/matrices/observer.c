@@ -277,10 +277,9 @@ static void ending(struct thread *self, uint64_t now, bool has_returned)
 }
 
 /* The return that brings a sample is nearly always a nested one, so those must count too. */
-static void sample(const struct thread *self, uint64_t due, uint64_t now)
+static void sample(const struct thread *self, uint64_t now)
 {
 	(void)self;
-	(void)due;
 	if (now < __atomic_load_n(&observe_again_at, __ATOMIC_RELAXED) || !take_turn())
 		return;
 	end_pauses(now);

@@ -100,7 +100,7 @@ static void ask_if_first_threaded(const struct frame *frame)
 /* Charges the time since the sample was due to the present thread count of each library on the
  * stack. No call has returned in that time, so the stack shows all that ran in it. A call that was
  * already running when the sample fell due is also charged the interval before. */
-static void sample(const struct thread *self, uint64_t due, uint64_t now)
+static void sample(const struct thread *self, uint64_t now)
 {
 	/* A worker's time is already in that of the call which gave out the work. */
 	if (self->frames[0].spec->is_proxy)
@@ -111,9 +111,8 @@ static void sample(const struct thread *self, uint64_t due, uint64_t now)
 		    !info_of(frame->spec->module))
 			continue;
 		ask_if_first_threaded(frame);
-		thread_counts_add(info_of(frame->spec->module),
-				  frame->start > due ? now - frame->start
-						     : now - due + sampling_interval());
+		uint64_t since = frame->start > self->next_sample ? frame->start : self->last_sample;
+		thread_counts_add(info_of(frame->spec->module), now - since);
 	}
 }
 

@@ -2,7 +2,6 @@
 
 #include "common/probe/library_probe.h"
 #include "hook/threaded_calls.h"
-#include "record/observer.h"
 #include "runtime/clock.h"
 #include "runtime/critical.h"
 #include "runtime/memory.h"
@@ -13,6 +12,7 @@
 /* The times are written whenever their total has grown by 1/GROWTH_BETWEEN_WRITES. So a killed
  * process has recorded most of its time, and a long run writes only a few dozen times. */
 #define GROWTH_BETWEEN_WRITES 2
+#define LEAST_GROWTH_US 100
 #define LONGEST_NUMBER 20
 
 struct count_time {
@@ -71,7 +71,7 @@ static void write_times(void *context)
 	write_list(counts, false);
 	uint64_t total = __atomic_load_n(&counts->total_ticks, __ATOMIC_RELAXED);
 	__atomic_store_n(&counts->write_due,
-			 total + total / GROWTH_BETWEEN_WRITES + sampling_interval(),
+			 total + total / GROWTH_BETWEEN_WRITES + clock_ticks_in_us(LEAST_GROWTH_US),
 			 __ATOMIC_RELAXED);
 }
 

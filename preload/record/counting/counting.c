@@ -5,7 +5,6 @@
 #include "record/counting/ranges.h"
 #include "record/counting/rule.h"
 #include "record/hook_entry.h"
-#include "record/observer.h"
 #include "runtime/clock.h"
 #include "runtime/critical.h"
 #include "runtime/memory.h"
@@ -17,9 +16,9 @@
  * limit. It is random, so that it cannot fall in step with a loop. */
 #define GAP_SHARE 8
 #define LONGEST_MEAN_GAP 512
-/* A thread writes a record after at most this many sampling intervals, so that the trace of a
+/* A thread writes a record after at most this long, so that the trace of a
  * killed process shows how long its last call had run. */
-#define MOST_SILENT_INTERVALS 100
+#define LONGEST_SILENCE_US 10000
 #define TRIALS_FOR_CALLEES 4
 
 /* This is the one place that says which calls may never be counted, whatever their length. `caller`
@@ -84,7 +83,7 @@ bool counting_is_record_due(const struct thread *self, bool is_timed)
 	if (self->slow_path_due == 0 && self->takes_bus_errors && !self->is_worker)
 		return true;
 	return is_timed &&
-	       clock_ticks() - self->last_ticks > MOST_SILENT_INTERVALS * sampling_interval();
+	       clock_ticks() - self->last_ticks > clock_ticks_in_us(LONGEST_SILENCE_US);
 }
 
 bool counting_mark_caller(struct thread *self)

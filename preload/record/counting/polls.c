@@ -2,7 +2,6 @@
 
 #include "record/counting/counters.h"
 #include "record/counting/counting.h"
-#include "record/observer.h"
 #include "record/source_reader.h"
 #include "record/wrappers.h"
 #include "runtime/clock.h"
@@ -10,7 +9,8 @@
 #include <sys/param.h>
 
 #define RECORDED_FIRST 16
-/* About one call is timed in each sampling interval, but no more than this many lie between. */
+/* About one call is timed in each interval, but no more than LONGEST_MEAN_GAP lie between. */
+#define TIMING_INTERVAL_US 100
 #define LONGEST_MEAN_GAP 1024
 
 /* The assembly knows a call only by its return address, so it may count only at a site where that
@@ -88,7 +88,8 @@ void poll_leave(struct thread *self, const struct saved_call *saved, uint64_t no
 	uint64_t passed = MAX(now - MIN(now, path->last_timed), 1);
 	counter->ticks += MIN(calls * ticks, passed);
 	counter->timed_calls += calls;
-	uint64_t gap = MIN(calls * sampling_interval() / passed, MIN(2 * calls, LONGEST_MEAN_GAP));
+	uint64_t interval = clock_ticks_in_us(TIMING_INTERVAL_US);
+	uint64_t gap = MIN(calls * interval / passed, MIN(2 * calls, LONGEST_MEAN_GAP));
 	path->next_timed = counter->calls + gap / 2 + hash_word(0, now) % (gap + 1);
 	path->last_timed = now;
 	path->start = 0;
