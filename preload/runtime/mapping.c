@@ -104,6 +104,7 @@ void *mapping_open(int descriptor, uint64_t offset, size_t size)
 		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, (off_t)offset);
 	if (base == MAP_FAILED)
 		return NULL;
+	memory_prefault(base, size, true);
 	place->size = size;
 	__atomic_store_n(&place->base, base, __ATOMIC_RELEASE);
 	if (place == table->places + table->used)

@@ -1,7 +1,13 @@
 #include "runtime/memory.h"
 
+#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+/* MADV_POPULATE_READ and MADV_POPULATE_WRITE, which glibc defines only from 2.35. */
+#define POPULATE_READ 22
+#define POPULATE_WRITE 23
 
 #define ARENA_SIZE ((size_t)256 << 10)
 #define ALIGNMENT ((size_t)16)
@@ -28,6 +34,13 @@ bool memory_renew_for_this_process(void *memory, size_t size)
 		return false;
 	madvise(memory, size, MADV_WIPEONFORK);
 	return true;
+}
+
+void memory_prefault(void *memory, size_t size, bool is_for_writing)
+{
+	size_t into_page = (uintptr_t)memory % (size_t)getpagesize();
+	madvise((char *)memory - into_page, into_page + size,
+		is_for_writing ? POPULATE_WRITE : POPULATE_READ);
 }
 
 void *memory_keep(size_t size)

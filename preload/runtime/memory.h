@@ -14,6 +14,10 @@ void *memory_map_for_this_process(size_t size);
 /* Gives its pages back and leaves it zeroed. Other threads can read it throughout. */
 bool memory_renew_for_this_process(void *memory, size_t size);
 
+/* Maps all the pages at once, which costs less than a fault for each. Before Linux 5.14 it does
+ * nothing. */
+void memory_prefault(void *memory, size_t size, bool is_for_writing);
+
 /* These are never freed, and need the critical section. */
 void *memory_keep(size_t size);
 char *memory_keep_text(const char *text);
