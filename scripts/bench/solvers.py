@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 import shutil
 import time
@@ -11,9 +12,9 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
-from harness import CACHE, LIBRARIES, OPENBLAS, SYSTEM_PYTHON, Bench, BenchError, Sample
+from harness import CACHE, LIBRARIES, OPENBLAS, SYSTEM_PYTHON, Bench, BenchError, Round, Sample
 from table import Row, Section
 from workloads import Command, percent_slower
 
@@ -61,6 +62,9 @@ class Program:
     result: str = r"^result .*"
     least_explained: int = 70
     ranks: int = 1
+    # A short run varies more, and so gets this many times the usual rounds.
+    times: int = 1
+    has_floor: bool = False
     text: str = ""
     env: Mapping[str, str] = field(default_factory=dict)
 
@@ -93,19 +97,23 @@ def programs(bench: Bench) -> dict[str, Program]:
             own_seconds=lu_seconds,
             result=rf"^ +{LU_SOLVES} tests completed and passed",
             ranks=2,
+            times=9,
+            has_floor=True,
         ),
         "MUMPS": Program(
             ["/usr/lib/mumps/dsimpletest"],
             timed_calls="dmumps",
             own_seconds=partial(sum_of, r"(?:analysis|factorization|solve) driver= +(\S+)"),
             result=r"Solution is.{200}",
+            times=3,
             text=laplacian_for_mumps(32),
         ),
-        "CHOLMOD": Program([suitesparse, "cholmod"], "cholmod_[afs]*"),
-        "UMFPACK": Program([suitesparse, "umfpack"], "umfpack_*"),
+        "CHOLMOD": Program([suitesparse, "cholmod"], "cholmod_[afs]*", times=3),
+        "UMFPACK": Program([suitesparse, "umfpack"], "umfpack_*", times=3),
         "PETSc": Program(
             [SYSTEM_PYTHON, HERE / "petsc_solve.py"],
             "KSPSolve",
+            times=5,
             env={"PYTHONPATH": f"{petsc}/lib/python3/dist-packages"},
         ),
     }
@@ -143,22 +151,38 @@ def run_traced(bench: Bench, program: Program, results: set[str]) -> Sample:
     return {**sample, "explained": traced_ns / 1e9 / program.ranks / sample["own"]}
 
 
+def uncertainty(rounds: list[Round]) -> float:
+    """Half the width of the median's 95% confidence interval, as a box plot's notch gives it."""
+    percents = [100 * each["on"]["own"] / each["off"]["own"] for each in rounds]
+    if len(percents) < 2:
+        return math.nan
+    lower, _, upper = quantiles(percents, method="inclusive")
+    return 1.57 * (upper - lower) / math.sqrt(len(percents))
+
+
 def rows_for(bench: Bench, name: str, program: Program) -> list[Row]:
     results: set[str] = set()
-    rounds = bench.sample(
-        {
-            "off": partial(run, bench, program, results, {}),
-            "on": partial(run_traced, bench, program, results),
-        }
-    )
+    rivals = {
+        "off": partial(run, bench, program, results, {}),
+        "on": partial(run_traced, bench, program, results),
+    }
+    if program.has_floor:
+        shim = {"LD_PRELOAD": str(bench.build / "bench/floor_shim.so")}
+        rivals["floor"] = partial(run, bench, program, results, shim)
+    rounds = bench.sample(rivals, program.times)
     if len(results) != 1:
         raise BenchError(f"{name} gave different results: {results}")
     explained = 100 * median(each["on"]["explained"] for each in rounds)
-    return [
+    rows = [
         Row(name, percent_slower(rounds, "on", "off", "own"), "%", at_most=3),
+        Row("  give or take", uncertainty(rounds), "%"),
         Row("  the whole process", percent_slower(rounds, "on", "off", "whole"), "%"),
         Row("  explained by traced calls", explained, "%", at_least=program.least_explained),
     ]
+    if program.has_floor:
+        floor = percent_slower(rounds, "floor", "off", "own")
+        rows.append(Row("  the floor: two TSC reads round its vector BLAS", floor, "%"))
+    return rows
 
 
 def solvers(bench: Bench) -> Section:
