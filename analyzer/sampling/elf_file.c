@@ -6,6 +6,19 @@
 #include <string.h>
 #include <unistd.h>
 
+/* .eh_frame_hdr, in the one encoding that linkers write. */
+#define UNWIND_INDEX_ENCODING "\x01\x1b\x03\x3b"
+
+struct unwind_index {
+	char encoding[4];
+	int32_t pointer;
+	uint32_t count;
+	struct {
+		int32_t start; /* from the start of the index, in ascending order */
+		int32_t description;
+	} entries[];
+};
+
 bool elf_file_open(struct elf_file *file, const char *path)
 {
 	elf_version(EV_CURRENT);
@@ -77,4 +90,39 @@ uint64_t elf_file_end_of_symbol_before(const struct elf_file *file, uint64_t add
 		if (symbol.st_value < address && symbol.st_value + symbol.st_size > end)
 			end = symbol.st_value + symbol.st_size;
 	return end;
+}
+
+static const void *raw_bytes(const struct elf_file *file, uint64_t offset, size_t size,
+			     Elf_Type type)
+{
+	const Elf_Data *data = elf_getdata_rawchunk(file->elf, (int64_t)offset, size, type);
+	return data ? data->d_buf : NULL;
+}
+
+const void *elf_file_bytes(const struct elf_file *file, uint64_t address, size_t size)
+{
+	GElf_Phdr segment;
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+			return raw_bytes(file, segment.p_offset + address - segment.p_vaddr, size,
+					 ELF_T_BYTE);
+	return NULL;
+}
+
+uint64_t elf_file_end_of_function(const struct elf_file *file, uint64_t address)
+{
+	GElf_Phdr segment = {0};
+	for (int i = 0; segment.p_type != PT_GNU_EH_FRAME; i++)
+		if (!gelf_getphdr(file->elf, i, &segment))
+			return 0;
+	const struct unwind_index *index =
+		raw_bytes(file, segment.p_offset, segment.p_filesz, ELF_T_WORD);
+	if (!index || segment.p_filesz < sizeof *index ||
+	    memcmp(index->encoding, UNWIND_INDEX_ENCODING, sizeof index->encoding) != 0 ||
+	    index->count > (segment.p_filesz - sizeof *index) / sizeof *index->entries)
+		return 0;
+	for (uint32_t i = 0; i + 1 < index->count; i++)
+		if (segment.p_vaddr + (uint64_t)index->entries[i].start == address)
+			return segment.p_vaddr + (uint64_t)index->entries[i + 1].start;
+	return 0;
 }

@@ -24,4 +24,11 @@ uint64_t elf_file_symbol(const struct elf_file *file, const char *name);
 /* Where the last dynamic symbol below this address ends, or 0. */
 uint64_t elf_file_end_of_symbol_before(const struct elf_file *file, uint64_t address);
 
+/* Where the function that starts at this address ends, by the unwind table. It is 0 if none starts
+ * there. */
+uint64_t elf_file_end_of_function(const struct elf_file *file, uint64_t address);
+
+/* The bytes that are loaded at this address, or NULL. They last until the file is closed. */
+const void *elf_file_bytes(const struct elf_file *file, uint64_t address, size_t size);
+
 #endif

@@ -123,7 +123,7 @@ static void free_object(void *item)
 	if (object->is_open)
 		elf_file_close(&object->file);
 	hash_table_free(&object->symbols, free);
-	free(object->loops.gaps);
+	free(object->loops.ranges);
 	free(object);
 }
 

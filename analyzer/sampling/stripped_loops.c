@@ -10,6 +10,36 @@
 /* The length of an inner loop, in bytes. */
 #define REACH 32
 
+/* x86-64's `lea OFFSET(%rip), REGISTER`: a REX.W prefix, the opcode, a ModRM byte and the offset.
+ */
+#define LEA_SIZE 7
+#define LARGEST_DISPATCHER 4096
+
+static bool is_relative_lea(const uint8_t *code)
+{
+	return (code[0] & 0xfb) == 0x48 && code[1] == 0x8d && (code[2] & 0xc7) == 0x05;
+}
+
+/* Adds each function whose address the dispatcher takes. */
+static void add_dispatched(struct stripped_loops *loops, const struct elf_file *file,
+			   uint64_t dispatcher, const struct fallback *fallback)
+{
+	uint64_t size = elf_file_end_of_function(file, dispatcher) - dispatcher;
+	const uint8_t *code =
+		size <= LARGEST_DISPATCHER ? elf_file_bytes(file, dispatcher, size) : NULL;
+	for (size_t after = LEA_SIZE; code && after <= size; after++) {
+		if (!is_relative_lea(code + after - LEA_SIZE))
+			continue;
+		int32_t offset;
+		memcpy(&offset, code + after - sizeof offset, sizeof offset);
+		uint64_t start = dispatcher + after + (uint64_t)offset;
+		uint64_t end = elf_file_end_of_function(file, start);
+		if (end > 0)
+			APPEND(loops->ranges, loops->count,
+			       ((struct loop_range){start, end, fallback}));
+	}
+}
+
 struct stripped_loops stripped_loops_of(const struct elf_file *file, const char *path)
 {
 	struct stripped_loops loops = {0};
@@ -22,9 +52,12 @@ struct stripped_loops stripped_loops_of(const struct elf_file *file, const char 
 			uint64_t end = elf_file_symbol(file, name);
 			uint64_t start = elf_file_end_of_symbol_before(file, end);
 			if (start > 0)
-				APPEND(loops.gaps, loops.count,
-				       ((struct loop_gap){start, end, each}));
+				APPEND(loops.ranges, loops.count,
+				       ((struct loop_range){start, end, each}));
 		}
+		for (const char *list = catalog_text(each->dispatchers);
+		     copy_next_word(&list, name);)
+			add_dispatched(&loops, file, elf_file_symbol(file, name), each);
 	}
 	return loops;
 }
@@ -49,10 +82,11 @@ bool is_in_stripped_loop(const struct stripped_loops *loops, const struct elf_fi
 	uint64_t address;
 	if (loops->count == 0 || !elf_file_address(file, offset, &address))
 		return false;
-	for (const struct loop_gap *gap = loops->gaps; gap < loops->gaps + loops->count; gap++)
-		if (address >= gap->start && address < gap->end)
-			return !gap->fallback->stripped_code ||
+	for (const struct loop_range *range = loops->ranges; range < loops->ranges + loops->count;
+	     range++)
+		if (address >= range->start && address < range->end)
+			return !range->fallback->stripped_code ||
 			       has_code_near(file, offset,
-					     catalog_text(gap->fallback->stripped_code));
+					     catalog_text(range->fallback->stripped_code));
 	return false;
 }

@@ -7,13 +7,13 @@
 
 #include <stddef.h>
 
-/* The spaces between exported functions in which such loops lie. */
+/* The ranges of addresses in which such loops lie. */
 struct stripped_loops {
-	struct loop_gap {
+	struct loop_range {
 		uint64_t start;
 		uint64_t end;
 		const struct fallback *fallback;
-	} * gaps; /* the caller frees them */
+	} * ranges; /* the caller frees them */
 	size_t count;
 };
 

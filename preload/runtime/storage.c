@@ -78,7 +78,8 @@ bool write_zeros_at(int descriptor, size_t length, uint64_t offset)
 
 	for (size_t done = 0; done < length; done += sizeof zeros) {
 		size_t part = length - done < sizeof zeros ? length - done : sizeof zeros;
-		/* If the kernel meets an unmapped page here, it undoes the write and tries again. */
+		/* If the kernel meets an unmapped page here, it undoes the write and tries again.
+		 */
 		memory_prefault(zeros, part, false);
 		if (!write_at(descriptor, zeros, part, offset + done))
 			return false;

@@ -122,6 +122,7 @@ struct fallback {
 	uint32_t symbols;
 	uint32_t stripped_before; /* exported functions that the loops lie just before */
 	uint32_t stripped_code;	  /* bytes, in hexadecimal, that tell them from their neighbours */
+	uint32_t dispatchers;	  /* exported functions that choose among the loops, by processor */
 	uint32_t fix;
 	bool by_subscripts;    /* it is einsum, which does other sums too */
 	bool works_in_callees; /* so the loops' own time is a small part */

@@ -111,7 +111,8 @@ static void sample(const struct thread *self, uint64_t now)
 		    !info_of(frame->spec->module))
 			continue;
 		ask_if_first_threaded(frame);
-		uint64_t since = frame->start > self->next_sample ? frame->start : self->last_sample;
+		uint64_t since =
+			frame->start > self->next_sample ? frame->start : self->last_sample;
 		thread_counts_add(info_of(frame->spec->module), now - since);
 	}
 }

@@ -82,8 +82,7 @@ bool counting_is_record_due(const struct thread *self, bool is_timed)
 {
 	if (self->slow_path_due == 0 && self->takes_bus_errors && !self->is_worker)
 		return true;
-	return is_timed &&
-	       clock_ticks() - self->last_ticks > clock_ticks_in_us(LONGEST_SILENCE_US);
+	return is_timed && clock_ticks() - self->last_ticks > clock_ticks_in_us(LONGEST_SILENCE_US);
 }
 
 bool counting_mark_caller(struct thread *self)

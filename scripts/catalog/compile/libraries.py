@@ -107,7 +107,7 @@ FORMS = {
     ),
     "untraced": Form(words=("sonames",), required=("sonames",)),
     "fallback": Form(
-        words=("objects", "symbols", "stripped-before"),
+        words=("objects", "symbols", "stripped-before", "dispatchers"),
         texts=("stripped-code", "fix"),
         flags=("by-subscripts", "works-in-callees", "vectorised"),
         required=("objects", "symbols", "fix"),

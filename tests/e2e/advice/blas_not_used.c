@@ -109,4 +109,19 @@ Test(blas_not_used, gfortrans_matmul)
 	run_ok(COMMAND(.argv = LIST(RUN, "./matmul")));
 	assert_contains(json_string(findings_of_run(), "0.fix"), "-fexternal-blas");
 }
+
+static int findings_in_dispatch(const char *loop)
+{
+	run_ok(COMMAND(.argv = LIST(RUN, program_path("libgfortran-dispatch"), loop)));
+	return cJSON_GetArraySize(findings_of_run());
+}
+
+/* The real library shows only the loop for this machine's processor. */
+Test(blas_not_used, each_loop_that_matmul_may_choose)
+{
+	require_perf_events();
+	cr_assert_eq(findings_in_dispatch("first"), 1);
+	cr_assert_eq(findings_in_dispatch("second"), 1);
+	cr_assert_eq(findings_in_dispatch("neighbour"), 0);
+}
 #endif

@@ -1,6 +1,6 @@
 /* DIAGTRACE_CAPTURE: what is saved, and that the program does not notice. */
-#include "support/replays.h"
 #include "support/programs/seccomp.h"
+#include "support/replays.h"
 #include "support/subjects.h"
 
 #include <signal.h>

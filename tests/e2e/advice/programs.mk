@@ -1,0 +1,1 @@
+$(call program,libgfortran-dispatch,dispatch,-O0 -fPIE -pie -rdynamic -s)

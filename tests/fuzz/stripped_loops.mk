@@ -1,0 +1,1 @@
+stripped_loops_SEEDS = $(PROGRAM_DIR)/libgfortran-dispatch
