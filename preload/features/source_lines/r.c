@@ -56,6 +56,7 @@ struct object {
 enum {
 	CONTEXT_FUNCTION = 4,
 	CONTEXT_C_CODE = 8,
+	CONTEXT_GENERIC = 20, /* of a function that is running one of its methods */
 };
 
 /* R's RCNTXT. */
@@ -248,6 +249,14 @@ static const char *name_called(const struct context *context)
 	return *text_of(callee) ? text_of(callee) : "<anonymous>";
 }
 
+/* An argument is evaluated only when it is used, so in try(lm(y ~ x)) both calls are written at the
+ * top level. A method inherits its caller from the generic function. */
+static bool is_written_at_top_level(const struct context *context)
+{
+	return context->caller_environment == *r.global &&
+	       !(context->outer && context->outer->flags == CONTEXT_GENERIC);
+}
+
 static struct source *find_line(void *memory)
 {
 	struct state *state = memory;
@@ -258,7 +267,8 @@ static struct source *find_line(void *memory)
 		return NULL;
 	const struct context *inner = NULL;
 	/* Top-level code without lines is known by the function that it has called, such as lm. */
-	const char *outermost = TOP_LEVEL;
+	const char *called = TOP_LEVEL;
+	bool is_found = false;
 	for (const struct context *context = *r.innermost; context; context = context->outer) {
 		if (!(context->flags & CONTEXT_FUNCTION))
 			continue;
@@ -272,12 +282,13 @@ static struct source *find_line(void *memory)
 		if (!is_closure && is_users(context->environment)) {
 			struct source *line = line_at(state, srcref_under(state, inner), TOP_LEVEL);
 			if (line || context->environment == *r.global)
-				return line ? line : source_keep(SOURCE_R, "", outermost, 0);
+				return line ? line : source_keep(SOURCE_R, "", called, 0);
 		}
-		outermost = name_called(context);
+		called = is_found ? called : name_called(context);
+		is_found = is_found || is_written_at_top_level(context);
 		inner = context;
 	}
-	return source_keep(SOURCE_R, "", outermost, 0);
+	return source_keep(SOURCE_R, "", called, 0);
 }
 
 static bool find(void *pointer, const char *name)

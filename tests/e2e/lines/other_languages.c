@@ -69,6 +69,15 @@ Test(other_languages, r_has_only_functions_under_plain_rscript)
 		      PLACES(R_FUNCTIONS, {28, "solve"}));
 }
 
+Test(other_languages, r_names_the_innermost_call_that_the_top_level_wrote)
+{
+	write_text("nested.R", "x <- try(solve(diag(2)))\n"
+			       "x <- tryCatch(print(chol(diag(3))), error = identity)\n"
+			       "x <- system.time(suppressWarnings(svd(diag(4))))\n");
+	assert_places(own_calls_of(LIST(RSCRIPT, "nested.R")), "r", NULL,
+		      PLACES({2, "solve"}, {3, "chol"}, {4, "svd"}));
+}
+
 /* With only the option set, R numbers the lines from the start of each expression. */
 Test(other_languages, r_takes_no_line_from_a_reference_without_a_file)
 {
