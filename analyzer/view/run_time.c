@@ -192,6 +192,15 @@ static char *name_of_object(const char *path)
 }
 
 /* A C++ name is cut before its parameters and the arguments of its templates. */
+static size_t length_to_show(const char *name)
+{
+	const char *end = name;
+	do
+		end += strcspn(end, "<(");
+	while (skip_prefix(&end, "(anonymous namespace)"));
+	return end > name ? (size_t)(end - name) : strlen(name);
+}
+
 static void print_main_symbol(FILE *out, const struct object_time *object)
 {
 	if (object->symbol_count == 0 ||
@@ -199,7 +208,7 @@ static void print_main_symbol(FILE *out, const struct object_time *object)
 		return;
 	const char *name = demangled(object->symbols[0].name);
 	skip_prefix(&name, "void ");
-	char *shorter = checked(strndup(name, *name == '(' ? strlen(name) : strcspn(name, "<(")));
+	char *shorter = checked(strndup(name, length_to_show(name)));
 	fputs(", mostly ", out);
 	print_plain(out, shorter);
 	free(shorter);

@@ -67,6 +67,13 @@ Test(samples, follow_fork_and_exec)
 	assert_sampled(report_of_run(), "busy", "spin_in_program", 100);
 }
 
+Test(samples, a_cxx_name_is_cut_at_its_parameters)
+{
+	require_perf_events();
+	assert_contains(analyze("run", "--", BUSY, "cxx=400").out,
+			"mostly mesh::(anonymous namespace)::refine\n");
+}
+
 Test(samples, take_no_symbols_from_a_file_that_has_since_changed)
 {
 	require_perf_events();

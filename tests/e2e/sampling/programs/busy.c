@@ -40,6 +40,18 @@ STEP(spin_in_program)
 	spin(number(operand));
 }
 
+void refine(long ms) __asm__("_ZN4mesh12_GLOBAL__N_16refineEl");
+
+__attribute__((noinline)) void refine(long ms)
+{
+	spin(ms);
+}
+
+STEP(spin_in_cxx)
+{
+	refine(number(operand));
+}
+
 STEP(call_library)
 {
 	spin_in_library(number(operand));
@@ -186,6 +198,7 @@ int main(int argc, char **argv)
 		{"spin", spin_in_program},
 		{"dots", spin_in_blas},
 		{"library", call_library},
+		{"cxx", spin_in_cxx},
 		{"in-call", spin_in_call},
 		{"die-in-call", die_in_call},
 		{"die", die},
