@@ -110,6 +110,23 @@ Test(blas_not_used, gfortrans_matmul)
 	assert_contains(json_string(findings_of_run(), "0.fix"), "-fexternal-blas");
 }
 
+static const cJSON *findings_of_torch(const char *type)
+{
+	run_ok(COMMAND(.argv = LIST(RUN, require_cached("mkl/bin/python", "extra"),
+				    script_path("advice", "torch_layer.py"), type)));
+	return findings_of_run();
+}
+
+Test(blas_not_used, half_precision_in_pytorch)
+{
+	require_perf_events();
+	const cJSON *found = findings_of_torch("bfloat16");
+
+	cr_assert_eq(cJSON_GetArraySize(found), 1);
+	assert_contains(json_string(found, "0.fix"), ".float()");
+	cr_assert_eq(cJSON_GetArraySize(findings_of_torch("float32")), 0);
+}
+
 static int findings_in_dispatch(const char *loop)
 {
 	run_ok(COMMAND(.argv = LIST(RUN, program_path("libgfortran-dispatch"), loop)));

@@ -1,38 +1,37 @@
 /* Usage: libgfortran-dispatch first|second|neighbour
  * Stands in for a stripped libgfortran, whose MATMUL chooses a loop by processor. The loops for AMD
- * lie far from the exported function, and the code just before it may be anything. */
-#include <string.h>
-#include <time.h>
+ * lie far from the exported function, and the code just before it may be anything. It is built
+ * without optimisation, which keeps the functions apart and in this order. */
+#include "sampling/programs/spin.h"
 
-#define SPIN(name, seconds) \
-	__attribute__((noinline)) static void name(void) \
+#include <string.h>
+
+#define SPIN(name) \
+	static void name(void) \
 	{ \
-		while ((double)clock() < (seconds)*CLOCKS_PER_SEC) \
-			for (volatile int i = 0; i < 1000000; i++) { \
-			} \
+		spin(300); \
 	}
 
 void exported_before(void);
 void matmul(const char *name) __asm__("_gfortran_matmul_r8");
 static void second(void);
 
-/* The times differ, so that the compiler cannot merge the functions. */
-SPIN(first, 0.31)
+SPIN(first)
 
 void exported_before(void)
 {
 }
 
-SPIN(neighbour, 0.32)
+SPIN(neighbour)
 
-__attribute__((noinline)) void matmul(const char *name)
+void matmul(const char *name)
 {
 	void (*volatile chosen)(void) = strcmp(name, "first") == 0 ? first : second;
 
 	chosen();
 }
 
-SPIN(second, 0.33)
+SPIN(second)
 
 int main(int argc, char **argv)
 {
