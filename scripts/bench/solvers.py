@@ -62,7 +62,7 @@ class Program:
     result: str = r"^result .*"
     least_explained: int = 70
     ranks: int = 1
-    # A short run varies more, and so gets this many times the usual rounds.
+    # A program whose time varies much gets this many times the usual rounds.
     times: int = 1
     has_floor: bool = False
     text: str = ""
@@ -90,6 +90,7 @@ def programs(bench: Bench) -> dict[str, Program]:
             own_seconds=partial(sum_of, r"^ +PWSCF +:.* (\S+)s WALL"),
             result=r"^! +total energy.*",
             least_explained=60,
+            times=3,
         ),
         "ScaLAPACK's xdlu": Program(
             ["mpirun.openmpi", "--oversubscribe", "-n", "2", XDLU],
@@ -123,6 +124,7 @@ def programs(bench: Bench) -> dict[str, Program]:
     for model in ("transformer", "bf16", "convolutions"):
         found[f"PyTorch, patched: {model}"] = Program(
             [TORCH_PYTHON, HERE / "torch_models.py", model],
+            times=3 if model == "convolutions" else 1,
             env={"DIAGTRACE_PATCH": "1", "LD_LIBRARY_PATH": ""},
         )
     return found
