@@ -20,6 +20,7 @@ struct interpreter {
 	 * zeros. */
 	struct source *(*find_line)(void *state);
 	size_t state_size;
+	bool runs_its_code; /* see source_reader.h */
 
 	/* If given, it counts the frames that the last find_line passed on its way to the user's.
 	 */

@@ -101,6 +101,7 @@ static void objects_scanned(struct elf_object *objects, size_t first_new, size_t
 	if (!is_permanent && !unloading_watch(home))
 		return;
 	count_library_frames = library_frames;
+	source_reader_runs_interpreter = chosen->runs_its_code;
 	__atomic_store_n(&source_reader, is_permanent ? read_source : read_source_while_loaded,
 			 __ATOMIC_RELEASE);
 	show_objects(objects, 0, count);

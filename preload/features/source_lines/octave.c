@@ -1,6 +1,9 @@
 /* Octave, from 6. Its evaluator gives a backtrace as a std::list of file, function and line. */
 #include "features/source_lines/interpreter.h"
 
+#include "common/base/prefix.h"
+#include "hook/entry_hooks.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -26,6 +29,7 @@ struct node {
 };
 
 static void *const *interpreter;
+static bool is_destroyed; /* Octave leaves the pointer dangling */
 static void *(*evaluator_of)(void *interpreter);
 static bool (*is_interpreters_thread)(void);
 static void (*operator_delete)(void *memory);
@@ -67,7 +71,8 @@ static struct source *line_of(const struct node *frame)
 static struct source *find_line(void *unused)
 {
 	(void)unused;
-	if (!*interpreter || !is_interpreters_thread())
+	if (__atomic_load_n(&is_destroyed, __ATOMIC_RELAXED) || !*interpreter ||
+	    !is_interpreters_thread())
 		return NULL;
 	int saved_errno = errno;
 	struct list frames = backtrace_of(evaluator_of(*interpreter));
@@ -94,8 +99,28 @@ static struct source *find_line(void *unused)
 
 #define BACKTRACE_SYMBOL "_ZNK6octave14tree_evaluator14backtrace_infoB5cxx11Ev"
 
+/* Where Octave's library binds its own calls, only the application's destructor is seen. */
+static bool is_destructor(const char *symbol)
+{
+	return has_prefix(symbol, "_ZN6octave11interpreterD") ||
+	       has_prefix(symbol, "_ZN6octave11applicationD");
+}
+
+static void note_destruction(void)
+{
+	__atomic_store_n(&is_destroyed, true, __ATOMIC_RELAXED);
+}
+
+static void object_loaded(const struct elf_object *object)
+{
+	if (elf_symbol_address(object, BACKTRACE_SYMBOL) &&
+	    !entry_hooks_add(object, is_destructor, note_destruction))
+		note_destruction();
+}
+
 static bool prepare(void)
 {
+	is_destroyed = false;
 	backtrace_of = pointer_at(interpreter_symbol(BACKTRACE_SYMBOL));
 	interpreter = pointer_at(interpreter_symbol("_ZN6octave11interpreter10s_instanceE"));
 	if (!interpreter)
@@ -107,5 +132,6 @@ static bool prepare(void)
 	return interpreter && evaluator_of && is_interpreters_thread && operator_delete;
 }
 
-const struct interpreter octave_interpreter = {BACKTRACE_SYMBOL, prepare, .find_line = find_line,
-					       .state_size = 1};
+const struct interpreter octave_interpreter = {BACKTRACE_SYMBOL, prepare,
+					       object_loaded,	 find_line,
+					       .state_size = 1,	 .runs_its_code = true};

@@ -1,6 +1,7 @@
 /* The user's line in R, Octave, Julia and compiled programs. In each program the first dimension of
  * a call is the number of the line that makes it. */
 #include "support/installed.h"
+#include "support/subjects.h"
 
 struct place {
 	int line;
@@ -94,6 +95,28 @@ Test(other_languages, octave)
 	assert_places(own_calls_of(LIST(OCTAVE, script)), "octave", script,
 		      PLACES({4, "fit"}, {6, "fit"}, {8, "fit"}, {11, "<top level>"},
 			     {12, "<anonymous>"}, {15, "<top level>"}));
+}
+
+Test(other_languages, octave_is_not_asked_once_it_is_destroyed)
+{
+	struct outcome outcome =
+		run_both(COMMAND(.argv = LIST(OCTAVE, "--eval", "disp(1)"),
+				 .env = EXTENDED(reference_backend().env, "MALLOC_PERTURB_=165",
+						 formatted("LD_PRELOAD=%s",
+							   program_path("libdot-at-exit.so")))));
+
+	cr_assert_str_eq(outcome.out, "1\n4\n");
+	cr_assert_eq(own_calls("trace.bin", "ddot"), 1);
+}
+
+Test(other_languages, octave_survives_naming_its_own_functions)
+{
+	struct outcome outcome = run_both_with_messages(
+		COMMAND(.argv = LIST(OCTAVE, "--eval", "f = @(x) x + 1; disp(f(1))"),
+			.env = LIST("DIAGTRACE_FUNCTIONS=octave::call_stack::*,std::*,fflush")));
+
+	cr_assert_str_eq(outcome.out, "2\n");
+	cr_assert_gt(own_calls("trace.bin", "fflush"), 0);
 }
 
 static cJSON *julias_calls(const char *argument, const char *expression)

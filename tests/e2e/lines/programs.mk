@@ -14,3 +14,4 @@ $(PROGRAM_DIR)/fortran-lines-no-debug: | $(PROGRAM_DIR)/fortran-lines
 FULL_TIER_PROGRAMS += fortran-lines%
 
 $(call plugin,parallel-dots.so,parallel_dots,-fopenmp $(REFERENCE_BLAS))
+$(call standin,libdot-at-exit.so,dot_at_exit,$(REFERENCE_BLAS))
