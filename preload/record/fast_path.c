@@ -36,9 +36,9 @@ uintptr_t fast_path_counting_entry(const struct arg_spec *spec)
 			      : counting_code.by_value[first.load == LOAD_I64][rule->size_count];
 }
 
-uintptr_t fast_path_poll_entry(void)
+uintptr_t fast_path_poll_entry(const struct arg_spec *spec)
 {
-	return counting_code.poll;
+	return clock_uses_counter && spec->stack_words == 0 ? counting_code.poll : 0;
 }
 
 void fast_path_use(const struct fast_path_code *code, const struct counting_code *counting)

@@ -65,7 +65,7 @@ uintptr_t fast_path_entry(const struct arg_spec *spec);
 uintptr_t fast_path_counting_entry(const struct arg_spec *spec);
 
 /* The same for a poll. */
-uintptr_t fast_path_poll_entry(void);
+uintptr_t fast_path_poll_entry(const struct arg_spec *spec);
 
 /* The fast path pushes frames with most members unset. This fills them in, and must run before any
  * C code reads a frame or changes a site. */

@@ -65,7 +65,7 @@ static uintptr_t entry_for(const struct hook *hook)
 {
 	const struct arg_spec *spec = __atomic_load_n(&hook->spec, __ATOMIC_ACQUIRE);
 	if (spec && is_recorded(hook) && poll_may_be_counted(spec))
-		return fast_path_poll_entry() ? fast_path_poll_entry() : slow_entry;
+		return fast_path_poll_entry(spec) ? fast_path_poll_entry(spec) : slow_entry;
 	if (!spec || is_observed_while_paused(spec))
 		return slow_entry;
 	if (is_idle() && has_leader())

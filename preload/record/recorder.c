@@ -8,6 +8,7 @@
 #include "record/hook_entry.h"
 #include "record/lifecycle.h"
 #include "record/load_args.h"
+#include "record/named_spec.h"
 #include "record/observer.h"
 #include "record/regions.h"
 #include "record/source_reader.h"
@@ -166,6 +167,12 @@ static __attribute__((noinline)) uint64_t observe_outputs(const struct frame *fr
 	return changed_words(outputs, frame->site->words + spec->input_words, spec->output_words);
 }
 
+static inline bool may_read_source(const struct thread *self, const struct arg_spec *spec)
+{
+	return source_reader && !has_call_within(self, self->depth) &&
+	       !(source_reader_runs_interpreter && is_named_by_user(spec));
+}
+
 static inline bool push(struct thread *self, struct arg_spec *spec, const struct saved_call *saved)
 {
 	while (self->counted_depth > 0 && was_left(self->scope->saved, saved))
@@ -186,8 +193,7 @@ static inline bool push(struct thread *self, struct arg_spec *spec, const struct
 	uintptr_t return_address = catalog_family_of(spec->function)->communicates
 					   ? return_address_beyond_wrappers(saved)
 					   : saved->return_address;
-	struct source *source =
-		source_reader && !has_call_within(self, self->depth) ? source_reader(self) : NULL;
+	struct source *source = may_read_source(self, spec) ? source_reader(self) : NULL;
 	struct site *site = records_site(self, spec, return_address, source);
 	if (unlikely(!site)) {
 		records_note_missed_call();
@@ -235,22 +241,22 @@ static inline bool record_call(struct hook *hook, const struct saved_call *saved
 	return is_recorded;
 }
 
-static __attribute__((noinline)) enum poll_handling count_poll(const struct saved_call *saved)
+static __attribute__((noinline)) bool count_poll(const struct saved_call *saved)
 {
 	const struct hook *hook = saved->hook;
 	struct thread *self =
 		hook->recorded && poll_may_be_counted(hook->spec) ? idle_thread(saved) : NULL;
 	if (!self)
-		return POLL_RECORDED;
+		return false;
 	begin_work(self, saved);
 	uint32_t level = 1;
 	if (self->depth > 0)
 		level = was_left(self->frames[self->depth - 1].saved, saved)
 				? 0
 				: level_of_nested_call(self, hook->spec);
-	enum poll_handling handling = level ? poll_enter(self, saved, level) : POLL_RECORDED;
+	bool is_counted = level && poll_enter(self, saved, level);
 	end_work(self);
-	return handling;
+	return is_counted;
 }
 
 static void time_poll(const struct saved_call *saved)
@@ -274,9 +280,8 @@ enum call_handling call_enter(struct hook *hook, const struct saved_call *saved)
 	FOR_EACH_OBSERVER(observer, observed_by)
 		if (observer->is_own_call && observer->is_own_call(saved))
 			return CALL_FORWARDED;
-	enum poll_handling poll = unlikely(is_poll(spec)) ? count_poll(saved) : POLL_RECORDED;
-	if (unlikely(poll != POLL_RECORDED))
-		return poll == POLL_TIMED ? CALL_FOLLOWED : CALL_FORWARDED;
+	if (unlikely(is_poll(spec)) && count_poll(saved))
+		return CALL_FOLLOWED;
 	bool is_recorded = record_call(hook, saved, observed_by);
 	/* An observer that awaits one return would otherwise keep a function on the slow path for
 	 * as long as its calls are too deep to record. */

@@ -95,6 +95,9 @@ void for_counting(void)
 	OFFSET(FRAME_HAS_COUNTED_CALLS, frame, has_counted_calls);
 	OFFSET(THREAD_PATHS, thread, paths);
 	OFFSET(TABLE_ROOT, path_table, root);
+	OFFSET(TABLE_POLL_POSITION, path_table, poll.position);
+	OFFSET(TABLE_POLL_COUNTER, path_table, poll.counter);
+	OFFSET(TABLE_POLL_START, path_table, poll.start);
 	OFFSET(PATH_SAVED, call_path, saved);
 	OFFSET(PATH_SPEC, call_path, spec);
 	OFFSET(PATH_LEVEL, call_path, level);
@@ -111,11 +114,14 @@ void for_counting(void)
 	OFFSET(PATH_SITE_COUNTER, path_site, counter);
 	OFFSET(PATH_SITE_CALLS_UNTIL_TIMED, path_site, calls_until_timed);
 	OFFSET(PATH_SITE_CALLS_UNTIL_TRIAL, path_site, calls_until_trial);
+	OFFSET(PATH_SITE_POLLS_UNTIL, path_site, polls_until);
 	OFFSET(PATH_SITE_SIZE_OFFSETS, path_site, size_offsets);
 	OFFSET(PATH_SITE_RANGES, path_site, ranges);
 	OFFSET(RANGE_LOW, size_range, low);
 	OFFSET(RANGE_SPAN, size_range, span);
 	OFFSET(COUNTER_CALLS, trace_counter, calls);
+	OFFSET(COUNTER_TIMED_CALLS, trace_counter, timed_calls);
+	OFFSET(COUNTER_TICKS, trace_counter, ticks);
 	OFFSET(SPEC_STATUS, arg_spec, counting.status);
 	OFFSET(SPEC_REAL, arg_spec, counting.real);
 	OFFSET(CHECK_MASK, output_check, mask);

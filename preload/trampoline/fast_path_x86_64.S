@@ -26,12 +26,6 @@
 	jae	\if_no_room
 	.endm
 
-	.macro	read_counter
-	rdtsc
-	shl	$32, %rdx
-	or	%rdx, %rax
-	.endm
-
 	.macro	run_step
 	notrack jmp *SPEC_CODE(SPEC, WORD, 8)
 	.endm

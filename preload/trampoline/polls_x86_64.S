@@ -1,15 +1,35 @@
-/* Counts a poll and jumps to the real function; see record/counting/polls.h. Anything unusual goes
- * to the C recorder. Polls take only integers and pointers, so %rax is free. */
+/* Counts and times a poll; see record/counting/polls.h. Anything unusual goes to the C recorder.
+ * Polls take only integers and pointers, so %rax is free, and they return an integer. */
 #include "trampoline/trampoline_x86_64.inc"
 
 #define SELF %r10
 #define CALLER %rcx
 #define SITE %rcx /* once the caller has been found */
+#define COUNTER %rcx
+#define TABLE %rdx
+#define RESULT %r8
+#define TICKS %r9
 
-	/* %rcx is kept below the stack pointer, where a signal's frame does not go. */
-	.macro	restore_argument
+	/* Two arguments are kept below the stack pointer, where a signal's frame does not go. */
+	.macro	restore_arguments
 	become_idle
 	mov	-8(%rsp), %rcx
+	mov	-16(%rsp), %rdx
+	.endm
+
+	.macro	find_idle_thread otherwise
+	mov	this_thread@gottpoff(%rip), SELF
+	mov	%fs:(SELF), SELF
+	test	SELF, SELF
+	jz	\otherwise
+	cmpq	$0, THREAD_BUSY(SELF)
+	jne	\otherwise
+	.endm
+
+	.macro	require_writable_counter otherwise
+	cmpq	$0, THREAD_SLOW_PATH_DUE(SELF)
+	je	\otherwise
+	require_intact_file \otherwise
 	.endm
 
 	.text
@@ -20,13 +40,9 @@
 count_poll:
 	.cfi_startproc
 	endbr64
-	mov	this_thread@gottpoff(%rip), SELF
-	mov	%fs:(SELF), SELF
-	test	SELF, SELF
-	jz	trampoline
-	cmpq	$0, THREAD_BUSY(SELF)
-	jne	trampoline
+	find_idle_thread trampoline
 	mov	%rcx, -8(%rsp)
+	mov	%rdx, -16(%rsp)
 	mov	%rsp, THREAD_BUSY(SELF)
 	cmpl	$0, THREAD_DEPTH(SELF)
 	jne	.Lfind_caller
@@ -47,16 +63,46 @@ count_poll:
 	mov	HOOK_SPEC(%r11), %rax
 	cmp	PATH_SITE_SPEC(SITE), %rax
 	jne	.Lprobe_further
-	cmpl	$0, PATH_SITE_CALLS_UNTIL_TIMED(SITE)
-	je	.Lenter_in_c
-	cmpq	$0, THREAD_SLOW_PATH_DUE(SELF)
-	je	.Lenter_in_c
-	require_intact_file .Lenter_in_c
-	decl	PATH_SITE_CALLS_UNTIL_TIMED(SITE)
-	mov	PATH_SITE_COUNTER(SITE), %rax
-	incq	COUNTER_CALLS(%rax)
-	restore_argument
-	jmp	*HOOK_TARGET(%r11)
+	require_writable_counter .Lenter_in_c
+	read_counter
+	cmp	PATH_SITE_POLLS_UNTIL(SITE), %rax
+	jae	.Lenter_in_c
+	mov	PATH_SITE_COUNTER(SITE), COUNTER
+	incq	COUNTER_CALLS(COUNTER)
+	mov	THREAD_PATHS(SELF), TABLE
+	mov	%rax, TABLE_POLL_START(TABLE)
+	mov	COUNTER, TABLE_POLL_COUNTER(TABLE)
+	mov	%rsp, TABLE_POLL_POSITION(TABLE)
+	restore_arguments
+	sub	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	call	*HOOK_TARGET(%r11)
+	add	$8, %rsp
+	.cfi_adjust_cfa_offset -8
+
+	/* The call may have run the program's code, which may have ended the trace or forked. */
+	mov	%rax, RESULT
+	read_counter
+	mov	%rax, TICKS
+	find_idle_thread .Lreturn
+	mov	%rsp, THREAD_BUSY(SELF)
+	mov	THREAD_PATHS(SELF), TABLE
+	test	TABLE, TABLE
+	jz	.Lend_work
+	cmp	TABLE_POLL_POSITION(TABLE), %rsp
+	jne	.Lend_work
+	movq	$0, TABLE_POLL_POSITION(TABLE)
+	require_writable_counter .Lend_work
+	sub	TABLE_POLL_START(TABLE), TICKS
+	jb	.Lend_work
+	mov	TABLE_POLL_COUNTER(TABLE), COUNTER
+	add	TICKS, COUNTER_TICKS(COUNTER)
+	incq	COUNTER_TIMED_CALLS(COUNTER)
+.Lend_work:
+	become_idle
+.Lreturn:
+	mov	RESULT, %rax
+	ret
 
 .Lprobe_further:
 	mov	PATH_SITE_NEXT(SITE), SITE
@@ -75,7 +121,7 @@ count_poll:
 	cmpb	$0, FRAME_HAS_COUNTED_CALLS(%rax)
 	jne	.Lhas_caller
 .Lenter_in_c:
-	restore_argument
+	restore_arguments
 	jmp	trampoline
 	.cfi_endproc
 	.size	count_poll, . - count_poll

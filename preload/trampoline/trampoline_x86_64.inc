@@ -92,6 +92,12 @@
 	.cfi_restore_state
 	.endm
 
+	.macro	read_counter
+	rdtsc
+	shl	$32, %rdx
+	or	%rdx, %rax
+	.endm
+
 	/* The thread is in %r10. */
 	.macro	become_idle
 	movq	$0, THREAD_BUSY(%r10)

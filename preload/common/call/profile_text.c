@@ -173,9 +173,8 @@ bool print_profile_table(FILE *out, const struct profile_tree *tree, struct prof
 	print_children(&table, &tree->root, 0);
 	if (table.has_estimates)
 		fprintf(out,
-			"%s~ Estimated: polls and tiny nested calls are all counted, but only some "
-			"are "
-			"timed.%s\n",
+			"%s~ Only counted. Each poll is timed, but the time of tiny nested calls is "
+			"estimated.%s\n",
 			style->faint, style->reset);
 	return table.shortened;
 }

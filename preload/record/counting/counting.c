@@ -77,12 +77,17 @@ static struct call_path *stored_path(struct thread *self, const struct path_site
 	return path;
 }
 
+uint64_t counting_end_of_silence(const struct thread *self)
+{
+	return self->last_ticks + clock_ticks_in_us(LONGEST_SILENCE_US);
+}
+
 /* The return of a recorded call is also what restores `slow_path_due`. */
 bool counting_is_record_due(const struct thread *self, bool is_timed)
 {
 	if (self->slow_path_due == 0 && self->takes_bus_errors && !self->is_worker)
 		return true;
-	return is_timed && clock_ticks() - self->last_ticks > clock_ticks_in_us(LONGEST_SILENCE_US);
+	return is_timed && clock_ticks() > counting_end_of_silence(self);
 }
 
 bool counting_mark_caller(struct thread *self)
@@ -161,7 +166,8 @@ void counting_end_trial(struct thread *self, const struct saved_call *saved, uin
 		ranges_widen(frame->trial, path, sizes, ticks);
 }
 
-uint64_t counting_clock_cost(void)
+/* What reading the clock adds to a time. */
+static uint64_t clock_cost(void)
 {
 	static uint64_t known = UINT64_MAX;
 
@@ -183,7 +189,7 @@ static void add_time(const struct call_path *path, uint64_t ticks, bool is_trial
 {
 	struct path_site *site = path->timed_site;
 	uint64_t weight = is_trial ? 1 : site->gap + 1;
-	path->counter->ticks += weight * (ticks - MIN(ticks, counting_clock_cost()));
+	path->counter->ticks += weight * (ticks - MIN(ticks, clock_cost()));
 	path->counter->timed_calls += weight;
 	if (is_trial)
 		return;

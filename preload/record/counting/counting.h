@@ -28,7 +28,7 @@ bool counting_is_record_due(const struct thread *self, bool is_timed);
 /* Notes in the trace that the innermost frame has counted calls inside it. */
 bool counting_mark_caller(struct thread *self);
 
-/* What reading the clock adds to a time. */
-uint64_t counting_clock_cost(void);
+/* The time by which the thread should have written another record. */
+uint64_t counting_end_of_silence(const struct thread *self);
 
 #endif

@@ -41,10 +41,7 @@ struct call_path {
 	/* Of its open counted call. The start is 0 unless that call is timed. */
 	uint64_t start;
 	struct path_site *timed_site;
-	/* For a poll: the count from which the next call is timed, and when the last one was. Until
-	 * the path is stored, the first counts its recorded calls. */
-	uint64_t next_timed;
-	uint64_t last_timed;
+	uint32_t recorded_polls; /* before the path was stored */
 	uint32_t name;
 	uint32_t id;
 	bool is_in_linear_algebra; /* it or one of its callers is of BLAS or LAPACK */
@@ -70,9 +67,17 @@ struct path_site {
 	uint16_t size_offsets[MOST_SIZES]; /* in the saved call */
 	struct size_range ranges[MOST_SIZES];
 	struct call_path *parent;
+	uint64_t polls_until;	/* the time up to which the assembly may count a poll here */
 	uint64_t counted_calls; /* up to the last one that was timed */
 	uint32_t gap;		/* the calls between that one and the next */
 	uint16_t failed_trials;
+};
+
+/* It lies in the table, so that it goes when its counter does. */
+struct open_poll {
+	const void *position; /* on the stack; NULL if no poll is open */
+	struct trace_counter *counter;
+	uint64_t start;
 };
 
 struct path_table {
@@ -81,7 +86,7 @@ struct path_table {
 	uint32_t path_count;
 	uint32_t chunk_count;
 	struct chunk chunks[MOST_COUNTER_CHUNKS];
-	struct call_path *timed_poll; /* the open one, if any */
+	struct open_poll poll;
 	struct call_path root;
 	struct call_path paths[MOST_PATHS];
 	struct path_site sites[MOST_PATHS];

@@ -204,7 +204,7 @@ Test(counted_calls, views_say_what_was_counted_and_estimated)
 	assert_count(read_calls("trace.bin"), "dgesv .counted_inside=true", 1);
 	assert_contains(analyze("calls").out, "(tiny calls inside were only counted)");
 	assert_contains(analyze("calls").err, ALL);
-	assert_contains(analyze("profile").out, "~ Estimated");
+	assert_contains(analyze("profile").out, "~ Only counted");
 	assert_contains(analyze("profile", "--format", "csv").out, ",counted_calls,estimated,");
 	assert_contains(analyze("shapes").out, "dscal (tiny calls, only counted) (time estimated)");
 	cr_assert_eq(calls_named(json_at(analyze_json("shapes"), "shapes"), "dscal"), ROUNDS);

@@ -72,6 +72,20 @@ Test(mpi_calls, that_poll_are_counted)
 	}
 }
 
+Test(mpi_calls, that_poll_keep_the_time_of_a_rare_long_one)
+{
+	FOR_EACH_MPI(mpi) {
+		double loop_ns = strtod(
+			run_ok(mpi_job(mpi, 1, LIST(mpi_program(mpi, "slow-poll")))).out, NULL);
+		const cJSON *polls =
+			only_named(json_at(analyze_json("profile", mpi), "profile"), "MPI_Test");
+
+		assert_number(polls, "calls", 20 * 5000);
+		cr_assert_geq(json_number(polls, "total_ns"), 20 * 5e6);
+		cr_assert_leq(json_number(polls, "total_ns"), 1.01 * loop_ns);
+	}
+}
+
 Test(mpi_calls, with_bad_handles_fail_as_they_would_untraced)
 {
 	FOR_EACH_MPI(mpi) {
