@@ -7,6 +7,6 @@ struct settings settings;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	has_static_blas(&(struct elf_object){.name = ""}, fuzz_file(data, size));
+	has_static_library(&(struct elf_object){.name = ""}, fuzz_file(data, size));
 	return 0;
 }

@@ -99,6 +99,9 @@ static void print_next_steps(FILE *out, const struct inputs *inputs)
 	if (*libraries)
 		fprintf(out, "; loaded but not traced: %s", libraries);
 	free(libraries);
+	const char *patchable = unpatched_library(inputs);
+	if (patchable)
+		fprintf(out, "; DIAGTRACE_PATCH=1 traces the numerical calls inside %s", patchable);
 	fputs(inputs_fact(inputs, SAMPLES_SECTION, NATIVE_SAMPLES)
 		      ? "; the report shows what took that time"
 		      : "; `diag-analyze run` samples the program, and shows what took that time",

@@ -173,7 +173,8 @@ bool print_profile_table(FILE *out, const struct profile_tree *tree, struct prof
 	print_children(&table, &tree->root, 0);
 	if (table.has_estimates)
 		fprintf(out,
-			"%s~ Only counted. Each poll is timed, but the time of tiny nested calls is "
+			"%s~ Only counted. Each poll is timed, but the time of tiny nested calls "
+			"is "
 			"estimated.%s\n",
 			style->faint, style->reset);
 	return table.shortened;

@@ -21,22 +21,25 @@ struct texts {
 	bool message;
 };
 
-/* Other families do not count. nvcc links CUDA's runtime statically by default, and the driver's
- * calls still show what it does. */
-static bool has_blas_or_lapack(const struct symbol_scan *symbol_scan)
+/* Packages such as SciPy carry solvers of their own, so those count only in the program itself. GPU
+ * libraries never do: nvcc links CUDA's runtime statically by default, and the driver's calls still
+ * show what it does. */
+static bool has_family_to_report(const struct symbol_scan *symbol_scan, bool is_program)
 {
-	for (uint32_t i = 0; i < catalog_family_count; i++)
-		if (catalog_families[i].interface != INTERFACE_OTHER &&
-		    symbol_scan_has_family(symbol_scan, &catalog_families[i]))
+	for (uint32_t i = 0; i < catalog_family_count; i++) {
+		const struct catalog_family *family = &catalog_families[i];
+		if ((is_program ? !family->is_gpu : family->interface != INTERFACE_OTHER) &&
+		    symbol_scan_has_family(symbol_scan, family))
 			return true;
+	}
 	return false;
 }
 
 /* A static link takes only what is used, which may be one routine and its helpers. */
-static bool symbols_show_blas(const struct elf_symbols *symbols, const struct elf_object *object)
+static bool symbols_show_library(const struct elf_symbols *symbols, const struct elf_object *object)
 {
 	struct symbol_scan symbol_scan = recognise_linked_library(symbols, &object->symbols);
-	return has_blas_or_lapack(&symbol_scan) || symbol_scan.supported_routine;
+	return has_family_to_report(&symbol_scan, !*object->name) || symbol_scan.supported_routine;
 }
 
 static bool has_text(struct bytes bytes, const char *text)
@@ -105,12 +108,12 @@ static bool constants_show_blas(struct bytes constants, struct texts sought)
 	return false;
 }
 
-static bool file_shows_blas(const struct elf_file *file, const struct elf_object *object,
-			    struct texts sought)
+static bool file_shows_library(const struct elf_file *file, const struct elf_object *object,
+			       struct texts sought)
 {
 	struct elf_symbols symbols;
 	const Elf64_Shdr *table = elf_file_symbols(file, &symbols);
-	if (table && symbols_show_blas(&symbols, object))
+	if (table && symbols_show_library(&symbols, object))
 		return true;
 	bool has_locals = table && table->sh_info >= FEWEST_LOCAL_SYMBOLS;
 	return !has_locals && constants_show_blas(elf_file_section(file, ".rodata"), sought);
@@ -139,7 +142,7 @@ static bool is_clearly_stripped(const struct elf_object *object)
 	       header->e_shoff - end < MOST_STRIPPED_TAIL;
 }
 
-bool has_static_blas(const struct elf_object *object, const char *path)
+bool has_static_library(const struct elf_object *object, const char *path)
 {
 	struct texts sought = texts_to_seek(&object->symbols);
 	if (!sought.variables && !sought.message && is_clearly_stripped(object))
@@ -147,7 +150,7 @@ bool has_static_blas(const struct elf_object *object, const char *path)
 	struct elf_file file;
 	if (!elf_file_open(path, &file))
 		return false;
-	bool has_blas = file_shows_blas(&file, object, sought);
+	bool has_library = file_shows_library(&file, object, sought);
 	elf_file_close(&file);
-	return has_blas;
+	return has_library;
 }

@@ -48,7 +48,7 @@ static bool is_system_runtime(const struct elf_object *object)
 static void report_static_library(const struct elf_object *object, const char *path)
 {
 	if (!is_system_runtime(object) && !library_is_hooked(object) &&
-	    has_static_blas(object, path) && !is_unhooked_library(object))
+	    has_static_library(object, path) && !is_unhooked_library(object))
 		note(BLIND_SPOT_STATIC, *object->name ? path : program_invocation_name);
 }
 

@@ -21,6 +21,14 @@ Test(blind_spots, static_blas)
 	cr_assert_str_eq(list_folder("."), "");
 }
 
+Test(blind_spots, static_fftw)
+{
+	assert_one_warning(
+		run_both_with_messages(
+			COMMAND(.argv = LIST(program_path("fft-plans-static"), "common"))),
+		"DIAGTRACE_PATCH=1");
+}
+
 Test(blind_spots, dlmopen_namespace)
 {
 	expect_blind_spot("loader",

@@ -127,6 +127,7 @@ Test(onednn, is_seen_inside_pytorch_by_patching)
 	const char *sums = run_ok(COMMAND(.argv = argv, .traced = true)).out;
 
 	assert_contains(analyze("trace.bin").out, "set DIAGTRACE_PATCH=1");
+	assert_contains(analyze("check", "trace.bin").out, "DIAGTRACE_PATCH=1");
 	assert_contains(assert_same_as_log(argv, "DIAGTRACE_PATCH=1"),
 			" g2mb4_ic8oc16_ih32oh32kh3sh1dh0ph1_iw32ow32kw3sw1dw0pw1  # calls=3\n");
 	assert_contains(read_file("run.log", NULL), sums);
