@@ -63,6 +63,10 @@ struct process {
 	bool outlived_span; /* its trace was stopped; `fate` is then PROCESS_EXITED */
 	bool has_device_time;
 	bool has_interpreter;
+	/* See input/trace/lead_thread.h. NULL if it has one thread, or none makes a collective
+	 * call. */
+	const struct thread_identity *lead_thread;
+	bool threads_take_turns; /* in MPI, so their waits can be added up */
 	uint64_t start_unix_ns;
 	/* These two use the same clock as a call's start. The end, and the three counts after it,
 	 * are known only once the calls have been read. */
@@ -90,6 +94,13 @@ struct process {
 static inline uint64_t process_lifetime_ns(const struct process *process)
 {
 	return process->end_ns > process->start_ns ? process->end_ns - process->start_ns : 0;
+}
+
+/* For summed calls, the earliest that the last can have ended. */
+static inline uint64_t call_end_ns(const struct call *call)
+{
+	return call->totals ? call->totals->last_start_ns + call->totals->min_ns
+			    : call->start_ns + call->elapsed_ns;
 }
 
 #endif

@@ -8,6 +8,7 @@
 #include "input/trace/definitions.h"
 #include "input/trace/device.h"
 #include "input/trace/file.h"
+#include "input/trace/lead_thread.h"
 #include "input/trace/order.h"
 #include "input/trace/run_files.h"
 #include "input/trace/spool.h"
@@ -186,6 +187,7 @@ static bool open_paths(struct inputs *inputs, char *const *paths, size_t count, 
 		if (trace->header.version == 1)
 			hide_evident_secrets(process);
 		trace_read_device_work(trace);
+		trace_find_lead_thread(trace);
 	}
 	return true;
 }

@@ -54,16 +54,34 @@ struct rank_load *balance_rank_of(const struct balance *balance, const struct ca
 	return bsearch(&wanted, balance->ranks, balance->count, sizeof wanted, by_rank);
 }
 
+void rank_load_add(struct rank_load *rank, const struct call *call)
+{
+	numerical_time_add(&rank->numerical, call);
+	if (call_level(call) == 1 && !call->function->routine->is_region) {
+		rank->calls_ns += call->elapsed_ns;
+		rank->device_ns += call->device_ns;
+	}
+	if (is_outermost_communication(call))
+		*(waits_in_background(call) ? &rank->background_ns : &rank->mpi_ns) +=
+			call->elapsed_ns;
+}
+
 void balance_add(void *context, struct call *call)
 {
-	bool is_own = !call->function->routine->is_region && call_level(call) == 1;
-	bool is_mpi = is_outermost_communication(call);
-	struct rank_load *rank = is_own || is_mpi ? balance_rank_of(context, call) : NULL;
-	if (!rank)
-		return;
-	rank->calls_ns += is_own ? call->elapsed_ns : 0;
-	rank->device_ns += is_own ? call->device_ns : 0;
-	rank->mpi_ns += is_mpi ? call->elapsed_ns : 0;
+	struct rank_load *rank = balance_rank_of(context, call);
+	if (rank)
+		rank_load_add(rank, call);
+}
+
+void balance_merge(struct balance *balance, const struct balance *later)
+{
+	for (size_t i = 0; i < balance->count; i++) {
+		balance->ranks[i].calls_ns += later->ranks[i].calls_ns;
+		balance->ranks[i].mpi_ns += later->ranks[i].mpi_ns;
+		balance->ranks[i].background_ns += later->ranks[i].background_ns;
+		balance->ranks[i].device_ns += later->ranks[i].device_ns;
+		numerical_time_merge(&balance->ranks[i].numerical, &later->ranks[i].numerical);
+	}
 }
 
 void spread_add(struct spread_sum *sum, const struct rank_load *rank, uint64_t ns)
@@ -87,9 +105,15 @@ struct spread spread_of(const struct spread_sum *sum, const struct balance *bala
 	return spread;
 }
 
-/* The rest of a rank's time is what its calls leave of its longest process's life. */
+/* The rest of a rank's time is what numerical calls and MPI leave of its longest process's life. */
 static void split_times(struct balance *balance)
 {
+	for (size_t i = 0; i < balance->count; i++) {
+		struct rank_load *rank = &balance->ranks[i];
+		rank->traced_ns =
+			rank->calls_ns - MIN(rank->mpi_ns + rank->background_ns, rank->calls_ns);
+		rank->numerical_ns = numerical_time_take(&rank->numerical);
+	}
 	for (size_t i = 0; balance->count > 0 && i < balance->inputs->count; i++) {
 		const struct process *process = inputs_process(balance->inputs, i);
 		const struct rank_load wanted = {.rank = process->rank};
@@ -98,9 +122,8 @@ static void split_times(struct balance *balance)
 		if (!rank)
 			continue;
 		uint64_t lifetime_ns = process_lifetime_ns(process);
-		rank->traced_ns = rank->calls_ns - MIN(rank->mpi_ns, rank->calls_ns);
-		rank->other_ns =
-			MAX(rank->other_ns, lifetime_ns - MIN(rank->calls_ns, lifetime_ns));
+		uint64_t known_ns = rank->numerical_ns + rank->mpi_ns;
+		rank->other_ns = MAX(rank->other_ns, lifetime_ns - MIN(known_ns, lifetime_ns));
 	}
 }
 
@@ -108,16 +131,19 @@ void balance_finish(struct balance *balance)
 {
 	split_times(balance);
 	struct spread_sum traced = {0};
+	struct spread_sum numerical = {0};
 	struct spread_sum mpi = {0};
 	struct spread_sum other = {0};
 	struct spread_sum device = {0};
 	for (size_t i = 0; i < balance->count; i++) {
 		spread_add(&traced, &balance->ranks[i], balance->ranks[i].traced_ns);
+		spread_add(&numerical, &balance->ranks[i], balance->ranks[i].numerical_ns);
 		spread_add(&mpi, &balance->ranks[i], balance->ranks[i].mpi_ns);
 		spread_add(&other, &balance->ranks[i], balance->ranks[i].other_ns);
 		spread_add(&device, &balance->ranks[i], balance->ranks[i].device_ns);
 	}
 	balance->traced = spread_of(&traced, balance);
+	balance->numerical = spread_of(&numerical, balance);
 	balance->mpi = spread_of(&mpi, balance);
 	balance->other = spread_of(&other, balance);
 	balance->device = spread_of(&device, balance);
@@ -125,6 +151,8 @@ void balance_finish(struct balance *balance)
 
 void balance_release(struct balance *balance)
 {
+	for (size_t i = 0; i < balance->count; i++)
+		free(balance->ranks[i].numerical.threads);
 	free(balance->ranks);
 	*balance = (struct balance){0};
 }

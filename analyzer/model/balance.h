@@ -3,16 +3,20 @@
 #define DIAGTRACE_MODEL_BALANCE_H
 
 #include "input/inputs.h"
+#include "model/numerical_time.h"
 
 /* One rank's time, on all its threads and in its child processes. */
 struct rank_load {
 	int32_t rank;
 	const char *host;
 	uint64_t calls_ns; /* in the program's own calls */
-	uint64_t mpi_ns;   /* the part of that which is in MPI, at any level */
+	uint64_t mpi_ns;   /* the part of that which is in MPI, at any level, and holds it up */
+	uint64_t background_ns; /* the part in other MPI calls; see waits_in_background */
 	uint64_t device_ns;
+	struct numerical_time numerical;
 	/* These are set by balance_finish. */
-	uint64_t traced_ns; /* in numerical calls, less the MPI calls inside them */
+	uint64_t traced_ns;    /* `calls_ns`, less all of MPI */
+	uint64_t numerical_ns; /* this, `mpi_ns` and `other_ns` make up its life */
 	uint64_t other_ns;
 };
 
@@ -31,6 +35,7 @@ struct balance {
 	uint64_t job_size; /* at least `count`; ranks with no trace count in no spread */
 	/* These are set by balance_finish, if there are ranks. */
 	struct spread traced;
+	struct spread numerical;
 	struct spread mpi;
 	struct spread other;
 	struct spread device;
@@ -39,8 +44,13 @@ struct balance {
 /* Lists the ranks, with no time yet. */
 struct balance balance_of(const struct inputs *inputs);
 
+void rank_load_add(struct rank_load *rank, const struct call *call);
+
 /* A call_sink for a balance. It does not use a call's consumer_data. */
 void balance_add(void *context, struct call *call);
+
+/* Adds the times of `later`, which has the same ranks. */
+void balance_merge(struct balance *balance, const struct balance *later);
 
 void balance_finish(struct balance *balance);
 void balance_release(struct balance *balance);

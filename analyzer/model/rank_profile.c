@@ -43,7 +43,7 @@ void rank_profile_add(struct rank_profile *ranks, struct call *call)
 	}
 	if (!ranks->rank)
 		return;
-	balance_add(&ranks->balance, call);
+	rank_load_add(ranks->rank, call);
 	if (ranks->parts && call->consumer_data)
 		add_to_part(&ranks->parts[ranks->rank - ranks->balance.ranks], call->consumer_data,
 			    call->elapsed_ns);
@@ -64,10 +64,8 @@ struct rank_profile rank_profile_like(const struct rank_profile *other)
 void rank_profile_merge(struct rank_profile *ranks, struct profile_tree *tree,
 			const struct rank_profile *later)
 {
+	balance_merge(&ranks->balance, &later->balance);
 	for (size_t i = 0; i < ranks->balance.count; i++) {
-		ranks->balance.ranks[i].calls_ns += later->balance.ranks[i].calls_ns;
-		ranks->balance.ranks[i].mpi_ns += later->balance.ranks[i].mpi_ns;
-		ranks->balance.ranks[i].device_ns += later->balance.ranks[i].device_ns;
 		for (size_t j = 0; ranks->parts && j < later->parts[i].capacity; j++) {
 			const struct part *part = later->parts[i].entries[j].item;
 			if (part)

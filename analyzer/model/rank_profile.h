@@ -10,7 +10,7 @@ struct rank_profile {
 	struct hash_table *parts; /* for each rank, by node; NULL if rows have no spreads */
 	struct hash_table spreads;
 	const struct thread_identity *thread; /* of the latest call */
-	const struct rank_load *rank;	      /* of that thread, or NULL */
+	struct rank_load *rank;		      /* of that thread, or NULL */
 };
 
 typedef void profile_reshaper(const struct profile_tree *tree, struct profile_tree *reshaped);

@@ -72,6 +72,11 @@ void run_time_add(void *context, struct call *call)
 {
 	struct run_time *time = context;
 	const struct routine *routine = call->function->routine;
+	if (call_level(call) == 1 && waits_in_background(call)) {
+		time->calls += call->count;
+		time->mpi_calls += call->count;
+		return;
+	}
 	if (is_outermost_communication(call)) {
 		time->mpi_ns += call->elapsed_ns;
 		time->mpi_calls += call_level(call) == 1 ? call->count : 0;

@@ -44,7 +44,7 @@ struct run_time {
 	bool knows_cpu_time;
 	bool knows_cpu_wait;
 
-	/* Of level-1 calls. */
+	/* Of level-1 calls. The times leave out those that wait in the background. */
 	uint64_t calls;
 	uint64_t traced_ns;
 	uint64_t device_ns;

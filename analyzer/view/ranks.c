@@ -72,7 +72,7 @@ static void print_part(FILE *out, const char *label, struct spread spread)
 static void print_parts(FILE *out, const struct balance *balance)
 {
 	fprintf(out, "%-18s %8s %8s %8s  %s\n", "Per rank:", "min", "mean", "max", "max on");
-	print_part(out, "numerical calls", balance->traced);
+	print_part(out, "numerical calls", balance->numerical);
 	print_part(out, "MPI", balance->mpi);
 	print_part(out, "the rest", balance->other);
 }
@@ -177,6 +177,7 @@ cJSON *balance_json(const struct balance *balance)
 		json_add(rank, "rank", json_count(balance->ranks[i].rank));
 		json_add(rank, "host", json_text(balance->ranks[i].host));
 		json_add(rank, "traced_ns", json_count(balance->ranks[i].traced_ns));
+		json_add(rank, "numerical_ns", json_count(balance->ranks[i].numerical_ns));
 		json_add(rank, "mpi_ns", json_count(balance->ranks[i].mpi_ns));
 		json_add(rank, "other_ns", json_count(balance->ranks[i].other_ns));
 		json_add_device_time(rank, balance->ranks[i].device_ns);

@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "base/message.h"
+#include "base/mpi_call.h"
 #include "base/redaction.h"
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
@@ -176,11 +177,14 @@ static const struct function *read_function(struct trace *trace, struct byte_rea
 	const char *catalog_symbol = text_get(in);
 	routine.catalog = catalog_find(catalog_symbol, strlen(catalog_symbol));
 	routine.family = text_get(in);
-	if (strcmp(routine.family, TRACE_NAMED_FAMILY) == 0)
+	function.library = trace_defined(trace, TRACE_DEFINE_MODULE, varint_get(in));
+	if (strcmp(routine.family, TRACE_NAMED_FAMILY) == 0) {
 		routine.name = demangled(routine.name);
+		if (is_mpi_function(function.symbol, function.library))
+			routine.family = intern_text(MPI_FAMILY);
+	}
 	routine.name = redacted_name(routine.name, routine.family);
 	function.symbol = redacted_name(function.symbol, routine.family);
-	function.library = trace_defined(trace, TRACE_DEFINE_MODULE, varint_get(in));
 	function.integer_bits = varint_get(in);
 	routine.input_words = small_number_get(in, TRACE_MAX_WORDS);
 	routine.output_words = small_number_get(in, TRACE_MAX_WORDS);

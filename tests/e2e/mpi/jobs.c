@@ -28,3 +28,14 @@ struct command mpi_job(const char *mpi, int ranks, const char *const *words)
 	return COMMAND(.argv = joined_lists(mpi_launcher(mpi, ranks), words), .folder = mpi,
 		       .traced = true);
 }
+
+const cJSON *findings_of_kind(const char *input, const char *kind)
+{
+	cJSON *found = cJSON_CreateArray();
+	const cJSON *all = parse_json(analyze("check", "--format", "json", input).out);
+
+	for (cJSON *each = json_at(all, "findings")->child; each; each = each->next)
+		if (strcmp(json_string(each, "kind"), kind) == 0)
+			cJSON_AddItemToArray(found, cJSON_Duplicate(each, true));
+	return found;
+}

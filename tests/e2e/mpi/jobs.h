@@ -2,6 +2,7 @@
 #ifndef DIAGTRACE_TEST_MPI_JOBS_H
 #define DIAGTRACE_TEST_MPI_JOBS_H
 
+#include "support/analyzer.h"
 #include "support/installed.h"
 
 #define FOR_EACH_MPI(mpi) \
@@ -14,5 +15,7 @@ const char *mpi_program(const char *mpi, const char *name);
 
 /* A traced job that starts in a folder named after the MPI. */
 struct command mpi_job(const char *mpi, int ranks, const char *const *words);
+
+const cJSON *findings_of_kind(const char *input, const char *kind);
 
 #endif

@@ -1,21 +1,8 @@
 /* What the analyzer says of the ranks of an MPI job. */
-#include <string.h>
-
 #include "mpi/jobs.h"
 #include "support/analyzer.h"
 
 #define SLEEP_NS 700e6
-
-static const cJSON *findings_of_kind(const char *input, const char *kind)
-{
-	cJSON *found = cJSON_CreateArray();
-	const cJSON *all = parse_json(analyze("check", "--format", "json", input).out);
-
-	for (cJSON *each = json_at(all, "findings")->child; each; each = each->next)
-		if (strcmp(json_string(each, "kind"), kind) == 0)
-			cJSON_AddItemToArray(found, cJSON_Duplicate(each, true));
-	return found;
-}
 
 static void run_step(const char *mpi, const char *step)
 {
