@@ -36,11 +36,16 @@ static bool ends_job(const struct routine *routine)
 	return strcmp(routine->name, "MPI_Finalize") == 0;
 }
 
+bool mpi_sends(const struct routine *routine)
+{
+	return input_named(routine, "dest") != NULL;
+}
+
 bool mpi_is_collective(const struct routine *routine)
 {
 	return routine_joins_job(routine) || ends_job(routine) ||
 	       (input_named(routine, "comm_size") && !input_named(routine, "source") &&
-		!input_named(routine, "dest"));
+		!mpi_sends(routine));
 }
 
 uint64_t mpi_communicator_size(const struct call *call)

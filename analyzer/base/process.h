@@ -63,8 +63,7 @@ struct process {
 	bool outlived_span; /* its trace was stopped; `fate` is then PROCESS_EXITED */
 	bool has_device_time;
 	bool has_interpreter;
-	/* See input/trace/lead_thread.h. NULL if it has one thread, or none makes a collective
-	 * call. */
+	/* See input/lead_thread.h. NULL if it has one thread, or makes no MPI call. */
 	const struct thread_identity *lead_thread;
 	bool threads_take_turns; /* in MPI, so their waits can be added up */
 	uint64_t start_unix_ns;

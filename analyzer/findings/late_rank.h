@@ -12,16 +12,12 @@ struct late_rank {
 	const struct rank_time *usual;
 	uint64_t cost_ns; /* what the usual rank waited for it, beyond its own waits */
 	size_t waiters;	  /* the ranks that waited at least half as much */
-	/* Where they waited longest beyond what the late rank did, and how long that was on
-	 * average.
-	 */
+	/* Where they waited longest beyond what the late rank did, and their mean time there. */
 	const struct wait_place *place;
 	double place_ns;
 };
 
-/* The costliest one. It needs two ranks or more, and reorders them. `cost_ns` is 0 if there is
- * none.
- */
+/* The costliest one, or a `cost_ns` of 0. It needs two ranks or more, and reorders them. */
 struct late_rank late_rank_of(struct rank_waits *waits);
 
 #endif

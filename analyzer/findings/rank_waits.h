@@ -4,7 +4,7 @@
 
 #include "common/base/hash_table.h"
 #include "findings/finding.h"
-#include "model/numerical_time.h"
+#include "model/overlap/numerical_time.h"
 
 /* One MPI function, as reached from one place in the program with one size of communicator. */
 struct wait_place {

@@ -3,7 +3,7 @@
 #define DIAGTRACE_MODEL_BALANCE_H
 
 #include "input/inputs.h"
-#include "model/numerical_time.h"
+#include "model/overlap/numerical_time.h"
 
 /* One rank's time, on all its threads and in its child processes. */
 struct rank_load {

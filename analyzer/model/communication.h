@@ -1,26 +1,9 @@
-/* Telling time in MPI from numerical work, wherever in the nesting it lies. */
+/* Which MPI calls hold up their rank. */
 #ifndef DIAGTRACE_MODEL_COMMUNICATION_H
 #define DIAGTRACE_MODEL_COMMUNICATION_H
 
 #include "base/mpi_call.h"
 #include "base/process.h"
-
-static inline bool call_communicates(const struct call *call)
-{
-	return routine_communicates(call->function->routine);
-}
-
-/* The times of these calls add up to a thread's time in MPI. A worker's calls are left out, since
- * they run beside their caller. */
-static inline bool is_outermost_communication(const struct call *call)
-{
-	if (!call_communicates(call) || call->is_on_worker)
-		return false;
-	for (const struct call *caller = call->caller; caller; caller = caller->caller)
-		if (call_communicates(caller))
-			return false;
-	return true;
-}
 
 /* Whether it is an MPI call that does not hold up its rank, as in a thread that listens for
  * messages. Threads that must take turns can listen only by polling. */

@@ -3,8 +3,8 @@
 #define DIAGTRACE_MODEL_RUN_TIME_H
 
 #include "input/inputs.h"
-#include "model/busy_time.h"
 #include "model/device_use.h"
+#include "model/overlap/busy_time.h"
 
 struct symbol_time {
 	const char *name; /* mangled */

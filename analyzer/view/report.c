@@ -158,6 +158,8 @@ static void print_balance_rows(struct table *table, const struct balance *balanc
 	char *missing = missing_ranks_text(balance);
 	table_print_row(table, &(struct csv_row){"ranks", "traced", .spread = balance->traced});
 	if (balance->mpi.max_ns > 0) {
+		table_print_row(table, &(struct csv_row){"ranks", "numerical",
+							 .spread = balance->numerical});
 		table_print_row(table, &(struct csv_row){"ranks", "mpi", .spread = balance->mpi});
 		table_print_row(table,
 				&(struct csv_row){"ranks", "other", .spread = balance->other});

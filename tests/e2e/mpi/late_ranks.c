@@ -63,6 +63,11 @@ Test(late_ranks, the_listener_may_be_the_main_thread)
 	assert_a_second_for_rank_1(imbalance_in("mpich", 2, "main-listens", NULL), "MPI_Barrier");
 }
 
+Test(late_ranks, a_worker_may_send_all_the_messages)
+{
+	assert_a_second_for_rank_1(imbalance_in("openmpi", 2, "main-idles", NULL), "MPI_Sendrecv");
+}
+
 Test(late_ranks, waits_of_threads_that_take_turns_add_up)
 {
 	assert_a_second_for_rank_1(imbalance_in("openmpi", 2, "turns", NULL), "MPI_Barrier");

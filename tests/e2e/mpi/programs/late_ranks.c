@@ -114,6 +114,21 @@ static void hear_from_rank_1(void)
 	}
 }
 
+static void *swap_messages(void *work_ms)
+{
+	for (int i = 0; i < ROUNDS; i++) {
+		work(*(unsigned *)work_ms);
+		MPI_Sendrecv(NULL, 0, MPI_INT, 1 - rank, 0, NULL, 0, MPI_INT, 1 - rank, 0, WORLD,
+			     MPI_STATUS_IGNORE);
+	}
+	return NULL;
+}
+
+static void *stay_idle(void *unused)
+{
+	return unused;
+}
+
 /* Rank 1 alone is late, and holds up a grid of two by two. */
 static void meet_in_rows_and_columns(void)
 {
@@ -167,6 +182,8 @@ int main(int argc, char **argv)
 		meet_at_fences();
 	else if (strcmp(way, "main-listens") == 0)
 		run_together(listen_until_the_end, meet_in_world, rank == 1 ? 1300 : 300);
+	else if (strcmp(way, "main-idles") == 0)
+		run_together(stay_idle, swap_messages, rank == 1 ? 1000 : 0);
 	else if (strcmp(way, "products") == 0 && rank == 0)
 		multiply_in_two_pairs();
 	return MPI_Finalize();

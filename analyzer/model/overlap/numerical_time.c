@@ -1,8 +1,9 @@
-#include "model/numerical_time.h"
+#include "model/overlap/numerical_time.h"
 
+#include "base/mpi_call.h"
+#include "base/process.h"
 #include "common/base/allocate.h"
 #include "common/format/named_functions.h"
-#include "model/communication.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

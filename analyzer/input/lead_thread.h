@@ -1,7 +1,7 @@
 /* Finding the thread whose waits in MPI hold up its rank. Another thread may be parked in MPI for
  * the whole run while the rank works. The lead is the one that makes the most collective calls. */
-#ifndef DIAGTRACE_INPUT_TRACE_LEAD_THREAD_H
-#define DIAGTRACE_INPUT_TRACE_LEAD_THREAD_H
+#ifndef DIAGTRACE_INPUT_LEAD_THREAD_H
+#define DIAGTRACE_INPUT_LEAD_THREAD_H
 
 #include "input/trace/trace.h"
 

@@ -1,4 +1,4 @@
-#include "model/busy_time.h"
+#include "model/overlap/busy_time.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,4 +1,4 @@
-#include "input/trace/lead_thread.h"
+#include "input/lead_thread.h"
 
 #include "base/mpi_call.h"
 #include "input/trace/decoder.h"
@@ -8,6 +8,9 @@
 
 struct thread_use {
 	uint64_t collectives;
+	uint64_t calls;
+	bool joins;
+	bool sends;
 	bool takes_turns;
 };
 
@@ -15,10 +18,22 @@ static void add_call(void *context, struct call *call)
 {
 	struct thread_use *use = context;
 	const struct routine *routine = call->function->routine;
-	if (!routine_communicates(routine) || !mpi_is_collective(routine))
+	if (!routine_communicates(routine))
 		return;
-	use->collectives += call->count;
+	use->calls += call->count;
+	use->collectives += mpi_is_collective(routine) ? call->count : 0;
+	use->joins |= routine_joins_job(routine);
+	use->sends |= mpi_sends(routine);
 	use->takes_turns |= routine_joins_job(routine) && mpi_threads_take_turns(call);
+}
+
+/* A thread that only starts and ends MPI may have left the work to another. It comes after a thread
+ * that sends, but before one that only receives. */
+static uint64_t claim_of(const struct thread_use *use)
+{
+	if (use->joins && use->calls <= 2)
+		return 1;
+	return use->collectives > 0 ? 2 + use->collectives : use->sends ? 2 : 0;
 }
 
 static bool uses_mpi(const struct process *process)
@@ -45,8 +60,8 @@ void trace_find_lead_thread(struct trace *trace)
 		struct thread_use use = {0};
 		decode_range(&copy, &start, SUM_CALLS_OF_A_SITE, add_call, &use);
 		trace->process.threads_take_turns |= use.takes_turns;
-		if (use.collectives > most) {
-			most = use.collectives;
+		if (claim_of(&use) > most) {
+			most = claim_of(&use);
 			trace->process.lead_thread = &stream->thread;
 		}
 	}

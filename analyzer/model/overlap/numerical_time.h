@@ -1,7 +1,7 @@
 /* How long a rank was in numerical calls. Time in MPI is left out, and so is the time of a function
  * that the user named, which may do anything. Threads that run side by side are not added up. */
-#ifndef DIAGTRACE_MODEL_NUMERICAL_TIME_H
-#define DIAGTRACE_MODEL_NUMERICAL_TIME_H
+#ifndef DIAGTRACE_MODEL_OVERLAP_NUMERICAL_TIME_H
+#define DIAGTRACE_MODEL_OVERLAP_NUMERICAL_TIME_H
 
 #include "common/call/call.h"
 

@@ -1,8 +1,8 @@
 /* How long at least one thread of a process was in a call. Threads are read one after another, so
  * their calls are added up in a fixed number of time slices, which widen to fit the run. Calls that
  * share a slice count as overlapping only once they have filled it. */
-#ifndef DIAGTRACE_MODEL_BUSY_TIME_H
-#define DIAGTRACE_MODEL_BUSY_TIME_H
+#ifndef DIAGTRACE_MODEL_OVERLAP_BUSY_TIME_H
+#define DIAGTRACE_MODEL_OVERLAP_BUSY_TIME_H
 
 #include <stdint.h>
 
