@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "common/base/allocate.h"
+#include "input/lead_thread.h"
 #include "input/log/file.h"
 #include "input/trace/command_line.h"
 #include "input/trace/decoder.h"
@@ -186,6 +187,7 @@ static bool open_paths(struct inputs *inputs, char *const *paths, size_t count, 
 		if (trace->header.version == 1)
 			hide_evident_secrets(process);
 		trace_read_device_work(trace);
+		trace_find_lead_thread(trace);
 	}
 	return true;
 }

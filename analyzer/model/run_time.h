@@ -3,8 +3,8 @@
 #define DIAGTRACE_MODEL_RUN_TIME_H
 
 #include "input/inputs.h"
-#include "model/busy_time.h"
 #include "model/device_use.h"
+#include "model/overlap/busy_time.h"
 
 struct symbol_time {
 	const char *name; /* mangled */
@@ -44,7 +44,7 @@ struct run_time {
 	bool knows_cpu_time;
 	bool knows_cpu_wait;
 
-	/* Of level-1 calls. */
+	/* Of level-1 calls. The times leave out those that wait in the background. */
 	uint64_t calls;
 	uint64_t traced_ns;
 	uint64_t device_ns;
