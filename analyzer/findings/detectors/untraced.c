@@ -46,6 +46,8 @@ static struct process_time *time_of(struct process_times *times, const struct pr
 static void add_call(void *state, const struct detector_context *context, const struct call *call)
 {
 	(void)context;
+	if (waits_in_background(call))
+		return;
 	struct process_time *time = &((struct process_times *)state)->current;
 	time->mpi_ns += is_outermost_communication(call) ? call->elapsed_ns : 0;
 	if (call_level(call) != 1)
