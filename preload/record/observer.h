@@ -122,7 +122,4 @@ void observers_notify(enum process_event event);
 void observers_after_entry(unsigned set, struct thread *self);
 void observers_ending(unsigned set, struct thread *self, uint64_t now, bool has_returned);
 
-/* Calls each observer's `sample`, and sets the time of the thread's next one. */
-void observers_sample(struct thread *self, uint64_t now);
-
 #endif

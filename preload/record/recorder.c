@@ -14,6 +14,7 @@
 #include "record/source_reader.h"
 #include "record/span/boundary.h"
 #include "record/work/busy.h"
+#include "record/work/periodic.h"
 #include "record/workers.h"
 #include "record/wrappers.h"
 #include "runtime/clock.h"
@@ -21,7 +22,6 @@
 #include "runtime/message.h"
 #include "runtime/pause.h"
 #include "runtime/settings.h"
-#include "writer/coverage.h"
 
 #include <errno.h>
 
@@ -64,32 +64,6 @@ RARE static struct arg_spec *enter_without_spec(struct hook *hook, const struct 
 		if (observer->first_call)
 			observer->first_call(spec);
 	return spec;
-}
-
-static void calibrate_and_flush(void *context)
-{
-	struct thread *self = context;
-	uint64_t interval = trace_file_calibrate();
-	records_flush(self);
-	self->next_flush = clock_ticks() + interval;
-}
-
-RARE static void periodic_flush(struct thread *self, uint64_t now)
-{
-	if (now >= self->next_flush)
-		critical_run(calibrate_and_flush, self);
-	uint64_t next = self->next_sample < self->next_flush ? self->next_sample : self->next_flush;
-	self->slow_path_due = self->takes_bus_errors && !self->is_worker ? next : 0;
-}
-
-RARE static void periodic_work_after_return(struct thread *self, uint64_t now)
-{
-	if (now >= self->next_sample) {
-		coverage_check_pause();
-		span_check_deadline();
-		observers_sample(self, now);
-	}
-	periodic_flush(self, now);
 }
 
 RARE static void unwind_to(struct thread *self, uint32_t depth)

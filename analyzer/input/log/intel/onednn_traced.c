@@ -4,7 +4,7 @@
 #include "common/base/memstream.h"
 #include "common/call/call_draft.h"
 #include "input/log/intel/benchdnn.h"
-#include "input/log/renaming.h"
+#include "input/log/parse/renaming.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "common/base/intern.h"
 #include "common/base/prefix.h"
 #include "common/call/call_draft.h"
-#include "input/log/renaming.h"
+#include "input/log/parse/renaming.h"
 
 #define TEXT_FIELD "operation"
 

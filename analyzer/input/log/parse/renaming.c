@@ -1,4 +1,4 @@
-#include "input/log/renaming.h"
+#include "input/log/parse/renaming.h"
 
 #include "common/base/allocate.h"
 

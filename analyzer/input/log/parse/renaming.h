@@ -1,6 +1,6 @@
 /* Gives a traced call the name and the values that its vendor's log would give it. */
-#ifndef DIAGTRACE_INPUT_LOG_RENAMING_H
-#define DIAGTRACE_INPUT_LOG_RENAMING_H
+#ifndef DIAGTRACE_INPUT_LOG_PARSE_RENAMING_H
+#define DIAGTRACE_INPUT_LOG_PARSE_RENAMING_H
 
 #include "common/base/hash_table.h"
 #include "common/call/call.h"
