@@ -64,6 +64,7 @@ static builtin_function *const builtins[BUILTIN_COUNT] = {
 	[BUILTIN_PETSC_NONZEROS] = petsc_nonzeros,
 	[BUILTIN_PETSC_KSP_MATRIX] = petsc_ksp_matrix,
 	[BUILTIN_PETSC_PC_MATRIX] = petsc_pc_matrix,
+	[BUILTIN_PETSC_OUTCOME] = petsc_outcome,
 	[BUILTIN_ONEDNN_DESCRIPTION] = onednn_description,
 	[BUILTIN_ONEDNN_ATTR_OF] = onednn_attr_of,
 	[BUILTIN_ONEDNN_ATTRIBUTES] = onednn_attributes,

@@ -1,5 +1,4 @@
-/* Calls that returned a failure or were given an illegal argument, and what a positive info means.
- */
+/* Calls that returned a failure or were given an illegal argument, and what a status means. */
 #include "common/base/allocate.h"
 #include "common/base/hash.h"
 #include "common/base/intern.h"
@@ -183,6 +182,29 @@ static void print_positive_info(FILE *out, const struct call *call, int64_t info
 	fputs(place ? place + strlen(PLACEHOLDER) : meaning, out);
 }
 
+static bool only_warns(const struct call *call, struct value status)
+{
+	const struct routine *routine = call->function->routine;
+	if (routine->status_kind == STATUS_INFO || routine->status_kind == STATUS_SIGNED)
+		return status.integer > 0;
+	return routine->warning && call_verdict(call) == routine->warning;
+}
+
+static void print_code(FILE *out, const struct call *call, struct value status)
+{
+	struct short_text buffer;
+	const char *text = status.kind == VALUE_ADDRESS ? "NULL" : value_text(&status, &buffer);
+	if (only_warns(call, status))
+		fprintf(out, "gave %s = %s", call_verdict(call)->name, text);
+	else if (call->function->routine->status_kind == STATUS_SUCCESS)
+		fprintf(out, "failed and returned %s", text);
+	else
+		fprintf(out, "failed with status %s", text);
+	const struct catalog_rule *rule = rule_for(call, RULE_MEANS, status.integer);
+	if (rule)
+		fprintf(out, ": %s", catalog_text(rule->second));
+}
+
 /* The argument that the call, or one inside it, found illegal; or NULL. */
 static const struct catalog_arg *rejected_argument(const struct complaint *complaint,
 						   const struct call *call, struct value status)
@@ -237,12 +259,11 @@ static void print_failure(FILE *out, const struct complaint *complaint, const st
 			  struct value status, bool is_complaint, bool knows_cause)
 {
 	const struct routine *routine = call->function->routine;
-	struct short_text buffer;
 	fprintf(out, "%s ", routine->name);
 	if (is_complaint)
 		print_complaint(out, complaint, call);
 	else if (routine->status_kind != STATUS_INFO)
-		fprintf(out, "failed with status %s", value_text(&status, &buffer));
+		print_code(out, call, status);
 	else if (status.integer > 0)
 		print_positive_info(out, call, status.integer);
 	else
@@ -258,9 +279,9 @@ static void report(struct status_state *state, const struct detector_context *co
 	const struct routine *routine = call->function->routine;
 	bool is_info = routine->status_kind == STATUS_INFO;
 	bool is_complaint = call == complaint->culprit && !(is_info && status.integer < 0);
-	bool is_warning = !is_complaint && is_info && status.integer > 0;
+	bool is_warning = !is_complaint && only_warns(call, status);
 	const struct catalog_arg *rejected = rejected_argument(complaint, call, status);
-	bool is_about_data = is_warning || is_floating(rejected);
+	bool is_about_data = (is_warning && is_info) || is_floating(rejected);
 	const struct nan_sighting *sighting = nan_scalars_seen_in(&state->scalars, call);
 	bool was_handed = is_about_data && failed_on_handed_nan(call, rejected);
 	bool blames_nan =
@@ -272,7 +293,8 @@ static void report(struct status_state *state, const struct detector_context *co
 	uint64_t group = hash_word(hash_word(blames_nan, (uintptr_t)routine->name),
 				   (uintptr_t)call->site_object);
 	group = hash_word(hash_word(group, call->site_offset),
-			  is_complaint ? complaint->position : (is_warning ? 0 : status.integer));
+			  is_complaint ? complaint->position
+				       : (is_warning && is_info ? 0 : status.integer));
 	struct finding *finding = finding_repeat(context->list, &error_status, group, call);
 	if (!finding)
 		return;
@@ -327,7 +349,7 @@ static void judge_status(struct status_state *state, const struct detector_conte
 		note_complaint(complaint, call);
 	if (!field && !complaint->culprit && !complaint->has_reported)
 		return;
-	struct value status = field ? call_value(call, field) : (struct value){0};
+	struct value status = field ? call_value(call, call_verdict(call)) : (struct value){0};
 	bool is_own = call_is_outermost(call);
 	if (call == complaint->culprit)
 		blame_programs_call_for_nan(state, call);

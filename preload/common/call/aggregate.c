@@ -21,6 +21,10 @@ void aggregate_rule_add_field(struct aggregate_rule *rule, const struct catalog_
 		rule->status_word = (uint8_t)field->word;
 		rule->status_kind = kind;
 	}
+	if (is_warning_field(field->name, field->type, field->role)) {
+		rule->warning_word = (uint8_t)field->word;
+		rule->has_warning = true;
+	}
 	if (field->role != FIELD_INPUT)
 		return;
 	uint64_t words = field_word_mask(field->type) << field->word;
@@ -94,6 +98,13 @@ static uint64_t status_class(const struct aggregate_call *call)
 	const struct aggregate_rule *rule = call->rule;
 	if (rule->status_kind == STATUS_NONE || !call->outputs)
 		return 0;
+	if (rule->has_warning && call->outputs[rule->warning_word] != 0)
+		return ~call->outputs[rule->warning_word];
+	/* A reader takes the status of a call with no outcome to be 0. One that lies in a library's
+	 * structure may be unknown instead. */
+	if (rule->status_kind == STATUS_SIGNED &&
+	    (call->outputs[rule->output_words - 1] >> rule->status_word & 1))
+		return UINT64_MAX;
 	uint64_t word = call->outputs[rule->status_word];
 	if (rule->status_kind == STATUS_SUCCESS)
 		return word == 0;

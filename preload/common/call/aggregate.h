@@ -24,6 +24,8 @@ struct aggregate_rule {
 	uint8_t output_words;
 	uint8_t status_word;
 	uint8_t status_kind;
+	uint8_t warning_word;
+	bool has_warning;
 	bool is_error_handler;
 	bool is_region;
 };

@@ -51,6 +51,8 @@ const struct routine *routine_intern(const struct routine *draft)
 			routine.status = field;
 			routine.status_kind = kind;
 		}
+		if (is_warning_field(field->name, field->type, field->role))
+			routine.warning = field;
 		if (is_kernel_field(field->name, field->type, field->role))
 			routine.kernel = field;
 	}
@@ -206,11 +208,21 @@ bool routine_is_queried(const struct routine *routine, const uint64_t *inputs)
 	return !isnan(answer) && answer != 0;
 }
 
+const struct field *call_verdict(const struct call *call)
+{
+	const struct routine *routine = call->function->routine;
+	return routine->warning && call_value(call, routine->warning).integer != 0
+		       ? routine->warning
+		       : routine->status;
+}
+
 bool call_failed(const struct call *call)
 {
 	const struct routine *routine = call->function->routine;
 	if (!routine->status)
 		return false;
+	if (call_verdict(call) == routine->warning)
+		return true;
 	struct value status = call_value(call, routine->status);
 	return status.kind != VALUE_UNKNOWN &&
 	       status_is_failure(routine->status_kind, status.integer == 0);

@@ -32,8 +32,9 @@ struct routine {
 	const char *family;
 	const struct catalog_function *catalog; /* NULL if this build does not know it */
 	const struct field *fields;
-	const struct field *status; /* the output that tells of a failure, if any */
-	const struct field *kernel; /* the input that names a launch's kernel, if any */
+	const struct field *status;  /* the output that tells of a failure, if any */
+	const struct field *warning; /* the output that tells of trouble despite the status */
+	const struct field *kernel;  /* the input that names a launch's kernel, if any */
 	uint64_t shape_words; /* a bit for each input word that tells one shape from another */
 	uint16_t field_count;
 	uint16_t input_words;
@@ -312,7 +313,12 @@ void routine_numbers(const struct routine *routine, const uint64_t *inputs,
 double routine_flops(const struct routine *routine, const uint64_t *inputs);
 
 bool routine_is_queried(const struct routine *routine, const uint64_t *inputs);
+
+/* A warning counts too. */
 bool call_failed(const struct call *call);
+
+/* The call's warning if it has one, and otherwise its status. The function must have a status. */
+const struct field *call_verdict(const struct call *call);
 
 /* NULL unless it launches a kernel whose name is known. */
 static inline const char *call_kernel(const struct call *call)

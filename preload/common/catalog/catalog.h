@@ -103,6 +103,7 @@ enum status_kind {
 	STATUS_CODE,	/* any value but 0 is an error code */
 	STATUS_INFO,	/* as in LAPACK: -N blames argument N, and a positive value the data */
 	STATUS_SUCCESS, /* 0, or a null pointer, is the failure */
+	STATUS_SIGNED,	/* a negative value is an error code, and a positive one a warning */
 };
 
 struct catalog_status {
@@ -119,7 +120,7 @@ struct catalog_function {
 	catalog_expression query; /* not zero when the call only asks for a workspace size */
 	/* A function with either of these is hooked even when it is not recorded. */
 	catalog_state_rule on_entry;
-	catalog_state_rule on_success; /* that is, unless its status tells of a failure */
+	catalog_state_rule on_success; /* that is, unless its status tells of an error */
 	uint16_t result_enumeration;
 	uint8_t result_type;
 	uint8_t arg_count;

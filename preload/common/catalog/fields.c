@@ -95,6 +95,11 @@ enum status_kind field_status_kind(const struct catalog_function *function, cons
 	return has_right_type && is_source ? status->kind : STATUS_NONE;
 }
 
+bool is_warning_field(const char *name, unsigned type, unsigned role)
+{
+	return role == FIELD_OUTPUT && type == FIELD_ENUM && strcmp(name, "warning") == 0;
+}
+
 bool is_kernel_field(const char *name, unsigned type, unsigned role)
 {
 	return role == FIELD_INPUT && type == FIELD_TEXT && strcmp(name, "kernel") == 0;

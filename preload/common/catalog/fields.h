@@ -36,6 +36,9 @@ static inline bool status_is_failure(enum status_kind kind, bool is_zero)
 	return kind != STATUS_NONE && is_zero == (kind == STATUS_SUCCESS);
 }
 
+/* Whether this is the output that, unless it is 0, tells of trouble that the status leaves out. */
+bool is_warning_field(const char *name, unsigned type, unsigned role);
+
 /* Whether this is the input that names a launch's kernel. */
 bool is_kernel_field(const char *name, unsigned type, unsigned role);
 

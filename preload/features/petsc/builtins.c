@@ -1,5 +1,7 @@
 #include "features/petsc/builtins.h"
 
+#include "common/base/count.h"
+#include "common/base/prefix.h"
 #include "common/base/words.h"
 #include "hook/libraries.h"
 #include "record/limits.h"
@@ -19,6 +21,15 @@ struct operator_getters {
 	int (*get)(uintptr_t object, uintptr_t *system, uintptr_t *preconditioner);
 };
 
+static const struct {
+	const char *prefix;
+	const char *getter;
+} outcomes[] = {
+	{"KSP", "KSPGetConvergedReason"}, {"SNES", "SNESGetConvergedReason"},
+	{"TS", "TSGetConvergedReason"},	  {"Tao", "TaoGetConvergedReason"},
+	{"Mat", "MatFactorGetError"},
+};
+
 struct petsc {
 	const struct petsc *older;
 	const struct module *module;
@@ -27,6 +38,7 @@ struct petsc {
 	int (*get_type)(uintptr_t mat, const char **type);
 	int (*assembled)(uintptr_t mat, int64_t *answer);
 	int (*get_info)(uintptr_t mat, int scope, double *info);
+	int (*get_outcome[COUNT(outcomes)])(uintptr_t object, int *outcome);
 	struct operator_getters ksp;
 	struct operator_getters pc;
 };
@@ -47,6 +59,8 @@ static void find_functions(struct petsc *petsc)
 	petsc->ksp.get = library_function(module, "KSPGetOperators");
 	petsc->pc.are_set = library_function(module, "PCGetOperatorsSet");
 	petsc->pc.get = library_function(module, "PCGetOperators");
+	for (size_t i = 0; i < COUNT(outcomes); i++)
+		petsc->get_outcome[i] = library_function(module, outcomes[i].getter);
 }
 
 /* The functions of the library that was called. All are NULL if the object cannot be one of its. */
@@ -128,4 +142,16 @@ struct rule_value petsc_ksp_matrix(const struct rule_call *call, int64_t operand
 struct rule_value petsc_pc_matrix(const struct rule_call *call, int64_t operand)
 {
 	return matrix_of(&petsc_for(call, operand)->pc, operand);
+}
+
+struct rule_value petsc_outcome(const struct rule_call *call, int64_t operand)
+{
+	const struct petsc *petsc = petsc_for(call, operand);
+	const char *name = catalog_text(call->spec->function->name);
+	int outcome = 0;
+	for (size_t i = 0; i < COUNT(outcomes); i++)
+		if (has_prefix(name, outcomes[i].prefix) && petsc->get_outcome[i] &&
+		    petsc->get_outcome[i](operand, &outcome) == 0)
+			return KNOWN_VALUE(outcome);
+	return UNKNOWN_VALUE;
 }

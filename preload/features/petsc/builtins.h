@@ -16,4 +16,7 @@ builtin_function petsc_nonzeros;
 builtin_function petsc_ksp_matrix;
 builtin_function petsc_pc_matrix;
 
+/* A solver's converged reason, or a factor's error. The traced function's name gives the class. */
+builtin_function petsc_outcome;
+
 #endif

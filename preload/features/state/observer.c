@@ -99,12 +99,16 @@ static bool wants(struct arg_spec *spec)
 bool has_succeeded(const struct arg_spec *spec, const struct saved_call *saved)
 {
 	uint64_t status = 0;
-	if (spec->function->result_type == CATALOG_ENUM)
-		return load_word(&spec->result, saved, &status) && status == 0;
 	const struct aggregate_rule *rule = &spec->aggregate_rule;
-	return rule->status_kind == STATUS_NONE ||
-	       !load_word(&spec->steps[spec->input_words + rule->status_word], saved, &status) ||
-	       !status_is_failure(rule->status_kind, status == 0);
+	if (spec->function->result_type == CATALOG_ENUM && rule->status_kind != STATUS_SIGNED)
+		return load_word(&spec->result, saved, &status) && status == 0;
+	if (rule->status_kind == STATUS_NONE ||
+	    !load_word(&spec->steps[spec->input_words + rule->status_word], saved, &status))
+		return true;
+	/* A call that only warns has still made its outputs. */
+	return rule->status_kind == STATUS_SIGNED
+		       ? signed_from_word(status) >= 0
+		       : !status_is_failure(rule->status_kind, status == 0);
 }
 
 /* A frame that the fast path made has no spec yet. Stacks grow down, so a frame below this call was

@@ -52,7 +52,7 @@ class Status:
     """Which output reports failure, and how. The default is a function that has no status."""
 
     source: str = ""  # an argument's name, or "result"
-    kind: str = "none"  # none, code, info or success
+    kind: str = "none"  # none, code, info, success or signed
     only_if_enum: bool = False
 
 

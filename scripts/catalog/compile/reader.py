@@ -39,7 +39,7 @@ DECLARATION = re.compile(r"([\w{},]+)\((.*)\)(?: -> (\w+))?")
 
 
 def read_status(text: str) -> Status:
-    form = r"([a-z]\w*|enum-result)(?: as (code|info|success))?"
+    form = r"([a-z]\w*|enum-result)(?: as (code|info|success|signed))?"
     source, kind = expect(form, text, "a status").groups("code")
     if source == "none":
         return Status()

@@ -60,7 +60,7 @@ def check_status(catalog: Catalog, function: Function) -> None:
     if not status or not status.source:
         return
     argument = function.argument(status.source)
-    is_output = argument and (argument.direction, argument.passing) == ("out", "reference")
+    is_output = argument and argument.direction == "out" and argument.passing != "array"
     if status.source != "result" and not is_output:
         raise CatalogError(f"{status.source} is not a scalar output, so it cannot be the status")
     kind = argument.type if argument else function.result

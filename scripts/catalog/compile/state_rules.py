@@ -45,6 +45,7 @@ BUILTINS = (
     "petsc_nonzeros",
     "petsc_ksp_matrix",
     "petsc_pc_matrix",
+    "petsc_outcome",
     "onednn_description",
     "onednn_attr_of",
     "onednn_attributes",

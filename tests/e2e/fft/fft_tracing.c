@@ -102,7 +102,8 @@ Test(fft_tracing, views_have_words_operations_and_a_handle_for_each_plan)
 Test(fft_tracing, a_null_plan_is_an_error_unless_only_wisdom_was_asked_for)
 {
 	trace_plans("fft-plans", "impossible", NULL);
-	assert_contains(analyze("check", "trace.bin").out, "fftw_plan_dft_c2r_2d failed");
+	assert_contains(analyze("check", "trace.bin").out,
+			"fftw_plan_dft_c2r_2d failed and returned NULL");
 	trace_plans("fft-plans", "no-wisdom", NULL);
 	assert_lacks(analyze("check", "trace.bin").out, "failed");
 }

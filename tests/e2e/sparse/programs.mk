@@ -1,5 +1,6 @@
 $(call program,suitesparse,suitesparse,-lcholmod -lumfpack)
 $(call program,suitesparse64,suitesparse,-DWIDE -lcholmod -lumfpack)
+$(call program,singular,singular,-lcholmod -lumfpack)
 $(call program,superlu,superlu,-lsuperlu)
 $(call program,arpack,arpack,-larpack)
 $(call program,metis,metis,-lmetis)
@@ -10,4 +11,4 @@ MUMPS_LIBRARIES = $(firstword $(wildcard $(SYSTEM_LIBDIR)/lib$(1)mumps-5.*.so)) 
 $(call program,dmumps,mumps,$(call MUMPS_LIBRARIES,d))
 $(call program,smumps,mumps,-DSINGLE $(call MUMPS_LIBRARIES,s))
 
-FULL_TIER_PROGRAMS += suitesparse suitesparse64 superlu arpack metis dmumps smumps
+FULL_TIER_PROGRAMS += suitesparse suitesparse64 singular superlu arpack metis dmumps smumps

@@ -1,7 +1,9 @@
-/* Solves through MUMPS's C interface in one precision, with Open MPI's Fortran functions. */
+/* Solves through MUMPS's C interface in one precision, with Open MPI's Fortran functions. With
+ * the argument `singular` a column is zero, and with `stray` an entry lies outside the matrix. */
 #include <dmumps_c.h>
 #include <smumps_c.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "laplacian.h"
 
@@ -22,7 +24,7 @@
 void mpi_init_(int *error);
 void mpi_finalize_(int *error);
 
-int main(void)
+int main(int argc, char **argv)
 {
 	static int columns[MOST_ENTRIES];
 	static REAL values[MOST_ENTRIES];
@@ -37,6 +39,12 @@ int main(void)
 		}
 	}
 
+	const char *flaw = argc > 1 ? argv[1] : "";
+	if (strcmp(flaw, "singular") == 0)
+		memset(values, 0, (size_t)a->starts[1] * sizeof *values);
+	if (strcmp(flaw, "stray") == 0)
+		a->rows[1] = ORDER + 1;
+
 	int error;
 	mpi_init_(&error);
 	static STRUCTURE id = {.job = -1, .par = 1, .comm_fortran = USE_COMM_WORLD};
@@ -48,8 +56,10 @@ int main(void)
 	id.jcn = columns;
 	id.a = values;
 	id.rhs = b;
-	for (id.job = 1; id.job <= 3; id.job++)
+	for (id.job = 1; id.job <= 3; id.job++) {
 		MUMPS(&id);
+		printf("job%d=%d\n", id.job, id.infog[0]);
+	}
 	printf("x=%.5f status=%d\n", b[0], id.infog[0]);
 	id.job = -2;
 	MUMPS(&id);

@@ -1,12 +1,14 @@
-/* Solves with SuperLU's expert driver, and then gives its simple one a singular matrix. */
+/* Solves with SuperLU's expert driver, and then gives its simple one a singular matrix. With an
+ * argument, it only asks the first how much memory it needs. */
 #include <stdio.h>
 #include <string.h>
 #include <superlu/slu_ddefs.h>
 
 #include "laplacian.h"
 
-int main(void)
+int main(int argc, char **argv)
 {
+	(void)argv;
 	static int column_order[ORDER];
 	static int row_order[ORDER];
 	static int tree[ORDER];
@@ -31,9 +33,11 @@ int main(void)
 	set_default_options(&options);
 	StatInit(&statistics);
 	dgssvx(&options, &matrix, column_order, row_order, tree, &scaled, scales[0], scales[1],
-	       &factors[0], &factors[1], NULL, 0, &b, &x, &estimates[0], &estimates[1],
-	       &estimates[2], &estimates[3], &work, &memory, &statistics, &info);
+	       &factors[0], &factors[1], NULL, argc > 1 ? -1 : 0, &b, &x, &estimates[0],
+	       &estimates[1], &estimates[2], &estimates[3], &work, &memory, &statistics, &info);
 	printf("x=%.17g info=%d\n", a->x[0], info);
+	if (argc > 1)
+		return 0;
 
 	memset(a->values, 0, (size_t)a->starts[1] * sizeof *a->values);
 	dgssv(&options, &matrix, column_order, row_order, &factors[0], &factors[1], &b, &statistics,
