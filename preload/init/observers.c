@@ -76,6 +76,7 @@ static builtin_function *const builtins[BUILTIN_COUNT] = {
 	[BUILTIN_MPI_TYPE_MADE] = mpi_type_made,
 	[BUILTIN_MPI_TYPE_SIZE] = mpi_type_size,
 	[BUILTIN_MPI_IN_PLACE] = mpi_in_place,
+	[BUILTIN_MPI_ROOT_KIND] = mpi_root_kind,
 	[BUILTIN_FFTW_REQUESTED] = fftw_requested,
 	[BUILTIN_FFTW_PLANNED] = fftw_planned,
 	[BUILTIN_DFTI_CONFIGURED] = dfti_configured,

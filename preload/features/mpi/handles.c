@@ -9,12 +9,21 @@
 
 #include <errno.h>
 
-/* The first three are also in mpi.def. */
+/* All but the last are also in mpi.def. */
 enum attribute {
-	COMM_SIZE = 20,
+	COMM_IS_INTER = 18,
+	COMM_NEIGHBOURS,
+	COMM_SIZE,
 	COMM_RANK,
 	COMM_PEERS,
 	TYPE_SIZE,
+};
+
+/* These are in mpi.def too. */
+enum root_kind {
+	ROOT_IS_RANK,
+	ROOT_IS_SELF,
+	ROOT_IS_NULL,
 };
 
 /* These constants are part of each implementation's binary interface. Open MPI's are the Fortran
@@ -24,16 +33,25 @@ enum attribute {
 #define OPEN_MPI_COMM_NULL 2
 #define OPEN_MPI_FIRST_TYPE 1
 #define OPEN_MPI_IN_PLACE 1
+#define OPEN_MPI_PROC_NULL (-2)
+#define OPEN_MPI_ROOT (-4)
+#define OPEN_MPI_CART 1
+#define OPEN_MPI_GRAPH 2
 #define MPICH_COMM_WORLD 0x44000000
 #define MPICH_COMM_SELF 0x44000001
 #define MPICH_COMM_NULL 0x04000000
 #define MPICH_TYPE_NULL 0x0c000000
 #define MPICH_IN_PLACE (-1)
+#define MPICH_PROC_NULL (-1)
+#define MPICH_ROOT (-3)
+#define MPICH_CART 2
+#define MPICH_GRAPH 1
 /* A basic type's handle is 0x4c00SSNN, where SS is its size. */
 #define MPICH_BASIC_TYPES 0x4c00
 /* MPI_FLOAT_INT and the next three. MPI_LONG_DOUBLE_INT follows, unless a build lacks it. */
 #define MPICH_FIRST_PAIR_TYPE 0x8c000000
 #define MPICH_PAIR_TYPES 4
+#define DIST_GRAPH 3 /* in both */
 
 enum binary_interface {
 	OTHER_MPI,
@@ -54,6 +72,10 @@ struct mpi {
 	int (*comm_rank)(uintptr_t comm, int *rank);
 	int (*comm_test_inter)(uintptr_t comm, int *answer);
 	int (*comm_remote_size)(uintptr_t comm, int *size);
+	int (*topo_test)(uintptr_t comm, int *topology);
+	int (*cartdim_get)(uintptr_t comm, int *dimensions);
+	int (*graph_neighbors_count)(uintptr_t comm, int rank, int *count);
+	int (*dist_graph_neighbors_count)(uintptr_t comm, int *in, int *out, int *is_weighted);
 	int (*type_size)(uintptr_t type, int64_t *size);
 	/* Open MPI's give NULL, and raise no error, for a number that is not in use. */
 	uintptr_t (*comm_f2c)(int number);
@@ -71,6 +93,11 @@ static void find_functions(struct mpi *mpi)
 	mpi->comm_rank = library_function(module, "PMPI_Comm_rank");
 	mpi->comm_test_inter = library_function(module, "PMPI_Comm_test_inter");
 	mpi->comm_remote_size = library_function(module, "PMPI_Comm_remote_size");
+	mpi->topo_test = library_function(module, "PMPI_Topo_test");
+	mpi->cartdim_get = library_function(module, "PMPI_Cartdim_get");
+	mpi->graph_neighbors_count = library_function(module, "PMPI_Graph_neighbors_count");
+	mpi->dist_graph_neighbors_count =
+		library_function(module, "PMPI_Dist_graph_neighbors_count");
 	mpi->type_size = library_function(module, "PMPI_Type_size_x");
 	mpi->comm_f2c = library_function(module, "PMPI_Comm_f2c");
 	mpi->type_f2c = library_function(module, "PMPI_Type_f2c");
@@ -110,6 +137,26 @@ static void set_attribute(uintptr_t handle, enum attribute attribute, int64_t va
 	object_set(handle, attribute, &value);
 }
 
+/* Each question raises an error on a communicator of another topology. */
+static void learn_neighbours(const struct mpi *mpi, uintptr_t comm, int rank)
+{
+	int topology;
+	int count;
+	int unused;
+	if (!mpi->topo_test || !mpi->cartdim_get || !mpi->graph_neighbors_count ||
+	    !mpi->dist_graph_neighbors_count || mpi->topo_test(comm, &topology) != 0)
+		return;
+	bool is_mpich = mpi->interface == MPICH;
+	if (topology == (is_mpich ? MPICH_CART : OPEN_MPI_CART) &&
+	    mpi->cartdim_get(comm, &count) == 0)
+		set_attribute(comm, COMM_NEIGHBOURS, 2 * (int64_t)count);
+	else if ((topology == (is_mpich ? MPICH_GRAPH : OPEN_MPI_GRAPH) &&
+		  mpi->graph_neighbors_count(comm, rank, &count) == 0) ||
+		 (topology == DIST_GRAPH &&
+		  mpi->dist_graph_neighbors_count(comm, &unused, &count, &unused) == 0))
+		set_attribute(comm, COMM_NEIGHBOURS, count);
+}
+
 static void learn_comm(const struct mpi *mpi, uintptr_t comm)
 {
 	int size;
@@ -120,6 +167,9 @@ static void learn_comm(const struct mpi *mpi, uintptr_t comm)
 		return;
 	set_attribute(comm, COMM_SIZE, size);
 	set_attribute(comm, COMM_RANK, rank);
+	set_attribute(comm, COMM_IS_INTER, is_inter != 0);
+	if (!is_inter)
+		learn_neighbours(mpi, comm, rank);
 	if (!is_inter || mpi->comm_remote_size(comm, &size) == 0)
 		set_attribute(comm, COMM_PEERS, size);
 }
@@ -231,4 +281,18 @@ struct rule_value mpi_in_place(const struct rule_call *call, int64_t buffer)
 		return UNKNOWN_VALUE;
 	return KNOWN_VALUE(buffer ==
 			   (mpi->interface == MPICH ? MPICH_IN_PLACE : OPEN_MPI_IN_PLACE));
+}
+
+struct rule_value mpi_root_kind(const struct rule_call *call, int64_t root)
+{
+	const struct mpi *mpi = mpi_of(call);
+	if (root >= 0)
+		return KNOWN_VALUE(ROOT_IS_RANK);
+	if (!mpi)
+		return UNKNOWN_VALUE;
+	bool is_mpich = mpi->interface == MPICH;
+	if (root == (is_mpich ? MPICH_ROOT : OPEN_MPI_ROOT))
+		return KNOWN_VALUE(ROOT_IS_SELF);
+	return root == (is_mpich ? MPICH_PROC_NULL : OPEN_MPI_PROC_NULL) ? KNOWN_VALUE(ROOT_IS_NULL)
+									 : UNKNOWN_VALUE;
 }

@@ -18,4 +18,7 @@ builtin_function mpi_type_size;
 
 builtin_function mpi_in_place;
 
+/* Whether a collective's `root` is a rank, MPI_ROOT or MPI_PROC_NULL. */
+builtin_function mpi_root_kind;
+
 #endif

@@ -57,6 +57,7 @@ BUILTINS = (
     "mpi_type_made",
     "mpi_type_size",
     "mpi_in_place",
+    "mpi_root_kind",
     "fftw_requested",
     "fftw_planned",
     "dfti_configured",
