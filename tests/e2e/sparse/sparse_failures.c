@@ -145,3 +145,28 @@ Test(sparse_failures, petsc_warns_of_a_solve_that_diverged)
 	assert_contains(trace_petsc("-pc_type lu", "2"), "to CONVERGED_");
 	assert_no_failure();
 }
+
+Test(sparse_failures, petscs_other_solvers_give_their_reasons)
+{
+	const char *out = trace_with(
+		"PETSC_OPTIONS=-snes_type nrichardson -snes_linesearch_type basic -snes_max_it 2 "
+		"-ts_type beuler -ts_max_steps 1 -ts_exact_final_time stepover "
+		"-ts_max_snes_failures 1 -ts_error_if_step_fails 0 -tao_type lmvm",
+		LIST(ON_RANKS(1), debian_python(), script_path("sparse", "petsc_limits.py"),
+		     require_system_file("libpetsc_real.so.3.18", "libpetsc-real3.18")));
+
+	assert_contains(out, "SNES=-5\nTS=-1\nTao=-6\n");
+	assert_check(0, "SNESSolve gave warning = SNES_DIVERGED_MAX_IT");
+	assert_check(0, "TSSolve gave warning = TS_DIVERGED_NONLINEAR_SOLVE");
+	assert_check(0, "TaoSolve gave warning = TAO_DIVERGED_LS_FAILURE");
+}
+
+Test(sparse_failures, pardiso_refuses_a_type_of_matrix)
+{
+	const char *out = traced_output("env", "MKL_THREADING_LAYER=sequential", debian_python(),
+					script_path("sparse", "pardiso.py"),
+					MKL_FILE("libmkl_rt.so"), "pardiso", "32", "99");
+
+	assert_check(1, formatted("error: pardiso failed with status %s",
+				  rest_of_line(out, "failure=")));
+}
