@@ -1,6 +1,7 @@
 #include "common/call/call.h"
 
 #include "common/base/intern.h"
+#include "common/call/enumerators.h"
 #include "common/catalog/fields.h"
 #include "common/format/trace_encoding.h"
 
@@ -59,15 +60,6 @@ const struct routine *routine_intern(const struct routine *draft)
 	return intern(&routine, sizeof routine);
 }
 
-static struct value enumerator_value(const struct enumeration *enumeration, int64_t number)
-{
-	for (size_t i = 0; enumeration && i < enumeration->count; i++)
-		if (enumeration->members[i].value == number)
-			return (struct value){VALUE_TEXT, .integer = number,
-					      .text = enumeration->members[i].name};
-	return (struct value){VALUE_SIGNED, .integer = number};
-}
-
 static double f16_from_word(uint64_t word)
 {
 	unsigned exponent = word >> 10 & 0x1f;
@@ -124,8 +116,12 @@ struct value field_value(const struct routine *routine, const struct field *fiel
 		return (struct value){VALUE_ADDRESS, .integer = (int64_t)*word};
 	case FIELD_LETTER:
 		return (struct value){VALUE_LETTER, .integer = (uint8_t)*word};
-	case FIELD_ENUM:
-		return enumerator_value(field->enumeration, signed_from_word(*word));
+	case FIELD_ENUM: {
+		int64_t number = signed_from_word(*word);
+		const char *name = enumerator_text(routine, field, number);
+		return (struct value){name ? VALUE_TEXT : VALUE_SIGNED, .integer = number,
+				      .text = name};
+	}
 	case FIELD_F32:
 		return scalar_value(SCALAR_F32, word);
 	case FIELD_F64:

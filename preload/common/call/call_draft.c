@@ -2,6 +2,7 @@
 
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
+#include "common/call/enumerators.h"
 #include "common/catalog/fields.h"
 #include "common/format/trace_encoding.h"
 
@@ -154,19 +155,8 @@ static bool encode_real(enum field_type type, struct value value, uint64_t *word
 	return true;
 }
 
-static bool find_enumerator(const struct enumeration *enumeration, struct span name,
-			    int64_t *number)
-{
-	for (size_t i = 0; enumeration && i < enumeration->count; i++) {
-		if (span_is_in_any_case(name, enumeration->members[i].name)) {
-			*number = enumeration->members[i].value;
-			return true;
-		}
-	}
-	return false;
-}
-
-static bool encode(const struct field *field, struct value value, uint64_t *words)
+static bool encode(const struct routine *routine, const struct field *field, struct value value,
+		   uint64_t *words)
 {
 	char letter = (char)value.integer;
 	struct span name =
@@ -175,7 +165,7 @@ static bool encode(const struct field *field, struct value value, uint64_t *word
 	bool is_integer = value.kind == VALUE_SIGNED || value.kind == VALUE_UNSIGNED;
 	switch (field->type) {
 	case FIELD_ENUM:
-		is_integer |= is_name && find_enumerator(field->enumeration, name, &value.integer);
+		is_integer |= is_name && enumerator_parse(routine, field, name, &value.integer);
 		/* fall through */
 	case FIELD_SIGNED:
 		*words = word_from_signed(value.integer);
@@ -216,7 +206,8 @@ static inline void store(struct call_draft *draft, const struct field *field,
 bool draft_set(struct call_draft *draft, const struct field *field, struct value value)
 {
 	uint64_t encoded[3] = {0};
-	if (!field || (value.kind != VALUE_UNKNOWN && !encode(field, value, encoded)))
+	if (!field || (value.kind != VALUE_UNKNOWN &&
+		       !encode(draft->function->routine, field, value, encoded)))
 		return false;
 	store(draft, field, encoded, value.kind != VALUE_UNKNOWN);
 	return true;
@@ -234,13 +225,14 @@ static bool parse_real(struct span text, struct value *value)
 				       &value->imaginary));
 }
 
-static bool parse(const struct field *field, struct span text, struct value *value)
+static bool parse(const struct routine *routine, const struct field *field, struct span text,
+		  struct value *value)
 {
 	switch (field->type) {
 	case FIELD_ENUM:
 		value->kind = VALUE_SIGNED;
 		return span_to_integer(text, &value->integer) ||
-		       find_enumerator(field->enumeration, text, &value->integer);
+		       enumerator_parse(routine, field, text, &value->integer);
 	case FIELD_UNSIGNED:
 		value->kind = VALUE_UNSIGNED;
 		return span_to_unsigned(text, (uint64_t *)&value->integer);
@@ -272,5 +264,6 @@ bool draft_parse(struct call_draft *draft, const struct field *field, struct spa
 		return true;
 	}
 	struct value value = {.kind = VALUE_UNKNOWN};
-	return field && parse(field, text, &value) && draft_set(draft, field, value);
+	return field && parse(draft->function->routine, field, text, &value) &&
+	       draft_set(draft, field, value);
 }

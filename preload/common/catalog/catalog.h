@@ -196,6 +196,7 @@ struct catalog_enumeration {
 	uint32_t name;
 	uint32_t first_enumerator;
 	uint32_t count;
+	bool is_bit_set; /* a value may combine several enumerators */
 };
 
 extern const char catalog_strings[];

@@ -264,7 +264,12 @@ class Tables:
         for name, enumeration in self.catalog.enumerations.items():
             values = enumeration.values
             enumerations.append(
-                record(name=self.string(name), first_enumerator=len(enumerators), count=len(values))
+                record(
+                    name=self.string(name),
+                    first_enumerator=len(enumerators),
+                    count=len(values),
+                    is_bit_set=int(enumeration.is_bit_set),
+                )
             )
             enumerators += [record(value=values[each], name=self.string(each)) for each in values]
         return enumerations, enumerators

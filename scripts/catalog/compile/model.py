@@ -141,6 +141,7 @@ class Enumeration:
     name: str
     values: dict[str, int]
     row_major: str = ""  # the enumerator under which a function's matrices are stored by rows
+    is_bit_set: bool = False
 
 
 @dataclass

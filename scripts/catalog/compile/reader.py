@@ -96,6 +96,9 @@ def read_enumeration(catalog: Catalog, clauses: list[str]) -> None:
             raise CatalogError(f"{word} is repeated or does not fit in 32 bits")
         enumeration.values[enumerator] = int(value)
     for clause in clauses[1:]:
+        if clause == "bit-set":
+            enumeration.is_bit_set = True
+            continue
         choices = "|".join(enumeration.values)
         enumeration.row_major = expect(f"row-major ({choices})", clause, "a layout")[1]
 

@@ -28,6 +28,9 @@ Test(fft_bench, traced_lines_run_and_verify)
 	assert_all_pass("", 6);
 	write_lines_of("rare");
 	assert_all_pass("--guard", 5);
+	const char *line = run_line("grep FFTW_UNALIGNED lines").out;
+	assert_contains(line, " --flags 'FFTW_ESTIMATE|FFTW_UNALIGNED' ");
+	cr_assert_eq(run_line(line).status, 0);
 }
 
 Test(fft_bench, fftw_is_compared_with_mkl)
@@ -91,6 +94,27 @@ Test(fft_bench, the_emitted_program_gives_the_same_results)
 	}
 }
 
+Test(fft_bench, flags_combine_by_name_or_as_a_number)
+{
+	static const struct {
+		const char *given;
+		const char *shown;
+		unsigned bits; /* as in fftw3.h */
+	} cases[] = {
+		{"'FFTW_UNALIGNED|FFTW_ESTIMATE'", "'FFTW_ESTIMATE|FFTW_UNALIGNED'", 64 | 2},
+		{"65", "'FFTW_ESTIMATE|FFTW_DESTROY_INPUT'", 64 | 1},
+		{"'FFTW_ESTIMATE|131072'", "'FFTW_ESTIMATE|131072'", 64 | 131072},
+	};
+	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+		const char *program =
+			run_line(formatted("diag-bench fftw_execute --n 8 --flags %s --emit-c",
+					   cases[i].given))
+				.out;
+		assert_contains(program, formatted("--flags %s", cases[i].shown));
+		assert_contains(program, formatted(" %uU)", cases[i].bits));
+	}
+}
+
 Test(fft_bench, a_bad_line_is_refused_with_its_cause)
 {
 	static const char *const cases[][2] = {
@@ -100,6 +124,9 @@ Test(fft_bench, a_bad_line_is_refused_with_its_cause)
 		{"--n 2,2,2,2,2,2,2,2,2", "--n: expected"},
 		{"--n 4000000000,4000000000", "impossible size"},
 		{"--n 8 --howmany -1", "--howmany: expected"},
+		{"--n 8 --flags 'FFTW_ESTIMATE|'", "--flags"},
+		{"--n 8 --flags 'FFTW_ESTIMATE|FFTW_QUICK'", "--flags"},
+		{"--n 8 --kind 'c2c|r2c'", "--kind"},
 		{"--n 8 --kind 9", "--kind: expected"},
 		{"--n 8 --kind r2c --sign backward", "always forward"},
 		{"--n 8 --kind r2r", "needs --r2r"},
