@@ -1,7 +1,6 @@
 #include "common/call/call.h"
 
 #include "common/base/intern.h"
-#include "common/call/enumerators.h"
 #include "common/catalog/fields.h"
 #include "common/format/trace_encoding.h"
 
@@ -118,7 +117,8 @@ struct value field_value(const struct routine *routine, const struct field *fiel
 		return (struct value){VALUE_LETTER, .integer = (uint8_t)*word};
 	case FIELD_ENUM: {
 		int64_t number = signed_from_word(*word);
-		const char *name = enumerator_text(routine, field, number);
+		const char *name = enumerator_text(field->enumeration,
+						   field_is_bit_set(routine, field), number);
 		return (struct value){name ? VALUE_TEXT : VALUE_SIGNED, .integer = number,
 				      .text = name};
 	}

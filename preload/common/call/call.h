@@ -3,18 +3,9 @@
 #ifndef DIAGTRACE_COMMON_CALL_CALL_H
 #define DIAGTRACE_COMMON_CALL_CALL_H
 
+#include "common/call/enumerators.h"
 #include "common/catalog/catalog.h"
 #include "common/format/trace_format.h"
-
-struct enumerator {
-	int64_t value;
-	const char *name;
-};
-
-struct enumeration {
-	const struct enumerator *members;
-	size_t count;
-};
 
 struct field {
 	const char *name;
@@ -295,6 +286,14 @@ static inline uint32_t call_blas_level(const struct call *call)
 static inline bool call_is_outermost(const struct call *call)
 {
 	return call_blas_level(call) == 1 && !call->function->routine->is_region;
+}
+
+static inline bool field_is_bit_set(const struct routine *routine, const struct field *field)
+{
+	if (!routine->catalog || field->catalog_arg < 0)
+		return false;
+	const struct catalog_arg *arg = &catalog_args_of(routine->catalog)[field->catalog_arg];
+	return catalog_enumerations[arg->enumeration].is_bit_set;
 }
 
 static inline bool field_is_in_shape(const struct routine *routine, const struct field *field)

@@ -2,7 +2,6 @@
 
 #include "common/base/allocate.h"
 #include "common/base/intern.h"
-#include "common/call/enumerators.h"
 #include "common/catalog/fields.h"
 #include "common/format/trace_encoding.h"
 
@@ -165,7 +164,9 @@ static bool encode(const struct routine *routine, const struct field *field, str
 	bool is_integer = value.kind == VALUE_SIGNED || value.kind == VALUE_UNSIGNED;
 	switch (field->type) {
 	case FIELD_ENUM:
-		is_integer |= is_name && enumerator_parse(routine, field, name, &value.integer);
+		is_integer |= is_name &&
+			      enumerator_parse(field->enumeration, field_is_bit_set(routine, field),
+					       name, &value.integer);
 		/* fall through */
 	case FIELD_SIGNED:
 		*words = word_from_signed(value.integer);
@@ -232,7 +233,8 @@ static bool parse(const struct routine *routine, const struct field *field, stru
 	case FIELD_ENUM:
 		value->kind = VALUE_SIGNED;
 		return span_to_integer(text, &value->integer) ||
-		       enumerator_parse(routine, field, text, &value->integer);
+		       enumerator_parse(field->enumeration, field_is_bit_set(routine, field), text,
+					&value->integer);
 	case FIELD_UNSIGNED:
 		value->kind = VALUE_UNSIGNED;
 		return span_to_unsigned(text, (uint64_t *)&value->integer);

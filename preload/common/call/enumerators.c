@@ -1,20 +1,13 @@
 #include "common/call/enumerators.h"
 
 #include "common/base/intern.h"
+#include "common/base/span.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #define LONGEST_COMBINATION 255
-
-static bool is_bit_set(const struct routine *routine, const struct field *field)
-{
-	return routine->catalog && field->catalog_arg >= 0 &&
-	       catalog_enumerations[catalog_args_of(routine->catalog)[field->catalog_arg]
-					    .enumeration]
-		       .is_bit_set;
-}
 
 /* The names come from the trace, so they may be of any length. */
 static const char *combination_text(const struct enumeration *enumeration, int64_t bits)
@@ -41,16 +34,13 @@ static const char *combination_text(const struct enumeration *enumeration, int64
 	return intern_text(text);
 }
 
-const char *enumerator_text(const struct routine *routine, const struct field *field,
-			    int64_t number)
+const char *enumerator_text(const struct enumeration *enumeration, bool is_bit_set, int64_t number)
 {
-	const struct enumeration *enumeration = field->enumeration;
 	for (size_t i = 0; enumeration && i < enumeration->count; i++)
 		if (enumeration->members[i].value == number)
 			return enumeration->members[i].name;
-	return enumeration && number > 0 && is_bit_set(routine, field)
-		       ? combination_text(enumeration, number)
-		       : NULL;
+	return enumeration && number > 0 && is_bit_set ? combination_text(enumeration, number)
+						       : NULL;
 }
 
 static bool find_member(const struct enumeration *enumeration, struct span name, int64_t *number)
@@ -64,18 +54,18 @@ static bool find_member(const struct enumeration *enumeration, struct span name,
 	return false;
 }
 
-bool enumerator_parse(const struct routine *routine, const struct field *field, struct span text,
+bool enumerator_parse(const struct enumeration *enumeration, bool is_bit_set, struct span text,
 		      int64_t *number)
 {
-	if (!is_bit_set(routine, field))
-		return find_member(field->enumeration, text, number);
+	if (!is_bit_set)
+		return find_member(enumeration, text, number);
 	*number = 0;
 	for (size_t at = 0; at <= text.length;) {
 		const char *bar = memchr(text.start + at, '|', text.length - at);
 		struct span part = {text.start + at,
 				    (bar ? (size_t)(bar - text.start) : text.length) - at};
 		int64_t bits;
-		if (!find_member(field->enumeration, part, &bits) && !span_to_integer(part, &bits))
+		if (!find_member(enumeration, part, &bits) && !span_to_integer(part, &bits))
 			return false;
 		*number |= bits;
 		at += part.length + 1;

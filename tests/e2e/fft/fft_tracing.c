@@ -42,12 +42,12 @@ Test(fft_tracing, an_execution_has_its_plans_shape)
 	assert_calls(trace_plans("fft-plans", "rare", NULL), "fftw_plan_r2r_2d",
 		     "fftw_execute n=[5,7] kind=r2r r2r=REDFT10,DHT nthreads=0",
 		     "fftw_plan_guru64_dft n=[8] howmany=6",
-		     "fftw_execute n=[8] howmany=6 flags=FFTW_ESTIMATE|FFTW_UNALIGNED "
-		     "layout=8:1:6*2:8:1x3:16:2",
+		     "fftw_execute n=[8] howmany=6 layout=8:1:6*2:8:1x3:16:2",
 		     "fftw_plan_guru_split_dft_r2c",
 		     "fftw_execute n=[12] kind=r2c layout=split:12:-1:1", "fftw_plan_dft",
 		     "fftw_execute n=[1] howmany=1", "fftw_plan_dft_1d",
 		     "fftw_execute n=[32] nthreads=2");
+	assert_count(read_calls("trace.bin"), "fftw_execute flags=FFTW_ESTIMATE|FFTW_UNALIGNED", 1);
 }
 
 Test(fft_tracing, fortran_calls_count_once_and_list_dimensions_as_c_does)

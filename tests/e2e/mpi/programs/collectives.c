@@ -53,7 +53,8 @@ static void between_groups(void)
 	MPI_Comm_split(WORLD, rank > 0, 0, &group);
 	MPI_Intercomm_create(group, 0, WORLD, rank ? 0 : 1, 0, &inter);
 	rooted(inter, rank ? 0 : MPI_ROOT, rank == 0, rank - 1);
-	rooted(inter, (int[]){1, MPI_PROC_NULL, MPI_ROOT}[rank], rank == 2, rank ? -1 : 0);
+	int second_root = rank == 2 ? MPI_ROOT : MPI_PROC_NULL;
+	rooted(inter, rank ? second_root : 1, rank == 2, rank ? -1 : 0);
 }
 
 static void exchange(MPI_Comm comm)
@@ -78,6 +79,7 @@ static void among_neighbours(void)
 	MPI_Graph_create(WORLD, 3, (int[]){2, 3, 4}, (int[]){1, 2, 0, 0}, 0, &comm);
 	exchange(comm);
 	MPI_Comm_idup(comm, &copy, &request);
+	// NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Comm_idup.
 	MPI_Wait(&request, MPI_STATUS_IGNORE);
 	exchange(copy);
 	MPI_Dist_graph_create_adjacent(WORLD, rank ? 1 : 0, (int[]){0}, weights, rank ? 0 : 2,
