@@ -51,19 +51,12 @@ const struct routine *routine_intern(const struct routine *draft)
 			routine.status = field;
 			routine.status_kind = kind;
 		}
+		if (is_warning_field(field->name, field->type, field->role))
+			routine.warning = field;
 		if (is_kernel_field(field->name, field->type, field->role))
 			routine.kernel = field;
 	}
 	return intern(&routine, sizeof routine);
-}
-
-static struct value enumerator_value(const struct enumeration *enumeration, int64_t number)
-{
-	for (size_t i = 0; enumeration && i < enumeration->count; i++)
-		if (enumeration->members[i].value == number)
-			return (struct value){VALUE_TEXT, .integer = number,
-					      .text = enumeration->members[i].name};
-	return (struct value){VALUE_SIGNED, .integer = number};
 }
 
 static double f16_from_word(uint64_t word)
@@ -122,8 +115,13 @@ struct value field_value(const struct routine *routine, const struct field *fiel
 		return (struct value){VALUE_ADDRESS, .integer = (int64_t)*word};
 	case FIELD_LETTER:
 		return (struct value){VALUE_LETTER, .integer = (uint8_t)*word};
-	case FIELD_ENUM:
-		return enumerator_value(field->enumeration, signed_from_word(*word));
+	case FIELD_ENUM: {
+		int64_t number = signed_from_word(*word);
+		const char *name = enumerator_text(field->enumeration,
+						   field_is_bit_set(routine, field), number);
+		return (struct value){name ? VALUE_TEXT : VALUE_SIGNED, .integer = number,
+				      .text = name};
+	}
 	case FIELD_F32:
 		return scalar_value(SCALAR_F32, word);
 	case FIELD_F64:
@@ -206,11 +204,21 @@ bool routine_is_queried(const struct routine *routine, const uint64_t *inputs)
 	return !isnan(answer) && answer != 0;
 }
 
+const struct field *call_verdict(const struct call *call)
+{
+	const struct routine *routine = call->function->routine;
+	return routine->warning && call_value(call, routine->warning).integer != 0
+		       ? routine->warning
+		       : routine->status;
+}
+
 bool call_failed(const struct call *call)
 {
 	const struct routine *routine = call->function->routine;
 	if (!routine->status)
 		return false;
+	if (call_verdict(call) == routine->warning)
+		return true;
 	struct value status = call_value(call, routine->status);
 	return status.kind != VALUE_UNKNOWN &&
 	       status_is_failure(routine->status_kind, status.integer == 0);

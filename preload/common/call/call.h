@@ -3,18 +3,9 @@
 #ifndef DIAGTRACE_COMMON_CALL_CALL_H
 #define DIAGTRACE_COMMON_CALL_CALL_H
 
+#include "common/call/enumerators.h"
 #include "common/catalog/catalog.h"
 #include "common/format/trace_format.h"
-
-struct enumerator {
-	int64_t value;
-	const char *name;
-};
-
-struct enumeration {
-	const struct enumerator *members;
-	size_t count;
-};
 
 struct field {
 	const char *name;
@@ -32,8 +23,9 @@ struct routine {
 	const char *family;
 	const struct catalog_function *catalog; /* NULL if this build does not know it */
 	const struct field *fields;
-	const struct field *status; /* the output that tells of a failure, if any */
-	const struct field *kernel; /* the input that names a launch's kernel, if any */
+	const struct field *status;  /* the output that tells of a failure, if any */
+	const struct field *warning; /* the output that tells of trouble despite the status */
+	const struct field *kernel;  /* the input that names a launch's kernel, if any */
 	uint64_t shape_words; /* a bit for each input word that tells one shape from another */
 	uint16_t field_count;
 	uint16_t input_words;
@@ -296,6 +288,14 @@ static inline bool call_is_outermost(const struct call *call)
 	return call_blas_level(call) == 1 && !call->function->routine->is_region;
 }
 
+static inline bool field_is_bit_set(const struct routine *routine, const struct field *field)
+{
+	if (!routine->catalog || field->catalog_arg < 0)
+		return false;
+	const struct catalog_arg *arg = &catalog_args_of(routine->catalog)[field->catalog_arg];
+	return catalog_enumerations[arg->enumeration].is_bit_set;
+}
+
 static inline bool field_is_in_shape(const struct routine *routine, const struct field *field)
 {
 	return field->role == FIELD_INPUT && (routine->shape_words >> field->word & 1);
@@ -312,7 +312,12 @@ void routine_numbers(const struct routine *routine, const uint64_t *inputs,
 double routine_flops(const struct routine *routine, const uint64_t *inputs);
 
 bool routine_is_queried(const struct routine *routine, const uint64_t *inputs);
+
+/* A warning counts too. */
 bool call_failed(const struct call *call);
+
+/* The call's warning if it has one, and otherwise its status. The function must have a status. */
+const struct field *call_verdict(const struct call *call);
 
 /* NULL unless it launches a kernel whose name is known. */
 static inline const char *call_kernel(const struct call *call)

@@ -52,7 +52,7 @@ class Status:
     """Which output reports failure, and how. The default is a function that has no status."""
 
     source: str = ""  # an argument's name, or "result"
-    kind: str = "none"  # none, code, info or success
+    kind: str = "none"  # none, code, info, success or signed
     only_if_enum: bool = False
 
 
@@ -141,6 +141,7 @@ class Enumeration:
     name: str
     values: dict[str, int]
     row_major: str = ""  # the enumerator under which a function's matrices are stored by rows
+    is_bit_set: bool = False
 
 
 @dataclass
