@@ -37,7 +37,7 @@ Test(extending_the_catalog, status_clauses_say_which_calls_failed)
 		assert_contains(findings, "toy_send failed with status 3");
 		assert_contains(findings, "toy_send failed with status 4");
 		assert_contains(findings, "toy_send_f failed with status -5");
-		assert_contains(findings, "toy_plan failed with status 0");
+		assert_contains(findings, "toy_plan failed and returned NULL");
 	}
 }
 
