@@ -2,6 +2,7 @@
 
 #include "common/base/prefix.h"
 #include "common/base/words.h"
+#include "common/call/call_draft.h"
 
 #define THREAD_MULTIPLE 3 /* in both Open MPI and MPICH */
 
@@ -13,21 +14,18 @@ bool is_mpi_function(const char *symbol, const struct object_file *library)
 	       (library && matches_any_glob(sonames, library->soname));
 }
 
-static const struct field *input_named(const struct routine *routine, const char *name)
+static bool takes(const struct routine *routine, const char *name)
 {
-	FOR_EACH_FIELD(field, routine)
-		if (field->role == FIELD_INPUT && strcmp(field->name, name) == 0)
-			return field;
-	return NULL;
+	const struct field *field = routine_field(routine, span_of(name));
+	return field && field->role == FIELD_INPUT;
 }
 
 /* -1 if it is not known. */
 static int64_t input_of(const struct call *call, const char *name)
 {
-	const struct field *field = input_named(call->function->routine, name);
-	if (!field || (call->totals && call->totals->args_dropped))
+	if (call->totals && call->totals->args_dropped)
 		return -1;
-	struct value value = call_value(call, field);
+	struct value value = routine_input(call->function->routine, call->inputs, name);
 	return value.kind == VALUE_SIGNED ? value.integer : -1;
 }
 
@@ -38,14 +36,13 @@ static bool ends_job(const struct routine *routine)
 
 bool mpi_sends(const struct routine *routine)
 {
-	return input_named(routine, "dest") != NULL;
+	return takes(routine, "dest");
 }
 
 bool mpi_is_collective(const struct routine *routine)
 {
 	return routine_joins_job(routine) || ends_job(routine) ||
-	       (input_named(routine, "comm_size") && !input_named(routine, "source") &&
-		!mpi_sends(routine));
+	       (takes(routine, "comm_size") && !takes(routine, "source") && !mpi_sends(routine));
 }
 
 uint64_t mpi_communicator_size(const struct call *call)

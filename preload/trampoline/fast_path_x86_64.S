@@ -14,12 +14,7 @@
 
 	/* `position` is what the recorder calls `saved`. */
 	.macro	become_busy position, if_not_possible, if_no_room
-	mov	this_thread@gottpoff(%rip), SELF
-	mov	%fs:(SELF), SELF
-	test	SELF, SELF
-	jz	\if_not_possible
-	cmpq	$0, THREAD_BUSY(SELF)
-	jne	\if_not_possible
+	find_idle_thread \if_not_possible
 	mov	\position, THREAD_BUSY(SELF)
 	mov	THREAD_CURSOR(SELF), %r8
 	cmp	THREAD_LIMIT(SELF), %r8

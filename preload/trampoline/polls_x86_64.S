@@ -17,15 +17,6 @@
 	mov	-16(%rsp), %rdx
 	.endm
 
-	.macro	find_idle_thread otherwise
-	mov	this_thread@gottpoff(%rip), SELF
-	mov	%fs:(SELF), SELF
-	test	SELF, SELF
-	jz	\otherwise
-	cmpq	$0, THREAD_BUSY(SELF)
-	jne	\otherwise
-	.endm
-
 	.macro	require_writable_counter otherwise
 	cmpq	$0, THREAD_SLOW_PATH_DUE(SELF)
 	je	\otherwise

@@ -98,6 +98,16 @@
 	or	%rdx, %rax
 	.endm
 
+	/* Puts the thread in %r10. */
+	.macro	find_idle_thread otherwise
+	mov	this_thread@gottpoff(%rip), %r10
+	mov	%fs:(%r10), %r10
+	test	%r10, %r10
+	jz	\otherwise
+	cmpq	$0, THREAD_BUSY(%r10)
+	jne	\otherwise
+	.endm
+
 	/* The thread is in %r10. */
 	.macro	become_idle
 	movq	$0, THREAD_BUSY(%r10)

@@ -32,7 +32,7 @@ static inline void add_ticks_since(const uint64_t *start)
 #define TIME_CALL(name) \
 	static void *known; \
 	__typeof__(name) *real = (__typeof__(name) *)next_named(&known, #name); \
-	__attribute__((cleanup(add_ticks_since))) uint64_t start = ticks()
+	__attribute__((cleanup(add_ticks_since), unused)) uint64_t start = ticks()
 
 double ddot_(const int *n, const double *x, const int *incx, const double *y, const int *incy)
 {
