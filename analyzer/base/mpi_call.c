@@ -14,12 +14,6 @@ bool is_mpi_function(const char *symbol, const struct object_file *library)
 	       (library && matches_any_glob(sonames, library->soname));
 }
 
-static bool takes(const struct routine *routine, const char *name)
-{
-	const struct field *field = routine_field(routine, span_of(name));
-	return field && field->role == FIELD_INPUT;
-}
-
 /* -1 if it is not known. */
 static int64_t input_of(const struct call *call, const char *name)
 {
@@ -36,13 +30,14 @@ static bool ends_job(const struct routine *routine)
 
 bool mpi_sends(const struct routine *routine)
 {
-	return takes(routine, "dest");
+	return routine_input_field(routine, "dest") != NULL;
 }
 
 bool mpi_is_collective(const struct routine *routine)
 {
 	return routine_joins_job(routine) || ends_job(routine) ||
-	       (takes(routine, "comm_size") && !takes(routine, "source") && !mpi_sends(routine));
+	       (routine_input_field(routine, "comm_size") &&
+		!routine_input_field(routine, "source") && !mpi_sends(routine));
 }
 
 uint64_t mpi_communicator_size(const struct call *call)

@@ -1,23 +1,11 @@
 #include "sampling/elf_file.h"
 
 #include "common/base/file_time.h"
+#include "common/format/unwind_index.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
-
-/* .eh_frame_hdr, in the one encoding that linkers write. */
-#define UNWIND_INDEX_ENCODING "\x01\x1b\x03\x3b"
-
-struct unwind_index {
-	char encoding[4];
-	int32_t pointer;
-	uint32_t count;
-	struct {
-		int32_t start; /* from the start of the index, in ascending order */
-		int32_t description;
-	} entries[];
-};
 
 bool elf_file_open(struct elf_file *file, const char *path)
 {
@@ -117,8 +105,7 @@ uint64_t elf_file_end_of_function(const struct elf_file *file, uint64_t address)
 			return 0;
 	const struct unwind_index *index =
 		raw_bytes(file, segment.p_offset, segment.p_filesz, ELF_T_WORD);
-	if (!index || segment.p_filesz < sizeof *index ||
-	    memcmp(index->encoding, UNWIND_INDEX_ENCODING, sizeof index->encoding) != 0 ||
+	if (segment.p_filesz < sizeof *index || !unwind_index_is_readable(index) ||
 	    index->count > (segment.p_filesz - sizeof *index) / sizeof *index->entries)
 		return 0;
 	for (uint32_t i = 0; i + 1 < index->count; i++)

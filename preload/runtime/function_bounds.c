@@ -1,27 +1,7 @@
 #include "runtime/function_bounds.h"
 
+#include "common/format/unwind_index.h"
 #include "runtime/memory.h"
-
-/* .eh_frame_hdr allows many encodings, but linkers write only this one: a 4-byte pointer and count,
- * then 4-byte offsets from the start of the section. */
-#define VERSION 1
-#define FORMAT_MASK 0x0f
-#define UNSIGNED_4 0x03
-#define SIGNED_4 0x0b
-#define FROM_INDEX 0x30
-
-struct unwind_index {
-	uint8_t version;
-	uint8_t pointer_encoding;
-	uint8_t count_encoding;
-	uint8_t entry_encoding;
-	int32_t pointer;
-	uint32_t count;
-	struct {
-		int32_t start; /* in ascending order */
-		int32_t description;
-	} entries[];
-};
 
 static struct library {
 	struct library *older;
@@ -37,14 +17,6 @@ static struct library *library_of(const struct module *module)
 	return library;
 }
 
-static bool is_readable(const struct unwind_index *index)
-{
-	return index && index->version == VERSION &&
-	       (index->pointer_encoding & FORMAT_MASK) == SIGNED_4 &&
-	       index->count_encoding == UNSIGNED_4 &&
-	       index->entry_encoding == (FROM_INDEX | SIGNED_4);
-}
-
 void function_bounds_note(const struct module *module, const void *index)
 {
 	struct library *library = library_of(module);
@@ -53,7 +25,7 @@ void function_bounds_note(const struct module *module, const void *index)
 		__atomic_store_n(&newest, library, __ATOMIC_RELEASE);
 	}
 	if (library)
-		library->index = is_readable(index) ? index : NULL;
+		library->index = unwind_index_is_readable(index) ? index : NULL;
 }
 
 struct function_bounds function_bounds_around(const struct module *module, uintptr_t address)

@@ -78,9 +78,7 @@
 	.set	.Lsize, .Lsize + 1
 	.endr
 
-	cmpq	$0, THREAD_SLOW_PATH_DUE(SELF)
-	je	.Lenter_in_c
-	require_intact_file .Lenter_in_c
+	require_writable_counter .Lenter_in_c
 	subl	$1, PATH_SITE_CALLS_UNTIL_TIMED(SITE)
 	jl	.Lenter_in_c
 	cmpq	$0, THREAD_SCOPE(SELF)

@@ -17,12 +17,6 @@
 	mov	-16(%rsp), %rdx
 	.endm
 
-	.macro	require_writable_counter otherwise
-	cmpq	$0, THREAD_SLOW_PATH_DUE(SELF)
-	je	\otherwise
-	require_intact_file \otherwise
-	.endm
-
 	.text
 	.p2align 6
 	.globl	count_poll

@@ -122,6 +122,12 @@
 	jne	\otherwise
 	.endm
 
+	.macro	require_writable_counter otherwise
+	cmpq	$0, THREAD_SLOW_PATH_DUE(%r10)
+	je	\otherwise
+	require_intact_file \otherwise
+	.endm
+
 	.macro	tell_and_return function
 	lea	SAVED(0), %rdi
 	call	\function

@@ -128,11 +128,16 @@ const struct field *routine_field(const struct routine *routine, struct span nam
 	return NULL;
 }
 
-struct value routine_input(const struct routine *routine, const uint64_t *inputs, const char *name)
+const struct field *routine_input_field(const struct routine *routine, const char *name)
 {
 	const struct field *field = routine_field(routine, span_of(name));
-	return field && field->role == FIELD_INPUT ? field_value(routine, field, inputs)
-						   : (struct value){.kind = VALUE_UNKNOWN};
+	return field && field->role == FIELD_INPUT ? field : NULL;
+}
+
+struct value routine_input(const struct routine *routine, const uint64_t *inputs, const char *name)
+{
+	const struct field *field = routine_input_field(routine, name);
+	return field ? field_value(routine, field, inputs) : (struct value){.kind = VALUE_UNKNOWN};
 }
 
 static bool encode_real(enum field_type type, struct value value, uint64_t *words)

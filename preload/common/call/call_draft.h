@@ -27,6 +27,9 @@ void draft_start_uncatalogued(struct call_draft *draft, struct span name, const 
 /* The input, or else the output, of that name in any letter case; or NULL. */
 const struct field *routine_field(const struct routine *routine, struct span name);
 
+/* The same, but NULL for an output. */
+const struct field *routine_input_field(const struct routine *routine, const char *name);
+
 /* Unknown if there is no such input. */
 struct value routine_input(const struct routine *routine, const uint64_t *inputs, const char *name);
 

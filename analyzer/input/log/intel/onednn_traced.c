@@ -21,10 +21,8 @@ struct recorded {
 
 bool onednn_is_execution(const struct routine *routine)
 {
-	if (!routine->has_references || strcmp(routine->family, ONEDNN_FAMILY) != 0)
-		return false;
-	const struct field *field = routine_field(routine, span_of("description"));
-	return field && field->role == FIELD_INPUT;
+	return routine->has_references && strcmp(routine->family, ONEDNN_FAMILY) == 0 &&
+	       routine_input_field(routine, "description");
 }
 
 static struct value value_named(const struct call *call, const char *name)

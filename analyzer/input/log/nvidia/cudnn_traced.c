@@ -15,9 +15,9 @@ struct recorded {
 bool cudnn_is_execution(const struct routine *routine)
 {
 	const struct field *field = routine->has_references && strcmp(routine->family, "cudnn") == 0
-					    ? routine_field(routine, span_of(TEXT_FIELD))
+					    ? routine_input_field(routine, TEXT_FIELD)
 					    : NULL;
-	return field && field->role == FIELD_INPUT && field->type == FIELD_TEXT;
+	return field && field->type == FIELD_TEXT;
 }
 
 /* A value that this build does not know is skipped, as a later one may record more. */
